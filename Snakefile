@@ -1,0 +1,4 @@
+from samebits.book.jobs import RULES
+
+
+include: RULES

@@ -1,0 +1,173 @@
+"""The Python interface."""
+
+import operator
+import os
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from msgspec.structs import replace
+
+from samebits import files
+from samebits.arrays import Bytes
+from samebits.errors import located, unknown
+from samebits.formats import geojson
+from samebits.world import checks, exports, parsing
+from samebits.world.resolving import resolve
+from samebits.world.scene import plain
+from samebits.world.simulation import Simulation
+from samebits.world.sources import PICTURE_KINDS, read_scene, to_json
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+class World:
+    """A running scene. Get one from `samebits.load`."""
+
+    def __init__(self, simulation: Simulation) -> None:
+        self._world = simulation
+
+    def step(self, n: int = 1) -> Self:
+        """Run `n` generations. If that is interrupted, the world stays as it was."""
+        self._world.step(operator.index(n))
+        return self
+
+    @property
+    def generation(self) -> int:
+        """How many generations have run."""
+        return self._world.state.generation
+
+    @property
+    def cells(self) -> Bytes:
+        """The first field's states: shape (height, width) on squares, in cell order elsewhere.
+
+        The array is read-only, and later steps leave it as it is.
+        """
+        return self.fields[0]
+
+    @property
+    def fields(self) -> list[Bytes]:
+        """The states of every field, each shaped like `cells`."""
+        state = self._world.state
+        return [exports.shaped(field.cells, state.grid) for field in state.fields]
+
+    @property
+    def ages(self) -> Bytes:
+        """For how many generations each of `cells` has had its non-zero state, up to 255."""
+        return exports.shaped(self._world.state.fields[0].ages, self._world.state.grid)
+
+    @property
+    def population(self) -> int:
+        """The count of non-zero cells in all fields."""
+        return self._world.state.population
+
+    @property
+    def hash(self) -> str:
+        """16 hex digits for everything that decides what happens next, and the ages."""
+        return self._world.state.hash
+
+    @property
+    def cells_hash(self) -> str:
+        """16 hex digits for the cell states alone."""
+        return self._world.state.cells_hash
+
+    def picture(self, **figure: Any) -> "Image":
+        """The present state as a Pillow image. Keywords replace keys of the scene's `[figure]`."""
+        from PIL import Image
+
+        from samebits.render.painter import Painter
+
+        world = self._with_figure(figure)
+        return Image.fromarray(Painter(world.state, world.scene.figure).draw(world.state))
+
+    def save(self, path: str | os.PathLike[str], **figure: Any) -> None:
+        """Write the kind of file that the ending names.
+
+        `.json` is the scene with its log. `.png` is a still; `.webp`, `.gif` and `.apng` are the
+        figure's animation from here on. `.rle`, `.npy` and `.geojson` hold the first field.
+        Keywords replace keys of the scene's `[figure]`.
+        """
+        target = Path(path)
+        with located(target):
+            write(self._with_figure(figure), target, target.suffix.lower()[1:])
+
+    def _with_figure(self, keys: Mapping[str, Any]) -> Simulation:
+        world = self._world.fork()
+        if keys:
+            figure = parsing.from_data({"figure": {**plain(world.scene.figure), **keys}}).figure
+            world.scene = resolve(replace(world.scene, figure=figure), None)
+        return world
+
+    def _repr_png_(self) -> bytes:
+        from samebits.render.figure import render
+
+        return render(self._world, "png").data
+
+    def __repr__(self) -> str:
+        grid = self._world.state.grid
+        return (
+            f"<World {grid.family} {grid.width}x{grid.height}, generation {self.generation}, "
+            f"population {self.population}, hash {self.hash}>"
+        )
+
+
+def load(
+    source: str | os.PathLike[str] | Mapping[str, Any],
+    *,
+    threads: int | None = None,
+    check: bool = True,
+) -> World:
+    """Replay a scene file, a pattern file, a picture, or a dict with a scene's keys.
+
+    Raises InputError for bad input. Unless `check` is false, raises MismatchError if a claim or a
+    recorded hash does not hold. `threads` is an upper limit, and changes no result.
+    """
+    if isinstance(source, Mapping):
+        scene = resolve(parsing.from_data(dict(source)), Path())
+    else:
+        scene = read_scene(Path(source))
+    with located("scene" if isinstance(source, Mapping) else source):
+        world = Simulation(scene, threads)
+        world.replay(scene)
+        if check:
+            checks.insist(checks.faults(scene, world))
+    return World(world)
+
+
+FILE_KINDS = ("json", *PICTURE_KINDS, "rle", "npy", "geojson")
+
+
+def write(world: Simulation, path: Path, kind: str) -> None:
+    """Save a world as one of FILE_KINDS. The world stays as it is."""
+    if kind not in FILE_KINDS:
+        raise unknown("file ending", f".{kind}", (f".{each}" for each in FILE_KINDS))
+    state = world.state
+    with files.replacing(path) as file:
+        if kind in PICTURE_KINDS:
+            from samebits.render.figure import render
+
+            file.write(render(world.fork(), kind).data)
+        elif kind == "json":
+            text = to_json(replace(world.scene, record=world.record()))
+            file.write(text.encode() + b"\n")
+        elif kind == "rle":
+            file.write(exports.to_rle(state).encode())
+        elif kind == "npy":
+            np.save(file, exports.shaped(state.fields[0].cells, state.grid))
+        else:
+            geojson.write(file, state.grid, state.fields[0].cells)
+
+
+def check_writable(world: Simulation, kinds: Collection[str]) -> None:
+    """Refuse now what `write` would refuse after a long run."""
+    if "rle" in kinds:
+        exports.golly_rule(world.state)
+    if "geojson" in kinds:
+        geojson.check_size(world.state.grid)
+    for kind in PICTURE_KINDS:
+        if kind in kinds:
+            from samebits.render.figure import checked_figure
+
+            checked_figure(world, kind)

@@ -1,0 +1,1 @@
+"""A book: its pins, its build, and the figures in its pages."""

@@ -1,0 +1,89 @@
+"""Where a book keeps things, and its scenes as they are now."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from samebits import installation
+from samebits.errors import InputError
+from samebits.world.scene import Scene
+from samebits.world.sources import config_hash, read_scene
+
+SCENES = "docs_scenes"
+WORK = ".samebits"
+ID = r"\w[\w.+-]*(?:/\w[\w.+-]*)*"
+
+
+@dataclass(frozen=True)
+class Source:
+    """A figure's scene, as it was when it was read."""
+
+    id: str
+    scene: Scene
+
+    @cached_property
+    def config(self) -> str:
+        return config_hash(self.scene)
+
+    @property
+    def key(self) -> str:
+        """Names a render by everything that went into it, so no render can be stale."""
+        return f"{self.config[:24]}-{installation.engine_key()}"
+
+    @property
+    def result_path(self) -> str:
+        """Where its render is described, from the book's root. The pictures lie beside that."""
+        return f"{WORK}/renders/{self.id}/{self.key}.json"
+
+
+class Book:
+    """A folder with docs_scenes/ in it. Each scene is read once, so a build sees one version."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.figures = root / "figures"
+        self.rejected = root / WORK / "rejected"
+        self._sources: dict[str, Source | InputError] = {}
+
+    @classmethod
+    def around(cls, folder: Path) -> "Book":
+        """The book that a folder is in."""
+        for root in (folder, *folder.parents):
+            if (root / SCENES).is_dir():
+                return cls(root)
+        raise InputError(f"{folder} is not in a book: there is no {SCENES}/ here or above")
+
+    @cached_property
+    def ids(self) -> list[str]:
+        folder = self.root / SCENES
+        found = (path.relative_to(folder).with_suffix("") for path in folder.rglob("*.toml"))
+        return sorted(path.as_posix() for path in found if not any(p[0] == "." for p in path.parts))
+
+    def scene_path(self, figure: str) -> Path:
+        return self.root / SCENES / f"{figure}.toml"
+
+    def pin_path(self, figure: str) -> Path:
+        return self.root / "pins" / "figures" / f"{figure}.toml"
+
+    def shown(self, path: Path) -> str:
+        """A path as messages give it."""
+        return path.relative_to(self.root).as_posix()
+
+    def source(self, figure: str) -> Source | InputError:
+        """A figure's scene, or what is wrong with it."""
+        if figure not in self._sources:
+            path = self.scene_path(figure)
+            try:
+                if not re.fullmatch(ID, figure):
+                    raise InputError(
+                        f"{self.shown(path)}: name it with letters, digits, '-', '_' and '.' alone"
+                    )
+                self._sources[figure] = Source(figure, read_scene(path, self.shown(path)))
+            except InputError as error:
+                self._sources[figure] = error
+        return self._sources[figure]
+
+    def sources(self) -> list[Source]:
+        """The scenes that can be read."""
+        return [source for source in map(self.source, self.ids) if isinstance(source, Source)]

@@ -1,0 +1,35 @@
+"""The command line. Each command imports the engine only when it runs."""
+
+from typing import Any
+
+import click
+
+from samebits.cli import listings, pins, run, verify
+from samebits.cli.reporting import complain
+from samebits.errors import InputError, MismatchError
+from samebits.version import VERSION
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except (InputError, MismatchError, OSError, MemoryError) as error:
+            ctx.exit(complain(error))
+        except KeyboardInterrupt:
+            ctx.exit(130)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, prog_name="samebits")
+def main() -> None:
+    """Cellular automata and figures that are the same, bit for bit, everywhere.
+
+    Exit status: 0 fine, 1 a hash or claim does not hold, 2 bad input.
+    """
+
+
+for _command in (run.run, verify.verify, pins.pins, listings.tilings, listings.rules, listings.schema):
+    main.add_command(_command)

@@ -1,0 +1,92 @@
+"""samebits run"""
+
+import json
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from samebits.cli.reporting import progress
+from samebits.errors import InputError, located
+
+if TYPE_CHECKING:
+    from samebits.world.simulation import Simulation
+
+_OUTPUTS = {
+    "png": ("png", "Write a picture that carries its scene."),
+    "webp": ("webp", "Write the figure's animation from here on, as lossless WebP."),
+    "gif": ("gif", "The same as GIF, without smoothing."),
+    "apng": ("apng", "The same as APNG."),
+    "save": ("json", "Write the scene with its log and its hash, as JSON."),
+    "cells": ("npy", "Write the first field as a numpy array."),
+    "rle": ("rle", "Write the first field as an RLE pattern."),
+    "geojson": ("geojson", "Write each cell's polygon, state and neighbours."),
+}
+
+
+def _output_options(command: Callable[..., None]) -> Callable[..., None]:
+    file = click.Path(dir_okay=False, path_type=Path)
+    for name, (_, text) in reversed(_OUTPUTS.items()):
+        command = click.option(f"--{name}", type=file, help=text)(command)
+    return command
+
+
+@click.command()
+@click.argument("source", metavar="INPUT", type=click.Path(path_type=Path, readable=False))
+@click.option("--gens", type=click.IntRange(0), default=0, help="Run on after the scene's commands.")
+@click.option("--seed", type=int, help="Use this seed in place of the scene's.")
+@click.option("--threads", type=int, help="Use at most this many. No result depends on it.")
+@click.option("--cpu", is_flag=True, expose_value=False, help="Run on the processor (the default).")
+@click.option("--expect", metavar="HASH", help="Fail unless the run ends on this hash.")
+@_output_options
+@click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
+def run(
+    source: Path,
+    gens: int,
+    seed: int | None,
+    threads: int | None,
+    expect: str | None,
+    as_json: bool,
+    **outputs: Path | None,
+) -> None:
+    """Run a scene, an RLE pattern, or a picture that carries its scene."""
+    from samebits import api
+    from samebits.world import checks, exports, sources
+    from samebits.world.simulation import Simulation
+
+    if expect is not None and not re.fullmatch("[0-9a-f]{16}", expect := expect.strip().lower()):
+        raise InputError(f"--expect takes a hash of 16 hex digits, not {expect!r}")
+    wanted = {_OUTPUTS[name][0]: path for name, path in outputs.items() if path}
+    scene = sources.reseeded(sources.read_scene(source), seed)
+    with located(source), progress(gens + sum(c.step for c in scene.commands)) as advance:
+        world = Simulation(scene, threads)
+        api.check_writable(world, wanted)
+        world.replay(scene, advance)
+        faults = checks.faults(scene, world)
+        world.step(gens, advance)
+    for kind, path in wanted.items():
+        with located(path):
+            api.write(world, path, kind)
+    if "rle" in wanted and exports.golly_rule(world.state) is None:
+        click.echo(f"{wanted['rle']}: {exports.CELLS_ONLY}", err=True)
+    result = _result(world)
+    lines = (f"{key}: {value}" for key, value in result.items())
+    click.echo(json.dumps(result) if as_json else "\n".join(lines))
+    if expect not in (None, result["hash"]):
+        faults.append(f"the hash is {result['hash']}, not the expected {expect}")
+    with located(source):
+        checks.insist(faults)
+
+
+def _result(world: "Simulation") -> dict[str, Any]:
+    record = world.record()
+    return {
+        "generation": record.generation,
+        "population": world.state.population,
+        "hash": record.hash,
+        "cells_hash": record.cells_hash,
+        "backend": world.backend,
+        "step_seconds": round(world.step_seconds, 6),
+    }

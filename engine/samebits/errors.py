@@ -1,0 +1,38 @@
+"""The two failures that users see: bad input, and a hash or claim that does not hold."""
+
+import difflib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+
+class InputError(ValueError):
+    """Input that samebits refuses. The message gives the place, the cause and the valid choices."""
+
+
+class MismatchError(Exception):
+    """A hash or a claim does not hold."""
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Put `place` in front of the message of either failure."""
+    try:
+        yield
+    except (InputError, MismatchError) as error:
+        error.args = (f"{place}: {error}",)
+        raise
+
+
+def suggestion(value: str, choices: Iterable[str]) -> str:
+    """A question that offers the choice nearest to `value`, or nothing if none is near."""
+    spellings = {choice.lower(): choice for choice in choices}
+    near = difflib.get_close_matches(value[:80].lower(), spellings, n=1)
+    return f" Did you mean {spellings[near[0]]!r}?" if near else ""
+
+
+def unknown(kind: str, value: str, choices: Iterable[str]) -> InputError:
+    """The refusal of a name that is not among `choices`."""
+    valid = list(choices)
+    return InputError(
+        f"unknown {kind} {value[:80]!r}.{suggestion(value, valid)} Valid: {', '.join(valid)}"
+    )

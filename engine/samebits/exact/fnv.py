@@ -1,0 +1,31 @@
+"""FNV-1a with 64 bits (Fowler, Noll and Vo)."""
+
+import numpy as np
+
+from samebits.arrays import Bytes
+from samebits.jit import kernel, portable
+
+BASIS = 0xCBF29CE484222325
+PRIME = 0x100000001B3
+
+
+@portable
+def fold(state: np.uint64, data: Bytes) -> np.uint64:
+    """Carry a hash on over `data`. This is the form for numba code; Python calls `fnv1a`."""
+    for i in range(data.size):
+        state = np.multiply(state ^ np.uint64(data[i]), np.uint64(PRIME))
+    return state
+
+
+@kernel
+def _fold(state: np.uint64, data: Bytes) -> np.uint64:
+    return fold(state, data)
+
+
+def fnv1a(*parts: bytes | Bytes) -> int:
+    """The hash of the parts, one after another."""
+    state = BASIS
+    for part in parts:
+        view = np.frombuffer(memoryview(part).toreadonly(), np.uint8)
+        state = int(_fold(np.uint64(state), view))
+    return state

@@ -1,0 +1,204 @@
+"""Elementary functions with the same bits everywhere, callable from Python and from numba.
+
+Only + - * / and sqrt ever round, and IEEE 754 fixes how. Each result is within 2 ulp for every
+finite argument, except that sin and cos need |x| <= TRIG_LIMIT. Infinities, zeros and arguments
+outside a function's domain give what C99 gives.
+"""
+
+import math
+
+from samebits.exact.pairs import Pair, quotient, two_product, two_sum
+from samebits.jit import portable
+
+TRIG_LIMIT = 1e6
+
+# The leading parts end in zeros, so that their products with the reduction's integer are exact.
+_LN2 = (0.6931471803691238, 1.9082149292705877e-10)
+_QUARTER = (1.5707963267341256, 6.077100506303966e-11, 2.0222662487111665e-21, 8.4784276603689e-32)
+_HALF_PI = (1.5707963267948966, 6.123233995736766e-17)
+_TWO_THIRDS = (0.6666666666666666, 3.700743415417188e-17)
+_ATAN_EIGHTHS = (
+    (0.0, 0.0),
+    (0.12435499454676144, -3.1253241424539383e-18),
+    (0.24497866312686414, 1.0698755618734451e-17),
+    (0.35877067027057225, -2.4623815582638635e-17),
+    (0.4636476090008061, 2.2698777452961687e-17),
+    (0.5585993153435624, -5.4556305485916264e-18),
+    (0.6435011087932844, 1.5834785051444286e-17),
+    (0.7188299996216245, -2.1478388444456983e-17),
+    (0.7853981633974483, 3.061616997868383e-17),
+)
+
+# The tails of the Taylor series, highest power first.
+_EXP = tuple(1 / math.factorial(n) for n in range(14, 1, -1))
+_ATANH = tuple(2 / n for n in range(27, 3, -2))
+_SIN = tuple((-1) ** (n // 2) / math.factorial(n) for n in range(17, 1, -2))
+_COS = tuple((-1) ** (n // 2) / math.factorial(n) for n in range(18, 2, -2))
+_ATAN = tuple((-1) ** (n // 2) / n for n in range(19, 1, -2))
+
+
+@portable
+def _polynomial(coefficients: tuple[float, ...], x: float) -> float:
+    total = 0.0
+    for coefficient in coefficients:
+        total = total * x + coefficient
+    return total
+
+
+@portable
+def _scaled(x: float, exponent: int) -> float:
+    # C libraries disagree on how ldexp rounds a subnormal, so it only makes exact powers of two.
+    half = exponent // 2
+    return x * math.ldexp(1.0, half) * math.ldexp(1.0, exponent - half)
+
+
+@portable
+def _exp(high: float, low: float) -> float:
+    if high > 710.0:
+        return math.inf
+    if high < -746.0:
+        return 0.0
+    k = math.floor(high * 1.4426950408889634 + 0.5)
+    r, tail = two_sum(high - k * _LN2[0], low - k * _LN2[1])
+    return _scaled(1.0 + (r + (tail + r * r * _polynomial(_EXP, r))), k)
+
+
+@portable
+def exp(x: float) -> float:
+    """e to the power x."""
+    return math.nan if math.isnan(x) else _exp(float(x), 0.0)
+
+
+@portable
+def _log(x: float) -> Pair:
+    """2 atanh((m - 1) / (m + 1)) + k ln 2, with the 64 good bits that pow needs."""
+    m, k = math.frexp(x)
+    if m < 0.7071067811865476:
+        m, k = m + m, k - 1
+    above, above_low = two_sum(m, 1.0)
+    s, s_low = quotient(m - 1.0, above, above_low)
+    square, square_low = two_product(s, s)
+    cube, cube_low = two_product(square, s)
+    third, third_low = two_product(cube, _TWO_THIRDS[0])
+    third_low += (cube_low + square_low * s) * _TWO_THIRDS[0] + cube * _TWO_THIRDS[1]
+    rest = cube * square * _polynomial(_ATANH, square) + 2.0 * s_low / (1.0 - square)
+    series, series_low = two_sum(2.0 * s, third)
+    high, low = two_sum(k * _LN2[0], series)
+    return two_sum(high, low + (series_low + third_low + rest + k * _LN2[1]))
+
+
+@portable
+def log(x: float) -> float:
+    """The natural logarithm."""
+    if 0.0 < x < math.inf:
+        return _log(float(x))[0]
+    if x == 0.0:
+        return -math.inf
+    return math.inf if x > 0.0 else math.nan
+
+
+@portable
+def _positive_pow(x: float, y: float) -> float:
+    if x == 1.0:
+        return 1.0
+    if x == 0.0 or x == math.inf or abs(y) > 1e19:
+        return math.inf if (x > 1.0) == (y > 0.0) else 0.0
+    high, low = _log(x)
+    product, lost = two_product(y, high)
+    return _exp(product, lost + y * low)
+
+
+@portable
+def pow(x: float, y: float) -> float:
+    """x to the power y."""
+    if y == 0.0 or x == 1.0:
+        return 1.0
+    if math.isnan(x) or math.isnan(y):
+        return math.nan
+    small = abs(y) < 9007199254740992.0  # from 2^53 on, every float is an even integer
+    if -math.inf < x < 0.0 and small and math.floor(y) != y:
+        return math.nan
+    size = _positive_pow(abs(float(x)), float(y))
+    odd = small and math.floor(y) == y and math.floor(y) % 2 == 1
+    return math.copysign(size, float(x)) if odd else size
+
+
+@portable
+def _sine(x: float, quarter_turns: int) -> float:
+    if not math.isfinite(x):
+        return math.nan
+    if abs(x) > TRIG_LIMIT:
+        raise ValueError("portable sin and cos need an argument between -1e6 and 1e6")
+    k = math.floor(x * 0.6366197723675814 + 0.5)
+    first, first_low = two_sum(x - k * _QUARTER[0], -k * _QUARTER[1])
+    second, second_low = two_sum(first, -k * _QUARTER[2])
+    r, tail = two_sum(second, (first_low + second_low) - k * _QUARTER[3])
+    square = r * r
+    quadrant = (k + quarter_turns) % 4
+    if quadrant % 2 == 0:
+        value = r + (r * square * _polynomial(_SIN, square) + tail * (1.0 - 0.5 * square))
+    else:
+        lead, lost = two_sum(1.0, -0.5 * square)
+        value = lead + (lost + (square * square * _polynomial(_COS, square) - r * tail))
+    return value if quadrant < 2 else -value
+
+
+@portable
+def sin(x: float) -> float:
+    """The sine of x radians."""
+    return float(x) if x == 0.0 else _sine(float(x), 0)
+
+
+@portable
+def cos(x: float) -> float:
+    """The cosine of x radians."""
+    return _sine(float(x), 1)
+
+
+@portable
+def _octant_angle(small: float, large: float) -> Pair:
+    """atan(small / large), for 0 <= small <= large."""
+    if small == math.inf:
+        return _ATAN_EIGHTHS[8]
+    if small == 0.0 or small / large < 1e-9:
+        return (0.0 if small == 0.0 else small / large), 0.0
+    mantissa, exponent = math.frexp(large)
+    ratio, ratio_low = quotient(_scaled(small, -exponent), mantissa, 0.0)
+    eighths = math.floor(8.0 * ratio)
+    known = eighths / 8.0
+    t = (ratio - known) / (1.0 + ratio * known)
+    base, base_low = _ATAN_EIGHTHS[eighths]
+    high, low = two_sum(base, t)
+    rest = t * t * t * _polynomial(_ATAN, t * t) + ratio_low / (1.0 + ratio * ratio)
+    return high, low + base_low + rest
+
+
+@portable
+def atan2(y: float, x: float) -> float:
+    """The angle of the point (x, y), from -pi to pi."""
+    if math.isnan(x) or math.isnan(y):
+        return math.nan
+    across, up = abs(float(x)), abs(float(y))
+    high, low = _octant_angle(min(across, up), max(across, up))
+    side = math.copysign(1.0, float(x))
+    quarters, sign = (1.0, -side) if up > across else (1.0 - side, side)
+    total, lost = two_sum(quarters * _HALF_PI[0], sign * high)
+    return math.copysign(total + (lost + (quarters * _HALF_PI[1] + sign * low)), float(y))
+
+
+@portable
+def atan(x: float) -> float:
+    """The angle whose tangent is x."""
+    return atan2(x, 1.0)
+
+
+@portable
+def hypot(x: float, y: float) -> float:
+    """The length of the vector (x, y), with no overflow or underflow on the way."""
+    if math.isinf(x) or math.isinf(y):
+        return math.inf
+    if math.isnan(x) or math.isnan(y):
+        return math.nan
+    exponent = math.frexp(max(abs(float(x)), abs(float(y))))[1]
+    a, b = _scaled(float(x), -exponent), _scaled(float(y), -exponent)
+    return _scaled(math.sqrt(a * a + b * b), exponent)

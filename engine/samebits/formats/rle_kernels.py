@@ -1,0 +1,93 @@
+"""Between the runs of an RLE pattern and cells."""
+
+import numpy as np
+
+from samebits.arrays import Bytes
+from samebits.jit import inline, kernel
+
+_TOO_FAR = 1 << 40
+_ZERO, _A, _X, _P, _B, _O, _DOT, _ROW = b"0AXpbo.$"
+
+
+@kernel
+def _read(runs: Bytes, cells: Bytes, left: int, top: int) -> tuple[int, int, int, int, int]:
+    """Paint into `cells` unless it is empty. Gives the live cells' box and their highest state."""
+    x = y = count = right = bottom = highest = i = 0
+    first_x = first_y = _TOO_FAR
+    while i < runs.size:
+        letter = int(runs[i])
+        i += 1
+        if _ZERO <= letter <= _ZERO + 9:
+            count = min(10 * count + letter - _ZERO, _TOO_FAR)
+            continue
+        length, count, state = max(count, 1), 0, 0
+        if letter == _ROW:
+            x, y = 0, min(y + length, _TOO_FAR)
+            continue
+        if _A <= letter <= _X:
+            state = letter - _A + 1
+        elif letter >= _P and i < runs.size and _A <= runs[i] <= _X:
+            state = 24 * (letter - _P + 1) + int(runs[i]) - _A + 1
+            i += 1
+        elif letter >= _O:
+            state = 1
+        if state:
+            first_x, first_y, highest = min(first_x, x), min(first_y, y), max(highest, state)
+            right, bottom = max(right, x + length), y + 1
+            for k in range(length if cells.size else 0):
+                cells[top + y, left + x + k] = state
+        x = min(x + length, _TOO_FAR)
+    return first_x, first_y, right, bottom, highest
+
+
+def measure(runs: str) -> tuple[int, int, int, int, int]:
+    """Left, top, right and bottom of the non-zero cells, and their highest state."""
+    return _read(np.frombuffer(runs.encode(), np.uint8), np.empty((0, 0), np.uint8), 0, 0)
+
+
+def paint(runs: str, cells: Bytes, left: int, top: int) -> None:
+    """Write the non-zero cells, which the caller has measured to fit."""
+    _read(np.frombuffer(runs.encode(), np.uint8), cells, left, top)
+
+
+@inline
+def _put(out: Bytes, at: int, count: int, prefix: int, letter: int) -> int:
+    scale = 1 if count > 1 else 0
+    while 0 < 10 * scale <= count:
+        scale *= 10
+    while scale:
+        out[at] = _ZERO + count // scale % 10
+        at, scale = at + 1, scale // 10
+    if prefix:
+        out[at] = _P + prefix - 1
+        at += 1
+    out[at] = letter
+    return at + 1
+
+
+@kernel
+def _write(cells: Bytes, two_states: bool, out: Bytes) -> int:
+    at = last_row = 0
+    for y in range(cells.shape[0]):
+        row, x = cells[y], 0
+        while x < row.size:
+            state, start = int(row[x]), x
+            while x < row.size and row[x] == state:
+                x += 1
+            if state == 0 and x == row.size:
+                break
+            if y > last_row:
+                at, last_row = _put(out, at, y - last_row, 0, _ROW), y
+            if two_states:
+                at = _put(out, at, x - start, 0, _O if state else _B)
+            elif state:
+                at = _put(out, at, x - start, (state - 1) // 24, _A + (state - 1) % 24)
+            else:
+                at = _put(out, at, x - start, 0, _DOT)
+    return at
+
+
+def encode(cells: Bytes, states: int) -> str:
+    """The runs of a rectangle of cells."""
+    out = np.empty(2 * cells.size + len(cells), np.uint8)
+    return out[: _write(np.array(cells), states == 2, out)].tobytes().decode()

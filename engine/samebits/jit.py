@@ -1,0 +1,62 @@
+"""Compiling with numba, under a cache that cannot serve stale machine code.
+
+numba notices an edit only in a function's own file, and does not lock its cache. So the cache
+folder is named after all the source that can be compiled, and each compile holds a lock.
+"""
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.extending import register_jitable
+
+from samebits import installation
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_COMPILED = ("jit.py", "exact/*.py", "kernels/**/*.py", "rules/forms.py", "*/*_kernels.py")
+_SOURCES = {path for pattern in _COMPILED for path in installation.sources(pattern)}
+_FOLDER = installation.cache_folder("compiled", installation.files_digest(_SOURCES))
+# Kernels allocate nothing, so they do without reference counts, which every slice would pay for.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_SETTING = threading.Lock()
+
+
+def _covered(function: F) -> F:
+    source = Path(function.__code__.co_filename).resolve()
+    assert source in _SOURCES, f"{source} holds compiled code: name it as jit._COMPILED expects"
+    return function
+
+
+def kernel(function: F) -> F:
+    """Compile `function` at its first call from Python, and keep the result on disk."""
+    with _SETTING:
+        theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_FOLDER)
+        try:
+            dispatcher = numba.njit(cache=True, **_OPTIONS)(_covered(function))
+        finally:
+            numba.config.CACHE_DIR = theirs
+    compile_alone = dispatcher.compile
+
+    def compile_locked(signature: object) -> object:
+        from filelock import FileLock
+
+        with FileLock(_FOLDER / f"{function.__module__}.{function.__name__}.lock"):
+            return compile_alone(signature)
+
+    dispatcher.compile = compile_locked
+    return cast(F, dispatcher)
+
+
+def inline(function: F) -> F:
+    """A part of a kernel, which only compiled code calls."""
+    # Unlike njit, this does not compile again for each literal argument.
+    compiler = register_jitable(forceinline=True, **_OPTIONS)
+    return cast(F, compiler(_covered(function)))
+
+
+def portable(function: F) -> F:
+    """A plain Python function that compiled code can call too."""
+    return cast(F, register_jitable(_covered(function)))

@@ -1,0 +1,1 @@
+"""Back ends. They run forms, and know no family."""

@@ -1,0 +1,150 @@
+"""Stepping a grid in bands of rows, each several steps at a time.
+
+A band is copied out with enough rows around it to take those steps alone. It then stays in the
+processor's cache, and threads meet once for all those steps. Where bands are cut changes no bit.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from samebits.arrays import Bytes, Ints
+from samebits.jit import inline, kernel
+from samebits.kernels.cpu.ages import age_line, note_deaths
+from samebits.kernels.cpu.layout import Layout
+from samebits.kernels.cpu.tables import next_bytes, next_packed
+from samebits.kernels.cpu.vector import EACH_BYTE, WIDTH, load, repeat, store
+
+_Lines = tuple[int, int, int, int]
+"""One tile's lines in some rows: the tile, the first byte, the first row, and how many."""
+
+
+class Work(NamedTuple):
+    """What every thread of one run shares."""
+
+    packed: bool
+    rule: Ints
+    planes: Bytes
+    """Two planes: a pass reads one and writes the other."""
+    ages: Bytes
+    """The planes of `note_deaths` if packed, or else one plane of ages."""
+    steps: int
+    aged: int
+    """How many of the last steps count for ages."""
+    depth: int
+    """The steps in a pass."""
+    band: int
+    """The most rows in a band."""
+
+
+@inline
+def _copy(source: Bytes, start: int, target: Bytes, to: int, size: int) -> None:
+    for i in range(size // WIDTH):
+        store(target, to + i * WIDTH, load(source, start + i * WIDTH))
+
+
+@inline
+def _fetch(layout: Layout, plane: Bytes, scratch: Bytes, top: int, bottom: int) -> None:
+    row = layout.tiles * layout.pitch
+    outside = repeat(layout.outside * EACH_BYTE)
+    for y in range(top, bottom):
+        to = layout.margin + (y - top) * row
+        if 0 <= y < layout.height:
+            _copy(plane, layout.margin + y * row, scratch[0], to, row)
+        elif layout.wraps:
+            _copy(plane, layout.margin + y % layout.height * row, scratch[0], to, row)
+        else:
+            for at in range(to, to + row, WIDTH):
+                store(scratch[0], at, outside)
+                store(scratch[1], at, outside)
+
+
+@inline
+def _fill_ghosts(layout: Layout, cells: Bytes, start: int, lines: int) -> None:
+    for move in range(layout.ghosts.shape[0]):
+        ghost = layout.ghosts[move]
+        to, source, turn, take = ghost[0], ghost[1], ghost[2], ghost[3]
+        keep, fill = ~(take | ghost[4]), ghost[4] & layout.outside
+        for line in range(lines):
+            at = start + line * layout.pitch
+            turned = cells[np.uint64(at + source)] * 0x101 >> (8 - turn)
+            cells[np.uint64(at + to)] = cells[np.uint64(at + to)] & keep | turned & take | fill
+
+
+@inline
+def _step_lines(
+    layout: Layout, rule: Ints, old: Bytes, new: Bytes, lines: _Lines, degree: int, packed: bool
+) -> None:
+    tile, start, y, count = lines
+    for _ in range(count):
+        offsets = layout.offsets[np.uint64(layout.kinds[np.uint64(y)]), np.uint64(tile)]
+        at = start
+        # Tested at the end, the loop is known to run, so the rule is loaded once for all lines.
+        while True:
+            if packed:
+                store(new, at, next_packed(old, at, offsets, degree, rule))
+            else:
+                store(new, at, next_bytes(old, at, offsets, degree, rule))
+            at += WIDTH
+            if at == start + layout.span:
+                break
+        start += layout.tiles * layout.pitch
+        y = 0 if y + 1 == layout.height else y + 1
+
+
+@inline
+def _step_rows(
+    layout: Layout, work: Work, old: Bytes, new: Bytes, start: int, rows: tuple[int, int]
+) -> None:
+    for tile in range(layout.tiles):
+        lines = tile, start + tile * layout.pitch, rows[0] % layout.height, rows[1] - rows[0]
+        degree = layout.degrees[tile]
+        # With the degree as a constant the loops unroll, and the rule stays in registers.
+        if not work.packed:
+            _step_lines(layout, work.rule, old, new, lines, degree, False)
+        elif degree == 8:
+            _step_lines(layout, work.rule, old, new, lines, 8, True)
+        elif degree == 6:
+            _step_lines(layout, work.rule, old, new, lines, 6, True)
+        elif degree == 12:
+            _step_lines(layout, work.rule, old, new, lines, 12, True)
+        else:
+            _step_lines(layout, work.rule, old, new, lines, degree, True)
+
+
+@inline
+def _step_band(
+    layout: Layout, work: Work, scratch: Bytes, turn: int, first: int, last: int
+) -> None:
+    done = turn * work.depth
+    steps = min(work.depth, work.steps - done)
+    row, top = layout.tiles * layout.pitch, first - steps * layout.reach
+    own, home = layout.margin + (first - top) * row, layout.margin + first * row
+    size = (last - first) * row
+    _fetch(layout, work.planes[turn & 1], scratch, top, last + steps * layout.reach)
+    for step in range(steps):
+        old, new = scratch[step & 1], scratch[~step & 1]
+        spare = (steps - 1 - step) * layout.reach
+        upper, lower = first - spare, last + spare
+        if not layout.wraps:
+            upper, lower = max(upper, 0), min(lower, layout.height)
+        start = layout.margin + (upper - top) * row
+        lines = (lower - upper + 2 * layout.reach) * layout.tiles
+        _fill_ghosts(layout, old, start - layout.reach * row, lines)
+        _step_rows(layout, work, old, new, start, (upper, lower))
+        left = work.steps - 1 - done - step
+        if left < work.aged and work.packed:
+            note_deaths(new[own : own + size], work.ages, home, left)
+        elif left < work.aged:
+            age_line(old[own:], new[own:], work.ages[0][home : home + size])
+    _copy(scratch[steps & 1], own, work.planes[~turn & 1], home, size)
+
+
+@kernel
+def step_bands(
+    layout: Layout, work: Work, scratch: Bytes, passes: tuple[int, int], rows: tuple[int, int]
+) -> None:
+    """Take a range of passes over a range of rows. Only all the rows can take more than one."""
+    for turn in range(passes[0], passes[1]):
+        for first in range(rows[0], rows[1], work.band):
+            _step_band(layout, work, scratch, turn, first, min(first + work.band, rows[1]))

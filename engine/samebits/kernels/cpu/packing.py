@@ -1,0 +1,59 @@
+"""Between cells in canonical order and the counting kernels' layout."""
+
+import numpy as np
+
+from samebits.arrays import Bytes
+from samebits.jit import inline, kernel
+from samebits.kernels.cpu.ages import older
+from samebits.kernels.cpu.layout import Layout
+
+
+@inline
+def _move(source: Bytes, down: int, mask: int, target: Bytes, up: int, keep: int) -> None:
+    for i in range(min(source.size, target.size)):
+        bits = np.uint8(np.uint8(source[i] >> (down & 7)) & np.uint8(mask))
+        target[i] = target[i] & np.uint8(keep) | np.uint8(bits << (up & 7))
+
+
+@inline
+def _strip(layout: Layout, line: int, strip: int) -> slice:
+    start = line * layout.width
+    return slice(start + strip * layout.span, start + min((strip + 1) * layout.span, layout.width))
+
+
+@inline
+def _line(layout: Layout, line: int) -> slice:
+    start = layout.margin + line * layout.pitch
+    return slice(start, start + layout.span)
+
+
+@kernel
+def pack(layout: Layout, cells: Bytes, plane: Bytes, mask: int, rows: tuple[int, int]) -> None:
+    """Copy rows into a plane. `mask` holds the bits that a cell has: 1 or 255."""
+    for line in range(rows[0] * layout.tiles, rows[1] * layout.tiles):
+        for strip in range(-(-layout.width // layout.span)):
+            part = cells[_strip(layout, line, strip)]
+            _move(part, 0, mask, plane[_line(layout, line)], strip, 0xFF if strip else 0)
+
+
+@kernel
+def unpack(layout: Layout, cells: Bytes, plane: Bytes, mask: int, rows: tuple[int, int]) -> None:
+    """Copy rows out of a plane."""
+    for line in range(rows[0] * layout.tiles, rows[1] * layout.tiles):
+        for strip in range(-(-layout.width // layout.span)):
+            part = cells[_strip(layout, line, strip)]
+            _move(plane[_line(layout, line)], strip, mask, part, 0, 0)
+
+
+@kernel
+def unpack_ages(
+    layout: Layout, ages: Bytes, notes: Bytes, aged: int, runs: Bytes, rows: tuple[int, int]
+) -> None:
+    """Bring ages on by `aged` generations, from the planes of `note_deaths`. `runs` is scratch."""
+    for line in range(rows[0] * layout.tiles, rows[1] * layout.tiles):
+        for strip in range(-(-layout.width // layout.span)):
+            for b in range(notes.shape[0] // 2):
+                _move(notes[2 * b][_line(layout, line)], strip, 1, runs, b, 0xFF if b else 0)
+            part = ages[_strip(layout, line, strip)]
+            for i in range(part.size):
+                part[i] = older(part[i], aged) if runs[i] == np.uint8(aged) else runs[i]

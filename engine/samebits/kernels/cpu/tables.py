@@ -1,0 +1,116 @@
+"""The next state of one vector of cells, under a table over neighbour counts.
+
+The rule and the neighbours are data, so one compile serves every rule on every tiling.
+"""
+
+from itertools import groupby
+
+import numpy as np
+
+from samebits.arrays import Bytes, Ints
+from samebits.jit import inline
+from samebits.kernels.cpu.vector import EACH_BYTE, Vector, at_most, constant, load, repeat
+from samebits.rules.forms import MAX_COUNT, Counts
+
+MAX_PACKED_DEGREE = 31
+_COUNTS = MAX_COUNT + 1
+
+
+def as_masks(form: Counts) -> Ints:
+    """A two-state table for `next_packed`: each entry as no bits or all bits."""
+    return -np.frombuffer(b"".join(form.table), np.uint8).astype(np.int64)
+
+
+def as_boxes(form: Counts, degree: int) -> Ints:
+    """A table for `next_bytes`: boxes of states and counts in which the state changes alike.
+
+    A box is five words, each one byte repeated: minus its first state, its further states, minus
+    its first count, its further counts, and the change. Vectors cannot look up, but a real rule
+    has few boxes.
+    """
+    changes = [[new - state for new in row[: degree + 1]] for state, row in enumerate(form.table)]
+    boxes = []
+    for row, same in groupby(range(len(changes)), changes.__getitem__):
+        states = list(same)
+        for change, alike in groupby(range(len(row)), row.__getitem__):
+            counts = list(alike)
+            if change:
+                boxes += [-states[0], len(states) - 1, -counts[0], len(counts) - 1, change]
+    return np.array(boxes, np.int64).astype(np.uint8).repeat(8).view(np.int64)
+
+
+@inline
+def _pick(mask: Vector, yes: Vector, no: Vector) -> Vector:
+    return no ^ (mask & (yes ^ no))
+
+
+@inline
+def _add(a: Vector, b: Vector, c: Vector) -> tuple[Vector, Vector]:
+    """A full adder for every bit: the sums and the carries."""
+    total = a ^ b ^ c
+    # In this form the carry is one ternary instruction: LLVM splits the usual majority in two.
+    return total, (a & c) | ((a | c) & (total ^ repeat(-1)))
+
+
+@inline
+def _neighbour(cells: Bytes, at: int, offsets: Ints, k: int, degree: int) -> Vector:
+    return load(cells, at + constant(offsets, k)) if k < degree else repeat(0)
+
+
+@inline
+def _outcome(masks: Ints, count: int, own: Vector) -> Vector:
+    return _pick(own, repeat(constant(masks, _COUNTS + count)), repeat(constant(masks, count)))
+
+
+@inline
+def _outcomes(masks: Ints, base: int, degree: int, own: Vector, c1: Vector, c2: Vector) -> Vector:
+    """The new cells, supposing that each count is `base` plus its two lowest bits."""
+    result = _outcome(masks, base, own)
+    if base + 1 <= degree:
+        result = _pick(c1, _outcome(masks, base + 1, own), result)
+    if base + 2 <= degree:
+        upper = _pick(c1, _outcome(masks, base + 3, own), _outcome(masks, base + 2, own))
+        result = _pick(c2, upper, result)
+    return result
+
+
+@inline
+def next_packed(cells: Bytes, at: int, offsets: Ints, degree: int, masks: Ints) -> Vector:
+    """512 cells of one bit each."""
+    # The counts are bit-sliced: c4 holds the bit worth four of each cell's count.
+    c1 = c2 = c4 = c8 = c16 = repeat(0)
+    for group in range((degree + 3) >> 2):
+        k = 4 * group
+        a = _neighbour(cells, at, offsets, k, degree)
+        c1, first = _add(c1, a, _neighbour(cells, at, offsets, k + 1, degree))
+        b = _neighbour(cells, at, offsets, k + 2, degree)
+        c1, second = _add(c1, b, _neighbour(cells, at, offsets, k + 3, degree))
+        c2, carry = _add(c2, first, second)
+        c4, carry = c4 ^ carry, c4 & carry
+        c8, c16 = c8 ^ carry, c16 | (c8 & carry)
+    own, every = load(cells, at), repeat(-1)
+    result = _outcomes(masks, 0, degree, own, c1, c2)
+    for group in range(1, (degree >> 2) + 1):
+        # Of the groups whose bits are all in a count, the last is the count's own.
+        within = (c4 if group & 1 else every) & (c8 if group & 2 else every)
+        within = within & (c16 if group & 4 else every)
+        result = _pick(within, _outcomes(masks, 4 * group, degree, own, c1, c2), result)
+    return result
+
+
+@inline
+def _inside(value: Vector, boxes: Ints, at: int) -> Vector:
+    return at_most(value + repeat(constant(boxes, at)), repeat(constant(boxes, at + 1)))
+
+
+@inline
+def next_bytes(cells: Bytes, at: int, offsets: Ints, degree: int, boxes: Ints) -> Vector:
+    """64 cells of one byte each."""
+    count, one = repeat(0), repeat(EACH_BYTE)
+    for k in range(degree):
+        count = count + (at_most(load(cells, at + constant(offsets, k)) ^ one, repeat(0)) & one)
+    own = result = load(cells, at)
+    for box in range(boxes.size // 5):
+        inside = _inside(own, boxes, 5 * box) & _inside(count, boxes, 5 * box + 2)
+        result = result + (inside & repeat(constant(boxes, 5 * box + 4)))
+    return result

@@ -1,0 +1,113 @@
+"""A value of 64 bytes for numba code, which LLVM maps to whatever vectors the processor has.
+
+Kernels written with it are vectorised by construction, loops and branches inside them included.
+Loads and stores are unchecked: the caller pads its arrays.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+from samebits.arrays import Bytes, Ints
+
+WIDTH = 64
+EACH_BYTE = 0x0101010101010101
+
+
+class Vector(Protocol):
+    """How a type checker sees the value. Addition is byte by byte."""
+
+    def __and__(self, other: "Vector") -> "Vector": ...
+    def __or__(self, other: "Vector") -> "Vector": ...
+    def __xor__(self, other: "Vector") -> "Vector": ...
+    def __add__(self, other: "Vector") -> "Vector": ...
+
+
+_BYTES = ir.VectorType(ir.IntType(8), WIDTH)
+_WORDS = ir.VectorType(ir.IntType(64), WIDTH // 8)
+
+
+class _VectorType(types.Type):  # type: ignore[misc]
+    pass
+
+
+_VECTOR = _VectorType("samebits.Vector")
+register_model(_VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _WORDS))
+
+_Build = Callable[..., Any]
+
+
+def _operator(function: _Build, build: _Build) -> None:
+    type_callable(function)(lambda _: lambda a, b: _VECTOR if a == b == _VECTOR else None)
+    lower_builtin(function, _VectorType, _VectorType)(lambda _, builder, __, args: build(builder, *args))
+
+
+def _add(builder: Any, a: Any, b: Any) -> Any:
+    total = builder.add(builder.bitcast(a, _BYTES), builder.bitcast(b, _BYTES))
+    return builder.bitcast(total, _WORDS)
+
+
+_operator(operator.and_, ir.IRBuilder.and_)
+_operator(operator.or_, ir.IRBuilder.or_)
+_operator(operator.xor, ir.IRBuilder.xor)
+_operator(operator.add, _add)
+
+
+def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.gep(context.make_array(signature.args[0])(context, builder, args[0]).data, [args[1]])
+
+
+def _load(_: Any, array: Any, index: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = _address(context, builder, signature, args)
+        return builder.load(builder.bitcast(address, _WORDS.as_pointer()), align=1)
+
+    return _VECTOR(array, types.int64), build
+
+
+def _store(_: Any, array: Any, index: Any, value: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = _address(context, builder, signature, args)
+        builder.store(args[2], builder.bitcast(address, _WORDS.as_pointer()), align=1)
+
+    return types.void(array, types.int64, _VECTOR), build
+
+
+def _constant(_: Any, array: Any, index: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        value = builder.load(_address(context, builder, signature, args))
+        value.set_metadata("invariant.load", builder.module.add_metadata([]))
+        return value
+
+    return array.dtype(array, types.int64), build
+
+
+def _repeat(_: Any, word: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        first = builder.insert_element(_WORDS(None), args[0], ir.IntType(32)(0))
+        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH // 8)(None))
+
+    return _VECTOR(types.int64), build
+
+
+def _at_most(_: Any, value: Any, limit: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        holds = builder.icmp_unsigned("<=", *(builder.bitcast(arg, _BYTES) for arg in args))
+        return builder.bitcast(builder.sext(holds, _BYTES), _WORDS)
+
+    return _VECTOR(_VECTOR, _VECTOR), build
+
+
+load: Callable[[Bytes, int], Vector] = intrinsic(_load)
+"""The 64 bytes from an index on."""
+store: Callable[[Bytes, int, Vector], None] = intrinsic(_store)
+constant: Callable[[Ints, int], int] = intrinsic(_constant)
+"""An item of an array that the kernel never writes, so that it can stay in a register."""
+repeat: Callable[[int], Vector] = intrinsic(_repeat)
+"""Eight copies of a 64-bit word."""
+at_most: Callable[[Vector, Vector], Vector] = intrinsic(_at_most)
+"""255 in each byte that is at most its limit, and 0 in the others."""

@@ -1,0 +1,95 @@
+"""Running agents that walk across the sides of tiles.
+
+On a tile with an even number of sides, heading h faces side h. On one with an odd number it
+faces the corner where side h begins, so side h is the first to the right.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from samebits.arrays import Bytes, Ints
+from samebits.jit import kernel
+from samebits.rules.forms import U_TURN, Walk
+from samebits.tilings.grid import Grid
+
+
+class _Map(NamedTuple):
+    width: int
+    height: int
+    wraps: bool
+    reach: int
+    shifts: Ints
+    """The grid's shifts, from `reach` rows above the first."""
+    moves: Ints
+    """By tile, heading and turn: (u, v, tile and heading on arrival, heading if turned back)."""
+
+
+@kernel
+def _walk(cells: Bytes, agents: Ints, table: Ints, land: _Map, steps: int) -> None:
+    tiles, u64 = land.moves.shape[0], np.uint64  # an unsigned index needs no check for its sign
+    for _ in range(steps):
+        for a in range(agents.shape[0]):
+            agent = agents[a]
+            x, y, tile = agent[0], agent[1], agent[2]
+            cell = u64((y * tiles + tile) * land.width + x)
+            entry = table[u64(agent[4]), cells[cell]]
+            cells[cell], agent[4] = entry[0], entry[2]
+            move = land.moves[u64(tile), u64(agent[3]), u64(entry[1])]
+            row = y + land.reach
+            x += move[0] + land.shifts[u64(row + move[1])] - land.shifts[u64(row)]
+            y += move[1]
+            if 0 <= x < land.width and 0 <= y < land.height:
+                agent[0], agent[1], agent[2], agent[3] = x, y, move[2], move[3]
+            elif land.wraps:
+                agent[0], agent[1] = x % land.width, y % land.height
+                agent[2], agent[3] = move[2], move[3]
+            else:
+                agent[3] = move[4]
+
+
+def _exit_side(sides: int, heading: int, turn: int) -> int:
+    if turn == U_TURN:
+        return (heading + sides // 2) % sides
+    return (heading + turn - (sides % 2 if turn > 0 else 0)) % sides
+
+
+def _heading_from(sides: int, entered: int) -> int:
+    return (entered + (sides + 1) // 2) % sides
+
+
+class WalkRunner:
+    """Steps a Walk form. `agents` has a row for each: x, y, tile, heading and own state."""
+
+    def __init__(self, form: Walk, grid: Grid, agents: Ints) -> None:
+        across = grid.unit.across
+        turns = sorted({turn for row in form.table for _, turn, _ in row})
+        moves = np.zeros((len(across), max(map(len, across)), len(turns), 5), np.int64)
+        for tile, sides in enumerate(across):
+            for heading, t in np.ndindex(len(sides), len(turns)):
+                side = _exit_side(len(sides), heading, turns[t])
+                (onto, u, v), entered = sides[side]
+                arrival = _heading_from(len(across[onto]), entered)
+                moves[tile, heading, t] = u, v, onto, arrival, _heading_from(len(sides), side)
+        reach = int(np.abs(moves[..., 1]).max())
+        shifts = grid.shifts(np.arange(-reach, grid.height + reach))
+        self._map = _Map(grid.width, grid.height, grid.wraps, reach, shifts, moves)
+        self._table = np.array(form.table)
+        self._table[..., 1] = np.searchsorted(turns, self._table[..., 1])
+        self._agents = agents
+        self.cost = 6 * len(agents)
+
+    def rows_within(self, steps: int) -> range:
+        if not len(self._agents):
+            return range(0)
+        rows, far, height = self._agents[:, 1], steps * self._map.reach, self._map.height
+        first, last = int(rows.min()) - far, int(rows.max()) + far + 1
+        if self._map.wraps and (first < 0 or last > height):
+            return range(height)
+        return range(max(first, 0), min(last, height))
+
+    def run(self, cells: Bytes, steps: int, threads: int) -> None:
+        _walk(cells, self._agents, self._table, self._map, steps if len(self._agents) else 0)
+
+    def compile(self, cells: Bytes) -> None:
+        self.run(cells, 0, 1)

@@ -1,0 +1,1 @@
+"""Rule notation, compiled to forms. A family is one file in families/."""

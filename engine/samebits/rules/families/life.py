@@ -1,0 +1,28 @@
+"""Life-like rules: a cell is born or survives by its count of live neighbours."""
+
+from samebits.rules import birth_survival
+from samebits.rules.family import Family, Rule
+
+
+def _parse(text: str) -> Rule | None:
+    rule = birth_survival.parse(text)
+    return rule if rule and rule.states == 2 else None
+
+
+FAMILY = Family(
+    id="life-like",
+    version=1,
+    examples=("B3/S23", "B0137/S468", "B13/S024V"),
+    parse=_parse,
+    neighbourhoods=("touch", "edge"),
+    names={
+        "Life": "B3/S23",
+        "HighLife": "B36/S23",
+        "Day & Night": "B3678/S34678",
+        "Seeds": "B2/S",
+        "Maze": "B3/S12345",
+        "Anneal": "B4678/S35678",
+        "Diamoeba": "B35678/S5678",
+        "Replicator": "B1357/S1357",
+    },
+)

@@ -1,0 +1,1 @@
+"""Scenes, and the running world that a scene describes."""

@@ -1,0 +1,38 @@
+"""What a scene says of itself, against what running it gave."""
+
+from typing import TYPE_CHECKING
+
+from samebits.errors import MismatchError
+from samebits.world.scene import Claims, Record, Scene
+
+if TYPE_CHECKING:  # a build with nothing to render checks claims without loading numba
+    from samebits.world.simulation import Simulation
+
+
+def false_claims(claims: Claims, population: int) -> list[str]:
+    """A sentence for each claim that does not hold."""
+    if claims.population in (None, population):
+        return []
+    return [f"the scene claims a population of {claims.population}, and it is {population}"]
+
+
+def faults(scene: Scene, world: "Simulation") -> list[str]:
+    """How a world that has replayed a scene falls short of its claims and its record."""
+    missed = _missed(scene.record, world.record()) if scene.record else []
+    return missed + false_claims(scene.claims, world.state.population)
+
+
+def insist(found: list[str]) -> None:
+    if found:
+        raise MismatchError("; ".join(found))
+
+
+def _missed(recorded: Record, reached: Record) -> list[str]:
+    for key in ("generation", "cells_hash", "hash"):
+        theirs, ours = getattr(recorded, key), getattr(reached, key)
+        if theirs != ours:
+            return [
+                f"samebits {recorded.version[:20]} recorded {key} {str(theirs)[:64]}, "
+                f"and the replay in {reached.version} gives {ours}"
+            ]
+    return []

@@ -1,0 +1,48 @@
+"""A world's first field, for other programs."""
+
+import numpy as np
+
+from samebits.arrays import Bytes
+from samebits.errors import InputError
+from samebits.formats import rle, rle_kernels
+from samebits.tilings.grid import Grid
+from samebits.world.state import State
+
+CELLS_ONLY = "Cells only: Golly has no rule and grid that run as this world does."
+
+
+def shaped(values: Bytes, grid: Grid) -> Bytes:
+    """A read-only view: (height, width) on squares, and in cell order elsewhere."""
+    view = values.reshape((grid.height, grid.width) if grid.family == "square" else -1)
+    view.flags.writeable = False
+    return view
+
+
+def golly_rule(state: State) -> str | None:
+    """The rule under which Golly carries on as this world would, if there is one."""
+    if state.grid.family != "square":
+        raise InputError(f"RLE holds the square tiling, not {state.grid.family}: use GeoJSON")
+    if len(state.machines) != 1 or state.grid.boundary == "live":
+        return None
+    machine = state.machines[0]
+    if machine.rule.golly is None or machine.steps_per_gen != 1:
+        return None
+    return machine.rule.golly + "V" * (machine.neighbours == "edge")
+
+
+def to_rle(state: State) -> str:
+    """The first field's non-zero cells, with the rule and the grid where Golly has them."""
+    rule, grid, field = golly_rule(state), state.grid, state.fields[0]
+    cells = shaped(field.cells, grid)
+    rows, columns = np.flatnonzero(cells.any(axis=1)), np.flatnonzero(cells.any(axis=0))
+    top, bottom = (int(rows[0]), int(rows[-1]) + 1) if len(rows) else (0, 0)
+    left, right = (int(columns[0]), int(columns[-1]) + 1) if len(columns) else (0, 0)
+    pattern = rle.Pattern(
+        rle_kernels.encode(cells[top:bottom, left:right], field.states),
+        size=(right - left, bottom - top),
+        rule=rule,
+        grid=rle.grid_suffix(grid.boundary, (grid.width, grid.height)),
+        position=(left - grid.width // 2, top - grid.height // 2),
+        generation=state.generation,
+    )
+    return rle.write(pattern, "" if rule else CELLS_ONLY)

@@ -1,0 +1,90 @@
+"""From TOML or JSON to the scene model, with messages that name the place and the choices."""
+
+import re
+import tomllib
+from functools import cache
+from typing import Any
+
+import msgspec
+from msgspec import inspect
+
+from samebits.errors import InputError, unknown
+from samebits.world.scene import FORMAT, Scene
+
+_WORDS = {
+    "`object`": "a table",
+    "`array`": "a list",
+    "`str`": "text in quotes",
+    "`int`": "a whole number",
+    "`float`": "a number",
+    "`bool`": "true or false",
+}
+
+
+def from_text(data: bytes, json: bool) -> Scene:
+    """A scene from the bytes of a TOML or JSON file."""
+    try:
+        text = data.decode("utf-8-sig")
+        return from_data(msgspec.json.decode(text) if json else tomllib.loads(text))
+    except InputError:
+        raise
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"line {line}: this is not UTF-8 text; save the file as UTF-8") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"not valid {'JSON' if json else 'TOML'}: {error}") from None
+
+
+def from_data(data: Any) -> Scene:
+    """A scene from dicts and lists."""
+    if isinstance(data, dict) and isinstance(data.get("format"), int) and data["format"] > FORMAT:
+        raise InputError(
+            f"this scene has format {data['format']}, and this release reads up to {FORMAT}: "
+            "upgrade samebits"
+        )
+    try:
+        return msgspec.convert(_tidied(data, _model(), ""), Scene)
+    except msgspec.ValidationError as error:
+        cause, _, place = str(error).replace(" | null", "").partition(" - at `$")
+        cause = re.sub(r"`\w+`", lambda word: _WORDS.get(word[0], word[0]), cause)
+        raise _at(place.strip("`"), cause[0].lower() + cause[1:]) from None
+
+
+@cache
+def _model() -> inspect.Type:
+    return inspect.type_info(Scene)
+
+
+def _at(place: str, cause: object) -> InputError:
+    return InputError(f"{place.lstrip('.')}: {cause}" if place else str(cause))
+
+
+def _tidied(value: Any, kind: inspect.Type, place: str) -> Any:
+    """`value` with its keys and fixed words in their one spelling. Unknown ones are refused."""
+    match kind, value:
+        case inspect.Metadata(type=inner), _:
+            return _tidied(value, inner, place)
+        case inspect.UnionType(types=options), _:
+            for option in options:
+                value = _tidied(value, option, place)
+        case inspect.StructType(fields=fields), dict():
+            return _tidied_table(value, {field.name: field.type for field in fields}, place)
+        case inspect.VarTupleType(item_type=inspect.StructType() | inspect.LiteralType() as item), [*items]:
+            return [_tidied(each, item, f"{place}[{i}]") for i, each in enumerate(items)]
+        case inspect.LiteralType(values=words), str():
+            if value.strip().lower() not in words:
+                raise _at(place, unknown("value", value, map(str, words)))
+            return value.strip().lower()
+    return value
+
+
+def _tidied_table(table: dict[Any, Any], kinds: dict[str, inspect.Type], place: str) -> Any:
+    tidy = {}
+    for written, value in table.items():
+        key = str(written).strip().lower().replace("-", "_")
+        if key not in kinds:
+            raise _at(place, unknown("key", str(written), kinds))
+        if key in tidy:
+            raise _at(place, f"{key} is given twice")
+        tidy[key] = _tidied(value, kinds[key], f"{place}.{key}")
+    return tidy

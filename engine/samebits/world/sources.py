@@ -1,0 +1,81 @@
+"""Scenes from each kind of file, and back to JSON."""
+
+import hashlib
+import json
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from samebits import files
+from samebits.errors import InputError, located, unknown
+from samebits.world import parsing
+from samebits.world.resolving import read_pattern, resolve
+from samebits.world.scene import FORMAT, Automaton, Claims, Scene, Start, plain
+
+PICTURE_KINDS = ("png", "webp", "gif", "apng")
+_ENDINGS = (".toml", ".json", ".rle", *(f".{kind}" for kind in PICTURE_KINDS))
+
+
+def is_picture(path: Path) -> bool:
+    return path.suffix.lower()[1:] in PICTURE_KINDS
+
+
+def read_scene(path: Path, shown: str = "") -> Scene:
+    """The resolved scene of a scene file, a pattern file or a picture.
+
+    Messages call the file `shown`, if that is given.
+    """
+    ending = path.suffix.lower()
+    with located(shown or path):
+        if ending not in _ENDINGS:
+            raise unknown("file ending", ending, _ENDINGS)
+        if is_picture(path):
+            return resolve(parsing.from_text(_carried(files.read(path)), json=True), None)
+        if ending == ".rle":
+            return _pattern_scene(path)
+        return resolve(parsing.from_text(files.read(path), ending == ".json"), path.parent)
+
+
+def _pattern_scene(path: Path) -> Scene:
+    generation = read_pattern(path).generation
+    scene = parsing.from_data({"generation": generation})
+    try:
+        return resolve(replace(scene, automata=(Automaton(start=Start(pattern=path.name)),)), path.parent)
+    except InputError as error:  # a pattern file has no keys to point at
+        raise InputError(str(error).partition(": ")[2]) from None
+
+
+def _carried(data: bytes) -> bytes:
+    from samebits.formats.pictures import carried_text
+
+    text = carried_text(data)
+    if not text.startswith('{"format":'):
+        raise InputError(
+            "this picture carries no scene: samebits did not write it, "
+            "or another program has saved it since"
+        )
+    return text.encode()
+
+
+def reseeded(scene: Scene, seed: int | None) -> Scene:
+    """The scene under another seed, of which its claims and its record say nothing."""
+    if seed in (None, scene.seed):
+        return scene
+    return replace(scene, seed=seed, claims=Claims(), record=None)
+
+
+def to_json(scene: Scene) -> str:
+    """The scene as one line of ASCII, with its format's version."""
+    return json.dumps({"format": FORMAT, **plain(scene)}, separators=(",", ":"))
+
+
+def wordless(scene: Scene) -> Scene:
+    """The scene without what only a page or a check reads."""
+    figure = replace(scene.figure, alt="", caption="")
+    return replace(scene, title="", claims=Claims(), figure=figure, record=None)
+
+
+def config_hash(scene: Scene) -> str:
+    """SHA-256 of all in a resolved scene that can change its figure."""
+    text = json.dumps(plain(wordless(scene)), sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(text.encode()).hexdigest()
