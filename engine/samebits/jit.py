@@ -9,7 +9,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import llvmlite
 import numba
+import numpy
 from numba.extending import register_jitable
 
 from samebits import installation
@@ -18,10 +20,36 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _COMPILED = ("jit.py", "exact/*.py", "kernels/**/*.py", "rules/forms.py", "*/*_kernels.py")
 _SOURCES = {path for pattern in _COMPILED for path in installation.sources(pattern)}
-_FOLDER = installation.cache_folder("compiled", installation.files_digest(_SOURCES))
+_VERSIONS = (library.__version__ for library in (llvmlite, numba, numpy))
+_KEY = installation.digest(installation.files_digest(_SOURCES), *_VERSIONS)
+_FOLDER = installation.cache_folder("compiled", _KEY)
 # Kernels allocate nothing, so they do without reference counts, which every slice would pay for.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _SETTING = threading.Lock()
+
+
+class Locator:
+    """Tells numba where a kernel is cached. Its own locators also go by a file's path and time,
+    so each new checkout would compile the same source again."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._module = function.__module__
+
+    @classmethod
+    def from_function(cls, function: Callable[..., Any], _: str) -> "Locator":
+        return cls(function)
+
+    def ensure_cache_path(self) -> None:
+        _FOLDER.mkdir(parents=True, exist_ok=True)
+
+    def get_cache_path(self) -> str:
+        return str(_FOLDER)
+
+    def get_source_stamp(self) -> str:
+        return _KEY
+
+    def get_disambiguator(self) -> str:
+        return self._module
 
 
 def _covered(function: F) -> F:
@@ -33,11 +61,12 @@ def _covered(function: F) -> F:
 def kernel(function: F) -> F:
     """Compile `function` at its first call from Python, and keep the result on disk."""
     with _SETTING:
-        theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_FOLDER)
+        theirs = numba.config.CACHE_LOCATOR_CLASSES
+        numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.Locator"
         try:
             dispatcher = numba.njit(cache=True, **_OPTIONS)(_covered(function))
         finally:
-            numba.config.CACHE_DIR = theirs
+            numba.config.CACHE_LOCATOR_CLASSES = theirs
     compile_alone = dispatcher.compile
 
     def compile_locked(signature: object) -> object:

@@ -73,12 +73,12 @@ def _insist_on_versions(
     pinned: engine_pins.Rows, now: engine_pins.Rows, differing: Collection[str]
 ) -> None:
     for name in differing:
-        if name.startswith("semantics:") and name in pinned and name in now:
-            if int(now[name][0]) <= int(pinned[name][0]):
-                raise MismatchError(
-                    f"{name} has changed, so its family's version must first be raised "
-                    f"above {pinned[name][0]}, in its file under rules/families/"
-                )
+        kept = name.startswith("semantics:") and name in pinned and name in now
+        if kept and int(now[name][0]) <= int(pinned[name][0]):
+            raise MismatchError(
+                f"{name} has changed, so its family's version must first be raised "
+                f"above {pinned[name][0]}, in its file under rules/families/"
+            )
 
 
 def _log(entry: str) -> None:

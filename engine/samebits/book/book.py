@@ -12,6 +12,7 @@ from samebits.world.sources import config_hash, read_scene
 
 SCENES = "docs_scenes"
 WORK = ".samebits"
+RESULT = WORK + "/renders/{id}/{key}.json"
 ID = r"\w[\w.+-]*(?:/\w[\w.+-]*)*"
 
 
@@ -34,7 +35,7 @@ class Source:
     @property
     def result_path(self) -> str:
         """Where its render is described, from the book's root. The pictures lie beside that."""
-        return f"{WORK}/renders/{self.id}/{self.key}.json"
+        return RESULT.format(id=self.id, key=self.key)
 
 
 class Book:

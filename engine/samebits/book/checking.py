@@ -41,7 +41,9 @@ def judge(book: Book, ids: Iterable[str] | None = None) -> list[Verdict]:
     if missing := [source for source in readable if outcomes[source.id] is None]:
         _render(book, missing)
         outcomes.update((source.id, results.stored(book, source)) for source in missing)
-    verdicts = [_verdict(book, name, source, outcomes.get(name)) for name, source in sources.items()]
+    verdicts = [
+        _verdict(book, name, source, outcomes.get(name)) for name, source in sources.items()
+    ]
     kept = copy_pictures(book, (verdict for verdict in verdicts if verdict.faults), book.rejected)
     if ids is None:
         for path in set(book.rejected.rglob("*")) - kept:
@@ -71,7 +73,9 @@ def _verdict(
         return Verdict(figure, broken=str(source))
     assert outcome is not None
     if isinstance(outcome, results.Refusal):
-        return Verdict(figure, source, broken=f"{book.shown(book.scene_path(figure))}: {outcome.reason}")
+        return Verdict(
+            figure, source, broken=f"{book.shown(book.scene_path(figure))}: {outcome.reason}"
+        )
     claims = false_claims(source.scene.claims, outcome.population)
     try:
         pin = pins.read_pin(book.pin_path(figure))

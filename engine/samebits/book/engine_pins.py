@@ -31,7 +31,9 @@ def read() -> Rows:
     for path in paths():
         with located(path):
             text = files.read(path).decode("utf-8-sig", errors="replace")
-            lines = [words for line in text.splitlines() if (words := line.partition("#")[0].split())]
+            lines = [
+                words for line in text.splitlines() if (words := line.partition("#")[0].split())
+            ]
             if lines[:1] != [["format", "1"]]:
                 raise InputError("this is not a table of pins in format 1")
             for name, *values in lines[1:]:

@@ -8,7 +8,9 @@ _MOST_SHOWN = 12
 
 
 def gate_key() -> str:
-    return installation.digest(installation.engine_key(), installation.files_digest(engine_pins.paths()))
+    return installation.digest(
+        installation.engine_key(), installation.files_digest(engine_pins.paths())
+    )
 
 
 def pass_gate(afresh: bool = False) -> None:
@@ -31,5 +33,7 @@ def pass_gate(afresh: bool = False) -> None:
     if engine_pins.IN_CHECKOUT:
         lines.append('If the change is meant, run: samebits pins accept ID... --reason "why"')
     else:
-        lines.append("This installation does not give the released results. Install samebits again.")
+        lines.append(
+            "This installation does not give the released results. Install samebits again."
+        )
     raise MismatchError("\n  ".join(lines))

@@ -45,7 +45,11 @@ def _dynamics() -> Iterator[Row]:
         for name, automaton in automata.items():
             tiling = {"family": family, "cells": 4096, "boundary": next(boundaries)}
             yield f"dynamics:{family}/{name}", (_run(tiling, [automaton], 48).hash,)
-    shared = [{"rule": "W30"}, {"rule": "B3/S23"}, {"rule": "Ant RL", "steps_per_gen": 9}]
+    shared: list[dict[str, Any]] = [
+        {"rule": "W30"},
+        {"rule": "B3/S23"},
+        {"rule": "Ant RL", "steps_per_gen": 9},
+    ]
     yield "dynamics:square/shared", (_run({"cells": 4096}, shared, 48).hash,)
     # Large enough for threads and bands, and long enough for ages to be skipped at first.
     for name, size in (("life-like", [2000, 1001]), ("generations", [500, 601])):
@@ -63,6 +67,8 @@ def _semantics() -> Iterator[Row]:
                 needed = rules.parse(example)[1].tiling or "square"
                 tiling = {"family": needed, "size": [29, 23], "boundary": boundary}
                 for generations in (12, 600):
-                    state = _run(tiling, [{"rule": example, "start": {"cells": cells}}], generations)
+                    state = _run(
+                        tiling, [{"rule": example, "start": {"cells": cells}}], generations
+                    )
                     parts.append(state.fields[0].cells)
         yield f"semantics:{family.id}", (str(family.version), f"{fnv1a(*parts):016x}")

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
+from samebits import files
 from samebits.book import checking
-from samebits.book.book import Book
+from samebits.book.book import WORK, Book
 from samebits.errors import InputError
 from samebits.world.sources import is_picture, read_scene
 
@@ -12,15 +13,17 @@ def publish(book: Book, verdicts: list[checking.Verdict]) -> None:
     """Copy in what passed, and take out what failed or no longer has a scene."""
     passed = (verdict for verdict in verdicts if not verdict.faults)
     published = checking.copy_pictures(book, passed, book.figures)
-    ids = set(book.ids)
     for path in set(book.figures.rglob("*")) - published:
-        if path.is_file() and is_picture(path):
-            if path.relative_to(book.figures).with_suffix("").as_posix() in ids or _is_ours(path):
-                path.unlink(missing_ok=True)
+        name = path.relative_to(book.figures)
+        if not (path.is_file() and is_picture(path)):
+            continue
+        if name.with_suffix("").as_posix() in book.ids or _is_ours(path):
+            # Not deleted: one that somebody saved here may be their only copy of its scene.
+            files.write(book.root / WORK / "withdrawn" / name, path.read_bytes())
+            path.unlink(missing_ok=True)
 
 
 def _is_ours(picture: Path) -> bool:
-    """A picture that someone made by other means may be their only copy."""
     try:
         read_scene(picture)
     except InputError:

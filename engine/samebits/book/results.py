@@ -36,7 +36,9 @@ def picture_path(book: Book, source: Source, kind: str) -> Path:
     return (book.root / source.result_path).with_suffix(f".{kind}")
 
 
-def store(book: Book, source: Source, outcome: Result | Refusal, pictures: dict[str, bytes]) -> None:
+def store(
+    book: Book, source: Source, outcome: Result | Refusal, pictures: dict[str, bytes]
+) -> None:
     """Write the pictures, and last the description that makes them count."""
     for kind, data in pictures.items():
         files.write(picture_path(book, source, kind), data)

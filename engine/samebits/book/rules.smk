@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from samebits.book import jobs
-from samebits.book.book import ID, WORK, Book
+from samebits.book.book import ID, RESULT, WORK, Book
 from samebits.book.gate import gate_key
 
 BOOK = Book(Path.cwd())
@@ -19,15 +19,14 @@ def everything(wildcards):
     return [GATE, *(source.result_path for source in BOOK.sources())]
 
 
-localrules:
-    gate,
-    figures,
-    site,
+def gate_unless_rendered(wildcards):
+    # Snakemake would otherwise render everything again whenever the gate runs.
+    return [] if Path(RESULT.format(**wildcards)).exists() else GATE
 
 
 rule site:
     """Check and publish the figures, then build site/ in strict mode."""
-    default_target: True
+    localrule: True
     input:
         everything,
     params:
@@ -39,6 +38,7 @@ rule site:
 
 rule figures:
     """Check each render against its pin and its claims, and publish it in figures/."""
+    localrule: True
     input:
         everything,
     run:
@@ -48,9 +48,9 @@ rule figures:
 rule render:
     """Render one scene into the cache."""
     input:
-        ancient(GATE),
+        gate_unless_rendered,
     output:
-        WORK + "/renders/{id}/{key}.json",
+        RESULT,
     wildcard_constraints:
         id=ID,
         key="[0-9a-f]+-[0-9a-f]+",
@@ -62,6 +62,7 @@ rule render:
 
 rule gate:
     """Check the engine against its geometry, dynamics and semantics pins."""
+    localrule: True
     output:
         GATE,
     message:

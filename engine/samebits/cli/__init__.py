@@ -31,5 +31,12 @@ def main() -> None:
     """
 
 
-for _command in (run.run, verify.verify, pins.pins, listings.tilings, listings.rules, listings.schema):
+for _command in (
+    run.run,
+    verify.verify,
+    pins.pins,
+    listings.tilings,
+    listings.rules,
+    listings.schema,
+):
     main.add_command(_command)

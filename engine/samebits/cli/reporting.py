@@ -39,7 +39,9 @@ def progress(total: int) -> Iterator[Callable[[int], None]]:
             show(generations)
         elif time.monotonic() >= due and done < total:
             if sys.stderr.isatty():
-                bar = click.progressbar(length=total, label="generations", file=sys.stderr, show_pos=True)
+                bar = click.progressbar(
+                    length=total, label="generations", file=sys.stderr, show_pos=True
+                )
                 show = stack.enter_context(bar).update
                 show(done)
             else:

@@ -35,7 +35,9 @@ def _output_options(command: Callable[..., None]) -> Callable[..., None]:
 
 @click.command()
 @click.argument("source", metavar="INPUT", type=click.Path(path_type=Path, readable=False))
-@click.option("--gens", type=click.IntRange(0), default=0, help="Run on after the scene's commands.")
+@click.option(
+    "--gens", type=click.IntRange(0), default=0, help="Run on after the scene's commands."
+)
 @click.option("--seed", type=int, help="Use this seed in place of the scene's.")
 @click.option("--threads", type=int, help="Use at most this many. No result depends on it.")
 @click.option("--cpu", is_flag=True, expose_value=False, help="Run on the processor (the default).")

@@ -10,7 +10,11 @@ from samebits.errors import InputError, MismatchError
 
 @click.command()
 @click.argument(
-    "paths", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False)
+    "paths",
+    metavar="FILE...",
+    nargs=-1,
+    required=True,
+    type=click.Path(path_type=Path, readable=False),
 )
 @click.pass_context
 def verify(context: click.Context, paths: tuple[Path, ...]) -> None:

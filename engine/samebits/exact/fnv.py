@@ -26,6 +26,7 @@ def fnv1a(*parts: bytes | Bytes) -> int:
     """The hash of the parts, one after another."""
     state = BASIS
     for part in parts:
-        view = np.frombuffer(memoryview(part).toreadonly(), np.uint8)
+        view = np.frombuffer(part, np.uint8)
+        view.flags.writeable = False  # one type for bytes and arrays, so one compile
         state = int(_fold(np.uint64(state), view))
     return state

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
-from PIL import ExifTags, Image, ImageSequence, PngImagePlugin
+from PIL import ExifTags, Image, ImageSequence, PngImagePlugin, UnidentifiedImageError
 
 from samebits.errors import InputError, MismatchError
 from samebits.formats import webp
@@ -75,7 +75,7 @@ def _opened(data: bytes) -> Iterator[Image.Image]:
     try:
         with Image.open(io.BytesIO(data), formats=("PNG", "WEBP", "GIF")) as image:
             yield image
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise InputError("this is not a whole PNG, WebP or GIF picture") from None
     except (
         *(OSError, EOFError, SyntaxError, ValueError, IndexError, struct.error),

@@ -47,7 +47,9 @@ def parse(text: str) -> Pattern:
         elif line.startswith("#r ") and "/" in line:
             rule = line[2:]
         elif line.lower().startswith(("#life", "#mcell", "[m2]")):
-            raise InputError(f"line {number}: {line[:20]!r} starts another format; only RLE is read")
+            raise InputError(
+                f"line {number}: {line[:20]!r} starts another format; only RLE is read"
+            )
         elif line.startswith("#") or not line:
             continue
         elif not runs and re.match(r"x\s*=", line, re.I):

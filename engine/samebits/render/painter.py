@@ -12,6 +12,7 @@ from samebits.world.state import State
 
 # Two shades for each doubling: young ages differ most, and few colours keep files small.
 _AGE_SHADES = np.array([(age * age).bit_length() for age in range(256)], np.int32)
+_INK_OF_SIDES = {6: 0, 3: 1, 4: 2, 8: 3, 12: 4}
 
 
 class Painter:
@@ -61,6 +62,5 @@ class Painter:
 
 
 def _tile_colours(state: State, palette: Palette) -> list[int]:
-    sides = [len(tile) for tile in state.grid.unit.tiles]
-    kinds = list(dict.fromkeys(sides))
-    return [palette.inks[kinds.index(count) % len(palette.inks)] for count in sides]
+    inks = (_INK_OF_SIDES.get(len(tile), len(tile)) for tile in state.grid.unit.tiles)
+    return [palette.inks[ink % len(palette.inks)] for ink in inks]

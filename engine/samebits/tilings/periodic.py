@@ -85,7 +85,9 @@ def assemble(a: XY, b: XY, vertices: Sequence[XY], tiles: Sequence[Tile]) -> Per
     points = [turned(vertex) for vertex in vertices]
 
     def outline(tile: Tile) -> list[XY]:
-        return [(points[i][0] + u * width + v * lean, points[i][1] + v * height) for i, u, v in tile]
+        return [
+            (points[i][0] + u * width + v * lean, points[i][1] + v * height) for i, u, v in tile
+        ]
 
     x, y = _middle(outline(max(tiles, key=lambda tile: _rounded(_area(outline(tile))))))
     points = [(p[0] - x + width / 2, p[1] - y + height / 2) for p in points]

@@ -69,7 +69,9 @@ def _tidied(value: Any, kind: inspect.Type, place: str) -> Any:
                 value = _tidied(value, option, place)
         case inspect.StructType(fields=fields), dict():
             return _tidied_table(value, {field.name: field.type for field in fields}, place)
-        case inspect.VarTupleType(item_type=inspect.StructType() | inspect.LiteralType() as item), [*items]:
+        case inspect.VarTupleType(item_type=inspect.StructType() | inspect.LiteralType() as item), [
+            *items
+        ]:
             return [_tidied(each, item, f"{place}[{i}]") for i, each in enumerate(items)]
         case inspect.LiteralType(values=words), str():
             if value.strip().lower() not in words:

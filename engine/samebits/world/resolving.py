@@ -147,12 +147,13 @@ def _automaton(automaton: Automaton, pattern: rle.Pattern | None, tiling: Tiling
         )
     if rule.tiling not in (None, tiling.family):
         raise InputError(f"{text} needs the {rule.tiling} tiling, not {tiling.family}")
-    if isinstance(rule.form, Walk) and any(turn == 0 for r in rule.form.table for _, turn, _ in r):
-        if any(len(tile) % 2 for tile in unit_cell(tiling.family).tiles):
-            raise InputError(
-                f"{text} goes straight on, so it needs tiles with an even number of sides, "
-                f"as in square, hex, 4.8.8 and 4.6.12, not {tiling.family}"
-            )
+    rows = rule.form.table if isinstance(rule.form, Walk) else ()
+    straight = any(turn == 0 for row in rows for _, turn, _ in row)
+    if straight and any(len(tile) % 2 for tile in unit_cell(tiling.family).tiles):
+        raise InputError(
+            f"{text} goes straight on, so it needs tiles with an even number of sides, "
+            f"as in square, hex, 4.8.8 and 4.6.12, not {tiling.family}"
+        )
     allowed = (rule.neighbours,) if rule.neighbours else family.neighbourhoods
     neighbours = automaton.neighbours or allowed[0]
     if neighbours not in allowed:
@@ -189,6 +190,8 @@ def _figure(figure: Figure) -> Figure:
     return replace(
         figure,
         animation=animation,
-        palette=palette.strip().lower() if isinstance(palette, str) else tuple(map(str.lower, palette)),
+        palette=palette.strip().lower()
+        if isinstance(palette, str)
+        else tuple(map(str.lower, palette)),
         background=figure.background and figure.background.lower(),
     )

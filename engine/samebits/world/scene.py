@@ -140,5 +140,8 @@ _fields = cache(msgspec.structs.fields)
 
 def json_schema() -> str:
     """The schema of scenes, in TOML and in JSON alike."""
-    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(Scene)}
+    schema = {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        **msgspec.json.schema(Scene),
+    }
     return msgspec.json.format(msgspec.json.encode(schema)).decode()

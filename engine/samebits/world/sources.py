@@ -40,7 +40,9 @@ def _pattern_scene(path: Path) -> Scene:
     generation = read_pattern(path).generation
     scene = parsing.from_data({"generation": generation})
     try:
-        return resolve(replace(scene, automata=(Automaton(start=Start(pattern=path.name)),)), path.parent)
+        return resolve(
+            replace(scene, automata=(Automaton(start=Start(pattern=path.name)),)), path.parent
+        )
     except InputError as error:  # a pattern file has no keys to point at
         raise InputError(str(error).partition(": ")[2]) from None
 

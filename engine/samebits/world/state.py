@@ -102,7 +102,9 @@ def _field_for(rule: Rule, number: int, state: State) -> Field:
     if number == len(state.fields):
         if (number + 1) * state.grid.count > MAX_CELLS:
             raise InputError(f"all fields together may have at most {MAX_CELLS:,} cells")
-        state.fields.append(Field(rule.states, rule.fading, *np.zeros((2, state.grid.count), np.uint8)))
+        state.fields.append(
+            Field(rule.states, rule.fading, *np.zeros((2, state.grid.count), np.uint8))
+        )
     field = state.fields[number]
     if field.states != rule.states:
         raise InputError(

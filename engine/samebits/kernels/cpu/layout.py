@@ -38,7 +38,7 @@ class Layout(NamedTuple):
     kinds: Ints
     """The kind of each row: rows of a leaning lattice find their neighbours in other columns."""
     ghosts: Ints
-    """Rows of (to byte, from byte, bits to rotate left, mask to take, mask to fill from outside)."""
+    """Rows of (to byte, from byte, left rotation, mask to take, mask to fill from outside)."""
 
     def plane_bytes(self, rows: int) -> int:
         return rows * self.tiles * self.pitch + 2 * self.margin
@@ -56,7 +56,9 @@ def lay_out(grid: Grid, kind: Neighbourhood, packed: bool) -> Layout:
     stencil = grid.stencil(kind)
     tiles = len(stencil)
     distinct = sorted({other._replace(item=0) for others in stencil for other in others})
-    columns = np.stack([grid.columns_to(other, np.arange(grid.height)) for other in distinct], axis=1)
+    columns = np.stack(
+        [grid.columns_to(other, np.arange(grid.height)) for other in distinct], axis=1
+    )
     by_row = columns.view(f"V{columns.strides[0]}").ravel()
     _, examples, kinds = np.unique(by_row, return_index=True, return_inverse=True)
     sideways = int(np.abs(columns).max())

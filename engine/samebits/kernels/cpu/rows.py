@@ -25,7 +25,9 @@ def _write_rows(
                 within[x] = within[x] * scale + digits[x]
             for end in range(left + width - right):
                 x = end if end < left else right + end - left
-                index[x] = index[x] * scale + (above[(x + shift) % width] if outside < 0 else outside)
+                index[x] = index[x] * scale + (
+                    above[(x + shift) % width] if outside < 0 else outside
+                )
         for x in range(width):
             below[x] = table[index[x]]
 

@@ -43,7 +43,9 @@ _Build = Callable[..., Any]
 
 def _operator(function: _Build, build: _Build) -> None:
     type_callable(function)(lambda _: lambda a, b: _VECTOR if a == b == _VECTOR else None)
-    lower_builtin(function, _VectorType, _VectorType)(lambda _, builder, __, args: build(builder, *args))
+    lower_builtin(function, _VectorType, _VectorType)(
+        lambda _, builder, __, args: build(builder, *args)
+    )
 
 
 def _add(builder: Any, a: Any, b: Any) -> Any:
@@ -58,7 +60,9 @@ _operator(operator.add, _add)
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return builder.gep(context.make_array(signature.args[0])(context, builder, args[0]).data, [args[1]])
+    return builder.gep(
+        context.make_array(signature.args[0])(context, builder, args[0]).data, [args[1]]
+    )
 
 
 def _load(_: Any, array: Any, index: Any) -> Any:

@@ -18,4 +18,10 @@ def _parse(text: str) -> Rule | None:
     return Rule(f"W{number}", Rows(table, (-1, 0, 1), 2), 2, tiling="square")
 
 
-FAMILY = Family(id="elementary", version=1, examples=("W30", "W110", "W73"), parse=_parse, neighbourhoods=("touch",))
+FAMILY = Family(
+    id="elementary",
+    version=1,
+    examples=("W30", "W110", "W73"),
+    parse=_parse,
+    neighbourhoods=("touch",),
+)

@@ -1,0 +1,55 @@
+"""This book's figures, against a Snakefile that starts a process for each."""
+
+import shutil
+from pathlib import Path
+
+from benchmarks.measuring import ROOT, output, race, report, timed
+
+# The same work for each figure, with neither the gate nor the check.
+A_PROCESS_EACH = '''
+from pathlib import Path
+
+IDS = [p.relative_to("docs_scenes").with_suffix("") for p in Path("docs_scenes").rglob("*.toml")]
+
+rule figures:
+    input: expand("done/{id}", id=IDS)
+
+rule render:
+    output: touch("done/{id}")
+    shell: "python one.py {wildcards.id}"
+'''
+ONE = """
+import pathlib, sys
+from samebits.book.book import Book
+from samebits.book.rendering import render_source
+book = Book(pathlib.Path.cwd())
+render_source(book, book.source(sys.argv[1]))
+"""
+
+
+def compare(folder: Path, work: str, target: float, rounds: int) -> None:
+    """Time the book in `folder`, which is pinned."""
+    shutil.copytree(ROOT / "profiles", folder / "profiles")
+    shutil.copy(ROOT / "Snakefile", folder)
+    (folder / "each.smk").write_text(A_PROCESS_EACH)
+    (folder / "one.py").write_text(ONE)
+
+    def from_nothing(*options: str) -> float:
+        for made in ("done", "figures", ".samebits/renders"):
+            shutil.rmtree(folder / made, ignore_errors=True)
+        return timed(lambda: output("snakemake", "figures", *options, cwd=folder))()
+
+    theirs, ours = race(lambda: from_nothing("-s", "each.smk"), from_nothing, rounds=rounds)
+    report(work, ours, "a process each", theirs, target)
+
+
+def main(folder: Path) -> None:
+    for name in ("docs_scenes", "pins"):
+        shutil.copytree(ROOT / name, folder / name)
+    count = len(list((folder / "docs_scenes").rglob("*.toml")))
+    compare(folder, f"Rendering all {count} figures again", 3, rounds=3)
+    idle, version = race(
+        timed(lambda: output("snakemake", "figures", cwd=folder)),
+        timed(lambda: output("snakemake", "--version")),
+    )
+    report("A build with nothing to do", idle, "`snakemake --version`", version, 0.5)

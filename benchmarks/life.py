@@ -1,0 +1,42 @@
+"""Soups on a torus, against bgolly on its open plane, where it is far faster than on its torus."""
+
+import json
+import re
+from functools import partial
+from pathlib import Path
+
+import samebits
+from benchmarks.measuring import output, race, report
+
+CASES = [
+    ("B3/S23", 2048, 1000, 10),
+    ("B36/S23", 2048, 1000, 10),
+    ("B3678/S34678", 2048, 1000, 7),
+    ("B2/S/C3", 1024, 100, None),
+]
+
+
+def ours(pattern: Path, generations: int) -> float:
+    """`step_seconds` of a fresh process."""
+    result = output("samebits", "run", pattern, "--gens", generations, "--json")
+    return float(json.loads(result)["step_seconds"])
+
+
+def golly(pattern: Path, generations: int, algorithm: str) -> float:
+    """The time between its own stamps around the stepping, so without loading."""
+    text = output("bgolly", "-a", algorithm, "-b", "-m", generations, "-i", generations, pattern)
+    stamps = [float(stamp) for stamp in re.findall(r"^(\d[\d.e-]*) ", text, re.M)]
+    return stamps[2] - stamps[1]
+
+
+def main(folder: Path) -> None:
+    torus, plane = folder / "torus.rle", folder / "plane.rle"
+    for rule, side, generations, target in CASES:
+        tiling = {"size": [side, side], "boundary": "wrap"}
+        soup = {"rule": rule, "start": {"random": 0.35}}
+        samebits.load({"tiling": tiling, "automata": [soup]}).save(torus)
+        plane.write_text(re.sub(r":T\d+,\d+", "", torus.read_text()))
+        algorithm = "Generations" if "C" in rule else "QuickLife"
+        times = race(partial(ours, torus, generations), partial(golly, plane, generations, algorithm))
+        work = f"{rule}, {side} x {side}, {generations:,} generations"
+        report(work, times[0], "bgolly", times[1], target)

@@ -1,0 +1,99 @@
+"""A small book with its own copy of the engine, built by the real programs."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from samebits import installation
+from tests.support import ROOT
+
+SOUP = """\
+[tiling]
+size = [16, 12]
+[[automata]]
+rule = "B3/S23"
+start = { random = 0.4 }
+[[commands]]
+step = 8
+[figure]
+alt = "A soup."
+caption = "Some cells."
+width = 64
+"""
+GLIDER = """\
+[tiling]
+size = [8, 8]
+boundary = "wrap"
+[[automata]]
+start = { pattern = "glider.rle" }
+[figure]
+alt = "A glider."
+width = 32
+animation = { frames = 4, also = ["gif", "apng"] }
+"""
+FILES = {
+    "docs_scenes/soup.toml": SOUP,
+    "docs_scenes/ships/glider.toml": GLIDER,
+    "docs_scenes/ships/glider.rle": "bo$2bo$3o!\n",
+    "docs/index.md": "# Home\n\n![](scene:soup)\n",
+    "docs/more/ships.md": "# Ships\n\n![](scene:ships/glider)\n",
+    "mkdocs.yml": "site_name: Test\nplugins: [samebits]\ntheme: {name: material, font: false}\n",
+}
+
+
+class Bench:
+    def __init__(self, root):
+        self.root = Path(root)
+        self.environment = os.environ | {"PYTHONPATH": str(self.root / "engine")}
+
+    @classmethod
+    def make(cls, root):
+        bench = cls(root)
+        for name, text in FILES.items():
+            bench.write(name, text)
+        shutil.copytree(installation.PACKAGE, root / "engine" / "samebits")
+        shutil.copytree(ROOT / "pins", root / "pins", ignore=shutil.ignore_patterns("figures"))
+        shutil.copytree(ROOT / "profiles", root / "profiles")
+        shutil.copy(ROOT / "Snakefile", root)
+        return bench
+
+    def write(self, name, text):
+        (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.root / name).write_text(text, "utf-8")
+
+    def read(self, name):
+        return (self.root / name).read_text("utf-8")
+
+    def edit(self, name, old, new):
+        """Edit a file, and make it look older than anything built."""
+        assert old in self.read(name)
+        self.write(name, self.read(name).replace(old, new))
+        os.utime(self.root / name, (1e9, 1e9))
+
+    def start(self, name, *arguments, **options):
+        program = shutil.which(name, path=Path(sys.executable).parent)
+        output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
+        return subprocess.Popen(
+            [program, *arguments], cwd=self.root, env=self.environment, **output | options
+        )
+
+    def run(self, *command, status=0):
+        process = self.start(*command)
+        output = process.communicate()[0]
+        assert process.returncode == status, output
+        assert "Traceback" not in output
+        return output
+
+    def build(self, status=0):
+        return self.run("snakemake", "figures", status=status)
+
+    def contents(self, folder):
+        paths = (self.root / folder).rglob("*")
+        return {p.relative_to(self.root).as_posix(): p.read_bytes() for p in paths if p.is_file()}
+
+
+def rendered(output):
+    return sorted(re.findall(r"^Job \d+: render ([\w/]+)", output, re.M))

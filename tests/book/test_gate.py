@@ -1,0 +1,46 @@
+from tests.book.bench import rendered
+
+ACCEPT = ("samebits", "pins", "accept")
+ANT = "engine/samebits/rules/families/ant.py"
+
+
+def test_a_broken_rule_stops_the_build_at_the_gate(book):
+    book.edit("engine/samebits/rules/birth_survival.py", "n in born for", "n + 1 in born for")
+    renders = book.contents(".samebits/renders")
+    output = book.run("snakemake", "--keep-going", status=1)
+    assert "semantics:life-like is pinned as" in output
+    assert rendered(output) == []
+    assert "the gate stops the build" in book.run("mkdocs", "build", status=1)
+    assert "the gate stops the build" in book.run(*ACCEPT, "soup", status=1)
+    assert book.contents(".samebits/renders") == renders
+
+
+def test_a_changed_rule_needs_a_new_version_and_a_reason(book):
+    book.write("CHANGELOG.md", "# Changelog\n\n## 0.1.0\n\nFirst.\n")
+    book.edit(ANT, '"L2": -2', '"L2": -1')
+    pins = book.contents("pins")
+    refusal = book.run(*ACCEPT, "semantics:ant", "--reason", "Why not", status=1)
+    assert "version must first be raised above 1" in refusal
+    book.edit(ANT, "version=1", "version=2")
+    assert "--reason" in book.run(*ACCEPT, "semantics:ant", status=2)
+    assert "Nothing to accept" in book.run(*ACCEPT, "--new")
+    assert book.contents("pins") == pins
+    book.run(*ACCEPT, "semantics:*", "--reason", "L2 turns less.")
+    assert "\nant 2 " in book.read("pins/semantics.txt")
+    assert "First.\n" in book.read("CHANGELOG.md")
+    assert "- L2 turns less. (`semantics:ant`)\n" in book.read("CHANGELOG.md")
+    assert "match their pins" in book.run("samebits", "pins", "check")
+
+
+def test_moved_geometry_and_missing_pins_fail_the_gate(book):
+    book.edit(
+        "engine/samebits/tilings/archimedean.py", "(0, 0, 2), (2, 2, 4)", "(0, 2, 2), (2, 4, 4)"
+    )
+    book.edit("pins/dynamics.txt", "\nhex/ant ", "\n# hex/ant ")
+    output = book.run("samebits", "pins", "check", status=1)
+    assert "geometry:3.3.3.3.6 is pinned as" in output
+    assert "dynamics:hex/ant has no pin" in output
+
+
+def test_an_unknown_id_gets_a_suggestion(book):
+    assert "Did you mean 'soup'?" in book.run(*ACCEPT, "suop", status=2)

@@ -1,0 +1,18 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+# The first example of a test may wait for a compile.
+_PATIENT = {"deadline": None, "suppress_health_check": list(HealthCheck)}
+settings.register_profile("seeded", derandomize=True, max_examples=60, **_PATIENT)
+settings.register_profile("explore", derandomize=False, max_examples=2000, **_PATIENT)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
+
+pytest.register_assert_rewrite("tests.support", "tests.book.bench")
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path

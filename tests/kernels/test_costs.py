@@ -1,0 +1,48 @@
+"""What the tuned path promises, shown by counting and not by timing."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+from samebits.kernels.cpu.bands import step_bands
+from samebits.kernels.cpu.counts import CountsRunner
+from samebits.rules.registry import parse
+from samebits.tilings.grid import Grid
+from tests.support import ROOT, TILINGS, soup, world
+
+
+def threads_used(side, steps, threads):
+    runner = CountsRunner(parse("Life")[1].form, Grid("square", side, side, "wrap"), "touch")
+    return runner.plan(steps, threads)[0]
+
+
+def test_only_large_worlds_use_threads():
+    assert threads_used(256, 10**6, 32) == 1
+    assert threads_used(2048, 1, 32) == 1
+    assert threads_used(2048, 1000, 2) == 2
+    assert threads_used(16384, 1000, 32) == 32
+
+
+def test_a_hundred_rules_on_every_tiling_share_one_compile():
+    hashes = set()
+    for n in range(100):
+        rule = f"B{n % 10 + 1},/S{n // 10},/C{2 + n % 3}"
+        hashes.add(world(soup(rule), family=TILINGS[n % 11]).step(2).hash)
+    assert len(hashes) == 100
+    assert len(step_bands.signatures) == 1
+
+
+def test_compiled_code_is_keyed_by_all_compiled_source_and_no_other(tmp_path):
+    package = shutil.copytree(ROOT / "engine" / "samebits", tmp_path / "samebits")
+
+    def folder_after_editing(name):
+        with (package / name).open("a") as file:
+            file.write("# edited\n")
+        program = "from samebits import jit; print(jit._FOLDER.name)"
+        environment = os.environ | {"PYTHONPATH": str(tmp_path), "SAMEBITS_CACHE": str(tmp_path)}
+        return subprocess.check_output([sys.executable, "-c", program], env=environment)
+
+    first = folder_after_editing("api.py")
+    assert folder_after_editing("cli/run.py") == first
+    assert folder_after_editing("kernels/cpu/tables.py") != first

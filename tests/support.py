@@ -1,0 +1,52 @@
+"""What several test modules need."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import samebits
+from samebits.cli import main
+
+ROOT = Path(__file__).parents[1]
+THREE_AUTOMATA = ROOT / "docs_scenes" / "worlds" / "three-automata.toml"
+VERTEX_FIGURES = {
+    "square": "4.4.4.4",
+    "hex": "6.6.6",
+    "triangle": "3.3.3.3.3.3",
+    **{name: name for name in ("3.6.3.6", "4.8.8", "3.12.12", "3.4.6.4", "4.6.12")},
+    **{name: name for name in ("3.3.3.4.4", "3.3.4.3.4", "3.3.3.3.6")},
+}
+TILINGS = list(VERTEX_FIGURES)
+BOUNDARIES = ["dead", "wrap", "live"]
+
+
+def program(name):
+    """The path of a program that users may lack. CI must have it, unless it says otherwise."""
+    if path := shutil.which(name):
+        return path
+    if os.environ.get("CI") and name not in os.environ.get("SAMEBITS_CI_LACKS", "").split():
+        pytest.fail(f"{name} is not installed")
+    pytest.skip(f"install {name} to run this test")
+
+
+def world(*automata, family="square", size=(12, 10), boundary="dead", threads=None, **keys):
+    tiling = {"family": family, "size": size, "boundary": boundary}
+    return samebits.load({"tiling": tiling, "automata": automata, **keys}, threads=threads)
+
+
+def soup(rule="B3/S23", chance=0.4, **keys):
+    return {"rule": rule, "start": {"random": chance}, **keys}
+
+
+def cli(*arguments, status=0):
+    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result
+
+
+def run_json(*arguments):
+    return json.loads(cli("run", *arguments, "--json").stdout)
