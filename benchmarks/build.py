@@ -6,7 +6,7 @@ from pathlib import Path
 from benchmarks.measuring import ROOT, output, race, report, timed
 
 # The same work for each figure, with neither the gate nor the check.
-A_PROCESS_EACH = '''
+A_PROCESS_EACH = """
 from pathlib import Path
 
 IDS = [p.relative_to("docs_scenes").with_suffix("") for p in Path("docs_scenes").rglob("*.toml")]
@@ -17,7 +17,7 @@ rule figures:
 rule render:
     output: touch("done/{id}")
     shell: "python one.py {wildcards.id}"
-'''
+"""
 ONE = """
 import pathlib, sys
 from samebits.book.book import Book

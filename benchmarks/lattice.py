@@ -14,7 +14,9 @@ SIZE = (577, 578)
 
 def main(folder: Path) -> None:
     tiling = {"family": "3.6.3.6", "size": SIZE, "boundary": "wrap"}
-    world = samebits.load({"tiling": tiling, "automata": [{"rule": "Life", "start": {"random": 0.35}}]})
+    world = samebits.load(
+        {"tiling": tiling, "automata": [{"rule": "Life", "start": {"random": 0.35}}]}
+    )
     table = Grid("3.6.3.6", *SIZE, "wrap").neighbours("touch", np.arange(SIZE[1]))
     rows, slots = np.nonzero(table >= 0)
     where = rows.astype(np.int32), table[rows, slots].astype(np.int32)
@@ -31,5 +33,7 @@ def main(folder: Path) -> None:
         timed(lambda: [world.step() for _ in range(50)], per=50),
         timed(lambda: [step(cells) for _ in range(20)], per=20),
     )
-    report("Life on a million cells of 3.6.3.6, a generation of 1,000", run, "scipy.sparse", theirs, 40)
+    report(
+        "Life on a million cells of 3.6.3.6, a generation of 1,000", run, "scipy.sparse", theirs, 40
+    )
     report("The same, one `step()` at a time", single, "scipy.sparse", theirs)

@@ -37,6 +37,8 @@ def main(folder: Path) -> None:
         samebits.load({"tiling": tiling, "automata": [soup]}).save(torus)
         plane.write_text(re.sub(r":T\d+,\d+", "", torus.read_text()))
         algorithm = "Generations" if "C" in rule else "QuickLife"
-        times = race(partial(ours, torus, generations), partial(golly, plane, generations, algorithm))
+        times = race(
+            partial(ours, torus, generations), partial(golly, plane, generations, algorithm)
+        )
         work = f"{rule}, {side} x {side}, {generations:,} generations"
         report(work, times[0], "bgolly", times[1], target)

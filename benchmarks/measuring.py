@@ -38,4 +38,6 @@ def shown(seconds: float) -> str:
 def report(work: str, ours: float, peer: str, theirs: float, target: float | None = None) -> None:
     ratio = theirs / ours
     goal = "" if target is None else f"{target:g}" + " (missed)" * (ratio < target)
-    print(f"| {work} | {shown(ours)} | {peer}, {shown(theirs)} | {ratio:.2f} | {goal} |", flush=True)
+    print(
+        f"| {work} | {shown(ours)} | {peer}, {shown(theirs)} | {ratio:.2f} | {goal} |", flush=True
+    )

@@ -126,11 +126,12 @@ def test_words_stay_out_of_the_picture(tmp_path):
     assert "secret" not in pictures.carried_text((tmp_path / "a.png").read_bytes())
 
 
-def test_an_encoder_that_alters_pixels_is_caught(tmp_path, monkeypatch):
+@pytest.mark.parametrize("kind", ["png", "webp"])
+def test_an_encoder_that_alters_pixels_is_caught(tmp_path, monkeypatch, kind):
     save = Image.Image.save
     monkeypatch.setattr(Image.Image, "save", lambda im, *a, **k: save(im.rotate(180), *a, **k))
     with pytest.raises(samebits.MismatchError, match="did not keep the pixels"):
-        world(soup()).save(tmp_path / "a.png")
+        world(soup(), figure=SHORT).save(tmp_path / f"a.{kind}")
     assert not list(tmp_path.iterdir())
 
 

@@ -41,9 +41,8 @@ def encode(
         return described
 
     if kind == "webp":
-        data = webp.encode(timeline, text, threads)
-    else:
-        data = _by_pillow(kind == "gif", list(timeline), text())
+        return Picture(webp.encode(timeline, text, threads), timeline.hash())
+    data = _by_pillow(kind == "gif", list(timeline), text())
     if Timeline(decode(data)).hash() != timeline.hash():
         raise MismatchError(f"the {kind} encoder did not keep the pixels and their timing")
     return Picture(data, timeline.hash())

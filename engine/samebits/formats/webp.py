@@ -13,7 +13,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 import numpy as np
 from PIL import ExifTags, Image
 
-from samebits.arrays import Bytes
+from samebits.arrays import Bytes, Words32
+from samebits.errors import MismatchError
 from samebits.formats.timeline import Frame
 
 _HAS_ANIMATION, _HAS_EXIF, _NO_BLENDING = 0x02, 0x08, 0x02
@@ -28,7 +29,7 @@ def encode(frames: Iterable[Frame], text: Callable[[], str], threads: int) -> by
         for frame in frames:
             waiting.append(pool.submit(_frame_chunk, frame, before))
             before = frame.pixels
-            if len(waiting) > threads:
+            if len(waiting) > 2 * threads:
                 chunks.append(waiting.popleft().result())
         chunks += [future.result() for future in waiting]
     assert before is not None
@@ -46,19 +47,26 @@ def encode(frames: Iterable[Frame], text: Callable[[], str], threads: int) -> by
 
 
 def _frame_chunk(frame: Frame, before: Bytes | None) -> bytes:
-    """The rectangle that has changed. Its corner must be at even coordinates."""
+    """The rectangle that has changed, with its corner at even coordinates, decoded and compared."""
     left, top, pixels = 0, 0, frame.pixels
     if before is not None:
-        changed = (before.view(np.uint32) != pixels.view(np.uint32))[..., 0]
+        changed = _words(before) != _words(pixels)
         columns, rows = np.flatnonzero(changed.any(axis=0)), np.flatnonzero(changed.any(axis=1))
         left, top = int(columns[0]) & ~1, int(rows[0]) & ~1
         pixels = pixels[top : rows[-1] + 1, left : columns[-1] + 1]
     still = io.BytesIO()
-    Image.fromarray(pixels).save(still, "WEBP", lossless=True, method=0, quality=25)
+    Image.fromarray(pixels).save(still, "WEBP", lossless=True, exact=True, method=0, quality=0)
+    with Image.open(still) as decoded:
+        if not np.array_equal(_words(np.asarray(decoded.convert("RGBA"))), _words(pixels)):
+            raise MismatchError("the WebP encoder did not keep the pixels")
     bitstream = still.getvalue()[12:]
     assert bitstream.startswith(b"VP8L")
     place = _triples(left // 2, top // 2, pixels.shape[1] - 1, pixels.shape[0] - 1, frame.ms)
     return _chunk(b"ANMF", place + bytes([_NO_BLENDING]) + bitstream)
+
+
+def _words(pixels: Bytes) -> Words32:
+    return pixels.view(np.uint32)[..., 0]
 
 
 def _triples(*values: int) -> bytes:

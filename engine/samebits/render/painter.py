@@ -4,14 +4,14 @@ from functools import partial
 
 import numpy as np
 
-from samebits.arrays import Bytes, Ints32
+from samebits.arrays import Bytes, Ints
 from samebits.render.palettes import Palette, palette_of
 from samebits.render.view import View
 from samebits.world.scene import Figure
 from samebits.world.state import State
 
 # Two shades for each doubling: young ages differ most, and few colours keep files small.
-_AGE_SHADES = np.array([(age * age).bit_length() for age in range(256)], np.int32)
+_AGE_SHADES = np.array([(age * age).bit_length() for age in range(256)])
 _INK_OF_SIDES = {6: 0, 3: 1, 4: 2, 8: 3, 12: 4}
 
 
@@ -23,7 +23,7 @@ class Painter:
         self._by_age = figure.colour == "age"
         self._view = View(state.grid, figure)
         colours = [self._palette.empty]
-        self._shades: list[Ints32] = []
+        self._shades: list[Ints] = []
         if not state.machines:
             colours = _tile_colours(state, self._palette)
         elif self._by_age:
@@ -37,7 +37,7 @@ class Painter:
         inks = list(self._palette.inks)
         for field in state.fields:
             count = field.states - 1
-            self._shades.append(np.array([0, *range(len(colours), len(colours) + count)], np.int32))
+            self._shades.append(np.array([0, *range(len(colours), len(colours) + count)]))
             if count > len(inks) or (field.fading and count > 1):
                 colours += self._palette.graded(count)
                 count = 1  # a ramp begins with the first ink
@@ -50,7 +50,7 @@ class Painter:
         shade = partial(self._shade, state)
         return self._view.draw(shade, self._colours, self._palette.background)
 
-    def _shade(self, state: State, cells: Ints32) -> Ints32:
+    def _shade(self, state: State, cells: Ints) -> Ints:
         if not state.machines:
             return cells // state.grid.width % state.grid.shape[1]
         result = None

@@ -123,19 +123,30 @@ def scan(shapes: Shapes, canvas: Canvas, cell: int, runs: Ints32) -> tuple[int, 
 
 
 @kernel
-def blend(runs: Ints32, shades: Ints32, tints: Words, sums: Words) -> None:
-    """Add each run's weight times its tint. A tint has 16 bits for each channel."""
+def number_cells(runs: Ints32, cells: Ints) -> int:
+    """List the cells that have runs, and put each one's place in that list in its runs."""
+    count = 0
     for i in range(len(runs)):
-        tint = tints[np.uint32(shades[i])] * np.uint64(runs[i, 2] & 0xFF)
-        pixel, stop = np.uint64(runs[i, 1]), np.uint64(runs[i, 1] + (runs[i, 2] >> 8))
-        while pixel < stop:
-            sums[pixel] += tint
-            pixel += np.uint64(1)
+        if count == 0 or runs[i, 0] != cells[count - 1]:
+            cells[count] = runs[i, 0]
+            count += 1
+        runs[i, 0] = count - 1
+    return count
 
 
 @kernel
-def develop(sums: Words, base: np.uint64, pixels: Words32) -> None:
-    """Turn sums, with `base` added, into RGBA. Leaves them zero for the next frame."""
-    for i in range(sums.size):
-        total, sums[i] = np.int64(sums[i] + base) >> 4, 0
-        pixels[i] = total & 0xFF | total >> 8 & 0xFF00 | total >> 16 & 0xFF0000 | 0xFF000000
+def blend(runs: Ints32, tints: Words, changes: Words) -> None:
+    """Note where each run's weight times its tint begins and ends. A tint has 16 bits a channel."""
+    for i in range(len(runs)):
+        tint = tints[np.uint32(runs[i, 0])] * np.uint64(runs[i, 2] & 0xFF)
+        changes[np.uint32(runs[i, 1])] += tint
+        changes[np.uint32(runs[i, 1] + (runs[i, 2] >> 8))] -= tint
+
+
+@kernel
+def develop(changes: Words, total: np.uint64, pixels: Words32) -> None:
+    """Add up the changes, from `total` on, into RGBA. Leaves them zero for the next frame."""
+    for i in range(pixels.size):
+        total, changes[i] = total + changes[i], 0
+        mean = np.int64(total) >> 4
+        pixels[i] = mean & 0xFF | mean >> 8 & 0xFF00 | mean >> 16 & 0xFF0000 | 0xFF000000

@@ -42,25 +42,26 @@ class View:
         shapes = _shapes(grid, self.width, figure.outline)
         scratch = np.zeros_like(shapes.corners), np.zeros(self.width + 2, np.int64)
         canvas = raster.Canvas(self.width, self.height, 2 * figure.smooth, *scratch)
-        self._runs: list[Ints32] = []
+        self._runs: list[tuple[Ints32, Ints]] = []
         cell, room = 0, _RUNS_AT_ONCE
         while cell < grid.count:
             runs = np.empty((room, 3), np.int32)
             reached, count = raster.scan(shapes, canvas, cell, runs)
-            self._runs.append(runs[:count])
+            cells = np.empty(min(count, reached - cell), np.int64)
+            self._runs.append((runs[:count], cells[: raster.number_cells(runs[:count], cells)]))
             cell, room = reached, room * (2 if reached == cell else 1)
-        self._sums = np.zeros(self.width * self.height, np.uint64)
+        self._changes = np.zeros(self.width * self.height + 1, np.uint64)
 
-    def draw(self, shade: Callable[[Ints32], Ints32], colours: Ints, background: int) -> Bytes:
+    def draw(self, shade: Callable[[Ints], Ints], colours: Ints, background: int) -> Bytes:
         """RGBA pixels. `shade` gives each of some cells an index into `colours` (0xRRGGBB)."""
         paper = _tints(np.array([background]))
         # Differences may be negative, but they wrap round, and every total is in range again.
         tints = _tints(colours) - paper
-        for runs in self._runs:
-            raster.blend(runs, shade(runs[:, 0]), tints, self._sums)
+        for runs, cells in self._runs:
+            raster.blend(runs, tints.take(shade(cells)), self._changes)
         pixels = np.empty((self.height, self.width, 4), np.uint8)
         base = paper * raster.FULL + _tints(np.array([0x010101])) * (raster.FULL // 2)
-        raster.develop(self._sums, base[0], pixels.view(np.uint32).ravel())
+        raster.develop(self._changes, base[0], pixels.view(np.uint32).ravel())
         return pixels
 
 

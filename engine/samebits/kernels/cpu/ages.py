@@ -38,24 +38,27 @@ def age_unchanged(ages: Bytes, generations: int) -> None:
 
 
 @inline
-def note_deaths(alive: Bytes, notes: Bytes, at: int, left: int) -> None:
-    """Record which packed cells are dead with `left` generations to go.
+def note_deaths(before: Bytes, after: Bytes, notes: Bytes, at: int, left: int) -> None:
+    """Record which packed cells were dead in two generations, with an even number `left` to go.
 
     At the end, the even planes of `notes` spell in binary how many generations were left when
     each cell was last dead, which is its age. Bit b of `left` holds still for 2^b generations, so
     plane 2b needs writing only that often, from whether a cell lived through all of them. Plane
-    2b + 1 keeps that answer for the next bit. A generation thus touches two bits on average,
-    where a counter would touch eight.
+    2b - 1 keeps that answer for the next bit. A generation thus touches a bit and a half on
+    average, where a counter would touch eight.
     """
-    bits, size = notes.shape[0] // 2, alive.size
-    last = 0
+    bits = (notes.shape[0] + 1) // 2
+    last = 1
     while last < bits and not left >> last & 1:
         last += 1
-    for i in range(0, size, WIDTH):
-        lived = load(alive, i)
-        for b in range(last):
+    every = repeat(-1)
+    for i in range(0, after.size, WIDTH):
+        earlier, lived = load(before, i), load(after, i)
+        store(notes[0], at + i, (load(notes[0], at + i) | (earlier ^ every)) & lived)
+        lived = lived & earlier
+        for b in range(1, last):
             store(notes[2 * b], at + i, load(notes[2 * b], at + i) & lived)
-            lived = lived & load(notes[2 * b + 1], at + i)
+            lived = lived & load(notes[2 * b - 1], at + i)
         if last < bits:
-            store(notes[2 * last], at + i, load(notes[2 * last], at + i) | (lived ^ repeat(-1)))
-            store(notes[2 * last + 1], at + i, lived)
+            store(notes[2 * last], at + i, load(notes[2 * last], at + i) | (lived ^ every))
+            store(notes[2 * last - 1], at + i, lived)

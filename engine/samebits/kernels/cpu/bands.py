@@ -12,9 +12,10 @@ from samebits.arrays import Bytes, Ints
 from samebits.jit import inline, kernel
 from samebits.kernels.cpu.ages import age_line, note_deaths
 from samebits.kernels.cpu.layout import Layout
-from samebits.kernels.cpu.tables import next_bytes, next_packed
+from samebits.kernels.cpu.tables import next_bytes, next_packed, step_square_column
 from samebits.kernels.cpu.vector import EACH_BYTE, WIDTH, load, repeat, store
 
+_COLUMN_ROWS = 32
 _Lines = tuple[int, int, int, int]
 """One tile's lines in some rows: the tile, the first byte, the first row, and how many."""
 
@@ -96,14 +97,19 @@ def _step_lines(
 def _step_rows(
     layout: Layout, work: Work, old: Bytes, new: Bytes, start: int, rows: tuple[int, int]
 ) -> None:
+    if work.packed and layout.moore:
+        # A few rows at a time, so that neighbouring columns find them in the fastest cache.
+        for y in range(0, rows[1] - rows[0], _COLUMN_ROWS):
+            first, count = start + y * layout.pitch, min(_COLUMN_ROWS, rows[1] - rows[0] - y)
+            for i in range(layout.span // WIDTH):
+                step_square_column(old, new, first + i * WIDTH, layout.pitch, count, work.rule)
+        return
     for tile in range(layout.tiles):
         lines = tile, start + tile * layout.pitch, rows[0] % layout.height, rows[1] - rows[0]
         degree = layout.degrees[tile]
         # With the degree as a constant the loops unroll, and the rule stays in registers.
         if not work.packed:
             _step_lines(layout, work.rule, old, new, lines, degree, False)
-        elif degree == 8:
-            _step_lines(layout, work.rule, old, new, lines, 8, True)
         elif degree == 6:
             _step_lines(layout, work.rule, old, new, lines, 6, True)
         elif degree == 12:
@@ -133,10 +139,11 @@ def _step_band(
         _fill_ghosts(layout, old, start - layout.reach * row, lines)
         _step_rows(layout, work, old, new, start, (upper, lower))
         left = work.steps - 1 - done - step
-        if left < work.aged and work.packed:
-            note_deaths(new[own : own + size], work.ages, home, left)
-        elif left < work.aged:
+        if left < work.aged and not work.packed:
             age_line(old[own:], new[own:], work.ages[0][home : home + size])
+        elif left < work.aged and left % 2 == 0:
+            before = old if left + 1 < work.aged else new
+            note_deaths(before[own:], new[own : own + size], work.ages, home, left)
     _copy(scratch[steps & 1], own, work.planes[~turn & 1], home, size)
 
 

@@ -17,7 +17,7 @@ from samebits.tilings.periodic import Neighbourhood
 
 BAND_BYTES = 96 << 10
 """Two bands and their ages fit the second-level cache of current processors."""
-MAX_DEPTH = 64
+MAX_DEPTH = 32
 BYTES_FOR_A_THREAD = 2 << 20
 """A thread must step this many bytes between meetings, or waking it costs more than it saves."""
 
@@ -59,7 +59,8 @@ class CountsRunner:
         threads, band, depth = self.plan(steps, threads)
         aged = 0 if ages is None else min(steps, MAX_AGE)
         planes = self._buffer("planes", layout.height, 2)
-        notes = self._buffer("ages", layout.height, 2 * aged.bit_length() if self._packed else 1)
+        noted = 2 * aged.bit_length() - 1 if self._packed and aged else 1
+        notes = self._buffer("ages", layout.height, noted)
         scratch = self._buffer("scratch", band + 2 * depth * layout.reach, 2 * threads)
         work = Work(self._packed, self._rule, planes, notes, steps, aged, depth, band)
         passes = -(-steps // depth)

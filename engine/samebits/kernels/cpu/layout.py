@@ -29,6 +29,8 @@ class Layout(NamedTuple):
     """The spare bytes before the first line of a buffer."""
     reach: int
     """The most rows that lie between neighbours."""
+    moore: bool
+    """Whether the neighbours are the eight around a square."""
     wraps: bool
     outside: int
     """The byte that fills a row past a boundary that does not wrap."""
@@ -78,6 +80,7 @@ def lay_out(grid: Grid, kind: Neighbourhood, packed: bool) -> Layout:
         pitch=span + margin,
         margin=margin,
         reach=max(abs(other.v) for other in distinct),
+        moore=(grid.family, kind) == ("square", "touch"),
         wraps=grid.wraps,
         outside=(0xFF if packed else 1) if grid.boundary == "live" else 0,
         degrees=np.array([len(others) for others in stencil]),

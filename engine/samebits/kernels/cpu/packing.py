@@ -52,7 +52,7 @@ def unpack_ages(
     """Bring ages on by `aged` generations, from the planes of `note_deaths`. `runs` is scratch."""
     for line in range(rows[0] * layout.tiles, rows[1] * layout.tiles):
         for strip in range(-(-layout.width // layout.span)):
-            for b in range(notes.shape[0] // 2):
+            for b in range((notes.shape[0] + 1) // 2):
                 _move(notes[2 * b][_line(layout, line)], strip, 1, runs, b, 0xFF if b else 0)
             part = ages[_strip(layout, line, strip)]
             for i in range(part.size):

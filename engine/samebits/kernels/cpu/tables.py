@@ -9,7 +9,16 @@ import numpy as np
 
 from samebits.arrays import Bytes, Ints
 from samebits.jit import inline
-from samebits.kernels.cpu.vector import EACH_BYTE, Vector, at_most, constant, load, repeat
+from samebits.kernels.cpu.vector import (
+    EACH_BYTE,
+    Vector,
+    at_most,
+    constant,
+    fused,
+    load,
+    repeat,
+    store,
+)
 from samebits.rules.forms import MAX_COUNT, Counts
 
 MAX_PACKED_DEGREE = 31
@@ -17,8 +26,12 @@ _COUNTS = MAX_COUNT + 1
 
 
 def as_masks(form: Counts) -> Ints:
-    """A two-state table for `next_packed`: each entry as no bits or all bits."""
-    return -np.frombuffer(b"".join(form.table), np.uint8).astype(np.int64)
+    """A two-state table for `next_packed`: each entry as no bits or all bits.
+
+    Then, for each pair of counts, whether a cell can live at either: most rules need few pairs.
+    """
+    table = np.frombuffer(b"".join(form.table), np.uint8).astype(np.int64)
+    return np.concatenate([-table, table.reshape(2, -1, 2).max(axis=(0, 2))])
 
 
 def as_boxes(form: Counts, degree: int) -> Ints:
@@ -39,17 +52,20 @@ def as_boxes(form: Counts, degree: int) -> Ints:
     return np.array(boxes, np.int64).astype(np.uint8).repeat(8).view(np.int64)
 
 
-@inline
+@fused
 def _pick(mask: Vector, yes: Vector, no: Vector) -> Vector:
     return no ^ (mask & (yes ^ no))
+
+
+@fused
+def _carry(a: Vector, b: Vector, c: Vector) -> Vector:
+    return (a & b) | (c & (a | b))
 
 
 @inline
 def _add(a: Vector, b: Vector, c: Vector) -> tuple[Vector, Vector]:
     """A full adder for every bit: the sums and the carries."""
-    total = a ^ b ^ c
-    # In this form the carry is one ternary instruction: LLVM splits the usual majority in two.
-    return total, (a & c) | ((a | c) & (total ^ repeat(-1)))
+    return a ^ b ^ c, _carry(a, b, c)
 
 
 @inline
@@ -63,15 +79,22 @@ def _outcome(masks: Ints, count: int, own: Vector) -> Vector:
 
 
 @inline
+def _pair(masks: Ints, base: int, degree: int, own: Vector, c1: Vector) -> Vector:
+    """The new cells, supposing that each count is `base` plus its lowest bit."""
+    if not constant(masks, 2 * _COUNTS + (base >> 1)):
+        return repeat(0)
+    if base == degree:
+        return _outcome(masks, base, own)
+    return _pick(c1, _outcome(masks, base + 1, own), _outcome(masks, base, own))
+
+
+@inline
 def _outcomes(masks: Ints, base: int, degree: int, own: Vector, c1: Vector, c2: Vector) -> Vector:
     """The new cells, supposing that each count is `base` plus its two lowest bits."""
-    result = _outcome(masks, base, own)
-    if base + 1 <= degree:
-        result = _pick(c1, _outcome(masks, base + 1, own), result)
-    if base + 2 <= degree:
-        upper = _pick(c1, _outcome(masks, base + 3, own), _outcome(masks, base + 2, own))
-        result = _pick(c2, upper, result)
-    return result
+    lower = _pair(masks, base, degree, own, c1)
+    return (
+        _pick(c2, _pair(masks, base + 2, degree, own, c1), lower) if base + 2 <= degree else lower
+    )
 
 
 @inline
@@ -88,7 +111,13 @@ def next_packed(cells: Bytes, at: int, offsets: Ints, degree: int, masks: Ints) 
         c2, carry = _add(c2, first, second)
         c4, carry = c4 ^ carry, c4 & carry
         c8, c16 = c8 ^ carry, c16 | (c8 & carry)
-    own, every = load(cells, at), repeat(-1)
+    return _apply(masks, degree, load(cells, at), (c1, c2, c4, c8, c16))
+
+
+@inline
+def _apply(masks: Ints, degree: int, own: Vector, count: tuple[Vector, ...]) -> Vector:
+    c1, c2, c4, c8, c16 = count
+    every = repeat(-1)
     result = _outcomes(masks, 0, degree, own, c1, c2)
     for group in range(1, (degree >> 2) + 1):
         # Of the groups whose bits are all in a count, the last is the count's own.
@@ -96,6 +125,33 @@ def next_packed(cells: Bytes, at: int, offsets: Ints, degree: int, masks: Ints) 
         within = within & (c16 if group & 4 else every)
         result = _pick(within, _outcomes(masks, 4 * group, degree, own, c1, c2), result)
     return result
+
+
+@inline
+def step_square_column(old: Bytes, new: Bytes, at: int, pitch: int, rows: int, masks: Ints) -> None:
+    """`next_packed` down a column of vectors, for the eight neighbours of squares.
+
+    Each line's sum serves three rows, so a vector takes three loads and not nine.
+    """
+    above, above2 = _add(
+        load(old, at - pitch - 1), load(old, at - pitch), load(old, at - pitch + 1)
+    )
+    left, own, right = load(old, at - 1), load(old, at), load(old, at + 1)
+    level, level2 = _add(left, own, right)
+    for _ in range(rows):
+        beside, beside2 = level ^ own, left & right
+        left, under, right = (
+            load(old, at + pitch - 1),
+            load(old, at + pitch),
+            load(old, at + pitch + 1),
+        )
+        below, below2 = _add(left, under, right)
+        c1, carry = _add(above, beside, below)
+        twos, fours = _add(above2, beside2, below2)
+        c2, carry = twos ^ carry, twos & carry
+        store(new, at, _apply(masks, 8, own, (c1, c2, fours ^ carry, fours & carry, repeat(0))))
+        above, above2, level, level2, own = level, level2, below, below2, under
+        at += pitch
 
 
 @inline

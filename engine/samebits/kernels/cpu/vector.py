@@ -6,10 +6,11 @@ Loads and stores are unchecked: the caller pads its arrays.
 
 import operator
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from samebits.arrays import Bytes, Ints
@@ -38,6 +39,7 @@ class _VectorType(types.Type):  # type: ignore[misc]
 _VECTOR = _VectorType("samebits.Vector")
 register_model(_VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _WORDS))
 
+_Logic = Callable[[Vector, Vector, Vector], Vector]
 _Build = Callable[..., Any]
 
 
@@ -104,6 +106,24 @@ def _at_most(_: Any, value: Any, limit: Any) -> Any:
         return builder.bitcast(builder.sext(holds, _BYTES), _WORDS)
 
     return _VECTOR(_VECTOR, _VECTOR), build
+
+
+def fused(function: _Logic) -> _Logic:
+    """A bitwise function of three vectors, as one instruction where there is AVX-512.
+
+    Left to itself, LLVM spends two on many of them.
+    """
+    truth_table = cast(Callable[[int, int, int], int], function)(0xF0, 0xCC, 0xAA)
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if "+avx512f" not in context.codegen().magic_tuple()[2].split(","):
+            return context.compile_internal(builder, function, signature, args)
+        kind = ir.FunctionType(_WORDS, [_WORDS, _WORDS, _WORDS, ir.IntType(32)])
+        name = "llvm.x86.avx512.pternlog.q.512"
+        instruction = cgutils.get_or_insert_function(builder.module, kind, name)
+        return builder.call(instruction, [*args, ir.IntType(32)(truth_table)])
+
+    return cast(_Logic, intrinsic(lambda _, a, b, c: (_VECTOR(_VECTOR, _VECTOR, _VECTOR), build)))
 
 
 load: Callable[[Bytes, int], Vector] = intrinsic(_load)
