@@ -17,6 +17,7 @@ theme:
       toggle: {icon: material/weather-sunny, name: Switch to light}
 
 plugins: [search, samebits]
+hooks: [docs_hooks/reference.py]
 
 markdown_extensions:
   - admonition
@@ -30,7 +31,7 @@ validation:
   omitted_files: warn
 
 nav:
-  - index.md
+  - Introduction: index.md
   - Automata:
       - tilings.md
       - life.md
@@ -38,3 +39,19 @@ nav:
       - elementary.md
       - ants.md
       - worlds.md
+      - gallery.md
+  - Manual:
+      - manual/tutorial.md
+      - manual/figures.md
+      - manual/claims.md
+      - manual/writing.md
+      - manual/building.md
+      - manual/reproducibility.md
+      - manual/performance.md
+      - manual/architecture.md
+  - Reference:
+      - reference/scenes.md
+      - reference/commands.md
+      - reference/python.md
+      - reference/formats.md
+      - reference/limits.md

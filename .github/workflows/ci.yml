@@ -35,6 +35,8 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # a review draws old pictures with the engine that pinned them
       - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
@@ -42,6 +44,16 @@ jobs:
       - uses: actions/upload-pages-artifact@v4
         with:
           path: site
+      - name: Write the review
+        if: failure() || github.event_name == 'pull_request'
+        env:
+          BASE: ${{ github.event.pull_request.base.sha || 'HEAD' }}
+        run: ./run samebits pins review --against "$BASE" --output review.html
+      - uses: actions/upload-artifact@v4
+        if: failure() || github.event_name == 'pull_request'
+        with:
+          name: review
+          path: review.html
 
   deploy:
     if: github.event_name == 'push' && github.ref == 'refs/heads/main'

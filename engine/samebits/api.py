@@ -14,8 +14,8 @@ from samebits.arrays import Bytes
 from samebits.errors import located, unknown
 from samebits.formats import geojson
 from samebits.world import checks, exports, parsing
+from samebits.world.panels import restyled
 from samebits.world.resolving import resolve
-from samebits.world.scene import plain
 from samebits.world.simulation import Simulation
 from samebits.world.sources import PICTURE_KINDS, read_scene, to_json
 
@@ -77,33 +77,36 @@ class World:
         """The present state as a Pillow image. Keywords replace keys of the scene's `[figure]`."""
         from PIL import Image
 
-        from samebits.render.painter import Painter
+        from samebits.render.figure import Shot
 
-        world = self._with_figure(figure)
-        return Image.fromarray(Painter(world.state, world.scene.figure).draw(world.state))
+        return Image.fromarray(next(Shot(self._with_figure(figure), "png").frames()).pixels)
 
     def save(self, path: str | os.PathLike[str], **figure: Any) -> None:
         """Write the kind of file that the ending names.
 
-        `.json` is the scene with its log. `.png` is a still; `.webp`, `.gif` and `.apng` are the
-        figure's animation from here on. `.rle`, `.npy` and `.geojson` hold the first field.
-        Keywords replace keys of the scene's `[figure]`.
+        `.json` is the scene with its log. `.png` and `.svg` are stills; `.webp`, `.gif` and
+        `.apng` are the figure's animation from here on. `.rle`, `.npy` and `.geojson` hold the
+        first field. Keywords replace keys of the scene's `[figure]`.
         """
         target = Path(path)
         with located(target):
             write(self._with_figure(figure), target, target.suffix.lower()[1:])
 
     def _with_figure(self, keys: Mapping[str, Any]) -> Simulation:
-        world = self._world.fork()
-        if keys:
-            figure = parsing.from_data({"figure": {**plain(world.scene.figure), **keys}}).figure
-            world.scene = resolve(replace(world.scene, figure=figure), None)
+        if not keys:
+            return self._world
+        scene, world = resolve(restyled(self._world.scene, keys), None), self._world.fork()
+        if scene.starts_like(world.scene) and scene.steps == world.scene.steps:
+            world.scene = scene
+        else:  # a sheet has put its first panel in this world's place
+            world = Simulation(scene, world.threads)
+            world.replay(scene)
         return world
 
     def _repr_png_(self) -> bytes:
-        from samebits.render.figure import render
+        from samebits.render.figure import Shot
 
-        return render(self._world, "png").data
+        return Shot(self._world, "png").encode().data
 
     def __repr__(self) -> str:
         grid = self._world.state.grid
@@ -146,9 +149,9 @@ def write(world: Simulation, path: Path, kind: str) -> None:
     state = world.state
     with files.replacing(path) as file:
         if kind in PICTURE_KINDS:
-            from samebits.render.figure import render
+            from samebits.render.figure import Shot
 
-            file.write(render(world.fork(), kind).data)
+            file.write(Shot(world, kind).encode().data)
         elif kind == "json":
             text = to_json(replace(world.scene, record=world.record()))
             file.write(text.encode() + b"\n")
@@ -168,6 +171,6 @@ def check_writable(world: Simulation, kinds: Collection[str]) -> None:
         geojson.check_size(world.state.grid)
     for kind in PICTURE_KINDS:
         if kind in kinds:
-            from samebits.render.figure import checked_figure
+            from samebits.render.figure import Shot
 
-            checked_figure(world, kind)
+            Shot(world, kind)

@@ -6,13 +6,17 @@ import platform
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from platformdirs import user_cache_path
 
 from samebits.errors import InputError
 
 PACKAGE = Path(__file__).resolve().parent
-_LIBRARIES = ("llvmlite", "msgspec", "numba", "numpy", "pillow")
+IN_CHECKOUT = not (PACKAGE / "shipped").is_dir()
+SHIPPED = PACKAGE.parents[1] if IN_CHECKOUT else PACKAGE / "shipped"
+"""The engine's pins, the Snakefile and the profiles. A wheel carries them inside the package."""
+_LIBRARIES = ("llvmlite", "matplotlib", "msgspec", "numba", "numpy", "pillow")
 _CODE_SETTINGS = (
     "NUMBA_CPU_NAME",
     "NUMBA_CPU_FEATURES",
@@ -51,20 +55,29 @@ def sources(pattern: str = "**/*.py") -> list[Path]:
     return [path for path in PACKAGE.glob(pattern) if not path.name.startswith(".")]
 
 
+class EngineKey(NamedTuple):
+    """Digests of all but the scene that could change a result."""
+
+    source: str
+    libraries: str
+    processor: str
+
+    def __str__(self) -> str:
+        return "-".join(self)
+
+
 @cache
-def engine_key() -> str:
-    """A key for all that could change a result: source, libraries, back end and processor."""
+def engine_key() -> EngineKey:
     from importlib.metadata import version
 
     from llvmlite import binding
 
-    return digest(
-        files_digest(sources()),
-        platform.python_version(),
-        *map(version, _LIBRARIES),
-        "cpu",
+    processor = digest(
+        "cpu",  # the back end
         binding.get_process_triple(),
         binding.get_host_cpu_name(),
         binding.get_host_cpu_features().flatten(),
         *(os.environ.get(name, "") for name in _CODE_SETTINGS),
     )
+    libraries = digest(platform.python_version(), *map(version, _LIBRARIES))
+    return EngineKey(files_digest(sources()), libraries[:8], processor[:8])

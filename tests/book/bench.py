@@ -47,7 +47,9 @@ FILES = {
 class Bench:
     def __init__(self, root):
         self.root = Path(root)
-        self.environment = os.environ | {"PYTHONPATH": str(self.root / "engine")}
+        programs = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        self.environment = os.environ | {"PYTHONPATH": str(self.root / "engine"), "PATH": programs}
+        self.environment["PYTHONIOENCODING"] = "utf-8"
 
     @classmethod
     def make(cls, root):
@@ -74,7 +76,7 @@ class Bench:
         os.utime(self.root / name, (1e9, 1e9))
 
     def start(self, name, *arguments, **options):
-        program = shutil.which(name, path=Path(sys.executable).parent)
+        program = shutil.which(name, path=self.environment["PATH"])
         output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
         return subprocess.Popen(
             [program, *arguments], cwd=self.root, env=self.environment, **output | options

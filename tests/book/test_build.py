@@ -16,7 +16,8 @@ def test_a_scene_edited_under_an_older_mtime(book):
     book.edit("docs_scenes/soup.toml", "step = 8", "step = 9")
     output = book.build(status=1)
     assert rendered(output) == ["soup"]
-    assert "soup: the scene or a file that it names has changed" in output
+    assert "render soup: the scene changed" in output
+    assert "soup: the scene has changed (commands[0].step from 8 to 9)" in output
     assert "samebits pins accept soup" in output
     assert "figures/soup.png" not in book.contents("figures")
     assert book.contents("pins") == pins
@@ -53,13 +54,14 @@ def test_a_harmless_edit_to_the_engine_renders_again_and_touches_no_pin(book):
     book.edit("engine/samebits/render/painter.py", "import numpy", "import  numpy")
     output = book.build()
     assert "gate: " in output
+    assert "render soup: the engine's source changed" in output
     assert rendered(output) == BOTH
     assert (times(book), book.contents("pins")) == (before, pins)
 
 
 def test_an_edit_to_the_engine_that_moves_pixels(book):
     book.edit("engine/samebits/render/palettes.py", "0xF1EDE4", "0xF1EDE5")
-    assert "the pixels have moved" in book.build(status=1)
+    assert "the scene is the same, but the pixels moved" in book.build(status=1)
     assert not book.contents("figures")
 
 

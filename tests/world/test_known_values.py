@@ -1,10 +1,9 @@
 import math
 
-import numpy as np
 import pytest
 
 import samebits
-from tests.support import ROOT, THREE_AUTOMATA, world
+from tests.support import THREE_AUTOMATA, world
 
 
 def test_the_three_automata_reach_jetcarps_published_cells(tmp_path):
@@ -40,9 +39,3 @@ def test_langtons_ant():
 def test_rule_90_is_pascals_triangle():
     row = world({"rule": "W90"}, size=(101, 51)).step(1000).cells[50]
     assert row[::2].tolist() == [math.comb(50, k) % 2 for k in range(51)]
-
-
-def test_the_books_gun_loops_in_30_generations():
-    gun = samebits.load(ROOT / "docs_scenes/life/gun.toml")
-    first = gun.cells
-    assert [n for n in range(1, 31) if np.array_equal(gun.step().cells, first)] == [30]

@@ -4,7 +4,7 @@ import jsonschema
 import pytest
 
 import samebits
-from samebits.world.scene import json_schema
+from samebits.world.schema import schema
 from samebits.world.sources import config_hash, read_scene
 from tests.support import ROOT, THREE_AUTOMATA, cli, soup, world
 
@@ -125,7 +125,7 @@ def test_a_saved_scene_holds_the_log_and_replays_without_its_files(tmp_path):
     (tmp_path / "glider.rle").unlink()
     saved = json.loads((tmp_path / "saved.json").read_text())
     assert (saved["format"], saved["commands"]) == (1, [{"step": 7}])
-    jsonschema.validate(saved, json.loads(json_schema()))
+    jsonschema.validate(saved, schema())
     assert samebits.load(tmp_path / "saved.json").hash == ours.hash
 
 

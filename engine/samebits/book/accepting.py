@@ -7,6 +7,7 @@ from samebits import files
 from samebits.book import checking, engine_pins, gate, pins
 from samebits.book.book import Book
 from samebits.errors import InputError, MismatchError, suggestion
+from samebits.installation import IN_CHECKOUT
 
 _HEADING = "## Changes to the engine's pins"
 
@@ -15,7 +16,7 @@ def accept(book: Book, patterns: Sequence[str], new: bool, reason: str) -> Itera
     """Pin what the patterns name and, if `new`, whatever has no pin. Yields each id written."""
     rows = [pattern for pattern in patterns if ":" in pattern]
     figures = _matching([pattern for pattern in patterns if ":" not in pattern], book.ids, "figure")
-    if rows or (new and engine_pins.IN_CHECKOUT):
+    if rows or (new and IN_CHECKOUT):
         yield from _accept_rows(rows, new, " ".join(reason.split()))
     if new:
         figures += [name for name in book.ids if not book.pin_path(name).exists()]
@@ -48,7 +49,7 @@ def _accept_figures(book: Book, ids: list[str]) -> Iterator[str]:
 def _accept_rows(patterns: Sequence[str], new: bool, reason: str) -> list[str]:
     from samebits.book import probes
 
-    if not engine_pins.IN_CHECKOUT:
+    if not IN_CHECKOUT:
         raise InputError("the engine's pins can change only in a checkout of samebits")
     pinned, now = engine_pins.read(), probes.measure()
     named = _matching(patterns, {**pinned, **now}, "engine pin")

@@ -1,18 +1,20 @@
 """Where a book keeps things, and its scenes as they are now."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from samebits import installation
 from samebits.errors import InputError
-from samebits.world.scene import Scene
+from samebits.installation import EngineKey
+from samebits.world.scene import Claims, Scene
 from samebits.world.sources import config_hash, read_scene
 
 SCENES = "docs_scenes"
 WORK = ".samebits"
 RESULT = WORK + "/renders/{id}/{key}.json"
+CLAIMS = WORK + "/claims/{id}/{key}.json"
 ID = r"\w[\w.+-]*(?:/\w[\w.+-]*)*"
 
 
@@ -22,6 +24,7 @@ class Source:
 
     id: str
     scene: Scene
+    engine: EngineKey = field(default_factory=installation.engine_key)
 
     @cached_property
     def config(self) -> str:
@@ -30,12 +33,23 @@ class Source:
     @property
     def key(self) -> str:
         """Names a render by everything that went into it, so no render can be stale."""
-        return f"{self.config[:24]}-{installation.engine_key()}"
+        return f"{self.config[:20]}-{self.engine}"
 
     @property
     def result_path(self) -> str:
         """Where its render is described, from the book's root. The pictures lie beside that."""
         return RESULT.format(id=self.id, key=self.key)
+
+    @property
+    def claims_need_running(self) -> bool:
+        """A render already gives the population."""
+        return self.scene.claims != Claims(population=self.scene.claims.population)
+
+    @property
+    def claims_path(self) -> str:
+        """Where the verdict on its claims is kept. They have a key of their own."""
+        claims = installation.digest(self.config, repr(self.scene.claims))
+        return CLAIMS.format(id=self.id, key=f"{claims}-{self.engine}")
 
 
 class Book:
@@ -66,6 +80,9 @@ class Book:
 
     def pin_path(self, figure: str) -> Path:
         return self.root / "pins" / "figures" / f"{figure}.toml"
+
+    def renders(self, figure: str) -> Path:
+        return (self.root / RESULT.format(id=figure, key="")).parent
 
     def shown(self, path: Path) -> str:
         """A path as messages give it."""

@@ -1,16 +1,18 @@
 """Each figure against its pin and its claims."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 from samebits import files
 from samebits.book import pins, results
 from samebits.book.book import WORK, Book, Source
+from samebits.book.drift import Drift, drift
 from samebits.errors import InputError, MismatchError
-from samebits.world.checks import false_claims
+from samebits.world.checks import false_population
+
+_MOST_EXPLAINED = 20
 
 
 @dataclass(frozen=True)
@@ -22,25 +24,31 @@ class Verdict:
     result: results.Result | None = None
     broken: str | None = None
     false_claims: list[str] = field(default_factory=list)
-    drift: str | None = None
-    pinned: bool = True
+    drift: Drift | None = None
 
     @property
     def faults(self) -> list[str]:
-        return [fault for fault in (self.broken, *self.false_claims, self.drift) if fault]
+        found = (self.broken, *self.false_claims, self.drift.text if self.drift else None)
+        return [fault for fault in found if fault]
 
 
-def judge(book: Book, ids: Iterable[str] | None = None) -> list[Verdict]:
-    """Check figures, rendering those that the cache lacks. The gate must have been passed.
+def judge(
+    book: Book, ids: Iterable[str] | None = None, say: Callable[[str], object] = str
+) -> list[Verdict]:
+    """Check figures, first doing whatever work the cache lacks. `say` hears why each is rendered.
 
     The pictures of those that fail are kept in the book's folder of rejected ones.
     """
     sources = {figure: book.source(figure) for figure in (book.ids if ids is None else ids)}
     readable = [source for source in sources.values() if isinstance(source, Source)]
     outcomes = {source.id: results.stored(book, source) for source in readable}
-    if missing := [source for source in readable if outcomes[source.id] is None]:
-        _render(book, missing)
-        outcomes.update((source.id, results.stored(book, source)) for source in missing)
+    unrendered = [source for source in readable if outcomes[source.id] is None]
+    unproved = [source for source in readable if results.stored_claims(book, source) is None]
+    if unrendered or unproved:
+        for source in unrendered:
+            say(f"render {source.id}: {results.why_missing(book, source)}")
+        _work(book, unrendered, unproved)
+        outcomes.update((source.id, results.stored(book, source)) for source in unrendered)
     verdicts = [
         _verdict(book, name, source, outcomes.get(name)) for name, source in sources.items()
     ]
@@ -52,13 +60,16 @@ def judge(book: Book, ids: Iterable[str] | None = None) -> list[Verdict]:
     return verdicts
 
 
-def _render(book: Book, sources: list[Source]) -> None:
-    from samebits.book.rendering import render_source
+def _work(book: Book, unrendered: list[Source], unproved: list[Source]) -> None:
+    from samebits.book.rendering import check_claims, render_source
     from samebits.kernels.cpu.backend import default_threads
 
     pool = ThreadPoolExecutor(default_threads())
     try:
-        list(pool.map(partial(render_source, book), sources))
+        tasks = [pool.submit(render_source, book, source) for source in unrendered]
+        tasks += [pool.submit(check_claims, book, source) for source in unproved]
+        for task in tasks:
+            task.result()
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -71,18 +82,18 @@ def _verdict(
 ) -> Verdict:
     if isinstance(source, InputError):
         return Verdict(figure, broken=str(source))
-    assert outcome is not None
     if isinstance(outcome, results.Refusal):
-        return Verdict(
-            figure, source, broken=f"{book.shown(book.scene_path(figure))}: {outcome.reason}"
-        )
-    claims = false_claims(source.scene.claims, outcome.population)
+        return Verdict(figure, broken=f"{book.shown(book.scene_path(figure))}: {outcome.reason}")
+    claims = results.stored_claims(book, source)
+    if outcome is None or claims is None:
+        return Verdict(figure, broken="its render left the cache during the build; build again")
+    claims = false_population(source.scene.claims, outcome.numbers.population) + claims
     try:
         pin = pins.read_pin(book.pin_path(figure))
+        moved = drift(pin, outcome.pin) if pin else Drift("pin", "it has no pin")
     except InputError as error:
-        return Verdict(figure, source, outcome, None, claims, str(error))
-    drift = pins.drift(pin, outcome.pin) if pin else "it has no pin"
-    return Verdict(figure, source, outcome, None, claims, drift, pinned=pin is not None)
+        moved = Drift("pin", str(error))
+    return Verdict(figure, source, outcome, None, claims, moved)
 
 
 def copy_pictures(book: Book, verdicts: Iterable[Verdict], folder: Path) -> set[Path]:
@@ -96,22 +107,29 @@ def copy_pictures(book: Book, verdicts: Iterable[Verdict], folder: Path) -> set[
     return copies
 
 
-def explain(verdict: Verdict) -> str:
+def explain(verdict: Verdict, rejected: bool = True) -> str:
     """What is wrong with a figure, and what to do next."""
     lines = [f"{verdict.id}: {'; '.join(verdict.faults)}"]
-    if verdict.result:
+    if verdict.result and rejected:
         kind = "webp" if "webp" in verdict.result.files else "png"
-        lines.append(f"    Look at {WORK}/rejected/{verdict.id}.{kind}")
-        if verdict.false_claims:
-            lines.append("    Mend the scene or the claim: accepting a pin cannot override one.")
-        else:
-            lines.append(f"    If that is right, run: samebits pins accept {verdict.id}")
-    return "\n".join(lines)
+        lines.append(f"Look at {WORK}/rejected/{verdict.id}.{kind}, or run: samebits pins review")
+    if verdict.false_claims:
+        lines.append("Mend the scene or the claim: accepting a pin cannot override one.")
+    elif verdict.drift:
+        if verdict.drift.blames_engine:
+            lines.append(
+                "The cause is in the engine or this computer: read samebits's CHANGELOG.md."
+            )
+        lines.append(f"If the new figure is right, run: samebits pins accept {verdict.id}")
+    return "\n    ".join(lines)
 
 
 def insist(verdicts: list[Verdict]) -> None:
-    """Raise, with every failure in one message, unless all figures passed."""
+    """Raise, with the failures in one message, unless all figures passed."""
     if failed := [verdict for verdict in verdicts if verdict.faults]:
-        kind = InputError if any(verdict.broken for verdict in failed) else MismatchError
-        heading = f"{len(failed)} of {len(verdicts)} figures failed their check"
-        raise kind("\n  ".join([heading, *map(explain, failed)]))
+        failed.sort(key=lambda verdict: not (verdict.broken or verdict.false_claims))
+        lines = [f"{len(failed)} of {len(verdicts)} figures failed their check"]
+        lines += map(explain, failed[:_MOST_EXPLAINED])
+        if rest := failed[_MOST_EXPLAINED:]:
+            lines.append(f"and also {', '.join(verdict.id for verdict in rest)}")
+        raise (InputError if any(v.broken for v in failed) else MismatchError)("\n  ".join(lines))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from samebits import files
 from samebits.errors import InputError, located
-from samebits.installation import PACKAGE
+from samebits.installation import SHIPPED
 
 Rows = Mapping[str, tuple[str, ...]]
 """By ids such as geometry:hex."""
@@ -16,9 +16,7 @@ _COLUMNS = {
     "semantics": "rule family, its version, hash of the cells that its examples reach",
 }
 
-IN_CHECKOUT = not (PACKAGE / "pins").is_dir()
-"""A wheel carries the pins inside the package. A checkout has them at its root."""
-FOLDER = (PACKAGE.parents[1] if IN_CHECKOUT else PACKAGE) / "pins"
+FOLDER = SHIPPED / "pins"
 
 
 def paths() -> list[Path]:

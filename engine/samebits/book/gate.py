@@ -9,7 +9,7 @@ _MOST_SHOWN = 12
 
 def gate_key() -> str:
     return installation.digest(
-        installation.engine_key(), installation.files_digest(engine_pins.paths())
+        *installation.engine_key(), installation.files_digest(engine_pins.paths())
     )
 
 
@@ -30,7 +30,7 @@ def pass_gate(afresh: bool = False) -> None:
     lines = [f"the engine fails {len(found)} of its pins, so the gate stops the build"]
     lines += [f"{name} {found[name]}" for name in rows[:_MOST_SHOWN]]
     lines += [f"and {len(rows) - _MOST_SHOWN} more"] * (len(rows) > _MOST_SHOWN)
-    if engine_pins.IN_CHECKOUT:
+    if installation.IN_CHECKOUT:
         lines.append('If the change is meant, run: samebits pins accept ID... --reason "why"')
     else:
         lines.append(

@@ -1,4 +1,4 @@
-"""A figure's pin: its recorded hashes, layer by layer, so that a failure can say where it began."""
+"""A figure's pin: its scene and its hashes, layer by layer, so a failure can say where it began."""
 
 import tomllib
 from pathlib import Path
@@ -10,43 +10,42 @@ from samebits import files
 from samebits.errors import InputError
 
 
-class Pin(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """`states` maps generations to state hashes, and `pictures` file endings to picture hashes."""
+class Pin(
+    msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, kw_only=True
+):
+    """A pin of kind "pixels" has `pictures`, and one of kind "data" has `data`."""
 
     format: Literal[1]
-    kind: Literal["pixels"]
+    kind: Literal["pixels", "data"]
     config: str
+    scene: str
+    """The text that `config` is the hash of. A review draws the old picture from it."""
     geometry: str
+    panels: list[str] = []
+    """Each panel's state hash."""
+    data: str | None = None
+    frames: str | None = None
+    """An animation's picture hash without its timing."""
     states: dict[str, str]
-    pictures: dict[str, str]
+    """State hashes, by generation."""
+    pictures: dict[str, str] = {}
+    """Picture hashes, by file ending."""
 
 
-def read_pin(path: Path) -> Pin | None:
-    if not path.exists():
-        return None
+def parse_pin(data: bytes) -> Pin:
     try:
-        return msgspec.convert(tomllib.loads(files.read(path).decode("utf-8-sig")), Pin)
+        return msgspec.convert(tomllib.loads(data.decode("utf-8-sig")), Pin)
     except (ValueError, msgspec.ValidationError) as error:
         raise InputError(f"its pin cannot be read: {error}") from None
 
 
+def read_pin(path: Path) -> Pin | None:
+    return parse_pin(files.read(path)) if path.exists() else None
+
+
 def write_pin(path: Path, pin: Pin) -> None:
-    files.write(path, msgspec.toml.encode(pin))
+    import tomli_w
 
-
-def drift(pinned: Pin, now: Pin) -> str | None:
-    """The first layer that differs, in words."""
-    if pinned.config != now.config:
-        same = pinned.pictures == now.pictures
-        return "the scene or a file that it names has changed" + ", to the same picture" * same
-    if pinned.geometry != now.geometry:
-        return "the scene is the same, but the tiling's geometry has moved"
-    agreed = None
-    for generation, state in now.states.items():
-        if pinned.states.get(generation) != state:
-            when = f"between generations {agreed} and {generation}" if agreed else "at the start"
-            return f"the scene is the same, but its state moved {when}"
-        agreed = generation
-    if pinned != now:
-        return "the scene and its states are the same, but the pixels have moved"
-    return None
+    # As a literal string, the scene's JSON needs no escapes and stays readable in a diff.
+    text = tomli_w.dumps(msgspec.to_builtins(msgspec.structs.replace(pin, scene="")))
+    files.write(path, text.replace('scene = ""', f"scene = '{pin.scene}'", 1).encode())

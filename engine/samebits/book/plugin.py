@@ -1,5 +1,6 @@
 """The MkDocs plugin. It only connects a site to the shelf and the Markdown extension."""
 
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -7,15 +8,18 @@ from mkdocs.config.base import LegacyConfig
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
 from mkdocs.livereload import LiveReloadServer
-from mkdocs.plugins import BasePlugin
+from mkdocs.plugins import BasePlugin, get_plugin_logger
 from mkdocs.structure.files import File, Files
-from mkdocs.structure.pages import Page
+from mkdocs.structure.nav import Navigation
 from mkdocs.utils import get_relative_url
 
 from samebits.book.book import SCENES, Book
 from samebits.book.extension import FigureExtension
+from samebits.book.pages import WEB, Pages
 from samebits.book.shelf import Shelf
 from samebits.errors import InputError, MismatchError
+
+log = get_plugin_logger(__name__)
 
 
 class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
@@ -25,22 +29,52 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         self._serving = command == "serve"
 
     def on_config(self, config: MkDocsConfig) -> None:
+        book = Book(Path(config.config_file_path).parent)
         try:
-            self._shelf = Shelf(Book(Path(config.config_file_path).parent), drafts=self._serving)
+            self._pages = Pages(Shelf(book, self._serving, log.info))
         except (InputError, MismatchError) as error:
             raise PluginError(str(error)) from None
-        self._extension = FigureExtension(self._shelf)
-        config.markdown_extensions.append(self._extension)  # type: ignore[arg-type]
+        config.markdown_extensions.append(FigureExtension(self._pages))  # type: ignore[arg-type]
         config.extra_css.insert(0, "assets/samebits.css")
+        config.extra_javascript.append("assets/samebits.js")
+        # A strict rebuild that fails would leave the browser waiting for it.
+        config.strict &= not self._serving
 
     def on_files(self, files: Files, *, config: MkDocsConfig) -> None:
-        for address, path in self._shelf.files().items():
+        assets = {f"assets/{name}": WEB / name for name in ("samebits.css", "samebits.js")}
+        for address, path in (assets | self._pages.shelf.files()).items():
             files.append(File.generated(config, address, abs_src_path=str(path)))
 
-    def on_page_markdown(self, markdown: str, *, page: Page, **_: Any) -> None:
-        self._extension.setConfig("base", get_relative_url("./", page.url))
+    def on_nav(self, nav: Navigation, **_: Any) -> None:
+        self._order = {page.url: i for i, page in enumerate(nav.pages)}
+
+    def on_env(self, env: Any, *, files: Files, **_: Any) -> None:
+        """By now every page has been converted, and none has been written."""
+        pages = [
+            file.page for file in files.documentation_pages() if file.page and file.page.content
+        ]
+        pages.sort(key=lambda page: self._order.get(page.url, len(self._order)))
+        self._pages.number((page.url, page.content or "") for page in pages)
+        for page in pages:
+            base = get_relative_url("./", page.url)
+            page.content = self._pages.finish(page.content or "", page.file.src_uri, base)
+        if unused := self._pages.unused():
+            log.info(f"no page shows these figures: {', '.join(unused)}")
+        if self._pages.problems and not self._serving:
+            raise PluginError("\n".join(self._pages.problems))
+        for problem in self._pages.problems:
+            log.warning(problem)
 
     def on_serve(self, server: LiveReloadServer, **_: Any) -> None:
-        for folder in (SCENES, "pins"):
-            if (self._shelf.book.root / folder).is_dir():
-                server.watch(str(self._shelf.book.root / folder))
+        book = self._pages.shelf.book
+        for folder in (book.root / SCENES, book.root / "pins"):
+            folder.mkdir(exist_ok=True)
+            server.watch(str(folder))
+        threading.Thread(target=_warm_up, daemon=True).start()
+
+
+def _warm_up() -> None:
+    """Load the engine now, so that the first saved scene need not wait for it."""
+    from samebits.api import load
+
+    load({"tiling": {"size": [4, 4]}, "automata": [{"rule": "Life"}]}).step()._repr_png_()

@@ -1,14 +1,17 @@
-"""One scene to its pictures in the cache."""
+"""One scene to its pictures in the cache, and its claims to their verdict."""
 
 from samebits.book import results
 from samebits.book.book import Book, Source
 from samebits.book.pins import Pin
 from samebits.errors import InputError
 from samebits.formats.pictures import Picture
-from samebits.render.figure import checked_figure, render
-from samebits.render.view import picture_size
+from samebits.render.figure import Shot
+from samebits.render.flashing_kernels import FlashMeter
 from samebits.tilings.fingerprint import fingerprint
-from samebits.world.simulation import Simulation
+from samebits.world.claims import false_by_running
+from samebits.world.scene import Scene
+from samebits.world.simulation import Simulation, panel_worlds
+from samebits.world.sources import config_text
 
 _CHECKPOINTS = 4
 
@@ -23,31 +26,58 @@ def render_source(book: Book, source: Source) -> None:
         results.store(book, source, result, {kind: p.data for kind, p in pictures.items()})
 
 
-def _rendered(source: Source) -> tuple[results.Result, dict[str, Picture]]:
-    world, animation = Simulation(source.scene), source.scene.figure.animation
-    moving = ("webp", *animation.also) if animation else ()
-    for kind in ("png", *moving):
-        checked_figure(world, kind)
+def check_claims(book: Book, source: Source) -> None:
+    try:
+        world = Simulation(source.scene)
+        world.replay(source.scene)
+        false = list(false_by_running(source.scene, world))
+    except InputError as error:
+        false = [f"its claims cannot be checked: {error}"]
+    results.store_claims(book, source, false)
+
+
+def _replayed(scene: Scene) -> tuple[Simulation, dict[int, str]]:
+    world = Simulation(scene)
     states = {world.state.generation: world.state.hash}
-    for command in source.scene.commands:
-        for part in range(_CHECKPOINTS):
-            world.step((command.step + part) // _CHECKPOINTS)
+    for part in range(_CHECKPOINTS):
+        if steps := (scene.steps + part) // _CHECKPOINTS:
+            world.step(steps)
             states[world.state.generation] = world.state.hash
+    world.scene = scene
+    return world, states
+
+
+def _rendered(source: Source) -> tuple[results.Result, dict[str, Picture]]:
+    figure, animation = source.scene.figure, source.scene.figure.animation
+    world, states = _replayed(source.scene)
+    pictures, meter = {}, FlashMeter()
+    for kind in ("webp", *animation.also) if animation else ():
+        shot = Shot(world, kind)
+        pictures[kind] = shot.encode(meter.watch) if kind == "webp" else shot.encode()
+        states[shot.world.state.generation] = shot.world.state.hash
     poster = world.fork()
     poster.step(animation.poster * animation.every if animation else 0)
-    pictures = {"png": render(poster, "png")}
-    for kind in moving:
-        pictures[kind] = render(last := world.fork(), kind)
-        states[last.state.generation] = last.state.hash
-    state = world.state
+    for kind in ("png", "svg") if figure.svg else ("png",):
+        pictures[kind] = (shot := Shot(poster, kind)).encode()
+    state, panels = world.state, [own.state for _, own in panel_worlds(world)]
+    families = dict.fromkeys(each.grid.family for each in (state, *panels))
     pin = Pin(
         format=1,
-        kind="pixels",
+        kind="data" if figure.plot else "pixels",
         config=source.config,
-        geometry=" ".join(fingerprint(state.grid.family)),
+        scene=config_text(source.scene),
+        geometry=" ".join(part for family in families for part in fingerprint(family)),
+        panels=[each.hash for each in panels],
+        data=shot.data_hash,
+        frames=pictures["webp"].pixels_hash if animation else None,
         states={str(generation): digest for generation, digest in states.items()},
-        pictures={kind: picture.hash for kind, picture in pictures.items()},
+        pictures={} if figure.plot else {kind: p.hash for kind, p in sorted(pictures.items())},
     )
-    size = picture_size(state.grid, source.scene.figure)
-    result = results.Result(pin, states[state.generation], state.generation, state.population, size)
-    return result, pictures
+    numbers = results.Numbers(
+        state.generation,
+        state.population,
+        state.grid.count,
+        states[state.generation],
+        state.cells_hash,
+    )
+    return results.Result(pin, numbers, shot.size, bool(animation) and meter.flashes()), pictures

@@ -1,6 +1,9 @@
 """The cache of renders. An entry counts only while its files are as they were written."""
 
+import glob
 import hashlib
+import os
+from collections.abc import Collection
 from pathlib import Path
 
 import msgspec
@@ -10,14 +13,23 @@ from samebits.book.book import Book, Source
 from samebits.book.pins import Pin
 
 
+class Numbers(msgspec.Struct, frozen=True):
+    """Of the world where the commands end."""
+
+    generation: int
+    population: int
+    cells: int
+    hash: str
+    cells_hash: str
+
+
 class Result(msgspec.Struct, frozen=True):
     """What a render gave. `pin` is what its pin would say; `files` has each file's SHA-256."""
 
     pin: Pin
-    hash: str
-    generation: int
-    population: int
+    numbers: Numbers
     size: tuple[int, int]
+    flashes: bool
     files: dict[str, str] = {}
 
 
@@ -50,16 +62,54 @@ def store(
     files.write(book.root / source.result_path, msgspec.json.encode(entry))
 
 
-def stored(book: Book, source: Source) -> Result | Refusal | None:
-    """A scene's render, if it is there and whole."""
+def _whole(path: Path) -> Result | Refusal | None:
     try:
-        entry = msgspec.json.decode((book.root / source.result_path).read_bytes(), type=_Entry)
-        if entry.result is None:
-            return entry.refusal
-        whole = entry.result.pin.config == source.config and all(
-            hashlib.sha256(picture_path(book, source, kind).read_bytes()).hexdigest() == digest
+        entry = msgspec.json.decode(path.read_bytes(), type=_Entry)
+        whole = entry.result is None or all(
+            hashlib.sha256(path.with_suffix(f".{kind}").read_bytes()).hexdigest() == digest
             for kind, digest in entry.result.files.items()
         )
     except (FileNotFoundError, msgspec.MsgspecError):
         return None
-    return entry.result if whole else None
+    return (entry.result or entry.refusal) if whole else None
+
+
+def stored(book: Book, source: Source) -> Result | Refusal | None:
+    """A scene's render, if it is there and whole."""
+    found = _whole(book.root / source.result_path)
+    return None if isinstance(found, Result) and found.pin.config != source.config else found
+
+
+def matching(book: Book, figure: str, pin: Pin, preferred: Collection[str] = ()) -> Path | None:
+    """The description of some render that is what this pin stands for."""
+    paths = book.renders(figure).glob(f"{glob.escape(pin.config[:20])}-*.json")
+    for path in sorted(paths, key=lambda path: path.stem not in preferred):
+        if isinstance(found := _whole(path), Result) and found.pin == pin:
+            return path
+    return None
+
+
+def why_missing(book: Book, source: Source) -> str:
+    """Why a scene needs rendering, by how its key differs from the last render's."""
+    others = sorted(book.renders(source.id).glob("*-*-*-*.json"), key=os.path.getmtime)
+    if not others:
+        return "it has not been rendered here before"
+    if book.root / source.result_path in others:
+        return "its cached render is damaged, or was asked for again"
+    parts = ("the scene", "the engine's source", "a library's version", "the processor")
+    keys = zip(parts, others[-1].stem.split("-"), source.key.split("-"), strict=False)
+    return " and ".join(part for part, was, now in keys if was != now) + " changed"
+
+
+def store_claims(book: Book, source: Source, false: list[str]) -> None:
+    files.write(book.root / source.claims_path, msgspec.json.encode(false))
+
+
+def stored_claims(book: Book, source: Source) -> list[str] | None:
+    """The sentences on a scene's false claims, if they have been checked."""
+    if not source.claims_need_running:
+        return []
+    try:
+        return msgspec.json.decode((book.root / source.claims_path).read_bytes(), type=list[str])
+    except (FileNotFoundError, msgspec.MsgspecError):
+        return None

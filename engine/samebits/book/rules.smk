@@ -4,11 +4,10 @@ Snakemake decides by times, which can lie. So each output's path holds a key for
 into it, and the check has no output, so that it always runs.
 """
 
-import sys
 from pathlib import Path
 
 from samebits.book import jobs
-from samebits.book.book import ID, RESULT, WORK, Book
+from samebits.book.book import CLAIMS, ID, RESULT, WORK, Book
 from samebits.book.gate import gate_key
 
 BOOK = Book(Path.cwd())
@@ -24,12 +23,12 @@ onstart:
 
 
 def everything(wildcards):
-    return [GATE, *(source.result_path for source in BOOK.sources())]
+    return [GATE, *jobs.wanted(BOOK)]
 
 
-def gate_unless_rendered(wildcards):
-    # Snakemake would otherwise render everything again whenever the gate runs.
-    return [] if Path(RESULT.format(**wildcards)).exists() else GATE
+def gate_unless_done(output):
+    # Snakemake would otherwise do everything again whenever the gate runs.
+    return lambda wildcards: [] if Path(output.format(**wildcards)).exists() else GATE
 
 
 rule site:
@@ -37,11 +36,10 @@ rule site:
     localrule: True
     input:
         everything,
-    params:
-        python=sys.executable,
+    message:
+        "check the figures and build the site"
     run:
-        jobs.run_check(BOOK)
-        shell("{params.python:q} -m mkdocs build --strict")
+        jobs.run_check(BOOK, site=True)
 
 
 rule figures:
@@ -49,23 +47,36 @@ rule figures:
     localrule: True
     input:
         everything,
+    message:
+        "check the figures"
     run:
-        jobs.run_check(BOOK)
+        jobs.run_check(BOOK, site=False)
 
 
 rule render:
     """Render one scene into the cache."""
     input:
-        gate_unless_rendered,
+        gate_unless_done(RESULT),
     output:
         RESULT,
     wildcard_constraints:
         id=ID,
-        key="[0-9a-f]+-[0-9a-f]+",
+        key="[0-9a-f-]+",
+    params:
+        why=lambda wildcards: jobs.why(BOOK, wildcards.id),
     message:
-        "render {wildcards.id}"
+        "render {wildcards.id}: {params.why}"
     run:
-        jobs.run_render(BOOK, wildcards.id, wildcards.key)
+        jobs.run_scene(BOOK, wildcards.id, output[0])
+
+
+use rule render as claims with:
+    input:
+        gate_unless_done(CLAIMS),
+    output:
+        CLAIMS,
+    message:
+        "check the claims of {wildcards.id}: they, the scene or the engine changed"
 
 
 rule gate:
@@ -74,6 +85,6 @@ rule gate:
     output:
         GATE,
     message:
-        "gate: the engine's pins"
+        "gate: this engine has not been checked against these pins here"
     run:
         jobs.run_gate(output[0])

@@ -1,41 +1,35 @@
-"""A book's checked figures, as its pages see them."""
+"""A book's figures, made ready for a site: gated, rendered, checked and published."""
 
+from collections.abc import Callable
 from pathlib import Path
-
-import jinja2
 
 from samebits.book import checking, gate, publishing, results
 from samebits.book.book import SCENES, Book
-from samebits.errors import InputError, suggestion
-
-WEB = Path(__file__).with_name("web")
-TEMPLATES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(WEB),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+from samebits.errors import MismatchError
 
 
 class Shelf:
-    """Passes the gate, renders what is missing, checks and publishes.
+    """A failure is raised, unless `drafts` is set: then pages show it in the figure's place."""
 
-    A failure is raised, unless `drafts` is set: then the page shows it in the figure's place.
-    """
-
-    def __init__(self, book: Book, drafts: bool = False) -> None:
+    def __init__(self, book: Book, drafts: bool, say: Callable[[str], object]) -> None:
         self.book, self.drafts = book, drafts
-        gate.pass_gate()
-        verdicts = checking.judge(book)
-        publishing.publish(book, verdicts)
+        try:
+            gate.pass_gate()
+        except MismatchError as error:
+            if not drafts:
+                raise
+            verdicts = [checking.Verdict(figure, broken=str(error)) for figure in book.ids]
+        else:
+            verdicts = checking.judge(book, say=say)
+            publishing.publish(book, verdicts)
         if not drafts:
             checking.insist(verdicts)
         self.verdicts = {verdict.id: verdict for verdict in verdicts}
 
     def files(self) -> dict[str, Path]:
-        """What the site has to serve, by address."""
-        served = {"assets/samebits.css": WEB / "samebits.css"}
+        """The pictures, scenes and patterns that the site has to serve, by address."""
+        patterns = (self.book.root / SCENES).rglob("*.[rR][lL][eE]")
+        served = {self.book.shown(path): path for path in sorted(patterns)}
         for verdict in self.verdicts.values():
             if verdict.source and verdict.result:
                 for kind in verdict.result.files:
@@ -43,15 +37,3 @@ class Shelf:
                     served[f"figures/{verdict.id}.{kind}"] = path
                 served[f"{SCENES}/{verdict.id}.toml"] = self.book.scene_path(verdict.id)
         return served
-
-    def html(self, figure: str, base: str, alt: str) -> str:
-        verdict = self.verdicts.get(figure)
-        if verdict is None:
-            message = (
-                f"there is no scene {SCENES}/{figure}.toml.{suggestion(figure, self.verdicts)}"
-            )
-            if not self.drafts:
-                raise InputError(message)
-            verdict = checking.Verdict(figure, broken=message)
-        template = TEMPLATES.get_template("figure.html")
-        return template.render(v=verdict, base=base, alt=alt, trouble=checking.explain(verdict))

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from samebits.cli import listings, pins, run, verify
+from samebits.cli import init, listings, pins, run, verify
 from samebits.cli.reporting import complain
 from samebits.errors import InputError, MismatchError
 from samebits.version import VERSION
@@ -34,6 +34,7 @@ def main() -> None:
 for _command in (
     run.run,
     verify.verify,
+    init.init,
     pins.pins,
     listings.tilings,
     listings.rules,

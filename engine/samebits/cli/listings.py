@@ -45,6 +45,6 @@ def rules(as_json: bool) -> None:
 @click.command()
 def schema() -> None:
     """Print the JSON Schema of scenes."""
-    from samebits.world.scene import json_schema
+    from samebits.world.schema import schema
 
-    click.echo(json_schema())
+    click.echo(json.dumps(schema(), indent=2))

@@ -7,7 +7,7 @@ import click
 
 @click.group()
 def pins() -> None:
-    """Check and accept recorded hashes. Run these inside a book."""
+    """Check, review and accept recorded hashes. Run these inside a book."""
 
 
 @pins.command()
@@ -18,7 +18,7 @@ def check() -> None:
 
     book = Book.around(Path.cwd())
     gate.pass_gate(afresh=True)
-    verdicts = checking.judge(book)
+    verdicts = checking.judge(book, say=lambda line: click.echo(line, err=True))
     checking.insist(verdicts)
     click.echo(f"The engine and {len(verdicts)} figures match their pins.")
 
@@ -44,3 +44,38 @@ def accept(ids: tuple[str, ...], new: bool, reason: str) -> None:
         accepted = True
     if not accepted:
         click.echo("Nothing to accept.")
+
+
+@pins.command()
+@click.option(
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Where to write the page, in place of .samebits/review.html.",
+)
+@click.option("--against", metavar="COMMIT", help="Take the old pins from this git commit.")
+def review(output: Path | None, against: str | None) -> None:
+    """Write one page with the old, the new and the difference of each changed figure."""
+    from samebits import files
+    from samebits.book import review
+    from samebits.book.book import WORK, Book
+
+    book = Book.around(Path.cwd())
+    page, count = review.review(book, against)
+    files.write(output := output or book.root / WORK / "review.html", page.encode())
+    click.echo(f"{count} changed: {output}")
+
+
+@pins.command()
+@click.option("--dry-run", is_flag=True, help="Only list them.")
+def prune(dry_run: bool) -> None:
+    """List, then remove, the pins without a scene and the cached renders that nothing needs."""
+    from samebits.book import pruning
+    from samebits.book.book import Book
+
+    book = Book.around(Path.cwd())
+    orphans = pruning.orphans(book)
+    for path in orphans:
+        click.echo(book.shown(path))
+    if not dry_run:
+        pruning.remove(book, orphans)
+    click.echo(f"{'Would remove' if dry_run else 'Removed'} {len(orphans)} files.")

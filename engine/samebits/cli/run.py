@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _OUTPUTS = {
     "png": ("png", "Write a picture that carries its scene."),
+    "svg": ("svg", "The same as SVG, for print."),
     "webp": ("webp", "Write the figure's animation from here on, as lossless WebP."),
     "gif": ("gif", "The same as GIF, without smoothing."),
     "apng": ("apng", "The same as APNG."),
@@ -62,9 +63,10 @@ def run(
         raise InputError(f"--expect takes a hash of 16 hex digits, not {expect!r}")
     wanted = {_OUTPUTS[name][0]: path for name, path in outputs.items() if path}
     scene = sources.reseeded(sources.read_scene(source), seed)
-    with located(source), progress(gens + sum(c.step for c in scene.commands)) as advance:
+    with located(source), progress(gens + scene.steps) as advance:
         world = Simulation(scene, threads)
-        api.check_writable(world, wanted)
+        if not scene.panels:
+            api.check_writable(world, wanted)
         world.replay(scene, advance)
         faults = checks.faults(scene, world)
         world.step(gens, advance)

@@ -20,10 +20,11 @@ MAX_TEXT = 60 << 20
 
 
 class Picture(NamedTuple):
-    """An encoded file, and the hash of what it shows."""
+    """An encoded file, the hash of what it shows, and that hash without the timing."""
 
     data: bytes
     hash: str
+    pixels_hash: str
 
 
 def encode(
@@ -41,11 +42,12 @@ def encode(
         return described
 
     if kind == "webp":
-        return Picture(webp.encode(timeline, text, threads), timeline.hash())
-    data = _by_pillow(kind == "gif", list(timeline), text())
-    if Timeline(decode(data)).hash() != timeline.hash():
-        raise MismatchError(f"the {kind} encoder did not keep the pixels and their timing")
-    return Picture(data, timeline.hash())
+        data = webp.encode(timeline, text, threads)
+    else:
+        data = _by_pillow(kind == "gif", list(timeline), text())
+        if Timeline(decode(data)).hash() != timeline.hash():
+            raise MismatchError(f"the {kind} encoder did not keep the pixels and their timing")
+    return Picture(data, timeline.hash(), timeline.pixels_hash())
 
 
 def _by_pillow(gif: bool, frames: list[Frame], text: str) -> bytes:

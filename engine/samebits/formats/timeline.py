@@ -24,6 +24,7 @@ class Timeline:
 
     def __init__(self, frames: Iterable[Frame]) -> None:
         self._digest = hashlib.sha256()
+        self._pixels = ""
         self._frames = self._merged(frames)
 
     def __iter__(self) -> Iterator[Frame]:
@@ -34,6 +35,11 @@ class Timeline:
         for _ in self._frames:
             pass
         return self._digest.hexdigest()
+
+    def pixels_hash(self) -> str:
+        """The picture hash without the durations."""
+        self.hash()
+        return self._pixels
 
     def _merged(self, frames: Iterable[Frame]) -> Iterator[Frame]:
         held, durations = None, []
@@ -48,6 +54,7 @@ class Timeline:
             self._digest.update(pixels.data)
             held = pixels
             durations.append(ms)
+        self._pixels = self._digest.hexdigest()
         if len(durations) > 1:
             self._digest.update(struct.pack(f"<{len(durations)}I", *durations))
         if held is not None:

@@ -1,58 +1,90 @@
 """Pictures and animations of a world, as files that carry all it takes to make them again."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 
 from msgspec.structs import replace
 
 from samebits.errors import InputError
-from samebits.formats.pictures import Picture, encode
+from samebits.formats import pictures, svg
 from samebits.formats.timeline import Frame
-from samebits.render.painter import Painter
-from samebits.render.palettes import palette_of
-from samebits.render.view import picture_size
-from samebits.world.scene import Animation, Figure
+from samebits.render import plots, vectors
+from samebits.render.stage import Stage
+from samebits.world.scene import Animation
 from samebits.world.simulation import Progress, Simulation
-from samebits.world.sources import to_json, wordless
+from samebits.world.sources import STILL_KINDS, to_json, wordless
 
 MAX_ANIMATION_PIXELS = 1 << 30
 MAX_ANIMATION_MS = 600_000  # GIF cannot hold a frame for much longer
 
 
-def checked_figure(world: Simulation, kind: str) -> Figure:
-    """The settings under which a file of this kind is drawn, or a refusal."""
-    figure = world.scene.figure
-    palette_of(figure)
-    width, height = picture_size(world.state.grid, figure)
-    if kind == "png":
-        return replace(figure, animation=None)
-    animation = figure.animation or Animation()
-    if width * height * animation.frames > MAX_ANIMATION_PIXELS:
-        raise InputError(
-            f"figure.animation: {animation.frames} frames of {width} by {height} are past the "
-            f"limit of {MAX_ANIMATION_PIXELS:,} pixels in all"
-        )
-    if animation.frames * animation.ms > MAX_ANIMATION_MS:
-        raise InputError(f"figure.animation: it may last {MAX_ANIMATION_MS // 1000} s at most")
-    if kind == "gif" and animation.ms % 10:
-        raise InputError(f"figure.animation.ms: a GIF needs a multiple of 10, not {animation.ms}")
-    return replace(figure, animation=animation, smooth=figure.smooth and kind != "gif")
+class Shot:
+    """A world's figure as one kind of file, from the present state on. The world stays as it is.
 
+    Making one refuses what cannot be drawn, before any long work.
+    """
 
-def frames(world: Simulation, figure: Figure, progress: Progress | None = None) -> Iterator[Frame]:
-    """The figure's frames from the present state on. The world steps as they are taken."""
-    animation = figure.animation or Animation(frames=1)
-    painter = Painter(world.state, figure)
-    for index in range(animation.frames):
-        world.step(animation.every if index else 0, progress)
-        yield Frame(painter.draw(world.state), animation.ms)
+    def __init__(self, world: Simulation, kind: str) -> None:
+        figure = world.scene.figure
+        animation = None if kind in STILL_KINDS else figure.animation or Animation()
+        figure = replace(figure, animation=animation, smooth=figure.smooth and kind != "gif")
+        self.kind, self.world = kind, world.fork()
+        self.world.scene = self._scene = wordless(replace(world.scene, figure=figure))
+        self._stage = None if figure.plot else Stage(self.world, figure)
+        self.size = self._stage.size if self._stage else plots.size_of(self._scene)
+        if animation:
+            self._check_animation(animation)
+        if kind == "svg" and self._stage:
+            vectors.check_size(self._stage)
 
+    def _check_animation(self, animation: Animation) -> None:
+        if self._stage is None:
+            raise InputError("a plot is a still: write it as PNG or SVG")
+        if self.size[0] * self.size[1] * animation.frames > MAX_ANIMATION_PIXELS:
+            raise InputError(
+                f"figure.animation: {animation.frames} frames of {self.size[0]} by {self.size[1]} "
+                f"are past the limit of {MAX_ANIMATION_PIXELS:,} pixels in all"
+            )
+        if animation.frames * animation.ms > MAX_ANIMATION_MS:
+            raise InputError(f"figure.animation: it may last {MAX_ANIMATION_MS // 1000} s at most")
+        if self.kind == "gif" and animation.ms % 10:
+            raise InputError(
+                f"figure.animation.ms: a GIF needs a multiple of 10, not {animation.ms}"
+            )
 
-def render(world: Simulation, kind: str) -> Picture:
-    """A file of the world's figure. An animation leaves the world at its last frame."""
-    figure = checked_figure(world, kind)
-    scene, record = wordless(replace(world.scene, figure=figure)), world.record()
+    @cached_property
+    def _lines(self) -> list[plots.Line]:
+        return plots.measure(self._scene, self.world.threads)
 
-    def describe(digest: str) -> str:
-        return to_json(replace(scene, record=replace(record, picture=digest)))
+    @property
+    def data_hash(self) -> str | None:
+        """The hash of a plot's numbers."""
+        return None if self._stage else plots.data_hash(self._lines)
 
-    return encode(kind, frames(world, figure), describe, world.threads)
+    def frames(self, progress: Progress | None = None) -> Iterator[Frame]:
+        """The frames, once: `self.world` steps as they are taken."""
+        if self._stage is None:
+            yield Frame(plots.as_pixels(self._lines, self._scene.figure, self.size))
+            return
+        animation = self._scene.figure.animation or Animation(frames=1)
+        for index in range(animation.frames):
+            self._stage.step(animation.every if index else 0, progress)
+            yield Frame(self._stage.draw(), animation.ms)
+
+    def vectors(self) -> str:
+        if self._stage is None:
+            return plots.as_svg(self._lines, self._scene.figure, self.size)
+        return vectors.as_svg(self._stage)
+
+    def encode(
+        self, watch: Callable[[Iterable[Frame]], Iterable[Frame]] = iter
+    ) -> pictures.Picture:
+        """The file. Its frames pass through `watch`."""
+        record = replace(self.world.record(), data=self.data_hash)
+
+        def describe(digest: str) -> str:
+            return to_json(replace(self._scene, record=replace(record, picture=digest)))
+
+        if self.kind == "svg":
+            return svg.encode(self.vectors(), describe)
+        return pictures.encode(self.kind, watch(self.frames()), describe, self.world.threads)

@@ -1,66 +1,110 @@
-"""The colour of each cell, by its state, its age or the shape of its tile."""
+"""One world in one picture: the colour of each cell, and the marks over them."""
 
-from functools import partial
+from functools import cached_property
 
 import numpy as np
 
 from samebits.arrays import Bytes, Ints
-from samebits.render.palettes import Palette, palette_of
+from samebits.render.framing import Framing
+from samebits.render.marks import Mark, ants, highlights
+from samebits.render.palettes import mix, palette_of
 from samebits.render.view import View
 from samebits.world.scene import Figure
-from samebits.world.state import State
+from samebits.world.simulation import Progress, Simulation
 
 # Two shades for each doubling: young ages differ most, and few colours keep files small.
 _AGE_SHADES = np.array([(age * age).bit_length() for age in range(256)])
 _INK_OF_SIDES = {6: 0, 3: 1, 4: 2, 8: 3, 12: 4}
+_TRAIL_SHADES = 6
 
 
 class Painter:
-    """Draws the states of one world under one figure's settings."""
+    """Draws a world as it steps. `colours` are 0xRRGGBB, and `shade` indexes them."""
 
-    def __init__(self, state: State, figure: Figure) -> None:
-        self._palette = palette_of(figure)
-        self._by_age = figure.colour == "age"
-        self._view = View(state.grid, figure)
-        colours = [self._palette.empty]
+    def __init__(self, world: Simulation, figure: Figure, framing: Framing) -> None:
+        self.world, self.framing, self._figure = world, framing, figure
+        self.palette = palette = palette_of(figure)
+        self._highlights = highlights(framing, figure)
         self._shades: list[Ints] = []
-        if not state.machines:
-            colours = _tile_colours(state, self._palette)
-        elif self._by_age:
-            colours += self._palette.graded(int(_AGE_SHADES[-1]))
-            self._shades = [_AGE_SHADES] * len(state.fields)
+        colours = [palette.empty]
+        if not world.state.machines:
+            inks = (_INK_OF_SIDES.get(len(t), len(t)) for t in world.state.grid.unit.tiles)
+            colours = [palette.inks[ink % len(palette.inks)] for ink in inks]
+        elif figure.colour == "age":
+            colours += palette.graded(int(_AGE_SHADES[-1]))
+            self._shades = [_AGE_SHADES] * len(world.state.fields)
         else:
-            self._add_state_colours(state, colours)
-        self._colours = np.array(colours)
+            self._add_state_colours(colours)
+        self._first_trail_shade = len(colours)
+        ink = palette.inks[:3][-1]
+        colours += [mix(palette.empty, ink, n, 8) for n in range(_TRAIL_SHADES, 0, -1)]
+        self.colours = np.array(colours)
 
-    def _add_state_colours(self, state: State, colours: list[int]) -> None:
-        inks = list(self._palette.inks)
-        for field in state.fields:
+    def _add_state_colours(self, colours: list[int]) -> None:
+        inks = list(self.palette.inks)
+        for field in self.world.state.fields:
             count = field.states - 1
             self._shades.append(np.array([0, *range(len(colours), len(colours) + count)]))
             if count > len(inks) or (field.fading and count > 1):
-                colours += self._palette.graded(count)
+                colours += self.palette.graded(count)
                 count = 1  # a ramp begins with the first ink
             else:
                 colours += inks[:count]
             inks = inks[count:] + inks[:count]
 
-    def draw(self, state: State) -> Bytes:
-        """RGBA pixels, of shape (height, width, 4)."""
-        shade = partial(self._shade, state)
-        return self._view.draw(shade, self._colours, self._palette.background)
+    @cached_property
+    def _view(self) -> View:
+        return View(self.framing, self._figure.smooth)
 
-    def _shade(self, state: State, cells: Ints) -> Ints:
+    @cached_property
+    def _last_seen(self) -> Ints:
+        """The last generation in which each cell was not 0. A world keeps no past, so replay it."""
+        scene = self.world.scene
+        past = Simulation(scene, self.world.threads)
+        seen = np.full(past.state.grid.count, -1 - self._figure.trail)
+        self._trace(past, scene.steps, seen)
+        return seen
+
+    def _trace(self, world: Simulation, generations: int, seen: Ints) -> None:
+        watched = min(generations, self._figure.trail)
+        world.step(generations - watched)
+        for _ in range(watched):
+            for field in world.state.fields:
+                seen[field.cells > 0] = world.state.generation
+            world.step(1)
+
+    def step(self, generations: int, progress: Progress | None = None) -> None:
+        if self._figure.trail:
+            self._trace(self.world, generations, self._last_seen)
+        else:
+            self.world.step(generations, progress)
+
+    def shade(self, cells: Ints) -> Ints:
+        state, trail = self.world.state, self._figure.trail
         if not state.machines:
             return cells // state.grid.width % state.grid.shape[1]
         result = None
+        if trail:
+            ago = state.generation - 1 - self._last_seen.take(cells)
+            result = np.where(
+                ago < trail, self._first_trail_shade + ago * _TRAIL_SHADES // trail, 0
+            )
         for field, shades in zip(state.fields, self._shades, strict=True):
-            own = shades.take((field.ages if self._by_age else field.cells).take(cells))
+            own = shades.take(
+                (field.ages if self._figure.colour == "age" else field.cells).take(cells)
+            )
             result = own if result is None else np.where(own, own, result)
         assert result is not None
         return result
 
+    def marks(self) -> list[Mark]:
+        if not self._figure.ants:
+            return self._highlights
+        return self._highlights + ants(self.framing, self.world.state, self.palette.background)
 
-def _tile_colours(state: State, palette: Palette) -> list[int]:
-    inks = (_INK_OF_SIDES.get(len(tile), len(tile)) for tile in state.grid.unit.tiles)
-    return [palette.inks[ink % len(palette.inks)] for ink in inks]
+    def draw(self) -> Bytes:
+        """RGBA pixels, of shape (height, width, 4)."""
+        pixels = self._view.draw(self.shade, self.colours, self.palette.background)
+        for mark in self.marks():
+            self._view.overlay(pixels, mark)
+        return pixels

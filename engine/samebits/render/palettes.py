@@ -16,6 +16,11 @@ class Palette:
     inks: tuple[int, ...]
     ramp: tuple[int, ...]
 
+    @property
+    def text(self) -> int:
+        """A colour to write in on the background."""
+        return 0x222222 if sum(self.background.to_bytes(3)) > 384 else 0xEEEEEE
+
     def graded(self, count: int) -> list[int]:
         """So many colours, evenly along the ramp."""
         last, steps = len(self.ramp) - 1, max(count - 1, 1)
@@ -33,20 +38,20 @@ def mix(first: int, second: int, part: int, whole: int) -> int:
 
 
 # Okabe and Ito's colours (2008), which stay apart under the common kinds of colour blindness.
-_ORANGE, _SKY, _GREEN, _YELLOW = 0xE69F00, 0x56B4E9, 0x009E73, 0xF0E442
-_BLUE, _VERMILION, _PINK = 0x0072B2, 0xD55E00, 0xCC79A7
+ORANGE, _SKY, _GREEN, _YELLOW = 0xE69F00, 0x56B4E9, 0x009E73, 0xF0E442
+_BLUE, VERMILION, _PINK = 0x0072B2, 0xD55E00, 0xCC79A7
 
 PALETTES = {
     "paper": Palette(
         background=0xFFFFFF,
         empty=0xF1EDE4,
-        inks=(0x14284B, _ORANGE, _SKY, _VERMILION, _GREEN, _PINK, _BLUE, _YELLOW),
+        inks=(0x14284B, ORANGE, _SKY, VERMILION, _GREEN, _PINK, _BLUE, _YELLOW),
         ramp=(0x14284B, 0x6B3F86, 0xC9553D, 0xEDB458),
     ),
     "night": Palette(
         background=0x04070D,
         empty=0x121A2B,
-        inks=(0xFFF3D1, _BLUE, _ORANGE, _GREEN, _SKY, _VERMILION, _PINK, _YELLOW),
+        inks=(0xFFF3D1, _BLUE, ORANGE, _GREEN, _SKY, VERMILION, _PINK, _YELLOW),
         ramp=(0xFFF3D1, 0xF7B13C, 0xD6564A, 0x7D3F9B, 0x33408F),
     ),
     "print": Palette(

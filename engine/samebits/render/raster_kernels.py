@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samebits.arrays import Ints, Ints32, Words, Words32
+from samebits.arrays import Bytes, Ints, Ints32, Words, Words32
 from samebits.jit import inline, kernel
 
 FULL = 16
@@ -150,3 +150,17 @@ def develop(changes: Words, total: np.uint64, pixels: Words32) -> None:
         total, changes[i] = total + changes[i], 0
         mean = np.int64(total) >> 4
         pixels[i] = mean & 0xFF | mean >> 8 & 0xFF00 | mean >> 16 & 0xFF0000 | 0xFF000000
+
+
+@kernel
+def glaze(runs: Ints32, colour: int, opacity: int, pixels: Bytes) -> None:
+    """Mix a colour into pixels of shape (count, 4), by each run's weight times `opacity` in 16."""
+    for i in range(len(runs)):
+        part = (runs[i, 2] & 0xFF) * opacity
+        for pixel in range(runs[i, 1], runs[i, 1] + (runs[i, 2] >> 8)):
+            for channel in range(3):
+                mixed = (
+                    pixels[pixel, channel] * (256 - part)
+                    + (colour >> 16 - 8 * channel & 0xFF) * part
+                )
+                pixels[pixel, channel] = mixed + 128 >> 8

@@ -4,9 +4,10 @@ from pathlib import Path
 
 from samebits import files
 from samebits.errors import InputError, MismatchError, located
+from samebits.formats import svg
 from samebits.formats.pictures import decode
 from samebits.formats.timeline import Timeline
-from samebits.render.figure import checked_figure, frames
+from samebits.render.figure import Shot
 from samebits.world import checks
 from samebits.world.scene import Record, Scene
 from samebits.world.simulation import Progress, Simulation
@@ -22,20 +23,26 @@ def verify(path: Path, scene: Scene, progress: Progress | None = None) -> Record
                 "it records no hash to verify. Valid: a scene from `samebits run --save`, "
                 "or a picture that samebits wrote"
             )
-        if is_picture(path) and Timeline(decode(files.read(path))).hash() != record.picture:
+        kind = path.suffix.lower()[1:]
+        if is_picture(path) and picture_hash(files.read(path), kind) != record.picture:
             raise MismatchError("its pixels or their timing are not those that it records")
         world = Simulation(scene)
         world.replay(scene, progress)
         checks.insist(checks.faults(scene, world))
-        if record.picture:
-            figure = checked_figure(world, "apng" if scene.figure.animation else "png")
-            if Timeline(frames(world, figure, progress)).hash() != record.picture:
-                raise MismatchError("the state replays, but drawing it gives other pixels")
+        if not is_picture(path):
+            return record
+        shot = Shot(world, kind if kind == "svg" else "apng" if scene.figure.animation else "png")
+        if scene.figure.plot:
+            if shot.data_hash != record.data:
+                raise MismatchError("the state replays, but the plot's numbers differ")
+        elif kind == "svg":
+            if svg.picture_hash(shot.vectors().encode()) != record.picture:
+                raise MismatchError("the state replays, but drawing it gives other shapes")
+        elif Timeline(shot.frames(progress)).hash() != record.picture:
+            raise MismatchError("the state replays, but drawing it gives other pixels")
         return record
 
 
-def generations(scene: Scene) -> int:
-    """How many generations `verify` runs."""
-    animation = scene.figure.animation if scene.record and scene.record.picture else None
-    steps = sum(command.step for command in scene.commands)
-    return steps + (animation.every * (animation.frames - 1) if animation else 0)
+def picture_hash(data: bytes, kind: str) -> str:
+    """The hash of what a file shows."""
+    return svg.picture_hash(data) if kind == "svg" else Timeline(decode(data)).hash()

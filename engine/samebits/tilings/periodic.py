@@ -74,7 +74,7 @@ def assemble(a: XY, b: XY, vertices: Sequence[XY], tiles: Sequence[Tile]) -> Per
 
     The plane is turned so that `a` points right; `b` must lie clockwise from it. Tiles are
     ordered by falling area, then from the top, then from the left, and each is taken at the
-    copy whose middle lies in the rectangle about the first tile's middle.
+    copy whose middle lies in the rectangle about a largest tile's middle.
     """
     width = math.sqrt(a[0] * a[0] + a[1] * a[1])
 

@@ -9,8 +9,8 @@ if TYPE_CHECKING:  # a build with nothing to render checks claims without loadin
     from samebits.world.simulation import Simulation
 
 
-def false_claims(claims: Claims, population: int) -> list[str]:
-    """A sentence for each claim that does not hold."""
+def false_population(claims: Claims, population: int) -> list[str]:
+    """A sentence if the claimed population is wrong."""
     if claims.population in (None, population):
         return []
     return [f"the scene claims a population of {claims.population}, and it is {population}"]
@@ -18,8 +18,13 @@ def false_claims(claims: Claims, population: int) -> list[str]:
 
 def faults(scene: Scene, world: "Simulation") -> list[str]:
     """How a world that has replayed a scene falls short of its claims and its record."""
-    missed = _missed(scene.record, world.record()) if scene.record else []
-    return missed + false_claims(scene.claims, world.state.population)
+    from samebits.world.claims import false_by_running
+
+    return [
+        *(_missed(scene.record, world.record()) if scene.record else ()),
+        *false_population(scene.claims, world.state.population),
+        *false_by_running(scene, world),
+    ]
 
 
 def insist(found: list[str]) -> None:

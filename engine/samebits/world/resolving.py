@@ -1,197 +1,97 @@
 """A scene as it was written, to the one complete spelling that is run, hashed and stored."""
 
-import math
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from samebits import files
 from samebits.errors import InputError, located
-from samebits.formats import rle
-from samebits.rules import registry
-from samebits.rules.forms import Walk
-from samebits.tilings.registry import tiling_id, unit_cell
-from samebits.world.scene import (
-    MAX_CELLS,
-    MAX_GENERATION,
-    MAX_SIDE,
-    Automaton,
-    Command,
-    Figure,
-    Scene,
-    Start,
-    Tiling,
-    plain,
-)
-
-_DEFAULT_CELLS = 4096
-_SOURCES = ("cells", "random", "pattern", "rle")
-_GOES_WITH = {
-    "size": ("random",),
-    "at": ("random", "pattern", "rle"),
-    "state": ("cells", "random"),
-}
+from samebits.world import panels, parsing
+from samebits.world.scene import MAX_GENERATION, Animation, Command, Figure, Panel, Scene
+from samebits.world.settling import settle
 
 
 def resolve(scene: Scene, folder: Path | None) -> Scene:
-    """Inline the patterns, and settle the tiling and the rules. Resolving twice changes nothing.
+    """Inline the files, list the panels and settle each spelling. Twice changes nothing more.
 
     `folder` is where the scene's files lie. With None, it may name no file.
     """
-    patterns = []
-    for i, automaton in enumerate(scene.automata):
-        with located(f"automata[{i}].start"):
-            patterns.append(_pattern(automaton.start, folder))
-    written = scene.tiling
-    for i, (automaton, pattern) in enumerate(zip(scene.automata, patterns, strict=True)):
-        if pattern and (scene.tiling is None or automaton.rule is None):
-            with located(f"automata[{i}].start"):
-                written = _with_grid(written, pattern, automaton)
-    with located("tiling"):
-        tiling = _tiling(written or Tiling())
-    automata = []
-    for i, (automaton, pattern) in enumerate(zip(scene.automata, patterns, strict=True)):
-        with located(f"automata[{i}]"):
-            automata.append(_automaton(automaton, pattern, tiling))
-    names = [automaton.name for automaton in automata if automaton.name]
-    if len(set(names)) < len(names):
-        raise InputError(f"automata: two have the name {max(names, key=names.count)!r}")
+    if scene.claims.displacement and not scene.claims.period:
+        raise InputError("claims: a displacement goes with a period")
     with located("figure"):
-        figure = _figure(scene.figure)
-    return stepped(replace(scene, tiling=tiling, automata=tuple(automata), figure=figure), 0)
+        figure, listed = _figure(scene.figure), panels.listed(scene)
+    shown = []
+    for i, panel in enumerate(listed):
+        with located(
+            f"figure.sheet: {panel.label}" if scene.figure.sheet else f"figure.panels[{i}]"
+        ):
+            shown.append(Panel(_label(panel.label), _panel_scene(panel, scene, folder)))
+    scene = replace(scene, figure=replace(figure, panels=tuple(shown), sheet=None, filmstrip=None))
+    if shown and (figure.sheet or not (scene.automata or scene.tiling)):
+        # A sheet, or panels of other scenes, has no world but theirs. The first stands for it.
+        first = scene.panels[0][1]
+        keys = ("seed", "generation", "tiling", "automata", "commands")
+        scene = replace(scene, **{key: getattr(first, key) for key in keys})
+    return stepped(settle(scene, folder), 0)
 
 
 def stepped(scene: Scene, generations: int) -> Scene:
-    """The scene with more steps in its log. Steps in a row are one command."""
-    total = generations + sum(command.step for command in scene.commands)
+    """The scene, and each panel, with more steps in its log. Steps in a row are one command."""
+    total = generations + scene.steps
     if scene.generation + total > MAX_GENERATION:
         raise InputError(f"a world runs to generation {MAX_GENERATION:,} at most")
+    if scene.figure.panels:
+        later = tuple(Panel(label, stepped(own, generations)) for label, own in scene.panels)
+        scene = replace(scene, figure=replace(scene.figure, panels=later))
     return replace(scene, commands=(Command(total),) if total else ())
 
 
-def _pattern(start: object, folder: Path | None) -> rle.Pattern | None:
-    if not isinstance(start, Start):
-        return None
-    given = plain(start)
-    if len(sources := [key for key in _SOURCES if key in given]) > 1:
-        raise InputError(f"give one of {' and '.join(sources)}, not several")
-    for key, owners in _GOES_WITH.items():
-        if key in given and not any(owner in given for owner in owners):
-            raise InputError(f"{key} goes with {' or '.join(owners)}")
-    if start.pattern is None:
-        return None if start.rle is None else rle.parse(start.rle)
+def _label(text: str) -> str:
+    if not (text.isascii() and text.isprintable()):
+        raise InputError(f"the label {text!r} is drawn in a font that has only printable ASCII")
+    return text
+
+
+def _panel_scene(panel: Panel, around: Scene, folder: Path | None) -> Scene:
+    own = panel.scene
+    if not isinstance(own, str):
+        return _resolved_panel(own or panels.as_panel(around), panel, folder)
     if folder is None:
         raise InputError("a scene inside a picture cannot name a file")
-    with located(start.pattern):
-        return read_pattern(folder / start.pattern)
+    with located(own):
+        path = folder / own
+        other = parsing.from_text(files.read(path), path.suffix.lower() == ".json")
+        return _resolved_panel(other, panel, path.parent)
 
 
-def read_pattern(path: Path) -> rle.Pattern:
-    # Only comments may hold more than ASCII, and old ones come in many encodings.
-    return rle.parse(files.read(path).decode("utf-8-sig", errors="replace"))
-
-
-def _grid_of(pattern: rle.Pattern) -> Tiling | None:
-    if pattern.grid is None:
-        return None
-    boundary, size = rle.read_grid(pattern.grid)
-    return Tiling(size=size, boundary="wrap" if boundary == "wrap" else "dead")
-
-
-def _with_grid(tiling: Tiling | None, pattern: rle.Pattern, automaton: Automaton) -> Tiling | None:
-    """The tiling, given a pattern whose own grid has to be honoured."""
-    grid = _grid_of(pattern)
-    if tiling is None and grid is None:
-        raise InputError(
-            "the pattern names no grid, and the open plane is not supported. End its rule with "
-            ":T200,100 (a torus) or :P200,100 (dead edges), or use it in a scene with a [tiling]"
-        )
-    if tiling and grid and automaton.rule is None and _tiling(tiling) != grid:
-        raise InputError(
-            f"the pattern's grid :{pattern.grid} is not the scene's tiling. "
-            "Leave [tiling] out to use that grid, or give a rule to use the cells alone"
-        )
-    return tiling or grid
-
-
-def _tiling(tiling: Tiling) -> Tiling:
-    family = tiling_id(tiling.family)
-    unit, size = unit_cell(family), tiling.size
-    if size and tiling.cells:
-        raise InputError("give size or cells, not both")
-    if size is None:
-        count = (tiling.cells or _DEFAULT_CELLS) / len(unit.tiles)
-        rows = max(round(math.sqrt(count * unit.width / unit.height)), 1)
-        size = max(round(count / rows), 1), rows
-    if max(size) > MAX_SIDE or size[0] * size[1] * len(unit.tiles) > MAX_CELLS:
-        raise InputError(
-            f"size {size[0]} by {size[1]} is past the limits of {MAX_CELLS:,} cells "
-            f"and {MAX_SIDE:,} a side"
-        )
-    return Tiling(family, size, None, tiling.boundary)
-
-
-def _automaton(automaton: Automaton, pattern: rle.Pattern | None, tiling: Tiling) -> Automaton:
-    text = automaton.rule
-    if text is None and pattern is None:
-        raise InputError('there is no rule. Give one, as in rule = "B3/S23"')
-    if text is not None and ":" in text:
-        raise InputError(f"rule {text[:80]!r} names a grid. Give its size and boundary in [tiling]")
-    if text is None and pattern is not None:
-        text = pattern.rule or "B3/S23"
-    family, rule = registry.parse(text or "")
-    if automaton.rule is None and rule.golly is None:
-        raise InputError(
-            f"Golly runs the pattern's rule {text} in a way that is not supported. "
-            "Give the rule in a scene to run it as it is written"
-        )
-    if rule.tiling not in (None, tiling.family):
-        raise InputError(f"{text} needs the {rule.tiling} tiling, not {tiling.family}")
-    rows = rule.form.table if isinstance(rule.form, Walk) else ()
-    straight = any(turn == 0 for row in rows for _, turn, _ in row)
-    if straight and any(len(tile) % 2 for tile in unit_cell(tiling.family).tiles):
-        raise InputError(
-            f"{text} goes straight on, so it needs tiles with an even number of sides, "
-            f"as in square, hex, 4.8.8 and 4.6.12, not {tiling.family}"
-        )
-    allowed = (rule.neighbours,) if rule.neighbours else family.neighbourhoods
-    neighbours = automaton.neighbours or allowed[0]
-    if neighbours not in allowed:
-        raise InputError(f"{text} uses {allowed[0]} neighbours, not {neighbours}")
-    start = automaton.start
-    if pattern and isinstance(start, Start):
-        at = start.at or _position(pattern, tiling)
-        start = replace(start, pattern=None, rle=pattern.bare(), at=at)
-    default = neighbours == family.neighbourhoods[0]
-    return replace(
-        automaton, rule=rule.notation, neighbours=None if default else neighbours, start=start
-    )
-
-
-def _position(pattern: rle.Pattern, tiling: Tiling) -> tuple[int, int] | None:
-    """Where Golly puts the pattern, if it is on the grid that it was saved from."""
-    assert tiling.size is not None
-    if pattern.position is None or pattern.grid != rle.grid_suffix(tiling.boundary, tiling.size):
-        return None
-    x, y = pattern.position
-    return (x + tiling.size[0] // 2, y + tiling.size[1] // 2) if pattern.grid else None
+def _resolved_panel(scene: Scene, panel: Panel, folder: Path | None) -> Scene:
+    scene = panels.changed(scene, panel.set) if panel.set else scene
+    if panels.listed(scene) or scene.figure.plot:
+        raise InputError("a panel cannot hold panels or a plot")
+    return resolve(panels.as_panel(scene), folder)
 
 
 def _figure(figure: Figure) -> Figure:
-    animation, palette = figure.animation, figure.palette
-    if animation:
-        if not -animation.frames <= animation.poster < animation.frames:
-            raise InputError(
-                f"animation.poster is a frame from 0 to {animation.frames - 1}, "
-                f"or -1 for the last, not {animation.poster}"
-            )
-        poster, also = animation.poster % animation.frames, tuple(sorted(set(animation.also)))
-        animation = replace(animation, poster=poster, also=also)
+    if figure.width and figure.zoom:
+        raise InputError("give width or zoom, not both")
+    if figure.plot and (figure.animation or figure.filmstrip):
+        raise InputError("a plot cannot have an animation or a filmstrip")
+    palette = figure.palette
     return replace(
         figure,
-        animation=animation,
+        animation=figure.animation and _animation(figure.animation),
         palette=palette.strip().lower()
         if isinstance(palette, str)
         else tuple(map(str.lower, palette)),
         background=figure.background and figure.background.lower(),
     )
+
+
+def _animation(animation: Animation) -> Animation:
+    if not -animation.frames <= animation.poster < animation.frames:
+        raise InputError(
+            f"animation.poster is a frame from 0 to {animation.frames - 1}, "
+            f"or -1 for the last, not {animation.poster}"
+        )
+    also = tuple(sorted(set(animation.also)))
+    return replace(animation, poster=animation.poster % animation.frames, also=also)

@@ -1,4 +1,4 @@
-"""The scene model: one set of types for TOML, JSON and the published JSON Schema.
+"""The scene model: one set of types for TOML, JSON, the JSON Schema and the manual's reference.
 
 Every default here is frozen for the format's version. The config hash leaves out keys at their
 default, so a new key moves no stored hash.
@@ -19,10 +19,13 @@ MAX_GENERATION = 10**15
 MAX_AUTOMATA = 64
 MAX_PICTURE_SIDE = 16383  # the most that WebP can hold
 MAX_FRAMES = 10_000
+MAX_PANELS = 1024
 
 Side = Annotated[int, Meta(ge=1, le=MAX_SIDE)]
 Coordinate = Annotated[int, Meta(ge=-MAX_CELLS, le=MAX_CELLS)]
 Generations = Annotated[int, Meta(ge=0, le=MAX_GENERATION)]
+Interval = Annotated[int, Meta(ge=1, le=MAX_GENERATION)]
+PanelCount = Annotated[int, Meta(ge=1, le=MAX_PANELS)]
 Name = Annotated[str, Meta(min_length=1, max_length=100)]
 Colour = Annotated[str, Meta(pattern=r"^#[0-9a-fA-F]{6}$")]
 
@@ -32,97 +35,249 @@ class Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Tiling(Table, frozen=True):
-    """The cells and their boundary."""
+    """The cells and their boundary. It may be left out when a pattern's rule names a grid."""
 
     family: str = "square"
+    """A tiling that `samebits tilings` lists."""
     size: tuple[Side, Side] | None = None
+    """Width and height, in unit cells."""
     cells: Annotated[int, Meta(ge=1, le=MAX_CELLS)] | None = None
+    """In place of `size`: about this many cells, in a square. With neither, about 4,096."""
     boundary: Literal["dead", "wrap", "live"] = "dead"
+    """Past the edge there is nothing, the other side, or cells in state 1."""
 
 
 class Start(Table, frozen=True):
-    """What an automaton puts on its field before the first generation."""
+    """What an automaton puts on its field. Only non-zero cells are written."""
 
     cells: tuple[tuple[Coordinate, ...], ...] | None = None
+    """Cells, each `[x, y]` or `[x, y, tile]`."""
     random: Annotated[float, Meta(ge=0, le=1)] | None = None
+    """Each cell's chance of being set."""
     pattern: str | None = None
+    """An RLE file, named from the scene's folder."""
     rle: str | None = None
+    """The text of an RLE pattern."""
     ants: tuple[tuple[Coordinate, ...], ...] | None = None
+    """Ants, each `[x, y, heading]` or `[x, y, tile, heading]`."""
     size: tuple[Side, Side] | None = None
+    """Keeps `random` to a patch of this width and height."""
     at: tuple[Coordinate, Coordinate] | None = None
+    """The top left corner of a pattern or patch, which is otherwise centred."""
     state: Annotated[int, Meta(ge=1, le=255)] = 1
+    """The state that `cells` and `random` set."""
 
 
 class Automaton(Table, frozen=True):
-    """A rule on a field of cells."""
+    """A rule on a field of cells. Automata step in the order of the scene."""
 
     rule: str | None = None
+    """Notation or a name. It may be left out when the start is a pattern."""
     start: Start | Literal["empty"] | None = None
+    """Without one, an ant starts in the middle, an elementary rule from one cell, others empty."""
     steps_per_gen: Annotated[int, Meta(ge=1, le=1_000_000)] = 1
+    """The steps that it takes in each generation."""
     neighbours: Neighbourhood | None = None
+    """Which neighbours it counts. Life-like and Generations rules use `touch` unless told."""
     field: Name | None = None
+    """Automata that give one name share cells. Without one, those with two states share."""
     name: Name | None = None
+    """Names the stream of its random start."""
 
 
 class Command(Table, frozen=True):
-    """One entry of the log."""
+    """One entry of the log, which loading a scene replays."""
 
     step: Generations = 0
+    """Run this many generations."""
 
 
 class Claims(Table, frozen=True):
-    """What must be true once the commands have run."""
+    """What must be true. Claims are checked on states, and accepting a pin cannot override one."""
 
     population: Annotated[int, Meta(ge=0)] | None = None
+    """The count of non-zero cells when the commands end."""
+    period: Interval | None = None
+    """From there, cells and ants first recur after this many generations."""
+    displacement: tuple[Coordinate, Coordinate] | None = None
+    """They recur this many unit cells along, and rows down. Where rows lean, down leans too."""
+    dies: bool | Generations | None = None
+    """Whether it is empty, and stays so, when the figure ends; or the first empty generation."""
+    never_reaches_edge: bool | None = None
+    """No step up to the figure's end puts a non-zero cell or an ant on the rim."""
 
 
 class Animation(Table, frozen=True):
     """Frames that begin where the commands end."""
 
     frames: Annotated[int, Meta(ge=1, le=MAX_FRAMES)] = 60
-    every: Annotated[int, Meta(ge=1, le=MAX_GENERATION)] = 1
+    """How many."""
+    every: Interval = 1
+    """Generations from one frame to the next."""
     ms: Annotated[int, Meta(ge=20, le=60_000)] = 50  # browsers slow down shorter frames
+    """Milliseconds for each frame."""
     poster: int = 0
+    """The frame that is the still. -1 is the last."""
     also: tuple[Literal["apng", "gif"], ...] = ()
+    """Files to build beside the WebP."""
+
+
+class Highlight(Table, frozen=True):
+    """A marked cell."""
+
+    cell: tuple[Coordinate, ...]
+    """`[x, y]` or `[x, y, tile]`."""
+    neighbours: Neighbourhood | None = None
+    """Marks these neighbours too, in a second colour."""
+
+
+class Panel(Table, frozen=True):
+    """One of several pictures side by side. It shows this scene unless it names another."""
+
+    label: Annotated[str, Meta(max_length=200)] = ""
+    """ASCII text under it. `{generation}` and `{population}` stand for its numbers."""
+    scene: "str | Scene | None" = None
+    """Another scene's file, named from this one's folder."""
+    set: dict[str, Any] | None = None
+    """Keys to change in this scene, as in `{ tiling.boundary = "wrap" }`."""
+
+
+class Sheet(Table, frozen=True):
+    """A contact sheet: a panel of this scene for each value of one key."""
+
+    key: str
+    """The key, as in `tiling.family` or `automata.0.start.random`."""
+    values: Annotated[tuple[Any, ...], Meta(min_length=1, max_length=MAX_PANELS)] | None = None
+    """Its values."""
+    range: tuple[int, int] | None = None
+    """In place of `values`: whole numbers from the first to the last."""
+    template: str | None = None
+    """Text in which `{}` stands for each value, as in `"W{}"`."""
+
+
+class Filmstrip(Table, frozen=True):
+    """Panels of later and later generations, from where the commands end."""
+
+    frames: PanelCount = 5
+    """How many."""
+    every: Interval = 1
+    """Generations from one to the next."""
+
+
+class Plot(Table, frozen=True):
+    """Population from the start to where the commands end, with a line for each panel."""
+
+    every: Interval = 1
+    """Generations from one point to the next."""
 
 
 class Figure(Table, frozen=True):
     """How the world is shown."""
 
     alt: str = ""
+    """What the picture shows, for readers who cannot see it. A page needs it."""
     caption: str = ""
+    """Plain text. `{population}` and the scene's other numbers are filled in."""
     width: Annotated[int, Meta(ge=1, le=MAX_PICTURE_SIDE)] | None = None
+    """In pixels. Without it or `zoom`, the longer side is at most 960."""
+    zoom: Annotated[float, Meta(gt=0, le=MAX_PICTURE_SIDE)] | None = None
+    """In place of `width`: pixels for the side of a tile."""
+    crop: tuple[Coordinate, Coordinate, Side, Side] | None = None
+    """Shows only `[x, y, width, height]`, in unit cells."""
     colour: Literal["state", "age"] = "state"
+    """What colours a cell."""
     palette: str | Annotated[tuple[Colour, ...], Meta(min_length=2, max_length=256)] = "paper"
+    """`paper`, `night` or `print`; or colours such as `"#14284b"`, that of state 0 first."""
     background: Colour | None = None
+    """The colour of outlines and margins, in place of the palette's."""
     outline: Annotated[float, Meta(ge=0, le=100)] = 0.0
+    """The width of lines between tiles, in pixels. It is thinned where it would hide them."""
     smooth: bool = True
+    """Blends the pixels that tiles share. A GIF never does."""
+    trail: Annotated[int, Meta(ge=0, le=100_000)] = 0
+    """Tints empty cells that were non-zero within this many generations."""
+    ants: bool = False
+    """Draws each ant as an arrowhead."""
+    highlight: Annotated[tuple[Highlight, ...], Meta(max_length=1000)] = ()
+    """Cells and neighbourhoods to mark."""
     animation: Animation | None = None
+    """Makes a WebP beside the still."""
+    panels: Annotated[tuple[Panel, ...], Meta(max_length=MAX_PANELS)] = ()
+    """Labelled pictures side by side."""
+    sheet: Sheet | None = None
+    """Panels over the values of a key."""
+    filmstrip: Filmstrip | None = None
+    """Panels over time."""
+    columns: PanelCount | None = None
+    """Panels in a row."""
+    plot: Plot | None = None
+    """Plots the population in place of drawing cells."""
+    svg: bool = False
+    """Builds the still as SVG too, for print."""
 
 
 class Record(Table, frozen=True):
-    """What the scene reached when samebits wrote it."""
+    """What the scene reached. samebits writes this into the files that it saves."""
 
     version: str
+    """The release that wrote it."""
     generation: int
+    """The generation."""
     hash: str
+    """The state hash."""
     cells_hash: str
+    """The hash of the cells alone."""
     picture: str | None = None
+    """In a picture, the hash of what it shows."""
+    data: str | None = None
+    """In a plot, the hash of its numbers."""
 
 
 class Scene(Table, frozen=True):
     """A starting point, the log of what was done to it, and how to show the result."""
 
     format: Annotated[int, Meta(ge=1, le=FORMAT)] = 1
+    """The version of the scene format."""
     title: str = ""
+    """A name for the gallery."""
     seed: int = 0
+    """Every random stream derives from it."""
     generation: Generations = 0
+    """The number of the first generation."""
     tiling: Tiling | None = None
+    """The cells."""
     automata: Annotated[tuple[Automaton, ...], Meta(max_length=MAX_AUTOMATA)] = ()
+    """The rules. With none, the figure shows the bare tiling."""
     commands: tuple[Command, ...] = ()
+    """The log."""
     claims: Claims = Claims()
+    """What must be true."""
     figure: Figure = Figure()
+    """How to show it."""
     record: Record | None = None
+    """What a saved scene reached."""
+
+    @property
+    def steps(self) -> int:
+        """The generations that the commands run."""
+        return sum(command.step for command in self.commands)
+
+    @property
+    def shown_steps(self) -> int:
+        """How far past the commands a resolved scene's animation or filmstrip goes."""
+        animation = self.figure.animation
+        same = (own for _, own in self.panels if own.starts_like(self))
+        panels = max((own.steps - self.steps for own in same), default=0)
+        return max(panels, 0) + ((animation.frames - 1) * animation.every if animation else 0)
+
+    def starts_like(self, other: "Scene") -> bool:
+        keys = ("seed", "generation", "tiling", "automata")
+        return all(getattr(self, key) == getattr(other, key) for key in keys)
+
+    @property
+    def panels(self) -> "list[tuple[str, Scene]]":
+        """The labels and scenes of a resolved scene's panels."""
+        return [(p.label, p.scene) for p in self.figure.panels if isinstance(p.scene, Scene)]
 
 
 def plain(value: Any) -> Any:
@@ -136,12 +291,3 @@ def plain(value: Any) -> Any:
 
 
 _fields = cache(msgspec.structs.fields)
-
-
-def json_schema() -> str:
-    """The schema of scenes, in TOML and in JSON alike."""
-    schema = {
-        "$schema": "https://json-schema.org/draft/2020-12/schema",
-        **msgspec.json.schema(Scene),
-    }
-    return msgspec.json.format(msgspec.json.encode(schema)).decode()

@@ -8,12 +8,12 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from samebits.errors import InputError
+from samebits.errors import InputError, located
 from samebits.kernels.cpu import backend
 from samebits.kernels.cpu.ages import MAX_AGE
 from samebits.version import VERSION
 from samebits.world.resolving import stepped
-from samebits.world.scene import Claims, Record, Scene
+from samebits.world.scene import MAX_CELLS, Claims, Record, Scene
 from samebits.world.state import first_state
 
 MAX_THREADS = 1024
@@ -31,7 +31,8 @@ class Simulation:
         if threads is not None and not 1 <= threads <= MAX_THREADS:
             raise InputError(f"threads must be from 1 to {MAX_THREADS}, not {threads}")
         self.threads = threads or backend.default_threads()
-        self.scene = replace(scene, commands=(), claims=Claims(), record=None)
+        figure = replace(scene.figure, panels=())  # they belong where the commands end
+        self.scene = replace(scene, commands=(), claims=Claims(), figure=figure, record=None)
         self.state = first_state(scene)
         self.backend = backend.NAME
         self.step_seconds = 0.0
@@ -61,10 +62,10 @@ class Simulation:
         return other
 
     def replay(self, scene: Scene, progress: Progress | None = None) -> None:
-        """Carry out a scene's commands, after which its claims apply."""
+        """Carry out a scene's commands, after which its claims and panels apply."""
         for command in scene.commands:
             self.step(command.step, progress)
-        self.scene = replace(self.scene, claims=scene.claims)
+        self.scene = replace(scene, record=None)
 
     def step(self, generations: int, progress: Progress | None = None) -> None:
         """Run on. If this is interrupted, the world stays as it was before."""
@@ -99,3 +100,21 @@ class Simulation:
     def record(self) -> Record:
         """The present state's generation and hashes."""
         return Record(VERSION, self.state.generation, self.state.hash, self.state.cells_hash)
+
+
+def panel_worlds(world: Simulation) -> list[tuple[str, Simulation]]:
+    """The labels and the replayed worlds of a world's panels."""
+    worlds, last, cells = [], world, 0
+    for i, (label, scene) in enumerate(world.scene.panels):
+        with located(f"figure.panels[{i}]"):
+            if scene.starts_like(last.scene) and scene.steps >= last.scene.steps:
+                last = last.fork()  # so that a filmstrip runs once
+            else:
+                last = Simulation(scene, world.threads)
+            cells += last.state.grid.count * len(last.state.fields)
+            if cells > MAX_CELLS:
+                raise InputError(f"all panels together may have at most {MAX_CELLS:,} cells")
+            last.step(scene.steps - last.scene.steps)
+            last.scene = scene
+            worlds.append((label, last))
+    return worlds

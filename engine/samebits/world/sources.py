@@ -9,10 +9,12 @@ from msgspec.structs import replace
 from samebits import files
 from samebits.errors import InputError, located, unknown
 from samebits.world import parsing
-from samebits.world.resolving import read_pattern, resolve
-from samebits.world.scene import FORMAT, Automaton, Claims, Scene, Start, plain
+from samebits.world.resolving import resolve
+from samebits.world.scene import FORMAT, Automaton, Claims, Panel, Scene, Start, plain
+from samebits.world.settling import read_pattern
 
-PICTURE_KINDS = ("png", "webp", "gif", "apng")
+STILL_KINDS = ("png", "svg")
+PICTURE_KINDS = (*STILL_KINDS, "webp", "gif", "apng")
 _ENDINGS = (".toml", ".json", ".rle", *(f".{kind}" for kind in PICTURE_KINDS))
 
 
@@ -30,7 +32,7 @@ def read_scene(path: Path, shown: str = "") -> Scene:
         if ending not in _ENDINGS:
             raise unknown("file ending", ending, _ENDINGS)
         if is_picture(path):
-            return resolve(parsing.from_text(_carried(files.read(path)), json=True), None)
+            return resolve(parsing.from_text(_carried(path), json=True), None)
         if ending == ".rle":
             return _pattern_scene(path)
         return resolve(parsing.from_text(files.read(path), ending == ".json"), path.parent)
@@ -47,10 +49,10 @@ def _pattern_scene(path: Path) -> Scene:
         raise InputError(str(error).partition(": ")[2]) from None
 
 
-def _carried(data: bytes) -> bytes:
-    from samebits.formats.pictures import carried_text
+def _carried(path: Path) -> bytes:
+    from samebits.formats import pictures, svg
 
-    text = carried_text(data)
+    text: str = (svg if path.suffix.lower() == ".svg" else pictures).carried_text(files.read(path))
     if not text.startswith('{"format":'):
         raise InputError(
             "this picture carries no scene: samebits did not write it, "
@@ -61,9 +63,14 @@ def _carried(data: bytes) -> bytes:
 
 def reseeded(scene: Scene, seed: int | None) -> Scene:
     """The scene under another seed, of which its claims and its record say nothing."""
-    if seed in (None, scene.seed):
+    if seed is None or seed == scene.seed:
         return scene
-    return replace(scene, seed=seed, claims=Claims(), record=None)
+    panels = (
+        Panel(label, reseeded(own, seed) if own.seed == scene.seed else own)
+        for label, own in scene.panels
+    )
+    figure = replace(scene.figure, panels=tuple(panels))
+    return replace(scene, seed=seed, claims=Claims(), figure=figure, record=None)
 
 
 def to_json(scene: Scene) -> str:
@@ -77,7 +84,11 @@ def wordless(scene: Scene) -> Scene:
     return replace(scene, title="", claims=Claims(), figure=figure, record=None)
 
 
-def config_hash(scene: Scene) -> str:
-    """SHA-256 of all in a resolved scene that can change its figure."""
+def config_text(scene: Scene) -> str:
+    """All in a resolved scene that can change its figure, as JSON in one spelling."""
     text = json.dumps(plain(wordless(scene)), sort_keys=True, separators=(",", ":"))
-    return hashlib.sha256(text.encode()).hexdigest()
+    return text.replace("'", r"\u0027")  # so that a pin can hold it between single quotes
+
+
+def config_hash(scene: Scene) -> str:
+    return hashlib.sha256(config_text(scene).encode()).hexdigest()

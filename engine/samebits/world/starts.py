@@ -28,7 +28,7 @@ def place(start: Start, rule: Rule, grid: Grid, cells: Bytes, stream: Stream) ->
     field = cells.reshape(grid.shape)
     _check_state(start.state, rule)
     for entry in start.cells or ():
-        x, y, tile = _cell(entry, entry, grid, "[x, y] or [x, y, tile]")
+        x, y, tile = cell_at(entry, grid)
         field[y, tile, x] = start.state
     if start.random is not None:
         width, height = start.size or (grid.width, grid.height)
@@ -50,7 +50,7 @@ def first_memory(start: Start, rule: Rule, grid: Grid) -> Ints:
         return np.zeros(int(isinstance(rule.form, Rows)), np.int64)
     ants = []
     for entry in start.ants or ():
-        x, y, tile = _cell(entry[:-1], entry, grid, "[x, y, heading] or [x, y, tile, heading]")
+        x, y, tile = cell_at(entry, grid, heading=True)
         sides = len(grid.unit.tiles[tile])
         if not 0 <= entry[-1] < sides:
             raise InputError(f"{list(entry)}: a heading on this tile is from 0 to {sides - 1}")
@@ -58,11 +58,11 @@ def first_memory(start: Start, rule: Rule, grid: Grid) -> Ints:
     return np.array(ants, np.int64).reshape(-1, 5)
 
 
-def _cell(
-    where: tuple[int, ...], entry: tuple[int, ...], grid: Grid, shape: str
-) -> tuple[int, int, int]:
+def cell_at(entry: tuple[int, ...], grid: Grid, heading: bool = False) -> tuple[int, int, int]:
+    """The x, y and tile of a cell as a scene gives it. An ant's has a heading too."""
+    where, more = (entry[:-1], ", heading") if heading else (entry, "")
     if len(where) not in (2, 3):
-        raise InputError(f"{list(entry)[:9]} should be {shape}")
+        raise InputError(f"{list(entry)[:9]} should be [x, y{more}] or [x, y, tile{more}]")
     x, y, tile = (*where, 0)[:3]
     if not (0 <= x < grid.width and 0 <= y < grid.height and 0 <= tile < grid.shape[1]):
         raise InputError(

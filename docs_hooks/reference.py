@@ -1,0 +1,74 @@
+"""An MkDocs hook that writes the manual's references from the code."""
+
+import inspect
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+import samebits
+from samebits.cli import main
+from samebits.world.schema import schema
+
+_WORDS = {
+    "integer": "whole number",
+    "string": "text",
+    "boolean": "true or false",
+    "object": "table",
+}
+
+
+def _kind(key: dict[str, Any]) -> str:
+    if "$ref" in key:
+        name = key["$ref"].rpartition("/")[2]
+        return f"[{name}](#{name.lower()})"
+    if "anyOf" in key:
+        return " or ".join(_kind(option) for option in key["anyOf"] if option.get("type") != "null")
+    if "enum" in key:
+        return ", ".join(f"`{word}`" for word in key["enum"])
+    if key["type"] == "array":
+        item = key.get("items") or {}
+        return f"list of {_kind(item)}" if "$ref" in item or "enum" in item else "list"
+    return _WORDS.get(key["type"], key["type"])
+
+
+def _scenes() -> Iterator[str]:
+    for name, table in schema()["$defs"].items():
+        yield f"\n## {name}\n\n{table['description']}\n\n| Key | Value | Meaning |\n|---|---|---|"
+        for key, about in table["properties"].items():
+            default = about.get("default")
+            plain = isinstance(default, str | int | float) and default != ""
+            usual = f" Default: `{json.dumps(default)}`." if plain else ""
+            yield f"| `{key}` | {_kind(about)} | {about['description']}{usual} |"
+
+
+def _commands(group: click.Group = main, path: str = "samebits") -> Iterator[str]:
+    for name, command in group.commands.items():
+        if isinstance(command, click.Group):
+            yield from _commands(command, f"{path} {name}")
+        else:
+            context = click.Context(command, info_name=f"{path} {name}", terminal_width=76)
+            yield f"\n## {path} {name}\n\n```text\n{command.get_help(context)}\n```"
+
+
+def _entry(name: str, thing: Any) -> str:
+    call = ""
+    if inspect.isfunction(thing):
+        given = (p for p in inspect.signature(thing).parameters.values() if p.name != "self")
+        call = str(inspect.Signature([p.replace(annotation=p.empty) for p in given]))
+    return f"\n### `{name}{call}`\n\n{inspect.getdoc(thing)}"
+
+
+def _python() -> Iterator[str]:
+    yield "## samebits"
+    for name in ("load", "InputError", "MismatchError"):
+        yield _entry(name, getattr(samebits, name))
+    yield f"\n## World\n\n{samebits.World.__doc__}"
+    yield from (_entry(n, member) for n, member in vars(samebits.World).items() if n[0] != "_")
+
+
+def on_page_markdown(markdown: str, **_: Any) -> str:
+    parts = {"scenes": _scenes, "commands": _commands, "python": _python}
+    return re.sub(r"<!-- reference: (\w+) -->", lambda m: "\n".join(parts[m[1]]()), markdown)

@@ -1,0 +1,80 @@
+"""Getting back the picture that a pin stands for, from the cache, its scene or git."""
+
+import io
+import os
+import subprocess
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+from samebits import installation
+from samebits.book import results
+from samebits.book.book import Book
+from samebits.book.pins import Pin
+from samebits.errors import InputError
+from samebits.render.figure import Shot
+from samebits.render.verifying import picture_hash
+from samebits.world import parsing
+from samebits.world.resolving import resolve
+from samebits.world.simulation import Simulation
+
+
+def git(book: Book, *arguments: str) -> bytes | None:
+    """What git prints, or None if it fails or is not installed."""
+    try:
+        done = subprocess.run(["git", *arguments], cwd=book.root, capture_output=True, check=False)
+    except FileNotFoundError:
+        return None
+    return None if done.returncode else done.stdout
+
+
+def commit_of(book: Book, revision: str) -> str:
+    found = git(book, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+    if found is None:
+        raise InputError(f"git knows no commit {revision!r} here")
+    return found.decode().strip()
+
+
+def main_kind(pin: Pin) -> str:
+    return "webp" if pin.frames else "png"
+
+
+def pinned_picture(book: Book, figure: str, pin: Pin, commit: str) -> bytes | None:
+    """The pin's still or animation. Only a picture that has the pinned hash is ever given."""
+    if cached := results.matching(book, figure, pin):
+        return cached.with_suffix(f".{main_kind(pin)}").read_bytes()
+    return _drawn_now(pin) or _drawn_then(book, figure, pin, commit)
+
+
+def _drawn_now(pin: Pin) -> bytes | None:
+    try:
+        scene = resolve(parsing.from_text(pin.scene.encode(), json=True), None)
+        world = Simulation(scene)
+        world.replay(scene)
+        shot = Shot(world, main_kind(pin))
+        picture = shot.encode()
+    except InputError:
+        return None
+    same = shot.data_hash == pin.data and (pin.data or picture.hash == pin.pictures.get(shot.kind))
+    return picture.data if same else None
+
+
+def _drawn_then(book: Book, figure: str, pin: Pin, commit: str) -> bytes | None:
+    """Where the book holds the engine itself, draw with the engine that wrote the pin."""
+    if not installation.PACKAGE.is_relative_to(book.root.resolve() / "engine") or pin.data:
+        return None
+    pinned = git(book, "log", "-1", "--format=%H", commit, "--", book.shown(book.pin_path(figure)))
+    archive = pinned and git(book, "archive", "--format=zip", pinned.decode().strip(), "engine")
+    if not archive:
+        return None
+    kind = main_kind(pin)
+    with tempfile.TemporaryDirectory() as folder:
+        zipfile.ZipFile(io.BytesIO(archive)).extractall(folder)
+        Path(folder, "scene.json").write_text(pin.scene)
+        command = [sys.executable, "-m", "samebits", "run", "scene.json", f"--{kind}", "old"]
+        environment = os.environ | {"PYTHONPATH": str(Path(folder, "engine"))}
+        if subprocess.run(command, cwd=folder, env=environment, capture_output=True).returncode:
+            return None
+        data = Path(folder, "old").read_bytes()
+    return data if picture_hash(data, kind) == pin.pictures.get(kind) else None

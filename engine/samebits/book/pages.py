@@ -1,0 +1,134 @@
+"""The HTML of figures, references and galleries.
+
+A figure's number depends on pages that may not have been read yet. So pages first get
+placeholders, which no text can forge as text is escaped, and `finish` fills them in.
+"""
+
+import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import jinja2
+from markupsafe import Markup
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import TOMLLexer
+
+from samebits import files
+from samebits.book import checking, quoting
+from samebits.book.book import SCENES
+from samebits.book.shelf import Shelf
+from samebits.errors import InputError, suggestion
+
+WEB = Path(__file__).with_name("web")
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(WEB),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_PLACEHOLDER = re.compile(r"<samebits-(\d+)>")
+
+
+class Use(NamedTuple):
+    """Something that a page asks for. `text` is a figure's alt text, or the name of a number."""
+
+    kind: str
+    target: str
+    text: str = ""
+
+
+class Place(NamedTuple):
+    """Where a figure first appears."""
+
+    number: int
+    url: str
+    use: int
+
+
+@lru_cache(maxsize=4096)
+def _highlighted(scene: bytes) -> Markup:
+    text = scene.decode("utf-8-sig", errors="replace")
+    return Markup(highlight(text, TOMLLexer(), HtmlFormatter(nowrap=True)))
+
+
+class Pages:
+    def __init__(self, shelf: Shelf) -> None:
+        self.shelf = shelf
+        self.problems: list[str] = []
+        self._uses: list[Use] = []
+        self._places: dict[str, Place] = {}
+
+    def placeholder(self, use: Use) -> str:
+        self._uses.append(use)
+        return f"<samebits-{len(self._uses) - 1}>"
+
+    def number(self, pages: Iterable[tuple[str, str]]) -> None:
+        """Number the figures of (address, HTML) pairs, in the order of reading."""
+        for url, html in pages:
+            for index in map(int, _PLACEHOLDER.findall(html)):
+                if (use := self._uses[index]).kind == "figure":
+                    self._places.setdefault(use.target, Place(len(self._places) + 1, url, index))
+
+    def unused(self) -> list[str]:
+        """The scenes that no page shows or quotes."""
+        used = {use.target for use in self._uses}
+        return [figure for figure in self.shelf.verdicts if figure not in used]
+
+    def finish(self, html: str, name: str, base: str) -> str:
+        """Fill in a page. `base` leads from it to the site's root. Faults go to `problems`."""
+
+        def fill(match: re.Match[str]) -> str:
+            use = self._uses[int(match[1])]
+            try:
+                return self._html(use, int(match[1]), base)
+            except InputError as error:
+                self.problems.append(f"{name}: {error}")
+                return self._macro("trouble", str(error), use.kind in ("figure", "gallery"))
+
+        return _PLACEHOLDER.sub(fill, html)
+
+    def _macro(self, name: str, *arguments: object) -> str:
+        return str(getattr(TEMPLATES.get_template("macros.html").module, name)(*arguments)).strip()
+
+    def _html(self, use: Use, index: int, base: str) -> str:
+        if use.kind == "gallery":
+            return self._gallery(use.target or "*", base)
+        verdict = self.shelf.verdicts.get(use.target)
+        if verdict is None:
+            near = suggestion(use.target, self.shelf.verdicts)
+            raise InputError(f"there is no scene {SCENES}/{use.target}.toml.{near}")
+        if verdict.source is None or verdict.result is None:
+            raise InputError(verdict.broken)
+        if use.kind == "number":
+            return str(Markup.escape(quoting.quote(verdict, use.text)))
+        place = self._places.get(use.target)
+        if place is None:
+            raise InputError(f"this refers to the figure {use.target}, which no page shows")
+        if use.kind == "reference":
+            return self._macro("reference", verdict, place, base, use.text)
+        figure = verdict.source.scene.figure
+        if not (alt := (use.text or figure.alt).strip()):
+            raise InputError(f"{use.target} has no alt text. Give `alt` in its [figure]")
+        words = [quoting.filled(text, verdict) for text in (alt, figure.caption)]
+        scene = _highlighted(files.read(self.shelf.book.scene_path(use.target)))
+        draft = checking.explain(verdict, rejected=False) if verdict.faults else ""
+        return self._macro(
+            "figure", verdict, place.number, place.use == index, base, *words, scene, draft
+        )
+
+    def _gallery(self, pattern: str, base: str) -> str:
+        last = Place(len(self._places) + 1, "", 0)
+        shown = [v for v in self.shelf.verdicts.values() if fnmatchcase(v.id, pattern)]
+        if not shown:
+            raise InputError(f"the gallery is empty: no scene matches {pattern!r}")
+        items = [
+            (v, self._places.get(v.id), quoting.filled(v.source.scene.figure.alt, v))
+            for v in sorted(shown, key=lambda v: self._places.get(v.id, last))
+            if v.source and v.result
+        ]
+        return self._macro("gallery", items, base)

@@ -1,0 +1,46 @@
+"""Pins and cache entries that no scene needs any more."""
+
+from pathlib import Path
+
+from samebits.book import results
+from samebits.book.book import WORK, Book, Source
+from samebits.book.gate import gate_key
+from samebits.book.pins import read_pin
+from samebits.errors import InputError
+
+
+def orphans(book: Book) -> list[Path]:
+    pins = set((book.root / "pins" / "figures").rglob("*.toml"))
+    cached = (
+        p for name in ("renders", "claims", "gate") for p in (book.root / WORK / name).rglob("*")
+    )
+    needed = {book.root / WORK / "gate" / gate_key()}
+    for figure in book.ids:
+        needed.add(book.pin_path(figure))
+        needed.update(_needed_entries(book, figure))
+    return sorted({*pins, *(path for path in cached if path.is_file())} - needed)
+
+
+def _needed_entries(book: Book, figure: str) -> list[Path]:
+    """The present render, and one of the pinned picture, which a review will show."""
+    source, stems = book.source(figure), set()
+    try:
+        pin = read_pin(book.pin_path(figure))
+    except InputError:
+        pin = None
+    if isinstance(source, Source):
+        stems.add(source.key)
+    if pin and (old := results.matching(book, figure, pin, stems)):
+        stems.add(old.stem)
+    renders = [path for path in book.renders(figure).glob("*.*") if path.stem in stems]
+    return [*renders, book.root / source.claims_path] if isinstance(source, Source) else renders
+
+
+def remove(book: Book, paths: list[Path]) -> None:
+    """Delete the files, and the folders that this leaves empty."""
+    for path in paths:
+        path.unlink(missing_ok=True)
+        for folder in path.parents:
+            if folder.parent == book.root or any(folder.iterdir()):
+                break
+            folder.rmdir()

@@ -1,0 +1,67 @@
+"""What is drawn over the cells: highlighted neighbourhoods, and ants."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from samebits.arrays import Floats
+from samebits.errors import located
+from samebits.render import polygons
+from samebits.render.framing import Framing
+from samebits.render.palettes import ORANGE, VERMILION
+from samebits.rules.forms import Walk
+from samebits.world.scene import Figure
+from samebits.world.starts import cell_at
+from samebits.world.state import State
+
+_SMALLEST_ANT = 6.0
+_ARROWHEAD = np.array([(1.0, 0.0), (-0.7, 0.7), (-0.3, 0.0), (-0.7, -0.7)])
+
+
+class Mark(NamedTuple):
+    """Polygons in pixels, of one colour, with an opacity in sixteenths."""
+
+    outlines: list[Floats]
+    colour: int
+    opacity: int = 16
+
+
+def highlights(framing: Framing, figure: Figure) -> list[Mark]:
+    grid, centres, around = framing.grid, [], []
+    for i, highlight in enumerate(figure.highlight):
+        with located(f"figure.highlight[{i}].cell"):
+            x, y, tile = cell_at(highlight.cell, grid)
+        centres.append((x, y, tile))
+        for other in (
+            grid.unit.neighbours(tile, highlight.neighbours) if highlight.neighbours else ()
+        ):
+            column, row = x + int(grid.columns_to(other, np.array(y))), y + other.v
+            if grid.wraps:
+                column, row = column % grid.width, row % grid.height
+            around.append((column, row, other.item))
+    around = [cell for cell in around if cell not in centres]
+    marks = []
+    for cells, colour, opacity in ((around, ORANGE, 9), (centres, VERMILION, 12)):
+        outlines = (framing.outline(*cell) for cell in dict.fromkeys(cells))
+        marks.append(Mark([shape for shape in outlines if shape is not None], colour, opacity))
+    return marks
+
+
+def ants(framing: Framing, state: State, halo: int) -> list[Mark]:
+    arrowheads = list(_arrowheads(framing, state))
+    return [Mark([polygons.inset(a, -1.0) for a in arrowheads], halo), Mark(arrowheads, VERMILION)]
+
+
+def _arrowheads(framing: Framing, state: State) -> Iterator[Floats]:
+    walkers = (m.memory.tolist() for m in state.machines if isinstance(m.rule.form, Walk))
+    for x, y, tile, heading, _ in (ant for memory in walkers for ant in memory):
+        if (shape := framing.outline(x, y, tile)) is None:
+            continue
+        centre, faced = polygons.middle(shape), shape[heading]
+        if len(shape) % 2 == 0:
+            faced = (faced + shape[(heading + 1) % len(shape)]) / 2
+        dx, dy = (faced - centre).tolist()
+        size = max(0.8 * polygons.clearance(shape), _SMALLEST_ANT) / math.sqrt(dx * dx + dy * dy)
+        yield centre + (_ARROWHEAD[:, :1] * (dx, dy) + _ARROWHEAD[:, 1:] * (-dy, dx)) * size

@@ -1,0 +1,32 @@
+"""Clockwise polygons as arrays of shape (corners, 2), in portable arithmetic."""
+
+import math
+
+import numpy as np
+
+from samebits.arrays import Floats
+
+
+def _sides(polygon: Floats) -> tuple[Floats, Floats]:
+    """Each side's length, and its unit normal that points inwards."""
+    dx, dy = (np.roll(polygon, -1, axis=0) - polygon).T
+    length = np.sqrt(dx * dx + dy * dy)
+    return length, np.stack([-dy / length, dx / length], axis=1)
+
+
+def middle(polygon: Floats) -> Floats:
+    return np.array([math.fsum(axis) / len(polygon) for axis in polygon.T])
+
+
+def clearance(polygon: Floats) -> float:
+    """Twice the area over the perimeter, which is a regular polygon's inner radius."""
+    (x, y), (next_x, next_y) = polygon.T, np.roll(polygon, -1, axis=0).T
+    return math.fsum(x * next_y - y * next_x) / math.fsum(_sides(polygon)[0])
+
+
+def inset(polygon: Floats, distance: float) -> Floats:
+    """The polygon with each side moved inwards."""
+    after = _sides(polygon)[1]
+    before = np.roll(after, 1, axis=0)
+    cosine = after[:, :1] * before[:, :1] + after[:, 1:] * before[:, 1:]
+    return polygon + (after + before) * (distance / (1 + cosine))

@@ -1,0 +1,109 @@
+"""All that a figure shows: one world, or labelled panels of several in rows."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from samebits.arrays import Bytes
+from samebits.errors import InputError, located
+from samebits.render import font
+from samebits.render.framing import USUAL_SIDE, Framing, check_size
+from samebits.render.painter import Painter
+from samebits.render.palettes import palette_of
+from samebits.world.scene import Figure
+from samebits.world.simulation import Progress, Simulation, panel_worlds
+
+_GAP = 12
+_MOST_IN_ONE_ROW = 6
+
+
+class Place(NamedTuple):
+    """A picture's top left corner, and the middle of the top of its label."""
+
+    painter: Painter
+    corner: tuple[int, int] = (0, 0)
+    label: str = ""
+    label_at: tuple[int, int] = (0, 0)
+
+    def text(self) -> str:
+        return filled(self.label, self.painter.world)
+
+
+def filled(label: str, world: Simulation) -> str:
+    for key in ("generation", "population"):
+        if f"{{{key}}}" in label:
+            label = label.replace(f"{{{key}}}", f"{getattr(world.state, key):,}")
+    return label
+
+
+class Stage:
+    def __init__(self, world: Simulation, figure: Figure) -> None:
+        palette = palette_of(figure)
+        self.background, self.ink = palette.background, palette.text
+        self.text_scale, self._alone = 2, not figure.panels
+        if self._alone:
+            framing = Framing(world.state.grid, figure)
+            self.size = framing.width, framing.height
+            self.places = [Place(Painter(world, figure, framing))]
+        else:
+            self._lay_out(panel_worlds(world), figure)
+
+    def _lay_out(self, worlds: list[tuple[str, Simulation]], figure: Figure) -> None:
+        count = len(worlds)
+        usual = count if count <= _MOST_IN_ONE_ROW else math.isqrt(count - 1) + 1
+        columns = min(figure.columns or usual, count)
+        room = ((figure.width or USUAL_SIDE) - _GAP) // columns - _GAP
+        if room < 1:
+            raise InputError(f"figure.width: there is no room for {columns} columns")
+        painters = []
+        for i, (_, world) in enumerate(worlds):
+            own = world.scene.figure
+            own = replace(own, zoom=figure.zoom, smooth=own.smooth and figure.smooth)
+            with located(f"figure.panels[{i}]"):
+                painters.append(Painter(world, own, Framing(world.state.grid, own, room)))
+        labels = [label for label, _ in worlds]
+        longest = max(len(filled(*panel)) for panel in worlds) * font.ADVANCE
+        widest = max(painter.framing.width for painter in painters)
+        slot = room if figure.width else max(widest, min(2 * longest, room))
+        self.text_scale = 2 if 2 * longest <= slot + _GAP // 2 else 1
+        if longest > slot + _GAP // 2:
+            raise InputError(
+                f"figure: a label of {longest // font.ADVANCE} characters does not fit under a "
+                f"panel {slot} pixels wide. Shorten it, or use fewer columns or a greater width"
+            )
+        caption = (font.HEIGHT + 3) * self.text_scale if any(labels) else 0
+        width = figure.width or columns * (slot + _GAP) + _GAP
+        self.places, top = [], _GAP
+        for first in range(0, count, columns):
+            row = painters[first : first + columns]
+            bottom = top + max(painter.framing.height for painter in row)
+            for i, painter in enumerate(row):
+                middle = _GAP + i * (slot + _GAP) + slot // 2
+                corner = middle - painter.framing.width // 2, bottom - painter.framing.height
+                under = middle, bottom + 3 * self.text_scale
+                self.places.append(Place(painter, corner, labels[first + i], under))
+            top = bottom + caption + _GAP
+        self.size = width, top
+        check_size(*self.size)
+
+    def step(self, generations: int, progress: Progress | None = None) -> None:
+        for place in self.places:
+            place.painter.step(generations, progress if place is self.places[0] else None)
+
+    def draw(self) -> Bytes:
+        """RGBA pixels, of shape (height, width, 4)."""
+        if self._alone:
+            return self.places[0].painter.draw()
+        pixels = np.empty((self.size[1], self.size[0], 4), np.uint8)
+        pixels[...] = (*self.background.to_bytes(3), 255)
+        for place in self.places:
+            picture, (left, top) = place.painter.draw(), place.corner
+            pixels[top : top + picture.shape[0], left : left + picture.shape[1]] = picture
+            if place.label:
+                dots = np.argwhere(font.lettering(text := place.text(), self.text_scale))
+                left = place.label_at[0] - (len(text) * font.ADVANCE - 1) * self.text_scale // 2
+                y, x = (dots + np.array([place.label_at[1], left])).T
+                pixels[y, np.clip(x, 0, self.size[0] - 1), :3] = tuple(self.ink.to_bytes(3))
+        return pixels

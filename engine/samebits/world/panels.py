@@ -1,0 +1,100 @@
+"""Contact sheets and filmstrips as lists of panels, and a scene with some of its keys changed."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from msgspec.structs import replace
+
+from samebits.errors import InputError
+from samebits.world import parsing
+from samebits.world.scene import MAX_PANELS, Claims, Figure, Panel, Scene, Sheet, plain
+
+_LOOK = (
+    "crop",
+    "colour",
+    "palette",
+    "background",
+    "outline",
+    "smooth",
+    "trail",
+    "ants",
+    "highlight",
+)
+"""The keys of a figure that each panel has for itself."""
+_RIVALS = (("width", "zoom"), ("panels", "sheet", "filmstrip"))
+
+
+def listed(scene: Scene) -> tuple[Panel, ...]:
+    """The panels that a figure asks for, in whichever way."""
+    figure = scene.figure
+    if len(ways := [key for key in ("panels", "sheet", "filmstrip") if getattr(figure, key)]) > 1:
+        raise InputError(f"give one of {' and '.join(ways)}, not several")
+    if figure.sheet:
+        return tuple(
+            Panel(value if isinstance(value, str) else _text(value), set={figure.sheet.key: value})
+            for value in _values(figure.sheet)
+        )
+    if figure.filmstrip:
+        steps = (scene.steps + i * figure.filmstrip.every for i in range(figure.filmstrip.frames))
+        return tuple(Panel("{generation}", set={"commands": [{"step": n}]}) for n in steps)
+    return figure.panels
+
+
+def _text(value: object) -> str:
+    return json.dumps(value, default=str)
+
+
+def _values(sheet: Sheet) -> list[Any]:
+    if (sheet.values is None) == (sheet.range is None):
+        raise InputError("sheet: give either values or range")
+    if sheet.range and not 0 <= sheet.range[1] - sheet.range[0] < MAX_PANELS:
+        raise InputError(f"sheet.range must rise, and give at most {MAX_PANELS} panels")
+    values = list(range(sheet.range[0], sheet.range[1] + 1) if sheet.range else sheet.values or ())
+    return [sheet.template.replace("{}", str(v)) for v in values] if sheet.template else values
+
+
+def as_panel(scene: Scene) -> Scene:
+    """The scene without its words, and without what the figure around a panel decides."""
+    figure = Figure(**{key: getattr(scene.figure, key) for key in _LOOK})
+    return replace(scene, title="", claims=Claims(), figure=figure, record=None)
+
+
+def restyled(scene: Scene, keys: Mapping[str, Any]) -> Scene:
+    """A resolved scene with these keys in its figure, and in its panels where they have them."""
+    ousted = {key for rivals in _RIVALS if keys.keys() & rivals for key in rivals}
+    figure = {key: value for key, value in plain(scene.figure).items() if key not in ousted}
+    for panel in figure.get("panels", ()):
+        panel["scene"].setdefault("figure", {}).update((k, keys[k]) for k in _LOOK if k in keys)
+    return replace(scene, figure=parsing.from_data({"figure": {**figure, **keys}}).figure)
+
+
+def changed(scene: Scene, changes: Mapping[str, Any]) -> Scene:
+    """The scene with these keys set. Each is a path, such as automata.0.rule."""
+    data = json.loads(_text(plain(scene)))
+    for path, value in _paths(changes):
+        parts = re.findall(r"[^.\[\]\s]+", path.lower()) or [path]
+        place = data
+        for depth, part in enumerate(parts, 1):
+            key: Any = part
+            if isinstance(place, list):
+                if part not in map(str, range(len(place))):
+                    raise InputError(f"{path}: {part!r} should be from 0 to {len(place) - 1}")
+                key = int(part)
+            elif not isinstance(place, dict):
+                raise InputError(f"{path}: {parts[depth - 2]} has no keys in it")
+            if depth == len(parts):
+                place[key] = value
+            else:
+                place = place[key] if isinstance(place, list) else place.setdefault(key, {})
+    return parsing.from_data(data)
+
+
+def _paths(changes: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """TOML reads a.b = 1 as a table in a table. A quoted path may replace a whole table."""
+    for key, value in changes.items():
+        if isinstance(value, dict) and "." not in key:
+            yield from _paths(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value

@@ -1,0 +1,79 @@
+"""When a world first reaches its rim: the cells that have a neighbour past the boundary."""
+
+import numpy as np
+
+from samebits.kernels.cpu import backend
+from samebits.rules.forms import Counts, Walk
+from samebits.world.scene import Scene
+from samebits.world.state import Machine, State, first_state
+
+
+def first_touch(scene: Scene, generations: int, threads: int) -> int | None:
+    """The generation in which a step first puts a non-zero cell or an ant on the rim.
+
+    Every step counts, not only the last of a generation. Steps are taken in leaps that are too
+    short for anything to cross the gap that is left.
+    """
+    state = first_state(scene)
+    gauge = _Gauge(state)
+    safe = gauge.safe_steps()
+    if not safe:
+        return scene.generation
+    runners = [
+        backend.FieldRunner(
+            [backend.Program(m.rule.form, m.neighbours, 1, m.memory)],
+            state.grid,
+            state.fields[m.field].cells,
+        )
+        for m in state.machines
+    ]
+    together = max(generations, 1) if len(runners) == 1 else 1
+    for done in range(0, generations if runners else 0, together):
+        for machine, runner in zip(state.machines, runners, strict=True):
+            steps, taken = together * machine.steps_per_gen, 0
+            while taken < steps:
+                leap = min(safe, steps - taken)
+                runner.run(state.fields[machine.field].cells, None, leap, threads)
+                taken, safe = taken + leap, safe - leap or gauge.safe_steps()
+                if not safe:
+                    return scene.generation + done + -(-taken // machine.steps_per_gen)
+    return None
+
+
+def _spreads_only(machine: Machine) -> bool:
+    """Whether nothing can appear except next to something."""
+    form = machine.rule.form
+    return isinstance(form, Walk) or (isinstance(form, Counts) and not form.table[0][0])
+
+
+class _Gauge:
+    def __init__(self, state: State) -> None:
+        self._state, grid = state, state.grid
+        self._leaps = grid.boundary != "live" and all(map(_spreads_only, state.machines))
+        self._rim, self._reach = np.zeros(grid.shape, bool), 1
+        y, x = np.arange(grid.height)[:, None], np.arange(grid.width)
+        for tile, others in enumerate(grid.stencil("touch")):
+            for other in others:
+                dx = grid.columns_to(other, y)
+                self._rim[:, tile] |= (x < -dx) | (x >= grid.width - dx)
+                self._rim[:, tile] |= (y + other.v < 0) | (y + other.v >= grid.height)
+                self._reach = max(self._reach, abs(other.v), int(np.abs(dx).max()))
+
+    def safe_steps(self) -> int:
+        """How many steps may be taken before looking again, or 0 if the rim is reached."""
+        grid = self._state.grid
+        used = np.zeros(grid.shape, bool)
+        for field in self._state.fields:
+            used |= field.cells.reshape(grid.shape) > 0
+        for machine in self._state.machines:
+            if isinstance(machine.rule.form, Walk):
+                used[machine.memory[:, 1], machine.memory[:, 2], machine.memory[:, 0]] = True
+        if np.any(used & self._rim):
+            return 0
+        if not self._leaps:
+            return 1
+        rows, columns = np.flatnonzero(used.any(axis=(1, 2))), np.flatnonzero(used.any(axis=(0, 1)))
+        if not len(rows):
+            return 1 << 30
+        gap = min(rows[0], columns[0], grid.height - 1 - rows[-1], grid.width - 1 - columns[-1])
+        return max(int(gap) // self._reach - 1, 1)

@@ -1,0 +1,22 @@
+"""The JSON Schema of scenes, with the model's docstrings as its descriptions."""
+
+import ast
+import inspect
+from itertools import pairwise
+from typing import Any
+
+import msgspec
+
+from samebits.world import scene
+
+
+def schema() -> dict[str, Any]:
+    """It describes scenes in TOML and in JSON alike."""
+    found = msgspec.json.schema(scene.Scene)
+    for table in ast.parse(inspect.getsource(scene)).body:
+        if isinstance(table, ast.ClassDef) and table.name in found["$defs"]:
+            for key, after in pairwise(table.body):
+                match key, after:
+                    case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(text)):
+                        found["$defs"][table.name]["properties"][name]["description"] = text
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **found}

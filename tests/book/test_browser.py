@@ -1,0 +1,118 @@
+"""The built site and the live preview, in headless Chromium."""
+
+import functools
+import http.server
+import shutil
+import socket
+import threading
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.book.bench import SOUP, Bench
+from tests.support import ROOT, program
+
+expect.set_options(timeout=30_000)
+LOADED = """async () => {
+  const images = [...document.images];
+  images.forEach((image) => (image.loading = "eager"));
+  await Promise.all(images.map((image) => image.decode()));
+  return images.length;
+}"""
+
+
+class Quiet(http.server.SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = program("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture(scope="module")
+def site(browser, tmp_path_factory):
+    """This project's own book, served from a folder below the root as GitHub Pages does."""
+    book = Bench(tmp_path_factory.mktemp("site"))
+    for name in ("docs", "docs_hooks", "docs_scenes", "pins"):
+        shutil.copytree(ROOT / name, book.root / name)
+    shutil.copy(ROOT / "mkdocs.yml", book.root)
+    book.run("mkdocs", "build")
+    handler = functools.partial(Quiet, directory=book.root)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield book, f"http://127.0.0.1:{server.server_port}/site/"
+        server.shutdown()
+
+
+def test_the_built_site(browser, site):
+    book, address = site
+    page, trouble, images = browser.new_page(viewport={"width": 360, "height": 700}), [], 0
+    page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
+    page.on("pageerror", lambda error: trouble.append(error))
+    page.on("request", lambda r: r.url.startswith((address, "data:")) or trouble.append(r.url))
+    for path in sorted((book.root / "site").rglob("index.html")):
+        page.goto(address + path.relative_to(book.root / "site").as_posix())
+        images += page.evaluate(LOADED)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
+    assert trouble == []
+    assert images >= 2 * len(list((ROOT / "docs_scenes").rglob("*.toml")))
+
+    def figure(page, name):
+        found = page.locator(f'[id="figure-{name}"]')
+        return found.locator("img"), found.locator("button.samebits-play")
+
+    page.goto(address + "life/")
+    image, button = figure(page, "life/gun")
+    playing = {(page.wait_for_timeout(100), image.screenshot()) for _ in range(4)}
+    assert len(playing) > 1
+    button.click()
+    expect(button).to_have_text("Play")
+    page.evaluate(LOADED)
+    assert len({(page.wait_for_timeout(100), image.screenshot()) for _ in range(4)}) == 1
+    button.press("Enter")
+    assert ".webp" in image.get_attribute("src")
+
+    page.goto(address + "manual/figures/")
+    image, button = figure(page, "views/flashing")
+    expect(button).to_have_text("Play (flashes)")
+    assert ".png" in image.get_attribute("src")
+
+    calm = browser.new_page(reduced_motion="reduce")
+    calm.on("request", lambda request: ".webp" in request.url and trouble.append(request.url))
+    calm.goto(address + "life/")
+    calm.evaluate(LOADED)
+    expect(figure(calm, "life/gun")[1]).to_have_text("Play")
+    assert trouble == []
+
+
+def test_editing_under_mkdocs_serve(browser, book):
+    shutil.rmtree(book.root / ".samebits")
+    shutil.rmtree(book.root / "figures")
+    book.write("mkdocs.yml", book.read("mkdocs.yml") + "strict: true\n")
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        address = f"127.0.0.1:{spare.getsockname()[1]}"
+    server = book.start("mkdocs", "serve", "--dev-addr", address)
+    try:
+        assert any("Serving on" in line for line in server.stdout)
+        page = browser.new_page()
+        page.goto(f"http://{address}/")
+        image, card = page.locator("figure img"), page.locator(".samebits-card")
+        expect(image).to_have_js_property("naturalWidth", 64)
+        expect(card).to_have_count(0)
+        book.write("docs_scenes/soup.toml", SOUP.replace("width = 64", "width = 96"))
+        expect(image).to_have_js_property("naturalWidth", 96)
+        expect(card).to_contain_text("Draft")
+        assert "figures/soup.png" not in book.contents("figures")
+        book.write("docs_scenes/soup.toml", SOUP.replace("width", "widht"))
+        expect(card).to_contain_text("Did you mean 'width'?")
+        book.write("docs_scenes/soup.toml", SOUP.replace("width = 64", "width = 80"))
+        expect(image).to_have_js_property("naturalWidth", 80)
+        book.run("samebits", "pins", "accept", "soup")
+        expect(card).to_have_count(0)
+    finally:
+        server.kill()
+        server.communicate()

@@ -1,0 +1,132 @@
+"""A failure says where it began. Each case really changes the scene or the engine."""
+
+import base64
+import io
+import re
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from tests.book.bench import SOUP
+from tests.support import program
+
+CHECK, REVIEW = ("samebits", "pins", "check"), ("samebits", "pins", "review")
+PALETTE = ("engine/samebits/render/palettes.py", "0xF1EDE4", "0xF1EDE5")
+
+
+def pass_the_gate(book):
+    book.run("samebits", "pins", "accept", "geometry:*", "dynamics:*", "--reason", "A test.")
+
+
+def test_scene(book):
+    book.edit("docs_scenes/soup.toml", "width = 64", "width = 32\noutline = 1")
+    book.edit("docs_scenes/ships/glider.rle", "3o", "2o")
+    output = book.run(*CHECK, status=1)
+    keys = "figure.width from 64 to 32; figure.outline from its default to 1.0"
+    assert f"soup: the scene has changed ({keys}), and with it the pixels moved" in output
+    assert "(the pattern of automata[0].start), and with it the state moved at the start" in output
+    assert "samebits pins review" in output
+    assert "CHANGELOG" not in output
+
+
+def test_geometry(book):
+    book.edit("engine/samebits/tilings/grid.py", "x = points[:, 0] +", "x = 1 + points[:, 0] +")
+    pass_the_gate(book)
+    assert "soup: the scene is the same, but the geometry moved" in book.run(*CHECK, status=1)
+
+
+def test_state(book):
+    step = "        state.generation += generations\n"
+    fault = "        state.fields[0].cells[0] ^= state.generation == 6\n"
+    book.edit("engine/samebits/world/simulation.py", step, step + fault)
+    output = book.run(*CHECK, status=1)
+    assert "soup: the scene is the same, but the state moved between generations 4 and 6" in output
+    assert "CHANGELOG.md" in output
+
+
+def test_timing(book):
+    book.edit(
+        "engine/samebits/render/figure.py", "draw(), animation.ms)", "draw(), 2 * animation.ms)"
+    )
+    output = book.run(*CHECK, status=1)
+    assert "glider: the scene is the same, but the timing of the frames moved" in output
+    assert "1 of 2 figures failed" in output
+
+
+def test_a_plots_numbers(book):
+    book.write("docs_scenes/plot.toml", SOUP.replace("width = 64", "plot = {}"))
+    book.run("samebits", "pins", "accept", "--new")
+    assert 'kind = "data"' in book.read("pins/figures/plot.toml")
+    book.edit("engine/samebits/render/plots.py", "linewidth=1.2", "linewidth=3")
+    book.run(*CHECK)
+    book.edit("engine/samebits/render/plots.py", "state.population)", "state.population + 1)")
+    assert "the plot's numbers moved" in book.run(*CHECK, status=1)
+
+
+def test_an_unreadable_pin_fails_and_can_be_accepted_again(book):
+    good = book.read("pins/figures/soup.toml")
+    book.write("pins/figures/soup.toml", "<<<<<<< ours\n" + good)
+    assert "its pin cannot be read" in book.run(*CHECK, status=1)
+    book.run("samebits", "pins", "accept", "soup")
+    assert book.read("pins/figures/soup.toml") == good
+
+
+def stills(book):
+    found = re.findall(
+        r'src="data:image/png;base64,(.*?)" alt="(.*?)"', book.read(".samebits/review.html")
+    )
+    return {
+        n: np.asarray(Image.open(io.BytesIO(base64.b64decode(d))).convert("RGB")) for d, n in found
+    }
+
+
+def commit(book):
+    git = [program("git"), "-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    for command in (["init"], ["add", "docs_scenes", "pins", "engine"], ["commit", "-m", "A book"]):
+        subprocess.run([*git, *command], cwd=book.root, check=True, capture_output=True)
+
+
+@pytest.mark.parametrize("change", ["scene", "engine", "accepted"])
+def test_a_review_on_a_fresh_clone_has_old_new_and_difference(book, change):
+    old = np.asarray(Image.open(book.root / "figures/soup.png").convert("RGB"))
+    if change != "scene":
+        commit(book)
+    book.edit(*(PALETTE if change == "engine" else ("docs_scenes/soup.toml", "= 8", "= 9")))
+    if change == "accepted":
+        book.run("samebits", "pins", "accept", "soup")
+    for folder in (".samebits", "figures"):
+        shutil.rmtree(book.root / folder)
+    book.run(*REVIEW, *["--against", "HEAD"] * (change == "accepted"))
+    shown = stills(book)
+    assert np.array_equal(shown["Old: soup"], old)
+    differs = (shown["New: soup"] != old).any(axis=2)
+    assert differs.any()
+    assert np.array_equal((shown["Difference: soup"] == (0xD5, 0x5E, 0)).all(axis=2), differs)
+    assert ("Old: ships/glider" in shown) == (change == "engine")
+
+
+def test_a_review_never_passes_off_another_picture_as_the_old_one(book):
+    book.edit(*PALETTE)
+    book.run(*REVIEW)
+    assert "Old: soup" in stills(book)
+    shutil.rmtree(book.root / ".samebits")
+    book.run(*REVIEW)
+    assert sorted(stills(book)) == ["New: ships/glider", "New: soup"]
+    assert "this engine does not draw it" in book.read(".samebits/review.html")
+
+
+def test_prune_removes_only_what_nothing_needs(book):
+    for step in ("9", "10"):
+        book.write("docs_scenes/soup.toml", SOUP.replace("step = 8", f"step = {step}"))
+        book.run(*CHECK, status=1)
+    (book.root / "docs_scenes/ships/glider.toml").unlink()
+    before = book.contents("pins")
+    assert "pins/figures/ships/glider.toml" in book.run("samebits", "pins", "prune", "--dry-run")
+    assert book.contents("pins") == before
+    assert "Removed 8 files" in book.run("samebits", "pins", "prune")
+    assert list(book.contents("pins/figures")) == ["pins/figures/soup.toml"]
+    assert not (book.root / "pins/figures/ships").exists()
+    assert len(book.contents(".samebits/renders")) == 4, "the pinned render and the present one"

@@ -1,0 +1,53 @@
+import os
+import signal
+import time
+
+import pytest
+
+from tests.book.bench import SOUP, rendered
+
+COUNT = 24
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such signals")
+@pytest.mark.parametrize("name", ["SIGKILL", "SIGINT"])
+def test_a_build_that_is_stopped_publishes_nothing_partial_and_the_next_carries_on(book, name):
+    for seed in range(COUNT):
+        scene = SOUP.replace("width = 64", "width = 500\nanimation = { frames = 10 }")
+        book.write(f"docs_scenes/many/{seed}.toml", f"seed = {seed}\n{scene}")
+    book.run("samebits", "pins", "accept", "--new")
+    for path in (book.root / ".samebits/renders/many").rglob("*.*"):
+        path.unlink()
+
+    def finished():
+        return len(list((book.root / ".samebits/renders/many").rglob("*.json")))
+
+    before = book.contents("figures")
+    build = book.start("snakemake", "figures", start_new_session=True)
+    while finished() < 4 and build.poll() is None:
+        time.sleep(0.002)
+    os.killpg(build.pid, getattr(signal, name))
+    build.communicate()
+    done = finished()
+    assert 2 <= done < COUNT
+    assert book.contents("figures") == before
+    book.write("figures/.0123.partial", "what a kill while copying leaves")
+    # Snakemake does again the jobs that it had not yet seen finish.
+    assert COUNT - done <= len(rendered(book.build())) <= COUNT - done + os.cpu_count()
+    pictures = [*book.contents("figures")]
+    assert book.run("samebits", "verify", *pictures).count(": ok") == len(pictures) == 5 + 2 * COUNT
+
+
+def test_a_site_that_fails_leaves_the_last_one_whole(book):
+    book.run("snakemake")
+    site = book.contents("site")
+    book.write("docs/index.md", "# Home\n\n[broken](absent.md)\n")
+    assert "the site was not built" in book.run("snakemake", status=1)
+    assert book.contents("site") == site
+
+
+def test_a_node_with_another_processor_renders_under_the_planned_key(book):
+    result = next((book.root / ".samebits/renders/soup").glob("*.json"))
+    other = result.with_stem(result.stem[:-8] + "0" * 8)
+    book.run("snakemake", other.relative_to(book.root).as_posix())
+    assert other.read_bytes() == result.read_bytes()

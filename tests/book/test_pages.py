@@ -1,0 +1,89 @@
+import html
+import re
+
+import markdown
+import pytest
+
+from tests.book.bench import SOUP
+
+WORDS = """<script>alert("x")</script> & 'single' *not bold* <samebits-0> {braces} {population}"""
+
+
+def text(page):
+    return html.unescape(re.sub(r"<[^>]*>", "", page)).replace("\xa0", " ")
+
+
+def test_numbers_references_quotes_and_the_report_of_unused_figures(book):
+    book.write("docs_scenes/spare.toml", SOUP)
+    book.run("samebits", "pins", "accept", "--new")
+    book.write("mkdocs.yml", book.read("mkdocs.yml") + "nav: [more/ships.md, index.md]\n")
+    book.write(
+        "docs/more/ships.md",
+        "# Ships\n\nSee [](scene:soup), [the *soup*](scene:soup) and `[](scene:x) {scene:x y}`.\n"
+        "It has {scene:ships/glider population} cells of {scene:soup cells}.\n\n"
+        "![Own words](scene:ships/glider)\n\n![](gallery:s*)\n\n    ![](scene:code)\n",
+    )
+    assert "no page shows these figures: spare" in book.run("mkdocs", "build", "--strict")
+    ships, home = book.read("site/more/ships/index.html"), book.read("site/index.html")
+    assert "See Figure 2, the soup and [](scene:x) {scene:x y}.\nIt has 5 cells of 192." in text(
+        ships
+    )
+    assert 'href="../../#figure-soup"' in ships
+    assert 'alt="Own words"' in ships
+    assert 'id="figure-soup"' in home
+    assert "Figure 2. Some cells." in text(home)
+    assert SOUP in text(home)
+    command = re.search(r"samebits run .* --expect \w{16}", text(home))[0]
+    book.run(*command.split())
+    assert (book.root / "soup.png").read_bytes() == (book.root / "figures/soup.png").read_bytes()
+
+
+def test_a_caption_with_html_and_quotes_stays_text(book):
+    words = f"title = '''{WORDS}'''\n" + SOUP.replace('"Some cells."', f"'''{WORDS}'''")
+    book.write("docs_scenes/soup.toml", words.replace('"A soup."', f"'''{WORDS}'''"))
+    book.write("docs/index.md", "# Home\n\n![](scene:soup)\n\n![](gallery:*)\n")
+    book.run("mkdocs", "build", "--strict")
+    page = book.read("site/index.html")
+    assert "<script>alert" not in page
+    assert re.search(re.escape(f"Figure 1. {WORDS[:-12]}") + r"\d+\n", text(page))
+    assert html.unescape(
+        re.search(r'<img src="[^"]*soup.png[^"]*" alt="([^"]*)"', page)[1]
+    ).startswith(WORDS[:-12])
+
+
+def test_faults_in_pages_are_all_named(book):
+    book.edit("docs_scenes/soup.toml", 'alt = "A soup."', "")
+    book.write("docs/more/ships.md", "![](scene:suop) {scene:soup period} [](scene:ships/glider)")
+    output = book.run("mkdocs", "build", status=1)
+    assert "index.md: soup has no alt text" in output
+    assert "more/ships.md: there is no scene docs_scenes/suop.toml. Did you mean 'soup'?" in output
+    assert "'period'. Valid: generation, population" in output
+    assert "ships/glider, which no page shows" in output
+
+
+@pytest.mark.parametrize(
+    ("new", "message"), [("step = 9", "the scene has changed"), ("step = ", "not valid TOML")]
+)
+def test_mkdocs_alone_refuses_a_draft_and_a_broken_scene(book, new, message):
+    book.edit("docs_scenes/soup.toml", "step = 8", new)
+    assert message in book.run("mkdocs", "build", status=1)
+    assert not (book.root / "site").exists()
+
+
+def test_claims_have_a_job_of_their_own(book):
+    scene = book.read("docs_scenes/ships/glider.toml")
+    book.write("docs_scenes/ships/glider.toml", scene + "[claims]\nperiod = 32\n")
+    assert re.findall(r"Job \d+: (\w+ \w+ \w+)", book.build()) == [
+        "check the claims",
+        "check the figures",
+    ]
+    book.write("docs_scenes/ships/glider.toml", scene + "[claims]\nperiod = 64\n")
+    assert "it repeats after 32" in book.build(status=1)
+    assert "cannot override" in book.run("samebits", "pins", "accept", "ships/*", status=1)
+
+
+def test_the_extension_works_without_mkdocs(book, monkeypatch):
+    monkeypatch.chdir(book.root)
+    page = markdown.markdown("[](scene:soup)\n\n![](scene:soup)", extensions=["samebits"])
+    assert 'src="/figures/soup.png' in page
+    assert text(page).count("Figure 1") == 2
