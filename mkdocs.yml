@@ -1,6 +1,5 @@
 site_name: samebits
 site_description: Books whose figures cannot drift
-strict: true
 
 theme:
   name: material

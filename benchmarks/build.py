@@ -1,6 +1,7 @@
 """This book's figures, against a Snakefile that starts a process for each."""
 
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.measuring import ROOT, output, race, report, timed
@@ -27,8 +28,8 @@ render_source(book, book.source(sys.argv[1]))
 """
 
 
-def compare(folder: Path, work: str, target: float, rounds: int) -> None:
-    """Time the book in `folder`, which is pinned."""
+def rivals(folder: Path) -> tuple[Callable[[], float], Callable[[], float]]:
+    """Theirs and ours, each rendering all of the pinned book in `folder`."""
     shutil.copytree(ROOT / "profiles", folder / "profiles")
     shutil.copy(ROOT / "Snakefile", folder)
     (folder / "each.smk").write_text(A_PROCESS_EACH)
@@ -39,15 +40,15 @@ def compare(folder: Path, work: str, target: float, rounds: int) -> None:
             shutil.rmtree(folder / made, ignore_errors=True)
         return timed(lambda: output("snakemake", "figures", *options, cwd=folder))()
 
-    theirs, ours = race(lambda: from_nothing("-s", "each.smk"), from_nothing, rounds=rounds)
-    report(work, ours, "a process each", theirs, target)
+    return lambda: from_nothing("-s", "each.smk"), from_nothing
 
 
 def main(folder: Path) -> None:
     for name in ("docs_scenes", "pins"):
         shutil.copytree(ROOT / name, folder / name)
     count = len(list((folder / "docs_scenes").rglob("*.toml")))
-    compare(folder, f"Rendering all {count} figures again", 3, rounds=3)
+    theirs, ours = race(*rivals(folder), rounds=3)
+    report(f"Rendering all {count} figures again", ours, "a process each", theirs, 3)
     idle, version = race(
         timed(lambda: output("snakemake", "figures", cwd=folder)),
         timed(lambda: output("snakemake", "--version")),

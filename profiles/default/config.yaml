@@ -1,6 +1,8 @@
 cores: all
 # The default scheduler needs a solver program, which fails on some machines.
 scheduler: greedy
+# Weighing every waiting job before each start would take time quadratic in their number.
+scheduler-subsample: 64
 # Jobs share one warm engine, whose kernels and encoders release the GIL.
 force-use-threads: true
 max-jobs-per-timespan: 1000000/1s

@@ -40,7 +40,7 @@ def site(browser, tmp_path_factory):
     for name in ("docs", "docs_hooks", "docs_scenes", "pins"):
         shutil.copytree(ROOT / name, book.root / name)
     shutil.copy(ROOT / "mkdocs.yml", book.root)
-    book.run("mkdocs", "build")
+    book.run("mkdocs", "build", "--strict")
     handler = functools.partial(Quiet, directory=book.root)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()

@@ -44,3 +44,10 @@ def test_moved_geometry_and_missing_pins_fail_the_gate(book):
 
 def test_an_unknown_id_gets_a_suggestion(book):
     assert "Did you mean 'soup'?" in book.run(*ACCEPT, "suop", status=2)
+
+
+def test_the_pins_hold_on_a_processor_without_wide_vectors(book):
+    book.environment |= {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
+    output = book.run("samebits", "pins", "check")
+    assert "render soup: the processor changed" in output
+    assert "match their pins" in output

@@ -8,6 +8,7 @@ import zipfile
 
 import pytest
 
+from samebits.world.sources import read_scene
 from tests.book.bench import Bench
 from tests.support import ROOT, cli
 
@@ -61,3 +62,12 @@ def test_python_in_the_docs_runs(here, page):
     assert blocks
     for block in blocks:
         exec(block.replace("docs_scenes/", f"{ROOT.as_posix()}/docs_scenes/"), {})
+
+
+def test_the_readmes_picture_is_the_books_figure():
+    picture = ROOT / ".github" / "snowflake.png"
+    assert ": ok" in cli("verify", picture).stdout
+    assert (
+        read_scene(picture).record.picture
+        in (ROOT / "pins/figures/life/snowflake.toml").read_text()
+    )

@@ -91,5 +91,5 @@ class _Finish(Postprocessor):
         self._pages.number([("", text)])
         html = self._pages.finish(text, "this page", self._base)
         if self._pages.problems:
-            raise InputError("\n".join(self._pages.problems))
+            raise InputError("\n".join(sorted(self._pages.problems)))
         return html

@@ -59,7 +59,7 @@ def _highlighted(scene: bytes) -> Markup:
 class Pages:
     def __init__(self, shelf: Shelf) -> None:
         self.shelf = shelf
-        self.problems: list[str] = []
+        self.problems: set[str] = set()
         self._uses: list[Use] = []
         self._places: dict[str, Place] = {}
 
@@ -87,7 +87,7 @@ class Pages:
             try:
                 return self._html(use, int(match[1]), base)
             except InputError as error:
-                self.problems.append(f"{name}: {error}")
+                self.problems.add(f"{name}: {error}")
                 return self._macro("trouble", str(error), use.kind in ("figure", "gallery"))
 
         return _PLACEHOLDER.sub(fill, html)

@@ -37,8 +37,6 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         config.markdown_extensions.append(FigureExtension(self._pages))  # type: ignore[arg-type]
         config.extra_css.insert(0, "assets/samebits.css")
         config.extra_javascript.append("assets/samebits.js")
-        # A strict rebuild that fails would leave the browser waiting for it.
-        config.strict &= not self._serving
 
     def on_files(self, files: Files, *, config: MkDocsConfig) -> None:
         assets = {f"assets/{name}": WEB / name for name in ("samebits.css", "samebits.js")}
@@ -61,9 +59,10 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         if unused := self._pages.unused():
             log.info(f"no page shows these figures: {', '.join(unused)}")
         if self._pages.problems and not self._serving:
-            raise PluginError("\n".join(self._pages.problems))
-        for problem in self._pages.problems:
-            log.warning(problem)
+            raise PluginError("\n".join(sorted(self._pages.problems)))
+        for problem in sorted(self._pages.problems):
+            # A warning would fail a strict rebuild, and leave the browser waiting for it.
+            log.info(problem)
 
     def on_serve(self, server: LiveReloadServer, **_: Any) -> None:
         book = self._pages.shelf.book

@@ -1,5 +1,4 @@
 site_name: My book
-strict: true
 
 theme:
   name: material
