@@ -6,12 +6,13 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+import msgspec
 import numpy as np
 from msgspec.structs import replace
 
 from samebits import files
 from samebits.arrays import Bytes
-from samebits.errors import located, unknown
+from samebits.errors import InputError, located, unknown
 from samebits.formats import geojson
 from samebits.world import checks, exports, parsing
 from samebits.world.panels import restyled
@@ -95,7 +96,10 @@ class World:
     def _with_figure(self, keys: Mapping[str, Any]) -> Simulation:
         if not keys:
             return self._world
-        scene, world = resolve(restyled(self._world.scene, keys), None), self._world.fork()
+        scene, world = (
+            resolve(restyled(self._world.scene, _builtins(keys)), None),
+            self._world.fork(),
+        )
         if scene.starts_like(world.scene) and scene.steps == world.scene.steps:
             world.scene = scene
         else:  # a sheet has put its first panel in this world's place
@@ -116,6 +120,19 @@ class World:
         )
 
 
+def _builtins(keys: Mapping[str, Any]) -> Any:
+    """The keys, with numpy's numbers and arrays as Python's, and paths as text."""
+
+    def convert(value: object) -> object:
+        if isinstance(value, np.generic | np.ndarray):
+            return value.tolist()
+        if isinstance(value, os.PathLike):
+            return os.fspath(value)
+        raise InputError(f"a scene cannot hold a {type(value).__name__}")
+
+    return msgspec.to_builtins(dict(keys), enc_hook=convert)
+
+
 def load(
     source: str | os.PathLike[str] | Mapping[str, Any],
     *,
@@ -128,7 +145,7 @@ def load(
     recorded hash does not hold. `threads` is an upper limit, and changes no result.
     """
     if isinstance(source, Mapping):
-        scene = resolve(parsing.from_data(dict(source)), Path())
+        scene = resolve(parsing.from_data(_builtins(source)), Path())
     else:
         scene = read_scene(Path(source))
     with located("scene" if isinstance(source, Mapping) else source):

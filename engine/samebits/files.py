@@ -4,16 +4,30 @@ import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
 from samebits.errors import InputError
 
 MAX_FILE_BYTES = 1 << 30
+_NOTES: ContextVar[set[Path] | None] = ContextVar("notes", default=None)
+
+
+@contextmanager
+def noting(paths: set[Path]) -> Iterator[None]:
+    """Add to `paths` each file that `read` is asked for."""
+    token = _NOTES.set(paths)
+    try:
+        yield
+    finally:
+        _NOTES.reset(token)
 
 
 def read(path: Path) -> bytes:
     """The contents of a file that a user named."""
+    if (paths := _NOTES.get()) is not None:
+        paths.add(path)
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"the file is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")

@@ -130,3 +130,14 @@ def test_prune_removes_only_what_nothing_needs(book):
     assert list(book.contents("pins/figures")) == ["pins/figures/soup.toml"]
     assert not (book.root / "pins/figures/ships").exists()
     assert len(book.contents(".samebits/renders")) == 4, "the pinned render and the present one"
+
+
+def test_a_review_shows_a_moved_poster_and_a_removed_figure(book):
+    commit(book)
+    book.edit("docs_scenes/ships/glider.toml", "frames = 4", "frames = 4, poster = 2")
+    (book.root / "docs_scenes/soup.toml").unlink()
+    shutil.rmtree(book.root / ".samebits")
+    book.run(*REVIEW, "--against", "HEAD")
+    shown = stills(book)
+    assert not np.array_equal(shown["Old: ships/glider"], shown["New: ships/glider"])
+    assert [name for name in shown if "soup" in name] == ["Old: soup"]

@@ -51,3 +51,22 @@ def test_a_node_with_another_processor_renders_under_the_planned_key(book):
     other = result.with_stem(result.stem[:-8] + "0" * 8)
     book.run("snakemake", other.relative_to(book.root).as_posix())
     assert other.read_bytes() == result.read_bytes()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such signals")
+@pytest.mark.parametrize("command", [("snakemake", "figures"), ("samebits", "pins", "check")])
+@pytest.mark.parametrize("end", ["Ctrl-C", "mend the scene"])
+def test_a_render_that_would_never_end_is_given_up(book, command, end):
+    book.edit("docs_scenes/soup.toml", "step = 8", "step = 100_000_000_000_000")
+    build = book.start(*command)
+    try:
+        assert any("render soup" in line for line in build.stdout)
+        time.sleep(2)
+        if end == "Ctrl-C":
+            build.send_signal(signal.SIGINT)
+        else:
+            book.write("docs_scenes/soup.toml", SOUP)
+        assert "Traceback" not in build.communicate(timeout=60)[0]
+    finally:
+        build.kill()
+    assert build.returncode != 0

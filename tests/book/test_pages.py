@@ -23,7 +23,9 @@ def test_numbers_references_quotes_and_the_report_of_unused_figures(book):
         "It has {scene:ships/glider population} cells of {scene:soup cells}.\n\n"
         "![Own words](scene:ships/glider)\n\n![](gallery:s*)\n\n    ![](scene:code)\n",
     )
-    assert "no page shows these figures: spare" in book.run("mkdocs", "build", "--strict")
+    assert "no page shows these figures, galleries aside: spare" in book.run(
+        "mkdocs", "build", "--strict"
+    )
     ships, home = book.read("site/more/ships/index.html"), book.read("site/index.html")
     assert "See Figure 2, the soup and [](scene:x) {scene:x y}.\nIt has 5 cells of 192." in text(
         ships
@@ -87,3 +89,32 @@ def test_the_extension_works_without_mkdocs(book, monkeypatch):
     page = markdown.markdown("[](scene:soup)\n\n![](scene:soup)", extensions=["samebits"])
     assert 'src="/figures/soup.png' in page
     assert text(page).count("Figure 1") == 2
+
+
+def test_quotes_stand_anywhere_in_markdown_and_are_refused_elsewhere(book):
+    five = "{scene:ships/glider population}"
+    book.write("mkdocs.yml", book.read("mkdocs.yml") + "markdown_extensions: [attr_list]\n")
+    book.edit("docs_scenes/soup.toml", "Some cells.", f"Not {five}.")
+    page = f"# Has {five}\n\n[the *{five}* cells](scene:soup)\n\n"
+    page += f"![Of {five}](scene:soup){{ width=90 }}\n"
+    book.write("docs/index.md", page)
+    book.run("mkdocs", "build", "--strict")
+    built = book.read("site/index.html")
+    for part in (
+        '"./#figure-soup">the <em>5</em> cells</a>',
+        'alt="Of 5"',
+        "Not 5.",
+        "max-width: 90px",
+    ):
+        assert part in built
+    assert text(built).count("Has 5") > 1
+    book.write("docs/index.md", f"# See [](scene:soup)\n\n<div>{five}</div>\n")
+    output = book.run("mkdocs", "build", status=1)
+    assert "only in its own words" in output
+    assert "not inside raw HTML" in output
+
+
+def test_what_would_leave_a_wrong_site_is_refused(book):
+    assert "--dirty would leave" in book.run("mkdocs", "build", "--dirty", status=1)
+    book.write("docs/figures/soup.png", "mine")
+    assert "rename your own file" in book.run("mkdocs", "build", status=1)

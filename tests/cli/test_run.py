@@ -39,6 +39,7 @@ def test_exit_statuses(here):
     assert "cannot be read" in cli("run", "absent.toml", status=2).stderr
     assert "Valid: .toml" in cli("run", "notes.txt", status=2).stderr
     assert "s.json" in cli("run", "s.json", "--png", "s.json/a.png", status=2).stderr
+    assert "end its name in .json" in cli("run", "s.json", "--save", "false.toml", status=2).stderr
     mixed = cli("verify", THREE_AUTOMATA, "s.json", status=2)
     assert "records no hash" in mixed.stderr
     assert "s.json: ok" in mixed.stdout
@@ -99,4 +100,6 @@ def test_a_world_shows_itself_and_keeps_its_cells_to_itself():
         cells[0, 0] = 1
     with pytest.raises(samebits.InputError, match="backwards"):
         ours.step(-1)
+    start = {"cells": np.argwhere(np.eye(3))}
+    assert world({"rule": "Life", "start": start}, seed=np.int64(1)).population == 3
     assert ours.step(np.int64(1)).population != cells.sum() == 2124

@@ -64,6 +64,7 @@ def test_an_empty_world_survives_a_round_trip(tmp_path):
         ("x = 1, y = 1, rule = B3/S23:T9,9\n1000000000o!", "does not fit"),
         ("x = 1, y = one\no!", "line 1: write the header as"),
         ("#Life 1.06\n0 0\n", "another format"),
+        (".o.\n..o\nooo\n", "looks like a drawing"),
         ("\n", "no RLE pattern"),
     ],
 )

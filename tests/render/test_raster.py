@@ -76,6 +76,11 @@ def test_colours_by_state_age_and_field():
     flat = {"width": 12, "palette": colours}
     ant = world({"rule": "Ant RLLR"}).step(500)
     assert np.array_equal(pixels(ant, **flat)[..., 0], ant.cells)
+    fading = world(soup("Star Wars")).step(3)
+    assert np.array_equal(
+        pixels(fading, width=12, palette=[*colours, "#ffffff"])[..., 0], fading.cells
+    )
+    assert len(np.unique(pixels(ant, width=12, palette=["#000000", "#ff0000"])[..., 0])) == 4
     two = world(soup(), soup(field="top"))
     assert np.array_equal(pixels(two, **flat)[..., 0], np.maximum(two.fields[0], 2 * two.fields[1]))
     life = world(soup(), size=(60, 60)).step(300)

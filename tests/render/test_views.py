@@ -157,7 +157,12 @@ def test_a_plot_records_its_numbers(here, kind):
         ({"highlight": [{"cell": [12, 0]}]}, r"highlight\[0\].cell: \[12, 0\] is off the grid"),
         ({"panels": [{"label": "caf\u00e9"}]}, "printable ASCII"),
         ({"panels": [{"label": "x" * 200}]}, "does not fit"),
-        ({"panels": [{"set": {"automata.1.rule": "W1"}}]}, "'1' should be from 0 to 0"),
+        ({"panels": [{"set": {"automata.1.rule": "W1"}}]}, "a number from 0 to 0 comes next"),
+        ({"panels": [{"set": {"claims.population": 1}}]}, "claims belongs to the whole figure"),
+        ({"sheet": {"key": "figure.zoom", "values": [4]}}, "figure.zoom belongs to the whole"),
+        ({"sheet": {"key": "seed", "values": [4], "template": "x"}}, "where each value goes"),
+        ({"panels": [{"label": "{populaton}"}]}, "Did you mean 'population'"),
+        ({"plot": {}}, "needs a command"),
         ({"panels": [{"set": {"seed.x.y": 1, "title": ""}}]}, r"panels\[0\]: seed"),
         ({"panels": [{"set": {"figure": {"filmstrip": {"frames": 2}}}}]}, "cannot hold panels"),
         ({"panels": [{}], "filmstrip": {}}, "give one of panels and filmstrip"),
@@ -170,6 +175,16 @@ def test_a_plot_records_its_numbers(here, kind):
 def test_refusals(figure, message):
     with pytest.raises(samebits.InputError, match=message):
         world(soup(), seed=1, figure=figure).picture()
+
+
+def test_panels_of_other_scenes_take_the_outer_look_and_refuse_what_they_would_ignore(here):
+    world(soup()).save("other.json")
+    figure = {"panels": [{"scene": "other.json"}], "zoom": 4, **RED}
+    assert holds(pixels(samebits.load({"figure": figure})), pixels(world(soup()), zoom=4, **RED))
+    with pytest.raises(samebits.InputError, match="has no seed or commands"):
+        samebits.load({"figure": figure, "commands": [{"step": 5}]})
+    world(soup()).save("seeds.json", sheet={"key": "seed", "range": [1, 2]})
+    assert "seeds of their own" in cli("run", "seeds.json", "--seed", 2, status=2).stderr
 
 
 def test_a_scene_that_names_itself_as_a_panel_is_refused(here):

@@ -24,7 +24,9 @@ LONG = {"commands": [{"step": 200}]}
         (GLIDER, {}, {"period": 4, "displacement": [1, 1]}, None),
         (GLIDER, {}, {"period": 8, "displacement": [2, 2]}, "it repeats after 4"),
         (GLIDER, {}, {"period": 4, "displacement": [1, -1]}, "does not repeat"),
-        (GLIDER, {}, {"period": 4, "displacement": [65, 1]}, "does not repeat"),
+        (GLIDER, {}, {"period": 4, "displacement": [65, 1]}, "as large as the grid"),
+        (GLIDER, {"boundary": "wrap"}, {"period": 8, "displacement": [2, -62]}, "after 4"),
+        (GLIDER, {"boundary": "wrap"}, {"period": 140, "displacement": [-29, -29]}, "after 4"),
         (GLIDER, {}, {"period": 4}, "does not repeat"),
         (GLIDER, {"boundary": "wrap"}, {"period": 256}, None),
         (

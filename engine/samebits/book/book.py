@@ -1,11 +1,12 @@
 """Where a book keeps things, and its scenes as they are now."""
 
+import os
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from samebits import installation
+from samebits import files, installation
 from samebits.errors import InputError
 from samebits.installation import EngineKey
 from samebits.world.scene import Claims, Scene
@@ -59,6 +60,8 @@ class Book:
         self.root = root
         self.figures = root / "figures"
         self.rejected = root / WORK / "rejected"
+        self.files_read: set[Path] = set()
+        """The scenes that have been read, and the files that they name."""
         self._sources: dict[str, Source | InputError] = {}
 
     @classmethod
@@ -71,9 +74,13 @@ class Book:
 
     @cached_property
     def ids(self) -> list[str]:
-        folder = self.root / SCENES
-        found = (path.relative_to(folder).with_suffix("") for path in folder.rglob("*.toml"))
-        return sorted(path.as_posix() for path in found if not any(p[0] == "." for p in path.parts))
+        folder, found = self.root / SCENES, []
+        for place, folders, names in os.walk(folder, followlinks=True):
+            folders[:] = [name for name in folders if name[0] != "."]
+            found += [
+                Path(place, name) for name in names if name.endswith(".toml") and name[0] != "."
+            ]
+        return sorted(path.relative_to(folder).with_suffix("").as_posix() for path in found)
 
     def scene_path(self, figure: str) -> Path:
         return self.root / SCENES / f"{figure}.toml"
@@ -97,7 +104,8 @@ class Book:
                     raise InputError(
                         f"{self.shown(path)}: name it with letters, digits, '-', '_' and '.' alone"
                     )
-                self._sources[figure] = Source(figure, read_scene(path, self.shown(path)))
+                with files.noting(self.files_read):
+                    self._sources[figure] = Source(figure, read_scene(path, self.shown(path)))
             except InputError as error:
                 self._sources[figure] = error
         return self._sources[figure]

@@ -1,5 +1,6 @@
 """Each figure against its pin and its claims."""
 
+import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from samebits import files
 from samebits.book import pins, results
 from samebits.book.book import WORK, Book, Source
 from samebits.book.drift import Drift, drift
+from samebits.book.patience import patiently
 from samebits.errors import InputError, MismatchError
 from samebits.world.checks import false_population
 
@@ -47,7 +49,7 @@ def judge(
     if unrendered or unproved:
         for source in unrendered:
             say(f"render {source.id}: {results.why_missing(book, source)}")
-        _work(book, unrendered, unproved)
+        _work(book, unrendered, unproved, say)
         outcomes.update((source.id, results.stored(book, source)) for source in unrendered)
     verdicts = [
         _verdict(book, name, source, outcomes.get(name)) for name, source in sources.items()
@@ -60,17 +62,19 @@ def judge(
     return verdicts
 
 
-def _work(book: Book, unrendered: list[Source], unproved: list[Source]) -> None:
+def _work(
+    book: Book, unrendered: list[Source], unproved: list[Source], say: Callable[[str], object]
+) -> None:
     from samebits.book.rendering import check_claims, render_source
     from samebits.kernels.cpu.backend import default_threads
 
-    pool = ThreadPoolExecutor(default_threads())
+    work = [(render_source, s) for s in unrendered] + [(check_claims, s) for s in unproved]
+    pool, stop = ThreadPoolExecutor(default_threads()), threading.Event()
     try:
-        tasks = [pool.submit(render_source, book, source) for source in unrendered]
-        tasks += [pool.submit(check_claims, book, source) for source in unproved]
-        for task in tasks:
-            task.result()
+        for done in [pool.submit(patiently, task, book, s, stop, say) for task, s in work]:
+            done.result()
     finally:
+        stop.set()
         pool.shutdown(cancel_futures=True)
 
 
@@ -86,7 +90,7 @@ def _verdict(
         return Verdict(figure, broken=f"{book.shown(book.scene_path(figure))}: {outcome.reason}")
     claims = results.stored_claims(book, source)
     if outcome is None or claims is None:
-        return Verdict(figure, broken="its render left the cache during the build; build again")
+        return Verdict(figure, broken="it was changed during the build; build again")
     claims = false_population(source.scene.claims, outcome.numbers.population) + claims
     try:
         pin = pins.read_pin(book.pin_path(figure))

@@ -12,16 +12,17 @@ from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
 from markdown import Extension, Markdown
-from markdown.extensions.toc import render_inner_html, strip_tags
 from markdown.inlinepatterns import InlineProcessor
 from markdown.postprocessors import Postprocessor
 from markdown.treeprocessors import Treeprocessor, UnescapeTreeprocessor
+from markdown.util import STX
 
 from samebits.book.book import Book
-from samebits.book.pages import Pages, Use
+from samebits.book.pages import QUOTE, Pages, Use
 from samebits.book.shelf import Shelf
 from samebits.errors import InputError
 
+_IN_HTML = r"""\{\s*scene:|(?:src|href)=["']scene:"""
 _KINDS = {("img", "scene"): "figure", ("img", "gallery"): "gallery", ("a", "scene"): "reference"}
 
 
@@ -40,18 +41,21 @@ class FigureExtension(Extension):
             md.postprocessors.register(_Finish(pages, self.getConfig("base")), "samebits", 0)
         # After code spans (190) and escapes (180), so that both can show the syntax.
         md.inlinePatterns.register(_Numbers(md, pages), "samebits", 175)
-        # After inline patterns (20), which make images and links.
-        md.treeprocessors.register(_Figures(md, pages), "samebits", 15)
+        # After attribute lists (8), and before the table of contents (5).
+        md.treeprocessors.register(_Figures(md, pages), "samebits", 7)
 
 
 class _Numbers(InlineProcessor):
     def __init__(self, md: Markdown, pages: Pages) -> None:
-        super().__init__(r"\{\s*scene:\s*([^\s{}]+)\s*([^{}]*?)\s*\}", md)
+        super().__init__(QUOTE, md)
         self._pages = pages
 
     def handleMatch(self, m: re.Match[str], data: str) -> tuple[str, int, int]:  # type: ignore[override]
-        placeholder = self._pages.placeholder(Use("number", m[1], m[2]))
-        return self.md.htmlStash.store(placeholder), m.start(), m.end()
+        try:
+            text = self._pages.quote(m[1], m[2])
+        except InputError:  # it is raised again when the page is finished, and has a name
+            text = self.md.htmlStash.store(self._pages.placeholder(Use("number", m[1], m[2])))
+        return text, m.start(), m.end()
 
 
 class _Figures(Treeprocessor):
@@ -60,25 +64,40 @@ class _Figures(Treeprocessor):
         self._pages = pages
 
     def run(self, root: Element) -> None:
+        raw = self.md.htmlStash.rawHtmlBlocks
+        for i, block in enumerate(raw):
+            if isinstance(block, str) and "<code" not in block and re.search(_IN_HTML, block):
+                fault = "scene: works in Markdown, not inside raw HTML"
+                raw[i] = block + self._pages.placeholder(Use("fault", "", fault))
         for parent in list(root.iter()):
-            blocks = sum(self._replace(child) for child in parent)
+            blocks = sum(self._replace(child, parent) for child in parent)
             if blocks and parent.tag == "p":  # which may hold no figure
                 parent.tag = "div"
-                parent.set("class", "samebits-row" if blocks > 1 else "samebits-one")
+                layout = "samebits-row" if blocks > 1 else "samebits-one"
+                parent.set("class", f"{layout} {parent.get('class', '')}".strip())
 
-    def _replace(self, element: Element) -> bool:
+    def _replace(self, element: Element, parent: Element) -> bool:
         """Put a placeholder in a figure or a reference. Gives whether that is a block."""
-        address = UnescapeTreeprocessor().unescape(element.get("src") or element.get("href") or "")
-        scheme, _, target = address.partition(":")
-        kind = _KINDS.get((element.tag, scheme.lower()))
+        plain = UnescapeTreeprocessor().unescape
+        scheme, _, rest = plain(element.get("src") or element.get("href") or "").partition(":")
+        kind, target = _KINDS.get((element.tag, scheme.lower())), unquote(rest).strip()
         if kind is None:
             return False
-        words = UnescapeTreeprocessor().unescape(element.get("alt", ""))
-        if kind == "reference":
-            words = strip_tags(render_inner_html(element, self.md))
-        placeholder = self._pages.placeholder(Use(kind, unquote(target).strip(), words))
-        element.tag, element.attrib, element[:] = "span" if kind == "reference" else "div", {}, []
-        element.text = self.md.htmlStash.store(placeholder)
+        if kind == "reference" and (len(element) or (element.text or "").strip()):
+            element.set("href", self._pages.address(target))
+            return False
+        use = Use(kind, target, plain(element.get("alt", "")))
+        if re.fullmatch("h[1-6]", parent.tag):
+            use = Use("fault", target, f"a heading can refer to {target} only in its own words")
+        elif STX in use.text:
+            use = Use("fault", target, f"the alt text of {target} has HTML or a bad quote in it")
+        kept: dict[str, str] = {
+            key: element.attrib[key] for key in ("id", "class", "style") if key in element.attrib
+        }
+        if width := element.get("width"):
+            kept["style"] = f"max-width: {width}{'px' * width.isdigit()}; {kept.get('style', '')}"
+        element.tag, element.attrib = "span" if kind == "reference" else "div", kept
+        element.text = self.md.htmlStash.store(self._pages.placeholder(use))
         return kind != "reference"
 
 

@@ -13,7 +13,7 @@ from samebits.book import results
 from samebits.book.book import Book
 from samebits.book.pins import Pin
 from samebits.errors import InputError
-from samebits.render.figure import Shot
+from samebits.render.figure import Shot, at_poster
 from samebits.render.verifying import picture_hash
 from samebits.world import parsing
 from samebits.world.resolving import resolve
@@ -36,23 +36,26 @@ def commit_of(book: Book, revision: str) -> str:
     return found.decode().strip()
 
 
-def main_kind(pin: Pin) -> str:
-    return "webp" if pin.frames else "png"
+def pinned_ids(book: Book, commit: str) -> list[str]:
+    """The figures that had pins in a commit."""
+    listed = git(book, "ls-tree", "-r", "-z", "--name-only", commit, "--", "pins/figures") or b""
+    names = (os.fsdecode(name) for name in listed.split(b"\0") if name.endswith(b".toml"))
+    return [name.removeprefix("pins/figures/").removesuffix(".toml") for name in names]
 
 
-def pinned_picture(book: Book, figure: str, pin: Pin, commit: str) -> bytes | None:
+def pinned_picture(book: Book, figure: str, pin: Pin, kind: str, commit: str) -> bytes | None:
     """The pin's still or animation. Only a picture that has the pinned hash is ever given."""
     if cached := results.matching(book, figure, pin):
-        return cached.with_suffix(f".{main_kind(pin)}").read_bytes()
-    return _drawn_now(pin) or _drawn_then(book, figure, pin, commit)
+        return cached.with_suffix(f".{kind}").read_bytes()
+    return _drawn_now(pin, kind) or _drawn_then(book, figure, pin, kind, commit)
 
 
-def _drawn_now(pin: Pin) -> bytes | None:
+def _drawn_now(pin: Pin, kind: str) -> bytes | None:
     try:
         scene = resolve(parsing.from_text(pin.scene.encode(), json=True), None)
         world = Simulation(scene)
         world.replay(scene)
-        shot = Shot(world, main_kind(pin))
+        shot = Shot(at_poster(world) if kind == "png" else world, kind)
         picture = shot.encode()
     except InputError:
         return None
@@ -60,7 +63,7 @@ def _drawn_now(pin: Pin) -> bytes | None:
     return picture.data if same else None
 
 
-def _drawn_then(book: Book, figure: str, pin: Pin, commit: str) -> bytes | None:
+def _drawn_then(book: Book, figure: str, pin: Pin, kind: str, commit: str) -> bytes | None:
     """Where the book holds the engine itself, draw with the engine that wrote the pin."""
     if not installation.PACKAGE.is_relative_to(book.root.resolve() / "engine") or pin.data:
         return None
@@ -68,7 +71,6 @@ def _drawn_then(book: Book, figure: str, pin: Pin, commit: str) -> bytes | None:
     archive = pinned and git(book, "archive", "--format=zip", pinned.decode().strip(), "engine")
     if not archive:
         return None
-    kind = main_kind(pin)
     with tempfile.TemporaryDirectory() as folder:
         zipfile.ZipFile(io.BytesIO(archive)).extractall(folder)
         Path(folder, "scene.json").write_text(pin.scene)

@@ -1,9 +1,12 @@
 """What the Snakemake rules do, kept out of the .smk file so that it is typed and tested."""
 
+import signal
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from snakemake.logging import logger
 from snakemake_interface_common.exceptions import WorkflowError
@@ -11,10 +14,27 @@ from snakemake_interface_common.exceptions import WorkflowError
 from samebits import files
 from samebits.book import checking, gate, publishing, results
 from samebits.book.book import Book, Source
+from samebits.book.patience import patiently
 from samebits.errors import InputError, MismatchError
 
 RULES = Path(__file__).with_name("rules.smk")
 """The rules, for a Snakefile to include."""
+_INTERRUPTED = threading.Event()
+
+
+def on_start(scheduler: Any) -> None:
+    """Mend two things that a profile cannot."""
+    # With any limit on jobs, however high, Snakemake waits for a one-second timer before it exits.
+    if scheduler.job_rate_limiter and scheduler.job_rate_limiter.max_jobs >= 1_000_000:
+        scheduler.job_rate_limiter = None
+
+    # After Ctrl-C it waits for the jobs on its threads, however long they take.
+    def interrupt(*_: object) -> None:
+        _INTERRUPTED.set()
+        raise KeyboardInterrupt
+
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGINT, interrupt)
 
 
 @contextmanager
@@ -54,11 +74,14 @@ def run_scene(book: Book, figure: str, output: str) -> None:
         # A cluster's node may have another processor than the one that planned the job.
         gate.pass_gate()
         source = replace(source, engine=source.engine._replace(processor=path.stem.split("-")[-1]))
-        if path == Path(source.result_path):
-            return render_source(book, source)
-        if path == Path(source.claims_path):
-            return check_claims(book, source)
-    raise InputError(f"{figure}: the scene or the engine is not what the build began with")
+        tasks = {Path(source.result_path): render_source, Path(source.claims_path): check_claims}
+        if path in tasks:
+            patiently(tasks[path], book, source, _INTERRUPTED, logger.info)
+            if path.exists():
+                return
+    raise InputError(
+        f"{figure}: the build was stopped, or the scene or the engine changed during it"
+    )
 
 
 @_reported()

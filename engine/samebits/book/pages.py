@@ -21,7 +21,8 @@ from samebits import files
 from samebits.book import checking, quoting
 from samebits.book.book import SCENES
 from samebits.book.shelf import Shelf
-from samebits.errors import InputError, suggestion
+from samebits.errors import InputError, located, suggestion, unknown
+from samebits.world.blanks import filled
 
 WEB = Path(__file__).with_name("web")
 TEMPLATES = jinja2.Environment(
@@ -31,11 +32,13 @@ TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+QUOTE = r"\{\s*scene:\s*([^\s{}]+)\s*([^{}]*?)\s*\}"
 _PLACEHOLDER = re.compile(r"<samebits-(\d+)>")
+_ADDRESS = re.compile(r'(<a\b[^<>]* href=")samebits:(\d+)')
 
 
 class Use(NamedTuple):
-    """Something that a page asks for. `text` is a figure's alt text, or the name of a number."""
+    """Something that a page asks for. `text` is an alt text, a number's name, or a fault."""
 
     kind: str
     target: str
@@ -67,6 +70,24 @@ class Pages:
         self._uses.append(use)
         return f"<samebits-{len(self._uses) - 1}>"
 
+    def address(self, figure: str) -> str:
+        """A placeholder for a link's address."""
+        self._uses.append(Use("address", figure))
+        return f"samebits:{len(self._uses) - 1}"
+
+    def quote(self, figure: str, name: str) -> str:
+        """One of a figure's numbers. It needs no placeholder, so it can stand in a heading."""
+        known = quoting.numbers(self._verdict(Use("number", figure)))
+        if name not in known:
+            raise unknown(f"number of {figure}:", name, known)
+        self._uses.append(Use("number", figure))
+        return known[name]
+
+    def _filled(self, text: str, verdict: checking.Verdict) -> str:
+        with located(verdict.id):
+            own = filled(text, quoting.numbers(verdict))
+            return re.sub(QUOTE, lambda match: self.quote(match[1], match[2]), own)
+
     def number(self, pages: Iterable[tuple[str, str]]) -> None:
         """Number the figures of (address, HTML) pairs, in the order of reading."""
         for url, html in pages:
@@ -90,45 +111,67 @@ class Pages:
                 self.problems.add(f"{name}: {error}")
                 return self._macro("trouble", str(error), use.kind in ("figure", "gallery"))
 
-        return _PLACEHOLDER.sub(fill, html)
+        def link(match: re.Match[str]) -> str:
+            try:
+                return match[1] + self._html(self._uses[int(match[2])], 0, base)
+            except InputError as error:
+                self.problems.add(f"{name}: {error}")
+                return f"{match[1]}#"
+
+        return _PLACEHOLDER.sub(fill, _ADDRESS.sub(link, html))
 
     def _macro(self, name: str, *arguments: object) -> str:
         return str(getattr(TEMPLATES.get_template("macros.html").module, name)(*arguments)).strip()
 
-    def _html(self, use: Use, index: int, base: str) -> str:
-        if use.kind == "gallery":
-            return self._gallery(use.target or "*", base)
+    def _verdict(self, use: Use) -> checking.Verdict:
         verdict = self.shelf.verdicts.get(use.target)
         if verdict is None:
             near = suggestion(use.target, self.shelf.verdicts)
             raise InputError(f"there is no scene {SCENES}/{use.target}.toml.{near}")
-        if verdict.source is None or verdict.result is None:
-            raise InputError(verdict.broken)
+        if verdict.broken:
+            whole = use.kind == "figure" or use.target not in self._places
+            raise InputError(verdict.broken if whole else f"[{use.target} is broken]")
+        return verdict
+
+    def _alt(self, verdict: checking.Verdict, own: str = "") -> str:
+        assert verdict.source is not None
+        if not (alt := (own or verdict.source.scene.figure.alt).strip()):
+            raise InputError(f"{verdict.id} has no alt text. Give `alt` in its [figure]")
+        return self._filled(alt, verdict)
+
+    def _html(self, use: Use, index: int, base: str) -> str:
+        if use.kind == "fault":
+            raise InputError(use.text)
+        if use.kind == "gallery":
+            return self._gallery(use.target or "*", base)
         if use.kind == "number":
-            return str(Markup.escape(quoting.quote(verdict, use.text)))
-        place = self._places.get(use.target)
+            return self.quote(use.target, use.text)
+        verdict, place = self._verdict(use), self._places.get(use.target)
         if place is None:
             raise InputError(f"this refers to the figure {use.target}, which no page shows")
-        if use.kind == "reference":
-            return self._macro("reference", verdict, place, base, use.text)
-        figure = verdict.source.scene.figure
-        if not (alt := (use.text or figure.alt).strip()):
-            raise InputError(f"{use.target} has no alt text. Give `alt` in its [figure]")
-        words = [quoting.filled(text, verdict) for text in (alt, figure.caption)]
+        if use.kind != "figure":
+            return self._macro(use.kind, verdict, place, base)
+        assert verdict.source is not None
+        words = (
+            self._alt(verdict, use.text),
+            self._filled(verdict.source.scene.figure.caption, verdict),
+        )
         scene = _highlighted(files.read(self.shelf.book.scene_path(use.target)))
         draft = checking.explain(verdict, rejected=False) if verdict.faults else ""
-        return self._macro(
-            "figure", verdict, place.number, place.use == index, base, *words, scene, draft
-        )
+        first = place.use == index
+        return self._macro("figure", verdict, place.number, first, base, *words, scene, draft)
 
     def _gallery(self, pattern: str, base: str) -> str:
         last = Place(len(self._places) + 1, "", 0)
         shown = [v for v in self.shelf.verdicts.values() if fnmatchcase(v.id, pattern)]
         if not shown:
             raise InputError(f"the gallery is empty: no scene matches {pattern!r}")
-        items = [
-            (v, self._places.get(v.id), quoting.filled(v.source.scene.figure.alt, v))
-            for v in sorted(shown, key=lambda v: self._places.get(v.id, last))
-            if v.source and v.result
-        ]
+        items = []
+        for verdict in sorted(shown, key=lambda v: self._places.get(v.id, last)):
+            if verdict.source:
+                place = self._places.get(verdict.id)
+                alt = self._alt(verdict, self._uses[place.use].text if place else "")
+                items.append(
+                    (verdict, place, alt, self._filled(verdict.source.scene.title, verdict))
+                )
         return self._macro("gallery", items, base)

@@ -6,7 +6,7 @@ from typing import Any
 
 from mkdocs.config.base import LegacyConfig
 from mkdocs.config.defaults import MkDocsConfig
-from mkdocs.exceptions import PluginError
+from mkdocs.exceptions import Abort, PluginError
 from mkdocs.livereload import LiveReloadServer
 from mkdocs.plugins import BasePlugin, get_plugin_logger
 from mkdocs.structure.files import File, Files
@@ -24,9 +24,12 @@ log = get_plugin_logger(__name__)
 
 class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     _serving = False
+    _server: LiveReloadServer | None = None
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         self._serving = command == "serve"
+        if dirty:
+            raise Abort("samebits: --dirty would leave pages with old figures and numbers")
 
     def on_config(self, config: MkDocsConfig) -> None:
         book = Book(Path(config.config_file_path).parent)
@@ -34,6 +37,7 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
             self._pages = Pages(Shelf(book, self._serving, log.info))
         except (InputError, MismatchError) as error:
             raise PluginError(str(error)) from None
+        self._watch_named_files()
         config.markdown_extensions.append(FigureExtension(self._pages))  # type: ignore[arg-type]
         config.extra_css.insert(0, "assets/samebits.css")
         config.extra_javascript.append("assets/samebits.js")
@@ -41,6 +45,8 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     def on_files(self, files: Files, *, config: MkDocsConfig) -> None:
         assets = {f"assets/{name}": WEB / name for name in ("samebits.css", "samebits.js")}
         for address, path in (assets | self._pages.shelf.files()).items():
+            if files.get_file_from_path(address):
+                raise PluginError(f"samebits writes {address}: rename your own file of that name")
             files.append(File.generated(config, address, abs_src_path=str(path)))
 
     def on_nav(self, nav: Navigation, **_: Any) -> None:
@@ -54,10 +60,12 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         pages.sort(key=lambda page: self._order.get(page.url, len(self._order)))
         self._pages.number((page.url, page.content or "") for page in pages)
         for page in pages:
+            if "{scene:" in str(page.meta.get("title")):
+                self._pages.problems.add(f"{page.file.src_uri}: quote in a heading, not in `title`")
             base = get_relative_url("./", page.url)
             page.content = self._pages.finish(page.content or "", page.file.src_uri, base)
         if unused := self._pages.unused():
-            log.info(f"no page shows these figures: {', '.join(unused)}")
+            log.info(f"no page shows these figures, galleries aside: {', '.join(unused)}")
         if self._pages.problems and not self._serving:
             raise PluginError("\n".join(sorted(self._pages.problems)))
         for problem in sorted(self._pages.problems):
@@ -70,6 +78,16 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
             folder.mkdir(exist_ok=True)
             server.watch(str(folder))
         threading.Thread(target=_warm_up, daemon=True).start()
+        self._server, self._watched = server, set[Path]()
+        self._watch_named_files()
+
+    def _watch_named_files(self) -> None:
+        book = self._pages.shelf.book
+        if self._server:
+            for path in {path.resolve() for path in book.files_read} - self._watched:
+                if path.is_file() and not path.is_relative_to((book.root / SCENES).resolve()):
+                    self._server.watch(str(path))
+                    self._watched.add(path)
 
 
 def _warm_up() -> None:

@@ -43,18 +43,25 @@ def _is_ours(book: Book, name: Path) -> bool:
 
 def build_site(book: Book) -> None:
     """Build aside in strict mode, then rename, so that site/ is never half written."""
-    site, new, old = book.root / "site", book.root / WORK / "site", book.root / WORK / "old-site"
+    from mkdocs.config import load_config
+    from mkdocs.exceptions import MkDocsException
+
+    os.environ["NO_MKDOCS_2_WARNING"] = "1"  # Material would print it twice in each build
+    try:  # which also refuses a site_dir that holds the pages
+        site = Path(load_config(str(book.root / "mkdocs.yml")).site_dir).resolve()
+    except MkDocsException as error:
+        raise InputError(f"the site was not built: {error.message}") from None
+    new, old = book.root / WORK / "site", book.root / WORK / "old-site"
     with FileLock(book.root / WORK / "site.lock"):
         command = [sys.executable, "-m", "mkdocs", "build", "--strict", "--site-dir", str(new)]
-        quiet = os.environ | {"NO_MKDOCS_2_WARNING": "1"}
-        if subprocess.run(command, cwd=book.root, env=quiet).returncode:
+        if subprocess.run(command, cwd=book.root).returncode:
             raise InputError("the site was not built: MkDocs has said why, above")
         shutil.rmtree(old, ignore_errors=True)
         if site.exists():
-            site.rename(old)
+            shutil.move(site, old)
             # As MkDocs does, keep hidden entries, such as a checkout of the published branch.
             for hidden in old.glob(".*"):
                 if not (new / hidden.name).exists():
                     hidden.rename(new / hidden.name)
-        new.rename(site)
+        shutil.move(new, site)
         shutil.rmtree(old, ignore_errors=True)

@@ -5,7 +5,7 @@ from samebits.book.book import Book, Source
 from samebits.book.pins import Pin
 from samebits.errors import InputError
 from samebits.formats.pictures import Picture
-from samebits.render.figure import Shot
+from samebits.render.figure import Shot, at_poster
 from samebits.render.flashing_kernels import FlashMeter
 from samebits.tilings.fingerprint import fingerprint
 from samebits.world.claims import false_by_running
@@ -55,8 +55,7 @@ def _rendered(source: Source) -> tuple[results.Result, dict[str, Picture]]:
         shot = Shot(world, kind)
         pictures[kind] = shot.encode(meter.watch) if kind == "webp" else shot.encode()
         states[shot.world.state.generation] = shot.world.state.hash
-    poster = world.fork()
-    poster.step(animation.poster * animation.every if animation else 0)
+    poster = at_poster(world)
     for kind in ("png", "svg") if figure.svg else ("png",):
         pictures[kind] = (shot := Shot(poster, kind)).encode()
     state, panels = world.state, [own.state for _, own in panel_worlds(world)]

@@ -38,7 +38,9 @@ def review(book: Book, against: str | None) -> tuple[str, int]:
         warning = None
     except MismatchError as error:  # what such an engine draws is just what needs looking at
         warning = str(error)
-    changes = [c for verdict in checking.judge(book) if (c := _change(book, verdict, commit))]
+    gone = sorted(set(history.pinned_ids(book, commit)) - set(book.ids)) if commit else []
+    verdicts = checking.judge(book) + [checking.Verdict(g, broken="it was removed") for g in gone]
+    changes = [c for verdict in verdicts if (c := _change(book, verdict, commit))]
     page = TEMPLATES.get_template("review.html")
     return page.render(changes=changes, warning=warning, against=against), len(changes)
 
@@ -62,10 +64,20 @@ def _change(book: Book, verdict: checking.Verdict, commit: str | None) -> Change
         return None
     acceptable = bool(verdict.drift) and not verdict.false_claims
     change, files = Change(verdict.id, notes, acceptable, pin is not None), {}
-    if pin and (old := history.pinned_picture(book, verdict.id, pin, commit or "HEAD")):
-        files["Old"] = old
-    if verdict.source and verdict.result:
-        kind = history.main_kind(verdict.result.pin)
+    now = verdict.result.pin if verdict.result else None
+    # Where the frames are as they were, it may be the poster that moved.
+    stills = (
+        pin
+        and now
+        and pin.frames == now.frames
+        and pin.pictures.get("png") != now.pictures.get("png")
+    )
+    if pin:
+        kind = "webp" if pin.frames and not stills else "png"
+        if old := history.pinned_picture(book, verdict.id, pin, kind, commit or "HEAD"):
+            files["Old"] = old
+    if verdict.source and now:
+        kind = "webp" if now.frames and not stills else "png"
         files["New"] = results.picture_path(book, verdict.source, kind).read_bytes()
     change.animations = {
         k: _address(data, "webp") for k, data in files.items() if data[8:12] == b"WEBP"

@@ -15,11 +15,7 @@ GATE = f"{WORK}/gate/{gate_key()}"
 
 
 onstart:
-    # A profile can raise the limit on jobs but not remove it, and with any limit Snakemake waits
-    # for a one-second timer before it exits.
-    limiter = workflow.scheduler.job_rate_limiter
-    if limiter and limiter.max_jobs >= 1_000_000:
-        workflow.scheduler.job_rate_limiter = None
+    jobs.on_start(workflow.scheduler)
 
 
 def everything(wildcards):

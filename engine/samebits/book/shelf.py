@@ -1,5 +1,6 @@
 """A book's figures, made ready for a site: gated, rendered, checked and published."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -28,12 +29,12 @@ class Shelf:
 
     def files(self) -> dict[str, Path]:
         """The pictures, scenes and patterns that the site has to serve, by address."""
-        patterns = (self.book.root / SCENES).rglob("*.[rR][lL][eE]")
-        served = {self.book.shown(path): path for path in sorted(patterns)}
+        named = (Path(os.path.normpath(path)) for path in sorted(self.book.files_read))
+        inside = (p for p in named if p.is_relative_to(self.book.root / SCENES) and p.is_file())
+        served = {self.book.shown(path): path for path in inside}
         for verdict in self.verdicts.values():
             if verdict.source and verdict.result:
                 for kind in verdict.result.files:
                     path = results.picture_path(self.book, verdict.source, kind)
                     served[f"figures/{verdict.id}.{kind}"] = path
-                served[f"{SCENES}/{verdict.id}.toml"] = self.book.scene_path(verdict.id)
         return served

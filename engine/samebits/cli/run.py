@@ -25,6 +25,7 @@ _OUTPUTS = {
     "rle": ("rle", "Write the first field as an RLE pattern."),
     "geojson": ("geojson", "Write each cell's polygon, state and neighbours."),
 }
+_ALSO_ENDS = {"apng": "png", "geojson": "json"}
 
 
 def _output_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -62,6 +63,10 @@ def run(
     if expect is not None and not re.fullmatch("[0-9a-f]{16}", expect := expect.strip().lower()):
         raise InputError(f"--expect takes a hash of 16 hex digits, not {expect!r}")
     wanted = {_OUTPUTS[name][0]: path for name, path in outputs.items() if path}
+    for kind, path in wanted.items():
+        ending = path.suffix.lower()[1:]
+        if ending in ("toml", *api.FILE_KINDS) and ending not in (kind, _ALSO_ENDS.get(kind)):
+            raise InputError(f"{path}: this would be a {kind} file, so end its name in .{kind}")
     scene = sources.reseeded(sources.read_scene(source), seed)
     with located(source), progress(gens + scene.steps) as advance:
         world = Simulation(scene, threads)

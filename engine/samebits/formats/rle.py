@@ -68,6 +68,8 @@ def parse(text: str) -> Pattern:
                 break
     if size is None and not runs:
         raise InputError("there is no RLE pattern here")
+    if size is None and sum(map(bool, runs)) > 1 and not re.search("[0-9$b]", "".join(runs)):
+        raise InputError("this looks like a drawing, not RLE, in which $ ends a row: bo$2bo$3o!")
     name, _, grid = (rule or "").partition(":")
     grid = re.sub("^([TP])([0-9]+)$", r"\1\2,\2", "".join(grid.upper().split()))
     size = size if size and min(size) > 0 else None

@@ -88,3 +88,10 @@ class Shot:
         if self.kind == "svg":
             return svg.encode(self.vectors(), describe)
         return pictures.encode(self.kind, watch(self.frames()), describe, self.world.threads)
+
+
+def at_poster(world: Simulation) -> Simulation:
+    """A copy of the world, at the frame that stands for its animation."""
+    later, animation = world.fork(), world.scene.figure.animation
+    later.step(animation.poster * animation.every if animation else 0)
+    return later

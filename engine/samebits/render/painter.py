@@ -41,11 +41,11 @@ class Painter:
         self.colours = np.array(colours)
 
     def _add_state_colours(self, colours: list[int]) -> None:
-        inks = list(self.palette.inks)
+        inks, named = list(self.palette.inks), isinstance(self._figure.palette, str)
         for field in self.world.state.fields:
             count = field.states - 1
             self._shades.append(np.array([0, *range(len(colours), len(colours) + count)]))
-            if count > len(inks) or (field.fading and count > 1):
+            if count > len(inks) or (field.fading and count > 1 and named):
                 colours += self.palette.graded(count)
                 count = 1  # a ramp begins with the first ink
             else:

@@ -72,7 +72,8 @@ def palette_of(figure: Figure) -> Palette:
         palette = PALETTES[figure.palette]
     else:
         empty, *others = (int(colour[1:], 16) for colour in figure.palette)
-        palette = Palette(empty, empty, tuple(others), tuple(others))
+        ramp = others if len(others) > 1 else [others[0], mix(others[0], empty, 3, 4)]
+        palette = Palette(empty, empty, tuple(others), tuple(ramp))
     if figure.background:
         return replace(palette, background=int(figure.background[1:], 16))
     return palette

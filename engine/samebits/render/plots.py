@@ -17,6 +17,8 @@ from samebits.world.scene import Figure, Scene
 from samebits.world.simulation import Simulation
 
 MAX_POINTS = 1_000_000
+MAX_LABELS = 16
+_LONGEST_LABEL = 40
 _SMALLEST = 200
 _DASHES = ("-", "--", "-.", ":")
 _SETTINGS = threading.Lock()  # matplotlib's are global
@@ -38,6 +40,15 @@ def size_of(scene: Scene) -> tuple[int, int]:
     points = sum(own.steps // scene.figure.plot.every for _, own in _scenes(scene))
     if points > MAX_POINTS:
         raise InputError(f"figure.plot: it has at most {MAX_POINTS:,} points. Raise `every`")
+    if not any(own.steps for _, own in _scenes(scene)):
+        raise InputError(
+            "figure.plot: it shows the generations that are run, so it needs a command"
+        )
+    labels = [label for label, _ in scene.panels if label]
+    if len(labels) > MAX_LABELS or any(len(label) > _LONGEST_LABEL for label in labels):
+        raise InputError(
+            f"figure.plot: it takes {MAX_LABELS} labels of up to {_LONGEST_LABEL} characters"
+        )
     width = scene.figure.width or USUAL_SIDE
     if width < _SMALLEST:
         raise InputError(f"figure.width: a plot needs at least {_SMALLEST} pixels")
@@ -84,8 +95,10 @@ def _drawn(lines: list[Line], figure: Figure, size: tuple[int, int], kind: str) 
         "svg.hashsalt": "samebits",
     }
     with _SETTINGS, style.context(["default", settings]):
-        # A power of two divides exactly, so the size in pixels is the one asked for.
-        plot = matplotlib.figure.Figure((size[0] / 128, size[1] / 128), 128, layout="constrained")
+        # The layout is the same at every size. The extra keeps rounding from losing a pixel.
+        dpi = size[0] / 7.5
+        inches = (size[0] + 0.01) / dpi, (size[1] + 0.01) / dpi
+        plot = matplotlib.figure.Figure(inches, dpi, layout="constrained")
         axes = plot.add_subplot(xlabel="Generation", ylabel="Population", xmargin=0)
         drawn = []
         for i, line in enumerate(lines):

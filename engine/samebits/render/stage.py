@@ -12,6 +12,7 @@ from samebits.render import font
 from samebits.render.framing import USUAL_SIDE, Framing, check_size
 from samebits.render.painter import Painter
 from samebits.render.palettes import palette_of
+from samebits.world import blanks
 from samebits.world.scene import Figure
 from samebits.world.simulation import Progress, Simulation, panel_worlds
 
@@ -32,10 +33,11 @@ class Place(NamedTuple):
 
 
 def filled(label: str, world: Simulation) -> str:
-    for key in ("generation", "population"):
-        if f"{{{key}}}" in label:
-            label = label.replace(f"{{{key}}}", f"{getattr(world.state, key):,}")
-    return label
+    if "{" not in label:
+        return label
+    state = world.state
+    numbers = {"generation": f"{state.generation:,}", "population": f"{state.population:,}"}
+    return blanks.filled(label, numbers)
 
 
 class Stage:

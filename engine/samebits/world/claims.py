@@ -32,17 +32,49 @@ def false_by_running(scene: Scene, world: Simulation) -> Iterator[str]:
 
 
 def _period(world: Simulation, period: int, shift: tuple[int, int]) -> str | None:
-    """A shorter period must divide this one, and move by the same part of the displacement."""
+    """A shorter period must divide this one, and its displacements must add up to this one's."""
     claimed = f"the scene claims a period of {period}"
     claimed += f" with a displacement of {list(shift)}" if any(shift) else ""
-    whole = math.gcd(period, *shift)
-    small = [n for n in range(1, math.isqrt(whole) + 1) if whole % n == 0]
-    later = world.fork()
-    for parts in sorted({*small, *(whole // n for n in small)}, reverse=True):
-        later.step(world.state.generation + period // parts - later.state.generation)
-        if _recurs(world.state, later.state, Shifted(0, shift[0] // parts, shift[1] // parts)):
-            return None if parts == 1 else f"{claimed}, and it repeats after {period // parts}"
+    first, later, grid = world.state, world.fork(), world.state.grid
+    if abs(shift[0]) >= grid.width or abs(shift[1]) >= grid.height:
+        return f"{claimed}, which is as large as the grid"
+    small = [n for n in range(1, math.isqrt(period) + 1) if period % n == 0]
+    for after in sorted({*small, *(period // n for n in small)}):
+        later.step(first.generation + after - later.state.generation)
+        whole = after == period or not any(shift)
+        moves = (
+            [Shifted(0, *shift)] if whole else _parts(first, later.state, shift, period // after)
+        )
+        if any(_recurs(first, later.state, move) for move in moves):
+            return None if after == period else f"{claimed}, and it repeats after {after}"
     return f"{claimed}, and it does not repeat so"
+
+
+def _places(state: State) -> Ints:
+    """Where the ants are, or else the non-zero cells: rows of (u, v), along the lattice."""
+    ants = [
+        m.memory[:, :2] for m in state.machines if isinstance(m.rule.form, Walk) and len(m.memory)
+    ]
+    if ants:
+        x, y = ants[0].T
+    else:
+        y, _, x = np.nonzero(
+            np.any([f.cells for f in state.fields], axis=0).reshape(state.grid.shape)
+        )
+    return np.stack([x - state.grid.shifts(y), y], axis=1)
+
+
+def _parts(first: State, later: State, shift: tuple[int, int], parts: int) -> list[Shifted]:
+    """The moves that take something to something, and that make `shift` when done `parts` times."""
+    grid, was = first.grid, _places(first)
+    if not len(was):
+        return [Shifted(0, 0, 0)]
+    moves = _places(later) - was[0]
+    u, v = (parts * moves - shift).T
+    if grid.wraps:
+        laps, v = np.divmod(v, grid.height)
+        u = (u + grid.shifts(laps * grid.height)) % grid.width
+    return [Shifted(0, *move) for move in moves[(u == 0) & (v == 0)].tolist()]
 
 
 def _moved(grid: Grid, x: Ints, y: Ints, by: Shifted) -> tuple[Ints, Ints]:

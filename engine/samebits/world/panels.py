@@ -51,6 +51,8 @@ def _values(sheet: Sheet) -> list[Any]:
         raise InputError("sheet: give either values or range")
     if sheet.range and not 0 <= sheet.range[1] - sheet.range[0] < MAX_PANELS:
         raise InputError(f"sheet.range must rise, and give at most {MAX_PANELS} panels")
+    if sheet.template is not None and "{}" not in sheet.template:
+        raise InputError("sheet.template needs {} where each value goes")
     values = list(range(sheet.range[0], sheet.range[1] + 1) if sheet.range else sheet.values or ())
     return [sheet.template.replace("{}", str(v)) for v in values] if sheet.template else values
 
@@ -59,6 +61,21 @@ def as_panel(scene: Scene) -> Scene:
     """The scene without its words, and without what the figure around a panel decides."""
     figure = Figure(**{key: getattr(scene.figure, key) for key in _LOOK})
     return replace(scene, title="", claims=Claims(), figure=figure, record=None)
+
+
+def with_look(scene: Scene, around: Figure) -> Scene:
+    """The scene with what the figure around it says of how panels look."""
+    given = {key: getattr(around, key) for key in _LOOK if key in plain(around)}
+    return replace(scene, figure=replace(scene.figure, **given))
+
+
+def outer_changes(before: Scene, after: Scene) -> list[str]:
+    """The keys that differ, among those that `as_panel` drops."""
+    keys = [key for key in ("title", "claims") if getattr(before, key) != getattr(after, key)]
+    outer = (key for key in Figure.__struct_fields__ if key not in _LOOK)
+    return keys + [
+        f"figure.{k}" for k in outer if getattr(before.figure, k) != getattr(after.figure, k)
+    ]
 
 
 def restyled(scene: Scene, keys: Mapping[str, Any]) -> Scene:
@@ -72,7 +89,7 @@ def restyled(scene: Scene, keys: Mapping[str, Any]) -> Scene:
 
 def changed(scene: Scene, changes: Mapping[str, Any]) -> Scene:
     """The scene with these keys set. Each is a path, such as automata.0.rule."""
-    data = json.loads(_text(plain(scene)))
+    data = {"commands": [{}], **json.loads(_text(plain(scene)))}
     for path, value in _paths(changes):
         parts = re.findall(r"[^.\[\]\s]+", path.lower()) or [path]
         place = data
@@ -80,7 +97,10 @@ def changed(scene: Scene, changes: Mapping[str, Any]) -> Scene:
             key: Any = part
             if isinstance(place, list):
                 if part not in map(str, range(len(place))):
-                    raise InputError(f"{path}: {part!r} should be from 0 to {len(place) - 1}")
+                    raise InputError(
+                        f"{path}: {parts[depth - 2]} is a list, "
+                        f"so a number from 0 to {len(place) - 1} comes next"
+                    )
                 key = int(part)
             elif not isinstance(place, dict):
                 raise InputError(f"{path}: {parts[depth - 2]} has no keys in it")

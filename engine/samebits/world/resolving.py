@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from samebits import files
 from samebits.errors import InputError, located
 from samebits.world import panels, parsing
+from samebits.world.blanks import filled
 from samebits.world.scene import MAX_GENERATION, Animation, Command, Figure, Panel, Scene
 from samebits.world.settling import settle
 
@@ -29,6 +30,10 @@ def resolve(scene: Scene, folder: Path | None) -> Scene:
     scene = replace(scene, figure=replace(figure, panels=tuple(shown), sheet=None, filmstrip=None))
     if shown and (figure.sheet or not (scene.automata or scene.tiling)):
         # A sheet, or panels of other scenes, has no world but theirs. The first stands for it.
+        if not figure.sheet and (scene.commands or scene.seed or scene.generation):
+            raise InputError(
+                "a scene of panels alone has no seed or commands: use each one's `set`"
+            )
         first = scene.panels[0][1]
         keys = ("seed", "generation", "tiling", "automata", "commands")
         scene = replace(scene, **{key: getattr(first, key) for key in keys})
@@ -49,6 +54,7 @@ def stepped(scene: Scene, generations: int) -> Scene:
 def _label(text: str) -> str:
     if not (text.isascii() and text.isprintable()):
         raise InputError(f"the label {text!r} is drawn in a font that has only printable ASCII")
+    filled(text, {"generation": "", "population": ""})
     return text
 
 
@@ -61,13 +67,15 @@ def _panel_scene(panel: Panel, around: Scene, folder: Path | None) -> Scene:
     with located(own):
         path = folder / own
         other = parsing.from_text(files.read(path), path.suffix.lower() == ".json")
-        return _resolved_panel(other, panel, path.parent)
+        return _resolved_panel(panels.with_look(other, around.figure), panel, path.parent)
 
 
 def _resolved_panel(scene: Scene, panel: Panel, folder: Path | None) -> Scene:
-    scene = panels.changed(scene, panel.set) if panel.set else scene
+    before, scene = scene, panels.changed(scene, panel.set) if panel.set else scene
     if panels.listed(scene) or scene.figure.plot:
         raise InputError("a panel cannot hold panels or a plot")
+    if ignored := panels.outer_changes(before, scene):
+        raise InputError(f"{ignored[0]} belongs to the whole figure, so a panel cannot set it")
     return resolve(panels.as_panel(scene), folder)
 
 

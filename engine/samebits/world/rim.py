@@ -4,6 +4,7 @@ import numpy as np
 
 from samebits.kernels.cpu import backend
 from samebits.rules.forms import Counts, Walk
+from samebits.world import heartbeat
 from samebits.world.scene import Scene
 from samebits.world.state import Machine, State, first_state
 
@@ -32,7 +33,8 @@ def first_touch(scene: Scene, generations: int, threads: int) -> int | None:
         for machine, runner in zip(state.machines, runners, strict=True):
             steps, taken = together * machine.steps_per_gen, 0
             while taken < steps:
-                leap = min(safe, steps - taken)
+                heartbeat.beat()
+                leap = min(safe, steps - taken, 1024)
                 runner.run(state.fields[machine.field].cells, None, leap, threads)
                 taken, safe = taken + leap, safe - leap or gauge.safe_steps()
                 if not safe:

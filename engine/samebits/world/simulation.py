@@ -12,6 +12,7 @@ from samebits.errors import InputError, located
 from samebits.kernels.cpu import backend
 from samebits.kernels.cpu.ages import MAX_AGE
 from samebits.version import VERSION
+from samebits.world import heartbeat
 from samebits.world.resolving import stepped
 from samebits.world.scene import MAX_CELLS, Claims, Record, Scene
 from samebits.world.state import first_state
@@ -85,6 +86,7 @@ class Simulation:
                 left -= now
                 for runner, (cells, ages) in zip(runners, arrays, strict=False):
                     runner.run(cells, ages if left < MAX_AGE else None, now, self.threads)
+                heartbeat.beat()
                 if progress:
                     progress(now)
         except BaseException:

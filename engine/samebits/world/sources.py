@@ -65,10 +65,9 @@ def reseeded(scene: Scene, seed: int | None) -> Scene:
     """The scene under another seed, of which its claims and its record say nothing."""
     if seed is None or seed == scene.seed:
         return scene
-    panels = (
-        Panel(label, reseeded(own, seed) if own.seed == scene.seed else own)
-        for label, own in scene.panels
-    )
+    if any(own.seed != scene.seed for _, own in scene.panels):
+        raise InputError("this figure's panels have seeds of their own, which one cannot replace")
+    panels = (Panel(label, reseeded(own, seed)) for label, own in scene.panels)
     figure = replace(scene.figure, panels=tuple(panels))
     return replace(scene, seed=seed, claims=Claims(), figure=figure, record=None)
 
