@@ -31,8 +31,14 @@ validation:
 
 nav:
   - Introduction: index.md
-  - Automata:
+  - Tilings:
       - tilings.md
+      - uniform.md
+      - isohedral.md
+      - periodic.md
+      - aperiodic.md
+      - catalogue.md
+  - Automata:
       - life.md
       - generations.md
       - elementary.md

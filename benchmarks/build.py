@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.measuring import ROOT, output, race, report, timed
+from samebits.installation import cache_folder
 
 # The same work for each figure, with neither the gate nor the check.
 A_PROCESS_EACH = """
@@ -49,6 +50,14 @@ def main(folder: Path) -> None:
     count = len(list((folder / "docs_scenes").rglob("*.toml")))
     theirs, ours = race(*rivals(folder), rounds=3)
     report(f"Rendering all {count} figures again", ours, "a process each", theirs, 3)
+
+    def gate() -> None:
+        for name in ("gates", "geometry"):
+            shutil.rmtree(cache_folder(name))
+        output("python", "-c", "from samebits.book.gate import pass_gate; pass_gate()")
+
+    ours, version = race(timed(gate), timed(lambda: output("snakemake", "--version")), rounds=3)
+    report("The gate, with every geometry pin", ours, "`snakemake --version`", version, 0.02)
     idle, version = race(
         timed(lambda: output("snakemake", "figures", cwd=folder)),
         timed(lambda: output("snakemake", "--version")),

@@ -32,6 +32,8 @@ def race(*rivals: Callable[[], float], rounds: int = 7) -> list[float]:
 
 
 def shown(seconds: float) -> str:
+    if seconds < 1e-3:
+        return f"{seconds * 1e6:.3g} \N{MICRO SIGN}s"
     return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
 
 

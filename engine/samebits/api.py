@@ -113,10 +113,9 @@ class World:
         return Shot(self._world, "png").encode().data
 
     def __repr__(self) -> str:
-        grid = self._world.state.grid
         return (
-            f"<World {grid.family} {grid.width}x{grid.height}, generation {self.generation}, "
-            f"population {self.population}, hash {self.hash}>"
+            f"<World {self._world.state.grid.family} of {self.cells.size} cells, "
+            f"generation {self.generation}, population {self.population}, hash {self.hash}>"
         )
 
 

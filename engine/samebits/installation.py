@@ -80,4 +80,6 @@ def engine_key() -> EngineKey:
         *(os.environ.get(name, "") for name in _CODE_SETTINGS),
     )
     libraries = digest(platform.python_version(), *map(version, _LIBRARIES))
-    return EngineKey(files_digest(sources()), libraries[:8], processor[:8])
+    return EngineKey(
+        files_digest([*sources(), *sources("tilings/*.txt")]), libraries[:8], processor[:8]
+    )

@@ -1,4 +1,4 @@
-"""A failure says where it began. Each case really changes the scene or the engine."""
+"""A failure says where it began. Each case changes the scene or a copy of the engine."""
 
 import base64
 import io
@@ -17,10 +17,6 @@ CHECK, REVIEW = ("samebits", "pins", "check"), ("samebits", "pins", "review")
 PALETTE = ("engine/samebits/render/palettes.py", "0xF1EDE4", "0xF1EDE5")
 
 
-def pass_the_gate(book):
-    book.run("samebits", "pins", "accept", "geometry:*", "dynamics:*", "--reason", "A test.")
-
-
 def test_scene(book):
     book.edit("docs_scenes/soup.toml", "width = 64", "width = 32\noutline = 1")
     book.edit("docs_scenes/ships/glider.rle", "3o", "2o")
@@ -33,8 +29,9 @@ def test_scene(book):
 
 
 def test_geometry(book):
-    book.edit("engine/samebits/tilings/grid.py", "x = points[:, 0] +", "x = 1 + points[:, 0] +")
-    pass_the_gate(book)
+    book.edit(
+        "engine/samebits/book/rendering.py", "in fingerprint(*shape)", "in fingerprint(*shape)[1:]"
+    )
     assert "soup: the scene is the same, but the geometry moved" in book.run(*CHECK, status=1)
 
 

@@ -76,7 +76,11 @@ def test_long_runs_report_progress_on_standard_error_alone(monkeypatch):
 
 
 def test_listings():
-    assert [row["id"] for row in json.loads(cli("tilings", "--json").stdout)] == TILINGS
+    rows = json.loads(cli("tilings", "--json").stdout)
+    assert [row["id"] for row in rows[:11]] == TILINGS
+    assert sum("k" in row for row in rows) == sum("faces" in row for row in rows) == 2720
+    assert {"3": 2, "6": 1} in [row["faces"] for row in rows if row.get("k") == 1]
+    assert cli("tilings", "--vertices", "12.6.4, 4.6.4.3").stdout.startswith("k2-")
     assert "life-like" in [row["id"] for row in json.loads(cli("rules", "--json").stdout)]
     assert "kagome" in cli("tilings").stdout
     assert "HighLife" in cli("rules").stdout

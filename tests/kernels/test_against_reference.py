@@ -70,7 +70,7 @@ def test_random_rules(family, boundary, make):
 
 
 @pytest.mark.parametrize("boundary", BOUNDARIES)
-@pytest.mark.parametrize("width", [511, 512, 513, 1030])
+@pytest.mark.parametrize("width", [62, 63, 496, 497, 511, 512, 513, 1030])
 @pytest.mark.parametrize("family", ["square", "triangle"])
 def test_lines_that_fill_all_eight_strips(family, width, boundary):
     pair = counting(random.Random(width), family, (width, 3), boundary, 2)

@@ -6,7 +6,7 @@ import pytest
 
 from samebits.errors import InputError
 from samebits.tilings.grid import Grid
-from samebits.tilings.registry import ALIASES, tiling_id
+from samebits.tilings.registry import tiling_id
 from tests.reference.geometry import bearing, key, middle
 from tests.shapes import graph, polygons
 from tests.support import TILINGS, VERTEX_FIGURES
@@ -33,7 +33,6 @@ def sides(polygon):
 
 
 def test_all_eleven_are_there():
-    assert sorted(ALIASES) == sorted(TILINGS)
     assert [tiling_id(figure) for figure in VERTEX_FIGURES.values()] == TILINGS
 
 
@@ -83,7 +82,7 @@ def test_coordination_sequence(family):
 def test_neighbours_are_those_in_contact_clockwise_from_north(family, size, kind):
     wanted = getattr(graph(family, *size), kind)
     for boundary in ("dead", "wrap"):
-        table = Grid(family, *size, boundary).neighbours(kind, np.arange(size[1])).tolist()
+        table = Grid(family, *size, boundary).neighbours(np.arange(len(wanted)), kind).tolist()
         assert [[i for i in row if i >= 0] for row in table] == [
             [i for i, inside in row if inside or boundary == "wrap"] for row in wanted
         ]
@@ -100,7 +99,7 @@ def test_a_grid_fills_a_rectangle(family):
 
 def test_squares_are_row_by_row_with_unit_sides():
     assert polygons("square", 3, 2)[4] == [[1, 1], [2, 1], [2, 2], [1, 2]]
-    table = Grid("square", 3, 3, "dead").neighbours("touch", np.arange(3))
+    table = Grid("square", 3, 3, "dead").neighbours(np.arange(9), "touch")
     assert table[4].tolist() == [1, 2, 5, 8, 7, 6, 3, 0]
 
 

@@ -66,7 +66,7 @@ def test_the_config_hash_notices(tmp_path, other):
         (LIFE + "start = { cells = [[1, 1]], at = [1, 1] }", "at goes with random or pattern"),
         (LIFE + "start = { cells = [[64, 0]] }", "[64, 0] is off the grid: x is from 0 to 63"),
         (LIFE + "start = { cells = [[-1, 0]] }", "off the grid"),
-        (LIFE + "start = { cells = [[1]] }", "should be [x, y]"),
+        (LIFE + "start = { cells = [[4096]] }", "or [index] below 4096"),
         (LIFE + "start = { ants = [[1, 1, 0]] }", "ants need a rule such as 'Ant RL'"),
         (LIFE + "start = { rle = '2B!' }", "there is no state 2: B3/S23 has states 0 to 1"),
         (LIFE + "start = { rle = '999999999999999999999o!' }", "does not fit a grid of 64 by 64"),

@@ -4,11 +4,16 @@ from collections.abc import Iterator
 from itertools import cycle
 from typing import Any
 
+import msgspec
+
+from samebits import files, installation
 from samebits.exact.fnv import fnv1a
 from samebits.rules import registry as rules
-from samebits.tilings import archimedean
+from samebits.tilings import archimedean, isohedral
 from samebits.tilings import registry as tilings
 from samebits.tilings.fingerprint import fingerprint
+from samebits.tilings.incidence import TYPES
+from samebits.tilings.registry import Options
 from samebits.world import parsing
 from samebits.world.resolving import resolve
 from samebits.world.simulation import Simulation
@@ -22,8 +27,22 @@ _SOUP = {"random": 0.35}
 
 def measure() -> dict[str, tuple[str, ...]]:
     """Every row, as the engine gives it now."""
-    geometry = ((f"geometry:{name}", fingerprint(name)) for name in tilings.ALIASES)
-    return dict((*geometry, *_dynamics(), *_semantics()))
+    return dict((*_geometry().items(), *_dynamics(), *_semantics()))
+
+
+def _geometry() -> dict[str, tuple[str, ...]]:
+    """Thousands of tilings take a while, so their rows are kept until what they rest on changes."""
+    patterns = ("jit.py", "exact/*.py", "tilings/**/*.py", "tilings/*.txt", "book/probes.py")
+    source = installation.files_digest(path for p in patterns for path in installation.sources(p))
+    key = installation.digest(source, *installation.engine_key()[1:])
+    kept = installation.cache_folder("geometry") / key
+    if not kept.exists():
+        rows = {f"geometry:{name}": fingerprint(name) for name in tilings.every_id()}
+        for name, kind in TYPES.items():
+            moved = Options((0.05,) * isohedral.parameter_count(kind), bend=0.05)
+            rows[f"geometry:{name}/moved"] = fingerprint(name, moved)
+        files.write(kept, msgspec.json.encode(rows))
+    return msgspec.json.decode(kept.read_bytes(), type=dict[str, tuple[str, ...]])
 
 
 def _run(tiling: dict[str, Any], automata: list[dict[str, Any]], generations: int) -> State:
@@ -45,6 +64,10 @@ def _dynamics() -> Iterator[Row]:
         for name, automaton in automata.items():
             tiling = {"family": family, "cells": 4096, "boundary": next(boundaries)}
             yield f"dynamics:{family}/{name}", (_run(tiling, [automaton], 48).hash,)
+    for family, boundary in zip(tilings.LEVELS, cycle(("dead", "live"))):
+        for name in ("life-like", "edge", "generations"):
+            state = _run({"family": family, "boundary": boundary}, [automata[name]], 48)
+            yield f"dynamics:{family}/{name}", (state.hash,)
     shared: list[dict[str, Any]] = [
         {"rule": "W30"},
         {"rule": "B3/S23"},

@@ -5,6 +5,7 @@ from samebits.book.book import Book, Source
 from samebits.book.pins import Pin
 from samebits.errors import InputError
 from samebits.formats.pictures import Picture
+from samebits.installation import digest
 from samebits.render.figure import Shot, at_poster
 from samebits.render.flashing_kernels import FlashMeter
 from samebits.tilings.fingerprint import fingerprint
@@ -59,17 +60,18 @@ def _rendered(source: Source) -> tuple[results.Result, dict[str, Picture]]:
     for kind in ("png", "svg") if figure.svg else ("png",):
         pictures[kind] = (shot := Shot(poster, kind)).encode()
     state, panels = world.state, [own.state for _, own in panel_worlds(world)]
-    families = dict.fromkeys(each.grid.family for each in (state, *panels))
+    scenes = [source.scene, *(own for _, own in source.scene.panels)]
+    shapes = dict.fromkeys((s.tiling.family, s.tiling.options) for s in scenes if s.tiling)
     pin = Pin(
         format=1,
         kind="data" if figure.plot else "pixels",
         config=source.config,
         scene=config_text(source.scene),
-        geometry=" ".join(part for family in families for part in fingerprint(family)),
+        geometry=digest(*(part for shape in shapes for part in fingerprint(*shape))),
         panels=[each.hash for each in panels],
         data=shot.data_hash,
         frames=pictures["webp"].pixels_hash if animation else None,
-        states={str(generation): digest for generation, digest in states.items()},
+        states={str(generation): hashed for generation, hashed in states.items()},
         pictures={} if figure.plot else {kind: p.hash for kind, p in sorted(pictures.items())},
     )
     numbers = results.Numbers(

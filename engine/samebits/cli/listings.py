@@ -1,28 +1,56 @@
 """samebits tilings, rules and schema"""
 
 import json
-from collections import Counter
+from typing import Any
 
 import click
 
 _as_json = click.option("--json", "as_json", is_flag=True, help="Print a JSON list.")
 
 
-@click.command()
-@_as_json
-def tilings(as_json: bool) -> None:
-    """List the tilings."""
-    from samebits.tilings.registry import ALIASES, unit_cell
+def _tiling_row(name: str) -> dict[str, Any]:
+    from samebits.tilings import isohedral, named, registry, uniform
+    from samebits.tilings.incidence import TYPES
 
-    rows = []
-    for name, aliases in ALIASES.items():
-        tiles = Counter(sorted(len(tile) for tile in unit_cell(name).tiles))
-        rows.append({"id": name, "aliases": aliases, "tiles": tiles})
-        if not as_json:
-            cell = " + ".join(f"{count} x {sides}-gon" for sides, count in tiles.items())
-            click.echo(f"{name:<11}{cell:<38}{', '.join(aliases)}")
+    row: dict[str, Any] = {"id": name, "aliases": registry.ALIASES.get(name, ())}
+    if uniform.has(name):
+        figures, faces, _ = uniform.entry(name)
+        row |= {"k": len(figures), "faces": faces, "vertices": uniform.written(figures).split(";")}
+    elif registry.is_isohedral(name):
+        kind = TYPES[named.PRESETS.get(name, named.Preset(name)).kind]
+        row["parameters"] = isohedral.parameter_count(kind)
+        row["edges"] = "".join(isohedral.edge_shapes(kind).values())
+    elif name in registry.LEVELS:
+        row["levels"] = registry.LEVELS[name][0], registry.LEVELS[name][-1]
+    return row
+
+
+@click.command()
+@click.option(
+    "--vertices", metavar="FIGURES", help="Only those with these, as in '3.4.6.4; 4.6.12'."
+)
+@_as_json
+def tilings(vertices: str | None, as_json: bool) -> None:
+    """List the tilings. The k-uniform ones are listed with --vertices or --json."""
+    from samebits.tilings import registry, uniform
+
+    names = uniform.with_figures(vertices) if vertices else registry.every_id()
     if as_json:
-        click.echo(json.dumps(rows))
+        click.echo(json.dumps([_tiling_row(name) for name in names]))
+        return
+    for row in (_tiling_row(name) for name in names if vertices or not uniform.has(name)):
+        facts = (
+            f"{key} {_words(value)}" for key, value in row.items() if value != () and key != "id"
+        )
+        click.echo(f"{row['id']:<19}{'; '.join(facts)}".rstrip())
+    if not vertices:
+        click.echo(f"k1-001 to {names[-1]}: {len(uniform.ids()):,} tilings by regular polygons")
+
+
+def _words(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{count} x {sides}-gon" for sides, count in value.items())
+    return ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
 
 
 @click.command()

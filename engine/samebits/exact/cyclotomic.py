@@ -3,17 +3,25 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 Point = tuple[int, ...]
 """(a, b, c, d) stands for a + bz + cz^2 + dz^3, where z is the ring's root."""
 XY = tuple[float, float]
 
 ZERO: Point = (0, 0, 0, 0)
+PACKING_BITS = 16
 
 
 def add(p: Point, q: Point, times: int = 1) -> Point:
     """p + times * q."""
-    return tuple(a + times * b for a, b in zip(p, q, strict=True))
+    return p[0] + times * q[0], p[1] + times * q[1], p[2] + times * q[2], p[3] + times * q[3]
+
+
+def packed(point: Point) -> int:
+    """One integer for a point with coefficients below 2^15. Sums of points are sums of these."""
+    a, b, c, d = point
+    return a + (b << PACKING_BITS) + (c << 2 * PACKING_BITS) + (d << 3 * PACKING_BITS)
 
 
 @dataclass(frozen=True)
@@ -24,12 +32,16 @@ class Ring:
     fourth_power: Point
     basis: tuple[XY, XY, XY, XY]
 
+    @cached_property
+    def units(self) -> list[Point]:
+        powers: list[Point] = [(1, 0, 0, 0)]
+        while len(powers) < self.order:
+            powers.append(add((0, *powers[-1][:3]), self.fourth_power, powers[-1][3]))
+        return powers
+
     def unit(self, direction: int) -> Point:
         """z to the power `direction`."""
-        point: Point = (1, 0, 0, 0)
-        for _ in range(direction % self.order):
-            point = add((0, *point[:3]), self.fourth_power, point[3])
-        return point
+        return self.units[direction % self.order]
 
     def walk(self, directions: Iterable[int]) -> Point:
         """Where unit steps in these directions lead."""
@@ -52,3 +64,8 @@ _COS30 = math.sqrt(0.75)
 _COS45 = math.sqrt(0.5)
 TWELFTHS = Ring(12, (-1, 0, 1, 0), ((1.0, 0.0), (_COS30, 0.5), (0.5, _COS30), (0.0, 1.0)))
 EIGHTHS = Ring(8, (-1, 0, 0, 0), ((1.0, 0.0), (_COS45, _COS45), (0.0, 1.0), (-_COS45, _COS45)))
+_COS36, _COS72 = (math.sqrt(5) + 1) / 4, (math.sqrt(5) - 1) / 4
+_SIN36, _SIN72 = math.sqrt(1 - _COS36 * _COS36), math.sqrt(1 - _COS72 * _COS72)
+TENTHS = Ring(
+    10, (-1, 1, -1, 1), ((1.0, 0.0), (_COS36, _SIN36), (_COS72, _SIN72), (-_COS72, _SIN72))
+)

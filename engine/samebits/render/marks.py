@@ -12,6 +12,7 @@ from samebits.render import polygons
 from samebits.render.framing import Framing
 from samebits.render.palettes import ORANGE, VERMILION
 from samebits.rules.forms import Walk
+from samebits.tilings.grid import Grid
 from samebits.world.scene import Figure
 from samebits.world.starts import cell_at
 from samebits.world.state import State
@@ -29,22 +30,20 @@ class Mark(NamedTuple):
 
 
 def highlights(framing: Framing, figure: Figure) -> list[Mark]:
-    grid, centres, around = framing.grid, [], []
+    centres, around = list[int](), set[int]()
     for i, highlight in enumerate(figure.highlight):
         with located(f"figure.highlight[{i}].cell"):
-            x, y, tile = cell_at(highlight.cell, grid)
-        centres.append((x, y, tile))
-        for other in (
-            grid.unit.neighbours(tile, highlight.neighbours) if highlight.neighbours else ()
-        ):
-            column, row = x + int(grid.columns_to(other, np.array(y))), y + other.v
-            if grid.wraps:
-                column, row = column % grid.width, row % grid.height
-            around.append((column, row, other.item))
-    around = [cell for cell in around if cell not in centres]
+            centres.append(cell_at(highlight.cell, framing.land))
+        if highlight.neighbours:
+            around.update(
+                framing.land.neighbours(np.array(centres[-1:]), highlight.neighbours)[0].tolist()
+            )
     marks = []
-    for cells, colour, opacity in ((around, ORANGE, 9), (centres, VERMILION, 12)):
-        outlines = (framing.outline(*cell) for cell in dict.fromkeys(cells))
+    for cells, colour, opacity in (
+        (around - {-1, *centres}, ORANGE, 9),
+        ({*centres}, VERMILION, 12),
+    ):
+        outlines = map(framing.outline, sorted(cells))
         marks.append(Mark([shape for shape in outlines if shape is not None], colour, opacity))
     return marks
 
@@ -57,8 +56,10 @@ def ants(framing: Framing, state: State, halo: int) -> list[Mark]:
 def _arrowheads(framing: Framing, state: State) -> Iterator[Floats]:
     walkers = (m.memory.tolist() for m in state.machines if isinstance(m.rule.form, Walk))
     for x, y, tile, heading, _ in (ant for memory in walkers for ant in memory):
-        if (shape := framing.outline(x, y, tile)) is None:
+        assert isinstance(state.grid, Grid)
+        if (points := framing.outline(cell_at((x, y, tile), state.grid))) is None:
             continue
+        shape = points[state.grid.unit.corners[tile]]
         centre, faced = polygons.middle(shape), shape[heading]
         if len(shape) % 2 == 0:
             faced = (faced + shape[(heading + 1) % len(shape)]) / 2

@@ -9,12 +9,12 @@ from samebits.render.framing import Framing
 from samebits.render.marks import Mark, ants, highlights
 from samebits.render.palettes import mix, palette_of
 from samebits.render.view import View
+from samebits.tilings.land import kinds, orientations, tile_of
 from samebits.world.scene import Figure
 from samebits.world.simulation import Progress, Simulation
 
 # Two shades for each doubling: young ages differ most, and few colours keep files small.
 _AGE_SHADES = np.array([(age * age).bit_length() for age in range(256)])
-_INK_OF_SIDES = {6: 0, 3: 1, 4: 2, 8: 3, 12: 4}
 _TRAIL_SHADES = 6
 
 
@@ -27,9 +27,11 @@ class Painter:
         self._highlights = highlights(framing, figure)
         self._shades: list[Ints] = []
         colours = [palette.empty]
-        if not world.state.machines:
-            inks = (_INK_OF_SIDES.get(len(t), len(t)) for t in world.state.grid.unit.tiles)
-            colours = [palette.inks[ink % len(palette.inks)] for ink in inks]
+        self._by_tile: Ints | None = None
+        if figure.colour in ("tile", "orientation") or not world.state.machines:
+            classes = (orientations if figure.colour == "orientation" else kinds)(world.state.grid)
+            count, self._by_tile = int(classes.max()) + 1, classes + 1
+            colours += palette.inks[:count] if count <= len(palette.inks) else palette.graded(count)
         elif figure.colour == "age":
             colours += palette.graded(int(_AGE_SHADES[-1]))
             self._shades = [_AGE_SHADES] * len(world.state.fields)
@@ -81,18 +83,18 @@ class Painter:
 
     def shade(self, cells: Ints) -> Ints:
         state, trail = self.world.state, self._figure.trail
-        if not state.machines:
-            return cells // state.grid.width % state.grid.shape[1]
+        tiles = None if self._by_tile is None else self._by_tile.take(tile_of(state.grid, cells))
+        if tiles is not None and not state.machines:
+            return tiles
         result = None
         if trail:
             ago = state.generation - 1 - self._last_seen.take(cells)
             result = np.where(
                 ago < trail, self._first_trail_shade + ago * _TRAIL_SHADES // trail, 0
             )
-        for field, shades in zip(state.fields, self._shades, strict=True):
-            own = shades.take(
-                (field.ages if self._figure.colour == "age" else field.cells).take(cells)
-            )
+        for i, field in enumerate(state.fields):
+            values = (field.ages if self._figure.colour == "age" else field.cells).take(cells)
+            own = self._shades[i].take(values) if tiles is None else tiles * (values > 0)
             result = own if result is None else np.where(own, own, result)
         assert result is not None
         return result

@@ -9,9 +9,9 @@ from samebits.arrays import Floats
 
 def _sides(polygon: Floats) -> tuple[Floats, Floats]:
     """Each side's length, and its unit normal that points inwards."""
-    dx, dy = (np.roll(polygon, -1, axis=0) - polygon).T
+    dx, dy = np.moveaxis(np.roll(polygon, -1, axis=-2) - polygon, -1, 0)
     length = np.sqrt(dx * dx + dy * dy)
-    return length, np.stack([-dy / length, dx / length], axis=1)
+    return length, np.stack([-dy / length, dx / length], axis=-1)
 
 
 def middle(polygon: Floats) -> Floats:
@@ -25,8 +25,9 @@ def clearance(polygon: Floats) -> float:
 
 
 def inset(polygon: Floats, distance: float) -> Floats:
-    """The polygon with each side moved inwards."""
+    """The polygon, or an array of them, with each side moved inwards."""
     after = _sides(polygon)[1]
-    before = np.roll(after, 1, axis=0)
-    cosine = after[:, :1] * before[:, :1] + after[:, 1:] * before[:, 1:]
-    return polygon + (after + before) * (distance / (1 + cosine))
+    before = np.roll(after, 1, axis=-2)
+    cosine = after[..., :1] * before[..., :1] + after[..., 1:] * before[..., 1:]
+    # The floor keeps a needle's point from being thrown far off.
+    return polygon + (after + before) * (distance / np.maximum(1 + cosine, 0.02))

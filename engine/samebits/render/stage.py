@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from samebits.arrays import Bytes
 from samebits.errors import InputError, located
 from samebits.render import font
-from samebits.render.framing import USUAL_SIDE, Framing, check_size
+from samebits.render.framing import USUAL_SIDE, check_size, frame
 from samebits.render.painter import Painter
 from samebits.render.palettes import palette_of
 from samebits.world import blanks
@@ -46,7 +46,7 @@ class Stage:
         self.background, self.ink = palette.background, palette.text
         self.text_scale, self._alone = 2, not figure.panels
         if self._alone:
-            framing = Framing(world.state.grid, figure)
+            framing = frame(world.state.grid, figure)
             self.size = framing.width, framing.height
             self.places = [Place(Painter(world, figure, framing))]
         else:
@@ -64,7 +64,7 @@ class Stage:
             own = world.scene.figure
             own = replace(own, zoom=figure.zoom, smooth=own.smooth and figure.smooth)
             with located(f"figure.panels[{i}]"):
-                painters.append(Painter(world, own, Framing(world.state.grid, own, room)))
+                painters.append(Painter(world, own, frame(world.state.grid, own, room)))
         labels = [label for label, _ in worlds]
         longest = max(len(filled(*panel)) for panel in worlds) * font.ADVANCE
         widest = max(painter.framing.width for painter in painters)

@@ -56,15 +56,11 @@ def _outlines(corners: Ints) -> list[str]:
 
 
 def _paths(painter: Painter) -> Iterator[str]:
-    framing, shapes = painter.framing, painter.framing.shapes
-    colours = painter.colours[painter.shade(framing.cells(np.arange(framing.count)))]
-    colours = colours.reshape(len(framing.rows), -1, shapes.columns)
-    origins = shapes.rows[:, None] + np.arange(shapes.columns)[:, None] * (shapes.step, 0)
     # One path for each colour, so that viewers show no seams between its tiles.
     paths: dict[int, list[str]] = {}
-    for tile, corners in enumerate(np.split(shapes.corners, shapes.starts[1:-1])):
-        outlines = _outlines(origins.reshape(-1, 1, 2) + corners)
-        for colour, outline in zip(colours[:, tile].ravel().tolist(), outlines, strict=True):
+    for cells, corners in painter.framing.polygons():
+        colours = painter.colours[painter.shade(cells)].tolist()
+        for colour, outline in zip(colours, _outlines(corners), strict=True):
             paths.setdefault(colour, []).append(outline)
     for colour, outlines in sorted(paths.items()):
         yield f'<path fill="#{colour:06x}" d="{"".join(outlines)}"/>'

@@ -25,7 +25,10 @@ class View:
 
     def _scan(self, shapes: raster.Shapes) -> Iterator[Ints32]:
         width, height = self._size
-        scratch = np.zeros_like(shapes.corners), np.zeros(width + 2, np.int64)
+        scratch = (
+            np.zeros((np.diff(shapes.starts).max(), 2), np.int64),
+            np.zeros(width + 2, np.int64),
+        )
         canvas = raster.Canvas(width, height, 2 * self._smooth, *scratch)
         cell, room = 0, min(_RUNS_AT_ONCE, width * height)
         while cell < len(shapes.rows) * (len(shapes.starts) - 1) * shapes.columns:

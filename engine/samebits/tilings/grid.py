@@ -3,14 +3,15 @@
 Cells are in the order of an array of shape (height, tiles in the unit cell, width).
 """
 
+import json
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from samebits.arrays import Floats, Ints
+from samebits.arrays import Bools, Floats, Ints
 from samebits.tilings.periodic import Neighbourhood, Periodic, Shifted
-from samebits.tilings.registry import unit_cell
+from samebits.tilings.registry import PLAIN, Options, unit_cell
 
 
 @dataclass(frozen=True)
@@ -19,10 +20,18 @@ class Grid:
     width: int
     height: int
     boundary: str
+    options: Options = PLAIN
+
+    @cached_property
+    def unit(self) -> Periodic:
+        return unit_cell(self.family, self.options)
 
     @property
-    def unit(self) -> Periodic:
-        return unit_cell(self.family)
+    def description(self) -> str:
+        """The grid in a line, for the state hash."""
+        given = {key: value for key, value in self.options._asdict().items() if value}
+        shape = " " + json.dumps(given, separators=(",", ":")) if given else ""
+        return f"{self.family} {self.width} {self.height} {self.boundary}{shape}"
 
     @property
     def shape(self) -> tuple[int, int, int]:
@@ -55,18 +64,49 @@ class Grid:
         """The neighbours of each tile of the unit cell."""
         return [self.unit.neighbours(tile, kind) for tile in range(len(self.unit.tiles))]
 
-    def neighbours(self, kind: Neighbourhood, rows: Ints) -> Ints:
-        """The neighbours of these rows' cells, clockwise: shape (cells, most), -1 for none."""
-        stencil = self.stencil(kind)
-        row = rows[:, None]
-        table = np.full((len(row), len(stencil), self.width, max(map(len, stencil))), -1)
-        for tile, others in enumerate(stencil):
-            for k, other in enumerate(others):
-                x, y = np.arange(self.width) + self.columns_to(other, row), row + other.v
-                index = (y % self.height * len(stencil) + other.item) * self.width + x % self.width
-                inside = (x >= 0) & (x < self.width) & (y >= 0) & (y < self.height)
-                table[:, tile, :, k] = np.where(inside | self.wraps, index, -1)
-        return table.reshape(-1, table.shape[-1])
+    @cached_property
+    def _stencils(self) -> dict[str, Ints]:
+        """As arrays of shape (tiles, most neighbours, 3), filled up with tile -1."""
+        arrays = {}
+        for kind in ("edge", "touch"):
+            stencil = self.stencil(kind)
+            most = max(map(len, stencil))
+            arrays[kind] = np.array([s + [Shifted(-1, 0, 0)] * (most - len(s)) for s in stencil])
+        return arrays
+
+    def neighbours(self, cells: Ints, kind: Neighbourhood) -> Ints:
+        """These cells' neighbours, clockwise: shape (cells, most), -1 for none."""
+        row, tile, column = np.unravel_index(cells, self.shape)
+        other, u, v = np.moveaxis(self._stencils[kind][tile], -1, 0)
+        y = row[:, None] + v
+        x = (column - self.shifts(row))[:, None] + u + self.shifts(y)
+        inside = (x >= 0) & (x < self.width) & (y >= 0) & (y < self.height)
+        index = (y % self.height * self.shape[1] + other) * self.width + x % self.width
+        return np.where((other >= 0) & (inside | self.wraps), index, -1)
+
+    def rim(self) -> Bools:
+        """Which cells have a neighbour past the boundary, whether or not that wraps."""
+        rim, y, x = (
+            np.zeros(self.shape, bool),
+            np.arange(self.height)[:, None],
+            np.arange(self.width),
+        )
+        for tile, others in enumerate(self.stencil("touch")):
+            for other in others:
+                dx = self.columns_to(other, y)
+                rim[:, tile] |= (x < -dx) | (x >= self.width - dx)
+                rim[:, tile] |= (y + other.v < 0) | (y + other.v >= self.height)
+        return rim.ravel()
+
+    def outlines(self, cells: Ints) -> list[list[list[float]]]:
+        """These cells' points, clockwise."""
+        row, tile, column = np.unravel_index(cells, self.shape)
+        found: dict[int, list[list[float]]] = {}
+        for own in np.unique(tile).tolist():
+            which = np.flatnonzero(tile == own)
+            points = self.corners(own, row[which], column[which, None])[:, 0]
+            found.update(zip(which.tolist(), points.tolist(), strict=True))
+        return [found[i] for i in range(len(cells))]
 
     def corners(self, tile: int, rows: Ints, columns: Ints) -> Floats:
         """One tile's outlines, clockwise: shape (rows, columns, corners, 2).

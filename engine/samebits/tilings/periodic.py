@@ -1,12 +1,15 @@
 """The unit cell of any periodic tiling: its tiles in canonical order, and who meets whom."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from samebits.exact.cyclotomic import XY
+from samebits.tilings.outlines import area, middle, sides
 
 Neighbourhood = Literal["edge", "touch"]
 
@@ -23,7 +26,7 @@ class Shifted(NamedTuple):
 
 
 Tile = tuple[Shifted, ...]
-"""A tile's corners, clockwise. Side k runs from corner k to corner k + 1."""
+"""A tile's points, clockwise. Side k runs from point k to point k + 1."""
 
 
 class Across(NamedTuple):
@@ -44,28 +47,51 @@ class Periodic:
     tiles: tuple[Tile, ...]
     across: tuple[tuple[Across, ...], ...]
 
-    @property
+    @cached_property
     def shear(self) -> Fraction:
         """By how many unit cells each row lies to the right of the row above."""
         return Fraction(self.lean / self.width).limit_denominator(1 << 20)
+
+    def outline(self, tile: int) -> list[XY]:
+        return [
+            (
+                self.vertices[i][0] + u * self.width + v * self.lean,
+                self.vertices[i][1] + v * self.height,
+            )
+            for i, u, v in self.tiles[tile]
+        ]
+
+    @cached_property
+    def corners(self) -> list[list[int]]:
+        """For each tile, which of its points are corners. At the others an edge only bends."""
+        return _corners(self.tiles)
+
+    @cached_property
+    def doors(self) -> list[list[Across]]:
+        """`across`, with the sides from one corner to the next counted as one."""
+        return [
+            [
+                Across(other, sum(corner <= side for corner in self.corners[other.item]) - 1)
+                for other, side in (across[corner] for corner in corners)
+            ]
+            for across, corners in zip(self.across, self.corners, strict=True)
+        ]
 
     def neighbours(self, tile: int, kind: Neighbourhood) -> list[Shifted]:
         """The neighbours of a tile, clockwise from the one across its side 0."""
         found = []
         for side, first in enumerate(self.across[tile]):
-            found.append(first.tile)
-            if kind == "touch":
-                found.extend(self._around_corner(tile, side))
+            found += self.around_point(tile, side) if kind == "touch" else [first.tile]
         return list(dict.fromkeys(found))
 
-    def _around_corner(self, tile: int, side: int) -> list[Shifted]:
-        """The other tiles at the corner where `side` ends."""
-        found = []
+    def around_point(self, tile: int, side: int) -> list[Shifted]:
+        """The other tiles at the point where `side` ends."""
+        found, home = [], (tile, 0, 0)
         here, shared = self.across[tile][side]
-        while here != Shifted(tile, 0, 0):
+        while here != home:
             found.append(here)
-            onward, shared = self.across[here.item][shared - 1]
-            here = onward.moved(here.u, here.v)
+            (item, u, v), shared = self.across[here.item][shared - 1]
+            here = Shifted(item, u + here.u, v + here.v)
         return found
 
 
@@ -82,26 +108,23 @@ def assemble(a: XY, b: XY, vertices: Sequence[XY], tiles: Sequence[Tile]) -> Per
         return (p[0] * a[0] + p[1] * a[1]) / width, (p[1] * a[0] - p[0] * a[1]) / width
 
     lean, height = turned(b)
-    points = [turned(vertex) for vertex in vertices]
-
-    def outline(tile: Tile) -> list[XY]:
-        return [
-            (points[i][0] + u * width + v * lean, points[i][1] + v * height) for i, u, v in tile
-        ]
-
-    x, y = _middle(outline(max(tiles, key=lambda tile: _rounded(_area(outline(tile))))))
-    points = [(p[0] - x + width / 2, p[1] - y + height / 2) for p in points]
+    points = tuple(turned(vertex) for vertex in vertices)
+    draft = Periodic(width, lean, height, points, tuple(tiles), ())
+    outlines = [draft.outline(tile) for tile in range(len(tiles))]
+    sizes = [_rounded(area(outline)) for outline in outlines]
+    left, top = middle(outlines[sizes.index(max(sizes))])
     placed = []
-    for tile in tiles:
-        x, y = _middle(outline(tile))
+    for tile, outline, size, corners in zip(tiles, outlines, sizes, draft.corners, strict=True):
+        x, y = middle(outline)
+        x, y = x - left + width / 2, y - top + height / 2
         v = whole_part(y / height)
         u = whole_part((x - v * lean) / width)
-        first = _northern_side(outline(tile))
-        corners = tuple(corner.moved(-u, -v) for corner in tile[first:] + tile[:first])
-        x, y = _middle(outline(corners))
-        placed.append((-_rounded(_area(outline(corners))), _rounded(y), _rounded(x), corners))
-    ordered = tuple(corners for *_, corners in sorted(placed))
-    return Periodic(width, lean, height, tuple(points), ordered, _across(ordered))
+        first = corners[_northern_side([outline[corner] for corner in corners])]
+        moved = tuple(point.moved(-u, -v) for point in tile[first:] + tile[:first])
+        placed.append((-size, _rounded(y - v * height), _rounded(x - v * lean - u * width), moved))
+    ordered = tuple(tile for *_, tile in sorted(placed))
+    points = tuple((x - left + width / 2, y - top + height / 2) for x, y in points)
+    return Periodic(width, lean, height, points, ordered, _across(ordered))
 
 
 def whole_part(value: float) -> int:
@@ -113,43 +136,35 @@ def _rounded(value: float) -> int:
     return whole_part(value * 4096)
 
 
-def _middle(outline: list[XY]) -> XY:
-    x, y = (math.fsum(axis) / len(outline) for axis in zip(*outline, strict=True))
-    return x, y
-
-
-def _sides(outline: list[XY]) -> list[tuple[XY, XY]]:
-    return list(zip(outline, outline[1:] + outline[:1], strict=True))
-
-
-def _area(outline: list[XY]) -> float:
-    return math.fsum(p[0] * q[1] - p[1] * q[0] for p, q in _sides(outline)) / 2
+def _corners(tiles: Sequence[Tile]) -> list[list[int]]:
+    meeting = Counter(point.item for tile in tiles for point in tile)
+    return [[k for k, point in enumerate(tile) if meeting[point.item] > 2] for tile in tiles]
 
 
 def _northern_side(outline: list[XY]) -> int:
     """The first side whose midpoint is due north of the middle, or clockwise from that."""
-    x, y = _middle(outline)
-
-    def bearing(side: tuple[XY, XY]) -> tuple[bool, float]:
-        east = (side[0][0] + side[1][0]) / 2 - x
-        south = (side[0][1] + side[1][1]) / 2 - y
-        drop = south / (abs(east) + abs(south))
-        return (True, -drop) if _rounded(east) < 0 else (False, drop)
-
-    sides = _sides(outline)
-    return sides.index(min(sides, key=bearing))
+    x, y = middle(outline)
+    bearings = []
+    for p, q in sides(outline):
+        east, south = (p[0] + q[0]) / 2 - x, (p[1] + q[1]) / 2 - y
+        drop = south / (abs(east) + abs(south) or 1.0)
+        bearings.append((True, -drop) if _rounded(east) < 0 else (False, drop))
+    return bearings.index(min(bearings))
 
 
 def _across(tiles: tuple[Tile, ...]) -> tuple[tuple[Across, ...], ...]:
-    sides = [list(zip(tile, tile[1:] + tile[:1], strict=True)) for tile in tiles]
+    """Raises KeyError if some side has nothing across it."""
+    edges = [list(zip(tile, tile[1:] + tile[:1], strict=True)) for tile in tiles]
     owners = {
-        (start.item, end.moved(-start.u, -start.v)): (t, k, start)
-        for t, tile in enumerate(sides)
+        (start.item, end.item, end.u - start.u, end.v - start.v): (t, k, start)
+        for t, tile in enumerate(edges)
         for k, (start, end) in enumerate(tile)
     }
+    if len(owners) < sum(map(len, tiles)):
+        raise KeyError("two tiles lie on the same side of an edge")
 
     def opposite(start: Shifted, end: Shifted) -> Across:
-        t, k, corner = owners[end.item, start.moved(-end.u, -end.v)]
+        t, k, corner = owners[end.item, start.item, start.u - end.u, start.v - end.v]
         return Across(Shifted(t, end.u - corner.u, end.v - corner.v), k)
 
-    return tuple(tuple(opposite(*side) for side in tile) for tile in sides)
+    return tuple(tuple(opposite(*side) for side in tile) for tile in edges)

@@ -6,29 +6,37 @@ is the integer form of Soto Sanchez, Weyrich, Medeiros e Sa and de Figueiredo (2
 
 from collections.abc import Iterable
 
-from samebits.exact.cyclotomic import Point, Ring, add
+from samebits.exact.cyclotomic import XY, Point, Ring, add, packed
 from samebits.tilings.periodic import Periodic, Shifted, assemble, whole_part
+
+
+def _in_cells(ring: Ring, a: Point, b: Point, points: Iterable[Point]) -> list[XY]:
+    """Each point as so much of a and so much of b."""
+    (ax, ay), (bx, by) = ring.xy(a), ring.xy(b)
+    area = ax * by - ay * bx
+    return [((x * by - y * bx) / area, (y * ax - x * ay) / area) for x, y in map(ring.xy, points)]
+
+
+def reduced_seeds(ring: Ring, a: Point, b: Point, seeds: Iterable[Point]) -> list[Point]:
+    """The seeds' translates in the parallelogram of a and b, each once."""
+    points = list(seeds)
+    places = zip(points, _in_cells(ring, a, b, points), strict=True)
+    return sorted({add(add(p, a, -whole_part(u)), b, -whole_part(v)) for p, (u, v) in places})
 
 
 def from_vertices(ring: Ring, a: Point, b: Point, seeds: Iterable[Point]) -> Periodic:
     """The tiling whose vertices are the seeds and all their translates by `a` and `b`."""
-    (ax, ay), (bx, by) = ring.xy(a), ring.xy(b)
-    area = ax * by - ay * bx
-
-    def reduced(point: Point) -> tuple[Point, int, int]:
-        x, y = ring.xy(point)
-        u, v = whole_part((x * by - y * bx) / area), whole_part((y * ax - x * ay) / area)
-        return add(add(point, a, -u), b, -v), u, v
-
-    vertices = sorted({reduced(seed)[0] for seed in seeds})
-    numbers = {vertex: i for i, vertex in enumerate(vertices)}
-    steps = [ring.unit(direction) for direction in range(ring.order)]
+    vertices = reduced_seeds(ring, a, b, seeds)
+    numbers = {packed(vertex): i for i, vertex in enumerate(vertices)}
+    steps = list(zip(map(packed, ring.units), _in_cells(ring, a, b, ring.units), strict=True))
+    along_a, along_b = packed(a), packed(b)
     edges: dict[tuple[int, int], Shifted] = {}
-    for i, vertex in enumerate(vertices):
-        for direction, step in enumerate(steps):
-            end, u, v = reduced(add(vertex, step))
-            if end in numbers:
-                edges[i, direction] = Shifted(numbers[end], u, v)
+    for (key, i), (u, v) in zip(numbers.items(), _in_cells(ring, a, b, vertices), strict=True):
+        for direction, (step, (du, dv)) in enumerate(steps):
+            cells_a, cells_b = whole_part(u + du), whole_part(v + dv)
+            end = numbers.get(key + step - cells_a * along_a - cells_b * along_b)
+            if end is not None:
+                edges[i, direction] = Shifted(end, cells_a, cells_b)
 
     tiles = []
     unused = dict(edges)
@@ -39,7 +47,8 @@ def from_vertices(ring: Ring, a: Point, b: Point, seeds: Iterable[Point]) -> Per
             corners.append(here)
             here = unused.pop((here.item, direction)).moved(here.u, here.v)
             # The sharpest turn to the right keeps to the same tile.
-            turns = ((direction + turn) % ring.order for turn in range(ring.order // 2 - 1, 0, -1))
-            direction = next(onward for onward in turns if (here.item, onward) in edges)
+            direction = (direction + ring.order // 2 - 1) % ring.order
+            while (here.item, direction) not in edges:
+                direction = (direction - 1) % ring.order
         tiles.append(tuple(corners))
-    return assemble((ax, ay), (bx, by), [ring.xy(vertex) for vertex in vertices], tiles)
+    return assemble(ring.xy(a), ring.xy(b), [ring.xy(vertex) for vertex in vertices], tiles)

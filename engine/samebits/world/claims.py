@@ -8,6 +8,7 @@ import numpy as np
 from samebits.arrays import Ints
 from samebits.rules.forms import Walk
 from samebits.tilings.grid import Grid
+from samebits.tilings.land import Land
 from samebits.tilings.periodic import Shifted
 from samebits.world.rim import first_touch
 from samebits.world.scene import Scene
@@ -36,7 +37,7 @@ def _period(world: Simulation, period: int, shift: tuple[int, int]) -> str | Non
     claimed = f"the scene claims a period of {period}"
     claimed += f" with a displacement of {list(shift)}" if any(shift) else ""
     first, later, grid = world.state, world.fork(), world.state.grid
-    if abs(shift[0]) >= grid.width or abs(shift[1]) >= grid.height:
+    if abs(shift[0]) >= grid.shape[2] or abs(shift[1]) >= grid.height:
         return f"{claimed}, which is as large as the grid"
     small = [n for n in range(1, math.isqrt(period) + 1) if period % n == 0]
     for after in sorted({*small, *(period // n for n in small)}):
@@ -50,7 +51,7 @@ def _period(world: Simulation, period: int, shift: tuple[int, int]) -> str | Non
     return f"{claimed}, and it does not repeat so"
 
 
-def _places(state: State) -> Ints:
+def _places(state: State, grid: Grid) -> Ints:
     """Where the ants are, or else the non-zero cells: rows of (u, v), along the lattice."""
     ants = [
         m.memory[:, :2] for m in state.machines if isinstance(m.rule.form, Walk) and len(m.memory)
@@ -61,15 +62,17 @@ def _places(state: State) -> Ints:
         y, _, x = np.nonzero(
             np.any([f.cells for f in state.fields], axis=0).reshape(state.grid.shape)
         )
-    return np.stack([x - state.grid.shifts(y), y], axis=1)
+    return np.stack([x - grid.shifts(y), y], axis=1)
 
 
 def _parts(first: State, later: State, shift: tuple[int, int], parts: int) -> list[Shifted]:
     """The moves that take something to something, and that make `shift` when done `parts` times."""
-    grid, was = first.grid, _places(first)
+    grid = first.grid
+    assert isinstance(grid, Grid)
+    was = _places(first, grid)
     if not len(was):
         return [Shifted(0, 0, 0)]
-    moves = _places(later) - was[0]
+    moves = _places(later, grid) - was[0]
     u, v = (parts * moves - shift).T
     if grid.wraps:
         laps, v = np.divmod(v, grid.height)
@@ -77,7 +80,8 @@ def _parts(first: State, later: State, shift: tuple[int, int], parts: int) -> li
     return [Shifted(0, *move) for move in moves[(u == 0) & (v == 0)].tolist()]
 
 
-def _moved(grid: Grid, x: Ints, y: Ints, by: Shifted) -> tuple[Ints, Ints]:
+def _moved(grid: Land, x: Ints, y: Ints, by: Shifted) -> tuple[Ints, Ints]:
+    assert isinstance(grid, Grid)
     x, y = x + grid.columns_to(by, y), y + by.v
     return (x % grid.width, y % grid.height) if grid.wraps else (x, y)
 
@@ -93,7 +97,7 @@ def _recurs(first: State, later: State, by: Shifted) -> bool:
             continue
         y, tile, x = np.nonzero(was.cells.reshape(grid.shape))
         x, y = _moved(grid, x, y, by)
-        if np.any((x < 0) | (x >= grid.width) | (y < 0) | (y >= grid.height)):
+        if np.any((x < 0) | (x >= grid.shape[2]) | (y < 0) | (y >= grid.height)):
             return False
         if not np.array_equal(now.cells.reshape(grid.shape)[y, tile, x], was.cells[was.cells > 0]):
             return False

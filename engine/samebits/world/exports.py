@@ -6,14 +6,15 @@ from samebits.arrays import Bytes
 from samebits.errors import InputError
 from samebits.formats import rle, rle_kernels
 from samebits.tilings.grid import Grid
+from samebits.tilings.land import Land
 from samebits.world.state import State
 
 CELLS_ONLY = "Cells only: Golly has no rule and grid that run as this world does."
 
 
-def shaped(values: Bytes, grid: Grid) -> Bytes:
+def shaped(values: Bytes, grid: Land) -> Bytes:
     """A read-only view: (height, width) on squares, and in cell order elsewhere."""
-    view = values.reshape((grid.height, grid.width) if grid.family == "square" else -1)
+    view = values.reshape((grid.height, -1) if grid.family == "square" else -1)
     view.flags.writeable = False
     return view
 
@@ -33,6 +34,7 @@ def golly_rule(state: State) -> str | None:
 def to_rle(state: State) -> str:
     """The first field's non-zero cells, with the rule and the grid where Golly has them."""
     rule, grid, field = golly_rule(state), state.grid, state.fields[0]
+    assert isinstance(grid, Grid)
     cells = shaped(field.cells, grid)
     rows, columns = np.flatnonzero(cells.any(axis=1)), np.flatnonzero(cells.any(axis=0))
     top, bottom = (int(rows[0]), int(rows[-1]) + 1) if len(rows) else (0, 0)

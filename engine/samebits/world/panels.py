@@ -13,6 +13,7 @@ from samebits.world.scene import MAX_PANELS, Claims, Figure, Panel, Scene, Sheet
 
 _LOOK = (
     "crop",
+    "window",
     "colour",
     "palette",
     "background",
@@ -23,7 +24,8 @@ _LOOK = (
     "highlight",
 )
 """The keys of a figure that each panel has for itself."""
-_RIVALS = (("width", "zoom"), ("panels", "sheet", "filmstrip"))
+_BLANK = re.compile(r"\{(?::0(\d))?\}")
+_RIVALS = (("crop", "window"), ("width", "zoom"), ("panels", "sheet", "filmstrip"))
 
 
 def listed(scene: Scene) -> tuple[Panel, ...]:
@@ -51,10 +53,14 @@ def _values(sheet: Sheet) -> list[Any]:
         raise InputError("sheet: give either values or range")
     if sheet.range and not 0 <= sheet.range[1] - sheet.range[0] < MAX_PANELS:
         raise InputError(f"sheet.range must rise, and give at most {MAX_PANELS} panels")
-    if sheet.template is not None and "{}" not in sheet.template:
+    if sheet.template is not None and not _BLANK.search(sheet.template):
         raise InputError("sheet.template needs {} where each value goes")
     values = list(range(sheet.range[0], sheet.range[1] + 1) if sheet.range else sheet.values or ())
-    return [sheet.template.replace("{}", str(v)) for v in values] if sheet.template else values
+    return [_in_template(sheet.template, value) for value in values] if sheet.template else values
+
+
+def _in_template(template: str, value: object) -> str:
+    return _BLANK.sub(lambda blank: str(value).zfill(int(blank[1] or 0)), template)
 
 
 def as_panel(scene: Scene) -> Scene:

@@ -37,7 +37,10 @@ def resolve(scene: Scene, folder: Path | None) -> Scene:
         first = scene.panels[0][1]
         keys = ("seed", "generation", "tiling", "automata", "commands")
         scene = replace(scene, **{key: getattr(first, key) for key in keys})
-    return stepped(settle(scene, folder), 0)
+    scene = settle(scene, folder)
+    if scene.claims.displacement and scene.tiling and scene.tiling.size is None:
+        raise InputError("claims: a displacement needs a periodic tiling")
+    return stepped(scene, 0)
 
 
 def stepped(scene: Scene, generations: int) -> Scene:
@@ -82,6 +85,8 @@ def _resolved_panel(scene: Scene, panel: Panel, folder: Path | None) -> Scene:
 def _figure(figure: Figure) -> Figure:
     if figure.width and figure.zoom:
         raise InputError("give width or zoom, not both")
+    if figure.crop and figure.window:
+        raise InputError("give crop or window, not both")
     if figure.plot and (figure.animation or figure.filmstrip):
         raise InputError("a plot cannot have an animation or a filmstrip")
     palette = figure.palette

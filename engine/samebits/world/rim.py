@@ -4,6 +4,7 @@ import numpy as np
 
 from samebits.kernels.cpu import backend
 from samebits.rules.forms import Counts, Walk
+from samebits.tilings.grid import Grid
 from samebits.world import heartbeat
 from samebits.world.scene import Scene
 from samebits.world.state import Machine, State, first_state
@@ -52,14 +53,13 @@ class _Gauge:
     def __init__(self, state: State) -> None:
         self._state, grid = state, state.grid
         self._leaps = grid.boundary != "live" and all(map(_spreads_only, state.machines))
-        self._rim, self._reach = np.zeros(grid.shape, bool), 1
-        y, x = np.arange(grid.height)[:, None], np.arange(grid.width)
-        for tile, others in enumerate(grid.stencil("touch")):
-            for other in others:
-                dx = grid.columns_to(other, y)
-                self._rim[:, tile] |= (x < -dx) | (x >= grid.width - dx)
-                self._rim[:, tile] |= (y + other.v < 0) | (y + other.v >= grid.height)
-                self._reach = max(self._reach, abs(other.v), int(np.abs(dx).max()))
+        self._rim, self._reach = grid.rim().reshape(grid.shape), 0
+        if isinstance(grid, Grid):
+            others = {other for others in grid.stencil("touch") for other in others}
+            across = (
+                np.abs(grid.columns_to(other, np.arange(grid.height))).max() for other in others
+            )
+            self._reach = int(max(*across, *(abs(other.v) for other in others)))
 
     def safe_steps(self) -> int:
         """How many steps may be taken before looking again, or 0 if the rim is reached."""
@@ -72,10 +72,10 @@ class _Gauge:
                 used[machine.memory[:, 1], machine.memory[:, 2], machine.memory[:, 0]] = True
         if np.any(used & self._rim):
             return 0
-        if not self._leaps:
+        if not (self._leaps and self._reach):
             return 1
         rows, columns = np.flatnonzero(used.any(axis=(1, 2))), np.flatnonzero(used.any(axis=(0, 1)))
         if not len(rows):
             return 1 << 30
-        gap = min(rows[0], columns[0], grid.height - 1 - rows[-1], grid.width - 1 - columns[-1])
+        gap = min(rows[0], columns[0], grid.height - 1 - rows[-1], grid.shape[2] - 1 - columns[-1])
         return max(int(gap) // self._reach - 1, 1)

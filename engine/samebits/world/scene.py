@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Meta
 
 from samebits.tilings.periodic import Neighbourhood
+from samebits.tilings.registry import Options
 
 FORMAT = 1
 MAX_SIDE = 1 << 20
@@ -26,6 +27,9 @@ Coordinate = Annotated[int, Meta(ge=-MAX_CELLS, le=MAX_CELLS)]
 Generations = Annotated[int, Meta(ge=0, le=MAX_GENERATION)]
 Interval = Annotated[int, Meta(ge=1, le=MAX_GENERATION)]
 PanelCount = Annotated[int, Meta(ge=1, le=MAX_PANELS)]
+Length = Annotated[float, Meta(ge=-1e6, le=1e6)]
+Extent = Annotated[float, Meta(ge=0.1, le=1e6)]
+Points = Annotated[tuple[tuple[Length, Length], ...], Meta(max_length=1000)]
 Name = Annotated[str, Meta(min_length=1, max_length=100)]
 Colour = Annotated[str, Meta(pattern=r"^#[0-9a-fA-F]{6}$")]
 
@@ -43,15 +47,31 @@ class Tiling(Table, frozen=True):
     """Width and height, in unit cells."""
     cells: Annotated[int, Meta(ge=1, le=MAX_CELLS)] | None = None
     """In place of `size`: about this many cells, in a square. With neither, about 4,096."""
+    level: Annotated[int, Meta(ge=0)] | None = None
+    """For an aperiodic tiling, in place of `cells`: a supertile of this level."""
     boundary: Literal["dead", "wrap", "live"] = "dead"
     """Past the edge there is nothing, the other side, or cells in state 1."""
+    parameters: tuple[Length, ...] = ()
+    """For an isohedral type: how far its corners move from those of its Laves tile."""
+    edges: Annotated[tuple[Points, ...], Meta(max_length=6)] = ()
+    """For an isohedral type: the points of each class of edge, between [0, 0] and [1, 0]."""
+    bend: Length = 0.0
+    """For an isohedral type: how far to curve the edges that `edges` leaves out. Try 0.15."""
+    polygons: tuple[Points, ...] = ()
+    """With `family = "polygons"`: the tiles of a unit cell, each a list of `[x, y]`."""
+    vectors: tuple[tuple[Length, Length], tuple[Length, Length]] | None = None
+    """With those: the two translations. The first is turned to point right."""
+
+    @property
+    def options(self) -> Options:
+        return Options(self.parameters, self.edges, self.bend, self.polygons, self.vectors)
 
 
 class Start(Table, frozen=True):
     """What an automaton puts on its field. Only non-zero cells are written."""
 
     cells: tuple[tuple[Coordinate, ...], ...] | None = None
-    """Cells, each `[x, y]` or `[x, y, tile]`."""
+    """Cells, each `[x, y]`, `[x, y, tile]` or `[index]`."""
     random: Annotated[float, Meta(ge=0, le=1)] | None = None
     """Each cell's chance of being set."""
     pattern: str | None = None
@@ -152,7 +172,7 @@ class Sheet(Table, frozen=True):
     range: tuple[int, int] | None = None
     """In place of `values`: whole numbers from the first to the last."""
     template: str | None = None
-    """Text in which `{}` stands for each value, as in `"W{}"`."""
+    """Text in which `{}` stands for each value, as in `"W{}"`. `{:03}` pads it with zeros."""
 
 
 class Filmstrip(Table, frozen=True):
@@ -181,11 +201,13 @@ class Figure(Table, frozen=True):
     width: Annotated[int, Meta(ge=1, le=MAX_PICTURE_SIDE)] | None = None
     """In pixels. Without it or `zoom`, the longer side is at most 960."""
     zoom: Annotated[float, Meta(gt=0, le=MAX_PICTURE_SIDE)] | None = None
-    """In place of `width`: pixels for the side of a tile."""
+    """In place of `width`: pixels for a unit of length, such as the side of a regular tile."""
     crop: tuple[Coordinate, Coordinate, Side, Side] | None = None
     """Shows only `[x, y, width, height]`, in unit cells."""
-    colour: Literal["state", "age"] = "state"
-    """What colours a cell."""
+    window: tuple[Extent, Extent] | None = None
+    """In place of `crop`: shows only this width and height about the centre, in units of length."""
+    colour: Literal["state", "age", "tile", "orientation"] = "state"
+    """What colours a cell that is not 0. A bare tiling goes by `tile` unless by `orientation`."""
     palette: str | Annotated[tuple[Colour, ...], Meta(min_length=2, max_length=256)] = "paper"
     """`paper`, `night` or `print`; or colours such as `"#14284b"`, that of state 0 first."""
     background: Colour | None = None

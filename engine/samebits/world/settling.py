@@ -10,7 +10,8 @@ from samebits.errors import InputError, located
 from samebits.formats import rle
 from samebits.rules import registry
 from samebits.rules.forms import Walk
-from samebits.tilings.registry import tiling_id, unit_cell
+from samebits.tilings import registry as tilings
+from samebits.tilings.drawn import MAX_POINTS
 from samebits.world.scene import (
     MAX_CELLS,
     MAX_SIDE,
@@ -101,20 +102,47 @@ def _with_grid(tiling: Tiling | None, pattern: rle.Pattern, automaton: Automaton
 
 
 def _tiling(tiling: Tiling) -> Tiling:
-    family = tiling_id(tiling.family)
-    unit, size = unit_cell(family), tiling.size
-    if size and tiling.cells:
-        raise InputError("give size or cells, not both")
+    family = tilings.tiling_id(tiling.family)
+    tiling, given = replace(tiling, family=family), plain(tiling)
+    allowed = ["level" if family in tilings.LEVELS else "size", "cells"]
+    if sum(key in given for key in allowed) > 1:
+        raise InputError(f"give {' or '.join(allowed)}, not both")
+    allowed += ["parameters", "edges", "bend"] * tilings.is_isohedral(family)
+    allowed += ["polygons", "vectors"] * (family == tilings.OWN)
+    if strays := [key for key in given if key not in ("family", "boundary", *allowed)]:
+        raise InputError(f"{family} takes no {strays[0]}. Valid: boundary, {', '.join(allowed)}")
+    if family == tilings.OWN and not (tiling.polygons and tiling.vectors):
+        raise InputError(f"the family {family} needs both polygons and vectors")
+    return _patch(tiling) if family in tilings.LEVELS else _grid(tiling)
+
+
+def _patch(tiling: Tiling) -> Tiling:
+    levels = tilings.LEVELS[tiling.family]
+    if tiling.boundary == "wrap":
+        raise InputError(f"{tiling.family} never repeats, so it cannot wrap. Valid: dead, live")
+    if tiling.level is not None and tiling.level not in levels:
+        raise InputError(
+            f"{tiling.family} has levels {levels[0]} to {levels[-1]}, not {tiling.level}"
+        )
+    if (tiling.cells or 0) > tilings.MAX_PATCH_CELLS:
+        raise InputError(f"an aperiodic patch has at most {tilings.MAX_PATCH_CELLS:,} cells")
+    return replace(tiling, cells=tiling.cells or _DEFAULT_CELLS) if tiling.level is None else tiling
+
+
+def _grid(tiling: Tiling) -> Tiling:
+    if tiling.size and tiling.size[0] * tiling.size[1] * MAX_POINTS <= MAX_CELLS:
+        return tiling  # within the limits whatever its unit cell, so that need not be built yet
+    (tiles, aspect), size = tilings.cell_shape(tiling.family, tiling.options), tiling.size
     if size is None:
-        count = (tiling.cells or _DEFAULT_CELLS) / len(unit.tiles)
-        rows = max(round(math.sqrt(count * unit.width / unit.height)), 1)
+        count = (tiling.cells or _DEFAULT_CELLS) / tiles
+        rows = max(round(math.sqrt(count * aspect)), 1)
         size = max(round(count / rows), 1), rows
-    if max(size) > MAX_SIDE or size[0] * size[1] * len(unit.tiles) > MAX_CELLS:
+    if max(size) > MAX_SIDE or size[0] * size[1] * tiles > MAX_CELLS:
         raise InputError(
             f"size {size[0]} by {size[1]} is past the limits of {MAX_CELLS:,} cells "
             f"and {MAX_SIDE:,} a side"
         )
-    return Tiling(family, size, None, tiling.boundary)
+    return replace(tiling, size=size, cells=None)
 
 
 def _automaton(automaton: Automaton, pattern: rle.Pattern | None, tiling: Tiling) -> Automaton:
@@ -134,8 +162,12 @@ def _automaton(automaton: Automaton, pattern: rle.Pattern | None, tiling: Tiling
     if rule.tiling not in (None, tiling.family):
         raise InputError(f"{text} needs the {rule.tiling} tiling, not {tiling.family}")
     rows = rule.form.table if isinstance(rule.form, Walk) else ()
+    if rows and tiling.family in tilings.LEVELS:
+        raise InputError(f"{text} needs a periodic tiling, not {tiling.family}")
     straight = any(turn == 0 for row in rows for _, turn, _ in row)
-    if straight and any(len(tile) % 2 for tile in unit_cell(tiling.family).tiles):
+    if straight and any(
+        len(c) % 2 for c in tilings.unit_cell(tiling.family, tiling.options).corners
+    ):
         raise InputError(
             f"{text} goes straight on, so it needs tiles with an even number of sides, "
             f"as in square, hex, 4.8.8 and 4.6.12, not {tiling.family}"
@@ -156,8 +188,9 @@ def _automaton(automaton: Automaton, pattern: rle.Pattern | None, tiling: Tiling
 
 def _position(pattern: rle.Pattern, tiling: Tiling) -> tuple[int, int] | None:
     """Where Golly puts the pattern, if it is on the grid that it was saved from."""
-    assert tiling.size is not None
-    if pattern.position is None or pattern.grid != rle.grid_suffix(tiling.boundary, tiling.size):
+    if tiling.size is None or pattern.position is None:
+        return None
+    if pattern.grid != rle.grid_suffix(tiling.boundary, tiling.size):
         return None
     x, y = pattern.position
     return (x + tiling.size[0] // 2, y + tiling.size[1] // 2) if pattern.grid else None

@@ -12,6 +12,8 @@ from samebits.exact.streams import Stream
 from samebits.rules import registry
 from samebits.rules.family import Rule
 from samebits.tilings.grid import Grid
+from samebits.tilings.land import Land
+from samebits.tilings.patch import Patch
 from samebits.tilings.periodic import Neighbourhood
 from samebits.world import starts
 from samebits.world.scene import MAX_CELLS, Automaton, Scene, Start
@@ -40,7 +42,7 @@ class Machine:
 
 @dataclass
 class State:
-    grid: Grid
+    grid: Land
     generation: int
     fields: list[Field]
     machines: list[Machine]
@@ -56,9 +58,8 @@ class State:
     @property
     def hash(self) -> str:
         """The layout is part of the format: see the manual's page on hashes."""
-        grid = self.grid
         lines = [
-            f"tiling {grid.family} {grid.width} {grid.height} {grid.boundary}",
+            f"tiling {self.grid.description}",
             f"generation {self.generation}",
             f"fields {len(self.fields)}",
         ]
@@ -73,8 +74,11 @@ def first_state(scene: Scene) -> State:
     """The state of a resolved scene before its commands."""
     tiling = scene.tiling
     assert tiling is not None
-    assert tiling.size is not None
-    grid = Grid(tiling.family, *tiling.size, tiling.boundary)
+    grid: Land = Patch(tiling.family, tiling.level, tiling.cells, tiling.boundary)
+    if tiling.size:
+        grid = Grid(tiling.family, *tiling.size, tiling.boundary, tiling.options)
+    with located("tiling"):
+        count = grid.count
     state = State(grid, scene.generation, [], [])
     numbers: dict[object, int] = {}
     seen: Counter[str] = Counter()
@@ -92,7 +96,7 @@ def first_state(scene: Scene) -> State:
         neighbours = automaton.neighbours or family.neighbourhoods[0]
         state.machines.append(Machine(rule, neighbours, automaton.steps_per_gen, number, memory))
     if not state.fields:
-        state.fields.append(Field(1, False, *np.zeros((2, grid.count), np.uint8)))
+        state.fields.append(Field(1, False, *np.zeros((2, count), np.uint8)))
     for field in state.fields:
         np.minimum(field.cells, 1, out=field.ages)
     return state

@@ -8,10 +8,12 @@ import numba
 from samebits.arrays import Bytes, Ints
 from samebits.kernels.cpu.ages import MAX_AGE, age_cells, age_unchanged
 from samebits.kernels.cpu.counts import CountsRunner
+from samebits.kernels.cpu.graph import GraphRunner
 from samebits.kernels.cpu.rows import RowsRunner
 from samebits.kernels.cpu.walk import WalkRunner
 from samebits.rules.forms import Counts, Form, Rows
-from samebits.tilings.grid import Grid
+from samebits.tilings.land import Land
+from samebits.tilings.patch import Patch
 from samebits.tilings.periodic import Neighbourhood
 
 NAME = "cpu"
@@ -47,7 +49,10 @@ def default_threads() -> int:
     return int(numba.config.NUMBA_NUM_THREADS)
 
 
-def _runner(program: Program, grid: Grid) -> Runner:
+def _runner(program: Program, grid: Land) -> Runner:
+    if isinstance(grid, Patch):
+        assert isinstance(program.form, Counts)
+        return GraphRunner(program.form, grid, program.neighbours)
     if isinstance(program.form, Counts):
         return CountsRunner(program.form, grid, program.neighbours)
     if isinstance(program.form, Rows):
@@ -58,7 +63,7 @@ def _runner(program: Program, grid: Grid) -> Runner:
 class FieldRunner:
     """The automata of one field, which take their steps in order within each generation."""
 
-    def __init__(self, programs: Sequence[Program], grid: Grid, cells: Bytes) -> None:
+    def __init__(self, programs: Sequence[Program], grid: Land, cells: Bytes) -> None:
         self._row = grid.count // grid.height
         self._runners = [(_runner(program, grid), program.steps_per_gen) for program in programs]
         self.cost = sum(runner.cost * steps for runner, steps in self._runners)

@@ -87,7 +87,7 @@ def _step_lines(
             else:
                 store(new, at, next_bytes(old, at, offsets, degree, rule))
             at += WIDTH
-            if at == start + layout.span:
+            if at >= start + layout.span:
                 break
         start += layout.tiles * layout.pitch
         y = 0 if y + 1 == layout.height else y + 1
@@ -101,7 +101,7 @@ def _step_rows(
         # A few rows at a time, so that neighbouring columns find them in the fastest cache.
         for y in range(0, rows[1] - rows[0], _COLUMN_ROWS):
             first, count = start + y * layout.pitch, min(_COLUMN_ROWS, rows[1] - rows[0] - y)
-            for i in range(layout.span // WIDTH):
+            for i in range(-(-layout.span // WIDTH)):
                 step_square_column(old, new, first + i * WIDTH, layout.pitch, count, work.rule)
         return
     for tile in range(layout.tiles):

@@ -1,16 +1,12 @@
 """Running a table over neighbour counts: how the work is cut up, and who does it."""
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from itertools import pairwise
-
 from samebits.arrays import Bytes
 from samebits.kernels.cpu.ages import MAX_AGE
 from samebits.kernels.cpu.bands import Work, step_bands
 from samebits.kernels.cpu.layout import lay_out
 from samebits.kernels.cpu.packing import pack, unpack, unpack_ages
 from samebits.kernels.cpu.tables import MAX_PACKED_DEGREE, as_boxes, as_masks
+from samebits.kernels.cpu.team import Share, team
 from samebits.rules.forms import Counts
 from samebits.tilings.grid import Grid
 from samebits.tilings.periodic import Neighbourhood
@@ -20,9 +16,6 @@ BAND_BYTES = 96 << 10
 MAX_DEPTH = 32
 BYTES_FOR_A_THREAD = 2 << 20
 """A thread must step this many bytes between meetings, or waking it costs more than it saves."""
-
-Share = Callable[[int, tuple[int, int]], None]
-"""One thread's part of a task: its number, and its rows."""
 
 
 class CountsRunner:
@@ -86,7 +79,7 @@ class CountsRunner:
             elif ages is not None:
                 unpack(layout, ages, notes[0], mask, rows)
 
-        with _team(threads, layout.height) as together:
+        with team(threads, layout.height) as together:
             together(begin)
             if threads == 1:
                 together(passing(0, passes))
@@ -110,22 +103,3 @@ class CountsRunner:
         if kept is None or len(kept) < planes or kept.shape[1] < size:
             kept = self._buffers[name] = self._layout.buffer(rows, planes)
         return kept[:planes]
-
-
-@contextmanager
-def _team(threads: int, height: int) -> Iterator[Callable[[Share], None]]:
-    """A way to do a task on all rows, the caller being the first of the threads."""
-    if threads == 1:
-        yield lambda task: task(0, (0, height))
-        return
-    shares = list(pairwise(height * i // threads for i in range(threads + 1)))
-    # A pool that outlived the run would be dead in a forked child.
-    with ThreadPoolExecutor(threads - 1) as pool:
-
-        def together(task: Share) -> None:
-            others = [pool.submit(task, i, shares[i]) for i in range(1, threads)]
-            task(0, shares[0])
-            for other in others:
-                other.result()
-
-        yield together

@@ -22,7 +22,7 @@ class Layout(NamedTuple):
     height: int
     tiles: int
     span: int
-    """The bytes of a line that hold cells: a whole number of vectors."""
+    """The bytes of a line that hold cells. Vectors may run on into the ghosts after them."""
     pitch: int
     """The bytes from one line to the next."""
     margin: int
@@ -64,20 +64,22 @@ def lay_out(grid: Grid, kind: Neighbourhood, packed: bool) -> Layout:
     by_row = columns.view(f"V{columns.strides[0]}").ravel()
     _, examples, kinds = np.unique(by_row, return_index=True, return_inverse=True)
     sideways = int(np.abs(columns).max())
-    span = _whole_vectors(-(-grid.width // 8) if packed else grid.width)
-    margin = _whole_vectors(2 * sideways)
+    least = -(-grid.width // 8) if packed else grid.width
+    pitch, margin = _whole_vectors(least + 2 * sideways), _whole_vectors(2 * sideways)
+    # Strips as long as the same vectors allow, since fewer strips are quicker to pack.
+    span = min(_whole_vectors(least), pitch - 2 * sideways)
     offsets = np.zeros((len(examples), tiles, max(map(len, stencil))), np.int64)
     for tile, others in enumerate(stencil):
         for k, other in enumerate(others):
             lines = other.v * tiles + other.item - tile
             along = columns[examples, distinct.index(other._replace(item=0))]
-            offsets[:, tile, k] = lines * (span + margin) + along
+            offsets[:, tile, k] = lines * pitch + along
     return Layout(
         width=grid.width,
         height=grid.height,
         tiles=tiles,
         span=span,
-        pitch=span + margin,
+        pitch=pitch,
         margin=margin,
         reach=max(abs(other.v) for other in distinct),
         moore=(grid.family, kind) == ("square", "touch"),

@@ -160,13 +160,24 @@ def _inside(value: Vector, boxes: Ints, at: int) -> Vector:
 
 
 @inline
-def next_bytes(cells: Bytes, at: int, offsets: Ints, degree: int, boxes: Ints) -> Vector:
-    """64 cells of one byte each."""
-    count, one = repeat(0), repeat(EACH_BYTE)
-    for k in range(degree):
-        count = count + (at_most(load(cells, at + constant(offsets, k)) ^ one, repeat(0)) & one)
-    own = result = load(cells, at)
+def apply_boxes(own: Vector, count: Vector, boxes: Ints) -> Vector:
+    result = own
     for box in range(boxes.size // 5):
         inside = _inside(own, boxes, 5 * box) & _inside(count, boxes, 5 * box + 2)
         result = result + (inside & repeat(constant(boxes, 5 * box + 4)))
     return result
+
+
+@inline
+def is_one(states: Vector) -> Vector:
+    """255 in each byte that is 1."""
+    return at_most(states ^ repeat(EACH_BYTE), repeat(0))
+
+
+@inline
+def next_bytes(cells: Bytes, at: int, offsets: Ints, degree: int, boxes: Ints) -> Vector:
+    """64 cells of one byte each."""
+    count = repeat(0)
+    for k in range(degree):
+        count = count + (is_one(load(cells, at + constant(offsets, k))) & repeat(EACH_BYTE))
+    return apply_boxes(load(cells, at), count, boxes)

@@ -108,6 +108,18 @@ def _at_most(_: Any, value: Any, limit: Any) -> Any:
     return _VECTOR(_VECTOR, _VECTOR), build
 
 
+def _as_bits(_: Any, value: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        flags = builder.icmp_signed("<", builder.bitcast(args[0], _BYTES), _BYTES(None))
+        return builder.bitcast(flags, ir.IntType(WIDTH))
+
+    return types.int64(_VECTOR), build
+
+
+def _count_bits(_: Any, word: Any) -> Any:
+    return types.int64(types.int64), lambda _, builder, __, args: builder.ctpop(args[0])
+
+
 def fused(function: _Logic) -> _Logic:
     """A bitwise function of three vectors, as one instruction where there is AVX-512.
 
@@ -135,3 +147,6 @@ repeat: Callable[[int], Vector] = intrinsic(_repeat)
 """Eight copies of a 64-bit word."""
 at_most: Callable[[Vector, Vector], Vector] = intrinsic(_at_most)
 """255 in each byte that is at most its limit, and 0 in the others."""
+as_bits: Callable[[Vector], int] = intrinsic(_as_bits)
+"""A word whose bit i is the top bit of byte i."""
+count_bits: Callable[[int], int] = intrinsic(_count_bits)

@@ -62,7 +62,7 @@ class WalkRunner:
     """Steps a Walk form. `agents` has a row for each: x, y, tile, heading and own state."""
 
     def __init__(self, form: Walk, grid: Grid, agents: Ints) -> None:
-        across = grid.unit.across
+        across = grid.unit.doors
         turns = sorted({turn for row in form.table for _, turn, _ in row})
         moves = np.zeros((len(across), max(map(len, across)), len(turns), 5), np.int64)
         for tile, sides in enumerate(across):

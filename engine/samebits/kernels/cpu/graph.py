@@ -1,0 +1,136 @@
+"""Running a table over neighbour counts on any graph.
+
+Whether each cell is in state 1 is kept as a bit, 64 cells to a word. A cell's count is then the
+bits set in a few words under masks, and in cell order most of its neighbours are in its own word.
+"""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from samebits.arrays import Bytes, Ints, Ints32
+from samebits.jit import inline, kernel
+from samebits.kernels.cpu.tables import apply_boxes, as_boxes, is_one
+from samebits.kernels.cpu.team import team
+from samebits.kernels.cpu.vector import WIDTH, as_bits, count_bits, load, store
+from samebits.rules.forms import Counts
+from samebits.tilings.patch import Patch
+from samebits.tilings.periodic import Neighbourhood
+
+CELLS_FOR_A_THREAD = 1 << 18
+_WORDS_AT_ONCE = 64
+
+
+class _Graph(NamedTuple):
+    outside: Bytes
+    """What each cell counts past the boundary."""
+    near: Ints
+    """For each cell, the mask of its neighbours in its own word."""
+    far: Ints32
+    """Rows of (cell, another word that holds neighbours of it), in cell order."""
+    far_masks: Ints
+    far_starts: Ints
+    """For each word, the first row of `far` for its cells."""
+
+
+@kernel
+def _find_masks(table: Ints32, graph: _Graph) -> int:
+    """Fill in the masks, as far as there is room in `far`. Gives how many rows that needs."""
+    count = 0
+    for cell in range(len(table)):
+        if cell % WIDTH == 0:
+            graph.far_starts[cell // WIDTH] = count
+        for k in range(table.shape[1]):
+            word, mask, first = table[cell, k] >> 6, 0, table[cell, k] >= 0
+            for j in range(table.shape[1]):
+                if table[cell, j] >> 6 == word:
+                    mask, first = mask | 1 << (table[cell, j] & 63), first and j >= k
+            if word == cell >> 6:
+                graph.near[cell] = mask
+            elif first:
+                if count < len(graph.far):
+                    graph.far[count, 0], graph.far[count, 1], graph.far_masks[count] = (
+                        cell,
+                        word,
+                        mask,
+                    )
+                count += 1
+    graph.far_starts[-1] = count
+    return count
+
+
+@inline
+def _count(graph: _Graph, bits: Ints, counts: Bytes, first: int, last: int) -> None:
+    u64 = np.uint64
+    for word in range(first, last):
+        at, own = word * WIDTH, bits[word]
+        outside, near, out = graph.outside[at:], graph.near[at:], counts[at:]
+        for i in range(WIDTH):
+            out[i] = outside[i] + count_bits(own & near[i])
+    far, masks = graph.far[graph.far_starts[first] :], graph.far_masks[graph.far_starts[first] :]
+    for i in range(graph.far_starts[last] - graph.far_starts[first]):
+        counts[u64(far[i, 0])] += count_bits(bits[u64(far[i, 1])] & masks[i])
+
+
+@kernel
+def _step(
+    graph: _Graph,
+    boxes: Ints,
+    cells: Bytes,
+    bits: Ints,
+    turns: tuple[int, int],
+    words: tuple[int, int],
+) -> None:
+    """Turn 0 only sets the bits. `cells` has a row of states and one of scratch."""
+    states, counts = cells[0], cells[1]
+    for turn in range(turns[0], turns[1]):
+        for first in range(words[0], words[1], _WORDS_AT_ONCE):
+            last = min(first + _WORDS_AT_ONCE, words[1])
+            if turn:
+                _count(graph, bits[~turn & 1], counts, first, last)
+            for word in range(first, last):
+                own = load(states, word * WIDTH)
+                if turn:
+                    own = apply_boxes(own, load(counts, word * WIDTH), boxes)
+                    store(states, word * WIDTH, own)
+                bits[turn & 1, word] = as_bits(is_one(own))
+
+
+class GraphRunner:
+    """Steps a Counts form on a patch."""
+
+    def __init__(self, form: Counts, patch: Patch, kind: Neighbourhood) -> None:
+        (table, degrees), words = patch.tiles.contacts[kind], -(-patch.count // WIDTH)
+        self._cells, self._bits = (
+            np.zeros((2, words * WIDTH), np.uint8),
+            np.zeros((2, words), np.int64),
+        )
+        outside, near = np.zeros(words * WIDTH, np.uint8), np.zeros(words * WIDTH, np.int64)
+        if patch.boundary == "live":
+            outside[: patch.count] = degrees - (table >= 0).sum(axis=1)
+        starts, rows = np.zeros(words + 1, np.int64), 0
+        for _ in ("count", "fill"):
+            self._graph = _Graph(
+                outside, near, np.zeros((rows, 2), np.int32), np.zeros(rows, np.int64), starts
+            )
+            rows = _find_masks(table, self._graph)
+        self._boxes, self.cost = as_boxes(form, table.shape[1]), patch.count
+
+    def rows_within(self, steps: int) -> range:
+        return range(1)
+
+    def run(self, cells: Bytes, steps: int, threads: int) -> None:
+        self._cells[0, : len(cells)] = cells
+        threads = max(min(threads, len(cells) // CELLS_FOR_A_THREAD), 1)
+        with team(threads, self._bits.shape[1]) as together:
+            at_once = steps + 1 if threads == 1 else 1
+            for turn in range(0, steps + 1, at_once):
+                together(partial(self._share, (turn, turn + at_once)))
+        cells[:] = self._cells[0, : len(cells)]
+
+    def _share(self, turns: tuple[int, int], _: int, words: tuple[int, int]) -> None:
+        _step(self._graph, self._boxes, self._cells, self._bits, turns, words)
+
+    def compile(self, cells: Bytes) -> None:
+        self._share((0, 0), 0, (0, 0))

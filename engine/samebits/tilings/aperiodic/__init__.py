@@ -1,0 +1,1 @@
+"""Tilings that never repeat, laid out in exact integer coordinates."""

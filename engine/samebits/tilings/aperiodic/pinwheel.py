@@ -1,0 +1,72 @@
+"""Conway and Radin's pinwheel: a right triangle with legs 1 and 2, cut into five like itself.
+
+A triangle is its right angle, the end of its short leg and the end of its long leg. The first is
+so large that every corner is a Gaussian integer.
+"""
+
+import math
+
+import numpy as np
+
+from samebits.arrays import Floats, Ints
+from samebits.tilings.aperiodic import laid
+
+_INWARD = (3, 3, 4)
+"""Children that, taken in turn, lead to a triangle that touches none of the first one's rim."""
+
+
+def _divided(triangles: Ints) -> Ints:
+    """Shape (triangles, 5, 3, 2)."""
+    r, s, long = triangles.swapaxes(0, 1)
+    f, g, m = s + (long - s) // 5, s + (long - s) // 5 * 3, (r + long) // 2
+    h = (r + f) // 2
+    corners = [f, s, r, g, m, long, h, r, m, h, f, m, g, m, f]
+    return np.stack(corners, axis=1).reshape(-1, 5, 3, 2)
+
+
+def lay(level: int | None, half: float) -> laid.Laid:
+    """A triangle that was divided `level` times, or else the tiles within `half` of the origin."""
+    # The largest square in a triangle has a side of 2/3 of its short leg.
+    depth = (
+        next(n for n in range(99) if 5**n > 9 * (half + 6) * (half + 6)) if level is None else level
+    )
+    path = () if level is None else _INWARD
+    size = 5 ** (depth + len(path))
+    chosen = triangles = np.array([[(0, 0), (0, -size), (2 * size, 0)]])
+    for child in path:
+        chosen, triangles = _divided(chosen)[:, child], _divided(triangles).reshape(-1, 3, 2)
+    inside = (triangles == chosen).all(axis=(1, 2))
+    corner, short, long = chosen[0]
+    origin, (dx, dy) = (
+        corner + (short - corner + (long - corner) // 2) // 3,
+        (long - corner).tolist(),
+    )
+    scale = 2 * math.sqrt(5**depth) / (dx * dx + dy * dy)
+
+    def place(points: Ints) -> Floats:
+        x, y = (points - origin).astype(float).T
+        return np.stack([(x * dx + y * dy) * scale, (y * dx - x * dy) * scale], axis=1)
+
+    for left in range(depth, -1, -1):
+        xy, reach = place(triangles[:, 0]), 2 * math.sqrt(5**left)
+        if level is None:
+            wanted = laid.in_square(xy, half + reach + 3)
+        else:
+            wanted = laid.near_inside(xy, inside, 2 * reach + 1)
+        triangles, inside = triangles[wanted], inside[wanted]
+        if left:
+            triangles, inside = _divided(triangles).reshape(-1, 3, 2), inside.repeat(5)
+    triangles -= origin
+    assert np.abs(triangles).max() < 1 << 31
+    (ux, uy), (vx, vy) = ((triangles[:, k] - triangles[:, 0]).T for k in (1, 2))
+    clockwise = ux * vy > uy * vx
+    r, s, long_end = ((triangles[..., 0] << 32) + triangles[..., 1]).T
+    # Tiles meet corner to corner once the middle of the long leg counts as a corner.
+    keys = np.stack([r, s, long_end, r + (long_end - r) // 2], axis=1)
+    keys[~clockwise, 1:] = keys[~clockwise, :0:-1]
+
+    def unpack(packed: Ints) -> Floats:
+        x = packed + (1 << 31) >> 32
+        return place(np.stack([x, packed - (x << 32)], axis=1) + origin)
+
+    return laid.Laid(keys, (~clockwise).astype(np.uint8), None if level is None else inside, unpack)

@@ -1,0 +1,62 @@
+"""The cells of a world, whichever kind of tiling they come from, and the classes of their tiles."""
+
+import math
+
+import numpy as np
+
+from samebits.arrays import Floats, Ints
+from samebits.tilings import outlines
+from samebits.tilings.grid import Grid
+from samebits.tilings.patch import Patch
+
+Land = Grid | Patch
+"""Both have a shape, neighbours, outlines, a rim and bounds."""
+
+_KIND_OF_SIDES = {6: 0, 3: 1, 4: 2, 8: 3, 12: 4}
+"""A regular polygon is of the same kind in every tiling."""
+
+
+def tile_of(land: Land, cells: Ints) -> Ints:
+    """Where cells are in the arrays that `kinds` and `orientations` give."""
+    return cells if isinstance(land, Patch) else cells // land.width % land.shape[1]
+
+
+def _rounded(values: Floats) -> Ints:
+    return np.floor(values * 256 + 0.25).astype(np.int64)
+
+
+def kinds(land: Land) -> Ints:
+    """A number for each shape of tile."""
+    if isinstance(land, Patch):
+        return land.tiles.kinds.astype(np.int64)
+    shapes = [land.unit.outline(tile) for tile in range(land.shape[1])]
+    measures = []
+    for shape in shapes:
+        lengths = [outlines.distance(*side) for side in outlines.sides(shape)]
+        radii = [outlines.distance(outlines.middle(shape), point) for point in shape]
+        measures.append([outlines.area(shape), math.fsum(lengths), np.ptp(lengths) + np.ptp(radii)])
+    sizes = [tuple(row) for row in _rounded(np.array(measures)).tolist()]
+    if all(not size[2] and len(s) in _KIND_OF_SIDES for size, s in zip(sizes, shapes, strict=True)):
+        return np.array([_KIND_OF_SIDES[len(shape)] for shape in shapes])
+    order = list(dict.fromkeys(size[:2] for size in sizes))
+    return np.array([order.index(size[:2]) for size in sizes])
+
+
+def orientations(land: Land) -> Ints:
+    """A number for each set of tiles that are translates of one another."""
+    if isinstance(land, Grid):
+        shapes = (np.array(land.unit.outline(tile)) for tile in range(land.shape[1]))
+        forms = [_rounded(shape - shape[0]).tobytes() for shape in shapes]
+        order = list(dict.fromkeys(forms))
+        return np.array([order.index(form) for form in forms])
+    points, corners, middles, kind, _ = land.tiles
+    # The way to the furthest corner, with opposite corners that are equally far taken as one.
+    best, furthest = np.zeros(len(corners), np.int64), np.zeros(len(corners), np.int64)
+    for corner in corners.T:
+        x, y = (points[corner] - middles).T
+        drop = y / (np.abs(x) + np.abs(y))
+        bearing = _rounded(np.where(_rounded(x) < 0, 3 - drop, 1 + drop)) * 2 + kind
+        far = _rounded(x * x + y * y)
+        better = (far > furthest) | (far == furthest) & (bearing < best)
+        best, furthest = np.where(better, bearing, best), np.maximum(far, furthest)
+    return np.unique(best, return_inverse=True)[1]
