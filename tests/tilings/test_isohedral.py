@@ -147,6 +147,7 @@ def test_a_tilings_shape_is_in_the_hash_and_in_the_picture(tmp_path):
             "has 2 parameters, and edges of the shapes JJ",
         ),
         ({"family": "ih76", "edges": [[[0.5, 0.1]]]}, "must stay straight"),
+        ({"family": "ih01", "bend": 1e6}, "tile 0"),
         ({"family": "ih19"}, "19, 35, 48, 60, 63, 65, 70, 75, 80, 87, 89, 92 need marked tiles"),
         ({"family": "hex", "bend": 0.1}, "hex takes no bend"),
         ({"family": "polygons"}, "needs both polygons and vectors"),

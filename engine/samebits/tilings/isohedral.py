@@ -189,7 +189,8 @@ def build(
         raise InputError(f"this type has {count} parameters, and edges of the shapes {shapes}")
     corners = _corners(kind, parameters)
     outline = _outline(kind, corners, _curves(kind, edges, bend))
-    if (size := outlines.area(outline)) < 1e-3:
+    # What an edge gains, its partner loses, so the corners alone give the area.
+    if (size := outlines.area(corners)) < 1e-3:
         raise InputError("the tile's outline crosses itself, or is turned inside out")
     tiles, translations = _aspects(kind, corners)
     scale = 1 / math.sqrt(size)  # so that every type has tiles of area 1

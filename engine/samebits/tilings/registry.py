@@ -21,7 +21,7 @@ LEVELS = {
     "ammann-beenker": range(1, 8),
     "pinwheel": range(10),
 }
-"""The aperiodic tilings. Their highest levels have one or two million tiles."""
+"""The aperiodic tilings. Their highest levels are the last within MAX_PATCH_CELLS."""
 MAX_PATCH_CELLS = 1 << 22
 
 ALIASES: dict[str, tuple[str, ...]] = {
