@@ -102,7 +102,7 @@ def test_every_small_size_and_level_is_surrounded(family):
     assert counts == sorted(set(counts))
 
 
-@pytest.mark.parametrize("family", [name for name in LEVELS if name != "pinwheel"])
+@pytest.mark.parametrize("family", LEVELS)
 def test_a_cell_at_the_rim_keeps_its_degree(family):
     """A small square lies in the middle of a larger one."""
     small, large = (Patch(family, None, cells, "dead") for cells in (200, 900))
@@ -113,6 +113,8 @@ def test_a_cell_at_the_rim_keeps_its_degree(family):
     for i, kind in enumerate(("edge", "touch")):
         wanted = [len(whole[key(middle(shape))][i]) for shape in polygons(small)]
         assert small.tiles.contacts[kind].degrees.tolist() == wanted
+    if family == "ammann-beenker":
+        assert np.allclose(small.tiles.middles.sum(axis=0), 0)
     assert 0 < small.rim().sum() < small.count
 
 

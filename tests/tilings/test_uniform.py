@@ -94,6 +94,7 @@ def test_an_entry_has_the_vertex_figures_that_it_lists(family):
 
 def test_finding_a_tiling():
     assert tiling_id("K3-11") == "k3-011"
+    assert tiling_id("6.3.6.3") == "3.6.3.6"
     found = tiling_id("4.12.6; 4.3.4.6")
     assert uniform.entry(found).figures == ((3, 4, 6, 4), (4, 6, 12))
     with pytest.raises(InputError, match=r"2 tilings have .* Choose one: k2-\d+, k2-\d+$"):

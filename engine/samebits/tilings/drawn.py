@@ -62,8 +62,10 @@ def from_polygons(polygons: Sequence[Sequence[XY]], a: XY, b: XY) -> Periodic:
     if sum(map(len, polygons)) > MAX_POINTS:
         raise InputError(f"a unit cell may have at most {MAX_POINTS:,} points")
     size = a[0] * b[1] - a[1] * b[0]
-    if abs(size) < 1e-6:
+    if abs(size) <= 1e-6 * outlines.distance(a, (0, 0)) * outlines.distance(b, (0, 0)):
         raise InputError("the two vectors must point in different directions")
+    if abs(size) < 0.01 * len(polygons):
+        raise InputError("the tiles are too small: scale them up to an area of 0.01 or more")
     b = b if size > 0 else (-b[0], -b[1])
     back = whole_part((a[0] * b[0] + a[1] * b[1]) / (a[0] * a[0] + a[1] * a[1]) + _TOLERANCE)
     b = b[0] - back * a[0], b[1] - back * a[1]

@@ -205,4 +205,7 @@ def build(
         for i, j in outlines.shortest_basis(a, b)
     )
     polygons = [[(x * scale, y * scale) for x, y in map(tile.of, outline)] for tile in tiles]
-    return from_polygons(polygons, a, b)
+    try:
+        return from_polygons(polygons, a, b)
+    except InputError as error:
+        raise InputError(f"{error}. Try smaller parameters, edges or bend") from None

@@ -99,7 +99,7 @@ def build(family: str, level: int | None, cells: int | None) -> Tiles:
     x, y = np.floor(middles.T * 1024 + 0.25).astype(np.int64)
     if inside is None:
         assert cells is not None
-        far = np.maximum(np.abs(x), np.abs(y))
+        far = np.floor(np.abs(middles).max(axis=1) * 1024 + 0.25)
         inside = far <= np.partition(far, cells - 1)[cells - 1]
     chosen, strip = np.flatnonzero(inside), round(8 * 1024 * math.sqrt(area))
     x, (strips, y) = x[chosen], np.divmod(y[chosen], strip)

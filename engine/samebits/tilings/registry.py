@@ -72,12 +72,20 @@ def tiling_id(name: str) -> str:
                 f"there is no {found}. Each k runs from 001 to: {', '.join(last.values())}"
             )
         return found
+    if re.fullmatch(r"\d{1,2}(\.\d{1,2}){2,5}", spelling) and (found := _one_figure(spelling)):
+        return found
     if re.search(r"\d[;,\s]+\d+\.", name):
         return _by_figures(name)
     raise InputError(
         f"unknown tiling {name[:80]!r}.{suggestion(name, _IDS)} Valid: {', '.join(ALIASES)}, "
         f"{OWN}, ih01 to ih93, and k1-001 to k7-1472"
     )
+
+
+def _one_figure(text: str) -> str:
+    """The Archimedean tiling with this vertex figure, from whichever polygon it is written."""
+    matches = uniform.with_figures(text)
+    return _IDS[uniform.written(uniform.entry(matches[0]).figures)] if matches else ""
 
 
 def _by_figures(text: str) -> str:

@@ -56,7 +56,7 @@ class Tiling(Table, frozen=True):
     edges: Annotated[tuple[Points, ...], Meta(max_length=6)] = ()
     """For an isohedral type: the points of each class of edge, between [0, 0] and [1, 0]."""
     bend: Length = 0.0
-    """For an isohedral type: how far to curve the edges that `edges` leaves out. Try 0.15."""
+    """For an isohedral type: how far to curve the edges that `edges` leaves out. Try 0.08."""
     polygons: tuple[Points, ...] = ()
     """With `family = "polygons"`: the tiles of a unit cell, each a list of `[x, y]`."""
     vectors: tuple[tuple[Length, Length], tuple[Length, Length]] | None = None

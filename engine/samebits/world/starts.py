@@ -92,7 +92,10 @@ def cell_at(entry: tuple[int, ...], land: Land) -> int:
         left, top, right, bottom = land.bounds
         if left <= x <= right and top <= y <= bottom and 0 <= tile < land.count:
             return land.nearest(x, y, tile)
-        ranges = f"x is from {left:.1f} to {right:.1f}, and y from {top:.1f} to {bottom:.1f}"
+        ranges = (
+            f"x is from {left:.1f} to {right:.1f}, y from {top:.1f} to {bottom:.1f}, "
+            f"and the third number from 0 to {land.count - 1}"
+        )
     elif 0 <= x < land.width and 0 <= y < land.height and 0 <= tile < land.shape[1]:
         return (y * land.shape[1] + tile) * land.width + x
     else:

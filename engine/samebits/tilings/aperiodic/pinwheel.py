@@ -11,8 +11,8 @@ import numpy as np
 from samebits.arrays import Floats, Ints
 from samebits.tilings.aperiodic import laid
 
-_INWARD = (3, 3, 4)
-"""Children that, taken in turn, lead to a triangle that touches none of the first one's rim."""
+_PATH = (3, 3, 4) * 5 + (3,)
+"""The children that lead from the first triangle to the central tile, far from every side."""
 
 
 def _divided(triangles: Ints) -> Ints:
@@ -26,16 +26,10 @@ def _divided(triangles: Ints) -> Ints:
 
 def lay(level: int | None, half: float) -> laid.Laid:
     """A triangle that was divided `level` times, or else the tiles within `half` of the origin."""
-    # The largest square in a triangle has a side of 2/3 of its short leg.
-    depth = (
-        next(n for n in range(99) if 5**n > 9 * (half + 6) * (half + 6)) if level is None else level
-    )
-    path = () if level is None else _INWARD
-    size = 5 ** (depth + len(path))
+    depth, size = level or 0, 5 ** len(_PATH)
     chosen = triangles = np.array([[(0, 0), (0, -size), (2 * size, 0)]])
-    for child in path:
-        chosen, triangles = _divided(chosen)[:, child], _divided(triangles).reshape(-1, 3, 2)
-    inside = (triangles == chosen).all(axis=(1, 2))
+    for child in _PATH[: len(_PATH) - depth]:
+        chosen = _divided(chosen)[:, child]
     corner, short, long = chosen[0]
     origin, (dx, dy) = (
         corner + (short - corner + (long - corner) // 2) // 3,
@@ -47,10 +41,13 @@ def lay(level: int | None, half: float) -> laid.Laid:
         x, y = (points - origin).astype(float).T
         return np.stack([(x * dx + y * dy) * scale, (y * dx - x * dy) * scale], axis=1)
 
-    for left in range(depth, -1, -1):
+    inside = np.array([False])
+    for left in range(len(_PATH), -1, -1):
         xy, reach = place(triangles[:, 0]), 2 * math.sqrt(5**left)
-        if level is None:
-            wanted = laid.in_square(xy, half + reach + 3)
+        if left == level:
+            inside = (triangles == chosen).all(axis=(1, 2))
+        if level is None or left > level:
+            wanted = laid.in_square(xy, max(half, 2 * math.sqrt(5**depth)) + reach + 3)
         else:
             wanted = laid.near_inside(xy, inside, 2 * reach + 1)
         triangles, inside = triangles[wanted], inside[wanted]
