@@ -66,8 +66,9 @@ def lay_out(grid: Grid, kind: Neighbourhood, packed: bool) -> Layout:
     sideways = int(np.abs(columns).max())
     least = -(-grid.width // 8) if packed else grid.width
     pitch, margin = _whole_vectors(least + 2 * sideways), _whole_vectors(2 * sideways)
-    # Strips as long as the same vectors allow, since fewer strips are quicker to pack.
-    span = min(_whole_vectors(least), pitch - 2 * sideways)
+    # Long strips of whole half vectors are the quickest to pack, where the same vectors hold them.
+    room = min(_whole_vectors(least), pitch - 2 * sideways)
+    span = max(room - room % (WIDTH // 2), least) if grid.width > room else room
     offsets = np.zeros((len(examples), tiles, max(map(len, stencil))), np.int64)
     for tile, others in enumerate(stencil):
         for k, other in enumerate(others):
