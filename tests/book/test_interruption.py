@@ -9,6 +9,11 @@ from tests.book.bench import SOUP, rendered
 COUNT = 24
 
 
+def hear_ctrl_c():
+    """A program that was started in the background inherits an order to ignore it."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such signals")
 @pytest.mark.parametrize("name", ["SIGKILL", "SIGINT"])
 def test_a_build_that_is_stopped_publishes_nothing_partial_and_the_next_carries_on(book, name):
@@ -23,7 +28,7 @@ def test_a_build_that_is_stopped_publishes_nothing_partial_and_the_next_carries_
         return len(list((book.root / ".samebits/renders/many").rglob("*.json")))
 
     before = book.contents("figures")
-    build = book.start("snakemake", "figures", start_new_session=True)
+    build = book.start("snakemake", "figures", start_new_session=True, preexec_fn=hear_ctrl_c)
     while finished() < 4 and build.poll() is None:
         time.sleep(0.002)
     os.killpg(build.pid, getattr(signal, name))
@@ -58,7 +63,7 @@ def test_a_node_with_another_processor_renders_under_the_planned_key(book):
 @pytest.mark.parametrize("end", ["Ctrl-C", "mend the scene"])
 def test_a_render_that_would_never_end_is_given_up(book, command, end):
     book.edit("docs_scenes/soup.toml", "step = 8", "step = 100_000_000_000_000")
-    build = book.start(*command)
+    build = book.start(*command, preexec_fn=hear_ctrl_c)
     try:
         assert any("render soup" in line for line in build.stdout)
         time.sleep(2)
