@@ -13,6 +13,7 @@ from samebits.render.framing import Framing
 from samebits.render.palettes import ORANGE, VERMILION
 from samebits.rules.forms import Walk
 from samebits.tilings.grid import Grid
+from samebits.tilings.outlines import middle
 from samebits.world.scene import Figure
 from samebits.world.starts import cell_at
 from samebits.world.state import State
@@ -60,7 +61,7 @@ def _arrowheads(framing: Framing, state: State) -> Iterator[Floats]:
         if (points := framing.outline(cell_at((x, y, tile), state.grid))) is None:
             continue
         shape = points[state.grid.unit.corners[tile]]
-        centre, faced = polygons.middle(shape), shape[heading]
+        centre, faced = np.array(middle(shape.tolist())), shape[heading]
         if len(shape) % 2 == 0:
             faced = (faced + shape[(heading + 1) % len(shape)]) / 2
         dx, dy = (faced - centre).tolist()

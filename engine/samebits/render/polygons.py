@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from samebits.arrays import Floats
+from samebits.tilings import outlines
 
 
 def _sides(polygon: Floats) -> tuple[Floats, Floats]:
@@ -14,14 +15,9 @@ def _sides(polygon: Floats) -> tuple[Floats, Floats]:
     return length, np.stack([-dy / length, dx / length], axis=-1)
 
 
-def middle(polygon: Floats) -> Floats:
-    return np.array([math.fsum(axis) / len(polygon) for axis in polygon.T])
-
-
 def clearance(polygon: Floats) -> float:
     """Twice the area over the perimeter, which is a regular polygon's inner radius."""
-    (x, y), (next_x, next_y) = polygon.T, np.roll(polygon, -1, axis=0).T
-    return math.fsum(x * next_y - y * next_x) / math.fsum(_sides(polygon)[0])
+    return 2 * outlines.area(polygon.tolist()) / math.fsum(_sides(polygon)[0])
 
 
 def inset(polygon: Floats, distance: float) -> Floats:

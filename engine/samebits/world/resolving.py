@@ -8,7 +8,15 @@ from samebits import files
 from samebits.errors import InputError, located
 from samebits.world import panels, parsing
 from samebits.world.blanks import filled
-from samebits.world.scene import MAX_GENERATION, Animation, Command, Figure, Panel, Scene
+from samebits.world.scene import (
+    MAX_GENERATION,
+    START_KEYS,
+    Animation,
+    Command,
+    Figure,
+    Panel,
+    Scene,
+)
 from samebits.world.settling import settle
 
 
@@ -35,7 +43,7 @@ def resolve(scene: Scene, folder: Path | None) -> Scene:
                 "a scene of panels alone has no seed or commands: use each one's `set`"
             )
         first = scene.panels[0][1]
-        keys = ("seed", "generation", "tiling", "automata", "commands")
+        keys = (*START_KEYS, "commands")
         scene = replace(scene, **{key: getattr(first, key) for key in keys})
     scene = settle(scene, folder)
     if scene.claims.displacement and scene.tiling and scene.tiling.size is None:

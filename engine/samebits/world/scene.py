@@ -21,6 +21,8 @@ MAX_AUTOMATA = 64
 MAX_PICTURE_SIDE = 16383  # the most that WebP can hold
 MAX_FRAMES = 10_000
 MAX_PANELS = 1024
+START_KEYS = ("seed", "generation", "tiling", "automata")
+"""The keys of a scene that decide its first state."""
 
 Side = Annotated[int, Meta(ge=1, le=MAX_SIDE)]
 Coordinate = Annotated[int, Meta(ge=-MAX_CELLS, le=MAX_CELLS)]
@@ -293,8 +295,7 @@ class Scene(Table, frozen=True):
         return max(panels, 0) + ((animation.frames - 1) * animation.every if animation else 0)
 
     def starts_like(self, other: "Scene") -> bool:
-        keys = ("seed", "generation", "tiling", "automata")
-        return all(getattr(self, key) == getattr(other, key) for key in keys)
+        return all(getattr(self, key) == getattr(other, key) for key in START_KEYS)
 
     @property
     def panels(self) -> "list[tuple[str, Scene]]":

@@ -74,9 +74,11 @@ def first_state(scene: Scene) -> State:
     """The state of a resolved scene before its commands."""
     tiling = scene.tiling
     assert tiling is not None
-    grid: Land = Patch(tiling.family, tiling.level, tiling.cells, tiling.boundary)
+    grid: Land
     if tiling.size:
         grid = Grid(tiling.family, *tiling.size, tiling.boundary, tiling.options)
+    else:
+        grid = Patch(tiling.family, tiling.level, tiling.cells, tiling.boundary)
     with located("tiling"):
         count = grid.count
     state = State(grid, scene.generation, [], [])
