@@ -54,7 +54,7 @@ def main(folder: Path) -> None:
     def gate() -> None:
         for name in ("gates", "geometry"):
             shutil.rmtree(cache_folder(name))
-        output("python", "-c", "from samebits.book.gate import pass_gate; pass_gate()")
+        output("python", "-c", "from samebits.book.gate import check_engine; check_engine()")
 
     ours, version = race(timed(gate), timed(lambda: output("snakemake", "--version")), rounds=3)
     report("The gate, with every geometry pin", ours, "`snakemake --version`", version, 0.02)

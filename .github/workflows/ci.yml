@@ -13,7 +13,8 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - {os: ubuntu-latest, python: "3.11"}
+          - {os: ubuntu-latest, python: "3.11", lacks: qemu} # its mirrors have no Arm packages
+          - {os: ubuntu-24.04-arm, python: "3.11", lacks: qemu}
           - {os: windows-latest, python: "3.12", lacks: bgolly chromium vulkan}
           - {os: macos-latest, python: "3.13", lacks: bgolly chromium vulkan}
     runs-on: ${{ matrix.os }}

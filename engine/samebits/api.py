@@ -1,42 +1,84 @@
 """The Python interface."""
 
+import copy
 import operator
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
 import numpy as np
-from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from samebits import files
+from samebits import saving
 from samebits.arrays import Cells
-from samebits.errors import InputError, located, unknown
-from samebits.formats import geojson
+from samebits.errors import InputError, located
+from samebits.models import subjects
+from samebits.models.library import Library
+from samebits.models.runs import Run
+from samebits.models.subjects import Subject
+from samebits.models.sweeps import Swept
 from samebits.world import batches, checks, exports, parsing
 from samebits.world.backends import Hardware
 from samebits.world.panels import restyled
 from samebits.world.periods import find_period
 from samebits.world.resolving import resolve
+from samebits.world.settling_models import all_used
 from samebits.world.simulation import Simulation
-from samebits.world.sources import PICTURE_KINDS, read_scene, to_json
+from samebits.world.sources import read_scene
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 
 class World:
-    """A running scene. Get one from `samebits.load`."""
+    """A running scene: automata, a model or a sweep. Get one from `samebits.load`."""
 
-    def __init__(self, simulation: Simulation) -> None:
-        self._world = simulation
+    def __init__(self, subject: Subject) -> None:
+        self._subject = subject
+
+    @property
+    def _world(self) -> Simulation:
+        if not isinstance(self._subject, Simulation):
+            raise InputError("only automata have cells: a model or a sweep has `measures`")
+        return self._subject
+
+    @property
+    def _run(self) -> Run:
+        if not isinstance(self._subject, Run):
+            raise InputError("only the single run of a [model] has actions, a state and a log")
+        return self._subject
 
     def step(self, n: int = 1) -> Self:
         """Run `n` generations. If that is interrupted, the world stays as it was."""
-        self._world.step(operator.index(n))
+        self._subject.step(operator.index(n))
         return self
+
+    def act(self, action: Any) -> Self:
+        """Run one step of a model with this action, and log it. Any thread may call this."""
+        self._run.act(_builtins({"action": action})["action"])
+        return self
+
+    @property
+    def measures(self) -> dict[str, float]:
+        """A model's measures, the means and intervals of a sweep, or those of automata."""
+        return dict(self._subject.measures)
+
+    @property
+    def state(self) -> Any:
+        """A copy of a model's state."""
+        with self._run.instance() as instance:
+            return copy.deepcopy(instance.state())
+
+    def log(self) -> Iterator[dict[str, Any]]:
+        """A model's decision log: the action, the decision and the hashes of each step."""
+        return self._run.log()
+
+    @property
+    def result(self) -> dict[str, Any]:
+        """What it has reached, without a clock. The grader takes this as a claim."""
+        return subjects.result(self._subject)
 
     def paint(self, **keys: Any) -> Self:
         """Set cells, as in `paint(cells=[[3, 4]])`. The keys are those of a scene's `paint`."""
@@ -72,7 +114,7 @@ class World:
     @property
     def generation(self) -> int:
         """How many generations have run."""
-        return self._world.state.generation
+        return self._subject.generation
 
     @property
     def cells(self) -> NDArray[Any]:
@@ -102,7 +144,7 @@ class World:
     @property
     def backend(self) -> str:
         """What has done its stepping. It starts with "cpu" or "gpu"."""
-        return self._world.backend
+        return self._subject.backend
 
     @property
     def lost(self) -> int:
@@ -112,12 +154,12 @@ class World:
     @property
     def hash(self) -> str:
         """16 hex digits for everything that decides what happens next, and the ages."""
-        return self._world.state.hash
+        return self._subject.hash
 
     @property
     def cells_hash(self) -> str:
-        """16 hex digits for the cell states alone."""
-        return self._world.state.cells_hash
+        """16 hex digits for the cell states alone, or for a model's state."""
+        return self._subject.record().cells_hash
 
     def picture(self, **figure: Any) -> "Image":
         """The present state as a Pillow image. Keywords replace keys of the scene's `[figure]`."""
@@ -132,32 +174,36 @@ class World:
 
         `.json` is the scene with its log. `.png` and `.svg` are stills; `.webp`, `.gif` and
         `.apng` are the figure's animation from here on. `.rle`, `.npy` and `.geojson` hold the
-        first field. Keywords replace keys of the scene's `[figure]`.
+        first field, `.jsonl` a model's log and `.csv` a sweep's runs. Keywords replace keys of
+        the scene's `[figure]`.
         """
         target = Path(path)
         with located(target):
-            write(self._with_figure(figure), target, target.suffix.lower()[1:])
+            saving.write(self._with_figure(figure), target, target.suffix.lower()[1:])
 
-    def _with_figure(self, keys: Mapping[str, Any]) -> Simulation:
+    def _with_figure(self, keys: Mapping[str, Any]) -> Subject:
+        world = self._subject.fork()
         if not keys:
-            return self._world
-        scene, world = (
-            resolve(restyled(self._world.scene, _builtins(keys)), None),
-            self._world.fork(),
-        )
-        if scene.starts_like(world.scene) and scene.commands == world.scene.commands:
+            return world
+        scene = resolve(restyled(world.scene, _builtins(keys)), None)
+        if isinstance(world, Swept) or (
+            scene.starts_like(world.scene) and scene.commands == world.scene.commands
+        ):
             world.scene = scene
         else:  # a sheet has put its first panel in this world's place
-            world = Simulation(scene, world.hardware)
+            world = world.another(scene)
             world.replay(scene)
         return world
 
     def _repr_png_(self) -> bytes:
         from samebits.render.figure import Shot
 
-        return Shot(self._world, "png").encode().data
+        return Shot(self._subject, "png").encode().data
 
     def __repr__(self) -> str:
+        if not isinstance(self._subject, Simulation):
+            what = "a sweep" if (scene := self._subject.scene).sweep else scene.model_names[0]
+            return f"<World of {what}, generation {self.generation}, hash {self.hash}>"
         return (
             f"<World {self._world.state.grid.family} of {self.cells.size} cells, "
             f"generation {self.generation}, population {self.population}, hash {self.hash}>"
@@ -191,14 +237,15 @@ def load(
     for a hardware GPU where it pays. Neither changes any result.
     """
     if isinstance(source, Mapping):
-        scene = resolve(parsing.from_data(_builtins(source)), Path())
+        scene = all_used(resolve(parsing.from_data(_builtins(source)), Path()))
+        library = Library.for_file()
     else:
-        scene = read_scene(Path(source))
+        scene, library = read_scene(Path(source)), Library.for_file(Path(source))
     with located("scene" if isinstance(source, Mapping) else source):
-        world = Simulation(scene, Hardware.named(backend, threads))
+        world = subjects.start(scene, Hardware.named(backend, threads), library)
         world.replay(scene)
         if check:
-            checks.insist(checks.faults(scene, world))
+            checks.insist(subjects.faults(scene, world))
     return World(world)
 
 
@@ -208,40 +255,3 @@ def step_together(worlds: Iterable[World], n: int = 1) -> None:
     Those loaded with `backend="gpu"` go as one batch if their tilings and kinds of rule match.
     """
     batches.step_together([world._world for world in dict.fromkeys(worlds)], operator.index(n))
-
-
-FILE_KINDS = ("json", *PICTURE_KINDS, "rle", "npy", "geojson")
-
-
-def write(world: Simulation, path: Path, kind: str) -> None:
-    """Save a world as one of FILE_KINDS. The world stays as it is."""
-    if kind not in FILE_KINDS:
-        raise unknown("file ending", f".{kind}", (f".{each}" for each in FILE_KINDS))
-    state = world.state
-    with files.replacing(path) as file:
-        if kind in PICTURE_KINDS:
-            from samebits.render.figure import Shot
-
-            file.write(Shot(world, kind).encode().data)
-        elif kind == "json":
-            text = to_json(replace(world.scene, record=world.record()))
-            file.write(text.encode() + b"\n")
-        elif kind == "rle":
-            file.write(exports.to_rle(state).encode())
-        elif kind == "npy":
-            np.save(file, exports.values_of(state.fields[0], state.grid))
-        else:
-            geojson.write(file, state.grid, exports.values_of(state.fields[0], state.grid).ravel())
-
-
-def check_writable(world: Simulation, kinds: Collection[str]) -> None:
-    """Refuse now what `write` would refuse after a long run."""
-    if "rle" in kinds:
-        exports.golly_rule(world.state)
-    if "geojson" in kinds:
-        geojson.check_size(world.state.grid)
-    for kind in PICTURE_KINDS:
-        if kind in kinds:
-            from samebits.render.figure import Shot
-
-            Shot(world, kind)

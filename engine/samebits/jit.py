@@ -87,7 +87,7 @@ def kernel(function: F) -> F:
 
 
 def inline(function: F) -> F:
-    """A part of a kernel, which only compiled code calls."""
+    """A part of a kernel. Python can call it too, unless it uses an intrinsic."""
     # Unlike njit, this does not compile again for each literal argument.
     compiler = register_jitable(forceinline=True, **_OPTIONS)
     return cast(F, compiler(_covered(function)))
@@ -109,6 +109,12 @@ def by_type(functions: Mapping[type, Callable[..., None]]) -> Callable[..., None
     return chosen
 
 
-def portable(function: F) -> F:
-    """A plain Python function that compiled code can call too."""
-    return cast(F, register_jitable(_covered(function)))
+def compiled_form_of(function: Callable[..., Any]) -> Callable[[F], F]:
+    """Decorates what compiled code runs in place of `function`, which must give the same."""
+
+    def register(form: F) -> F:
+        options = {"forceinline": True, **_OPTIONS}
+        overload(function, strict=False, jit_options=options)(lambda *_: _covered(form))
+        return form
+
+    return register

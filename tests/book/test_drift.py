@@ -59,7 +59,9 @@ def test_a_plots_numbers(book):
     assert 'kind = "data"' in book.read("pins/figures/plot.toml")
     book.edit("engine/samebits/render/plots.py", "linewidth=1.2", "linewidth=3")
     book.run(*CHECK)
-    book.edit("engine/samebits/render/plots.py", "state.population)", "state.population + 1)")
+    book.edit(
+        "engine/samebits/render/series.py", "append(measures[name])", "append(measures[name] + 1)"
+    )
     assert "the plot's numbers moved" in book.run(*CHECK, status=1)
 
 

@@ -4,10 +4,12 @@ from collections.abc import Collection, Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from samebits import files
-from samebits.book import checking, engine_pins, gate, pins
+from samebits.book import checking, drift, engine_pins, gate, pins
 from samebits.book.book import Book
 from samebits.errors import InputError, MismatchError, suggestion
 from samebits.installation import IN_CHECKOUT
+from samebits.world import parsing
+from samebits.world.resolving import resolve
 
 _HEADING = "## Changes to the engine's pins"
 
@@ -37,13 +39,41 @@ def _matching(patterns: Sequence[str], ids: Collection[str], kind: str) -> list[
 
 
 def _accept_figures(book: Book, ids: list[str]) -> Iterator[str]:
-    gate.pass_gate()
+    gate.pass_gate(book)
     verdicts = checking.judge(book, ids)
     checking.insist([verdict for verdict in verdicts if verdict.broken or verdict.false_claims])
+    for verdict in verdicts:
+        if verdict.drift and verdict.result and verdict.result.pin.models:
+            _insist_on_model_version(book, verdict.id, verdict.result.pin)
     for verdict in verdicts:
         if verdict.drift and verdict.result:
             pins.write_pin(book.pin_path(verdict.id), verdict.result.pin)
             yield verdict.id
+
+
+def _insist_on_model_version(book: Book, figure: str, now: pins.Pin) -> None:
+    """Under one version, the pinned scene must still do what it did."""
+    from samebits.book.rendering import rendered
+
+    try:
+        pinned = pins.read_pin(book.pin_path(figure))
+        if pinned and pinned.config != now.config:
+            scene = resolve(parsing.from_text(pinned.scene.encode(), json=True), None)
+            now = rendered(book, book.source_of(figure, scene))[0].pin
+    except InputError:
+        return  # there is nothing left to compare with
+    if (
+        not pinned
+        or not now.models
+        or any(v > pinned.models.get(m, v) for m, v in now.models.items())
+    ):
+        return
+    if moved := next((move for move in drift.moves(pinned, now) if move.layer == "state"), None):
+        name = min(now.models)
+        raise MismatchError(
+            f"{figure}: in the pinned scene {moved.text}, so the version of {name} must first be "
+            f"raised above {pinned.models.get(name)}"
+        )
 
 
 def _accept_rows(patterns: Sequence[str], new: bool, reason: str) -> list[str]:

@@ -2,20 +2,23 @@
 
 import os
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from samebits import files, installation
-from samebits.errors import InputError
+from samebits.errors import InputError, located
 from samebits.installation import EngineKey
+from samebits.models.library import SCENES, Library, book_around
 from samebits.world.scene import Claims, Scene
 from samebits.world.sources import config_hash, read_scene
 
-SCENES = "docs_scenes"
 WORK = ".samebits"
 RESULT = WORK + "/renders/{id}/{key}.json"
 CLAIMS = WORK + "/claims/{id}/{key}.json"
+PART = WORK + "/parts/{id}/{key}.{part}.json"
+_RUNS_IN_A_PART = 64
+_MOST_PARTS = 128
 ID = r"\w[\w.+-]*(?:/\w[\w.+-]*)*"
 
 
@@ -25,8 +28,10 @@ class Source:
 
     id: str
     scene: Scene
-    engine: EngineKey = field(default_factory=installation.engine_key)
-    backend: str = "auto"
+    engine: EngineKey
+    """Its `source` covers the scene's models too."""
+    backend: str
+    library: Library
 
     @cached_property
     def config(self) -> str:
@@ -43,9 +48,17 @@ class Source:
         return RESULT.format(id=self.id, key=self.key)
 
     @property
+    def part_paths(self) -> list[str]:
+        """Where the parts of a big sweep are kept."""
+        runs = self.scene.sweep.runs if self.scene.sweep else 0
+        count = min(-(-runs // _RUNS_IN_A_PART), _MOST_PARTS) * (runs > _RUNS_IN_A_PART)
+        return [PART.format(id=self.id, key=self.key, part=part) for part in range(count)]
+
+    @property
     def claims_need_running(self) -> bool:
-        """A render already gives the population."""
-        return self.scene.claims != Claims(population=self.scene.claims.population)
+        """A render already gives the population and the measures."""
+        claims = self.scene.claims
+        return claims != Claims(population=claims.population, measures=claims.measures)
 
     @property
     def claims_path(self) -> str:
@@ -59,6 +72,7 @@ class Book:
 
     def __init__(self, root: Path, backend: str = "auto") -> None:
         self.root, self.backend = root, backend
+        self.library = Library(root)
         self.figures = root / "figures"
         self.rejected = root / WORK / "rejected"
         self.files_read: set[Path] = set()
@@ -68,9 +82,8 @@ class Book:
     @classmethod
     def around(cls, folder: Path) -> "Book":
         """The book that a folder is in."""
-        for root in (folder, *folder.parents):
-            if (root / SCENES).is_dir():
-                return cls(root)
+        if root := book_around(folder):
+            return cls(root)
         raise InputError(f"{folder} is not in a book: there is no {SCENES}/ here or above")
 
     @cached_property
@@ -120,10 +133,17 @@ class Book:
                     )
                 with files.noting(self.files_read):
                     scene = read_scene(path, self.shown(path))
-                self._sources[figure] = Source(figure, scene, self.engine, self.backend)
+                with located(self.shown(path)):
+                    self._sources[figure] = self.source_of(figure, scene)
             except InputError as error:
                 self._sources[figure] = error
         return self._sources[figure]
+
+    def source_of(self, figure: str, scene: Scene) -> Source:
+        key = self.engine
+        if names := scene.model_names:
+            key = key._replace(source=installation.digest(key.source, self.library.key(names)))
+        return Source(figure, scene, key, self.backend, self.library)
 
     def sources(self) -> list[Source]:
         """The scenes that can be read."""

@@ -12,6 +12,8 @@ from samebits.book.book import WORK, Book, Source
 from samebits.book.drift import Drift, drift
 from samebits.book.patience import patiently
 from samebits.errors import InputError, MismatchError
+from samebits.models.library import SCENES
+from samebits.models.scopes import false_measures
 from samebits.world.checks import false_population
 
 _MOST_EXPLAINED = 20
@@ -91,7 +93,12 @@ def _verdict(
     claims = results.stored_claims(book, source)
     if outcome is None or claims is None:
         return Verdict(figure, broken="it was changed during the build; build again")
-    claims = false_population(source.scene.claims, outcome.numbers.population) + claims
+    claimed, numbers = source.scene.claims, outcome.numbers
+    claims = [
+        *false_population(claimed, numbers.population or 0),
+        *false_measures(claimed, numbers.measures, outcome.pin.within),
+        *claims,
+    ]
     try:
         pin = pins.read_pin(book.pin_path(figure))
         moved = drift(pin, outcome.pin) if pin else Drift("pin", "it has no pin")
@@ -120,7 +127,12 @@ def explain(verdict: Verdict, rejected: bool = True) -> str:
     if verdict.false_claims:
         lines.append("Mend the scene or the claim: accepting a pin cannot override one.")
     elif verdict.drift:
-        if verdict.drift.blames_engine:
+        if verdict.drift.blames_code and verdict.source and verdict.source.scene.model:
+            lines.append(
+                "If you changed what the model does, raise its version. If you changed nothing, "
+                f"run: samebits audit {SCENES}/{verdict.id}.toml"
+            )
+        elif verdict.drift.blames_code:
             lines.append(
                 "The cause is in the engine or this computer: read samebits's CHANGELOG.md."
             )

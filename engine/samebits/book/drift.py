@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from samebits.book.pins import Pin
+from samebits.models import scopes
 
 _MOST_KEYS = 4
 _LONGEST_VALUE = 30
@@ -16,14 +17,14 @@ class Drift(NamedTuple):
     text: str
 
     @property
-    def blames_engine(self) -> bool:
+    def blames_code(self) -> bool:
         return self.layer not in ("scene", "pin")
 
 
 def drift(pinned: Pin, now: Pin) -> Drift | None:
-    if pinned == now:
+    if pinned.stands_for(now):
         return None
-    after = next(_moves(pinned, now), None)
+    after = next(moves(pinned, now), None)
     if pinned.config != now.config:
         keys = list(_changed_keys(_keys(pinned.scene), _keys(now.scene)))
         listed = "; ".join(keys[:_MOST_KEYS]) + f"; {len(keys) - _MOST_KEYS} more" * (
@@ -31,12 +32,16 @@ def drift(pinned: Pin, now: Pin) -> Drift | None:
         )
         effect = f"and with it {after.text}" if after else "though nothing that it shows has"
         return Drift("scene", f"the scene has changed ({listed}), {effect}")
+    if (pinned.models, pinned.within) != (now.models, now.within):
+        what = "tolerances have" if pinned.models == now.models else "version has"
+        effect = f"and {after.text}" if after else "though nothing that it shows has"
+        return Drift("scene", f"the model's {what} changed, {effect}")
     if after is None:
         return Drift("pin", "its pin is not as samebits wrote it")
     return Drift(after.layer, f"the scene is the same, but {after.text}")
 
 
-def _moves(pinned: Pin, now: Pin) -> Iterator[Drift]:
+def moves(pinned: Pin, now: Pin) -> Iterator[Drift]:
     if pinned.geometry != now.geometry:
         yield Drift("geometry", "the geometry moved")
     agreed = None
@@ -48,6 +53,10 @@ def _moves(pinned: Pin, now: Pin) -> Iterator[Drift]:
     for i, (was, state) in enumerate(zip(pinned.panels, now.panels, strict=False)):
         if was != state:
             yield Drift("state", f"the state moved in panel {i}")
+    if pinned.kind == now.kind and (
+        apart := scopes.first_apart(pinned.values, now.values, pinned.within)
+    ):
+        yield Drift("state", apart)
     if pinned.data != now.data:
         yield Drift("state", "the plot's numbers moved")
     moved = {

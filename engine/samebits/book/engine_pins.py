@@ -16,6 +16,7 @@ _COLUMNS = {
     "semantics": "rule family, its version, hash of the cells that its examples reach",
     "presets": "preset, state hash after 48 generations",
     "weights": "tiling, hash of the weights of Lenia's examples; or of their tables of growth",
+    "tools": "a distribution, a function or another tool of models, hash of what it gives",
 }
 
 FOLDER = SHIPPED / "pins"

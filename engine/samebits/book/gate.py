@@ -1,21 +1,33 @@
-"""The gate: no figure is rendered by an engine that fails its own pins."""
+"""The gate: no figure is rendered by an engine that fails its pins, or by a model off its lock."""
 
 from samebits import files, installation
 from samebits.book import engine_pins
+from samebits.book.book import WORK, Book
 from samebits.errors import MismatchError
+from samebits.models import locks
 
 _MOST_SHOWN = 12
 
 
-def gate_key() -> str:
+def _key() -> str:
     return installation.digest(
         *installation.engine_key(), installation.files_digest(engine_pins.paths())
     )
 
 
-def pass_gate(afresh: bool = False) -> None:
+def stamp_path(book: Book) -> str:
+    """What shows Snakemake that the gate has been passed, from the book's root."""
+    return f"{WORK}/gate/{installation.digest(_key(), *locks.faults(book.library))}"
+
+
+def pass_gate(book: Book, afresh: bool = False) -> None:
+    locks.insist(book.library)
+    check_engine(afresh)
+
+
+def check_engine(afresh: bool = False) -> None:
     """Raise unless the engine matches its pins. A pass is remembered for the installation."""
-    passed = installation.cache_folder("gates") / gate_key()
+    passed = installation.cache_folder("gates") / _key()
     if passed.exists() and not afresh:
         return
     from samebits.book import probes

@@ -13,11 +13,12 @@ from samebits.book import results
 from samebits.book.book import Book
 from samebits.book.pins import Pin
 from samebits.errors import InputError
+from samebits.models import subjects
 from samebits.render.figure import Shot, at_poster
 from samebits.render.verifying import picture_hash
 from samebits.world import parsing
+from samebits.world.backends import Hardware
 from samebits.world.resolving import resolve
-from samebits.world.simulation import Simulation
 
 
 def git(book: Book, *arguments: str) -> bytes | None:
@@ -47,13 +48,13 @@ def pinned_picture(book: Book, figure: str, pin: Pin, kind: str, commit: str) ->
     """The pin's still or animation. Only a picture that has the pinned hash is ever given."""
     if cached := results.matching(book, figure, pin):
         return cached.with_suffix(f".{kind}").read_bytes()
-    return _drawn_now(pin, kind) or _drawn_then(book, figure, pin, kind, commit)
+    return _drawn_now(book, pin, kind) or _drawn_then(book, figure, pin, kind, commit)
 
 
-def _drawn_now(pin: Pin, kind: str) -> bytes | None:
+def _drawn_now(book: Book, pin: Pin, kind: str) -> bytes | None:
     try:
         scene = resolve(parsing.from_text(pin.scene.encode(), json=True), None)
-        world = Simulation(scene)
+        world = subjects.start(scene, Hardware.named(), book.library)
         world.replay(scene)
         shot = Shot(at_poster(world) if kind == "png" else world, kind)
         picture = shot.encode()

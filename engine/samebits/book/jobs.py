@@ -2,9 +2,10 @@
 
 import signal
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +43,7 @@ def _reported() -> Iterator[None]:
     """Snakemake prints its own kind of error without a traceback."""
     try:
         yield
-    except (InputError, MismatchError, DeviceError) as error:
+    except (InputError, MismatchError, DeviceError, ChildProcessError) as error:
         raise WorkflowError(str(error)) from None
 
 
@@ -55,8 +56,8 @@ def open_book(root: Path, config: Mapping[str, Any]) -> Book:
 
 
 @_reported()
-def run_gate(stamp: str) -> None:
-    gate.pass_gate()
+def run_gate(book: Book, stamp: str) -> None:
+    gate.pass_gate(book)
     files.write(Path(stamp), b"passed\n")
 
 
@@ -67,6 +68,14 @@ def wanted(book: Book) -> list[str]:
     return [*(source.result_path for source in sources), *claims]
 
 
+def parts_unless_done(book: Book, result: str, figure: str) -> list[str]:
+    """The parts of a sweep, under the key of the render that needs them."""
+    source, key = book.source(figure), Path(result).stem
+    if Path(result).exists() or not isinstance(source, Source):
+        return []
+    return [path.replace(source.key, key) for path in source.part_paths]
+
+
 def why(book: Book, figure: str) -> str:
     source = book.source(figure)
     return results.why_missing(book, source) if isinstance(source, Source) else str(source)
@@ -74,21 +83,27 @@ def why(book: Book, figure: str) -> str:
 
 @_reported()
 def run_scene(book: Book, figure: str, output: str) -> None:
-    """Render a scene or check its claims, whichever gives this output."""
+    """Render a scene, run a part of it or check its claims, whichever gives this output."""
+    from samebits.book.parts import run_part
     from samebits.book.rendering import check_claims, render_source
 
     path, source = Path(output), book.source(figure)
     if isinstance(source, Source):
         # A cluster's node may have another processor than the one that planned the job.
-        gate.pass_gate()
-        source = replace(source, engine=source.engine._replace(processor=path.stem.split("-")[-1]))
-        tasks = {Path(source.result_path): render_source, Path(source.claims_path): check_claims}
+        gate.pass_gate(book)
+        processor = path.name.partition(".")[0].split("-")[-1]
+        source = replace(source, engine=source.engine._replace(processor=processor))
+        tasks: dict[Path, Callable[[Book, Source], None]] = {
+            Path(source.result_path): render_source,
+            Path(source.claims_path): check_claims,
+            **{Path(own): partial(run_part, part=i) for i, own in enumerate(source.part_paths)},
+        }
         if path in tasks:
             patiently(tasks[path], book, source, _INTERRUPTED, logger.info)
             if path.exists():
                 return
     raise InputError(
-        f"{figure}: the build was stopped, or the scene or the engine changed during it"
+        f"{figure}: the build was stopped, or the scene, its model or the engine changed during it"
     )
 
 

@@ -19,9 +19,10 @@ from pygments.lexers import TOMLLexer
 
 from samebits import files
 from samebits.book import checking, quoting
-from samebits.book.book import SCENES
 from samebits.book.shelf import Shelf
 from samebits.errors import InputError, located, suggestion, unknown
+from samebits.models.library import SCENES
+from samebits.models.scopes import in_words
 from samebits.world.blanks import filled
 
 WEB = Path(__file__).with_name("web")
@@ -32,6 +33,7 @@ TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+TEMPLATES.filters["in_words"] = in_words
 QUOTE = r"\{\s*scene:\s*([^\s{}]+)\s*([^{}]*?)\s*\}"
 _PLACEHOLDER = re.compile(r"<samebits-(\d+)>")
 _ADDRESS = re.compile(r'(<a\b[^<>]* href=")samebits:(\d+)')

@@ -16,7 +16,7 @@ class _UnwantedError(Exception):
 
 
 def _wanted(source: Source) -> object:
-    return source.config, source.scene.claims
+    return source.config, source.scene.claims, source.engine.source
 
 
 def patiently(

@@ -8,28 +8,42 @@ import msgspec
 
 from samebits import files
 from samebits.errors import InputError
+from samebits.models import scopes
 
 
 class Pin(
     msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, kw_only=True
 ):
-    """A pin of kind "pixels" has `pictures`, and one of kind "data" has `data`."""
+    """A pin of kind "pixels" has `pictures`, "data" has `data`, and "tolerance" has `values`."""
 
     format: Literal[1]
-    kind: Literal["pixels", "data"]
+    kind: Literal["pixels", "data", "tolerance"]
     config: str
     scene: str
     """The text that `config` is the hash of. A review draws the old picture from it."""
-    geometry: str
+    geometry: str = ""
     panels: list[str] = []
     """Each panel's state hash."""
     data: str | None = None
     frames: str | None = None
     """An animation's picture hash without its timing."""
-    states: dict[str, str]
+    states: dict[str, str] = {}
     """State hashes, by generation."""
     pictures: dict[str, str] = {}
     """Picture hashes, by file ending."""
+    models: dict[str, int] = {}
+    """Each model's version."""
+    tolerances: scopes.Tolerances = {}
+    values: dict[str, list[float]] = {}
+    """Series of numbers, each named after its measure."""
+
+    @property
+    def within(self) -> scopes.Tolerances | None:
+        return self.tolerances if self.kind == "tolerance" else None
+
+    def stands_for(self, other: "Pin") -> bool:
+        alike = self == msgspec.structs.replace(other, values=self.values)
+        return alike and not scopes.first_apart(self.values, other.values, self.within)
 
 
 def parse_pin(data: bytes) -> Pin:

@@ -13,11 +13,12 @@ from mkdocs.structure.files import File, Files
 from mkdocs.structure.nav import Navigation
 from mkdocs.utils import get_relative_url
 
-from samebits.book.book import SCENES, Book
+from samebits.book.book import Book
 from samebits.book.extension import FigureExtension
 from samebits.book.pages import WEB, Pages
 from samebits.book.shelf import Shelf
 from samebits.errors import InputError, MismatchError
+from samebits.models.library import MODELS, SCENES
 
 log = get_plugin_logger(__name__)
 
@@ -77,6 +78,8 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         for folder in (book.root / SCENES, book.root / "pins"):
             folder.mkdir(exist_ok=True)
             server.watch(str(folder))
+        if (book.root / MODELS).is_dir():
+            server.watch(str(book.root / MODELS))
         threading.Thread(target=_warm_up, daemon=True).start()
         self._server, self._watched = server, set[Path]()
         self._watch_named_files()

@@ -8,6 +8,7 @@ import msgspec
 
 from samebits import files, installation
 from samebits.arrays import Integers
+from samebits.book import tool_probes
 from samebits.exact.fnv import fnv1a, little_endian
 from samebits.kernels.growth import growth_of
 from samebits.kernels.reaches import lattice_taps, patch_reach
@@ -39,7 +40,8 @@ _SOUP = {"random": 0.35}
 
 def measure() -> dict[str, tuple[str, ...]]:
     """Every row, as the engine gives it now."""
-    return dict((*_geometry().items(), *_dynamics(), *_semantics(), *_presets(), *_weights()))
+    automata = (*_geometry().items(), *_dynamics(), *_semantics(), *_presets(), *_weights())
+    return dict((*automata, *tool_probes.rows()))
 
 
 def _geometry() -> dict[str, tuple[str, ...]]:

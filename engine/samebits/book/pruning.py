@@ -4,7 +4,7 @@ from pathlib import Path
 
 from samebits.book import results
 from samebits.book.book import WORK, Book, Source
-from samebits.book.gate import gate_key
+from samebits.book.gate import stamp_path
 from samebits.book.pins import read_pin
 from samebits.errors import InputError
 
@@ -12,9 +12,11 @@ from samebits.errors import InputError
 def orphans(book: Book) -> list[Path]:
     pins = set((book.root / "pins" / "figures").rglob("*.toml"))
     cached = (
-        p for name in ("renders", "claims", "gate") for p in (book.root / WORK / name).rglob("*")
+        p
+        for name in ("renders", "claims", "parts", "gate")
+        for p in (book.root / WORK / name).rglob("*")
     )
-    needed = {book.root / WORK / "gate" / gate_key()}
+    needed = {book.root / stamp_path(book)}
     for figure in book.ids:
         needed.add(book.pin_path(figure))
         needed.update(_needed_entries(book, figure))

@@ -4,6 +4,7 @@ import msgspec
 
 from samebits.book.checking import Verdict
 from samebits.rules.registry import parse
+from samebits.world.blanks import worded
 
 
 def _name(rule: str) -> str:
@@ -15,14 +16,20 @@ def numbers(verdict: Verdict) -> dict[str, str]:
     assert verdict.source is not None
     assert verdict.result is not None
     scene = verdict.source.scene
+    reached = msgspec.structs.asdict(verdict.result.numbers)
+    measures, _ = reached.pop("measures"), reached.pop("sealed")
+    if verdict.result.pin.within is not None:  # hashes would differ from one machine to the next
+        reached = {"generation": reached["generation"]}
     values = {
-        **msgspec.structs.asdict(verdict.result.numbers),
+        **reached,
         "seed": str(scene.seed),
         "rule": ", ".join(_name(automaton.rule or "") for automaton in scene.automata),
         "lost": scene.claims.lost,
         "period": scene.claims.period,
         "displacement": scene.claims.displacement,
         "dies": None if isinstance(scene.claims.dies, bool) else scene.claims.dies,
+        "replications": scene.sweep and scene.sweep.replications,
+        **measures,
     }
     known = {key: value for key, value in values.items() if value is not None}
-    return {key: f"{v:,}" if isinstance(v, int) else str(v) for key, v in known.items()}
+    return {key: worded(v) if isinstance(v, int | float) else str(v) for key, v in known.items()}

@@ -1,18 +1,25 @@
 """One scene to its pictures in the cache, and its claims to their verdict."""
 
-from samebits.book import results
+from msgspec.structs import replace
+
+from samebits.book import parts, results
 from samebits.book.book import Book, Source
 from samebits.book.pins import Pin
 from samebits.errors import InputError
 from samebits.formats.pictures import Picture
 from samebits.installation import digest
+from samebits.models import subjects
+from samebits.models.runs import Run
+from samebits.models.subjects import Subject
+from samebits.models.sweep_runs import NO_REPEAT
+from samebits.models.sweeps import Swept
 from samebits.render.figure import Shot, at_poster
 from samebits.render.flashing_kernels import FlashMeter
 from samebits.tilings.fingerprint import fingerprint
 from samebits.world.backends import Hardware
 from samebits.world.claims import false_by_running
-from samebits.world.scene import Scene
-from samebits.world.simulation import Simulation, panel_worlds
+from samebits.world.scene import Record
+from samebits.world.simulation import Simulation
 from samebits.world.sources import config_text
 
 _CHECKPOINTS = 4
@@ -21,7 +28,7 @@ _CHECKPOINTS = 4
 def render_source(book: Book, source: Source) -> None:
     """Render a scene. A bad one is recorded as such, so that the check reports it with the rest."""
     try:
-        result, pictures = _rendered(source)
+        result, pictures = rendered(book, source)
     except InputError as error:
         results.store(book, source, results.Refusal(str(error)), {})
     else:
@@ -40,48 +47,80 @@ def check_claims(book: Book, source: Source) -> None:
     results.store_claims(book, source, false)
 
 
-def _replayed(scene: Scene, backend: str) -> tuple[Simulation, dict[int, str]]:
-    world = Simulation(scene, Hardware.named(backend))
-    states = {world.state.generation: world.state.hash}
+def _replayed(book: Book, source: Source) -> tuple[Subject, dict[int, Record]]:
+    scene = source.scene
+    world = subjects.start(scene, Hardware.named(source.backend), source.library)
+    if isinstance(world, Swept):
+        world.take(scene, parts.gathered(book, source))
+        return world, {world.generation: world.record()}
+    records = {world.generation: world.record()}
     for part in range(_CHECKPOINTS):
         if steps := (scene.steps + part) // _CHECKPOINTS:
             world.step(steps)
-            states[world.state.generation] = world.state.hash
+            records[world.generation] = world.record()
     world.scene = scene
-    return world, states
+    if isinstance(world, Run):
+        (again := world.another(scene)).replay(scene)
+        if again.hash != records[world.generation].hash:
+            raise InputError(NO_REPEAT)
+    return world, records
 
 
-def _rendered(source: Source) -> tuple[results.Result, dict[str, Picture]]:
+def rendered(book: Book, source: Source) -> tuple[results.Result, dict[str, Picture]]:
     figure, animation = source.scene.figure, source.scene.figure.animation
-    world, states = _replayed(source.scene, source.backend)
+    world, records = _replayed(book, source)
     pictures, meter = {}, FlashMeter()
     for kind in ("webp", *animation.also) if animation else ():
         shot = Shot(world, kind)
         pictures[kind] = shot.encode(meter.watch) if kind == "webp" else shot.encode()
-        states[shot.world.state.generation] = shot.world.state.hash
+        records[shot.world.generation] = shot.world.record()
     poster = at_poster(world)
     for kind in ("png", "svg") if figure.svg else ("png",):
         pictures[kind] = (shot := Shot(poster, kind)).encode()
-    state, panels = world.state, [own.state for _, own in panel_worlds(world)]
-    scenes = [source.scene, *(own for _, own in source.scene.panels)]
-    shapes = dict.fromkeys((s.tiling.family, s.tiling.options) for s in scenes if s.tiling)
-    pin = Pin(
-        format=1,
-        kind="data" if figure.plot else "pixels",
-        config=source.config,
-        scene=config_text(source.scene),
-        geometry=digest(*(part for shape in shapes for part in fingerprint(*shape))),
-        panels=[each.hash for each in panels],
-        data=shot.data_hash,
-        frames=pictures["webp"].pixels_hash if animation else None,
-        states={str(generation): hashed for generation, hashed in states.items()},
-        pictures={} if figure.plot else {kind: p.hash for kind, p in sorted(pictures.items())},
-    )
-    numbers = results.Numbers(
-        state.generation,
-        state.population,
-        state.grid.count,
-        states[state.generation],
-        state.cells_hash,
-    )
+    pin = _pin(source, world, records, shot, pictures)
+    numbers = _numbers(world, records[world.generation])
     return results.Result(pin, numbers, shot.size, bool(animation) and meter.flashes()), pictures
+
+
+def _pin(
+    source: Source,
+    world: Subject,
+    records: dict[int, Record],
+    still: Shot,
+    pictures: dict[str, Picture],
+) -> Pin:
+    scene, outcome = source.scene, records[world.generation].outcome
+    models = {name: int(m["version"]) for name, m in outcome.models.items()} if outcome else {}
+    pin = Pin(
+        format=1, kind="tolerance", config=source.config, scene=config_text(scene), models=models
+    )
+    if (within := subjects.tolerances(world)) is not None:
+        values = still.values()
+        for record in records.values():
+            for name, value in record.outcome.measures.items() if record.outcome else ():
+                values.setdefault(name, []).append(value)
+        return replace(pin, tolerances=within, values=values)
+    scenes = [scene, *(own for _, own in scene.panels)]
+    shapes = dict.fromkeys((s.tiling.family, s.tiling.options) for s in scenes if s.tiling)
+    geometry = [part for shape in shapes for part in fingerprint(*shape)]
+    return replace(
+        pin,
+        kind="data" if scene.figure.plot else "pixels",
+        geometry=digest(*geometry) if geometry else "",
+        panels=[own.hash for _, own in subjects.panel_subjects(world)],
+        data=still.data_hash,
+        frames=pictures["webp"].pixels_hash if "webp" in pictures else None,
+        states={str(generation): record.hash for generation, record in records.items()},
+        pictures={} if scene.figure.plot else {k: p.hash for k, p in sorted(pictures.items())},
+    )
+
+
+def _numbers(world: Subject, end: Record) -> results.Numbers:
+    numbers = results.Numbers(end.generation, end.hash, end.cells_hash)
+    if isinstance(world, Simulation):
+        return replace(numbers, population=world.state.population, cells=world.state.grid.count)
+    assert end.outcome is not None
+    sealed = end.outcome.decisions == "sealed"
+    return replace(
+        numbers, log_hash=end.outcome.log_hash, measures=end.outcome.measures, sealed=sealed
+    )

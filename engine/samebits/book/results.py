@@ -11,16 +11,20 @@ import msgspec
 from samebits import files
 from samebits.book.book import Book, Source
 from samebits.book.pins import Pin
+from samebits.world.scene_models import Measures
 
 
 class Numbers(msgspec.Struct, frozen=True):
     """Of the world where the commands end."""
 
     generation: int
-    population: int
-    cells: int
     hash: str
     cells_hash: str
+    population: int | None = None
+    cells: int | None = None
+    log_hash: str | None = None
+    measures: Measures = {}
+    sealed: bool = False
 
 
 class Result(msgspec.Struct, frozen=True):
@@ -84,7 +88,7 @@ def matching(book: Book, figure: str, pin: Pin, preferred: Collection[str] = ())
     """The description of some render that is what this pin stands for."""
     paths = book.renders(figure).glob(f"{glob.escape(pin.config[:20])}-*.json")
     for path in sorted(paths, key=lambda path: path.stem not in preferred):
-        if isinstance(found := _whole(path), Result) and found.pin == pin:
+        if isinstance(found := _whole(path), Result) and pin.stands_for(found.pin):
             return path
     return None
 
@@ -96,7 +100,8 @@ def why_missing(book: Book, source: Source) -> str:
         return "it has not been rendered here before"
     if book.root / source.result_path in others:
         return "its cached render is damaged, or was asked for again"
-    parts = ("the scene", "the engine's source", "a library's version", "the processor or back end")
+    code = "the model or the engine's source" if source.scene.model else "the engine's source"
+    parts = ("the scene", code, "a library's version", "the processor or back end")
     keys = zip(parts, others[-1].stem.split("-"), source.key.split("-"), strict=False)
     return " and ".join(part for part, was, now in keys if was != now) + " changed"
 

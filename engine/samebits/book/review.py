@@ -34,7 +34,7 @@ def review(book: Book, against: str | None) -> tuple[str, int]:
     """The page, and how many figures are on it. `against` is a commit whose pins count as old."""
     commit = history.commit_of(book, against) if against else None
     try:
-        gate.pass_gate()
+        gate.pass_gate(book)
         warning = None
     except MismatchError as error:  # what such an engine draws is just what needs looking at
         warning = str(error)
@@ -57,7 +57,7 @@ def _old_pin(book: Book, figure: str, commit: str | None) -> Pin | None:
 
 def _change(book: Book, verdict: checking.Verdict, commit: str | None) -> Change | None:
     pin, notes = _old_pin(book, verdict.id, commit), verdict.faults
-    if commit and verdict.result and pin != verdict.result.pin:
+    if commit and verdict.result and not (pin and pin.stands_for(verdict.result.pin)):
         moved = drift(pin, verdict.result.pin) if pin else None
         notes = list(dict.fromkeys([moved.text if moved else "it is new", *notes]))
     if not notes:

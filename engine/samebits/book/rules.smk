@@ -7,11 +7,11 @@ into it, and the check has no output, so that it always runs.
 from pathlib import Path
 
 from samebits.book import jobs
-from samebits.book.book import CLAIMS, ID, RESULT, WORK
-from samebits.book.gate import gate_key
+from samebits.book.book import CLAIMS, ID, PART, RESULT
+from samebits.book.gate import stamp_path
 
 BOOK = jobs.open_book(Path.cwd(), config)
-GATE = f"{WORK}/gate/{gate_key()}"
+GATE = stamp_path(BOOK)
 
 
 onstart:
@@ -53,6 +53,7 @@ rule render:
     """Render one scene into the cache."""
     input:
         gate_unless_done(RESULT),
+        lambda wildcards: jobs.parts_unless_done(BOOK, RESULT.format(**wildcards), wildcards.id),
     output:
         RESULT,
     wildcard_constraints:
@@ -75,12 +76,21 @@ use rule render as claims with:
         "check the claims of {wildcards.id}: they, the scene or the engine changed"
 
 
+use rule render as part with:
+    input:
+        gate_unless_done(PART),
+    output:
+        PART,
+    message:
+        "run part {wildcards.part} of the sweep {wildcards.id}"
+
+
 rule gate:
-    """Check the engine against its geometry, dynamics and semantics pins."""
+    """Check the engine against its geometry, dynamics and semantics pins, and models against their locks."""
     localrule: True
     output:
         GATE,
     message:
         "gate: this engine has not been checked against these pins here"
     run:
-        jobs.run_gate(output[0])
+        jobs.run_gate(BOOK, output[0])

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from samebits.book import checking, gate, publishing, results
-from samebits.book.book import SCENES, Book
+from samebits.book.book import Book
 from samebits.errors import MismatchError
+from samebits.models.library import SCENES
 
 
 class Shelf:
@@ -15,7 +16,7 @@ class Shelf:
     def __init__(self, book: Book, drafts: bool, say: Callable[[str], object]) -> None:
         self.book, self.drafts = book, drafts
         try:
-            gate.pass_gate()
+            gate.pass_gate(book)
         except MismatchError as error:
             if not drafts:
                 raise

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from samebits.cli import doctor, init, listings, pins, run, verify
+from samebits.cli import audit, doctor, init, listings, pins, run, serve, sweep, verify
 from samebits.cli.reporting import complain
 from samebits.errors import InputError, MismatchError
 from samebits.version import VERSION
@@ -25,7 +25,7 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(VERSION, prog_name="samebits")
 def main() -> None:
-    """Cellular automata and figures that are the same, bit for bit, everywhere.
+    """Cellular automata, simulations and figures that are the same, bit for bit, everywhere.
 
     Exit status: 0 fine, 1 a hash or claim does not hold, 2 bad input.
     """
@@ -36,6 +36,9 @@ for _command in (
     verify.verify,
     init.init,
     pins.pins,
+    audit.audit,
+    sweep.sweep,
+    serve.serve,
     listings.tilings,
     listings.rules,
     listings.presets,

@@ -32,7 +32,7 @@ def _pins() -> dict[str, str]:
     from samebits.book.book import Book
 
     try:
-        gate.pass_gate()
+        gate.check_engine()
     except MismatchError as error:
         return {"engine": f"failed: {error}"}
     found = {"engine": f"all {len(engine_pins.read()):,} match"}

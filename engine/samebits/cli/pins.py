@@ -17,7 +17,7 @@ def check() -> None:
     from samebits.book.book import Book
 
     book = Book.around(Path.cwd())
-    gate.pass_gate(afresh=True)
+    gate.pass_gate(book, afresh=True)
     verdicts = checking.judge(book, say=lambda line: click.echo(line, err=True))
     checking.insist(verdicts)
     click.echo(f"The engine and {len(verdicts)} figures match their pins.")
@@ -63,6 +63,18 @@ def review(output: Path | None, against: str | None) -> None:
     page, count = review.review(book, against)
     files.write(output := output or book.root / WORK / "review.html", page.encode())
     click.echo(f"{count} changed: {output}")
+
+
+@pins.command()
+@click.argument("names", metavar="MODEL...", nargs=-1, required=True)
+def lock(names: tuple[str, ...]) -> None:
+    """Record the SHA-256 of each file of a model. The gate and the grader then insist on them."""
+    from samebits.models import locks
+    from samebits.models.library import Library
+
+    library = Library.for_file()
+    for name in names:
+        click.echo(f"locked {name}: {locks.write(library, name)}")
 
 
 @pins.command()

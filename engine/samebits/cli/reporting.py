@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, redirect_stdout
 
 import click
 
@@ -22,6 +22,11 @@ def complain(error: BaseException) -> int:
         message = "there is not enough memory for this world or picture"
     click.echo(f"samebits: {message}", err=True)
     return 1 if isinstance(error, MismatchError) else 2
+
+
+def quiet_models() -> AbstractContextManager[object]:
+    """What a model prints goes to standard error, so that the result stays readable."""
+    return redirect_stdout(sys.stderr)
 
 
 @contextmanager

@@ -26,7 +26,7 @@ def verify(context: click.Context, paths: tuple[Path, ...]) -> None:
     for path in paths:
         try:
             scene = read_scene(path)
-            with progress(scene.steps + scene.shown_steps) as advance:
+            with progress(scene.total_steps + scene.shown_steps) as advance:
                 record = verifying.verify(path, scene, advance)
             click.echo(f"{path}: ok, generation {record.generation}, hash {record.hash}")
         except (InputError, MismatchError) as error:

@@ -3,13 +3,13 @@
 import numpy as np
 
 from samebits.arrays import Bytes, Integers
-from samebits.jit import kernel, portable
+from samebits.jit import inline, kernel
 
 BASIS = 0xCBF29CE484222325
 PRIME = 0x100000001B3
 
 
-@portable
+@inline
 def fold(state: np.uint64, data: Bytes) -> np.uint64:
     """Carry a hash on over `data`. This is the form for numba code; Python calls `fnv1a`."""
     for i in range(data.size):

@@ -7,8 +7,10 @@ outside a function's domain give what C99 gives.
 
 import math
 
+import numpy as np
+
 from samebits.exact.pairs import Pair, quotient, two_product, two_sum
-from samebits.jit import portable
+from samebits.jit import compiled_form_of, inline
 
 TRIG_LIMIT = 1e6
 
@@ -37,7 +39,7 @@ _COS = tuple((-1) ** (n // 2) / math.factorial(n) for n in range(18, 2, -2))
 _ATAN = tuple((-1) ** (n // 2) / n for n in range(19, 1, -2))
 
 
-@portable
+@inline
 def _polynomial(coefficients: tuple[float, ...], x: float) -> float:
     total = 0.0
     for coefficient in coefficients:
@@ -45,14 +47,37 @@ def _polynomial(coefficients: tuple[float, ...], x: float) -> float:
     return total
 
 
-@portable
+def _power_of_two(exponent: int) -> float:
+    return math.ldexp(1.0, exponent)
+
+
+def _frexp(x: float) -> tuple[float, int]:
+    return math.frexp(x)
+
+
+# A call to the C library would keep a loop from being vectorised.
+@compiled_form_of(_power_of_two)
+def _power_by_bits(exponent: int) -> float:
+    return np.int64((exponent + 1023) << 52).view(np.float64)
+
+
+@compiled_form_of(_frexp)
+def _frexp_by_bits(x: float) -> tuple[float, int]:
+    subnormal = x < 2.2250738585072014e-308
+    bits = np.float64(x * 18014398509481984.0 if subnormal else x).view(np.int64)
+    exponent = int(bits >> 52) - (1076 if subnormal else 1022)
+    mantissa = np.int64(bits & ((1 << 52) - 1) | (1022 << 52)).view(np.float64)
+    return (mantissa, exponent) if x > 0.0 else (0.0, 0)
+
+
+@inline
 def _scaled(x: float, exponent: int) -> float:
     # C libraries disagree on how ldexp rounds a subnormal, so it only makes exact powers of two.
-    half = exponent // 2
-    return x * math.ldexp(1.0, half) * math.ldexp(1.0, exponent - half)
+    half = exponent >> 1
+    return x * _power_of_two(half) * _power_of_two(exponent - half)
 
 
-@portable
+@inline
 def _exp(high: float, low: float) -> float:
     if high > 710.0:
         return math.inf
@@ -63,16 +88,16 @@ def _exp(high: float, low: float) -> float:
     return _scaled(1.0 + (r + (tail + r * r * _polynomial(_EXP, r))), k)
 
 
-@portable
+@inline
 def exp(x: float) -> float:
     """e to the power x."""
     return math.nan if math.isnan(x) else _exp(float(x), 0.0)
 
 
-@portable
+@inline
 def _log(x: float) -> Pair:
     """2 atanh((m - 1) / (m + 1)) + k ln 2, with the 64 good bits that pow needs."""
-    m, k = math.frexp(x)
+    m, k = _frexp(x)
     if m < 0.7071067811865476:
         m, k = m + m, k - 1
     above, above_low = two_sum(m, 1.0)
@@ -87,7 +112,7 @@ def _log(x: float) -> Pair:
     return two_sum(high, low + (series_low + third_low + rest + k * _LN2[1]))
 
 
-@portable
+@inline
 def log(x: float) -> float:
     """The natural logarithm."""
     if 0.0 < x < math.inf:
@@ -97,45 +122,49 @@ def log(x: float) -> float:
     return math.inf if x > 0.0 else math.nan
 
 
-@portable
+@inline
 def _positive_pow(x: float, y: float) -> float:
     if x == 1.0:
         return 1.0
-    if x == 0.0 or x == math.inf or abs(y) > 1e19:
+    if not ((x > 0.0) & (x < math.inf) & (abs(y) <= 1e19)):
         return math.inf if (x > 1.0) == (y > 0.0) else 0.0
     high, low = _log(x)
     product, lost = two_product(y, high)
     return _exp(product, lost + y * low)
 
 
-@portable
+@inline
 def pow(x: float, y: float) -> float:
     """x to the power y."""
-    if y == 0.0 or x == 1.0:
-        return 1.0
-    if math.isnan(x) or math.isnan(y):
-        return math.nan
     small = abs(y) < 9007199254740992.0  # from 2^53 on, every float is an even integer
-    if -math.inf < x < 0.0 and small and math.floor(y) != y:
-        return math.nan
+    whole = math.floor(y if small else 0.0)
+    fractional = small & (whole != y)
     size = _positive_pow(abs(float(x)), float(y))
-    odd = small and math.floor(y) == y and math.floor(y) % 2 == 1
-    return math.copysign(size, float(x)) if odd else size
+    size = math.copysign(size, float(x)) if (whole & 1 == 1) & (not fractional) else size
+    undefined = math.isnan(x) | math.isnan(y) | ((x > -math.inf) & (x < 0.0) & fractional)
+    return 1.0 if (y == 0.0) | (x == 1.0) else math.nan if undefined else size
 
 
-@portable
-def _sine(x: float, quarter_turns: int) -> float:
+@inline
+def check_angle(x: float) -> None:
+    if TRIG_LIMIT < abs(x) < math.inf:
+        raise ValueError("portable sin and cos need an argument between -1e6 and 1e6")
+
+
+@inline
+def turned_sine(x: float, quarter_turns: int) -> float:
+    """The sine of an angle that has been checked, and so many quarter turns."""
     if not math.isfinite(x):
         return math.nan
-    if abs(x) > TRIG_LIMIT:
-        raise ValueError("portable sin and cos need an argument between -1e6 and 1e6")
+    if x == 0.0 and quarter_turns == 0:
+        return x
     k = math.floor(x * 0.6366197723675814 + 0.5)
     first, first_low = two_sum(x - k * _QUARTER[0], -k * _QUARTER[1])
     second, second_low = two_sum(first, -k * _QUARTER[2])
     r, tail = two_sum(second, (first_low + second_low) - k * _QUARTER[3])
     square = r * r
-    quadrant = (k + quarter_turns) % 4
-    if quadrant % 2 == 0:
+    quadrant = (k + quarter_turns) & 3
+    if quadrant & 1 == 0:
         value = r + (r * square * _polynomial(_SIN, square) + tail * (1.0 - 0.5 * square))
     else:
         lead, lost = two_sum(1.0, -0.5 * square)
@@ -143,62 +172,73 @@ def _sine(x: float, quarter_turns: int) -> float:
     return value if quadrant < 2 else -value
 
 
-@portable
+@inline
 def sin(x: float) -> float:
     """The sine of x radians."""
-    return float(x) if x == 0.0 else _sine(float(x), 0)
+    check_angle(x)
+    return turned_sine(float(x), 0)
 
 
-@portable
+@inline
 def cos(x: float) -> float:
     """The cosine of x radians."""
-    return _sine(float(x), 1)
+    check_angle(x)
+    return turned_sine(float(x), 1)
 
 
-@portable
+@inline
+def _known_angle(eighths: int) -> Pair:
+    # A lookup would keep a loop from being vectorised.
+    a, b, c, d, e, f, g, h, i = _ATAN_EIGHTHS
+    low = (a if eighths == 0 else b) if eighths < 2 else (c if eighths == 2 else d)
+    high = (e if eighths == 4 else f) if eighths < 6 else (g if eighths == 6 else h)
+    return i if eighths == 8 else low if eighths < 4 else high
+
+
+@inline
 def _octant_angle(small: float, large: float) -> Pair:
     """atan(small / large), for 0 <= small <= large."""
-    if small == math.inf:
-        return _ATAN_EIGHTHS[8]
-    if small == 0.0 or small / large < 1e-9:
-        return (0.0 if small == 0.0 else small / large), 0.0
-    mantissa, exponent = math.frexp(large)
+    plain = 0.0 if small == 0.0 else small / large
+    usual = (plain >= 1e-9) & (small < math.inf)
+    # Any other case is worked out for a stand-in, so that a loop has no branch and is vectorised.
+    unusual = _ATAN_EIGHTHS[8] if small == math.inf else (plain, 0.0)
+    small, large = (small, large) if usual else (1.0, 1.0)
+    mantissa, exponent = _frexp(large)
     ratio, ratio_low = quotient(_scaled(small, -exponent), mantissa, 0.0)
     eighths = math.floor(8.0 * ratio)
     known = eighths / 8.0
     t = (ratio - known) / (1.0 + ratio * known)
-    base, base_low = _ATAN_EIGHTHS[eighths]
+    base, base_low = _known_angle(eighths)
     high, low = two_sum(base, t)
     rest = t * t * t * _polynomial(_ATAN, t * t) + ratio_low / (1.0 + ratio * ratio)
-    return high, low + base_low + rest
+    return (high, low + base_low + rest) if usual else unusual
 
 
-@portable
+@inline
 def atan2(y: float, x: float) -> float:
     """The angle of the point (x, y), from -pi to pi."""
-    if math.isnan(x) or math.isnan(y):
-        return math.nan
     across, up = abs(float(x)), abs(float(y))
     high, low = _octant_angle(min(across, up), max(across, up))
     side = math.copysign(1.0, float(x))
     quarters, sign = (1.0, -side) if up > across else (1.0 - side, side)
     total, lost = two_sum(quarters * _HALF_PI[0], sign * high)
-    return math.copysign(total + (lost + (quarters * _HALF_PI[1] + sign * low)), float(y))
+    angle = math.copysign(total + (lost + (quarters * _HALF_PI[1] + sign * low)), float(y))
+    return math.nan if math.isnan(x) | math.isnan(y) else angle
 
 
-@portable
+@inline
 def atan(x: float) -> float:
     """The angle whose tangent is x."""
     return atan2(x, 1.0)
 
 
-@portable
+@inline
 def hypot(x: float, y: float) -> float:
     """The length of the vector (x, y), with no overflow or underflow on the way."""
     if math.isinf(x) or math.isinf(y):
         return math.inf
     if math.isnan(x) or math.isnan(y):
         return math.nan
-    exponent = math.frexp(max(abs(float(x)), abs(float(y))))[1]
+    exponent = _frexp(max(abs(float(x)), abs(float(y))))[1]
     a, b = _scaled(float(x), -exponent), _scaled(float(y), -exponent)
     return _scaled(math.sqrt(a * a + b * b), exponent)

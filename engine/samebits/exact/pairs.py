@@ -1,11 +1,11 @@
 """Sums and products together with their rounding errors (Knuth; Dekker, 1971)."""
 
-from samebits.jit import portable
+from samebits.jit import inline
 
 Pair = tuple[float, float]
 
 
-@portable
+@inline
 def two_sum(a: float, b: float) -> Pair:
     """The rounded sum and what it lacks."""
     total = a + b
@@ -13,14 +13,14 @@ def two_sum(a: float, b: float) -> Pair:
     return total, (a - (total - b_part)) + (b - b_part)
 
 
-@portable
+@inline
 def _halves(a: float) -> Pair:
     spread = 134217729.0 * a  # 2^27 + 1
     high = spread - (spread - a)
     return high, a - high
 
 
-@portable
+@inline
 def two_product(a: float, b: float) -> Pair:
     """The rounded product and what it lacks, for factors below 2^995."""
     product = a * b
@@ -29,7 +29,7 @@ def two_product(a: float, b: float) -> Pair:
     return product, ((a_high * b_high - product) + a_high * b_low + a_low * b_high) + a_low * b_low
 
 
-@portable
+@inline
 def quotient(a: float, b: float, b_low: float) -> Pair:
     """a / (b + b_low), to about twice the working precision."""
     high = a / b

@@ -7,10 +7,10 @@ from fractions import Fraction
 import numpy as np
 
 from samebits.arrays import Bytes, Words32
-from samebits.jit import kernel, portable
+from samebits.jit import inline, kernel
 
 
-@portable
+@inline
 def draw(key: int, index: int) -> np.uint64:
     """Output number `index`, from 0, of SplitMix64 started in state `key`."""
     # The ufuncs wrap round in silence, where numpy's scalar operators would warn.
@@ -38,7 +38,7 @@ def _choose(key: int, count: int, out: Words32) -> None:
         out[i] = choice(key, i, count)
 
 
-@portable
+@inline
 def choice(key: int, index: int, count: int) -> int:
     """A number below `count`, from the top 32 bits of a draw."""
     return int(np.int64((draw(key, index) >> np.uint64(32)) * np.uint64(count) >> np.uint64(32)))

@@ -8,10 +8,13 @@ from msgspec.structs import replace
 from samebits.errors import InputError
 from samebits.formats import pictures, svg
 from samebits.formats.timeline import Frame
-from samebits.render import plots, vectors
+from samebits.models import subjects
+from samebits.models.subjects import Subject
+from samebits.models.sweeps import Swept
+from samebits.render import plots, series, vectors
 from samebits.render.stage import Stage
 from samebits.world.scene import Animation
-from samebits.world.simulation import Progress, Simulation
+from samebits.world.simulation import Progress
 from samebits.world.sources import STILL_KINDS, to_json, wordless
 
 MAX_ANIMATION_PIXELS = 1 << 30
@@ -24,13 +27,14 @@ class Shot:
     Making one refuses what cannot be drawn, before any long work.
     """
 
-    def __init__(self, world: Simulation, kind: str) -> None:
+    def __init__(self, world: Subject, kind: str) -> None:
         figure = world.scene.figure
         animation = None if kind in STILL_KINDS else figure.animation or Animation()
         figure = replace(figure, animation=animation, smooth=figure.smooth and kind != "gif")
         self.kind, self.world = kind, world.fork()
         self.world.scene = self._scene = wordless(replace(world.scene, figure=figure))
-        self._stage = None if figure.plot else Stage(self.world, figure)
+        own = self.world
+        self._stage = None if figure.plot or isinstance(own, Swept) else Stage(own, figure)
         self.size = self._stage.size if self._stage else plots.size_of(self._scene)
         if animation:
             self._check_animation(animation)
@@ -53,18 +57,25 @@ class Shot:
             )
 
     @cached_property
-    def _lines(self) -> list[plots.Line]:
-        return plots.measure(self._scene, self.world.hardware)
+    def _chart(self) -> series.Chart:
+        return series.chart_of(self.world)
+
+    def values(self) -> dict[str, list[float]]:
+        """The numbers that stand for what it shows now, where pixels and hashes cannot."""
+        if self._stage is None:
+            return self._chart.values()
+        worlds = enumerate(place.painter.world for place in self._stage.places)
+        return {f"{name}.{i}": [n] for i, own in worlds for name, n in own.measures.items()}
 
     @property
     def data_hash(self) -> str | None:
         """The hash of a plot's numbers."""
-        return None if self._stage else plots.data_hash(self._lines)
+        return None if self._stage else self._chart.data_hash()
 
     def frames(self, progress: Progress | None = None) -> Iterator[Frame]:
         """The frames, once: `self.world` steps as they are taken."""
         if self._stage is None:
-            yield Frame(plots.as_pixels(self._lines, self._scene.figure, self.size))
+            yield Frame(plots.as_pixels(self._chart, self._scene.figure, self.size))
             return
         animation = self._scene.figure.animation or Animation(frames=1)
         for index in range(animation.frames):
@@ -73,14 +84,15 @@ class Shot:
 
     def vectors(self) -> str:
         if self._stage is None:
-            return plots.as_svg(self._lines, self._scene.figure, self.size)
+            return plots.as_svg(self._chart, self._scene.figure, self.size)
         return vectors.as_svg(self._stage)
 
     def encode(
         self, watch: Callable[[Iterable[Frame]], Iterable[Frame]] = iter
     ) -> pictures.Picture:
         """The file. Its frames pass through `watch`."""
-        record = replace(self.world.record(), data=self.data_hash)
+        values = None if subjects.tolerances(self.world) is None else self.values()
+        record = replace(self.world.record(), data=self.data_hash, values=values)
 
         def describe(digest: str) -> str:
             return to_json(replace(self._scene, record=replace(record, picture=digest)))
@@ -92,7 +104,7 @@ class Shot:
         )
 
 
-def at_poster(world: Simulation) -> Simulation:
+def at_poster(world: Subject) -> Subject:
     """A copy of the world, at the frame that stands for its animation."""
     later, animation = world.fork(), world.scene.figure.animation
     later.step(animation.poster * animation.every if animation else 0)

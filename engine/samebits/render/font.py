@@ -73,6 +73,14 @@ _DOTS = np.array([dot == "#" for dot in "".join(_SHEET.split())], np.uint8)
 _GLYPHS = _DOTS.reshape(-1, HEIGHT, 16, 5).swapaxes(1, 2).reshape(-1, HEIGHT, 5)
 
 
+def write(pixels: Bytes, text: str, middle: int, top: int, scale: int, colour: int) -> None:
+    """Set the pixels of a line of text. At the sides, it is squeezed into the picture."""
+    left = middle - (len(text) * ADVANCE - 1) * scale // 2
+    y, x = (np.argwhere(lettering(text, scale)) + np.array([top, left])).T
+    inside = (y >= 0) & (y < pixels.shape[0])
+    pixels[y[inside], np.clip(x[inside], 0, pixels.shape[1] - 1), :3] = tuple(colour.to_bytes(3))
+
+
 def lettering(text: str, scale: int) -> Bytes:
     """1 where there is ink, for printable ASCII: shape (height, width)."""
     glyphs = np.pad(_GLYPHS[[ord(letter) - 32 for letter in text]], ((0, 0), (0, 0), (0, 1)))

@@ -9,7 +9,7 @@ from samebits.arrays import Bytes, Ints
 from samebits.render.framing import Framing
 from samebits.render.marks import Mark, ants, highlights
 from samebits.render.palettes import Palette, mix, palette_of
-from samebits.render.view import View
+from samebits.render.view import View, overlay
 from samebits.rules.family import Look
 from samebits.rules.forms import FULL
 from samebits.tilings.land import kinds, orientations, tile_of
@@ -53,6 +53,7 @@ class Painter:
 
     def __init__(self, world: Simulation, figure: Figure, framing: Framing) -> None:
         self.world, self.framing, self._figure = world, framing, figure
+        self.size = framing.width, framing.height
         self.palette = palette = palette_of(figure)
         self._highlights = highlights(framing, figure)
         self._shades: list[Ints] = []
@@ -140,6 +141,5 @@ class Painter:
     def draw(self) -> Bytes:
         """RGBA pixels, of shape (height, width, 4)."""
         pixels = self._view.draw(self.shade, self.colours, self.palette.background)
-        for mark in self.marks():
-            self._view.overlay(pixels, mark)
+        overlay(pixels, self.marks(), self._figure.smooth)
         return pixels

@@ -1,55 +1,28 @@
-"""Plots of population over time. matplotlib draws them, so their numbers are pinned, not pixels."""
+"""Plots. matplotlib draws them, so their numbers are pinned, not their pixels."""
 
-import hashlib
 import io
-import json
 import threading
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
 from samebits.arrays import Bytes
 from samebits.errors import InputError
+from samebits.render import series
 from samebits.render.framing import USUAL_SIDE, check_size
 from samebits.render.palettes import palette_of
-from samebits.render.stage import filled
-from samebits.world.backends import Hardware
+from samebits.render.series import Chart, Line
 from samebits.world.scene import Figure, Scene
-from samebits.world.simulation import Simulation
 
-MAX_POINTS = 1_000_000
-MAX_LABELS = 16
-_LONGEST_LABEL = 40
 _SMALLEST = 200
 _DASHES = ("-", "--", "-.", ":")
+_MOST_DOTS = 40
 _SETTINGS = threading.Lock()  # matplotlib's are global
-
-
-class Line(NamedTuple):
-    label: str
-    generations: list[int]
-    populations: list[int]
-
-
-def _scenes(scene: Scene) -> list[tuple[str, Scene]]:
-    return scene.panels or [("", scene)]
 
 
 def size_of(scene: Scene) -> tuple[int, int]:
     """Width and height in pixels, or a refusal of the plot."""
-    assert scene.figure.plot is not None
-    points = sum(own.steps // scene.figure.plot.every for _, own in _scenes(scene))
-    if points > MAX_POINTS:
-        raise InputError(f"figure.plot: it has at most {MAX_POINTS:,} points. Raise `every`")
-    if not any(own.steps for _, own in _scenes(scene)):
-        raise InputError(
-            "figure.plot: it shows the generations that are run, so it needs a command"
-        )
-    labels = [label for label, _ in scene.panels if label]
-    if len(labels) > MAX_LABELS or any(len(label) > _LONGEST_LABEL for label in labels):
-        raise InputError(
-            f"figure.plot: it takes {MAX_LABELS} labels of up to {_LONGEST_LABEL} characters"
-        )
+    series.check(scene)
     width = scene.figure.width or USUAL_SIDE
     if width < _SMALLEST:
         raise InputError(f"figure.width: a plot needs at least {_SMALLEST} pixels")
@@ -57,34 +30,17 @@ def size_of(scene: Scene) -> tuple[int, int]:
     return width, width // 2
 
 
-def measure(scene: Scene, hardware: Hardware) -> list[Line]:
-    assert scene.figure.plot is not None
-    lines, every = [], scene.figure.plot.every
-    for label, own in _scenes(scene):
-        world, generations, populations = Simulation(own, hardware), [], []
-        for steps in (*range(0, own.steps, every), own.steps):
-            world.step(own.generation + steps - world.state.generation)
-            generations.append(world.state.generation)
-            populations.append(world.state.population)
-        lines.append(Line(filled(label, world), generations, populations))
-    return lines
+def as_pixels(chart: Chart, figure: Figure, size: tuple[int, int]) -> Bytes:
+    return np.frombuffer(_drawn(chart, figure, size, "rgba"), np.uint8).reshape(size[1], -1, 4)
 
 
-def data_hash(lines: list[Line]) -> str:
-    return hashlib.sha256(json.dumps(lines, separators=(",", ":")).encode()).hexdigest()
+def as_svg(chart: Chart, figure: Figure, size: tuple[int, int]) -> str:
+    return _drawn(chart, figure, size, "svg").decode()
 
 
-def as_pixels(lines: list[Line], figure: Figure, size: tuple[int, int]) -> Bytes:
-    return np.frombuffer(_drawn(lines, figure, size, "rgba"), np.uint8).reshape(size[1], -1, 4)
-
-
-def as_svg(lines: list[Line], figure: Figure, size: tuple[int, int]) -> str:
-    return _drawn(lines, figure, size, "svg").decode()
-
-
-def _drawn(lines: list[Line], figure: Figure, size: tuple[int, int], kind: str) -> bytes:
+def _drawn(chart: Chart, figure: Figure, size: tuple[int, int], kind: str) -> bytes:
     import matplotlib.figure
-    from matplotlib import style, ticker
+    from matplotlib import style
 
     palette = palette_of(figure)
     paper, ink = f"#{palette.background:06x}", f"#{palette.text:06x}"
@@ -100,20 +56,43 @@ def _drawn(lines: list[Line], figure: Figure, size: tuple[int, int], kind: str) 
         dpi = size[0] / 7.5
         inches = (size[0] + 0.01) / dpi, (size[1] + 0.01) / dpi
         plot = matplotlib.figure.Figure(inches, dpi, layout="constrained")
-        axes = plot.add_subplot(xlabel="Generation", ylabel="Population", xmargin=0)
-        drawn = []
-        for i, line in enumerate(lines):
+        axes, drawn = plot.add_subplot(xlabel=chart.x_label, ylabel=chart.y_label), []
+        for i, line in enumerate(chart.lines):
             dashes, number = divmod(i, len(palette.inks))
             look = {"color": f"#{palette.inks[number]:06x}", "linestyle": _DASHES[dashes % 4]}
-            drawn += axes.plot(line.generations, line.populations, linewidth=1.2)
-            drawn[-1].set(**look)
-        axes.set_ylim(bottom=0)
-        for axis in (axes.xaxis, axes.yaxis):
-            axis.set_major_locator(ticker.MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
-            axis.set_major_formatter("{x:,.0f}")
-        if any(line.label for line in lines):
-            labels = [line.label for line in lines]
+            drawn.append(_line(axes, chart, line, look, (i + 0.5) / len(chart.lines) - 0.5))
+        _scales(axes, chart)
+        if any(line.label for line in chart.lines):
+            labels = [line.label for line in chart.lines]
             plot.legend(drawn, labels, loc="outside right upper", frameon=False)
         file = io.BytesIO()
         plot.savefig(file, format=kind, metadata={"Date": None} if kind == "svg" else None)
     return file.getvalue()
+
+
+def _line(axes: Any, chart: Chart, line: Line, look: dict[str, str], aside: float) -> Any:
+    if chart.names:  # there is nothing between one name and the next
+        x = [place + 0.4 * aside for place in line.x]
+        axes.vlines(x[: len(line.low)], line.low, line.high, color=look["color"], linewidth=1.6)
+        return axes.plot(x, line.y, "o", color=look["color"], clip_on=False)[0]
+    if line.low:
+        axes.fill_between(line.x, line.low, line.high, color=look["color"], alpha=0.2, linewidth=0)
+    dots = {"marker": "o", "markersize": 3} if chart.swept and len(line.x) <= _MOST_DOTS else {}
+    return axes.plot(line.x, line.y, linewidth=1.2, clip_on=not dots, **look, **dots)[0]
+
+
+def _scales(axes: Any, chart: Chart) -> None:
+    from matplotlib import ticker
+
+    axes.set_xmargin(0.03 if chart.swept else 0)
+    if all(y >= 0 for line in chart.lines for y in (*line.y, *line.low)):
+        axes.set_ylim(bottom=0)
+    for axis, key in ((axes.xaxis, "x"), (axes.yaxis, "y")):
+        if all(isinstance(n, int) for line in chart.lines for n in getattr(line, key)):
+            axis.set_major_locator(ticker.MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+            axis.set_major_formatter("{x:,.0f}")
+    if chart.names:
+        crowded = sum(map(len, chart.names)) > 70
+        slant = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
+        axes.set_xticks(range(len(chart.names)), chart.names, **slant)
+        axes.set_xlim(-0.5, len(chart.names) - 0.5)

@@ -93,7 +93,7 @@ def _scan(canvas: Canvas, sides: int, cell: int, runs: Ints32, count: int) -> in
                 if cover > 0:
                     run = runs[np.uint64(count)]
                     run[0], run[1] = cell, row * canvas.width + began
-                    run[2] = (pixel - began) << 8 | cover << 4 - 2 * fine
+                    run[2] = (pixel - began) << 8 | min(cover << 4 - 2 * fine, FULL)
                     count += 1
                 canvas.changes[np.uint64(pixel)], cover, began = 0, cover + change, pixel
     return count
@@ -153,10 +153,10 @@ def develop(changes: Words, total: np.uint64, pixels: Words32) -> None:
 
 
 @kernel
-def glaze(runs: Ints32, colour: int, opacity: int, pixels: Bytes) -> None:
-    """Mix a colour into pixels of shape (count, 4), by each run's weight times `opacity` in 16."""
+def glaze(runs: Ints32, paints: Ints, pixels: Bytes) -> None:
+    """Mix into pixels of shape (count, 4) each cell's row of (colour, opacity in 16)."""
     for i in range(len(runs)):
-        part = (runs[i, 2] & 0xFF) * opacity
+        colour, part = paints[runs[i, 0], 0], (runs[i, 2] & 0xFF) * paints[runs[i, 0], 1]
         for pixel in range(runs[i, 1], runs[i, 1] + (runs[i, 2] >> 8)):
             for channel in range(3):
                 mixed = (

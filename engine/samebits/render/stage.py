@@ -1,6 +1,7 @@
 """All that a figure shows: one world, or labelled panels of several in rows."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,13 +9,16 @@ from msgspec.structs import replace
 
 from samebits.arrays import Bytes
 from samebits.errors import InputError, located
+from samebits.models.runs import Run
+from samebits.models.subjects import panel_subjects
 from samebits.render import font
 from samebits.render.framing import USUAL_SIDE, check_size, frame
 from samebits.render.painter import Painter
 from samebits.render.palettes import palette_of
+from samebits.render.sketcher import Sketcher
 from samebits.world import blanks
 from samebits.world.scene import Figure
-from samebits.world.simulation import Progress, Simulation, panel_worlds
+from samebits.world.simulation import Progress, Simulation
 
 _GAP = 12
 _MOST_IN_ONE_ROW = 6
@@ -23,7 +27,7 @@ _MOST_IN_ONE_ROW = 6
 class Place(NamedTuple):
     """A picture's top left corner, and the middle of the top of its label."""
 
-    painter: Painter
+    painter: Painter | Sketcher
     corner: tuple[int, int] = (0, 0)
     label: str = ""
     label_at: tuple[int, int] = (0, 0)
@@ -32,27 +36,31 @@ class Place(NamedTuple):
         return filled(self.label, self.painter.world)
 
 
-def filled(label: str, world: Simulation) -> str:
+def filled(label: str, world: Simulation | Run) -> str:
     if "{" not in label:
         return label
-    state = world.state
-    numbers = {"generation": f"{state.generation:,}", "population": f"{state.population:,}"}
-    return blanks.filled(label, numbers)
+    numbers = {**world.measures, "generation": world.generation}
+    return blanks.filled(label, {name: blanks.worded(value) for name, value in numbers.items()})
+
+
+def _painter(world: Simulation | Run, figure: Figure, room: int) -> Painter | Sketcher:
+    if isinstance(world, Run):
+        return Sketcher(world, figure, room)
+    return Painter(world, figure, frame(world.state.grid, figure, room))
 
 
 class Stage:
-    def __init__(self, world: Simulation, figure: Figure) -> None:
+    def __init__(self, world: Simulation | Run, figure: Figure) -> None:
         palette = palette_of(figure)
         self.background, self.ink = palette.background, palette.text
         self.text_scale, self._alone = 2, not figure.panels
         if self._alone:
-            framing = frame(world.state.grid, figure)
-            self.size = framing.width, framing.height
-            self.places = [Place(Painter(world, figure, framing))]
+            self.places = [Place(_painter(world, figure, USUAL_SIDE))]
+            self.size = self.places[0].painter.size
         else:
-            self._lay_out(panel_worlds(world), figure)
+            self._lay_out(panel_subjects(world), figure)
 
-    def _lay_out(self, worlds: list[tuple[str, Simulation]], figure: Figure) -> None:
+    def _lay_out(self, worlds: Sequence[tuple[str, Simulation | Run]], figure: Figure) -> None:
         count = len(worlds)
         usual = count if count <= _MOST_IN_ONE_ROW else math.isqrt(count - 1) + 1
         columns = min(figure.columns or usual, count)
@@ -64,10 +72,10 @@ class Stage:
             own = world.scene.figure
             own = replace(own, zoom=figure.zoom, smooth=own.smooth and figure.smooth)
             with located(f"figure.panels[{i}]"):
-                painters.append(Painter(world, own, frame(world.state.grid, own, room)))
+                painters.append(_painter(world, own, room))
         labels = [label for label, _ in worlds]
         longest = max(len(filled(*panel)) for panel in worlds) * font.ADVANCE
-        widest = max(painter.framing.width for painter in painters)
+        widest = max(painter.size[0] for painter in painters)
         slot = room if figure.width else max(widest, min(2 * longest, room))
         self.text_scale = 2 if 2 * longest <= slot + _GAP // 2 else 1
         if longest > slot + _GAP // 2:
@@ -80,10 +88,10 @@ class Stage:
         self.places, top = [], _GAP
         for first in range(0, count, columns):
             row = painters[first : first + columns]
-            bottom = top + max(painter.framing.height for painter in row)
+            bottom = top + max(painter.size[1] for painter in row)
             for i, painter in enumerate(row):
                 middle = _GAP + i * (slot + _GAP) + slot // 2
-                corner = middle - painter.framing.width // 2, bottom - painter.framing.height
+                corner = middle - painter.size[0] // 2, bottom - painter.size[1]
                 under = middle, bottom + 3 * self.text_scale
                 self.places.append(Place(painter, corner, labels[first + i], under))
             top = bottom + caption + _GAP
@@ -104,8 +112,5 @@ class Stage:
             picture, (left, top) = place.painter.draw(), place.corner
             pixels[top : top + picture.shape[0], left : left + picture.shape[1]] = picture
             if place.label:
-                dots = np.argwhere(font.lettering(text := place.text(), self.text_scale))
-                left = place.label_at[0] - (len(text) * font.ADVANCE - 1) * self.text_scale // 2
-                y, x = (dots + np.array([place.label_at[1], left])).T
-                pixels[y, np.clip(x, 0, self.size[0] - 1), :3] = tuple(self.ink.to_bytes(3))
+                font.write(pixels, place.text(), *place.label_at, self.text_scale, self.ink)
         return pixels

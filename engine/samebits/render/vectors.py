@@ -8,7 +8,9 @@ import numpy as np
 from samebits.arrays import Ints
 from samebits.errors import InputError
 from samebits.render.framing import FINE, fine
+from samebits.render.marks import Mark
 from samebits.render.painter import Painter
+from samebits.render.sketcher import Label, Sketcher
 from samebits.render.stage import Stage
 
 MAX_CELLS = 1 << 21
@@ -17,7 +19,10 @@ _UNITS = 100
 
 
 def check_size(stage: Stage) -> None:
-    if (count := sum(place.painter.framing.count for place in stage.places)) > MAX_CELLS:
+    painters = [place.painter for place in stage.places]
+    if any(isinstance(painter, Sketcher) and not painter.has_shapes for painter in painters):
+        raise InputError("this model's picture is an array of pixels, and an SVG needs a Drawing")
+    if (count := sum(p.framing.count for p in painters if isinstance(p, Painter))) > MAX_CELLS:
         raise InputError(f"an SVG shows at most {MAX_CELLS:,} cells, not {count:,}: crop it")
 
 
@@ -29,22 +34,30 @@ def as_svg(stage: Stage) -> str:
         f'<rect width="100%" height="100%" fill="#{stage.background:06x}"/>',
     ]
     for place in stage.places:
-        (x, y), framing = place.corner, place.painter.framing
+        (x, y), (wide, high) = place.corner, (painter := place.painter).size
         parts += [
-            f'<svg x="{x}" y="{y}" width="{framing.width}" height="{framing.height}" '
-            f'viewBox="0 0 {framing.width * _UNITS} {framing.height * _UNITS}">',
+            f'<svg x="{x}" y="{y}" width="{wide}" height="{high}" '
+            f'viewBox="0 0 {wide * _UNITS} {high * _UNITS}">',
             f'<rect width="100%" height="100%" fill="#{place.painter.palette.background:06x}"/>',
-            *_paths(place.painter),
+            *(_paths(painter) if isinstance(painter, Painter) else _shapes(painter)),
             "</svg>",
         ]
         if place.label:
-            x, y = place.label_at[0], place.label_at[1] + 7 * stage.text_scale
-            parts.append(
-                f'<text x="{x}" y="{y}" font-size="{9 * stage.text_scale}" '
-                f'fill="#{stage.ink:06x}" '
-                f'font-family="sans-serif" text-anchor="middle">{escape(place.text())}</text>'
-            )
+            parts.append(_text(Label(place.text(), *place.label_at, stage.text_scale, stage.ink)))
     return "\n".join([*parts, "</svg>\n"])
+
+
+def _text(label: Label, unit: int = 1) -> str:
+    x, y = label.middle * unit, (label.top + 7 * label.scale) * unit
+    return (
+        f'<text x="{x}" y="{y}" font-size="{9 * label.scale * unit}" fill="#{label.colour:06x}" '
+        f'font-family="sans-serif" text-anchor="middle">{escape(label.text)}</text>'
+    )
+
+
+def _shapes(sketcher: Sketcher) -> Iterator[str]:
+    for item in sketcher.items():
+        yield from [_text(item, _UNITS)] if isinstance(item, Label) else _marks([item])
 
 
 def _outlines(corners: Ints) -> list[str]:
@@ -64,6 +77,10 @@ def _paths(painter: Painter) -> Iterator[str]:
             paths.setdefault(colour, []).append(outline)
     for colour, outlines in sorted(paths.items()):
         yield f'<path fill="#{colour:06x}" d="{"".join(outlines)}"/>'
-    for mark in painter.marks():
+    yield from _marks(painter.marks())
+
+
+def _marks(marks: list[Mark]) -> Iterator[str]:
+    for mark in marks:
         if data := "".join(_outlines(fine(outline)[None])[0] for outline in mark.outlines):
             yield f'<path fill="#{mark.colour:06x}" fill-opacity="{mark.opacity / 16}" d="{data}"/>'

@@ -7,10 +7,13 @@ from samebits.errors import InputError, MismatchError, located
 from samebits.formats import svg
 from samebits.formats.pictures import decode
 from samebits.formats.timeline import Timeline
+from samebits.models import scopes, subjects
+from samebits.models.library import Library
 from samebits.render.figure import Shot
 from samebits.world import checks
+from samebits.world.backends import Hardware
 from samebits.world.scene import Record, Scene
-from samebits.world.simulation import Progress, Simulation
+from samebits.world.simulation import Progress
 from samebits.world.sources import is_picture
 
 
@@ -26,13 +29,16 @@ def verify(path: Path, scene: Scene, progress: Progress | None = None) -> Record
         kind = path.suffix.lower()[1:]
         if is_picture(path) and picture_hash(files.read(path), kind) != record.picture:
             raise MismatchError("its pixels or their timing are not those that it records")
-        world = Simulation(scene)
+        world = subjects.start(scene, Hardware.named(), Library.for_file(path))
         world.replay(scene, progress)
-        checks.insist(checks.faults(scene, world))
+        checks.insist(subjects.faults(scene, world))
         if not is_picture(path):
             return record
         shot = Shot(world, kind if kind == "svg" else "apng" if scene.figure.animation else "png")
-        if scene.figure.plot:
+        if (within := subjects.tolerances(world)) is not None:
+            if apart := scopes.first_apart(record.values or {}, shot.values(), within):
+                raise MismatchError(f"the measures replay, but in the picture {apart}")
+        elif scene.figure.plot:
             if shot.data_hash != record.data:
                 raise MismatchError("the state replays, but the plot's numbers differ")
         elif kind == "svg":

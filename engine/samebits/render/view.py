@@ -1,6 +1,6 @@
 """Which cells each pixel shows: worked out once, then used for every frame."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -16,26 +16,12 @@ class View:
     """A framed grid as runs of pixels. What no tile covers, outlines included, is background."""
 
     def __init__(self, framing: Framing, smooth: bool) -> None:
-        self._size, self._smooth = (framing.width, framing.height), smooth
+        self._size = framing.width, framing.height
         self._runs: list[tuple[Ints32, Ints]] = []
-        for runs in self._scan(framing.shapes):
+        for runs in _scan(framing.shapes, *self._size, smooth):
             numbers = np.empty(len(runs), np.int64)
             self._runs.append((runs, framing.cells(numbers[: raster.number_cells(runs, numbers)])))
         self._changes = np.zeros(framing.width * framing.height + 1, np.uint64)
-
-    def _scan(self, shapes: raster.Shapes) -> Iterator[Ints32]:
-        width, height = self._size
-        scratch = (
-            np.zeros((np.diff(shapes.starts).max(), 2), np.int64),
-            np.zeros(width + 2, np.int64),
-        )
-        canvas = raster.Canvas(width, height, 2 * self._smooth, *scratch)
-        cell, room = 0, min(_RUNS_AT_ONCE, width * height)
-        while cell < len(shapes.rows) * (len(shapes.starts) - 1) * shapes.columns:
-            runs = np.empty((room, 3), np.int32)
-            reached, count = raster.scan(shapes, canvas, cell, runs)
-            yield runs[:count]
-            cell, room = reached, room * (2 if reached == cell else 1)
 
     def draw(self, shade: Callable[[Ints], Ints], colours: Ints, background: int) -> Bytes:
         """RGBA pixels. `shade` gives each of some cells an index into `colours` (0xRRGGBB)."""
@@ -49,13 +35,26 @@ class View:
         raster.develop(self._changes, base[0], pixels.view(np.uint32).ravel())
         return pixels
 
-    def overlay(self, pixels: Bytes, mark: Mark) -> None:
-        """Paint a mark over a frame."""
-        if mark.outlines:
-            corners, origin = fine(np.concatenate(mark.outlines)), np.zeros((1, 2), np.int64)
-            starts = np.cumsum([0, *map(len, mark.outlines)])
-            for runs in self._scan(raster.Shapes(corners, starts, origin, 0, 1)):
-                raster.glaze(runs, mark.colour, mark.opacity, pixels.reshape(-1, 4))
+
+def _scan(shapes: raster.Shapes, width: int, height: int, smooth: bool) -> Iterator[Ints32]:
+    scratch = np.zeros((np.diff(shapes.starts).max(), 2), np.int64), np.zeros(width + 2, np.int64)
+    canvas = raster.Canvas(width, height, 2 * smooth, *scratch)
+    cell, room = 0, min(_RUNS_AT_ONCE, width * height)
+    while cell < len(shapes.rows) * (len(shapes.starts) - 1) * shapes.columns:
+        runs = np.empty((room, 3), np.int32)
+        reached, count = raster.scan(shapes, canvas, cell, runs)
+        yield runs[:count]
+        cell, room = reached, room * (2 if reached == cell else 1)
+
+
+def overlay(pixels: Bytes, marks: Sequence[Mark], smooth: bool) -> None:
+    """Paint marks over a frame, in order."""
+    if outlines := [outline for mark in marks for outline in mark.outlines]:
+        paints = np.array([(mark.colour, mark.opacity) for mark in marks for _ in mark.outlines])
+        corners, starts = fine(np.concatenate(outlines)), np.cumsum([0, *map(len, outlines)])
+        shapes = raster.Shapes(corners, starts, np.zeros((1, 2), np.int64), 0, 1)
+        for runs in _scan(shapes, pixels.shape[1], pixels.shape[0], smooth):
+            raster.glaze(runs, paints, pixels.reshape(-1, 4))
 
 
 def _tints(colours: Ints) -> Words:

@@ -115,9 +115,9 @@ class Backends:
             speeds = self._speeds[_key(programs, states)]
             seconds = ahead * speeds.get("cpu", 0) * (serial_part(programs) is None)
             is_here = isinstance(contents.place, tuple)
-            if (is_here and seconds < SECONDS_TO_TRY) or speeds.get("gpu", 0) > speeds.get(
-                "cpu", 0
-            ):
+            too_short = is_here and seconds < SECONDS_TO_TRY
+            was_slower = speeds.get("gpu", 0) > speeds.get("cpu", 0)
+            if too_short or was_slower:
                 return None
             self._gpu = self._gpu or self._look(seconds >= SECONDS_TO_TEST)
         return self._stepper(programs, states) if programs else None

@@ -21,7 +21,7 @@ def faults(scene: Scene, world: "Simulation") -> list[str]:
     from samebits.world.claims import false_by_running
 
     return [
-        *(_missed(scene.record, world.record()) if scene.record else ()),
+        *(missed(scene.record, world.record()) if scene.record else ()),
         *false_population(scene.claims, world.state.population),
         *false_by_running(scene, world),
     ]
@@ -32,7 +32,7 @@ def insist(found: list[str]) -> None:
         raise MismatchError("; ".join(found))
 
 
-def _missed(recorded: Record, reached: Record) -> list[str]:
+def missed(recorded: Record, reached: Record) -> list[str]:
     for key in ("generation", "cells_hash", "hash"):
         theirs, ours = getattr(recorded, key), getattr(reached, key)
         if theirs != ours:

@@ -7,9 +7,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from samebits.errors import InputError
+from samebits.errors import InputError, located
 from samebits.world import parsing
-from samebits.world.scene import Claims, Figure, Panel, Scene, Sheet
+from samebits.world.scene import Claims, Figure, Panel, Scene
+from samebits.world.scene_models import Vary
 from samebits.world.scene_types import MAX_PANELS, plain
 
 _LOOK = (
@@ -35,10 +36,9 @@ def listed(scene: Scene) -> tuple[Panel, ...]:
     if len(ways := [key for key in ("panels", "sheet", "filmstrip") if getattr(figure, key)]) > 1:
         raise InputError(f"give one of {' and '.join(ways)}, not several")
     if figure.sheet:
-        return tuple(
-            Panel(value if isinstance(value, str) else _text(value), set={figure.sheet.key: value})
-            for value in _values(figure.sheet)
-        )
+        with located("sheet"):
+            values = values_of(figure.sheet)
+        return tuple(Panel(label_of(value), set={figure.sheet.key: value}) for value in values)
     if figure.filmstrip:
         every, log = figure.filmstrip.every, [plain(command) for command in scene.commands]
         logs = ([*log, {"step": i * every}] for i in range(figure.filmstrip.frames))
@@ -50,13 +50,17 @@ def _text(value: object) -> str:
     return json.dumps(value, default=str)
 
 
-def _values(sheet: Sheet) -> list[Any]:
+def label_of(value: object) -> str:
+    return value if isinstance(value, str) else _text(value)
+
+
+def values_of(sheet: Vary) -> list[Any]:
     if (sheet.values is None) == (sheet.range is None):
-        raise InputError("sheet: give either values or range")
+        raise InputError("give either values or range")
     if sheet.range and not 0 <= sheet.range[1] - sheet.range[0] < MAX_PANELS:
-        raise InputError(f"sheet.range must rise, and give at most {MAX_PANELS} panels")
+        raise InputError(f"range must rise, and give at most {MAX_PANELS} values")
     if sheet.template is not None and not _BLANK.search(sheet.template):
-        raise InputError("sheet.template needs {} where each value goes")
+        raise InputError("template needs {} where each value goes")
     values = list(range(sheet.range[0], sheet.range[1] + 1) if sheet.range else sheet.values or ())
     return [_in_template(sheet.template, value) for value in values] if sheet.template else values
 
@@ -99,7 +103,7 @@ def changed(scene: Scene, changes: Mapping[str, Any]) -> Scene:
     """The scene with these keys set. Each is a path, such as automata.0.rule."""
     data = {"commands": [{}], **json.loads(_text(plain(scene)))}
     for path, value in _paths(changes):
-        parts = re.findall(r"[^.\[\]\s]+", path.lower()) or [path]
+        parts = _parts(path, scene)
         place = data
         for depth, part in enumerate(parts, 1):
             key: Any = part
@@ -117,6 +121,15 @@ def changed(scene: Scene, changes: Mapping[str, Any]) -> Scene:
             else:
                 place = place[key] if isinstance(place, list) else place.setdefault(key, {})
     return parsing.from_data(data)
+
+
+def _parts(path: str, scene: Scene) -> list[str]:
+    """A model's own names keep their case, and a parameter needs no path in front of it."""
+    written = re.findall(r"[^.\[\]\s]+", path) or [path]
+    parts = [part.lower() for part in written]
+    if scene.model and parts[0] not in Scene.__struct_fields__:
+        return ["model", "parameters", *written]
+    return parts[:2] + written[2:] if parts[0] == "model" else parts
 
 
 def _paths(changes: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

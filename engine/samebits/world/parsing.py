@@ -49,9 +49,14 @@ def from_data(data: Any) -> Scene:
                 tiling["family"] = "4.4.4.4"  # by another name than the default, so it is not lost
         return msgspec.convert(tidy, Scene)
     except msgspec.ValidationError as error:
-        cause, _, place = str(error).replace(" | null", "").partition(" - at `$")
-        cause = re.sub(r"`\w+`", lambda word: _WORDS.get(word[0], word[0]), cause)
-        raise _at(place.strip("`"), cause[0].lower() + cause[1:]) from None
+        raise reworded(error) from None
+
+
+def reworded(error: msgspec.ValidationError, within: str = "") -> InputError:
+    """msgspec's message in the words of TOML."""
+    cause, _, place = str(error).replace(" | null", "").partition(" - at `$")
+    cause = re.sub(r"`\w+`", lambda word: _WORDS.get(word[0], word[0]), cause)
+    return _at(within + place.strip("`"), cause[0].lower() + cause[1:])
 
 
 @cache

@@ -6,12 +6,13 @@ from msgspec.structs import replace
 
 from samebits import files
 from samebits.errors import InputError, located
-from samebits.world import log, panels, parsing, presets
+from samebits.world import arms, log, panels, parsing, presets
 from samebits.world.blanks import filled
 from samebits.world.scene import START_KEYS, Animation, Figure, Panel, Scene
 from samebits.world.scene_automata import Command
-from samebits.world.scene_types import MAX_GENERATION
+from samebits.world.scene_types import MAX_GENERATION, NO_FILES
 from samebits.world.settling import settle
+from samebits.world.settling_models import settle_model
 
 
 def resolve(scene: Scene, folder: Path | None) -> Scene:
@@ -23,6 +24,8 @@ def resolve(scene: Scene, folder: Path | None) -> Scene:
         raise InputError("claims: a displacement goes with a period")
     with located("figure"):
         figure, listed = _figure(scene.figure), panels.listed(scene)
+    if scene.sweep:
+        return _swept(replace(scene, figure=figure), folder)
     shown = []
     for i, panel in enumerate(listed):
         with located(
@@ -30,19 +33,36 @@ def resolve(scene: Scene, folder: Path | None) -> Scene:
         ):
             shown.append(Panel(_label(panel.label), _panel_scene(panel, scene, folder)))
     scene = replace(scene, figure=replace(figure, panels=tuple(shown), sheet=None, filmstrip=None))
-    if shown and (figure.sheet or not (scene.automata or scene.tiling or scene.preset)):
+    if shown and (
+        figure.sheet or not (scene.automata or scene.tiling or scene.preset or scene.model)
+    ):
         # A sheet, or panels of other scenes, has no world but theirs. The first stands for it.
         if not figure.sheet and (scene.commands or scene.seed or scene.generation):
             raise InputError(
                 "a scene of panels alone has no seed or commands: use each one's `set`"
             )
-        first = scene.panels[0][1]
-        keys = (*START_KEYS, "commands", "preset")
-        scene = replace(scene, **{key: getattr(first, key) for key in keys})
+        scene = _standing_in(scene, scene.panels[0][1])
+    if any((own.model is None) != (scene.model is None) for _, own in scene.panels):
+        raise InputError("figure: its panels show either models or automata, not both")
+    if scene.model:
+        return stepped(settle_model(scene), 0)
+    if scene.claims.measures is not None:
+        raise InputError("claims: measures are those of a [model] or a [sweep]")
     scene = settle(presets.applied(scene), folder)
     if scene.claims.displacement and scene.tiling and scene.tiling.size is None:
         raise InputError("claims: a displacement needs a periodic tiling")
     return stepped(scene, 0)
+
+
+def _standing_in(scene: Scene, first: Scene) -> Scene:
+    keys = (*START_KEYS, "commands", "preset")
+    return replace(scene, **{key: getattr(first, key) for key in keys})
+
+
+def _swept(scene: Scene, folder: Path | None) -> Scene:
+    scene = arms.settled(scene, lambda arm: resolve(arm, folder))
+    assert scene.sweep is not None
+    return _standing_in(scene, scene.sweep.arms[0])
 
 
 def check_generation(generation: int) -> None:
@@ -51,11 +71,14 @@ def check_generation(generation: int) -> None:
 
 
 def stepped(scene: Scene, generations: int) -> Scene:
-    """The scene, and each panel, with more steps in its log. Steps in a row are one command."""
+    """The scene, its panels and its arms, with more steps. Steps in a row are one command."""
     check_generation(scene.generation + scene.steps + generations)
     if scene.figure.panels:
         later = tuple(Panel(label, stepped(own, generations)) for label, own in scene.panels)
         scene = replace(scene, figure=replace(scene.figure, panels=later))
+    if scene.sweep:
+        longer = tuple(stepped(arm, generations) for arm in scene.sweep.arms)
+        scene = replace(scene, sweep=replace(scene.sweep, arms=longer))
     return replace(scene, commands=log.merged((*scene.commands, Command(generations))))
 
 
@@ -71,7 +94,7 @@ def _panel_scene(panel: Panel, around: Scene, folder: Path | None) -> Scene:
     if not isinstance(own, str):
         return _resolved_panel(own or panels.as_panel(around), panel, folder)
     if folder is None:
-        raise InputError("a scene inside a picture cannot name a file")
+        raise InputError(NO_FILES)
     with located(own):
         path = folder / own
         other = parsing.from_text(files.read(path), path.suffix.lower() == ".json")
@@ -81,8 +104,8 @@ def _panel_scene(panel: Panel, around: Scene, folder: Path | None) -> Scene:
 def _resolved_panel(scene: Scene, panel: Panel, folder: Path | None) -> Scene:
     scene = scene if "preset" in (panel.set or ()) else presets.applied(scene)
     before, scene = scene, panels.changed(scene, panel.set) if panel.set else scene
-    if panels.listed(scene) or scene.figure.plot:
-        raise InputError("a panel cannot hold panels or a plot")
+    if panels.listed(scene) or scene.figure.plot or scene.sweep:
+        raise InputError("a panel cannot hold panels, a plot or a sweep")
     if ignored := panels.outer_changes(before, scene):
         raise InputError(f"{ignored[0]} belongs to the whole figure, so a panel cannot set it")
     return resolve(panels.as_panel(scene), folder)

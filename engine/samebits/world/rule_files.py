@@ -8,6 +8,7 @@ from samebits.errors import InputError, located
 from samebits.rules import registry
 from samebits.rules.family import Family, Rule
 from samebits.rules.golly_files import is_rule_file
+from samebits.world.scene_types import NO_FILES
 
 _ENDING = ".rule"
 _LONGEST_NAME = 200
@@ -49,7 +50,7 @@ def rule_named(text: str, near: list[Path], as_golly: bool = False) -> tuple[Fam
     name, folders = text.strip(), near and near + _elsewhere()
     if name.lower().endswith(_ENDING) and not is_rule_file(text):
         if not near:
-            raise InputError("a scene inside a picture cannot name a file")
+            raise InputError(NO_FILES)
         if path := _find(name, folders):
             return _read(path)
         raise InputError(

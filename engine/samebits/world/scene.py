@@ -11,6 +11,7 @@ from msgspec import Meta
 from samebits.tilings.periodic import Neighbourhood
 from samebits.tilings.registry import Options
 from samebits.world.scene_automata import Automaton, Command, Reseed, Script
+from samebits.world.scene_models import Model, Outcome, Vary
 from samebits.world.scene_types import (
     FORMAT,
     MAX_AUTOMATA,
@@ -18,6 +19,7 @@ from samebits.world.scene_types import (
     MAX_FRAMES,
     MAX_PANELS,
     MAX_PICTURE_SIDE,
+    MAX_RUNS,
     Colour,
     Coordinate,
     Count,
@@ -25,13 +27,14 @@ from samebits.world.scene_types import (
     Generations,
     Interval,
     Length,
+    Name,
     PanelCount,
     Points,
     Side,
     Table,
 )
 
-START_KEYS = ("seed", "generation", "tiling", "automata", "script", "reseed")
+START_KEYS = ("seed", "generation", "tiling", "automata", "script", "reseed", "model")
 """The keys of a scene that decide its first state."""
 
 
@@ -81,6 +84,8 @@ class Claims(Table, frozen=True):
     """Whether it is empty, and stays so, when the figure ends; or the first empty generation."""
     never_reaches_edge: bool | None = None
     """No step up to the figure's end puts a non-zero cell or an ant on the rim."""
+    measures: dict[str, int | float | tuple[float, float]] | None = None
+    """For a model or a sweep: what measures are when the commands end, or `[least, most]`."""
 
 
 class Animation(Table, frozen=True):
@@ -118,17 +123,8 @@ class Panel(Table, frozen=True):
     """Keys to change in this scene, as in `{ tiling.boundary = "wrap" }`."""
 
 
-class Sheet(Table, frozen=True):
+class Sheet(Vary, frozen=True):
     """A contact sheet: a panel of this scene for each value of one key."""
-
-    key: str
-    """The key, as in `tiling.family` or `automata.0.start.random`."""
-    values: Annotated[tuple[Any, ...], Meta(min_length=1, max_length=MAX_PANELS)] | None = None
-    """Its values."""
-    range: tuple[int, int] | None = None
-    """In place of `values`: whole numbers from the first to the last."""
-    template: str | None = None
-    """Text in which `{}` stands for each value, as in `"W{}"`. `{:03}` pads it with zeros."""
 
 
 class Filmstrip(Table, frozen=True):
@@ -141,10 +137,16 @@ class Filmstrip(Table, frozen=True):
 
 
 class Plot(Table, frozen=True):
-    """Population from the start to where the commands end, with a line for each panel."""
+    """Measures up to where the commands end, with lines for each panel; or those of a sweep."""
 
     every: Interval = 1
     """Generations from one point to the next."""
+    measures: Annotated[tuple[Name, ...], Meta(max_length=16)] = ()
+    """Which to show. Without it: the population of automata, or all that a model gives."""
+    x_label: Annotated[str, Meta(max_length=80)] = ""
+    """Words for the horizontal axis."""
+    y_label: Annotated[str, Meta(max_length=80)] = ""
+    """Words for the vertical axis."""
 
 
 class Figure(Table, frozen=True):
@@ -189,7 +191,7 @@ class Figure(Table, frozen=True):
     columns: PanelCount | None = None
     """Panels in a row."""
     plot: Plot | None = None
-    """Plots the population in place of drawing cells."""
+    """Plots numbers in place of drawing the world."""
     svg: bool = False
     """Builds the still as SVG too, for print."""
 
@@ -209,6 +211,25 @@ class Record(Table, frozen=True):
     """In a picture, the hash of what it shows."""
     data: str | None = None
     """In a plot, the hash of its numbers."""
+    outcome: Outcome | None = None
+    """Of a model or a sweep."""
+    values: dict[str, list[float]] | None = None
+    """In the picture of a model with tolerances, the numbers that stand for it."""
+
+
+class Sweep(Table, frozen=True):
+    """Runs of the scene for every combination of some keys' values, each under several seeds."""
+
+    vary: Annotated[tuple[Vary, ...], Meta(max_length=8)] = ()
+    """The keys. A plot has the first along its horizontal axis."""
+    replications: Annotated[int, Meta(ge=1, le=MAX_RUNS)] = 1
+    """The runs of each combination. They take the scene's seed, the next number, and so on."""
+    arms: "Annotated[tuple[Scene, ...], Meta(max_length=MAX_PANELS)]" = ()
+    """The scene of each combination. samebits writes these into the files that it saves."""
+
+    @property
+    def runs(self) -> int:
+        return len(self.arms) * self.replications
 
 
 class Scene(Table, frozen=True):
@@ -232,8 +253,12 @@ class Scene(Table, frozen=True):
     """Which automata run when."""
     reseed: Annotated[tuple[Reseed, ...], Meta(max_length=MAX_AUTOMATA)] = ()
     """Policies that put in new cells as the world runs."""
+    model: Model | None = None
+    """Your own simulation, in place of a tiling and automata."""
     commands: tuple[Command, ...] = ()
     """The log."""
+    sweep: Sweep | None = None
+    """Makes it many runs."""
     claims: Claims = Claims()
     """What must be true."""
     figure: Figure = Figure()
@@ -253,6 +278,19 @@ class Scene(Table, frozen=True):
         same = (own for _, own in self.panels if own.starts_like(self))
         panels = max((own.steps - self.steps for own in same), default=0)
         return max(panels, 0) + ((animation.frames - 1) * animation.every if animation else 0)
+
+    @property
+    def total_steps(self) -> int:
+        """The generations of all the runs of a resolved scene."""
+        if self.sweep is None:
+            return self.steps
+        return sum(arm.steps for arm in self.sweep.arms) * self.sweep.replications
+
+    @property
+    def model_names(self) -> list[str]:
+        """The models that a resolved scene runs, in its panels and arms too."""
+        scenes = (self, *(own for _, own in self.panels), *(self.sweep.arms if self.sweep else ()))
+        return sorted({scene.model.name for scene in scenes if scene.model})
 
     def starts_like(self, other: "Scene") -> bool:
         return all(getattr(self, key) == getattr(other, key) for key in START_KEYS)

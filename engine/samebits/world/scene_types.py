@@ -14,6 +14,8 @@ MAX_AUTOMATA = 64
 MAX_PICTURE_SIDE = 16383  # the most that WebP can hold
 MAX_FRAMES = 10_000
 MAX_PANELS = 1024
+MAX_RUNS = 1_000_000
+NO_FILES = "a scene inside a picture or a request cannot name a file"
 
 Side = Annotated[int, Meta(ge=1, le=MAX_SIDE)]
 Coordinate = Annotated[int, Meta(ge=-MAX_CELLS, le=MAX_CELLS)]

@@ -22,7 +22,7 @@ _DEFAULT_CELLS = 4096
 def settle(scene: Scene, folder: Path | None) -> Scene:
     """`folder` is where the scene's files lie. With None, it may name no file."""
     if scene.tiling is None and not scene.automata:
-        raise InputError("the scene has no [tiling] and no [[automata]]")
+        raise InputError("the scene has no [tiling], no [[automata]] and no [model]")
     written, sources = scene.tiling, []
     for i, automaton in enumerate(scene.automata):
         with located(f"automata[{i}].start"):

@@ -12,7 +12,7 @@ from samebits.rules.family import Rule
 from samebits.rules.forms import Convolution, Toppling, Walk
 from samebits.world.scene import Tiling
 from samebits.world.scene_automata import Start, States
-from samebits.world.scene_types import plain
+from samebits.world.scene_types import NO_FILES, plain
 
 LEVELS = 255
 """The state in a scene or a pattern that stands for 1 in a continuous field."""
@@ -49,7 +49,7 @@ def source_of(start: object, folder: Path | None) -> Source | None:
     if name is None:
         return None if start.rle is None else Source(rle.parse(start.rle))
     if folder is None:
-        raise InputError("a scene inside a picture cannot name a file")
+        raise InputError(NO_FILES)
     with located(name):
         if start.name is None:
             return Source(read_pattern(folder / name), (folder / name).parent)

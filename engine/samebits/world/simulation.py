@@ -45,6 +45,27 @@ class Simulation:
         self.follow(scene.commands, 0)
 
     @property
+    def generation(self) -> int:
+        return self.state.generation
+
+    @property
+    def hash(self) -> str:
+        return self.state.hash
+
+    @property
+    def measures(self) -> dict[str, float]:
+        """What a sweep or a plot can take from automata."""
+        state, population = self.state, self.state.population
+        found = {
+            "population": population,
+            "density": population / (state.grid.count * len(state.fields)),
+        }
+        return found | {"lost": state.lost} if state.piles or state.lost else found
+
+    def another(self, scene: Scene) -> "Simulation":
+        return Simulation(scene, self.hardware)
+
+    @property
     def backend(self) -> str:
         return self._backends.name
 

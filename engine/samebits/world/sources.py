@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -13,6 +14,7 @@ from samebits.world.resolving import resolve
 from samebits.world.scene import Claims, Panel, Scene
 from samebits.world.scene_automata import Automaton, Start
 from samebits.world.scene_types import FORMAT, plain
+from samebits.world.settling_models import all_used
 from samebits.world.settling_starts import read_pattern
 
 STILL_KINDS = ("png", "svg")
@@ -24,22 +26,27 @@ def is_picture(path: Path) -> bool:
     return path.suffix.lower()[1:] in PICTURE_KINDS
 
 
-def read_scene(path: Path, shown: str = "") -> Scene:
+def read_scene(path: Path, shown: str = "", edit: Callable[[Scene], Scene] | None = None) -> Scene:
     """The resolved scene of a scene file, a pattern file, a picture, or preset:ID.
 
-    Messages call the file `shown`, if that is given.
+    Messages call the file `shown`, if that is given. `edit` changes the scene as it was written.
     """
-    ending = path.suffix.lower()
     with located(shown or path):
-        if (name := path.as_posix()).startswith("preset:"):
-            return resolve(Scene(preset=name.removeprefix("preset:")), None)
-        if ending not in _ENDINGS:
-            raise unknown("file ending", ending, _ENDINGS)
-        if is_picture(path):
-            return resolve(parsing.from_text(_carried(path), json=True), None)
-        if ending == ".rle":
-            return _pattern_scene(path)
-        return resolve(parsing.from_text(files.read(path), ending == ".json"), path.parent)
+        scene, folder = _written(path)
+        return all_used(resolve(edit(scene) if edit else scene, folder))
+
+
+def _written(path: Path) -> tuple[Scene, Path | None]:
+    ending = path.suffix.lower()
+    if (name := path.as_posix()).startswith("preset:"):
+        return Scene(preset=name.removeprefix("preset:")), None
+    if ending not in _ENDINGS:
+        raise unknown("file ending", ending, _ENDINGS)
+    if is_picture(path):
+        return parsing.from_text(_carried(path), json=True), None
+    if ending == ".rle":
+        return _pattern_scene(path), None
+    return parsing.from_text(files.read(path), ending == ".json"), path.parent
 
 
 def _pattern_scene(path: Path) -> Scene:
@@ -71,6 +78,9 @@ def reseeded(scene: Scene, seed: int | None) -> Scene:
         return scene
     if any(own.seed != scene.seed for _, own in scene.panels):
         raise InputError("this figure's panels have seeds of their own, which one cannot replace")
+    if scene.sweep:
+        later = (reseeded(arm, arm.seed + seed - scene.seed) for arm in scene.sweep.arms)
+        scene = replace(scene, sweep=replace(scene.sweep, arms=tuple(later)))
     panels = (Panel(label, reseeded(own, seed)) for label, own in scene.panels)
     figure = replace(scene.figure, panels=tuple(panels))
     return replace(scene, seed=seed, claims=Claims(), figure=figure, record=None)

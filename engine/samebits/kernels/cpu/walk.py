@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from samebits.arrays import Bytes, Ints, Ints32
-from samebits.jit import inline, kernel, portable
+from samebits.jit import inline, kernel
 from samebits.kernels.cpu.runner import Runner
 from samebits.rules.forms import U_TURN, Walk
 from samebits.tilings.grid import Grid
@@ -50,14 +50,14 @@ def _walk(cells: Bytes, agents: Ints, table: Ints, land: _Map, steps: int) -> No
                 agent[3] = move[4]
 
 
-@portable
+@inline
 def _exit_side(sides: int, heading: int, turn: int) -> int:
     if turn == U_TURN:
         return (heading + sides // 2) % sides
     return (heading + turn - (sides % 2 if turn > 0 else 0)) % sides
 
 
-@portable
+@inline
 def _heading_from(sides: int, entered: int) -> int:
     return (entered + (sides + 1) // 2) % sides
 

@@ -1,0 +1,62 @@
+"""samebits audit"""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from samebits.cli.reporting import quiet_models
+from samebits.errors import located
+
+if TYPE_CHECKING:
+    from samebits.models.auditing import Report
+
+
+@click.command()
+@click.argument("source", metavar="SCENE", type=click.Path(path_type=Path, readable=False))
+@click.option("--steps", type=click.IntRange(0), help="Follow so many, in place of the scene's.")
+@click.option("--seed", type=int, help="Use this seed in place of the scene's.")
+@click.option("--json", "as_json", is_flag=True, help="Print the report as one JSON object.")
+@click.pass_context
+def audit(
+    context: click.Context, source: Path, steps: int | None, seed: int | None, as_json: bool
+) -> None:
+    """Run a scene again under one change at a time, and say where it first differs."""
+    from samebits.models import auditing
+    from samebits.models.library import Library
+    from samebits.world.sources import read_scene, reseeded
+
+    scene = reseeded(read_scene(source), seed)
+    with located(source), quiet_models():
+        report = auditing.audit(scene, Library.for_file(source), steps)
+    if as_json:
+        found = report.finding
+        finding = found and found._asdict() | {"suspects": list(map(str, found.suspects))}
+        texts = {"finding": finding, "suspects": list(map(str, report.suspects))}
+        click.echo(json.dumps({"identical": not found, **report._asdict(), **texts}))
+    else:
+        click.echo("\n".join(_lines(report)))
+    context.exit(1 if report.finding else 0)
+
+
+def _lines(report: "Report") -> Iterator[str]:
+    if found := report.finding:
+        yield "DIFFERENT"
+        yield f"variation: {found.variation}"
+        yield f"first step: {found.step}"
+        yield f"field: {found.field}"
+        yield f"values: {found.values[0]}, and then {found.values[1]}"
+        yield f"likely cause: {found.cause}"
+        yield from (f"  {suspect}" for suspect in found.suspects)
+    else:
+        yield "IDENTICAL"
+        yield f"{report.steps:,} steps, with: {', '.join(report.passed)}"
+        if not report.exact:
+            yield "The last two compare only its measures, within their tolerances."
+    if report.untried:
+        yield f"not tried, as the model failed with it: {', '.join(report.untried)}"
+    if report.suspects:
+        yield "worth a look:"
+        yield from (f"  {suspect}" for suspect in report.suspects)

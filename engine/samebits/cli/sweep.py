@@ -1,0 +1,116 @@
+"""samebits sweep"""
+
+import json
+import re
+import tomllib
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from samebits.cli import outputs
+from samebits.cli.reporting import progress, quiet_models
+from samebits.errors import InputError, located
+
+if TYPE_CHECKING:
+    from samebits.world.scene import Scene
+
+
+@click.command()
+@click.argument("source", metavar="SCENE", type=click.Path(path_type=Path, readable=False))
+@click.option(
+    "--vary",
+    metavar="KEY=V,V",
+    multiple=True,
+    help="A key and its values, as in robots=2,4,6 or robots=2..9, in place of the scene's.",
+)
+@click.option("--replications", type=int, help="Runs of each combination, under as many seeds.")
+@click.option("--gens", type=click.IntRange(0), default=0, help="Run on after the commands.")
+@click.option("--seed", type=int, help="The first seed, in place of the scene's.")
+@click.option(
+    "--workers",
+    type=click.IntRange(1, 1024),
+    help="Use so many processes. No result depends on it.",
+)
+@outputs.options("png", "svg", "save", "csv")
+@click.option("--summary", type=outputs.FILE, help="Write the means and intervals as CSV.")
+@click.option("--json", "as_json", is_flag=True, help="Print the arms and their runs as JSON.")
+def sweep(
+    source: Path,
+    vary: tuple[str, ...],
+    replications: int | None,
+    gens: int,
+    seed: int | None,
+    workers: int | None,
+    summary: Path | None,
+    as_json: bool,
+    **paths: Path | None,
+) -> None:
+    """Run a scene for each combination of some keys' values, with the same seeds for each."""
+    from msgspec.structs import replace
+
+    from samebits import files
+    from samebits.models import subjects, sweep_tables
+    from samebits.models.library import Library
+    from samebits.models.sweeps import Swept
+    from samebits.world import checks, sources
+    from samebits.world.backends import Hardware
+    from samebits.world.resolving import stepped
+    from samebits.world.scene import Claims
+
+    wanted = outputs.wanted(paths)
+    outputs.wanted({"csv": summary})
+    scene = sources.read_scene(source, edit=partial(_with_sweep, vary, replications))
+    scene = sources.reseeded(scene, seed)
+    scene = replace(stepped(scene, gens), claims=Claims(), record=None) if gens else scene
+    swept = Swept(scene, Hardware.named("cpu", workers), Library.for_file(source))
+    with located(source), progress(scene.total_steps) as advance, quiet_models():
+        swept.replay(scene, advance, insist=(workers or 1) > 1)
+        faults, result = subjects.faults(scene, swept), subjects.result(swept)
+    outputs.write(swept, wanted)
+    table = sweep_tables.summary_table(swept)
+    if summary:
+        files.write(summary, sweep_tables.as_csv(table))
+    if as_json:
+        click.echo(json.dumps(result | sweep_tables.arms_as_data(swept)))
+    else:
+        click.echo(sweep_tables.as_text(table))
+        click.echo("\n".join(["", *outputs.lines(result | {"measures": {}})]))
+    with located(source):
+        checks.insist(faults)
+
+
+def _with_sweep(vary: tuple[str, ...], replications: int | None, scene: "Scene") -> "Scene":
+    """Options make it another sweep, of which the scene's claims and record say nothing."""
+    from msgspec.structs import replace
+
+    from samebits.world import parsing
+    from samebits.world.scene import Claims, Figure, Sweep
+    from samebits.world.scene_types import plain
+
+    if not vary and replications is None:
+        if scene.sweep is None:
+            raise InputError("it has no [sweep], so give --vary or --replications")
+        return scene
+    keys = plain(scene.sweep or Sweep())
+    if vary:
+        keys = {"replications": keys.get("replications", 1), "vary": list(map(_varied, vary))}
+    if replications is not None:
+        keys["replications"] = replications
+    plot = scene.figure.plot and replace(scene.figure.plot, x_label="")
+    figure = scene.figure if scene.sweep and not vary else Figure(plot=plot)
+    own = parsing.from_data({"sweep": keys}).sweep
+    return replace(scene, sweep=own, claims=Claims(), figure=figure, record=None)
+
+
+def _varied(text: str) -> dict[str, Any]:
+    key, equals, values = text.partition("=")
+    if not (equals and key.strip() and values.strip()):
+        raise InputError(f"--vary takes KEY=VALUE,VALUE, not {text!r}")
+    if ends := re.fullmatch(r"\s*(-?\d{1,18})\s*\.\.\s*(-?\d{1,18})\s*", values):
+        return {"key": key, "range": [int(ends[1]), int(ends[2])]}
+    try:
+        return {"key": key, "values": tomllib.loads(f"v = [{values}]")["v"]}
+    except tomllib.TOMLDecodeError:  # words need no quotes
+        return {"key": key, "values": [value.strip() for value in values.split(",")]}

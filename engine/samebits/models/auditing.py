@@ -1,0 +1,175 @@
+"""Why a scene does not repeat: it is run again under one change at a time, step against step."""
+
+import tempfile
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import closing
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from samebits.errors import InputError
+from samebits.kernels.cpu.team import cores
+from samebits.models import runs, scopes, suspects, tracing, workers
+from samebits.models.library import Library
+from samebits.models.suspects import Suspect
+from samebits.models.tracing import Trace
+from samebits.world import log
+from samebits.world.resolving import stepped
+from samebits.world.scene import Figure, Scene
+from samebits.world.sources import to_json, wordless
+
+_THREADS = ("NUMBA", "OMP", "OPENBLAS", "MKL")
+_PLAIN = {"PYTHONHASHSEED": "0", "TZ": "UTC0", **{f"{own}_NUM_THREADS": "1" for own in _THREADS}}
+
+
+class Variation(NamedTuple):
+    name: str
+    cause: str
+    kinds: tuple[str, ...] = ()
+    """The kinds of suspect that would explain a difference."""
+    environment: Mapping[str, str] = {}
+    keywords: Mapping[str, Any] = {}
+    folder: Path | None = None
+    elsewhere: bool = False
+    """Whether it stands for another machine, where tolerances apply."""
+
+
+class Finding(NamedTuple):
+    variation: str
+    step: int
+    field: str
+    values: tuple[str, str]
+    cause: str
+    suspects: list[Suspect]
+
+
+class Report(NamedTuple):
+    finding: Finding | None
+    passed: list[str]
+    untried: list[str]
+    suspects: list[Suspect]
+    steps: int
+    exact: bool
+
+
+_FRESH = Variation(
+    "a fresh process",
+    "the clock, global random state, or an object's address",
+    ("clock", "random"),
+)
+
+
+def _variations(empty: Path) -> Iterator[Variation]:
+    kept = "state that outlives a run, in a module, a class or a default argument"
+    yield _FRESH
+    yield Variation("a second run in one process", kept, ("kept", "random"), keywords={"before": 0})
+    yield Variation("a run after another seed", kept, ("kept", "random"), keywords={"before": 1})
+    yield Variation("another day", "the clock", ("clock",), keywords={"disguise": "clock"})
+    salted = "the order of a set, or hash() of text"
+    for seed in "123":  # a small set may well keep its order under one other seed
+        yield Variation(f"hash seed {seed}", salted, ("hash", "set"), {"PYTHONHASHSEED": seed})
+    threads = {f"{own}_NUM_THREADS": "3" for own in _THREADS}
+    yield Variation("3 threads", "a sum whose order depends on threads", ("threads",), threads)
+    yield Variation("another folder", "a file named from there", ("file", "folder"), folder=empty)
+    home = dict.fromkeys(("HOME", "USERPROFILE", "XDG_CONFIG_HOME", "XDG_DATA_HOME"), str(empty))
+    yield Variation("another home", "a file in the home folder", ("file", "home"), home)
+    yield Variation("another time zone", "local time", ("zone", "clock"), {"TZ": "AAA-13:45"})
+    floats = "a float function whose last bit depends on the machine"
+    libm = {"disguise": "libm"}
+    yield Variation("another maths library", floats, ("libm",), keywords=libm, elsewhere=True)
+    features = np.show_config(mode="dicts")["SIMD Extensions"].get("found", ())
+    plainer = {
+        "NPY_DISABLE_CPU_FEATURES": " ".join(features),
+        "NUMBA_CPU_NAME": "generic",
+        "NUMBA_CPU_FEATURES": "",
+        "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2,-FMA,-AVX512F",
+        **({"OPENBLAS_CORETYPE": "Nehalem"} if "X86" in "".join(features) else {}),
+    }
+    yield Variation("fewer CPU features", floats, ("libm", "blas"), plainer, elsewhere=True)
+
+
+class _Auditor:
+    def __init__(self, scene: Scene, library: Library) -> None:
+        self._codes, self._text = library.codes(scene.model_names), to_json(scene)
+        self.tolerances = runs.tolerances(scene, library)
+        self.in_source = [s for code in self._codes.values() for s in suspects.in_source(code)]
+
+    def traces(
+        self, variations: list[Variation], detail: int | None = None
+    ) -> Generator[Trace, None, None]:
+        tasks = (
+            workers.Task(
+                tracing.trace,
+                self._codes,
+                {"scene": self._text, "detail": detail, **each.keywords},
+                {**_PLAIN, **each.environment},
+                each.folder,
+            )
+            for each in variations
+        )
+        with closing(workers.answers(tasks, cores())) as answers:
+            yield from (msgspec.convert(answer, Trace) for answer in answers)
+
+    def first_step(self, plain: Trace, other: Trace, variation: Variation) -> int | None:
+        if variation.elsewhere and self.tolerances is not None:
+            pairs = enumerate(zip_longest(plain.measures, other.measures))
+            return next((step for step, pair in pairs if None in pair or self._apart(*pair)), None)
+        digests = enumerate(zip_longest(plain.digests, other.digests))
+        return next((step for step, (a, b) in digests if a != b), None)
+
+    def _apart(self, a: Mapping[str, float], b: Mapping[str, float]) -> list[str]:
+        near = {n for n in a if n in b and scopes.close(n, a[n], b[n], self.tolerances)}
+        return [f"measures.{name}" for name in {**a, **b} if name not in near]
+
+    def located(self, plain: Trace, variation: Variation, step: int) -> Finding:
+        """Run both again as far as the step, and compare them part by part."""
+        ours, theirs = self.traces([_FRESH, variation], step)
+        if ours.digests != plain.digests[: step + 1] and variation is not _FRESH:
+            # It differs by itself, so the variation was not to blame.
+            variation, theirs = _FRESH, next(self.traces([_FRESH], step))
+        fields = [
+            f for f in ours.fields | theirs.fields if ours.fields.get(f) != theirs.fields.get(f)
+        ]
+        if variation.elsewhere and self.tolerances is not None and not theirs.failure:
+            fields = self._apart(ours.measures[-1], theirs.measures[-1])
+        field = fields[0] if fields else "unknown, as it did not differ a second time"
+        values = (
+            ours.fields.get(field, ("", "absent"))[1],
+            theirs.fields.get(field, ("", "absent"))[1],
+        )
+        if theirs.failure:
+            field, values = "the run itself", ("it goes on", theirs.failure)
+        known = dict.fromkeys([*plain.suspects, *self.in_source])
+        likely = [own for kind in variation.kinds for own in known if own.kind == kind]
+        return Finding(variation.name, step, field, values, variation.cause, likely)
+
+
+def audit(scene: Scene, library: Library, steps: int | None = None) -> Report:
+    """It follows the scene, or a sweep's first run, to its last frame or for so many steps."""
+    own = replace(wordless(scene), figure=Figure(), sweep=None)
+    own = stepped(own, scene.shown_steps)
+    if steps is not None:
+        own = replace(own, commands=log.split(own.commands, steps)[0])
+    auditor, passed, untried, finding = _Auditor(own, library), [], [], None
+    with tempfile.TemporaryDirectory() as empty:
+        variations = list(_variations(Path(empty)))
+        with closing(auditor.traces([_FRESH, *variations])) as traces:
+            if (plain := next(traces)).failure:
+                raise InputError(plain.failure)
+            for variation, other in zip(variations, traces, strict=True):
+                if other.failure and "disguise" in variation.keywords:
+                    untried.append(variation.name)  # compiled code does not take the stand-ins
+                elif (step := auditor.first_step(plain, other, variation)) is None:
+                    passed.append(variation.name)
+                else:
+                    finding = auditor.located(plain, variation, step)
+                    break
+    exact = auditor.tolerances is None
+    allowed = () if exact else ("libm", "blas", "generator")
+    others = [s for s in (*plain.suspects, *auditor.in_source) if s.kind not in allowed]
+    others = [s for s in dict.fromkeys(others) if not (finding and s in finding.suspects)]
+    return Report(finding, passed, untried, others, own.steps, exact)

@@ -1,0 +1,100 @@
+"""One object of a model's class, with its streams and its decision log."""
+
+import hashlib
+import inspect
+import json
+import math
+import numbers
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from samebits.errors import InputError, located, unknown
+from samebits.models import canonical, loading
+from samebits.models.draws import Streams
+from samebits.models.library import Code
+from samebits.world.scene import Scene
+from samebits.world.scene_models import Measures
+
+NO_ACTION = "null"
+
+
+class Instance:
+    """It only goes forward. After a failure in `step` it is of no use."""
+
+    def __init__(self, scene: Scene, code: Code) -> None:
+        assert scene.model is not None
+        self.code, model = code, loading.class_of(code)
+        self._start = json.dumps(scene.model.parameters or {}), scene.seed, scene.model.seeds
+        self.streams = Streams(scene.seed, scene.model.seeds)
+        with loading.blamed(code, "at the start"):
+            # From text, so that a model which changes a parameter does not change the scene.
+            self.model = model(self.streams, **loading.keywords(model, json.loads(self._start[0])))
+            self._takes_actions = bool(inspect.signature(self.model.step).parameters)
+        with located("model.seeds: of the streams that the model asks for as it starts"):
+            for name in scene.model.seeds or ():
+                if name not in self.streams.seeds:
+                    raise unknown("stream", name, self.streams.seeds)
+        self.generation, self.sealed, self._log = 0, False, bytes(32)
+        self.action, self.decision = NO_ACTION, None
+
+    def step(self, action: str) -> None:
+        """The action is JSON, so the model gets the same value live as in a replay."""
+        try:
+            if action == NO_ACTION:
+                self.decision = self.model.step()
+            elif self._takes_actions:
+                self.decision, self.sealed = self.model.step(json.loads(action)), True
+            else:
+                raise InputError("it is given an action, and its step takes none")
+            entry = self._log + action.encode() + b"\n" + canonical.encoded(self.decision)
+        except MemoryError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise loading.failure(self.code, f"in step {self.generation + 1}", error) from error
+        self._log, self.action = hashlib.sha256(entry).digest(), action
+        self.generation += 1
+
+    def _asked(self, method: str) -> Any:
+        return loading.blamed(self.code, f"in {method}() after step {self.generation}")
+
+    @property
+    def log_hash(self) -> str:
+        return self._log.hex()
+
+    def state(self) -> Any:
+        with self._asked("state"):
+            return self.model.state()
+
+    def measures(self) -> Measures:
+        with self._asked("measures"):
+            if not isinstance(given := self.model.measures(), Mapping):
+                raise InputError("it must give a dict of numbers")
+            return {name: _number(name, value) for name, value in given.items()}
+
+    def picture(self) -> Any:
+        with self._asked("picture"):
+            if not hasattr(self.model, "picture"):
+                raise InputError("it has no such method. Add one, or give the figure a `plot`")
+            return self.model.picture()
+
+    def hashes(self) -> tuple[str, str]:
+        """That of all that decides what happens next or is reported, and that of the state."""
+        state = self.state()
+        with self._asked("state"):
+            data = canonical.encoded(state)
+        whole = self._start, self.generation, data, self.measures(), self.streams, self._log
+        return canonical.state_hash(whole), canonical.hash_of(data)
+
+
+def _number(name: object, value: object) -> int | float:
+    if not (isinstance(name, str) and name.isidentifier()):
+        raise InputError(f"name a measure with letters, digits and _ alone, not {name!r}")
+    if isinstance(value, numbers.Integral | np.bool_) and abs(int(value)) < 1 << 63:
+        return int(value)
+    if isinstance(value, numbers.Real) and math.isfinite(value):
+        return float(value)
+    raise InputError(
+        f"{name} is {value!r:.40}, not a finite number. Leave out a measure that has no value"
+    )

@@ -1,0 +1,56 @@
+"""Vendor locks: the SHA-256 of each file of a model, so that two parties run the same bytes."""
+
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from samebits import files
+from samebits.errors import InputError, MismatchError
+from samebits.models.library import Library
+from samebits.world.settling_models import model_name
+
+FOLDER = "pins/models"
+
+
+class Lock(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    format: Literal[1]
+    model: str
+    files: dict[str, str]
+
+
+def write(library: Library, name: str) -> Path:
+    import tomli_w
+
+    assert library.root is not None
+    code = library.code(model_name(name))
+    path = library.root / FOLDER / f"{code.name.replace(':', '.')}.toml"
+    files.write(path, tomli_w.dumps(msgspec.to_builtins(Lock(1, code.name, code.hashes))).encode())
+    return path
+
+
+def faults(library: Library) -> Iterator[str]:
+    """A sentence for each file that is not as its lock says."""
+    assert library.root is not None
+    for path in sorted((library.root / FOLDER).glob("[!.]*.toml")):
+        try:
+            lock = msgspec.convert(tomllib.loads(files.read(path).decode("utf-8-sig")), Lock)
+            code = library.code(model_name(lock.model))
+        except (InputError, ValueError, msgspec.ValidationError) as error:
+            yield f"{FOLDER}/{path.name} cannot be checked: {error}"
+            continue
+        for file in sorted({*lock.files, *code.hashes}):
+            was, now = lock.files.get(file, "").strip().lower(), code.hashes.get(file)
+            if was != now:
+                how = "is gone" if not now else "has changed" if was else "is new"
+                yield (
+                    f"{code.shown(file)} {how} since it was locked. "
+                    f"If that is meant, run: samebits pins lock {lock.model}"
+                )
+
+
+def insist(library: Library) -> None:
+    if found := list(faults(library)):
+        raise MismatchError("\n  ".join(["a model is not as its lock says", *found]))

@@ -1,0 +1,68 @@
+"""Comparing measures: exactly, or within a model's tolerances."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from samebits.errors import suggestion
+from samebits.world.scene import Claims
+
+Tolerances = dict[str, tuple[float, float]]
+"""Relative and absolute, by measure. An exact model has None in their place."""
+USUAL = (1e-9, 1e-9)
+
+
+def loosest(each: Iterable[Tolerances | None]) -> Tolerances | None:
+    """Those of a figure that shows several models."""
+    declared = [own for own in each if own is not None]
+    pairs = sorted(pair for own in declared for pair in own.items())
+    return dict(pairs) if declared else None
+
+
+def close(name: str, expected: float, found: float, tolerances: Tolerances | None) -> bool:
+    """A name such as wait.4.low has the tolerances of the measure that it starts with."""
+    if tolerances is None:
+        return expected == found
+    relative, absolute = tolerances.get(name.partition(".")[0], USUAL)
+    return abs(found - expected) <= absolute + relative * abs(expected)
+
+
+def first_apart(
+    expected: Mapping[str, Sequence[float]],
+    found: Mapping[str, Sequence[float]],
+    tolerances: Tolerances | None,
+) -> str | None:
+    """A clause on the first series of numbers that is not as expected."""
+    for name in {**expected, **found}:
+        was, now = expected.get(name, ()), found.get(name, ())
+        if len(was) != len(now):
+            return f"{name} has {len(now)} values, not {len(was)}"
+        for i, (a, b) in enumerate(zip(was, now, strict=True)):
+            if not close(name, a, b, tolerances):
+                point = f" at point {i}" * (len(was) > 1)
+                return f"{name} moved from {a!r} to {b!r}{point}, which is past its tolerance"
+    return None
+
+
+def false_measures(
+    claims: Claims, measures: Mapping[str, float], tolerances: Tolerances | None
+) -> Iterator[str]:
+    """A sentence for each claim on a measure that does not hold."""
+    for name, claimed in (claims.measures or {}).items():
+        if name not in measures:
+            yield (
+                f"the scene claims the measure {name!r}, and there is none."
+                f"{suggestion(name, measures)} Valid: {', '.join(list(measures)[:40])}"
+            )
+        elif isinstance(claimed, tuple):
+            if not claimed[0] <= (value := measures[name]) <= claimed[1]:
+                least, most = claimed
+                yield f"the scene claims that {name} is from {least} to {most}, and it is {value}"
+        elif not close(name, claimed, measures[name], tolerances):
+            yield f"the scene claims that {name} is {claimed}, and it is {measures[name]}"
+
+
+def in_words(tolerances: Tolerances) -> str:
+    def pair(relative: float, absolute: float) -> str:
+        return f"{relative:g} relative plus {absolute:g} absolute".replace("e-0", "e-")
+
+    own = "".join(f"; {name} to {pair(*tolerances[name])}" for name in tolerances)
+    return f"Not bit for bit: other machines agree on its numbers to {pair(*USUAL)}{own}."

@@ -1,0 +1,103 @@
+"""The single runs of a sweep. Run i depends on the scene and on i alone."""
+
+import time
+from collections.abc import Sequence
+
+import msgspec
+from msgspec.structs import replace
+
+from samebits.errors import InputError, located
+from samebits.models import workers
+from samebits.models.library import Library
+from samebits.models.runs import Run
+from samebits.world import arms, parsing
+from samebits.world.backends import Hardware
+from samebits.world.scene import Scene
+from samebits.world.scene_models import Measures
+from samebits.world.simulation import Progress, Simulation
+from samebits.world.sources import to_json
+
+_TRIAL_SECONDS = 0.3
+_SECONDS_TO_SHARE = 3.0
+"""A worker takes most of a second to start, so it gets about so much work at least."""
+_MOST_TASKS_EACH = 8
+NO_REPEAT = (
+    "the model does not repeat: two runs in one process differ. "
+    "`samebits audit` on this scene looks for the cause"
+)
+
+
+class Row(msgspec.Struct, frozen=True):
+    """What a run gave. Runs are numbered arm by arm."""
+
+    run: int
+    seed: int
+    hash: str
+    log_hash: str | None
+    sealed: bool
+    measures: Measures
+
+
+def scene_of(scene: Scene, run: int) -> Scene:
+    assert scene.sweep is not None
+    arm, replication = divmod(run, scene.sweep.replications)
+    return replace(scene.sweep.arms[arm], seed=scene.sweep.arms[arm].seed + replication)
+
+
+def _row(scene: Scene, library: Library, run: int) -> Row:
+    assert scene.sweep is not None
+    own = scene_of(scene, run)
+    try:
+        if own.model is None:
+            (world := Simulation(own, Hardware(1))).replay(own)
+            return Row(run, own.seed, world.hash, None, False, world.measures)
+        (model := Run(own, Hardware(1), library)).replay(own)
+        with model.instance() as end:
+            return Row(run, own.seed, end.hashes()[0], end.log_hash, end.sealed, end.measures())
+    except InputError:
+        values = list(arms.combinations(scene.sweep.vary))[run // scene.sweep.replications]
+        with located(f"the run with {arms.described(values | {'seed': own.seed})}"):
+            raise
+
+
+def rows_in_worker(library: Library, scene: str, runs: list[int]) -> list[Row]:
+    parsed = parsing.from_text(scene.encode(), json=True)
+    return [_row(parsed, library, run) for run in runs]
+
+
+def rows_of(
+    scene: Scene,
+    library: Library,
+    runs: Sequence[int],
+    processes: int,
+    progress: Progress | None = None,
+    insist: bool = False,
+) -> list[Row]:
+    """They run here until it is clear that worker processes would pay, unless told to `insist`."""
+    rows = [_row(scene, library, runs[0])]  # it may compile, so it is not timed
+    began, left = time.monotonic(), 0.0
+
+    def keep(row: Row) -> None:
+        rows.append(row)
+        if progress:
+            progress(scene_of(scene, row.run).steps)
+
+    keep(rows.pop())
+    while len(rows) < len(runs) and not insist and (not processes or left < _SECONDS_TO_SHARE):
+        keep(_row(scene, library, runs[len(rows)]))
+        if (spent := time.monotonic() - began) > _TRIAL_SECONDS:
+            left = spent / (len(rows) - 1) * (len(runs) - len(rows))
+    if rest := list(runs[len(rows) :]):
+        each = min(max(int(left / _SECONDS_TO_SHARE / 2 / processes), 1), _MOST_TASKS_EACH)
+        count, text = min(each * processes, len(rest)), to_json(scene)
+        codes = library.codes(scene.model_names)
+        tasks = (
+            workers.Task(rows_in_worker, codes, {"scene": text, "runs": rest[i::count]})
+            for i in range(count)
+        )
+        for answer in workers.answers(tasks, processes):
+            for row in msgspec.convert(answer, list[Row]):
+                keep(row)
+    if scene.model_names and _row(scene, library, runs[0]) != rows[0]:
+        raise InputError(NO_REPEAT)
+    return sorted(rows, key=lambda row: row.run)

@@ -1,0 +1,133 @@
+"""A sweep: its runs, and each arm's means with their bootstrap intervals."""
+
+import copy
+import hashlib
+import statistics
+import time
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from samebits import heartbeat
+from samebits.errors import InputError
+from samebits.exact.distributions import resampled_sums
+from samebits.exact.streams import Stream
+from samebits.models import canonical
+from samebits.models.library import Library
+from samebits.models.runs import outcome_of
+from samebits.models.sweep_runs import Row, rows_of
+from samebits.version import VERSION
+from samebits.world import arms
+from samebits.world.backends import Hardware
+from samebits.world.panels import label_of
+from samebits.world.resolving import stepped
+from samebits.world.scene import Claims, Record, Scene
+from samebits.world.scene_models import Measures
+from samebits.world.simulation import Progress
+
+RESAMPLES = 10_000
+_OUTSIDE = 250
+"""The resamples beyond each end of a 95% interval."""
+_AT_ONCE = 100
+
+
+class Estimate(NamedTuple):
+    """One replication gives no interval."""
+
+    mean: float
+    low: float | None
+    high: float | None
+
+
+class Arm(NamedTuple):
+    values: dict[str, Any]
+    rows: Sequence[Row]
+    estimates: dict[str, Estimate]
+
+
+def estimates(samples: Sequence[Sequence[float]], seed: int) -> list[Estimate]:
+    """The mean of each series, and its 95% percentile interval (Efron, 1979)."""
+    means = [float(statistics.mean(series)) for series in samples]  # it rounds only once
+    if not samples or len(samples[0]) == 1:
+        return [Estimate(mean, None, None) for mean in means]
+    deviations = np.ascontiguousarray(np.array(samples, np.float64).T - means)
+    sums, stream = np.zeros((RESAMPLES, len(samples))), Stream.named(seed, "bootstrap")
+    for first in range(0, RESAMPLES, _AT_ONCE):
+        resampled_sums(stream.signed, first, deviations, sums[first : first + _AT_ONCE])
+        heartbeat.beat()
+    ends = np.partition(sums, (_OUTSIDE, RESAMPLES - 1 - _OUTSIDE), axis=0)
+    lows, highs = (ends[[_OUTSIDE, -1 - _OUTSIDE]] / len(deviations) + means).tolist()
+    return list(map(Estimate, means, lows, highs))
+
+
+class Swept:
+    """It answers as a world does. Its measures have names such as wait.4 and wait.4.low."""
+
+    backend = "cpu"
+
+    def __init__(self, scene: Scene, hardware: Hardware, library: Library) -> None:
+        self.scene, self.hardware, self.library = replace(scene, record=None), hardware, library
+        self.arms: list[Arm] = []
+        self.step_seconds = 0.0
+
+    @property
+    def generation(self) -> int:
+        return self.scene.generation + self.scene.steps
+
+    def replay(self, scene: Scene, progress: Progress | None = None, insist: bool = False) -> None:
+        """With `insist`, its threads become worker processes however short the runs are."""
+        assert scene.sweep is not None
+        began, threads = time.perf_counter(), self.hardware.threads
+        runs, processes = range(scene.sweep.runs), threads * (threads > 1)
+        self.take(scene, rows_of(scene, self.library, runs, processes, progress, insist))
+        self.step_seconds += time.perf_counter() - began
+
+    def step(self, generations: int, progress: Progress | None = None) -> None:
+        if generations < 0:
+            raise InputError(f"a world cannot step backwards, by {generations}")
+        if generations:
+            self.replay(replace(stepped(self.scene, generations), claims=Claims()), progress)
+
+    def take(self, scene: Scene, rows: Sequence[Row]) -> None:
+        """Take all the scene's runs, in order."""
+        assert scene.sweep is not None
+        count, found = scene.sweep.replications, []
+        for i, values in enumerate(arms.combinations(scene.sweep.vary)):
+            own = rows[i * count : (i + 1) * count]
+            names = list(dict.fromkeys(name for row in own for name in row.measures))
+            if short := next((row for row in own if len(row.measures) < len(names)), None):
+                raise InputError(
+                    f"the run with {arms.described(values | {'seed': short.seed})} gives no "
+                    f"{min(set(names) - set(short.measures))}, so a mean would leave it out"
+                )
+            samples = [[row.measures[name] for row in own] for name in names]
+            means = estimates(samples, scene.seed)
+            found.append(Arm(values, own, dict(zip(names, means, strict=True))))
+        self.scene, self.arms = replace(scene, record=None), found
+
+    def fork(self) -> "Swept":
+        return copy.copy(self)
+
+    @property
+    def measures(self) -> Measures:
+        found: Measures = {}
+        for arm in self.arms:
+            place = "".join(f".{label_of(value)}" for value in arm.values.values())
+            for name, estimate in arm.estimates.items():
+                ends = zip(("", ".low", ".high"), estimate, strict=True)
+                found.update((name + place + end, n) for end, n in ends if n is not None)
+        return found
+
+    @property
+    def hash(self) -> str:
+        return self.record().hash
+
+    def record(self) -> Record:
+        rows = [row for arm in self.arms for row in arm.rows]
+        states, measures = canonical.state_hash([row.hash for row in rows]), self.measures
+        log = hashlib.sha256("".join(row.log_hash or "" for row in rows).encode()).hexdigest()
+        outcome = outcome_of(self.scene, self.library, any(r.sealed for r in rows), log, measures)
+        whole = canonical.state_hash((states, measures))
+        return Record(VERSION, self.generation, whole, states, outcome=outcome)

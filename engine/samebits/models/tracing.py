@@ -1,0 +1,155 @@
+"""An audit's runs, as its workers carry them out."""
+
+import inspect
+import os
+import sys
+import sysconfig
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from samebits import heartbeat, installation
+from samebits.errors import InputError
+from samebits.models import canonical, disguises, loading, subjects, suspects
+from samebits.models.library import Library
+from samebits.models.runs import Run
+from samebits.models.suspects import Suspect
+from samebits.world import parsing
+from samebits.world.backends import Hardware
+from samebits.world.scene import Scene
+from samebits.world.scene_models import Measures
+from samebits.world.simulation import Simulation
+
+_MOST_ELEMENTS = 100_000
+_SHOWN = 60
+
+
+class Trace(msgspec.Struct):
+    """A digest for each step from 0 on, up to any failure."""
+
+    digests: list[str] = []
+    measures: list[Measures] = []
+    """Only of a model with tolerances."""
+    failure: str | None = None
+    fields: dict[str, tuple[str, str]] = {}
+    """At the step that was asked for, the digest and the text of each innermost part."""
+    suspects: list[Suspect] = []
+
+
+def trace(
+    library: Library,
+    scene: str,
+    before: int | None = None,
+    disguise: str | None = None,
+    detail: int | None = None,
+) -> Trace:
+    """Run the scene, after a run whose seed is `before` more. Stop at the step `detail`."""
+    parsed, found = parsing.from_text(scene.encode(), json=True), Trace()
+    if disguise:
+        canonical.state_hash(0)  # numba must look at the real functions first
+        {"clock": disguises.move_clock, "libm": disguises.nudge_libm}[disguise]()
+    _watch_files(library, parsed, found.suspects)
+    try:
+        kept = dict(_kept(library, parsed))
+        if before is not None:
+            _follow(replace(parsed, seed=parsed.seed + before), library, Trace(), None)
+        _follow(parsed, library, found, detail)
+        for (model, name), digest in _kept(library, parsed):
+            if kept.get((model, name)) != digest:
+                place = suspects.line_of(library.code(model), name.rpartition(".")[2])
+                found.suspects.append(Suspect("kept", place, name))
+    except InputError as error:
+        found.failure = str(error)
+    return found
+
+
+def _follow(scene: Scene, library: Library, found: Trace, detail: int | None) -> None:
+    world = subjects.start(scene, Hardware.named("cpu"), library)
+    assert isinstance(world, Simulation | Run)
+    loose = subjects.tolerances(world) is not None
+    for step in range(scene.steps + 1):
+        world.step(min(step, 1))
+        heartbeat.beat()
+        parts = _parts(world, step == scene.steps)
+        found.digests.append(canonical.state_hash(parts))
+        if loose:
+            found.measures.append(world.measures)
+        if step == detail:
+            found.fields = dict(pair for key in parts for pair in _fields(parts[key], key))
+            return
+
+
+def _parts(world: Simulation | Run, last: bool) -> dict[str, Any]:
+    if isinstance(world, Simulation):
+        return {"cells": [field.cells for field in world.state.fields], "hash": world.hash}
+    with world.instance() as instance:
+        instance.hashes()  # for its message, if the state cannot be hashed
+        return {
+            "state": instance.state(),
+            "decision": instance.decision,
+            "measures": instance.measures(),
+            "draws": {name: taken for name, (_, taken) in instance.streams.state().items()},
+            "picture": instance.picture() if last and hasattr(instance.model, "picture") else None,
+        }
+
+
+def _fields(value: Any, path: str) -> Iterator[tuple[str, tuple[str, str]]]:
+    for place, leaf in canonical.leaves(value, path):
+        if isinstance(leaf, np.ndarray) and 0 < leaf.size <= _MOST_ELEMENTS:
+            yield from _fields(leaf.tolist(), place)
+        else:
+            yield place, (canonical.state_hash(leaf), repr(leaf)[:_SHOWN])
+
+
+def _kept(library: Library, scene: Scene) -> Iterator[tuple[tuple[str, str], str]]:
+    """Digests of what the model's modules, classes and default arguments hold."""
+    for code in library.codes(scene.model_names).values():
+        loading.class_of(code)
+        package = loading.package_of(code)
+        for key, module in list(sys.modules.items()):
+            for name, value in _held(module, "", key) if key.split(".")[0] == package else ():
+                for form in (value, getattr(value, "__dict__", None)):
+                    try:
+                        yield (code.name, name), canonical.state_hash(form)
+                        break
+                    except InputError:
+                        continue
+
+
+def _held(owner: Any, prefix: str, module: str) -> Iterator[tuple[str, Any]]:
+    for name, value in list(vars(owner).items()):
+        if inspect.isfunction(value):
+            yield prefix + name, (value.__defaults__, value.__kwdefaults__)
+        elif inspect.isclass(value):
+            if value.__module__ == module and not prefix:
+                yield from _held(value, f"{name}.", module)
+        elif not (name.startswith("__") or inspect.ismodule(value) or callable(value)):
+            yield prefix + name, value
+
+
+def _watch_files(library: Library, scene: Scene, found: list[Suspect]) -> None:
+    codes = library.codes(scene.model_names).values()
+    usual = (*sysconfig.get_paths().values(), installation.cache_folder(), installation.PACKAGE)
+    libraries = (*map(str, usual), "/proc", "/sys", "/dev")
+
+    others = "<frozen importlib", str(installation.PACKAGE)
+
+    def hear(event: str, given: tuple[Any, ...]) -> None:
+        if event != "open" or isinstance(given[0], int):
+            return
+        path, frame = os.path.abspath(os.fsdecode(given[0])), inspect.currentframe()  # noqa: PTH100
+        if path.startswith(libraries) or any(code.own(path) for code in codes):
+            return
+        frame = frame and frame.f_back
+        # What an import or the engine opens on the model's behalf is not the model's doing.
+        while frame and not frame.f_code.co_filename.startswith(others):
+            for file in filter(None, (code.own(frame.f_code.co_filename) for code in codes)):
+                if (suspect := Suspect("file", f"{file}:{frame.f_lineno}", path)) not in found:
+                    found.append(suspect)
+                return
+            frame = frame.f_back
+
+    sys.addaudithook(hear)

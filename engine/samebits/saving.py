@@ -1,0 +1,71 @@
+"""Writing what a scene has reached as each kind of file."""
+
+import json
+from collections.abc import Collection
+from pathlib import Path
+
+import numpy as np
+from msgspec.structs import replace
+
+from samebits import files
+from samebits.errors import InputError, unknown
+from samebits.formats import geojson
+from samebits.models import sweep_tables
+from samebits.models.runs import Run
+from samebits.models.subjects import Subject
+from samebits.models.sweeps import Swept
+from samebits.world import exports
+from samebits.world.simulation import Simulation
+from samebits.world.sources import PICTURE_KINDS, to_json
+
+_ONLY_FOR = {
+    **dict.fromkeys(("rle", "npy", "geojson"), (Simulation, "automata")),
+    "jsonl": (Run, "a model's decision log"),
+    "csv": (Swept, "a sweep"),
+}
+FILE_KINDS = ("json", *PICTURE_KINDS, *_ONLY_FOR)
+
+
+def _check_kind(world: Subject, kind: str) -> None:
+    if kind not in FILE_KINDS:
+        raise unknown("file ending", f".{kind}", (f".{each}" for each in FILE_KINDS))
+    if kind in _ONLY_FOR and not isinstance(world, _ONLY_FOR[kind][0]):
+        raise InputError(f"a .{kind} file is only for {_ONLY_FOR[kind][1]}")
+
+
+def write(world: Subject, path: Path, kind: str) -> None:
+    """Save a world as one of FILE_KINDS. The world stays as it is."""
+    _check_kind(world, kind)
+    with files.replacing(path) as file:
+        if kind in PICTURE_KINDS:
+            from samebits.render.figure import Shot
+
+            file.write(Shot(world, kind).encode().data)
+        elif kind == "json":
+            file.write(to_json(replace(world.scene, record=world.record())).encode() + b"\n")
+        elif isinstance(world, Run):
+            file.writelines(json.dumps(entry).encode() + b"\n" for entry in world.log())
+        elif isinstance(world, Swept):
+            file.write(sweep_tables.as_csv(sweep_tables.runs_table(world)))
+        elif kind == "rle":
+            file.write(exports.to_rle(world.state).encode())
+        else:
+            values = exports.values_of(world.state.fields[0], world.state.grid)
+            if kind == "npy":
+                np.save(file, values)
+            else:
+                geojson.write(file, world.state.grid, values.ravel())
+
+
+def check_writable(world: Subject, kinds: Collection[str], pictures_too: bool) -> None:
+    """Refuse now what `write` would refuse after a long run."""
+    for kind in kinds:
+        _check_kind(world, kind)
+        if isinstance(world, Simulation) and kind == "rle":
+            exports.golly_rule(world.state)
+        elif isinstance(world, Simulation) and kind == "geojson":
+            geojson.check_size(world.state.grid)
+        elif kind in PICTURE_KINDS and pictures_too and not isinstance(world, Run):
+            from samebits.render.figure import Shot
+
+            Shot(world, kind)

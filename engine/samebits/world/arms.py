@@ -1,0 +1,75 @@
+"""A sweep's arms: its scene under each combination of values."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
+from typing import Any
+
+from msgspec.structs import replace
+
+from samebits.errors import InputError, located
+from samebits.world import panels, presets
+from samebits.world.scene import Claims, Figure, Plot, Scene, Sweep
+from samebits.world.scene_models import Vary
+from samebits.world.scene_types import MAX_PANELS, MAX_RUNS, plain
+from samebits.world.settling_models import as_json, only_measures
+
+_OF_PLOTS = ("alt", "caption", "width", "palette", "background", "plot", "svg")
+
+
+def combinations(vary: Sequence[Vary]) -> Iterator[dict[str, Any]]:
+    """The keys and values of each arm. The last key changes fastest."""
+    for values in product(*(each.values or () for each in vary)):
+        yield dict(zip((each.key for each in vary), values, strict=True))
+
+
+def described(values: dict[str, Any]) -> str:
+    return ", ".join(f"{key} = {panels.label_of(value)}" for key, value in values.items())
+
+
+def settled(scene: Scene, resolve: Callable[[Scene], Scene]) -> Scene:
+    """The scene with its values listed, its arms resolved, and a plot for its figure."""
+    assert scene.sweep is not None
+    only_measures(scene.claims)
+    if strays := [key for key in plain(scene.figure) if key not in _OF_PLOTS]:
+        raise InputError(
+            f"figure: a sweep is shown as a plot, which has no {strays[0]}. "
+            f"Valid: {', '.join(_OF_PLOTS)}"
+        )
+    with located("sweep"):
+        vary = _listed(scene.sweep)
+        base = replace(scene, title="", sweep=None, claims=Claims(), figure=Figure(), record=None)
+        if not any(each.key == "preset" for each in vary):
+            base = presets.applied(base)
+        arms = []
+        for i, values in enumerate(combinations(vary)):
+            with located(described(values) or "its scene"):
+                arm = scene.sweep.arms[i] if scene.sweep.arms else panels.changed(base, values)
+                if strays := [k for k in ("sweep", "claims", "figure", "title") if k in plain(arm)]:
+                    raise InputError(f"an arm has no {strays[0]} of its own")
+                arms.append(resolve(arm))
+    sweep = Sweep(vary, scene.sweep.replications, tuple(arms))
+    figure = replace(scene.figure, plot=scene.figure.plot or Plot())
+    return replace(scene, sweep=sweep, figure=figure)
+
+
+def _listed(sweep: Sweep) -> tuple[Vary, ...]:
+    vary: list[Vary] = []
+    for each in sweep.vary:
+        with located(key := each.key.strip()):
+            values = tuple(panels.values_of(each))
+            as_json(values)
+            if len(set(map(panels.label_of, values))) < len(values):
+                raise InputError("a value is given twice")
+            if any(other.key == key for other in vary):
+                raise InputError("it is varied twice")
+            vary.append(Vary(key, values))
+    count = math.prod(len(each.values or ()) for each in vary)
+    if count > MAX_PANELS or count * sweep.replications > MAX_RUNS:
+        raise InputError(
+            f"{count:,} arms of {sweep.replications:,} replications are past the limits of "
+            f"{MAX_PANELS:,} arms and {MAX_RUNS:,} runs"
+        )
+    if sweep.arms and len(sweep.arms) != count:
+        raise InputError(f"`vary` gives {count} arms, and {len(sweep.arms)} are listed")
+    return tuple(vary)

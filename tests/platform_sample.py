@@ -1,0 +1,21 @@
+"""A few pins of each kind, for processors that are too slow to check them all in CI."""
+
+import platform
+from pathlib import Path
+
+from samebits.book import checking, engine_pins, tool_probes
+from samebits.book.book import Book
+from samebits.tilings.fingerprint import fingerprint
+
+FIGURES = ["foraging/baseline", "foraging/steered", "kalman/track", "warehouse/backlog"]
+FIGURES += ["worlds/three-automata"]
+TILINGS = ["hex", "3.3.3.3.6", "ih28", "penrose-rhomb", "spectre"]
+
+if __name__ == "__main__":
+    pinned = engine_pins.read()
+    rows = dict(tool_probes.rows()) | {f"geometry:{name}": fingerprint(name) for name in TILINGS}
+    assert not (wrong := engine_pins.differences({name: pinned[name] for name in rows}, rows)), (
+        wrong
+    )
+    checking.insist(checking.judge(Book.around(Path.cwd()), FIGURES))
+    print(f"{len(rows)} engine pins and {len(FIGURES)} figures match on {platform.machine()}.")
