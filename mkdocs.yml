@@ -23,6 +23,8 @@ markdown_extensions:
   - tables
   - toc: {permalink: true}
   - pymdownx.highlight
+  - pymdownx.details
+  - pymdownx.snippets: {base_path: !relative $config_dir, check_paths: true}
   - pymdownx.superfences
 
 validation:
@@ -59,11 +61,19 @@ nav:
       - worlds.md
       - scripts.md
       - presets.md
-      - gallery.md
+  - Your own simulations:
+      - warehouse.md
+      - foraging.md
+      - kalman.md
+  - gallery.md
   - Manual:
       - manual/tutorial.md
       - manual/figures.md
       - manual/claims.md
+      - manual/models.md
+      - manual/sweeps.md
+      - manual/audit.md
+      - manual/grading.md
       - manual/writing.md
       - manual/building.md
       - manual/gpu.md

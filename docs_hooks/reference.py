@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 import samebits
+from samebits import models
 from samebits.cli import main
 from samebits.world.schema import schema
 
@@ -66,9 +67,22 @@ def _python() -> Iterator[str]:
     for name in ("load", "step_together", "InputError", "MismatchError", "DeviceError"):
         yield _entry(name, getattr(samebits, name))
     yield f"\n## World\n\n{samebits.World.__doc__}"
-    yield from (_entry(n, member) for n, member in vars(samebits.World).items() if n[0] != "_")
+    yield from _members(samebits.World)
+
+
+def _members(kind: type) -> Iterator[str]:
+    public = ((name, member) for name, member in vars(kind).items() if name[0] != "_")
+    return (_entry(name, member) for name, member in public if member.__doc__)
+
+
+def _tools() -> Iterator[str]:
+    for kind in (models.Streams, models.Draws, models.EventQueue, models.Drawing):
+        yield f"\n## models.{kind.__name__}\n\n{inspect.getdoc(kind)}"
+        yield from _members(kind)
+    yield "\n## Hashing state"
+    yield _entry("models.state_hash", models.state_hash)
 
 
 def on_page_markdown(markdown: str, **_: Any) -> str:
-    parts = {"scenes": _scenes, "commands": _commands, "python": _python}
+    parts = {"scenes": _scenes, "commands": _commands, "python": _python, "tools": _tools}
     return re.sub(r"<!-- reference: (\w+) -->", lambda m: "\n".join(parts[m[1]]()), markdown)

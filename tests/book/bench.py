@@ -57,7 +57,9 @@ class Bench:
         for name, text in FILES.items():
             bench.write(name, text)
         shutil.copytree(installation.PACKAGE, root / "engine" / "samebits")
-        shutil.copytree(ROOT / "pins", root / "pins", ignore=shutil.ignore_patterns("figures"))
+        shutil.copytree(
+            ROOT / "pins", root / "pins", ignore=shutil.ignore_patterns("figures", "models")
+        )
         shutil.copytree(ROOT / "profiles", root / "profiles")
         shutil.copy(ROOT / "Snakefile", root)
         return bench

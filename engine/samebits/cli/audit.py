@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 def audit(
     context: click.Context, source: Path, steps: int | None, seed: int | None, as_json: bool
 ) -> None:
-    """Run a scene again under one change at a time, and say where it first differs."""
+    """Run a scene again under other conditions, and say where it first differs."""
     from samebits.models import auditing
     from samebits.models.library import Library
     from samebits.world.sources import read_scene, reseeded

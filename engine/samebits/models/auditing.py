@@ -1,7 +1,7 @@
-"""Why a scene does not repeat: it is run again under one change at a time, step against step."""
+"""Why a scene does not repeat: it is run again under other conditions, step against step."""
 
 import tempfile
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Generator, Mapping
 from contextlib import closing
 from itertools import zip_longest
 from pathlib import Path
@@ -63,24 +63,17 @@ _FRESH = Variation(
 )
 
 
-def _variations(empty: Path) -> Iterator[Variation]:
+def _groups(empty: Path) -> list[list[Variation]]:
+    """The variations that can be tried together."""
     kept = "state that outlives a run, in a module, a class or a default argument"
-    yield _FRESH
-    yield Variation("a second run in one process", kept, ("kept", "random"), keywords={"before": 0})
-    yield Variation("a run after another seed", kept, ("kept", "random"), keywords={"before": 1})
-    yield Variation("another day", "the clock", ("clock",), keywords={"disguise": "clock"})
     salted = "the order of a set, or hash() of text"
-    for seed in "123":  # a small set may well keep its order under one other seed
-        yield Variation(f"hash seed {seed}", salted, ("hash", "set"), {"PYTHONHASHSEED": seed})
-    threads = {f"{own}_NUM_THREADS": "3" for own in _THREADS}
-    yield Variation("3 threads", "a sum whose order depends on threads", ("threads",), threads)
-    yield Variation("another folder", "a file named from there", ("file", "folder"), folder=empty)
-    home = dict.fromkeys(("HOME", "USERPROFILE", "XDG_CONFIG_HOME", "XDG_DATA_HOME"), str(empty))
-    yield Variation("another home", "a file in the home folder", ("file", "home"), home)
-    yield Variation("another time zone", "local time", ("zone", "clock"), {"TZ": "AAA-13:45"})
     floats = "a float function whose last bit depends on the machine"
-    libm = {"disguise": "libm"}
-    yield Variation("another maths library", floats, ("libm",), keywords=libm, elsewhere=True)
+    # A small set may well keep its order under one other seed.
+    salts = [
+        Variation(f"hash seed {n}", salted, ("hash", "set"), {"PYTHONHASHSEED": n}) for n in "123"
+    ]
+    threads = {f"{own}_NUM_THREADS": "3" for own in _THREADS}
+    home = dict.fromkeys(("HOME", "USERPROFILE", "XDG_CONFIG_HOME", "XDG_DATA_HOME"), str(empty))
     features = np.show_config(mode="dicts")["SIMD Extensions"].get("found", ())
     plainer = {
         "NPY_DISABLE_CPU_FEATURES": " ".join(features),
@@ -89,13 +82,51 @@ def _variations(empty: Path) -> Iterator[Variation]:
         "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2,-FMA,-AVX512F",
         **({"OPENBLAS_CORETYPE": "Nehalem"} if "X86" in "".join(features) else {}),
     }
-    yield Variation("fewer CPU features", floats, ("libm", "blas"), plainer, elsewhere=True)
+    return [
+        [
+            Variation("a second run in one process", kept, ("kept", "random"), {}, {"before": 0}),
+            salts[0],
+        ],
+        [
+            Variation("a run after another seed", kept, ("kept", "random"), {}, {"before": 1}),
+            Variation("another day", "the clock", ("clock",), {}, {"disguise": "clock"}),
+            salts[1],
+        ],
+        [
+            Variation("another home", "a file in the home folder", ("file", "home"), home),
+            Variation(
+                "another folder", "a file named from there", ("file", "folder"), folder=empty
+            ),
+            Variation("another time zone", "local time", ("zone", "clock"), {"TZ": "AAA-13:45"}),
+            Variation("3 threads", "a sum whose order depends on threads", ("threads",), threads),
+            salts[2],
+        ],
+        [
+            Variation(
+                "another maths library", floats, ("libm",), {}, {"disguise": "libm"}, None, True
+            ),
+            Variation("fewer CPU features", floats, ("libm", "blas"), plainer, elsewhere=True),
+        ],
+    ]
+
+
+def _together(group: list[Variation]) -> Variation:
+    return Variation(
+        " with ".join(each.name for each in group),
+        "none of them alone",
+        tuple(dict.fromkeys(kind for each in group for kind in each.kinds)),
+        {key: value for each in group for key, value in each.environment.items()},
+        {key: value for each in group for key, value in each.keywords.items()},
+        next((each.folder for each in group if each.folder), None),
+        group[0].elsewhere,
+    )
 
 
 class _Auditor:
     def __init__(self, scene: Scene, library: Library) -> None:
         self._codes, self._text = library.codes(scene.model_names), to_json(scene)
         self.tolerances = runs.tolerances(scene, library)
+        self.untried: list[str] = []
         self.in_source = [s for code in self._codes.values() for s in suspects.in_source(code)]
 
     def traces(
@@ -125,7 +156,19 @@ class _Auditor:
         near = {n for n in a if n in b and scopes.close(n, a[n], b[n], self.tolerances)}
         return [f"measures.{name}" for name in {**a, **b} if name not in near]
 
-    def located(self, plain: Trace, variation: Variation, step: int) -> Finding:
+    def narrowed(self, plain: Trace, group: list[Variation], step: int) -> Finding | None:
+        """Which of some variations made them differ together."""
+        singles, known = [_FRESH, *group], len(self.untried)
+        with closing(self.traces(singles)) as traces:
+            for variation, other in zip(singles, traces, strict=True):
+                if other.failure and "disguise" in variation.keywords:
+                    self.untried.append(variation.name)  # compiled code takes no stand-ins
+                elif (own := self.first_step(plain, other, variation)) is not None:
+                    traces.close()
+                    return self._located(plain, variation, own)
+        return None if self.untried[known:] else self._located(plain, _together(group), step)
+
+    def _located(self, plain: Trace, variation: Variation, step: int) -> Finding:
         """Run both again as far as the step, and compare them part by part."""
         ours, theirs = self.traces([_FRESH, variation], step)
         if ours.digests != plain.digests[: step + 1] and variation is not _FRESH:
@@ -154,22 +197,20 @@ def audit(scene: Scene, library: Library, steps: int | None = None) -> Report:
     own = stepped(own, scene.shown_steps)
     if steps is not None:
         own = replace(own, commands=log.split(own.commands, steps)[0])
-    auditor, passed, untried, finding = _Auditor(own, library), [], [], None
+    auditor, finding = _Auditor(own, library), None
+    passed: list[str] = []
     with tempfile.TemporaryDirectory() as empty:
-        variations = list(_variations(Path(empty)))
-        with closing(auditor.traces([_FRESH, *variations])) as traces:
+        groups = _groups(Path(empty))
+        with closing(auditor.traces([_FRESH, *map(_together, groups)])) as traces:
             if (plain := next(traces)).failure:
                 raise InputError(plain.failure)
-            for variation, other in zip(variations, traces, strict=True):
-                if other.failure and "disguise" in variation.keywords:
-                    untried.append(variation.name)  # compiled code does not take the stand-ins
-                elif (step := auditor.first_step(plain, other, variation)) is None:
-                    passed.append(variation.name)
-                else:
-                    finding = auditor.located(plain, variation, step)
+            for group, other in zip(groups, traces, strict=True):
+                step = auditor.first_step(plain, other, group[0])
+                if step is not None and (finding := auditor.narrowed(plain, group, step)):
                     break
+                passed += (each.name for each in group if each.name not in auditor.untried)
     exact = auditor.tolerances is None
     allowed = () if exact else ("libm", "blas", "generator")
     others = [s for s in (*plain.suspects, *auditor.in_source) if s.kind not in allowed]
     others = [s for s in dict.fromkeys(others) if not (finding and s in finding.suspects)]
-    return Report(finding, passed, untried, others, own.steps, exact)
+    return Report(finding, passed, auditor.untried, others, own.steps, exact)
