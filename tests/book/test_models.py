@@ -32,11 +32,21 @@ def test_the_gate_checks_locks_and_a_model_must_repeat(book):
     book.run(*ACCEPT, "walk")
     book.run("samebits", "pins", "lock", "walker:Walker")
     book.build()
-    book.write("models/walker.py", source(members="tolerances = {}", step="self.x += time.time()"))
+    leak = "self.x += time.time() * (self.time > 8)"
+    book.write("models/walker.py", source(members="tolerances = {}", step=leak))
+    book.edit("docs_scenes/walk.toml", "width = 40", "width = 40\nanimation = { frames = 3 }")
     output = book.build(status=1)
     assert ("models/walker.py has changed" in output, rendered(output)) == (True, [])
     book.run("samebits", "pins", "lock", "walker:Walker")
     assert "does not repeat" in book.run(*ACCEPT, "walk", status=2)
+
+
+@pytest.mark.slow
+def test_a_failure_is_not_remembered(book):
+    book.write("models/walker.py", source(step="os.environ['NEEDED']"))
+    assert "KeyError" in book.run(*ACCEPT, "walk", status=2)
+    book.environment["NEEDED"] = "1"
+    book.run(*ACCEPT, "walk")
 
 
 @pytest.mark.slow

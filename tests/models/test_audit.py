@@ -78,6 +78,16 @@ def test_tolerances_do_not_excuse_a_last_bit_that_grows(folder):
     assert (found["variation"], found["field"]) == ("another maths library", "measures.x")
 
 
+@slow
+def test_a_leak_in_a_later_arm_is_caught(folder):
+    folder.plant(step="self.x += np.random.rand() * (self.stride == 2)")
+    with Path("scene.toml").open("a") as scene:
+        scene.write("[sweep]\nvary = [{ key = 'stride', values = [1, 2] }]")
+    found = audit("scene.toml", 1)["finding"]
+    assert (found["run"], found["step"]) == ("stride = 2", 3)
+    assert "does not repeat" in cli("sweep", "scene.toml", status=2).output
+
+
 def test_a_model_that_fails_is_bad_input(folder):
     folder.plant(step="1 / 0")
     assert "in step 3: ZeroDivisionError" in cli("audit", "scene.toml", status=2).output

@@ -114,6 +114,23 @@ def test_it_refuses_and_keeps_serving(post):
     assert post({"scene": scene(), "claim": claim})[0] == 503
 
 
+@pytest.mark.slow
+def test_no_part_of_a_sweep_or_a_record_goes_unchecked(post):
+    claim = json.loads(
+        cli("sweep", "scene.toml", "--replications", 2, "--json", "--save", "a.json").stdout
+    )
+    saved = json.loads(Path("a.json").read_text())
+    assert post({"scene": saved, "claim": claim})[1]["verdict"] == "match"
+    claim["arms"][0]["runs"][1]["measures"]["x"] = 999
+    assert (
+        post({"scene": saved, "claim": claim})[1]["mismatch"]["field"]
+        == "arms[0].runs[1].measures.x"
+    )
+    saved["record"]["outcome"]["models"]["walker:Walker"]["source"] = "0" * 64
+    assert post({"scene": saved})[1]["mismatch"]["field"] == "models.walker:Walker.source"
+    assert post({"scene": scene(), "claim": {"population": 0}})[0] == 400
+
+
 def test_it_does_not_start_on_a_model_that_is_off_its_lock(here):
     folder = Folder(here)
     cli("pins", "lock", "walker:Walker")

@@ -133,6 +133,10 @@ def test_bad_scenes_are_refused_with_the_cause(folder, keys, words):
         ({"step": "self.x = math.nan"}, "x is nan"),
         ({"step": "return self.step"}, "a method cannot be hashed"),
         ({"picture": "[1]"}, "must give a Drawing"),
+        ({"picture": "self.moves.uniform() and drawing"}, "it takes a draw"),
+        ({"picture": "setattr(self, 'x', 9) or drawing"}, "it changes the state"),
+        ({"step": "np.loadtxt('scene.toml')"}, "scene.toml, which is not among its files"),
+        ({"members": "tolerances = {'tim': 1}"}, "Did you mean 'time'"),
     ],
 )
 def test_a_model_s_faults_are_located_without_a_traceback(folder, gaps, words):
@@ -172,6 +176,23 @@ def test_a_package_has_its_own_modules_and_data(folder):
         results.append(samebits.load("scene.toml").result)
     assert results[1]["measures"]["x"] == 2 * results[0]["measures"]["x"]
     assert results[0]["models"] != results[1]["models"]
+
+
+def test_data_beside_a_model_is_among_its_files_and_prints_spoil_no_result(folder):
+    folder.plant(start="print(1); self.x = float(Path(__file__).with_name('x.csv').read_text())")
+    results = [Path("models/x.csv").write_text(x) and run_json("scene.toml") for x in "12"]
+    assert results[0]["models"] != results[1]["models"]
+
+
+def test_numba_s_cache_and_annotations_for_checkers_alone(folder):
+    Path("models/walker.py").unlink()
+    Path("models/walker").mkdir()
+    top = "import numba\nfrom .rate import RATE\n@numba.njit(cache=True)\ndef rate(): return RATE"
+    text = source(top=top, step="self.x = rate()").replace("streams, ", "streams: Absent, ")
+    Path("models/walker/__init__.py").write_text("from __future__ import annotations\n" + text)
+    for rate in (1, 2):
+        Path("models/walker/rate.py").write_text(f"RATE = {rate}")
+        assert samebits.load(scene(model={"parameters": {"stride": 1}})).measures["x"] == rate
 
 
 def test_an_installed_entry_point(folder, monkeypatch):

@@ -75,6 +75,7 @@ def test_automata_are_swept_and_the_plot_verifies(here):
         ({}, (), "give --vary"),
         ({}, ("--vary", "stride"), "KEY=VALUE"),
         ({}, ("--vary", "strid=1,2"), "Did you mean 'stride'"),
+        ({}, ("--vary", "stride=1,1.5", "--vary", "Name=5,5.5"), "both be called 1.5.5"),
         ({}, ("--vary", "stride=1,1"), "given twice"),
         ({}, ("--vary", "stride=1..999", "--replications", 99_999), "past the limits"),
         ({}, ("--vary", "figure.width=1,2"), "no figure of its own"),

@@ -89,6 +89,9 @@ def _verdict(
     if isinstance(source, InputError):
         return Verdict(figure, broken=str(source))
     if isinstance(outcome, results.Refusal):
+        # A model may have failed for a reason that is in no key, so the next build tries again.
+        for path in (source.result_path, *source.part_paths) if source.scene.model else ():
+            (book.root / path).unlink(missing_ok=True)
         return Verdict(figure, broken=f"{book.shown(book.scene_path(figure))}: {outcome.reason}")
     claims = results.stored_claims(book, source)
     if outcome is None or claims is None:

@@ -1,5 +1,7 @@
 """One scene to its pictures in the cache, and its claims to their verdict."""
 
+from contextlib import nullcontext
+
 from msgspec.structs import replace
 
 from samebits.book import parts, results
@@ -9,9 +11,9 @@ from samebits.errors import InputError
 from samebits.formats.pictures import Picture
 from samebits.installation import digest
 from samebits.models import subjects
-from samebits.models.runs import Run
+from samebits.models.runs import ALONE, Run
 from samebits.models.subjects import Subject
-from samebits.models.sweep_runs import NO_REPEAT
+from samebits.models.sweep_runs import insist_on_repeating
 from samebits.models.sweeps import Swept
 from samebits.render.figure import Shot, at_poster
 from samebits.render.flashing_kernels import FlashMeter
@@ -28,7 +30,8 @@ _CHECKPOINTS = 4
 def render_source(book: Book, source: Source) -> None:
     """Render a scene. A bad one is recorded as such, so that the check reports it with the rest."""
     try:
-        result, pictures = rendered(book, source)
+        with ALONE if source.scene.model and not source.scene.sweep else nullcontext():
+            result, pictures = rendered(book, source)
     except InputError as error:
         results.store(book, source, results.Refusal(str(error)), {})
     else:
@@ -60,9 +63,7 @@ def _replayed(book: Book, source: Source) -> tuple[Subject, dict[int, Record]]:
             records[world.generation] = world.record()
     world.scene = scene
     if isinstance(world, Run):
-        (again := world.another(scene)).replay(scene)
-        if again.hash != records[world.generation].hash:
-            raise InputError(NO_REPEAT)
+        insist_on_repeating(scene, source.library)
     return world, records
 
 

@@ -45,7 +45,7 @@ def _lines(report: "Report") -> Iterator[str]:
     if found := report.finding:
         yield "DIFFERENT"
         yield f"variation: {found.variation}"
-        yield f"first step: {found.step}"
+        yield f"first step: {found.step}" + f", in {found.run}" * bool(found.run)
         yield f"field: {found.field}"
         yield f"values: {found.values[0]}, and then {found.values[1]}"
         yield f"likely cause: {found.cause}"

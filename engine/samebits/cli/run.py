@@ -68,9 +68,9 @@ def run(
         world.step(gens, advance)
     with quiet_models():
         outputs.write(world, wanted)
-        result = subjects.result(world)
+        result, measures = subjects.result(world), world.measures
     if isinstance(world, Simulation) or as_json:
-        result = {"generation": 0, "population": world.measures.get("population", 0), **result}
+        result = {"generation": 0, "population": measures.get("population", 0), **result}
         result |= {"backend": world.backend, "step_seconds": round(world.step_seconds, 6)}
     if isinstance(world, Simulation):
         if "rle" in wanted and exports.golly_rule(world.state) is None:

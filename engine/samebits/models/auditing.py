@@ -13,14 +13,14 @@ from msgspec.structs import replace
 
 from samebits.errors import InputError
 from samebits.kernels.cpu.team import cores
-from samebits.models import runs, scopes, suspects, tracing, workers
+from samebits.models import scopes, suspects, tracing, workers
 from samebits.models.library import Library
+from samebits.models.runs import single_runs, tolerances
 from samebits.models.suspects import Suspect
 from samebits.models.tracing import Trace
 from samebits.world import log
-from samebits.world.resolving import stepped
-from samebits.world.scene import Figure, Scene
-from samebits.world.sources import to_json, wordless
+from samebits.world.scene import Scene
+from samebits.world.sources import to_json
 
 _THREADS = ("NUMBA", "OMP", "OPENBLAS", "MKL")
 _PLAIN = {"PYTHONHASHSEED": "0", "TZ": "UTC0", **{f"{own}_NUM_THREADS": "1" for own in _THREADS}}
@@ -40,6 +40,8 @@ class Variation(NamedTuple):
 
 class Finding(NamedTuple):
     variation: str
+    run: str
+    """Which panel or arm, if there are several."""
     step: int
     field: str
     values: tuple[str, str]
@@ -123,9 +125,10 @@ def _together(group: list[Variation]) -> Variation:
 
 
 class _Auditor:
-    def __init__(self, scene: Scene, library: Library) -> None:
-        self._codes, self._text = library.codes(scene.model_names), to_json(scene)
-        self.tolerances = runs.tolerances(scene, library)
+    def __init__(self, scene: Scene, library: Library, runs: list[tuple[str, Scene]]) -> None:
+        self._codes, self._texts = library.codes(scene.model_names), [to_json(s) for _, s in runs]
+        self._runs = runs
+        self.tolerances = tolerances(scene, library)
         self.untried: list[str] = []
         self.in_source = [s for code in self._codes.values() for s in suspects.in_source(code)]
 
@@ -136,7 +139,7 @@ class _Auditor:
             workers.Task(
                 tracing.trace,
                 self._codes,
-                {"scene": self._text, "detail": detail, **each.keywords},
+                {"scenes": self._texts, "detail": detail, **each.keywords},
                 {**_PLAIN, **each.environment},
                 each.folder,
             )
@@ -188,16 +191,21 @@ class _Auditor:
             field, values = "the run itself", ("it goes on", theirs.failure)
         known = dict.fromkeys([*plain.suspects, *self.in_source])
         likely = [own for kind in variation.kinds for own in known if own.kind == kind]
-        return Finding(variation.name, step, field, values, variation.cause, likely)
+        for run, scene in self._runs:  # noqa: B007
+            if step <= scene.steps:
+                break
+            step -= scene.steps + 1
+        return Finding(variation.name, run, step, field, values, variation.cause, likely)
 
 
 def audit(scene: Scene, library: Library, steps: int | None = None) -> Report:
-    """It follows the scene, or a sweep's first run, to its last frame or for so many steps."""
-    own = replace(wordless(scene), figure=Figure(), sweep=None)
-    own = stepped(own, scene.shown_steps)
+    """It follows each panel, or each arm's first run, to the last frame or for so many steps."""
+    runs = single_runs(scene)
     if steps is not None:
-        own = replace(own, commands=log.split(own.commands, steps)[0])
-    auditor, finding = _Auditor(own, library), None
+        runs = [
+            (name, replace(own, commands=log.split(own.commands, steps)[0])) for name, own in runs
+        ]
+    auditor, finding = _Auditor(scene, library, runs), None
     passed: list[str] = []
     with tempfile.TemporaryDirectory() as empty:
         groups = _groups(Path(empty))
@@ -213,4 +221,6 @@ def audit(scene: Scene, library: Library, steps: int | None = None) -> Report:
     allowed = () if exact else ("libm", "blas", "generator")
     others = [s for s in (*plain.suspects, *auditor.in_source) if s.kind not in allowed]
     others = [s for s in dict.fromkeys(others) if not (finding and s in finding.suspects)]
-    return Report(finding, passed, auditor.untried, others, own.steps, exact)
+    return Report(
+        finding, passed, auditor.untried, others, sum(own.steps for _, own in runs), exact
+    )

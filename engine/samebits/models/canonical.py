@@ -2,6 +2,7 @@
 
 import dataclasses
 import enum
+import math
 import struct
 from collections import deque
 from collections.abc import Iterator, Mapping, Set
@@ -124,4 +125,6 @@ def builtins(value: Any) -> Any:
             return builtins(value.tolist())
         case list() | tuple() | bytes():
             return [builtins(item) for item in value]
+        case float() if not math.isfinite(value):
+            return str(value)
     return value

@@ -5,12 +5,14 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import msgspec
+from msgspec.structs import asdict
 
 from samebits.errors import InputError, located, unknown
-from samebits.models import runs, scopes, subjects
+from samebits.models import runs, scopes, subjects, sweep_tables
 from samebits.models.library import Library
 from samebits.models.runs import Run
 from samebits.models.subjects import Subject
+from samebits.models.sweeps import Swept
 from samebits.version import VERSION
 from samebits.world import parsing
 from samebits.world.backends import Hardware
@@ -20,9 +22,9 @@ from samebits.world.scene import Scene
 from samebits.world.scene_types import plain
 from samebits.world.settling_models import all_used
 
-_NOT_RESULTS = ("backend", "step_seconds", "resamples", "arms", "version")
-_EXACT_ONLY = ("hash", "cells_hash", "log_hash", "decision")
-_SUBSTANCE = {*_EXACT_ONLY, "population", "measures", "lost"}
+_NOT_RESULTS = ("backend", "step_seconds", "version")
+_EXACT_ONLY = ("hash", "cells_hash", "log_hash")
+_SUBSTANCE = {*_EXACT_ONLY, "population", "measures", "lost", "decision", "arms"}
 _FIRST = ("models", "config", "seed", "seeds", "measures", "population", "action", "decision")
 """A wrong model or scene explains a wrong measure, and that says more than a wrong hash."""
 
@@ -65,6 +67,9 @@ def grade(library: Library, body: str, limits: dict[str, Any]) -> tuple[int, dic
         with located("scene"):
             scene = _admitted(request.scene, library, within)
         claims = request.claim if isinstance(request.claim, list) else [request.claim or {}]
+        if record := scene.record:
+            hashes = {key: getattr(record, key) for key in ("generation", "hash", "cells_hash")}
+            claims.append(hashes | (asdict(record.outcome) if record.outcome else {}))
         return 200, _graded(scene, [claim for claim in claims if claim], library)
     except InputError as error:
         return getattr(error, "status", 400), {"error": str(error)}
@@ -97,8 +102,12 @@ def _graded(scene: Scene, claims: list[dict[str, Any]], library: Library) -> dic
     within, mismatch = subjects.tolerances(world), None
     skipped = {*_NOT_RESULTS, *(_EXACT_ONLY if within is not None else ())}
     checked = {key for claim in claims for key, value in claim.items() if value != {}} - skipped
-    if not (checked & _SUBSTANCE or scene.record or plain(scene.claims)):
-        valid = sorted(_SUBSTANCE - skipped)
+    valid = sorted(_SUBSTANCE - skipped - ({"population", "lost"} if scene.model else set()))
+    if not (
+        checked.intersection(valid)
+        or scene.claims.measures
+        or plain(scene.claims).keys() - {"measures"}
+    ):
         raise InputError(f"claim: there is nothing in it to check. Valid: {', '.join(valid)}")
     for generation, claim in points:
         if generation < end:
@@ -139,7 +148,9 @@ def _facts(world: Subject, claim: Mapping[str, Any]) -> dict[str, Any]:
     facts: dict[str, Any] = {"population": world.measures.get("population", 0)}
     if isinstance(world, Run):
         with world.instance() as instance:
-            facts |= runs.entry_of(instance) | {"measures": instance.measures()}
+            facts |= runs.entry_of(instance)
+    if isinstance(world, Swept):
+        facts |= sweep_tables.arms_as_data(world)
     # A claim for each step would otherwise hash a long scene each time.
     return facts if claim.keys() <= facts.keys() else facts | subjects.result(world)
 
@@ -156,18 +167,21 @@ def _mismatches(
 def _unlike(
     field: str, claimed: Any, replayed: Any, within: scopes.Tolerances | None
 ) -> Iterator[dict[str, Any]]:
-    if (
-        isinstance(claimed, dict)
-        and isinstance(replayed, dict)
-        and field not in ("action", "decision")
-    ):
-        for key, value in claimed.items():
-            yield from _unlike(f"{field}.{key}", value, replayed.get(key, "absent"), within)
+    """A claim may leave out keys, except of an action or a decision."""
+    partial, same = not field.startswith(("action", "decision")), claimed == replayed
+    if isinstance(claimed, dict) and isinstance(replayed, dict):
+        for key in claimed if partial else claimed | replayed:
+            if within is None or not (partial and key in _EXACT_ONLY):
+                pair = claimed.get(key, "absent"), replayed.get(key, "absent")
+                yield from _unlike(f"{field}.{key}", *pair, within)
         return
-    same = claimed == replayed
-    if field.startswith("measures.") or field == "population":
-        numbers = all(type(n) in (int, float) and abs(n) < 1e308 for n in (claimed, replayed))
-        same = numbers and scopes.close(field.removeprefix("measures."), replayed, claimed, within)
+    if isinstance(claimed, list) and isinstance(replayed, list) and len(claimed) == len(replayed):
+        for i, pair in enumerate(zip(claimed, replayed, strict=True)):
+            yield from _unlike(f"{field}[{i}]", *pair, within)
+        return
+    numbers = all(type(n) in (int, float) and abs(n) < 1e308 for n in (claimed, replayed))
+    if numbers and ("measures." in field or isinstance(replayed, float)):
+        same = scopes.close(field.partition("measures.")[2], replayed, claimed, within)
     elif field.endswith("hash") and isinstance(claimed, str):
         same = claimed.strip().lower() == replayed
     if not same:

@@ -5,7 +5,8 @@ import inspect
 import json
 import math
 import numbers
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -56,8 +57,13 @@ class Instance:
         self._log, self.action = hashlib.sha256(entry).digest(), action
         self.generation += 1
 
-    def _asked(self, method: str) -> Any:
-        return loading.blamed(self.code, f"in {method}() after step {self.generation}")
+    @contextmanager
+    def _asked(self, method: str) -> Iterator[None]:
+        with loading.blamed(self.code, f"in {method}() after step {self.generation}"):
+            before = self.streams.state()
+            yield
+            if self.streams.state() != before:
+                raise InputError("it takes a draw, so a run would depend on when it is looked at")
 
     @property
     def log_hash(self) -> str:
@@ -77,7 +83,10 @@ class Instance:
         with self._asked("picture"):
             if not hasattr(self.model, "picture"):
                 raise InputError("it has no such method. Add one, or give the figure a `plot`")
-            return self.model.picture()
+            before, picture = canonical.encoded(self.model.state()), self.model.picture()
+            if canonical.encoded(self.model.state()) != before:
+                raise InputError("it changes the state, so a run would depend on its pictures")
+            return picture
 
     def hashes(self) -> tuple[str, str]:
         """That of all that decides what happens next or is reported, and that of the state."""

@@ -113,7 +113,8 @@ def _own(name: str, root: Path) -> Code:
             f"there is no {MODELS}/{module}.py in this book or folder."
             f"{suggestion(module, places)} Valid: {', '.join(sorted(places)) or 'none'}"
         )
-    return _read(name, name, places[module])
+    data = [p for p in folder.glob("[!._]*[!~]") if p.suffix != ".py" and p not in places.values()]
+    return _read(name, name, places[module], *data)
 
 
 @cache  # an installed module is imported once, whatever then happens to its files
@@ -143,9 +144,9 @@ def _paths(place: Path) -> Iterator[Path]:
         yield from (Path(folder, name) for name in names if name[0] != "." and name[-1] != "~")
 
 
-def _read(name: str, target: str, place: Path) -> Code:
+def _read(name: str, target: str, place: Path, *beside: Path) -> Code:
     hashes, texts = {}, {}
-    for path in sorted(_paths(place)):
+    for path in sorted(path for each in (place, *beside) for path in _paths(each)):
         with located(file := path.relative_to(place.parent).as_posix()):
             data = files.read(path)
         if path.suffix == ".py":  # Python reads both spellings alike

@@ -15,9 +15,11 @@ from types import ModuleType
 from typing import Any
 
 import msgspec
+from numba import config
 
 from samebits import installation
 from samebits.errors import InputError, located, unknown
+from samebits.models import fence
 from samebits.models.library import Code
 from samebits.models.scopes import Tolerances
 from samebits.world.parsing import reworded
@@ -85,8 +87,17 @@ def class_of(code: Code) -> Any:
         if not code.installed and package not in sys.modules:
             list(code.trees())  # a syntax error has no frame to point at
             sys.meta_path.insert(0, _Importer(code, package, top))
-        with blamed(code, "on import"):
-            module = importlib.import_module(".".join([package, *rest]))
+        fence.enclose(code)
+        # numba's cache would not notice an edit to another of the model's files.
+        theirs, config.CACHE_DIR = (
+            config.CACHE_DIR,
+            str(installation.cache_folder("models") / package / code.source[:16]),
+        )
+        try:
+            with blamed(code, "on import"):
+                module = importlib.import_module(".".join([package, *rest]))
+        finally:
+            config.CACHE_DIR = theirs
     classes = {key: item for key, item in vars(module).items() if inspect.isclass(item)}
     with located(f"model {code.name}"):
         if name not in classes:
@@ -101,7 +112,7 @@ def class_of(code: Code) -> Any:
 
 def keywords(model: Any, parameters: Mapping[str, Any]) -> dict[str, Any]:
     """A scene's parameters, checked against the class's signature and its annotations."""
-    taken = list(inspect.signature(model, eval_str=True).parameters.values())
+    taken = list(inspect.signature(model).parameters.values())
     if not taken:
         raise InputError("__init__ must take the streams, and then the parameters")
     named = {p.name: p for p in taken[1:] if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
@@ -110,6 +121,8 @@ def keywords(model: Any, parameters: Mapping[str, Any]) -> dict[str, Any]:
         if name not in named and taken[-1].kind != taken[-1].VAR_KEYWORD:
             raise unknown("parameter", name, named)
         kind = named[name].annotation if name in named else Any
+        if isinstance(kind, str):  # only this one: others may name what is imported for checkers
+            kind = eval(kind, vars(sys.modules[model.__module__]))
         try:
             found[name] = msgspec.convert(value, Any if kind is inspect.Parameter.empty else kind)
         except msgspec.ValidationError as error:

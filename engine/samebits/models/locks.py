@@ -39,7 +39,7 @@ def faults(library: Library) -> Iterator[str]:
             lock = msgspec.convert(tomllib.loads(files.read(path).decode("utf-8-sig")), Lock)
             code = library.code(model_name(lock.model))
         except (InputError, ValueError, msgspec.ValidationError) as error:
-            yield f"{FOLDER}/{path.name} cannot be checked: {error}"
+            yield f"{FOLDER}/{path.name} cannot be checked, so mend it or delete it: {error}"
             continue
         for file in sorted({*lock.files, *code.hashes}):
             was, now = lock.files.get(file, "").strip().lower(), code.hashes.get(file)

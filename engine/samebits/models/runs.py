@@ -12,19 +12,22 @@ from typing import Any
 from msgspec.structs import replace
 
 from samebits import heartbeat
-from samebits.errors import InputError, located
+from samebits.errors import InputError, located, suggestion
 from samebits.models import canonical, loading, scopes
 from samebits.models.instance import NO_ACTION, Instance
 from samebits.models.library import Library
 from samebits.version import VERSION
+from samebits.world import arms
 from samebits.world.backends import Hardware
 from samebits.world.resolving import check_generation, stepped
-from samebits.world.scene import Claims, Record, Scene
+from samebits.world.scene import Claims, Figure, Record, Scene
 from samebits.world.scene_models import Measures, Outcome
 from samebits.world.settling_models import as_json
 from samebits.world.simulation import Progress
-from samebits.world.sources import config_hash
+from samebits.world.sources import config_hash, wordless
 
+ALONE = threading.RLock()
+"""A build runs one model at a time in a process: they may share its global state, and the GIL."""
 _SECONDS_BETWEEN_BEATS = 0.2
 
 
@@ -173,12 +176,24 @@ class Run:
             yield entry
 
 
+def single_runs(scene: Scene) -> list[tuple[str, Scene]]:
+    """With its name, each run that a figure shows, to its last frame. Of an arm, only the first."""
+    if scene.sweep:
+        names = map(arms.described, arms.combinations(scene.sweep.vary))
+        return list(zip(names, scene.sweep.arms, strict=True))
+    animation = scene.figure.animation
+    later = (animation.frames - 1) * animation.every if animation else 0
+    shown = [("", scene), *((f"panel {i}", own) for i, (_, own) in enumerate(scene.panels))]
+    return [(name, stepped(replace(wordless(own), figure=Figure()), later)) for name, own in shown]
+
+
 def entry_of(instance: Instance) -> dict[str, Any]:
     """The decision log's entry for the last step."""
     return {
         "generation": instance.generation,
         "action": json.loads(instance.action),
         "decision": canonical.builtins(instance.decision),
+        "measures": instance.measures(),
         "log_hash": instance.log_hash,
         "hash": instance.hashes()[0],
     }
@@ -201,12 +216,17 @@ def outcome_of(
         name: {"version": loading.class_of(code).version, "source": code.source}
         for name, code in library.codes(scene.model_names).items()
     }
+    within = tolerances(scene, library)
+    given = {name.partition(".")[0] for name in measures}
+    for name in (within or {}).keys() - given:
+        if near := suggestion(name, given - set(within or ())):  # else it may have no value yet
+            raise InputError(f"the model has a tolerance for {name!r}, and no such measure.{near}")
     return Outcome(
         models,
         config_hash(scene),
         scene.seed,
         {},
-        "exact" if tolerances(scene, library) is None else "tolerance",
+        "exact" if within is None else "tolerance",
         "sealed" if sealed else "reproduced",
         log_hash,
         measures,

@@ -39,7 +39,7 @@ ADVICE = {
     "zone": "may depend on the time zone",
     "threads": "depends on the count of threads",
     "kept": "is changed by a run and kept for the next: set it in __init__",
-    "file": "is not among the model's files: move it there, or use a parameter",
+    "file": "is not among the model's files: move it into models/, or use a parameter",
 }
 _ORDERED = ("list", "tuple", "enumerate", "iter", "zip", "sum", "min", "max")
 
@@ -127,6 +127,7 @@ def _kind(node: ast.AST, names: dict[str, str], sets: set[str]) -> str | None:
             return "random" if kind == "generator" and not (node.args or node.keywords) else kind
         case ast.BinOp(op=ast.MatMult()):
             return "blas"
-        case ast.BinOp(op=ast.Pow(), right=ast.Constant(value=float()) | ast.BinOp(op=ast.Div())):
-            return "libm"
+        case ast.BinOp(op=ast.Pow(), left=base, right=power):
+            whole = any(type(getattr(side, "value", None)) is int for side in (base, power))
+            return None if whole else "libm"
     return None

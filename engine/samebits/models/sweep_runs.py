@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from samebits.errors import InputError, located
 from samebits.models import workers
 from samebits.models.library import Library
-from samebits.models.runs import Run
+from samebits.models.runs import ALONE, Run, single_runs
 from samebits.world import arms, parsing
 from samebits.world.backends import Hardware
 from samebits.world.scene import Scene
@@ -44,6 +44,18 @@ def scene_of(scene: Scene, run: int) -> Scene:
     return replace(scene.sweep.arms[arm], seed=scene.sweep.arms[arm].seed + replication)
 
 
+def _end(scene: Scene, library: Library) -> tuple[str, str, bool, Measures]:
+    (model := Run(scene, Hardware(1), library)).replay(scene)
+    with model.instance() as end:
+        return end.hashes()[0], end.log_hash, end.sealed, end.measures()
+
+
+def insist_on_repeating(scene: Scene, library: Library) -> None:
+    for _, own in single_runs(scene):
+        if _end(own, library) != _end(own, library):
+            raise InputError(NO_REPEAT)
+
+
 def _row(scene: Scene, library: Library, run: int) -> Row:
     assert scene.sweep is not None
     own = scene_of(scene, run)
@@ -51,9 +63,11 @@ def _row(scene: Scene, library: Library, run: int) -> Row:
         if own.model is None:
             (world := Simulation(own, Hardware(1))).replay(own)
             return Row(run, own.seed, world.hash, None, False, world.measures)
-        (model := Run(own, Hardware(1), library)).replay(own)
-        with model.instance() as end:
-            return Row(run, own.seed, end.hashes()[0], end.log_hash, end.sealed, end.measures())
+        with ALONE:
+            end = _end(own, library)
+            if run % scene.sweep.replications == 0 and _end(own, library) != end:
+                raise InputError(NO_REPEAT)
+        return Row(run, own.seed, *end)
     except InputError:
         values = list(arms.combinations(scene.sweep.vary))[run // scene.sweep.replications]
         with located(f"the run with {arms.described(values | {'seed': own.seed})}"):
@@ -98,6 +112,7 @@ def rows_of(
         for answer in workers.answers(tasks, processes):
             for row in msgspec.convert(answer, list[Row]):
                 keep(row)
-    if scene.model_names and _row(scene, library, runs[0]) != rows[0]:
-        raise InputError(NO_REPEAT)
+    with ALONE:
+        if scene.model_names and _end(scene_of(scene, runs[0]), library)[0] != rows[0].hash:
+            raise InputError(NO_REPEAT)
     return sorted(rows, key=lambda row: row.run)

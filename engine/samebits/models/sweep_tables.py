@@ -12,7 +12,9 @@ Table = list[list[Any]]
 
 
 def _names(swept: Swept) -> list[str]:
-    return list(dict.fromkeys(name for arm in swept.arms for name in arm.estimates))
+    return list(
+        dict.fromkeys(name for arm in swept.arms for row in arm.rows for name in row.measures)
+    )
 
 
 def runs_table(swept: Swept) -> Table:

@@ -96,12 +96,8 @@ class Swept:
         count, found = scene.sweep.replications, []
         for i, values in enumerate(arms.combinations(scene.sweep.vary)):
             own = rows[i * count : (i + 1) * count]
-            names = list(dict.fromkeys(name for row in own for name in row.measures))
-            if short := next((row for row in own if len(row.measures) < len(names)), None):
-                raise InputError(
-                    f"the run with {arms.described(values | {'seed': short.seed})} gives no "
-                    f"{min(set(names) - set(short.measures))}, so a mean would leave it out"
-                )
+            # A mean of only the runs that give a measure would be biased.
+            names = [name for name in own[0].measures if all(name in r.measures for r in own)]
             samples = [[row.measures[name] for row in own] for name in names]
             means = estimates(samples, scene.seed)
             found.append(Arm(values, own, dict(zip(names, means, strict=True))))

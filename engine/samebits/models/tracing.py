@@ -1,9 +1,7 @@
 """An audit's runs, as its workers carry them out."""
 
 import inspect
-import os
 import sys
-import sysconfig
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,9 +9,9 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from samebits import heartbeat, installation
+from samebits import heartbeat
 from samebits.errors import InputError
-from samebits.models import canonical, disguises, loading, subjects, suspects
+from samebits.models import canonical, disguises, fence, loading, subjects, suspects
 from samebits.models.library import Library
 from samebits.models.runs import Run
 from samebits.models.suspects import Suspect
@@ -28,7 +26,7 @@ _SHOWN = 60
 
 
 class Trace(msgspec.Struct):
-    """A digest for each step from 0 on, up to any failure."""
+    """A digest for each step of each scene, from 0 on and up to any failure."""
 
     digests: list[str] = []
     measures: list[Measures] = []
@@ -41,22 +39,24 @@ class Trace(msgspec.Struct):
 
 def trace(
     library: Library,
-    scene: str,
+    scenes: list[str],
     before: int | None = None,
     disguise: str | None = None,
     detail: int | None = None,
 ) -> Trace:
-    """Run the scene, after a run whose seed is `before` more. Stop at the step `detail`."""
-    parsed, found = parsing.from_text(scene.encode(), json=True), Trace()
+    """Run the scenes, each after a run whose seed is `before` more. Stop at digest `detail`."""
+    parsed, found = [parsing.from_text(scene.encode(), json=True) for scene in scenes], Trace()
     if disguise:
         canonical.state_hash(0)  # numba must look at the real functions first
         {"clock": disguises.move_clock, "libm": disguises.nudge_libm}[disguise]()
-    _watch_files(library, parsed, found.suspects)
+    fence.on_stray = lambda place, path: found.suspects.append(Suspect("file", place, path))
     try:
         kept = dict(_kept(library, parsed))
-        if before is not None:
-            _follow(replace(parsed, seed=parsed.seed + before), library, Trace(), None)
-        _follow(parsed, library, found, detail)
+        for scene in parsed:
+            if before is not None:
+                _follow(replace(scene, seed=scene.seed + before), library, Trace(), None)
+            if detail is None or len(found.digests) <= detail:
+                _follow(scene, library, found, detail)
         for (model, name), digest in _kept(library, parsed):
             if kept.get((model, name)) != digest:
                 place = suspects.line_of(library.code(model), name.rpartition(".")[2])
@@ -77,7 +77,7 @@ def _follow(scene: Scene, library: Library, found: Trace, detail: int | None) ->
         found.digests.append(canonical.state_hash(parts))
         if loose:
             found.measures.append(world.measures)
-        if step == detail:
+        if len(found.digests) - 1 == detail:
             found.fields = dict(pair for key in parts for pair in _fields(parts[key], key))
             return
 
@@ -104,9 +104,9 @@ def _fields(value: Any, path: str) -> Iterator[tuple[str, tuple[str, str]]]:
             yield place, (canonical.state_hash(leaf), repr(leaf)[:_SHOWN])
 
 
-def _kept(library: Library, scene: Scene) -> Iterator[tuple[tuple[str, str], str]]:
+def _kept(library: Library, scenes: list[Scene]) -> Iterator[tuple[tuple[str, str], str]]:
     """Digests of what the model's modules, classes and default arguments hold."""
-    for code in library.codes(scene.model_names).values():
+    for code in library.codes(name for scene in scenes for name in scene.model_names).values():
         loading.class_of(code)
         package = loading.package_of(code)
         for key, module in list(sys.modules.items()):
@@ -128,28 +128,3 @@ def _held(owner: Any, prefix: str, module: str) -> Iterator[tuple[str, Any]]:
                 yield from _held(value, f"{name}.", module)
         elif not (name.startswith("__") or inspect.ismodule(value) or callable(value)):
             yield prefix + name, value
-
-
-def _watch_files(library: Library, scene: Scene, found: list[Suspect]) -> None:
-    codes = library.codes(scene.model_names).values()
-    usual = (*sysconfig.get_paths().values(), installation.cache_folder(), installation.PACKAGE)
-    libraries = (*map(str, usual), "/proc", "/sys", "/dev")
-
-    others = "<frozen importlib", str(installation.PACKAGE)
-
-    def hear(event: str, given: tuple[Any, ...]) -> None:
-        if event != "open" or isinstance(given[0], int):
-            return
-        path, frame = os.path.abspath(os.fsdecode(given[0])), inspect.currentframe()  # noqa: PTH100
-        if path.startswith(libraries) or any(code.own(path) for code in codes):
-            return
-        frame = frame and frame.f_back
-        # What an import or the engine opens on the model's behalf is not the model's doing.
-        while frame and not frame.f_code.co_filename.startswith(others):
-            for file in filter(None, (code.own(frame.f_code.co_filename) for code in codes)):
-                if (suspect := Suspect("file", f"{file}:{frame.f_lineno}", path)) not in found:
-                    found.append(suspect)
-                return
-            frame = frame.f_back
-
-    sys.addaudithook(hear)

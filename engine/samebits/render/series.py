@@ -11,6 +11,7 @@ from samebits.models.runs import Run
 from samebits.models.subjects import Subject
 from samebits.models.sweeps import Arm, Swept
 from samebits.render.stage import filled
+from samebits.world.arms import described
 from samebits.world.panels import label_of
 from samebits.world.scene import Plot, Scene
 from samebits.world.simulation import Simulation
@@ -129,7 +130,11 @@ def _over_time(subject: Simulation | Run, plot: Plot) -> Chart:
 def _of_sweep(swept: Swept, plot: Plot) -> Chart:
     assert swept.scene.sweep is not None
     vary = swept.scene.sweep.vary
-    names = _chosen(plot, swept.scene, {name: 0 for arm in swept.arms for name in arm.estimates})
+    names = _chosen(
+        plot,
+        swept.scene,
+        {name: 0 for arm in swept.arms for row in arm.rows for name in row.measures},
+    )
     values = list(vary[0].values or ()) if vary else [""]
     numeric = all(type(value) in (int, float) for value in values)
     places: list[Any] = values if numeric else list(range(len(values)))
@@ -151,6 +156,16 @@ def _setting(key: str, value: object) -> str:
 
 
 def _arm_line(name: str, label: str, arms: list[tuple[float, Arm]]) -> Line:
+    for arm in (arm for _, arm in arms if name not in arm.estimates):
+        if (
+            0
+            < len(lacking := [row.seed for row in arm.rows if name not in row.measures])
+            < len(arm.rows)
+        ):
+            raise InputError(
+                f"the run with {described(arm.values | {'seed': lacking[0]})} gives no {name}, "
+                "so it has no mean to plot"
+            )
     points = [(x, arm.estimates[name]) for x, arm in arms if name in arm.estimates]
     low = [own.low for _, own in points if own.low is not None]
     high = [own.high for _, own in points if own.high is not None]

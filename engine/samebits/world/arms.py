@@ -1,6 +1,7 @@
 """A sweep's arms: its scene under each combination of values."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from typing import Any
@@ -72,4 +73,10 @@ def _listed(sweep: Sweep) -> tuple[Vary, ...]:
         )
     if sweep.arms and len(sweep.arms) != count:
         raise InputError(f"`vary` gives {count} arms, and {len(sweep.arms)} are listed")
+    names = Counter(".".join(map(panels.label_of, own.values())) for own in combinations(vary))
+    if len(names) < count:
+        raise InputError(
+            f"two arms would both be called {names.most_common(1)[0][0]}. "
+            "Write each number of a key in one way, as in 1.0 beside 1.5"
+        )
     return tuple(vary)
