@@ -21,6 +21,7 @@ from samebits.models.subjects import Subject
 from samebits.models.sweeps import Swept
 from samebits.world import batches, checks, exports, parsing
 from samebits.world.backends import Hardware
+from samebits.world.open_state import OpenState
 from samebits.world.panels import restyled
 from samebits.world.periods import find_period
 from samebits.world.resolving import resolve
@@ -121,20 +122,29 @@ class World:
         """The first field's states: shape (height, width) on squares, in cell order elsewhere.
 
         Lenia's are float64 from 0 to 1, a sandpile's are uint32, and others are bytes. The array
-        is read-only, and later steps leave it as it is.
+        is read-only, and later steps leave it as it is. On the open plane it spans `bounds`.
         """
-        return exports.values_of(self._world.state.fields[0], self._world.state.grid)
+        state = self._world.state.bounded()
+        return exports.values_of(state.fields[0], state.grid)
+
+    @property
+    def bounds(self) -> tuple[int, int, int, int] | None:
+        """On the open plane, the x, y, width and height of the non-zero cells. Otherwise None."""
+        state = self._world.state
+        box = state.bounds() if isinstance(state, OpenState) else None
+        return box and (box.left, box.top, box.width, box.height)
 
     @property
     def fields(self) -> list[NDArray[Any]]:
         """The states of every field, each shaped like `cells`."""
-        state = self._world.state
+        state = self._world.state.bounded()
         return [exports.values_of(field, state.grid) for field in state.fields]
 
     @property
     def ages(self) -> Cells:
         """For how many generations each of `cells` has had its non-zero state, up to 255."""
-        return exports.shaped(self._world.state.fields[0].ages, self._world.state.grid)
+        state = self._world.state.bounded()
+        return exports.shaped(state.fields[0].ages, state.grid)
 
     @property
     def population(self) -> int:
@@ -173,9 +183,9 @@ class World:
         """Write the kind of file that the ending names.
 
         `.json` is the scene with its log. `.png` and `.svg` are stills; `.webp`, `.gif` and
-        `.apng` are the figure's animation from here on. `.rle`, `.npy` and `.geojson` hold the
-        first field, `.jsonl` a model's log and `.csv` a sweep's runs. Keywords replace keys of
-        the scene's `[figure]`.
+        `.apng` are the figure's animation from here on. `.rle`, `.mc`, `.npy` and `.geojson` hold
+        the first field, `.jsonl` a model's log and `.csv` a sweep's runs. Keywords replace keys
+        of the scene's `[figure]`.
         """
         target = Path(path)
         with located(target):
@@ -204,8 +214,10 @@ class World:
         if not isinstance(self._subject, Simulation):
             what = "a sweep" if (scene := self._subject.scene).sweep else scene.model_names[0]
             return f"<World of {what}, generation {self.generation}, hash {self.hash}>"
+        state = self._world.state
+        size = "without end" if isinstance(state, OpenState) else f"of {state.grid.count} cells"
         return (
-            f"<World {self._world.state.grid.family} of {self.cells.size} cells, "
+            f"<World {state.grid.family} {size}, "
             f"generation {self.generation}, population {self.population}, hash {self.hash}>"
         )
 

@@ -23,6 +23,7 @@ _COMPILED = (
     "exact/*.py",
     "kernels/*.py",
     "kernels/cpu/*.py",
+    "kernels/plane/*.py",
     "rules/forms.py",
     "*/*_kernels.py",
 )
@@ -93,7 +94,7 @@ def inline(function: F) -> F:
     return cast(F, compiler(_covered(function)))
 
 
-def by_type(functions: Mapping[type, Callable[..., None]]) -> Callable[..., None]:
+def by_type(functions: Mapping[type, Callable[..., Any]]) -> Callable[..., None]:
     """One name for some `inline` functions, chosen by the named tuple that is their first argument.
 
     A kernel that calls it is compiled for each kind of tuple that it gets, and no others.

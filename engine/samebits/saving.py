@@ -17,9 +17,10 @@ from samebits.models.sweeps import Swept
 from samebits.world import exports
 from samebits.world.simulation import Simulation
 from samebits.world.sources import PICTURE_KINDS, to_json
+from samebits.world.state import State
 
 _ONLY_FOR = {
-    **dict.fromkeys(("rle", "npy", "geojson"), (Simulation, "automata")),
+    **dict.fromkeys(("rle", "mc", "npy", "geojson"), (Simulation, "automata")),
     "jsonl": (Run, "a model's decision log"),
     "csv": (Swept, "a sweep"),
 }
@@ -47,23 +48,25 @@ def write(world: Subject, path: Path, kind: str) -> None:
             file.writelines(json.dumps(entry).encode() + b"\n" for entry in world.log())
         elif isinstance(world, Swept):
             file.write(sweep_tables.as_csv(sweep_tables.runs_table(world)))
-        elif kind == "rle":
-            file.write(exports.to_rle(world.state).encode())
+        elif kind in ("rle", "mc"):
+            as_text = exports.to_rle if kind == "rle" else exports.to_macrocell
+            file.write(as_text(world.state, world.scene.figure.credit).encode())
         else:
-            values = exports.values_of(world.state.fields[0], world.state.grid)
+            state = world.state.bounded()
+            values = exports.values_of(state.fields[0], state.grid)
             if kind == "npy":
                 np.save(file, values)
             else:
-                geojson.write(file, world.state.grid, values.ravel())
+                geojson.write(file, state.grid, values.ravel())
 
 
 def check_writable(world: Subject, kinds: Collection[str], pictures_too: bool) -> None:
     """Refuse now what `write` would refuse after a long run."""
     for kind in kinds:
         _check_kind(world, kind)
-        if isinstance(world, Simulation) and kind == "rle":
-            exports.golly_rule(world.state)
-        elif isinstance(world, Simulation) and kind == "geojson":
+        if isinstance(world, Simulation) and kind in ("rle", "mc"):
+            exports.check_squares(world.state)
+        elif isinstance(world, Simulation) and kind == "geojson" and type(world.state) is State:
             geojson.check_size(world.state.grid)
         elif kind in PICTURE_KINDS and pictures_too and not isinstance(world, Run):
             from samebits.render.figure import Shot

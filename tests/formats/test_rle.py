@@ -52,20 +52,18 @@ def test_an_empty_world_survives_a_round_trip(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("x = 1, y = 1\no!", "open plane is not supported"),
-        ("x = 1, y = 1, rule = B3/S23:K9*,9\no!", r"the grid :K9\*,9 is not supported"),
-        ("x = 1, y = 1, rule = B3/S23:T9+1,9\no!", "not supported"),
-        ("x = 1, y = 1, rule = B3/S23:T0,9\no!", "not supported"),
-        ("x = 1, y = 1, rule = B03/S23:T9,9\no!", "Golly runs the pattern's rule B03/S23"),
-        ("x = 1, y = 1, rule = B2/S34H:T9,9\no!", "Golly runs"),
-        ("x = 1, y = 1, rule = W22:T9,9\no!", "Golly runs"),
+        ("x = 1, y = 1, rule = B3/S23:K9*,9*\no!", r"the grid :K9\*,9\* cannot be used"),
+        ("x = 1, y = 1, rule = B3/S23:T0+1,9\no!", "side of 0"),
+        ("x = 1, y = 1, rule = Bosco:K40,40\no!", "neighbours alone"),
+        ("x = 1, y = 1, rule = 23/03/3\no!", "B0 is only for two states"),
+        ("x = 1, y = 1, rule = W23\no!", "its numbers are even"),
+        ("x = 1, y = 1, rule = Nobili32\no!", "unknown rule 'Nobili32'"),
+        ("x = 1, y = 1, rule = Cyclic 3/1\no!", "Golly runs"),
         ("x = 1, y = 1, rule = B3/S23:T9999999,9\no!", "past the limits"),
         ("x = 1, y = 1, rule = B3/S23:T9,9\n\n2o$%o!", "line 3: '%' has no meaning"),
         ("x = 1, y = 1, rule = B3/S23:T9,9\n1000000000o!", "does not fit"),
         ("x = 1, y = one\no!", "line 1: write the header as"),
-        ("#Life 1.06\n0 0\n", "another format"),
-        (".o.\n..o\nooo\n", "looks like a drawing"),
-        ("\n", "no RLE pattern"),
+        ("\n", "no pattern"),
     ],
 )
 def test_refusals(tmp_path, text, message):

@@ -20,6 +20,7 @@ from samebits.render.flashing_kernels import FlashMeter
 from samebits.tilings.fingerprint import fingerprint
 from samebits.world.backends import Hardware
 from samebits.world.claims import false_by_running
+from samebits.world.open_state import OpenState
 from samebits.world.scene import Record
 from samebits.world.simulation import Simulation
 from samebits.world.sources import config_text
@@ -119,7 +120,8 @@ def _pin(
 def _numbers(world: Subject, end: Record) -> results.Numbers:
     numbers = results.Numbers(end.generation, end.hash, end.cells_hash)
     if isinstance(world, Simulation):
-        return replace(numbers, population=world.state.population, cells=world.state.grid.count)
+        cells = None if isinstance(world.state, OpenState) else world.state.grid.count
+        return replace(numbers, population=world.state.population, cells=cells)
     assert end.outcome is not None
     sealed = end.outcome.decisions == "sealed"
     return replace(

@@ -20,6 +20,7 @@ KINDS = {
     "save": ("json", "Write the scene with its log and its hash, as JSON."),
     "cells": ("npy", "Write the first field as a numpy array."),
     "rle": ("rle", "Write the first field as an RLE pattern."),
+    "mc": ("mc", "The same as a macrocell file, which holds a world of any size."),
     "geojson": ("geojson", "Write each cell's polygon, state and neighbours."),
     "log": ("jsonl", "Write a model's decision log, a line of JSON for each step."),
     "csv": ("csv", "Write a row for each run of a sweep."),

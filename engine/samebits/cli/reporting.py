@@ -18,7 +18,7 @@ def complain(error: BaseException) -> int:
     message = str(error)
     if isinstance(error, OSError) and error.filename:
         message = f"{error.filename}: {error.strerror}"
-    elif isinstance(error, MemoryError):
+    elif isinstance(error, MemoryError) and "SAMEBITS_MEMORY" not in message:
         message = "there is not enough memory for this world or picture"
     click.echo(f"samebits: {message}", err=True)
     return 1 if isinstance(error, MismatchError) else 2

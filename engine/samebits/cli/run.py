@@ -41,7 +41,7 @@ def run(
     as_json: bool,
     **paths: Path | None,
 ) -> None:
-    """Run a scene, an RLE pattern, a picture that carries its scene, or preset:ID."""
+    """Run a scene, a pattern file, a picture with its scene, preset:ID or apgcode:CODE."""
     from samebits import saving
     from samebits.models import subjects
     from samebits.models.library import Library
@@ -73,8 +73,9 @@ def run(
         result = {"generation": 0, "population": measures.get("population", 0), **result}
         result |= {"backend": world.backend, "step_seconds": round(world.step_seconds, 6)}
     if isinstance(world, Simulation):
-        if "rle" in wanted and exports.golly_rule(world.state) is None:
-            click.echo(f"{wanted['rle']}: {exports.CELLS_ONLY}", err=True)
+        for kind in sorted(wanted.keys() & {"rle", "mc"}):
+            if exports.golly_rule(world.state, kind) is None:
+                click.echo(f"{wanted[kind]}: {exports.CELLS_ONLY}", err=True)
         if period:
             result["repeats_from"], result["period"] = find_period(world, period) or (None, None)
     click.echo(json.dumps(result) if as_json else "\n".join(outputs.lines(result)))

@@ -4,15 +4,17 @@ This much needs no numpy: a build reads every pattern just to learn whether it h
 """
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 from samebits.errors import InputError
 
+MAX_CREDIT = 2000
 _NUMBER = r"\s*([+-]?[0-9]{1,18})(?![0-9])\s*"
-_HEADER = re.compile(rf"x\s*={_NUMBER},?\s*y\s*={_NUMBER},?\s*(?:rule\s*=(.*))?", re.I)
-_GRID = re.compile(r"([TP])([0-9]{1,18}),([0-9]{1,18})")
+_HEADER = re.compile(rf"x\s*={_NUMBER}(?:,\s*)?y\s*={_NUMBER}(?:,\s*)?(?:rule\s*=(.*))?", re.I)
+_COMMENT = re.compile(r"^[ \t]*#.*", re.M)
+_LETTERS = b"0123456789.$ABCDEFGHIJKLMNOPQRSTUVWXbopqrstuvwxy"
 _STRANGER = re.compile(r"[^0-9.$A-Xbo-y\s]")
-_BOUNDARIES = {"T": "wrap", "P": "dead"}
 
 
 @dataclass(frozen=True)
@@ -25,81 +27,97 @@ class Pattern:
     grid: str | None = None
     position: tuple[int, int] | None = None
     generation: int = 0
+    nodes: str | None = None
+    """In place of runs, the lines of a macrocell file."""
+    credit: str = ""
+    rule_file: str | None = None
+    """The text of a rule that the file holds."""
 
     def bare(self) -> str:
         """The size and the cells alone, in one spelling whatever the file's line ends were."""
+        if self.nodes is not None:
+            return f"[M2]\n{self.nodes}"
         header = "x = {}, y = {}\n".format(*self.size) if self.size else ""
         return f"{header}{self.runs}!"
 
 
+def with_rule(pattern: Pattern, rule: str | None) -> Pattern:
+    name, _, grid = (rule or "").partition(":")
+    return replace(pattern, rule=name.strip() or None, grid=grid.strip() or None)
+
+
+def credit_of(notes: Iterable[tuple[str, str]]) -> str:
+    """One line from a file's name (N), author (O) and comments (C and D)."""
+    found: dict[str, list[str]] = {"N": [], "O": [], "C": []}
+    for key, text in notes:
+        found.get(key.replace("D", "C"), []).extend(text.split())
+    name, author, comments = (" ".join(words) for words in found.values())
+    title = ", by ".join(filter(None, (name, author))) if name or not author else f"By {author}"
+    text = ". ".join(filter(None, (title.rstrip("."), comments))) + "." * bool(
+        title and not comments
+    )
+    text = "".join(filter(str.isprintable, text[: 2 * MAX_CREDIT]))
+    return text if len(text) <= MAX_CREDIT else text[: MAX_CREDIT - 1] + "\N{HORIZONTAL ELLIPSIS}"
+
+
+def runs_in(text: str, first_line: int) -> str:
+    runs = "".join(text.split())
+    if runs.encode().translate(None, _LETTERS) and (stranger := _STRANGER.search(text)):
+        raise InputError(
+            f"line {first_line + text.count(chr(10), 0, stranger.start())}: {stranger[0]!r} has no "
+            "meaning in RLE. Valid: counts, b, o, $, ! and, for more states, . and A to X"
+        )
+    return runs
+
+
 def parse(text: str) -> Pattern:
-    """Read a pattern. The header, the rule and the final "!" may each be missing."""
-    runs: list[str] = []
-    size = rule = position = None
-    generation = 0
-    for number, raw in enumerate(re.split("\r\n|\r|\n", text), 1):
-        line = raw.strip()
+    """Its lines end in LF. The header, the rule and the "!" may each be missing."""
+    pattern, rule, notes, rest, number = Pattern(""), None, [], "", 0
+    text, rule_file = _without_rule_file(text)
+    for number, found in enumerate(re.finditer("^.*", text, re.M), 1):
+        line = found[0].strip()
         if line.upper().startswith("#CXRLE"):
-            if found := re.search(rf"Pos\s*={_NUMBER},{_NUMBER}", line, re.I):
-                position = int(found[1]), int(found[2])
-            if found := re.search(rf"Gen\s*={_NUMBER}", line, re.I):
-                generation = int(found[1])
+            if at := re.search(rf"Pos\s*={_NUMBER},{_NUMBER}", line, re.I):
+                pattern = replace(pattern, position=(int(at[1]), int(at[2])))
+            if generation := re.search(r"Gen\s*=\s*([+-]?[0-9]+)", line, re.I):
+                pattern = replace(pattern, generation=int(generation[1][:20]))
         elif line.startswith("#r ") and "/" in line:
             rule = line[2:]
-        elif line.lower().startswith(("#life", "#mcell", "[m2]")):
-            raise InputError(
-                f"line {number}: {line[:20]!r} starts another format; only RLE is read"
-            )
-        elif line.startswith("#") or not line:
-            continue
-        elif not runs and re.match(r"x\s*=", line, re.I):
+        elif line.startswith("#"):
+            notes.append((line[1:2].upper(), line[2:]))
+        elif re.match(r"x\s*=", line, re.I):
             if not (header := _HEADER.fullmatch(line)):
                 raise InputError(f"line {number}: write the header as x = 3, y = 3, rule = B3/S23")
             size, rule = (int(header[1]), int(header[2])), header[3] or rule
-        else:
-            cells, end, _ = line.partition("!")
-            if stranger := _STRANGER.search(cells):
-                raise InputError(
-                    f"line {number}: {stranger[0]!r} has no meaning in RLE. "
-                    "Valid: counts, b, o, $, ! and, for more states, . and A to X"
-                )
-            runs.append("".join(cells.split()))
-            if end:
-                break
-    if size is None and not runs:
-        raise InputError("there is no RLE pattern here")
-    if size is None and sum(map(bool, runs)) > 1 and not re.search("[0-9$b]", "".join(runs)):
-        raise InputError("this looks like a drawing, not RLE, in which $ ends a row: bo$2bo$3o!")
-    name, _, grid = (rule or "").partition(":")
-    grid = re.sub("^([TP])([0-9]+)$", r"\1\2,\2", "".join(grid.upper().split()))
-    size = size if size and min(size) > 0 else None
-    return Pattern("".join(runs), size, name.strip() or None, grid or None, position, generation)
+            pattern, rest = replace(pattern, size=size if min(size) > 0 else None), "!"
+        elif line:
+            rest = text[found.start() :]
+            break
+    if not rest:
+        raise InputError("there is no pattern here")
+    body, _, after = (_COMMENT.sub("", rest) if "#" in rest else rest).partition("!")
+    later = map(str.strip, _COMMENT.findall(rest) if "#" in rest else ())
+    notes += [("C", after), *((own[1:2].upper(), own[2:]) for own in later)]
+    pattern = replace(
+        pattern, runs=runs_in(body, number), credit=credit_of(notes), rule_file=rule_file
+    )
+    return with_rule(pattern, rule)
 
 
-def read_grid(suffix: str) -> tuple[str, tuple[int, int]]:
-    """The boundary and the size that a suffix such as T30,20 stands for."""
-    grid = _GRID.fullmatch(suffix)
-    if grid is None or not int(grid[2]) or not int(grid[3]):
-        raise InputError(
-            f"the grid :{suffix[:40]} is not supported. "
-            "Valid: :Tw,h (a torus) and :Pw,h (dead edges), with sizes above 0"
-        )
-    return _BOUNDARIES[grid[1]], (int(grid[2]), int(grid[3]))
+def _without_rule_file(text: str) -> tuple[str, str | None]:
+    found = "@" in text and re.search(r"^[ \t]*@RULE\b", text, re.M)
+    return (text[: found.start()], text[found.start() :]) if found else (text, None)
 
 
-def grid_suffix(boundary: str, size: tuple[int, int]) -> str | None:
-    """The reverse of `read_grid`, where Golly has such a grid."""
-    letters = {name: letter for letter, name in _BOUNDARIES.items()}
-    return f"{letters[boundary]}{size[0]},{size[1]}" if boundary in letters else None
-
-
-def write(pattern: Pattern, comment: str = "") -> str:
+def write(pattern: Pattern, comments: Iterable[str] = ()) -> str:
     """A file's text, in lines of at most 70 characters where the format allows."""
     assert pattern.size is not None
     assert pattern.position is not None
     lines = ["#CXRLE Pos={},{}".format(*pattern.position) + f" Gen={pattern.generation}"]
-    lines += [f"#C {comment}"] * bool(comment)
-    rule = f", rule = {pattern.rule}:{pattern.grid}" if pattern.rule else ""
+    lines += comments
+    rule = (
+        f", rule = {pattern.rule}{f':{pattern.grid}' * bool(pattern.grid)}" if pattern.rule else ""
+    )
     lines.append("x = {}, y = {}".format(*pattern.size) + rule)
     lines += re.findall(r".{0,69}[^0-9p-y]", pattern.runs + "!")
     return "\n".join(lines) + "\n"

@@ -15,7 +15,7 @@ from samebits.arrays import Floats, Ints, Ints32, Words32
 from samebits.errors import InputError
 from samebits.jit import kernel
 from samebits.kernels.growth import FINE, weights_of
-from samebits.rules.forms import Convolution, Window
+from samebits.rules.forms import Cases, Convolution, Form, Window
 from samebits.tilings.grid import Grid
 from samebits.tilings.land import centroids, tile_length
 from samebits.tilings.patch import Patch
@@ -189,3 +189,24 @@ def patch_reach(form: Window | Convolution, patch: Patch, kind: Neighbourhood) -
         where = slice(first, first + _AT_ONCE), slice(part.cells.shape[1])
         cells[where], weights[where] = part
     return Reach(cells, weights)
+
+
+def reach_of(form: Form, grid: Grid) -> int:
+    """How many unit cells along either direction of the lattice a step can read."""
+    if isinstance(form, Convolution):
+        return _disc_reach(form, grid)
+    near = max(max(abs(at.u), abs(at.v)) for own in grid.stencil("touch") for at in own)
+    return near * (
+        form.radius
+        if isinstance(form, Window)
+        else len(form.passes)
+        if isinstance(form, Cases)
+        else 1
+    )
+
+
+@lru_cache(maxsize=8)
+def _disc_reach(form: Convolution, grid: Grid) -> int:
+    return max(
+        int(np.abs(taps[:, 1:3]).max(initial=1)) for taps in lattice_taps(form, grid, "touch")
+    )

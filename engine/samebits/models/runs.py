@@ -20,11 +20,11 @@ from samebits.version import VERSION
 from samebits.world import arms
 from samebits.world.backends import Hardware
 from samebits.world.resolving import check_generation, stepped
-from samebits.world.scene import Claims, Figure, Record, Scene
+from samebits.world.scene import Claims, Figure, Record, Scene, wordless
 from samebits.world.scene_models import Measures, Outcome
 from samebits.world.settling_models import as_json
 from samebits.world.simulation import Progress
-from samebits.world.sources import config_hash, wordless
+from samebits.world.sources import config_hash
 
 ALONE = threading.RLock()
 """A build runs one model at a time in a process: they may share its global state, and the GIL."""

@@ -84,7 +84,7 @@ def _follow(scene: Scene, library: Library, found: Trace, detail: int | None) ->
 
 def _parts(world: Simulation | Run, last: bool) -> dict[str, Any]:
     if isinstance(world, Simulation):
-        return {"cells": [field.cells for field in world.state.fields], "hash": world.hash}
+        return {"cells": world.state.essence, "hash": world.hash}
     with world.instance() as instance:
         instance.hashes()  # for its message, if the state cannot be hashed
         return {

@@ -12,10 +12,11 @@ from samebits.models import subjects
 from samebits.models.subjects import Subject
 from samebits.models.sweeps import Swept
 from samebits.render import plots, series, vectors
+from samebits.render.sights import crops
 from samebits.render.stage import Stage
-from samebits.world.scene import Animation
-from samebits.world.simulation import Progress
-from samebits.world.sources import STILL_KINDS, to_json, wordless
+from samebits.world.scene import Animation, Panel, Scene, wordless
+from samebits.world.simulation import Progress, Simulation, panel_worlds
+from samebits.world.sources import STILL_KINDS, to_json
 
 MAX_ANIMATION_PIXELS = 1 << 30
 MAX_ANIMATION_MS = 600_000  # GIF cannot hold a frame for much longer
@@ -104,8 +105,37 @@ class Shot:
         )
 
 
+def _as_in_animation(world: Simulation) -> Scene:
+    """Its scene with the crops that its animation takes on the open plane, for the still."""
+    scene, figure = world.scene, world.scene.figure
+    shown = panel_worlds(world) or [("", world)]
+    pairs = zip(shown, crops([own for _, own in shown], figure.animation), strict=True)
+    cropped = [
+        Panel(
+            label,
+            replace(
+                own.scene, figure=replace(own.scene.figure, crop=crop or own.scene.figure.crop)
+            ),
+        )
+        for (label, own), crop in pairs
+    ]
+    if figure.panels:
+        return replace(scene, figure=replace(figure, panels=tuple(cropped)))
+    assert isinstance(cropped[0].scene, Scene)
+    return cropped[0].scene
+
+
 def at_poster(world: Subject) -> Subject:
     """A copy of the world, at the frame that stands for its animation."""
     later, animation = world.fork(), world.scene.figure.animation
+    if (
+        animation
+        and isinstance(later, Simulation)
+        and any(
+            s.tiling and s.tiling.is_open
+            for s in (later.scene, *(own for _, own in later.scene.panels))
+        )
+    ):
+        later.scene = _as_in_animation(later)
     later.step(animation.poster * animation.every if animation else 0)
     return later

@@ -14,7 +14,7 @@ from samebits.tilings.grid import Grid
 from samebits.tilings.land import Land
 from samebits.tilings.patch import Patch
 from samebits.world.scene import Figure
-from samebits.world.scene_types import MAX_PICTURE_SIDE
+from samebits.world.scene_types import MAX_PICTURE_SIDE, MAX_SIDE
 
 MAX_PIXELS = 1 << 26
 USUAL_SIDE = 960
@@ -91,7 +91,11 @@ class _GridFraming(Framing):
     def __init__(self, grid: Grid, figure: Figure, room: int) -> None:
         unit, self._grid = grid.unit, grid
         x, y, columns, rows = figure.crop or (0, 0, grid.width, grid.height)
-        if min(x, y) < 0 or x + columns > grid.width or y + rows > grid.height:
+        if (
+            min(x, y, columns - 1, rows - 1) < 0
+            or x + columns > grid.width
+            or y + rows > grid.height
+        ):
             raise InputError(
                 f"figure.crop: {[x, y, columns, rows]} is not [x, y, width, height] "
                 f"within a grid of {grid.width} by {grid.height}"
@@ -157,6 +161,8 @@ class _GridFraming(Framing):
 class _PatchFraming(Framing):
     def __init__(self, patch: Patch, figure: Figure, room: int) -> None:
         box = figure.crop or _whole_or_window(patch, figure)
+        if min(box[2:]) <= 0 or max(map(abs, box)) > MAX_SIDE:
+            raise InputError(f"figure.crop: {list(box)} is not [x, y, width, height] on this patch")
         super().__init__(patch, box, figure, room)
         points, corners, middles, kinds, _ = patch.tiles
         samples = points[corners[np.unique(kinds, return_index=True)[1]]]

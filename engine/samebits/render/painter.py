@@ -6,13 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from samebits.arrays import Bytes, Ints
-from samebits.render.framing import Framing
+from samebits.render.framing import frame
 from samebits.render.marks import Mark, ants, highlights
 from samebits.render.palettes import Palette, mix, palette_of
+from samebits.render.sights import sight_of
 from samebits.render.view import View, overlay
 from samebits.rules.family import Look
 from samebits.rules.forms import FULL
 from samebits.tilings.land import kinds, orientations, tile_of
+from samebits.world.open_state import OpenState
 from samebits.world.scene import Figure
 from samebits.world.simulation import Progress, Simulation
 from samebits.world.state import State
@@ -51,8 +53,12 @@ def _state_colours(
 class Painter:
     """Draws a world as it steps. `colours` are 0xRRGGBB, and `shade` indexes them."""
 
-    def __init__(self, world: Simulation, figure: Figure, framing: Framing) -> None:
-        self.world, self.framing, self._figure = world, framing, figure
+    def __init__(self, world: Simulation, figure: Figure, room: int) -> None:
+        state = world.state
+        self._sight = sight_of(state, figure, room) if isinstance(state, OpenState) else None
+        self._seen_last: tuple[State, State] | None = None
+        self.world, self._figure = world, self._sight.figure if self._sight else figure
+        self.framing = framing = frame(self._seen(world).grid, figure := self._figure, room)
         self.size = framing.width, framing.height
         self.palette = palette = palette_of(figure)
         self._highlights = highlights(framing, figure)
@@ -72,6 +78,14 @@ class Painter:
         ink = palette.inks[:3][-1]
         colours += [mix(palette.empty, ink, n, 8) for n in range(_TRAIL_SHADES, 0, -1)]
         self.colours = np.array(colours)
+
+    def _seen(self, world: Simulation) -> State:
+        if self._seen_last is None or self._seen_last[0] is not world.state:
+            self._seen_last = (
+                world.state,
+                self._sight.of(world.state) if self._sight else world.state,
+            )
+        return self._seen_last[1]
 
     def _add_state_colours(self, colours: list[int]) -> None:
         inks, state = list(self.palette.inks), self.world.state
@@ -93,7 +107,7 @@ class Painter:
         """The last generation in which each cell was not 0. A world keeps no past, so replay it."""
         scene = self.world.scene
         past = Simulation(scene, self.world.hardware)
-        seen = np.full(past.state.grid.count, -1 - self._figure.trail)
+        seen = np.full(self.framing.land.count, -1 - self._figure.trail)
         self._trace(past, scene.steps, seen)
         return seen
 
@@ -101,7 +115,7 @@ class Painter:
         watched = min(generations, self._figure.trail)
         world.step(generations - watched)
         for _ in range(watched):
-            for field in world.state.fields:
+            for field in self._seen(world).fields:
                 seen[field.cells > 0] = world.state.generation
             world.step(1)
 
@@ -112,7 +126,7 @@ class Painter:
             self.world.step(generations, progress)
 
     def shade(self, cells: Ints) -> Ints:
-        state, trail = self.world.state, self._figure.trail
+        state, trail = self._seen(self.world), self._figure.trail
         tiles = None if self._by_tile is None else self._by_tile.take(tile_of(state.grid, cells))
         if tiles is not None and state.is_bare:
             return tiles
@@ -136,7 +150,9 @@ class Painter:
     def marks(self) -> list[Mark]:
         if not self._figure.ants:
             return self._highlights
-        return self._highlights + ants(self.framing, self.world.state, self.palette.background)
+        return self._highlights + ants(
+            self.framing, self._seen(self.world), self.palette.background
+        )
 
     def draw(self) -> Bytes:
         """RGBA pixels, of shape (height, width, 4)."""

@@ -12,9 +12,10 @@ from samebits.errors import InputError, located
 from samebits.models.runs import Run
 from samebits.models.subjects import panel_subjects
 from samebits.render import font
-from samebits.render.framing import USUAL_SIDE, check_size, frame
+from samebits.render.framing import USUAL_SIDE, check_size
 from samebits.render.painter import Painter
 from samebits.render.palettes import palette_of
+from samebits.render.sights import crops
 from samebits.render.sketcher import Sketcher
 from samebits.world import blanks
 from samebits.world.scene import Figure
@@ -46,7 +47,7 @@ def filled(label: str, world: Simulation | Run) -> str:
 def _painter(world: Simulation | Run, figure: Figure, room: int) -> Painter | Sketcher:
     if isinstance(world, Run):
         return Sketcher(world, figure, room)
-    return Painter(world, figure, frame(world.state.grid, figure, room))
+    return Painter(world, figure, room)
 
 
 class Stage:
@@ -55,7 +56,10 @@ class Stage:
         self.background, self.ink = palette.background, palette.text
         self.text_scale, self._alone = 2, not figure.panels
         if self._alone:
-            self.places = [Place(_painter(world, figure, USUAL_SIDE))]
+            [crop] = crops([world], figure.animation)
+            self.places = [
+                Place(_painter(world, replace(figure, crop=crop or figure.crop), USUAL_SIDE))
+            ]
             self.size = self.places[0].painter.size
         else:
             self._lay_out(panel_subjects(world), figure)
@@ -68,9 +72,15 @@ class Stage:
         if room < 1:
             raise InputError(f"figure.width: there is no room for {columns} columns")
         painters = []
+        shown = crops([world for _, world in worlds], figure.animation)
         for i, (_, world) in enumerate(worlds):
             own = world.scene.figure
-            own = replace(own, zoom=figure.zoom, smooth=own.smooth and figure.smooth)
+            own = replace(
+                own,
+                crop=shown[i] or own.crop,
+                zoom=figure.zoom,
+                smooth=own.smooth and figure.smooth,
+            )
             with located(f"figure.panels[{i}]"):
                 painters.append(_painter(world, own, room))
         labels = [label for label, _ in worlds]

@@ -209,6 +209,17 @@ class Walk:
     table: tuple[tuple[tuple[int, int, int], ...], ...]
 
 
+@dataclass(frozen=True)
+class Turns:
+    """Two forms take steps in turn. The memory is 0 or 1: whose turn it is."""
+
+    forms: tuple[Counts | Cases, Counts | Cases]
+
+
 Local = Counts | Cases | Table | Tree | Infection | Blocks
 """The forms in which every cell reads its neighbours alone."""
-Form = Local | Window | Convolution | Toppling | Rows | Layers | Walk
+Form = Local | Window | Convolution | Toppling | Rows | Layers | Walk | Turns
+
+
+def turns_of(form: Form) -> tuple[Form, ...]:
+    return form.forms if isinstance(form, Turns) else (form,)

@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from samebits.arrays import Bools, Bytes, Floats, Ints
+from samebits.tilings.joins import Joins
 from samebits.tilings.periodic import Neighbourhood, Periodic, Shifted
 from samebits.tilings.registry import PLAIN, Options, unit_cell
 
@@ -20,6 +21,7 @@ class Grid:
     width: int
     height: int
     boundary: str
+    """dead, wrap, live, open or a grid of Golly's. If open, its size is only a home for starts."""
     options: Options = PLAIN
 
     @cached_property
@@ -31,7 +33,21 @@ class Grid:
         """The grid in a line, for the state hash."""
         given = {key: value for key, value in self.options._asdict().items() if value}
         shape = " " + json.dumps(given, separators=(",", ":")) if given else ""
-        return f"{self.family} {self.width} {self.height} {self.boundary}{shape}"
+        size = "0 0" if self.boundary == "open" else f"{self.width} {self.height}"
+        return f"{self.family} {size} {self.boundary}{shape}"
+
+    @cached_property
+    def joins(self) -> Joins | None:
+        return Joins.read(self.boundary) if self.boundary[0].isupper() else None
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it has no end in some direction."""
+        return self.boundary == "open" or bool(self.joins and not all(self.joins.size))
+
+    def shift(self, row: int) -> int:
+        """`shifts` on the open plane, however far out."""
+        return row * self.unit.shear.numerator // self.unit.shear.denominator
 
     @property
     def shape(self) -> tuple[int, int, int]:
@@ -52,6 +68,8 @@ class Grid:
         or below. So every height wraps, an odd number of rows of hexagons too.
         """
         shear = self.unit.shear
+        if self.is_open or not self.height:
+            return rows * shear.numerator // shear.denominator
         laps, row = np.divmod(rows, self.height)
         lap = self.height * shear.numerator // shear.denominator
         return np.asarray(laps * lap + row * shear.numerator // shear.denominator)
@@ -84,6 +102,7 @@ class Grid:
         other, u, v = np.moveaxis(self._stencils[kind][tile], -1, 0)
         y = row[:, None] + v
         x = (column - self.shifts(row))[:, None] + u + self.shifts(y)
+        x, y = self.joins.source(x, y) if self.joins else (x, y)
         inside = (x >= 0) & (x < self.width) & (y >= 0) & (y < self.height)
         index = (y % self.height * self.shape[1] + other) * self.width + x % self.width
         return np.where((other >= 0) & (inside | self.wraps), index, -1)

@@ -10,12 +10,13 @@ from msgspec.structs import replace
 
 from samebits.errors import InputError, located
 from samebits.world import panels, presets
-from samebits.world.scene import Claims, Figure, Plot, Scene, Sweep
+from samebits.world.scene import Claims, Figure, Plot, Scene, Sweep, wordless
 from samebits.world.scene_models import Vary
 from samebits.world.scene_types import MAX_PANELS, MAX_RUNS, plain
+from samebits.world.settling import credited
 from samebits.world.settling_models import as_json, only_measures
 
-_OF_PLOTS = ("alt", "caption", "width", "palette", "background", "plot", "svg")
+_OF_PLOTS = ("alt", "caption", "credit", "width", "palette", "background", "plot", "svg")
 
 
 def combinations(vary: Sequence[Vary]) -> Iterator[dict[str, Any]]:
@@ -49,6 +50,8 @@ def settled(scene: Scene, resolve: Callable[[Scene], Scene]) -> Scene:
                 if strays := [k for k in ("sweep", "claims", "figure", "title") if k in plain(arm)]:
                     raise InputError(f"an arm has no {strays[0]} of its own")
                 arms.append(resolve(arm))
+    scene, arms = credited(scene, (arm.figure.credit for arm in arms)), list(map(wordless, arms))
+    assert scene.sweep is not None
     sweep = Sweep(vary, scene.sweep.replications, tuple(arms))
     figure = replace(scene.figure, plot=scene.figure.plot or Plot())
     return replace(scene, sweep=sweep, figure=figure)

@@ -14,7 +14,7 @@ from samebits.kernels.cpu import heaps
 from samebits.kernels.cpu.backend import Cpu
 from samebits.kernels.cpu.team import cores
 from samebits.kernels.programs import MAX_AGE, Contents, Program
-from samebits.rules.forms import Layers, Rows, Walk
+from samebits.rules.forms import Layers, Rows, Turns, Walk
 from samebits.tilings.land import Land
 from samebits.tilings.periodic import Neighbourhood
 
@@ -28,7 +28,12 @@ SECONDS_TO_TRY = 3.0
 """Finding a GPU and loading a world onto it is tried only if the CPU has so long still to go."""
 SECONDS_TO_TEST = 60.0
 """And so long, if the GPU has yet to take its self-test."""
-_SERIAL = {Walk: "ants", Rows: "rules of rows", Layers: "layered rules"}
+_SERIAL = {
+    Walk: "ants",
+    Rows: "rules of rows",
+    Layers: "layered rules",
+    Turns: "rules that take turns",
+}
 _FIRST_GPU_COST = 25_000_000
 _Key = tuple[object, ...]
 
@@ -93,7 +98,9 @@ class Backends:
 
             began = time.perf_counter()
             try:
-                serial = serial_part(programs)
+                serial = (
+                    "Golly's grids" if self._land.boundary[0].isupper() else serial_part(programs)
+                )
                 self._steppers[key] = (
                     f"the GPU does not run {serial}"
                     if serial

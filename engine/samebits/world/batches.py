@@ -19,7 +19,12 @@ def _kind(form: Form) -> object:
 
 def _batch_of(world: Simulation) -> object:
     state, programs = world.state, world.state.programs
-    if not world.hardware.gpu or state.progress.watches or any(map(serial_part, programs)):
+    plain = state.grid.boundary in ("dead", "wrap", "live")
+    if (
+        not (world.hardware.gpu and plain)
+        or state.progress.watches
+        or any(map(serial_part, programs))
+    ):
         return world
     kinds = (tuple((_kind(p.form), p.neighbours, p.steps_per_gen) for p in own) for own in programs)
     return world.hardware.gpu, state.grid, *(field.states for field in state.fields), *kinds

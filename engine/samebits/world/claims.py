@@ -6,10 +6,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from samebits.arrays import Ints
+from samebits.kernels.plane.census import Box, Census, census_of
 from samebits.rules.forms import Cases, Luck, Walk
 from samebits.tilings.grid import Grid
 from samebits.tilings.land import Land
 from samebits.tilings.periodic import Shifted
+from samebits.world.open_state import OpenState, points_of, sparse
 from samebits.world.periods import find_period
 from samebits.world.rim import first_touch
 from samebits.world.scene import Scene
@@ -17,14 +19,13 @@ from samebits.world.simulation import Simulation
 from samebits.world.state import Machine, State
 
 _LONGEST_WAIT = 2000
-_MOST_COUNTED = np.uint32(1 << 16)
 
 
 def false_by_running(scene: Scene, world: Simulation) -> Iterator[str]:
     """A sentence for each false claim, the population aside. `world` has replayed the scene."""
     claims = scene.claims
     state = world.state
-    if claims.counts is not None and (counts := _counts(state)) != _trimmed(claims.counts):
+    if claims.counts is not None and (counts := state.counts()) != _trimmed(claims.counts):
         shown = counts if len(counts) < 256 else "of more than 255 states"
         yield f"the scene claims the counts {list(claims.counts)}, and they are {shown}"
     if claims.lost not in (None, state.lost):
@@ -46,16 +47,14 @@ def _trimmed(counts: Sequence[int]) -> list[int]:
     return list(np.trim_zeros(list(counts), "b"))
 
 
-def _counts(state: State) -> list[int]:
-    return _trimmed(np.bincount(np.minimum(state.fields[0].cells, _MOST_COUNTED))[1:].tolist())
-
-
 def _period(world: Simulation, period: int, shift: tuple[int, int]) -> str | None:
     """A shorter period must divide this one, and its displacements must add up to this one's."""
     claimed = f"the scene claims a period of {period}"
     claimed += f" with a displacement of {list(shift)}" if any(shift) else ""
     first, later, grid = world.state, world.fork(), world.state.grid
-    if abs(shift[0]) >= grid.shape[2] or abs(shift[1]) >= grid.height:
+    if not isinstance(first, OpenState) and (
+        abs(shift[0]) >= grid.shape[2] or abs(shift[1]) >= grid.height
+    ):
         return f"{claimed}, which is as large as the grid"
     small = [n for n in range(1, math.isqrt(period) + 1) if period % n == 0]
     for after in sorted({*small, *(period // n for n in small)}):
@@ -76,6 +75,10 @@ def _places(state: State, grid: Grid) -> Ints:
     ]
     if ants:
         x, y = ants[0].T
+    elif isinstance(state, OpenState):
+        # A move without end takes a pattern's corner to its corner.
+        corners = [census.bounds[:2] for census in state.censuses if census.bounds]
+        return np.array(corners[:1], object).reshape(-1, 2)
     else:
         y, _, x = np.nonzero(
             np.any([f.cells for f in state.fields], axis=0).reshape(state.grid.shape)
@@ -104,13 +107,22 @@ def _moved(grid: Land, x: Ints, y: Ints, by: Shifted) -> tuple[Ints, Ints]:
     return (x % grid.width, y % grid.height) if grid.wraps else (x, y)
 
 
+def _is_moved(was: Census, now: Census, by: Shifted) -> bool:
+    moved = was.bounds and Box(
+        *(edge + step for edge, step in zip(was.bounds, by[1:] * 2, strict=True))
+    )
+    return moved == now.bounds and np.array_equal(points_of(was), points_of(now))
+
+
 def _recurs(first: State, later: State, by: Shifted) -> bool:
     grid = first.grid
     if first.population != later.population or not first.progress.is_like(later.progress):
         return False
-    for was, now in zip(first.fields, later.fields, strict=True):
-        if by == (0, 0, 0):
-            if not np.array_equal(was.cells, now.cells):
+    if by == (0, 0, 0) and not first.has_cells_of(later):
+        return False
+    for was, now in zip(first.fields, later.fields, strict=True) if by != (0, 0, 0) else ():
+        if isinstance(first, OpenState):
+            if not _is_moved(census_of(sparse(was).cells), census_of(sparse(now).cells), by):
                 return False
             continue
         y, tile, x = np.nonzero(was.cells.reshape(grid.shape))

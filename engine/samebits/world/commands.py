@@ -5,7 +5,7 @@ import numpy as np
 from samebits.arrays import Cells
 from samebits.errors import located
 from samebits.rules.forms import Layers
-from samebits.world import machines, scripts, starts
+from samebits.world import machines, scripts
 from samebits.world.backends import Backends
 from samebits.world.scene_automata import Command, Paint, Start
 from samebits.world.settling_commands import changed
@@ -15,30 +15,26 @@ from samebits.world.state import Machine, State
 
 def carry_out(state: State, command: Command, backends: Backends) -> None:
     """Change the state in place. A cell that gets another state gets a new age."""
-    before = [] if state.is_bare else [field.cells.copy() for field in state.fields]
+    before = [] if state.is_bare else state.snapshot()
     with located(f"the command at generation {state.generation}"):
         if command.add:
             machines.add(state, command.add, backends, "add")
         elif command.change:
             machine = _machine(state, command.change.automaton)
-            machines.change(state, machine, changed(machine.automaton, command.change))
+            machines.change(state, machine, changed(machine.automaton, command.change), backends)
         elif action := command.paint or command.paste:
             machine = _machine(state, action.automaton)
             start = _as_start(action, machine) if isinstance(action, Paint) else action
             stream = machines.stream_of(start, state, f"{state.generation}/")
-            cells = state.fields[machine.field].cells
-            starts.place(start, machine, state.grid, cells, stream)
-            starts.add_pile(start, machine, state.grid, cells, backends)
+            machines.put(start, machine, state, stream, backends)
             if isinstance(machine.rule.form, Layers) and not machine.memory[0]:
-                _seed_layers(machine, cells, before[machine.field])
+                _seed_layers(machine, state.fields[machine.field].cells, before[machine.field])
         else:
             state.lost_before += sum(
                 int(m.memory[0]) for m in state.piles if m.number == command.remove
             )
             state.machines = [m for m in state.machines if m.number != command.remove]
-    for i, field in enumerate(state.fields):
-        new = field.cells != (before[i] if i < len(before) else 0)
-        field.ages[new] = field.cells[new] > 0
+    state.renew_ages(before)
     scripts.look_afresh(state)
 
 

@@ -1,16 +1,25 @@
 """A world's first field, for other programs."""
 
+import textwrap
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from samebits.errors import InputError
-from samebits.formats import rle, rle_kernels
+from samebits.formats import macrocell, rle, rle_kernels
+from samebits.kernels.plane import building
+from samebits.kernels.plane.census import Box, Census
+from samebits.kernels.plane.coding import Coding
+from samebits.kernels.plane.stepping import Sparse
+from samebits.rules import golly_meanings
 from samebits.rules.family import MAX_STATES
-from samebits.rules.forms import FULL
+from samebits.rules.forms import FULL, Table, Tree, Turns
 from samebits.tilings.grid import Grid
+from samebits.tilings.joins import Joins
 from samebits.tilings.land import Land
+from samebits.version import VERSION
+from samebits.world.open_state import OpenState, points_of
 from samebits.world.state import Field, State
 
 CELLS_ONLY = "Cells only: Golly has no rule and grid that run as this world does."
@@ -18,7 +27,7 @@ CELLS_ONLY = "Cells only: Golly has no rule and grid that run as this world does
 
 def shaped(values: NDArray[Any], grid: Land) -> NDArray[Any]:
     """A read-only view: (height, width) on squares, and in cell order elsewhere."""
-    view = values.reshape((grid.height, -1) if grid.family == "square" else -1)
+    view = values.reshape((grid.height, grid.shape[2]) if grid.family == "square" else -1)
     view.flags.writeable = False
     return view
 
@@ -28,35 +37,91 @@ def values_of(field: Field, grid: Land) -> NDArray[Any]:
     return shaped(field.cells / FULL if field.look == "amounts" else field.cells, grid)
 
 
-def golly_rule(state: State) -> str | None:
-    """The rule under which Golly carries on as this world would, if there is one."""
-    grid = state.grid
-    if grid.family != "square":
-        raise InputError(f"RLE holds the square tiling, not {grid.family}: use GeoJSON")
-    if state.fields[0].cells.max() >= MAX_STATES or state.fields[0].look == "amounts":
-        raise InputError(f"RLE holds {MAX_STATES} states, and these cells have more: use --cells")
-    if len(state.machines) != 1 or grid.boundary == "live" or state.progress.watches:
+def check_squares(state: State) -> None:
+    if state.grid.family != "square":
+        raise InputError(
+            f"a pattern file holds the square tiling, not {state.grid.family}: use GeoJSON"
+        )
+    field = state.fields[0]
+    highest = len(state.counts()) if field.look == "heights" else 0
+    if highest >= MAX_STATES or field.look == "amounts":
+        raise InputError(
+            f"a pattern file holds {MAX_STATES} states, and these cells have more: use --cells"
+        )
+
+
+def _joins(grid: Land) -> Joins:
+    assert isinstance(grid, Grid)
+    size = (0, 0) if grid.boundary == "open" else (grid.width, grid.height)
+    return grid.joins or Joins("T" if grid.wraps else "P", size)
+
+
+def golly_rule(state: State, kind: str) -> str | None:
+    """The rule and grid under which Golly carries on as this world would, if there are any."""
+    check_squares(state)
+    if len(state.machines) != 1 or state.grid.boundary == "live" or state.progress.watches:
         return None
-    machine = state.machines[0]
+    machine, joins = state.machines[0], _joins(state.grid)
     if machine.automaton.steps_per_gen != 1 or not machine.automaton.enabled or machine.field:
         return None
-    return machine.rule.in_golly(machine.neighbours, (grid.shape[2], grid.height))
+    if isinstance(form := machine.rule.form, Turns):
+        in_step = machine.memory[0] == state.generation % 2 and machine.neighbours == "touch"
+        rule = golly_meanings.spelling(form) if in_step else None
+    else:
+        rule = machine.rule.in_golly(machine.neighbours, joins.size if any(joins.size) else None)
+    if rule and kind == "mc" and not golly_meanings.survives_macrocell(rule, machine.rule.states):
+        return None
+    return rule and rule + f":{joins}" * any(joins.size)
 
 
-def to_rle(state: State) -> str:
+def _comments(rule: str | None, credit: str) -> list[str]:
+    texts = credit, CELLS_ONLY * (rule is None)
+    return [f"#C {line}" for text in texts for line in textwrap.wrap(text, 67)]
+
+
+def to_rle(state: State, credit: str = "") -> str:
     """The first field's non-zero cells, with the rule and the grid where Golly has them."""
-    rule, grid, field = golly_rule(state), state.grid, state.fields[0]
-    assert isinstance(grid, Grid)
-    cells = shaped(field.cells, grid)
-    rows, columns = np.flatnonzero(cells.any(axis=1)), np.flatnonzero(cells.any(axis=0))
-    top, bottom = (int(rows[0]), int(rows[-1]) + 1) if len(rows) else (0, 0)
-    left, right = (int(columns[0]), int(columns[-1]) + 1) if len(columns) else (0, 0)
-    pattern = rle.Pattern(
-        rle_kernels.encode(cells[top:bottom, left:right].astype(np.uint8), field.states),
-        size=(right - left, bottom - top),
-        rule=rule,
-        grid=rle.grid_suffix(grid.boundary, (grid.width, grid.height)),
-        position=(left - grid.width // 2, top - grid.height // 2),
-        generation=state.generation,
+    rule, field, (width, height) = (
+        golly_rule(state, "rle"),
+        state.fields[0],
+        _joins(state.grid).size,
     )
-    return rle.write(pattern, "" if rule else CELLS_ONLY)
+    if isinstance(state, OpenState):
+        box = state.censuses[0].bounds or Box(0, 0, 0, 0)
+        building.check_reach(*box)
+        runs = rle_kernels.encode_listed(points_of(state.censuses[0]), field.states)
+    else:
+        cells = shaped(field.cells, state.grid)
+        rows, columns = np.flatnonzero(cells.any(axis=1)), np.flatnonzero(cells.any(axis=0))
+        ends = (columns[0], rows[0], columns[-1] + 1, rows[-1] + 1) if len(rows) else (0, 0, 0, 0)
+        box = Box(*map(int, ends))
+        part = cells[box.top : box.bottom, box.left : box.right]
+        runs = rle_kernels.encode(part.astype(np.uint8), field.states)
+    position = box.left - width // 2, box.top - height // 2
+    pattern = rle.Pattern(
+        runs, (box.width, box.height), position=position, generation=state.generation
+    )
+    return rle.write(rle.with_rule(pattern, rule), _comments(rule, credit))
+
+
+def to_macrocell(state: State, credit: str = "") -> str:
+    rule, field, (width, height) = golly_rule(state, "mc"), state.fields[0], _joins(state.grid).size
+    if isinstance(state, OpenState) and state.grid.boundary == "open":
+        census = state.censuses[0]
+    else:
+        box = state.bounds() if isinstance(state, OpenState) else Box(0, 0, width, height)
+        box, dense = box or Box(0, 0, 0, 0), state.bounded()
+        empty = Sparse.empty(Coding.of(min(field.states, MAX_STATES), 1, True)).cells
+        cells = dense.fields[0].cells.reshape(dense.grid.shape).astype(np.uint8)
+        # Golly has a root's middle at (0, 1).
+        batch = building.dense_batch(
+            empty.coding, cells, box.left - width // 2, box.top - height // 2 - 1
+        )
+        census = Census(building.from_leaves(empty.store, empty.coding, [batch]))
+    lines = [f"[M2] (samebits {VERSION})", *[f"#R {rule}"] * bool(rule)]
+    lines += [f"#G {state.generation}"] * bool(state.generation) + _comments(rule, credit)
+    # Golly reads a rule table's cells only as leaves of more states.
+    drawn = field.states == 2 and not any(
+        isinstance(m.rule.form, Table | Tree) for m in state.machines
+    )
+    return "\n".join([*lines, *macrocell.lines_of(census, drawn), ""])

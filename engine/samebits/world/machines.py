@@ -5,15 +5,20 @@ import numpy as np
 from samebits.arrays import Cells, Ints
 from samebits.errors import InputError, located
 from samebits.exact.streams import Stream
+from samebits.kernels.plane.coding import Coding
+from samebits.kernels.plane.stepping import Sparse
 from samebits.kernels.programs import Contents
 from samebits.rules import registry
 from samebits.rules.family import MAX_STATES, Look, Rule
-from samebits.rules.forms import Blocks, Cases, Layers, Rows, Toppling, Walk
+from samebits.rules.forms import Blocks, Cases, Layers, Rows, Toppling, Turns, Walk
 from samebits.tilings.grid import Grid
+from samebits.tilings.joins import Joins
 from samebits.tilings.land import Land
 from samebits.tilings.patch import Patch
-from samebits.world import scripts, starts
+from samebits.world import open_starts, scripts, starts
 from samebits.world.backends import Backends
+from samebits.world.open_backends import check_quiet
+from samebits.world.open_state import OpenState
 from samebits.world.progress import Progress, Watch
 from samebits.world.scene import Scene
 from samebits.world.scene_automata import Automaton, Start
@@ -25,8 +30,10 @@ def land_of(scene: Scene) -> Land:
     tiling = scene.tiling
     assert tiling is not None
     grid: Land
-    if tiling.size:
-        grid = Grid(tiling.family, *tiling.size, tiling.boundary, tiling.options)
+    if tiling.grid:
+        grid = Grid(tiling.family, *Joins.read(tiling.grid).size, tiling.grid)
+    elif tiling.size or tiling.is_open:
+        grid = Grid(tiling.family, *(tiling.size or (0, 0)), tiling.boundary, tiling.options)
     else:
         grid = Patch(tiling.family, tiling.level, tiling.cells, tiling.boundary)
     with located("tiling"):
@@ -34,17 +41,20 @@ def land_of(scene: Scene) -> Land:
     return grid
 
 
+def _is_open(land: Land) -> bool:
+    return isinstance(land, Grid) and land.is_open
+
+
 def first_state(scene: Scene, grid: Land, backends: Backends) -> State:
     """The state of a resolved scene before its commands."""
     watches = (Watch(),) * (len(scene.reseed) + bool(scene.script))
     progress = Progress(scene.script, scene.reseed, watches)
-    state = State(grid, scene.seed, scene.generation, progress)
+    state = (OpenState if _is_open(grid) else State)(grid, scene.seed, scene.generation, progress)
     for i, automaton in enumerate(scene.automata):
         add(state, automaton, backends, f"automata[{i}]")
     if state.is_bare:
         state.fields.append(Field(None, 1, "states", {}, _empty(grid, 1)))
-    for field in state.fields:
-        np.greater(field.cells, 0, out=field.ages.view(bool))
+    state.renew_ages([])
     scripts.look_afresh(state)
     return state
 
@@ -56,22 +66,36 @@ def add(state: State, automaton: Automaton, backends: Backends, place: str) -> N
         state.fields.clear()
     with located(place):
         field = _field_for(rule, _label(automaton, rule, len(state.added)), state)
-    neighbours, cells = automaton.neighbours or family.neighbourhoods[0], state.fields[field].cells
-    memory = _first_memory(automaton, state)
+    neighbours, memory = (
+        automaton.neighbours or family.neighbourhoods[0],
+        _first_memory(automaton, state),
+    )
     machine = Machine(len(state.added), automaton, rule, neighbours, field, memory)
     state.machines.append(machine)
     state.added.append(automaton)
+    if isinstance(state, OpenState):
+        with located(place):
+            check_quiet(machine, state.grid)
     with located(f"{place}.start"):
         start = starts.start_of(automaton.start, rule, land)
         name = automaton.name
         stream = Stream.named(state.seed, f"start/{name}") if name else stream_of(start, state)
         if isinstance(rule.form, Layers):
-            starts.place(start, machine, land, alone := np.zeros_like(cells), stream)
+            starts.place(
+                start, machine, land, alone := np.zeros_like(state.fields[field].cells), stream
+            )
             machine.memory = np.concatenate([memory, np.flatnonzero(alone)])
         if automaton.start == "identity":
-            cells[:] = backends.identity(neighbours)
-        starts.place(start, machine, land, cells, stream)
-        starts.add_pile(start, machine, land, cells, backends)
+            state.fields[field].cells[:] = backends.identity(neighbours)
+        put(start, machine, state, stream, backends)
+
+
+def put(start: Start, machine: Machine, state: State, stream: Stream, backends: Backends) -> None:
+    if isinstance(state, OpenState):
+        open_starts.place(start, machine, state, stream, backends)
+    else:
+        starts.place(start, machine, state.grid, cells := state.fields[machine.field].cells, stream)
+        starts.add_pile(start, machine, state.grid, cells, backends)
 
 
 def stream_of(start: Start, state: State, prefix: str = "") -> Stream:
@@ -85,6 +109,8 @@ def _label(automaton: Automaton, rule: Rule, number: int) -> object:
 
 
 def _empty(land: Land, states: int) -> Contents:
+    if _is_open(land):
+        return Sparse.empty(Coding.of(states, land.shape[1], land.family == "square"))
     cells: Cells = np.zeros(land.count, "u4" if states > MAX_STATES else "u1")
     return Contents((cells, np.zeros(land.count, np.uint8)))
 
@@ -92,7 +118,7 @@ def _empty(land: Land, states: int) -> Contents:
 def _field_for(rule: Rule, label: object, state: State) -> int:
     number = next((i for i, f in enumerate(state.fields) if f.label == label), len(state.fields))
     if number == len(state.fields):
-        if (number + 1) * state.grid.count > MAX_CELLS:
+        if (number + 1) * state.grid.count > MAX_CELLS and not _is_open(state.grid):
             raise InputError(f"all fields together may have at most {MAX_CELLS:,} cells")
         contents = _empty(state.grid, rule.states)
         state.fields.append(Field(label, rule.states, rule.look, rule.colours, contents))
@@ -123,14 +149,20 @@ def _first_memory(automaton: Automaton, state: State) -> Ints:
             noise = [state.new_stream(f"noise/{family.id}").signed, 0]
     if isinstance(form, Walk):
         return np.zeros((0, 5), np.int64)
+    if isinstance(form, Turns):
+        return np.array([state.generation % 2])
     zeros = {Rows: 1, Blocks: 1, Toppling: 1, Layers: 2}.get(type(form), 0)
     return np.array([0] * zeros + noise, np.int64)
 
 
-def change(state: State, machine: Machine, automaton: Automaton) -> None:
+def change(state: State, machine: Machine, automaton: Automaton, backends: Backends) -> None:
     """Make the machine this automaton. Under a rule of another form it starts from its cells."""
     (family, rule), field = registry.parse(automaton.rule or ""), state.fields[machine.field]
     if rule.states != field.states:
+        if _is_open(state.grid):
+            raise InputError(
+                f"on the open plane a new rule needs {field.states} states, as the old had"
+            )
         if sum(m.field == machine.field for m in state.machines) > 1:
             _check_sharing(rule, field)
         if max(rule.states, field.states) > MAX_STATES:
@@ -150,8 +182,7 @@ def change(state: State, machine: Machine, automaton: Automaton) -> None:
         memory[memory[:, 4] >= len(form.table), 4] = 0
     elif isinstance(form, Walk):
         machine.memory = _first_memory(automaton, state)
-        start = starts.start_of(None, rule, state.grid)
-        starts.place(start, machine, state.grid, field.cells, Stream(0))
+        put(starts.start_of(None, rule, state.grid), machine, state, Stream(0), backends)
     elif isinstance(form, Layers):
         if not isinstance(before, Layers) or neighbours != machine.neighbours:
             machine.memory = np.concatenate([[0, 0], np.flatnonzero(field.cells)])
@@ -160,3 +191,5 @@ def change(state: State, machine: Machine, automaton: Automaton) -> None:
         if type(form) is type(before):  # the cursor, the lost grains and the stream go on
             shared = min(len(memory), len(machine.memory))
             machine.memory[:shared] = memory[:shared]
+    if isinstance(state, OpenState):
+        check_quiet(machine, state.grid)

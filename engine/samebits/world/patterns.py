@@ -5,7 +5,11 @@ import numpy as np
 from samebits.arrays import Cells, Floats
 from samebits.errors import InputError
 from samebits.formats import rle, rle_kernels
-from samebits.rules.family import Rule
+from samebits.formats.macrocell import Macrocell
+from samebits.kernels.plane.census import Census
+from samebits.kernels.plane.coding import Coding
+from samebits.kernels.plane.stepping import Sparse
+from samebits.rules.family import MAX_STATES, Rule
 from samebits.rules.forms import FULL
 from samebits.tilings.grid import Grid
 from samebits.tilings.land import Land, centre, centroids, tile_length
@@ -18,7 +22,10 @@ _MAX_SAMPLED = 1 << 26
 
 
 def place(pattern: rle.Pattern, start: Start, rule: Rule, land: Land, cells: Cells) -> None:
-    first_x, first_y, right, bottom, highest = rle_kernels.measure(pattern.runs)
+    if pattern.nodes is not None:
+        _place_tree(macrocell_census(pattern.nodes), start, rule, land, cells)
+        return
+    first_x, first_y, right, bottom, highest, _ = rle_kernels.measure(pattern.runs)
     if not highest:
         return
     check_state(highest, rule)
@@ -34,6 +41,24 @@ def place(pattern: rle.Pattern, start: Start, rule: Rule, land: Land, cells: Cel
     left, top = start.at or centred(land, *size)
     check_fit("the pattern", land, left + first_x, top + first_y, left + right, top + bottom)
     rle_kernels.paint(pattern.runs, cells.reshape(land.height, land.width), left, top)
+
+
+def macrocell_census(nodes: str) -> Census:
+    read = Macrocell(nodes)
+    if read.highest >= MAX_STATES:
+        raise InputError(f"there is no state {read.highest}")
+    empty = Sparse.empty(Coding.of(read.highest + 1, 1, True)).cells
+    return Census(read.tree(empty.store, empty.coding))
+
+
+def _place_tree(census: Census, start: Start, rule: Rule, land: Land, cells: Cells) -> None:
+    assert isinstance(land, Grid)
+    if box := census.bounds:
+        left, top = start.at or centred(land, box.width, box.height)
+        check_fit("the pattern", land, left, top, left + box.width, top + box.height)
+        check_state(int((own := census.read(box)[:, 0]).max()), rule)
+        part = cells.reshape(land.height, -1)[top : top + box.height, left : left + box.width]
+        np.copyto(part, own, where=own > 0)
 
 
 def _positions(land: Land) -> Floats:

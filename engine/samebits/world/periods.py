@@ -8,8 +8,9 @@ from samebits.world.state import State
 
 
 def _is_same(a: State, b: State) -> bool:
-    pairs = reversed(list(zip(a.essence, b.essence, strict=True)))  # the small ones first
-    return a.progress.is_like(b.progress) and all(np.array_equal(*pair) for pair in pairs)
+    pairs = zip(a.machines, b.machines, strict=True)
+    alike = all(np.array_equal(ours.recurring, theirs.recurring) for ours, theirs in pairs)
+    return alike and a.progress.is_like(b.progress) and a.has_cells_of(b)
 
 
 def find_period(world: Simulation, within: int) -> tuple[int, int] | None:

@@ -38,8 +38,10 @@ def centred(grid: Grid, width: int, height: int) -> tuple[int, int]:
 
 
 def check_fit(what: str, grid: Grid, left: int, top: int, right: int, bottom: int) -> None:
-    if min(left, top) < 0 or right > grid.width or bottom > grid.height:
+    across = grid.width and (left < 0 or right > grid.width)
+    down = grid.height and (top < 0 or bottom > grid.height)
+    if (across or down) and grid.boundary != "open":
         raise InputError(
             f"{what} reaches from [{left}, {top}] to [{right - 1}, {bottom - 1}], "
-            f"which does not fit a grid of {grid.width} by {grid.height}"
+            f"which does not fit a grid of {grid.width or 'any'} by {grid.height or 'any'}"
         )

@@ -8,10 +8,10 @@ from samebits import files
 from samebits.errors import InputError, located
 from samebits.world import arms, log, panels, parsing, presets
 from samebits.world.blanks import filled
-from samebits.world.scene import START_KEYS, Animation, Figure, Panel, Scene
+from samebits.world.scene import START_KEYS, Animation, Figure, Panel, Scene, wordless
 from samebits.world.scene_automata import Command
 from samebits.world.scene_types import MAX_GENERATION, NO_FILES
-from samebits.world.settling import settle
+from samebits.world.settling import credited, settle
 from samebits.world.settling_models import settle_model
 
 
@@ -32,7 +32,10 @@ def resolve(scene: Scene, folder: Path | None) -> Scene:
             f"figure.sheet: {panel.label}" if scene.figure.sheet else f"figure.panels[{i}]"
         ):
             shown.append(Panel(_label(panel.label), _panel_scene(panel, scene, folder)))
+    credits = [own.scene.figure.credit for own in shown if isinstance(own.scene, Scene)]
+    shown = [Panel(p.label, wordless(p.scene)) for p in shown if isinstance(p.scene, Scene)]
     scene = replace(scene, figure=replace(figure, panels=tuple(shown), sheet=None, filmstrip=None))
+    scene = credited(scene, credits)
     if shown and (
         figure.sheet or not (scene.automata or scene.tiling or scene.preset or scene.model)
     ):
@@ -49,7 +52,11 @@ def resolve(scene: Scene, folder: Path | None) -> Scene:
     if scene.claims.measures is not None:
         raise InputError("claims: measures are those of a [model] or a [sweep]")
     scene = settle(presets.applied(scene), folder)
-    if scene.claims.displacement and scene.tiling and scene.tiling.size is None:
+    if (
+        scene.claims.displacement
+        and scene.tiling
+        and not (scene.tiling.size or scene.tiling.is_open)
+    ):
         raise InputError("claims: a displacement needs a periodic tiling")
     return stepped(scene, 0)
 

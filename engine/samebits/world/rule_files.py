@@ -14,8 +14,11 @@ _ENDING = ".rule"
 _LONGEST_NAME = 200
 
 
-def _elsewhere() -> list[Path]:
-    return [Path(part) for part in os.environ.get("SAMEBITS_RULES", "").split(os.pathsep) if part]
+def _elsewhere(near: list[Path]) -> list[Path]:
+    """Golly keeps a folder Rules beside its folder Patterns."""
+    above = (own for folder in near for own in (folder / "_").absolute().parents)
+    listed = [Path(part) for part in os.environ.get("SAMEBITS_RULES", "").split(os.pathsep) if part]
+    return [*(own.parent / "Rules" for own in above if own.name == "Patterns"), *listed]
 
 
 def _find(name: str, folders: list[Path]) -> Path | None:
@@ -47,7 +50,7 @@ def rule_named(text: str, near: list[Path], as_golly: bool = False) -> tuple[Fam
     With nothing near, no file is read. To Golly every name is a file's, so `as_golly` prefers
     a file that is near to a name that samebits knows, and takes no rule that Golly lacks.
     """
-    name, folders = text.strip(), near and near + _elsewhere()
+    name, folders = text.strip(), near and near + _elsewhere(near)
     if name.lower().endswith(_ENDING) and not is_rule_file(text):
         if not near:
             raise InputError(NO_FILES)

@@ -7,6 +7,7 @@ default, so a new key moves no stored hash.
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from samebits.tilings.periodic import Neighbourhood
 from samebits.tilings.registry import Options
@@ -39,7 +40,7 @@ START_KEYS = ("seed", "generation", "tiling", "automata", "script", "reseed", "m
 
 
 class Tiling(Table, frozen=True):
-    """The cells and their boundary. It may be left out when a pattern's rule names a grid."""
+    """The cells and their boundary. Without it, a pattern has its own grid or the open plane."""
 
     family: str = "square"
     """A tiling that `samebits tilings` lists."""
@@ -49,8 +50,10 @@ class Tiling(Table, frozen=True):
     """In place of `size`: about this many cells, in a square. With neither, about 4,096."""
     level: Annotated[int, Meta(ge=0)] | None = None
     """For an aperiodic tiling, in place of `cells`: a supertile of this level."""
-    boundary: Literal["dead", "wrap", "live"] = "dead"
-    """Past the edge there is nothing, the other side, or cells in state 1."""
+    boundary: Literal["dead", "wrap", "live", "open"] = "dead"
+    """Past the edge there is nothing, the other side, or cells in state 1; or there is no edge."""
+    grid: Name | None = None
+    """On squares, in place of a size and a boundary: one of Golly's grids, such as `"K40*,20"`."""
     parameters: tuple[Length, ...] = ()
     """For an isohedral type: how far its corners move from those of its Laves tile."""
     edges: Annotated[tuple[Points, ...], Meta(max_length=6)] = ()
@@ -61,6 +64,11 @@ class Tiling(Table, frozen=True):
     """With `family = "polygons"`: the tiles of a unit cell, each a list of `[x, y]`."""
     vectors: tuple[tuple[Length, Length], tuple[Length, Length]] | None = None
     """With those: the two translations. The first is turned to point right."""
+
+    @property
+    def is_open(self) -> bool:
+        """Whether a resolved one has no end in some direction."""
+        return self.boundary == "open" or bool(self.grid and not self.size)
 
     @property
     def options(self) -> Options:
@@ -156,11 +164,13 @@ class Figure(Table, frozen=True):
     """What the picture shows, for readers who cannot see it. A page needs it."""
     caption: str = ""
     """Plain text. `{population}` and the scene's other numbers are filled in."""
+    credit: str = ""
+    """A line under the caption. Without it, the name, author and comments of the pattern files."""
     width: Annotated[int, Meta(ge=1, le=MAX_PICTURE_SIDE)] | None = None
     """In pixels. Without it or `zoom`, the longer side is at most 960."""
     zoom: Annotated[float, Meta(gt=0, le=MAX_PICTURE_SIDE)] | None = None
     """In place of `width`: pixels for a unit of length, such as the side of a regular tile."""
-    crop: tuple[Coordinate, Coordinate, Side, Side] | None = None
+    crop: tuple[int, int, int, int] | None = None
     """Shows only `[x, y, width, height]`, in unit cells."""
     window: tuple[Extent, Extent] | None = None
     """In place of `crop`: shows only this width and height about the centre, in units of length."""
@@ -299,3 +309,9 @@ class Scene(Table, frozen=True):
     def panels(self) -> "list[tuple[str, Scene]]":
         """The labels and scenes of a resolved scene's panels."""
         return [(p.label, p.scene) for p in self.figure.panels if isinstance(p.scene, Scene)]
+
+
+def wordless(scene: Scene) -> Scene:
+    """The scene without what only a page or a check reads."""
+    figure = replace(scene.figure, alt="", caption="", credit="")
+    return replace(scene, title="", claims=Claims(), figure=figure, record=None)

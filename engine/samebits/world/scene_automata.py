@@ -33,9 +33,11 @@ class Start(Table, frozen=True):
     random: Chance | None = None
     """Each cell's chance of being set."""
     pattern: str | None = None
-    """An RLE file, named from the scene's folder."""
+    """A pattern file of any format, named from the scene's folder."""
     rle: str | None = None
-    """The text of an RLE pattern."""
+    """The text of a pattern, in RLE or any other format."""
+    apgcode: str | None = None
+    """An object by its name in Catagolue, such as `"xq4_153"`."""
     lenia: str | None = None
     """A file of Lenia creatures, in Chan's format."""
     name: str | None = None

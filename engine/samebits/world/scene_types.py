@@ -9,6 +9,7 @@ from msgspec import Meta
 FORMAT = 1
 MAX_SIDE = 1 << 20
 MAX_CELLS = 1 << 30
+MAX_COORDINATE = 1 << 32
 MAX_GENERATION = 10**15
 MAX_AUTOMATA = 64
 MAX_PICTURE_SIDE = 16383  # the most that WebP can hold
@@ -18,7 +19,7 @@ MAX_RUNS = 1_000_000
 NO_FILES = "a scene inside a picture or a request cannot name a file"
 
 Side = Annotated[int, Meta(ge=1, le=MAX_SIDE)]
-Coordinate = Annotated[int, Meta(ge=-MAX_CELLS, le=MAX_CELLS)]
+Coordinate = Annotated[int, Meta(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Generations = Annotated[int, Meta(ge=0, le=MAX_GENERATION)]
 Interval = Annotated[int, Meta(ge=1, le=MAX_GENERATION)]
 PanelCount = Annotated[int, Meta(ge=1, le=MAX_PANELS)]

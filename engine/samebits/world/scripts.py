@@ -34,7 +34,7 @@ def snapshot(state: State) -> list[Cells]:
     """The cells, if a trigger will ask how many have changed."""
     bounds = ((t.activity_above, t.activity_below) for t in state.progress.triggers)
     asked = any(pair != (None, None) for pair in bounds)
-    return [field.cells.copy() for field in state.fields] if asked else []
+    return state.snapshot() if asked else []
 
 
 def _digest(state: State) -> bytes:
@@ -74,8 +74,7 @@ def _watched(trigger: Trigger, watch: Watch, state: State, before: list[Cells]) 
     if (bounds := (trigger.population_above, trigger.population_below)) != (None, None):
         fires |= _outside(state.population, *bounds)
     if (bounds := (trigger.activity_above, trigger.activity_below)) != (None, None):
-        pairs = zip(before, state.fields, strict=True)
-        fires |= _outside(sum(int(np.count_nonzero(was != f.cells)) for was, f in pairs), *bounds)
+        fires |= _outside(state.changes_since(before), *bounds)
     if trigger.done:
         fires |= {_is_done(machine, state) for machine in state.running} - {None} == {True}
     if trigger.repeat:

@@ -1,6 +1,7 @@
 """A scene's tiling, automata and commands in their one spelling, with its files inlined."""
 
 import math
+from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -9,12 +10,13 @@ from samebits.errors import InputError, located
 from samebits.formats import rle
 from samebits.tilings import registry as tilings
 from samebits.tilings.drawn import MAX_POINTS
+from samebits.tilings.joins import Joins
 from samebits.world.scene import Scene, Tiling
 from samebits.world.scene_automata import Automaton
 from samebits.world.scene_types import MAX_CELLS, MAX_SIDE, plain
 from samebits.world.settling_automata import settle_automaton
 from samebits.world.settling_commands import Roster, settle_scripts
-from samebits.world.settling_starts import source_of
+from samebits.world.settling_starts import grid_of, joins_of, source_of
 
 _DEFAULT_CELLS = 4096
 
@@ -40,35 +42,58 @@ def settle(scene: Scene, folder: Path | None) -> Scene:
         with located(f"commands[{i}]"):
             commands.append(roster.settle(command))
     scene = replace(scene, tiling=tiling, automata=automata, commands=tuple(commands))
-    return settle_scripts(scene, roster)
+    if tiling.is_open:
+        _check_open(scene)
+    credits = (source.pattern.credit for source in (*sources, *roster.sources) if source)
+    return settle_scripts(credited(scene, credits), roster)
 
 
-def _grid_of(pattern: rle.Pattern) -> Tiling | None:
-    if pattern.grid is None:
-        return None
-    boundary, size = rle.read_grid(pattern.grid)
-    return Tiling(size=size, boundary="wrap" if boundary == "wrap" else "dead")
+def credited(scene: Scene, credits: Iterable[str]) -> Scene:
+    credit = scene.figure.credit or " ".join(dict.fromkeys(filter(None, credits)))
+    return replace(scene, figure=replace(scene.figure, credit=credit))
 
 
-def _with_grid(tiling: Tiling | None, pattern: rle.Pattern, automaton: Automaton) -> Tiling | None:
+def _check_open(scene: Scene) -> None:
+    if not scene.automata:
+        raise InputError("a bare tiling needs a size, so it cannot be open")
+    if scene.reseed:
+        raise InputError("reseed: a policy covers every cell, so it needs a bounded grid")
+    if scene.claims.never_reaches_edge is not None:
+        raise InputError("claims: the open plane has no edge to reach")
+    if scene.script and any(stage.until and stage.until.done for stage in scene.script.stages):
+        raise InputError("script: on the open plane nothing is done. Use repeat or activity_below")
+
+
+def _with_grid(tiling: Tiling | None, pattern: rle.Pattern, automaton: Automaton) -> Tiling:
     """The tiling, given a pattern whose own grid has to be honoured."""
-    grid = _grid_of(pattern)
-    if tiling is None and grid is None:
-        raise InputError(
-            "the pattern names no grid, and the open plane is not supported. End its rule with "
-            ":T200,100 (a torus) or :P200,100 (dead edges), or use it in a scene with a [tiling]"
-        )
-    if tiling and grid and automaton.rule is None and _tiling(tiling) != grid:
+    if tiling is None:
+        return Tiling(grid=str(grid_of(pattern)))
+    if pattern.grid and automaton.rule is None and joins_of(_tiling(tiling)) != grid_of(pattern):
         raise InputError(
             f"the pattern's grid :{pattern.grid} is not the scene's tiling. "
             "Leave [tiling] out to use that grid, or give a rule to use the cells alone"
         )
-    return tiling or grid
+    return tiling
+
+
+def _golly_grid(tiling: Tiling, joins: Joins) -> Tiling:
+    size = joins.size if all(joins.size) else None
+    if replace(tiling, size=tiling.size or size) != Tiling(size=size, grid=tiling.grid):
+        raise InputError("one of Golly's grids is of squares, and has a size and a boundary itself")
+    if max(joins.size) > MAX_SIDE:
+        raise InputError(f"the grid :{joins} is past the limits of {MAX_SIDE:,} a side")
+    if not any(joins.size):
+        return Tiling(boundary="open")
+    if joins.is_plain:
+        return _grid(Tiling(size=size, boundary="wrap" if joins.kind == "T" else "dead"))
+    return _grid(own) if (own := Tiling(size=size, grid=str(joins))).size else own
 
 
 def _tiling(tiling: Tiling) -> Tiling:
     family = tilings.tiling_id(tiling.family)
     tiling, given = replace(tiling, family=family), plain(tiling)
+    if tiling.grid is not None:
+        return _golly_grid(tiling, Joins.read(tiling.grid))
     allowed = ["level" if family in tilings.LEVELS else "size", "cells"]
     if sum(key in given for key in allowed) > 1:
         raise InputError(f"give {' or '.join(allowed)}, not both")
@@ -83,8 +108,9 @@ def _tiling(tiling: Tiling) -> Tiling:
 
 def _patch(tiling: Tiling) -> Tiling:
     levels = tilings.LEVELS[tiling.family]
-    if tiling.boundary == "wrap":
-        raise InputError(f"{tiling.family} never repeats, so it cannot wrap. Valid: dead, live")
+    if tiling.boundary in ("wrap", "open"):
+        cannot = "wrap" if tiling.boundary == "wrap" else "be open"
+        raise InputError(f"{tiling.family} never repeats, so it cannot {cannot}. Valid: dead, live")
     if tiling.level is not None and tiling.level not in levels:
         raise InputError(
             f"{tiling.family} has levels {levels[0]} to {levels[-1]}, not {tiling.level}"
@@ -95,6 +121,8 @@ def _patch(tiling: Tiling) -> Tiling:
 
 
 def _grid(tiling: Tiling) -> Tiling:
+    if tiling.boundary == "open" and not tiling.cells:
+        return tiling
     if tiling.size and tiling.size[0] * tiling.size[1] * MAX_POINTS <= MAX_CELLS:
         return tiling  # within the limits whatever its unit cell, so that need not be built yet
     (tiles, aspect), size = tilings.cell_shape(tiling.family, tiling.options), tiling.size

@@ -6,8 +6,21 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from samebits.errors import InputError, located
+from samebits.rules import golly_meanings, registry
 from samebits.rules.family import Family, Rule
-from samebits.rules.forms import Blocks, Toppling, Walk
+from samebits.rules.forms import (
+    Blocks,
+    Cases,
+    Counts,
+    Layers,
+    Rows,
+    Table,
+    Toppling,
+    Tree,
+    Turns,
+    Walk,
+    Window,
+)
 from samebits.tilings import registry as tilings
 from samebits.world.rule_files import rule_named
 from samebits.world.scene import Tiling
@@ -32,6 +45,8 @@ def settle_automaton(
             start = settle_start(start, source, rule, tiling)
         elif start == "identity" and not isinstance(rule.form, Toppling):
             raise InputError(f"the identity needs the rule 'Sandpile', not {text}")
+        elif start == "identity" and tiling.is_open:
+            raise InputError("the open plane has no identity. Use a dead boundary")
         elif start == "identity" and tiling.boundary == "wrap":
             raise InputError("a torus loses no grains, so it has no identity. Use a dead boundary")
     default = neighbours == family.neighbourhoods[0]
@@ -55,9 +70,23 @@ def _rule(
     if source is None:
         raise InputError('there is no rule. Give one, as in rule = "B3/S23"')
     text = source.pattern.rule or "B3/S23"
-    family, rule = rule_named(text, near[::-1], as_golly=not source.radius)
-    if not (
-        source.radius or rule.in_golly(rule.neighbours or family.neighbourhoods[0], tiling.size)
+    if source.radius:
+        return text, rule_named(text, near[::-1])
+    if (held := source.pattern.rule_file) and held.split()[1:2] == [text]:
+        with located("the pattern's @RULE"):
+            family, rule = registry.parse(held)
+    else:
+        family, rule = rule_named(golly_meanings.in_full(text), near[::-1], as_golly=True)
+    if source.pattern.nodes and not golly_meanings.survives_macrocell(rule.notation, rule.states):
+        raise InputError(
+            "Golly runs a MAP rule from a macrocell file otherwise than from RLE. "
+            "Give the rule in a scene to run it as it is written"
+        )
+    if other := golly_meanings.meaning(family.id, rule):
+        return text, registry.parse(other)
+    size = None if tiling.is_open else tiling.size
+    if family.id != "alternating" and not rule.in_golly(
+        rule.neighbours or family.neighbourhoods[0], size
     ):
         raise InputError(
             f"Golly runs the pattern's rule {text} in a way that is not supported, or from a .rule "
@@ -77,6 +106,17 @@ def _check_tiling(text: str, rule: Rule, tiling: Tiling) -> None:
         raise InputError(
             f"{text} goes straight on, so it needs tiles with an even number of sides, "
             f"as in square, hex, 4.8.8, 4.6.12 and penrose-rhomb, not {tiling.family}"
+        )
+    by_chance = isinstance(form, Cases) and form.is_random
+    whole = isinstance(form, Toppling) and (form.grains or form.settles)
+    if tiling.is_open and (by_chance or whole or isinstance(form, Rows | Layers)):
+        raise InputError(f"{text} acts on a whole grid, so it needs a bounded one")
+    near = isinstance(form, Counts | Table | Tree | Turns) or (
+        isinstance(form, Cases) and len(form.passes) == 1 and not by_chance
+    )
+    if tiling.grid and not (near or (isinstance(form, Window) and tiling.is_open)):
+        raise InputError(
+            f"the grid :{tiling.grid} is for rules that read their neighbours alone, not {text}"
         )
     if isinstance(form, Blocks) and wraps and any(side % 2 for side in tiling.size or ()):
         raise InputError(

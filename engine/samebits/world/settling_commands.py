@@ -24,7 +24,13 @@ from samebits.world.scene_automata import (
 )
 from samebits.world.scene_types import MAX_AUTOMATA, plain
 from samebits.world.settling_automata import settle_automaton
-from samebits.world.settling_starts import check_state, settle_start, settle_state, source_of
+from samebits.world.settling_starts import (
+    Source,
+    check_state,
+    settle_start,
+    settle_state,
+    source_of,
+)
 
 _USUAL_REPEAT = 1000
 
@@ -43,6 +49,9 @@ class Roster:
     ever: list[Automaton] = field(default_factory=list)
     present: dict[int, Automaton] = field(default_factory=dict)
     later_rules: list[tuple[int, Rule]] = field(default_factory=list)
+
+    sources: list[Source | None] = field(default_factory=list)
+    """Those of the commands."""
 
     def add(self, automaton: Automaton) -> Automaton:
         if automaton.name and any(other.name == automaton.name for other in self.ever):
@@ -76,7 +85,7 @@ class Roster:
             if command.change:
                 return Command(change=self._change(command.change))
             if command.add:
-                source = source_of(command.add.start, self.folder)
+                self.sources.append(source := source_of(command.add.start, self.folder))
                 added = settle_automaton(command.add, source, self.tiling, self.folder)
                 return Command(add=self.add(added))
             assert command.remove is not None
@@ -99,6 +108,7 @@ class Roster:
 
     def _paste(self, paste: Paste) -> Paste:
         number, source = self.number(paste.automaton), source_of(paste, self.folder)
+        self.sources.append(source)
         paste = settle_start(paste, source, _rule(self.present[number]), self.tiling)
         return replace(paste, automaton=number)
 

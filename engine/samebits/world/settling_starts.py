@@ -7,19 +7,20 @@ from msgspec.structs import replace
 
 from samebits import files
 from samebits.errors import InputError, located
-from samebits.formats import creatures, rle
+from samebits.formats import apgcodes, creatures, pattern_files, rle
 from samebits.rules.family import Rule
 from samebits.rules.forms import Convolution, Toppling, Walk
+from samebits.tilings.joins import Joins
 from samebits.world.scene import Tiling
 from samebits.world.scene_automata import Start, States
-from samebits.world.scene_types import NO_FILES, plain
+from samebits.world.scene_types import MAX_COORDINATE, NO_FILES, plain
 
 LEVELS = 255
 """The state in a scene or a pattern that stands for 1 in a continuous field."""
-_SOURCES = ("cells", "random", "pattern", "rle", "lenia", "pile")
+_SOURCES = ("cells", "random", "pattern", "rle", "apgcode", "lenia", "pile")
 _GOES_WITH = {
     "size": ("random",),
-    "at": ("random", "pattern", "rle", "lenia", "pile"),
+    "at": ("random", "pattern", "rle", "apgcode", "lenia", "pile"),
     "state": ("cells", "random"),
     "name": ("lenia",),
     "lenia": ("name",),
@@ -46,8 +47,10 @@ def source_of(start: object, folder: Path | None) -> Source | None:
         if key in given and not any(owner in given for owner in owners):
             raise InputError(f"{key} goes with {' or '.join(owners)}")
     name = start.lenia if start.pattern is None else start.pattern
+    if start.apgcode is not None:
+        return Source(apgcodes.read(start.apgcode))
     if name is None:
-        return None if start.rle is None else Source(rle.parse(start.rle))
+        return None if start.rle is None else Source(pattern_files.parse(start.rle))
     if folder is None:
         raise InputError(NO_FILES)
     with located(name):
@@ -58,8 +61,7 @@ def source_of(start: object, folder: Path | None) -> Source | None:
 
 
 def read_pattern(path: Path) -> rle.Pattern:
-    # Only comments may hold more than ASCII, and old ones come in many encodings.
-    return rle.parse(files.read(path).decode("utf-8-sig", errors="replace"))
+    return pattern_files.from_bytes(files.read(path))
 
 
 def usual_state(rule: Rule, at_random: bool) -> int | Literal["any"]:
@@ -95,20 +97,46 @@ def settle_start(start: AnyStart, source: Source | None, rule: Rule, tiling: Til
     if source is None:
         return start
     if tiling.family != "square" and not isinstance(form, Convolution):
-        raise InputError(f"an RLE pattern needs the square tiling, not {tiling.family}")
+        raise InputError(f"a pattern needs the square tiling, not {tiling.family}")
+    if source.pattern.nodes is not None and isinstance(form, Convolution):
+        raise InputError("a macrocell file cannot start Lenia")
     scale = start.scale
     if creature and isinstance(form, Convolution):
         scale = scale or form.radius / creature
     at, text = start.at or _position(source.pattern, tiling), source.pattern.bare()
     scale = None if scale == 1 else scale
-    return replace(start, pattern=None, lenia=None, name=None, rle=text, at=at, scale=scale)
+    return replace(
+        start, pattern=None, apgcode=None, lenia=None, name=None, rle=text, at=at, scale=scale
+    )
+
+
+def joins_of(tiling: Tiling) -> Joins | None:
+    """A resolved tiling as one of Golly's grids, in which the open plane has sides of 0."""
+    if tiling.family != "square" or tiling.boundary == "live":
+        return None
+    if tiling.grid:
+        return Joins.read(tiling.grid)
+    size = (0, 0) if tiling.is_open else tiling.size
+    return size and Joins("T" if tiling.boundary == "wrap" else "P", size)
+
+
+def grid_of(pattern: rle.Pattern) -> Joins:
+    joins = Joins.read(pattern.grid or "P")
+    return joins if any(joins.size) else Joins("P", (0, 0))
 
 
 def _position(pattern: rle.Pattern, tiling: Tiling) -> tuple[int, int] | None:
     """Where Golly puts the pattern, if it is on the grid that it was saved from."""
-    if tiling.size is None or pattern.position is None:
+    position, joins = pattern.position, joins_of(tiling)
+    if (position is None and pattern.nodes is None) or (tiling.is_open and tiling.size):
         return None
-    if pattern.grid != rle.grid_suffix(tiling.boundary, tiling.size):
+    if joins is None or joins != grid_of(pattern):
         return None
-    x, y = pattern.position
-    return (x + tiling.size[0] // 2, y + tiling.size[1] // 2) if pattern.grid else None
+    if pattern.nodes is not None and any(joins.size):
+        from samebits.world.patterns import macrocell_census
+
+        box = macrocell_census(pattern.nodes).bounds
+        position = box and (box.left, box.top + 1)  # Golly has a root's middle at (0, 1)
+    if position and max(map(abs, position)) > MAX_COORDINATE // 2:
+        raise InputError(f"its position is more than {MAX_COORDINATE // 2:,} from the origin")
+    return position and (position[0] + joins.size[0] // 2, position[1] + joins.size[1] // 2)

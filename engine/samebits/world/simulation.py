@@ -12,9 +12,11 @@ from samebits.errors import DeviceError, InputError, located
 from samebits.kernels.programs import MAX_AGE
 from samebits.version import VERSION
 from samebits.world import log, scripts
-from samebits.world.backends import Backends, Hardware
+from samebits.world.backends import Hardware
 from samebits.world.commands import carry_out
 from samebits.world.machines import first_state, land_of
+from samebits.world.open_backends import backends_for
+from samebits.world.open_state import OpenState
 from samebits.world.resolving import check_generation, stepped
 from samebits.world.scene import Claims, Record, Scene
 from samebits.world.scene_automata import Command
@@ -37,7 +39,7 @@ class Simulation:
 
     def __init__(self, scene: Scene, hardware: Hardware | None = None) -> None:
         land, self.hardware = land_of(scene), hardware or Hardware.named()
-        self._backends = Backends(land, self.hardware)
+        self._backends = backends_for(land, self.hardware)
         figure = replace(scene.figure, panels=())  # they belong where the commands end
         self.scene = replace(scene, commands=(), claims=Claims(), figure=figure, record=None)
         self.state = first_state(scene, land, self._backends)
@@ -56,10 +58,9 @@ class Simulation:
     def measures(self) -> dict[str, float]:
         """What a sweep or a plot can take from automata."""
         state, population = self.state, self.state.population
-        found = {
-            "population": population,
-            "density": population / (state.grid.count * len(state.fields)),
-        }
+        found: dict[str, float] = {"population": population}
+        if not isinstance(state, OpenState):
+            found["density"] = population / (state.grid.count * len(state.fields))
         return found | {"lost": state.lost} if state.piles or state.lost else found
 
     def another(self, scene: Scene) -> "Simulation":
@@ -73,7 +74,7 @@ class Simulation:
         """A world that goes its own way from here."""
         other = copy.copy(self)
         other.hardware = hardware or self.hardware
-        other._backends = Backends(self.state.grid, other.hardware)
+        other._backends = backends_for(self.state.grid, other.hardware)
         return other
 
     def replay(self, scene: Scene, progress: Progress | None = None) -> None:
@@ -110,7 +111,7 @@ class Simulation:
                 if not self.hardware.may_look:
                     raise
                 self.hardware = Hardware(self.hardware.threads)  # nobody asked for the GPU
-                self._backends = Backends(self.state.grid, self.hardware)
+                self._backends = backends_for(self.state.grid, self.hardware)
                 state = self._after(due, generations, None)
             spent = time.perf_counter() - self._backends.setup_seconds - began
             self.step_seconds += spent if generations else 0
@@ -142,7 +143,7 @@ class Simulation:
                 carry_out(state, command, self._backends)
             if command.change or command.remove is not None:
                 self._backends.forget()
-        for field in state.fields if self.hardware.may_look else ():
+        for field in state.fields if self._backends.hardware.may_look else ():
             _ = field.cells  # so that a GPU which nobody asked for cannot lose it
         return state
 
@@ -181,7 +182,7 @@ def panel_worlds(world: Simulation) -> list[tuple[str, Simulation]]:
                 last.follow(rest, 0)
             else:
                 last = Simulation(scene, world.hardware)
-            cells += last.state.grid.count * len(last.state.fields)
+            cells += last.state.grid.count * len(last.state.fields) * (type(last.state) is State)
             if cells > MAX_CELLS:
                 raise InputError(f"all panels together may have at most {MAX_CELLS:,} cells")
             last.replay(scene)

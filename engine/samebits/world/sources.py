@@ -9,9 +9,10 @@ from msgspec.structs import replace
 
 from samebits import files
 from samebits.errors import InputError, located, unknown
+from samebits.formats import pattern_files
 from samebits.world import parsing
 from samebits.world.resolving import resolve
-from samebits.world.scene import Claims, Panel, Scene
+from samebits.world.scene import Claims, Panel, Scene, wordless
 from samebits.world.scene_automata import Automaton, Start
 from samebits.world.scene_types import FORMAT, plain
 from samebits.world.settling_models import all_used
@@ -19,7 +20,7 @@ from samebits.world.settling_starts import read_pattern
 
 STILL_KINDS = ("png", "svg")
 PICTURE_KINDS = (*STILL_KINDS, "webp", "gif", "apng")
-_ENDINGS = (".toml", ".json", ".rle", *(f".{kind}" for kind in PICTURE_KINDS))
+_ENDINGS = (".toml", ".json", *pattern_files.ENDINGS, *(f".{kind}" for kind in PICTURE_KINDS))
 
 
 def is_picture(path: Path) -> bool:
@@ -27,7 +28,7 @@ def is_picture(path: Path) -> bool:
 
 
 def read_scene(path: Path, shown: str = "", edit: Callable[[Scene], Scene] | None = None) -> Scene:
-    """The resolved scene of a scene file, a pattern file, a picture, or preset:ID.
+    """The resolved scene of a scene file, a pattern file, a picture, preset:ID or apgcode:CODE.
 
     Messages call the file `shown`, if that is given. `edit` changes the scene as it was written.
     """
@@ -40,11 +41,15 @@ def _written(path: Path) -> tuple[Scene, Path | None]:
     ending = path.suffix.lower()
     if (name := path.as_posix()).startswith("preset:"):
         return Scene(preset=name.removeprefix("preset:")), None
+    if name.startswith("apgcode:"):
+        return Scene(
+            automata=(Automaton(start=Start(apgcode=name.removeprefix("apgcode:"))),)
+        ), None
     if ending not in _ENDINGS:
         raise unknown("file ending", ending, _ENDINGS)
     if is_picture(path):
         return parsing.from_text(_carried(path), json=True), None
-    if ending == ".rle":
+    if ending in pattern_files.ENDINGS:
         return _pattern_scene(path), None
     return parsing.from_text(files.read(path), ending == ".json"), path.parent
 
@@ -89,12 +94,6 @@ def reseeded(scene: Scene, seed: int | None) -> Scene:
 def to_json(scene: Scene) -> str:
     """The scene as one line of ASCII, with its format's version."""
     return json.dumps({"format": FORMAT, **plain(scene)}, separators=(",", ":"))
-
-
-def wordless(scene: Scene) -> Scene:
-    """The scene without what only a page or a check reads."""
-    figure = replace(scene.figure, alt="", caption="")
-    return replace(scene, title="", claims=Claims(), figure=figure, record=None)
 
 
 def config_text(scene: Scene) -> str:

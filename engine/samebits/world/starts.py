@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from samebits.arrays import Bools, Cells, Ints
 from samebits.errors import InputError
 from samebits.exact.streams import Stream
-from samebits.formats import rle
+from samebits.formats import pattern_files
 from samebits.rules.family import Rule
 from samebits.rules.forms import FULL, Layers, Rows, Toppling, Walk
 from samebits.tilings.grid import Grid
@@ -61,9 +61,9 @@ def place(start: Start, machine: Machine, land: Land, cells: Cells, stream: Stre
     if start.random is not None:
         _scatter(start, machine, land, cells, stream)
     if start.rle is not None:
-        patterns.place(rle.parse(start.rle), start, machine.rule, land, cells)
+        patterns.place(pattern_files.parse(start.rle), start, machine.rule, land, cells)
     if start.ants:
-        ants = [_ant(entry, land) for entry in start.ants]
+        ants = [ant_at(entry, land) for entry in start.ants]
         machine.memory = np.concatenate([machine.memory, ants])
 
 
@@ -116,7 +116,7 @@ def add_pile(start: Start, machine: Machine, land: Land, cells: Cells, backends:
     machine.memory[0] += lost
 
 
-def _ant(entry: tuple[int, ...], land: Land) -> tuple[int, ...]:
+def ant_at(entry: tuple[int, ...], land: Land) -> tuple[int, ...]:
     if len(entry) not in (3, 4) and not (len(entry) == 2 and isinstance(land, Patch)):
         raise InputError(f"{list(entry)[:9]} should be [x, y, heading] or [x, y, tile, heading]")
     y, tile, x = map(int, np.unravel_index(cell_at(entry[:-1], land), land.shape))

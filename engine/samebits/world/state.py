@@ -3,8 +3,9 @@
 import copy
 import dataclasses
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -18,6 +19,8 @@ from samebits.tilings.land import Land
 from samebits.tilings.periodic import Neighbourhood
 from samebits.world.progress import Progress
 from samebits.world.scene_automata import Automaton
+
+_MOST_COUNTED = np.uint32(1 << 16)
 
 
 @dataclass
@@ -125,9 +128,43 @@ class State:
         """What must be the same for the world to have come round, its scripts aside."""
         return [*(field.cells for field in self.fields), *(m.recurring for m in self.machines)]
 
+    def has_cells_of(self, other: "State") -> bool:
+        pairs = zip(self.fields, other.fields, strict=True)
+        return all(np.array_equal(ours.cells, theirs.cells) for ours, theirs in pairs)
+
+    def snapshot(self) -> list[Any]:
+        """Each field's cells as they are now, for the next two."""
+        return [field.cells.copy() for field in self.fields]
+
+    def changes_since(self, before: list[Any]) -> int:
+        pairs = zip(before, self.fields, strict=True)
+        return sum(int(np.count_nonzero(was != field.cells)) for was, field in pairs)
+
+    def renew_ages(self, before: list[Any]) -> None:
+        """A cell that has been given another state gets a new age. New fields were empty."""
+        for i, field in enumerate(self.fields):
+            if i < len(before):
+                new = field.cells != before[i]
+                field.ages[new] = field.cells[new] > 0
+            else:
+                np.greater(field.cells, 0, out=field.ages.view(bool))
+
+    def counts(self) -> list[int]:
+        """Of the first field's cells in state 1, state 2, and so on to the last that it has."""
+        found: list[int] = np.bincount(np.minimum(self.fields[0].cells, _MOST_COUNTED))[1:].tolist()
+        return found
+
+    def bounded(self) -> "State":
+        """One whose fields are arrays."""
+        return self
+
+    def hashed_parts(self, with_ages: bool) -> Iterator[Any]:
+        for field in self.fields:
+            yield from (little_endian(field.cells), field.ages)[: 1 + with_ages]
+
     @property
     def cells_hash(self) -> str:
-        return f"{fnv1a(*(little_endian(field.cells) for field in self.fields)):016x}"
+        return f"{fnv1a(*self.hashed_parts(False)):016x}"
 
     @property
     def hash(self) -> str:
@@ -144,5 +181,4 @@ class State:
             lines += ["off"] * (not m.automaton.enabled)
         lines += self.progress.lines([m.number for m in self.machines], self.seed)
         header = "".join(line + "\n" for line in lines).encode() + b"\n"
-        parts = (part for f in self.fields for part in (little_endian(f.cells), f.ages))
-        return f"{fnv1a(header, *parts):016x}"
+        return f"{fnv1a(header, *self.hashed_parts(True)):016x}"

@@ -78,9 +78,14 @@ def _define(module: Any, circuit: Circuit, degree: int, planes: int) -> None:
 def assemble(circuits: Sequence[tuple[Circuit, int]], planes: int) -> tuple[object, list[int]]:
     """For circuits with their degrees: what owns their code, and each one's address."""
     module = ir.Module()
-    module.triple, name, features = cpu_target.target_context.codegen().magic_tuple()
     for circuit, degree in circuits:
         _define(module, circuit, degree, planes)
+    return link(module)
+
+
+def link(module: Any) -> tuple[object, list[int]]:
+    """What owns the machine code of a module, and each function's address."""
+    module.triple, name, features = cpu_target.target_context.codegen().magic_tuple()
     machine = binding.Target.from_triple(module.triple).create_target_machine(
         name, features, jit=True
     )

@@ -1,6 +1,7 @@
 """Which runner steps which form."""
 
 from samebits.kernels.cpu.box import BoxRunner
+from samebits.kernels.cpu.composites import JoinedRunner, TurnsRunner
 from samebits.kernels.cpu.gather import GatherRunner
 from samebits.kernels.cpu.graph import GraphRunner
 from samebits.kernels.cpu.lattice import LatticeRunner
@@ -12,7 +13,17 @@ from samebits.kernels.cpu.runner import Runner
 from samebits.kernels.cpu.taps import TapsRunner
 from samebits.kernels.cpu.walk import PatchWalkRunner, WalkRunner
 from samebits.kernels.reaches import is_box
-from samebits.rules.forms import Convolution, Counts, Form, Layers, Rows, Toppling, Walk, Window
+from samebits.rules.forms import (
+    Convolution,
+    Counts,
+    Form,
+    Layers,
+    Rows,
+    Toppling,
+    Turns,
+    Walk,
+    Window,
+)
 from samebits.tilings.grid import Grid
 from samebits.tilings.land import Land
 from samebits.tilings.patch import Patch
@@ -20,6 +31,11 @@ from samebits.tilings.periodic import Neighbourhood
 
 
 def runner_for(form: Form, land: Land, kind: Neighbourhood) -> Runner:
+    if isinstance(land, Grid) and (joins := land.joins):
+        rimmed = Grid(land.family, land.width + 2, land.height + 2, "dead")
+        return JoinedRunner(runner_for(form, rimmed, kind), joins)
+    if isinstance(form, Turns):
+        return TurnsRunner([runner_for(own, land, kind) for own in form.forms])
     if isinstance(form, Toppling):
         return PileRunner(form, land, kind)
     if isinstance(form, Layers):

@@ -144,6 +144,13 @@ def _stored(plan: Plan, circuit: Circuit, own: Number, around: list[Number]) -> 
     return [*new, _same(new, own)] if plan.flagged else new
 
 
+def circuit_of(form: Counts | Cases) -> Circuit:
+    """Of a form with one pass."""
+    if isinstance(form, Cases):
+        return partial(_cases, form.states, form.passes[0])
+    return partial(_counts, form)
+
+
 def plan_for(form: Local | Toppling, grid: Grid, kind: Neighbourhood) -> Plan | None:
     """None if the form has no circuit."""
     stencil, outside = grid.stencil(kind), int(grid.boundary == "live")

@@ -125,6 +125,11 @@ def _rule(classes: bytes, states: int) -> Rule | str:
     )
 
 
+def notation_of(classes: bytes, states: int) -> str:
+    rule = _rule(classes, states)
+    return rule if isinstance(rule, str) else rule.notation
+
+
 def _parse(text: str) -> Rule | str | None:
     compact = squeezed(text)
     if compact.startswith("MAP"):

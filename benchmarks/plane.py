@@ -1,0 +1,76 @@
+"""The open plane against the faster of bgolly's algorithms, on patterns that come with Golly."""
+
+import re
+import shutil
+import subprocess
+from functools import partial
+from pathlib import Path
+
+import samebits
+from benchmarks.life import ours
+from benchmarks.measuring import output, race, report, timed
+from samebits.formats import pattern_files
+
+PATTERNS = Path(shutil.which("bgolly") or "").resolve().parents[1] / "share" / "golly" / "Patterns"
+BOTH = "QuickLife", "HashLife"
+CASES = [
+    ("acorn.lif", 5206, BOTH, 2),
+    ("rabbits.lif", 17331, BOTH, 2),
+    ("lidka-predecessor.rle", 29055, BOTH, 2),
+    ("ark1.rle", 1 << 20, BOTH[1:], 2),
+    ("golly-ticker.rle", 10_000, BOTH, 2),
+    ("Cordership-gun-p784.rle", 100_000, BOTH, 2),
+    ("vacuum-cleaner.rle", 100_000, BOTH, 2),
+    ("metapixel-galaxy.mc.gz", 1 << 20, BOTH[1:], 1),
+    ("demonoid-c512-hashlife-friendly.mc.gz", 1 << 21, BOTH[1:], 1),
+    ("linear-propagator-p237228340.mc.gz", 1 << 24, BOTH[1:], 1),
+    ("hexadecimal.mc.gz", 1 << 24, BOTH[1:], 1),
+    ("metacatacryst.mc", 1 << 32, BOTH[1:], 1),
+    ("unlimited-novelty.mc", 1 << 22, BOTH[1:], 1),
+    ("primes.mc", 1 << 16, ("RuleLoader",), None),
+]
+
+
+def golly(pattern: Path, generations: int, algorithm: str, stride: int) -> float:
+    """The time between its own stamps around the stepping, so without loading."""
+    options = "-a", algorithm, "-s", f"{PATTERNS.parent / 'Rules'}/", "-M", 2048, "-b"
+    text = output("bgolly", *options, "-m", generations, "-i", stride, pattern)
+    stamps = [float(stamp) for stamp in re.findall(r"^(\d[\d.e-]*) ", text, re.M)]
+    return stamps[-2] - stamps[1]
+
+
+def against_the_best(work: str, pattern: Path, generations: int, algorithms, target) -> None:
+    """HashLife goes by powers of two, so it also tries those, which may take it a little further."""
+    strides = {generations, *(1 << max(generations.bit_length() - fewer, 0) for fewer in (4, 7))}
+    modes = [
+        (a, stride) for a in algorithms for stride in (strides if a != BOTH[0] else [generations])
+    ]
+    best = min(modes, key=lambda mode: golly(pattern, generations, *mode))
+    times = race(
+        partial(ours, pattern, generations), partial(golly, pattern, generations, *best), rounds=3
+    )
+    report(f"{work}, {generations:,} generations", times[0], best[0], times[1], target)
+
+
+def _soup(path: Path, side: int) -> Path:
+    tiling = {"size": [side, side], "boundary": "open"}
+    samebits.load(
+        {"tiling": tiling, "automata": [{"rule": "Life", "start": {"random": 0.35}}]}
+    ).save(path)
+    return path
+
+
+def main(folder: Path) -> None:
+    against_the_best("A soup of 2048 x 2048", _soup(folder / "a.rle", 2048), 1000, BOTH[:1], 8)
+    for name, generations, algorithms, target in CASES:
+        [path] = PATTERNS.rglob(name)
+        against_the_best(name.partition(".")[0], path, generations, algorithms, target)
+    big = _soup(folder / "b.rle", 3800)
+
+    def read() -> None:
+        pattern_files.parse.cache_clear()
+        samebits.load(big)
+
+    load = partial(subprocess.run, ["bgolly", "-q", "-q", "-m", "0", big], capture_output=True)
+    times = race(timed(read), timed(load))
+    report(f"Reading an RLE of {big.stat().st_size / 1e6:.1f} MB", times[0], "bgolly", times[1], 1)

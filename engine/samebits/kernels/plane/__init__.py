@@ -1,0 +1,1 @@
+"""The open plane: cells in quadtrees, stepped by HashLife or in dense windows."""

@@ -1,0 +1,101 @@
+"""The smallest jump: from four leaves to the leaf in their middle, some generations later."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from samebits.arrays import Bytes, Ints
+from samebits.jit import by_type, inline
+from samebits.kernels.cpu.ages import age_line
+from samebits.kernels.cpu.line import Line
+from samebits.kernels.cpu.lines import step_line
+from samebits.kernels.cpu.vector import count_bits
+from samebits.kernels.plane.blocks import LEAF_BYTES, step_block
+from samebits.kernels.plane.nodes import TOP, Nodes, intern, start_of
+
+PITCH, PLANE, RIM = 16, 256, 128
+"""A block of bytes has a plane of 16 by 16 for each tile, and a rim before and after them."""
+Quad = tuple[int, int, int, int]
+
+
+class BitLaw(NamedTuple):
+    address: int
+
+
+class ByteLaw(NamedTuple):
+    rule: Any
+    """One of the rules of `lines`."""
+    degrees: Ints
+    offsets: Ints
+    """For each tile, from a cell of a block to its neighbours."""
+    scratch: Bytes
+    """Blocks for two generations, for the ages and to spare."""
+
+
+@inline
+def _bits(law: BitLaw, nodes: Nodes, quad: Quad, generations: int, aging: bool) -> int:
+    top = int(nodes.used[TOP])
+    out, stride = (top + 8 * LEAF_BYTES, LEAF_BYTES) if aging else (top, 0)
+    a, b = start_of(nodes, quad[0]), start_of(nodes, quad[1])
+    c, d = start_of(nodes, quad[2]), start_of(nodes, quad[3])
+    step_block(law.address, nodes.arena, (a, b, c, d, out, generations, stride))
+    if aging:
+        _run_lengths(nodes, top, out >> 3, generations)
+    return intern(nodes, 8 * LEAF_BYTES if aging else LEAF_BYTES)
+
+
+@inline
+def _run_lengths(nodes: Nodes, top: int, history: int, generations: int) -> None:
+    """Write at `top` for how many of the generations at `history` each cell has last been alive."""
+    nodes.words[top >> 3 : history] = 0
+    for word in range(LEAF_BYTES >> 3):
+        alive, age = np.int64(nodes.words[history + 16 * generations + word]), 1
+        while alive:
+            earlier = nodes.words[history + 16 * (generations - age) + word]
+            born = alive & ~np.int64(earlier) if age <= generations else alive
+            alive ^= born
+            while born:
+                bit = count_bits(int(born - 1 & ~born))
+                row = 16 * (word & 1) + 8 * (bit >> 5) + (word >> 1)
+                nodes.arena[top + 32 * row + (bit & 31)], born = age, born & born - 1
+            age += 1
+
+
+@inline
+def _bytes(law: ByteLaw, nodes: Nodes, quad: Quad, generations: int, aging: bool) -> int:
+    tiles, old, new, ages = law.degrees.size, law.scratch[0], law.scratch[1], law.scratch[2]
+    words = old[RIM:].view(np.uint64)
+    for corner in range(4):
+        leaf = nodes.words[start_of(nodes, quad[corner]) >> 3 :]
+        for row in range(8 * tiles):
+            words[32 * (row >> 3) + 2 * (row & 7) + 16 * (corner >> 1) + (corner & 1)] = leaf[row]
+    if aging:
+        ages[:] = 1
+    for _ in range(generations):
+        for tile in range(tiles):
+            start, degree = RIM + PLANE * tile, law.degrees[tile]
+            line = Line(
+                start,
+                start + PLANE,
+                degree,
+                law.offsets[tile],
+                (0, tile, 0),
+                (0, 0),
+                law.scratch[3],
+            )
+            step_line(law.rule, old, new, line)
+        if aging:
+            age_line(old, new, ages)
+        old, new = new, old
+    halves, out = (
+        (ages if aging else old)[RIM:].view(np.uint32),
+        nodes.words[nodes.used[TOP] >> 3 :],
+    )
+    for row in range(8 * tiles):
+        at = 64 * (row >> 3) + 4 * (row & 7) + 17
+        out[row] = np.uint64(halves[at]) | np.uint64(halves[at + 1]) << np.uint64(32)
+    return intern(nodes, 64 * tiles)
+
+
+base: Any = by_type({BitLaw: _bits, ByteLaw: _bytes})
+"""With `aging` it gives the ages that cells of age 1 would reach, in place of the cells."""

@@ -1,0 +1,217 @@
+"""Stepping a tree in dense windows, each on the runner that a bounded grid would have."""
+
+import dataclasses
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from samebits.arrays import Bytes, Cells, Ints
+from samebits.errors import InputError
+from samebits.kernels.cpu.backend import Cpu
+from samebits.kernels.plane import building, merging, pieces
+from samebits.kernels.plane.building import Batch
+from samebits.kernels.plane.census import Box, census_of
+from samebits.kernels.plane.pieces import Piece
+from samebits.kernels.plane.store import Tree
+from samebits.kernels.programs import Program
+from samebits.kernels.reaches import reach_of
+from samebits.rules.forms import Walk
+from samebits.tilings.grid import Grid
+
+MAX_CELLS = 1 << 30
+MAX_LEAVES = 1 << 24
+_CALL_CELLS = 1 << 16
+"""A window costs about as much as so many more cells."""
+_LEAST_MARGIN, _MOST_MARGIN, _ANT_MARGIN = 32, 512, 128
+_MOST_ANT_TURNS = 2000
+Stepped = tuple[Tree, Tree | None, int]
+"""Cells, ages, and how many steps were taken."""
+
+
+class _Window:
+    """A box of the lattice as a torus. What comes round is from a margin, and is 0 or unused."""
+
+    def __init__(self, grid: Grid, cpu: Cpu, piece: Piece, cells: Tree, ages: Tree | None) -> None:
+        self.cpu, self.piece, self._coding = cpu, piece, cells.coding
+        self._width, self.shifts = grid.width, grid.shifts(np.arange(grid.height))
+        self.cells, self.ages = self._read(cells), None if ages is None else self._read(ages)
+
+    def _turned(self, cells: Cells, sign: int) -> Cells:
+        """The lattice leans, and a grid's rows do not."""
+        for row in np.flatnonzero(self.shifts):
+            cells[row] = np.roll(cells[row], sign * self.shifts[row], 1)
+        return cells
+
+    def _read(self, tree: Tree) -> Cells:
+        left, top, _, _ = read = self.piece.read
+        cells = census_of(tree).read(Box(left, top, left + self._width, top + len(self.shifts)))
+        cells[read.height :], cells[..., read.width :] = 0, 0
+        return self._turned(cells, 1)
+
+    def run(self, program: Program, steps: int) -> None:
+        ages: Bytes | None = None if self.ages is None else self.ages.view(np.uint8).ravel()
+        self.cpu.run([program], self.cells.ravel(), ages, steps)
+
+    def results(self) -> list[Batch]:
+        """The leaves of its cells, and of its ages."""
+        (left, top, _, _), write = self.piece.read, self.piece.write
+        part = np.s_[
+            write.top - top : write.bottom - top, :, write.left - left : write.right - left
+        ]
+        pairs = (self._coding, self.cells), (self._coding.ages, self.ages)
+        return [
+            building.dense_batch(coding, self._turned(own, -1)[part], write.left, write.top)
+            for coding, own in pairs
+            if own is not None
+        ]
+
+
+def _rounded_up(length: int) -> int:
+    """To one of few lengths, so that runners are used again."""
+    step = 1 << max(length.bit_length() - 5, 5)
+    return -(-length // step) * step
+
+
+class Windows:
+    """The windows of one world."""
+
+    def __init__(self, plane: Grid, threads: int) -> None:
+        self._plane, self._threads = plane, threads
+        self._cpu = lru_cache(maxsize=8)(self._new_cpu)
+        self._known: dict[object, list[Batch]] = {}
+        """What the last pieces came to. One that has settled is not stepped again."""
+
+    def _new_cpu(self, width: int, height: int) -> tuple[Grid, Cpu]:
+        boundary = "dead" if self._plane.boundary.startswith("P") else "wrap"
+        grid = dataclasses.replace(self._plane, width=width, height=height, boundary=boundary)
+        return grid, Cpu(grid, self._threads)
+
+    def cost(self, program: Program, kind: str) -> float:
+        """Roughly the seconds for a unit cell in a step. It loads the machine code too."""
+        grid, cpu = self._cpu(512, 8)
+        own = program._replace(
+            memory=program.memory[: 0 if isinstance(program.form, Walk) else None].copy()
+        )
+        cost = cpu.cost([own], np.zeros(grid.count, kind)) / (512 * 8) / 1e9
+        return cost / min(self._threads, 4)
+
+    def _open(self, piece: Piece, cells: Tree, ages: Tree | None) -> _Window:
+        plane, read = self._plane, piece.read
+        width, height = _rounded_up(read.width), _rounded_up(read.height)
+        if plane.boundary != "open":
+            width, height = plane.width or width, plane.height or height
+        if width * height * cells.coding.tiles > MAX_CELLS:
+            raise InputError(f"this rule would have to step over {MAX_CELLS:,} cells at once")
+        building.check_reach(*read)
+        return _Window(*self._cpu(width, height), piece, cells, ages)
+
+    def _pieces(self, cells: Tree, reach: int, most: int) -> tuple[list[Piece], int]:
+        census, side, plane = census_of(cells), cells.coding.side, self._plane
+        assert census.bounds is not None
+        building.check_reach(*census.bounds)
+        if census.leaf_count > MAX_LEAVES:
+            raise InputError(f"without HashLife, cells may lie in at most {MAX_LEAVES:,} blocks")
+        whole = census.bounds.coarse(side)
+        points = census.placed(whole)[1] + whole[:2]
+        room = min(max(math.isqrt(len(points)) * side // 12, _LEAST_MARGIN), _MOST_MARGIN)
+        steps = min(1 << max(room // reach, 1).bit_length() - 1, most)
+        margin, least = -(-steps * reach // side), _CALL_CELLS // cells.coding.ages.size + 1
+        if plane.boundary != "open":  # a strip is never cut across its width
+            points[:, int(plane.height > 0)] = 0
+        found = pieces.cut(points, pieces.around(points, margin), margin, least)
+        return [Piece(*(self._in_strip(box.fine(side)) for box in piece)) for piece in found], steps
+
+    def _in_strip(self, box: Box) -> Box:
+        plane = self._plane
+        if plane.boundary == "open":
+            return box
+        return (
+            box._replace(top=0, bottom=plane.height)
+            if plane.height
+            else box._replace(left=0, right=plane.width)
+        )
+
+    def run(self, program: Program, cells: Tree, ages: Tree | None, most: int) -> Stepped:
+        """Take some of the steps. Without ages, a world that has settled takes nearly all."""
+        reach = reach_of(program.form, self._plane)
+        if isinstance(program.form, Walk):
+            return self._walk(program, cells, ages, most, reach)
+        found, steps = self._pieces(cells, reach, most)
+        before, known, batches = program.memory.copy(), dict[object, list[Batch]](), []
+        for piece in found:
+            key = None
+            if ages is None and len(found) > 1:
+                leaves = census_of(cells).leaves_in(piece.read.coarse(cells.coding.side))
+                key = (
+                    piece,
+                    steps,
+                    id(program.form),
+                    program.neighbours,
+                    before.tobytes(),
+                    leaves.tobytes(),
+                )
+            if key is None or key not in self._known:
+                program.memory[:], window = before, self._open(piece, cells, ages)
+                window.run(program, steps)
+                self._known[key] = window.results()
+            batches.append(self._known[key])
+            if key and np.array_equal(program.memory, before):
+                known[key] = self._known[key]
+        self._known = known
+        store = cells.store
+        new = building.from_leaves(store, cells.coding, (own[0] for own in batches))
+        if ages is not None:
+            return new, building.from_leaves(store, ages.coding, (own[1] for own in batches)), steps
+        settled = new.equals(cells) and np.array_equal(program.memory, before)
+        return new, None, most - most % steps if settled else steps
+
+    def _walk(
+        self, program: Program, cells: Tree, ages: Tree | None, most: int, reach: int
+    ) -> Stepped:
+        """Windows about the ants alone, for as long as those keep clear of their rims."""
+        ants, side, done = program.memory, cells.coding.side, 0
+        places = np.stack([ants[:, 0] - self._plane.shifts(ants[:, 1]), ants[:, 1]], 1)
+        boxes = (
+            [box.fine(side) for box in pieces.apart(places // side, _ANT_MARGIN * reach // side)]
+            if len(ants)
+            else []
+        )
+        groups = [
+            (self._open(Piece(box, box), cells, ages), pieces.inside(places, box)) for box in boxes
+        ]
+        for _ in range(_MOST_ANT_TURNS):
+            rims = (
+                np.hstack([places[own] - w.piece.read[:2], w.piece.read[2:] - places[own] - 1])
+                for w, own in groups
+            )
+            steps = min(min((int(rim.min()) // reach for rim in rims), default=most), most - done)
+            if steps < min(_ANT_MARGIN // 4, most - done) or not steps:
+                break
+            for window, own in groups:
+                places[own] = _wander(window, program, own, places[own], steps)
+            done += steps
+        ants[:, 0], ants[:, 1] = places[:, 0] + self._plane.shifts(places[:, 1]), places[:, 1]
+        trees = [cells] if ages is None else [cells, merging.aged(cells, cells, ages, done)]
+        results = [window.results() for window, _ in groups]
+        for i, tree in enumerate(trees):
+            whole = (
+                (x, y, np.full_like(leaves, 0xFF)) for x, y, leaves in (own[i] for own in results)
+            )
+            emptied = merging.erased(tree, building.from_leaves(tree.store, tree.coding, whole))
+            trees[i] = merging.over(
+                emptied, building.from_leaves(tree.store, tree.coding, (own[i] for own in results))
+            )
+        return trees[0], None if ages is None else trees[1], done
+
+
+def _wander(window: _Window, program: Program, own: Ints, places: Ints, steps: int) -> Ints:
+    """Step some of the ants, and give their new places on the lattice."""
+    ants, corner, width = program.memory[own], window.piece.read[:2], window.cells.shape[2]
+    u, v = (places - corner).T
+    ants[:, 0], ants[:, 1] = (u + window.shifts[v]) % width, v
+    window.run(program._replace(memory=ants), steps)
+    program.memory[own] = ants
+    return np.asarray(
+        np.stack([(ants[:, 0] - window.shifts[ants[:, 1]]) % width, ants[:, 1]], 1) + corner
+    )

@@ -1,0 +1,17 @@
+import pytest
+
+from samebits.kernels.plane import stepping
+
+
+@pytest.fixture
+def force(monkeypatch):
+    """Makes the worlds that are loaded after it use HashLife alone, or windows alone."""
+
+    def force(way):
+        monkeypatch.undo()
+        if way == "windows":
+            monkeypatch.setattr(stepping.Jumper, "of", lambda *_: None)
+        else:
+            monkeypatch.setattr(stepping._Way, "_window_step", lambda *_: float("inf"))
+
+    return force
