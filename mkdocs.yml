@@ -42,6 +42,7 @@ nav:
       - catalogue.md
   - Automata:
       - life.md
+      - famous.md
       - generations.md
       - isotropic.md
       - larger.md
@@ -70,6 +71,7 @@ nav:
       - manual/tutorial.md
       - manual/figures.md
       - manual/claims.md
+      - manual/patterns.md
       - manual/models.md
       - manual/sweeps.md
       - manual/audit.md

@@ -22,11 +22,11 @@ CASES = [
     ("Cordership-gun-p784.rle", 100_000, BOTH, 2),
     ("vacuum-cleaner.rle", 100_000, BOTH, 2),
     ("metapixel-galaxy.mc.gz", 1 << 20, BOTH[1:], 1),
-    ("demonoid-c512-hashlife-friendly.mc.gz", 1 << 21, BOTH[1:], 1),
-    ("linear-propagator-p237228340.mc.gz", 1 << 24, BOTH[1:], 1),
-    ("hexadecimal.mc.gz", 1 << 24, BOTH[1:], 1),
-    ("metacatacryst.mc", 1 << 32, BOTH[1:], 1),
-    ("unlimited-novelty.mc", 1 << 22, BOTH[1:], 1),
+    ("demonoid-c512-hashlife-friendly.mc.gz", 1 << 19, BOTH[1:], 1),
+    ("linear-propagator-p237228340.mc.gz", 1 << 20, BOTH[1:], 1),
+    ("hexadecimal.mc.gz", 1 << 17, BOTH[1:], 1),
+    ("metacatacryst.mc", 1 << 28, BOTH[1:], 1),
+    ("unlimited-novelty.mc", 1 << 18, BOTH[1:], 1),
     ("primes.mc", 1 << 16, ("RuleLoader",), None),
 ]
 
@@ -40,7 +40,7 @@ def golly(pattern: Path, generations: int, algorithm: str, stride: int) -> float
 
 
 def against_the_best(work: str, pattern: Path, generations: int, algorithms, target) -> None:
-    """HashLife goes by powers of two, so it also tries those, which may take it a little further."""
+    """HashLife also tries strides that are powers of two, which may go a little further."""
     strides = {generations, *(1 << max(generations.bit_length() - fewer, 0) for fewer in (4, 7))}
     modes = [
         (a, stride) for a in algorithms for stride in (strides if a != BOTH[0] else [generations])

@@ -8,7 +8,7 @@ from samebits.book.book import Book
 from samebits.tilings.fingerprint import fingerprint
 
 FIGURES = ["foraging/baseline", "foraging/steered", "kalman/track", "warehouse/backlog"]
-FIGURES += ["worlds/three-automata"]
+FIGURES += ["famous/far-gun"]
 TILINGS = ["hex", "3.3.3.3.6", "ih28", "penrose-rhomb", "spectre"]
 
 if __name__ == "__main__":

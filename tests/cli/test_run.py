@@ -9,7 +9,7 @@ import samebits
 from samebits.cli import reporting
 from samebits.world import simulation
 from tests.shapes import graph, polygons
-from tests.support import THREE_AUTOMATA, TILINGS, cli, run_json, soup, world
+from tests.support import ROOT, THREE_AUTOMATA, TILINGS, cli, run_json, soup, world
 
 
 def test_output_and_files(here):
@@ -107,3 +107,8 @@ def test_a_world_shows_itself_and_keeps_its_cells_to_itself():
     start = {"cells": np.argwhere(np.eye(3))}
     assert world({"rule": "Life", "start": start}, seed=np.int64(1)).population == 3
     assert ours.step(np.int64(1)).population != cells.sum() == 2124
+
+
+def test_a_plot_is_written(here):
+    cli("run", ROOT / "docs_scenes" / "famous" / "acorn.toml", "--png", "a.png")
+    assert "generation 5206" in cli("verify", "a.png").stdout

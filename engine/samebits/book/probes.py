@@ -92,6 +92,15 @@ def _dynamics() -> Iterator[Row]:
     for name, size in (("life-like", [2000, 1001]), ("generations", [500, 601])):
         state = _run({"size": size, "boundary": "wrap"}, [automata[name]], 300)
         yield f"dynamics:square/large-{name}", (state.hash,)
+    for name, family, side in (
+        ("life-like", "square", 9),
+        ("generations", "hex", 9),
+        ("ant", "3.6.3.6", 9),
+        ("range", "square", 40),
+    ):
+        automaton = automata.get(name) or {"rule": "Bosco", "start": {"random": 0.5}}
+        state = _run({"family": family, "size": [side, side], "boundary": "open"}, [automaton], 70)
+        yield f"dynamics:{family}/open-{name}", (state.hash,)
     # These are long enough to be compiled to circuits.
     for name, family, automaton in (
         ("cyclic", "hex", {"rule": "Cyclic 16/1", "start": {"random": 1}}),

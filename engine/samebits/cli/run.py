@@ -62,7 +62,7 @@ def run(
         world = subjects.start(scene, hardware, Library.for_file(source))
         if period and not isinstance(world, Simulation):
             raise InputError("--period is for automata")
-        saving.check_writable(world, wanted, pictures_too=not scene.panels)
+        saving.check_writable(world, wanted, pictures_too=not (scene.panels or scene.figure.plot))
         world.replay(scene, advance)
         faults = subjects.faults(scene, world)
         world.step(gens, advance)

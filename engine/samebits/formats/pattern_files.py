@@ -35,7 +35,7 @@ def from_bytes(data: bytes) -> Pattern:
 
 @lru_cache(maxsize=2)  # a scene's pattern is read when it is resolved, and when it is placed
 def parse(text: str) -> Pattern:
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
     start = re.match(r"\s*(?:\[M2\]|#\s*(?:MCell|Life\s*1\.0[56])|!|[.*oO]+[ \t]*\n)?", text, re.I)
     match "".join((start[0] if start else "").lower().split()):
         case "[m2]":

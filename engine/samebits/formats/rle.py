@@ -61,13 +61,14 @@ def credit_of(notes: Iterable[tuple[str, str]]) -> str:
 
 
 def runs_in(text: str, first_line: int) -> str:
-    runs = "".join(text.split())
-    if runs.encode().translate(None, _LETTERS) and (stranger := _STRANGER.search(text)):
+    if not (data := text.encode()).translate(None, _LETTERS + b" \t\n"):
+        return data.translate(None, b" \t\n").decode()
+    if stranger := _STRANGER.search(text):
         raise InputError(
             f"line {first_line + text.count(chr(10), 0, stranger.start())}: {stranger[0]!r} has no "
             "meaning in RLE. Valid: counts, b, o, $, ! and, for more states, . and A to X"
         )
-    return runs
+    return "".join(text.split())
 
 
 def parse(text: str) -> Pattern:

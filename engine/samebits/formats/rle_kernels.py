@@ -14,7 +14,7 @@ Measures = tuple[int, int, int, int, int, int]
 
 @kernel
 def _read(runs: Bytes, cells: Cells, left: int, top: int, rows: Ints) -> Measures:
-    """Paint into `cells`, and list in `rows`, unless they are empty."""
+    """Paint into `cells` the runs that fit there, and list all in `rows` unless that is empty."""
     x = y = count = right = bottom = highest = live = i = 0
     first_x = first_y = _TOO_FAR
     while i < runs.size:
@@ -37,7 +37,8 @@ def _read(runs: Bytes, cells: Cells, left: int, top: int, rows: Ints) -> Measure
         if state:
             first_x, first_y, highest = min(first_x, x), min(first_y, y), max(highest, state)
             right, bottom = max(right, x + length), y + 1
-            for k in range(length if cells.size else 0):
+            fits = top + y < cells.shape[0] and left + x + length <= cells.shape[1]
+            for k in range(length if fits else 0):
                 cells[top + y, left + x + k] = state
             for k in range(length if rows.size else 0):
                 rows[live + k, 0], rows[live + k, 1], rows[live + k, 2] = x + k, y, state
@@ -62,9 +63,9 @@ def listed(runs: str, count: int) -> Ints:
     return rows
 
 
-def paint(runs: str, cells: Cells, left: int, top: int) -> None:
-    """Write the non-zero cells, which the caller has measured to fit."""
-    _read(np.frombuffer(runs.encode(), np.uint8), cells, left, top, _NO_ROWS)
+def paint(runs: str, cells: Cells, left: int, top: int) -> Measures:
+    """Write the non-zero cells. Runs past the right or the bottom are left out."""
+    return _read(np.frombuffer(runs.encode(), np.uint8), cells, left, top, _NO_ROWS)
 
 
 @inline

@@ -59,7 +59,8 @@ class Joins(NamedTuple):
             # Top to left, and bottom to right. A corner sees itself.
             near_x, near_y, side = x - across, y - down, (across != 0) != (down != 0)
             return near_x + side * (near_y - near_x), near_y + side * (near_x - near_y)
-        sideways = (-abs(down), -abs(across)) if self.kind == "K" else (down, across)
+        # Golly 3.3 shifts a Klein bottle this way, and its manual draws the other.
+        sideways = (abs(down), abs(across)) if self.kind == "K" else (down, across)
         x, y = x + sideways[0] * self.shifts[0], y + sideways[1] * self.shifts[1]
         x = x + (down != 0) * self.twists[0] * (width - 1 - 2 * x)
         y = y + (across != 0) * self.twists[1] * (height - 1 - 2 * y)

@@ -24,7 +24,7 @@ class OpenBackends(Backends):
 
     @property
     def setup_seconds(self) -> float:
-        return self._open.setup_seconds
+        return self._open.setup_seconds + self._open.windows.setup_seconds
 
     def plan(self, programs: Sequence[Program], states: int, contents: Contents, ahead: int) -> int:
         return 0

@@ -115,46 +115,38 @@ def _pattern(
             field.cells, _macrocell(pattern.nodes, start, machine, plane, field.cells)
         )
         return
-    first_x, first_y, right, bottom, highest, count = rle_kernels.measure(pattern.runs)
+    if machine.rule.look == "amounts":
+        # It is sampled, so it may need a wide berth on another tiling.
+        sides = *(pattern.size or ()), *rle_kernels.measure(pattern.runs)[2:4]
+        reach = 2 * math.ceil(max(sides) * (start.scale or 1)) + 2
+        x, y = start.at or centred(plane, 0, 0)
+        own, size = replace(start, at=start.at and (reach, reach)), (2 * reach + 1, 2 * reach + 1)
+        corner = x - plane.shift(y) + plane.shift(y - reach) + plane.shift(reach) - reach, y - reach
+        _edit(field, plane, corner, size, lambda g, c: starts.place(own, machine, g, c, stream))
+        return
+    size = pattern.size or rle_kernels.measure(pattern.runs)[2:4]
+    (left, top), coding = start.at or centred(plane, *size), field.cells.coding
+    # A header is nearly always right, and then the runs are read once.
+    box = Box(left, top, left + size[0], top + size[1]).coarse(coding.side).fine(coding.side)
+    dense = box.width * box.height <= min(MAX_DENSE, 64 * len(pattern.runs) + (1 << 20))
+    cells = np.zeros((box.height, box.width) if dense else (0, 0), coding.kind)
+    measures = rle_kernels.paint(pattern.runs, cells, left - box.left, top - box.top)
+    first_x, first_y, right, bottom, highest, count = measures
     if not highest:
         return
     check_state(highest, machine.rule)
-    if machine.rule.look == "amounts":
-        # It is sampled, so it may need a wide berth on another tiling.
-        reach = 2 * math.ceil(max(*(pattern.size or ()), right, bottom) * (start.scale or 1)) + 2
-        x, y = start.at or centred(plane, 0, 0)
-        own = replace(start, at=start.at and (reach, reach))
-        size = 2 * reach + 1, 2 * reach + 1
-        _edit(
-            field,
-            plane,
-            (x - reach, y - reach),
-            size,
-            lambda g, c: starts.place(own, machine, g, c, stream),
-        )
-        return
-    left, top = start.at or centred(plane, *(pattern.size or (right, bottom)))
     check_fit("the pattern", plane, left + first_x, top + first_y, left + right, top + bottom)
     building.check_reach(left + first_x, top + first_y, left + right, top + bottom)
-    store, coding = field.cells.store, field.cells.coding
-    x, y = (
-        (left + first_x) // coding.side * coding.side,
-        (top + first_y) // coding.side * coding.side,
-    )
-    box = Box(x, y, left + right, top + bottom).coarse(coding.side).fine(coding.side)
-    if box.width * box.height <= min(MAX_DENSE, 64 * count + (1 << 20)):
-        cells = np.zeros((box.height, box.width), coding.kind)
-        rle_kernels.paint(pattern.runs, cells, left - x, top - y)
-        tree = building.from_leaves(
-            store, coding, [building.dense_batch(coding, cells[:, None], x, y)]
-        )
+    if dense and left + right <= box.right and top + bottom <= box.bottom:
+        batch = building.dense_batch(coding, cells[:, None], box.left, box.top)
+        tree = building.from_leaves(field.cells.store, coding, [batch])
     elif count <= MAX_LISTED:
         across, down, states = rle_kernels.listed(pattern.runs, count).T
         tree = _from_points(field.cells, across + left, down + top, states)
     else:
         raise InputError(
-            f"a pattern may have {MAX_LISTED:,} cells, or any number within an area of "
-            f"{MAX_DENSE:,}, and this has {count:,}. A macrocell file may have more"
+            f"a pattern of long runs or wide gaps may have {MAX_LISTED:,} cells, and this has "
+            f"{count:,}. A macrocell file may have more"
         )
     field.cells = merging.over(field.cells, tree)
 

@@ -19,7 +19,7 @@ from samebits.tilings.grid import Grid
 from samebits.world.state import Field, State
 
 MAX_DENSE = 1 << 28
-MAX_LISTED = 1 << 26
+MAX_LISTED = 1 << 24
 
 
 def sparse(field: Field) -> Sparse:
@@ -110,7 +110,7 @@ class OpenState(State):
         box, shift = census.bounds, self.grid.shift
         if box is None or not self.grid.unit.shear:
             return box
-        if census.population > MAX_LISTED >> 4 or max(map(abs, box)) >> 40:
+        if census.population > MAX_LISTED >> 2 or max(map(abs, box)) >> 40:
             ends = shift(box.top), shift(box.bottom - 1)
             return box._replace(left=box.left + min(ends), right=box.right + max(ends))
         x = np.concatenate([u + self.grid.shifts(v + box.top) for u, v, _, _ in census.points()])

@@ -153,6 +153,16 @@ def _count_bits(_: Any, word: Any) -> Any:
     return types.int64(types.int64), lambda _, builder, __, args: builder.ctpop(args[0])
 
 
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = builder.bitcast(
+            _address(context, builder, signature, args), ir.IntType(8).as_pointer()
+        )
+        call(builder, "llvm.prefetch.p0", ir.VoidType(), address, *map(ir.IntType(32), (0, 3, 1)))
+
+    return types.void(array, types.int64), build
+
+
 def fused(function: _Logic) -> _Logic:
     """A bitwise function of three vectors, as one instruction where there is AVX-512.
 
@@ -179,3 +189,5 @@ repeat: Callable[[int], Vector] = intrinsic(_repeat)
 as_bits: Callable[[Vector], int] = intrinsic(_as_bits)
 """A word whose bit i is the top bit of byte i."""
 count_bits: Callable[[int], int] = intrinsic(_count_bits)
+prefetch: Callable[[NDArray[Any], int], None] = intrinsic(_prefetch)
+"""Ask for the item at a flat index to be brought into the cache."""

@@ -9,7 +9,7 @@ from samebits.jit import by_type, inline
 from samebits.kernels.cpu.ages import age_line
 from samebits.kernels.cpu.line import Line
 from samebits.kernels.cpu.lines import step_line
-from samebits.kernels.cpu.vector import count_bits
+from samebits.kernels.cpu.vector import WIDTH, count_bits, repeat, store
 from samebits.kernels.plane.blocks import LEAF_BYTES, step_block
 from samebits.kernels.plane.nodes import TOP, Nodes, intern, start_of
 
@@ -47,7 +47,8 @@ def _bits(law: BitLaw, nodes: Nodes, quad: Quad, generations: int, aging: bool) 
 @inline
 def _run_lengths(nodes: Nodes, top: int, history: int, generations: int) -> None:
     """Write at `top` for how many of the generations at `history` each cell has last been alive."""
-    nodes.words[top >> 3 : history] = 0
+    for at in range(top, top + 8 * LEAF_BYTES, WIDTH):
+        store(nodes.arena, at, repeat(0))
     for word in range(LEAF_BYTES >> 3):
         alive, age = np.int64(nodes.words[history + 16 * generations + word]), 1
         while alive:

@@ -34,7 +34,9 @@ def _morton(x: Ints, y: Ints) -> Ints:
 def interned(store: Store, leaves: Bytes) -> Ints:
     store.reserve(len(leaves), leaves.size)
     nodes.intern_all(
-        store.nodes, np.array(leaves).view("u8"), out := np.empty(len(leaves), np.int64)
+        store.nodes,
+        np.require(leaves, requirements=("C", "W")).view("u8"),
+        out := np.empty(len(leaves), np.int64),
     )
     return out
 
@@ -45,8 +47,8 @@ def from_leaves(store: Store, coding: Coding, batches: Iterable[Batch]) -> Tree:
         store.tidy()
         found = [np.zeros((3, 0), np.int64)]
         for x, y, leaves in batches:
-            kept = leaves.view("u8").any(1)
-            found.append(np.stack([x[kept], y[kept], interned(store, leaves[kept])]))
+            trees = interned(store, leaves)
+            found.append(np.stack([x, y, trees])[:, trees > 0])
         x, y, trees = np.hstack(found)
         farthest = int(max(own.max(initial=0) for own in (x, y, ~x, ~y)))
         check_reach(farthest * coding.side)

@@ -86,7 +86,9 @@ class Census:
                 numbers, places = np.unique(nodes.rows[numbers, :4].ravel(), return_inverse=True)
                 self.links.insert(0, places.reshape(-1, 4))
             units = nodes.rows[numbers, :1] + np.arange(tree.coding.size // UNIT)
-            self.leaves: Bytes = nodes.arena.reshape(-1, UNIT)[units].reshape(len(numbers), -1)
+            self.leaves: Bytes = (
+                nodes.arena.reshape(-1, UNIT).take(units, 0).reshape(len(units), -1)
+            )
 
     def _of_leaves(self, measure: Callable[[Cells], NDArray[Any]]) -> NDArray[Any]:
         """`measure` gets cells of shape (leaves, side, tiles, side)."""
@@ -135,16 +137,14 @@ class Census:
         if len(self.leaves) == 1:
             return None
 
-        def gaps(cells: Cells) -> Ints:
-            columns, rows = cells.max((1, 2)) > 0, cells.max((2, 3)) > 0
-            return np.stack(
-                [own.argmax(1) for own in (columns, rows, columns[:, ::-1], rows[:, ::-1])], 1
-            )
-
+        columns, rows = self.coding.occupied(self.leaves)
+        gaps = np.stack(
+            [own.argmax(1) for own in (columns, rows, columns[:, ::-1], rows[:, ::-1])], 1
+        )
         # For each tree, the empty cells at its left, top, right and bottom.
         kind, side = (np.int64 if self.level < 48 else object), self.coding.side
         empty, beyond = (
-            self._of_leaves(gaps).astype(kind),
+            gaps.astype(kind),
             np.hstack([_CORNERS, 1 - _CORNERS]).astype(kind),
         )
         for links in self.links:
@@ -195,7 +195,7 @@ class Census:
 
     def leaves_in(self, box: Box) -> Bytes:
         """Of shape (rows, columns, size), for a box that counts in leaves."""
-        return self.leaves[self._laid(box, 0)]
+        return self.leaves.take(self._laid(box, 0), 0)
 
     def read(self, box: Box, shrink: int = 0) -> Cells:
         """Cells of shape (height, tiles, width). Each stands for a block of 2^shrink a side, in

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samebits.arrays import Bytes, Cells
+from samebits.arrays import Bools, Bytes, Cells
 
 LEAST_SIDE = 64
 """Of a tree, in unit cells. It is part of the state hash."""
@@ -68,3 +68,13 @@ class Coding(NamedTuple):
     def apart(self, leaves: Bytes) -> Cells:
         """From (count, size) to cells of shape (count, side, tiles, side)."""
         return self.spread(leaves[:, None]).reshape(-1, self.side, self.tiles, self.side)
+
+    def occupied(self, leaves: Bytes) -> tuple[Bools, Bools]:
+        """For leaves of shape (count, size), which of their columns and rows hold anything."""
+        if self.unit:
+            cells = leaves.view(self.kind).reshape(-1, self.tiles, self.side, self.side)
+            return cells.max((1, 2)) > 0, cells.max((1, 3)) > 0
+        words = leaves.view("u4")
+        columns = np.bitwise_or.reduce(words, 1, keepdims=True).view("u1")
+        rows = words.reshape(-1, 8, 4).swapaxes(1, 2).reshape(-1, 32)
+        return np.unpackbits(columns, 1, bitorder="little") > 0, rows > 0

@@ -13,7 +13,17 @@ from samebits.kernels.cpu import lines
 from samebits.kernels.plane import blocks, merging
 from samebits.kernels.plane.bases import PITCH, PLANE, RIM, BitLaw, ByteLaw, base
 from samebits.kernels.plane.coding import Coding
-from samebits.kernels.plane.nodes import RESULT, Nodes, children, is_tight, item, join, number
+from samebits.kernels.plane.nodes import (
+    RESULT,
+    Nodes,
+    children,
+    expect,
+    expect_row,
+    is_tight,
+    item,
+    join,
+    number,
+)
 from samebits.kernels.plane.store import Tree
 from samebits.rules.forms import Cases, Counts, Form, Infection, Table, turns_of
 from samebits.rules.forms import Tree as RuleTree
@@ -45,12 +55,26 @@ def _quad(parts: Ints32, at: int, pitch: int) -> tuple[int, int, int, int]:
     )
 
 
+@inline
+def _join_keys(nodes: Nodes, keys: Ints32, count: int, out: Ints32) -> None:
+    for i in range(count):
+        a, b, c, d = _quad(keys[i], 0, 2)
+        expect(nodes, a, b, c, d)
+    for i in range(count):
+        a, b, c, d = _quad(keys[i], 0, 2)
+        expect_row(nodes, a, b, c, d)
+    for i in range(count):
+        a, b, c, d = _quad(keys[i], 0, 2)
+        out[i] = join(nodes, a, b, c, d)
+
+
 @kernel
 def _jump(law: BitLaw | ByteLaw, nodes: Nodes, frames: Ints32, job: Ints) -> int:
     """A tree of level n is *full* if it takes two jumps of the level below, and not just one."""
     depth, aging, key = int(job[_DEPTH]), job[_AGING] > 0, int(job[_KEY])
     highest_full = 0 if aging else int(job[_POWER] - job[_BASE_POWER]) + 1
     generations, parts = 1 << int(min(job[_POWER], job[_BASE_POWER])), frames[-1]
+    keys = frames[-10:]
     for _ in range(_TURNS):
         if is_tight(nodes):
             break
@@ -58,25 +82,30 @@ def _jump(law: BitLaw | ByteLaw, nodes: Nodes, frames: Ints32, job: Ints) -> int
         stage, full = number(frame, 0), level <= highest_full
         if stage == 0:
             _split(nodes, frame, parts)
-            for i in range(9):
-                a, b, c, d = _quad(parts, i + i // 3, 4)
-                if level == 2 and not full:
+            if level == 2 and not full:
+                for i in range(9):
+                    a, b, c, d = _quad(parts, i + i // 3, 4)
                     frame[_NINE + i] = a | b | c | d and base(law, nodes, (a, b, c, d), 0, False)
-                    continue
-                if not full:
-                    a, b, c, d = (
-                        item(nodes, a, 3),
-                        item(nodes, b, 2),
-                        item(nodes, c, 1),
-                        item(nodes, d, 0),
-                    )
-                frame[_NINE + i] = join(nodes, a, b, c, d)
+            else:
+                for i in range(9):
+                    a, b, c, d = _quad(parts, i + i // 3, 4)
+                    if not full:
+                        a, b, c, d = (
+                            item(nodes, a, 3),
+                            item(nodes, b, 2),
+                            item(nodes, c, 1),
+                            item(nodes, d, 0),
+                        )
+                    keys[i, 0], keys[i, 1], keys[i, 2], keys[i, 3] = a, b, c, d
+                _join_keys(nodes, keys, 9, frame[_NINE:])
             stage = _NINE if full else _FOUR
         while stage < _FOUR + 4:
             if stage == _FOUR and frame[0] != _FOUR:
                 for i in range(4):
-                    a, b, c, d = _quad(frame, _NINE + i + (i >> 1), 3)
-                    frame[_FOUR + i] = join(nodes, a, b, c, d)
+                    keys[i, 0], keys[i, 1], keys[i, 2], keys[i, 3] = _quad(
+                        frame, _NINE + i + (i >> 1), 3
+                    )
+                _join_keys(nodes, keys, 4, frame[_FOUR:])
             node = holder = number(frame, stage)
             if node and level - 1 > highest_full:
                 holder = join(nodes, node, 0, 0, key)
@@ -158,7 +187,7 @@ class Jumper:
             store.tidy()
             key = -2 - (power + 64 * aging + 128 * phase + 256 * store.number_of(self._rule))
             job = np.array([0, level, power, self.base_power, aging, key])
-            frames = np.zeros((level + 1, 16), np.int32)
+            frames = np.zeros((level + 10, 16), np.int32)  # the last ten are scratch
             frames[0, 1] = store.grown(tree, level)
             store.run(lambda nodes: _jump(self._laws[phase], nodes, frames, job), frames)
             coding = tree.coding.ages if aging else tree.coding

@@ -10,6 +10,7 @@ import numpy as np
 
 from samebits.arrays import Bytes, Ints, Ints32, Words
 from samebits.jit import inline, kernel
+from samebits.kernels.cpu.vector import prefetch
 
 UNIT = 64
 """Leaves start and end at multiples of so many bytes."""
@@ -19,6 +20,7 @@ COUNT, TOP = range(2)
 _SPARE_ROWS, _SPARE_LEAVES = 512, 16
 """For a turn of a kernel, and for trimming its result."""
 _A, _B, _C = map(np.uint64, (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB))
+_AHEAD = 16
 _HALF = np.uint64(32)
 
 
@@ -76,6 +78,18 @@ def _add(nodes: Nodes, slot: int, hashed: int, key: tuple[int, int, int, int]) -
     row[0], row[1], row[2], row[3], row[RESULT] = key[0], key[1], key[2], key[3], 0
     nodes.used[COUNT], nodes.table[np.uint64(slot)] = node + 1, hashed << 32 | node
     return node
+
+
+@inline
+def expect(nodes: Nodes, a: int, b: int, c: int, d: int) -> None:
+    """Say that a join will come. Large tables miss the cache, and several misses can overlap."""
+    prefetch(nodes.table, _mixed(a, b, c, d) & nodes.table.size - 1)
+
+
+@inline
+def expect_row(nodes: Nodes, a: int, b: int, c: int, d: int) -> None:
+    entry = nodes.table[np.uint64(_mixed(a, b, c, d) & nodes.table.size - 1)]
+    prefetch(nodes.rows, (entry & 0xFFFFFFFF) * (RESULT + 1) + 2)
 
 
 @inline
@@ -229,6 +243,9 @@ def index(nodes: Nodes) -> None:
     """Enter every row in a table that is all 0."""
     mask = nodes.table.size - 1
     for node in range(1, nodes.used[COUNT]):
+        if node + _AHEAD < nodes.used[COUNT]:
+            a, b, c, d = children(nodes, node + _AHEAD)
+            expect(nodes, a, b, c, d)
         a, b, c, d = children(nodes, node)
         hashed = c if d == LEAF else _mixed(a, b, c, d)
         slot = hashed & mask

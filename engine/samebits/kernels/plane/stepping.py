@@ -13,14 +13,14 @@ from samebits.kernels.plane.census import census_of
 from samebits.kernels.plane.coding import Coding
 from samebits.kernels.plane.jumps import Jumper
 from samebits.kernels.plane.store import Store, Tree
-from samebits.kernels.plane.windows import MAX_CELLS, Windows
+from samebits.kernels.plane.windows import MAX_CELLS, Windows, steps_at_once
 from samebits.kernels.programs import MAX_AGE, Contents, Program
 from samebits.rules.forms import Blocks, Turns, Walk
 from samebits.tilings.grid import Grid
 
-_WINDOW_SECONDS = 1e-5
-"""For a step, beside those for its cells: reading and writing windows."""
-_LEAF_SECONDS = 5e-7
+_WINDOW_SECONDS, _COPY_SECONDS = 1e-3, 2e-9
+"""For reading and writing a window, and for each of its cells."""
+_LEAF_SECONDS = 1e-6
 """For a leaf of bits in HashLife's smallest full jump. Bytes take four times as long."""
 _WORTH_A_LOOK = 2e-3
 _PATIENCE = 16
@@ -75,10 +75,16 @@ class _Way:
         """Roughly the seconds that a step would take in windows."""
         if (bounds := census_of(cells).bounds) is None:
             return 0.0
-        area = (bounds.width + 64) * (bounds.height + 64)
+        steps = steps_at_once(census_of(cells), 1)
+        area = (bounds.width + 2 * steps) * (bounds.height + 2 * steps)
         near = max(map(abs, bounds)) < building.FARTHEST // 2
         fits = near and area * cells.coding.tiles < MAX_CELLS // 4
-        return _WINDOW_SECONDS + 1.5 * area * self._cell_seconds if fits else np.inf
+        return (
+            (_WINDOW_SECONDS + area * cells.coding.tiles * _COPY_SECONDS) / steps
+            + area * self._cell_seconds
+            if fits
+            else np.inf
+        )
 
     def _first_guess(self, cells: Tree, jumper: Jumper) -> float:
         """As if no two leaves ever did the same, and none stood still."""
@@ -86,7 +92,7 @@ class _Way:
         jump = (
             len(census_of(cells).leaves) * _LEAF_SECONDS * (4 * coding.tiles if coding.unit else 1)
         )
-        slower = jump / (1 << jumper.base_power) > 2 * self._window_step(cells)
+        slower = jump / (1 << jumper.base_power) > self._window_step(cells)
         return 4 * _PATIENCE * jump * slower
 
     def run(
@@ -101,7 +107,9 @@ class _Way:
                 cells, ages, done = self._jump(jumper, program, cells, ages, steps)
             else:
                 cells, ages, done = self._windows.run(program, cells, ages, steps)
-                left = (self._window_seconds_left or 0) - (time.perf_counter() - began)
+                # Ages cost HashLife far more than they cost a window, so that is no time to try it.
+                spent = (time.perf_counter() - began) / (1 if ages is None else _PATIENCE)
+                left = (self._window_seconds_left or 0) - spent
                 self._window_seconds_left = (
                     left if jumper and self._window_step(cells) < np.inf else 0
                 )
@@ -117,7 +125,7 @@ class _Way:
         """Jumps grow from small ones, so that one which does not pay is noticed early."""
         began, smallest = time.perf_counter(), 1 << jumper.base_power
         limit = max(self._limit, 4 * smallest)
-        steps = min(most & -most, limit)
+        steps = min(most & -most, limit if ages is None else 4 * smallest)
         cells, ages = jumper.run(cells, ages, steps, int(program.memory.sum()))
         program.memory[:] ^= steps & 1
         spent = time.perf_counter() - began
@@ -126,7 +134,7 @@ class _Way:
         if (
             spent > _WORTH_A_LOOK
             and steps >= 4 * smallest
-            and spent > 2 * steps * self._window_step(cells)
+            and spent > (2 if ages is None else 8) * steps * self._window_step(cells)
         ):
             self._window_seconds_left, self._limit = _PATIENCE * spent, 0
         return cells, ages, steps
@@ -136,13 +144,13 @@ class Stepper:
     """For the fields of one world. `setup_seconds` is the time that it has spent getting ready."""
 
     def __init__(self, plane: Grid, threads: int) -> None:
-        self._plane, self._windows, self.setup_seconds = plane, Windows(plane, threads), 0.0
+        self._plane, self.windows, self.setup_seconds = plane, Windows(plane, threads), 0.0
         self.ways: dict[tuple[int, str], _Way] = {}
 
     def _way(self, program: Program, coding: Coding) -> _Way:
         if (key := (id(program.form), program.neighbours)) not in self.ways:
             began = time.perf_counter()
-            self.ways[key] = _Way(program, self._plane, coding, self._windows)
+            self.ways[key] = _Way(program, self._plane, coding, self.windows)
             self.setup_seconds += time.perf_counter() - began
         return self.ways[key]
 

@@ -11,7 +11,7 @@ from samebits.errors import InputError
 from samebits.kernels.cpu.backend import Cpu
 from samebits.kernels.plane import building, merging, pieces
 from samebits.kernels.plane.building import Batch
-from samebits.kernels.plane.census import Box, census_of
+from samebits.kernels.plane.census import Box, Census, census_of
 from samebits.kernels.plane.pieces import Piece
 from samebits.kernels.plane.store import Tree
 from samebits.kernels.programs import Program
@@ -24,6 +24,8 @@ MAX_LEAVES = 1 << 24
 _CALL_CELLS = 1 << 16
 """A window costs about as much as so many more cells."""
 _LEAST_MARGIN, _MOST_MARGIN, _ANT_MARGIN = 32, 512, 128
+_COMPILING_SECONDS = 0.01
+"""A runner that takes longer is compiling. Laying out a window is a part of stepping."""
 _MOST_ANT_TURNS = 2000
 Stepped = tuple[Tree, Tree | None, int]
 """Cells, ages, and how many steps were taken."""
@@ -49,9 +51,12 @@ class _Window:
         cells[read.height :], cells[..., read.width :] = 0, 0
         return self._turned(cells, 1)
 
-    def run(self, program: Program, steps: int) -> None:
+    def run(self, program: Program, steps: int) -> float:
+        """Gives the seconds that its runner took to get ready."""
         ages: Bytes | None = None if self.ages is None else self.ages.view(np.uint8).ravel()
+        before = self.cpu.setup_seconds
         self.cpu.run([program], self.cells.ravel(), ages, steps)
+        return self.cpu.setup_seconds - before
 
     def results(self) -> list[Batch]:
         """The leaves of its cells, and of its ages."""
@@ -67,6 +72,12 @@ class _Window:
         ]
 
 
+def steps_at_once(census: Census, reach: int) -> int:
+    """A wider margin means fewer windows and larger ones."""
+    room = math.isqrt(census.leaf_count) * census.coding.side // 8
+    return 1 << max(min(max(room, _LEAST_MARGIN), _MOST_MARGIN) // reach, 1).bit_length() - 1
+
+
 def _rounded_up(length: int) -> int:
     """To one of few lengths, so that runners are used again."""
     step = 1 << max(length.bit_length() - 5, 5)
@@ -74,10 +85,10 @@ def _rounded_up(length: int) -> int:
 
 
 class Windows:
-    """The windows of one world."""
+    """The windows of one world. `setup_seconds` is what their runners took to get ready."""
 
     def __init__(self, plane: Grid, threads: int) -> None:
-        self._plane, self._threads = plane, threads
+        self._plane, self._threads, self.setup_seconds = plane, threads, 0.0
         self._cpu = lru_cache(maxsize=8)(self._new_cpu)
         self._known: dict[object, list[Batch]] = {}
         """What the last pieces came to. One that has settled is not stepped again."""
@@ -114,8 +125,7 @@ class Windows:
             raise InputError(f"without HashLife, cells may lie in at most {MAX_LEAVES:,} blocks")
         whole = census.bounds.coarse(side)
         points = census.placed(whole)[1] + whole[:2]
-        room = min(max(math.isqrt(len(points)) * side // 12, _LEAST_MARGIN), _MOST_MARGIN)
-        steps = min(1 << max(room // reach, 1).bit_length() - 1, most)
+        steps = min(steps_at_once(census, reach), most)
         margin, least = -(-steps * reach // side), _CALL_CELLS // cells.coding.ages.size + 1
         if plane.boundary != "open":  # a strip is never cut across its width
             points[:, int(plane.height > 0)] = 0
@@ -153,7 +163,8 @@ class Windows:
                 )
             if key is None or key not in self._known:
                 program.memory[:], window = before, self._open(piece, cells, ages)
-                window.run(program, steps)
+                ready = window.run(program, steps)
+                self.setup_seconds += ready * (ready > _COMPILING_SECONDS)
                 self._known[key] = window.results()
             batches.append(self._known[key])
             if key and np.array_equal(program.memory, before):
