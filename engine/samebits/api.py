@@ -122,7 +122,7 @@ class World:
         """The first field's states: shape (height, width) on squares, in cell order elsewhere.
 
         Lenia's are float64 from 0 to 1, a sandpile's are uint32, and others are bytes. The array
-        is read-only, and later steps leave it as it is. On the open plane it spans `bounds`.
+        is read-only, and later steps leave it as it is. On the open plane it holds `bounds`.
         """
         state = self._world.state.bounded()
         return exports.values_of(state.fields[0], state.grid)

@@ -43,8 +43,9 @@ def test_a_glider_in_each_format(here, ending, saving):
 
 
 def test_a_blank_line_of_a_drawing_is_a_row(here):
-    (here / "a.cells").write_text("!\n*.*\n\n.O\n")
-    assert samebits.load("a.cells").cells.tolist() == [[1, 0, 1], [0, 0, 0], [0, 1, 0]]
+    for comment in ("!", "#N Dots\n", ""):
+        (here / "a.cells").write_text(f"{comment}\n*.*\n\n.O\n")
+        assert samebits.load("a.cells").cells.tolist() == [[1, 0, 1], [0, 0, 0], [0, 1, 0]]
 
 
 @pytest.mark.parametrize(
@@ -118,6 +119,9 @@ def test_what_is_written_is_read(here, ending, boundary, rule):
         ("#Life 1.05\n#P 1\n*\n", "line 2: write a block"),
         ("!\n.O\n.X\n", "line 3: 'X' is not a cell"),
         ("#MCell 4\n#GAME Weighted Life\n#L A\n", "'Weighted Life' is not supported"),
+        ("!Name: Glider\n.O\n..O\nOOO!\n", "line 4: '!' is not a cell"),
+        ("x = 2, y = 1, rule = R1,C0,M0,S2..3,B3..3,NM:T0,15\n2o!", "not supported"),
+        ("#C Cells only: so it says.\nx = 2, y = 1\n2o!", "cells alone"),
         ("#MCell 4\n#DIV #SYSTEM,act=1\n#L A\n", "#DIV"),
     ],
 )

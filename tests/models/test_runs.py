@@ -14,7 +14,7 @@ import samebits
 from samebits import InputError
 from samebits.models import Streams
 from tests.models.walker import scene, source
-from tests.support import cli, run_json
+from tests.support import ROOT, cli, run_json
 
 
 def test_a_run_is_the_model_stepped_on_its_named_stream(folder):
@@ -225,3 +225,9 @@ def test_arrays_are_pictures_too(folder):
     assert blue.tolist() == [[1, 1, 2, 2], [1, 1, 2, 2], [3, 3, 1, 1], [3, 3, 1, 1]]
     folder.plant(picture="np.full((1, 2, 3), (1, 2, 3), np.uint8)")
     assert samebits.load("scene.toml").picture().tobytes()[:4] == struct.pack("4B", 1, 2, 3, 255)
+
+
+@pytest.mark.parametrize("name", ["run.json", "run.png", "sweep.png", "loose.png"])
+def test_what_format_1_stored_still_opens_whole(folder, name):
+    folder.plant(members="tolerances = {}" * (name == "loose.png"))
+    assert ": ok" in cli("verify", ROOT / "tests" / "stored" / "models" / f"format-1-{name}").stdout

@@ -1,6 +1,6 @@
 import pytest
 
-from samebits.kernels.plane import stepping
+from samebits.kernels.plane import ways
 
 
 @pytest.fixture
@@ -10,8 +10,8 @@ def force(monkeypatch):
     def force(way):
         monkeypatch.undo()
         if way == "windows":
-            monkeypatch.setattr(stepping.Jumper, "of", lambda *_: None)
+            monkeypatch.setattr(ways.Jumper, "of", lambda *_: None)
         else:
-            monkeypatch.setattr(stepping._Way, "_window_step", lambda *_: float("inf"))
+            monkeypatch.setattr(ways.Way, "_window_step", lambda *_: float("inf"))
 
     return force

@@ -10,7 +10,7 @@ import samebits
 from tests.plane import golly
 
 ENDINGS = (".rle", ".lif", ".mc", ".mcl", ".gz")
-GENERATIONS, MOST_LISTED, PARTS = 37, 5_000_000, 8
+GENERATIONS, MOST_LISTED, PARTS = 37, 6_000_000, 8
 ALWAYS = "Bounded-Grids p168 wolfram22 persian Nova clocks Bosco.mcl Butterfly JvN-loop Codd/clock"
 REFUSED = ("Nobili32", "Hutton32")
 
@@ -115,3 +115,20 @@ def test_rules_to_which_golly_gives_its_own_meaning(tmp_path, rule, grid):
     assert np.array_equal(
         golly.cells_of(assert_as_in_golly(tmp_path / "b.rle", (3,))), golly.cells_of(ours.step(3))
     )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x = 0, y = 0, rule = B3/S23:P8,8\nb2o$2o$bo!",
+        "x = 9, y = 0, rule = B3/S23:P0,9\nb2o$2o$bo!",
+        "x = 3, y = 3, rule = B3/S23,\nbo$2bo$3o!",
+        "#r B2S\nx = 2, y = 1\n2o!",
+        "#MCell 4\n#GAME Life\n#RULE 23/3\n#BOARD 10x10\n#WRAP 0\n#L $$$$..A$3.A$.3A",
+        "#MCell 4\n#GAME Life\n#RULE 23/3\n#BOARD 9x7\n#WRAP 0\n#L $.4A$A..A",
+        "#P 0 0\n.*\n..*\n#P 0 2\n***",
+    ],
+)
+def test_odd_files(tmp_path, text):
+    (tmp_path / "a.lif").write_text(text + "\n")
+    assert_as_in_golly(tmp_path / "a.lif", (1, 2, 10, 16))

@@ -116,14 +116,14 @@ def test_ages_after_a_long_run_and_commands_on_the_way(force, way):
     st.lists(st.integers(0, 700), min_size=1, max_size=3),
 )
 def test_jumps_reach_the_hash_of_stepping_under_any_cap(rule, seed, cuts):
-    from samebits.kernels.plane import stepping
+    from samebits.kernels.plane import ways
 
     with pytest.MonkeyPatch.context() as patched:
-        patched.setattr(stepping.Jumper, "of", lambda *_: None)
+        patched.setattr(ways.Jumper, "of", lambda *_: None)
         stepped = plane(patch(rule, 60), seed=seed)
         expected = [stepped.step(cut).hash for cut in cuts]
         patched.undo()
-        patched.setattr(stepping._Way, "_window_step", lambda *_: float("inf"))
+        patched.setattr(ways.Way, "_window_step", lambda *_: float("inf"))
         patched.setenv("SAMEBITS_MEMORY", "1")
         assert plane(patch(rule, 60), seed=seed).step(sum(cuts)).hash == expected[-1]
 
@@ -202,9 +202,9 @@ def test_far_and_settled_parts_cost_no_windows(monkeypatch, force):
 
     force("windows")
     runs = []
-    run = windows._Window.run
+    run = windows.Window.run
     monkeypatch.setattr(
-        windows._Window, "run", lambda own, *a: runs.append(own.cells.size) or run(own, *a)
+        windows.Window, "run", lambda own, *a: runs.append(own.cells.size) or run(own, *a)
     )
     ours = plane({"start": GLIDER})
     for i in range(1, 9):

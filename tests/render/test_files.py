@@ -149,7 +149,7 @@ def test_refusals(tmp_path, name, animation, message):
         world(soup()).save(tmp_path / name, animation=animation)
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "tests/stored").iterdir()), ids=lambda p: p.name)
+@pytest.mark.parametrize("path", sorted((ROOT / "tests/stored").glob("*.*")), ids=lambda p: p.name)
 def test_what_format_1_stored_still_opens_whole(path):
     assert ": ok" in cli("verify", path).stdout
     assert json.loads(cli("run", path, "--json").stdout)["population"] > 0

@@ -9,6 +9,7 @@ import click
 from samebits.cli import outputs
 from samebits.cli.reporting import progress, quiet_models
 from samebits.errors import InputError, located
+from samebits.formats.rle import CELLS_ONLY
 
 
 @click.command()
@@ -75,7 +76,7 @@ def run(
     if isinstance(world, Simulation):
         for kind in sorted(wanted.keys() & {"rle", "mc"}):
             if exports.golly_rule(world.state, kind) is None:
-                click.echo(f"{wanted[kind]}: {exports.CELLS_ONLY}", err=True)
+                click.echo(f"{wanted[kind]}: {CELLS_ONLY}", err=True)
         if period:
             result["repeats_from"], result["period"] = find_period(world, period) or (None, None)
     click.echo(json.dumps(result) if as_json else "\n".join(outputs.lines(result)))

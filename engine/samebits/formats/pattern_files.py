@@ -6,7 +6,7 @@ import re
 import zlib
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import groupby
+from itertools import dropwhile, groupby
 
 from samebits.errors import InputError
 from samebits.formats import rle
@@ -36,17 +36,19 @@ def from_bytes(data: bytes) -> Pattern:
 @lru_cache(maxsize=2)  # a scene's pattern is read when it is resolved, and when it is placed
 def parse(text: str) -> Pattern:
     text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-    start = re.match(r"\s*(?:\[M2\]|#\s*(?:MCell|Life\s*1\.0[56])|!|[.*oO]+[ \t]*\n)?", text, re.I)
-    match "".join((start[0] if start else "").lower().split()):
+    named = re.match(r"\s*(?:\[M2\]|#\s*(?:MCell|Life\s*1\.0[56])|!|)", text, re.I)
+    match "".join((named[0] if named else "").lower().split()):
         case "[m2]":
             return _macrocell(_lines(text))
         case "#mcell":
             return _mcell(_lines(text))
         case "#life1.05" | "#life1.06" as name:
-            return _life(_lines(text), name.endswith("6"))
-        case word if word and _is_drawing(text):
+            return _life(_lines(text)[1:], name.endswith("6"))
+        case "!" if text.strip() != "!":
             return _cells(text)
-    return rle.parse(text)
+    if not _is_drawing(text):
+        return rle.parse(text)
+    return _life(_lines(text), False) if re.search(r"(?m)^\s*+#P\b", text) else _cells(text)
 
 
 def _lines(text: str) -> Lines:
@@ -91,16 +93,22 @@ def placed(cells: list[tuple[int, int]], rule: str | None, credit: str) -> Patte
 
 
 def _is_drawing(text: str) -> bool:
-    """RLE has counts or ends of rows, on lines that are not comments."""
-    body = re.sub(r"(?m)^\s*!.*", "", text)
-    return bool(body.strip()) and not re.search(r"[$!=]", body)
+    """Whether all but its comments are dots and cells, on several lines or not as RLE has them."""
+    lines = (found[0] for found in re.finditer(r"[^\s][^\n]*", text) if found[0][0] != "#")
+    count = 0
+    for count, line in enumerate(lines, 1):  # noqa: B007
+        if not re.fullmatch(r"[.*oO]+\s*", line):
+            return False
+    return count > 1 or (count == 1 and "*" in line)
 
 
 def _cells(text: str) -> Pattern:
-    lines = list(enumerate((line.strip() for line in text.strip().split("\n")), 1))
-    rows = [(n, line) for n, line in lines if line[:1] != "!"]
-    while not rows[0][1]:
-        del rows[0]
+    lines = list(enumerate((line.strip() for line in text.rstrip().split("\n")), 1))
+    rows = list(
+        dropwhile(lambda row: not row[1], (own for own in lines if own[1][:1] not in ("!", "#")))
+    )
+    if not rows:
+        raise InputError("there is no pattern here")
     cells = [(x, y) for y, (n, row) in enumerate(rows) for x in _drawn(row, n)]
     notes = [re.fullmatch(r"!\s*(?:(name|author|rule)\s*:)?(.*)", line, re.I) for _, line in lines]
     keyed = [((note[1] or "").lower(), note[2].strip()) for note in notes if note]
@@ -115,7 +123,7 @@ def _cells(text: str) -> Pattern:
 
 def _life(lines: Lines, listed: bool) -> Pattern:
     cells, notes, rule, x, y = [], [], None, 0, 0
-    for number, line in lines[1:]:
+    for number, line in lines:
         if line[0] == "#":
             key, rest = line[1:2].upper(), line[2:].strip()
             if key == "P" and not listed:
@@ -158,7 +166,7 @@ def _mcell(lines: Lines) -> Pattern:
     body = "\n".join(rows.get(number, "") for number in range(1, lines[-1][0] + 1))
     runs = rle.runs_in(body.translate(_MCELL_PREFIXES).partition("!")[0], 1)
     credit = credit_of((key, rest) for _, key, rest in keyed if key == "D")
-    return rle.with_rule(Pattern(runs, credit=credit), rule)
+    return rle.with_rule(Pattern(runs, credit=credit, by_cells=True), rule)
 
 
 def _macrocell(lines: Lines) -> Pattern:

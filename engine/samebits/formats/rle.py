@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from samebits.errors import InputError
 
 MAX_CREDIT = 2000
+CELLS_ONLY = "Cells only: this file can name no rule under which Golly runs as this world does."
 _NUMBER = r"\s*([+-]?[0-9]{1,18})(?![0-9])\s*"
 _HEADER = re.compile(rf"x\s*={_NUMBER}(?:,\s*)?y\s*={_NUMBER}(?:,\s*)?(?:rule\s*=(.*))?", re.I)
 _COMMENT = re.compile(r"^[ \t]*#.*", re.M)
@@ -32,6 +33,8 @@ class Pattern:
     credit: str = ""
     rule_file: str | None = None
     """The text of a rule that the file holds."""
+    by_cells: bool = False
+    """Whether Golly takes its size from its cells. Otherwise, with none, it goes in a corner."""
 
     def bare(self) -> str:
         """The size and the cells alone, in one spelling whatever the file's line ends were."""
@@ -42,7 +45,7 @@ class Pattern:
 
 
 def with_rule(pattern: Pattern, rule: str | None) -> Pattern:
-    name, _, grid = (rule or "").partition(":")
+    name, _, grid = (rule or "").rstrip(", \t").partition(":")
     return replace(pattern, rule=name.strip() or None, grid=grid.strip() or None)
 
 
@@ -82,7 +85,7 @@ def parse(text: str) -> Pattern:
                 pattern = replace(pattern, position=(int(at[1]), int(at[2])))
             if generation := re.search(r"Gen\s*=\s*([+-]?[0-9]+)", line, re.I):
                 pattern = replace(pattern, generation=int(generation[1][:20]))
-        elif line.startswith("#r ") and "/" in line:
+        elif line.startswith("#r ") and ("/" in line or len(line.split()) == 2):
             rule = line[2:]
         elif line.startswith("#"):
             notes.append((line[1:2].upper(), line[2:]))

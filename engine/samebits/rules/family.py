@@ -41,11 +41,7 @@ class Rule:
 
     def in_golly(self, neighbours: Neighbourhood, size: tuple[int, int] | None) -> str | None:
         """Golly's spelling, if it runs the rule the same. It enlarges a grid to twice a range."""
-        small = (
-            isinstance(self.form, Window)
-            and size
-            and min(filter(None, size)) < 2 * self.form.radius
-        )
+        small = isinstance(self.form, Window) and size and min(size) < 2 * self.form.radius
         return None if small else self.golly.get(neighbours)
 
 

@@ -22,8 +22,6 @@ from samebits.version import VERSION
 from samebits.world.open_state import OpenState, points_of
 from samebits.world.state import Field, State
 
-CELLS_ONLY = "Cells only: Golly has no rule and grid that run as this world does."
-
 
 def shaped(values: NDArray[Any], grid: Land) -> NDArray[Any]:
     """A read-only view: (height, width) on squares, and in cell order elsewhere."""
@@ -75,7 +73,7 @@ def golly_rule(state: State, kind: str) -> str | None:
 
 
 def _comments(rule: str | None, credit: str) -> list[str]:
-    texts = credit, CELLS_ONLY * (rule is None)
+    texts = credit, rle.CELLS_ONLY * (rule is None)
     return [f"#C {line}" for text in texts for line in textwrap.wrap(text, 67)]
 
 

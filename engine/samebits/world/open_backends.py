@@ -24,7 +24,7 @@ class OpenBackends(Backends):
 
     @property
     def setup_seconds(self) -> float:
-        return self._open.setup_seconds + self._open.windows.setup_seconds
+        return self._open.setup_seconds
 
     def plan(self, programs: Sequence[Program], states: int, contents: Contents, ahead: int) -> int:
         return 0
@@ -41,7 +41,7 @@ class OpenBackends(Backends):
         self._open.run(programs, contents, generations, left)
 
     def forget(self) -> None:
-        self._open.ways.clear()
+        self._open.forget()
 
 
 def backends_for(land: Land, hardware: Hardware) -> Backends:

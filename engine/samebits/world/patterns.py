@@ -51,6 +51,17 @@ def macrocell_census(nodes: str) -> Census:
     return Census(read.tree(empty.store, empty.coding))
 
 
+def golly_position(pattern: rle.Pattern, size: tuple[int, int]) -> tuple[int, int] | None:
+    """Where Golly puts a pattern that gives neither its place nor its size, on a bounded grid."""
+    if pattern.nodes is not None:
+        box = macrocell_census(pattern.nodes).bounds
+        return box and (box.left, box.top + 1)  # it has a root's middle at (0, 1)
+    if not pattern.by_cells:
+        return -(size[0] // 2), -(size[1] // 2)
+    left, top, right, bottom, highest, _ = rle_kernels.measure(pattern.runs)
+    return (-((right - left) // 2), -((bottom - top) // 2)) if highest else None
+
+
 def _place_tree(census: Census, start: Start, rule: Rule, land: Land, cells: Cells) -> None:
     assert isinstance(land, Grid)
     if box := census.bounds:

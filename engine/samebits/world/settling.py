@@ -42,6 +42,8 @@ def settle(scene: Scene, folder: Path | None) -> Scene:
         with located(f"commands[{i}]"):
             commands.append(roster.settle(command))
     scene = replace(scene, tiling=tiling, automata=automata, commands=tuple(commands))
+    if tiling.grid and scene.claims.displacement:
+        raise InputError(f"claims: a displacement cannot be checked on the grid :{tiling.grid}")
     if tiling.is_open:
         _check_open(scene)
     credits = (source.pattern.credit for source in (*sources, *roster.sources) if source)
@@ -66,6 +68,8 @@ def _check_open(scene: Scene) -> None:
 
 def _with_grid(tiling: Tiling | None, pattern: rle.Pattern, automaton: Automaton) -> Tiling:
     """The tiling, given a pattern whose own grid has to be honoured."""
+    if tiling is None and automaton.rule is None and rle.CELLS_ONLY[:11] in pattern.credit:
+        raise InputError("the file says that it has the cells alone, so give its rule in a scene")
     if tiling is None:
         return Tiling(grid=str(grid_of(pattern)))
     if pattern.grid and automaton.rule is None and joins_of(_tiling(tiling)) != grid_of(pattern):

@@ -22,6 +22,7 @@ from samebits.rules.forms import (
     Window,
 )
 from samebits.tilings import registry as tilings
+from samebits.tilings.joins import Joins
 from samebits.world.rule_files import rule_named
 from samebits.world.scene import Tiling
 from samebits.world.scene_automata import Automaton, Start
@@ -84,7 +85,7 @@ def _rule(
         )
     if other := golly_meanings.meaning(family.id, rule):
         return text, registry.parse(other)
-    size = None if tiling.is_open else tiling.size
+    size = Joins.read(tiling.grid).size if tiling.grid else None if tiling.is_open else tiling.size
     if family.id != "alternating" and not rule.in_golly(
         rule.neighbours or family.neighbourhoods[0], size
     ):

@@ -128,15 +128,12 @@ def grid_of(pattern: rle.Pattern) -> Joins:
 def _position(pattern: rle.Pattern, tiling: Tiling) -> tuple[int, int] | None:
     """Where Golly puts the pattern, if it is on the grid that it was saved from."""
     position, joins = pattern.position, joins_of(tiling)
-    if (position is None and pattern.nodes is None) or (tiling.is_open and tiling.size):
+    if joins is None or joins != grid_of(pattern) or (tiling.is_open and tiling.size):
         return None
-    if joins is None or joins != grid_of(pattern):
-        return None
-    if pattern.nodes is not None and any(joins.size):
-        from samebits.world.patterns import macrocell_census
+    if any(joins.size) and position is None and pattern.size is None:
+        from samebits.world.patterns import golly_position
 
-        box = macrocell_census(pattern.nodes).bounds
-        position = box and (box.left, box.top + 1)  # Golly has a root's middle at (0, 1)
+        position = golly_position(pattern, joins.size)
     if position and max(map(abs, position)) > MAX_COORDINATE // 2:
         raise InputError(f"its position is more than {MAX_COORDINATE // 2:,} from the origin")
     return position and (position[0] + joins.size[0] // 2, position[1] + joins.size[1] // 2)

@@ -156,9 +156,9 @@ class Jumper:
 
     @classmethod
     def of(cls, form: Form, kind: Neighbourhood, grid: Grid, coding: Coding) -> "Jumper | None":
-        """None unless the rule is deterministic, and reads only neighbours that are near."""
+        """None unless the rule is deterministic, reads only near neighbours, and has no edge."""
         turns, rule = turns_of(form), _Same(form, kind)
-        if isinstance(form, Cases) and (form.is_random or len(form.passes) > 1):
+        if grid.joins or (isinstance(form, Cases) and (form.is_random or len(form.passes) > 1)):
             return None
         if coding.unit == 0:
             simple = tuple(own for own in turns if isinstance(own, Counts | Cases))

@@ -52,7 +52,8 @@ class Tree:
 class Store:
     """Numbers change when it collects, so hold `lock` while any is outside a Tree."""
 
-    def __init__(self, largest: int) -> None:
+    def __init__(self, coding: Coding) -> None:
+        largest = 4 * coding.ages.size  # of the widest cells, or of ages with their history
         self.lock, self.trees, self._cap = threading.RLock(), weakref.WeakSet[Tree](), memory_cap()
         self.collections = 0
         self._law: object = None

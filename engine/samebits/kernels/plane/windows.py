@@ -6,10 +6,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from samebits.arrays import Bytes, Cells, Ints
+from samebits.arrays import Bytes, Cells
 from samebits.errors import InputError
 from samebits.kernels.cpu.backend import Cpu
-from samebits.kernels.plane import building, merging, pieces
+from samebits.kernels.plane import building, pieces
 from samebits.kernels.plane.building import Batch
 from samebits.kernels.plane.census import Box, Census, census_of
 from samebits.kernels.plane.pieces import Piece
@@ -23,15 +23,14 @@ MAX_CELLS = 1 << 30
 MAX_LEAVES = 1 << 24
 _CALL_CELLS = 1 << 16
 """A window costs about as much as so many more cells."""
-_LEAST_MARGIN, _MOST_MARGIN, _ANT_MARGIN = 32, 512, 128
+_LEAST_MARGIN, _MOST_MARGIN = 32, 512
 _COMPILING_SECONDS = 0.01
 """A runner that takes longer is compiling. Laying out a window is a part of stepping."""
-_MOST_ANT_TURNS = 2000
 Stepped = tuple[Tree, Tree | None, int]
 """Cells, ages, and how many steps were taken."""
 
 
-class _Window:
+class Window:
     """A box of the lattice as a torus. What comes round is from a margin, and is 0 or unused."""
 
     def __init__(self, grid: Grid, cpu: Cpu, piece: Piece, cells: Tree, ages: Tree | None) -> None:
@@ -85,17 +84,17 @@ def _rounded_up(length: int) -> int:
 
 
 class Windows:
-    """The windows of one world. `setup_seconds` is what their runners took to get ready."""
+    """The windows of one automaton. `setup_seconds` is what their runners took to get ready."""
 
     def __init__(self, plane: Grid, threads: int) -> None:
-        self._plane, self._threads, self.setup_seconds = plane, threads, 0.0
+        self.plane, self._threads, self.setup_seconds = plane, threads, 0.0
         self._cpu = lru_cache(maxsize=8)(self._new_cpu)
         self._known: dict[object, list[Batch]] = {}
         """What the last pieces came to. One that has settled is not stepped again."""
 
     def _new_cpu(self, width: int, height: int) -> tuple[Grid, Cpu]:
-        boundary = "dead" if self._plane.boundary.startswith("P") else "wrap"
-        grid = dataclasses.replace(self._plane, width=width, height=height, boundary=boundary)
+        boundary = "dead" if self.plane.boundary.startswith("P") else "wrap"
+        grid = dataclasses.replace(self.plane, width=width, height=height, boundary=boundary)
         return grid, Cpu(grid, self._threads)
 
     def cost(self, program: Program, kind: str) -> float:
@@ -107,18 +106,18 @@ class Windows:
         cost = cpu.cost([own], np.zeros(grid.count, kind)) / (512 * 8) / 1e9
         return cost / min(self._threads, 4)
 
-    def _open(self, piece: Piece, cells: Tree, ages: Tree | None) -> _Window:
-        plane, read = self._plane, piece.read
+    def open(self, piece: Piece, cells: Tree, ages: Tree | None) -> Window:
+        plane, read = self.plane, piece.read
         width, height = _rounded_up(read.width), _rounded_up(read.height)
         if plane.boundary != "open":
             width, height = plane.width or width, plane.height or height
         if width * height * cells.coding.tiles > MAX_CELLS:
             raise InputError(f"this rule would have to step over {MAX_CELLS:,} cells at once")
         building.check_reach(*read)
-        return _Window(*self._cpu(width, height), piece, cells, ages)
+        return Window(*self._cpu(width, height), piece, cells, ages)
 
     def _pieces(self, cells: Tree, reach: int, most: int) -> tuple[list[Piece], int]:
-        census, side, plane = census_of(cells), cells.coding.side, self._plane
+        census, side, plane = census_of(cells), cells.coding.side, self.plane
         assert census.bounds is not None
         building.check_reach(*census.bounds)
         if census.leaf_count > MAX_LEAVES:
@@ -133,7 +132,7 @@ class Windows:
         return [Piece(*(self._in_strip(box.fine(side)) for box in piece)) for piece in found], steps
 
     def _in_strip(self, box: Box) -> Box:
-        plane = self._plane
+        plane = self.plane
         if plane.boundary == "open":
             return box
         return (
@@ -144,25 +143,16 @@ class Windows:
 
     def run(self, program: Program, cells: Tree, ages: Tree | None, most: int) -> Stepped:
         """Take some of the steps. Without ages, a world that has settled takes nearly all."""
-        reach = reach_of(program.form, self._plane)
-        if isinstance(program.form, Walk):
-            return self._walk(program, cells, ages, most, reach)
+        reach = reach_of(program.form, self.plane)
         found, steps = self._pieces(cells, reach, most)
         before, known, batches = program.memory.copy(), dict[object, list[Batch]](), []
         for piece in found:
             key = None
             if ages is None and len(found) > 1:
                 leaves = census_of(cells).leaves_in(piece.read.coarse(cells.coding.side))
-                key = (
-                    piece,
-                    steps,
-                    id(program.form),
-                    program.neighbours,
-                    before.tobytes(),
-                    leaves.tobytes(),
-                )
+                key = piece, steps, before.tobytes(), leaves.tobytes()
             if key is None or key not in self._known:
-                program.memory[:], window = before, self._open(piece, cells, ages)
+                program.memory[:], window = before, self.open(piece, cells, ages)
                 ready = window.run(program, steps)
                 self.setup_seconds += ready * (ready > _COMPILING_SECONDS)
                 self._known[key] = window.results()
@@ -176,53 +166,3 @@ class Windows:
             return new, building.from_leaves(store, ages.coding, (own[1] for own in batches)), steps
         settled = new.equals(cells) and np.array_equal(program.memory, before)
         return new, None, most - most % steps if settled else steps
-
-    def _walk(
-        self, program: Program, cells: Tree, ages: Tree | None, most: int, reach: int
-    ) -> Stepped:
-        """Windows about the ants alone, for as long as those keep clear of their rims."""
-        ants, side, done = program.memory, cells.coding.side, 0
-        places = np.stack([ants[:, 0] - self._plane.shifts(ants[:, 1]), ants[:, 1]], 1)
-        boxes = (
-            [box.fine(side) for box in pieces.apart(places // side, _ANT_MARGIN * reach // side)]
-            if len(ants)
-            else []
-        )
-        groups = [
-            (self._open(Piece(box, box), cells, ages), pieces.inside(places, box)) for box in boxes
-        ]
-        for _ in range(_MOST_ANT_TURNS):
-            rims = (
-                np.hstack([places[own] - w.piece.read[:2], w.piece.read[2:] - places[own] - 1])
-                for w, own in groups
-            )
-            steps = min(min((int(rim.min()) // reach for rim in rims), default=most), most - done)
-            if steps < min(_ANT_MARGIN // 4, most - done) or not steps:
-                break
-            for window, own in groups:
-                places[own] = _wander(window, program, own, places[own], steps)
-            done += steps
-        ants[:, 0], ants[:, 1] = places[:, 0] + self._plane.shifts(places[:, 1]), places[:, 1]
-        trees = [cells] if ages is None else [cells, merging.aged(cells, cells, ages, done)]
-        results = [window.results() for window, _ in groups]
-        for i, tree in enumerate(trees):
-            whole = (
-                (x, y, np.full_like(leaves, 0xFF)) for x, y, leaves in (own[i] for own in results)
-            )
-            emptied = merging.erased(tree, building.from_leaves(tree.store, tree.coding, whole))
-            trees[i] = merging.over(
-                emptied, building.from_leaves(tree.store, tree.coding, (own[i] for own in results))
-            )
-        return trees[0], None if ages is None else trees[1], done
-
-
-def _wander(window: _Window, program: Program, own: Ints, places: Ints, steps: int) -> Ints:
-    """Step some of the ants, and give their new places on the lattice."""
-    ants, corner, width = program.memory[own], window.piece.read[:2], window.cells.shape[2]
-    u, v = (places - corner).T
-    ants[:, 0], ants[:, 1] = (u + window.shifts[v]) % width, v
-    window.run(program._replace(memory=ants), steps)
-    program.memory[own] = ants
-    return np.asarray(
-        np.stack([(ants[:, 0] - window.shifts[ants[:, 1]]) % width, ants[:, 1]], 1) + corner
-    )
