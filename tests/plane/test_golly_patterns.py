@@ -124,7 +124,7 @@ def test_rules_to_which_golly_gives_its_own_meaning(tmp_path, rule, grid):
         "x = 9, y = 0, rule = B3/S23:P0,9\nb2o$2o$bo!",
         "x = 3, y = 3, rule = B3/S23,\nbo$2bo$3o!",
         "#r B2S\nx = 2, y = 1\n2o!",
-        "#MCell 4\n#GAME Life\n#RULE 23/3\n#BOARD 10x10\n#WRAP 0\n#L $$$$..A$3.A$.3A",
+        "#MCell 4\n#GAME Life\n#RULE 23/3\n#BOARD 10x10\n#WRAP 0\n#L $$..A$3.A$.3A",
         "#MCell 4\n#GAME Life\n#RULE 23/3\n#BOARD 9x7\n#WRAP 0\n#L $.4A$A..A",
         "#P 0 0\n.*\n..*\n#P 0 2\n***",
     ],
