@@ -7,8 +7,7 @@ from samebits.book import checking, engine_pins, tool_probes
 from samebits.book.book import Book
 from samebits.tilings.fingerprint import fingerprint
 
-FIGURES = ["foraging/baseline", "foraging/steered", "kalman/track", "warehouse/backlog"]
-FIGURES += ["famous/far-gun"]
+FIGURES = ["foraging/brains", "kalman/track", "worlds/three-automata"]
 TILINGS = ["hex", "3.3.3.3.6", "ih28", "penrose-rhomb", "spectre"]
 
 if __name__ == "__main__":

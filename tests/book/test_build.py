@@ -1,3 +1,5 @@
+import pytest
+
 """No stale or wrong figure survives a build."""
 
 import shutil
@@ -50,6 +52,7 @@ def test_deleting_snakemakes_records_or_editing_words_renders_and_writes_nothing
     assert times(book) == before
 
 
+@pytest.mark.slow
 def test_a_harmless_edit_to_the_engine_renders_again_and_touches_no_pin(book):
     before, pins = times(book), book.contents("pins")
     book.edit("engine/samebits/render/painter.py", "import numpy", "import  numpy")
@@ -103,6 +106,7 @@ def test_a_false_claim_fails_without_rendering_and_cannot_be_accepted(book):
     assert "cannot override" in book.run("samebits", "pins", "accept", "soup", status=1)
 
 
+@pytest.mark.slow
 def test_two_clean_builds_are_byte_identical(book):
     builds = []
     for cores in ("1", "2"):
@@ -117,6 +121,7 @@ def test_two_clean_builds_are_byte_identical(book):
     assert book.run("samebits", "verify", *pictures).count(": ok") == 5
 
 
+@pytest.mark.slow
 def test_the_gpu_renders_everything_again_against_the_same_pins(book):
     gpu()
     pins, figures = book.contents("pins"), book.contents("figures")

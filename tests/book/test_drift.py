@@ -37,13 +37,14 @@ def test_geometry(book):
 
 def test_state(book):
     step = "            state.generation += now\n"
-    fault = "            state.fields[0].cells[0] ^= state.generation == 6\n"
+    fault = "            if state.generation == 6: state.fields[0].cells[0] ^= 1\n"
     book.edit("engine/samebits/world/simulation.py", step, step + fault)
     output = book.run(*CHECK, status=1)
     assert "soup: the scene is the same, but the state moved between generations 4 and 6" in output
     assert "CHANGELOG.md" in output
 
 
+@pytest.mark.slow
 def test_timing(book):
     book.edit(
         "engine/samebits/render/figure.py", "draw(), animation.ms)", "draw(), 2 * animation.ms)"
@@ -53,6 +54,7 @@ def test_timing(book):
     assert "1 of 2 figures failed" in output
 
 
+@pytest.mark.slow
 def test_a_plots_numbers(book):
     book.write("docs_scenes/plot.toml", SOUP.replace("width = 64", "plot = {}"))
     book.run("samebits", "pins", "accept", "--new")
@@ -117,6 +119,7 @@ def test_a_review_never_passes_off_another_picture_as_the_old_one(book):
     assert "this engine does not draw it" in book.read(".samebits/review.html")
 
 
+@pytest.mark.slow
 def test_prune_removes_only_what_nothing_needs(book):
     for step in ("9", "10"):
         book.write("docs_scenes/soup.toml", SOUP.replace("step = 8", f"step = {step}"))

@@ -18,6 +18,7 @@ def test_a_broken_rule_stops_the_build_at_the_gate(book):
     assert book.contents(".samebits/renders") == renders
 
 
+@pytest.mark.slow
 def test_a_changed_rule_needs_a_new_version_and_a_reason(book):
     book.write("CHANGELOG.md", "# Changelog\n\n## 0.1.0\n\nFirst.\n")
     book.edit(ANT, "TURNS[letter]", 'TURNS[letter.replace("L2", "L")]')
@@ -35,6 +36,7 @@ def test_a_changed_rule_needs_a_new_version_and_a_reason(book):
     assert "match their pins" in book.run("samebits", "pins", "check")
 
 
+@pytest.mark.slow
 def test_moved_geometry_and_missing_pins_fail_the_gate(book):
     book.edit(
         "engine/samebits/tilings/archimedean.py", "(0, 0, 2), (2, 2, 4)", "(0, 2, 2), (2, 4, 4)"
@@ -50,7 +52,10 @@ def test_an_unknown_id_gets_a_suggestion(book):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("name", "features"), [("generic", ""), ("haswell", "+avx2")])
+@pytest.mark.parametrize(
+    ("name", "features"),
+    [("generic", ""), pytest.param("haswell", "+avx2", marks=pytest.mark.thorough)],
+)
 def test_the_pins_hold_on_a_processor_without_wide_vectors(book, name, features):
     if features and not binding.get_host_cpu_features().get("avx2"):
         pytest.skip("this processor has no AVX2")

@@ -14,6 +14,7 @@ def hear_ctrl_c():
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such signals")
 @pytest.mark.parametrize("name", ["SIGKILL", "SIGINT"])
 def test_a_build_that_is_stopped_publishes_nothing_partial_and_the_next_carries_on(book, name):
@@ -58,6 +59,7 @@ def test_a_node_with_another_processor_renders_under_the_planned_key(book):
     assert other.read_bytes() == result.read_bytes()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such signals")
 @pytest.mark.parametrize("command", [("snakemake", "figures"), ("samebits", "pins", "check")])
 @pytest.mark.parametrize("end", ["Ctrl-C", "mend the scene"])

@@ -15,6 +15,7 @@ def book(book):
     return book
 
 
+@pytest.mark.slow
 def test_the_source_is_in_the_key_and_a_change_needs_a_version(book):
     book.run(*ACCEPT, "walk")
     book.edit("models/walker.py", "import numpy", "import  numpy")
@@ -41,7 +42,7 @@ def test_the_gate_checks_locks_and_a_model_must_repeat(book):
     assert "does not repeat" in book.run(*ACCEPT, "walk", status=2)
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_a_failure_is_not_remembered(book):
     book.write("models/walker.py", source(step="os.environ['NEEDED']"))
     assert "KeyError" in book.run(*ACCEPT, "walk", status=2)

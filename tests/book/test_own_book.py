@@ -24,6 +24,7 @@ def installed(tmp_path_factory):
     return folder / "site"
 
 
+@pytest.mark.slow
 def test_the_tutorial_word_for_word(installed, tmp_path):
     book = Bench(tmp_path)
     book.environment["PYTHONPATH"] = str(installed)

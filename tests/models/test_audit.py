@@ -5,7 +5,6 @@ import pytest
 
 from tests.support import ROOT, cli
 
-slow = pytest.mark.slow
 LEAKS = {
     "a set kept between runs": (
         {"top": "SEEN = set()", "step": "self.x += self.time in SEEN; SEEN.add(self.time)"},
@@ -39,14 +38,17 @@ LEAKS = {
     ),
     "np.exp": ({"step": "self.x = np.exp(self.x / 9)"}, ("another maths library", 3, "np.exp")),
 }
-QUICK = ("a set kept between runs", "global random state")
+MARKS = {"a set kept between runs": (), "a set of strings": pytest.mark.slow}
+MARKS["np.exp"] = pytest.mark.slow
 
 
 def audit(path, status):
     return json.loads(cli("audit", path, "--json", status=status).stdout)
 
 
-@pytest.mark.parametrize("leak", [pytest.param(k, marks=() if k in QUICK else slow) for k in LEAKS])
+@pytest.mark.parametrize(
+    "leak", [pytest.param(k, marks=MARKS.get(k, pytest.mark.thorough)) for k in LEAKS]
+)
 def test_a_planted_leak_is_caught_and_located(folder, monkeypatch, leak):
     from samebits.installation import cache_folder
 
@@ -61,7 +63,7 @@ def test_a_planted_leak_is_caught_and_located(folder, monkeypatch, leak):
     assert found["suspects"][0].startswith(folder.line_of(line) + ":")
 
 
-@slow
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", ["foraging/chase", "kalman/track", "warehouse/floor"])
 def test_the_examples_are_clean(name):
     lines = cli("audit", ROOT / "docs_scenes" / f"{name}.toml", "--steps", 210).stdout.splitlines()
@@ -70,7 +72,7 @@ def test_the_examples_are_clean(name):
     assert not any("worth a look" in line or "not tried" in line for line in lines)
 
 
-@slow
+@pytest.mark.thorough
 def test_tolerances_do_not_excuse_a_last_bit_that_grows(folder):
     step = "self.x = (np.exp(self.x) * 1e9) % 1"
     folder.plant(members="tolerances = {}", step=step)
@@ -78,7 +80,7 @@ def test_tolerances_do_not_excuse_a_last_bit_that_grows(folder):
     assert (found["variation"], found["field"]) == ("another maths library", "measures.x")
 
 
-@slow
+@pytest.mark.thorough
 def test_a_leak_in_a_later_arm_is_caught(folder):
     folder.plant(step="self.x += np.random.rand() * (self.stride == 2)")
     with Path("scene.toml").open("a") as scene:

@@ -114,7 +114,7 @@ def test_it_refuses_and_keeps_serving(post):
     assert post({"scene": scene(), "claim": claim})[0] == 503
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_no_part_of_a_sweep_or_a_record_goes_unchecked(post):
     claim = json.loads(
         cli("sweep", "scene.toml", "--replications", 2, "--json", "--save", "a.json").stdout

@@ -32,7 +32,7 @@ def test_models():
     exec(blocks("models", "python")[-1], {"samebits": samebits})
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_sweeps_and_grading(here):
     cli(*shlex.split(blocks("sweeps", "sh")[0].replace("\\\n", ""))[1:])
     assert len(Path("runs.csv").read_text().splitlines()) == 1 + 5 * 2 * 5

@@ -9,8 +9,7 @@ from samebits.formats.pictures import decode
 from samebits.formats.timeline import Frame
 from samebits.render import font
 from samebits.render.flashing_kernels import FlashMeter
-from samebits.render.plots import measure
-from samebits.world.backends import Hardware
+from samebits.render.series import chart_of
 from samebits.world.sources import read_scene
 from tests.shapes import graph, polygons
 from tests.support import TILINGS, cli, soup, world
@@ -139,9 +138,9 @@ def test_an_svg_has_each_cell_in_its_colour_and_labels_as_text(here):
 def test_a_plot_records_its_numbers(here, kind):
     panels = [{"label": "_$x^$"}, {"set": {"seed": 1}}]
     ours = world(soup(), figure={"plot": {"every": 4}, "panels": panels, "width": 333}).step(10)
-    lines = measure(ours._world.scene, Hardware(1))
-    assert lines[1].generations == [0, 4, 8, 10]
-    assert lines[1].populations == [world(soup(), seed=1).step(n).population for n in (0, 4, 8, 10)]
+    lines = chart_of(ours._world).lines
+    assert lines[1].x == [0, 4, 8, 10]
+    assert lines[1].y == [world(soup(), seed=1).step(n).population for n in (0, 4, 8, 10)]
     ours.save(f"a.{kind}")
     ours.save(f"b.{kind}")
     assert (here / f"a.{kind}").read_bytes() == (here / f"b.{kind}").read_bytes()

@@ -63,7 +63,7 @@ def test_refusals(animals, here):
         creature(rule="Life")
     with pytest.raises(InputError, match="does not fit"):
         creature(size=(2, 2))
-    with pytest.raises(InputError, match="RLE holds 256 states"):
+    with pytest.raises(InputError, match="a pattern file holds 256 states"):
         creature().save("a.rle")
     with pytest.raises(InputError, match="pairs on an aperiodic patch"):
         samebits.load(
