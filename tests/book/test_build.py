@@ -1,8 +1,8 @@
-import pytest
-
 """No stale or wrong figure survives a build."""
 
 import shutil
+
+import pytest
 
 from tests.book.bench import SOUP, rendered
 from tests.support import gpu
