@@ -34,8 +34,11 @@ def test_a_team_that_mostly_waits_shrinks_and_still_does_everything_once(turns):
     assert turns < 40 or teams == {8, 4, 2, 1}
 
 
-@pytest.mark.parametrize("failing", [0, 1])
+@pytest.mark.parametrize("failing", [0, 3])
 def test_a_thread_that_fails_leaves_none_waiting(failing):
-    kernel, _, _ = stepping(4, lambda share, turn: 1 // (share.thread != failing or turn < 3) - 1)
+    """It fails by row, since on a busy machine the team may have shrunk by then."""
+    kernel, _, _ = stepping(
+        4, lambda s, turn: 1 // (turn < 3 or not s.first <= failing < s.last) - 1
+    )
     with pytest.raises(ZeroDivisionError):
         in_step(kernel, 1000, 2, 4)

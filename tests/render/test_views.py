@@ -168,7 +168,7 @@ def test_a_plot_records_its_numbers(here, kind):
         ({"panels": [{}], "filmstrip": {}}, "give one of panels and filmstrip"),
         ({"sheet": {"key": "tilling.size", "values": [1]}}, "Did you mean 'tiling'"),
         ({"sheet": {"key": "seed"}}, "either values or range"),
-        ({"sheet": {"key": "seed", "range": [0, 10**9]}}, "at most 1024 panels"),
+        ({"sheet": {"key": "seed", "range": [0, 10**9]}}, "at most 1024 values"),
         ({"plot": {}, "animation": {}}, "a plot cannot have an animation"),
     ],
 )
