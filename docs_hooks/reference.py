@@ -64,7 +64,14 @@ def _entry(name: str, thing: Any) -> str:
 
 def _python() -> Iterator[str]:
     yield "## samebits"
-    for name in ("load", "step_together", "InputError", "MismatchError", "DeviceError"):
+    for name in (
+        "load",
+        "step_together",
+        "run_search",
+        "InputError",
+        "MismatchError",
+        "DeviceError",
+    ):
         yield _entry(name, getattr(samebits, name))
     yield f"\n## World\n\n{samebits.World.__doc__}"
     yield from _members(samebits.World)

@@ -6,7 +6,7 @@ from samebits.errors import DeviceError, InputError, MismatchError
 from samebits.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from samebits.api import World, load, step_together
+    from samebits.api import World, load, run_search, step_together
 
 __all__ = [
     "DeviceError",
@@ -15,6 +15,7 @@ __all__ = [
     "World",
     "__version__",
     "load",
+    "run_search",
     "step_together",
 ]
 

@@ -261,6 +261,30 @@ def load(
     return World(world)
 
 
+def run_search(
+    search: str | os.PathLike[str] | Mapping[str, Any],
+    catalogue: str | os.PathLike[str] = "catalogue.sqlite",
+    *,
+    threads: int | None = None,
+    backend: str = "cpu",
+) -> list[dict[str, Any]]:
+    """Run or resume the search in a file or a dict, as in `{"kind": "hunt", "soups": 500}`.
+
+    Gives its finds, the commonest first. `samebits.load` takes the `"scene"` of each.
+    """
+    from samebits.search import jobs, reports, runner, settings
+    from samebits.search.catalogue import Catalogue
+
+    chosen = (
+        settings.from_data(_builtins(search))
+        if isinstance(search, Mapping)
+        else settings.read(Path(search))[0]
+    )
+    own = jobs.search_for(chosen, Hardware.named(backend, threads))
+    job = runner.run(file := Catalogue(Path(catalogue), create=True), own, jobs.task_of(own))
+    return [reports.as_data(find) for find in reports.ranked(list(file.finds(job.task.id)))]
+
+
 def step_together(worlds: Iterable[World], n: int = 1) -> None:
     """Run `n` generations of each world.
 

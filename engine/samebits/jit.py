@@ -24,6 +24,7 @@ _COMPILED = (
     "kernels/*.py",
     "kernels/cpu/*.py",
     "kernels/plane/*.py",
+    "kernels/small/*.py",
     "rules/forms.py",
     "*/*_kernels.py",
 )

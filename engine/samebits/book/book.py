@@ -10,13 +10,15 @@ from samebits import files, installation
 from samebits.errors import InputError, located
 from samebits.installation import EngineKey
 from samebits.models.library import SCENES, Library, book_around
-from samebits.world.scene import Claims, Scene
+from samebits.world.scene import Scene
+from samebits.world.scene_claims import Claims
 from samebits.world.sources import config_hash, read_scene
 
 WORK = ".samebits"
 RESULT = WORK + "/renders/{id}/{key}.json"
 CLAIMS = WORK + "/claims/{id}/{key}.json"
 PART = WORK + "/parts/{id}/{key}.{part}.json"
+SHARD = WORK + "/searches/{job}.sqlite"
 _RUNS_IN_A_PART = 64
 _MOST_PARTS = 128
 ID = r"\w[\w.+-]*(?:/\w[\w.+-]*)*"

@@ -2,7 +2,7 @@
 
 import signal
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -12,9 +12,9 @@ from typing import Any
 from snakemake.logging import logger
 from snakemake_interface_common.exceptions import WorkflowError
 
-from samebits import files
+from samebits import files, heartbeat
 from samebits.book import checking, gate, publishing, results
-from samebits.book.book import Book, Source
+from samebits.book.book import SHARD, Book, Source
 from samebits.book.patience import patiently
 from samebits.errors import DeviceError, InputError, MismatchError
 
@@ -105,6 +105,33 @@ def run_scene(book: Book, figure: str, output: str) -> None:
     raise InputError(
         f"{figure}: the build was stopped, or the scene, its model or the engine changed during it"
     )
+
+
+@_reported()
+def shards_wanted(book: Book) -> list[str]:
+    from samebits.book import searches
+
+    return [SHARD.format(job=name) for name in searches.wanted(book.root, book.backend)]
+
+
+@_reported()
+def run_shard(book: Book, name: str, output: str) -> None:
+    from samebits.book import searches
+
+    def listen() -> None:
+        if _INTERRUPTED.is_set():
+            raise InputError(f"{name}: the build was stopped. The next goes on from here")
+
+    gate.pass_gate(book)
+    with heartbeat.listening(listen):
+        searches.run_shard(book.root, book.backend, name, Path(output))
+
+
+@_reported()
+def run_merge(book: Book, outputs: Iterable[str]) -> None:
+    from samebits.book import searches
+
+    searches.merge(book.root, list(map(Path, outputs)))
 
 
 @_reported()

@@ -28,6 +28,7 @@ def numbers(verdict: Verdict) -> dict[str, str]:
         "period": scene.claims.period,
         "displacement": scene.claims.displacement,
         "dies": None if isinstance(scene.claims.dies, bool) else scene.claims.dies,
+        **(msgspec.structs.asdict(scene.claims.highway) if scene.claims.highway else {}),
         "replications": scene.sweep and scene.sweep.replications,
         **measures,
     }

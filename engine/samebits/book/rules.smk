@@ -7,7 +7,7 @@ into it, and the check has no output, so that it always runs.
 from pathlib import Path
 
 from samebits.book import jobs
-from samebits.book.book import CLAIMS, ID, PART, RESULT
+from samebits.book.book import CLAIMS, ID, PART, RESULT, SHARD
 from samebits.book.gate import stamp_path
 
 BOOK = jobs.open_book(Path.cwd(), config)
@@ -83,6 +83,29 @@ use rule render as part with:
         PART,
     message:
         "run part {wildcards.part} of the sweep {wildcards.id}"
+
+
+rule searches:
+    """Run each search in searches/, and merge its shards into catalogue.sqlite."""
+    localrule: True
+    input:
+        lambda wildcards: jobs.shards_wanted(BOOK),
+    message:
+        "merge the searches into the catalogue"
+    run:
+        jobs.run_merge(BOOK, input)
+
+
+rule shard:
+    """Run one shard of a search, or go on with it."""
+    input:
+        gate_unless_done(SHARD),
+    output:
+        SHARD,
+    message:
+        "search: {wildcards.job}"
+    run:
+        jobs.run_shard(BOOK, wildcards.job, output[0])
 
 
 rule gate:

@@ -4,7 +4,21 @@ from typing import Any
 
 import click
 
-from samebits.cli import audit, doctor, init, listings, pins, run, serve, sweep, verify
+from samebits.cli import (
+    audit,
+    doctor,
+    init,
+    jobs,
+    listings,
+    pack,
+    pins,
+    records,
+    run,
+    search,
+    serve,
+    sweep,
+    verify,
+)
 from samebits.cli.reporting import complain
 from samebits.errors import InputError, MismatchError
 from samebits.version import VERSION
@@ -39,6 +53,10 @@ for _command in (
     audit.audit,
     sweep.sweep,
     serve.serve,
+    search.search,
+    jobs.jobs,
+    records.records,
+    pack.pack,
     listings.tilings,
     listings.rules,
     listings.presets,

@@ -30,27 +30,25 @@ def quiet_models() -> AbstractContextManager[object]:
 
 
 @contextmanager
-def progress(total: int) -> Iterator[Callable[[int], None]]:
-    """Count generations. Short runs show nothing, a terminal gets a bar, and a log gets lines."""
+def progress(total: int, noun: str = "generations") -> Iterator[Callable[[int], None]]:
+    """Count what is done. Short runs show nothing, a terminal gets a bar, and a log gets lines."""
     done, due = 0, None
     show: Callable[[int], None] | None = None
 
-    def advance(generations: int) -> None:
+    def advance(more: int) -> None:
         nonlocal done, due, show
-        done += generations
+        done += more
         # The clock starts at the first report, so that compiling does not count.
         due = due or time.monotonic() + _QUIET_SECONDS
         if show:
-            show(generations)
+            show(more)
         elif time.monotonic() >= due and done < total:
             if sys.stderr.isatty():
-                bar = click.progressbar(
-                    length=total, label="generations", file=sys.stderr, show_pos=True
-                )
+                bar = click.progressbar(length=total, label=noun, file=sys.stderr, show_pos=True)
                 show = stack.enter_context(bar).update
                 show(done)
             else:
-                click.echo(f"{done:,} of {total:,} generations ({100 * done // total}%)", err=True)
+                click.echo(f"{done:,} of {total:,} {noun} ({100 * done // total}%)", err=True)
                 due = time.monotonic() + _SECONDS_BETWEEN_LINES
 
     with ExitStack() as stack:

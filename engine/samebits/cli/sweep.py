@@ -57,7 +57,7 @@ def sweep(
     from samebits.world import checks, sources
     from samebits.world.backends import Hardware
     from samebits.world.resolving import stepped
-    from samebits.world.scene import Claims
+    from samebits.world.scene_claims import Claims
 
     wanted = outputs.wanted(paths)
     outputs.wanted({"csv": summary})
@@ -86,7 +86,8 @@ def _with_sweep(vary: tuple[str, ...], replications: int | None, scene: "Scene")
     from msgspec.structs import replace
 
     from samebits.world import parsing
-    from samebits.world.scene import Claims, Figure, Sweep
+    from samebits.world.scene import Figure, Sweep
+    from samebits.world.scene_claims import Claims
     from samebits.world.scene_types import plain
 
     if not vary and replications is None:

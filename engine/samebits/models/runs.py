@@ -20,7 +20,8 @@ from samebits.version import VERSION
 from samebits.world import arms
 from samebits.world.backends import Hardware
 from samebits.world.resolving import check_generation, stepped
-from samebits.world.scene import Claims, Figure, Record, Scene, wordless
+from samebits.world.scene import Figure, Record, Scene, wordless
+from samebits.world.scene_claims import Claims
 from samebits.world.scene_models import Measures, Outcome
 from samebits.world.settling_models import as_json
 from samebits.world.simulation import Progress

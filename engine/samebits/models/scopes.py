@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from samebits.errors import suggestion
-from samebits.world.scene import Claims
+from samebits.world.scene_claims import Claims
 
 Tolerances = dict[str, tuple[float, float]]
 """Relative and absolute, by measure. An exact model has None in their place."""

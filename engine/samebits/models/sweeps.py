@@ -23,7 +23,8 @@ from samebits.world import arms
 from samebits.world.backends import Hardware
 from samebits.world.panels import label_of
 from samebits.world.resolving import stepped
-from samebits.world.scene import Claims, Record, Scene
+from samebits.world.scene import Record, Scene
+from samebits.world.scene_claims import Claims
 from samebits.world.scene_models import Measures
 from samebits.world.simulation import Progress
 

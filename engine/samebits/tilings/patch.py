@@ -13,16 +13,18 @@ from typing import NamedTuple
 import numpy as np
 
 from samebits.arrays import Bools, Bytes, Floats, Ints, Ints32
+from samebits.errors import InputError
 from samebits.tilings import contact_kernels as contact
 from samebits.tilings.aperiodic import ammann_beenker, monotiles, penrose, pinwheel
-from samebits.tilings.aperiodic.laid import Laid
+from samebits.tilings.aperiodic.laid import Centre, Laid
 from samebits.tilings.periodic import Neighbourhood
+from samebits.tilings.registry import EXTENTS
 
 _AT_ONCE = 1 << 16
 
 
 class _Family(NamedTuple):
-    lay: Callable[[int | None, float, float], Laid]
+    lay: Callable[[int | None, float, float, Centre], Laid]
     tile_area: float
     """On average, and rounded up."""
     most_neighbours: int
@@ -86,14 +88,20 @@ def _contacts(
 
 
 @lru_cache(maxsize=2)
-def build(family: str, level: int | None, cells: int | None, spare: float = 0) -> Tiles:
+def build(
+    family: str, level: int | None, cells: int | None, centre: Centre = (0, 0), spare: float = 0
+) -> Tiles:
     """A level of the tiling, or else the smallest square about its centre with so many cells.
 
     With a distance to `spare`, the tiles that are so near to those, and some more, follow them.
     """
     lay, area, most, _ = _FAMILIES[family]
     half = math.sqrt((cells or 0) * area) / 2 + 2 * math.sqrt(area)
-    keys, kinds, inside, xy = lay(level, half, spare)
+    if any(centre) and max(map(abs, centre)) + half + spare > EXTENTS[family]:
+        raise InputError(
+            f"{family} is built up to {EXTENTS[family]:,} from its middle on each axis"
+        )
+    keys, kinds, inside, xy = lay(level, half, spare, centre)
     points, corners = _shared_vertices(keys, xy)
     del keys
     middles = np.zeros((len(corners), 2))
@@ -126,17 +134,18 @@ class Patch:
     level: int | None
     cells: int | None
     boundary: str
+    centre: Centre = (0, 0)
     height = 1
     wraps = False
 
     @cached_property
     def tiles(self) -> Tiles:
-        return build(self.family, self.level, self.cells)
+        return build(self.family, self.level, self.cells, self.centre)
 
     def surroundings(self, distance: float = 0, steps: int = 0) -> Tiles:
         """The cells, and then the endless tiling's others within a distance or so many steps."""
         spare = distance + (steps + 1) * _FAMILIES[self.family].diameter
-        return build(self.family, self.level, self.cells, spare)
+        return build(self.family, self.level, self.cells, self.centre, spare)
 
     @property
     def count(self) -> int:
@@ -149,7 +158,8 @@ class Patch:
     @property
     def description(self) -> str:
         size = f"cells {self.cells}" if self.level is None else f"level {self.level}"
-        return f"{self.family} {size} {self.boundary}"
+        about = " centre {} {}".format(*self.centre) * any(self.centre)
+        return f"{self.family} {size} {self.boundary}{about}"
 
     def degrees(self, kind: Neighbourhood) -> Bytes:
         """How many neighbours each cell has in the endless tiling, in the shape of the cells."""

@@ -23,6 +23,15 @@ LEVELS = {
 }
 """The aperiodic tilings. Their highest levels are the last within MAX_PATCH_CELLS."""
 MAX_PATCH_CELLS = 1 << 22
+EXTENTS = {
+    "penrose-kd": 8_000,
+    "penrose-rhomb": 8_000,
+    "hat": 1_500_000,
+    "spectre": 3_000_000,
+    "ammann-beenker": 30_000,
+    "pinwheel": 3_000,
+}
+"""How far their constructions reach along each axis, in units of length."""
 
 ALIASES: dict[str, tuple[str, ...]] = {
     **{name: tiling.aliases for name, tiling in archimedean.TILINGS.items()},

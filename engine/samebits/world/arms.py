@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from samebits.errors import InputError, located
 from samebits.world import panels, presets
-from samebits.world.scene import Claims, Figure, Plot, Scene, Sweep, wordless
+from samebits.world.scene import Figure, Plot, Scene, Sweep, wordless
+from samebits.world.scene_claims import Claims
 from samebits.world.scene_models import Vary
 from samebits.world.scene_types import MAX_PANELS, MAX_RUNS, plain
 from samebits.world.settling import credited

@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING
 
 from samebits.errors import MismatchError
-from samebits.world.scene import Claims, Record, Scene
+from samebits.world.scene import Record, Scene
+from samebits.world.scene_claims import Claims
 
 if TYPE_CHECKING:  # a build with nothing to render checks claims without loading numba
     from samebits.world.simulation import Simulation

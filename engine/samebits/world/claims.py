@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from samebits.arrays import Ints
+from samebits.kernels.cpu import highways
 from samebits.kernels.plane.census import Box, Census, census_of
 from samebits.rules.forms import Cases, Luck, Walk
 from samebits.tilings.grid import Grid
@@ -15,6 +16,8 @@ from samebits.world.open_state import OpenState, points_of, sparse
 from samebits.world.periods import find_period
 from samebits.world.rim import first_touch
 from samebits.world.scene import Scene
+from samebits.world.scene_claims import Highway
+from samebits.world.scene_types import MAX_ANT_STEPS
 from samebits.world.simulation import Simulation
 from samebits.world.state import Machine, State
 
@@ -34,6 +37,8 @@ def false_by_running(scene: Scene, world: Simulation) -> Iterator[str]:
         yield fault
     if claims.dies is not None and (fault := _death(scene, world, claims.dies)):
         yield fault
+    if claims.highway and (fault := _highway(scene, world, claims.highway)):
+        yield fault
     if claims.never_reaches_edge is not None:
         generations = scene.steps + max(scene.shown_steps, claims.period or 0)
         touched = first_touch(scene, generations, world.hardware.threads)
@@ -41,6 +46,21 @@ def false_by_running(scene: Scene, world: Simulation) -> Iterator[str]:
             yield f"the scene claims never to reach the edge, and does in generation {touched}"
         elif not claims.never_reaches_edge and touched is None:
             yield "the scene claims to reach the edge, and never does"
+
+
+def _highway(scene: Scene, world: Simulation, claimed: Highway) -> str | None:
+    start = Simulation(scene, world.hardware).state
+    ant, form, grid = start.machines[0].memory[0], start.machines[0].rule.form, start.grid
+    assert isinstance(form, Walk)
+    assert isinstance(grid, Grid)
+    steps = min(2 * claimed.onset + 16 * claimed.period, 2 * MAX_ANT_STEPS)
+    found = highways.prove(form, grid.unit, int(ant[2]), int(ant[3]), steps)
+    if found and Highway(*found) == claimed:
+        return None
+    words = "from step {}, with a period of {} and a displacement of [{}, {}]"
+    truth = f"it is {words.format(*found[:2], *found[2])}" if found else "there is none by then"
+    said = words.format(claimed.onset, claimed.period, *claimed.displacement)
+    return f"the scene claims a highway {said}, and {truth}"
 
 
 def _trimmed(counts: Sequence[int]) -> list[int]:

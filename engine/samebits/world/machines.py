@@ -35,7 +35,7 @@ def land_of(scene: Scene) -> Land:
     elif tiling.size or tiling.is_open:
         grid = Grid(tiling.family, *(tiling.size or (0, 0)), tiling.boundary, tiling.options)
     else:
-        grid = Patch(tiling.family, tiling.level, tiling.cells, tiling.boundary)
+        grid = Patch(tiling.family, tiling.level, tiling.cells, tiling.boundary, tiling.centre)
     with located("tiling"):
         _ = grid.count
     return grid

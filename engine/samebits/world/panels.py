@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from samebits.errors import InputError, located
 from samebits.world import parsing
-from samebits.world.scene import Claims, Figure, Panel, Scene
+from samebits.world.scene import Figure, Panel, Scene
+from samebits.world.scene_claims import Claims
 from samebits.world.scene_models import Vary
 from samebits.world.scene_types import MAX_PANELS, plain
 

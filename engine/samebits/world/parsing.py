@@ -2,8 +2,9 @@
 
 import re
 import tomllib
+from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import inspect
@@ -12,6 +13,8 @@ from samebits.errors import InputError, unknown
 from samebits.world.scene import Scene
 from samebits.world.scene_types import FORMAT
 
+Model = TypeVar("Model")
+_model: Callable[[type], inspect.Type] = cache(inspect.type_info)
 _WORDS = {
     "`object`": "a table",
     "`array`": "a list",
@@ -22,18 +25,20 @@ _WORDS = {
 }
 
 
-def from_text(data: bytes, json: bool) -> Scene:
-    """A scene from the bytes of a TOML or JSON file."""
+def decoded(data: bytes, json: bool) -> Any:
+    """Dicts and lists from the bytes of a TOML or JSON file."""
     try:
         text = data.decode("utf-8-sig")
-        return from_data(msgspec.json.decode(text) if json else tomllib.loads(text))
-    except InputError:
-        raise
+        return msgspec.json.decode(text) if json else tomllib.loads(text)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"line {line}: this is not UTF-8 text; save the file as UTF-8") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"not valid {'JSON' if json else 'TOML'}: {error}") from None
+
+
+def from_text(data: bytes, json: bool) -> Scene:
+    return from_data(decoded(data, json))
 
 
 def from_data(data: Any) -> Scene:
@@ -43,13 +48,19 @@ def from_data(data: Any) -> Scene:
             f"this scene has format {data['format']}, and this release reads up to {FORMAT}: "
             "upgrade samebits"
         )
+    return converted(data, Scene)
+
+
+def converted(data: Any, model: type[Model]) -> Model:
     try:
-        match tidy := _tidied(data, _model(), ""):
+        match tidy := _tidied(data, _model(model), ""):
             case {"preset": str(), "tiling": {"family": "square"} as tiling}:
                 tiling["family"] = "4.4.4.4"  # by another name than the default, so it is not lost
-        return msgspec.convert(tidy, Scene)
+        return msgspec.convert(tidy, model)
     except msgspec.ValidationError as error:
         raise reworded(error) from None
+    except RecursionError:
+        raise InputError("its tables are nested too deeply") from None
 
 
 def reworded(error: msgspec.ValidationError, within: str = "") -> InputError:
@@ -57,11 +68,6 @@ def reworded(error: msgspec.ValidationError, within: str = "") -> InputError:
     cause, _, place = str(error).replace(" | null", "").partition(" - at `$")
     cause = re.sub(r"`\w+`", lambda word: _WORDS.get(word[0], word[0]), cause)
     return _at(within + place.strip("`"), cause[0].lower() + cause[1:])
-
-
-@cache
-def _model() -> inspect.Type:
-    return inspect.type_info(Scene)
 
 
 def _at(place: str, cause: object) -> InputError:

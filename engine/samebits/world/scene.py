@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from samebits.tilings.periodic import Neighbourhood
 from samebits.tilings.registry import Options
 from samebits.world.scene_automata import Automaton, Command, Reseed, Script
+from samebits.world.scene_claims import Claims
 from samebits.world.scene_models import Model, Outcome, Vary
 from samebits.world.scene_types import (
     FORMAT,
@@ -23,7 +24,6 @@ from samebits.world.scene_types import (
     MAX_RUNS,
     Colour,
     Coordinate,
-    Count,
     Extent,
     Generations,
     Interval,
@@ -50,6 +50,8 @@ class Tiling(Table, frozen=True):
     """In place of `size`: about this many cells, in a square. With neither, about 4,096."""
     level: Annotated[int, Meta(ge=0)] | None = None
     """For an aperiodic tiling, in place of `cells`: a supertile of this level."""
+    centre: tuple[Coordinate, Coordinate] = (0, 0)
+    """For an aperiodic tiling: cuts the `cells` about this point, which becomes `[0, 0]`."""
     boundary: Literal["dead", "wrap", "live", "open"] = "dead"
     """Past the edge there is nothing, the other side, or cells in state 1; or there is no edge."""
     grid: Name | None = None
@@ -73,27 +75,6 @@ class Tiling(Table, frozen=True):
     @property
     def options(self) -> Options:
         return Options(self.parameters, self.edges, self.bend, self.polygons, self.vectors)
-
-
-class Claims(Table, frozen=True):
-    """What must be true. Claims are checked on states, and accepting a pin cannot override one."""
-
-    population: Count | None = None
-    """The count of non-zero cells when the commands end."""
-    counts: tuple[Count, ...] | None = None
-    """Then, how many cells of the first field are in state 1, state 2, and so on to the last."""
-    lost: Count | None = None
-    """Then, how many grains have fallen off the rim."""
-    period: Interval | None = None
-    """From there, cells and ants first recur after this many generations."""
-    displacement: tuple[Coordinate, Coordinate] | None = None
-    """They recur this many unit cells along, and rows down. Where rows lean, down leans too."""
-    dies: bool | Generations | None = None
-    """Whether it is empty, and stays so, when the figure ends; or the first empty generation."""
-    never_reaches_edge: bool | None = None
-    """No step up to the figure's end puts a non-zero cell or an ant on the rim."""
-    measures: dict[str, int | float | tuple[float, float]] | None = None
-    """For a model or a sweep: what measures are when the commands end, or `[least, most]`."""
 
 
 class Animation(Table, frozen=True):

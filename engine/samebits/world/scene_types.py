@@ -15,6 +15,7 @@ MAX_AUTOMATA = 64
 MAX_PICTURE_SIDE = 16383  # the most that WebP can hold
 MAX_FRAMES = 10_000
 MAX_PANELS = 1024
+MAX_ANT_STEPS = 50_000_000
 MAX_RUNS = 1_000_000
 NO_FILES = "a scene inside a picture or a request cannot name a file"
 

@@ -8,11 +8,13 @@ from msgspec.structs import replace
 
 from samebits.errors import InputError, located
 from samebits.formats import rle
+from samebits.rules import registry
+from samebits.rules.forms import Walk
 from samebits.tilings import registry as tilings
 from samebits.tilings.drawn import MAX_POINTS
 from samebits.tilings.joins import Joins
 from samebits.world.scene import Scene, Tiling
-from samebits.world.scene_automata import Automaton
+from samebits.world.scene_automata import Automaton, Command, Start
 from samebits.world.scene_types import MAX_CELLS, MAX_SIDE, plain
 from samebits.world.settling_automata import settle_automaton
 from samebits.world.settling_commands import Roster, settle_scripts
@@ -46,6 +48,11 @@ def settle(scene: Scene, folder: Path | None) -> Scene:
         raise InputError(f"claims: a displacement cannot be checked on the grid :{tiling.grid}")
     if tiling.is_open:
         _check_open(scene)
+    if scene.claims.highway and not _is_lone_ant(scene, tiling):
+        raise InputError(
+            "claims: a highway needs the open plane, one ant on it and nothing else, "
+            "and no commands but steps"
+        )
     credits = (source.pattern.credit for source in (*sources, *roster.sources) if source)
     return settle_scripts(credited(scene, credits), roster)
 
@@ -53,6 +60,20 @@ def settle(scene: Scene, folder: Path | None) -> Scene:
 def credited(scene: Scene, credits: Iterable[str]) -> Scene:
     credit = scene.figure.credit or " ".join(dict.fromkeys(filter(None, credits)))
     return replace(scene, figure=replace(scene.figure, credit=credit))
+
+
+def _is_lone_ant(scene: Scene, tiling: Tiling) -> bool:
+    if tiling.boundary != "open" or len(scene.automata) != 1 or scene.script:
+        return False
+    automaton = scene.automata[0]
+    start = automaton.start or Start()
+    return (
+        isinstance(registry.parse(automaton.rule or "")[1].form, Walk)
+        and automaton.enabled
+        and isinstance(start, Start)
+        and (start == Start() or (start == Start(ants=start.ants) and len(start.ants or ()) == 1))
+        and all(command == Command(command.step) for command in scene.commands)
+    )
 
 
 def _check_open(scene: Scene) -> None:
@@ -101,6 +122,7 @@ def _tiling(tiling: Tiling) -> Tiling:
     allowed = ["level" if family in tilings.LEVELS else "size", "cells"]
     if sum(key in given for key in allowed) > 1:
         raise InputError(f"give {' or '.join(allowed)}, not both")
+    allowed += ["centre"] * (family in tilings.LEVELS and tiling.level is None)
     allowed += ["parameters", "edges", "bend"] * tilings.is_isohedral(family)
     allowed += ["polygons", "vectors"] * (family == tilings.OWN)
     if strays := [key for key in given if key not in ("family", "boundary", *allowed)]:

@@ -7,8 +7,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from samebits.errors import InputError, located
-from samebits.world.scene import Claims, Scene
+from samebits.world.scene import Scene
 from samebits.world.scene_automata import Command
+from samebits.world.scene_claims import Claims
 from samebits.world.scene_models import Model
 from samebits.world.scene_types import plain
 

@@ -18,8 +18,9 @@ from samebits.world.machines import first_state, land_of
 from samebits.world.open_backends import backends_for
 from samebits.world.open_state import OpenState
 from samebits.world.resolving import check_generation, stepped
-from samebits.world.scene import Claims, Record, Scene
+from samebits.world.scene import Record, Scene
 from samebits.world.scene_automata import Command
+from samebits.world.scene_claims import Claims
 from samebits.world.scene_types import MAX_CELLS
 from samebits.world.settling_commands import Roster
 from samebits.world.state import State

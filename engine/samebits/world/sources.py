@@ -12,8 +12,9 @@ from samebits.errors import InputError, located, unknown
 from samebits.formats import pattern_files
 from samebits.world import parsing
 from samebits.world.resolving import resolve
-from samebits.world.scene import Claims, Panel, Scene, wordless
+from samebits.world.scene import Panel, Scene, wordless
 from samebits.world.scene_automata import Automaton, Start
+from samebits.world.scene_claims import Claims
 from samebits.world.scene_types import FORMAT, plain
 from samebits.world.settling_models import all_used
 from samebits.world.settling_starts import read_pattern

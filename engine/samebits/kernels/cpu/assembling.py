@@ -39,7 +39,7 @@ class Bit:
         return self ^ self.fixed(1)
 
     def fixed(self, bit: int) -> "Bit":
-        return Bit(self._builder, _VECTOR([-bit] * _VECTOR.count))
+        return Bit(self._builder, self.value.type([-bit] * self.value.type.count))
 
 
 Number = list[Bit]

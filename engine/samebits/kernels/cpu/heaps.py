@@ -31,23 +31,34 @@ def settled(heights: Words32, land: Land, kind: Neighbourhood, threads: int) -> 
     return low.astype(np.uint32)
 
 
-def _doubled(heights: Bytes, tile: int, digit: int, land: Grid, kind: Neighbourhood) -> Bytes:
-    """The next pile on the endless tiling, in a window about its middle that it nearly fills."""
-    others = [other for others in land.stencil(kind) for other in others]
-    rim = 1 + max(abs(other.v) + abs(other.u) for other in others)
-    grains, growth = 2 * int(heights.sum()) + digit, 0.21
-    while True:
-        down, across = (int(growth * side) + rim + 1 for side in heights.shape[::2])
-        wider = np.pad(2 * heights, [(down, down), (0, 0), (across, across)])
-        wider[len(wider) // 2, tile, wider.shape[2] // 2] += digit
-        wider = helix.settle(wider, land, kind)
-        if wider[rim:-rim, :, rim:-rim].sum() == grains:
-            break
-        growth *= 2
-    rows, columns = (np.flatnonzero(wider.any(axis=axes)) for axes in ((1, 2), (0, 1)))
-    top = min(rows[0], len(wider) - 1 - rows[-1])
-    left = min(columns[0], wider.shape[2] - 1 - columns[-1])
-    return wider[top : len(wider) - top, :, left : wider.shape[2] - left]
+def _rim(land: Grid, kind: Neighbourhood) -> int:
+    return 1 + max(abs(other.v) + abs(other.u) for others in land.stencil(kind) for other in others)
+
+
+def _widened(heights: Bytes, rim: int) -> Bytes:
+    """By as much as twice the grains need."""
+    down, across = (int(0.21 * side) + rim + 1 for side in heights.shape[::2])
+    return np.pad(heights, [(down, down), (0, 0), (across, across)])
+
+
+def doubled(heights: Bytes, tile: int, digit: int, land: Grid, kind: Neighbourhood) -> Bytes:
+    """The next pile on the endless tiling, yet to topple, in a window about its middle."""
+    wider = _widened(2 * heights, _rim(land, kind))
+    wider[len(wider) // 2, tile, wider.shape[2] // 2] += digit
+    return wider
+
+
+def toppled(heights: Bytes, land: Grid, kind: Neighbourhood) -> tuple[Bytes, bool]:
+    """A window after a moment of toppling, and whether it is at rest, and so cut to fit."""
+    rim, (later, at_rest) = _rim(land, kind), helix.topple(heights, land, kind)
+    if later[rim:-rim, :, rim:-rim].sum() != heights.sum():
+        return _widened(heights, rim), False
+    if not at_rest:
+        return later, False
+    rows, columns = (np.flatnonzero(later.any(axis=axes)) for axes in ((1, 2), (0, 1)))
+    top = min(rows[0], len(later) - 1 - rows[-1])
+    left = min(columns[0], later.shape[2] - 1 - columns[-1])
+    return later[top : len(later) - top, :, left : later.shape[2] - left], True
 
 
 def _in_the_open(digits: list[int], cell: int, land: Grid, kind: Neighbourhood) -> Words32:
@@ -55,7 +66,10 @@ def _in_the_open(digits: list[int], cell: int, land: Grid, kind: Neighbourhood) 
     row, tile, column = map(int, np.unravel_index(cell, land.shape))
     heights, result = np.zeros((1, land.shape[1], 1), np.uint8), np.zeros(land.shape, np.uint32)
     while digits:
-        heights = _doubled(heights, tile, digits[0], land, kind)
+        heights, at_rest = doubled(heights, tile, digits[0], land, kind), False
+        while not at_rest:
+            heights, at_rest = toppled(heights, land, kind)
+            heartbeat.beat()
         down = np.arange(len(heights)) - len(heights) // 2
         lefts = land.shifts(row + down) - land.shifts(np.array(row)) - helix.lean(land, down)
         y, x = row + down, lefts + column - heights.shape[2] // 2

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samebits import heartbeat
 from samebits.arrays import Bytes, Ints
 from samebits.jit import kernel
 from samebits.kernels.cpu import circuits
@@ -19,7 +18,7 @@ from samebits.rules.forms import Toppling
 from samebits.tilings.grid import Grid
 from samebits.tilings.periodic import Neighbourhood
 
-_BYTES_AT_ONCE = 1 << 32
+_BYTES_AT_ONCE = 1 << 35
 _BETWEEN_LOOKS = 16
 
 
@@ -64,10 +63,11 @@ def lean(grid: Grid, rows: Ints) -> Ints:
     return rows * grid.unit.shear.numerator // grid.unit.shear.denominator
 
 
-def settle(heights: Bytes, grid: Grid, kind: Neighbourhood) -> Bytes:
+def topple(heights: Bytes, grid: Grid, kind: Neighbourhood) -> tuple[Bytes, bool]:
     """Heights below twice their degrees, of shape (rows, tiles, columns) about a unit cell.
 
-    Only the tiling of `grid` matters. The result is true if it has all the grains and an empty rim.
+    Gives them after a second or so, and whether they are at rest. Only the tiling of `grid`
+    matters. The result is true if it has all the grains and an empty rim.
     """
     (rows, tiles, columns), stencil = heights.shape, grid.stencil(kind)
     plan = circuits.plan_for(Toppling(0, False, False), grid, kind)
@@ -93,7 +93,6 @@ def settle(heights: Bytes, grid: Grid, kind: Neighbourhood) -> Bytes:
         _Winding(span, ghost, lines.addresses[0], offsets),
         _BYTES_AT_ONCE // planes.size,
     )
-    while not _sweep(winding, planes.reshape(2, plan.bits + 1, -1), looks // _BETWEEN_LOOKS + 1):
-        heartbeat.beat()
+    at_rest = _sweep(winding, planes.reshape(2, plan.bits + 1, -1), looks // _BETWEEN_LOOKS + 1)
     strips = np.bitwise_or.reduce([(plane[:, None] >> bit & 1) << b for b, plane in enumerate(own)])
-    return np.asarray(strips.reshape(tiles, -1)[:, places].swapaxes(0, 1))
+    return np.asarray(strips.reshape(tiles, -1)[:, places].swapaxes(0, 1)), at_rest

@@ -14,6 +14,7 @@ from samebits.kernels.cpu.runner import Runner
 from samebits.rules.forms import U_TURN, Walk
 from samebits.tilings.grid import Grid
 from samebits.tilings.patch import Contacts, Patch
+from samebits.tilings.periodic import Periodic
 
 
 class _Map(NamedTuple):
@@ -100,26 +101,31 @@ class PatchWalkRunner(Runner):
         _wander(cells, memory, self._table, self._land, steps if len(memory) else 0)
 
 
+def tables_of(form: Walk, unit: Periodic) -> tuple[Ints, Ints]:
+    """The form's table with its turns numbered, and the `moves` of a map."""
+    across, table = unit.doors, np.array(form.table)
+    turns = sorted({turn for row in form.table for _, turn, _ in row})
+    moves = np.zeros((len(across), max(map(len, across)), len(turns), 5), np.int64)
+    for tile, sides in enumerate(across):
+        for heading, t in np.ndindex(len(sides), len(turns)):
+            side = _exit_side(len(sides), heading, turns[t])
+            (onto, u, v), entered = sides[side]
+            arrival = _heading_from(len(across[onto]), entered)
+            moves[tile, heading, t] = u, v, onto, arrival, _heading_from(len(sides), side)
+    table[..., 1] = np.searchsorted(turns, table[..., 1])
+    return table, moves
+
+
 class WalkRunner(Runner):
     """Steps a Walk form on a periodic tiling."""
 
     cost = 6
 
     def __init__(self, form: Walk, grid: Grid) -> None:
-        across = grid.unit.doors
-        turns = sorted({turn for row in form.table for _, turn, _ in row})
-        moves = np.zeros((len(across), max(map(len, across)), len(turns), 5), np.int64)
-        for tile, sides in enumerate(across):
-            for heading, t in np.ndindex(len(sides), len(turns)):
-                side = _exit_side(len(sides), heading, turns[t])
-                (onto, u, v), entered = sides[side]
-                arrival = _heading_from(len(across[onto]), entered)
-                moves[tile, heading, t] = u, v, onto, arrival, _heading_from(len(sides), side)
+        self._table, moves = tables_of(form, grid.unit)
         reach = int(np.abs(moves[..., 1]).max())
         shifts = grid.shifts(np.arange(-reach, grid.height + reach))
         self._map = _Map(grid.width, grid.height, grid.wraps, reach, shifts, moves)
-        self._table = np.array(form.table)
-        self._table[..., 1] = np.searchsorted(turns, self._table[..., 1])
         self._row = grid.count // grid.height
 
     def cost_with(self, memory: Ints) -> int:

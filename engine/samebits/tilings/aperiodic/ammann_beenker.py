@@ -22,21 +22,21 @@ def _is_vertex(points: Ints) -> Bools:
     return accepted
 
 
-def _vertices(half: float) -> Ints:
+def _vertices(half: float, x: int, y: int) -> Ints:
     # The conjugate is small, so b and d give the place roughly, and a and c to within a step.
     most = math.ceil(half / _ROOT2) + 2
     b, d = (axis.ravel() for axis in np.mgrid[-most : most + 1, -most : most + 1].astype(np.int32))
     wanted = np.abs(b) + np.abs(d) <= most
-    b, d = b[wanted], d[wanted]
+    b, d = b[wanted] + round((y + x) / _ROOT2 / 2), d[wanted] + round((y - x) / _ROOT2 / 2)
     a, c = (np.rint(side / _ROOT2).astype(np.int32) for side in (b - d, b + d))
     tries = (np.stack([a + i, b, c + j, d], axis=1) for i, j in product((-1, 0, 1), repeat=2))
     return np.concatenate([points[_is_vertex(points)] for points in tries])
 
 
-def lay(level: int | None, half: float, spare: float) -> laid.Laid:
+def lay(level: int | None, half: float, spare: float, centre: laid.Centre) -> laid.Laid:
     """The tiles in the octagon of radius (1 + sqrt(2))^level, or else those within `half`."""
     radius = math.prod([1 + _ROOT2] * (level or 0))
-    vertices = _vertices((half if level is None else radius) + spare + 5)
+    vertices = _vertices((half if level is None else radius) + spare + 5 + 2 * any(centre), *centre)
     steps = np.eye(4, dtype=np.int32)
     leads_on = [_is_vertex(vertices + step) for step in steps]
     keys, kinds = [], []
@@ -46,7 +46,7 @@ def lay(level: int | None, half: float, spare: float) -> laid.Laid:
         corners = np.array([0 * steps[j], steps[j], steps[j] + steps[k], steps[k]])
         keys.append(laid.pack(first)[:, None] + laid.pack(corners))
         kinds.append(np.full(len(first), k - j != 2, np.uint8))
-    tiles, xy, inside = np.concatenate(keys), laid.unpacked_xy(EIGHTHS), None
+    tiles, xy, inside = np.concatenate(keys), laid.unpacked_xy(EIGHTHS, centre), None
     if level is not None:
         inside = np.ones(len(tiles), bool)
         for corner in tiles.T:

@@ -6,13 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from samebits.arrays import Bools, Bytes, Floats, Ints, Ints32
-from samebits.exact.cyclotomic import PACKING_BITS, Ring
+from samebits.exact.cyclotomic import PACKING_BITS, XY, Ring
+
+Centre = tuple[int, int]
 
 
 class Laid(NamedTuple):
     """Tiles that meet corner to corner: those that were asked for, and a ring around them.
 
-    Each construction's `spare` is a further distance to cover.
+    Each construction's `spare` is a further distance to cover, and its `centre` the point of the
+    endless tiling that becomes the origin.
     """
 
     keys: Ints
@@ -45,7 +48,7 @@ def pack(points: Ints | Ints32) -> Ints:
     return keys
 
 
-def unpacked_xy(ring: Ring) -> Callable[[Ints], Floats]:
+def unpacked_xy(ring: Ring, centre: XY) -> Callable[[Ints], Floats]:
     half = 1 << PACKING_BITS - 1
 
     def xy(keys: Ints) -> Floats:
@@ -53,7 +56,7 @@ def unpacked_xy(ring: Ring) -> Callable[[Ints], Floats]:
         for power in range(4):
             points[:, power] = (keys + half & 2 * half - 1) - half
             keys = keys - points[:, power] >> PACKING_BITS
-        return coordinates(ring, points)
+        return coordinates(ring, points) - centre
 
     return xy
 

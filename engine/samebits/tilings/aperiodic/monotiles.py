@@ -25,7 +25,7 @@ _AFTER = np.array(
         for p in range(24)
     ]
 )
-_HIGHEST = 14
+_HIGHEST = 16
 _TILE_REACH = 14.0
 """Two tiles that touch have their first corners closer than this."""
 
@@ -115,6 +115,7 @@ def _levels(scheme: Scheme) -> list[_Level]:
     return levels
 
 
+@cache
 def _ancestor(scheme: Scheme, level: int) -> tuple[int, Ints]:
     """The highest cluster A, placed so that a cluster A of `level` deep inside it stays unmoved."""
     pose, shift = 0, np.zeros(4, np.int64)
@@ -129,12 +130,14 @@ def _ancestor(scheme: Scheme, level: int) -> tuple[int, Ints]:
     return pose, shift
 
 
-def lay(scheme: Scheme, level: int | None, half: float, spare: float) -> laid.Laid:
+def lay(
+    scheme: Scheme, level: int | None, half: float, spare: float, centre: laid.Centre
+) -> laid.Laid:
     """Cluster A of a level, or else the tiles within `half` of the origin."""
     pose, shift = _ancestor(scheme, level or 0)
     poses, shifts, is_b, inside = (
         np.array([pose]),
-        shift[None],
+        shift[None] - (centre[0], 0, 0, centre[1]),
         np.array([False]),
         np.array([False]),
     )
@@ -158,6 +161,9 @@ def lay(scheme: Scheme, level: int | None, half: float, spare: float) -> laid.La
     outlines = laid.pack(_outline(scheme) @ _POSES)
     outlines[12:] = outlines[12:, ::-1]
     keys = outlines[poses]
-    keys += laid.pack(shifts)[:, None]
+    # Far out, the coefficients are too large to pack, but those of near tiles differ little.
+    base = shifts[0] * any(centre)
+    keys += laid.pack(shifts - base)[:, None]
     special = (poses % 2 if scheme.mirrors else poses // 12).astype(np.uint8)
-    return laid.Laid(keys, special, None if level is None else inside, laid.unpacked_xy(TWELFTHS))
+    to_xy = laid.unpacked_xy(TWELFTHS, TWELFTHS.xy(tuple((-base).tolist())))
+    return laid.Laid(keys, special, None if level is None else inside, to_xy)

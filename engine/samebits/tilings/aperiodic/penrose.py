@@ -60,20 +60,23 @@ def _in_wheel(tiles: Ints32, radius: float) -> Bools:
     return inside
 
 
-def lay(scheme: Scheme, level: int | None, half: float, spare: float) -> laid.Laid:
+def lay(
+    scheme: Scheme, level: int | None, half: float, spare: float, centre: laid.Centre
+) -> laid.Laid:
     """The whole tiles in a wheel that was divided `level` times, or else those within `half`."""
     radius = math.prod([_PHI] * (level or 0))
     half, times = half if level is None else radius, _HIGHEST + (level or 0) % 4
     wheel = [[(0,) * 4, TENTHS.unit(i + i % 2), TENTHS.unit(i + 1 - i % 2)] for i in range(10)]
     halves: list[Ints32] = [np.array(wheel, np.int32), np.zeros((0, 3, 4), np.int32)]
     for left in range(times - 1, -1, -1):
-        reach = (half + spare + 4) / math.prod([_PHI] * left) + 2
+        scale = math.prod([_PHI] * left)
+        middle, reach = np.array(centre) / scale, (half + spare + 4) / scale + 2
         halves = [
-            h[laid.in_square(laid.coordinates(TENTHS, h[:, 0]), reach)]
+            h[laid.in_square(laid.coordinates(TENTHS, h[:, 0]) - middle, reach)]
             for h in _divided(scheme, halves)
         ]
     tiles = [_whole_tiles(scheme, halves.pop()) for _ in range(2)][:: 1 if scheme.rhombs else -1]
     kinds = np.repeat(np.arange(2, dtype=np.uint8), [len(own) for own in tiles])
     inside = None if level is None else np.concatenate([_in_wheel(own, radius) for own in tiles])
     keys = np.concatenate([laid.pack(own) for own in tiles])
-    return laid.Laid(keys, kinds, inside, laid.unpacked_xy(TENTHS))
+    return laid.Laid(keys, kinds, inside, laid.unpacked_xy(TENTHS, centre))

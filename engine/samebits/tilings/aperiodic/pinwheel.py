@@ -24,7 +24,7 @@ def _divided(triangles: Ints) -> Ints:
     return np.stack(corners, axis=1).reshape(-1, 5, 3, 2)
 
 
-def lay(level: int | None, half: float, spare: float) -> laid.Laid:
+def lay(level: int | None, half: float, spare: float, centre: laid.Centre) -> laid.Laid:
     """A triangle that was divided `level` times, or else the tiles within `half` of the origin."""
     depth, size = level or 0, 5 ** len(_PATH)
     chosen = triangles = np.array([[(0, 0), (0, -size), (2 * size, 0)]])
@@ -39,7 +39,8 @@ def lay(level: int | None, half: float, spare: float) -> laid.Laid:
 
     def place(points: Ints) -> Floats:
         x, y = (points - origin).astype(float).T
-        return np.stack([(x * dx + y * dy) * scale, (y * dx - x * dy) * scale], axis=1)
+        turned = (x * dx + y * dy) * scale, (y * dx - x * dy) * scale
+        return np.stack([turned[0] - centre[0], turned[1] - centre[1]], axis=1)
 
     inside = np.array([False])
     for left in range(len(_PATH), -1, -1):

@@ -1,0 +1,1 @@
+"""Patterns so small that a call must cost microseconds, as searches need."""

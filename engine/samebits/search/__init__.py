@@ -1,0 +1,1 @@
+"""Searches that resume exactly, their catalogue, and packs of it."""

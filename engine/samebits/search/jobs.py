@@ -1,0 +1,80 @@
+"""A job: a search, or a shard of one, and how far it has come."""
+
+import importlib
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta
+
+from samebits.errors import InputError
+from samebits.installation import digest
+from samebits.rules import registry
+from samebits.search.records import Line, geometry_of
+from samebits.search.settings import AnySettings, Settings
+from samebits.search.strategy import Independent, Search
+from samebits.world.backends import Hardware
+from samebits.world.scene_types import Table
+
+METHODS = 1
+"""It must rise whenever the same settings come to give other finds."""
+State = Literal["running", "stalled", "stopped", "done"]
+
+
+class Pins(Table, frozen=True):
+    """What a job's results depend on, beside its settings."""
+
+    methods: int
+    geometry: dict[Line, Line]
+    families: dict[Line, int]
+
+    @classmethod
+    def of(cls, search: Search) -> "Pins":
+        families = (registry.parse(rule)[0] for _, rule in search.uses)
+        geometry = {tiling: geometry_of(tiling) for tiling, _ in search.uses}
+        return cls(METHODS, geometry, {family.id: family.version for family in families})
+
+
+class Task(Table, frozen=True):
+    """What a job is to do. It never changes."""
+
+    id: Annotated[str, Meta(pattern=r"^[a-z]+-[0-9a-f]{8}(\.\d+of\d+|@[0-9a-f]{8})?\Z")]
+    """A shard's ends in .2of8, and that of a job from a pack in @ and a digest."""
+    settings: AnySettings
+    pins: Pins
+    noun: Line
+    first: Annotated[int, Meta(ge=0, lt=1 << 63)]
+    last: Annotated[int, Meta(ge=0, lt=1 << 63)]
+    """It has the items from `first` up to this."""
+
+    @property
+    def is_shard(self) -> bool:
+        return "." in self.id
+
+
+class Job(Table, frozen=True):
+    task: Task
+    state: State
+    done: int
+    """The first item that is still to do."""
+    seconds: float
+    """Spent on it so far. No result depends on that."""
+
+
+def search_for(settings: Settings, hardware: Hardware | None = None) -> Search:
+    module = importlib.import_module(f"samebits.search.kinds.{settings.kind}")
+    search: Search = module.SEARCH(settings)
+    search.hardware = hardware or Hardware.named("cpu")
+    return search
+
+
+def task_of(search: Search, shard: tuple[int, int] | None = None) -> Task:
+    """`shard` is a number from 1, and how many there are."""
+    settings, pins = search.settings, Pins.of(search)
+    assert isinstance(settings, AnySettings)
+    name = f"{settings.kind}-{digest(msgspec.json.encode([settings, pins], order='sorted'))[:8]}"
+    if shard is None:
+        return Task(name, settings, pins, search.noun, 0, search.items)
+    if not isinstance(search, Independent):
+        raise InputError(f"each step of {settings.kind} needs the last, so it has no shards")
+    first, last = (search.items * own // shard[1] for own in (shard[0] - 1, shard[0]))
+    return Task(f"{name}.{shard[0]}of{shard[1]}", settings, pins, search.noun, first, last)

@@ -1,0 +1,75 @@
+"""Running jobs in steps, and merging their shards."""
+
+import time
+from collections.abc import Callable, Iterable
+from itertools import chain
+
+from msgspec.structs import replace
+
+from samebits import heartbeat
+from samebits.errors import InputError
+from samebits.search.catalogue import Catalogue
+from samebits.search.jobs import Job, Pins, Task, search_for
+from samebits.search.records import Find
+from samebits.search.strategy import Search
+from samebits.world.backends import Hardware
+
+STEP_SECONDS = 2.0
+_MOST_GROWTH = 8
+
+
+def run(
+    catalogue: Catalogue,
+    search: Search,
+    task: Task,
+    batch: int | None = None,
+    progress: Callable[[int], None] = lambda _: None,
+) -> Job:
+    """Run a job to its end, from wherever it is. `batch` fixes the items of a step."""
+    with catalogue.owning(task) as (owner, done, checkpoint):
+        size = batch or search.hardware.threads
+        progress(done - task.first)
+        while done < task.last:
+            began, items = time.perf_counter(), range(done, min(done + size, task.last))
+            step = search.step(items, checkpoint)
+            catalogue.write(task.id, owner, step, seconds := time.perf_counter() - began)
+            progress(step.done - done)
+            heartbeat.beat()
+            done, checkpoint = step.done, step.checkpoint
+            wanted = int(len(items) * min(STEP_SECONDS / max(seconds, 1e-3), _MOST_GROWTH))
+            size = batch or max(wanted, search.hardware.threads)
+    return catalogue.job(task.id)
+
+
+def resumed(task: Task, hardware: Hardware) -> Search:
+    search = search_for(task.settings, hardware)
+    if Pins.of(search) != task.pins:
+        raise InputError(
+            f"{task.id} began with another version of its tiling, its rule or the search itself, "
+            "so it cannot go on. Start the search again"
+        )
+    return search
+
+
+def joined(sources: Iterable[Catalogue]) -> list[tuple[Task, list[Find], float]]:
+    """The jobs whose shards are in these catalogues, for another to take."""
+    shards: dict[str, dict[str, tuple[Job, Catalogue]]] = {}
+    for source in sources:
+        for job in (own for own in source.jobs() if own.task.is_shard):
+            if job.state != "done":
+                raise InputError(f"{source.path}: {job.task.id} is {job.state}, not done")
+            name, _, shard = job.task.id.partition(".")
+            shards.setdefault(name, {})[shard] = job, source
+    if not shards:
+        raise InputError("these catalogues hold no shards")
+    wholes = []
+    for name, own in shards.items():
+        count = int(next(iter(own)).partition("of")[2])
+        wanted = [f"{number}of{count}" for number in range(1, count + 1)]
+        if missing := [shard for shard in wanted if shard not in own]:
+            raise InputError(f"{name} lacks the shards {', '.join(missing[:20])}")
+        parts = [own[shard] for shard in wanted]
+        finds = list(chain.from_iterable(source.finds(job.task.id) for job, source in parts))
+        seconds = sum(job.seconds for job, _ in parts)
+        wholes.append((replace(parts[-1][0].task, id=name, first=0), finds, seconds))
+    return wholes
