@@ -66,12 +66,14 @@ nav:
       - warehouse.md
       - foraging.md
       - kalman.md
+  - findings.md
   - gallery.md
   - Manual:
       - manual/tutorial.md
       - manual/figures.md
       - manual/claims.md
       - manual/patterns.md
+      - manual/searches.md
       - manual/models.md
       - manual/sweeps.md
       - manual/audit.md

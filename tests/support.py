@@ -58,7 +58,7 @@ def soup(rule="B3/S23", chance=0.4, **keys):
 
 def cli(*arguments, status=0):
     result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == status, result.output
+    assert status in (None, result.exit_code), result.output
     return result
 
 

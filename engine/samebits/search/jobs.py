@@ -42,8 +42,8 @@ class Task(Table, frozen=True):
     settings: AnySettings
     pins: Pins
     noun: Line
-    first: Annotated[int, Meta(ge=0, lt=1 << 63)]
-    last: Annotated[int, Meta(ge=0, lt=1 << 63)]
+    first: Annotated[int, Meta(ge=0, lt=1 << 62)]
+    last: Annotated[int, Meta(ge=0, lt=1 << 62)]
     """It has the items from `first` up to this."""
 
     @property

@@ -87,7 +87,7 @@ def _digests(first: Floats, phases: Sequence[Floats]) -> list[int]:
     middle = np.cumsum(first[:, :2], axis=0)[-1] / len(first)  # a sum in a fixed order
     x, y = (first[:, :2] - middle).T
     far = np.sqrt(x * x + y * y)
-    c, s = ((side / far)[far > far.max() - 1e-6, None] for side in (x, y))
+    c, s = (side[far > far.max() - 1e-6, None] / far.max() for side in (x, y))
     totals = np.zeros((2, len(c)), np.uint64)
     for t, rows in enumerate(phases):
         for total, hand in zip(totals, (1, -1), strict=True):

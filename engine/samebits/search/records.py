@@ -63,8 +63,8 @@ class Find(Table, frozen=True):
     """A record, how often a job met it, and in which item it first did."""
 
     record: Record
-    count: Annotated[int, Meta(ge=1, lt=1 << 63)]
-    first: Annotated[int, Meta(ge=0, lt=1 << 63)]
+    count: Annotated[int, Meta(ge=1, lt=1 << 62)]
+    first: Annotated[int, Meta(ge=0, lt=1 << 62)]
 
 
 @lru_cache(maxsize=256)

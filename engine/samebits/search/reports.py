@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -12,7 +13,8 @@ import msgspec
 from samebits.search.jobs import Job
 from samebits.search.records import Find
 
-_WIDEST_NAME = 40
+_WIDEST_NAME, _WIDEST_FACTS = 40, 80
+_NOT_SHOWN = ("niche", "runs", "track")
 
 
 def ranked(finds: Sequence[Find]) -> list[Find]:
@@ -57,13 +59,9 @@ def as_data(find: Find) -> dict[str, Any]:
 
 
 def _facts(find: Find) -> str:
-    texts = {key: json.dumps(value) for key, value in find.record.facts.items()}
-    shown = (
-        f"{json.dumps(key)} {text}"
-        for key, text in texts.items()
-        if len(text) < 60 and key not in ("niche", "runs", "track")
-    )
-    return ", ".join(shown).replace('"', "")
+    facts = {key: value for key, value in find.record.facts.items() if key not in _NOT_SHOWN}
+    words = json.dumps(facts).replace('"', "")[1:-1]
+    return textwrap.shorten(words, _WIDEST_FACTS, placeholder=" ...")
 
 
 def table(finds: Sequence[Find], most: int | None) -> Iterator[str]:

@@ -27,15 +27,14 @@ def run(
 ) -> Job:
     """Run a job to its end, from wherever it is. `batch` fixes the items of a step."""
     with catalogue.owning(task) as (owner, done, checkpoint):
-        size = batch or search.hardware.threads
-        progress(done - task.first)
+        size, reported = batch or search.hardware.threads, task.first
         while done < task.last:
             began, items = time.perf_counter(), range(done, min(done + size, task.last))
             step = search.step(items, checkpoint)
             catalogue.write(task.id, owner, step, seconds := time.perf_counter() - began)
-            progress(step.done - done)
+            progress(step.done - reported)
             heartbeat.beat()
-            done, checkpoint = step.done, step.checkpoint
+            done, reported, checkpoint = step.done, step.done, step.checkpoint
             wanted = int(len(items) * min(STEP_SECONDS / max(seconds, 1e-3), _MOST_GROWTH))
             size = batch or max(wanted, search.hardware.threads)
     return catalogue.job(task.id)

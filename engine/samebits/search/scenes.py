@@ -14,6 +14,7 @@ from samebits.world import checks
 from samebits.world.scene_types import MAX_PANELS
 from samebits.world.simulation import Simulation
 
+_KEYS = ("seed", "generation", "tiling", "automata", "commands", "claims")
 _MOST_FRAMES = 120
 _LONGEST_TRAIL = 100_000
 _LONGEST_LABEL = 28
@@ -23,12 +24,14 @@ _WORDS = {"still": "still life", "other": "run that did not settle", "mover": "g
 def _checked(record: Record) -> dict[str, Any]:
     """Its scene, whose claims have been shown to hold. There is always one of the population."""
     with located(f"the record {record.id[:8]}"):
-        if (scene := resolved(record.scene)).model or scene.sweep:
-            raise InputError("a record's scene is of automata")
+        if strays := record.scene.keys() - _KEYS:
+            raise InputError(f"its scene should not have {min(strays)[:80]!r}")
+        scene = resolved(record.scene)
         (world := Simulation(scene)).replay(scene)
         checks.insist(checks.faults(scene, world))
     claims = {"population": world.state.population, **record.scene.get("claims", {})}
-    return record.scene | {"claims": claims}
+    keys = record.scene | {"claims": claims}
+    return {key: keys[key] for key in _KEYS if key in keys}
 
 
 def _look(record: Record) -> dict[str, Any]:
@@ -42,7 +45,8 @@ def _look(record: Record) -> dict[str, Any]:
 
 def _figure(record: Record, claims: dict[str, Any]) -> dict[str, Any]:
     what = _WORDS.get(record.kind, record.kind)
-    words = f"{record.name}: {what}, under {record.rule} on {record.tiling}."
+    under = f" under {record.rule}" * (record.rule not in record.name)
+    words = f"{record.name}{under} on {record.tiling}: {what}."
     words = words.replace("{", "{{").replace("}", "}}")
     figure = {"alt": words, "caption": words, "width": 640, **_look(record)}
     if (period := claims.get("period", 1)) > 1 or "displacement" in claims:
@@ -52,7 +56,7 @@ def _figure(record: Record, claims: dict[str, Any]) -> dict[str, Any]:
 
 
 def _label(record: Record) -> str:
-    text = re.sub("[{}]", "", record.name)
+    text = re.sub("[{}]", "", record.name + f" {record.kind}" * (record.name == record.rule))
     return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 3] + "..."
 
 

@@ -149,7 +149,7 @@ class Following(Search):
 
     def _find(self, journey: _Journey, scene: dict[str, Any], fate: str) -> Find:
         facts = {key: getattr(journey, key) for key in ("generation", "peak", "left", "track")}
-        name = "from " + ",".join(map(str, self.settings.states))
+        name = "states " + ",".join(map(str, self.settings.states))
         return Find(record("mover", name, scene, fate=fate, rings=journey.furthest, **facts), 1, 0)
 
 
