@@ -93,7 +93,7 @@ def test_a_glider_that_will_hit_something_far_off_is_not_yet_debris():
         ("square", "B2-a/S12"),
         ("square", "B3/S23/C4"),
         ("hex", "B2/S34"),
-        ("triangle", "B456/S345"),
+        ("triangle", "B5/S2345"),
         ("k3-017", "B46/S345"),
         ("cairo", "Priority 3: 0|n1=2&n2=0&n0>=5->1; 1|n0<=5->2; 2|n1=1->2"),
     ],
