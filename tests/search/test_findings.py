@@ -146,6 +146,19 @@ def test_a_ship_has_one_name_in_every_phase_and_orientation():
     assert len(seen) == 8
 
 
+@pytest.mark.parametrize("tiling", ["hex-flat", "herringbone", "ih05"])
+def test_a_unit_cell_of_several_hexagons_has_all_their_symmetries(found, tiling):
+    assert len(symmetries(unit_cell(tiling))) == 12 * len(unit_cell(tiling).tiles)
+    finds = found("hunt", tiling=tiling, rule="B2/S34", side=6, soups=150)
+    assert [f.record.facts["population"] for f in finds.values()].count(2) == 1
+
+
+def test_ships_meet_in_as_many_ways_whatever_the_unit_cell(found):
+    (name,) = (own for own in found("hunt", tiling="ih46", side=6, soups=30) if own[:2] == "xq")
+    finds = found("collide", tiling="ih46", objects=[name, name]).values()
+    assert [find.record.kind for find in finds].count("collision") == 71
+
+
 def test_on_a_patch_shapes_share_a_digest_just_when_they_are_congruent():
     patch, digests = Patch("penrose-rhomb", None, 150, "dead"), {}
     for cell, others in enumerate(patch.tiles.contacts["touch"].table.tolist()):
@@ -168,6 +181,10 @@ def test_a_torus_gives_the_records_of_a_hunt(found):
     )
     for name in ("xs4_33", "xp2_7", "xq4_153"):
         assert bounded[name].record == hunted[name].record
+
+
+def test_gliders_are_counted_on_a_torus_that_takes_long_to_cross(found):
+    assert "xq4_153" in found("bounded", soups=8, boundary="wrap", cells=90_000, generations=5000)
 
 
 def test_a_census_agrees_with_running_each_world(found):

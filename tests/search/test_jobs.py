@@ -55,14 +55,16 @@ def test_each_kind_has_a_small_case():
 @forks
 @quiet
 @pytest.mark.parametrize("kind", SMALL)
-def test_a_job_that_is_killed_again_and_again_ends_as_one_that_is_not(kind, tmp_path):
+def test_a_job_that_is_killed_again_and_again_ends_as_one_that_is_not(kind, tmp_path, monkeypatch):
     whole, path, rng = tmp_path / "whole.sqlite", tmp_path / "killed.sqlite", random.Random(kind)
     assert run(whole, kind, **SMALL[kind])
-    done, stalls = 0, 0
+    done, stalls, write = 0, 0, Catalogue.write
+    # Or the smallest jobs could end before the first kill.
+    monkeypatch.setattr(Catalogue, "write", lambda *own: (time.sleep(0.02), write(*own)))
     for batch in (1, 1, 2, 3):
         process = started(run, path, kind, rng.randint(1, 3), batch, **SMALL[kind])
         wait_for(path, done)
-        time.sleep(rng.random() * 0.01)
+        time.sleep(rng.random() * 0.03)
         process.kill()
         process.join()
         if (now := job(path)).state != "stalled":
@@ -106,7 +108,10 @@ def test_shards_merge_to_the_catalogue_of_one_run(kind, here):
     run(here / "whole", kind, **SMALL[kind])
     for number in (3, 1, 2):
         run(here / f"part{number}", kind, shard=(number, 3), **SMALL[kind])
-    assert "lacks the shards 2of3" in cli("jobs", "merge", "part1", "part3", status=2).output
+    assert (
+        "lacks the finished shards 2of3" in cli("jobs", "merge", "part1", "part3", status=2).output
+    )
+    run(here / "part1", kind, shard=(1, 9), **SMALL[kind])  # a stray one is in nobody's way
     for _ in range(2):
         cli("jobs", "merge", "part3", "part2", "part1", "part2")
         assert contents("catalogue.sqlite") == contents("whole")
@@ -145,7 +150,7 @@ def test_a_job_has_one_runner_and_one_that_lost_it_writes_nothing(running, here)
     for second in (LONG, ("jobs", "resume")):
         assert "has a runner already" in cli(*second, status=2).output
     assert ": stopped, " in cli("jobs", "stop").stdout
-    assert ": done, 1,500 of 1,500 soups" in cli("jobs", "resume").stdout
+    assert ": done in " in cli("jobs", "resume").stdout
     before = (here / "catalogue.sqlite").read_bytes()
     os.kill(running.pid, signal.SIGCONT)
     running.join()

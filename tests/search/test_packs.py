@@ -95,7 +95,6 @@ def test_changed_line_ends_are_named(pack):
         ('"period":2', '"period":4'),
         ("xs6_696", "xs6_697"),
         ("[[0,0],[1,0],", "[[0,0],[2,0],"),
-        ('"first":0', '"first":99'),
     ],
 )
 def test_a_wrong_record_under_a_right_manifest(pack, right, wrong):
@@ -118,6 +117,27 @@ def test_a_path_that_leaves_the_folder(pack, way):
     name = {"up": f"../{inside.name}", "absolute": str(outside), "link": "link"}[way]
     rewrite(pack, manifest=lambda text: text.replace(f'"{inside.name}"', json.dumps(name)))
     assert "leaves the pack's folder" in refusal(pack, 2)
+
+
+def test_a_receipt_replaces_nothing(pack):
+    before = contents("catalogue.sqlite")
+    for options in (["--receipt", "catalogue.sqlite"], ["--receipt", "a", "--catalogue", "a"]):
+        cli("pack", "import", pack, *options, status=2)
+    assert contents("catalogue.sqlite") == before
+
+
+@pytest.mark.parametrize(
+    ("edits", "status"),
+    [
+        ({"finds": lambda text: text.replace('"version":1', '"version":2')}, 2),
+        ({"manifest": lambda text: text.replace('"id": "hunt', '"id": "pile')}, 1),
+        ({"manifest": lambda text: text.replace('"soups": 20', '"soups": 2000')}, 1),
+        ({"manifest": lambda text: text.replace('"format": 1', '"format": 2')}, 2),
+    ],
+)
+def test_a_pack_that_contradicts_itself_or_is_from_a_later_release(pack, edits, status):
+    rewrite(pack, **edits)
+    assert refusal(pack, status)
 
 
 def test_a_large_pack_is_sampled_unless_all_is_asked_for(pack, monkeypatch):
@@ -170,6 +190,8 @@ def test_the_manuals_commands_run(here):
         ("search hunt --shard 3/2", "--shard takes I/N"),
         ("search pile --shard 1/2", "has no shards"),
         ("search census --rules B3/Q[12]", "B3/Q: "),
+        ("search census --rules W30", "draws one picture"),
+        ("search evolve --cells 64 --tiling k3-017", "no room to travel"),
         ("search bounded --cells 64", "does not fit"),
         ("search ants --colours 4 --states 4", "give samples"),
         ("search ants --rules Life", "must be ants"),

@@ -64,7 +64,7 @@ def _replayed(book: Book, source: Source) -> tuple[Subject, dict[int, Record]]:
             records[world.generation] = world.record()
     world.scene = scene
     if isinstance(world, Run):
-        insist_on_repeating(scene, source.library)
+        insist_on_repeating(world, source.library)
     return world, records
 
 

@@ -52,5 +52,4 @@ def merge(root: Path, outputs: list[Path]) -> None:
         (j.task, list(own.finds(j.task.id)), j.seconds) for j, own in jobs if not j.task.is_shard
     ]
     if outputs:
-        shards = runner.joined(sources) if len(wholes) < len(jobs) else []
-        Catalogue(root / CATALOGUE, create=True).take([*wholes, *shards])
+        Catalogue(root / CATALOGUE, create=True).take([*wholes, *runner.joined(sources)[0]])

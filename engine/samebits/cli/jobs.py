@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from samebits.cli.reporting import progress
+from samebits.errors import InputError
 
 if TYPE_CHECKING:
     from samebits.search.catalogue import Catalogue
@@ -163,7 +164,10 @@ def merge(sources: tuple[Path, ...], path_of_catalogue: Path) -> None:
     """Join the finished shards in some catalogues into the job that a single run would give."""
     from samebits.search import reports, runner
 
-    wholes = runner.joined(list(map(opened, sources)))
+    wholes, faults = runner.joined(list(map(opened, sources)))
+    if not wholes:
+        raise InputError("; ".join(faults) or "these catalogues hold no shards")
+    click.echo("".join(f"not merged: {fault}\n" for fault in faults), err=True, nl=False)
     (catalogue := opened(path_of_catalogue, create=True)).take(wholes)
     for task, _, _ in wholes:
         click.echo(reports.headline(catalogue.job(task.id)))

@@ -8,7 +8,7 @@ import click
 
 from samebits.cli.jobs import PATH, in_catalogue, opened
 from samebits.cli.reporting import progress
-from samebits.errors import MismatchError, located
+from samebits.errors import InputError, MismatchError, located
 
 if TYPE_CHECKING:
     from samebits.search.packs import Pack
@@ -56,7 +56,9 @@ def _checked(
     from samebits import files
     from samebits.search import packs, receipts
 
-    read = packs.read(folder)
+    if receipt and receipt.exists():
+        raise InputError(f"{receipt} exists already, and a receipt replaces nothing")
+    read, name = packs.read(folder), click.format_filename(name)
     count = sum(len(finds) for _, finds in read.jobs)
     with (
         located(folder),
@@ -85,6 +87,8 @@ def verify(**how: Any) -> None:
 @in_catalogue
 def import_pack(path_of_catalogue: Path, **how: Any) -> None:
     """Verify a pack, and add all of it to the catalogue or nothing."""
+    if how["receipt"] and how["receipt"].resolve() == path_of_catalogue.resolve():
+        raise InputError("the receipt and the catalogue need a file each")
     if path_of_catalogue.exists():
         opened(path_of_catalogue)  # a wrong file is refused before the long check
     jobs = _checked(**how).jobs

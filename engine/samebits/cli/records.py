@@ -31,7 +31,7 @@ def _chosen(catalogue: "Catalogue", names: tuple[str, ...], job: str | None) -> 
     if job and not names:
         return [find.record for find in reports.ranked(list(catalogue.finds(job)))]
     for name in names:
-        if not (own := catalogue.records(name.strip(), job)):
+        if not (own := catalogue.records(click.format_filename(name).strip(), job)):
             raise InputError(f"there is no record {name[:80]!r}. `samebits jobs report` lists them")
         if len(own) > 1:
             choices = (f"{r.id[:8]} ({r.rule[:40]} on {r.tiling})" for r in own[:20])

@@ -45,14 +45,21 @@ def scene_of(scene: Scene, run: int) -> Scene:
 
 
 def _end(scene: Scene, library: Library) -> tuple[str, str, bool, Measures]:
-    (model := Run(scene, Hardware(1), library)).replay(scene)
-    with model.instance() as end:
+    (run := Run(scene, Hardware(1), library)).replay(scene)
+    return _ending(run)
+
+
+def _ending(run: Run) -> tuple[str, str, bool, Measures]:
+    with run.instance() as end:
         return end.hashes()[0], end.log_hash, end.sealed, end.measures()
 
 
-def insist_on_repeating(scene: Scene, library: Library) -> None:
-    for _, own in single_runs(scene):
-        if _end(own, library) != _end(own, library):
+def insist_on_repeating(run: Run, library: Library) -> None:
+    """`run` has replayed its scene."""
+    for panel, own in single_runs(run.scene):
+        is_done = not panel and own.steps == run.scene.steps
+        first = _ending(run) if is_done else _end(own, library)
+        if first != _end(own, library):
             raise InputError(NO_REPEAT)
 
 
@@ -88,15 +95,15 @@ def rows_of(
     insist: bool = False,
 ) -> list[Row]:
     """They run here until it is clear that worker processes would pay, unless told to `insist`."""
-    rows = [_row(scene, library, runs[0])]  # it may compile, so it is not timed
-    began, left = time.monotonic(), 0.0
+    rows: list[Row] = []
 
     def keep(row: Row) -> None:
         rows.append(row)
         if progress:
             progress(scene_of(scene, row.run).steps)
 
-    keep(rows.pop())
+    keep(_row(scene, library, runs[0]))  # it may compile, so it is not timed
+    began, left = time.monotonic(), 0.0
     while len(rows) < len(runs) and not insist and (not processes or left < _SECONDS_TO_SHARE):
         keep(_row(scene, library, runs[len(rows)]))
         if (spent := time.monotonic() - began) > _TRIAL_SECONDS:

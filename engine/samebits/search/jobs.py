@@ -13,7 +13,7 @@ from samebits.search.records import Line, geometry_of
 from samebits.search.settings import AnySettings, Settings
 from samebits.search.strategy import Independent, Search
 from samebits.world.backends import Hardware
-from samebits.world.scene_types import Table
+from samebits.world.scene_types import Table, plain
 
 METHODS = 1
 """It must rise whenever the same settings come to give other finds."""
@@ -37,7 +37,7 @@ class Pins(Table, frozen=True):
 class Task(Table, frozen=True):
     """What a job is to do. It never changes."""
 
-    id: Annotated[str, Meta(pattern=r"^[a-z]+-[0-9a-f]{8}(\.\d+of\d+|@[0-9a-f]{8})?\Z")]
+    id: Annotated[str, Meta(pattern=r"^[a-z]+-[0-9a-f]{8}(\.\d{1,5}of\d{1,5}|@[0-9a-f]{8})?\Z")]
     """A shard's ends in .2of8, and that of a job from a pack in @ and a digest."""
     settings: AnySettings
     pins: Pins
@@ -67,11 +67,17 @@ def search_for(settings: Settings, hardware: Hardware | None = None) -> Search:
     return search
 
 
+def id_of(settings: Settings, pins: Pins) -> str:
+    """Settings at their default are left out, so that a new one renames no job."""
+    text = msgspec.json.encode([plain(settings), pins], order="sorted")
+    return f"{settings.kind}-{digest(text)[:8]}"
+
+
 def task_of(search: Search, shard: tuple[int, int] | None = None) -> Task:
     """`shard` is a number from 1, and how many there are."""
     settings, pins = search.settings, Pins.of(search)
     assert isinstance(settings, AnySettings)
-    name = f"{settings.kind}-{digest(msgspec.json.encode([settings, pins], order='sorted'))[:8]}"
+    name = id_of(settings, pins)
     if shard is None:
         return Task(name, settings, pins, search.noun, 0, search.items)
     if not isinstance(search, Independent):

@@ -52,12 +52,13 @@ def code_of(cells: Ints, tiles: int) -> str:
     )
 
 
-def least(phases: Sequence[Ints], symmetries: Sequence[Symmetry]) -> tuple[str, Ints, Symmetry]:
-    """The shortest code, and then the first in the alphabet; its cells; and what turned them."""
-    turned = ((symmetry.of(phase), symmetry) for phase in phases for symmetry in symmetries)
-    codes = ((code_of(cells, len(own.images)), cells, own) for cells, own in turned)
-    code, cells, symmetry = min(codes, key=lambda entry: (len(entry[0]), entry[0]))
-    return code, tidied(cells), symmetry
+def least(phases: Sequence[Ints], symmetries: Sequence[Symmetry]) -> tuple[str, Ints]:
+    """The shortest code, and then the first in the alphabet; and its cells."""
+    tiles = symmetries[0].images.shape[2]
+    turned = (symmetry.of(phase) for phase in phases for symmetry in symmetries)
+    codes = ((code_of(cells, tiles), cells) for cells in turned)
+    code, cells = min(codes, key=lambda entry: (len(entry[0]), entry[0]))
+    return code, tidied(cells)
 
 
 def cells_named(name: str, tiles: int) -> Ints:

@@ -96,11 +96,18 @@ class Namer:
         """Of one object, whose own period divides this one."""
         return self._record(names.as_key(cells), period)
 
-    def _verified(self, key: bytes, within: int) -> Record:
-        box, patterns = history(self._habitat, names.from_key(key), within)
+    def _cycle(self, cells: Ints, within: int) -> tuple[list[Ints], Ints]:
+        box, patterns = history(self._habitat, cells, within)
         period, shift = _recurrence(phases := [box.cells(own) for own in patterns])
-        code, cells, symmetry = names.least(phases[:period], self.symmetries)
+        return phases[:period], shift
+
+    def _verified(self, key: bytes, within: int) -> Record:
+        phases, _ = self._cycle(names.from_key(key), within)
+        code, cells = names.least(phases, self.symmetries)
+        # Turned, a ship may take longer to go a whole number of unit cells.
+        phases, shift = self._cycle(cells, len(phases) * len(self.symmetries[0].images))
+        period = len(phases)
         kind, prefix = names.class_of(len(cells), period, bool(shift.any()))
-        moved = {"displacement": (shift @ symmetry.matrix).tolist()} if shift.any() else {}
+        moved = {"displacement": shift.tolist()} if shift.any() else {}
         facts = {"population": len(cells), "period": period, **moved}
         return record(kind, prefix + code, self._habitat.open_scene(cells, **facts), **facts)

@@ -1,13 +1,15 @@
 """A pack: a folder of finished jobs, with a manifest that gives each file's SHA-256."""
 
 import hashlib
+import os
 import shutil
 import uuid
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import msgspec
+from msgspec import Meta
 from msgspec.structs import replace
 
 from samebits import files
@@ -31,10 +33,10 @@ class Entry(Table, frozen=True):
 
 
 class Manifest(Table, frozen=True):
-    format: int
+    format: Annotated[int, Meta(ge=1)]
     version: Line
     """The release that wrote it."""
-    jobs: tuple[Entry, ...]
+    jobs: Annotated[tuple[Entry, ...], Meta(min_length=1)]
 
 
 class Pack(NamedTuple):
@@ -53,7 +55,7 @@ def export(catalogue: Catalogue, jobs: Sequence[Job], folder: Path) -> str:
     if folder.exists():
         raise InputError(f"{folder} exists already, and a pack is never written over")
     if not jobs:
-        raise InputError(f"{catalogue.path} has no finished job")
+        raise InputError(f"{catalogue.path} has no finished job. Shards need `jobs merge` first")
     partial, entries = folder.absolute().with_name(f".{uuid.uuid4().hex}.partial"), []
     try:
         for job in {job.task.id: job for job in jobs}.values():
@@ -82,7 +84,7 @@ def export(catalogue: Catalogue, jobs: Sequence[Job], folder: Path) -> str:
 
 def _contents(folder: Path, name: str, sha256: str | None = None) -> bytes:
     with located(name):
-        if not (folder / name).resolve().is_relative_to(folder.resolve()):
+        if not Path(os.path.realpath(folder / name)).is_relative_to(os.path.realpath(folder)):
             raise InputError("this path leaves the pack's folder")
         data = files.read(folder / name)
         if sha256 not in (None, _sha256(data)):
@@ -124,8 +126,11 @@ def _finds(data: bytes, task: Task) -> list[Find]:
                 f"it was made with the geometry {pin[:32]} for {tiling}, "
                 f"and this engine has {geometry_of(tiling)}"
             )
-    for rule in {find.record.rule for find in finds}:
-        registry.parse(rule)
+    for find in finds:
+        if find.record.version > registry.parse(find.record.rule)[0].version:
+            raise InputError(f"{find.record.rule[:80]} is of a later version: upgrade samebits")
+        if find.first >= task.last:
+            raise MismatchError(f"the record {find.record.id[:8]} is from no item of its job")
     return finds
 
 

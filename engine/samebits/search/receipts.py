@@ -10,7 +10,7 @@ from llvmlite import binding
 
 from samebits.errors import InputError, MismatchError, located
 from samebits.exact.streams import Stream
-from samebits.search.jobs import Pins, Task, search_for, task_of
+from samebits.search.jobs import Pins, Task, id_of, search_for, task_of
 from samebits.search.packs import Pack
 from samebits.search.records import Find, Record
 from samebits.search.strategy import Independent, Search
@@ -44,9 +44,10 @@ class Receipt(Table, frozen=True):
 def _search(task: Task) -> Search:
     with located(task.id):
         own = task_of(search := search_for(task.settings))
-        named = task.pins != own.pins or task.id.startswith(own.id)
+        named = task.id.startswith(id_of(task.settings, task.pins))
+        named &= task.pins.geometry == own.pins.geometry
         if not named or (task.first, task.last, task.noun) != (0, own.last, own.noun):
-            raise MismatchError("its name or its count of items is not that of its settings")
+            raise MismatchError("its id, pins or count of items does not go with its settings")
     return search
 
 

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import math
-import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -13,7 +12,7 @@ import msgspec
 from samebits.search.jobs import Job
 from samebits.search.records import Find
 
-_WIDEST_NAME, _WIDEST_FACTS = 40, 80
+_WIDEST_NAME, _LONGEST_NAME, _WIDEST_FACTS = 40, 120, 80
 _NOT_SHOWN = ("niche", "runs", "track")
 
 
@@ -48,6 +47,8 @@ def status(job: Job) -> dict[str, Any]:
 
 def headline(job: Job) -> str:
     own = status(job)
+    if job.state == "done":  # a mover may have ended short of its rings
+        return f"{own['id']}: done" + f" in {job.seconds:,.1f} s" * bool(job.seconds)
     speed = own["done"] / (job.seconds or math.inf)
     rate = f", {speed:{',.0f' if speed >= 10 else '.2g'}} a second" * bool(speed)
     return f"{own['id']}: {own['state']}, {own['done']:,} of {own['items']:,} {own['noun']}{rate}"
@@ -58,10 +59,14 @@ def as_data(find: Find) -> dict[str, Any]:
     return {**own, **msgspec.to_builtins(find.record)}
 
 
+def _cut(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 3]}..."
+
+
 def _facts(find: Find) -> str:
     facts = {key: value for key, value in find.record.facts.items() if key not in _NOT_SHOWN}
     words = json.dumps(facts).replace('"', "")[1:-1]
-    return textwrap.shorten(words, _WIDEST_FACTS, placeholder=" ...")
+    return _cut(words, _WIDEST_FACTS)
 
 
 def table(finds: Sequence[Find], most: int | None) -> Iterator[str]:
@@ -75,7 +80,9 @@ def table(finds: Sequence[Find], most: int | None) -> Iterator[str]:
         width = min(max(len(find.record.name) for find in own[:most]), _WIDEST_NAME)
         for find in own[:most]:
             share = f"{find.count:>{len(f'{total:,}')},} {find.count / total:7.2%}  " * repeats
-            name = find.record.name + f" on {find.record.tiling}" * (len(tilings) > 1)
+            name = _cut(find.record.name, _LONGEST_NAME) + f" on {find.record.tiling}" * (
+                len(tilings) > 1
+            )
             yield f"  {find.record.id[:8]}  {share}{name:<{width}}  {_facts(find)}"
         if most and len(own) > most:
             yield f"  and {len(own) - most:,} more"

@@ -1,5 +1,6 @@
 """Running jobs in steps, and merging their shards."""
 
+import re
 import time
 from collections.abc import Callable, Iterable
 from itertools import chain
@@ -16,6 +17,7 @@ from samebits.world.backends import Hardware
 
 STEP_SECONDS = 2.0
 _MOST_GROWTH = 8
+Whole = tuple[Task, list[Find], float]
 
 
 def run(
@@ -50,25 +52,21 @@ def resumed(task: Task, hardware: Hardware) -> Search:
     return search
 
 
-def joined(sources: Iterable[Catalogue]) -> list[tuple[Task, list[Find], float]]:
-    """The jobs whose shards are in these catalogues, for another to take."""
-    shards: dict[str, dict[str, tuple[Job, Catalogue]]] = {}
+def joined(sources: Iterable[Catalogue]) -> tuple[list[Whole], list[str]]:
+    """The jobs whose shards are all done in these catalogues, and what each of the others lacks."""
+    shards: dict[tuple[str, int], dict[int, tuple[Job, Catalogue]]] = {}
     for source in sources:
         for job in (own for own in source.jobs() if own.task.is_shard):
-            if job.state != "done":
-                raise InputError(f"{source.path}: {job.task.id} is {job.state}, not done")
-            name, _, shard = job.task.id.partition(".")
-            shards.setdefault(name, {})[shard] = job, source
-    if not shards:
-        raise InputError("these catalogues hold no shards")
-    wholes = []
-    for name, own in shards.items():
-        count = int(next(iter(own)).partition("of")[2])
-        wanted = [f"{number}of{count}" for number in range(1, count + 1)]
-        if missing := [shard for shard in wanted if shard not in own]:
-            raise InputError(f"{name} lacks the shards {', '.join(missing[:20])}")
-        parts = [own[shard] for shard in wanted]
+            name, number, count = re.split(r"\.|of(?=\d+$)", job.task.id)
+            own = shards.setdefault((name, int(count)), {})
+            own |= {int(number): (job, source)} if job.state == "done" else {}
+    wholes, faults = [], []
+    for (name, size), own in shards.items():
+        if missing := [f"{n}of{size}" for n in range(1, size + 1) if n not in own]:
+            faults.append(f"{name} lacks the finished shards {', '.join(missing[:20])}")
+            continue
+        parts = [own[n] for n in range(1, size + 1)]
         finds = list(chain.from_iterable(source.finds(job.task.id) for job, source in parts))
         seconds = sum(job.seconds for job, _ in parts)
         wholes.append((replace(parts[-1][0].task, id=name, first=0), finds, seconds))
-    return wholes
+    return wholes, faults

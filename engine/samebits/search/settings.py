@@ -29,7 +29,7 @@ _Side = Annotated[int, _number(1, 1024, "A soup's side, in unit cells or the wid
 _Density = Annotated[float, _number(0, 1, "Each cell's chance of being set.")]
 _Cells = Annotated[int, _number(64, 1 << 20, "About how many cells the world has.")]
 _Boundary = Annotated[Literal["dead", "wrap"], Meta(description="What lies past the edge.")]
-_Patience = Annotated[int, _number(1, 10_000_000, "How long a run may take to settle.")]
+_Patience = Annotated[int, _number(48, 10_000_000, "How long a run may take to settle.")]
 _Length = Annotated[int, _number(1, 10_000_000, "How long each run is.")]
 _Period = Annotated[int, _number(1, 1 << 16, "The longest period that is looked for.")]
 _Population = Annotated[int, _number(1, 1 << 20, "A run is given up past so many cells.")]

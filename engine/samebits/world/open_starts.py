@@ -34,9 +34,9 @@ def place(
     start: Start, machine: Machine, state: OpenState, stream: Stream, backends: Backends
 ) -> None:
     plane, field = state.grid, sparse(state.fields[machine.field])
+    one = dataclasses.replace(plane, width=1, height=1, boundary="dead")
     if start.cells:
         x, y, tile = np.array([_place(entry, plane) for entry in start.cells]).T
-        one = dataclasses.replace(plane, width=1, height=1, boundary="dead")
         values = starts.values(start.state, False, machine, one, tile, stream)
         where, store, coding = (x - plane.shifts(y), y, tile), field.cells.store, field.cells.coding
         emptied = merging.erased(
@@ -49,12 +49,17 @@ def place(
         whole, corner = replace(start, at=None, size=None), start.at or centred(plane, *size)
         _edit(field, plane, corner, size, lambda g, c: starts.place(whole, machine, g, c, stream))
     if start.rle is not None:
-        _pattern(pattern_files.parse(start.rle), start, machine, state, stream)
+        if (pattern := pattern_files.parse(start.rle)).nodes is not None:
+            tree = _macrocell(pattern.nodes, start, machine, plane, field.cells)
+            field.cells = merging.over(field.cells, tree)
+        elif machine.rule.look == "amounts":
+            _creature(pattern, start, machine, state, stream)
+        else:
+            _runs(pattern, start, machine, plane, field)
     if start.pile is not None:
         _pile(start, machine, plane, field, backends)
     for entry in start.ants or ():
         x, y, tile = _place(entry[:-1], plane)
-        one = dataclasses.replace(plane, width=1, height=1, boundary="dead")
         ant = x, y, *starts.ant_at((0, 0, tile, entry[-1]), one)[2:]
         machine.memory = np.concatenate([machine.memory, [ant]])
 
@@ -106,24 +111,25 @@ def _edit(
     field.cells = merging.over(kept, _as_tree(field.cells, grid, corner, cells))
 
 
-def _pattern(
+def _about(plane: Grid, x: int, y: int, reach: int) -> tuple[tuple[int, int], tuple[int, int]]:
+    """The corner and the size of a square whose middle is this cell."""
+    left = x - plane.shift(y) + plane.shift(y - reach) + plane.shift(reach) - reach
+    return (left, y - reach), (2 * reach + 1, 2 * reach + 1)
+
+
+def _creature(
     pattern: Pattern, start: Start, machine: Machine, state: OpenState, stream: Stream
 ) -> None:
+    """It is sampled, so it may need a wide berth on another tiling."""
     plane, field = state.grid, sparse(state.fields[machine.field])
-    if pattern.nodes is not None:
-        field.cells = merging.over(
-            field.cells, _macrocell(pattern.nodes, start, machine, plane, field.cells)
-        )
-        return
-    if machine.rule.look == "amounts":
-        # It is sampled, so it may need a wide berth on another tiling.
-        sides = *(pattern.size or ()), *rle_kernels.measure(pattern.runs)[2:4]
-        reach = 2 * math.ceil(max(sides) * (start.scale or 1)) + 2
-        x, y = start.at or centred(plane, 0, 0)
-        own, size = replace(start, at=start.at and (reach, reach)), (2 * reach + 1, 2 * reach + 1)
-        corner = x - plane.shift(y) + plane.shift(y - reach) + plane.shift(reach) - reach, y - reach
-        _edit(field, plane, corner, size, lambda g, c: starts.place(own, machine, g, c, stream))
-        return
+    sides = *(pattern.size or ()), *rle_kernels.measure(pattern.runs)[2:4]
+    reach = 2 * math.ceil(max(sides) * (start.scale or 1)) + 2
+    own = replace(start, at=start.at and (reach, reach))
+    square = _about(plane, *(start.at or centred(plane, 0, 0)), reach)
+    _edit(field, plane, *square, lambda g, c: starts.place(own, machine, g, c, stream))
+
+
+def _runs(pattern: Pattern, start: Start, machine: Machine, plane: Grid, field: Sparse) -> None:
     size = pattern.size or rle_kernels.measure(pattern.runs)[2:4]
     (left, top), coding = start.at or centred(plane, *size), field.cells.coding
     # A header is nearly always right, and then the runs are read once.
@@ -179,8 +185,7 @@ def _pile(start: Start, machine: Machine, plane: Grid, field: Sparse, backends: 
         def add(grid: Grid, cells: Cells, trial: Machine = trial) -> None:
             starts.add_pile(replace(start, at=None), trial, grid, cells, backends)
 
-        left = x - plane.shift(y) + plane.shift(y - reach) + plane.shift(reach) - reach
-        _edit(field, plane, (left, y - reach), (2 * reach + 1, 2 * reach + 1), add)
+        _edit(field, plane, *_about(plane, x, y, reach), add)
         if not trial.memory[0]:
             return
         field.cells, reach = before, 2 * reach

@@ -52,7 +52,7 @@ class Stepper:
             raise TooLargeError(f"each GPU thread would loop {loops:,} times, past {MAX_LOOPS:,}")
         if (threads := max(dispatch.threads for dispatch in plan.dispatches)) > MAX_THREADS:
             raise TooLargeError(f"it needs {threads:,} GPU threads, past {MAX_THREADS:,}")
-        self._gpu, self._form, self._dispatches, self._packing = gpu, form, plan.dispatches, packing
+        self._gpu, self._form, self._dispatches = gpu, form, plan.dispatches
         rules = np.atleast_2d(plan.rule)
         shape = _shape(packing, plan.most, plan.reach, rules.shape[1] * (len(rules) > 1))
         self._shape, self._land = gpu.holding(shape), gpu.holding(plan.land)

@@ -17,7 +17,7 @@ from samebits.search.habitats import Habitat
 from samebits.search.records import Find, record
 from samebits.search.settings import MAX_ITEMS, Ants
 from samebits.search.strategy import Independent
-from samebits.tilings.symmetries import taking
+from samebits.tilings.symmetries import mirrors
 
 _MOST_TABLE_COLOURS = 4
 _MIRROR = str.maketrans("LR", "RL")
@@ -63,7 +63,7 @@ class Walking(Independent):
         tile, side = self.settings.tile, self.settings.heading
         image = side - len(self._unit.doors[tile]) % 2
         mirrored = {turn: first.get(effects[turn.translate(_MIRROR)], "") for turn in turns}
-        has_mirror = taking(self._unit, (tile, side), (tile, image), -1) and all(mirrored.values())
+        has_mirror = mirrors(self._unit, (tile, side), (tile, image)) and all(mirrored.values())
         return [{turn: first[effects[turn]] for turn in turns}, *[mirrored] * bool(has_mirror)]
 
     def _count(self) -> None:

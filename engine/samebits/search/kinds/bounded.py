@@ -3,6 +3,7 @@
 An object that does just the same on the endless tiling gets the record that a hunt would give it.
 """
 
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -24,6 +25,8 @@ from samebits.world.backends import Hardware
 from samebits.world.state import State
 
 _FIRST_LOOK = 256
+_SLOWEST_SHIP, _LONGEST_LAP = 24, 1 << 16
+"""A torus recurs only when its ships have gone round, at up to so many generations a unit cell."""
 
 
 def _unwrapped(places: Ints, size: int) -> Ints:
@@ -42,6 +45,12 @@ class BoundedHunting(Independent):
         self.settings, self.items = habitat.spelled(settings), settings.soups
         self.uses, self._soups = habitat.uses, BoundedSoups(habitat, settings)
         self._land = self._soups.land
+        laps = (
+            isinstance(land := self._land, Grid)
+            and land.wraps
+            and math.lcm(land.width, land.height)
+        )
+        self._longest = max(settings.period, min(_SLOWEST_SHIP * laps, _LONGEST_LAP))
         self._table = neighbour_table(self._land, habitat.kind)
         habitat.check_quiet(set((self._table >= 0).sum(axis=1).tolist()))
         self._namer = Namer(habitat) if isinstance(self._land, Grid) else None
@@ -73,9 +82,7 @@ class BoundedHunting(Independent):
         while True:
             run(state, min(until, last) - state.generation)
             state.generation = min(until, last)
-            longest = (
-                self.settings.period if until >= last else min(until // 16, self.settings.period)
-            )
+            longest = self._longest if until >= last else min(until // 16, self._longest)
             if (period := period_now(run, state, longest)) or until >= last:
                 return period
             until *= 4
@@ -84,7 +91,7 @@ class BoundedHunting(Independent):
         graph, phases = self._habitat.graph(self._table), [np.frombuffer(data, np.int64).copy()]
         while not np.array_equal(later := stepped(graph, phases[-1]), phases[0]):
             phases.append(later)
-            assert len(phases) <= self.settings.period, "an object does not recur alone"
+            assert len(phases) <= self._longest, "an object does not recur alone"
         if own := self._in_the_open(phases):
             return own
         facts = {"population": len(phases[0]), "period": len(phases)}

@@ -10,6 +10,7 @@ from itertools import accumulate
 from msgspec.structs import replace
 
 from samebits.errors import InputError, located
+from samebits.rules.forms import Layers, Rows
 from samebits.search.habitats import Habitat, tiling_named
 from samebits.search.records import Find, record
 from samebits.search.settings import MAX_ITEMS, Census
@@ -56,6 +57,10 @@ class Counting(Independent):
             text = f"{choices[own]}{text}"
         with located(text[:80]):
             habitat = Habitat.of(self.settings.tiling, text, self.settings.neighbours)
+            if isinstance(habitat.rule.form, Rows | Layers):
+                raise InputError(
+                    "it draws one picture and stops. Show such rules in a figure's sheet"
+                )
             return habitat, BoundedSoups(habitat, self.settings)
 
     def finds(self, items: range) -> list[Find]:

@@ -59,27 +59,34 @@ class Colliding(Independent):
         self.settings, self.uses = replace(habitat.spelled(settings), objects=objects), habitat.uses
         plane, self._namer = habitat.plane(settings), Namer(habitat)
         self._gap = 2 * np.array(reach_of(habitat.stencil))
-        self._first, second = (self._body(name, plane) for name in objects)
+        self._first, second = (self._named(name, plane) for name in objects)
         turned = {}
         for own in self._namer.symmetries:
-            body = _Body([own.of(phase) for phase in second.phases], second.shift @ own.matrix)
-            if self._gain(body).any():
+            body = self._body(own.of(second.phases[0]), plane)
+            if body and self._gain(body).any():
                 turned[min(names.as_key(phase) for phase in body.phases)] = body
         if not turned:
             raise InputError("these two never move towards each other: one must be a ship")
         self._seconds = list(turned.values())
-        self._shape = len(turned), len(self._first.phases), len(second.phases)
+        self._shape = (
+            len(turned),
+            len(self._first.phases),
+            max(len(own.phases) for own in self._seconds),
+        )
         self.items, self._disturb = int(np.prod(self._shape)), lru_cache(1 << 16)(self._disturbs)
 
-    def _body(self, name: str, plane: Plane) -> _Body:
-        habitat = self._habitat
-        cells = names.cells_named(name, len(habitat.stencil))
-        if cells[:, 3].max() >= habitat.rule.states or not (cycle := plane.cycle(cells)):
-            raise InputError(
-                f"{name[:80]} does not recur under {habitat.rule.label} on {habitat.tiling}"
-            )
-        box, phases = history(habitat, cells, cycle[0] - 1)
+    def _body(self, cells: Ints, plane: Plane) -> _Body | None:
+        if not (cycle := plane.cycle(cells)):
+            return None
+        box, phases = history(self._habitat, cells, cycle[0] - 1)
         return _Body([box.cells(phase) for phase in phases], np.array(cycle[1]))
+
+    def _named(self, name: str, plane: Plane) -> _Body:
+        rule, tiling = self._habitat.rule, self._habitat.tiling
+        cells = names.cells_named(name, len(self._habitat.stencil))
+        if cells[:, 3].max() >= rule.states or not (body := self._body(cells, plane)):
+            raise InputError(f"{name[:80]} does not recur under {rule.label} on {tiling}")
+        return body
 
     def _gain(self, second: _Body) -> Ints:
         """Which way the second moves, as the first sees it."""
@@ -118,6 +125,8 @@ class Colliding(Independent):
         plane, found = self._habitat.plane(self.settings), []
         for index in items:
             which, a, b = map(int, np.unravel_index(index, self._shape))
+            if b >= len(self._seconds[which].phases):
+                continue
             first, second = self._first.later(a), self._seconds[which].later(b)
             ours, theirs = first.phases[0][:, :2], second.phases[0][:, :2]
             low, high = (

@@ -5,6 +5,7 @@ from itertools import product
 
 import numpy as np
 
+from samebits.errors import InputError
 from samebits.kernels.small.graph import rings_from, travel
 from samebits.models.draws import Draws
 from samebits.search.breeding import Breeding, Genome
@@ -34,6 +35,8 @@ class Evolving(Breeding):
         middle, self._table = np.array([centre(land)]), neighbour_table(land, habitat.kind)
         self._rings = safe_rings(land, rings_from(neighbour_table(land, "touch"), middle))
         others = [own for own in land.neighbours(middle, "edge")[0, :_SIDES].tolist() if own >= 0]
+        if self._rings[[*middle, *others]].min() < 0:
+            raise InputError(f"{settings.cells} cells of {habitat.tiling} leave no room to travel")
         self._starts = [
             np.sort([middle[0] << 8 | 1, other << 8 | state])
             for other, state in product(others, range(1, settings.states))
