@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 
 from samebits.tilings.grid import Grid
+from samebits.tilings.land import outlines_of
 from samebits.tilings.patch import Patch
 from tests.reference.geometry import Graph, key, middle
 from tests.reference.plane import Plane
@@ -36,7 +37,7 @@ def plane(family, size):
     """A rectangle among its copies, or a patch of `size` cells within a much larger one."""
     if isinstance(size, int):
         own, around = (Patch(family, None, n, "dead") for n in (size, 12 * size))
-        own, around = (patch.outlines(np.arange(patch.count)) for patch in (own, around))
+        own, around = (outlines_of(patch, np.arange(patch.count)) for patch in (own, around))
         taken = {key(middle(polygon)) for polygon in own}
         others = [polygon for polygon in around if key(middle(polygon)) not in taken]
         return Plane(own, others, [None] * len(others))

@@ -12,6 +12,7 @@ from typing import Any, TypeVar, cast
 import llvmlite
 import numba
 import numpy
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import overload, register_jitable
 
 from samebits import installation
@@ -67,6 +68,17 @@ def _covered(function: F) -> F:
     return function
 
 
+def _locked(work: Callable[..., Any], name_for: Callable[[Any], str]) -> Callable[..., Any]:
+    def locked(signature: Any, *more: Any) -> Any:
+        from filelock import FileLock
+
+        # numba's lock comes first, as it does when one kernel compiles another that it calls.
+        with global_compiler_lock, FileLock(_FOLDER / f"{name_for(signature)}.lock"):
+            return work(signature, *more)
+
+    return locked
+
+
 def kernel(function: F) -> F:
     """Compile `function` at its first call from Python, and keep the result on disk."""
     with _SETTING:
@@ -76,15 +88,14 @@ def kernel(function: F) -> F:
             dispatcher = numba.njit(cache=True, **_OPTIONS)(_covered(function))
         finally:
             numba.config.CACHE_LOCATOR_CLASSES = theirs
-    compile_alone = dispatcher.compile
-
-    def compile_locked(signature: object) -> object:
-        from filelock import FileLock
-
-        with FileLock(_FOLDER / f"{function.__module__}.{function.__name__}.lock"):
-            return compile_alone(signature)
-
-    dispatcher.compile = compile_locked
+    name, cache = f"{function.__module__}.{function.__name__}", dispatcher._cache
+    # One process compiles a signature while others wait for it, and one writes the index.
+    dispatcher.compile = _locked(
+        dispatcher.compile, lambda types: f"{name}.{installation.digest(str(types))}"
+    )
+    cache.save_overload = _locked(cache.save_overload, lambda _: name)
+    # numba's own would first load all that compiling needs, which is a third of a short run.
+    cache.load_overload = _locked(cache._load_overload, lambda _: name)
     return cast(F, dispatcher)
 
 

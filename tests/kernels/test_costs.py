@@ -47,3 +47,9 @@ def test_compiled_code_is_keyed_by_all_compiled_source_and_no_other(tmp_path):
     first = folder_after_editing("api.py")
     assert folder_after_editing("cli/run.py") == first
     assert folder_after_editing("kernels/cpu/tables.py") != first
+
+
+def test_a_warm_run_loads_nothing_that_only_compiling_needs():
+    program = "import samebits, sys; samebits.load('preset:life/square').step(9).hash; "
+    command = [sys.executable, "-c", program + "print('numba.np.arraymath' in sys.modules)"]
+    assert [subprocess.check_output(command).strip() for _ in range(2)][1] == b"False"

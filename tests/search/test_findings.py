@@ -15,6 +15,7 @@ from samebits.search.habitats import Habitat
 from samebits.search.objects import Namer
 from samebits.search.soups import OpenSoups
 from samebits.search.strategy import Step
+from samebits.tilings.land import outlines_of
 from samebits.tilings.patch import Patch
 from samebits.tilings.registry import EXTENTS, unit_cell
 from samebits.tilings.symmetries import symmetries
@@ -163,7 +164,7 @@ def test_on_a_patch_shapes_share_a_digest_just_when_they_are_congruent():
     patch, digests = Patch("penrose-rhomb", None, 150, "dead"), {}
     for cell, others in enumerate(patch.tiles.contacts["touch"].table.tolist()):
         for other in (own for own in others if own > cell):
-            a, b = patch.outlines(np.array([cell, other]))
+            a, b = outlines_of(patch, np.array([cell, other]))
             lengths = [
                 sorted(round(math.dist(p, q), 5) for p in x for q in y)
                 for x, y in ((a, b), (a, a), (b, b))

@@ -8,7 +8,7 @@ import pytest
 
 import samebits
 from samebits.kernels.cpu import graph
-from samebits.tilings.land import orientations
+from samebits.tilings.land import orientations, outlines_of
 from samebits.tilings.patch import Patch
 from samebits.tilings.registry import LEVELS
 from tests.reference import automata as reference
@@ -35,7 +35,7 @@ SHARES = {
 
 
 def polygons(patch):
-    return patch.outlines(np.arange(patch.count))
+    return outlines_of(patch, np.arange(patch.count))
 
 
 def load(family, *automata, threads=None, figure=None, **tiling):

@@ -8,6 +8,7 @@ import pytest
 from samebits.tilings import isohedral, uniform
 from samebits.tilings.grid import Grid
 from samebits.tilings.incidence import TYPES
+from samebits.tilings.land import outlines_of
 from samebits.tilings.registry import LEVELS, PLAIN, Options, every_id
 from tests.reference import automata as reference
 from tests.reference.covering import area, clockwise_neighbours, rim_of, sides
@@ -23,7 +24,7 @@ def check(family, options=PLAIN, side=7):
     cells = np.arange(grid.count).reshape(grid.shape)[side // 2, :, side // 2]
     lists = [grid.neighbours(cells, kind).tolist() for kind in ("edge", "touch")]
     near = sorted({*cells.tolist(), *np.ravel(lists[1]).tolist()} - {-1})
-    polygons, place = grid.outlines(np.array(near)), {cell: i for i, cell in enumerate(near)}
+    polygons, place = outlines_of(grid, np.array(near)), {cell: i for i, cell in enumerate(near)}
     own = [polygons[place[cell]] for cell in cells]
     assert min(map(area, own)) > 0
     assert sum(map(area, own)) == pytest.approx(grid.unit.width * grid.unit.height)

@@ -7,6 +7,7 @@ import pytest
 from samebits.errors import InputError
 from samebits.tilings import enumeration, symbols, uniform
 from samebits.tilings.grid import Grid
+from samebits.tilings.land import outlines_of
 from samebits.tilings.registry import tiling_id, unit_cell
 from tests.reference.geometry import bearing, middle
 
@@ -82,7 +83,7 @@ def test_the_coordination_sequences_of_the_2_uniform_tilings():
 @pytest.mark.parametrize("family", uniform.ids()[::97])
 def test_an_entry_has_the_vertex_figures_that_it_lists(family):
     grid, around = Grid(family, 4, 4, "dead"), defaultdict(list)
-    for tile in grid.outlines(np.arange(grid.count)):
+    for tile in outlines_of(grid, np.arange(grid.count)):
         for point in tile:
             around[tuple(point)].append((bearing(point, middle(tile)), len(tile)))
     rings = [tuple(n for _, n in sorted(ring)) for ring in around.values()]

@@ -1,6 +1,7 @@
 """The runs behind the engine's pins. Each gives a row: an id, and some words."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle, product
 from typing import Any
 
@@ -10,8 +11,10 @@ from samebits import files, installation
 from samebits.arrays import Integers
 from samebits.book import tool_probes
 from samebits.exact.fnv import fnv1a, little_endian
+from samebits.kernels.cpu.team import cores
 from samebits.kernels.growth import growth_of
 from samebits.kernels.reaches import lattice_taps, patch_reach
+from samebits.models import workers
 from samebits.rules import registry as rules
 from samebits.rules.family import Rule
 from samebits.rules.forms import Blocks, Convolution, Toppling, Walk
@@ -36,12 +39,29 @@ Row = tuple[str, tuple[str, ...]]
 _BOUNDARIES = ("dead", "wrap", "live")
 _WEIGHED = ("square", "hex", "triangle", "3.6.3.6", "laves-3.3.4.3.4", "penrose-rhomb", "spectre")
 _SOUP = {"random": 0.35}
+_AUTOMATA: dict[str, dict[str, Any]] = {
+    "life-like": {"rule": "B25/S346", "start": _SOUP},
+    "edge": {"rule": "B03/S12", "neighbours": "edge", "start": _SOUP},
+    "generations": {"rule": "B2/S345/C5", "start": _SOUP},
+    "ant": {"rule": "Ant RLLR", "steps_per_gen": 100},
+}
 
 
 def measure() -> dict[str, tuple[str, ...]]:
-    """Every row, as the engine gives it now."""
-    automata = (*_geometry().items(), *_dynamics(), *_semantics(), *_presets(), *_weights())
-    return dict((*automata, *tool_probes.rows()))
+    """Every row, as the engine gives it now. A second core takes about half of the compiling."""
+    if cores() == 1:
+        return _bounded_rows() | other_rows(None)
+    with ThreadPoolExecutor(1) as pool:
+        others = pool.submit(list, workers.answers([workers.Task(other_rows, {}, {})]))
+        return _bounded_rows() | msgspec.convert(others.result()[0], dict[str, tuple[str, ...]])
+
+
+def _bounded_rows() -> dict[str, tuple[str, ...]]:
+    return dict((*_dynamics(), *_semantics(), *_presets()))
+
+
+def other_rows(_: object) -> dict[str, tuple[str, ...]]:
+    return dict((*_geometry().items(), *_weights(), *tool_probes.rows(), *_open_dynamics()))
 
 
 def _geometry() -> dict[str, tuple[str, ...]]:
@@ -67,20 +87,14 @@ def _run(tiling: dict[str, Any], automata: list[dict[str, Any]], generations: in
 
 
 def _dynamics() -> Iterator[Row]:
-    automata: dict[str, dict[str, Any]] = {
-        "life-like": {"rule": "B25/S346", "start": _SOUP},
-        "edge": {"rule": "B03/S12", "neighbours": "edge", "start": _SOUP},
-        "generations": {"rule": "B2/S345/C5", "start": _SOUP},
-        "ant": {"rule": "Ant RLLR", "steps_per_gen": 100},
-    }
     boundaries = cycle(_BOUNDARIES)
     for family in archimedean.TILINGS:
-        for name, automaton in automata.items():
+        for name, automaton in _AUTOMATA.items():
             tiling = {"family": family, "cells": 4096, "boundary": next(boundaries)}
             yield f"dynamics:{family}/{name}", (_run(tiling, [automaton], 48).hash,)
     for family, boundary in zip(tilings.LEVELS, cycle(("dead", "live"))):
         for name in ("life-like", "edge", "generations"):
-            state = _run({"family": family, "boundary": boundary}, [automata[name]], 48)
+            state = _run({"family": family, "boundary": boundary}, [_AUTOMATA[name]], 48)
             yield f"dynamics:{family}/{name}", (state.hash,)
     shared: list[dict[str, Any]] = [
         {"rule": "W30"},
@@ -90,17 +104,8 @@ def _dynamics() -> Iterator[Row]:
     yield "dynamics:square/shared", (_run({"cells": 4096}, shared, 48).hash,)
     # Large enough for threads and bands, and long enough for ages to be skipped at first.
     for name, size in (("life-like", [2000, 1001]), ("generations", [500, 601])):
-        state = _run({"size": size, "boundary": "wrap"}, [automata[name]], 300)
+        state = _run({"size": size, "boundary": "wrap"}, [_AUTOMATA[name]], 300)
         yield f"dynamics:square/large-{name}", (state.hash,)
-    for name, family, side in (
-        ("life-like", "square", 9),
-        ("generations", "hex", 9),
-        ("ant", "3.6.3.6", 9),
-        ("range", "square", 40),
-    ):
-        automaton = automata.get(name) or {"rule": "Bosco", "start": {"random": 0.5}}
-        state = _run({"family": family, "size": [side, side], "boundary": "open"}, [automaton], 70)
-        yield f"dynamics:{family}/open-{name}", (state.hash,)
     # These are long enough to be compiled to circuits.
     for name, family, automaton in (
         ("cyclic", "hex", {"rule": "Cyclic 16/1", "start": {"random": 1}}),
@@ -109,6 +114,18 @@ def _dynamics() -> Iterator[Row]:
     ):
         state = _run({"family": family, "size": [600, 401]}, [automaton], 1500)
         yield f"dynamics:{family}/large-{name}", (state.hash,)
+
+
+def _open_dynamics() -> Iterator[Row]:
+    for name, family, side in (
+        ("life-like", "square", 9),
+        ("generations", "hex", 9),
+        ("ant", "3.6.3.6", 9),
+        ("range", "square", 40),
+    ):
+        automaton = _AUTOMATA.get(name) or {"rule": "Bosco", "start": {"random": 0.5}}
+        state = _run({"family": family, "size": [side, side], "boundary": "open"}, [automaton], 70)
+        yield f"dynamics:{family}/open-{name}", (state.hash,)
 
 
 def _semantics() -> Iterator[Row]:

@@ -18,6 +18,7 @@ _DRAWN = 3
 """The level of a leaf of two states."""
 _NODE = re.compile(r"[0-9]{1,9}( [0-9]{1,9}){4}")
 _AT_ONCE = 1 << 14
+_ROWS = [f"{row:08b}".rstrip("0").translate(str.maketrans("01", ".*")) for row in range(256)]
 
 
 class Macrocell:
@@ -98,9 +99,14 @@ def lines_of(census: Census, two_states: bool) -> Iterator[str]:
     cells = census.coding.apart(census.leaves).astype(np.uint8)
     blocks = cells.reshape(-1, across, smallest, across, smallest).swapaxes(2, 3)
     rows, level = blocks.reshape(-1, smallest * smallest), smallest.bit_length() - 1
+    if two_states:
+        rows = np.packbits(rows, 1)
     links = iter(census.links)
     while True:
-        distinct, places = np.unique(rows, axis=0, return_inverse=True)  # the empty one is first
+        # As strings of big-endian bytes, rows sort as numbers do, and the empty one is first.
+        texts = rows.astype(rows.dtype.newbyteorder(">")).view(f"V{rows[0].nbytes}").ravel()
+        _, firsts, places = np.unique(texts, return_index=True, return_inverse=True)
+        distinct = rows[firsts]
         for row in distinct[1:].tolist():
             yield _drawing(row) if len(row) > 4 else "{} {} {} {} {}".format(level, *row)
         numbers = np.where(places, places + count, 0).ravel()
@@ -113,6 +119,5 @@ def lines_of(census: Census, two_states: bool) -> Iterator[str]:
             return
 
 
-def _drawing(cells: list[int]) -> str:
-    rows = ("".join(".*"[cell] for cell in cells[i : i + 8]).rstrip(".") for i in range(0, 64, 8))
-    return "$".join(rows).rstrip("$") + "$"
+def _drawing(rows: list[int]) -> str:
+    return "$".join(map(_ROWS.__getitem__, rows)).rstrip("$") + "$"

@@ -165,7 +165,9 @@ class _PatchFraming(Framing):
             raise InputError(f"figure.crop: {list(box)} is not [x, y, width, height] on this patch")
         super().__init__(patch, box, figure, room)
         points, corners, middles, kinds, _ = patch.tiles
-        samples = points[corners[np.unique(kinds, return_index=True)[1]]]
+        samples = points[
+            corners[[np.argmax(kinds == own) for own in np.flatnonzero(np.bincount(kinds))]]
+        ]
         x, y = (middles - box[:2]).T
         spare = 2 * float(np.ptp(samples, axis=1).max())
         self._shown = np.flatnonzero(
@@ -175,7 +177,7 @@ class _PatchFraming(Framing):
             raise InputError(
                 f"figure.crop: no tile is there. The centre of {patch.family} is [0, 0]"
             )
-        tiles = fine((points[corners[self._shown]] - box[:2]) * self._scale)
+        tiles = fine((points - box[:2]) * self._scale).take(corners.take(self._shown, 0), 0)
         clearance = min(map(polygons.clearance, samples)) * self._scale
         [self._tiles] = _outlined([tiles], figure.outline, clearance)
         self.count, origin = len(tiles), np.zeros((1, 2), np.int64)

@@ -9,6 +9,7 @@ from samebits.arrays import Bytes, Ints
 from samebits.render.framing import frame
 from samebits.render.marks import Mark, ants, highlights
 from samebits.render.palettes import Palette, mix, palette_of
+from samebits.render.raster_kernels import note_seen
 from samebits.render.sights import sight_of
 from samebits.render.view import View, overlay
 from samebits.rules.family import Look
@@ -116,7 +117,7 @@ class Painter:
         world.step(generations - watched)
         for _ in range(watched):
             for field in self._seen(world).fields:
-                seen[field.cells > 0] = world.state.generation
+                note_seen(field.cells, world.state.generation, seen)
             world.step(1)
 
     def step(self, generations: int, progress: Progress | None = None) -> None:

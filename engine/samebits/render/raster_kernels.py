@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samebits.arrays import Bytes, Ints, Ints32, Words, Words32
+from samebits.arrays import Bytes, Cells, Ints, Ints32, Words, Words32
 from samebits.jit import inline, kernel
 
 FULL = 16
@@ -164,3 +164,10 @@ def glaze(runs: Ints32, paints: Ints, pixels: Bytes) -> None:
                     + (colour >> 16 - 8 * channel & 0xFF) * part
                 )
                 pixels[pixel, channel] = mixed + 128 >> 8
+
+
+@kernel
+def note_seen(cells: Cells, generation: int, seen: Ints) -> None:
+    """numpy's masks take twenty times as long on a soup, where no branch can be foreseen."""
+    for i in range(seen.size):
+        seen[i] = generation if cells[i] else seen[i]

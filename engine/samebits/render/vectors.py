@@ -14,6 +14,7 @@ from samebits.render.sketcher import Label, Sketcher
 from samebits.render.stage import Stage
 
 MAX_CELLS = 1 << 21
+_AT_ONCE = 1 << 12
 _UNITS = 100
 """Coordinates are whole hundredths of a pixel."""
 
@@ -60,21 +61,22 @@ def _shapes(sketcher: Sketcher) -> Iterator[str]:
         yield from [_text(item, _UNITS)] if isinstance(item, Label) else _marks([item])
 
 
-def _outlines(corners: Ints) -> list[str]:
+def _outlines(corners: Ints) -> str:
     """Path data for polygons of shape (count, corners, 2), in fine units."""
     points = (corners * _UNITS + FINE // 2) // FINE
     points[:, 1:] = np.diff(points, axis=1)
     template = "M%d %dl" + " ".join(["%d %d"] * (points.shape[1] - 1)) + "z"
-    return [template % tuple(row) for row in points.reshape(len(points), -1).tolist()]
+    parts = (points[i : i + _AT_ONCE] for i in range(0, len(points), _AT_ONCE))
+    return "".join(template * len(part) % tuple(part.ravel().tolist()) for part in parts)
 
 
 def _paths(painter: Painter) -> Iterator[str]:
     # One path for each colour, so that viewers show no seams between its tiles.
     paths: dict[int, list[str]] = {}
     for cells, corners in painter.framing.polygons():
-        colours = painter.colours[painter.shade(cells)].tolist()
-        for colour, outline in zip(colours, _outlines(corners), strict=True):
-            paths.setdefault(colour, []).append(outline)
+        colours = painter.colours[painter.shade(cells)]
+        for colour in np.unique(colours).tolist():
+            paths.setdefault(colour, []).append(_outlines(corners.compress(colours == colour, 0)))
     for colour, outlines in sorted(paths.items()):
         yield f'<path fill="#{colour:06x}" d="{"".join(outlines)}"/>'
     yield from _marks(painter.marks())
@@ -82,5 +84,5 @@ def _paths(painter: Painter) -> Iterator[str]:
 
 def _marks(marks: list[Mark]) -> Iterator[str]:
     for mark in marks:
-        if data := "".join(_outlines(fine(outline)[None])[0] for outline in mark.outlines):
+        if data := "".join(_outlines(fine(outline)[None]) for outline in mark.outlines):
             yield f'<path fill="#{mark.colour:06x}" fill-opacity="{mark.opacity / 16}" d="{data}"/>'

@@ -14,7 +14,7 @@ from samebits.arrays import Floats, Ints
 from samebits.errors import InputError
 from samebits.exact.streams import draw
 from samebits.formats import apgcodes
-from samebits.tilings.land import Land
+from samebits.tilings.land import Land, outlines_of
 from samebits.tilings.symmetries import Symmetry
 
 _FINENESS = 256
@@ -75,7 +75,9 @@ def cells_named(name: str, tiles: int) -> Ints:
 def _corners(land: Land, pattern: Ints) -> Floats:
     """A row for each corner of each cell: its x and y, the middle of the cell, and the state."""
     rows = []
-    for outline, state in zip(land.outlines(pattern >> 8), (pattern & 255).tolist(), strict=True):
+    for outline, state in zip(
+        outlines_of(land, pattern >> 8), (pattern & 255).tolist(), strict=True
+    ):
         x = y = 0.0
         for point in outline:
             x, y = x + point[0] / len(outline), y + point[1] / len(outline)

@@ -4,6 +4,7 @@ Cells are in the order of an array of shape (height, tiles in the unit cell, wid
 """
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -121,15 +122,12 @@ class Grid:
                 rim[:, tile] |= (y + other.v < 0) | (y + other.v >= self.height)
         return rim.ravel()
 
-    def outlines(self, cells: Ints) -> list[list[list[float]]]:
-        """These cells' points, clockwise."""
+    def shapes(self, cells: Ints) -> Iterator[tuple[Ints, Floats]]:
+        """Some places among these cells, and the points of those, clockwise; and so on for all."""
         row, tile, column = np.unravel_index(cells, self.shape)
-        found: dict[int, list[list[float]]] = {}
         for own in np.unique(tile).tolist():
             which = np.flatnonzero(tile == own)
-            points = self.corners(own, row[which], column[which, None])[:, 0]
-            found.update(zip(which.tolist(), points.tolist(), strict=True))
-        return [found[i] for i in range(len(cells))]
+            yield which, self.corners(own, row[which], column[which, None])[:, 0]
 
     def corners(self, tile: int, rows: Ints, columns: Ints) -> Floats:
         """One tile's outlines, clockwise: shape (rows, columns, corners, 2).

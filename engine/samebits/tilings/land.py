@@ -11,7 +11,7 @@ from samebits.tilings.patch import Patch, Tiles
 from samebits.tilings.periodic import Neighbourhood, Periodic
 
 Land = Grid | Patch
-"""Both have a shape, neighbours, outlines, a rim and bounds."""
+"""Both have a shape, neighbours, shapes, a rim and bounds."""
 
 _AT_ONCE = 1 << 14
 _KIND_OF_SIDES = {6: 0, 3: 1, 4: 2, 8: 3, 12: 4}
@@ -28,6 +28,14 @@ def centre(land: Land) -> int:
     if isinstance(land, Patch):
         return land.nearest(0, 0, 0)
     return land.height // 2 * land.shape[1] * land.width + land.width // 2
+
+
+def outlines_of(land: Land, cells: Ints) -> list[list[list[float]]]:
+    """These cells' points, clockwise."""
+    found: dict[int, list[list[float]]] = {}
+    for which, points in land.shapes(cells):
+        found.update(zip(which.tolist(), points.tolist(), strict=True))
+    return [found[i] for i in range(len(cells))]
 
 
 def neighbour_table(land: Land, kind: Neighbourhood) -> Ints32:

@@ -5,7 +5,7 @@ which are near in the order are near in the plane.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
@@ -179,8 +179,8 @@ class Patch:
             found.append(int(np.flatnonzero(shared & ~np.roll(shared, 1))[0]))
         return found
 
-    def outlines(self, cells: Ints) -> list[list[list[float]]]:
-        return list(self.tiles.points[self.tiles.corners[cells]].tolist())
+    def shapes(self, cells: Ints) -> Iterator[tuple[Ints, Floats]]:
+        yield np.arange(len(cells)), self.tiles.points[self.tiles.corners[cells]]
 
     def rim(self) -> Bools:
         table, degrees = self.tiles.contacts["touch"]

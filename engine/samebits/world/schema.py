@@ -7,14 +7,14 @@ from typing import Any
 
 import msgspec
 
-from samebits.world import scene, scene_automata, scene_models
+from samebits.world import scene, scene_automata, scene_claims, scene_models
 
 
 def schema() -> dict[str, Any]:
     """It describes scenes in TOML and in JSON alike."""
     found = msgspec.json.schema(scene.Scene)
     for table in ast.parse(
-        "".join(map(inspect.getsource, (scene_automata, scene_models, scene)))
+        "".join(map(inspect.getsource, (scene_automata, scene_claims, scene_models, scene)))
     ).body:
         if isinstance(table, ast.ClassDef) and table.name in found["$defs"]:
             for key, after in pairwise(table.body):

@@ -2,6 +2,7 @@
 
 A band is copied out with enough rows around it to take those steps alone. It then stays in the
 processor's cache, and threads meet once for all those steps. Where bands are cut changes no bit.
+If the last pass left all the rows that a band reads as they were, the next would too, so it sleeps.
 """
 
 from typing import Any, NamedTuple
@@ -13,12 +14,13 @@ from samebits.jit import by_type, inline, kernel
 from samebits.kernels.cpu.ages import age_line, note_runs
 from samebits.kernels.cpu.assembling import step_at
 from samebits.kernels.cpu.circuits import Lines
+from samebits.kernels.cpu.lanes import equal
 from samebits.kernels.cpu.layout import Layout
 from samebits.kernels.cpu.line import Line
 from samebits.kernels.cpu.lines import RULES, step_line
 from samebits.kernels.cpu.tables import Masks, next_packed, step_square_column
 from samebits.kernels.cpu.team import Share, may_begin
-from samebits.kernels.cpu.vector import EACH_BYTE, WIDTH, load, repeat, store
+from samebits.kernels.cpu.vector import EACH_BYTE, WIDTH, as_bits, load, repeat, store
 
 _COLUMN_ROWS = 32
 _Lines = tuple[int, int, int, int]
@@ -52,12 +54,41 @@ class Work(NamedTuple):
     """The steps in a pass."""
     band: int
     """The most rows in a band."""
+    changed: Ints
+    """For each row, the last pass that changed it. Empty if passes differ, so that none sleeps."""
 
 
 @inline
 def _copy(source: Bytes, start: int, target: Bytes, to: int, size: int) -> None:
     for i in range(size // WIDTH):
         store(target, to + i * WIDTH, load(source, start + i * WIDTH))
+
+
+@inline
+def _put_back(band: Bytes, start: int, planes: tuple[Bytes, Bytes], to: int, size: int) -> bool:
+    """Write the second of two planes. Gives whether that differs from the first."""
+    differences = repeat(0)
+    for i in range(0, size, WIDTH):
+        store(planes[1], to + i, load(band, start + i))
+        differences = differences | load(band, start + i) ^ load(planes[0], to + i)
+    return as_bits(equal(differences, repeat(0))) != -1
+
+
+@inline
+def _sleeps(layout: Layout, work: Work, turn: int, top: int, bottom: int) -> bool:
+    """For ages, all the world must have been asleep before they began to count. The last two
+    passes then show every cell that ever changes, which is all that planes of notes need."""
+    since, unaged = turn - 1, (work.steps - work.aged) // work.depth
+    if turn >= unaged:
+        since, top, bottom = unaged - 1, 0, layout.height
+        if not work.packed or (turn + 2) * work.depth > work.steps:
+            return False
+    if not layout.wraps:
+        top, bottom = max(top, 0), min(bottom, layout.height)
+    for y in range(top, bottom):
+        if not work.changed.size or work.changed[y % layout.height] >= since:
+            return False
+    return True
 
 
 @inline
@@ -192,6 +223,8 @@ def step_bands(layout: Layout, work: Work, scratch: Bytes, share: Share) -> int:
             last, top = min(first + work.band, share.last), first - steps * reach
             own, home = layout.margin + (first - top) * row, layout.margin + first * row
             size, bottom = (last - first) * row, last + steps * reach
+            if _sleeps(layout, work, turn, top, bottom):
+                continue
             for b in range(count):
                 _fetch(
                     layout, work.planes[turn & 1, b], (scratch[0, b], scratch[1, b]), top, bottom
@@ -213,5 +246,11 @@ def step_bands(layout: Layout, work: Work, scratch: Bytes, share: Share) -> int:
                     flags = old[count - 1][own:], new[count - 1][own : own + size]
                     _keep_ages(work.packed, work.ages, flags, home, (left, work.aged))
             for b in range(count):
-                _copy(scratch[steps & 1, b], own, work.planes[~turn & 1, b], home, size)
+                planes = work.planes[turn & 1, b], work.planes[~turn & 1, b]
+                for y in range(last - first):
+                    differs = _put_back(
+                        scratch[steps & 1, b], own + y * row, planes, home + y * row, row
+                    )
+                    if differs and work.changed.size:
+                        work.changed[first + y] = turn
     return share.turns

@@ -1,6 +1,6 @@
 """Running a local rule on a patch, by gathering each cell's neighbours into lines beside it."""
 
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -45,20 +45,24 @@ def _step(
     return share.turns
 
 
+@lru_cache(maxsize=2)
+def _table_of(patch: Patch, kind: Neighbourhood) -> Words32:
+    """After the cells come one that stands for no neighbour, and one for those past the rim."""
+    neighbours, degrees = patch.tiles.contacts[kind]
+    most, size = int(degrees.max()), -(-patch.count // _LINE) * _LINE
+    table = np.full((size, 1 + most), size, np.uint32)
+    table[: patch.count, 0] = np.arange(patch.count)
+    missing = np.int32(size) + (np.arange(most) < degrees[:, None])
+    table[: patch.count, 1:] = np.where(neighbours[:, :most] < 0, missing, neighbours[:, :most])
+    return table.reshape(-1, _LINE, 1 + most).swapaxes(1, 2).copy()
+
+
 class GatherRunner(Runner):
     def __init__(self, form: Local, patch: Patch, kind: Neighbourhood) -> None:
-        self._local = lines.prepare(form, patch, kind)
-        neighbours, degrees = patch.tiles.contacts[kind]
-        most, size = int(degrees.max()), -(-patch.count // _LINE) * _LINE
-        # After the cells come one that stands for no neighbour, and one for those past the rim.
-        none, past = size, size + 1
-        table = np.full((size, 1 + most), none, np.uint32)
-        table[: patch.count, 0] = np.arange(patch.count)
-        missing = np.where(np.arange(most) < degrees[:, None], np.int32(past), np.int32(none))
-        table[: patch.count, 1:] = np.where(neighbours[:, :most] < 0, missing, neighbours[:, :most])
-        self._table = table.reshape(-1, _LINE, 1 + most).swapaxes(1, 2).copy()
+        self._local, self._table = lines.prepare(form, patch, kind), _table_of(patch, kind)
+        size, most = len(self._table) * _LINE, self._table.shape[1] - 1
         self._planes = np.zeros((2, size + 2), np.uint8)
-        self._planes[:, none:] = self._local.absent, self._local.outside
+        self._planes[:, size:] = self._local.absent, self._local.outside
         self._offsets = np.arange(1, 1 + most) * _LINE
         self.cost = size * most * self._local.passes // 2
 

@@ -4,7 +4,7 @@ Whether each cell is in state 1 is kept as a bit, 64 cells to a word. A cell's c
 bits set in a few words under masks, and in cell order most of its neighbours are in its own word.
 """
 
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -95,25 +95,28 @@ def _step(graph: _Graph, boxes: Ints, cells: Bytes, bits: Ints, share: Share) ->
     return share.turns
 
 
+@lru_cache(maxsize=2)
+def _graph_of(patch: Patch, kind: Neighbourhood) -> _Graph:
+    """It takes as long as a hundred steps, and panels and forks all have the same."""
+    (table, degrees), words = patch.tiles.contacts[kind], -(-patch.count // WIDTH)
+    outside, near = np.zeros(words * WIDTH, np.uint8), np.zeros(words * WIDTH, np.int64)
+    if patch.boundary == "live":
+        outside[: patch.count] = degrees - (table >= 0).sum(axis=1)
+    starts, rows = np.zeros(words + 1, np.int64), 0
+    for _ in ("count", "fill"):
+        far, masks = np.zeros((rows, 2), np.int32), np.zeros(rows, np.int64)
+        rows = _find_masks(table, graph := _Graph(outside, near, far, masks, starts))
+    return graph
+
+
 class GraphRunner(Runner):
     """Steps a Counts form on a patch."""
 
     def __init__(self, form: Counts, patch: Patch, kind: Neighbourhood) -> None:
-        (table, degrees), words = patch.tiles.contacts[kind], -(-patch.count // WIDTH)
-        self._cells, self._bits = (
-            np.zeros((2, words * WIDTH), np.uint8),
-            np.zeros((2, words), np.int64),
-        )
-        outside, near = np.zeros(words * WIDTH, np.uint8), np.zeros(words * WIDTH, np.int64)
-        if patch.boundary == "live":
-            outside[: patch.count] = degrees - (table >= 0).sum(axis=1)
-        starts, rows = np.zeros(words + 1, np.int64), 0
-        for _ in ("count", "fill"):
-            self._graph = _Graph(
-                outside, near, np.zeros((rows, 2), np.int32), np.zeros(rows, np.int64), starts
-            )
-            rows = _find_masks(table, self._graph)
-        self._boxes, self.cost = as_boxes(form, table.shape[1]).table, patch.count
+        self._graph, self.cost = _graph_of(patch, kind), patch.count
+        self._cells = np.zeros((2, len(self._graph.near)), np.uint8)
+        self._bits = np.zeros((2, len(self._graph.near) // WIDTH), np.int64)
+        self._boxes = as_boxes(form, patch.tiles.contacts[kind].table.shape[1]).table
 
     def run(
         self, cells: Bytes, memory: Ints, steps: int, threads: int, ages: Bytes | None = None

@@ -8,7 +8,7 @@ from samebits.kernels.cpu.layout import lay_out
 from samebits.kernels.cpu.planes import Coding, Planes
 from samebits.kernels.cpu.runner import Runner
 from samebits.kernels.cpu.tables import MAX_PACKED_DEGREE, as_masks
-from samebits.rules.forms import Counts, Local, Toppling
+from samebits.rules.forms import Cases, Counts, Local, Toppling
 from samebits.tilings.grid import Grid
 from samebits.tilings.periodic import Neighbourhood
 
@@ -25,12 +25,14 @@ class LatticeRunner(Runner):
     def __init__(self, form: Local | Toppling, grid: Grid, kind: Neighbourhood) -> None:
         self._local = local = lines.prepare(form, grid, kind)
         self._grid, degree = grid, int(grid.degrees(local.kind).max())
+        is_random = isinstance(form, Cases) and form.is_random
+        self._cycle = cycle = 0 if is_random else local.passes * (local.period or 1)
         if isinstance(form, Counts) and len(form.table) == 2 and degree <= MAX_PACKED_DEGREE:
             layout, self._plan = lay_out(grid, kind, True, local.outside), None
-            self.planes = Planes(layout, as_masks(form), Coding(1))
+            self.planes = Planes(layout, as_masks(form), Coding(1), cycle)
         else:
             layout = lay_out(grid, local.kind, False, local.outside)
-            self.planes = Planes(layout, local.rule, Coding(), local.effort)
+            self.planes = Planes(layout, local.rule, Coding(), cycle, local.effort)
             self._plan = circuits.plan_for(form, grid, kind)
         self.keeps_ages, self._work = local.passes == 1, 0
         self.cost = grid.count // grid.width * layout.span * degree * local.effort // 64
@@ -41,7 +43,10 @@ class LatticeRunner(Runner):
         self._code, rule = circuits.compiled(self._plan)
         layout = lay_out(self._grid, self._local.kind, True, 0)
         planes = Planes(
-            layout, rule, Coding(self._plan.bits, self._plan.flagged, self._plan.outside)
+            layout,
+            rule,
+            Coding(self._plan.bits, self._plan.flagged, self._plan.outside),
+            self._cycle,
         )
         planes.compile()
         return planes

@@ -13,7 +13,8 @@ from samebits.kernels.programs import MAX_AGE
 
 BAND_BYTES = 96 << 10
 """Two bands and their ages fit the second-level cache of current processors."""
-MAX_DEPTH = 32
+DEPTHS = (24, 12, 6, 4, 2, 1)
+"""The steps of a pass. A band sleeps if the periods of all that is in it divide that."""
 BYTES_FOR_A_THREAD = 4 << 20
 """A thread must step this many bytes in a run, or starting it costs more than it saves."""
 _MEETINGS = 64
@@ -32,8 +33,11 @@ class Coding(NamedTuple):
 
 
 class Planes:
-    def __init__(self, layout: Layout, rule: Any, coding: Coding, effort: int = 1) -> None:
-        self.layout, self._rule, self._effort = layout, rule, effort
+    def __init__(
+        self, layout: Layout, rule: Any, coding: Coding, cycle: int, effort: int = 1
+    ) -> None:
+        """After `cycle` steps the rule does the same again. It is 0 if it never does."""
+        self.layout, self._rule, self._cycle, self._effort = layout, rule, cycle, effort
         self._packed, self._own = coding.bits > 0, max(coding.bits, 1)
         self._flagged, self._flipped = coding.flagged, coding.flipped
         self._buffers: dict[str, Bytes] = {}
@@ -47,10 +51,10 @@ class Planes:
             share = -(-layout.height // threads)
             band = -(-share // -(-share // tallest))
             # The rows stepped around a band then add an eighth to its work, at most.
-            depth = max(1, min(band // (8 * layout.reach), MAX_DEPTH, steps))
+            depth = next(own for own in DEPTHS if own <= max(band // (8 * layout.reach), 1))
             work = share * row * self._effort * min(steps, _MEETINGS * depth)
             if threads == 1 or work >= BYTES_FOR_A_THREAD:
-                return min(threads, layout.height), band, depth
+                return min(threads, layout.height), band, max(min(depth, steps), 1)
             threads -= 1 + threads // 8
 
     def run(
@@ -63,7 +67,10 @@ class Planes:
         noted = 2 * aged.bit_length() - 1 if self._packed and aged else 1
         notes = self._buffer("ages", layout.height, 1, noted)[0]
         scratch = self._buffer("scratch", band + 2 * depth * layout.reach, 3 * threads, count)
-        work = Work(self._packed, self._rule, clock, planes, notes, steps, aged, depth, band)
+        changed = np.full(layout.height if self._cycle and depth % self._cycle == 0 else 0, -1)
+        work = Work(
+            self._packed, self._rule, clock, planes, notes, steps, aged, depth, band, changed
+        )
         passes = -(-steps // depth)
 
         def begin(share: Share) -> None:
@@ -105,7 +112,9 @@ class Planes:
             (0, 0),
             np.zeros(0, np.uint8),
         )
-        work = Work(self._packed, self._rule, none, planes, planes[0], 0, 0, 1, 1)
+        work = Work(
+            self._packed, self._rule, none, planes, planes[0], 0, 0, 1, 1, np.zeros(0, np.int64)
+        )
         step_bands(self.layout, work, planes, NO_SHARE)
         pack(self.layout, cells, planes[0], 1, none)
         unpack(self.layout, cells, planes[0], 1, none)
