@@ -31,6 +31,23 @@ def located(place: object) -> Iterator[None]:
         raise
 
 
+@contextmanager
+def writing(path: object) -> Iterator[None]:
+    """A failure of the system's names this path, and not a temporary one or none."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+
+
+def worded(error: BaseException) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    if isinstance(error, MemoryError) and "SAMEBITS_MEMORY" not in str(error):
+        return "there is not enough memory for this world or picture"
+    return str(error)
+
+
 def suggestion(value: str, choices: Iterable[str]) -> str:
     """A question that offers the choice nearest to `value`, or nothing if none is near."""
     spellings = {choice.lower(): choice for choice in choices}

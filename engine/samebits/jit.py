@@ -16,6 +16,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import overload, register_jitable
 
 from samebits import installation
+from samebits.errors import writing
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -73,7 +74,11 @@ def _locked(work: Callable[..., Any], name_for: Callable[[Any], str]) -> Callabl
         from filelock import FileLock
 
         # numba's lock comes first, as it does when one kernel compiles another that it calls.
-        with global_compiler_lock, FileLock(_FOLDER / f"{name_for(signature)}.lock"):
+        with (
+            writing(_FOLDER),
+            global_compiler_lock,
+            FileLock(_FOLDER / f"{name_for(signature)}.lock"),
+        ):
             return work(signature, *more)
 
     return locked

@@ -1,6 +1,8 @@
 import os
+import shutil
 import signal
 import time
+from functools import partial
 
 import pytest
 
@@ -77,3 +79,33 @@ def test_a_render_that_would_never_end_is_given_up(book, command, end):
     finally:
         build.kill()
     assert build.returncode != 0
+
+
+@pytest.mark.slow
+def test_two_builds_at_once_both_end_well(book):
+    before = book.contents("figures")
+    for folder in (".samebits", "figures"):
+        shutil.rmtree(book.root / folder)
+    builds = [book.start("snakemake") for _ in range(2)]
+    outputs = [build.communicate()[0] for build in builds]
+    assert [build.returncode for build in builds] == [0, 0], outputs
+    assert book.contents("figures") == before
+    assert "soup.png" in book.read("site/index.html")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such limit")
+def test_writes_that_fail_as_on_a_full_disk_lose_nothing_and_name_the_file(book):
+    import resource
+
+    def failure(*command):
+        limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (300, 300))
+        output = book.start("samebits", *command, preexec_fn=limit).communicate()[0]
+        assert (len(output.splitlines()), book.contents(".")) == (1, before), output
+        return output
+
+    book.run("samebits", "search", "pile", "--grains", "9")
+    book.run("samebits", "run", "figures/soup.png", "--gens", "1", "--png", "a.png")
+    before = book.contents(".")
+    assert "a.png: File too large" in failure("run", "figures/soup.png", "--png", "a.png")
+    assert "the catalogue catalogue.sqlite: " in failure("search", "pile", "--grains", "10")
+    assert "samebits: p: File too large" in failure("pack", "export", "p")

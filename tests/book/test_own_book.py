@@ -29,7 +29,8 @@ def test_the_tutorial_word_for_word(installed, tmp_path):
     book = Bench(tmp_path)
     book.environment["PYTHONPATH"] = str(installed)
     steps = r'```(\w+)(?: title="(.*?)")?\n(.*?)```|change `([^`]*)` to `([^`]*)`'
-    commands = 0
+    commands, before = 0, Bench(installed).contents(".")
+    book.environment["PYTHONDONTWRITEBYTECODE"] = "1"
     for kind, title, body, old, new in re.findall(
         steps, (ROOT / "docs/manual/tutorial.md").read_text("utf-8"), re.S
     ):
@@ -44,6 +45,7 @@ def test_the_tutorial_word_for_word(installed, tmp_path):
                 book.run(*command, status=int(title == "fails"))
                 commands += 1
     assert commands == 11
+    assert Bench(installed).contents(".") == before  # so it may be read-only
     assert "has 9 cells" in book.read("site/ships/index.html")
     assert "only in a checkout" in book.run("samebits", "pins", "accept", "geometry:*", status=2)
 

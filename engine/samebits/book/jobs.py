@@ -16,7 +16,7 @@ from samebits import files, heartbeat
 from samebits.book import checking, gate, publishing, results
 from samebits.book.book import SHARD, Book, Source
 from samebits.book.patience import patiently
-from samebits.errors import DeviceError, InputError, MismatchError
+from samebits.errors import InputError, MismatchError, worded
 
 RULES = Path(__file__).with_name("rules.smk")
 """The rules, for a Snakefile to include."""
@@ -43,8 +43,8 @@ def _reported() -> Iterator[None]:
     """Snakemake prints its own kind of error without a traceback."""
     try:
         yield
-    except (InputError, MismatchError, DeviceError, ChildProcessError) as error:
-        raise WorkflowError(str(error)) from None
+    except (InputError, MismatchError, OSError, MemoryError) as error:
+        raise WorkflowError(worded(error)) from None
 
 
 @_reported()

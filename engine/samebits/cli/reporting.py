@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, redire
 
 import click
 
-from samebits.errors import MismatchError
+from samebits.errors import MismatchError, worded
 
 _QUIET_SECONDS = 1.0
 _SECONDS_BETWEEN_LINES = 10.0
@@ -15,12 +15,7 @@ _SECONDS_BETWEEN_LINES = 10.0
 
 def complain(error: BaseException) -> int:
     """Print a failure, and give its exit status."""
-    message = str(error)
-    if isinstance(error, OSError) and error.filename:
-        message = f"{error.filename}: {error.strerror}"
-    elif isinstance(error, MemoryError) and "SAMEBITS_MEMORY" not in message:
-        message = "there is not enough memory for this world or picture"
-    click.echo(f"samebits: {message}", err=True)
+    click.echo(f"samebits: {worded(error)}", err=True)
     return 1 if isinstance(error, MismatchError) else 2
 
 

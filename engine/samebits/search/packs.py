@@ -4,7 +4,7 @@ import hashlib
 import os
 import shutil
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -13,7 +13,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from samebits import files
-from samebits.errors import InputError, MismatchError, located
+from samebits.errors import InputError, MismatchError, located, writing
 from samebits.rules import registry
 from samebits.search.catalogue import Catalogue
 from samebits.search.jobs import Job, Task
@@ -50,36 +50,39 @@ def _sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
+def _files(catalogue: Catalogue, jobs: Sequence[Job]) -> Iterator[tuple[str, bytes]]:
+    entries = []
+    for job in {job.task.id: job for job in jobs}.values():
+        if job.state != "done" or job.task.is_shard:
+            what = "a shard" if job.task.is_shard else job.state
+            raise InputError(f"{job.task.id} is {what}, and a pack takes whole, finished jobs")
+        finds = catalogue.finds(job.task.id)
+        data = b"".join(msgspec.json.encode(own, order="deterministic") + b"\n" for own in finds)
+        if len(data) > files.MAX_FILE_BYTES:
+            raise InputError(f"{job.task.id} has over {files.MAX_FILE_BYTES >> 20} MiB of finds")
+        entries.append(Entry(job.task, f"{job.task.id}.jsonl", _sha256(data)))
+        yield entries[-1].file, data
+    manifest = msgspec.json.format(msgspec.json.encode(Manifest(FORMAT, VERSION, tuple(entries))))
+    yield MANIFEST, manifest + b"\n"
+    yield SEAL, b"%s  %s\n" % (_sha256(manifest + b"\n").encode(), MANIFEST.encode())
+    yield ".gitattributes", b"* -text\n"
+
+
 def export(catalogue: Catalogue, jobs: Sequence[Job], folder: Path) -> str:
     """Write a new pack, and give its manifest's hash."""
     if folder.exists():
         raise InputError(f"{folder} exists already, and a pack is never written over")
     if not jobs:
         raise InputError(f"{catalogue.path} has no finished job. Shards need `jobs merge` first")
-    partial, entries = folder.absolute().with_name(f".{uuid.uuid4().hex}.partial"), []
+    partial = folder.absolute().with_name(f".{uuid.uuid4().hex}.partial")
     try:
-        for job in {job.task.id: job for job in jobs}.values():
-            if job.state != "done" or job.task.is_shard:
-                what = "a shard" if job.task.is_shard else job.state
-                raise InputError(f"{job.task.id} is {what}, and a pack takes whole, finished jobs")
-            finds = catalogue.finds(job.task.id)
-            data = b"".join(
-                msgspec.json.encode(own, order="deterministic") + b"\n" for own in finds
-            )
-            if len(data) > files.MAX_FILE_BYTES:
-                raise InputError(
-                    f"{job.task.id} has over {files.MAX_FILE_BYTES >> 20} MiB of finds"
-                )
-            files.write(partial / (name := f"{job.task.id}.jsonl"), data)
-            entries.append(Entry(job.task, name, _sha256(data)))
-        manifest = msgspec.json.encode(Manifest(FORMAT, VERSION, tuple(entries)))
-        files.write(partial / MANIFEST, manifest := msgspec.json.format(manifest) + b"\n")
-        files.write(partial / SEAL, f"{_sha256(manifest)}  {MANIFEST}\n".encode())
-        files.write(partial / ".gitattributes", b"* -text\n")
-        partial.rename(folder)
+        with writing(folder):
+            for name, data in _files(catalogue, jobs):
+                files.write(partial / name, data)
+            partial.rename(folder)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
-    return _sha256(manifest)
+    return _sha256((folder / MANIFEST).read_bytes())
 
 
 def _contents(folder: Path, name: str, sha256: str | None = None) -> bytes:
