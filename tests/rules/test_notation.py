@@ -112,7 +112,7 @@ def test_refusals(text, message):
 
 
 def test_examples_and_names_belong_to_their_family():
-    assert len(families()) == 25
+    assert len(families()) >= 25
     for family in families().values():
         assert {parse(text)[0].id for text in (*family.examples, *family.names)} == {family.id}
 

@@ -340,7 +340,7 @@ def test_records_become_scenes_whose_claims_hold(kind, here):
         ("kagome-ship", "kagome", ["xq4_2w16"]),
         ("snub-ship", "snub-square", ["xq8_012w3w4013"]),
         ("highway", "ants", ["Ant RRLR"]),
-        ("hex-highway", "hex-ants", ["Ant RNR"]),
+        ("octagon-highway", "octagon-ants", ["Ant RLLL"]),
         ("census", "census", ["--job", "census"]),
     ],
 )

@@ -52,6 +52,8 @@ def _figure(record: Record, claims: dict[str, Any]) -> dict[str, Any]:
     if (period := claims.get("period", 1)) > 1 or "displacement" in claims:
         frames = period * (4 if "displacement" in claims else 1)
         figure["animation"] = {"frames": min(frames, _MOST_FRAMES), "ms": 200}
+    if "displacement" in claims:
+        figure |= {"trail": _MOST_FRAMES, "animation": figure["animation"] | {"poster": -1}}
     return figure
 
 
