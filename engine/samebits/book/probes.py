@@ -1,7 +1,6 @@
 """The runs behind the engine's pins. Each gives a row: an id, and some words."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle, product
 from typing import Any
 
@@ -51,9 +50,8 @@ def measure() -> dict[str, tuple[str, ...]]:
     """Every row, as the engine gives it now. A second core takes about half of the compiling."""
     if cores() == 1:
         return _bounded_rows() | other_rows(None)
-    with ThreadPoolExecutor(1) as pool:
-        others = pool.submit(list, workers.answers([workers.Task(other_rows, {}, {})]))
-        return _bounded_rows() | msgspec.convert(others.result()[0], dict[str, tuple[str, ...]])
+    with workers.aside(workers.Task(other_rows, {}, {})) as others:
+        return _bounded_rows() | msgspec.convert(others(), dict[str, tuple[str, ...]])
 
 
 def _bounded_rows() -> dict[str, tuple[str, ...]]:

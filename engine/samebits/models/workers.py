@@ -6,8 +6,8 @@ import sys
 import tempfile
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Mapping
-from contextlib import ExitStack
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -76,6 +76,13 @@ class _Worker:
             case {"value": value}:
                 return value
         raise MemoryError
+
+
+@contextmanager
+def aside(task: Task) -> Iterator[Callable[[], Any]]:
+    """Start a task, and give what waits for its result."""
+    with ExitStack() as stack:
+        yield _Worker(task, stack).answer
 
 
 def answers(tasks: Iterable[Task], at_once: int = 1) -> Generator[Any, None, None]:

@@ -172,7 +172,10 @@ class Catalogue:
     def stop(self, job: str) -> None:
         """Take a job from its runner, which ends when it next tries to write."""
         with self._transaction(writes=True) as db:
+            (owner,) = db.execute("SELECT owner FROM jobs WHERE id = ?", (job,)).fetchone()
             db.execute("UPDATE jobs SET owner = NULL WHERE id = ?", (job,))
+        if owner and not self._is_alive(owner):
+            self._lock_path(owner).unlink(missing_ok=True)
 
     @contextmanager
     def owning(self, task: Task) -> Iterator[tuple[str, int, bytes]]:

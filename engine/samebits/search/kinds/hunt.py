@@ -18,7 +18,7 @@ from samebits.search.soups import OpenSoups
 from samebits.search.strategy import Independent
 from samebits.tilings.grid import Grid
 
-_CELLS_AT_ONCE = 1 << 16
+_CELLS_AT_ONCE, _SOUPS_AT_ONCE = 1 << 16, 256
 
 
 class Hunting(Independent):
@@ -33,10 +33,8 @@ class Hunting(Independent):
         self._namer = Namer(habitat)
 
     def finds(self, items: range) -> list[Find]:
-        plane, at_once = (
-            self._habitat.plane(self.settings),
-            1 + _CELLS_AT_ONCE // len(self._soups.cells),
-        )
+        plane = self._habitat.plane(self.settings)
+        at_once = min(1 + _CELLS_AT_ONCE // len(self._soups.cells), _SOUPS_AT_ONCE)
         counts, firsts, found = Counter[bytes](), dict[bytes, int](), []
         for first in range(0, len(items), at_once):
             batch = items[first : first + at_once]
