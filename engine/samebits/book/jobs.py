@@ -111,7 +111,7 @@ def run_scene(book: Book, figure: str, output: str) -> None:
 def shards_wanted(book: Book) -> list[str]:
     from samebits.book import searches
 
-    return [SHARD.format(job=name) for name in searches.wanted(book.root, book.backend)]
+    return [SHARD.format(job=name) for name in searches.wanted(book.root)]
 
 
 @_reported()
