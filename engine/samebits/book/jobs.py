@@ -107,11 +107,14 @@ def run_scene(book: Book, figure: str, output: str) -> None:
     )
 
 
-@_reported()
 def shards_wanted(book: Book) -> list[str]:
+    """None if a search is at fault. The merge says why, as Snakemake would add a traceback here."""
     from samebits.book import searches
 
-    return [SHARD.format(job=name) for name in searches.wanted(book.root)]
+    try:
+        return [SHARD.format(job=name) for name in searches.wanted(book.root)]
+    except InputError:
+        return []
 
 
 @_reported()

@@ -54,6 +54,8 @@ def in_worker(_: object, path: str, shard: list[int] | None, backend: str, outpu
 
 
 def merge(root: Path, outputs: list[Path]) -> None:
+    if wanted(root) and not outputs:
+        raise InputError("a search or the catalogue changed during the build")
     sources = list(map(Catalogue, outputs))
     jobs = [(own.job(), own) for own in sources]
     wholes = [
