@@ -70,7 +70,7 @@ def test_past_the_adapters_limits_the_cpu_runs_it(adapter):
 
 def test_loops_that_a_driver_would_cut_short_run_on_the_cpu():
     gpu()
-    scene = {"tiling": {"size": [280_000, 2]}, "automata": [soup("R2,C0,M1,S3..9,B4..7,NM")]}
+    scene = {"tiling": {"size": [70_000, 2]}, "automata": [soup("R2,C0,M1,S3..9,B4..7,NM")]}
     ours = samebits.load(scene, backend="gpu").step(2)
     assert (ours.hash, "would loop" in ours.backend) == (samebits.load(scene).step(2).hash, True)
 

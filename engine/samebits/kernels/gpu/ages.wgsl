@@ -4,7 +4,7 @@ fn padded_state(word: u32, place: u32) -> u32 {
     return (word >> (place % IN_A_WORD * BITS)) & MASK;
 }
 
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(64)
 fn grow_older(@builtin(global_invocation_id) id: vec3<u32>) {
     let word = thread(id);
     if word >= shape.pitch / 4u * shape.tiles * shape.height * shape.worlds {
@@ -23,7 +23,7 @@ fn grow_older(@builtin(global_invocation_id) id: vec3<u32>) {
     second[word] = result;
 }
 
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(64)
 fn remember(@builtin(global_invocation_id) id: vec3<u32>) {
     if thread(id) < world_words() * shape.worlds {
         first[thread(id)] = old[thread(id)];

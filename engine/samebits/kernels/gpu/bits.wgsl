@@ -12,6 +12,10 @@ fn within(start: u32, x: u32) -> u32 {
     return low | (old[start + x / 32u + 1u] << (32u - x % 32u));
 }
 
+fn lowest(count: u32) -> u32 {
+    return select((1u << count) - 1u, 0xFFFFFFFFu, count >= 32u);
+}
+
 fn window(world: u32, y: i32, tile: u32, x: i32) -> u32 {
     let outside = select(0u, 0xFFFFFFFFu, shape.boundary == LIVE);
     let row = on_lattice(world, y, tile, 0);
@@ -38,7 +42,28 @@ fn window(world: u32, y: i32, tile: u32, x: i32) -> u32 {
     return result;
 }
 
-@compute @workgroup_size(GROUP)
+// A full adder for every bit: the sums and the carries.
+fn add(a: u32, b: u32, c: u32) -> vec2<u32> {
+    return vec2(a ^ b ^ c, (a & b) | (c & (a | b)));
+}
+
+// The cells to the left of a word's, its own, and those to the right.
+fn three(cell: Cell, down: i32) -> vec3<u32> {
+    let y = i32(cell.y) + down;
+    if u32(y) < shape.height && cell.x > 0u && cell.x + 32u < shape.width {
+        let at = word_of(Cell(cell.world, u32(y), 0u, cell.x));
+        let own = old[at];
+        return vec3((own << 1u) | (old[at - 1u] >> 31u), own, (own >> 1u) | (old[at + 1u] << 31u));
+    }
+    let x = i32(cell.x);
+    return vec3(
+        window(cell.world, y, 0u, x - 1),
+        window(cell.world, y, 0u, x),
+        window(cell.world, y, 0u, x + 1),
+    );
+}
+
+@compute @workgroup_size(64)
 fn step_cells(@builtin(global_invocation_id) id: vec3<u32>) {
     let word = thread(id);
     if word >= world_words() * shape.worlds {
@@ -48,13 +73,25 @@ fn step_cells(@builtin(global_invocation_id) id: vec3<u32>) {
     // Each component holds one bit of every cell's count, the lowest first.
     var low = vec4(0u);
     var sixteens = 0u;
-    let degree = degree_of(cell);
-    for (var k = 0u; k < degree; k++) {
-        let way = way_to(cell, k);
-        let ones = window(cell.world, i32(cell.y) + way.z, u32(way.x), i32(cell.x) + way.y);
-        let fours = ones & low.x & low.y;
-        sixteens |= fours & low.z & low.w;
-        low ^= vec4(ones, ones & low.x, fours, fours & low.z);
+    if SQUARE == 8u {
+        let a = three(cell, -1);
+        let b = three(cell, 0);
+        let c = three(cell, 1);
+        let above = add(a.x, a.y, a.z);
+        let below = add(c.x, c.y, c.z);
+        let ones = add(above.x, below.x, b.x ^ b.z);
+        let twos = add(above.y, below.y, b.x & b.z);
+        let carry = twos.x & ones.y;
+        low = vec4(ones.x, twos.x ^ ones.y, twos.y ^ carry, twos.y & carry);
+    } else {
+        let degree = degree_of(cell);
+        for (var k = 0u; k < degree; k++) {
+            let way = way_to(cell, k);
+            let ones = window(cell.world, i32(cell.y) + way.z, u32(way.x), i32(cell.x) + way.y);
+            let fours = ones & low.x & low.y;
+            sixteens |= fours & low.z & low.w;
+            low ^= vec4(ones, ones & low.x, fours, fours & low.z);
+        }
     }
     let own = old[word];
     let born = rule_of(cell, 0u);

@@ -2,7 +2,7 @@
 
 @group(0) @binding(2) var<storage, read_write> fresh: array<u32>;
 
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(64)
 fn step_cells(@builtin(global_invocation_id) id: vec3<u32>) {
     let word = thread(id);
     if word >= world_words() * shape.worlds {

@@ -1,4 +1,4 @@
-// What every shader starts with. Before it come the constants GROUP, BITS, PATCH, and SQUARE:
+// What every shader starts with. Before it come the constants BITS, PATCH, and SQUARE:
 // 4 or 8 for so many neighbours of squares, and 0 elsewhere.
 //
 // A cell takes BITS bits: 1, 8 or 32. Each line of cells is padded to a multiple of 32 with zeros,
@@ -58,10 +58,6 @@ fn wrapped(value: i32, size: u32) -> u32 {
         return size - 1u - u32(-1 - value) % size;
     }
     return select(u32(value), u32(value) % size, u32(value) >= size);
-}
-
-fn lowest(count: u32) -> u32 {
-    return select((1u << count) - 1u, 0xFFFFFFFFu, count >= 32u);
 }
 
 struct Cell {
@@ -154,7 +150,7 @@ fn add_to_status(world: u32, at: u32, more: u32) {
     }
 }
 
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(64)
 fn tick(@builtin(global_invocation_id) id: vec3<u32>) {
     if thread(id) < shape.worlds {
         add_to_status(thread(id), CLOCK, 1u);

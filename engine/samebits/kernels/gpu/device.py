@@ -16,7 +16,7 @@ from samebits.arrays import Integers, Words32
 from samebits.errors import DeviceError, TooLargeError
 from samebits.installation import digest
 
-GROUP, _ROW, _MOST_ROWS = 256, 1 << 16, 1 << 14
+_GROUP, _ROW, _MOST_ROWS = 64, 1 << 16, 1 << 14
 _ALIGNED = 256
 """The bytes between the offsets at which every adapter can bind a uniform."""
 MAX_THREADS = _ROW * _MOST_ROWS
@@ -44,7 +44,6 @@ class Shader(NamedTuple):
     @property
     def code(self) -> str:
         constants = (
-            f"GROUP = {GROUP}u",
             f"BITS = {self.bits}u",
             f"PATCH = {self.patch:d} == 1",
             f"SQUARE = {self.square}u",
@@ -190,7 +189,7 @@ class Gpu:
         for pipeline, group, first, threads in self._waiting:
             work.set_pipeline(pipeline)
             work.set_bind_group(0, group, [first // _ROW * _ALIGNED])
-            work.dispatch_workgroups(-(-min(threads, _ROW) // GROUP), -(-threads // _ROW))
+            work.dispatch_workgroups(-(-min(threads, _ROW) // _GROUP), -(-threads // _ROW))
         work.end()
         self._waiting, self._work = [], 0
         self.device.queue.submit([encoder.finish()])

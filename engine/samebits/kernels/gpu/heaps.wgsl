@@ -13,14 +13,14 @@ fn numbered(world: u32, number: u32) -> u32 {
     return word_of(cell_at(world * count() + number, shape.width));
 }
 
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(64)
 fn drop_grains(@builtin(global_invocation_id) id: vec3<u32>) {
     if thread(id) < shape.worlds {
         atomicAdd(&heights[numbered(thread(id), rule[1])], rule[0]);
     }
 }
 
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(64)
 fn rain(@builtin(global_invocation_id) id: vec3<u32>) {
     let world = thread(id) / rule[0];
     if world < shape.worlds {
@@ -29,7 +29,7 @@ fn rain(@builtin(global_invocation_id) id: vec3<u32>) {
     }
 }
 
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(64)
 fn double_all(@builtin(global_invocation_id) id: vec3<u32>) {
     if thread(id) < world_words() * shape.worlds {
         atomicAdd(&heights[thread(id)], atomicLoad(&heights[thread(id)]));
@@ -38,7 +38,7 @@ fn double_all(@builtin(global_invocation_id) id: vec3<u32>) {
 
 // Each cell topples whenever it can, in whatever order the threads happen to run. Only its own
 // thread takes from it, so every toppling is allowed, and by Dhar's theorem the end is the same.
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(64)
 fn settle(@builtin(global_invocation_id) id: vec3<u32>) {
     let word = thread(id);
     let cell = cell_at(word, shape.pitch);
@@ -71,7 +71,7 @@ fn settle(@builtin(global_invocation_id) id: vec3<u32>) {
     }
 }
 
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(64)
 fn calm() {
     atomicStore(&status[BUSY], 0u);
 }

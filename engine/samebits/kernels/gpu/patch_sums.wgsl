@@ -1,6 +1,6 @@
 // `land` holds every cell's first tap and its weight, every cell's second, and so on.
 
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(64)
 fn add_up(@builtin(global_invocation_id) id: vec3<u32>) {
     let cell = cell_at(thread(id), shape.width);
     if cell.world >= shape.worlds {

@@ -17,8 +17,6 @@ from samebits.tilings.periodic import Neighbourhood
 
 HEAPS = "streams", "heaps"
 _MOST_BITWISE_DEGREE = 31
-_TALL = 16
-"""As in moore.wgsl."""
 
 
 class Dispatch(NamedTuple):
@@ -102,9 +100,6 @@ def local_plan(each: Sequence[forms.Local], packing: Packing, kind: Neighbourhoo
     tallies = words.shape[1] // 256 if isinstance(form, forms.Cases) else 1
     loops = (most + 2) * (1 if files[0] == ("bits",) else tallies * 32 // packing.bits)
     dispatches = [Dispatch(shader, "step_cells", packing.words, loops)]
-    if files[0] == ("bits",) and shader.square == 8:
-        columns = packing.worlds * -(-land.height // _TALL) * packing.pitch // 32
-        dispatches = [Dispatch(shader._replace(files=("moore",)), "step_cells", columns, _TALL)]
     if isinstance(form, forms.Blocks | forms.Cases) and _has_clock(each):
         dispatches.append(Dispatch(shader, "tick", packing.worlds))
     passes = len(form.passes) if isinstance(form, forms.Cases) else 1

@@ -6,7 +6,7 @@ import numpy as np
 
 from samebits.arrays import Integers, Ints
 from samebits.kernels.bordering import Border, border_for
-from samebits.kernels.gpu.device import GROUP, Shader
+from samebits.kernels.gpu.device import Shader
 from samebits.kernels.gpu.fields import Packing
 from samebits.kernels.gpu.plans import Dispatch, Plan
 from samebits.kernels.growth import growth_of
@@ -15,8 +15,6 @@ from samebits.rules.forms import Convolution, Window
 from samebits.tilings.patch import Patch
 from samebits.tilings.periodic import Neighbourhood
 
-_WIDE = 32
-"""As in taps.wgsl."""
 _ADDED_FIRST = 16
 """So many values of 12 bits fit in 16."""
 
@@ -60,15 +58,14 @@ def range_plan(form: Window | Convolution, packing: Packing, kind: Neighbourhood
         dispatches = [Dispatch(shader, "add_up", cells, most), finish]
         return Plan(dispatches, rule, table, most, 0, (0, cells))
     taps = lattice_taps(form, land, kind)
-    span = -(-land.width // (4 if isinstance(form, Window) else 8))
+    span = land.width if isinstance(form, Window) else -(-land.width // 2)
     border = border_for(land, taps, span)
     lines, across = packing.worlds * len(border.starts) * len(taps), span + 2 * border.columns
-    rectangles = -(-span // _WIDE) * -(-packing.lines * _WIDE // GROUP)
     dispatches = [Dispatch(shader, "lay", lines * across)]
     dispatches += [Dispatch(shader, "run_along", lines, across)] * isinstance(form, Window)
-    dispatches += [Dispatch(shader, "add_up", GROUP * rectangles, 3 * max(map(len, taps)) + 1)]
+    dispatches += [
+        Dispatch(shader, "add_up", packing.lines * -(-span // 4), 3 * max(map(len, taps)) + 1)
+    ]
     size = int(border.starts[-1]) + len(taps) * border.pitch
     words = _land(taps, span, border, size)
-    return Plan(
-        [*dispatches, finish], rule, words, 0, border.rows, (4 * packing.worlds * size, cells)
-    )
+    return Plan([*dispatches, finish], rule, words, 0, border.rows, (packing.worlds * size, cells))

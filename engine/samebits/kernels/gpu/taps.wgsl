@@ -1,23 +1,18 @@
-// Sums on a lattice. What is read of the cells is laid in `plane`, which has a border, and lines
-// that are staggered as in kernels/bordering.py, so that a tap has one offset in every row.
+// Sums on a lattice. What is read of the cells is laid in `first`, a plane with a border whose lines
+// are staggered as in kernels/bordering.py, so that a tap has one offset in every row.
 //
-// A line is cut into parts of `span` cells, and an item of the plane holds a cell of each part.
-// For Lenia there are eight, two to a word, and taps of equal weight are added for all at once.
-// For a window there are four, and the item holds their running sums along the line.
+// For Lenia a word holds two readings, from the left and the right half of a line, and taps of equal
+// weight are added for both at once. For a window it holds the running sum along the line.
 //
 // `land` holds the four numbers below, the start of each row, each tile's first group and the end of
 // the last, and then the groups, each its first offset's place, the place after its last, and a weight.
 
-@group(0) @binding(5) var<storage, read_write> plane: array<vec4<u32>>;
-
 const PAIRS = BITS == 32u;
-// A group of threads takes a rectangle so wide, whose taps then stay in the nearest cache.
-const WIDE = 32u;
 
 fn span() -> u32 { return u32(land[0]); }
 fn border() -> u32 { return u32(land[1]); }
 fn line_pitch() -> u32 { return u32(land[2]); }
-fn plane_size() -> u32 { return u32(land[3]); }
+fn plane_words() -> u32 { return u32(land[3]); }
 
 fn rows() -> u32 {
     return shape.height + 2u * shape.reach;
@@ -25,7 +20,7 @@ fn rows() -> u32 {
 
 // Where a line's first cell is. The rows count from `reach` above the first.
 fn line_start(world: u32, row: u32, tile: u32) -> u32 {
-    return world * plane_size() + u32(land[4u + row]) + tile * line_pitch();
+    return world * plane_words() + u32(land[4u + row]) + tile * line_pitch();
 }
 
 // As a cell of the bordered plane.
@@ -34,7 +29,7 @@ fn bordered(place: u32, across: u32) -> Cell {
     return Cell(row / rows(), row % rows(), place / across % shape.tiles, place % across);
 }
 
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(64)
 fn lay(@builtin(global_invocation_id) id: vec3<u32>) {
     let at = bordered(thread(id), span() + 2u * border());
     if at.world >= shape.worlds {
@@ -42,63 +37,57 @@ fn lay(@builtin(global_invocation_id) id: vec3<u32>) {
     }
     let y = i32(at.y) - i32(shape.reach);
     let x = i32(at.x) - i32(border());
-    var item = vec4(0u);
-    for (var part = 0u; part < select(4u, 8u, PAIRS); part++) {
-        let cell = on_lattice(at.world, y, at.tile, x + i32(part * span()));
-        item[part % 4u] |= reading(cell) << (part / 4u * 16u);
+    var word = reading(on_lattice(at.world, y, at.tile, x));
+    if PAIRS {
+        word |= reading(on_lattice(at.world, y, at.tile, x + i32(span()))) << 16u;
     }
-    plane[line_start(at.world, at.y, at.tile) - border() + at.x] = item;
+    first[line_start(at.world, at.y, at.tile) - border() + at.x] = word;
 }
 
-@compute @workgroup_size(GROUP)
+@compute @workgroup_size(64)
 fn run_along(@builtin(global_invocation_id) id: vec3<u32>) {
     let at = bordered(thread(id), 1u);
     if at.world >= shape.worlds {
         return;
     }
     let start = line_start(at.world, at.y, at.tile) - border();
-    var total = vec4(0u);
+    var total = 0u;
     for (var x = start; x < start + span() + 2u * border(); x++) {
-        total += plane[x];
-        plane[x] = total;
+        total += first[x];
+        first[x] = total;
     }
 }
 
-@compute @workgroup_size(GROUP)
+// A thread takes four words, a quarter of a line apart, so that it reads each tap once for all.
+@compute @workgroup_size(64)
 fn add_up(@builtin(global_invocation_id) id: vec3<u32>) {
-    let across = (span() + WIDE - 1u) / WIDE;
-    let rectangle = thread(id) / GROUP;
-    let line = rectangle / across * (GROUP / WIDE) + thread(id) % GROUP / WIDE;
-    let x = rectangle % across * WIDE + thread(id) % WIDE;
-    let cell = cell_at(line, 1u);
-    if cell.world >= shape.worlds || x >= span() {
+    let quarter = (span() + 3u) / 4u;
+    let cell = cell_at(thread(id), quarter);
+    if cell.world >= shape.worlds {
         return;
     }
-    let start = line_start(cell.world, cell.y + shape.reach, cell.tile) + x;
+    let columns = min(vec4(cell.x) + quarter * vec4(0u, 1u, 2u, 3u), vec4(span() - 1u));
+    let start = vec4(line_start(cell.world, cell.y + shape.reach, cell.tile)) + columns;
     let tile = 4u + rows() + cell.tile;
     var left = vec4(0u);
     var right = vec4(0u);
     for (var group = land[tile]; group < land[tile + 1u]; group += 3) {
         var words = vec4(0u);
-        let last = land[group + 1];
-        var k = land[group];
-        for (; k + 4 <= last; k += 4) {
-            words += tap(start, k) + tap(start, k + 1) + tap(start, k + 2) + tap(start, k + 3);
-        }
-        for (; k < last; k++) {
-            words += tap(start, k);
+        for (var k = land[group]; k < land[group + 1]; k++) {
+            let tap = start + vec4(bitcast<u32>(land[k]));
+            words += vec4(first[tap.x], first[tap.y], first[tap.z], first[tap.w]);
         }
         let weight = bitcast<u32>(land[group + 2]);
         left += weight * select(words, words & vec4(0xFFFFu), PAIRS);
         right += weight * (words >> vec4(16u));
     }
-    for (var part = 0u; part < select(4u, 8u, PAIRS); part++) {
-        if x + part * span() < shape.width {
-            second[line * shape.width + x + part * span()] = select(left, right, part > 3u)[part % 4u];
+    let line = line_of(cell) * shape.width;
+    for (var i = 0u; i < 4u; i++) {
+        if cell.x + i * quarter < span() {
+            second[line + columns[i]] = left[i];
+            if PAIRS && columns[i] + span() < shape.width {
+                second[line + columns[i] + span()] = right[i];
+            }
         }
     }
-}
-
-fn tap(start: u32, k: i32) -> vec4<u32> {
-    return plane[start + bitcast<u32>(land[k])];
 }
