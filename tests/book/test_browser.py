@@ -90,6 +90,7 @@ def test_the_built_site(browser, site):
     assert trouble == []
 
 
+@pytest.mark.slow
 def test_editing_under_mkdocs_serve(browser, book):
     shutil.rmtree(book.root / ".samebits")
     shutil.rmtree(book.root / "figures")

@@ -7,6 +7,7 @@ ACCEPT = ("samebits", "pins", "accept")
 ANT = "engine/samebits/rules/families/ant.py"
 
 
+@pytest.mark.slow
 def test_a_broken_rule_stops_the_build_at_the_gate(book):
     book.edit("engine/samebits/rules/birth_survival.py", "n in born for", "n + 1 in born for")
     renders = book.contents(".samebits/renders")

@@ -94,6 +94,7 @@ def test_two_builds_at_once_both_end_well(book):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such limit")
+@pytest.mark.slow
 def test_writes_that_fail_as_on_a_full_disk_lose_nothing_and_name_the_file(book):
     import resource
 

@@ -13,6 +13,7 @@ def text(page):
     return html.unescape(re.sub(r"<[^>]*>", "", page)).replace("\xa0", " ")
 
 
+@pytest.mark.slow
 def test_numbers_references_quotes_and_the_report_of_unused_figures(book):
     book.write("docs_scenes/spare.toml", SOUP)
     book.run("samebits", "pins", "accept", "--new")

@@ -96,7 +96,11 @@ def test_a_glider_that_will_hit_something_far_off_is_not_yet_debris():
         ("hex", "B2/S34"),
         ("triangle", "B5/S2345"),
         ("k3-017", "B46/S345"),
-        ("cairo", "Priority 3: 0|n1=2&n2=0&n0>=5->1; 1|n0<=5->2; 2|n1=1->2"),
+        pytest.param(
+            "cairo",
+            "Priority 3: 0|n1=2&n2=0&n0>=5->1; 1|n0<=5->2; 2|n1=1->2",
+            marks=pytest.mark.thorough,
+        ),
     ],
 )
 def test_a_soup_and_its_end_are_those_of_its_scene(tiling, rule):
@@ -184,6 +188,7 @@ def test_a_torus_gives_the_records_of_a_hunt(found):
         assert bounded[name].record == hunted[name].record
 
 
+@pytest.mark.slow
 def test_gliders_are_counted_on_a_torus_that_takes_long_to_cross(found):
     assert "xq4_153" in found("bounded", soups=8, boundary="wrap", cells=90_000, generations=5000)
 
@@ -317,6 +322,7 @@ def test_the_spectre_glider_goes_100000_rings_in_constant_memory():
     assert scene["automata"] == record.scene["automata"]
 
 
+@pytest.mark.thorough
 def test_evolving_finds_a_table_with_a_glider(found):
     best = max(found("evolve", tries=5000).values(), key=lambda find: find.record.facts["score"])
     assert best.record.facts["rings"] > 25
@@ -344,6 +350,7 @@ def test_records_become_scenes_whose_claims_hold(kind, here):
         ("census", "census", ["--job", "census"]),
     ],
 )
+@pytest.mark.slow
 def test_the_books_findings_are_what_its_searches_find(figure, search, chosen, here):
     cli("search", "file", ROOT / "searches" / f"{search}.toml")
     texts = (

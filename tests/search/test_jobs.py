@@ -120,6 +120,7 @@ def test_shards_merge_to_the_catalogue_of_one_run(kind, here):
 def command(*arguments):
     from samebits.cli import main
 
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a run in the background ignores it
     main(list(map(str, arguments)))
 
 
@@ -160,6 +161,7 @@ def test_a_job_has_one_runner_and_one_that_lost_it_writes_nothing(running, here)
 
 @forks
 @quiet
+@pytest.mark.slow
 def test_of_several_runners_that_race_for_a_stalled_job_one_gets_it(running):
     running.kill()
     running.join()
