@@ -48,6 +48,13 @@ def worded(error: BaseException) -> str:
     return str(error)
 
 
+def check_format(what: object, version: int, latest: int) -> None:
+    if version > latest:
+        raise InputError(
+            f"{what} has format {version}, and this release reads up to {latest}: upgrade samebits"
+        )
+
+
 def suggestion(value: str, choices: Iterable[str]) -> str:
     """A question that offers the choice nearest to `value`, or nothing if none is near."""
     spellings = {choice.lower(): choice for choice in choices}

@@ -15,7 +15,7 @@ from typing import Any
 import msgspec
 from filelock import FileLock, Timeout
 
-from samebits.errors import InputError, unknown
+from samebits.errors import InputError, check_format, unknown
 from samebits.search.jobs import Job, Task
 from samebits.search.records import Find, Record
 from samebits.search.strategy import Step
@@ -55,11 +55,7 @@ class Catalogue:
                     db.execute(statement)
             if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
                 raise InputError(f"{path} is not a catalogue of samebits")
-            if (version := db.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
-                raise InputError(
-                    f"{path} has format {version}, and this release reads up to {FORMAT}: "
-                    "upgrade samebits"
-                )
+            check_format(path, db.execute("PRAGMA user_version").fetchone()[0], FORMAT)
 
     @contextmanager
     def _transaction(self, writes: bool = False) -> Iterator[sqlite3.Connection]:

@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from samebits.arrays import Ints, Ints32
-from samebits.kernels.small.assembling import Stencil, reach_of
+from samebits.kernels.small.assembling import Stencil
 from samebits.kernels.small.graph import Graph, stepped
 from samebits.kernels.small.plane import cluster_of
 from samebits.kernels.small.splitting import split
 from samebits.search import names
 from samebits.search.habitats import Habitat
 from samebits.search.records import Record, record
+from samebits.tilings.periodic import stencil_reach
 from samebits.tilings.symmetries import symmetries
 
 _REMEMBERED = 1 << 16
@@ -54,7 +55,7 @@ class Box(NamedTuple):
 
 def history(habitat: Habitat, cells: Ints, generations: int) -> tuple[Box, list[Ints]]:
     """The cells and each of so many generations after them, in a box that is large enough."""
-    rim = 2 * max(reach_of(habitat.stencil))
+    rim = 2 * max(stencil_reach(habitat.stencil))
     margin = rim + 4
     while True:
         box = Box.about(habitat, cells, margin)

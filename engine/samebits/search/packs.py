@@ -13,7 +13,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from samebits import files
-from samebits.errors import InputError, MismatchError, located, writing
+from samebits.errors import InputError, MismatchError, check_format, located, writing
 from samebits.rules import registry
 from samebits.search.catalogue import Catalogue
 from samebits.search.jobs import Job, Task
@@ -104,11 +104,8 @@ def _manifest(folder: Path) -> tuple[str, Manifest]:
     data = _contents(folder, MANIFEST, seal[:64])
     with located(MANIFEST):
         match keys := parsing.decoded(data, json=True):
-            case {"format": int(version)} if version > FORMAT:
-                raise InputError(
-                    f"it has format {version}, and this release reads up to {FORMAT}: "
-                    "upgrade samebits"
-                )
+            case {"format": int(version)}:
+                check_format("it", version, FORMAT)
         try:
             return seal[:64], msgspec.convert(keys, Manifest)
         except msgspec.ValidationError as error:

@@ -25,6 +25,12 @@ class Shifted(NamedTuple):
         return Shifted(self.item, self.u + u, self.v + v)
 
 
+def stencil_reach(stencil: Sequence[Sequence[Shifted]]) -> tuple[int, int]:
+    """The most unit cells between neighbours, along u and along v."""
+    others = [other for own in stencil for other in own]
+    return max(abs(other.u) for other in others), max(abs(other.v) for other in others)
+
+
 Tile = tuple[Shifted, ...]
 """A tile's points, clockwise. Side k runs from point k to point k + 1."""
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import inspect
 
-from samebits.errors import InputError, unknown
+from samebits.errors import InputError, check_format, unknown
 from samebits.world.scene import Scene
 from samebits.world.scene_types import FORMAT
 
@@ -43,11 +43,8 @@ def from_text(data: bytes, json: bool) -> Scene:
 
 def from_data(data: Any) -> Scene:
     """A scene from dicts and lists."""
-    if isinstance(data, dict) and isinstance(data.get("format"), int) and data["format"] > FORMAT:
-        raise InputError(
-            f"this scene has format {data['format']}, and this release reads up to {FORMAT}: "
-            "upgrade samebits"
-        )
+    if isinstance(data, dict) and isinstance(data.get("format"), int):
+        check_format("this scene", data["format"], FORMAT)
     return converted(data, Scene)
 
 

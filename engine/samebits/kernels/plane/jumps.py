@@ -28,7 +28,7 @@ from samebits.kernels.plane.store import Tree
 from samebits.rules.forms import Cases, Counts, Form, Infection, Table, turns_of
 from samebits.rules.forms import Tree as RuleTree
 from samebits.tilings.grid import Grid
-from samebits.tilings.periodic import Neighbourhood
+from samebits.tilings.periodic import Neighbourhood, stencil_reach
 
 _DEPTH, _LEVEL, _POWER, _BASE_POWER, _AGING, _KEY = range(6)
 _NINE, _FOUR = 2, 11
@@ -168,7 +168,7 @@ class Jumper:
             return None
         local = lines.prepare(form, grid, kind)
         stencil = grid.stencil(local.kind)
-        reach = max(max(abs(other.u), abs(other.v)) for own in stencil for other in own)
+        reach = max(stencil_reach(stencil))
         if reach > 4:
             return None
         offsets = np.zeros((len(stencil), max(map(len, stencil))), np.int64)

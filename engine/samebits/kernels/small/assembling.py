@@ -16,7 +16,7 @@ from samebits.arrays import Ints32
 from samebits.kernels.cpu.assembling import Bit, link
 from samebits.kernels.cpu.circuits import circuit_of
 from samebits.rules.forms import Cases, Counts
-from samebits.tilings.periodic import Shifted
+from samebits.tilings.periodic import Shifted, stencil_reach
 
 ACROSS, DOWN, LAYERS = 32, 16, 4
 Stencil = tuple[tuple[Shifted, ...], ...]
@@ -25,19 +25,13 @@ _PLANE = ir.VectorType(_ROW, DOWN)
 _SIGNATURE = ir.FunctionType(_WORD, [_ROW.as_pointer(), _ROW.as_pointer(), _WORD, _WORD])
 
 
-def reach_of(stencil: Stencil) -> tuple[int, int]:
-    """The most unit cells between neighbours, along u and along v."""
-    others = [other for own in stencil for other in own]
-    return max(abs(other.u) for other in others), max(abs(other.v) for other in others)
-
-
 def _all(number: int) -> Any:
     return _PLANE([number] * DOWN)
 
 
 def _to_wake(builder: Any, changed: Any, stencil: Stencil) -> Any:
     """A bit for each of the nine blocks that have a cell which reads one of these."""
-    (u, v), mask = reach_of(stencil), _WORD(0)
+    (u, v), mask = stencil_reach(stencil), _WORD(0)
     columns, rows = ((1 << u) - 1, -1, -1 << ACROSS - u), ((1 << v) - 1, -1, -1 << DOWN - v)
     for k, (row, column) in enumerate(product(rows, columns)):
         lanes = builder.icmp_unsigned("!=", builder.and_(changed, _all(column)), _all(0))

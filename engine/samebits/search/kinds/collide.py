@@ -14,7 +14,6 @@ from msgspec.structs import replace
 
 from samebits.arrays import Ints
 from samebits.errors import InputError
-from samebits.kernels.small.assembling import reach_of
 from samebits.kernels.small.graph import stepped
 from samebits.kernels.small.plane import Plane, cluster_of
 from samebits.search import names
@@ -23,6 +22,7 @@ from samebits.search.objects import Box, Namer, history
 from samebits.search.records import Find, record
 from samebits.search.settings import Collide
 from samebits.search.strategy import Independent
+from samebits.tilings.periodic import stencil_reach
 
 _LEAD = 16
 """A collision's scene starts so many generations before it."""
@@ -58,7 +58,7 @@ class Colliding(Independent):
         objects = tuple(name.strip().lower() for name in settings.objects)
         self.settings, self.uses = replace(habitat.spelled(settings), objects=objects), habitat.uses
         plane, self._namer = habitat.plane(settings), Namer(habitat)
-        self._gap = 2 * np.array(reach_of(habitat.stencil))
+        self._gap = 2 * np.array(stencil_reach(habitat.stencil))
         self._first, second = (self._named(name, plane) for name in objects)
         turned = {}
         for own in self._namer.symmetries:

@@ -7,7 +7,6 @@ import numpy as np
 from samebits.arrays import Ints
 from samebits.errors import TooLargeError
 from samebits.kernels.programs import Contents, Program
-from samebits.kernels.small.assembling import reach_of
 from samebits.kernels.small.plane import End
 from samebits.kernels.small.settling import OPENING
 from samebits.search.habitats import Habitat
@@ -17,6 +16,7 @@ from samebits.search.settings import Hunt
 from samebits.search.soups import OpenSoups
 from samebits.search.strategy import Independent
 from samebits.tilings.grid import Grid
+from samebits.tilings.periodic import stencil_reach
 
 _CELLS_AT_ONCE, _SOUPS_AT_ONCE = 1 << 16, 256
 
@@ -63,7 +63,7 @@ class Hunting(Independent):
             return soups, 0
         from samebits.kernels.gpu.stepping import field_stepper
 
-        habitat, (across, down) = self._habitat, reach_of(self._habitat.stencil)
+        habitat, (across, down) = self._habitat, stencil_reach(self._habitat.stencil)
         top = (OPENING + 1) * down
         left = (OPENING + 1) * across + int(top * abs(habitat.endless.unit.shear)) + 2
         width, height = (self.settings.side + 2 * margin for margin in (left, top))
