@@ -9,9 +9,9 @@ from samebits.jit import by_type, inline
 from samebits.kernels.cpu.ages import age_line
 from samebits.kernels.cpu.line import Line
 from samebits.kernels.cpu.lines import step_line
-from samebits.kernels.cpu.vector import WIDTH, count_bits, repeat, store
+from samebits.kernels.cpu.vector import WIDTH, count_bits, load, repeat, store
 from samebits.kernels.plane.blocks import LEAF_BYTES, step_block
-from samebits.kernels.plane.nodes import TOP, Nodes, intern, start_of
+from samebits.kernels.plane.nodes import TOP, Nodes, intern, join, start_of
 
 PITCH, PLANE, RIM = 16, 256, 128
 """A block of bytes has a plane of 16 by 16 for each tile, and a rim before and after them."""
@@ -39,9 +39,13 @@ def _bits(law: BitLaw, nodes: Nodes, quad: Quad, generations: int, aging: bool) 
     a, b = start_of(nodes, quad[0]), start_of(nodes, quad[1])
     c, d = start_of(nodes, quad[2]), start_of(nodes, quad[3])
     step_block(law.address, nodes.arena, (a, b, c, d, out, generations, stride))
-    if aging:
-        _run_lengths(nodes, top, out >> 3, generations)
-    return intern(nodes, 8 * LEAF_BYTES if aging else LEAF_BYTES)
+    if not aging:
+        return intern(nodes, LEAF_BYTES)
+    _run_lengths(nodes, top, out >> 3, generations)
+    ages = intern(nodes, 8 * LEAF_BYTES)
+    for at in range(0, LEAF_BYTES, WIDTH):
+        store(nodes.arena, nodes.used[TOP] + at, load(nodes.arena, out + generations * stride + at))
+    return join(nodes, intern(nodes, LEAF_BYTES), ages, 0, 0)
 
 
 @inline
@@ -88,10 +92,13 @@ def _bytes(law: ByteLaw, nodes: Nodes, quad: Quad, generations: int, aging: bool
         if aging:
             age_line(old, new, ages)
         old, new = new, old
-    halves, out = (
-        (ages if aging else old)[RIM:].view(np.uint32),
-        nodes.words[nodes.used[TOP] >> 3 :],
-    )
+    cells = _middle(nodes, old, tiles)
+    return join(nodes, cells, _middle(nodes, ages, tiles), 0, 0) if aging else cells
+
+
+@inline
+def _middle(nodes: Nodes, block: Bytes, tiles: int) -> int:
+    halves, out = block[RIM:].view(np.uint32), nodes.words[nodes.used[TOP] >> 3 :]
     for row in range(8 * tiles):
         at = 64 * (row >> 3) + 4 * (row & 7) + 17
         out[row] = np.uint64(halves[at]) | np.uint64(halves[at + 1]) << np.uint64(32)
@@ -99,4 +106,4 @@ def _bytes(law: ByteLaw, nodes: Nodes, quad: Quad, generations: int, aging: bool
 
 
 base: Any = by_type({BitLaw: _bits, ByteLaw: _bytes})
-"""With `aging` it gives the ages that cells of age 1 would reach, in place of the cells."""
+"""With `aging` it gives a row of two: the cells, and the ages that cells of age 1 would reach."""

@@ -5,6 +5,7 @@ import numpy as np
 from samebits.arrays import Bytes, Cells, Ints, Ints32, Words32
 from samebits.jit import inline, kernel
 from samebits.kernels.cpu.ages import older
+from samebits.kernels.plane.coding import Coding
 from samebits.kernels.plane.nodes import (
     RESULT,
     TOP,
@@ -20,9 +21,9 @@ from samebits.kernels.plane.store import Tree
 from samebits.kernels.programs import MAX_AGE
 
 _OVER, _ERASE, _FOLLOW, _AGE = range(4)
-_MEMO = -(1 << 30)
+_MEMO, _MIDDLE = -(1 << 30), 1 - (1 << 30)
 """Below the keys of jumps."""
-_DEPTH, _LEVEL, _OPERATION, _BY, _UNIT, _SIZE = range(6)
+_DEPTH, _LEVEL, _OPERATION, _BY, _UNIT, _SIZE, _SIDE = range(7)
 _TURNS = 1 << 20
 
 
@@ -76,7 +77,7 @@ def _leaf(nodes: Nodes, job: Ints, first: int, second: int, third: int) -> int:
 
 
 @kernel
-def _merge(nodes: Nodes, frames: Ints32, job: Ints) -> int:
+def merge(nodes: Nodes, frames: Ints32, job: Ints) -> int:
     """A frame is its next child, the three trees, and four results."""
     depth, operation = int(job[_DEPTH]), job[_OPERATION]
     key = _MEMO - int(operation + 4 * job[_BY] + 1024 * job[_UNIT])
@@ -118,6 +119,39 @@ def _merge(nodes: Nodes, frames: Ints32, job: Ints) -> int:
     return depth + 1
 
 
+def following(ages: Coding) -> Ints:
+    """A job for a kernel that follows ages itself."""
+    return np.array([0, 0, _FOLLOW, 0, 1, ages.size, ages.side])
+
+
+@inline
+def begin_following(frame: Ints32, job: Ints, trees: tuple[int, int], level: int, by: int) -> None:
+    frame[:] = 0
+    frame[1], frame[2] = trees
+    job[_DEPTH], job[_LEVEL], job[_BY] = 0, level, by
+
+
+@inline
+def middle_ages(nodes: Nodes, leaves: tuple[int, int, int, int], job: Ints) -> int:
+    """The leaf in the middle of four leaves of ages."""
+    square = join(nodes, leaves[0], leaves[1], leaves[2], leaves[3])
+    memo = square and join(nodes, square, 0, 0, _MIDDLE)
+    if not item(nodes, memo, RESULT):
+        cells, side = nodes.arena.view(np.uint32), int(job[_SIDE])
+        half, wide = side >> 1, side >> 3  # the rows and the words of a quarter
+        for corner in range(4):
+            down, right = corner >> 1, corner & 1
+            source = (start_of(nodes, item(nodes, square, corner)) >> 2) + (1 - right) * wide
+            source, to = source + (1 - down) * side * wide, (nodes.used[TOP] >> 2) + right * wide
+            to += down * side * wide
+            for tile in range(0, job[_SIZE] >> 2, 2 * side * wide):
+                for row in range(half):
+                    for at in range(tile + 2 * wide * row, tile + 2 * wide * row + wide):
+                        cells[np.uint64(to + at)] = cells[np.uint64(source + at)]
+        nodes.rows[memo, RESULT] = intern(nodes, int(job[_SIZE])) + 1
+    return item(nodes, memo, RESULT) - 1
+
+
 def _merged(operation: int, by: int, *trees: Tree) -> Tree:
     store, level = trees[0].store, max(tree.level for tree in trees)
     coding = trees[-1].coding
@@ -126,7 +160,7 @@ def _merged(operation: int, by: int, *trees: Tree) -> Tree:
         store.tidy()
         frames = np.zeros((level + 1, 8), np.int32)
         frames[0, 1 : 1 + len(trees)] = [store.grown(tree, level) for tree in trees]
-        store.run(lambda nodes: _merge(nodes, frames, job), frames)
+        store.run(lambda nodes: merge(nodes, frames, job), frames)
         return store.tree(coding, int(frames[0, 1]), level)
 
 
@@ -146,4 +180,4 @@ def aged(before: Tree, after: Tree, ages: Tree, by: int) -> Tree:
 
 def followed(ages: Tree, fresh: Tree, generations: int) -> Tree:
     """The ages after some generations, given those that cells of age 1 would have reached."""
-    return _merged(_FOLLOW, generations, ages, fresh)
+    return fresh if generations >= MAX_AGE else _merged(_FOLLOW, generations, ages, fresh)

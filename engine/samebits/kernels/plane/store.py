@@ -57,12 +57,16 @@ class Store:
         self.lock, self.trees, self._cap = threading.RLock(), weakref.WeakSet[Tree](), memory_cap()
         self.collections = 0
         self._law: object = None
-        self._laws: dict[object, int] = {}
+        self._keys: dict[object, int] = {}
         arena = np.zeros(_FIRST_LEAVES * largest, np.uint8)
         rows, slots = np.zeros((_FIRST_ROWS, 5), np.int32), np.zeros(2 * _FIRST_ROWS, np.int64)
         self.nodes = Nodes(rows, slots, arena, arena.view("u8"), np.array([1, largest]), largest)
         rows[0, table.RESULT] = 1
         table.index(self.nodes)  # so that its machine code is loaded before any run is timed
+
+    @property
+    def count(self) -> int:
+        return int(self.nodes.used[COUNT])
 
     def tree(self, coding: Coding, root: int = 0, level: int = 0) -> Tree:
         """In its smallest form. Level 0 stands for the lowest."""
@@ -144,9 +148,9 @@ class Store:
             self.tidy(frames[:depth, 1:])
             self.reserve(_SPARE_ROWS, _SPARE_LEAVES * self.nodes.largest)
 
-    def number_of(self, law: object) -> int:
-        """A small number for a law, for the keys of memos."""
-        return self._laws.setdefault(law, len(self._laws))
+    def key_of(self, jump: object) -> int:
+        """The last child of the memos of some kind of jump."""
+        return self._keys.setdefault(jump, table.LEAF - 1 - len(self._keys))
 
     def obey(self, law: object) -> None:
         """Forget the rows' results, unless they are under this law."""

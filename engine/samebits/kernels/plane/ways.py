@@ -42,7 +42,7 @@ class Way:
         cell = building.from_cells(store, coding, (origin, origin, origin), np.ones(1, np.uint8))
         merging.aged(cell, cell, store.tree(coding.ages), 0)
         if self._jumper:
-            self._jumper.jump(cell, 0, 0)
+            self._jumper.jump(cell, None, 1, 0)
 
     def _window_step(self, cells: Tree) -> float:
         """Roughly the seconds that a step would take in windows."""
@@ -55,18 +55,21 @@ class Way:
             return math.inf
         return (_WINDOW_SECONDS + count * _COPY_SECONDS) / steps + area * self._cell_seconds
 
-    def _first_guess(self, cells: Tree, jumper: Jumper) -> float:
-        """As if no two leaves ever did the same, and none stood still."""
+    def _first_guess(self, cells: Tree, jumper: Jumper, steps: int) -> float:
+        """As if no two leaves ever did the same, and none stood still. A long run can afford a try."""
         each = _LEAF_SECONDS * (4 * cells.coding.tiles if cells.coding.unit else 1)
-        jump = len(census_of(cells).leaves) * each
-        return 4 * _PATIENCE * jump * (jump / (1 << jumper.base_power) > self._window_step(cells))
+        if 4 * each * cells.store.count < _WORTH_A_LOOK:
+            return 0.0
+        jump, step = len(census_of(cells).leaves) * each, self._window_step(cells)
+        owed = 4 * _PATIENCE * jump * (jump / (1 << jumper.base_power) > step)
+        return owed * (owed > steps * step)
 
     def run(
         self, program: Program, cells: Tree, ages: Tree | None, steps: int
     ) -> tuple[Tree, Tree | None]:
         jumper, walks = self._jumper, isinstance(program.form, Walk)
         if jumper and not self._guessed:
-            self._guessed, self._owed = True, self._first_guess(cells, jumper)
+            self._guessed, self._owed = True, self._first_guess(cells, jumper, steps)
         while steps and (cells or walks):
             if walks:
                 cells, ages, done = ants.walk(self.windows, program, cells, ages, steps)
@@ -87,14 +90,17 @@ class Way:
         self, jumper: Jumper, program: Program, cells: Tree, ages: Tree | None, most: int
     ) -> Stepped:
         """Jumps grow from small ones, so that one which does not pay is noticed early."""
-        began, short = time.perf_counter(), 4 << jumper.base_power
+        began, short, phase = time.perf_counter(), 4 << jumper.base_power, int(program.memory.sum())
         longest = max(self._longest, short)
-        steps = min(most & -most, longest if ages is None else short)
-        cells, ages = jumper.run(cells, ages, steps, int(program.memory.sum()))
+        steps = 1 if phase else min(most, longest)
+        cells, ages = jumper.jump(cells, ages, steps, phase)
         program.memory[:] ^= steps & 1
         spent = time.perf_counter() - began
-        self._longest = max(longest, steps << (2 if spent > _WORTH_A_LOOK else 6))
-        telling = spent > _WORTH_A_LOOK and steps >= short  # the shortest only fill the memo
-        if telling and spent > (2 if ages is None else 8) * steps * self._window_step(cells):
-            self._owed, self._longest = _PATIENCE * spent, 0
+        if spent < _WORTH_A_LOOK:
+            self._longest = max(longest, steps << 6)
+        elif steps >= short:  # the shortest only fill the memo
+            gain = steps * self._window_step(cells) / spent
+            self._longest = max(longest, steps << int(min(max(gain, 4), 1 << 64)).bit_length() - 1)
+            if gain < 1 / (2 if ages is None else 8):
+                self._owed, self._longest = _PATIENCE * spent, 0
         return cells, ages, steps
