@@ -12,36 +12,13 @@ from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
 from samebits.arrays import Bytes, Ints
+from samebits.kernels.cpu.bits import Bit
 from samebits.kernels.cpu.vector import WIDTH
 
 _WORD = ir.IntType(64)
 _VECTOR = ir.VectorType(_WORD, WIDTH // 8)
 _POINTER = ir.IntType(8).as_pointer()
 _SIGNATURE = ir.FunctionType(ir.VoidType(), [_POINTER, _POINTER, _POINTER, _WORD, _WORD])
-
-
-class Bit:
-    """One bit of each of 512 cells. An operation on it adds an instruction."""
-
-    def __init__(self, builder: Any, value: Any) -> None:
-        self._builder, self.value = builder, value
-
-    def __and__(self, other: "Bit") -> "Bit":
-        return Bit(self._builder, self._builder.and_(self.value, other.value))
-
-    def __or__(self, other: "Bit") -> "Bit":
-        return Bit(self._builder, self._builder.or_(self.value, other.value))
-
-    def __xor__(self, other: "Bit") -> "Bit":
-        return Bit(self._builder, self._builder.xor(self.value, other.value))
-
-    def __invert__(self) -> "Bit":
-        return self ^ self.fixed(1)
-
-    def fixed(self, bit: int) -> "Bit":
-        return Bit(self._builder, self.value.type([-bit] * self.value.type.count))
-
-
 Number = list[Bit]
 """The lowest bit first."""
 Circuit = Callable[[Number, list[Number]], Number]
@@ -64,7 +41,7 @@ def _define(module: Any, circuit: Circuit, degree: int, planes: int) -> None:
         return builder.bitcast(builder.gep(start, [offset]), _VECTOR.as_pointer())
 
     own, *around = (
-        [Bit(builder, builder.load(place(old, offset, b), align=1)) for b in range(planes)]
+        [Bit.of(builder, builder.load(place(old, offset, b), align=1)) for b in range(planes)]
         for offset in (_WORD(0), *offsets)
     )
     for plane, bit in enumerate(circuit(own, around)):
@@ -91,7 +68,8 @@ def link(module: Any) -> tuple[object, list[int]]:
     )
     engine = binding.create_mcjit_compiler(binding.parse_assembly(str(module)), machine)
     engine.finalize_object()
-    return engine, [engine.get_function_address(function.name) for function in module.functions]
+    names = [function.name for function in module.functions if not function.is_declaration]
+    return engine, list(map(engine.get_function_address, names))
 
 
 def _step_at(

@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from samebits.arrays import Ints
-from samebits.kernels.cpu.assembling import Bit, Circuit, Number, assemble
+from samebits.kernels.cpu.assembling import Circuit, Number, assemble
+from samebits.kernels.cpu.bits import Bit
 from samebits.rules.forms import (
     MAX_COUNT,
     Arranged,
@@ -52,6 +53,7 @@ class Plan(NamedTuple):
 
 def _choose(bits: Number, table: Sequence[int]) -> Bit:
     """Entry number `bits` of a table of 0 and 1, whose missing entries don't matter."""
+    bits = [bit.shared() for bit in bits]
 
     @cache
     def part(entries: tuple[int, ...]) -> Bit:
@@ -83,6 +85,24 @@ def _total(columns: list[list[Bit]]) -> Number:
     return result
 
 
+def _tally(flags: list[Bit]) -> tuple[Number, list[int]]:
+    """Few bits that tell how many flags are set, and that count for each value of them.
+
+    Only full adders make it shorter, so up to two bits are worth the same.
+    """
+    bits, counts, worth = [], [0], 1
+    while flags:
+        carries = []
+        while len(flags) > 2:
+            a, b, c, *rest = flags
+            flags = [*rest, a ^ b ^ c]
+            carries.append(a & b | c & (a | b))
+        for bit in flags:
+            bits, counts = [*bits, bit], counts + [count + worth for count in counts]
+        flags, worth = carries, 2 * worth
+    return bits, counts
+
+
 def _same(a: Number, b: Number) -> Bit:
     return reduce(and_, (~(x ^ y) for x, y in zip(a, b, strict=True)))
 
@@ -95,13 +115,13 @@ def _counted(flags: list[Bit], wanted: frozenset[int]) -> Bit:
     table = [count in wanted for count in range(len(flags) + 1)]
     if len(set(table[1:])) == 1:
         return _choose([reduce(or_, flags)], table[:2])
-    return _choose(_total([flags]), table)
+    bits, counts = _tally(flags)
+    return _choose(bits, [table[count] for count in counts])
 
 
 def _counts(form: Counts, own: Number, around: list[Number]) -> Number:
-    count = _total([[_same(other, _fixed(own, 1)) for other in around]])
-    rows = ([row[min(n, len(around))] for n in range(1 << len(count))] for row in form.table)
-    return _mapped(count + own, [new for row in rows for new in row], len(own))
+    bits, counts = _tally([_same(other, _fixed(own, 1)) for other in around])
+    return _mapped(bits + own, [row[count] for row in form.table for count in counts], len(own))
 
 
 def _cases(states: int, cases: tuple[Case, ...], own: Number, around: list[Number]) -> Number:

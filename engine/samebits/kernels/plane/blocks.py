@@ -13,7 +13,8 @@ from numba import types
 from numba.extending import intrinsic
 
 from samebits.arrays import Bytes
-from samebits.kernels.cpu.assembling import Bit, link
+from samebits.kernels.cpu.assembling import link
+from samebits.kernels.cpu.bits import Bit
 from samebits.kernels.cpu.circuits import circuit_of
 from samebits.rules.forms import Cases, Counts
 from samebits.tilings.periodic import Neighbourhood
@@ -64,8 +65,8 @@ def _stepped(builder: Any, rows: list[Any], form: Counts | Cases, kind: Neighbou
     circuit = circuit_of(form)
     return [
         circuit(
-            [Bit(builder, rows[k])],
-            [[Bit(builder, lines[k + 1 + y][1 + x])] for x, y in around],
+            [Bit.of(builder, rows[k])],
+            [[Bit.of(builder, lines[k + 1 + y][1 + x])] for x, y in around],
         )[0].value
         for k in range(8)
     ]

@@ -13,7 +13,8 @@ from numba import types
 from numba.extending import intrinsic
 
 from samebits.arrays import Ints32
-from samebits.kernels.cpu.assembling import Bit, link
+from samebits.kernels.cpu.assembling import link
+from samebits.kernels.cpu.bits import Bit
 from samebits.kernels.cpu.circuits import circuit_of
 from samebits.rules.forms import Cases, Counts
 from samebits.tilings.periodic import Shifted, stencil_reach
@@ -64,10 +65,10 @@ def compiled(form: Counts | Cases, bits: int, stencil: Stencil) -> tuple[object,
     @cache
     def shifted(plane: int, u: int, v: int) -> Bit:
         if not u:
-            return Bit(builder, column(4, plane, v))
+            return Bit.of(builder, column(4, plane, v))
         low, high = (column(k, plane, v) for k in ((4, 5) if u > 0 else (3, 4)))
         parts = builder.lshr(low, _all(u % ACROSS)), builder.shl(high, _all(-u % ACROSS))
-        return Bit(builder, builder.or_(*parts))
+        return Bit.of(builder, builder.or_(*parts))
 
     new, changes = [], []
     for tile, others in enumerate(stencil):
