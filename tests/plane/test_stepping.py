@@ -128,6 +128,31 @@ def test_jumps_reach_the_hash_of_stepping_under_any_cap(rule, seed, cuts):
         assert plane(patch(rule, 60), seed=seed).step(sum(cuts)).hash == expected[-1]
 
 
+@pytest.mark.parametrize(
+    ("rule", "family"),
+    [("Life", "square"), ("B3/S23|B38/S23", "square"), ("B4/S23/C3", "3.6.3.6"), ("B2/S34", "hex")],
+)
+def test_a_jump_of_any_length_keeps_ages_though_it_stops_for_room(monkeypatch, force, rule, family):
+    from samebits.kernels.plane import descent, store
+
+    cuts = 16, 48, 49, 127, 254, 255, 256, 257, 1001
+    force("windows")
+    expected = [plane(patch(rule, 50), family=family).step(3).step(cut).hash for cut in cuts]
+    force("jumps")
+    monkeypatch.setenv("SAMEBITS_MEMORY", "1")
+    stages, tidy = set(), store.Store.tidy
+
+    def noted(own, frames=None):
+        stages.update(() if frames is None else frames.base[: len(frames), 0].tolist())
+        tidy(own, frames)
+
+    monkeypatch.setattr(store.Store, "tidy", noted)
+    assert [
+        plane(patch(rule, 50), family=family).step(3).step(cut).hash for cut in cuts
+    ] == expected
+    assert descent._MERGING in stages
+
+
 def test_a_tight_cap_collects_and_spares_what_forks_hold(monkeypatch, force):
     force("jumps")
     expected = plane(patch("Life", 200)).step(3000).hash

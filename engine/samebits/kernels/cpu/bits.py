@@ -88,14 +88,18 @@ class _Ternary(Bit):
 
     def _used(self) -> list[Any]:
         table = self._table
-        return [own for i, own in enumerate(self._inputs) if (table ^ table << (1 << i)) & _INPUTS[i]]
+        return [
+            own for i, own in enumerate(self._inputs) if (table ^ table << (1 << i)) & _INPUTS[i]
+        ]
 
     def _over(self, inputs: list[Any]) -> int:
         places = {id(own): place for place, own in enumerate(inputs)}
         return _moved(self._table, tuple(places.get(id(own), 3) for own in self._inputs))
 
     def _with(self, operation: _Operation, other: "_Ternary") -> Bit:
-        while len(inputs := list({id(own): own for own in self._used() + other._used()}.values())) > 3:
+        while (
+            len(inputs := list({id(own): own for own in self._used() + other._used()}.values())) > 3
+        ):
             max(self, other, key=lambda own: len(own._used())).shared()
         table = operation(self._over(inputs), other._over(inputs))
         return _Ternary(self._builder, tuple(inputs) or self._inputs[:1], table)

@@ -90,7 +90,7 @@ def _tally(flags: list[Bit]) -> tuple[Number, list[int]]:
 
     Only full adders make it shorter, so up to two bits are worth the same.
     """
-    bits, counts, worth = [], [0], 1
+    bits, counts, worth = Number(), [0], 1
     while flags:
         carries = []
         while len(flags) > 2:

@@ -27,8 +27,10 @@ from samebits.kernels.plane.nodes import (
 _DEPTH, _LAST, _LEVEL, _HIGHEST_FULL, _BASE_POWER, _AGING, _KEY, _FULL_KEY, _LOW, _TWICE = range(10)
 """_LAST is the depth down to which the frames end with the job. _LOW has the low bits of the
 generations less one, and from _TWICE on the levels say whether they take two jumps."""
-_NINE, _FOUR, _DONE, _MERGING = 2, 11, 15, 16
-"""A frame is its stage, its tree, nine overlapping parts of that, and four of the next size."""
+_NINE, _BETWEEN, _FOUR, _DONE, _MERGING = 2, 11, 12, 16, 17
+"""A frame is its stage, its tree, nine overlapping parts of that, and four of the next size. Each
+part in turn is the stage, and gives way to its result."""
+_NO_CORNERS = 1, 3, 4, 5, 7
 _SCRATCH = 10
 _TURNS = 1 << 19
 
@@ -102,13 +104,13 @@ def _nine(nodes: Nodes, frame: Ints32, scratch: Ints32, twice: bool) -> None:
     """The nine parts or, if no time passes in them, their middles."""
     count = 5 if twice else 9  # the corners are the tree's own children
     for i in range(count):
-        part = (1, 3, 4, 5, 7)[i] if twice else i
+        part = _NO_CORNERS[i] if twice else i
         quad = _quad(scratch[-1], part + part // 3, 4)
         key = scratch[i]
         key[0], key[1], key[2], key[3] = quad if twice else _inner(nodes, quad)
     _join_keys(nodes, scratch, count)
     for i in range(count):
-        frame[_NINE + ((1, 3, 4, 5, 7)[i] if twice else i)] = scratch[i, 4]
+        frame[_NINE + (_NO_CORNERS[i] if twice else i)] = scratch[i, 4]
     if twice:
         nine = frame[_NINE:]
         nine[0], nine[2], nine[6], nine[8] = children(nodes, number(frame, 1))
@@ -126,7 +128,7 @@ def _four(nodes: Nodes, frame: Ints32, scratch: Ints32, pairs: bool) -> None:
 
 @inline
 def _first_ages(nodes: Nodes, frame: Ints32, scratch: Ints32, leaves: bool, follow: Ints) -> int:
-    """The ages in the tree's middle after the first of its two jumps, where the second needs any."""
+    """The ages in the tree's middle after its first jump, where the second leaves any cell."""
     for i in range(4):
         quad = _of_pairs(nodes, _quad(frame, _NINE + i + (i >> 1), 3), 1)
         if not frame[_FOUR + i]:
@@ -147,19 +149,48 @@ def _generations(job: Ints, level: int, full: bool) -> int:
     return int(most if full else job[_LOW] & most) + 1
 
 
+@inline
+def _result(nodes: Nodes, frames: Ints32, job: Ints, follow: Ints, twice: bool) -> int:
+    """Of the first of these frames, whose four are done. It is -1 if the merge has to stop."""
+    frame, level = frames[0], int(job[_LEVEL] - job[_DEPTH])
+    quad, ages = _quad(frame, _FOUR, 2), 0
+    if job[_AGING]:
+        a, b, c, d = _of_pairs(nodes, quad, 1)
+        quad, ages = _of_pairs(nodes, quad, 0), join(nodes, a, b, c, d)
+    if ages and twice:
+        if frame[0] == _DONE:
+            first = _first_ages(nodes, frame, frames[-1], level == 2, follow)
+            by = _generations(job, level - 1, job[_DEPTH] > job[_LAST])
+            merging.begin_following(frames[1], follow, (first, ages), level - 1, by)
+            frame[0] = _MERGING
+        if merging.merge(nodes, frames[1:], follow):
+            return -1
+        ages = number(frames[1], 1)
+    cells = join(nodes, quad[0], quad[1], quad[2], quad[3])
+    return join(nodes, cells, ages, 0, 0) if job[_AGING] else cells
+
+
+@inline
+def _holder(nodes: Nodes, job: Ints, node: int, full: bool) -> int:
+    """The row that remembers a tree's result: its own, or a memo."""
+    if node and (job[_AGING] or not full):
+        return join(nodes, node, 0, 0, int(job[_KEY + full]))
+    return node
+
+
 @kernel
 def descend(law: BitLaw | ByteLaw, nodes: Nodes, frames: Ints32, job: Ints, follow: Ints) -> int:
     """With ages, a result is a pair: a row of the cells, and of the ages that those of age 1 reach.
 
     `follow` is a job of `merging`, for the ages of two jumps in a row.
     """
-    depth, last, aging = int(job[_DEPTH]), int(job[_LAST]), job[_AGING] > 0
-    scratch = frames[-_SCRATCH:]
+    scratch, aging = frames[-_SCRATCH:], job[_AGING] > 0
     for _ in range(_TURNS):
         if is_tight(nodes):
             break
+        depth, last = int(job[_DEPTH]), int(job[_LAST])
         frame, level = frames[depth], int(job[_LEVEL]) - depth
-        stage, twice = number(frame, 0), depth > last or job[_TWICE + level] > 0
+        stage, twice, full = number(frame, 0), depth > last or job[_TWICE + level] > 0, True
         if stage == 0:
             _split(nodes, frame, scratch[-1])
             if level == 2 and not twice:
@@ -168,15 +199,14 @@ def descend(law: BitLaw | ByteLaw, nodes: Nodes, frames: Ints32, job: Ints, foll
                     frame[_NINE + i] = a | b | c | d and base(law, nodes, quad, 0, False)
             else:
                 _nine(nodes, frame, scratch, twice)
-            stage = _NINE if twice else _FOUR
-        full = True
+            stage = _NINE if twice else _BETWEEN
         while stage < _DONE:
-            if stage == _FOUR and frame[0] != _FOUR:
+            if stage == _BETWEEN:
                 _four(nodes, frame, scratch, aging and twice)
-            full = stage < _FOUR or depth > last or level <= job[_HIGHEST_FULL] + 1
-            node = holder = number(frame, stage)
-            if node and (aging or not full):
-                holder = join(nodes, node, 0, 0, int(job[_KEY + full]))
+                stage = _FOUR
+            node = number(frame, stage)
+            full = stage < _FOUR or depth > last or level - 1 <= job[_HIGHEST_FULL]
+            holder = _holder(nodes, job, node, full)
             result = item(nodes, holder, RESULT) - 1
             if result < 0 and level > 2:
                 break
@@ -186,34 +216,19 @@ def descend(law: BitLaw | ByteLaw, nodes: Nodes, frames: Ints32, job: Ints, foll
             frame[stage], stage = result, stage + 1
         frame[0] = stage
         if stage < _DONE:
-            depth, last = depth + 1, last + (not full)
-            frames[depth, :] = 0
-            frames[depth, 1] = frame[stage]
+            job[_DEPTH], job[_LAST] = depth + 1, last + (not full)
+            frames[depth + 1, :] = 0
+            frames[depth + 1, 1] = frame[stage]
             continue
-        quad, ages = _quad(frame, _FOUR, 2), 0
-        if aging:
-            a, b, c, d = _of_pairs(nodes, quad, 1)
-            quad, ages = _of_pairs(nodes, quad, 0), join(nodes, a, b, c, d)
-        if ages and twice:
-            own = frames[depth + 1 :]
-            if stage == _DONE:
-                first = _first_ages(nodes, frame, scratch[0], level == 2, follow)
-                by = _generations(job, level - 1, depth > last)
-                merging.begin_following(own[0], follow, (first, ages), level - 1, by)
-                frame[0] = _MERGING
-            if merging.merge(nodes, own, follow):
-                break
-            ages = number(own[0], 1)
-        result, holder = join(nodes, quad[0], quad[1], quad[2], quad[3]), number(frame, 1)
-        if aging:
-            result = join(nodes, result, ages, 0, 0)
-        if aging or depth <= last:
-            holder = join(nodes, holder, 0, 0, int(job[_KEY + (depth > last)]))
-        nodes.rows[holder, RESULT] = result + 1
+        result = _result(nodes, frames[depth:], job, follow, twice)
+        if result < 0:
+            break
+        nodes.rows[_holder(nodes, job, number(frame, 1), depth > last), RESULT] = result + 1
         if depth == 0:
             frame[1] = result
             return 0
-        depth -= 1
-        last = min(last, depth)
-    job[_DEPTH], job[_LAST] = depth, last
-    return depth + 1 + (follow[0] + 1) * (frames[depth, 0] == _MERGING)
+        job[_DEPTH], job[_LAST], frame = depth - 1, min(last, depth - 1), frames[depth - 1]
+        frame[number(frame, 0)] = result
+        frame[0] += 1
+    merges = merging.frames_in_use(follow) if frames[job[_DEPTH], 0] == _MERGING else 0
+    return int(job[_DEPTH]) + 1 + merges

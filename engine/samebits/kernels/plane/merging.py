@@ -132,22 +132,26 @@ def begin_following(frame: Ints32, job: Ints, trees: tuple[int, int], level: int
 
 
 @inline
+def frames_in_use(job: Ints) -> int:
+    return int(job[_DEPTH]) + 1
+
+
+@inline
 def middle_ages(nodes: Nodes, leaves: tuple[int, int, int, int], job: Ints) -> int:
     """The leaf in the middle of four leaves of ages."""
     square = join(nodes, leaves[0], leaves[1], leaves[2], leaves[3])
     memo = square and join(nodes, square, 0, 0, _MIDDLE)
     if not item(nodes, memo, RESULT):
-        cells, side = nodes.arena.view(np.uint32), int(job[_SIDE])
-        half, wide = side >> 1, side >> 3  # the rows and the words of a quarter
+        words, side = nodes.arena.view(np.uint32), int(job[_SIDE])
+        across, down = side >> 3, side * side >> 3  # the words in half a row, and in half a tile
         for corner in range(4):
-            down, right = corner >> 1, corner & 1
-            source = (start_of(nodes, item(nodes, square, corner)) >> 2) + (1 - right) * wide
-            source, to = source + (1 - down) * side * wide, (nodes.used[TOP] >> 2) + right * wide
-            to += down * side * wide
-            for tile in range(0, job[_SIZE] >> 2, 2 * side * wide):
-                for row in range(half):
-                    for at in range(tile + 2 * wide * row, tile + 2 * wide * row + wide):
-                        cells[np.uint64(to + at)] = cells[np.uint64(source + at)]
+            to = down * (corner >> 1) + across * (corner & 1)
+            source = (start_of(nodes, item(nodes, square, corner)) >> 2) + down + across - to
+            to += nodes.used[TOP] >> 2
+            for tile in range(0, job[_SIZE] >> 2, 2 * down):
+                for row in range(tile, tile + down, 2 * across):
+                    for at in range(row, row + across):
+                        words[np.uint64(to + at)] = words[np.uint64(source + at)]
         nodes.rows[memo, RESULT] = intern(nodes, int(job[_SIZE])) + 1
     return item(nodes, memo, RESULT) - 1
 

@@ -19,8 +19,9 @@ MAX_LEVEL = 256
 USUAL_MIB = 2048
 _ROW_BYTES = 20 + 16
 _FIRST_ROWS, _FIRST_LEAVES = 1 << 12, 64
-_HUGE = 12 << 20
-"""An array grows to this at once. numpy then asks for huge pages, which are far quicker to get."""
+_SMALL, _HUGE = 2 << 20, 12 << 20
+"""An array that outgrows the first goes to the second at once. numpy then asks for huge pages,
+which are far quicker to get, but too large for a short run."""
 _MOST_ROWS = 1 << 30
 _SPARE_ROWS, _SPARE_LEAVES = 8 * MAX_LEVEL, 32
 
@@ -102,10 +103,9 @@ class Store:
     def _size(self, now: int, needed: int, each: int) -> int:
         """Rows and leaves may each have half of the cap."""
         most = 1 << (self._cap // 2 // each).bit_length() - 1
-        return max(
-            min(max(4 * now, 1 << (_HUGE // each).bit_length()), most),
-            1 << (needed - 1).bit_length(),
-        )
+        usual = 1 << (_HUGE // each).bit_length()
+        usual = 8 * now if 8 * now * each <= _SMALL else max(4 * now, usual)
+        return max(min(usual, most), 1 << (needed - 1).bit_length())
 
     def _fullness(self) -> float:
         count, top = self.nodes.used.tolist()

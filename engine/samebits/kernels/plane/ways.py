@@ -11,7 +11,7 @@ from samebits.kernels.plane.census import census_of
 from samebits.kernels.plane.coding import Coding
 from samebits.kernels.plane.jumps import Jumper
 from samebits.kernels.plane.store import Store, Tree
-from samebits.kernels.plane.windows import MAX_CELLS, Stepped, Windows, steps_at_once
+from samebits.kernels.plane.windows import MAX_CELLS, MOST_MARGIN, Stepped, Windows, steps_at_once
 from samebits.kernels.programs import Program
 from samebits.rules.forms import Blocks, Turns, Walk
 from samebits.tilings.grid import Grid
@@ -56,7 +56,7 @@ class Way:
         return (_WINDOW_SECONDS + count * _COPY_SECONDS) / steps + area * self._cell_seconds
 
     def _first_guess(self, cells: Tree, jumper: Jumper, steps: int) -> float:
-        """As if no two leaves ever did the same, and none stood still. A long run can afford a try."""
+        """As if no leaf repeated another or stood still. A long run can afford a try anyway."""
         each = _LEAF_SECONDS * (4 * cells.coding.tiles if cells.coding.unit else 1)
         if 4 * each * cells.store.count < _WORTH_A_LOOK:
             return 0.0
@@ -89,14 +89,15 @@ class Way:
     def _jump(
         self, jumper: Jumper, program: Program, cells: Tree, ages: Tree | None, most: int
     ) -> Stepped:
-        """Jumps grow from small ones, so that one which does not pay is noticed early."""
+        """Jumps grow from small ones, so that one which does not pay is noticed early. The further
+        they are ahead of windows, the faster they grow."""
         began, short, phase = time.perf_counter(), 4 << jumper.base_power, int(program.memory.sum())
         longest = max(self._longest, short)
         steps = 1 if phase else min(most, longest)
         cells, ages = jumper.jump(cells, ages, steps, phase)
         program.memory[:] ^= steps & 1
         spent = time.perf_counter() - began
-        if spent < _WORTH_A_LOOK:
+        if spent < max(_WORTH_A_LOOK, steps * _WINDOW_SECONDS / MOST_MARGIN):
             self._longest = max(longest, steps << 6)
         elif steps >= short:  # the shortest only fill the memo
             gain = steps * self._window_step(cells) / spent

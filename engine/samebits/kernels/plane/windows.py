@@ -23,7 +23,7 @@ MAX_CELLS = 1 << 30
 MAX_LEAVES = 1 << 24
 _CALL_CELLS = 1 << 16
 """A window costs about as much as so many more cells."""
-_LEAST_MARGIN, _MOST_MARGIN = 32, 512
+_LEAST_MARGIN, MOST_MARGIN = 32, 512
 _COMPILING_SECONDS = 0.01
 """A runner that takes longer is compiling. Laying out a window is a part of stepping."""
 Stepped = tuple[Tree, Tree | None, int]
@@ -45,6 +45,8 @@ class Window:
         return cells
 
     def _read(self, tree: Tree) -> Cells:
+        if not tree:
+            return np.zeros((len(self.shifts), tree.coding.tiles, self._width), tree.coding.kind)
         left, top, _, _ = read = self.piece.read
         cells = census_of(tree).read(Box(left, top, left + self._width, top + len(self.shifts)))
         cells[read.height :], cells[..., read.width :] = 0, 0
@@ -74,7 +76,7 @@ class Window:
 def steps_at_once(census: Census, reach: int) -> int:
     """A wider margin means fewer windows and larger ones."""
     room = math.isqrt(census.leaf_count) * census.coding.side // 8
-    return 1 << max(min(max(room, _LEAST_MARGIN), _MOST_MARGIN) // reach, 1).bit_length() - 1
+    return 1 << max(min(max(room, _LEAST_MARGIN), MOST_MARGIN) // reach, 1).bit_length() - 1
 
 
 def _rounded_up(length: int) -> int:
