@@ -1,4 +1,4 @@
-"""Bands that are skipped while they repeat, against runs that are cut too short for any to be."""
+"""Rows that are skipped while they repeat, against runs that are cut too short for any to be."""
 
 import pytest
 
@@ -8,6 +8,7 @@ from tests.support import BOUNDARIES, world
 PATCH = {"random": 0.4, "size": [12, 12], "at": [4, 40]}
 STARTS = [
     ("square", "Life", {"rle": "bo$2bo$3o!", "at": [0, 170]}),  # it wakes the band below
+    ("square", "Life", {"rle": "3o$o$bo30$b2o$2o$bo120$bo$2bo$3o!", "at": [9, 4]}),  # three apart
     ("square", "Life", {"rle": "10o!"}),  # its period of 15 divides no pass
     ("square", "Life", {"apgcode": "xp3_co9nas0san9oczgoldlo0oldlogz1047210127401"}),
     ("square", "B3/S12345", PATCH),

@@ -2,7 +2,7 @@
 
 A band is copied out with enough rows around it to take those steps alone. It then stays in the
 processor's cache, and threads meet once for all those steps. Where bands are cut changes no bit.
-If the last pass left all the rows that a band reads as they were, the next would too, so it sleeps.
+If the last pass left all that a row depends on as it was, the next would too, so that row sleeps.
 """
 
 from typing import Any, NamedTuple
@@ -55,7 +55,8 @@ class Work(NamedTuple):
     band: int
     """The most rows in a band."""
     changed: Ints
-    """For each row, the last pass that changed it. Empty if passes differ, so that none sleeps."""
+    """For even passes and for odd ones, the last that changed each row. It has no rows if passes
+    differ, so that none sleeps."""
 
 
 @inline
@@ -75,20 +76,35 @@ def _put_back(band: Bytes, start: int, planes: tuple[Bytes, Bytes], to: int, siz
 
 
 @inline
-def _sleeps(layout: Layout, work: Work, turn: int, top: int, bottom: int) -> bool:
-    """For ages, all the world must have been asleep before they began to count. The last two
-    passes then show every cell that ever changes, which is all that planes of notes need."""
-    since, unaged = turn - 1, (work.steps - work.aged) // work.depth
-    if turn >= unaged:
-        since, top, bottom = unaged - 1, 0, layout.height
-        if not work.packed or (turn + 2) * work.depth > work.steps:
-            return False
-    if not layout.wraps:
-        top, bottom = max(top, 0), min(bottom, layout.height)
-    for y in range(top, bottom):
-        if not work.changed.size or work.changed[y % layout.height] >= since:
-            return False
-    return True
+def _may_age_asleep(work: Work, turn: int) -> bool:
+    """All the world must have been asleep before ages began to count. The last two passes then
+    show every cell that ever changes, which is all that planes of notes need."""
+    since = (work.steps - work.aged) // work.depth - 1
+    if not (work.packed and work.changed.size) or (turn + 2) * work.depth > work.steps:
+        return False
+    latest = -1
+    for y in range(work.changed.shape[1]):
+        latest = max(latest, work.changed[since & 1, y])
+    return latest < since
+
+
+@inline
+def _next_band(layout: Layout, work: Work, turn: int, rows: tuple[int, int]) -> tuple[int, int]:
+    """The first of some rows that must be stepped, and where their band ends."""
+    (first, end), near = rows, work.depth * layout.reach
+    if not work.changed.size or (turn + 1) * work.depth > work.steps - work.aged:
+        return first, min(first + work.band, end)
+    changed, y, last = work.changed[~turn & 1], first - near, -1
+    # A short sleeping stretch costs less than the rows around one more band.
+    while y < end + near and (last < 0 or y < last + 2 * near):
+        inside = layout.wraps or 0 <= y < layout.height
+        if inside and changed[y % layout.height] == turn - 1:
+            if last < 0:
+                first = max(first, y - near)
+                end = min(first + work.band, end)
+            last = min(y + near + 1, end)
+        y += 1
+    return (end, end) if last < 0 else (first, last)
 
 
 @inline
@@ -218,13 +234,15 @@ def step_bands(layout: Layout, work: Work, scratch: Bytes, share: Share) -> int:
         if not may_begin(share, turn):
             return turn
         done = turn * work.depth
-        steps = min(work.depth, work.steps - done)
-        for first in range(share.first, share.last, work.band):
-            last, top = min(first + work.band, share.last), first - steps * reach
+        steps, last = min(work.depth, work.steps - done), share.first
+        if done + work.depth > work.steps - work.aged and _may_age_asleep(work, turn):
+            continue
+        while True:
+            first, last = _next_band(layout, work, turn, (last, share.last))
+            if first == last:
+                break
+            top, bottom, size = first - steps * reach, last + steps * reach, (last - first) * row
             own, home = layout.margin + (first - top) * row, layout.margin + first * row
-            size, bottom = (last - first) * row, last + steps * reach
-            if _sleeps(layout, work, turn, top, bottom):
-                continue
             for b in range(count):
                 _fetch(
                     layout, work.planes[turn & 1, b], (scratch[0, b], scratch[1, b]), top, bottom
@@ -252,5 +270,5 @@ def step_bands(layout: Layout, work: Work, scratch: Bytes, share: Share) -> int:
                         scratch[steps & 1, b], own + y * row, planes, home + y * row, row
                     )
                     if differs and work.changed.size:
-                        work.changed[first + y] = turn
+                        work.changed[turn & 1, first + y] = turn
     return share.turns

@@ -14,7 +14,7 @@ from samebits.kernels.programs import MAX_AGE
 BAND_BYTES = 96 << 10
 """Two bands and their ages fit the second-level cache of current processors."""
 DEPTHS = (24, 12, 6, 4, 2, 1)
-"""The steps of a pass. A band sleeps if the periods of all that is in it divide that."""
+"""The steps of a pass. A row sleeps if the periods of all that is near it divide that."""
 BYTES_FOR_A_THREAD = 4 << 20
 """A thread must step this many bytes in a run, or starting it costs more than it saves."""
 _MEETINGS = 64
@@ -67,7 +67,8 @@ class Planes:
         noted = 2 * aged.bit_length() - 1 if self._packed and aged else 1
         notes = self._buffer("ages", layout.height, 1, noted)[0]
         scratch = self._buffer("scratch", band + 2 * depth * layout.reach, 3 * threads, count)
-        changed = np.full(layout.height if self._cycle and depth % self._cycle == 0 else 0, -1)
+        sleeps = self._cycle and depth % self._cycle == 0
+        changed = np.full((2, layout.height if sleeps else 0), -1)
         work = Work(
             self._packed, self._rule, clock, planes, notes, steps, aged, depth, band, changed
         )
@@ -113,7 +114,16 @@ class Planes:
             np.zeros(0, np.uint8),
         )
         work = Work(
-            self._packed, self._rule, none, planes, planes[0], 0, 0, 1, 1, np.zeros(0, np.int64)
+            self._packed,
+            self._rule,
+            none,
+            planes,
+            planes[0],
+            0,
+            0,
+            1,
+            1,
+            np.zeros((2, 0), np.int64),
         )
         step_bands(self.layout, work, planes, NO_SHARE)
         pack(self.layout, cells, planes[0], 1, none)
