@@ -312,17 +312,21 @@ HEXAGONS = [(H, -1.5), (2 * H, 0), (H, 1.5), (-H, 1.5), (-2 * H, 0), (-H, -1.5)]
         ("oneDimensional", "reflect", [(-1, 0), (1, 0)], [(0, 1), (1, 0)]),
     ],
 )
-def test_rule_tables(around, symmetry, ways, orders, boundary):
+@pytest.mark.parametrize("states", [2, 3])
+def test_rule_tables(around, symmetry, ways, orders, boundary, states):
     rng, family = random.Random(around + boundary), "hex" if around == "hexagonal" else "square"
     lively = 0
     for _ in range(2):
-        sets = {name: rng.sample(range(3), rng.choice([2, 3])) for name in "abcdefghijklmnop"}
-        lines = ["@RULE T\n@TABLE\nn_states:3", f"neighborhood:{around}", f"symmetries:{symmetry}"]
-        lines += [f"var {name}={{{','.join(map(str, states))}}}" for name, states in sets.items()]
+        every = range(states)
+        sets = {name: rng.sample(every, states - rng.choice([1, 0])) for name in "abcdefghijklmnop"}
+        lines = [
+            f"@RULE T\n@TABLE\nn_states:{states}\nneighborhood:{around}\nsymmetries:{symmetry}"
+        ]
+        lines += [f"var {name}={{{','.join(map(str, own))}}}" for name, own in sets.items()]
         transitions = []
         for _ in range(len(ways) + 3):
-            inputs = rng.choices([0, 1, 2, *sets], k=1 + len(ways))
-            transitions.append(([*inputs, rng.choice([0, 1, 2, rng.choice(inputs)])], sets))
+            inputs = rng.choices([*every, *sets], k=1 + len(ways))
+            transitions.append(([*inputs, rng.choice([*every, rng.choice(inputs)])], sets))
             lines.append(",".join(map(str, transitions[-1][0])))
         rule = families.table(transitions, orders), ways
         twin = families.Ordered(rule, plane(family, (5, 7)), boundary)

@@ -177,6 +177,19 @@ def test_gospers_gun_at_two_to_the_forty():
     assert np.asarray(ours.picture(width=200))[..., :3].std() > 5
 
 
+@pytest.mark.parametrize(
+    ("around", "names", "way"), [("Moore", "abcdefghi", (-1, 1)), ("vonNeumann", "abcde", (-1, 0))]
+)
+def test_a_table_of_two_states_jumps(around, names, way):
+    """Each cell copies its second neighbour, which is north-east or east."""
+    lines = [f"@RULE T\n@TABLE\nn_states:2\nneighborhood:{around}\nsymmetries:none"]
+    lines += [*(f"var {name}={{0,1}}" for name in names), ",".join(names + "c")]
+    ours = plane({"rule": "\n".join(lines), "start": GLIDER})
+    cells, (x, y, *size) = ours.cells, ours.bounds
+    assert ours.step(2**40).bounds == (x + way[0] * 2**40, y + way[1] * 2**40, *size)
+    assert np.array_equal(ours.cells, cells)
+
+
 def test_a_population_past_64_bits_is_counted_claimed_drawn_and_saved(here):
     blocks = "[M2]\n$.**$.**$\n" + "".join(f"{n + 3} {n} {n} {n} {n}\n" for n in range(1, 41))
     claims = {"population": 4 * 4**40, "counts": [4 * 4**40], "period": 1}

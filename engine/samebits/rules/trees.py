@@ -3,7 +3,7 @@
 from functools import cache, lru_cache, reduce
 
 from samebits.errors import InputError
-from samebits.rules.forms import HEXAGONAL, Table, Tree
+from samebits.rules.forms import HEXAGONAL, Arranged, Case, Cases, Table, Tree
 
 MAX_BRANCHES = 1 << 24
 _NO_FIT = 0
@@ -96,3 +96,14 @@ def places(form: Table | Tree, family: str) -> list[int]:
     """For each level of the tree, its place among the touch neighbours, or -1 for the cell."""
     slots = (8, *form.slots) if isinstance(form, Table) else form.slots
     return [-1 if s == 8 else HEXAGONAL.index(s) if family == "hex" else s for s in slots]
+
+
+@lru_cache(maxsize=16)
+def as_cases(form: Table | Tree) -> Cases:
+    """Two states on squares have only 512 neighbourhoods, and a list of those has a circuit."""
+    root, branches = as_flat(form)
+    bits = [place % 9 for place in places(form, "square")]
+    new = [reduce(lambda at, bit: branches[at + (i >> bit & 1)], bits, root) for i in range(512)]
+    arranged = Arranged(bytes(new[i] + 2 * new[256 + i] for i in range(256)))
+    cases = (Case(frozenset([s]), ((arranged, frozenset([1 + s, 3])),), 1) for s in (0, 1))
+    return Cases(2, (tuple(cases),))

@@ -8,7 +8,8 @@ from samebits.kernels.cpu.layout import lay_out
 from samebits.kernels.cpu.planes import Coding, Planes
 from samebits.kernels.cpu.runner import Runner
 from samebits.kernels.cpu.tables import MAX_PACKED_DEGREE, as_masks
-from samebits.rules.forms import Cases, Counts, Local, Toppling
+from samebits.rules.forms import Cases, Counts, Local, Table, Toppling, Tree
+from samebits.rules.trees import as_cases
 from samebits.tilings.grid import Grid
 from samebits.tilings.periodic import Neighbourhood
 
@@ -23,6 +24,8 @@ class LatticeRunner(Runner):
     been given enough work to repay a circuit of their own."""
 
     def __init__(self, form: Local | Toppling, grid: Grid, kind: Neighbourhood) -> None:
+        if isinstance(form, Table | Tree) and form.states == 2 and grid.family == "square":
+            form, kind = as_cases(form), "touch"
         self._local = local = lines.prepare(form, grid, kind)
         self._grid, degree = grid, int(grid.degrees(local.kind).max())
         is_random = isinstance(form, Cases) and form.is_random

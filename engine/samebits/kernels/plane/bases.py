@@ -7,9 +7,10 @@ import numpy as np
 from samebits.arrays import Bytes, Ints
 from samebits.jit import by_type, inline
 from samebits.kernels.cpu.ages import age_line
+from samebits.kernels.cpu.lanes import equal
 from samebits.kernels.cpu.line import Line
 from samebits.kernels.cpu.lines import step_line
-from samebits.kernels.cpu.vector import WIDTH, count_bits, load, repeat, store
+from samebits.kernels.cpu.vector import WIDTH, as_bits, count_bits, load, repeat, store
 from samebits.kernels.plane.blocks import LEAF_BYTES, step_block
 from samebits.kernels.plane.nodes import TOP, Nodes, intern, join, start_of
 
@@ -25,6 +26,7 @@ class BitLaw(NamedTuple):
 class ByteLaw(NamedTuple):
     rule: Any
     """One of the rules of `lines`."""
+    reach: int
     degrees: Ints
     offsets: Ints
     """For each tile, from a cell of a block to its neighbours."""
@@ -76,24 +78,34 @@ def _bytes(law: ByteLaw, nodes: Nodes, quad: Quad, generations: int, aging: bool
             words[32 * (row >> 3) + 2 * (row & 7) + 16 * (corner >> 1) + (corner & 1)] = leaf[row]
     if aging:
         ages[:] = 1
-    for _ in range(generations):
-        for tile in range(tiles):
-            start, degree = RIM + PLANE * tile, law.degrees[tile]
-            line = Line(
-                start,
-                start + PLANE,
-                degree,
-                law.offsets[tile],
-                (0, tile, 0),
-                (0, 0),
-                law.scratch[3],
-            )
+    top, bottom = 0, PITCH
+    for rim in range(law.reach, law.reach * generations + 1, law.reach):
+        # Rows far from any change are the same in both blocks, and stay so.
+        top, bottom = max(top - law.reach, rim), min(bottom + law.reach, PITCH - rim)
+        for tile in range(tiles if top < bottom else 0):
+            at, offsets, spare = RIM + PLANE * tile, law.offsets[tile], law.scratch[3]
+            start, stop = at + PITCH * top, at + PITCH * bottom
+            line = Line(start, stop, law.degrees[tile], offsets, (0, tile, 0), (0, 0), spare)
             step_line(law.rule, old, new, line)
         if aging:
             age_line(old, new, ages)
-        old, new = new, old
+        old, new, (top, bottom) = new, old, _changed_rows(old, new, tiles, rim)
     cells = _middle(nodes, old, tiles)
     return join(nodes, cells, _middle(nodes, ages, tiles), 0, 0) if aging else cells
+
+
+@inline
+def _changed_rows(old: Bytes, new: Bytes, tiles: int, rim: int) -> tuple[int, int]:
+    """The first and the end of the rows that differ, but for a rim. They cross if none does."""
+    top, bottom, columns = 2 * PITCH, -PITCH, (1 << PITCH - rim) - (1 << rim)
+    for first in range(0, PITCH, 4):
+        same = -1
+        for at in range(RIM + PITCH * first, RIM + PLANE * tiles, PLANE):
+            same &= as_bits(equal(load(old, at), load(new, at)))
+        for row in range(first, first + 4):
+            if rim <= row < PITCH - rim and ~same >> PITCH * (row - first) & columns:
+                top, bottom = min(top, row), row + 1
+    return top, bottom
 
 
 @inline

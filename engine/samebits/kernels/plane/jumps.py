@@ -12,6 +12,7 @@ from samebits.kernels.plane.store import Tree
 from samebits.kernels.programs import MAX_AGE
 from samebits.rules.forms import Cases, Counts, Form, Infection, Table, turns_of
 from samebits.rules.forms import Tree as RuleTree
+from samebits.rules.trees import as_cases
 from samebits.tilings.grid import Grid
 from samebits.tilings.periodic import Neighbourhood, stencil_reach
 
@@ -44,6 +45,8 @@ class Jumper:
         if grid.joins or (isinstance(form, Cases) and (form.is_random or len(form.passes) > 1)):
             return None
         if coding.unit == 0:
+            if isinstance(form, Table | RuleTree):
+                turns, kind = (as_cases(form),), "touch"
             simple = tuple(own for own in turns if isinstance(own, Counts | Cases))
             code = [blocks.compiled(simple[i:] + simple[:i], kind) for i in range(len(simple))]
             return cls([BitLaw(address) for _, address in code], 4, rule, code) if code else None
@@ -58,7 +61,7 @@ class Jumper:
         for tile, own in enumerate(stencil):
             offsets[tile, : len(own)] = [(t - tile) * PLANE + v * PITCH + u for t, u, v in own]
         scratch = np.zeros((4, max(len(stencil), 4) * PLANE + 2 * RIM), np.uint8)
-        law = ByteLaw(local.rule, np.array(list(map(len, stencil))), offsets, scratch)
+        law = ByteLaw(local.rule, reach, np.array(list(map(len, stencil))), offsets, scratch)
         return cls([law], (4 // reach).bit_length() - 1, rule, None)
 
     def jump(
