@@ -252,6 +252,28 @@ def test_far_and_settled_parts_cost_no_windows(monkeypatch, force):
     assert plane({"start": {"rle": "3o!"}}).step(10**12 + 1).cells.shape == (3, 1)
 
 
+@pytest.mark.parametrize(
+    ("rule", "family", "side"),
+    [
+        ("B2/S", "square", 6),
+        ("B3/S2345/C3", "square", 12),
+        ("B2/S234", "hex", 14),
+        ("Life", "square", 20),
+    ],
+)
+def test_a_window_stays_open_until_its_world_nears_the_rim(monkeypatch, force, rule, family, side):
+    from samebits.kernels.plane import windows
+
+    force("windows")
+    turns, stay = [], windows.Windows._stay
+    monkeypatch.setattr(windows.Windows, "_stay", lambda *a: turns.append(stay(*a)) or turns[-1])
+    soup = np.argwhere(world(patch(rule, side), size=(side, side)).cells).tolist()
+    for shift in range(0, 32, 6):
+        start = {"cells": [[180 + x + shift, 220 + y - shift] for x, y in soup]}
+        assert_as_bounded([{"rule": rule, "start": start}], family, 420, [171])
+    assert max(turns) > 0
+
+
 def test_claims_periods_and_scripts():
     plane({"start": GLIDER}, claims={"period": 4, "displacement": [1, 1], "dies": False})
     for claims in (

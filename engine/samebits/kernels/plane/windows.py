@@ -5,6 +5,7 @@ import math
 from functools import lru_cache
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from samebits.arrays import Bytes, Cells
 from samebits.errors import InputError
@@ -24,6 +25,8 @@ MAX_LEAVES = 1 << 24
 _CALL_CELLS = 1 << 16
 """A window costs about as much as so many more cells."""
 _LEAST_MARGIN, MOST_MARGIN = 32, 512
+_MOST_TURNS, _SMALL_CELLS = 64, 1 << 22
+"""Of a window that stays open. A larger one has repaid its opening at once."""
 _COMPILING_SECONDS = 0.01
 """A runner that takes longer is compiling. Laying out a window is a part of stepping."""
 Stepped = tuple[Tree, Tree | None, int]
@@ -40,9 +43,11 @@ class Window:
 
     def _turned(self, cells: Cells, sign: int) -> Cells:
         """The lattice leans, and a grid's rows do not."""
-        for row in np.flatnonzero(self.shifts):
-            cells[row] = np.roll(cells[row], sign * self.shifts[row], 1)
-        return cells
+        if not self.shifts.any():
+            return cells
+        turns = sliding_window_view(np.concatenate([cells, cells], 2), self._width, 2)
+        rows, starts = np.arange(len(cells)), -sign * self.shifts % self._width
+        return np.ascontiguousarray(turns[rows, :, starts])
 
     def _read(self, tree: Tree) -> Cells:
         if not tree:
@@ -58,6 +63,12 @@ class Window:
         before = self.cpu.setup_seconds
         self.cpu.run([program], self.cells.ravel(), ages, steps)
         return self.cpu.setup_seconds - before
+
+    def rim(self, depth: int) -> Cells:
+        """Every bit set in the cells that lie within some depth of the outside."""
+        mask, read = np.full_like(self.cells, np.iinfo(self.cells.dtype).max), self.piece.read
+        mask[depth : read.height - depth, :, depth : read.width - depth] = 0
+        return self._turned(mask, 1)
 
     def results(self) -> list[Batch]:
         """The leaves of its cells, and of its ages."""
@@ -143,11 +154,30 @@ class Windows:
             else box._replace(left=0, right=plane.width)
         )
 
+    def _step(self, window: Window, program: Program, steps: int) -> int:
+        ready = window.run(program, steps)
+        self.setup_seconds += ready * (ready > _COMPILING_SECONDS)
+        return steps
+
+    def _stay(self, window: Window, program: Program, turn: int, most: int) -> int:
+        """Few worlds grow as fast as they could. So go on in a window that holds a whole one, while
+        that changes and keeps clear of the rim. Gives the steps taken."""
+        done, most = 0, min(most, _MOST_TURNS * turn)
+        rim = window.rim(turn * reach_of(program.form, self.plane))
+        while done < most and not (window.cells & rim).any():
+            before = window.cells.copy()
+            done += self._step(window, program, min(turn, most - done))
+            if np.array_equal(before, window.cells):
+                break
+        return done
+
     def run(self, program: Program, cells: Tree, ages: Tree | None, most: int) -> Stepped:
         """Take some of the steps. Without ages, a world that has settled takes nearly all."""
         reach = reach_of(program.form, self.plane)
         found, steps = self._pieces(cells, reach, most)
         before, known, batches = program.memory.copy(), dict[object, list[Batch]](), []
+        whole = len(found) == 1 and found[0].read == found[0].write
+        stays = whole and steps < most and self.plane.boundary == "open"
         for piece in found:
             key = None
             if ages is None and len(found) > 1:
@@ -155,8 +185,9 @@ class Windows:
                 key = piece, steps, before.tobytes(), leaves.tobytes()
             if key is None or key not in self._known:
                 program.memory[:], window = before, self.open(piece, cells, ages)
-                ready = window.run(program, steps)
-                self.setup_seconds += ready * (ready > _COMPILING_SECONDS)
+                self._step(window, program, steps)
+                if stays and window.cells.size <= _SMALL_CELLS:
+                    steps += self._stay(window, program, -(-steps // 2), most - steps)
                 self._known[key] = window.results()
             batches.append(self._known[key])
             if key and np.array_equal(program.memory, before):
