@@ -28,6 +28,10 @@ CASES = [
     ("metacatacryst.mc", 1 << 28, BOTH[1:], 1),
     ("unlimited-novelty.mc", 1 << 18, BOTH[1:], 1),
     ("primes.mc", 1 << 16, ("RuleLoader",), None),
+    ("Banks-III-demo.rle", 1 << 14, ("RuleLoader",), None),
+    ("worm-1252121.rle", 1 << 14, ("RuleLoader",), None),
+    ("BBM.rle", 1 << 14, ("RuleLoader",), None),
+    ("Jitterbug.rle", 1 << 11, ("Larger than Life",), None),
 ]
 
 
