@@ -85,6 +85,19 @@ class Cases:
         return any(isinstance(tally, Luck) for tally in self.tallies)
 
 
+BIRTH, SURVIVAL = 1, 2
+
+
+def by_arrangement(classes: bytes, states: int) -> Cases:
+    """Each class is a sum of BIRTH and SURVIVAL. A live cell that does not survive decays."""
+    cases = (
+        Case(frozenset([0]), ((Arranged(classes), frozenset([BIRTH, BIRTH + SURVIVAL])),), 1),
+        Case(frozenset([1]), ((Arranged(classes), frozenset([SURVIVAL, BIRTH + SURVIVAL])),), 1),
+        Case(EVERY - {0}, (), "next"),
+    )
+    return Cases(states, (cases,))
+
+
 @dataclass(frozen=True)
 class Table:
     """A cell follows the first transition that fits, or stays as it is.

@@ -3,7 +3,7 @@
 from functools import cache, lru_cache, reduce
 
 from samebits.errors import InputError
-from samebits.rules.forms import HEXAGONAL, Arranged, Case, Cases, Table, Tree
+from samebits.rules.forms import BIRTH, HEXAGONAL, SURVIVAL, Cases, Table, Tree, by_arrangement
 
 MAX_BRANCHES = 1 << 24
 _NO_FIT = 0
@@ -104,6 +104,4 @@ def as_cases(form: Table | Tree) -> Cases:
     root, branches = as_flat(form)
     bits = [place % 9 for place in places(form, "square")]
     new = [reduce(lambda at, bit: branches[at + (i >> bit & 1)], bits, root) for i in range(512)]
-    arranged = Arranged(bytes(new[i] + 2 * new[256 + i] for i in range(256)))
-    cases = (Case(frozenset([s]), ((arranged, frozenset([1 + s, 3])),), 1) for s in (0, 1))
-    return Cases(2, (tuple(cases),))
+    return by_arrangement(bytes(BIRTH * new[i] + SURVIVAL * new[256 + i] for i in range(256)), 2)

@@ -8,7 +8,7 @@ from functools import cache
 from samebits.errors import InputError, unknown
 from samebits.rules.birth_survival import state_count
 from samebits.rules.family import Family, Rule
-from samebits.rules.forms import EVERY, Arranged, Case, Cases
+from samebits.rules.forms import BIRTH, SURVIVAL, by_arrangement
 from samebits.rules.reading import squeezed
 
 _LETTERS = (
@@ -25,7 +25,6 @@ _SPELLINGS = (f"B{_BORN}[/_]?S{_STAY}", f"S{_STAY}[/_]?B{_BORN}", f"{_STAY}[/_]{
 _MAP_PLACES = {86: (7, 0, 1, 6, 8, 2, 5, 4, 3), 22: (7, 0, 6, 8, 2, 4, 3), 6: (0, 6, 8, 2, 4)}
 """By a MAP's length, the neighbours that it reads, the highest bit first. 8 is the cell."""
 _MIRRORED_HEXAGON = (4, 3, 6, 8, 2, 7, 0)
-_BIRTH, _SURVIVAL = 1, 2
 
 
 @cache
@@ -102,7 +101,7 @@ def _written_map(classes: bytes) -> str:
 def _rule(classes: bytes, states: int) -> Rule | str:
     pairs = set(zip(_names(), classes, strict=True))
     if len(pairs) == len(set(_names())):
-        b, s = (_written_half({n for n, c in pairs if c & bit}) for bit in (_BIRTH, _SURVIVAL))
+        b, s = (_written_half({n for n, c in pairs if c & bit}) for bit in (BIRTH, SURVIVAL))
         notation, golly = f"B{b}/S{s}", f"B{b}/S{s}" if states == 2 else f"{s}/{b}"
     else:
         notation = golly = _written_map(classes)
@@ -110,18 +109,13 @@ def _rule(classes: bytes, states: int) -> Rule | str:
         notation, golly = f"{notation}/C{states}", f"{golly}/{states}"
     if re.fullmatch("[BSC/0-9]*", notation):
         return notation
-    cases = (
-        Case(frozenset([0]), ((Arranged(classes), frozenset([_BIRTH, _BIRTH + _SURVIVAL])),), 1),
-        Case(frozenset([1]), ((Arranged(classes), frozenset([_SURVIVAL, _BIRTH + _SURVIVAL])),), 1),
-        Case(EVERY - {0}, (), "next"),
-    )
     return Rule(
         notation,
-        Cases(states, (cases,)),
+        by_arrangement(classes, states),
         states,
         tilings=("square",),
         look="fading",
-        golly={} if classes[0] & _BIRTH else {"touch": golly},
+        golly={} if classes[0] & BIRTH else {"touch": golly},
     )
 
 
@@ -138,7 +132,7 @@ def _parse(text: str) -> Rule | str | None:
     if match is None or not re.search("[^0-9]", match["born"] + match["stay"]):
         return None
     born, stay = _read_half(match["born"]), _read_half(match["stay"])
-    classes = bytes(_BIRTH * (name in born) + _SURVIVAL * (name in stay) for name in _names())
+    classes = bytes(BIRTH * (name in born) + SURVIVAL * (name in stay) for name in _names())
     return _rule(classes, state_count(int(match["states"] or 2)))
 
 
