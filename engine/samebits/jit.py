@@ -1,21 +1,26 @@
 """Compiling with numba, under a cache that cannot serve stale machine code.
 
 numba notices an edit only in a function's own file, and does not lock its cache. So the cache
-folder is named after all the source that can be compiled, and each compile holds a lock.
+folder is named after all the source that can be compiled, each compile holds a lock, and each
+file ends in a checksum.
 """
 
+import glob
+import io
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import llvmlite
 import numba
 import numpy
+from numba.core.caching import IndexDataCacheFile
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import overload, register_jitable
 
-from samebits import installation
+from samebits import checksums, installation
 from samebits.errors import writing
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -63,6 +68,28 @@ class Locator:
         return self._module
 
 
+class _CheckedFiles(IndexDataCacheFile):  # type: ignore[misc]
+    """One kernel's index and machine code. numba's reader ignores what follows their pickles."""
+
+    @contextmanager
+    def _open_for_write(self, path: str) -> Iterator[io.BytesIO]:
+        yield (file := io.BytesIO())
+        checksums.write(Path(path), file.getvalue())
+
+    def _load_index(self) -> Any:
+        index = Path(self._index_path)
+        if checksums.read(index) is not None:
+            return super()._load_index()
+        if index.exists():
+            # A new index numbers its files afresh, and must not point at another signature's.
+            for path in (*_FOLDER.glob(f"{glob.escape(index.stem)}.*.nbc"), index):
+                path.unlink(missing_ok=True)
+        return {}
+
+    def _load_data(self, name: str) -> Any:
+        return None if checksums.read(_FOLDER / name) is None else super()._load_data(name)
+
+
 def _covered(function: F) -> F:
     source = Path(function.__code__.co_filename).resolve()
     assert source in _SOURCES, f"{source} holds compiled code: name it as jit._COMPILED expects"
@@ -94,6 +121,7 @@ def kernel(function: F) -> F:
         finally:
             numba.config.CACHE_LOCATOR_CLASSES = theirs
     name, cache = f"{function.__module__}.{function.__name__}", dispatcher._cache
+    cache._cache_file.__class__ = _CheckedFiles
     # One process compiles a signature while others wait for it, and one writes the index.
     dispatcher.compile = _locked(
         dispatcher.compile, lambda types: f"{name}.{installation.digest(str(types))}"

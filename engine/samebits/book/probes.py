@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from samebits import files, installation
+from samebits import checksums, installation
 from samebits.arrays import Integers
 from samebits.book import tool_probes
 from samebits.exact.fnv import fnv1a, little_endian
@@ -68,13 +68,14 @@ def _geometry() -> dict[str, tuple[str, ...]]:
     source = installation.files_digest(path for p in patterns for path in installation.sources(p))
     key = installation.digest(source, *installation.engine_key()[1:])
     kept = installation.cache_folder("geometry") / key
-    if not kept.exists():
+    rows: dict[str, tuple[str, ...]] | None = checksums.load(kept, dict[str, tuple[str, ...]])
+    if rows is None:
         rows = {f"geometry:{name}": fingerprint(name) for name in tilings.every_id()}
         for name, kind in TYPES.items():
             moved = Options((0.05,) * isohedral.parameter_count(kind), bend=0.05)
             rows[f"geometry:{name}/moved"] = fingerprint(name, moved)
-        files.write(kept, msgspec.json.encode(rows))
-    return msgspec.json.decode(kept.read_bytes(), type=dict[str, tuple[str, ...]])
+        checksums.store(kept, rows)
+    return rows
 
 
 def _run(tiling: dict[str, Any], automata: list[dict[str, Any]], generations: int) -> State:

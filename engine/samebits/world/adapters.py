@@ -6,7 +6,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from samebits import files, installation
+from samebits import checksums, installation
 from samebits.errors import DeviceError
 from samebits.kernels.gpu.device import Gpu, adapters
 from samebits.rules.registry import families, parse
@@ -86,12 +86,13 @@ def _record(gpu: Gpu) -> Path:
 def verdict(gpu: Gpu, afresh: bool = False) -> str:
     """That of its self-test, which is remembered for the adapter, the driver and the engine."""
     with _TESTING:
-        if afresh or not _record(gpu).exists():
+        found: str | None = None if afresh else checksums.load(_record(gpu), str)
+        if found is None:
             try:
-                files.write(_record(gpu), self_test(gpu).encode())
+                checksums.store(_record(gpu), found := self_test(gpu))
             except DeviceError as error:  # which may not last, so it is not remembered
                 return f"failed: {error}"
-        return _record(gpu).read_text()
+        return found
 
 
 def any_trusted() -> Gpu:
