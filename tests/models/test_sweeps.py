@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 import samebits
-from samebits.models.sweeps import estimates
+from samebits.models.intervals import estimates, t_quantile
 from tests.models.walker import scene
 from tests.support import cli, soup
 
@@ -48,10 +48,37 @@ def test_workers_change_no_byte_and_text_stays_text_in_a_spreadsheet(folder):
 def test_the_interval_agrees_with_scipy_s_bootstrap():
     sample = np.random.default_rng(1).exponential(size=60)
     theirs = stats.bootstrap((sample,), np.mean, n_resamples=50_000, method="percentile", rng=1)
-    ours, other = (estimates([sample.tolist()], seed)[0] for seed in (1, 2))
+    ours, other = (estimates([sample.tolist()], seed, "bootstrap")[0] for seed in (1, 2))
     assert ours[1:] == pytest.approx(tuple(theirs.confidence_interval), abs=0.015)
-    assert ours == estimates([sample.tolist()], 1)[0] != other
-    assert estimates([[3]], 1) == [(3, None, None)]
+    assert ours == estimates([sample.tolist()], 1, "bootstrap")[0] != other
+    assert estimates([[3]], 1, "bootstrap") == estimates([[3]], 1, "t") == [(3, None, None)]
+
+
+@pytest.mark.parametrize("degrees", [*range(1, 12), 19, 100, 999, 1000, 1001, 5000, 999_999])
+def test_the_quantile_agrees_with_scipy(degrees):
+    assert t_quantile(degrees) == pytest.approx(stats.t.ppf(0.975, degrees), rel=1e-11)
+
+
+@pytest.mark.parametrize("count", [3, 5, 20])
+def test_the_default_interval_covers_the_true_mean(folder, count):
+    found = estimates(np.random.default_rng(count).normal(size=(4000, count)).tolist(), 0, "t")
+    assert 0.94 < np.mean([low <= 0 <= high for _, low, high in found]) < 0.96
+    [arm] = swept("scene.toml", "--replications", count)["arms"]
+    theirs = stats.ttest_1samp([run["measures"]["x"] for run in arm["runs"]], 0)
+    ours = arm["measures"]["x"]
+    assert (ours["low"], ours["high"]) == pytest.approx(tuple(theirs.confidence_interval()))
+
+
+def test_a_saved_sweep_keeps_its_method(folder):
+    found = {}
+    for method in ("t", "bootstrap"):
+        found[method] = swept("scene.toml", *GRID, "--interval", method, "--save", "a.json")
+        assert swept("a.json") == found[method]
+        assert swept("a.json", "--replications", 3)["interval"] == method
+    assert found["t"]["hash"] != found["bootstrap"]["hash"]
+    assert swept("a.json", "--interval", "t") == found["t"]
+    swept("scene.toml", "--vary", "stride=1,2", "--save", "single.json")
+    assert swept("single.json", "--replications", 3)["interval"] == "t"
 
 
 def test_automata_are_swept_and_the_plot_verifies(here):

@@ -7,7 +7,7 @@ from samebits.exact import elementwise
 from samebits.models.canonical import state_hash
 from samebits.models.draws import Streams
 from samebits.models.events import EventQueue
-from samebits.models.sweeps import estimates
+from samebits.models.intervals import estimates
 
 _COUNT = 50_000
 """Enough to reach the tails of the ziggurats."""
@@ -50,5 +50,7 @@ def _others() -> Iterator[tuple[str, Any]]:
     for i in range(100):
         queue.schedule(i * i % 7, i % 5, i)
     yield "queue", list(queue.until())
-    yield "bootstrap", estimates([[i * i % 11 / 3 for i in range(20)]], 1)
+    yield "bootstrap", estimates([[i * i % 11 / 3 for i in range(20)]], 1, "bootstrap")
+    series = ([i * i % 11 / 3 for i in range(count)] for count in (2, 3, 4, 5, 20, 2000))
+    yield "student-t", [estimates([each], 1, "t") for each in series]
     yield "state", {"a": [None, True, -1 << 70, -0.0, "\u00e9", b"b"], 2: {3, "4"}}

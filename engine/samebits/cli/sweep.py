@@ -2,7 +2,6 @@
 
 import json
 import re
-import tomllib
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -26,6 +25,11 @@ if TYPE_CHECKING:
     help="A key and its values, as in robots=2,4,6 or robots=2..9, in place of the scene's.",
 )
 @click.option("--replications", type=int, help="Runs of each combination, under as many seeds.")
+@click.option(
+    "--interval",
+    type=click.Choice(["t", "bootstrap"], case_sensitive=False),
+    help="How the 95% intervals are made, in place of the scene's method.",
+)
 @click.option("--gens", type=click.IntRange(0), default=0, help="Run on after the commands.")
 @click.option("--seed", type=int, help="The first seed, in place of the scene's.")
 @click.option(
@@ -40,6 +44,7 @@ def sweep(
     source: Path,
     vary: tuple[str, ...],
     replications: int | None,
+    interval: str | None,
     gens: int,
     seed: int | None,
     workers: int | None,
@@ -61,7 +66,7 @@ def sweep(
 
     wanted = outputs.wanted(paths)
     outputs.wanted({"csv": summary})
-    scene = sources.read_scene(source, edit=partial(_with_sweep, vary, replications))
+    scene = sources.read_scene(source, edit=partial(_with_sweep, vary, replications, interval))
     scene = sources.reseeded(scene, seed)
     scene = replace(stepped(scene, gens), claims=Claims(), record=None) if gens else scene
     swept = Swept(scene, Hardware.named("cpu", workers), Library.for_file(source))
@@ -81,7 +86,9 @@ def sweep(
         checks.insist(faults)
 
 
-def _with_sweep(vary: tuple[str, ...], replications: int | None, scene: "Scene") -> "Scene":
+def _with_sweep(
+    vary: tuple[str, ...], replications: int | None, interval: str | None, scene: "Scene"
+) -> "Scene":
     """Options make it another sweep, of which the scene's claims and record say nothing."""
     from msgspec.structs import replace
 
@@ -90,13 +97,17 @@ def _with_sweep(vary: tuple[str, ...], replications: int | None, scene: "Scene")
     from samebits.world.scene_claims import Claims
     from samebits.world.scene_types import plain
 
-    if not vary and replications is None:
+    if not vary and replications is None and not (interval and scene.sweep):
         if scene.sweep is None:
             raise InputError("it has no [sweep], so give --vary or --replications")
         return scene
     keys = plain(scene.sweep or Sweep())
+    saved_with_intervals = "arms" in keys and "replications" in keys
+    keys.setdefault("interval", "bootstrap" if saved_with_intervals else "t")
+    if interval:
+        keys["interval"] = interval
     if vary:
-        keys = {"replications": keys.get("replications", 1), "vary": list(map(_varied, vary))}
+        keys |= {"vary": list(map(_varied, vary)), "arms": ()}
     if replications is not None:
         keys["replications"] = replications
     plot = scene.figure.plot and replace(scene.figure.plot, x_label="")
@@ -106,12 +117,14 @@ def _with_sweep(vary: tuple[str, ...], replications: int | None, scene: "Scene")
 
 
 def _varied(text: str) -> dict[str, Any]:
+    from samebits.world import parsing
+
     key, equals, values = text.partition("=")
     if not (equals and key.strip() and values.strip()):
         raise InputError(f"--vary takes KEY=VALUE,VALUE, not {text!r}")
     if ends := re.fullmatch(r"\s*(-?\d{1,18})\s*\.\.\s*(-?\d{1,18})\s*", values):
         return {"key": key, "range": [int(ends[1]), int(ends[2])]}
     try:
-        return {"key": key, "values": tomllib.loads(f"v = [{values}]")["v"]}
-    except tomllib.TOMLDecodeError:  # words need no quotes
+        return {"key": key, "values": parsing.decoded(f"v = [{values}]".encode(), False)["v"]}
+    except InputError:  # words need no quotes
         return {"key": key, "values": [value.strip() for value in values.split(",")]}

@@ -5,7 +5,8 @@ import io
 from collections.abc import Iterable
 from typing import Any
 
-from samebits.models.sweeps import RESAMPLES, Swept
+from samebits.models.intervals import RESAMPLES
+from samebits.models.sweeps import Swept
 from samebits.world.panels import label_of
 
 Table = list[list[Any]]
@@ -53,7 +54,8 @@ def _cell(value: Any) -> Any:
 
 def arms_as_data(swept: Swept) -> dict[str, Any]:
     return {
-        "resamples": RESAMPLES,
+        "interval": swept.interval,
+        "resamples": RESAMPLES * (swept.interval == "bootstrap"),
         "arms": [
             {
                 "values": arm.values,

@@ -1,20 +1,16 @@
-"""A sweep: its runs, and each arm's means with their bootstrap intervals."""
+"""A sweep: its runs, and each arm's means with their intervals."""
 
 import copy
 import hashlib
-import statistics
 import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
 from msgspec.structs import replace
 
-from samebits import heartbeat
 from samebits.errors import InputError
-from samebits.exact.distributions import resampled_sums
-from samebits.exact.streams import Stream
 from samebits.models import canonical
+from samebits.models.intervals import Estimate, estimates
 from samebits.models.library import Library
 from samebits.models.runs import outcome_of
 from samebits.models.sweep_runs import Row, rows_of
@@ -28,39 +24,11 @@ from samebits.world.scene_claims import Claims
 from samebits.world.scene_models import Measures
 from samebits.world.simulation import Progress
 
-RESAMPLES = 10_000
-_OUTSIDE = 250
-"""The resamples beyond each end of a 95% interval."""
-_AT_ONCE = 100
-
-
-class Estimate(NamedTuple):
-    """One replication gives no interval."""
-
-    mean: float
-    low: float | None
-    high: float | None
-
 
 class Arm(NamedTuple):
     values: dict[str, Any]
     rows: Sequence[Row]
     estimates: dict[str, Estimate]
-
-
-def estimates(samples: Sequence[Sequence[float]], seed: int) -> list[Estimate]:
-    """The mean of each series, and its 95% percentile interval (Efron, 1979)."""
-    means = [float(statistics.mean(series)) for series in samples]  # it rounds only once
-    if not samples or len(samples[0]) == 1:
-        return [Estimate(mean, None, None) for mean in means]
-    deviations = np.ascontiguousarray(np.array(samples, np.float64).T - means)
-    sums, stream = np.zeros((RESAMPLES, len(samples))), Stream.named(seed, "bootstrap")
-    for first in range(0, RESAMPLES, _AT_ONCE):
-        resampled_sums(stream.signed, first, deviations, sums[first : first + _AT_ONCE])
-        heartbeat.beat()
-    ends = np.partition(sums, (_OUTSIDE, RESAMPLES - 1 - _OUTSIDE), axis=0)
-    lows, highs = (ends[[_OUTSIDE, -1 - _OUTSIDE]] / len(deviations) + means).tolist()
-    return list(map(Estimate, means, lows, highs))
 
 
 class Swept:
@@ -76,6 +44,12 @@ class Swept:
     @property
     def generation(self) -> int:
         return self.scene.generation + self.scene.steps
+
+    @property
+    def interval(self) -> str:
+        """The name of the method that gives its intervals."""
+        assert self.scene.sweep is not None
+        return self.scene.sweep.interval or "bootstrap"
 
     def replay(self, scene: Scene, progress: Progress | None = None, insist: bool = False) -> None:
         """With `insist`, its threads become worker processes however short the runs are."""
@@ -100,7 +74,7 @@ class Swept:
             # A mean of only the runs that give a measure would be biased.
             names = [name for name in own[0].measures if all(name in r.measures for r in own)]
             samples = [[row.measures[name] for row in own] for name in names]
-            means = estimates(samples, scene.seed)
+            means = estimates(samples, scene.seed, scene.sweep.interval or "bootstrap")
             found.append(Arm(values, own, dict(zip(names, means, strict=True))))
         self.scene, self.arms = replace(scene, record=None), found
 

@@ -53,7 +53,10 @@ def settled(scene: Scene, resolve: Callable[[Scene], Scene]) -> Scene:
                 arms.append(resolve(arm))
     scene, arms = credited(scene, (arm.figure.credit for arm in arms)), list(map(wordless, arms))
     assert scene.sweep is not None
-    sweep = Sweep(vary, scene.sweep.replications, tuple(arms))
+    interval = scene.sweep.interval or ("bootstrap" if scene.sweep.arms else "t")
+    # Format 1 spells the bootstrap, or no interval at all, by leaving the key out.
+    by_t = interval == "t" and scene.sweep.replications > 1
+    sweep = Sweep(vary, scene.sweep.replications, tuple(arms), "t" if by_t else None)
     figure = replace(scene.figure, plot=scene.figure.plot or Plot())
     return replace(scene, sweep=sweep, figure=figure)
 

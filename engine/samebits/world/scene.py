@@ -217,6 +217,8 @@ class Sweep(Table, frozen=True):
     """The runs of each combination. They take the scene's seed, the next number, and so on."""
     arms: "Annotated[tuple[Scene, ...], Meta(max_length=MAX_PANELS)]" = ()
     """The scene of each combination. samebits writes these into the files that it saves."""
+    interval: Literal["t", "bootstrap"] | None = None
+    """How the 95% intervals are made. Without it: `t`, or `bootstrap` if `arms` are listed."""
 
     @property
     def runs(self) -> int:
