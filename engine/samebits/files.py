@@ -26,6 +26,8 @@ def noting(paths: set[Path]) -> Iterator[None]:
 
 def read(path: Path) -> bytes:
     """The contents of a file that a user named."""
+    if "\0" in str(path):
+        raise InputError("a file's name cannot hold a NUL character")
     if (paths := _NOTES.get()) is not None:
         paths.add(path)
     try:

@@ -86,6 +86,29 @@ def test_tolerances_decide_what_verifies(folder, figure):
         cli("verify", "a.png", status=status)
 
 
+@pytest.mark.parametrize(
+    ("tolerances", "value", "claimed", "status"),
+    [
+        ("{}", "1.0", "inf", 2),
+        ("{}", "1.0", "nan", 2),
+        ("{}", "1.0", "[-inf, inf]", 2),
+        ("{}", "1.0", "[0, inf]", 0),
+        ("{}", "9e-10", "1e-15", 1),
+        ("{}", "2.9e-9", "2e-9", 1),
+        ("{'x': 1e-6}", "9e-10", "1e-15", 1),
+        ("{}", "1e-15 + 1e-27", "1e-15", 0),
+        ("{}", "1e-17", "0", 0),
+        ("{}", "0.1234567894", "0.123456789", 0),
+        ("{'x': (0, 0.5)}", "3.4", "3", 0),
+    ],
+)
+def test_no_claim_holds_for_anything(folder, tolerances, value, claimed, status):
+    folder.plant(members=f"tolerances = {tolerances}", step=f"self.x = {value}")
+    with Path("scene.toml").open("a") as file:
+        file.write(f"[claims]\nmeasures = {{ x = {claimed} }}\n")
+    assert ("claim" in cli("run", "scene.toml", status=status).output) == bool(status)
+
+
 def test_claims_on_measures(folder):
     samebits.load(scene(claims={"measures": {"time": 8, "x": [-50, 50]}}))
     for claim, words in [

@@ -5,7 +5,7 @@ import struct
 import imageio.v3 as iio
 import numpy as np
 import pytest
-from PIL import Image, PngImagePlugin
+from PIL import Image, ImageSequence, PngImagePlugin
 
 import samebits
 from samebits.formats import pictures
@@ -153,3 +153,13 @@ def test_refusals(tmp_path, name, animation, message):
 def test_what_format_1_stored_still_opens_whole(path):
     assert ": ok" in cli("verify", path).stdout
     assert json.loads(cli("run", path, "--json").stdout)["population"] > 0
+
+
+@pytest.mark.parametrize("kind", ["apng", "gif", "webp"])
+def test_a_hold_of_minutes_keeps_its_length(tmp_path, kind):
+    fading = samebits.load({"tiling": {"size": [4, 4]}, "automata": [{"start": {"rle": "o!"}}]})
+    fading.save(path := tmp_path / f"a.{kind}", width=8, animation={"frames": 8, "ms": 33_330})
+    with Image.open(path) as image:
+        frames = ImageSequence.Iterator(image)
+        assert sum(frame.load() and frame.info["duration"] for frame in frames) == 8 * 33_330
+    cli("verify", path)

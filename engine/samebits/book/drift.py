@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from samebits.book.pins import Pin
+from samebits.errors import InputError
 from samebits.models import scopes
+from samebits.world import parsing
 
 _MOST_KEYS = 4
 _LONGEST_VALUE = 30
@@ -70,8 +72,8 @@ def moves(pinned: Pin, now: Pin) -> Iterator[Drift]:
 
 def _keys(scene: str) -> dict[str, str]:
     try:
-        return dict(_leaves(json.loads(scene), ""))
-    except ValueError:
+        return dict(_leaves(parsing.decoded(scene.encode(), json=True), ""))
+    except InputError:
         return {}
 
 

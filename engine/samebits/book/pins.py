@@ -1,6 +1,5 @@
 """A figure's pin: its scene and its hashes, layer by layer, so a failure can say where it began."""
 
-import tomllib
 from pathlib import Path
 from typing import Literal
 
@@ -9,6 +8,7 @@ import msgspec
 from samebits import files
 from samebits.errors import InputError
 from samebits.models import scopes
+from samebits.world import parsing
 
 
 class Pin(
@@ -48,8 +48,8 @@ class Pin(
 
 def parse_pin(data: bytes) -> Pin:
     try:
-        return msgspec.convert(tomllib.loads(data.decode("utf-8-sig")), Pin)
-    except (ValueError, msgspec.ValidationError) as error:
+        return msgspec.convert(parsing.decoded(data, json=False), Pin)
+    except (InputError, msgspec.ValidationError) as error:
         raise InputError(f"its pin cannot be read: {error}") from None
 
 

@@ -15,6 +15,7 @@ from samebits.formats.indexing_kernels import indexed
 from samebits.formats.timeline import Frame, Timeline
 
 _KEYWORD = "samebits"
+_LONGEST_APNG_MS = 60_000
 MAX_TEXT = 60 << 20
 """Pillow reads at most 64 MiB of text from a PNG."""
 
@@ -50,7 +51,18 @@ def encode(
     return Picture(data, timeline.hash(), timeline.pixels_hash())
 
 
+def _in_short_holds(frames: list[Frame]) -> list[Frame]:
+    """An APNG frame's duration has a numerator of 16 bits, so a long one is given several times."""
+    return [
+        Frame(pixels, min(ms - shown, _LONGEST_APNG_MS))
+        for pixels, ms in frames
+        for shown in range(0, ms, _LONGEST_APNG_MS)
+    ]
+
+
 def _by_pillow(gif: bool, frames: list[Frame], text: str) -> bytes:
+    if len(frames) > 1 and not gif:
+        frames = _in_short_holds(frames)
     if few := indexed([frame.pixels for frame in frames]):
         images = [Image.fromarray(indices) for indices in few[0]]
         for image in images:

@@ -1,6 +1,5 @@
 """Vendor locks: the SHA-256 of each file of a model, so that two parties run the same bytes."""
 
-import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
@@ -10,6 +9,7 @@ import msgspec
 from samebits import files
 from samebits.errors import InputError, MismatchError
 from samebits.models.library import Library
+from samebits.world import parsing
 from samebits.world.settling_models import model_name
 
 FOLDER = "pins/models"
@@ -36,9 +36,9 @@ def faults(library: Library) -> Iterator[str]:
     assert library.root is not None
     for path in sorted((library.root / FOLDER).glob("[!.]*.toml")):
         try:
-            lock = msgspec.convert(tomllib.loads(files.read(path).decode("utf-8-sig")), Lock)
+            lock = msgspec.convert(parsing.decoded(files.read(path), json=False), Lock)
             code = library.code(model_name(lock.model))
-        except (InputError, ValueError, msgspec.ValidationError) as error:
+        except (InputError, msgspec.ValidationError) as error:
             yield f"{FOLDER}/{path.name} cannot be checked, so mend it or delete it: {error}"
             continue
         for file in sorted({*lock.files, *code.hashes}):

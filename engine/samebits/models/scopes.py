@@ -1,5 +1,6 @@
 """Comparing measures: exactly, or within a model's tolerances."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from samebits.errors import suggestion
@@ -22,7 +23,17 @@ def close(name: str, expected: float, found: float, tolerances: Tolerances | Non
     if tolerances is None:
         return expected == found
     relative, absolute = tolerances.get(name.partition(".")[0], USUAL)
-    return abs(found - expected) <= absolute + relative * abs(expected)
+    return abs(found - expected) <= absolute + relative * abs(expected) < math.inf
+
+
+def _bears_out(name: str, claimed: float, found: float, tolerances: Tolerances | None) -> bool:
+    """An absolute tolerance is for noise around 0. It must not swallow a small claimed value."""
+    if tolerances is not None and claimed:
+        measure = name.partition(".")[0]
+        relative, absolute = tolerances.get(measure, USUAL)
+        share = 0.5 if measure in tolerances else 0.001
+        tolerances = {measure: (relative, min(absolute, share * abs(claimed)))}
+    return close(name, claimed, found, tolerances)
 
 
 def first_apart(
@@ -56,7 +67,7 @@ def false_measures(
             if not claimed[0] <= (value := measures[name]) <= claimed[1]:
                 least, most = claimed
                 yield f"the scene claims that {name} is from {least} to {most}, and it is {value}"
-        elif not close(name, claimed, measures[name], tolerances):
+        elif not _bears_out(name, claimed, measures[name], tolerances):
             yield f"the scene claims that {name} is {claimed}, and it is {measures[name]}"
 
 

@@ -64,7 +64,7 @@ class Catalogue:
                 db.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
                 yield db
                 db.execute("COMMIT")
-        except (sqlite3.Error, msgspec.DecodeError) as error:
+        except (sqlite3.Error, msgspec.DecodeError, RecursionError) as error:
             raise InputError(f"the catalogue {self.path}: {error}") from None
 
     def _lock_path(self, owner: str) -> Path:
@@ -122,7 +122,7 @@ class Catalogue:
     def _decoded(self, text: str) -> Record:
         try:
             return msgspec.json.decode(text, type=Record)
-        except msgspec.DecodeError as error:
+        except (msgspec.DecodeError, RecursionError) as error:
             raise InputError(f"the catalogue {self.path} has a damaged record: {error}") from None
 
     def records(self, name: str, job: str | None = None) -> list[Record]:

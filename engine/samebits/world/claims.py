@@ -22,6 +22,7 @@ from samebits.world.simulation import Simulation
 from samebits.world.state import Machine, State
 
 _LONGEST_WAIT = 2000
+_FIRST_STRETCH = 256
 
 
 def false_by_running(scene: Scene, world: Simulation) -> Iterator[str]:
@@ -181,6 +182,23 @@ def _is_random(machine: Machine) -> bool:
     return any(0 in c.states and isinstance(need[0], Luck) for c in cases for need in c.needs)
 
 
+def _run_or_skip_to(run: Simulation, generation: int, last_command: int) -> None:
+    """Reach the cells of a generation, leaving out what follows a death, and whole cycles."""
+    run.step(min(generation, last_command) - run.generation)
+    stretch = _FIRST_STRETCH
+    while (left := generation - run.generation) > stretch:
+        run.step(stretch)
+        if not run.state.population and _is_dead(run):
+            return
+        # Looking for a cycle takes single steps, so it gets a small share of the time.
+        if cycle := find_period(run, min(stretch // _FIRST_STRETCH, _LONGEST_WAIT)):
+            first, period = cycle
+            if first < generation:
+                generation = first + (generation - first) % period
+        stretch *= 2
+    run.step(left)
+
+
 def _death(scene: Scene, world: Simulation, dies: bool | int) -> str | None:
     if isinstance(dies, bool):
         end = world.fork()
@@ -196,7 +214,7 @@ def _death(scene: Scene, world: Simulation, dies: bool | int) -> str | None:
         return f"{claimed}, and it starts later"
     run = Simulation(scene, world.hardware)
     if dies > scene.generation:
-        run.step(dies - 1 - scene.generation)
+        _run_or_skip_to(run, dies - 1, scene.generation + scene.steps)
         if not run.state.population:
             return f"{claimed}, and it is empty before that"
         run.step(1)

@@ -12,7 +12,7 @@ from samebits.world import parsing
 from samebits.world.scene import Figure, Panel, Scene
 from samebits.world.scene_claims import Claims
 from samebits.world.scene_models import Vary
-from samebits.world.scene_types import MAX_PANELS, plain
+from samebits.world.scene_types import MAX_DEPTH, MAX_PANELS, plain
 
 _LOOK = (
     "crop",
@@ -105,6 +105,8 @@ def changed(scene: Scene, changes: Mapping[str, Any]) -> Scene:
     data = {"commands": [{}], **json.loads(_text(plain(scene)))}
     for path, value in _paths(changes):
         parts = _parts(path, scene)
+        if len(parts) > MAX_DEPTH:
+            raise InputError(f"{path[:80]}: a key has at most {MAX_DEPTH} parts")
         place = data
         for depth, part in enumerate(parts, 1):
             key: Any = part

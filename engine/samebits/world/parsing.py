@@ -11,7 +11,7 @@ from msgspec import inspect
 
 from samebits.errors import InputError, check_format, unknown
 from samebits.world.scene import Scene
-from samebits.world.scene_types import FORMAT
+from samebits.world.scene_types import FORMAT, MAX_DEPTH
 
 Model = TypeVar("Model")
 _model: Callable[[type], inspect.Type] = cache(inspect.type_info)
@@ -29,12 +29,25 @@ def decoded(data: bytes, json: bool) -> Any:
     """Dicts and lists from the bytes of a TOML or JSON file."""
     try:
         text = data.decode("utf-8-sig")
-        return msgspec.json.decode(text) if json else tomllib.loads(text)
+        return _shallow(msgspec.json.decode(text) if json else tomllib.loads(text))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"line {line}: this is not UTF-8 text; save the file as UTF-8") from None
-    except (ValueError, RecursionError) as error:
+    except RecursionError:
+        raise InputError(f"its tables or lists are nested more than {MAX_DEPTH} deep") from None
+    except ValueError as error:
         raise InputError(f"not valid {'JSON' if json else 'TOML'}: {error}") from None
+
+
+def _shallow(data: Any) -> Any:
+    """The data, unless it is nested so deeply that later code could run out of stack."""
+    level: list[Any] = [[data]]
+    for _ in range(MAX_DEPTH + 1):
+        contents = (each.values() if type(each) is dict else each for each in level)
+        level = [item for items in contents for item in items if type(item) in (dict, list)]
+        if not level:
+            return data
+    raise RecursionError
 
 
 def from_text(data: bytes, json: bool) -> Scene:

@@ -17,6 +17,7 @@ MAX_FRAMES = 10_000
 MAX_PANELS = 1024
 MAX_ANT_STEPS = 50_000_000
 MAX_RUNS = 1_000_000
+MAX_DEPTH = 200
 NO_FILES = "a scene inside a picture or a request cannot name a file"
 
 Side = Annotated[int, Meta(ge=1, le=MAX_SIDE)]

@@ -1,6 +1,7 @@
 """A scene with a [model], in its one spelling. Nothing here looks at the model's code."""
 
 import json
+import math
 import re
 from typing import Any
 
@@ -35,6 +36,13 @@ def settle_model(scene: Scene) -> Scene:
 def only_measures(claims: Claims) -> None:
     if strays := [key for key in plain(claims) if key != "measures"]:
         raise InputError(f"claims: a model or a sweep has no {strays[0]}. Valid: measures")
+    for name, claimed in (claims.measures or {}).items():
+        ends = claimed if isinstance(claimed, tuple) else (claimed,)
+        if not any(abs(end) < math.inf for end in ends):
+            raise InputError(
+                f"claims.measures.{name}: a measure is finite, so claim a finite number, "
+                "or a range with at least one finite end"
+            )
 
 
 def model_name(written: str) -> str:
