@@ -66,6 +66,8 @@ def moves(pinned: Pin, now: Pin) -> Iterator[Drift]:
     }
     if pinned.frames != now.frames or (moved and ("webp" not in moved or "png" in moved)):
         yield Drift("pixels", "the pixels moved")
+    if pinned.kind == now.kind and (apart := pinned.pictures_apart(now)):
+        yield Drift("pixels" if pinned.sketches else "pin", apart)
     if moved:
         yield Drift("timing", "the timing of the frames moved")
 

@@ -15,12 +15,13 @@ from markdown import Extension, Markdown
 from markdown.inlinepatterns import InlineProcessor
 from markdown.postprocessors import Postprocessor
 from markdown.treeprocessors import Treeprocessor, UnescapeTreeprocessor
-from markdown.util import STX
+from markdown.util import STX, AtomicString
 
 from samebits.book.book import Book
 from samebits.book.pages import QUOTE, Pages, Use
 from samebits.book.shelf import Shelf
 from samebits.errors import InputError
+from samebits.world.blanks import LATEX_ARGUMENT
 
 _IN_HTML = r"""\{\s*scene:|(?:src|href)=["']scene:"""
 _KINDS = {("img", "scene"): "figure", ("img", "gallery"): "gallery", ("a", "scene"): "reference"}
@@ -41,6 +42,7 @@ class FigureExtension(Extension):
             md.postprocessors.register(_Finish(pages, self.getConfig("base")), "samebits", 0)
         # After code spans (190) and escapes (180), so that both can show the syntax.
         md.inlinePatterns.register(_Numbers(md, pages), "samebits", 175)
+        md.inlinePatterns.register(_EscapedQuote(r"\\\{(?=\s*scene:)", md), "samebits-escape", 181)
         # After attribute lists (8), and before the table of contents (5).
         md.treeprocessors.register(_Figures(md, pages), "samebits", 7)
 
@@ -51,11 +53,27 @@ class _Numbers(InlineProcessor):
         self._pages = pages
 
     def handleMatch(self, m: re.Match[str], data: str) -> tuple[str, int, int]:  # type: ignore[override]
-        try:
-            text = self._pages.quote(m[1], m[2])
-        except InputError:  # it is raised again when the page is finished, and has a name
-            text = self.md.htmlStash.store(self._pages.placeholder(Use("number", m[1], m[2])))
-        return text, m.start(), m.end()
+        return _quoted(self.md, self._pages, m), m.start(), m.end()
+
+
+class _EscapedQuote(InlineProcessor):
+    """The brace becomes an entity, which tells it from a quote that was left unresolved."""
+
+    def handleMatch(self, m: re.Match[str], data: str) -> tuple[str, int, int]:  # type: ignore[override]
+        return self.md.htmlStash.store("&#123;"), m.start(), m.end()
+
+
+def _quoted(md: Markdown, pages: Pages, match: re.Match[str]) -> str:
+    try:
+        return pages.quote(match[1], match[2])
+    except InputError:  # it is raised again when the page is finished, and has a name
+        return md.htmlStash.store(pages.placeholder(Use("number", match[1], match[2])))
+
+
+def _as_latex(text: str, is_argument: bool) -> str:
+    if re.fullmatch(r"-?[\d,.]+(e[-+]\d+)?", text):
+        text = re.sub(r"e(-?)\+?0*(\d+)", r" \\times 10^{\1\2}", text.replace(",", "{,}"))
+    return f"{{{text}}}" if is_argument else text
 
 
 class _Figures(Treeprocessor):
@@ -69,12 +87,26 @@ class _Figures(Treeprocessor):
             if isinstance(block, str) and "<code" not in block and re.search(_IN_HTML, block):
                 fault = "scene: works in Markdown, not inside raw HTML"
                 raw[i] = block + self._pages.placeholder(Use("fault", "", fault))
+        for element in root.iter():
+            if "arithmatex" in element.get("class", "") or "math/tex" in element.get("type", ""):
+                self._quote_in_maths(element)
         for parent in list(root.iter()):
             blocks = sum(self._replace(child, parent) for child in parent)
             if blocks and parent.tag == "p":  # which may hold no figure
                 parent.tag = "div"
                 layout = "samebits-row" if blocks > 1 else "samebits-one"
                 parent.set("class", f"{layout} {parent.get('class', '')}".strip())
+
+    def _quote_in_maths(self, element: Element) -> None:
+        """Maths is kept from the inline patterns."""
+
+        def number(match: re.Match[str]) -> str:
+            is_argument = LATEX_ARGUMENT.search(match.string, 0, match.start())
+            return _as_latex(_quoted(self.md, self._pages, match), bool(is_argument))
+
+        for part in element.iter():
+            if part.text:
+                part.text = AtomicString(re.sub(QUOTE, number, part.text))
 
     def _replace(self, element: Element, parent: Element) -> bool:
         """Put a placeholder in a figure or a reference. Gives whether that is a block."""

@@ -13,7 +13,7 @@ from samebits.book import results
 from samebits.book.book import Book
 from samebits.book.pins import Pin
 from samebits.errors import InputError
-from samebits.models import subjects
+from samebits.models import scopes, subjects
 from samebits.render.figure import Shot, at_poster
 from samebits.render.verifying import picture_hash
 from samebits.world import parsing
@@ -60,6 +60,10 @@ def _drawn_now(book: Book, pin: Pin, kind: str) -> bytes | None:
         picture = shot.encode()
     except InputError:
         return None
+    if pin.within is not None:
+        sketch = pin.sketches.get(kind)
+        near = sketch and shot.sketch and not scopes.pictures_apart(sketch, shot.sketch, pin.within)
+        return picture.data if near else None
     same = shot.data_hash == pin.data and (pin.data or picture.hash == pin.pictures.get(shot.kind))
     return picture.data if same else None
 

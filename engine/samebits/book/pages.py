@@ -18,7 +18,7 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import TOMLLexer
 
 from samebits import files
-from samebits.book import checking, quoting
+from samebits.book import checking, quoting, unresolved
 from samebits.book.shelf import Shelf
 from samebits.errors import InputError, located, suggestion, unknown
 from samebits.models.library import SCENES
@@ -87,7 +87,9 @@ class Pages:
 
     def _filled(self, text: str, verdict: checking.Verdict) -> str:
         with located(verdict.id):
-            own = filled(text, quoting.numbers(verdict))
+            assert verdict.source is not None
+            scene = verdict.source.scene
+            own = filled(text, quoting.numbers(verdict), bool(scene.model or scene.sweep))
             return re.sub(QUOTE, lambda match: self.quote(match[1], match[2]), own)
 
     def number(self, pages: Iterable[tuple[str, str]]) -> None:
@@ -120,7 +122,10 @@ class Pages:
                 self.problems.add(f"{name}: {error}")
                 return f"{match[1]}#"
 
-        return _PLACEHOLDER.sub(fill, _ADDRESS.sub(link, html))
+        html = _PLACEHOLDER.sub(fill, _ADDRESS.sub(link, html))
+        if not any(problem.startswith(f"{name}: ") for problem in self.problems):
+            self.problems.update(f"{name}: {fault}" for fault in unresolved.in_page(html))
+        return html
 
     def _macro(self, name: str, *arguments: object) -> str:
         return str(getattr(TEMPLATES.get_template("macros.html").module, name)(*arguments)).strip()

@@ -36,14 +36,26 @@ class Pin(
     tolerances: scopes.Tolerances = {}
     values: dict[str, list[float]] = {}
     """Series of numbers, each named after its measure."""
+    sketches: dict[str, str] = {}
+    """With tolerances, the sketches of the still and the animation, by file ending."""
 
     @property
     def within(self) -> scopes.Tolerances | None:
         return self.tolerances if self.kind == "tolerance" else None
 
     def stands_for(self, other: "Pin") -> bool:
-        alike = self == msgspec.structs.replace(other, values=self.values)
-        return alike and not scopes.first_apart(self.values, other.values, self.within)
+        alike = self == msgspec.structs.replace(other, values=self.values, sketches=self.sketches)
+        apart = scopes.first_apart(self.values, other.values, self.within)
+        return alike and not apart and not self.pictures_apart(other)
+
+    def pictures_apart(self, other: "Pin") -> str | None:
+        """A clause if the other's sketches are past the tolerance."""
+        for kind, sketch in other.sketches.items():
+            if kind not in self.sketches:
+                return "its pin does not cover its picture"
+            if apart := scopes.pictures_apart(self.sketches[kind], sketch, self.tolerances):
+                return apart
+        return None
 
 
 def parse_pin(data: bytes) -> Pin:

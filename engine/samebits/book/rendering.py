@@ -71,15 +71,17 @@ def _replayed(book: Book, source: Source) -> tuple[Subject, dict[int, Record]]:
 def rendered(book: Book, source: Source) -> tuple[results.Result, dict[str, Picture]]:
     figure, animation = source.scene.figure, source.scene.figure.animation
     world, records = _replayed(book, source)
-    pictures, meter = {}, FlashMeter()
+    pictures, sketches, meter = {}, {}, FlashMeter()
     for kind in ("webp", *animation.also) if animation else ():
         shot = Shot(world, kind)
         pictures[kind] = shot.encode(meter.watch) if kind == "webp" else shot.encode()
-        records[shot.world.generation] = shot.world.record()
+        records[shot.world.generation], sketches[kind] = shot.world.record(), shot.sketch
     poster = at_poster(world)
     for kind in ("png", "svg") if figure.svg else ("png",):
         pictures[kind] = (shot := Shot(poster, kind)).encode()
+        sketches[kind] = shot.sketch
     pin = _pin(source, world, records, shot, pictures)
+    pin = replace(pin, sketches={k: s for k in ("png", "webp") if (s := sketches.get(k))})
     numbers = _numbers(world, records[world.generation])
     return results.Result(pin, numbers, shot.size, bool(animation) and meter.flashes()), pictures
 

@@ -219,7 +219,7 @@ def outcome_of(
     }
     within = tolerances(scene, library)
     given = {name.partition(".")[0] for name in measures}
-    for name in (within or {}).keys() - given:
+    for name in (within or {}).keys() - given - {scopes.PICTURE}:
         if near := suggestion(name, given - set(within or ())):  # else it may have no value yet
             raise InputError(f"the model has a tolerance for {name!r}, and no such measure.{near}")
     return Outcome(

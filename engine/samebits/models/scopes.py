@@ -1,6 +1,7 @@
 """Comparing measures: exactly, or within a model's tolerances."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from samebits.errors import suggestion
@@ -9,6 +10,10 @@ from samebits.world.scene_claims import Claims
 Tolerances = dict[str, tuple[float, float]]
 """Relative and absolute, by measure. An exact model has None in their place."""
 USUAL = (1e-9, 1e-9)
+PICTURE = "picture"
+"""The name under which a model gives the tolerance of its pixels."""
+_USUAL_FOR_PICTURES = 0.004
+"""About one level of 255 in every pixel."""
 
 
 def loosest(each: Iterable[Tolerances | None]) -> Tolerances | None:
@@ -51,6 +56,24 @@ def first_apart(
                 point = f" at point {i}" * (len(was) > 1)
                 return f"{name} moved from {a!r} to {b!r}{point}, which is past its tolerance"
     return None
+
+
+def _picture_tolerance(tolerances: Tolerances) -> float:
+    return tolerances[PICTURE][1] if PICTURE in tolerances else _USUAL_FOR_PICTURES
+
+
+def pictures_apart(expected: str, found: str, tolerances: Tolerances) -> str | None:
+    """A clause if two sketches of pixels are too far apart, by the root mean square of a frame."""
+    if not all(re.fullmatch("-?[0-9]{1,18}", word) for word in expected.split()):
+        return "the sketch of its picture cannot be read"
+    was, now = (list(map(int, sketch.split())) for sketch in (expected, found))
+    if was[:3] != now[:3] or len(was) != len(now):
+        return "the picture has another size or count of frames"
+    squares = sum((a - b) ** 2 for a, b in zip(was, now, strict=True))
+    distance = math.sqrt(squares / (3 * now[0] * now[1])) / 255
+    if distance <= (allowed := _picture_tolerance(tolerances)):
+        return None
+    return f"the picture moved by about {distance:.2g}, which is past its tolerance of {allowed:g}"
 
 
 def false_measures(

@@ -1,5 +1,6 @@
 """Pictures and animations of a world, as files that carry all it takes to make them again."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
@@ -13,6 +14,7 @@ from samebits.models.subjects import Subject
 from samebits.models.sweeps import Swept
 from samebits.render import plots, series, vectors
 from samebits.render.sights import crops
+from samebits.render.sketch_kernels import PixelSketch
 from samebits.render.stage import Stage
 from samebits.world.scene import Animation, Panel, Scene, wordless
 from samebits.world.simulation import Progress, Simulation, panel_worlds
@@ -37,6 +39,8 @@ class Shot:
         own = self.world
         self._stage = None if figure.plot or isinstance(own, Swept) else Stage(own, figure)
         self.size = self._stage.size if self._stage else plots.size_of(self._scene)
+        self.sketch: str | None = None
+        """Once it is encoded, what stands for the pixels of a model with tolerances."""
         if animation:
             self._check_animation(animation)
         if kind == "svg" and self._stage:
@@ -94,15 +98,19 @@ class Shot:
         """The file. Its frames pass through `watch`."""
         values = None if subjects.tolerances(self.world) is None else self.values()
         record = replace(self.world.record(), data=self.data_hash, values=values)
+        sketch = PixelSketch() if values is not None and self._stage else None
+        frames = sketch.watch(self.frames()) if sketch else self.frames()
 
         def describe(digest: str) -> str:
-            return to_json(replace(self._scene, record=replace(record, picture=digest)))
+            if sketch:
+                deque(frames, 0)  # an SVG has taken none
+                self.sketch = str(sketch)
+            whole = replace(record, picture=digest, sketch=self.sketch)
+            return to_json(replace(self._scene, record=whole))
 
         if self.kind == "svg":
             return svg.encode(self.vectors(), describe)
-        return pictures.encode(
-            self.kind, watch(self.frames()), describe, self.world.hardware.threads
-        )
+        return pictures.encode(self.kind, watch(frames), describe, self.world.hardware.threads)
 
 
 def _as_in_animation(world: Simulation) -> Scene:

@@ -10,6 +10,7 @@ from samebits.formats.timeline import Timeline
 from samebits.models import scopes, subjects
 from samebits.models.library import Library
 from samebits.render.figure import Shot
+from samebits.render.sketch_kernels import sketch_of
 from samebits.world import checks
 from samebits.world.backends import Hardware
 from samebits.world.scene import Record, Scene
@@ -38,6 +39,10 @@ def verify(path: Path, scene: Scene, progress: Progress | None = None) -> Record
         if (within := subjects.tolerances(world)) is not None:
             if apart := scopes.first_apart(record.values or {}, shot.values(), within):
                 raise MismatchError(f"the measures replay, but in the picture {apart}")
+            if record.sketch and (
+                apart := scopes.pictures_apart(record.sketch, sketch_of(shot.frames()), within)
+            ):
+                raise MismatchError(f"the measures replay, but {apart}")
         elif scene.figure.plot:
             if shot.data_hash != record.data:
                 raise MismatchError("the state replays, but the plot's numbers differ")

@@ -206,6 +206,8 @@ class Record(Table, frozen=True):
     """Of a model or a sweep."""
     values: dict[str, list[float]] | None = None
     """In the picture of a model with tolerances, the numbers that stand for it."""
+    sketch: str | None = None
+    """There too, unless it is a plot, a sketch of its pixels."""
 
 
 class Sweep(Table, frozen=True):

@@ -1,0 +1,45 @@
+"""Finding quotes, figures and references that a page or a site still has in their raw form."""
+
+import re
+from collections.abc import Iterator
+from html import unescape
+from pathlib import Path
+
+_QUOTE = r"\{\s*scene\s*:[^{}<\n]{0,80}\}?"
+_RAW = re.compile(
+    rf"""{_QUOTE}|<samebits-\d+>|<\w[^<>]*\s(?:src|href)=["'](?:scene|gallery|samebits):[^<>]*>""",
+    re.IGNORECASE,
+)
+_CODE = re.compile(r"<(code|pre|style|script(?![^<>]*math/tex))\b.*?</\1>|<!--.*?-->", re.DOTALL)
+
+
+def _raw(html: str) -> list[str]:
+    return (
+        _RAW.findall(_CODE.sub("", html)) if "scene" in html.lower() or "samebits" in html else []
+    )
+
+
+def _fault(found: str) -> str:
+    return (
+        f"{found[:100]} was left unresolved. Write {{scene:ID NAME}} in Markdown text or maths, "
+        "or show it as code"
+    )
+
+
+def in_page(html: str) -> Iterator[str]:
+    """A sentence for each in a page's content."""
+    return map(_fault, _raw(html))
+
+
+def in_site(folder: Path) -> list[str]:
+    """A sentence for each that a theme or another plugin has put into the written pages."""
+    found: dict[str, str] = {}
+    shown: set[str] = set()
+    for path in sorted(folder.rglob("*.html")):
+        html = path.read_text("utf-8", errors="replace")
+        for raw in _raw(html):
+            found.setdefault(raw, path.relative_to(folder).as_posix())
+        # A heading that shows the syntax loses its markup in titles and tables of contents.
+        for code in re.findall(r"<code\b.*?</code>|&#123;[^<]*", html, re.DOTALL):
+            shown.update(re.findall(_QUOTE, unescape(code)))
+    return [f"{page}: {_fault(raw)}" for raw, page in found.items() if raw not in shown]
