@@ -9,14 +9,18 @@ _LISTENER: ContextVar[Callable[[], None] | None] = ContextVar("listener", defaul
 
 def beat() -> None:
     """Long loops call this a few times a second."""
-    if listener := _LISTENER.get():
-        listener()
+    listener()()
+
+
+def listener() -> Callable[[], None]:
+    """What hears this thread's beats."""
+    return _LISTENER.get() or (lambda: None)
 
 
 @contextmanager
-def listening(listener: Callable[[], None]) -> Iterator[None]:
-    """Call `listener` at each beat of this thread. It may raise to end the run."""
-    token = _LISTENER.set(listener)
+def listening(hear: Callable[[], None]) -> Iterator[None]:
+    """Call `hear` at each beat of this thread. It may raise to end the run."""
+    token = _LISTENER.set(hear)
     try:
         yield
     finally:

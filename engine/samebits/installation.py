@@ -39,6 +39,13 @@ def cache_folder(*names: str) -> Path:
     return folder
 
 
+def cores() -> int:
+    """How many this process may use. It is numba's rule, without the wait for numba to load."""
+    if (limit := os.environ.get("NUMBA_NUM_THREADS", "").strip()).isdecimal():
+        return max(int(limit), 1)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def digest(*parts: str | bytes) -> str:
     """A short key for a sequence of parts."""
     hashed = (hashlib.sha256(p if isinstance(p, bytes) else p.encode()).digest() for p in parts)

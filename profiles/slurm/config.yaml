@@ -9,10 +9,8 @@ cluster-generic-submit-cmd: >-
 cluster-generic-status-cmd: python -m samebits.book.slurm
 cluster-generic-cancel-cmd: scancel
 # Starting the engine costs more than most figures do, so each job gets several.
-groups: [render=scenes, claims=claims]
-group-components: [scenes=10, claims=10]
+groups: [samebits_render=scenes]
+group-components: [scenes=10]
 cores: 1
 scheduler: greedy
-rerun-triggers: mtime
-rerun-incomplete: true
 latency-wait: 60

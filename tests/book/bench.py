@@ -100,4 +100,4 @@ class Bench:
 
 
 def rendered(output):
-    return sorted(re.findall(r"^Job \d+: render ([\w/]+)", output, re.M))
+    return sorted(re.findall(r"^render ([\w/]+)", output, re.M))

@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tests.support import ROOT, cli
@@ -38,8 +39,17 @@ LEAKS = {
     ),
     "np.exp": ({"step": "self.x = np.exp(self.x / 9)"}, ("another maths library", 3, "np.exp")),
 }
-MARKS = {"a set kept between runs": (), "a set of strings": pytest.mark.slow}
-MARKS["np.exp"] = pytest.mark.slow
+LEAKS |= {
+    "a function imported by name": (
+        {"top": "from math import *", "step": "self.x = exp(self.x / 9)"},
+        ("another maths library", 3, None),
+    ),
+    "the time of day": (
+        {"top": "from datetime import datetime", "step": "self.x += datetime.now().year"},
+        ("another day", 3, "now()"),
+    ),
+}
+MARKS = {"a set kept between runs": ()}
 
 
 def audit(path, status):
@@ -47,7 +57,7 @@ def audit(path, status):
 
 
 @pytest.mark.parametrize(
-    "leak", [pytest.param(k, marks=MARKS.get(k, pytest.mark.thorough)) for k in LEAKS]
+    "leak", [pytest.param(k, marks=MARKS.get(k, pytest.mark.slow)) for k in LEAKS]
 )
 def test_a_planted_leak_is_caught_and_located(folder, monkeypatch, leak):
     from samebits.installation import cache_folder
@@ -60,10 +70,10 @@ def test_a_planted_leak_is_caught_and_located(folder, monkeypatch, leak):
     found = audit("scene.toml", 1)["finding"]
     assert found["variation"].startswith(variation)
     assert (found["step"], found["field"]) == (step, "state.walker.x")
-    assert found["suspects"][0].startswith(folder.line_of(line) + ":")
+    assert not line or found["suspects"][0].startswith(folder.line_of(line) + ":")
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["foraging/chase", "kalman/track", "warehouse/floor"])
 def test_the_examples_are_clean(name):
     lines = cli("audit", ROOT / "docs_scenes" / f"{name}.toml", "--steps", 210).stdout.splitlines()
@@ -72,7 +82,7 @@ def test_the_examples_are_clean(name):
     assert not any("worth a look" in line or "not tried" in line for line in lines)
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_tolerances_do_not_excuse_a_last_bit_that_grows(folder):
     step = "self.x = (np.exp(self.x) * 1e9) % 1"
     folder.plant(members="tolerances = {}", step=step)
@@ -80,7 +90,7 @@ def test_tolerances_do_not_excuse_a_last_bit_that_grows(folder):
     assert (found["variation"], found["field"]) == ("another maths library", "measures.x")
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_a_leak_in_a_later_arm_is_caught(folder):
     folder.plant(step="self.x += np.random.rand() * (self.stride == 2)")
     with Path("scene.toml").open("a") as scene:
@@ -105,3 +115,41 @@ def test_calls_are_found_under_any_name_and_streams_are_not_suspect(folder):
     found = in_source(Library(folder.root).code("walker:Walker"))
     expected = [("libm", "e"), ("libm", "self.x ** 1.5"), ("random", "r.seed")]
     assert sorted((each.kind, each.what) for each in found) == expected
+
+
+@pytest.mark.slow
+def test_a_sort_with_ties_is_named_and_floats_are_not_blamed(folder):
+    if "X86_V3" not in np.show_config(mode="dicts")["SIMD Extensions"]["found"]:
+        pytest.skip("numpy has only one way to sort on this processor")
+    step = "self.x += float((np.arange(40) % 3).argsort({})[:9].sum())"
+    folder.plant(step=step.format(""))
+    found = audit("scene.toml", 1)["finding"]
+    assert found["cause"] == "ties in a sort that is not stable"
+    assert found["suspects"][0].startswith(folder.line_of("argsort") + ":")
+    folder.plant(step=step.format("kind='stable'"))
+    assert audit("scene.toml", 0)["suspects"] == []
+
+
+@pytest.mark.slow
+def test_no_false_alarm_when_kernels_are_compiled_during_the_audit(folder, monkeypatch):
+    monkeypatch.setenv("SAMEBITS_CACHE", str(folder.root / "cache"))
+    top = "import numba\n@numba.njit\ndef grown(x): return np.floor(np.exp(x))"
+    folder.plant(top=top, step="self.x += self.moves.exponential() + grown(1.0)")
+    report = audit("scene.toml", 0)
+    assert (report["identical"], report["untried"]) == (True, [])
+
+
+@pytest.mark.slow
+def test_no_false_alarm_from_libraries_or_declared_inputs(folder, monkeypatch):
+    monkeypatch.setenv("SCALE", "2")
+    Path("days.csv").write_text("day,n\n2020-01-02,3\n")
+    declared = 'Walker"\ninputs = ["days.csv"]\nenvironment = ["SCALE"]'
+    Path("scene.toml").write_text(Path("scene.toml").read_text().replace('Walker"', declared))
+    start = (
+        "import pandas; days = pandas.read_csv('days.csv', parse_dates=['day']); "
+        "assert isinstance(days.day[0], datetime); "
+        "self.x = float(days.n.sum() * int(os.getenv('SCALE')))"
+    )
+    folder.plant(top="from datetime import datetime", start=start)
+    report = audit("scene.toml", 0)
+    assert (report["identical"], report["untried"], report["suspects"]) == (True, [], [])

@@ -158,7 +158,7 @@ def test_bad_scenes_are_refused_with_the_cause(folder, keys, words):
         ({"picture": "[1]"}, "must give a Drawing"),
         ({"picture": "self.moves.uniform() and drawing"}, "it takes a draw"),
         ({"picture": "setattr(self, 'x', 9) or drawing"}, "it changes the state"),
-        ({"step": "np.loadtxt('scene.toml')"}, "scene.toml, which is not among its files"),
+        ({"step": "np.loadtxt('scene.toml')"}, "scene.toml, which the scene does not declare"),
         ({"members": "tolerances = {'tim': 1}"}, "Did you mean 'time'"),
     ],
 )

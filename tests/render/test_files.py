@@ -9,6 +9,7 @@ from PIL import Image, ImageSequence, PngImagePlugin
 
 import samebits
 from samebits.formats import pictures
+from samebits.models.library import Library
 from samebits.render.verifying import verify
 from samebits.world.sources import read_scene
 from tests.support import ROOT, cli, soup, world
@@ -107,7 +108,7 @@ def test_a_file_cut_short_never_verifies(here, kind):
     for size in range(0, len(data) - 40, len(data) // 23):
         path.write_bytes(data[:size])
         with pytest.raises((samebits.InputError, samebits.MismatchError)):
-            verify(path, read_scene(path))
+            verify(path, read_scene(path), Library(None))
 
 
 def test_a_large_scene_fits_in_every_kind_of_file(here):

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from samebits import files
-from samebits.book import checking, drift, engine_pins, gate, pins
+from samebits.book import checking, drift, engine_pins, gate, pins, running
 from samebits.book.book import Book
 from samebits.errors import InputError, MismatchError, suggestion
 from samebits.installation import IN_CHECKOUT
@@ -52,19 +52,18 @@ def _accept_figures(book: Book, ids: list[str]) -> Iterator[str]:
 
 
 def _insist_on_model_version(book: Book, figure: str, now: pins.Pin) -> None:
-    """Under one version, the pinned scene must still do what it did."""
-    from samebits.book.rendering import rendered
-
+    """Under one version, the pinned scene must still do what it did with the same data."""
     try:
         pinned = pins.read_pin(book.pin_path(figure))
         if pinned and pinned.config != now.config:
             scene = resolve(parsing.from_text(pinned.scene.encode(), json=True), None)
-            now = rendered(book, book.source_of(figure, scene))[0].pin
+            now = running.rendered(book, book.source_of(figure, scene))[0][0].pin
     except InputError:
         return  # there is nothing left to compare with
     if (
         not pinned
         or not now.models
+        or now.inputs != pinned.inputs
         or any(v > pinned.models.get(m, v) for m, v in now.models.items())
     ):
         return

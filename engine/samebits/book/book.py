@@ -2,26 +2,31 @@
 
 import os
 import re
+import uuid
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from samebits import files, installation
 from samebits.errors import InputError, located
 from samebits.installation import EngineKey
-from samebits.models.library import SCENES, Library, book_around
+from samebits.layout import ID, SCENES, WORK, scene_ids
+from samebits.models import isolation
+from samebits.models.library import Library, book_around
+from samebits.sandbox.workers import Task
 from samebits.world.scene import Scene
 from samebits.world.scene_claims import Claims
 from samebits.world.sources import config_hash, read_scene
 
-WORK = ".samebits"
+BUILD = "SAMEBITS_BUILD"
+"""The environment variable through which the processes of one build share its name."""
 RESULT = WORK + "/renders/{id}/{key}.json"
 CLAIMS = WORK + "/claims/{id}/{key}.json"
 PART = WORK + "/parts/{id}/{key}.{part}.json"
-SHARD = WORK + "/searches/{job}.sqlite"
 _RUNS_IN_A_PART = 64
 _MOST_PARTS = 128
-ID = r"\w[\w.+-]*(?:/\w[\w.+-]*)*"
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,7 @@ class Source:
 
     @property
     def key(self) -> str:
-        """Names a render by everything that went into it, so no render can be stale."""
+        """Names a render by all that is known to go into it. A model's trace holds the rest."""
         return f"{self.config[:20]}-{self.engine}"
 
     @property
@@ -74,7 +79,9 @@ class Book:
 
     def __init__(self, root: Path, backend: str = "auto") -> None:
         self.root, self.backend = root, backend
-        self.library = Library(root)
+        self.library = Library(root, with_data=False)
+        self.build = os.environ.get(BUILD) or uuid.uuid4().hex
+        """Names this build, to which results that cannot be traced are limited."""
         self.figures = root / "figures"
         self.rejected = root / WORK / "rejected"
         self.files_read: set[Path] = set()
@@ -103,13 +110,7 @@ class Book:
 
     @cached_property
     def ids(self) -> list[str]:
-        folder, found = self.root / SCENES, []
-        for place, folders, names in os.walk(folder, followlinks=True):
-            folders[:] = [name for name in folders if name[0] != "."]
-            found += [
-                Path(place, name) for name in names if name.endswith(".toml") and name[0] != "."
-            ]
-        return sorted(path.relative_to(folder).with_suffix("").as_posix() for path in found)
+        return scene_ids(self.root)
 
     def scene_path(self, figure: str) -> Path:
         return self.root / SCENES / f"{figure}.toml"
@@ -146,6 +147,11 @@ class Book:
         if names := scene.model_names:
             key = key._replace(source=installation.digest(key.source, self.library.key(names)))
         return Source(figure, scene, key, self.backend, self.library)
+
+    def task(self, function: Callable[..., Any], source: Source, **keywords: Any) -> Task:
+        """A call in the sandbox, for a scene with models."""
+        access = isolation.access_for(source.scene, self.library, self.build)
+        return isolation.task_for(function, source.scene, self.library, access, **keywords)
 
     def sources(self) -> list[Source]:
         """The scenes that can be read."""

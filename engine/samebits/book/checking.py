@@ -1,18 +1,17 @@
 """Each figure against its pin and its claims."""
 
-import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from samebits import files
-from samebits.book import pins, results
-from samebits.book.book import WORK, Book, Source
+from samebits.book import pins, results, running
+from samebits.book.book import Book, Source
+from samebits.book.cancellation import run_all, run_while_wanted
 from samebits.book.drift import Drift, drift
-from samebits.book.patience import patiently
 from samebits.errors import InputError, MismatchError
-from samebits.models.library import SCENES
+from samebits.layout import SCENES, WORK
 from samebits.models.scopes import false_measures
 from samebits.world.checks import false_population
 
@@ -29,6 +28,8 @@ class Verdict:
     broken: str | None = None
     false_claims: list[str] = field(default_factory=list)
     drift: Drift | None = None
+    pictures: dict[str, Path] = field(default_factory=dict)
+    """Its files in the cache, by ending."""
 
     @property
     def faults(self) -> list[str]:
@@ -51,12 +52,14 @@ def judge(
     if unrendered or unproved:
         for source in unrendered:
             say(f"render {source.id}: {results.why_missing(book, source)}")
-        _work(book, unrendered, unproved, say)
+        work = [(running.render_source, s) for s in unrendered]
+        work += [(_check_claims, s) for s in unproved]
+        run_all([partial(run_while_wanted, task, book, s, say) for task, s in work])
         outcomes.update((source.id, results.stored(book, source)) for source in unrendered)
     verdicts = [
         _verdict(book, name, source, outcomes.get(name)) for name, source in sources.items()
     ]
-    kept = copy_pictures(book, (verdict for verdict in verdicts if verdict.faults), book.rejected)
+    kept = copy_pictures((verdict for verdict in verdicts if verdict.faults), book.rejected)
     if ids is None:
         for path in set(book.rejected.rglob("*")) - kept:
             if path.is_file() and not path.name.startswith("."):
@@ -64,20 +67,17 @@ def judge(
     return verdicts
 
 
-def _work(
-    book: Book, unrendered: list[Source], unproved: list[Source], say: Callable[[str], object]
-) -> None:
-    from samebits.book.rendering import check_claims, render_source
-    from samebits.kernels.cpu.team import cores
+def cached_verdict(book: Book, figure: str) -> Verdict:
+    """What the check finds with no work done. A figure that needs any counts as broken."""
+    source = book.source(figure)
+    outcome = results.stored(book, source) if isinstance(source, Source) else None
+    return _verdict(book, figure, source, outcome)
 
-    work = [(render_source, s) for s in unrendered] + [(check_claims, s) for s in unproved]
-    pool, stop = ThreadPoolExecutor(cores()), threading.Event()
-    try:
-        for done in [pool.submit(patiently, task, book, s, stop, say) for task, s in work]:
-            done.result()
-    finally:
-        stop.set()
-        pool.shutdown(cancel_futures=True)
+
+def _check_claims(book: Book, source: Source) -> None:
+    from samebits.book.rendering import check_claims
+
+    check_claims(book, source)
 
 
 def _verdict(
@@ -89,13 +89,10 @@ def _verdict(
     if isinstance(source, InputError):
         return Verdict(figure, broken=str(source))
     if isinstance(outcome, results.Refusal):
-        # A model may have failed for a reason that is in no key, so the next build tries again.
-        for path in (source.result_path, *source.part_paths) if source.scene.model else ():
-            (book.root / path).unlink(missing_ok=True)
         return Verdict(figure, broken=f"{book.shown(book.scene_path(figure))}: {outcome.reason}")
     claims = results.stored_claims(book, source)
     if outcome is None or claims is None:
-        return Verdict(figure, broken="it was changed during the build; build again")
+        return Verdict(figure, broken="it or its data was changed during the build; build again")
     claimed, numbers = source.scene.claims, outcome.numbers
     claims = [
         *false_population(claimed, numbers.population or 0),
@@ -107,17 +104,17 @@ def _verdict(
         moved = drift(pin, outcome.pin) if pin else Drift("pin", "it has no pin")
     except InputError as error:
         moved = Drift("pin", str(error))
-    return Verdict(figure, source, outcome, None, claims, moved)
+    pictures = results.pictures_of(book.renders(figure), outcome)
+    return Verdict(figure, source, outcome, None, claims, moved, pictures)
 
 
-def copy_pictures(book: Book, verdicts: Iterable[Verdict], folder: Path) -> set[Path]:
+def copy_pictures(verdicts: Iterable[Verdict], folder: Path) -> set[Path]:
     """Copy renders into a folder under their figures' names, writing only on change."""
     copies = set()
     for verdict in verdicts:
-        if verdict.source and verdict.result:
-            for kind in verdict.result.files:
-                copies.add(copy := folder / f"{verdict.id}.{kind}")
-                files.write(copy, results.picture_path(book, verdict.source, kind).read_bytes())
+        for kind, path in verdict.pictures.items():
+            copies.add(copy := folder / f"{verdict.id}.{kind}")
+            files.write(copy, path.read_bytes())
     return copies
 
 

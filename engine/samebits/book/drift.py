@@ -20,7 +20,7 @@ class Drift(NamedTuple):
 
     @property
     def blames_code(self) -> bool:
-        return self.layer not in ("scene", "pin")
+        return self.layer not in ("scene", "data", "pin")
 
 
 def drift(pinned: Pin, now: Pin) -> Drift | None:
@@ -40,6 +40,8 @@ def drift(pinned: Pin, now: Pin) -> Drift | None:
         return Drift("scene", f"the model's {what} changed, {effect}")
     if after is None:
         return Drift("pin", "its pin is not as samebits wrote it")
+    if pinned.inputs != now.inputs and after.layer != "pin":
+        return Drift("data", f"the data that it reads has changed, and {after.text}")
     return Drift(after.layer, f"the scene is the same, but {after.text}")
 
 

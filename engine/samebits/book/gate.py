@@ -1,40 +1,50 @@
 """The gate: no figure is rendered by an engine that fails its pins, or by a model off its lock."""
 
-from samebits import files, installation
+from collections.abc import Callable
+from pathlib import Path
+
+from samebits import checksums, installation
 from samebits.book import engine_pins
-from samebits.book.book import WORK, Book
+from samebits.book.book import Book
+from samebits.book.cancellation import run_all
 from samebits.errors import MismatchError
 from samebits.models import locks
+from samebits.models.library import Library
 
 _MOST_SHOWN = 12
 
 
-def _key() -> str:
-    return installation.digest(
-        *installation.engine_key(), installation.files_digest(engine_pins.paths())
+def _record() -> Path:
+    pins = installation.files_digest(engine_pins.paths())
+    return installation.cache_folder("gates") / installation.digest(
+        *installation.engine_key(), pins
     )
 
 
-def stamp_path(book: Book) -> str:
-    """What shows Snakemake that the gate has been passed, from the book's root."""
-    return f"{WORK}/gate/{installation.digest(_key(), *locks.faults(book.library))}"
-
-
-def pass_gate(book: Book, afresh: bool = False) -> None:
-    locks.insist(book.library)
-    check_engine(afresh)
-
-
-def check_engine(afresh: bool = False) -> None:
-    """Raise unless the engine matches its pins. A pass is remembered for the installation."""
-    passed = installation.cache_folder("gates") / _key()
-    if passed.exists() and not afresh:
-        return
+def _measure() -> engine_pins.Rows:
     from samebits.book import probes
 
-    found = engine_pins.differences(engine_pins.read(), probes.measure())
-    if not found:
-        files.write(passed, b"passed\n")
+    return probes.measure()
+
+
+def is_passed(book: Book) -> bool:
+    """Whether it is known, with no work done, that the gate is open."""
+    return bool(checksums.read(_record())) and not any(locks.faults(Library(book.root)))
+
+
+def pass_gate(book: Book, afresh: bool = False, say: Callable[[str], object] = str) -> None:
+    locks.insist(Library(book.root))
+    check_engine(afresh, say)
+
+
+def check_engine(afresh: bool = False, say: Callable[[str], object] = str) -> None:
+    """Raise unless the engine matches its pins. A pass is remembered for the installation."""
+    if checksums.read(passed := _record()) and not afresh:
+        return
+    say("gate: this engine has not been checked against these pins here")
+    [measured] = run_all([_measure])
+    if not (found := engine_pins.differences(engine_pins.read(), measured)):
+        checksums.write(passed, b"passed")
         return
     passed.unlink(missing_ok=True)
     # A rule's own row names the cause, where the runs that use it only show the effect.

@@ -13,12 +13,14 @@ from samebits.book import results
 from samebits.book.book import Book
 from samebits.book.pins import Pin
 from samebits.errors import InputError
-from samebits.models import scopes, subjects
+from samebits.models import isolation, scopes, subjects
+from samebits.models.library import Code, Library
 from samebits.render.figure import Shot, at_poster
 from samebits.render.verifying import picture_hash
 from samebits.world import parsing
 from samebits.world.backends import Hardware
 from samebits.world.resolving import resolve
+from samebits.world.scene import Scene
 
 
 def git(book: Book, *arguments: str) -> bytes | None:
@@ -46,20 +48,25 @@ def pinned_ids(book: Book, commit: str) -> list[str]:
 
 def pinned_picture(book: Book, figure: str, pin: Pin, kind: str, commit: str) -> bytes | None:
     """The pin's still or animation. Only a picture that has the pinned hash is ever given."""
-    if cached := results.matching(book, figure, pin):
-        return cached.with_suffix(f".{kind}").read_bytes()
+    if (cached := results.matching(book, figure, pin)) and (result := results.result_at(cached)):
+        return results.pictures_of(cached.parent, result)[kind].read_bytes()
     return _drawn_now(book, pin, kind) or _drawn_then(book, figure, pin, kind, commit)
 
 
 def _drawn_now(book: Book, pin: Pin, kind: str) -> bytes | None:
     try:
         scene = resolve(parsing.from_text(pin.scene.encode(), json=True), None)
-        world = subjects.start(scene, Hardware.named(), book.library)
-        world.replay(scene)
-        shot = Shot(at_poster(world) if kind == "png" else world, kind)
-        picture = shot.encode()
+        found: bytes | None = isolation.call(_drawn, scene, book.library, pin=pin, kind=kind)
     except InputError:
         return None
+    return found
+
+
+def _drawn(scene: Scene, codes: dict[str, Code], pin: Pin, kind: str) -> bytes | None:
+    world = subjects.start(scene, Hardware.named(), Library(None, codes))
+    world.replay(scene)
+    shot = Shot(at_poster(world) if kind == "png" else world, kind)
+    picture = shot.encode()
     if pin.within is not None:
         sketch = pin.sketches.get(kind)
         near = sketch and shot.sketch and not scopes.pictures_apart(sketch, shot.sketch, pin.within)

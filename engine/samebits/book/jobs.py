@@ -1,146 +1,154 @@
-"""What the Snakemake rules do, kept out of the .smk file so that it is typed and tested."""
+"""Planning Snakemake's jobs: the inputs and the commands of the rules in rules.smk."""
 
-import signal
-import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import replace
-from functools import partial
+import os
+import re
+import sys
+import time
+import uuid
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from snakemake.logging import logger
 from snakemake_interface_common.exceptions import WorkflowError
 
-from samebits import files, heartbeat
-from samebits.book import checking, gate, publishing, results
-from samebits.book.book import SHARD, Book, Source
-from samebits.book.patience import patiently
-from samebits.errors import InputError, MismatchError, worded
+from samebits import files, layout
+from samebits.book.host_workflow import HostWorkflow
+from samebits.errors import InputError, worded
+
+if TYPE_CHECKING:  # a plan for one machine seldom has to read a scene
+    from samebits.book.book import Book
 
 RULES = Path(__file__).with_name("rules.smk")
 """The rules, for a Snakefile to include."""
-_INTERRUPTED = threading.Event()
+_JOBS = f"{layout.WORK}/jobs"
+_NEWER = f"{layout.WORK}/planned"
+"""An input that is newer than any figure, which makes Snakemake check a stale one again."""
 
 
-def on_start(scheduler: Any) -> None:
-    """Mend two things that a profile cannot."""
-    # With any limit on jobs, however high, Snakemake waits for a one-second timer before it exits.
-    if scheduler.job_rate_limiter and scheduler.job_rate_limiter.max_jobs >= 1_000_000:
-        scheduler.job_rate_limiter = None
+class Planner:
+    """The book is the working folder. It is not looked for until one of our rules is used."""
 
-    # After Ctrl-C it waits for the jobs on its threads, however long they take.
-    def interrupt(*_: object) -> None:
-        _INTERRUPTED.set()
-        raise KeyboardInterrupt
+    any_kind = "png|svg|webp|gif|apng"
 
-    if threading.current_thread() is threading.main_thread():
-        signal.signal(signal.SIGINT, interrupt)
+    def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
+        self._host, self._config, self._root = HostWorkflow(workflow), config, Path.cwd()
+        self._ids = layout.scene_ids(self._root)
+        self._name = uuid.uuid4().hex[:16]
+        self._host.refuse_old_profile()
+        self._host.hasten_exit()
 
+    @property
+    def any_id(self) -> str:
+        """A pattern for the figures alone, which leaves the rest of figures/ to other rules."""
+        return "|".join(re.escape(i) for i in self._ids if re.fullmatch(layout.ID, i)) or "(?!)"
 
-@contextmanager
-def _reported() -> Iterator[None]:
-    """Snakemake prints its own kind of error without a traceback."""
-    try:
-        yield
-    except (InputError, MismatchError, OSError, MemoryError) as error:
-        raise WorkflowError(worded(error)) from None
+    @property
+    def _backend(self) -> str:
+        return str(self._config.get("backend", "auto")).strip().lower()
 
+    @property
+    def arguments(self) -> list[str]:
+        """How a job starts. Rules with lasting outputs must not see it change."""
+        return [sys.executable, "-P", "-m", "samebits.book.tasks", "--backend", self._backend]
 
-@_reported()
-def open_book(root: Path, config: Mapping[str, Any]) -> Book:
-    """The book, on the back end that `--config backend=` names. It is refused now if at all."""
-    book = Book(root, str(config.get("backend", "auto")).strip().lower())
-    _ = book.engine
-    return book
+    def command(self, _: Any) -> list[str]:
+        return [*self.arguments, *(["--build", self._build] if self._host.on_cluster else [])]
 
+    def threads(self, _: Any) -> int:
+        """Snakemake lowers it to the cores that it was given."""
+        return os.cpu_count() or 1
 
-@_reported()
-def run_gate(book: Book, stamp: str) -> None:
-    gate.pass_gate(book)
-    files.write(Path(stamp), b"passed\n")
+    @cached_property
+    def _book(self) -> "Book":
+        from samebits.book.book import Book
 
+        return Book(self._root, self._backend)
 
-def wanted(book: Book) -> list[str]:
-    """The outputs of every render and every check of claims."""
-    sources = book.sources()
-    claims = [source.claims_path for source in sources if source.claims_need_running]
-    return [*(source.result_path for source in sources), *claims]
+    @cached_property
+    def _build(self) -> str:
+        """A node may have another processor, and must file its renders under this one's."""
+        try:
+            return f"{self._name}-{self._book.engine.processor}"
+        except (InputError, OSError) as error:
+            raise WorkflowError(worded(error)) from None
 
+    def _check_place(self) -> None:
+        if Path.cwd() != self._root:
+            raise WorkflowError("samebits: put `workdir:` before `include: RULES`")
+        self._host.refuse_prefix()
 
-def parts_unless_done(book: Book, result: str, figure: str) -> list[str]:
-    """The parts of a sweep, under the key of the render that needs them."""
-    source, key = book.source(figure), Path(result).stem
-    if Path(result).exists() or not isinstance(source, Source):
-        return []
-    return [path.replace(source.key, key) for path in source.part_paths]
+    def for_all_figures(self, _: Any) -> list[str]:
+        self._check_place()
+        inputs = self._host.known_files([f"{layout.SCENES}/**/*.toml"], self._root)
+        for figure in self._ids if self._host.makes_files or self._host.on_cluster else ():
+            named = self._files_of(figure)
+            inputs += named
+            if self._host.on_cluster and (self._needs_work(figure) or self._host.may_remake(named)):
+                inputs.append(f"{_JOBS}/{self._build}/render/{figure}.done")
+        return list(dict.fromkeys(inputs))
 
+    def _files_of(self, figure: str) -> list[str]:
+        if not self._host.makes_files:
+            return []
+        from samebits.book.named_files import named_files
 
-def why(book: Book, figure: str) -> str:
-    source = book.source(figure)
-    return results.why_missing(book, source) if isinstance(source, Source) else str(source)
+        return self._host.known_files(named_files(self._book, figure), self._root)
 
+    def _needs_work(self, figure: str) -> bool:
+        from samebits.book import checking
 
-@_reported()
-def run_scene(book: Book, figure: str, output: str) -> None:
-    """Render a scene, run a part of it or check its claims, whichever gives this output."""
-    from samebits.book.parts import run_part
-    from samebits.book.rendering import check_claims, render_source
+        is_named_well = re.fullmatch(layout.ID, figure)
+        return bool(is_named_well and checking.cached_verdict(self._book, figure).broken)
 
-    path, source = Path(output), book.source(figure)
-    if isinstance(source, Source):
-        # A cluster's node may have another processor than the one that planned the job.
-        gate.pass_gate(book)
-        processor = path.name.partition(".")[0].split("-")[-1]
-        source = replace(source, engine=source.engine._replace(processor=processor))
-        tasks: dict[Path, Callable[[Book, Source], None]] = {
-            Path(source.result_path): render_source,
-            Path(source.claims_path): check_claims,
-            **{Path(own): partial(run_part, part=i) for i, own in enumerate(source.part_paths)},
-        }
-        if path in tasks:
-            patiently(tasks[path], book, source, _INTERRUPTED, logger.info)
-            if path.exists():
-                return
-    raise InputError(
-        f"{figure}: the build was stopped, or the scene, its model or the engine changed during it"
-    )
+    def pending(self, _: Any) -> str:
+        """In a dry run, a line for each scene that would be rendered, and why."""
+        if self._host.on_cluster or not self._host.is_dry_run:
+            return ""
+        from samebits.book import results
 
+        stale = (s for s in self._book.sources() if results.stored(self._book, s) is None)
+        return "".join(f"\nrender {s.id}: {results.why_missing(self._book, s)}" for s in stale)
 
-def shards_wanted(book: Book) -> list[str]:
-    """None if a search is at fault. The merge says why, as Snakemake would add a traceback here."""
-    from samebits.book import searches
+    def for_figure(self, wildcards: Any, ancient: Callable[[str], Any]) -> list[Any]:
+        from samebits.book import publishing
 
-    try:
-        return [SHARD.format(job=name) for name in searches.wanted(book.root)]
-    except InputError:
-        return []
+        self._check_place()
+        figure, kind = wildcards.samebits_id, wildcards.samebits_kind
+        marker, published = self._marker, self._root / "figures" / f"{figure}.{kind}"
+        if publishing.is_published(self._book, figure, kind):
+            return [ancient(_NEWER), *self._files_of(figure)]
+        if published.exists() and published.stat().st_mtime >= marker.stat().st_mtime:
+            os.utime(published, (past := time.time() - 60, past))
+        return [_NEWER, *self._files_of(figure)]
 
+    @cached_property
+    def _marker(self) -> Path:
+        # Snakemake passes over a newer input that has the checksum which it has recorded.
+        files.write(path := self._root / _NEWER, self._name.encode())
+        return path
 
-@_reported()
-def run_shard(book: Book, name: str, output: str) -> None:
-    from samebits.book import searches
+    def for_part(self, wildcards: Any) -> list[str]:
+        return [f"{_JOBS}/{wildcards.samebits_build}/gate", *self._files_of(wildcards.samebits_id)]
 
-    def listen() -> None:
-        if _INTERRUPTED.is_set():
-            raise InputError(f"{name}: the build was stopped. The next goes on from here")
+    def for_render(self, wildcards: Any) -> list[str]:
+        from samebits.book import parts
 
-    gate.pass_gate(book)
-    with heartbeat.listening(listen):
-        searches.run_shard(book.root, book.backend, name, Path(output))
+        figure, folder = wildcards.samebits_id, f"{_JOBS}/{wildcards.samebits_build}"
+        source = self._book.source(figure)
+        numbers: Iterable[int] = ()
+        # A node plans its own job again, when the parts are done.
+        if not isinstance(source, InputError) and self._host.on_cluster:
+            numbers = parts.missing(self._book, source)
+        return [*self.for_part(wildcards), *(f"{folder}/part-{n}/{figure}.done" for n in numbers)]
 
+    def for_searches(self, _: Any) -> list[str]:
+        self._check_place()
+        if not self._host.on_cluster:
+            return []
+        from samebits.book import searches
 
-@_reported()
-def run_merge(book: Book, outputs: Iterable[str]) -> None:
-    from samebits.book import searches
-
-    searches.merge(book.root, list(map(Path, outputs)))
-
-
-@_reported()
-def run_check(book: Book, site: bool) -> None:
-    verdicts = checking.judge(book, say=logger.info)
-    publishing.publish(book, verdicts)
-    checking.insist(verdicts)
-    if site:
-        publishing.build_site(book)
+        try:
+            return [f"{_JOBS}/{self._build}/shard-{n}.done" for n in searches.to_run(self._root)]
+        except InputError:  # the merge says why, where Snakemake would add a traceback
+            return []

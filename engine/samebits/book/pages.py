@@ -21,7 +21,7 @@ from samebits import files
 from samebits.book import checking, quoting, unresolved
 from samebits.book.shelf import Shelf
 from samebits.errors import InputError, located, suggestion, unknown
-from samebits.models.library import SCENES
+from samebits.layout import SCENES
 from samebits.models.scopes import in_words
 from samebits.world.blanks import filled
 

@@ -33,6 +33,8 @@ class Pin(
     """Picture hashes, by file ending."""
     models: dict[str, int] = {}
     """Each model's version."""
+    inputs: str = ""
+    """A key for the data that the models read. It is not compared: it explains a difference."""
     tolerances: scopes.Tolerances = {}
     values: dict[str, list[float]] = {}
     """Series of numbers, each named after its measure."""
@@ -44,7 +46,8 @@ class Pin(
         return self.tolerances if self.kind == "tolerance" else None
 
     def stands_for(self, other: "Pin") -> bool:
-        alike = self == msgspec.structs.replace(other, values=self.values, sketches=self.sketches)
+        uncompared = {"inputs": self.inputs, "values": self.values, "sketches": self.sketches}
+        alike = self == msgspec.structs.replace(other, **uncompared)
         apart = scopes.first_apart(self.values, other.values, self.within)
         return alike and not apart and not self.pictures_apart(other)
 

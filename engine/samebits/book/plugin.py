@@ -1,6 +1,10 @@
 """The MkDocs plugin. It only connects a site to the shelf and the Markdown extension."""
 
+import glob
 import threading
+from collections.abc import Iterator
+from contextlib import ExitStack
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -8,17 +12,19 @@ from mkdocs.config.base import LegacyConfig
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import Abort, PluginError
 from mkdocs.livereload import LiveReloadServer
-from mkdocs.plugins import BasePlugin, get_plugin_logger
+from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority, get_plugin_logger
 from mkdocs.structure.files import File, Files
 from mkdocs.structure.nav import Navigation
 from mkdocs.utils import get_relative_url
 
+from samebits.book import site
 from samebits.book.book import Book
 from samebits.book.extension import FigureExtension
 from samebits.book.pages import WEB, Pages
 from samebits.book.shelf import Shelf
 from samebits.errors import InputError, MismatchError
-from samebits.models.library import MODELS, SCENES
+from samebits.layout import MODELS, SCENES
+from samebits.sandbox.trace import matching_files
 
 log = get_plugin_logger(__name__)
 
@@ -26,13 +32,27 @@ log = get_plugin_logger(__name__)
 class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     _serving = False
     _server: LiveReloadServer | None = None
+    _staging: ExitStack | None = None
+    """Set by a command that writes the site, and closed when the command ends."""
+    _staged: tuple[MkDocsConfig, str] | None = None
+    """The configuration, while it points at the staging folder, and its own `site_dir`."""
+    _is_whole = False
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         self._serving = command == "serve"
         if dirty:
             raise Abort("samebits: --dirty would leave pages with old figures and numbers")
+        self._staging = None if self._serving else ExitStack()
 
-    def on_config(self, config: MkDocsConfig) -> None:
+    @event_priority(100)  # before other plugins take note of site_dir
+    def _on_config_stage(self, config: MkDocsConfig) -> None:
+        """MkDocs empties site_dir first, so it builds elsewhere until the site is known good."""
+        root = Path(config.config_file_path).parent
+        if self._staging is not None and not site.is_staged(root, Path(config.site_dir)):
+            self._staged = config, config.site_dir
+            config.site_dir = str(self._staging.enter_context(site.staging(root)))
+
+    def _on_config_open_book(self, config: MkDocsConfig) -> None:
         book = Book(Path(config.config_file_path).parent)
         try:
             self._pages = Pages(Shelf(book, self._serving, log.info))
@@ -42,6 +62,8 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         config.markdown_extensions.append(FigureExtension(self._pages))  # type: ignore[arg-type]
         config.extra_css.insert(0, "assets/samebits.css")
         config.extra_javascript.append("assets/samebits.js")
+
+    on_config = CombinedEvent(_on_config_stage, _on_config_open_book)
 
     def on_files(self, files: Files, *, config: MkDocsConfig) -> None:
         assets = {f"assets/{name}": WEB / name for name in ("samebits.css", "samebits.js")}
@@ -73,6 +95,27 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
             # A warning would fail a strict rebuild, and leave the browser waiting for it.
             log.info(problem)
 
+    @event_priority(-100)  # after other plugins have written their pages
+    def on_post_build(self, *, config: MkDocsConfig) -> None:
+        if self._staged:
+            try:
+                site.check(Path(config.site_dir))
+            except InputError as error:
+                raise PluginError(str(error)) from None
+        self._is_whole = True
+
+    def on_build_error(self, *, error: Exception) -> None:
+        """Strict mode fails a build after `on_post_build`."""
+        self._is_whole = False
+
+    def on_shutdown(self) -> None:
+        with self._staging or ExitStack():
+            if self._staged:
+                (config, site_dir), self._staged = self._staged, None
+                new, config.site_dir = config.site_dir, site_dir
+                if self._is_whole:
+                    site.install(Path(new), Path(site_dir))
+
     def on_serve(self, server: LiveReloadServer, **_: Any) -> None:
         book = self._pages.shelf.book
         for folder in (book.root / SCENES, book.root / "pins"):
@@ -87,10 +130,19 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     def _watch_named_files(self) -> None:
         book = self._pages.shelf.book
         if self._server:
-            for path in {path.resolve() for path in book.files_read} - self._watched:
-                if path.is_file() and not path.is_relative_to((book.root / SCENES).resolve()):
+            declared = (book.root / name for name in _declared_inputs(book))
+            for path in {path.resolve() for path in (*book.files_read, *declared)} - self._watched:
+                if path.exists() and not path.is_relative_to((book.root / SCENES).resolve()):
                     self._server.watch(str(path))
                     self._watched.add(path)
+
+
+def _declared_inputs(book: Book) -> Iterator[str]:
+    """Each as far as its first glob, so that new matches are noticed too."""
+    for model in (model for source in book.sources() for model in source.scene.models):
+        for pattern in model.inputs:
+            fixed = list(takewhile(lambda part: glob.escape(part) == part, Path(pattern).parts))
+            yield from [str(Path(*fixed))] if fixed else matching_files(pattern, book.root)
 
 
 def _warm_up() -> None:

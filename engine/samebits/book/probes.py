@@ -4,19 +4,17 @@ from collections.abc import Iterator
 from itertools import cycle, product
 from typing import Any
 
-import msgspec
-
 from samebits import checksums, installation
 from samebits.arrays import Integers
 from samebits.book import tool_probes
 from samebits.exact.fnv import fnv1a, little_endian
-from samebits.kernels.cpu.team import cores
+from samebits.installation import cores
 from samebits.kernels.growth import growth_of
 from samebits.kernels.reaches import lattice_taps, patch_reach
-from samebits.models import workers
 from samebits.rules import registry as rules
 from samebits.rules.family import Rule
 from samebits.rules.forms import Blocks, Convolution, Toppling, Walk
+from samebits.sandbox import workers
 from samebits.tilings import archimedean, isohedral
 from samebits.tilings import registry as tilings
 from samebits.tilings.fingerprint import fingerprint
@@ -49,16 +47,16 @@ _AUTOMATA: dict[str, dict[str, Any]] = {
 def measure() -> dict[str, tuple[str, ...]]:
     """Every row, as the engine gives it now. A second core takes about half of the compiling."""
     if cores() == 1:
-        return _bounded_rows() | other_rows(None)
-    with workers.aside(workers.Task(other_rows, {}, {})) as others:
-        return _bounded_rows() | msgspec.convert(others(), dict[str, tuple[str, ...]])
+        return _bounded_rows() | other_rows()
+    with workers.aside(workers.Task(other_rows)) as others:
+        return _bounded_rows() | dict(others())
 
 
 def _bounded_rows() -> dict[str, tuple[str, ...]]:
     return dict((*_dynamics(), *_semantics(), *_presets()))
 
 
-def other_rows(_: object) -> dict[str, tuple[str, ...]]:
+def other_rows() -> dict[str, tuple[str, ...]]:
     return dict((*_geometry().items(), *_weights(), *tool_probes.rows(), *_open_dynamics()))
 
 

@@ -3,20 +3,20 @@
 from pathlib import Path
 
 from samebits.book import results
-from samebits.book.book import WORK, Book, Source
-from samebits.book.gate import stamp_path
+from samebits.book.book import Book, Source
 from samebits.book.pins import read_pin
 from samebits.errors import InputError
+from samebits.layout import WORK
 
 
 def orphans(book: Book) -> list[Path]:
     pins = set((book.root / "pins" / "figures").rglob("*.toml"))
     cached = (
         p
-        for name in ("renders", "claims", "parts", "gate")
+        for name in ("renders", "claims", "parts", "jobs", "gate")
         for p in (book.root / WORK / name).rglob("*")
     )
-    needed = {book.root / stamp_path(book)}
+    needed = set()
     for figure in book.ids:
         needed.add(book.pin_path(figure))
         needed.update(_needed_entries(book, figure))
@@ -34,7 +34,9 @@ def _needed_entries(book: Book, figure: str) -> list[Path]:
         stems.add(source.key)
     if pin and (old := results.matching(book, figure, pin, stems)):
         stems.add(old.stem)
-    renders = [path for path in book.renders(figure).glob("*.*") if path.stem in stems]
+    renders = [book.renders(figure) / f"{stem}.json" for stem in stems]
+    for result in filter(None, [results.result_at(path) for path in renders]):
+        renders += results.pictures_of(book.renders(figure), result).values()
     return [*renders, book.root / source.claims_path] if isinstance(source, Source) else renders
 
 

@@ -1,17 +1,14 @@
-"""Keeping figures/ to exactly the pictures that passed their check, and site/ whole."""
+"""Keeping figures/ to exactly the pictures that passed their check."""
 
-import os
-import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 from filelock import FileLock
 
 from samebits import files
-from samebits.book import checking
-from samebits.book.book import WORK, Book
+from samebits.book import checking, gate
+from samebits.book.book import Book
 from samebits.errors import InputError
+from samebits.layout import WORK
 from samebits.world.sources import is_picture, read_scene
 
 
@@ -20,7 +17,7 @@ def publish(book: Book, verdicts: list[checking.Verdict]) -> None:
     (book.root / WORK).mkdir(exist_ok=True)
     with FileLock(book.root / WORK / "figures.lock"):
         passed = (verdict for verdict in verdicts if not verdict.faults)
-        published = checking.copy_pictures(book, passed, book.figures)
+        published = checking.copy_pictures(passed, book.figures)
         for path in set(book.figures.rglob("*")) - published:
             name = path.relative_to(book.figures)
             if path.match(".*.partial"):  # left by a build that was killed
@@ -41,27 +38,20 @@ def _is_ours(book: Book, name: Path) -> bool:
     return True
 
 
-def build_site(book: Book) -> None:
-    """Build aside in strict mode, then rename, so that site/ is never half written."""
-    from mkdocs.config import load_config
-    from mkdocs.exceptions import MkDocsException
+def publish_file(book: Book, verdict: checking.Verdict, kind: str) -> None:
+    """Copy in one file of a figure that has passed."""
+    if kind not in verdict.pictures:
+        raise InputError(
+            f"{verdict.id} has no .{kind} file. Its [figure] gives: {', '.join(verdict.pictures)}"
+        )
+    files.write(book.figures / f"{verdict.id}.{kind}", verdict.pictures[kind].read_bytes())
 
-    os.environ["NO_MKDOCS_2_WARNING"] = "1"  # Material would print it twice in each build
-    try:  # which also refuses a site_dir that holds the pages
-        site = Path(load_config(str(book.root / "mkdocs.yml")).site_dir).resolve()
-    except MkDocsException as error:
-        raise InputError(f"the site was not built: {error.message}") from None
-    new, old = book.root / WORK / "site", book.root / WORK / "old-site"
-    with FileLock(book.root / WORK / "site.lock"):
-        command = [sys.executable, "-m", "mkdocs", "build", "--strict", "--site-dir", str(new)]
-        if subprocess.run(command, cwd=book.root).returncode:
-            raise InputError("the site was not built: MkDocs has said why, above")
-        shutil.rmtree(old, ignore_errors=True)
-        if site.exists():
-            shutil.move(site, old)
-            # As MkDocs does, keep hidden entries, such as a checkout of the published branch.
-            for hidden in old.glob(".*"):
-                if not (new / hidden.name).exists():
-                    hidden.rename(new / hidden.name)
-        shutil.move(new, site)
-        shutil.rmtree(old, ignore_errors=True)
+
+def is_published(book: Book, figure: str, kind: str) -> bool:
+    """Whether it is known, with no work done, that figures/ has this file as a build would."""
+    path = book.figures / f"{figure}.{kind}"
+    if not (path.is_file() and gate.is_passed(book)):
+        return False
+    verdict = checking.cached_verdict(book, figure)
+    cached = None if verdict.faults else verdict.pictures.get(kind)
+    return cached is not None and cached.read_bytes() == path.read_bytes()

@@ -1,19 +1,21 @@
-"""One scene to its pictures in the cache, and its claims to their verdict."""
+"""One scene to its pictures, and its claims to their verdict."""
 
-from contextlib import nullcontext
+import hashlib
 
+import msgspec
 from msgspec.structs import replace
 
-from samebits.book import parts, results
+from samebits.book import results
 from samebits.book.book import Book, Source
 from samebits.book.pins import Pin
 from samebits.errors import InputError
 from samebits.formats.pictures import Picture
 from samebits.installation import digest
 from samebits.models import subjects
-from samebits.models.runs import ALONE, Run
+from samebits.models.library import Library
+from samebits.models.runs import Run
 from samebits.models.subjects import Subject
-from samebits.models.sweep_runs import insist_on_repeating
+from samebits.models.sweep_runs import Row, insist_on_repeating
 from samebits.models.sweeps import Swept
 from samebits.render.figure import Shot, at_poster
 from samebits.render.flashing_kernels import FlashMeter
@@ -21,22 +23,11 @@ from samebits.tilings.fingerprint import fingerprint
 from samebits.world.backends import Hardware
 from samebits.world.claims import false_by_running
 from samebits.world.open_state import OpenState
-from samebits.world.scene import Record
+from samebits.world.scene import Record, Scene
 from samebits.world.simulation import Simulation
-from samebits.world.sources import config_text
+from samebits.world.sources import config_hash, config_text
 
 _CHECKPOINTS = 4
-
-
-def render_source(book: Book, source: Source) -> None:
-    """Render a scene. A bad one is recorded as such, so that the check reports it with the rest."""
-    try:
-        with ALONE if source.scene.model and not source.scene.sweep else nullcontext():
-            result, pictures = rendered(book, source)
-    except InputError as error:
-        results.store(book, source, results.Refusal(str(error)), {})
-    else:
-        results.store(book, source, result, {kind: p.data for kind, p in pictures.items()})
 
 
 def check_claims(book: Book, source: Source) -> None:
@@ -51,11 +42,13 @@ def check_claims(book: Book, source: Source) -> None:
     results.store_claims(book, source, false)
 
 
-def _replayed(book: Book, source: Source) -> tuple[Subject, dict[int, Record]]:
-    scene = source.scene
-    world = subjects.start(scene, Hardware.named(source.backend), source.library)
+def _replayed(
+    scene: Scene, backend: str, library: Library, parts: list[str] | None
+) -> tuple[Subject, dict[int, Record]]:
+    world = subjects.start(scene, Hardware.named(backend), library)
     if isinstance(world, Swept):
-        world.take(scene, parts.gathered(book, source))
+        rows = (row for part in parts or () for row in msgspec.json.decode(part, type=list[Row]))
+        world.take(scene, sorted(rows, key=lambda row: row.run))
         return world, {world.generation: world.record()}
     records = {world.generation: world.record()}
     for part in range(_CHECKPOINTS):
@@ -64,13 +57,16 @@ def _replayed(book: Book, source: Source) -> tuple[Subject, dict[int, Record]]:
             records[world.generation] = world.record()
     world.scene = scene
     if isinstance(world, Run):
-        insist_on_repeating(world, source.library)
+        insist_on_repeating(world, library)
     return world, records
 
 
-def rendered(book: Book, source: Source) -> tuple[results.Result, dict[str, Picture]]:
-    figure, animation = source.scene.figure, source.scene.figure.animation
-    world, records = _replayed(book, source)
+def rendered(
+    scene: Scene, backend: str, library: Library, parts: list[str] | None
+) -> tuple[results.Result, dict[str, bytes]]:
+    """The result and each picture file. A sweep's `parts` hold its rows."""
+    figure, animation = scene.figure, scene.figure.animation
+    world, records = _replayed(scene, backend, library, parts)
     pictures, sketches, meter = {}, {}, FlashMeter()
     for kind in ("webp", *animation.also) if animation else ():
         shot = Shot(world, kind)
@@ -80,23 +76,30 @@ def rendered(book: Book, source: Source) -> tuple[results.Result, dict[str, Pict
     for kind in ("png", "svg") if figure.svg else ("png",):
         pictures[kind] = (shot := Shot(poster, kind)).encode()
         sketches[kind] = shot.sketch
-    pin = _pin(source, world, records, shot, pictures)
+    pin = _pin(scene, world, records, shot, pictures)
     pin = replace(pin, sketches={k: s for k in ("png", "webp") if (s := sketches.get(k))})
     numbers = _numbers(world, records[world.generation])
-    return results.Result(pin, numbers, shot.size, bool(animation) and meter.flashes()), pictures
+    data = {kind: picture.data for kind, picture in pictures.items()}
+    digests = {kind: hashlib.sha256(file).hexdigest() for kind, file in data.items()}
+    flashes = bool(animation) and meter.flashes()
+    return results.Result(pin, numbers, shot.size, flashes, digests), data
 
 
 def _pin(
-    source: Source,
+    scene: Scene,
     world: Subject,
     records: dict[int, Record],
     still: Shot,
     pictures: dict[str, Picture],
 ) -> Pin:
-    scene, outcome = source.scene, records[world.generation].outcome
+    outcome = records[world.generation].outcome
     models = {name: int(m["version"]) for name, m in outcome.models.items()} if outcome else {}
     pin = Pin(
-        format=1, kind="tolerance", config=source.config, scene=config_text(scene), models=models
+        format=1,
+        kind="tolerance",
+        config=config_hash(scene),
+        scene=config_text(scene),
+        models=models,
     )
     if (within := subjects.tolerances(world)) is not None:
         values = still.values()

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from samebits.arrays import Bytes
-from samebits.book import checking, gate, history, results
+from samebits.book import checking, gate, history
 from samebits.book.book import Book
 from samebits.book.drift import drift
 from samebits.book.pages import TEMPLATES
@@ -78,7 +78,7 @@ def _change(book: Book, verdict: checking.Verdict, commit: str | None) -> Change
             files["Old"] = old
     if verdict.source and now:
         kind = "webp" if now.frames and not stills else "png"
-        files["New"] = results.picture_path(book, verdict.source, kind).read_bytes()
+        files["New"] = verdict.pictures[kind].read_bytes()
     change.animations = {
         k: _address(data, "webp") for k, data in files.items() if data[8:12] == b"WEBP"
     }

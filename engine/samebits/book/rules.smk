@@ -1,119 +1,134 @@
-"""Gate, render, check, site.
+"""The rules of a book. They set no handler or option, so a workflow's own rules are unaffected.
 
-Snakemake decides by times, which can lie. So each output's path holds a key for all that went
-into it, and the check has no output, so that it always runs.
+Snakemake decides by times, which can lie. So `site`, `figures` and `searches` have no output and
+always run, and samebits finds by content what has to be done. On one machine each does all its
+work in one warm process. With a cluster's executor, jobs for each scene and shard come first.
 """
 
-from pathlib import Path
+from samebits.book.jobs import Planner as _SamebitsPlanner
 
-from samebits.book import jobs
-from samebits.book.book import CLAIMS, ID, PART, RESULT, SHARD
-from samebits.book.gate import stamp_path
-
-BOOK = jobs.open_book(Path.cwd(), config)
-GATE = stamp_path(BOOK)
-
-
-onstart:
-    jobs.on_start(workflow.scheduler)
-
-
-def everything(wildcards):
-    return [GATE, *jobs.wanted(BOOK)]
-
-
-def gate_unless_done(output):
-    # Snakemake would otherwise do everything again whenever the gate runs.
-    return lambda wildcards: [] if Path(output.format(**wildcards)).exists() else GATE
+_samebits = _SamebitsPlanner(workflow, config)
 
 
 rule site:
     """Check and publish the figures, then build site/ in strict mode."""
     localrule: True
     input:
-        everything,
+        _samebits.for_all_figures,
+    params:
+        command=_samebits.command,
+        pending=_samebits.pending,
+    threads: _samebits.threads
     message:
-        "check the figures and build the site"
-    run:
-        jobs.run_check(BOOK, site=True)
+        "check the figures and build the site{params.pending}"
+    shell:
+        "{params.command:q} --threads {threads} site"
 
 
 rule figures:
     """Check each render against its pin and its claims, and publish it in figures/."""
     localrule: True
     input:
-        everything,
-    message:
-        "check the figures"
-    run:
-        jobs.run_check(BOOK, site=False)
-
-
-rule render:
-    """Render one scene into the cache."""
-    input:
-        gate_unless_done(RESULT),
-        lambda wildcards: jobs.parts_unless_done(BOOK, RESULT.format(**wildcards), wildcards.id),
-    output:
-        RESULT,
-    wildcard_constraints:
-        id=ID,
-        key="[0-9a-f-]+",
+        _samebits.for_all_figures,
     params:
-        why=lambda wildcards: jobs.why(BOOK, wildcards.id),
+        command=_samebits.command,
+        pending=_samebits.pending,
+    threads: _samebits.threads
     message:
-        "render {wildcards.id}: {params.why}"
-    run:
-        jobs.run_scene(BOOK, wildcards.id, output[0])
-
-
-use rule render as claims with:
-    input:
-        gate_unless_done(CLAIMS),
-    output:
-        CLAIMS,
-    message:
-        "check the claims of {wildcards.id}: they, the scene or the engine changed"
-
-
-use rule render as part with:
-    input:
-        gate_unless_done(PART),
-    output:
-        PART,
-    message:
-        "run part {wildcards.part} of the sweep {wildcards.id}"
+        "check the figures{params.pending}"
+    shell:
+        "{params.command:q} --threads {threads} figures"
 
 
 rule searches:
     """Run each search in searches/, and merge its shards into catalogue.sqlite."""
     localrule: True
     input:
-        lambda wildcards: jobs.shards_wanted(BOOK),
+        _samebits.for_searches,
+    params:
+        command=_samebits.command,
+    threads: _samebits.threads
     message:
-        "merge the searches into the catalogue"
-    run:
-        jobs.run_merge(BOOK, input)
+        "run the searches, and merge them into the catalogue"
+    shell:
+        "{params.command:q} --threads {threads} searches"
 
 
-rule shard:
-    """Run one shard of a search, or go on with it."""
+rule samebits_figure:
+    """One checked file of figures/, for other rules to take as input."""
+    localrule: True
     input:
-        gate_unless_done(SHARD),
+        lambda wildcards: _samebits.for_figure(wildcards, ancient),
     output:
-        SHARD,
+        "figures/{samebits_id}.{samebits_kind}",
+    wildcard_constraints:
+        samebits_id=_samebits.any_id,
+        samebits_kind=_samebits.any_kind,
     message:
-        "search: {wildcards.job}"
-    run:
-        jobs.run_shard(BOOK, wildcards.job, output[0])
+        "check {output}"
+    shell:
+        "{_samebits.arguments:q} figure {wildcards.samebits_id:q} {wildcards.samebits_kind}"
 
 
-rule gate:
-    """Check the engine against its geometry, dynamics and semantics pins, and models against their locks."""
+rule samebits_gate:
+    """On a cluster: check the engine against its pins, and models against their locks."""
     localrule: True
     output:
-        GATE,
+        temp(touch(".samebits/jobs/{samebits_build}/gate")),
+    params:
+        command=_samebits.command,
     message:
-        "gate: this engine has not been checked against these pins here"
-    run:
-        jobs.run_gate(BOOK, output[0])
+        "gate: check the engine and the locks"
+    shell:
+        "{params.command:q} gate"
+
+
+rule samebits_render:
+    """On a cluster: render one scene into the cache, and check its claims."""
+    input:
+        _samebits.for_render,
+    output:
+        temp(touch(".samebits/jobs/{samebits_build}/render/{samebits_id}.done")),
+    wildcard_constraints:
+        samebits_build="[0-9a-f-]+",
+    params:
+        command=_samebits.command,
+    message:
+        "render {wildcards.samebits_id}"
+    shell:
+        "{params.command:q} --threads {threads} --build {wildcards.samebits_build} "
+        "render {wildcards.samebits_id:q}"
+
+
+rule samebits_part:
+    """On a cluster: run one part of a big sweep."""
+    input:
+        _samebits.for_part,
+    output:
+        temp(touch(".samebits/jobs/{samebits_build}/part-{samebits_part}/{samebits_id}.done")),
+    wildcard_constraints:
+        samebits_build="[0-9a-f-]+",
+        samebits_part="[0-9]+",
+    params:
+        command=_samebits.command,
+    message:
+        "run part {wildcards.samebits_part} of the sweep {wildcards.samebits_id}"
+    shell:
+        "{params.command:q} --threads {threads} --build {wildcards.samebits_build} "
+        "part {wildcards.samebits_id:q} {wildcards.samebits_part}"
+
+
+rule samebits_shard:
+    """On a cluster: run one shard of a search, or go on with it."""
+    input:
+        ".samebits/jobs/{samebits_build}/gate",
+    output:
+        temp(touch(".samebits/jobs/{samebits_build}/shard-{samebits_job}.done")),
+    wildcard_constraints:
+        samebits_build="[0-9a-f-]+",
+    params:
+        command=_samebits.command,
+    message:
+        "search: {wildcards.samebits_job}"
+    shell:
+        "{params.command:q} --threads 1 shard {wildcards.samebits_job:q}"

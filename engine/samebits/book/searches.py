@@ -3,8 +3,11 @@
 from functools import cache
 from pathlib import Path
 
+from samebits import checksums, installation
+from samebits.book.book import Book
 from samebits.errors import InputError, located
-from samebits.models import workers
+from samebits.layout import WORK
+from samebits.sandbox import workers
 from samebits.search import runner, settings
 from samebits.search.catalogue import Catalogue
 from samebits.search.jobs import search_for, task_of
@@ -26,36 +29,56 @@ def _planned(root: Path) -> dict[str, tuple[str, tuple[int, int] | None]]:
     return plan
 
 
-def wanted(root: Path) -> list[str]:
-    """The ids of all that is still to run, or to be merged."""
+def _unmerged(root: Path) -> list[str]:
     path = root / CATALOGUE
     jobs = Catalogue(path).jobs() if path.exists() else []
     done = {job.task.id for job in jobs if job.state == "done"}
     return [name for name in _planned(root) if name.partition(".")[0] not in done]
 
 
-def run_shard(root: Path, backend: str, name: str, output: Path) -> None:
-    """In a process of its own, since a build's jobs are threads that share one interpreter."""
-    path, shard = _planned(root)[name]
-    keys = {"path": path, "shard": shard, "backend": backend, "output": str(output.absolute())}
-    with located(path), workers.aside(workers.Task(in_worker, {}, keys)) as done:
-        done()
+def _shard_path(root: Path, name: str) -> Path:
+    return root / WORK / "searches" / f"{name}.sqlite"
 
 
-def in_worker(_: object, path: str, shard: list[int] | None, backend: str, output: str) -> None:
-    """Snakemake removes the output of a job that fails, so the work is kept beside it."""
+def _checksum(path: Path) -> bytes:
+    return installation.files_digest([path]).encode()
+
+
+def to_run(root: Path) -> list[str]:
+    """The ids of the shards that neither the catalogue nor the cache has whole."""
+    paths = {name: _shard_path(root, name) for name in _unmerged(root)}
+    return [
+        name
+        for name, path in paths.items()
+        if not (path.exists() and checksums.read(path.with_suffix(".sum")) == _checksum(path))
+    ]
+
+
+def run_shard(book: Book, name: str) -> None:
+    """In a process of its own, since much of a search holds Python's lock."""
+    path, shard = _planned(book.root)[name]
+    output = _shard_path(book.root, name)
+    keys = {"path": path, "shard": shard, "backend": book.backend, "output": str(output)}
+    with located(path):
+        workers.call(workers.Task(in_worker, keys))
+    checksums.write(output.with_suffix(".sum"), _checksum(output))
+
+
+def in_worker(path: str, shard: tuple[int, int] | None, backend: str, output: str) -> None:
+    """Unfinished work is kept beside the output, for the next build to go on with."""
     hardware = Hardware.named("gpu" if backend == "gpu" else "cpu", 1)
     search, partial = search_for(settings.read(Path(path))[0], hardware), Path(f"{output}.partial")
-    task = task_of(search, (shard[0], shard[1]) if shard else None)
+    task = task_of(search, shard)
     if task.id != Path(output).stem:
         raise InputError("it changed during the build")
     runner.run(Catalogue(partial, create=True), search, task)
     partial.replace(output)
 
 
-def merge(root: Path, outputs: list[Path]) -> None:
-    if wanted(root) and not outputs:
+def merge(root: Path) -> None:
+    if to_run(root):
         raise InputError("a search or the catalogue changed during the build")
+    outputs = [_shard_path(root, name) for name in _unmerged(root)]
     sources = list(map(Catalogue, outputs))
     jobs = [(own.job(), own) for own in sources]
     wholes = [

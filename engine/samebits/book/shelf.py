@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from samebits.book import checking, gate, publishing, results
+from samebits.book import checking, gate, publishing
 from samebits.book.book import Book
 from samebits.errors import MismatchError
-from samebits.models.library import SCENES
+from samebits.layout import SCENES
 
 
 class Shelf:
@@ -16,7 +16,7 @@ class Shelf:
     def __init__(self, book: Book, drafts: bool, say: Callable[[str], object]) -> None:
         self.book, self.drafts = book, drafts
         try:
-            gate.pass_gate(book)
+            gate.pass_gate(book, say=say)
         except MismatchError as error:
             if not drafts:
                 raise
@@ -34,8 +34,5 @@ class Shelf:
         inside = (p for p in named if p.is_relative_to(self.book.root / SCENES) and p.is_file())
         served = {self.book.shown(path): path for path in inside}
         for verdict in self.verdicts.values():
-            if verdict.source and verdict.result:
-                for kind in verdict.result.files:
-                    path = results.picture_path(self.book, verdict.source, kind)
-                    served[f"figures/{verdict.id}.{kind}"] = path
+            served |= {f"figures/{verdict.id}.{k}": path for k, path in verdict.pictures.items()}
         return served

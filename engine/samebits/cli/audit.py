@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from samebits.cli.reporting import quiet_models
 from samebits.errors import located
 
 if TYPE_CHECKING:
@@ -29,7 +28,7 @@ def audit(
     from samebits.world.sources import read_scene, reseeded
 
     scene = reseeded(read_scene(source), seed)
-    with located(source), quiet_models():
+    with located(source):
         report = auditing.audit(scene, Library.for_file(source), steps)
     if as_json:
         found = report.finding

@@ -54,7 +54,7 @@ def doctor(as_json: bool) -> None:
     from llvmlite import binding
 
     from samebits import installation
-    from samebits.kernels.cpu.team import cores
+    from samebits.installation import cores
 
     about = {
         "samebits": f"{VERSION}, Python {platform.python_version()}, {platform.platform()}",

@@ -49,12 +49,12 @@ def wanted(paths: Mapping[str, Path | None]) -> dict[str, Path]:
     return found
 
 
-def write(world: "Subject", paths: Mapping[str, Path]) -> None:
+def write(world: "Subject", paths: Mapping[str, str]) -> None:
     from samebits import saving
 
     for kind, path in paths.items():
         with located(path):
-            saving.write(world, path, kind)
+            saving.write(world, Path(path), kind)
 
 
 def lines(result: Mapping[str, Any], indent: str = "") -> Iterator[str]:

@@ -57,7 +57,8 @@ def review(output: Path | None, against: str | None) -> None:
     """Write one page with the old, the new and the difference of each changed figure."""
     from samebits import files
     from samebits.book import review
-    from samebits.book.book import WORK, Book
+    from samebits.book.book import Book
+    from samebits.layout import WORK
 
     book = Book.around(Path.cwd())
     page, count = review.review(book, against)

@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, redirect_stdout
+from contextlib import ExitStack, contextmanager
 
 import click
 
@@ -17,11 +17,6 @@ def complain(error: BaseException) -> int:
     """Print a failure, and give its exit status."""
     click.echo(f"samebits: {worded(error)}", err=True)
     return 1 if isinstance(error, MismatchError) else 2
-
-
-def quiet_models() -> AbstractContextManager[object]:
-    """What a model prints goes to standard error, so that the result stays readable."""
-    return redirect_stdout(sys.stderr)
 
 
 @contextmanager

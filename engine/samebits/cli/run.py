@@ -7,9 +7,7 @@ from pathlib import Path
 import click
 
 from samebits.cli import outputs
-from samebits.cli.reporting import progress, quiet_models
 from samebits.errors import InputError, located
-from samebits.formats.rle import CELLS_ONLY
 
 
 @click.command()
@@ -43,14 +41,10 @@ def run(
     **paths: Path | None,
 ) -> None:
     """Run a scene, a pattern file, a picture with its scene, preset:ID or apgcode:CODE."""
-    from samebits import saving
-    from samebits.models import subjects
+    from samebits.cli import scene_work
+    from samebits.models import isolation
     from samebits.models.library import Library
-    from samebits.world import checks, exports, sources
-    from samebits.world.backends import Hardware
-    from samebits.world.periods import find_period
-    from samebits.world.resolving import stepped
-    from samebits.world.simulation import Simulation
+    from samebits.world import checks, sources
 
     if cpu and gpu:
         raise click.UsageError("give --cpu or --gpu, not both")
@@ -58,27 +52,21 @@ def run(
         raise InputError(f"--expect takes a hash of 16 hex digits, not {expect!r}")
     wanted = outputs.wanted(paths)
     scene = sources.reseeded(sources.read_scene(source), seed)
-    hardware = Hardware.named("cpu" if cpu else "gpu" if gpu else "auto", threads)
-    with located(source), progress(stepped(scene, gens).total_steps) as advance, quiet_models():
-        world = subjects.start(scene, hardware, Library.for_file(source))
-        if period and not isinstance(world, Simulation):
-            raise InputError("--period is for automata")
-        saving.check_writable(world, wanted, pictures_too=not (scene.panels or scene.figure.plot))
-        world.replay(scene, advance)
-        faults = subjects.faults(scene, world)
-        world.step(gens, advance)
-    with quiet_models():
-        outputs.write(world, wanted)
-        result, measures = subjects.result(world), world.measures
-    if isinstance(world, Simulation) or as_json:
-        result = {"generation": 0, "population": measures.get("population", 0), **result}
-        result |= {"backend": world.backend, "step_seconds": round(world.step_seconds, 6)}
-    if isinstance(world, Simulation):
-        for kind in sorted(wanted.keys() & {"rle", "mc"}):
-            if exports.golly_rule(world.state, kind) is None:
-                click.echo(f"{wanted[kind]}: {CELLS_ONLY}", err=True)
-        if period:
-            result["repeats_from"], result["period"] = find_period(world, period) or (None, None)
+    library = Library.for_file(source)
+    names = {kind: scene_work.path_for(path, scene, library) for kind, path in wanted.items()}
+    with located(source):
+        result, faults, notes = isolation.call(
+            scene_work.run,
+            scene,
+            library,
+            exempt=names.values(),
+            hardware=("cpu" if cpu else "gpu" if gpu else "auto", threads),
+            gens=gens,
+            period=period,
+            wanted=names,
+            with_timing=as_json,
+        )
+    click.echo(notes, err=True, nl=False)
     click.echo(json.dumps(result) if as_json else "\n".join(outputs.lines(result)))
     if expect not in (None, result["hash"]):
         faults.append(f"the hash is {result['hash']}, not the expected {expect}")

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from samebits.cli import outputs
-from samebits.cli.reporting import progress, quiet_models
 from samebits.errors import InputError, located
 
 if TYPE_CHECKING:
@@ -55,12 +54,10 @@ def sweep(
     """Run a scene for each combination of some keys' values, with the same seeds for each."""
     from msgspec.structs import replace
 
-    from samebits import files
-    from samebits.models import subjects, sweep_tables
+    from samebits.cli import scene_work
+    from samebits.models import isolation
     from samebits.models.library import Library
-    from samebits.models.sweeps import Swept
     from samebits.world import checks, sources
-    from samebits.world.backends import Hardware
     from samebits.world.resolving import stepped
     from samebits.world.scene_claims import Claims
 
@@ -69,18 +66,24 @@ def sweep(
     scene = sources.read_scene(source, edit=partial(_with_sweep, vary, replications, interval))
     scene = sources.reseeded(scene, seed)
     scene = replace(stepped(scene, gens), claims=Claims(), record=None) if gens else scene
-    swept = Swept(scene, Hardware.named("cpu", workers), Library.for_file(source))
-    with located(source), progress(scene.total_steps) as advance, quiet_models():
-        swept.replay(scene, advance, insist=(workers or 1) > 1)
-        faults, result = subjects.faults(scene, swept), subjects.result(swept)
-    outputs.write(swept, wanted)
-    table = sweep_tables.summary_table(swept)
-    if summary:
-        files.write(summary, sweep_tables.as_csv(table))
+    library = Library.for_file(source)
+    names = {kind: scene_work.path_for(path, scene, library) for kind, path in wanted.items()}
+    means = scene_work.path_for(summary, scene, library) if summary else None
+    with located(source):
+        result, faults, table = isolation.call(
+            scene_work.sweep,
+            scene,
+            library,
+            exempt=[*names.values(), *filter(None, [means])],
+            workers=workers,
+            wanted=names,
+            summary=means,
+            with_arms=as_json,
+        )
     if as_json:
-        click.echo(json.dumps(result | sweep_tables.arms_as_data(swept)))
+        click.echo(json.dumps(result))
     else:
-        click.echo(sweep_tables.as_text(table))
+        click.echo(table)
         click.echo("\n".join(["", *outputs.lines(result | {"measures": {}})]))
     with located(source):
         checks.insist(faults)

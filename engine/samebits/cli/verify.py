@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from samebits.cli.reporting import complain, progress
-from samebits.errors import InputError, MismatchError
+from samebits.cli.reporting import complain
+from samebits.errors import InputError, MismatchError, located
 
 
 @click.command()
@@ -19,15 +19,18 @@ from samebits.errors import InputError, MismatchError
 @click.pass_context
 def verify(context: click.Context, paths: tuple[Path, ...]) -> None:
     """Make saved scenes and pictures again from the files alone, and compare."""
-    from samebits.render import verifying
+    from samebits.cli import scene_work
+    from samebits.models import isolation
+    from samebits.models.library import Library
     from samebits.world.sources import read_scene
 
     status = 0
     for path in paths:
         try:
-            scene = read_scene(path)
-            with progress(scene.total_steps + scene.shown_steps) as advance:
-                record = verifying.verify(path, scene, advance)
+            scene, library = read_scene(path), Library.for_file(path)
+            name = scene_work.path_for(path, scene, library)
+            with located(path):
+                record = isolation.call(scene_work.verify, scene, library, [name], path=name)
             click.echo(f"{path}: ok, generation {record.generation}, hash {record.hash}")
         except (InputError, MismatchError) as error:
             status = max(status, complain(error))

@@ -7,20 +7,19 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import msgspec
 import numpy as np
 from msgspec.structs import replace
 
 from samebits.errors import InputError
-from samebits.kernels.cpu.team import cores
-from samebits.models import scopes, suspects, tracing, workers
+from samebits.installation import cores
+from samebits.models import isolation, scopes, suspects, tracing
 from samebits.models.library import Library
-from samebits.models.runs import single_runs, tolerances
+from samebits.models.runs import single_runs
 from samebits.models.suspects import Suspect
 from samebits.models.tracing import Trace
+from samebits.sandbox import workers
 from samebits.world import log
 from samebits.world.scene import Scene
-from samebits.world.sources import to_json
 
 _THREADS = ("NUMBA", "OMP", "OPENBLAS", "MKL")
 _PLAIN = {"PYTHONHASHSEED": "0", "TZ": "UTC0", **{f"{own}_NUM_THREADS": "1" for own in _THREADS}}
@@ -91,7 +90,7 @@ def _groups(empty: Path) -> list[list[Variation]]:
         ],
         [
             Variation("a run after another seed", kept, ("kept", "random"), {}, {"before": 1}),
-            Variation("another day", "the clock", ("clock",), {}, {"disguise": "clock"}),
+            Variation("another day", "the clock", ("clock",), {}, {"perturbation": "clock"}),
             salts[1],
         ],
         [
@@ -105,9 +104,11 @@ def _groups(empty: Path) -> list[list[Variation]]:
         ],
         [
             Variation(
-                "another maths library", floats, ("libm",), {}, {"disguise": "libm"}, None, True
+                "another maths library", floats, ("libm",), {}, {"perturbation": "libm"}, None, True
             ),
-            Variation("fewer CPU features", floats, ("libm", "blas"), plainer, elsewhere=True),
+            Variation(
+                "fewer CPU features", floats, ("sort", "libm", "blas"), plainer, elsewhere=True
+            ),
         ],
     ]
 
@@ -126,9 +127,10 @@ def _together(group: list[Variation]) -> Variation:
 
 class _Auditor:
     def __init__(self, scene: Scene, library: Library, runs: list[tuple[str, Scene]]) -> None:
-        self._codes, self._texts = library.codes(scene.model_names), [to_json(s) for _, s in runs]
+        self._codes, self._scenes = library.codes(scene.model_names), [own for _, own in runs]
         self._runs = runs
-        self.tolerances = tolerances(scene, library)
+        self._access = replace(isolation.access_for(scene, library), refuses=False)
+        self.tolerances: scopes.Tolerances | None = None
         self.untried: list[str] = []
         self.in_source = [s for code in self._codes.values() for s in suspects.in_source(code)]
 
@@ -138,15 +140,15 @@ class _Auditor:
         tasks = (
             workers.Task(
                 tracing.trace,
-                self._codes,
-                {"scenes": self._texts, "detail": detail, **each.keywords},
-                {**_PLAIN, **each.environment},
-                each.folder,
+                {"codes": self._codes, "scenes": self._scenes, "detail": detail, **each.keywords},
+                self._access,
+                environment={**_PLAIN, **each.environment},
+                folder=each.folder,
             )
             for each in variations
         )
-        with closing(workers.answers(tasks, cores())) as answers:
-            yield from (msgspec.convert(answer, Trace) for answer in answers)
+        with closing(workers.replies(tasks, cores())) as replies:
+            yield from (reply.value for reply in replies)
 
     def first_step(self, plain: Trace, other: Trace, variation: Variation) -> int | None:
         if variation.elsewhere and self.tolerances is not None:
@@ -164,7 +166,7 @@ class _Auditor:
         singles, known = [_FRESH, *group], len(self.untried)
         with closing(self.traces(singles)) as traces:
             for variation, other in zip(singles, traces, strict=True):
-                if other.failure and "disguise" in variation.keywords:
+                if other.failure and "perturbation" in variation.keywords:
                     self.untried.append(variation.name)  # compiled code takes no stand-ins
                 elif (own := self.first_step(plain, other, variation)) is not None:
                     traces.close()
@@ -195,7 +197,10 @@ class _Auditor:
             if step <= scene.steps:
                 break
             step -= scene.steps + 1
-        return Finding(variation.name, run, step, field, values, variation.cause, likely)
+        cause, kinds = variation.cause, {own.kind for own in likely}
+        if "sort" in kinds:
+            cause = "ties in a sort that is not stable" + f", or {cause}" * (len(kinds) > 1)
+        return Finding(variation.name, run, step, field, values, cause, likely)
 
 
 def audit(scene: Scene, library: Library, steps: int | None = None) -> Report:
@@ -209,9 +214,12 @@ def audit(scene: Scene, library: Library, steps: int | None = None) -> Report:
     passed: list[str] = []
     with tempfile.TemporaryDirectory() as empty:
         groups = _groups(Path(empty))
+        if any(model.inputs for model in scene.models):  # which are named from the book's root
+            groups = [[each for each in group if not each.folder] for group in groups]
         with closing(auditor.traces([_FRESH, *map(_together, groups)])) as traces:
             if (plain := next(traces)).failure:
                 raise InputError(plain.failure)
+            auditor.tolerances = plain.tolerances
             for group, other in zip(groups, traces, strict=True):
                 step = auditor.first_step(plain, other, group[0])
                 if step is not None and (finding := auditor.narrowed(plain, group, step)):

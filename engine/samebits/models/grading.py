@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 
 from samebits.errors import InputError, located, unknown
 from samebits.models import runs, scopes, subjects, sweep_tables
-from samebits.models.library import Library
+from samebits.models.library import Code, Library
 from samebits.models.runs import Run
 from samebits.models.subjects import Subject
 from samebits.models.sweeps import Swept
@@ -50,9 +50,9 @@ class _RefusedError(InputError):
         self.status = status
 
 
-def grade(library: Library, body: str, limits: dict[str, Any]) -> tuple[int, dict[str, Any]]:
+def grade(codes: dict[str, Code], body: str, within: Limits) -> tuple[int, dict[str, Any]]:
     """The HTTP status and the answer. It limits the memory of this process for good."""
-    within = msgspec.convert(limits, Limits)
+    library = Library(None, codes)
     if sys.platform == "linux":
         import resource
 
@@ -85,6 +85,10 @@ def _admitted(written: dict[str, Any] | str, library: Library, limits: Limits) -
         library.codes(scene.model_names)
     except InputError as error:
         raise _RefusedError(403, str(error)) from None
+    if any(model.inputs or model.environment for model in scene.models):
+        raise _RefusedError(
+            403, "the grader gives a model no `inputs` or `environment`: keep its data in models/"
+        )
     # Even a run of no steps costs one.
     steps = scene.total_steps + (scene.sweep.runs if scene.sweep else 0)
     if steps > limits.steps:

@@ -1,65 +1,38 @@
 """A model's class from its code, and the model's failures as messages that say where."""
 
-import importlib
 import inspect
 import math
 import sys
+import tempfile
 import threading
 import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from importlib.machinery import ModuleSpec
-from importlib.util import spec_from_file_location
+from functools import cache
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import msgspec
 from numba import config
 
-from samebits import installation
 from samebits.errors import InputError, located, unknown
-from samebits.models import fence
+from samebits.models import importing
 from samebits.models.library import Code
 from samebits.models.scopes import Tolerances
+from samebits.sandbox.places import place_among
 from samebits.world.parsing import reworded
 
 _METHODS = ("step", "state", "measures")
 _LOADING = threading.RLock()
 
 
-class _Importer:
-    """Runs the very bytes that were hashed. Python's own goes by times, and by module names."""
+@cache
+def _numba_cache() -> tempfile.TemporaryDirectory[str]:
+    """numba freezes a function's globals, and would not notice that their source has changed.
 
-    def __init__(self, code: Code, package: str, top: str) -> None:
-        self._code, self._package, self._top = code, package, top
-
-    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
-        package, *rest = name.split(".")
-        stem = "/".join([self._top, *rest])
-        for file in (f"{stem}/__init__.py", f"{stem}.py"):
-            if package == self._package and file in self._code.texts:
-                path = Path(self._code.folder, file)
-                inside = [str(path.parent)] if path.stem == "__init__" else None
-                loader: Any = self
-                return spec_from_file_location(
-                    name, path, loader=loader, submodule_search_locations=inside
-                )
-        return None
-
-    def create_module(self, _: ModuleSpec) -> None:
-        return None
-
-    def exec_module(self, module: ModuleType) -> None:
-        path = Path(module.__file__ or "")
-        text = self._code.texts[path.relative_to(self._code.folder).as_posix()]
-        exec(compile(text, path, "exec", dont_inherit=True), vars(module))
-
-
-def package_of(code: Code) -> str:
-    """The name that its top module has in `sys.modules`."""
-    top = code.target.partition(":")[0].partition(".")[0]
-    return top if code.installed else f"model_{installation.digest(code.folder, code.source)}"
+    So what a model compiles with `cache=True` is kept for this process alone.
+    """
+    return tempfile.TemporaryDirectory(prefix="samebits-", ignore_cleanup_errors=True)
 
 
 @contextmanager
@@ -74,28 +47,22 @@ def blamed(code: Code, doing: str) -> Iterator[None]:
 
 
 def failure(code: Code, doing: str, error: BaseException) -> InputError:
-    lines = [(code.own(f.filename), f.lineno) for f in traceback.extract_tb(error.__traceback__)]
-    place = next((f"{file}:{line}" for file, line in reversed(lines) if file), code.name)
+    frames = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+    place = place_among(reversed(frames), [code.top]) or code.name
     kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
     return InputError(f"{place}: {doing}: {kind}{error}")
 
 
 def class_of(code: Code) -> Any:
-    path, _, name = code.target.partition(":")
-    package, (top, *rest) = package_of(code), path.split(".")
+    name = code.target.partition(":")[2]
     with _LOADING:
-        if not code.installed and package not in sys.modules:
+        if importing.package_of(code) not in sys.modules:
             list(code.trees())  # a syntax error has no frame to point at
-            sys.meta_path.insert(0, _Importer(code, package, top))
-        fence.enclose(code)
-        # numba's cache would not notice an edit to another of the model's files.
-        theirs, config.CACHE_DIR = (
-            config.CACHE_DIR,
-            str(installation.cache_folder("models") / package / code.source[:16]),
-        )
+        folder = Path(_numba_cache().name, importing.package_of(code))
+        theirs, config.CACHE_DIR = config.CACHE_DIR, str(folder)
         try:
             with blamed(code, "on import"):
-                module = importlib.import_module(".".join([package, *rest]))
+                module = importing.module_of(code)
         finally:
             config.CACHE_DIR = theirs
     classes = {key: item for key, item in vars(module).items() if inspect.isclass(item)}

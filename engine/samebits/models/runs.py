@@ -27,8 +27,6 @@ from samebits.world.settling_models import as_json
 from samebits.world.simulation import Progress
 from samebits.world.sources import config_hash
 
-ALONE = threading.RLock()
-"""A build runs one model at a time in a process: they may share its global state, and the GIL."""
 _SECONDS_BETWEEN_BEATS = 0.2
 
 
@@ -214,7 +212,7 @@ def outcome_of(
     scene: Scene, library: Library, sealed: bool, log_hash: str, measures: Measures
 ) -> Outcome:
     models: dict[str, dict[str, int | str]] = {
-        name: {"version": loading.class_of(code).version, "source": code.source}
+        name: {"version": loading.class_of(code).version, **code.fingerprints}
         for name, code in library.codes(scene.model_names).items()
     }
     within = tolerances(scene, library)

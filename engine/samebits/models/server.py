@@ -15,10 +15,12 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 
 from samebits.errors import InputError
-from samebits.kernels.cpu.team import cores
-from samebits.models import grading, loading, locks, workers
+from samebits.installation import cores
+from samebits.models import grading, isolation, loading, locks
 from samebits.models.grading import Limits
 from samebits.models.library import Library
+from samebits.sandbox import workers
+from samebits.sandbox.permissions import Access
 from samebits.version import VERSION
 
 _MOST_WAITING = 256
@@ -30,7 +32,7 @@ class Grader:
         locks.insist(library)
         self._root, self._codes, self._limits = library.root, library.codes(names), limits
         self._models = {
-            name: {"version": loading.class_of(code).version, "source": code.source}
+            name: {"version": loading.class_of(code).version, **code.fingerprints}
             for name, code in self._codes.items()
         }
         self._turns, self._waiting = anyio.CapacityLimiter(cores()), 0
@@ -88,17 +90,22 @@ class Grader:
         if not unchanged:
             raise HTTPException(503, "a model's files have changed since the grader started")
         limits = self._limits
-        keywords = {"body": body, "limits": limits}
-        task = workers.Task(grading.grade, self._codes, keywords, _ONE_THREAD, None, limits.seconds)
+        keywords = {"codes": self._codes, "body": body, "within": limits}
+        access = Access(str(self._root), tuple(code.top for code in self._codes.values()))
+        warm_up = [isolation.load_engine]
+        task = workers.Task(
+            grading.grade, keywords, access, warm_up, _ONE_THREAD, None, limits.seconds
+        )
         try:
-            [answer] = workers.answers([task])
+            return workers.call(task)
         except TimeoutError:
             raise HTTPException(413, f"it ran past the limit of {limits.seconds:g} s") from None
-        except MemoryError:
+        except workers.OutOfMemoryError:
             raise HTTPException(413, f"it needs more than {limits.memory >> 20} MiB") from None
-        except ChildProcessError as error:
+        except (ChildProcessError, workers.WorkerError) as error:
             raise HTTPException(500, f"the replay failed: {error}") from None
-        return answer
+        except InputError as error:
+            raise HTTPException(400, str(error)) from None
 
 
 def _refusal(_: Request, error: Any) -> JSONResponse:

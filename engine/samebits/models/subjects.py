@@ -73,7 +73,8 @@ def _missed(recorded: Record, reached: Record, within: scopes.Tolerances | None)
         if getattr(was, key) != getattr(now, key) and not found:
             found = [f"its record has other {key} than the replay gives"]
     for name, model in now.models.items() if found else ():
-        if (then := was.models.get(name, model)) != model:
+        then = was.models.get(name, model)
+        if any(then[key] != model[key] for key in then.keys() & model.keys()):
             found.append(
                 f"the files of {name} have changed since: it was at version "
                 f"{then.get('version')}, and is at {model['version']}"

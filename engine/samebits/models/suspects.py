@@ -21,7 +21,7 @@ _CALLS = {
     "blas": r"numpy\.(dot|matmul|einsum|inner|tensordot|cov|polyfit)"
     r"|(numpy|scipy)\.(linalg|fft)\..+",
     "hash": "hash",
-    "home": r"pathlib\.Path\.home|.*\.expanduser|os\.(getenv|environ\.get)",
+    "home": r"pathlib\.Path\.home|.*\.expanduser",
     "folder": r"pathlib\.Path\.cwd|os\.getcwd",
     "zone": r"datetime\.(datetime|date)\.fromtimestamp|.*\.(astimezone|timestamp)|time\.mktime",
     "threads": r"os\.(cpu_count|sched_getaffinity)|multiprocessing\.cpu_count|numba\.prange",
@@ -32,6 +32,7 @@ ADVICE = {
     "generator": "makes a generator that other versions may change: use a stream",
     "libm": "differs between processors in its last bit: use samebits.models.maths",
     "blas": "differs between processors in its last bit: declare tolerances",
+    "sort": 'breaks ties in an order that depends on the processor: give kind="stable"',
     "hash": "is salted anew in each process for text: use a named stream, or state_hash",
     "set": "goes through a set, whose order changes between processes: use sorted()",
     "home": "looks at the user's home or settings: use a parameter",
@@ -39,8 +40,9 @@ ADVICE = {
     "zone": "may depend on the time zone",
     "threads": "depends on the count of threads",
     "kept": "is changed by a run and kept for the next: set it in __init__",
-    "file": "is not among the model's files: move it into models/, or use a parameter",
+    "file": "is not declared: add it to `inputs` or `environment` in [model]",
 }
+_UNSTABLE = ("argsort", "argpartition", "sort_values")
 _ORDERED = ("list", "tuple", "enumerate", "iter", "zip", "sum", "min", "max")
 
 
@@ -114,11 +116,18 @@ def _looped(node: ast.AST) -> ast.expr | None:
     return None
 
 
+def _asks_for_stable(call: ast.Call) -> bool:
+    words = {ast.unparse(argument) for argument in (*call.args, *call.keywords)}
+    return any(re.fullmatch("(kind=)?'(stable|mergesort)'|stable=True", word) for word in words)
+
+
 def _kind(node: ast.AST, names: dict[str, str], sets: set[str]) -> str | None:
     if _is_set(_looped(node), sets):
         return "set"
     match node:
         case ast.Call(func=function):
+            if _last_name(function) in _UNSTABLE and not _asks_for_stable(node):
+                return "sort"
             first, dot, rest = ast.unparse(function).partition(".")
             # A name that was not imported is the model's own, as `random = streams["x"]` is.
             own = "" if first in ("hash", "id") else "own:"

@@ -6,16 +6,16 @@ from collections.abc import Sequence
 import msgspec
 from msgspec.structs import replace
 
+from samebits import heartbeat
 from samebits.errors import InputError, located
-from samebits.models import workers
-from samebits.models.library import Library
-from samebits.models.runs import ALONE, Run, single_runs
-from samebits.world import arms, parsing
+from samebits.models.library import Code, Library
+from samebits.models.runs import Run, single_runs
+from samebits.sandbox import workers
+from samebits.world import arms
 from samebits.world.backends import Hardware
 from samebits.world.scene import Scene
 from samebits.world.scene_models import Measures
 from samebits.world.simulation import Progress, Simulation
-from samebits.world.sources import to_json
 
 _TRIAL_SECONDS = 0.3
 _SECONDS_TO_SHARE = 3.0
@@ -66,14 +66,14 @@ def insist_on_repeating(run: Run, library: Library) -> None:
 def _row(scene: Scene, library: Library, run: int) -> Row:
     assert scene.sweep is not None
     own = scene_of(scene, run)
+    heartbeat.beat()
     try:
         if own.model is None:
             (world := Simulation(own, Hardware(1))).replay(own)
             return Row(run, own.seed, world.hash, None, False, world.measures)
-        with ALONE:
-            end = _end(own, library)
-            if run % scene.sweep.replications == 0 and _end(own, library) != end:
-                raise InputError(NO_REPEAT)
+        end = _end(own, library)
+        if run % scene.sweep.replications == 0 and _end(own, library) != end:
+            raise InputError(NO_REPEAT)
         return Row(run, own.seed, *end)
     except InputError:
         values = list(arms.combinations(scene.sweep.vary))[run // scene.sweep.replications]
@@ -81,9 +81,9 @@ def _row(scene: Scene, library: Library, run: int) -> Row:
             raise
 
 
-def rows_in_worker(library: Library, scene: str, runs: list[int]) -> list[Row]:
-    parsed = parsing.from_text(scene.encode(), json=True)
-    return [_row(parsed, library, run) for run in runs]
+def rows_in_worker(codes: dict[str, Code], scene: Scene, runs: list[int]) -> list[Row]:
+    library = Library(None, codes)
+    return [_row(scene, library, run) for run in runs]
 
 
 def rows_of(
@@ -110,16 +110,15 @@ def rows_of(
             left = spent / (len(rows) - 1) * (len(runs) - len(rows))
     if rest := list(runs[len(rows) :]):
         each = min(max(int(left / _SECONDS_TO_SHARE / 2 / processes), 1), _MOST_TASKS_EACH)
-        count, text = min(each * processes, len(rest)), to_json(scene)
+        count = min(each * processes, len(rest))
         codes = library.codes(scene.model_names)
         tasks = (
-            workers.Task(rows_in_worker, codes, {"scene": text, "runs": rest[i::count]})
+            workers.Task(rows_in_worker, {"codes": codes, "scene": scene, "runs": rest[i::count]})
             for i in range(count)
         )
-        for answer in workers.answers(tasks, processes):
-            for row in msgspec.convert(answer, list[Row]):
+        for reply in workers.replies(tasks, processes):
+            for row in reply.value:
                 keep(row)
-    with ALONE:
-        if scene.model_names and _end(scene_of(scene, runs[0]), library)[0] != rows[0].hash:
-            raise InputError(NO_REPEAT)
+    if scene.model_names and _end(scene_of(scene, runs[0]), library)[0] != rows[0].hash:
+        raise InputError(NO_REPEAT)
     return sorted(rows, key=lambda row: row.run)

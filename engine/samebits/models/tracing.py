@@ -11,11 +11,12 @@ from msgspec.structs import replace
 
 from samebits import heartbeat
 from samebits.errors import InputError
-from samebits.models import canonical, disguises, fence, loading, subjects, suspects
-from samebits.models.library import Library
-from samebits.models.runs import Run
+from samebits.models import canonical, importing, loading, perturbations, subjects, suspects
+from samebits.models.library import Code, Library
+from samebits.models.runs import Run, tolerances
+from samebits.models.scopes import Tolerances, loosest
 from samebits.models.suspects import Suspect
-from samebits.world import parsing
+from samebits.sandbox import worker_main
 from samebits.world.backends import Hardware
 from samebits.world.scene import Scene
 from samebits.world.scene_models import Measures
@@ -31,6 +32,7 @@ class Trace(msgspec.Struct):
     digests: list[str] = []
     measures: list[Measures] = []
     """Only of a model with tolerances."""
+    tolerances: Tolerances | None = None
     failure: str | None = None
     fields: dict[str, tuple[str, str]] = {}
     """At the step that was asked for, the digest and the text of each innermost part."""
@@ -38,44 +40,45 @@ class Trace(msgspec.Struct):
 
 
 def trace(
-    library: Library,
-    scenes: list[str],
+    codes: dict[str, Code],
+    scenes: list[Scene],
     before: int | None = None,
-    disguise: str | None = None,
+    perturbation: str | None = None,
     detail: int | None = None,
 ) -> Trace:
     """Run the scenes, each after a run whose seed is `before` more. Stop at digest `detail`."""
-    parsed, found = [parsing.from_text(scene.encode(), json=True) for scene in scenes], Trace()
-    if disguise:
-        canonical.state_hash(0)  # numba must look at the real functions first
-        {"clock": disguises.move_clock, "libm": disguises.nudge_libm}[disguise]()
-    fence.on_stray = lambda place, path: found.suspects.append(Suspect("file", place, path))
+    found, library = Trace(), Library(None, codes)
+    if perturbation:
+        {"clock": perturbations.move_clock, "libm": perturbations.nudge_libm}[perturbation]()
     try:
-        kept = dict(_kept(library, parsed))
-        for scene in parsed:
+        kept = dict(_kept(library, scenes))
+        found.tolerances = loosest(tolerances(scene, library) for scene in scenes)
+        for scene in scenes:
             if before is not None:
                 _follow(replace(scene, seed=scene.seed + before), library, Trace(), None)
             if detail is None or len(found.digests) <= detail:
                 _follow(scene, library, found, detail)
-        for (model, name), digest in _kept(library, parsed):
+        for (model, name), digest in _kept(library, scenes):
             if kept.get((model, name)) != digest:
                 place = suspects.line_of(library.code(model), name.rpartition(".")[2])
                 found.suspects.append(Suspect("kept", place, name))
     except InputError as error:
         found.failure = str(error)
+    for read in worker_main.recorder.undeclared if worker_main.recorder else ():
+        found.suspects.append(Suspect("file", read.place, read.subject))
     return found
 
 
 def _follow(scene: Scene, library: Library, found: Trace, detail: int | None) -> None:
     world = subjects.start(scene, Hardware.named("cpu"), library)
     assert isinstance(world, Simulation | Run)
-    loose = subjects.tolerances(world) is not None
+    within = subjects.tolerances(world)
     for step in range(scene.steps + 1):
         world.step(min(step, 1))
         heartbeat.beat()
         parts = _parts(world, step == scene.steps)
         found.digests.append(canonical.state_hash(parts))
-        if loose:
+        if within is not None:
             found.measures.append(world.measures)
         if len(found.digests) - 1 == detail:
             found.fields = dict(pair for key in parts for pair in _fields(parts[key], key))
@@ -108,7 +111,7 @@ def _kept(library: Library, scenes: list[Scene]) -> Iterator[tuple[tuple[str, st
     """Digests of what the model's modules, classes and default arguments hold."""
     for code in library.codes(name for scene in scenes for name in scene.model_names).values():
         loading.class_of(code)
-        package = loading.package_of(code)
+        package = importing.package_of(code)
         for key, module in list(sys.modules.items()):
             for name, value in _held(module, "", key) if key.split(".")[0] == package else ():
                 for form in (value, getattr(value, "__dict__", None)):

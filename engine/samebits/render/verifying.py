@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from samebits import files
-from samebits.errors import InputError, MismatchError, located
+from samebits.errors import InputError, MismatchError
 from samebits.formats import svg
 from samebits.formats.pictures import decode
 from samebits.formats.timeline import Timeline
@@ -18,40 +18,39 @@ from samebits.world.simulation import Progress
 from samebits.world.sources import is_picture
 
 
-def verify(path: Path, scene: Scene, progress: Progress | None = None) -> Record:
+def verify(path: Path, scene: Scene, library: Library, progress: Progress | None = None) -> Record:
     """Check the file that `scene` was read from. Gives what it recorded, or raises."""
-    with located(path):
-        record = scene.record
-        if record is None:
-            raise InputError(
-                "it records no hash to verify. Valid: a scene from `samebits run --save`, "
-                "or a picture that samebits wrote"
-            )
-        kind = path.suffix.lower()[1:]
-        if is_picture(path) and picture_hash(files.read(path), kind) != record.picture:
-            raise MismatchError("its pixels or their timing are not those that it records")
-        world = subjects.start(scene, Hardware.named(), Library.for_file(path))
-        world.replay(scene, progress)
-        checks.insist(subjects.faults(scene, world))
-        if not is_picture(path):
-            return record
-        shot = Shot(world, kind if kind == "svg" else "apng" if scene.figure.animation else "png")
-        if (within := subjects.tolerances(world)) is not None:
-            if apart := scopes.first_apart(record.values or {}, shot.values(), within):
-                raise MismatchError(f"the measures replay, but in the picture {apart}")
-            if record.sketch and (
-                apart := scopes.pictures_apart(record.sketch, sketch_of(shot.frames()), within)
-            ):
-                raise MismatchError(f"the measures replay, but {apart}")
-        elif scene.figure.plot:
-            if shot.data_hash != record.data:
-                raise MismatchError("the state replays, but the plot's numbers differ")
-        elif kind == "svg":
-            if svg.picture_hash(shot.vectors().encode()) != record.picture:
-                raise MismatchError("the state replays, but drawing it gives other shapes")
-        elif Timeline(shot.frames(progress)).hash() != record.picture:
-            raise MismatchError("the state replays, but drawing it gives other pixels")
+    record = scene.record
+    if record is None:
+        raise InputError(
+            "it records no hash to verify. Valid: a scene from `samebits run --save`, "
+            "or a picture that samebits wrote"
+        )
+    kind = path.suffix.lower()[1:]
+    if is_picture(path) and picture_hash(files.read(path), kind) != record.picture:
+        raise MismatchError("its pixels or their timing are not those that it records")
+    world = subjects.start(scene, Hardware.named(), library)
+    world.replay(scene, progress)
+    checks.insist(subjects.faults(scene, world))
+    if not is_picture(path):
         return record
+    shot = Shot(world, kind if kind == "svg" else "apng" if scene.figure.animation else "png")
+    if (within := subjects.tolerances(world)) is not None:
+        if apart := scopes.first_apart(record.values or {}, shot.values(), within):
+            raise MismatchError(f"the measures replay, but in the picture {apart}")
+        if record.sketch and (
+            apart := scopes.pictures_apart(record.sketch, sketch_of(shot.frames()), within)
+        ):
+            raise MismatchError(f"the measures replay, but {apart}")
+    elif scene.figure.plot:
+        if shot.data_hash != record.data:
+            raise MismatchError("the state replays, but the plot's numbers differ")
+    elif kind == "svg":
+        if svg.picture_hash(shot.vectors().encode()) != record.picture:
+            raise MismatchError("the state replays, but drawing it gives other shapes")
+    elif Timeline(shot.frames(progress)).hash() != record.picture:
+        raise MismatchError("the state replays, but drawing it gives other pixels")
+    return record
 
 
 def picture_hash(data: bytes, kind: str) -> str:

@@ -33,7 +33,7 @@ def described(values: dict[str, Any]) -> str:
 def settled(scene: Scene, resolve: Callable[[Scene], Scene]) -> Scene:
     """The scene with its values listed, its arms resolved, and a plot for its figure."""
     assert scene.sweep is not None
-    only_measures(scene.claims)
+    claims = only_measures(scene.claims)
     if strays := [key for key in plain(scene.figure) if key not in _OF_PLOTS]:
         raise InputError(
             f"figure: a sweep is shown as a plot, which has no {strays[0]}. "
@@ -58,7 +58,7 @@ def settled(scene: Scene, resolve: Callable[[Scene], Scene]) -> Scene:
     by_t = interval == "t" and scene.sweep.replications > 1
     sweep = Sweep(vary, scene.sweep.replications, tuple(arms), "t" if by_t else None)
     figure = replace(scene.figure, plot=scene.figure.plot or Plot())
-    return replace(scene, sweep=sweep, figure=figure)
+    return replace(scene, sweep=sweep, claims=claims, figure=figure)
 
 
 def _listed(sweep: Sweep) -> tuple[Vary, ...]:

@@ -10,9 +10,9 @@ import numpy as np
 
 from samebits.arrays import Words32
 from samebits.errors import InputError, TooLargeError, unknown
+from samebits.installation import cores
 from samebits.kernels.cpu import heaps
 from samebits.kernels.cpu.backend import Cpu
-from samebits.kernels.cpu.team import cores
 from samebits.kernels.programs import MAX_AGE, Contents, Program
 from samebits.rules.forms import Layers, Rows, Turns, Walk
 from samebits.tilings.land import Land

@@ -282,10 +282,14 @@ class Scene(Table, frozen=True):
         return sum(arm.steps for arm in self.sweep.arms) * self.sweep.replications
 
     @property
-    def model_names(self) -> list[str]:
-        """The models that a resolved scene runs, in its panels and arms too."""
+    def models(self) -> list[Model]:
+        """Those that a resolved scene runs, in its panels and arms too."""
         scenes = (self, *(own for _, own in self.panels), *(self.sweep.arms if self.sweep else ()))
-        return sorted({scene.model.name for scene in scenes if scene.model})
+        return [scene.model for scene in scenes if scene.model]
+
+    @property
+    def model_names(self) -> list[str]:
+        return sorted({model.name for model in self.models})
 
     def starts_like(self, other: "Scene") -> bool:
         return all(getattr(self, key) == getattr(other, key) for key in START_KEYS)

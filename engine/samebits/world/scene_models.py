@@ -20,6 +20,10 @@ class Model(Table, frozen=True):
     """Seeds for single streams, in place of the scene's, as in `{ orders = 7 }`."""
     actions: tuple[Any, ...] = ()
     """What each step is given, from the first on. A run that takes any is sealed."""
+    inputs: tuple[Annotated[str, Meta(max_length=1000)], ...] = ()
+    """Files, folders and globs that it reads outside `models/`, named from the book's root."""
+    environment: tuple[Name, ...] = ()
+    """The environment variables that it reads."""
 
 
 class Vary(Table, frozen=True):
@@ -39,7 +43,7 @@ class Outcome(Table, frozen=True):
     """What a model or a sweep gave, and from what. It holds no clock."""
 
     models: dict[str, dict[str, int | str]]
-    """Each model's `version`, and the SHA-256 of its files as `source`."""
+    """Each model's `version`, and the SHA-256 of its files (`source`) and Python files (`code`)."""
     config: str
     """The scene's config hash."""
     seed: int

@@ -3,6 +3,8 @@
 import json
 import math
 import re
+import sys
+from pathlib import PurePosixPath
 from typing import Any
 
 from msgspec.structs import replace
@@ -14,6 +16,7 @@ from samebits.world.scene_claims import Claims
 from samebits.world.scene_models import Model
 from samebits.world.scene_types import plain
 
+_LARGEST = sys.float_info.max
 _NAME = re.compile(r"[^\W\d][\w-]*(\.\w+)*(:\w+)?")
 _OF_AUTOMATA = ("generation", "preset", "tiling", "automata", "script", "reseed")
 _OF_CELLS = ("crop", "window", "colour", "outline", "trail", "ants", "highlight")
@@ -28,21 +31,26 @@ def settle_model(scene: Scene) -> Scene:
         raise InputError(f"{strays[0]} is for automata, and this scene has a [model]")
     if any(command != Command(command.step) for command in scene.commands):
         raise InputError("commands: a model takes only `step`. Its actions go in model.actions")
-    only_measures(scene.claims)
+    claims = only_measures(scene.claims)
     with located("model"):
-        return replace(scene, model=_model(scene.model))
+        return replace(scene, model=_model(scene.model), claims=claims)
 
 
-def only_measures(claims: Claims) -> None:
+def only_measures(claims: Claims) -> Claims:
+    """The claims of a model or a sweep. JSON has no infinity, so a range ends at the last float."""
     if strays := [key for key in plain(claims) if key != "measures"]:
         raise InputError(f"claims: a model or a sweep has no {strays[0]}. Valid: measures")
-    for name, claimed in (claims.measures or {}).items():
+    measures = dict(claims.measures or {})
+    for name, claimed in measures.items():
         ends = claimed if isinstance(claimed, tuple) else (claimed,)
-        if not any(abs(end) < math.inf for end in ends):
+        if any(end != end for end in ends) or all(abs(end) == math.inf for end in ends):
             raise InputError(
                 f"claims.measures.{name}: a measure is finite, so claim a finite number, "
                 "or a range with at least one finite end"
             )
+        if isinstance(claimed, tuple):
+            measures[name] = max(claimed[0], -_LARGEST), min(claimed[1], _LARGEST)
+    return replace(claims, measures=measures) if measures else claims
 
 
 def model_name(written: str) -> str:
@@ -60,7 +68,22 @@ def _model(model: Model) -> Model:
     with located("actions"):
         actions = tuple(json.loads(as_json(model.actions)))
     seeds = dict(sorted((model.seeds or {}).items()))
-    return Model(model_name(model.name), parameters or None, seeds or None, actions)
+    with located("inputs"):
+        inputs = tuple(sorted(set(map(_input, model.inputs))))
+    environment = tuple(sorted({name.strip() for name in model.environment}))
+    if strays := [name for name in environment if not re.fullmatch(r"[^\s=$\0]+", name)]:
+        raise InputError(
+            f'environment: give a variable\'s name alone, as in "SCALE", not {strays[0]!r}'
+        )
+    name = model_name(model.name)
+    return Model(name, parameters or None, seeds or None, actions, inputs, environment)
+
+
+def _input(written: str) -> str:
+    path = written.strip().replace("\\", "/")
+    if not path or "\0" in path or path.startswith(("~", "scene:")):
+        raise InputError(f'{written!r} is not a path from the book\'s root, such as "data/*.csv"')
+    return PurePosixPath(path).as_posix()
 
 
 def as_json(value: Any) -> str:

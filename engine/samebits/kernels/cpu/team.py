@@ -12,12 +12,12 @@ from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
 from samebits.arrays import Ints
+from samebits.installation import cores
 from samebits.jit import inline
 
 _APART = 16
@@ -44,11 +44,6 @@ class Share(NamedTuple):
 
 
 NO_SHARE = Share(0, 0, 0, 0, 0, np.zeros(_APART, np.int64), 1)
-
-
-def cores() -> int:
-    """How many this process may use."""
-    return int(numba.config.NUMBA_NUM_THREADS)
 
 
 def _place(context: Any, builder: Any, signature: Any, args: Any) -> Any:

@@ -1,0 +1,92 @@
+"""Long work in a build: it reports itself, and ends on Ctrl-C or when its scene is saved again."""
+
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from typing import Any
+
+from samebits import heartbeat, installation
+from samebits.book.book import Book, Source
+from samebits.sandbox import workers
+
+_SECONDS_BETWEEN_REPORTS = 10
+_SECONDS_TO_STOP = 0.7
+INTERRUPTED = 130
+"""The exit status after Ctrl-C."""
+
+
+class _CancelledError(Exception):
+    pass
+
+
+def run_all(tasks: Sequence[Callable[[], Any]]) -> list[Any]:
+    """The results of some tasks, from a thread for each core.
+
+    Ctrl-C ends them at their next heartbeat. If that is slow to come, as it is in a compile, it
+    ends the process, which loses nothing since every file is written by rename.
+    """
+    stop = threading.Event()
+
+    def listen() -> None:
+        if stop.is_set():
+            raise _CancelledError
+
+    def run(task: Callable[[], Any]) -> Any:
+        with heartbeat.listening(listen):
+            return task()
+
+    pool = ThreadPoolExecutor(installation.cores())
+    futures: list[Future[Any]] = []
+    try:
+        futures += (pool.submit(run, task) for task in tasks)
+        for future in futures:
+            while not wait([future], 0.1).done:  # a wait without end hears no Ctrl-C on Windows
+                pass
+            future.result()
+        return [future.result() for future in futures]
+    except KeyboardInterrupt:
+        stop.set()
+        if wait([future for future in futures if not future.cancel()], _SECONDS_TO_STOP).not_done:
+            sys.stderr.flush()
+            os._exit(INTERRUPTED)
+        raise
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def _wanted(source: Source) -> object:
+    return source.config, source.scene.claims, source.engine.source
+
+
+def run_while_wanted(
+    task: Callable[[Book, Source], None], book: Book, source: Source, say: Callable[[str], object]
+) -> None:
+    """Do a task, unless its scene or model is saved again before it is done."""
+    began = looked = reported = time.monotonic()
+    outer = heartbeat.listener()
+
+    def at_line() -> str:
+        return f", at {place}" if (place := workers.awaited_place()) else ""
+
+    def listen() -> None:
+        nonlocal looked, reported
+        try:
+            outer()
+        except _CancelledError:
+            say(f"{source.id} was stopped{at_line()}")
+            raise
+        if (now := time.monotonic()) > looked + 1:
+            looked, fresh = now, Book(book.root).source(source.id)
+            if not isinstance(fresh, Source) or _wanted(fresh) != _wanted(source):
+                raise _CancelledError
+        if now > reported + _SECONDS_BETWEEN_REPORTS:
+            reported = now
+            say(f"{source.id} is still running after {now - began:.0f} s{at_line()}")
+
+    with suppress(_CancelledError), heartbeat.listening(listen):
+        task(book, source)

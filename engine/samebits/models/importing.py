@@ -1,0 +1,128 @@
+"""Importing a book's models/ folder as one package, whose modules can import each other.
+
+Python's own importer goes by times and by module names. This one runs the very bytes that were
+hashed, and keeps the modules of each book and each version apart.
+"""
+
+import builtins
+import sys
+from importlib import import_module
+from importlib.machinery import ModuleSpec
+from importlib.util import spec_from_file_location
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from samebits import installation
+from samebits.layout import MODELS
+from samebits.models.library import Code, is_installed
+
+
+class _Importer:
+    def __init__(self, code: Code, package: str) -> None:
+        self._code, self.package = code, package
+        self._builtins = vars(builtins) | {"__import__": self._import}
+        self._known: dict[str, bool] = {}
+
+    def has(self, name: str) -> bool:
+        """Whether a top-level name means a module of the folder. What is installed comes first."""
+        if name not in self._known:
+            path = Path(self._code.folder, name)
+            self._known[name] = not is_installed(name) and (
+                name == MODELS or path.with_suffix(".py").is_file() or path.is_dir()
+            )
+        return self._known[name]
+
+    def full_name(self, name: str) -> str:
+        parts = name.split(".")
+        return ".".join([self.package, *(parts[1:] if parts[0] == MODELS else parts)])
+
+    def _import(
+        self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+    ) -> ModuleType:
+        top = name.partition(".")[0]
+        if level or not self.has(top):
+            return __import__(name, globals, locals, fromlist, level)
+        module = __import__(self.full_name(name), fromlist=fromlist)
+        return module if fromlist else sys.modules[self.full_name(top)]
+
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+        package, *rest = name.split(".")
+        if package != self.package:
+            return None
+        folder, stem = Path(self._code.folder), "/".join(rest)
+        for file in (f"{stem}/__init__.py", f"{stem}.py") if rest else ():
+            if file in self._code.texts or (folder / file).is_file():
+                inside = [str(folder / stem)] if file.endswith("/__init__.py") else None
+                loader: Any = self
+                return spec_from_file_location(
+                    name, folder / file, loader=loader, submodule_search_locations=inside
+                )
+        if rest:
+            return None
+        spec = ModuleSpec(name, None, is_package=True)
+        spec.submodule_search_locations = [str(folder)]
+        return spec
+
+    def create_module(self, _: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        path = Path(module.__file__ or "")
+        text = self._code.texts.get(path.relative_to(self._code.folder).as_posix())
+        vars(module)["__builtins__"] = self._builtins
+        compiled = compile(path.read_bytes() if text is None else text, path, "exec", 0, True)
+        exec(compiled, vars(module))
+
+
+class _Aliases:
+    """Serves `importlib.import_module("helper")`, from the folder of the latest model."""
+
+    def __init__(self) -> None:
+        self.names: set[str] = set()
+        self._importer: _Importer | None = None
+
+    def serve(self, importer: _Importer) -> None:
+        if self not in sys.meta_path:
+            sys.meta_path.append(self)
+        if importer is not self._importer:
+            while self.names:
+                sys.modules.pop(self.names.pop(), None)
+            self._importer = importer
+
+    def find_spec(self, name: str, package_path: object, *_: object) -> ModuleSpec | None:
+        importer = self._importer
+        if package_path or importer is None or not importer.find_spec(importer.full_name(name)):
+            return None
+        loader: Any = self
+        return ModuleSpec(name, loader)
+
+    def create_module(self, _: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        assert self._importer is not None
+        self.names.add(module.__name__)
+        sys.modules[module.__name__] = import_module(self._importer.full_name(module.__name__))
+
+
+_ALIASES = _Aliases()
+_IMPORTERS: dict[str, _Importer] = {}
+
+
+def package_of(code: Code) -> str:
+    """The name of its top package in `sys.modules`."""
+    if code.installed:
+        return code.module.partition(".")[0]
+    return f"{MODELS}_{installation.digest(code.folder, code.edition)}"
+
+
+def module_of(code: Code) -> ModuleType:
+    """The module that holds the model's class. Only one thread may call this at a time."""
+    if code.installed:
+        return import_module(code.module)
+    if (package := package_of(code)) not in _IMPORTERS:
+        _IMPORTERS[package] = _Importer(code, package)
+        sys.meta_path.insert(0, _IMPORTERS[package])
+    _ALIASES.serve(_IMPORTERS[package])
+    return import_module(f"{package}.{code.module}")

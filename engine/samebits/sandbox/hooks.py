@@ -1,0 +1,198 @@
+"""Telling a recorder of what Python code reads, in any thread. Hooks last as long as the process.
+
+Python's audit events cover opening, listing, loading and starting. They leave out `os.stat`,
+`os.environ` and imports that fail, so those are wrapped.
+"""
+
+import os
+import re
+import shutil
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from functools import wraps
+from importlib.machinery import EXTENSION_SUFFIXES
+from importlib.util import source_from_cache
+from typing import Any
+from urllib.parse import unquote
+
+from samebits.sandbox.permissions import SITE_FOLDERS, Zone
+from samebits.sandbox.recorder import Recorder
+
+_OPENING_FILES = re.compile(r"_dbm|_gdbm|_tkinter|multiprocessing\.popen_\w+")
+"""Modules of the standard library that read unheard, and raise no audit event."""
+_READING_NOTHING = ("contourpy", "kiwisolver")
+"""Native modules that our own plots load."""
+
+
+class Hooks:
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder, self._process = recorder, os.getpid()
+        self._thread = threading.local()
+        self.active = True
+
+    def install(self) -> None:
+        handlers: dict[str, Callable[..., None]] = {
+            "open": self._on_open,
+            "import": self._on_native_module,
+            "ctypes.dlopen": self._on_native_library,
+            "sqlite3.connect": self._on_database,
+            "socket.connect": self._on_connection,
+            "os.system": self._on_program,
+            **dict.fromkeys(("os.listdir", "os.scandir"), self._on_listing),
+            **dict.fromkeys(("subprocess.Popen", "os.posix_spawn", "os.exec"), self._on_program),
+            **dict.fromkeys(("os.fork", "os.forkpty", "os.spawn"), self._on_program),
+        }
+
+        def hear(event: str, arguments: tuple[Any, ...]) -> None:
+            if event in handlers:
+                self._call(handlers[event], *arguments)
+
+        for name in ("stat", "lstat", "access", "readlink"):
+            self._wrap(os, name)
+        for name in ("exists", "lexists", "isfile", "isdir") if os.name == "nt" else ():
+            self._wrap(os.path, name)
+        self._wrap_environment()
+        sys.dont_write_bytecode = True
+        sys.meta_path.insert(0, self)
+        sys.addaudithook(hear)
+
+    def _call(self, handler: Callable[..., None], *arguments: Any) -> None:
+        """What a handler itself reads is not the run's."""
+        if self.active and not getattr(self._thread, "is_handling", False):
+            self._thread.is_handling = True
+            try:
+                handler(*arguments)
+            finally:
+                self._thread.is_handling = False
+
+    def _wrap(self, module: Any, name: str) -> None:
+        function = getattr(module, name)
+
+        @wraps(function)
+        def traced(path: Any, *arguments: Any, **keywords: Any) -> Any:
+            if keywords.get("dir_fd") is None:
+                self._call(self._on_status, path)
+            return function(path, *arguments, **keywords)
+
+        for able in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
+            able.update([traced] * (function in able))
+        setattr(module, name, traced)
+
+    def _wrap_environment(self) -> None:
+        hooks = self
+
+        class Traced(type(os.environ)):  # type: ignore[misc]
+            def __getitem__(self, key: Any) -> Any:
+                if isinstance(key, str | bytes):
+                    hooks._call(hooks._on_variable, os.fsdecode(key))
+                return super().__getitem__(key)
+
+        self._known = {*os.environ}
+        for name in ("environ", "environb") if os.supports_bytes_environ else ("environ",):
+            getattr(os, name).__class__ = Traced
+
+    def _on_variable(self, name: str) -> None:
+        name = name.upper() if os.name == "nt" else name
+        if os.getpid() != self._process:
+            return  # what a forked child sees would be in no trace
+        self._recorder.on_variable(name, is_visible=name in os.environ)
+        if name not in self._known and name in self._recorder.given:
+            self._known.add(name)
+            os.environ.setdefault(name, self._recorder.given[name])
+
+    def _on_status(self, path: object) -> None:
+        if whole := _absolute(path):
+            self._recorder.on_status(whole)
+
+    def _on_open(self, path: object, mode: str | None, flags: int) -> None:
+        if not (whole := _absolute(path)):
+            return
+        if flags & (os.O_WRONLY | os.O_RDWR):
+            self._recorder.on_write(whole)
+        if flags & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL):
+            return
+        if whole.endswith(".pyc") and _is_importing():
+            if self._recorder.zone_of(whole) not in (Zone.ENGINE, Zone.INSTALLED):
+                # Python trusts bytecode by its source's time, so an edit could go unnoticed.
+                raise FileNotFoundError(whole)
+            whole = source_from_cache(whole) if ".cpython-" in whole else whole
+        self._recorder.on_read(whole)
+
+    def _on_listing(self, path: object) -> None:
+        if isinstance(path, int):
+            path = os.path.realpath(f"/dev/fd/{path}")
+        if (whole := _absolute(path or ".")) and not _is_importing():
+            self._recorder.on_listing(whole)
+
+    def find_spec(self, name: str, package_path: Sequence[str] | None, _: object = None) -> None:
+        """Note each place where a module could appear. The other finders do the finding."""
+        self._call(self._on_import, name, package_path)
+
+    def _on_import(self, name: str, package_path: Sequence[str] | None) -> None:
+        recorder, last = self._recorder, name.rpartition(".")[2]
+        recorder.has_unheard_reads |= bool(_OPENING_FILES.fullmatch(name))
+        for folder in filter(os.path.isabs, package_path or sys.path):
+            is_site = os.path.basename(folder) in SITE_FOLDERS
+            if is_site and name not in sys.stdlib_module_names:
+                recorder.note("pattern", os.path.join(folder, "*.pth"))
+            elif recorder.zone_of(folder) in (Zone.ENGINE, Zone.INSTALLED):
+                continue
+            for ending in ("", ".py", EXTENSION_SUFFIXES[0]):
+                recorder.note("status", os.path.join(folder, last + ending))
+
+    def _on_native_module(self, name: str, file: str | None, *_: object) -> None:
+        if file and name.partition(".")[0] not in (*_READING_NOTHING, *sys.stdlib_module_names):
+            self._recorder.has_unheard_reads |= self._recorder.zone_of(file) is not Zone.ENGINE
+            self._recorder.on_read(file)
+
+    def _on_native_library(self, name: object) -> None:
+        path = _absolute(name) if os.sep in str(name) else None
+        if not path or self._recorder.zone_of(path) is not Zone.ENGINE:
+            self._recorder.has_unheard_reads = True
+        if path:
+            self._recorder.on_read(path)
+
+    def _on_database(self, name: Any) -> None:
+        self._recorder.has_unheard_reads = True
+        text = os.fsdecode(name)
+        text = unquote(text[5:].partition("?")[0]) if text.startswith("file:") else text
+        if text != ":memory:" and (path := _absolute(text)):
+            self._recorder.on_read(path)
+
+    def _on_connection(self, _: object, address: object) -> None:
+        if isinstance(address, tuple):
+            self._recorder.unrepeatable = "it reads from the network"
+
+    def _on_program(self, *arguments: object) -> None:
+        """Any word of a command may name a program or a file."""
+        recorder = self._recorder
+        recorder.has_unheard_reads = True
+        recorder.note_variable("PATH")
+        parts = (p for a in arguments[:2] for p in (a if isinstance(a, list | tuple) else [a]))
+        texts = [os.fsdecode(p) for p in parts if isinstance(p, str | bytes | os.PathLike)]
+        words = [*texts, *re.findall(r"[^\s'\"<>|;&=()]+", " ".join(texts))]
+        for word in dict.fromkeys(words):
+            if not (path := _absolute(word)):
+                continue
+            if os.sep not in word and (program := shutil.which(word)):
+                recorder.on_read(os.path.abspath(program))
+            elif os.path.isfile(path) and recorder.zone_of(path) is Zone.INSTALLED:
+                recorder.on_read(path)
+            elif os.path.exists(path) and recorder.zone_of(path) is Zone.UNDECLARED:
+                recorder.named.append(path)
+
+
+def _absolute(path: object) -> str | None:
+    """Links and `..` stay, so that a link which is pointed elsewhere is a change."""
+    if not isinstance(path, str | bytes | os.PathLike):
+        return None
+    text = os.fsdecode(path)
+    return os.path.join(os.getcwd(), text) if text and "\0" not in text else None
+
+
+def _is_importing() -> bool:
+    frame = sys._getframe()
+    while frame.f_back and frame.f_code.co_filename == __file__:
+        frame = frame.f_back
+    return frame.f_code.co_filename.startswith("<frozen importlib")
