@@ -6,7 +6,9 @@ from functools import partial
 
 import pytest
 
+from samebits import checksums
 from tests.book.bench import SOUP, rendered
+from tests.models.walker import SCENE, source
 
 COUNT = 24
 
@@ -40,8 +42,7 @@ def test_a_build_that_is_stopped_publishes_nothing_partial_and_the_next_carries_
     assert 2 <= done < COUNT
     assert book.contents("figures") == before
     book.write("figures/.0123.partial", "what a kill while copying leaves")
-    # Snakemake does again the jobs that it had not yet seen finish.
-    assert COUNT - done <= len(rendered(book.build())) <= COUNT - done + os.cpu_count()
+    assert len(rendered(book.build())) == COUNT - done
     pictures = [*book.contents("figures")]
     assert book.run("samebits", "verify", *pictures).count(": ok") == len(pictures) == 5 + 2 * COUNT
 
@@ -56,9 +57,8 @@ def test_a_site_that_fails_leaves_the_last_one_whole(book):
 
 def test_a_node_with_another_processor_renders_under_the_planned_key(book):
     result = next((book.root / ".samebits/renders/soup").glob("*.json"))
-    other = result.with_stem(result.stem[:-8] + "0" * 8)
-    book.run("snakemake", other.relative_to(book.root).as_posix())
-    assert other.read_bytes() == result.read_bytes()
+    book.run("python", "-m", "samebits.book.tasks", "--build", "1-00000000", "render", "soup")
+    assert checksums.read(result.with_stem(result.stem[:-8] + "0" * 8)) == checksums.read(result)
 
 
 @pytest.mark.slow
@@ -79,6 +79,33 @@ def test_a_render_that_would_never_end_is_given_up(book, command, end):
     finally:
         build.kill()
     assert build.returncode != 0
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such signals")
+@pytest.mark.parametrize(
+    "command", [("snakemake",), ("mkdocs", "build"), ("samebits", "pins", "check")]
+)
+@pytest.mark.parametrize("busy", ["a model", "the compiler"])
+def test_one_ctrl_c_ends_a_build_whatever_it_is_doing(book, command, busy):
+    book.write("models/walker.py", source(step="Path('begun').touch(); sum(iter(int, 1))"))
+    book.write("docs_scenes/walk.toml", SCENE)
+    if busy == "the compiler":
+        book.environment["SAMEBITS_CACHE"] = str(book.root / "cache")
+    build = book.start(*command, start_new_session=True, preexec_fn=hear_ctrl_c)
+    try:
+        while build.poll() is None and not [
+            *book.root.glob("begun"),
+            *book.root.glob("cache/*/*/*.nbc"),
+        ]:
+            time.sleep(0.05)
+        os.killpg(build.pid, signal.SIGINT)
+        output = build.communicate(timeout=10)[0]
+    finally:
+        build.kill()
+    assert build.returncode != 0
+    assert "Traceback" not in output
+    assert ("walk was stopped, at models/walker.py:17" in output) == (busy == "a model")
 
 
 @pytest.mark.slow

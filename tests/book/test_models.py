@@ -2,7 +2,9 @@ import re
 
 import pytest
 
-from tests.book.bench import rendered
+from samebits.book import accepting, checking, review
+from samebits.book.book import Book
+from tests.book.bench import Bench, rendered
 from tests.models.walker import SCENE, source
 
 ACCEPT = ("samebits", "pins", "accept")
@@ -42,12 +44,42 @@ def test_the_gate_checks_locks_and_a_model_must_repeat(book):
     assert "does not repeat" in book.run(*ACCEPT, "walk", status=2)
 
 
-@pytest.mark.thorough
 def test_a_failure_is_not_remembered(book):
-    book.write("models/walker.py", source(step="os.environ['NEEDED']"))
-    assert "KeyError" in book.run(*ACCEPT, "walk", status=2)
-    book.environment["NEEDED"] = "1"
-    book.run(*ACCEPT, "walk")
+    book.write("models/walker.py", source(step="os.mkdir('absent/folder')"))
+    assert "FileNotFoundError" in book.run(*ACCEPT, "walk", status=2)
+    (book.root / "absent").mkdir()
+    assert "FileExistsError" in book.run(*ACCEPT, "walk", status=2)  # in its second run
+
+
+@pytest.mark.parametrize(
+    ("members", "picture", "fault"),
+    [
+        ("", "np.tri(16, dtype=int)[::-1]", "the picture moved"),
+        ("", "np.tri(16, dtype=int) + np.eye(16, k=15, dtype=int)", "the picture moved"),
+        ("", "np.tri(16, dtype=int) * (self.time != 9)", "the picture moved"),
+        ("", "np.tri(16, 8, dtype=int)", "another size"),
+        ("", "np.tri(16, dtype=int) + 0", None),
+        ("'picture': 0.2", "np.tri(16, dtype=int) + np.eye(16, k=15, dtype=int)", None),
+    ],
+)
+def test_a_picture_with_tolerances_is_pinned(tmp_path, members, picture, fault):
+    folder, members = Bench(tmp_path), f"tolerances = {{{members}}}"
+    folder.write("docs_scenes/walk.toml", SCENE + "animation = { frames = 3 }\n")
+    folder.write("models/walker.py", source(members=members, picture="np.tri(16, dtype=int)"))
+    assert list(accepting.accept(Book(tmp_path), ["walk"], False, "")) == ["walk"]
+    folder.write("models/walker.py", source(members=members, picture=picture))
+    [verdict] = checking.judge(Book(tmp_path))
+    assert fault in verdict.faults[0] if fault else not verdict.faults
+
+
+def test_a_review_has_the_old_picture_after_the_data_has_changed(tmp_path):
+    folder = Bench(tmp_path)
+    folder.write("docs_scenes/walk.toml", SCENE)
+    folder.write("models/walker.py", source(start="self.x = float(open('models/x').read())"))
+    folder.write("models/x", "0")
+    list(accepting.accept(Book(tmp_path), ["walk"], False, ""))
+    folder.write("models/x", "3")
+    assert "pixels differ" in review.review(Book(tmp_path), None)[0]
 
 
 @pytest.mark.slow
@@ -66,12 +98,10 @@ def test_a_figure_with_tolerances_passes_within_them_and_says_so(book):
 
 
 @pytest.mark.slow
-def test_a_big_sweep_fans_out_and_equals_one_run(book):
+def test_a_big_sweep_is_kept_in_parts_and_equals_one_run(book):
     sweep = "[sweep]\nreplications = 50\nvary = [{ key = 'stride', range = [1, 3] }]\n"
     book.write("docs_scenes/walk.toml", SCENE.replace("40", "400") + sweep)
-    output = book.build(status=1)
-    assert sorted(re.findall(r"^Job \d+: run part (\d)", output, re.M)) == ["0", "1", "2"]
     book.run(*ACCEPT, "walk")
-    assert "run part" not in book.build()
+    assert len(book.contents(".samebits/parts")) == 3
     hashed = re.search(r'8 = "(\w+)"', book.read("pins/figures/walk.toml"))[1]
     book.run("samebits", "run", "docs_scenes/walk.toml", "--expect", hashed)

@@ -4,7 +4,9 @@ import re
 import markdown
 import pytest
 
-from tests.book.bench import SOUP
+from samebits.errors import InputError
+from samebits.world.blanks import filled
+from tests.book.bench import SOUP, rendered
 
 WORDS = """<script>alert("x")</script> & 'single' *not bold* <samebits-0> {braces} {population}"""
 
@@ -73,13 +75,10 @@ def test_mkdocs_alone_refuses_a_draft_and_a_broken_scene(book, new, message):
     assert not (book.root / "site").exists()
 
 
-def test_claims_have_a_job_of_their_own(book):
+def test_claims_are_checked_without_rendering(book):
     scene = book.read("docs_scenes/ships/glider.toml")
     book.write("docs_scenes/ships/glider.toml", scene + "[claims]\nperiod = 32\n")
-    assert re.findall(r"Job \d+: (\w+ \w+ \w+)", book.build()) == [
-        "check the claims",
-        "check the figures",
-    ]
+    assert rendered(book.build()) == []
     book.write("docs_scenes/ships/glider.toml", scene + "[claims]\nperiod = 64\n")
     assert "it repeats after 32" in book.build(status=1)
     assert "cannot override" in book.run("samebits", "pins", "accept", "ships/*", status=1)
@@ -119,3 +118,35 @@ def test_what_would_leave_a_wrong_site_is_refused(book):
     assert "--dirty would leave" in book.run("mkdocs", "build", "--dirty", status=1)
     book.write("docs/figures/soup.png", "mine")
     assert "rename your own file" in book.run("mkdocs", "build", status=1)
+
+
+@pytest.mark.parametrize("generic", [True, False])
+def test_quotes_in_maths(book, monkeypatch, generic):
+    def converted(page):
+        settings = {"pymdownx.arithmatex": {"generic": generic}}
+        return markdown.markdown(
+            page, extensions=["samebits", *settings], extension_configs=settings
+        )
+
+    monkeypatch.chdir(book.root)
+    monkeypatch.setattr("samebits.book.quoting.numbers", lambda _: {"n": "1,024", "p": "2.5e-07"})
+    page = converted("$N = {scene:soup n}$\n\n$$\n2^{scene:soup n} + {scene:soup p}\n$$")
+    assert "N = 1{,}024" in page
+    assert r"2^{1{,}024} + 2.5 \times 10^{-7}" in page
+    for wrong in (
+        "$N = {scene:soup m}$",
+        "{Scene:soup n}",
+        "{scene:soup n",
+        "<div>{scene:soup n}<code></code></div>",
+    ):
+        with pytest.raises(InputError):
+            converted(wrong)
+
+
+def test_a_models_caption_leaves_no_blank_unfilled():
+    numbers = {"delay": "3.5"}
+    for blank in ("{wait}", "{ wait }", "{wait.4.low}", "{delay:.2f}", "$x = {wait}$"):
+        with pytest.raises(InputError, match="unknown number"):
+            filled(blank, numbers, any_name=True)
+    words = r"{{wait}} {delay} {6,3} {1} $\frac{a}{b}^{c}$ {scene:a b}"
+    assert filled(words, numbers, any_name=True) == words.replace("{{wait}} {delay}", "{wait} 3.5")

@@ -12,7 +12,9 @@ from PIL import Image
 
 import samebits
 from samebits import InputError
-from samebits.models import Streams
+from samebits.formats.timeline import Frame
+from samebits.models import Streams, scopes
+from samebits.render.sketch_kernels import sketch_of
 from tests.models.walker import scene, source
 from tests.support import ROOT, cli, run_json
 
@@ -254,3 +256,24 @@ def test_arrays_are_pictures_too(folder):
 def test_what_format_1_stored_still_opens_whole(folder, name):
     folder.plant(members="tolerances = {}" * (name == "loose.png"))
     assert ": ok" in cli("verify", ROOT / "tests" / "stored" / "models" / f"format-1-{name}").stdout
+
+
+def test_the_sketch_estimates_the_distance_between_pictures():
+    random = np.random.default_rng(0)
+    a = random.integers(0, 256, (60, 80, 4), np.uint8)
+    for changed in (1, 30, 4000):
+        b = a.copy()
+        b.reshape(-1, 4)[random.choice(4800, changed, replace=False), :3] ^= 0x55
+        true = np.sqrt(np.mean((a[..., :3] - b[..., :3].astype(float)) ** 2)) / 255
+        sketches = [sketch_of([Frame(pixels)]) for pixels in (a, b)]
+        assert scopes.pictures_apart(*sketches, {"picture": (0, true * 0.7)})
+        assert not scopes.pictures_apart(*sketches, {"picture": (0, true * 1.3)})
+
+
+@pytest.mark.parametrize("kind", ["png", "svg", "gif"])
+def test_a_picture_with_tolerances_verifies_only_while_it_looks_the_same(folder, kind):
+    folder.plant(members="tolerances = {}")
+    samebits.load("scene.toml").save(f"a.{kind}", animation={"frames": 2})
+    cli("verify", f"a.{kind}")
+    folder.plant(members="tolerances = {}", picture="Drawing(20, 10)")
+    assert "the picture moved" in cli("verify", f"a.{kind}", status=1).output

@@ -3,11 +3,13 @@
 import glob
 import re
 import signal
+import sys
 import threading
 from collections.abc import Iterable
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -18,8 +20,8 @@ _OURS = re.compile(r"samebits_(figure|gate|render|part|shard)\Z")
 _DEFINES_RULES = re.compile(
     r"^\s*(rule\b|checkpoint\b|module\b|include\s*:(?!\s*RULES\b)|use\s+rule\b(?!\s+site\b))", re.M
 )
-_OLD_PROFILES = {"default": "drop-metadata: true", "slurm": "samebits.book.slurm"}
-"""A line by which to know each, when it also has `rerun-triggers: mtime`."""
+_HIDING_CHANGES = ("rerun-triggers: mtime", "drop-metadata: true")
+_FROM_INIT = ("max-jobs-per-timespan: 1000000/1s", "samebits.book.slurm")
 
 
 class HostWorkflow:
@@ -67,34 +69,28 @@ class HostWorkflow:
         folders = tuple(f"{path}/" for path in self._plain_outputs if path in found)
         return [p for p in dict.fromkeys(found) if not p.startswith(folders) and "{" not in p]
 
-    def refuse_prefix(self) -> None:
-        for rule in self._workflow.rules:
-            if _OURS.search(rule.name) and not rule.output[0].startswith(
-                ("figures/", ".samebits/")
-            ):
-                raise WorkflowError(
-                    "samebits: the book is Snakemake's working folder, so its rules take no "
-                    "`prefix:`. Remove that, or run Snakemake in the book's folder"
-                )
+    @property
+    def has_prefix(self) -> bool:
+        """Whether our rules are in a module whose files Snakemake puts under another folder."""
+        ours = (rule for rule in self._workflow.rules if _OURS.search(rule.name))
+        return any(not rule.output[0].startswith(("figures/", ".samebits/")) for rule in ours)
 
     def refuse_old_profile(self) -> None:
-        """Those that `samebits init` once wrote keep users' rules from running when they change."""
-        settings, snakefile = self._workflow.dag_settings, Path(self._workflow.main_snakefile)
-        if settings is None or [each.name for each in settings.rerun_triggers] != ["MTIME"]:
-            return
-        if not _DEFINES_RULES.search(snakefile.read_text("utf-8-sig")):
-            return
-        for name, mark in _OLD_PROFILES.items():
-            for folder in (Path(), snakefile.parent):
-                path = folder / "profiles" / name / "config.yaml"
-                text = path.read_text("utf-8-sig") if path.is_file() else ""
-                if mark in text and re.search("^rerun-triggers: mtime", text, re.M):
-                    raise WorkflowError(
-                        f"samebits: {path} keeps your own rules from running again when their "
-                        "code or parameters change. Delete its lines rerun-triggers, "
-                        "drop-metadata, nolock, rerun-incomplete and force-use-threads: "
-                        "samebits needs none of them"
-                    )
+        """Those that `samebits init` once wrote keep users' rules from running when they change.
+
+        Snakemake does not tell a Snakefile its options, nor of rules that come later in it.
+        """
+        snakefile = Path(self._workflow.main_snakefile)
+        names = ["default", *["slurm"] * any("slurm" in argument for argument in sys.argv)]
+        for folder, name in product((Path(), snakefile.parent), names):
+            path = folder / "profiles" / name / "config.yaml"
+            if _is_old_profile(path) and _DEFINES_RULES.search(snakefile.read_text("utf-8-sig")):
+                raise WorkflowError(
+                    f"samebits: {path} keeps your own rules from running again when their "
+                    "code or parameters change. Delete its lines rerun-triggers, "
+                    "drop-metadata, nolock, rerun-incomplete and force-use-threads: "
+                    "samebits needs none of them"
+                )
 
     def hasten_exit(self) -> None:
         """Pass on to our jobs an interrupt that only Snakemake gets, and let it end at once."""
@@ -108,6 +104,13 @@ class HostWorkflow:
                 previous(number, frame)
 
             signal.signal(signal.SIGINT, interrupt)
+
+
+def _is_old_profile(path: Path) -> bool:
+    lines = path.read_text("utf-8-sig").splitlines() if path.is_file() else []
+    text = "\n".join(line.partition("#")[0] for line in lines)
+    hiding = sum(setting in text for setting in _HIDING_CHANGES)
+    return hiding == 2 or (hiding == 1 and any(mark in text for mark in _FROM_INIT))
 
 
 def _overlaps(pattern: str, output: str) -> bool:

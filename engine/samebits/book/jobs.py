@@ -53,6 +53,9 @@ class Planner:
         return [sys.executable, "-P", "-m", "samebits.book.tasks", "--backend", self._backend]
 
     def command(self, _: Any) -> list[str]:
+        """A refusal is left to the job, since Snakemake would add a traceback to it here."""
+        if self._misplacement:
+            return [*self.arguments, "--refuse", self._misplacement]
         return [*self.arguments, *(["--build", self._build] if self._host.on_cluster else [])]
 
     def threads(self, _: Any) -> int:
@@ -73,13 +76,20 @@ class Planner:
         except (InputError, OSError) as error:
             raise WorkflowError(worded(error)) from None
 
-    def _check_place(self) -> None:
+    @property
+    def _misplacement(self) -> str | None:
         if Path.cwd() != self._root:
-            raise WorkflowError("samebits: put `workdir:` before `include: RULES`")
-        self._host.refuse_prefix()
+            return "put `workdir:` before `include: RULES`"
+        if self._host.has_prefix:
+            return (
+                "the book is Snakemake's working folder, so its rules take no `prefix:`. "
+                "Remove that, or run Snakemake in the book's folder"
+            )
+        return None
 
     def for_all_figures(self, _: Any) -> list[str]:
-        self._check_place()
+        if self._misplacement:
+            return []
         inputs = self._host.known_files([f"{layout.SCENES}/**/*.toml"], self._root)
         for figure in self._ids if self._host.makes_files or self._host.on_cluster else ():
             named = self._files_of(figure)
@@ -113,7 +123,8 @@ class Planner:
     def for_figure(self, wildcards: Any, ancient: Callable[[str], Any]) -> list[Any]:
         from samebits.book import publishing
 
-        self._check_place()
+        if self._misplacement:
+            raise WorkflowError(f"samebits: {self._misplacement}")
         figure, kind = wildcards.samebits_id, wildcards.samebits_kind
         marker, published = self._marker, self._root / "figures" / f"{figure}.{kind}"
         if publishing.is_published(self._book, figure, kind):
@@ -143,8 +154,7 @@ class Planner:
         return [*self.for_part(wildcards), *(f"{folder}/part-{n}/{figure}.done" for n in numbers)]
 
     def for_searches(self, _: Any) -> list[str]:
-        self._check_place()
-        if not self._host.on_cluster:
+        if self._misplacement or not self._host.on_cluster:
             return []
         from samebits.book import searches
 

@@ -99,6 +99,8 @@ def _interrupt_once(number: int, _: FrameType | None) -> None:
 
 
 def _open_book(options: argparse.Namespace) -> "Book":
+    if options.refuse:
+        raise InputError(options.refuse)
     if options.threads:
         most = os.environ.get("NUMBA_NUM_THREADS", "").strip()
         if not (most.isdecimal() and int(most) < options.threads):
@@ -121,6 +123,7 @@ def main() -> int:
     parser.add_argument("--backend", default="auto")
     parser.add_argument("--threads", type=int)
     parser.add_argument("--build", help="the build's name, a dash, and its planner's processor")
+    parser.add_argument("--refuse", help="why the workflow cannot be used")
     parser.add_argument("task", choices=_TASKS)
     parser.add_argument("arguments", nargs="*")
     options = parser.parse_args()
