@@ -1,6 +1,7 @@
 """After any edits, a build with its cache gives the verdicts and the files of a build with none."""
 
 import os
+import random
 import shutil
 import tempfile
 from contextlib import suppress
@@ -42,6 +43,7 @@ step = {steps}
 [figure]
 width = 8
 """
+DAMAGES = ["digit", "cut", "delete", "swap"]
 FIGURES = ["cells", "model", "sweep"]
 small = st.integers(0, 2)
 
@@ -65,7 +67,7 @@ class Edits(RuleBasedStateMachine):
         self.edit_helper(1)
         self.edit_model(READS)
         self.edit_model_scene(["data"], [VARIABLE])
-        self.edit_sweep(2)
+        self.edit_sweep(65)
         self.edit_automaton(1, "period = 2")
         self.edit_pattern("3o!")
         self.accept("*")
@@ -102,7 +104,7 @@ class Edits(RuleBasedStateMachine):
     def edit_model_scene(self, inputs, environment):
         self.write("docs_scenes/model.toml", scene_text(inputs=inputs, environment=environment))
 
-    @rule(replications=st.sampled_from([2, 65]))
+    @rule(replications=st.sampled_from([65, 66, 2]))
     def edit_sweep(self, replications):
         text = scene_text(inputs=["data"], environment=[VARIABLE]).replace(
             "width = 4", "width = 200"
@@ -127,16 +129,17 @@ class Edits(RuleBasedStateMachine):
         with suppress(InputError, MismatchError):
             list(accepting.accept(Book(self.book.root), [figure], False, ""))
 
-    @rule(
-        folder=st.sampled_from(
-            ["pins", "figures", ".samebits/renders", ".samebits/claims", ".samebits/parts"]
-        ),
-        damage=st.sampled_from(["digit", "cut", "delete", "swap"]),
-        choice=st.randoms(use_true_random=False),
-    )
-    def damage_files(self, folder, damage, choice):
-        paths = sorted(p for p in (self.book.root / folder).rglob("*") if p.is_file())
-        for path in choice.sample(paths, min(len(paths), 1 if folder == "pins" else 4)):
+    @rule(damage=st.sampled_from(DAMAGES), seed=st.integers(0, 999))
+    def damage_the_cache(self, damage, seed):
+        self.damage(".samebits/*/*/*", 9, damage, random.Random(seed))
+
+    @rule(damage=st.sampled_from(DAMAGES), seed=st.integers(0, 999))
+    def damage_a_pin_or_a_figure(self, damage, seed):
+        self.damage("**/figures/*", 1, damage, random.Random(seed))
+
+    def damage(self, pattern, count, damage, choice):
+        paths = sorted(self.book.root.glob(pattern))
+        for path in choice.sample(paths, min(len(paths), count)):
             data = bytearray(path.read_bytes())
             if damage == "digit" and (digits := [i for i, c in enumerate(data) if 48 <= c < 58]):
                 data[choice.choice(digits)] ^= 1
@@ -163,7 +166,7 @@ class Edits(RuleBasedStateMachine):
 @pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="its model calls libc and cat")
 def test_a_warm_build_equals_a_clean_one():
-    examples = settings().max_examples // 10
+    examples = settings().max_examples // 5
     run_state_machine_as_test(
         Edits, settings=settings(max_examples=examples, stateful_step_count=20)
     )
