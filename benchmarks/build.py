@@ -23,7 +23,7 @@ rule render:
 ONE = """
 import pathlib, sys
 from samebits.book.book import Book
-from samebits.book.rendering import render_source
+from samebits.book.running import render_source
 book = Book(pathlib.Path.cwd())
 render_source(book, book.source(sys.argv[1]))
 """
@@ -37,7 +37,7 @@ def rivals(folder: Path) -> tuple[Callable[[], float], Callable[[], float]]:
     (folder / "one.py").write_text(ONE)
 
     def from_nothing(*options: str) -> float:
-        for made in ("done", "figures", ".samebits/renders"):
+        for made in ("done", "figures", ".samebits"):
             shutil.rmtree(folder / made, ignore_errors=True)
         return timed(lambda: output("snakemake", "figures", *options, cwd=folder))()
 

@@ -1,6 +1,5 @@
 """Books of many small scenes. The peer takes about ten minutes, so it runs once."""
 
-import re
 from pathlib import Path
 
 from benchmarks.build import rivals
@@ -35,8 +34,7 @@ def main(root: Path) -> None:
 
     def build() -> None:
         output("snakemake", "figures", cwd=scenes.parent)
-        log = max((scenes.parent / ".snakemake/log").iterdir()).read_text()
-        assert re.findall(r"Job \d+: render (\w+)", log) == ["7"]
+        assert any((scenes.parent / ".samebits/renders/7").iterdir())
 
     edit()
     after_edit = timed(build)()
