@@ -75,6 +75,7 @@ nav:
       - manual/patterns.md
       - manual/searches.md
       - manual/models.md
+      - manual/inputs.md
       - manual/sweeps.md
       - manual/audit.md
       - manual/grading.md

@@ -215,6 +215,8 @@ def _imported(texts: Mapping[str, bytes], modules: Collection[str]) -> set[str]:
     """The modules of models/ that import statements name. A lock covers these."""
     found: set[str] = set()
     for file, text in texts.items():
+        if not any(os.fsencode(m) in text for m in modules if f"{m}.py" != file):
+            continue  # parsing is slow
         with suppress(SyntaxError, ValueError, RecursionError):  # loading it will say so
             for node in ast.walk(ast.parse(text)):
                 for name in _dotted_names(node, file.count("/") + 1):

@@ -12,7 +12,6 @@ from importlib.machinery import all_suffixes
 from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 import msgspec
 
@@ -175,6 +174,8 @@ def _editable_projects() -> Iterator[str]:
         for record in Path(folder).glob("*.dist-info/direct_url.json"):
             origin = json.loads(record.read_bytes())
             if origin.get("dir_info", {}).get("editable") and "samebits-" not in record.parent.name:
+                from urllib.request import url2pathname
+
                 yield os.path.realpath(url2pathname(urlsplit(origin["url"]).path))
 
 
