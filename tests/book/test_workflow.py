@@ -108,7 +108,8 @@ def test_a_figure_is_an_input_that_is_checked_first_and_never_stale(book):
     assert "has no .webp file" in book.run("snakemake", "figures/soup.webp", status=1)
 
 
-def test_a_dry_run_says_what_would_be_rendered(book):
+def test_a_dry_run_says_what_would_be_rendered_and_forcing_renders_all(book):
+    assert len(rendered(book.run("snakemake", "figures", "--forceall"))) == 2
     book.edit("docs_scenes/soup.toml", "step = 8", "step = 9")
     before = book.contents(".samebits")
     assert rendered(book.run("snakemake", "--dry-run")) == ["soup"]

@@ -1,5 +1,6 @@
 """Whatever a model reads is either refused, or noticed when it changes."""
 
+import importlib
 import os
 import shutil
 import socket
@@ -334,3 +335,30 @@ def test_commands_keep_to_the_same_rules_from_any_folder(project, monkeypatch):
     for _ in range(2):
         assert "x: 4" in cli("run", "x.toml", "--png", "x.png").output
     assert ": ok" in cli("verify", "x.png").output
+
+
+def test_an_installed_model_and_its_data(project, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(place := project.root.parent / "site-packages"))
+    monkeypatch.syspath_prepend(place)
+    project.write("../site-packages/tallying-1.dist-info/METADATA", "Name: tallying\nVersion: 1\n")
+    points = "[samebits.models]\ntally = tallying:Reader\n"
+    project.write("../site-packages/tallying-1.dist-info/entry_points.txt", points)
+    text = MODEL.format(top="", expression="(HERE / 'v').read_text()")
+    project.write("../site-packages/tallying/__init__.py", text)
+    project.write("docs_scenes/x.toml", scene_text().replace("reader:Reader", "tally"))
+    importlib.invalidate_caches()
+    for value in (1, 2):
+        project.write("../site-packages/tallying/v", value)
+        assert (project.build(), project.is_reused()) == (value, True)
+
+
+@pytest.mark.parametrize("figure", ["plot = {}\nsvg = true", "animation = { also = ['gif'] }"])
+def test_as_on_other_systems_our_own_drawing_leaves_a_result_reusable(project, monkeypatch, figure):
+    access_for = isolation.access_for
+    monkeypatch.setattr(isolation, "access_for", lambda *a: replace(access_for(*a), confined=False))
+    monkeypatch.setattr("samebits.sandbox.workers._CAN_FORK", False)
+    project.plant("1")
+    text = scene_text().replace("width = 4", f"width = 200\n{figure}\n[[commands]]\nstep = 2")
+    project.write("docs_scenes/x.toml", text)
+    project.build()  # numba loads native modules as it compiles
+    assert (project.build(), project.is_reused()) == (1, True)

@@ -36,6 +36,10 @@ class HostWorkflow:
     def is_dry_run(self) -> bool:
         return bool(self._workflow.dryrun)
 
+    @property
+    def forces_all(self) -> bool:
+        return bool(self._workflow.dag_settings.forceall and self._workflow.is_main_process)
+
     @cached_property
     def _rules(self) -> list[Any]:
         """The user's that have outputs. Ask only once the whole Snakefile has been read."""

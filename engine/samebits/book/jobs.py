@@ -34,6 +34,7 @@ class Planner:
     def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
         self._host, self._config, self._root = HostWorkflow(workflow), config, Path.cwd()
         self._ids = layout.scene_ids(self._root)
+        self._has_forgotten = False
         self._name = uuid.uuid4().hex[:16]
         self._host.refuse_old_profile()
         self._host.hasten_exit()
@@ -90,6 +91,11 @@ class Planner:
     def for_all_figures(self, _: Any) -> list[str]:
         if self._misplacement:
             return []
+        if self._host.forces_all and not (self._host.is_dry_run or self._has_forgotten):
+            from samebits.book import results
+
+            results.forget(self._book)
+            self._has_forgotten = True  # Snakemake asks again after a checkpoint
         inputs = self._host.known_files([f"{layout.SCENES}/**/*.toml"], self._root)
         for figure in self._ids if self._host.makes_files or self._host.on_cluster else ():
             named = self._files_of(figure)

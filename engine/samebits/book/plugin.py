@@ -113,8 +113,8 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
             if self._staged:
                 (config, site_dir), self._staged = self._staged, None
                 new, config.site_dir = config.site_dir, site_dir
-                if self._is_whole:
-                    site.install(Path(new), Path(site_dir))
+                if self._is_whole:  # the folder itself stays, as it does under MkDocs alone
+                    site.mirror(Path(new), Path(site_dir))
 
     def on_serve(self, server: LiveReloadServer, **_: Any) -> None:
         book = self._pages.shelf.book

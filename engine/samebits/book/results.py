@@ -103,6 +103,13 @@ def stored(book: Book, source: Source) -> Result | Refusal | None:
     return entry.result or entry.refusal
 
 
+def forget(book: Book) -> None:
+    """Have every scene run again."""
+    for source in book.sources():
+        for path in (source.result_path, source.claims_path, *source.part_paths):
+            (book.root / path).unlink(missing_ok=True)
+
+
 def result_at(path: Path) -> Result | None:
     """The render that a file describes, whether or not it is still true."""
     entry = _whole(path)

@@ -66,7 +66,7 @@ def install(new: Path, site: Path) -> None:
     site = site.resolve()
     site.parent.mkdir(parents=True, exist_ok=True)
     if any(site.glob(".*")) or not _swapped(new, site):
-        _mirror(new, site)
+        mirror(new, site)
 
 
 def _swapped(new: Path, site: Path) -> bool:
@@ -80,8 +80,9 @@ def _swapped(new: Path, site: Path) -> bool:
     return True
 
 
-def _mirror(new: Path, site: Path) -> None:
+def mirror(new: Path, site: Path) -> None:
     """Replace it file by file, the pages after what they show. Then remove what is left over."""
+    site.mkdir(parents=True, exist_ok=True)
     names = {path.relative_to(new) for path in new.rglob("*") if path.is_file()}
     for name in sorted(names, key=lambda name: (name.suffix == ".html", name)):
         for above in name.parents:

@@ -18,7 +18,7 @@ import msgspec
 from samebits import installation
 from samebits.sandbox import trace
 
-_SYSTEM = "/usr /bin /sbin /lib /lib32 /lib64 /etc /opt /nix /gnu /snap /run /System /Library"
+_SYSTEM = "/usr /bin /sbin /lib /lib32 /lib64 /etc /opt /nix /gnu /snap /System /Library"
 _IN_ENGINE_KEY = ("llvmlite", "matplotlib", "mpl_toolkits", "msgspec", "numba", "numpy", "PIL")
 SITE_FOLDERS = ("site-packages", "dist-packages")
 
@@ -161,7 +161,8 @@ def _installed(root: str) -> Iterator[str]:
 
 def _engine() -> Iterator[str]:
     yield from ("/proc", "/sys", "/dev", sysconfig.get_path("stdlib"))
-    yield from map(str, (installation.PACKAGE, installation.cache_folder()))
+    yield str(installation.PACKAGE)
+    yield from (str(installation.cache_folder(name)) for name in ("compiled", "digests"))
     for spec in filter(None, map(find_spec, _IN_ENGINE_KEY)):
         yield from spec.submodule_search_locations or ()
     if matplotlib := sys.modules.get("matplotlib"):

@@ -27,6 +27,7 @@ from samebits.sandbox.trace import Trace
 
 _SECONDS_BETWEEN_LOOKS = 0.05
 _USUAL_TIMEOUT = 600
+_CAN_FORK = sys.platform == "linux"  # on macOS, system libraries do not survive a fork
 _FORKS = threading.Semaphore(installation.cores())
 _AWAITED: ContextVar["_Worker | None"] = ContextVar("awaited", default=None)
 
@@ -106,7 +107,7 @@ class _Worker:
         variables = environment.at_start() if task.access else os.environ | search
         variables |= {"SAMEBITS_CACHE": str(installation.cache_folder()), **task.environment}
         self._process: forkserver.Forked | subprocess.Popen[bytes]
-        if task.warm_up and sys.platform == "linux":
+        if task.warm_up and _CAN_FORK:
             self._process = forkserver.Forked(self._folder, order.warm_up, variables)
         else:
             code = "from samebits.sandbox.worker_main import main; main()"
