@@ -6,6 +6,10 @@ from pathlib import Path
 SCENES = "docs_scenes"
 MODELS = "models"
 WORK = ".samebits"
+BUILT = (WORK, ".snakemake", "figures", "site")
+"""What a build itself adds to the book's root."""
+OTHERS_FIGURES = f"{WORK}/made-by-rules.json"
+"""Regular expressions for the files of figures/ that the user's own rules make."""
 ID = r"\w[\w.+-]*(?:/\w[\w.+-]*)*"
 SITE_CONFIGS = ("mkdocs.yml", "mkdocs.yaml")
 """In the order in which MkDocs looks for them."""

@@ -71,3 +71,19 @@ def test_a_failed_mkdocs_build_leaves_the_last_site(book):
     book.write("docs/index.md", "# Show `{scene:soup cells}` and \\{scene:soup population}\n")
     book.run("mkdocs", "build", "--site-dir", "elsewhere")
     assert "scene:soup population}" in book.read("elsewhere/index.html")
+
+
+@pytest.mark.slow
+def test_blogs_fences_and_other_peoples_pages(book):
+    fence = "{name: %s, class: %s, format: !!python/name:pymdownx.superfences.fence_%s_format ''}"
+    fences = f"{fence % ('mermaid', 'mermaid', 'code')}, {fence % ('math', 'arithmatex', 'div')}"
+    book.edit("mkdocs.yml", "[samebits]", "[samebits, blog]")
+    settings = f"markdown_extensions: [pymdownx.superfences: {{custom_fences: [{fences}]}}]\n"
+    book.write("mkdocs.yml", book.read("mkdocs.yml") + settings)
+    book.write("docs/blog/posts/a.md", "---\ndate: 2020-01-01\n---\n# A\n\n![](scene:soup)\n")
+    book.write("docs/plot.html", '<a onclick="go({scene: 2})">')
+    quote = "n = {scene:soup cells}"
+    book.write("docs/index.md", f"```mermaid\n{quote}\n```\n\n```math\n{quote}\n```\n")
+    book.run("mkdocs", "build")
+    assert 'src="../figures/soup.png' in book.read("site/blog/index.html")
+    assert book.read("site/index.html").count("n = 192") == 2

@@ -177,3 +177,31 @@ def test_on_a_cluster_scenes_parts_and_shards_are_jobs(book):
     assert output.count("render walk: ") == 1
     assert (book.root / "catalogue.sqlite").exists()
     assert "Submitted" not in book.run("snakemake", "figures", "searches", *ON_CLUSTER)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("output", "declared"),
+    [
+        ('directory("made/{name}")', "made/x"),
+        ('directory("made/{name}")', "made/x/*.txt"),
+        ('os.path.abspath("made/x/n.txt")', "made/x/n.txt"),
+    ],
+)
+def test_folders_and_absolute_paths_that_rules_make(book, output, declared):
+    book.write("models/reader.py", MODEL.format(top="", expression="open('made/x/n.txt').read()"))
+    book.write("docs_scenes/n.toml", scene_text(inputs=[declared]))
+    command = "mkdir -p made/x; cp {input} made/x/n.txt"
+    add_rules(book, f'rule made:\n    input: "raw"\n    output: {output}\n    shell: "{command}"\n')
+    for value in "12":
+        book.write("raw", value)
+        assert "n: it has no pin" in book.build(status=1)
+        assert book.read("made/x/n.txt") == value
+
+
+@pytest.mark.slow
+def test_a_picture_that_another_rule_puts_in_figures_stays(book):
+    add_rules(book, copying("twin", "figures/soup.png", "figures/twin.png"))
+    book.run("snakemake", "figures/twin.png")
+    book.run("snakemake")
+    assert "figures/twin.png" in book.contents("figures")

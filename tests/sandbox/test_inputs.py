@@ -362,3 +362,99 @@ def test_as_on_other_systems_our_own_drawing_leaves_a_result_reusable(project, m
     project.write("docs_scenes/x.toml", text)
     project.build()  # numba loads native modules as it compiles
     assert (project.build(), project.is_reused()) == (1, True)
+
+
+def test_what_a_forked_process_sees_is_traced(project, landlock, monkeypatch):
+    top = (
+        "import multiprocessing\n"
+        "def look(_): return os.path.exists('flag') + int(os.getenv('SCALE', 0))\n"
+        "def pooled():\n"
+        "    return multiprocessing.get_context('fork').Pool(1).map(look, [0])[0]"
+    )
+    project.plant("pooled()", top)
+    assert (project.build(), project.is_reused()) == (0, True)
+    project.write("flag", "")
+    assert project.build() == 1
+    monkeypatch.setenv("SCALE", "5")
+    assert 'environment = ["SCALE"]' in project.build()
+
+
+@pytest.mark.parametrize("folder", ["scripts", "../tools"])
+def test_the_users_own_programs_on_the_path(project, landlock, monkeypatch, folder):
+    project.plant("subprocess.check_output(['simulate'])")
+    project.write(f"{folder}/simulate", '#!/bin/sh\n. "$(dirname "$0")/core"')
+    (project.root / folder / "simulate").chmod(0o755)
+    monkeypatch.setenv("PATH", str((project.root / folder).resolve()), prepend=":")
+    for value in (1, 2):
+        project.write(f"{folder}/core", f"echo {value}")
+        assert (project.build(), project.is_reused()) == (value, True)
+
+
+def test_the_count_of_threads_matters_only_to_a_parallel_model(project, monkeypatch):
+    for expression, counts in [("1", [1, 1]), ("numba.get_num_threads()", [1, 2])]:
+        project.plant(expression, "import numba")
+        for threads, count in enumerate(counts, 1):
+            monkeypatch.setenv("NUMBA_NUM_THREADS", str(threads))
+            assert project.build() == count
+        assert bool(project.said) == (count == 2)
+    project.plant("1")
+    monkeypatch.delenv("NUMBA_NUM_THREADS")
+    project.build()
+    monkeypatch.setenv("NUMBA_NUM_THREADS", "2")
+    assert project.is_reused()
+
+
+def test_matplotlib_starts_from_its_defaults(project):
+    project.plant("matplotlib.rcParams['lines.markersize']", "import matplotlib")
+    project.write("matplotlibrc", "lines.markersize: 9")
+    assert project.build() == 6
+
+
+@pytest.mark.parametrize("pattern", ["*.csv", "**/*.csv"])
+def test_a_glob_from_the_root_is_not_disturbed_by_the_build(project, landlock, pattern):
+    expression = f"len(glob.glob('{pattern}', recursive=True)) + (not ctypes.CDLL(None))"
+    project.plant(expression, "import glob", inputs=[pattern])
+    project.write("a.csv", "")
+    assert project.build() == 1
+    for name in ("figures/x.png", "site/index.html", ".snakemake/log"):
+        project.write(name, "")
+    assert project.is_reused()
+
+
+def test_a_model_may_write_pictures_logs_and_results(project, landlock):
+    top = (
+        "from PIL import Image\nImage.new('L', (1, 1)).save('debug.png'); ctypes.CDLL(None)\n"
+        "open(HERE / 'run.log', 'a').write('ran'); Path('io/out').write_text(str(time.time()))"
+    )
+    project.plant("open('io/in').read()", top, inputs=["io"])
+    project.write("io/in", 1)
+    assert (project.build(), project.is_reused()) == (1, True)
+
+
+def test_a_database_with_a_write_ahead_log(project):
+    expression = "sqlite3.connect('d.sqlite').execute('select x from t').fetchone()[0]"
+    project.plant(expression, inputs=["d.sqlite"])
+    with closing(sqlite3.connect(project.root / "d.sqlite")) as database:
+        database.executescript(
+            "pragma journal_mode=wal; create table t(x); insert into t values (1)"
+        )
+    assert project.build() == 1
+    with closing(sqlite3.connect(project.root / "d.sqlite")) as database:
+        database.executescript("update t set x = 2")
+        assert project.build() == 2
+
+
+@pytest.mark.parametrize("file", ["src/helper.py", "src/helper/__init__.py", "helper.py"])
+def test_a_folder_that_the_model_adds_to_the_path(project, file):
+    project.plant("helper.X", "sys.path[:0] = ['src', '.']; import helper")
+    project.write(file, "X = 1")
+    project.follow_advice(project.build())
+    assert project.build() == 1
+    rewrite(project, file, "X = 2")
+    assert project.build() == 2
+
+
+def test_a_pickle_can_name_a_class_of_a_module_in_models(project):
+    project.plant("pickle.loads(b'chelper\\nKind\\n.').X", "import pickle")
+    project.write("models/helper.py", "class Kind: X = 3")
+    assert project.build() == 3

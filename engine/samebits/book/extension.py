@@ -24,6 +24,8 @@ from samebits.errors import InputError
 from samebits.world.blanks import LATEX_ARGUMENT
 
 _IN_HTML = r"""\{\s*scene:|(?:src|href)=["']scene:"""
+_DRAWN_FENCE = r"""<\w+ [^<>]*?(?:class|type)="[^"]*?(arithmatex|math/tex|mermaid)"""
+"""The start of a fenced block that is shown as maths or as a diagram, and not as code."""
 _KINDS = {("img", "scene"): "figure", ("img", "gallery"): "gallery", ("a", "scene"): "reference"}
 
 
@@ -84,12 +86,15 @@ class _Figures(Treeprocessor):
     def run(self, root: Element) -> None:
         raw = self.md.htmlStash.rawHtmlBlocks
         for i, block in enumerate(raw):
-            if isinstance(block, str) and "<code" not in block and re.search(_IN_HTML, block):
+            if isinstance(block, str) and (fence := re.match(_DRAWN_FENCE, block)):
+                raw[i] = self._with_numbers(block, is_maths=fence[1] != "mermaid")
+            elif isinstance(block, str) and "<code" not in block and re.search(_IN_HTML, block):
                 fault = "scene: works in Markdown, not inside raw HTML"
                 raw[i] = block + self._pages.placeholder(Use("fault", "", fault))
         for element in root.iter():
             if "arithmatex" in element.get("class", "") or "math/tex" in element.get("type", ""):
-                self._quote_in_maths(element)
+                for part in (part for part in element.iter() if part.text):
+                    part.text = AtomicString(self._with_numbers(part.text or ""))
         for parent in list(root.iter()):
             blocks = sum(self._replace(child, parent) for child in parent)
             if blocks and parent.tag == "p":  # which may hold no figure
@@ -97,16 +102,15 @@ class _Figures(Treeprocessor):
                 layout = "samebits-row" if blocks > 1 else "samebits-one"
                 parent.set("class", f"{layout} {parent.get('class', '')}".strip())
 
-    def _quote_in_maths(self, element: Element) -> None:
-        """Maths is kept from the inline patterns."""
+    def _with_numbers(self, text: str, is_maths: bool = True) -> str:
+        """For text that is kept from the inline patterns."""
 
         def number(match: re.Match[str]) -> str:
             is_argument = LATEX_ARGUMENT.search(match.string, 0, match.start())
-            return _as_latex(_quoted(self.md, self._pages, match), bool(is_argument))
+            quoted = _quoted(self.md, self._pages, match)
+            return _as_latex(quoted, bool(is_argument)) if is_maths else quoted
 
-        for part in element.iter():
-            if part.text:
-                part.text = AtomicString(re.sub(QUOTE, number, part.text))
+        return re.sub(QUOTE, number, text)
 
     def _replace(self, element: Element, parent: Element) -> bool:
         """Put a placeholder in a figure or a reference. Gives whether that is a block."""

@@ -1,6 +1,7 @@
 """What samebits asks of the Snakemake workflow that includes its rules."""
 
 import glob
+import os
 import re
 import signal
 import sys
@@ -9,7 +10,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cached_property
-from itertools import product
+from itertools import product, takewhile
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -50,28 +51,48 @@ class HostWorkflow:
         return bool(self._rules)
 
     @cached_property
-    def _plain_outputs(self) -> list[str]:
-        return [str(path) for rule in self._rules for path in rule.output if "{" not in path]
+    def _outputs(self) -> list[Any]:
+        return [output for rule in self._rules for output in rule.output]
 
-    def _can_make(self, path: str) -> bool:
-        return any(rule.is_producer(path) for rule in self._rules)
+    def output_patterns(self, folder: str) -> list[str]:
+        """Regular expressions for what the user's rules make in a folder."""
+        return [out.regex().pattern for out in self._outputs if out.startswith(f"{folder}/")]
 
     def may_remake(self, paths: Iterable[str]) -> bool:
-        return any(map(self._can_make, paths))
+        return any(output.match(path) for path in paths for output in self._outputs)
+
+    def _made_as(self, path: str, root: Path, is_folder: bool) -> str | None:
+        """How a rule spells this file or folder, if one makes it."""
+        outputs = [output for output in self._outputs if bool(output.is_directory) == is_folder]
+        spellings = path, os.path.normpath(root / path)
+        return next((each for each in spellings if any(out.match(each) for out in outputs)), None)
+
+    def _as_input(self, path: str, root: Path) -> str | None:
+        """A folder that a rule makes stands for all that is in it. None if nothing can give it."""
+        for folder in reversed(Path(path).parents[:-1]):
+            if made := self._made_as(folder.as_posix(), root, is_folder=True):
+                return made
+        is_file, is_folder = (root / path).is_file(), (root / path).is_dir()
+        as_folder = self._made_as(path, root, is_folder=True)
+        if is_folder or (as_folder and not is_file):
+            return as_folder
+        # Snakemake would replace a file that is named like a rule's folders.
+        return self._made_as(path, root, False) or (path if is_file and not as_folder else None)
 
     def known_files(self, patterns: Iterable[str], root: Path) -> list[str]:
-        """The files that these names, folders and globs stand for, or that a rule could make."""
+        """The inputs for these names, folders and globs: what exists, and what rules can make."""
         from samebits.sandbox.trace import matching_files
 
-        found: list[str] = []
+        plain = (root / output for output in self._outputs if "{" not in output)
+        inside = [path.relative_to(root).as_posix() for path in plain if path.is_relative_to(root)]
+        paths: list[str] = []
         for pattern in patterns if self._rules else ():
-            found += matching_files(pattern, root)
-            found += (path for path in self._plain_outputs if _overlaps(pattern, path))
-            if glob.escape(pattern) == pattern and not (root / pattern).exists():
-                found += [pattern] * self._can_make(pattern)
-        # A folder that a rule makes stands for the files in it.
-        folders = tuple(f"{path}/" for path in self._plain_outputs if path in found)
-        return [p for p in dict.fromkeys(found) if not p.startswith(folders) and "{" not in p]
+            paths += matching_files(pattern, root)
+            paths += (path for path in inside if _overlaps(pattern, path))
+            fixed = takewhile(lambda part: glob.escape(part) == part, Path(pattern).parts)
+            paths.append(Path(*fixed).as_posix())
+        found = (self._as_input(path, root) for path in dict.fromkeys(paths))
+        return [path for path in dict.fromkeys(found) if path and "{" not in path]
 
     @property
     def has_prefix(self) -> bool:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from snakemake_interface_common.exceptions import WorkflowError
 
-from samebits import files, layout
+from samebits import checksums, files, layout
 from samebits.book.host_workflow import HostWorkflow
 from samebits.errors import InputError, worded
 
@@ -96,6 +96,9 @@ class Planner:
 
             results.forget(self._book)
             self._has_forgotten = True  # Snakemake asks again after a checkpoint
+        if self._ids and not self._host.is_dry_run:
+            made = self._host.output_patterns("figures")
+            checksums.store(self._root / layout.OTHERS_FIGURES, made)
         inputs = self._host.known_files([f"{layout.SCENES}/**/*.toml"], self._root)
         for figure in self._ids if self._host.makes_files or self._host.on_cluster else ():
             named = self._files_of(figure)

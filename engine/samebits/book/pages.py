@@ -105,7 +105,14 @@ class Pages:
         return [figure for figure in self.shelf.verdicts if figure not in used]
 
     def finish(self, html: str, name: str, base: str) -> str:
-        """Fill in a page. `base` leads from it to the site's root. Faults go to `problems`."""
+        """Fill in a page's content, and check it. Faults go to `problems`."""
+        html = self.fill_in(html, name, base)
+        if not any(problem.startswith(f"{name}: ") for problem in self.problems):
+            self.problems.update(f"{name}: {fault}" for fault in unresolved.in_page(html))
+        return html
+
+    def fill_in(self, html: str, name: str, base: str) -> str:
+        """Replace the placeholders. `base` leads from the page to the site's root."""
 
         def fill(match: re.Match[str]) -> str:
             use = self._uses[int(match[1])]
@@ -122,10 +129,7 @@ class Pages:
                 self.problems.add(f"{name}: {error}")
                 return f"{match[1]}#"
 
-        html = _PLACEHOLDER.sub(fill, _ADDRESS.sub(link, html))
-        if not any(problem.startswith(f"{name}: ") for problem in self.problems):
-            self.problems.update(f"{name}: {fault}" for fault in unresolved.in_page(html))
-        return html
+        return _PLACEHOLDER.sub(fill, _ADDRESS.sub(link, html))
 
     def _macro(self, name: str, *arguments: object) -> str:
         return str(getattr(TEMPLATES.get_template("macros.html").module, name)(*arguments)).strip()

@@ -1,6 +1,7 @@
 """The MkDocs plugin. It only connects a site to the shelf and the Markdown extension."""
 
 import glob
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -97,6 +98,14 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
 
     @event_priority(-100)  # after other plugins have written their pages
     def on_post_build(self, *, config: MkDocsConfig) -> None:
+        """Blogs' excerpts and pages for printing are copies that `on_env` did not reach."""
+        for path in Path(config.site_dir).rglob("*.html"):
+            if re.search(rb'<samebits-\d|"samebits:\d', data := path.read_bytes()):
+                name = path.relative_to(config.site_dir).as_posix()
+                html = self._pages.fill_in(data.decode(), name, get_relative_url("./", name))
+                path.write_bytes(html.encode())
+        if self._pages.problems and not self._serving:
+            raise PluginError("\n".join(sorted(self._pages.problems)))
         if self._staged:
             try:
                 site.check(Path(config.site_dir))

@@ -1,14 +1,15 @@
 """Keeping figures/ to exactly the pictures that passed their check."""
 
+import re
 from pathlib import Path
 
 from filelock import FileLock
 
-from samebits import files
+from samebits import checksums, files
 from samebits.book import checking, gate
 from samebits.book.book import Book
 from samebits.errors import InputError
-from samebits.layout import WORK
+from samebits.layout import OTHERS_FIGURES, WORK
 from samebits.world.sources import is_picture, read_scene
 
 
@@ -31,6 +32,9 @@ def publish(book: Book, verdicts: list[checking.Verdict]) -> None:
 def _is_ours(book: Book, name: Path) -> bool:
     if name.with_suffix("").as_posix() in book.ids:
         return True
+    others = checksums.load(book.root / OTHERS_FIGURES, list[str]) or ()
+    if any(re.match(pattern, f"figures/{name.as_posix()}") for pattern in others):
+        return False
     try:
         read_scene(book.figures / name)
     except InputError:

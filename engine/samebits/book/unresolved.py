@@ -6,6 +6,7 @@ from html import unescape
 from pathlib import Path
 
 _QUOTE = r"\{\s*scene\s*:[^{}<\n]{0,80}\}?"
+_WHOLE_QUOTE = re.compile(r"\{\s*scene:\s*[\w/.+-]+\s+\w[^{}]*\}")
 _RAW = re.compile(
     rf"""{_QUOTE}|<samebits-\d+>|<\w[^<>]*\s(?:src|href)=["'](?:scene|gallery|samebits):[^<>]*>""",
     re.IGNORECASE,
@@ -38,8 +39,10 @@ def in_site(folder: Path) -> list[str]:
     for path in sorted(folder.rglob("*.html")):
         html = path.read_text("utf-8", errors="replace")
         for raw in _raw(html):
-            found.setdefault(raw, path.relative_to(folder).as_posix())
+            if raw.startswith("<") or _WHOLE_QUOTE.fullmatch(raw):  # not a script's {scene: 2}
+                found.setdefault(raw, path.relative_to(folder).as_posix())
         # A heading that shows the syntax loses its markup in titles and tables of contents.
-        for code in re.findall(r"<code\b.*?</code>|&#123;[^<]*", html, re.DOTALL):
-            shown.update(re.findall(_QUOTE, unescape(code)))
+        for heading in re.findall(r"<h[1-6]\b.*?</h[1-6]>", html, re.DOTALL):
+            for code in re.findall(r"<code\b.*?</code>|&#123;[^<]*", heading, re.DOTALL):
+                shown.update(re.findall(_QUOTE, unescape(code)))
     return [f"{page}: {_fault(raw)}" for raw, page in found.items() if raw not in shown]

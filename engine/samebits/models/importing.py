@@ -41,7 +41,8 @@ class _Importer:
         self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
     ) -> ModuleType:
         top = name.partition(".")[0]
-        if level or not self.has(top):
+        # C code such as pickle's gives a list, and then looks in sys.modules for the plain name.
+        if level or isinstance(fromlist, list) or not self.has(top):
             return __import__(name, globals, locals, fromlist, level)
         module = __import__(self.full_name(name), fromlist=fromlist)
         return module if fromlist else sys.modules[self.full_name(top)]

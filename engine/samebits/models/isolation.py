@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from samebits import installation
@@ -33,7 +34,9 @@ def task_for(
 ) -> workers.Task:
     """The function gets `scene`, `codes`, and the keywords."""
     keywords |= {"scene": scene, "codes": library.codes(scene.model_names)}
-    warm_up = [load_engine, *[load_plotting] * bool(scene.figure.plot)]
+    # If matplotlib were loaded only sometimes before the run, its settings would apply by chance.
+    plots = scene.figure.plot or Path(access.root, "matplotlibrc").exists()
+    warm_up = [load_engine, *[load_plotting] * bool(plots)]
     return workers.Task(function, keywords, access, warm_up)
 
 

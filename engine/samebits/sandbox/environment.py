@@ -14,7 +14,7 @@ ALWAYS_TRACED = (
 OF_THE_MACHINE = re.compile(r"\w+_NUM_THREADS|CUDA_VISIBLE_DEVICES|TMPDIR|TEMP|TMP")
 """Schedulers set these for each job, and no result may depend on them."""
 _PASSED_ON = re.compile(
-    r"PATH|HOME|USER|LOGNAME|GLIBC_TUNABLES|OPENBLAS_CORETYPE|MPLCONFIGDIR|SAMEBITS_(MEMORY|TIMEOUT)"
+    r"PATH|HOME|USER|LOGNAME|GLIBC_TUNABLES|OPENBLAS_CORETYPE|SAMEBITS_(MEMORY|TIMEOUT)"
     r"|(NUMBA|NPY|XDG|QEMU|WINE)_?\w+"
     r"|PYTHON(HOME|USERBASE|NOUSERSITE|IOENCODING|DONTWRITEBYTECODE|PYCACHEPREFIX)"
     r"|SYSTEM(ROOT|DRIVE)|WINDIR|COMSPEC|PATHEXT|USER(PROFILE|NAME)|(LOCAL)?APPDATA|PROCESSOR_\w+"
@@ -35,4 +35,6 @@ def at_start() -> dict[str, str]:
     return passed | {
         "PYTHONPATH": os.pathsep.join(map(os.path.abspath, search)),
         "PYTHONHASHSEED": "0",
+        # matplotlib may be loaded before reads are traced, so it gets none of the user's settings.
+        "MPLCONFIGDIR": str(installation.cache_folder("matplotlib")),
     }

@@ -4,6 +4,7 @@ Python's audit events cover opening, listing, loading and starting. They leave o
 `os.environ` and imports that fail, so those are wrapped.
 """
 
+import builtins
 import os
 import re
 import shutil
@@ -11,7 +12,6 @@ import sys
 import threading
 from collections.abc import Callable, Sequence
 from functools import wraps
-from importlib.machinery import EXTENSION_SUFFIXES
 from importlib.util import source_from_cache
 from typing import Any
 from urllib.parse import unquote
@@ -23,11 +23,12 @@ _OPENING_FILES = re.compile(r"_dbm|_gdbm|_tkinter|multiprocessing\.popen_\w+")
 """Modules of the standard library that read unheard, and raise no audit event."""
 _READING_NOTHING = ("contourpy", "kiwisolver")
 """Native modules that our own plots load."""
+_THREAD_POOLS = [f"numba.np.ufunc.{name}" for name in ("omppool", "tbbpool", "workqueue")]
 
 
 class Hooks:
     def __init__(self, recorder: Recorder) -> None:
-        self._recorder, self._process = recorder, os.getpid()
+        self._recorder = recorder
         self._thread = threading.local()
         self.active = True
 
@@ -53,6 +54,7 @@ class Hooks:
         for name in ("exists", "lexists", "isfile", "isdir") if os.name == "nt" else ():
             self._wrap(os.path, name)
         self._wrap_environment()
+        _let_new_files_be_written()
         sys.dont_write_bytecode = True
         sys.meta_path.insert(0, self)
         sys.addaudithook(hear)
@@ -94,8 +96,6 @@ class Hooks:
 
     def _on_variable(self, name: str) -> None:
         name = name.upper() if os.name == "nt" else name
-        if os.getpid() != self._process:
-            return  # what a forked child sees would be in no trace
         self._recorder.on_variable(name, is_visible=name in os.environ)
         if name not in self._known and name in self._recorder.given:
             self._known.add(name)
@@ -132,16 +132,17 @@ class Hooks:
     def _on_import(self, name: str, package_path: Sequence[str] | None) -> None:
         recorder, last = self._recorder, name.rpartition(".")[2]
         recorder.has_unheard_reads |= bool(_OPENING_FILES.fullmatch(name))
-        for folder in filter(os.path.isabs, package_path or sys.path):
+        for folder in map(os.path.abspath, package_path or sys.path):
             is_site = os.path.basename(folder) in SITE_FOLDERS
             if is_site and name not in sys.stdlib_module_names:
                 recorder.note("pattern", os.path.join(folder, "*.pth"))
             elif recorder.zone_of(folder) in (Zone.ENGINE, Zone.INSTALLED):
                 continue
-            for ending in ("", ".py", EXTENSION_SUFFIXES[0]):
-                recorder.note("status", os.path.join(folder, last + ending))
+            recorder.on_import(os.path.join(folder, last))
 
     def _on_native_module(self, name: str, file: str | None, *_: object) -> None:
+        if name in _THREAD_POOLS:  # the order of a parallel sum depends on their size
+            self._recorder.note("cores", "")
         if file and name.partition(".")[0] not in (*_READING_NOTHING, *sys.stdlib_module_names):
             self._recorder.has_unheard_reads |= self._recorder.zone_of(file) is not Zone.ENGINE
             self._recorder.on_read(file)
@@ -162,7 +163,7 @@ class Hooks:
 
     def _on_connection(self, _: object, address: object) -> None:
         if isinstance(address, tuple):
-            self._recorder.unrepeatable = "it reads from the network"
+            self._recorder.note_unrepeatable("it reads from the network")
 
     def _on_program(self, *arguments: object) -> None:
         """Any word of a command may name a program or a file."""
@@ -181,6 +182,22 @@ class Hooks:
                 recorder.on_read(path)
             elif os.path.exists(path) and recorder.zone_of(path) is Zone.UNDECLARED:
                 recorder.named.append(path)
+
+
+def _let_new_files_be_written() -> None:
+    """Pillow opens a file as "w+b" though it only writes, and Landlock takes that for a read."""
+    opened = builtins.open
+
+    @wraps(opened)
+    def open_or_only_write(file: Any, mode: str = "r", *arguments: Any, **keywords: Any) -> Any:
+        try:
+            return opened(file, mode, *arguments, **keywords)
+        except PermissionError:
+            if not {"w", "+"} <= set(mode):
+                raise
+        return opened(file, mode.replace("+", ""), *arguments, **keywords)
+
+    builtins.open = open_or_only_write
 
 
 def _absolute(path: object) -> str | None:

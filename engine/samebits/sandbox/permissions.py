@@ -3,6 +3,7 @@
 import glob
 import json
 import os
+import re
 import site
 import sys
 import sysconfig
@@ -10,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from importlib.machinery import all_suffixes
 from importlib.util import find_spec
+from itertools import accumulate
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -20,6 +22,7 @@ from samebits.sandbox import trace
 
 _SYSTEM = "/usr /bin /sbin /lib /lib32 /lib64 /etc /opt /nix /gnu /snap /System /Library"
 _IN_ENGINE_KEY = ("llvmlite", "matplotlib", "mpl_toolkits", "msgspec", "numba", "numpy", "PIL")
+_MOST_OWN_FILES = 2000
 SITE_FOLDERS = ("site-packages", "dist-packages")
 
 
@@ -50,7 +53,7 @@ class Zone(Enum):
     SETTINGS = auto()
     """Hidden entries of the home folder, which only libraries may read."""
     LIBRARY = auto()
-    """Code that may be edited: on PYTHONPATH, or installed as editable."""
+    """Code that may be edited: on PYTHONPATH or PATH, or installed as editable."""
     OWN = auto()
     INPUT = auto()
     UNDECLARED = auto()
@@ -67,10 +70,15 @@ class Permissions:
         self.editable: list[str] = []
         """The files and folders of the zones OWN and LIBRARY."""
         self._add(Zone.SETTINGS, glob.glob(".*", root_dir=Path.home()), Path.home())
-        self._add(Zone.INSTALLED, _installed(self.root))
+        self._add(Zone.INSTALLED, (*_SYSTEM.split(), os.environ.get("SYSTEMROOT", sys.prefix)))
+        self._add(Zone.INSTALLED, (sys.prefix, sys.base_prefix, *site.getsitepackages()))
         self._add(Zone.ENGINE, (*_engine(), scratch, *access.exempt))
         self._add(Zone.INSTALLED, (p for p in sys.path if os.path.basename(p) in SITE_FOLDERS))
         self._add(Zone.UNDECLARED, [self.root])
+        for folder in _program_folders(self.root):
+            if self.zone(folder) in (Zone.UNDECLARED, Zone.SETTINGS):
+                self._add(Zone.INSTALLED, [folder])
+                self._add_editable(Zone.LIBRARY, filter(_is_users_own, [folder]))
         self._add_editable(Zone.LIBRARY, list(self._libraries()))
         self._add_editable(Zone.OWN, access.own)
         for pattern in access.inputs:
@@ -147,26 +155,32 @@ def _is_pythons(path: str) -> bool:
     return os.path.basename(path) in SITE_FOLDERS or path.startswith(standard) or on_windows
 
 
-def _installed(root: str) -> Iterator[str]:
-    yield from (*_SYSTEM.split(), sys.prefix, sys.base_prefix, *site.getsitepackages())
-    yield from filter(None, [os.environ.get("SYSTEMROOT")])
+def _program_folders(root: str) -> Iterator[str]:
     searched = os.pathsep.join(os.environ.get(name, "") for name in ("PATH", "LD_LIBRARY_PATH"))
     for folder in (Path(part) for part in searched.split(os.pathsep) if os.path.isabs(part)):
         # Programs in a prefix such as a conda environment need the rest of it.
         is_prefix = folder.name == "bin" and folder.with_name("lib").is_dir()
         for each in (folder, folder.parent)[: 1 + is_prefix]:
             if not any(Path(held).is_relative_to(each) for held in (root, Path.home())):
-                yield str(each)
+                yield os.path.realpath(each)
+
+
+def _is_users_own(folder: str) -> bool:
+    """Whether programs there are likely to be edited. A large folder is an installation."""
+    if sys.platform != "linux" or not os.path.isdir(folder) or re.match("/mnt/./", folder):
+        return False  # the last are Windows' drives under WSL, which are slow to walk
+    counts = accumulate(len(names) + 1 for _, names in trace.walk(folder))
+    return os.stat(folder).st_uid == os.getuid() and all(n < _MOST_OWN_FILES for n in counts)
 
 
 def _engine() -> Iterator[str]:
     yield from ("/proc", "/sys", "/dev", sysconfig.get_path("stdlib"))
     yield str(installation.PACKAGE)
-    yield from (str(installation.cache_folder(name)) for name in ("compiled", "digests"))
+    yield from (
+        str(installation.cache_folder(name)) for name in ("compiled", "digests", "matplotlib")
+    )
     for spec in filter(None, map(find_spec, _IN_ENGINE_KEY)):
         yield from spec.submodule_search_locations or ()
-    if matplotlib := sys.modules.get("matplotlib"):
-        yield matplotlib.get_cachedir()
 
 
 def _editable_projects() -> Iterator[str]:

@@ -5,11 +5,16 @@ import os
 import sys
 import sysconfig
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 from types import FrameType
 from typing import NamedTuple
 
+import msgspec
+
 from samebits.errors import InputError
+from samebits.layout import BUILT
 from samebits.sandbox import environment, linux, trace
 from samebits.sandbox.permissions import SITE_FOLDERS, Access, Permissions, Zone
 from samebits.sandbox.places import place_among
@@ -29,6 +34,22 @@ class Undeclared(NamedTuple):
     message: str
 
 
+class _Event(msgspec.Struct):
+    """One thing to keep. A forked process adds it to a file, since its own memory is lost."""
+
+    seen: Observation | None = None
+    read: tuple[str, Signature] | None = None
+    undeclared: Undeclared | None = None
+    unrepeatable: str | None = None
+
+
+def _has_write_ahead_log(path: str) -> bool:
+    """SQLite then makes two more files beside it, which Landlock cannot allow in advance."""
+    with suppress(OSError), open(path, "rb") as file:
+        return (header := file.read(19)).startswith(b"SQLite format 3") and header[18:] == b"\2"
+    return False
+
+
 class Recorder:
     """It confines the process as it is made. `given` is the caller's whole environment."""
 
@@ -41,7 +62,9 @@ class Recorder:
         """Undeclared files that were named to a child process."""
         self.has_unheard_reads = False
         """Whether native code or a child process has run, whose reads Python does not hear."""
-        self.unrepeatable: str | None = None
+        self._unrepeatable: str | None = None
+        self._process, self._children_log = os.getpid(), Path(scratch, "children")
+        self._declared: dict[str, Signature] = {}
         self._seen: dict[tuple[Kind, str], Observation] = {}
         self._files: dict[str, Signature] = {}
         self._written: set[str] = set()
@@ -50,12 +73,14 @@ class Recorder:
         for pattern in access.inputs:
             self.note("pattern", pattern, is_data=True)
             for file in trace.matching_files(pattern, self.root):
-                self._files[str(self.root / file)] = trace.signature(self.root / file)
+                self._declared[str(self.root / file)] = trace.signature(self.root / file)
         editable = self.permissions.editable
         self._editable = {f: trace.signature(f) for top in editable for f in trace.files_under(top)}
         self._trees = {top: trace.observe("tree", top, self.root) for top in editable}
         self._opened: linux.OpenedFiles | None = None
-        if access.refuses and access.confined and sys.platform == "linux":
+        loose = (f for f in self._declared if self.zone_of(os.path.dirname(f)) is Zone.UNDECLARED)
+        can_confine = sys.platform == "linux" and not any(map(_has_write_ahead_log, loose))
+        if access.refuses and access.confined and can_confine:
             folders = [folder for top in editable for folder, _ in trace.walk(top)]
             files = (f for f in self._editable if os.path.islink(f) or f in self._trees)
             opened = linux.OpenedFiles([*folders, *files])
@@ -72,11 +97,26 @@ class Recorder:
     def note(self, kind: Kind, path: str, is_data: bool = False) -> None:
         """Keep the first value of an observation."""
         if (key := (kind, self.subject_of(path))) not in self._seen:
-            self._seen[key] = Observation(*key, trace.observe(*key, self.root), is_data)
+            self._keep(_Event(seen=Observation(*key, trace.observe(*key, self.root), is_data)))
 
     def note_variable(self, name: str, is_data: bool = False) -> None:
-        value = trace.variable_digest(self.given.get(name))
-        self._seen.setdefault(("variable", name), Observation("variable", name, value, is_data))
+        if ("variable", name) not in self._seen:
+            value = trace.variable_digest(self.given.get(name))
+            self._keep(_Event(seen=Observation("variable", name, value, is_data)))
+
+    def note_unrepeatable(self, reason: str) -> None:
+        self._keep(_Event(unrepeatable=reason))
+
+    def _keep(self, event: _Event) -> None:
+        if event.seen:
+            self._seen.setdefault((event.seen.kind, event.seen.subject), event.seen)
+        if event.read:
+            self._files.setdefault(*event.read)
+        self.undeclared += filter(None, [event.undeclared])
+        self._unrepeatable = self._unrepeatable or event.unrepeatable
+        if os.getpid() != self._process:
+            with self._children_log.open("ab", buffering=0) as log:
+                log.write(msgspec.json.encode(event) + b"\n")
 
     def on_read(self, path: str) -> None:
         if (zone := self.zone_of(path)) is Zone.ENGINE and not path.startswith("/dev/shm/"):
@@ -85,11 +125,11 @@ class Recorder:
             self.on_status(path)
         elif zone is Zone.UNDECLARED or (zone is Zone.SETTINGS and self._is_read_by_own_code()):
             self._refuse_path("reads", path)
-        else:
-            self._files.setdefault(path, trace.signature(path))
+        elif path not in self._files:
+            self._keep(_Event(read=(path, trace.signature(path))))
 
     def on_write(self, path: str) -> None:
-        self._written.add(self.subject_of(path))
+        self._written.add(self.subject_of(os.path.normpath(path)))
 
     def on_status(self, path: str) -> None:
         if ("status", self.subject_of(path)) in self._seen or self.root.is_relative_to(path):
@@ -104,7 +144,24 @@ class Recorder:
         allowed = zone is not Zone.UNDECLARED or os.path.realpath(path) in self.permissions.listable
         if not allowed and os.path.isdir(path):
             self._refuse_path("lists", path)
-        self.note("listing", path, zone in (Zone.OWN, Zone.INPUT))
+        if zone is not Zone.UNDECLARED or not self._is_built(path):
+            self.note("listing", path, zone in (Zone.OWN, Zone.INPUT))
+
+    def _is_built(self, path: str) -> bool:
+        return self.subject_of(os.path.normpath(path)).partition("/")[0] in BUILT
+
+    def on_import(self, path: str) -> None:
+        """A module or package may be here, if it has the right ending."""
+        folder = os.path.realpath(os.path.dirname(path))
+        hidden = (
+            self.permissions.zone(folder) is Zone.UNDECLARED
+            and folder not in self.permissions.listable
+        )
+        if hidden and any(os.path.isfile(path + ending) for ending in (".py", "/__init__.py")):
+            name = self.subject_of(os.path.normpath(path))
+            self._refuse(f"imports {name}", name, self.line_for(f"{path}*"))
+        for ending in ("", ".py", EXTENSION_SUFFIXES[0]):
+            self.note("status", path + ending)
 
     def on_variable(self, name: str, is_visible: bool) -> None:
         """Libraries may read any variable. The code itself must declare those that are set."""
@@ -113,7 +170,7 @@ class Recorder:
             listed = json.dumps([*self.access.environment, name], ensure_ascii=False)
             self._refuse(f"reads the environment variable {name}", name, f"environment = {listed}")
         is_technical = zone is Zone.ENGINE or environment.OF_THE_MACHINE.fullmatch(name)
-        if zone is Zone.OWN or not (is_visible and is_technical):
+        if zone is Zone.OWN or not is_technical or (name in self.given and not is_visible):
             self.note_variable(name)
 
     def _is_read_by_own_code(self) -> bool:
@@ -149,12 +206,18 @@ class Recorder:
         while frame.f_back and (frame := frame.f_back):
             frames.append((frame.f_code.co_filename, frame.f_lineno))
         message = f"it {deed}, which the scene does not declare. Put this in its [model]: {line}"
-        self.undeclared.append(Undeclared(place_among(frames, self.access.own), subject, message))
+        place = place_among(frames, self.access.own)
+        self._keep(_Event(undeclared=Undeclared(place, subject, message)))
         if self.access.refuses:
             raise InputError(message)
 
     def finish(self) -> Trace:
         """Check that nothing changed during the run, and give what it saw."""
+        for line in (
+            self._children_log.read_bytes().split(b"\n")[:-1] if self._children_log.exists() else ()
+        ):
+            self._keep(msgspec.json.decode(line, type=_Event))
+        self._add_files(self._declared)
         if self.has_unheard_reads:
             self._add_unheard_reads()
         changed = []
@@ -168,23 +231,28 @@ class Recorder:
             if trace.signature(path) != signature:
                 changed.append(trace.in_words("file", self.subject_of(path)))
         found = Trace(tuple(self._seen.values()), changed[0] if changed else None)
-        if self.unrepeatable:
-            return Trace.joined([found, Trace.for_one_build(self.access.build, self.unrepeatable)])
+        if self._unrepeatable:
+            return Trace.joined([found, Trace.for_one_build(self.access.build, self._unrepeatable)])
         return found
+
+    def _add_files(self, signatures: Mapping[str, Signature]) -> None:
+        """Those that it may have read, as they were at its start. Its own output is left out."""
+        for path, signature in signatures.items():
+            if path in self._files or self.subject_of(path) not in self._written:
+                self._files[path] = signature
 
     def _add_unheard_reads(self) -> None:
         """Landlock has held them to the permitted paths. Any of those may have been looked at."""
         if self._opened is None:
-            self.unrepeatable = "it runs native code or a program, whose reads cannot be seen here"
+            self.note_unrepeatable("it runs native code or a program whose reads cannot be seen")
             return
         opened = self._opened.so_far()
-        for path, signature in self._editable.items():
-            if opened is None or path in opened:
-                self._files[path] = signature
+        self._add_files({f: s for f, s in self._editable.items() if opened is None or f in opened})
         for top, names in self._trees.items():
             key: tuple[Kind, str] = "tree", self.subject_of(top)
             self._seen[key] = Observation(*key, names)
         # The names in site-packages hold the version of each library.
         sites = (path for path in sys.path if os.path.basename(path) in SITE_FOLDERS)
         for folder in (*sites, *self.permissions.listable):
-            self.note("listing", folder)
+            if not self._is_built(folder):
+                self.note("listing", folder)

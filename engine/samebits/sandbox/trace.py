@@ -13,8 +13,9 @@ from typing import Literal
 import msgspec
 
 from samebits import checksums, installation
+from samebits.layout import BUILT
 
-Kind = Literal["file", "status", "listing", "tree", "pattern", "variable", "build"]
+Kind = Literal["file", "status", "listing", "tree", "pattern", "variable", "cores", "build"]
 Signature = tuple[int, ...] | None
 ABSENT = "absent"
 _SETTLED_NS = 2_000_000_000
@@ -27,6 +28,7 @@ _WORDS: dict[Kind, str] = {
     "tree": "the contents of the folder {} changed",
     "pattern": "the files that match {} changed",
     "variable": "the environment variable {} changed",
+    "cores": "the count of threads changed",
     "build": "{}",
 }
 
@@ -84,12 +86,15 @@ def observe(kind: Kind, subject: str, root: Path) -> str:
         match kind:
             case "variable":
                 return variable_digest(os.environ.get(subject))
+            case "cores":
+                return str(installation.cores())
             case "file":
                 return _file_digest(path)
             case "status":
                 return _status(path)
             case "listing":
-                return _names_digest(e.name + "/" * e.is_dir() for e in os.scandir(path))
+                entries = (e for e in os.scandir(path) if path != root or e.name not in BUILT)
+                return _names_digest(entry.name + "/" * entry.is_dir() for entry in entries)
             case "tree":
                 return _names_digest(os.path.relpath(file, path) for file in files_under(path))
             case _:

@@ -39,6 +39,9 @@ def serve(folder: Path) -> NoReturn:
     try:
         order = msgspec.json.decode((folder / ORDER).read_bytes(), type=Order)
         (folder / ORDER).unlink()
+        os.chdir(folder)
+        for name in order.warm_up:
+            named(name)()
         os.chdir(order.folder)
         _report_stacks(folder)
         with heartbeat.listening((folder / PROGRESS).touch):
@@ -100,8 +103,6 @@ def _watched(order: Order, folder: Path) -> Answer:
     tempfile.tempdir = str(scratch)
     os.environ.update(dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch)))
     os.environ.update((k, order.given[k]) for k in order.access.environment if k in order.given)
-    for name in order.warm_up:
-        named(name)()
     named(order.function)
     recorder = Recorder(order.access, order.given, str(folder))
     (hooks := Hooks(recorder)).install()
@@ -125,7 +126,10 @@ def _hint(recorder: Recorder, message: str) -> str:
             f"\n    A program can read only what the scene declares. Its [model] may need: {line}"
         )
     if any(word in message.lower() for word in ("permission", "open", "exit status", "errno")):
-        return "\n    Native code and programs can read only what `inputs` in [model] lists."
+        return (
+            "\n    Native code and programs can read only what `inputs` in [model] lists, "
+            "and the folder that `tempfile` gives."
+        )
     return ""
 
 
