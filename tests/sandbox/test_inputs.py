@@ -431,15 +431,17 @@ def test_a_model_may_write_pictures_logs_and_results(project, landlock):
     assert (project.build(), project.is_reused()) == (1, True)
 
 
-def test_a_database_with_a_write_ahead_log(project):
-    expression = "sqlite3.connect('d.sqlite').execute('select x from t').fetchone()[0]"
-    project.plant(expression, inputs=["d.sqlite"])
-    with closing(sqlite3.connect(project.root / "d.sqlite")) as database:
+@pytest.mark.parametrize("declared", ["data", "data/d.sqlite"])
+def test_a_database_with_a_write_ahead_log(project, declared):
+    expression = "sqlite3.connect('data/d.sqlite').execute('select x from t').fetchone()[0]"
+    project.plant(expression, inputs=[declared])
+    project.write("data/notes", "")
+    with closing(sqlite3.connect(project.root / "data/d.sqlite")) as database:
         database.executescript(
             "pragma journal_mode=wal; create table t(x); insert into t values (1)"
         )
     assert project.build() == 1
-    with closing(sqlite3.connect(project.root / "d.sqlite")) as database:
+    with closing(sqlite3.connect(project.root / "data/d.sqlite")) as database:
         database.executescript("update t set x = 2")
         assert project.build() == 2
 

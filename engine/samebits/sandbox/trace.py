@@ -135,7 +135,15 @@ def files_under(top: str | Path) -> list[str]:
     """The files in a folder and its sub-folders; or a file itself."""
     if os.path.isfile(top):
         return [str(top)]
-    return [os.path.join(folder, name) for folder, names in walk(top) for name in names]
+    paths = (os.path.join(folder, name) for folder, names in walk(top) for name in names)
+    return [path for path in paths if not _is_sqlite_scratch(path)]
+
+
+def _is_sqlite_scratch(path: str) -> bool:
+    """Merely reading a database in WAL mode makes an index and an empty log beside it."""
+    if not (path.endswith(("-shm", "-wal")) and os.path.isfile(path[:-4])):
+        return False
+    return path.endswith("-shm") or not (signature(path) or (0, 0, 0))[2]
 
 
 def matches(pattern: str, root: Path) -> list[str]:
