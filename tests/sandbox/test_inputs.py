@@ -285,7 +285,7 @@ def test_without_landlock_a_result_with_unheard_reads_lasts_for_one_build(projec
     project.plant("open('v.txt').read()", inputs=["v.txt"])
     assert (project.build(), project.is_reused()) == (1, True)
     project.plant(
-        "subprocess.check_output([sys.executable, '-c', 'print(open(\"v.txt\").read())'])"
+        "subprocess.check_output([sys.executable, '-c', 'print(open(\"v\" + \".txt\").read())'])"
     )
     assert project.build() == 1
     project.write("v.txt", 2)
@@ -460,3 +460,13 @@ def test_a_pickle_can_name_a_class_of_a_module_in_models(project):
     project.plant("pickle.loads(b'chelper\\nKind\\n.').X", "import pickle")
     project.write("models/helper.py", "class Kind: X = 3")
     assert project.build() == 3
+
+
+@pytest.mark.parametrize("command", ["cat v.txt || echo 0", "test -f v.txt && echo 1 || echo 0"])
+def test_a_program_that_would_go_on_without_its_file(project, landlock, command):
+    project.plant(f"subprocess.check_output('date > log.txt; {command}', shell=True)")
+    assert (project.build(), project.is_reused()) == (0, True)
+    project.write("v.txt", 1)
+    assert f"{project.place_of('def __init__')}it runs a program on v.txt" in project.build()
+    project.follow_advice(project.build())
+    assert project.build() == 1

@@ -1,6 +1,5 @@
 """What samebits asks of the Snakemake workflow that includes its rules."""
 
-import glob
 import os
 import re
 import signal
@@ -10,7 +9,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cached_property
-from itertools import product, takewhile
+from itertools import product
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -81,7 +80,7 @@ class HostWorkflow:
 
     def known_files(self, patterns: Iterable[str], root: Path) -> list[str]:
         """The inputs for these names, folders and globs: what exists, and what rules can make."""
-        from samebits.sandbox.trace import matching_files
+        from samebits.sandbox.trace import fixed_part, matching_files
 
         plain = (root / output for output in self._outputs if "{" not in output)
         inside = [path.relative_to(root).as_posix() for path in plain if path.is_relative_to(root)]
@@ -89,8 +88,7 @@ class HostWorkflow:
         for pattern in patterns if self._rules else ():
             paths += matching_files(pattern, root)
             paths += (path for path in inside if _overlaps(pattern, path))
-            fixed = takewhile(lambda part: glob.escape(part) == part, Path(pattern).parts)
-            paths.append(Path(*fixed).as_posix())
+            paths.append(fixed_part(pattern))
         found = (self._as_input(path, root) for path in dict.fromkeys(paths))
         return [path for path in dict.fromkeys(found) if path and "{" not in path]
 

@@ -1,11 +1,9 @@
 """The MkDocs plugin. It only connects a site to the shelf and the Markdown extension."""
 
-import glob
 import re
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack
-from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +23,7 @@ from samebits.book.pages import WEB, Pages
 from samebits.book.shelf import Shelf
 from samebits.errors import InputError, MismatchError
 from samebits.layout import MODELS, SCENES
-from samebits.sandbox.trace import matching_files
+from samebits.sandbox.trace import fixed_part, matching_files
 
 log = get_plugin_logger(__name__)
 
@@ -150,8 +148,8 @@ def _declared_inputs(book: Book) -> Iterator[str]:
     """Each as far as its first glob, so that new matches are noticed too."""
     for model in (model for source in book.sources() for model in source.scene.models):
         for pattern in model.inputs:
-            fixed = list(takewhile(lambda part: glob.escape(part) == part, Path(pattern).parts))
-            yield from [str(Path(*fixed))] if fixed else matching_files(pattern, book.root)
+            fixed = fixed_part(pattern)
+            yield from matching_files(pattern, book.root) if fixed == "." else [fixed]
 
 
 def _warm_up() -> None:

@@ -173,15 +173,13 @@ class Hooks:
         parts = (p for a in arguments[:2] for p in (a if isinstance(a, list | tuple) else [a]))
         texts = [os.fsdecode(p) for p in parts if isinstance(p, str | bytes | os.PathLike)]
         words = [*texts, *re.findall(r"[^\s'\"<>|;&=()]+", " ".join(texts))]
-        for word in dict.fromkeys(words):
-            if not (path := _absolute(word)):
-                continue
+        # Of these events, only that of subprocess has the program's folder.
+        folder = (_absolute(arguments[2]) if len(arguments) == 4 else None) or os.getcwd()
+        for word in dict.fromkeys(word for word in words if word.isprintable()):
             if os.sep not in word and (program := shutil.which(word)):
                 recorder.on_read(os.path.abspath(program))
-            elif os.path.isfile(path) and recorder.zone_of(path) is Zone.INSTALLED:
-                recorder.on_read(path)
-            elif os.path.exists(path) and recorder.zone_of(path) is Zone.UNDECLARED:
-                recorder.named.append(path)
+            elif "." in word or os.sep in word:
+                recorder.on_argument(os.path.join(folder, word))
 
 
 def _let_new_files_be_written() -> None:

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 import sysconfig
+import traceback
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from importlib.machinery import EXTENSION_SUFFIXES
@@ -50,6 +51,10 @@ def _has_write_ahead_log(path: str) -> bool:
     return False
 
 
+def _refusal(deed: str, line: str) -> str:
+    return f"it {deed}, which the scene does not declare. Put this in its [model]: {line}"
+
+
 class Recorder:
     """It confines the process as it is made. `given` is the caller's whole environment."""
 
@@ -58,8 +63,8 @@ class Recorder:
         self.permissions = Permissions(access, scratch)
         self.root = Path(self.permissions.root)
         self.undeclared: list[Undeclared] = []
-        self.named: list[str] = []
-        """Undeclared files that were named to a child process."""
+        self._named: dict[str, tuple[Signature, str]] = {}
+        """Undeclared paths in programs' commands, with the line that ran each."""
         self.has_unheard_reads = False
         """Whether native code or a child process has run, whose reads Python does not hear."""
         self._unrepeatable: str | None = None
@@ -159,9 +164,27 @@ class Recorder:
         )
         if hidden and any(os.path.isfile(path + ending) for ending in (".py", "/__init__.py")):
             name = self.subject_of(os.path.normpath(path))
-            self._refuse(f"imports {name}", name, self.line_for(f"{path}*"))
+            self._refuse(f"imports {name}", name, self._line_for(f"{path}*"))
         for ending in ("", ".py", EXTENSION_SUFFIXES[0]):
             self.note("status", path + ending)
+
+    def on_argument(self, path: str) -> None:
+        """A command names this path. Whether it is to be read or written shows only afterwards."""
+        if (zone := self.zone_of(path)) is Zone.UNDECLARED and not os.path.isdir(path):
+            self._named.setdefault(path, (trace.signature(path), self._place()))
+            self.note("status", path)
+        elif zone is Zone.INSTALLED:
+            self.on_read(path)
+
+    def _refuse_named_files(self) -> None:
+        """A program may go on in silence when it cannot read one."""
+        for path, (signature, place) in self._named.items():
+            if trace.signature(path) != signature:
+                self.on_write(path)
+            elif os.path.isfile(path):
+                name = self.subject_of(os.path.normpath(path))
+                message = _refusal(f"runs a program on {name}", self._line_for(path))
+                self.undeclared.append(Undeclared(place, name, message))
 
     def on_variable(self, name: str, is_visible: bool) -> None:
         """Libraries may read any variable. The code itself must declare those that are set."""
@@ -192,31 +215,34 @@ class Recorder:
         in_book = Path(path).is_relative_to(self.root) or zone is Zone.INPUT
         return zone in _USERS and in_book and not path.endswith(".py")
 
-    def line_for(self, path: str) -> str:
+    def _line_for(self, path: str) -> str:
         """What a scene needs for this file or folder to be read."""
         name = self.subject_of(os.path.normpath(path))
         return f"inputs = {json.dumps([*self.access.inputs, name], ensure_ascii=False)}"
 
     def _refuse_path(self, verb: str, path: str) -> None:
         name = self.subject_of(os.path.normpath(path))
-        self._refuse(f"{verb} {name}", name, self.line_for(path))
+        self._refuse(f"{verb} {name}", name, self._line_for(path))
+
+    def _place(self) -> str:
+        frames = (
+            (frame.f_code.co_filename, line)
+            for frame, line in traceback.walk_stack(sys._getframe())
+        )
+        return place_among(frames, self.access.own)
 
     def _refuse(self, deed: str, subject: str, line: str) -> None:
-        frames, frame = [], sys._getframe()
-        while frame.f_back and (frame := frame.f_back):
-            frames.append((frame.f_code.co_filename, frame.f_lineno))
-        message = f"it {deed}, which the scene does not declare. Put this in its [model]: {line}"
-        place = place_among(frames, self.access.own)
-        self._keep(_Event(undeclared=Undeclared(place, subject, message)))
+        message = _refusal(deed, line)
+        self._keep(_Event(undeclared=Undeclared(self._place(), subject, message)))
         if self.access.refuses:
             raise InputError(message)
 
     def finish(self) -> Trace:
         """Check that nothing changed during the run, and give what it saw."""
-        for line in (
-            self._children_log.read_bytes().split(b"\n")[:-1] if self._children_log.exists() else ()
-        ):
+        logged = self._children_log.read_bytes() if self._children_log.exists() else b""
+        for line in logged.split(b"\n")[:-1]:
             self._keep(msgspec.json.decode(line, type=_Event))
+        self._refuse_named_files()
         self._add_files(self._declared)
         if self.has_unheard_reads:
             self._add_unheard_reads()

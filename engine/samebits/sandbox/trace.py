@@ -7,6 +7,7 @@ import stat
 import time
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import takewhile
 from pathlib import Path
 from typing import Literal
 
@@ -151,6 +152,11 @@ def matches(pattern: str, root: Path) -> list[str]:
     if os.path.exists(root / pattern):
         return [pattern]
     return glob.glob(pattern, root_dir=root, recursive=True)
+
+
+def fixed_part(pattern: str) -> str:
+    """A declared input as far as its first glob."""
+    return Path(*takewhile(lambda part: glob.escape(part) == part, Path(pattern).parts)).as_posix()
 
 
 def matching_files(pattern: str, root: Path) -> list[str]:

@@ -3,6 +3,7 @@
 import faulthandler
 import inspect
 import os
+import re
 import signal
 import sys
 import tempfile
@@ -23,6 +24,8 @@ from samebits.sandbox.messages import ANSWER, ORDER, PROGRESS, STACKS, Answer, O
 from samebits.sandbox.places import place_among
 from samebits.sandbox.recorder import Recorder
 
+_DENIED = re.compile("permission|open|exit status|errno", re.IGNORECASE)
+"""Words in which native code and programs may report what Landlock has refused them."""
 recorder: Recorder | None = None
 """That of this process's task, if it runs users' code."""
 
@@ -111,26 +114,14 @@ def _watched(order: Order, folder: Path) -> Answer:
     answer.trace = recorder.finish()
     if recorder.undeclared and order.access.refuses:
         place, _, message = recorder.undeclared[0]
-        if message not in answer.message:  # the code has caught the refusal, and gone on
+        if message not in answer.message:  # the code has gone on, or has failed in other words
             return Answer("input", f"{place}: {message}".removeprefix(": "), trace=answer.trace)
-    elif answer.failure == "input" and recorder.has_unheard_reads and order.access.refuses:
-        answer.message += _hint(recorder, answer.message)
-    return answer
-
-
-def _hint(recorder: Recorder, message: str) -> str:
-    """Native code and programs are refused by the system, in words of their own."""
-    if recorder.named:
-        line = recorder.line_for(recorder.named[0])
-        return (
-            f"\n    A program can read only what the scene declares. Its [model] may need: {line}"
-        )
-    if any(word in message.lower() for word in ("permission", "open", "exit status", "errno")):
-        return (
+    elif recorder.has_unheard_reads and order.access.refuses and _DENIED.search(answer.message):
+        answer.message += (
             "\n    Native code and programs can read only what `inputs` in [model] lists, "
             "and the folder that `tempfile` gives."
         )
-    return ""
+    return answer
 
 
 def _exit_with_caller() -> None:
