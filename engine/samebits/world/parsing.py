@@ -33,10 +33,9 @@ def decoded(data: bytes, json: bool) -> Any:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"line {line}: this is not UTF-8 text; save the file as UTF-8") from None
-    except RecursionError:
-        raise InputError(f"its tables or lists are nested more than {MAX_DEPTH} deep") from None
-    except ValueError as error:
-        raise InputError(f"not valid {'JSON' if json else 'TOML'}: {error}") from None
+    except (ValueError, RecursionError) as error:
+        cause = f"nested more than {MAX_DEPTH} deep" if isinstance(error, RecursionError) else error
+        raise InputError(f"not valid {'JSON' if json else 'TOML'}: {cause}") from None
 
 
 def _shallow(data: Any) -> Any:
