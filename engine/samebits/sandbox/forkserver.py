@@ -118,6 +118,7 @@ def _monitor(caller: socket.socket, folder: Path) -> NoReturn:
     from samebits.sandbox import worker_main
 
     if select.select([caller], [], [], 0)[0]:  # it was given up while the server warmed up
+        shutil.rmtree(folder, ignore_errors=True)
         os._exit(0)
     if (worker := os.fork()) == 0:
         caller.close()

@@ -4,6 +4,7 @@ import faulthandler
 import inspect
 import os
 import re
+import shutil
 import signal
 import sys
 import tempfile
@@ -124,18 +125,19 @@ def _watched(order: Order, folder: Path) -> Answer:
     return answer
 
 
-def _exit_with_caller() -> None:
+def _exit_with_caller(folder: Path) -> None:
     """The caller holds the other end of this pipe for as long as it lives."""
     pipe, leave = os.dup(0), os._exit
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
     def wait() -> None:
         os.read(pipe, 1)
+        shutil.rmtree(folder, ignore_errors=True)
         leave(1)
 
     threading.Thread(target=wait, daemon=True).start()
 
 
 def main() -> None:
-    _exit_with_caller()
-    serve(Path(sys.argv[1]))
+    _exit_with_caller(folder := Path(sys.argv[1]))
+    serve(folder)
