@@ -1,6 +1,7 @@
 """A book of one model, whose only measure is an expression that a test supplies."""
 
 import json
+import os
 import re
 
 from samebits.book import checking
@@ -63,3 +64,10 @@ class Project:
         line = re.search(r"(inputs|environment) = \[.*\]", message)[0]
         path = self.root / "docs_scenes/x.toml"
         path.write_text(path.read_text().replace("[figure]", f"{line}\n[figure]"))
+
+
+def rewrite(project, name, text):
+    """Change a file, and leave its time and size as they were."""
+    before = (project.root / name).stat()
+    project.write(name, text)
+    os.utime(project.root / name, ns=(before.st_atime_ns, before.st_mtime_ns))
