@@ -11,13 +11,13 @@ from samebits import files
 _TRAILER_BYTES = 66
 
 
-def trailer(name: str, data: bytes) -> bytes:
+def _trailer(name: str, data: bytes) -> bytes:
     """A line to append. It covers the file's name too, so no file can stand in for another."""
     return f"\n{hashlib.sha256(f'{name}/'.encode() + data).hexdigest()}\n".encode()
 
 
 def write(path: Path, data: bytes) -> None:
-    files.write(path, data + trailer(path.name, data))
+    files.write(path, data + _trailer(path.name, data))
 
 
 def read(path: Path) -> bytes | None:
@@ -27,7 +27,7 @@ def read(path: Path) -> bytes | None:
     except FileNotFoundError:
         return None
     data = stored[:-_TRAILER_BYTES]
-    return data if stored[-_TRAILER_BYTES:] == trailer(path.name, data) else None
+    return data if stored[-_TRAILER_BYTES:] == _trailer(path.name, data) else None
 
 
 def store(path: Path, value: object) -> None:

@@ -57,7 +57,8 @@ def _insist_on_model_version(book: Book, figure: str, now: pins.Pin) -> None:
         pinned = pins.read_pin(book.pin_path(figure))
         if pinned and pinned.config != now.config:
             scene = resolve(parsing.from_text(pinned.scene.encode(), json=True), None)
-            now = running.rendered(book, book.source_of(figure, scene))[0][0].pin
+            (result, _), _ = running.rendered(book, book.source_of(figure, scene))
+            now = result.pin
     except InputError:
         return  # there is nothing left to compare with
     if (

@@ -15,7 +15,7 @@ from samebits.sandbox import workers
 
 _SECONDS_BETWEEN_REPORTS = 10
 _SECONDS_TO_STOP = 0.7
-INTERRUPTED = 130
+_INTERRUPTED = 130
 """The exit status after Ctrl-C."""
 
 
@@ -43,16 +43,17 @@ def run_all(tasks: Sequence[Callable[[], Any]]) -> list[Any]:
     futures: list[Future[Any]] = []
     try:
         futures += (pool.submit(run, task) for task in tasks)
+        results = []
         for future in futures:
             while not wait([future], 0.1).done:  # a wait without end hears no Ctrl-C on Windows
                 pass
-            future.result()
-        return [future.result() for future in futures]
+            results.append(future.result())
+        return results
     except KeyboardInterrupt:
         stop.set()
         if wait([future for future in futures if not future.cancel()], _SECONDS_TO_STOP).not_done:
             sys.stderr.flush()
-            os._exit(INTERRUPTED)
+            os._exit(_INTERRUPTED)
         raise
     finally:
         stop.set()

@@ -21,12 +21,14 @@ _DEFINES_RULES = re.compile(
     r"^\s*(rule\b|checkpoint\b|module\b|include\s*:(?!\s*RULES\b)|use\s+rule\b(?!\s+site\b))", re.M
 )
 _HIDING_CHANGES = ("rerun-triggers: mtime", "drop-metadata: true")
+"""Settings under which Snakemake does not run a rule again when its code or parameters change."""
 _FROM_INIT = ("max-jobs-per-timespan: 1000000/1s", "samebits.book.slurm")
+"""Lines that mark a profile as one that `samebits init` wrote."""
 
 
 class HostWorkflow:
-    def __init__(self, workflow: Any) -> None:
-        self._workflow = workflow
+    def __init__(self, workflow: Any, root: Path) -> None:
+        self._workflow, self._root = workflow, root
 
     @property
     def on_cluster(self) -> bool:
@@ -53,6 +55,13 @@ class HostWorkflow:
     def _outputs(self) -> list[Any]:
         return [output for rule in self._rules for output in rule.output]
 
+    @cached_property
+    def _fixed_outputs(self) -> list[str]:
+        """The outputs in the book that have no wildcard, named from its root."""
+        paths = (self._root / output for output in self._outputs if "{" not in output)
+        inside = (path for path in paths if path.is_relative_to(self._root))
+        return [path.relative_to(self._root).as_posix() for path in inside]
+
     def output_patterns(self, folder: str) -> list[str]:
         """Regular expressions for what the user's rules make in a folder."""
         return [out.regex().pattern for out in self._outputs if out.startswith(f"{folder}/")]
@@ -60,36 +69,34 @@ class HostWorkflow:
     def may_remake(self, paths: Iterable[str]) -> bool:
         return any(output.match(path) for path in paths for output in self._outputs)
 
-    def _made_as(self, path: str, root: Path, is_folder: bool) -> str | None:
+    def _made_as(self, path: str, is_folder: bool) -> str | None:
         """How a rule spells this file or folder, if one makes it."""
         outputs = [output for output in self._outputs if bool(output.is_directory) == is_folder]
-        spellings = path, os.path.normpath(root / path)
+        spellings = path, os.path.normpath(self._root / path)
         return next((each for each in spellings if any(out.match(each) for out in outputs)), None)
 
-    def _as_input(self, path: str, root: Path) -> str | None:
+    def _as_input(self, path: str) -> str | None:
         """A folder that a rule makes stands for all that is in it. None if nothing can give it."""
         for folder in reversed(Path(path).parents[:-1]):
-            if made := self._made_as(folder.as_posix(), root, is_folder=True):
+            if made := self._made_as(folder.as_posix(), is_folder=True):
                 return made
-        is_file, is_folder = (root / path).is_file(), (root / path).is_dir()
-        as_folder = self._made_as(path, root, is_folder=True)
+        is_file, is_folder = (self._root / path).is_file(), (self._root / path).is_dir()
+        as_folder = self._made_as(path, is_folder=True)
         if is_folder or (as_folder and not is_file):
             return as_folder
         # Snakemake would replace a file that is named like a rule's folders.
-        return self._made_as(path, root, False) or (path if is_file and not as_folder else None)
+        return self._made_as(path, is_folder=False) or (path if is_file and not as_folder else None)
 
-    def known_files(self, patterns: Iterable[str], root: Path) -> list[str]:
+    def known_files(self, patterns: Iterable[str]) -> list[str]:
         """The inputs for these names, folders and globs: what exists, and what rules can make."""
         from samebits.sandbox.trace import fixed_part, matching_files
 
-        plain = (root / output for output in self._outputs if "{" not in output)
-        inside = [path.relative_to(root).as_posix() for path in plain if path.is_relative_to(root)]
         paths: list[str] = []
         for pattern in patterns if self._rules else ():
-            paths += matching_files(pattern, root)
-            paths += (path for path in inside if _overlaps(pattern, path))
+            paths += matching_files(pattern, self._root)
+            paths += (path for path in self._fixed_outputs if _overlaps(pattern, path))
             paths.append(fixed_part(pattern))
-        found = (self._as_input(path, root) for path in dict.fromkeys(paths))
+        found = (self._as_input(path) for path in dict.fromkeys(paths))
         return [path for path in dict.fromkeys(found) if path and "{" not in path]
 
     @property
@@ -115,8 +122,8 @@ class HostWorkflow:
                     "samebits needs none of them"
                 )
 
-    def hasten_exit(self) -> None:
-        """Pass on to our jobs an interrupt that only Snakemake gets, and let it end at once."""
+    def end_promptly(self) -> None:
+        """Forward SIGINT to our jobs, and keep Snakemake's timers from delaying its exit."""
         if threading.current_thread() is not threading.main_thread():
             return
         threading.Thread(target=_cancel_timers_at_exit, daemon=True).start()

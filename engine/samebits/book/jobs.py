@@ -22,7 +22,7 @@ if TYPE_CHECKING:  # a plan for one machine seldom has to read a scene
 RULES = Path(__file__).with_name("rules.smk")
 """The rules, for a Snakefile to include."""
 _JOBS = f"{layout.WORK}/jobs"
-_NEWER = f"{layout.WORK}/planned"
+_FRESH_MARKER = f"{layout.WORK}/planned"
 """An input that is newer than any figure, which makes Snakemake check a stale one again."""
 
 
@@ -32,12 +32,13 @@ class Planner:
     any_kind = "png|svg|webp|gif|apng"
 
     def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
-        self._host, self._config, self._root = HostWorkflow(workflow), config, Path.cwd()
+        self._config, self._root = config, Path.cwd()
+        self._host = HostWorkflow(workflow, self._root)
         self._ids = layout.scene_ids(self._root)
         self._has_forgotten = False
         self._name = uuid.uuid4().hex[:16]
         self._host.refuse_old_profile()
-        self._host.hasten_exit()
+        self._host.end_promptly()
 
     @property
     def any_id(self) -> str:
@@ -99,7 +100,7 @@ class Planner:
         if self._ids and not self._host.is_dry_run:
             made = self._host.output_patterns("figures")
             checksums.store(self._root / layout.OTHERS_FIGURES, made)
-        inputs = self._host.known_files([f"{layout.SCENES}/**/*.toml"], self._root)
+        inputs = self._host.known_files([f"{layout.SCENES}/**/*.toml"])
         for figure in self._ids if self._host.makes_files or self._host.on_cluster else ():
             named = self._files_of(figure)
             inputs += named
@@ -112,7 +113,7 @@ class Planner:
             return []
         from samebits.book.named_files import named_files
 
-        return self._host.known_files(named_files(self._book, figure), self._root)
+        return self._host.known_files(named_files(self._book, figure))
 
     def _needs_work(self, figure: str) -> bool:
         from samebits.book import checking
@@ -137,15 +138,15 @@ class Planner:
         figure, kind = wildcards.samebits_id, wildcards.samebits_kind
         marker, published = self._marker, self._root / "figures" / f"{figure}.{kind}"
         if publishing.is_published(self._book, figure, kind):
-            return [ancient(_NEWER), *self._files_of(figure)]
+            return [ancient(_FRESH_MARKER), *self._files_of(figure)]
         if published.exists() and published.stat().st_mtime >= marker.stat().st_mtime:
             os.utime(published, (past := time.time() - 60, past))
-        return [_NEWER, *self._files_of(figure)]
+        return [_FRESH_MARKER, *self._files_of(figure)]
 
     @cached_property
     def _marker(self) -> Path:
         # Snakemake passes over a newer input that has the checksum which it has recorded.
-        files.write(path := self._root / _NEWER, self._name.encode())
+        files.write(path := self._root / _FRESH_MARKER, self._name.encode())
         return path
 
     def for_part(self, wildcards: Any) -> list[str]:

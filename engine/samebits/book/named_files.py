@@ -15,9 +15,9 @@ from samebits.world import panels, parsing
 from samebits.world.scene_models import Vary
 from samebits.world.sources import read_scene
 
-_SCENE_ENDINGS = (".toml", ".json")
-_ENDINGS = (*pattern_files.ENDINGS, *_SCENE_ENDINGS, ".rule")
-_WORDS = ("title", "alt", "caption", "credit", "label", "parameters", "actions", "rle")
+_ENDINGS = (*pattern_files.ENDINGS, ".toml", ".json", ".rule")
+_NOT_FILE_KEYS = ("title", "alt", "caption", "credit", "label", "parameters", "actions", "rle")
+_LONGEST_NAME = 250
 
 
 def named_files(book: Book, figure: str) -> list[str]:
@@ -36,7 +36,7 @@ def named_files(book: Book, figure: str) -> list[str]:
                 if key in ("model", "name") and ":" in text:
                     patterns.append(MODELS)
                 elif key == "rule" and not text.lower().endswith(".rule"):
-                    paths.add(named.with_name(f"{named.name}.rule"))
+                    paths.add(Path(f"{named}.rule"))
                 elif key != "inputs" and text.lower().endswith(_ENDINGS):
                     paths.add(named)
                     scenes += [named] * (key == "scene" and named not in scenes)
@@ -47,7 +47,7 @@ def named_files(book: Book, figure: str) -> list[str]:
 def _texts(value: Any, key: str) -> Iterator[tuple[str, str]]:
     """Each text that could name a file, with the last part of its key."""
     if isinstance(value, str):
-        if value.isprintable() and 0 < len(value) < 250:
+        if value.isprintable() and 0 < len(value) < _LONGEST_NAME:
             yield key, value
     elif isinstance(value, list):
         for item in value:
@@ -57,5 +57,5 @@ def _texts(value: Any, key: str) -> Iterator[tuple[str, str]]:
         yield from _texts({varied.key: panels.values_of(varied)} if varied.key != "key" else {}, "")
     elif isinstance(value, dict):
         for name, item in value.items():
-            if (last := name.rpartition(".")[2].strip().lower()) not in _WORDS:
+            if (last := name.rpartition(".")[2].strip().lower()) not in _NOT_FILE_KEYS:
                 yield from _texts(item, last)

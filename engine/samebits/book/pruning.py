@@ -13,7 +13,7 @@ def orphans(book: Book) -> list[Path]:
     pins = set((book.root / "pins" / "figures").rglob("*.toml"))
     cached = (
         p
-        for name in ("renders", "claims", "parts", "jobs", "gate")
+        for name in ("renders", "claims", "parts", "jobs")
         for p in (book.root / WORK / name).rglob("*")
     )
     needed = set()

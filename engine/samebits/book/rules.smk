@@ -1,4 +1,4 @@
-"""The rules of a book. They set no handler or option, so a workflow's own rules are unaffected.
+"""The rules of a book. They set no option or `onstart`, so a workflow's own rules are unaffected.
 
 Snakemake decides by times, which can lie. So `site`, `figures` and `searches` have no output and
 always run, and samebits finds by content what has to be done. On one machine each does all its

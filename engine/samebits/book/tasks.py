@@ -21,16 +21,9 @@ def _say(line: str) -> None:
     sys.stderr.write(f"{line}\n")
 
 
-def _gate(book: "Book") -> None:
-    from samebits.book import gate
-
-    gate.pass_gate(book, say=_say)
-
-
 def _figures(book: "Book") -> None:
     from samebits.book import checking, publishing
 
-    _gate(book)
     verdicts = checking.judge(book, say=_say)
     publishing.publish(book, verdicts)
     checking.insist(verdicts)
@@ -46,7 +39,6 @@ def _site(book: "Book") -> None:
 def _figure(book: "Book", figure: str, kind: str) -> None:
     from samebits.book import checking, publishing
 
-    _gate(book)
     checking.insist(verdicts := checking.judge(book, [figure], _say))
     publishing.publish_file(book, verdicts[0], kind)
 
@@ -54,14 +46,12 @@ def _figure(book: "Book", figure: str, kind: str) -> None:
 def _render(book: "Book", figure: str) -> None:
     from samebits.book import checking
 
-    _gate(book)
     checking.judge(book, [figure], _say)
 
 
 def _part(book: "Book", figure: str, number: str) -> None:
     from samebits.book import parts
 
-    _gate(book)
     if not isinstance(source := book.source(figure), InputError):
         parts.run_part(book, source, int(number))
 
@@ -69,7 +59,6 @@ def _part(book: "Book", figure: str, number: str) -> None:
 def _shard(book: "Book", name: str) -> None:
     from samebits.book import searches
 
-    _gate(book)
     searches.run_shard(book, name)
 
 
@@ -81,14 +70,19 @@ def _searches(book: "Book") -> None:
         _say(f"search: {name}")
         searches.run_shard(book, name)
 
-    _gate(book)
     run_all([partial(run, name) for name in searches.to_run(book.root)])
     searches.merge(book.root)
 
 
 _TASKS: dict[str, Callable[..., None]] = {
-    task.__name__[1:]: task
-    for task in (_gate, _figures, _site, _figure, _render, _part, _shard, _searches)
+    "gate": lambda _: None,  # every task passes the gate first
+    "figures": _figures,
+    "site": _site,
+    "figure": _figure,
+    "render": _render,
+    "part": _part,
+    "shard": _shard,
+    "searches": _searches,
 }
 
 
@@ -118,6 +112,13 @@ def _open_book(options: argparse.Namespace) -> "Book":
     return book
 
 
+def _run(book: "Book", task: str, arguments: list[str]) -> None:
+    from samebits.book import gate
+
+    gate.pass_gate(book, say=_say)
+    _TASKS[task](book, *arguments)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--backend", default="auto")
@@ -130,7 +131,7 @@ def main() -> int:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _interrupt_once)
     try:
-        _TASKS[options.task](_open_book(options), *options.arguments)
+        _run(_open_book(options), options.task, options.arguments)
     except (InputError, MismatchError, OSError, MemoryError) as error:
         _say(f"\nsamebits: {worded(error)}\n")
         return 1

@@ -54,11 +54,11 @@ def failure(code: Code, doing: str, error: BaseException) -> InputError:
 
 
 def class_of(code: Code) -> Any:
-    name = code.target.partition(":")[2]
+    name, package = code.target.partition(":")[2], importing.package_of(code)
     with _LOADING:
-        if importing.package_of(code) not in sys.modules:
+        if package not in sys.modules:
             list(code.trees())  # a syntax error has no frame to point at
-        folder = Path(_numba_cache().name, importing.package_of(code))
+        folder = Path(_numba_cache().name, package)
         theirs, config.CACHE_DIR = config.CACHE_DIR, str(folder)
         try:
             with blamed(code, "on import"):

@@ -53,9 +53,11 @@ def _cell(value: Any) -> Any:
 
 
 def arms_as_data(swept: Swept) -> dict[str, Any]:
+    assert swept.scene.sweep is not None
+    method = swept.scene.sweep.interval_method
     return {
-        "interval": swept.interval,
-        "resamples": RESAMPLES * (swept.interval == "bootstrap"),
+        "interval": method,
+        "resamples": RESAMPLES if method == "bootstrap" else 0,
         "arms": [
             {
                 "values": arm.values,

@@ -45,12 +45,6 @@ class Swept:
     def generation(self) -> int:
         return self.scene.generation + self.scene.steps
 
-    @property
-    def interval(self) -> str:
-        """The name of the method that gives its intervals."""
-        assert self.scene.sweep is not None
-        return self.scene.sweep.interval or "bootstrap"
-
     def replay(self, scene: Scene, progress: Progress | None = None, insist: bool = False) -> None:
         """With `insist`, its threads become worker processes however short the runs are."""
         assert scene.sweep is not None
@@ -74,7 +68,7 @@ class Swept:
             # A mean of only the runs that give a measure would be biased.
             names = [name for name in own[0].measures if all(name in r.measures for r in own)]
             samples = [[row.measures[name] for row in own] for name in names]
-            means = estimates(samples, scene.seed, scene.sweep.interval or "bootstrap")
+            means = estimates(samples, scene.seed, scene.sweep.interval_method)
             found.append(Arm(values, own, dict(zip(names, means, strict=True))))
         self.scene, self.arms = replace(scene, record=None), found
 

@@ -4,6 +4,7 @@ import os
 import re
 
 from samebits import installation
+from samebits.sandbox.permissions import SITE_FOLDERS
 
 ALWAYS_TRACED = (
     *("TZ", "LANG", "LC_ALL", "LC_CTYPE", "LC_NUMERIC", "LC_COLLATE", "LC_TIME"),
@@ -30,7 +31,7 @@ def at_start() -> dict[str, str]:
     }
     # Not sys.path, to which Snakemake and `python -m` add folders that other commands lack.
     search = [*filter(None, passed.get("PYTHONPATH", "").split(os.pathsep))]
-    if installation.PACKAGE.parent.name not in ("site-packages", "dist-packages"):
+    if installation.PACKAGE.parent.name not in SITE_FOLDERS:
         search.append(str(installation.PACKAGE.parent))
     return passed | {
         "PYTHONPATH": os.pathsep.join(map(os.path.abspath, search)),

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import takewhile
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 
@@ -17,7 +17,6 @@ from samebits import checksums, installation
 from samebits.layout import BUILT
 
 Kind = Literal["file", "status", "listing", "tree", "pattern", "variable", "cores", "build"]
-Signature = tuple[int, ...] | None
 ABSENT = "absent"
 _SETTLED_NS = 2_000_000_000
 """A file that changed more recently could change again without moving its times."""
@@ -32,6 +31,18 @@ _WORDS: dict[Kind, str] = {
     "cores": "the count of threads changed",
     "build": "{}",
 }
+
+
+class FileStamp(NamedTuple):
+    changed_ns: int
+    modified_ns: int
+    size: int
+    inode: int
+    device: int
+
+
+Signature = FileStamp | None
+"""None for a file that is not there."""
 
 
 class Observation(msgspec.Struct, frozen=True, array_like=True, order=True):
@@ -69,9 +80,8 @@ class Trace(msgspec.Struct, frozen=True):
     def first_change(self, root: Path, build: str) -> str | None:
         """A clause on something that is no longer as the run saw it."""
         for seen in self.observations:
-            if (
-                build if seen.kind == "build" else observe(seen.kind, seen.subject, root)
-            ) != seen.value:
+            now = build if seen.kind == "build" else observe(seen.kind, seen.subject, root)
+            if now != seen.value:
                 return in_words(seen.kind, seen.subject)
         return self.disturbance
 
@@ -117,7 +127,9 @@ def signature(path: str | Path) -> Signature:
         found = os.stat(path)
     except OSError:
         return None
-    return found.st_ctime_ns, found.st_mtime_ns, found.st_size, found.st_ino, found.st_dev
+    return FileStamp(
+        found.st_ctime_ns, found.st_mtime_ns, found.st_size, found.st_ino, found.st_dev
+    )
 
 
 def walk(top: str | Path) -> Iterator[tuple[str, list[str]]]:
@@ -144,7 +156,7 @@ def _is_sqlite_scratch(path: str) -> bool:
     """Merely reading a database in WAL mode makes an index and an empty log beside it."""
     if not (path.endswith(("-shm", "-wal")) and os.path.isfile(path[:-4])):
         return False
-    return path.endswith("-shm") or not (signature(path) or (0, 0, 0))[2]
+    return path.endswith("-shm") or not ((found := signature(path)) and found.size)
 
 
 def matches(pattern: str, root: Path) -> list[str]:
@@ -180,14 +192,14 @@ def _file_digest(path: Path) -> str:
     found = signature(path)
     if not (found and path.is_file()):
         return _status(path)
-    if os.name == "posix" and found[0] < time.time_ns() - _SETTLED_NS:
+    if os.name == "posix" and found.changed_ns < time.time_ns() - _SETTLED_NS:
         return _remembered_digest(path, found)
     return _read_digest(path)
 
 
 @lru_cache(maxsize=1 << 16)
-def _remembered_digest(path: Path, found: tuple[int, ...]) -> str:
-    if found[2] < _LARGE_BYTES:
+def _remembered_digest(path: Path, found: FileStamp) -> str:
+    if found.size < _LARGE_BYTES:
         return _read_digest(path)
     entry = installation.cache_folder("digests") / installation.digest(bytes(path), str(found))
     digest: str | None = checksums.load(entry, str)

@@ -55,9 +55,12 @@ class OutOfMemoryError(WorkerError):
 
 
 class Reply(NamedTuple):
-    trace: Trace
     answer: Answer
-    kind: Any
+    return_type: Any
+
+    @property
+    def trace(self) -> Trace:
+        return self.answer.trace
 
     @property
     def value(self) -> Any:
@@ -72,7 +75,7 @@ class Reply(NamedTuple):
                 raise OSError(None, message, place) if place else OSError(message)
             case "memory":
                 raise OutOfMemoryError(f"{place}: it ran out of memory".removeprefix(": "))
-        return msgspec.json.decode(self.answer.value, type=self.kind)
+        return msgspec.json.decode(self.answer.value, type=self.return_type)
 
 
 def _name(function: Callable[..., Any]) -> str:
@@ -133,7 +136,7 @@ class _Worker:
                 raise ChildProcessError(f"a worker {_ending(status)}")
             raise WorkerError(f"{self._last_place()}: it {_ending(status)}".removeprefix(": "))
         answer = msgspec.json.decode((self._folder / ANSWER).read_bytes(), type=Answer)
-        return Reply(answer.trace, answer, inspect.signature(self._task.function).return_annotation)
+        return Reply(answer, inspect.signature(self._task.function).return_annotation)
 
     def _wait(self) -> int:
         progress, moved = 0, time.monotonic()

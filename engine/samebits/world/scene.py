@@ -223,6 +223,11 @@ class Sweep(Table, frozen=True):
     """How the 95% intervals are made. Without it: `t`, or `bootstrap` if `arms` are listed."""
 
     @property
+    def interval_method(self) -> str:
+        """That of a resolved sweep."""
+        return self.interval or "bootstrap"
+
+    @property
     def runs(self) -> int:
         return len(self.arms) * self.replications
 
