@@ -44,6 +44,8 @@ def test_a_child_process_gets_only_the_declared_variables(project, monkeypatch, 
     assert project.build() == 0
     project.plant(expression, environment=["SCALE"])
     assert project.build() == 5
+    monkeypatch.setenv("SCALE", "6")
+    assert project.build() == 6
 
 
 def test_without_landlock_a_result_with_unheard_reads_lasts_for_one_build(project, monkeypatch):
