@@ -1,6 +1,7 @@
 """No stale or wrong figure survives a build."""
 
 import shutil
+import uuid
 
 import pytest
 
@@ -45,7 +46,8 @@ def test_deleting_snakemakes_records_or_editing_words_renders_and_writes_nothing
     book.edit("docs_scenes/soup.toml", "Some cells.", "Other words.")
     book.edit("docs_scenes/soup.toml", "A soup.", "A thin soup.")
     book.edit("docs_scenes/soup.toml", "[tiling]", 'title = "Soup"\r\n# a comment\n[tiling]')
-    book.write("pins/geometry.txt", book.read("pins/geometry.txt") + "# so the gate runs again\n")
+    # A pass of the gate is remembered in the user's cache, so only new text makes it run again.
+    book.write("pins/geometry.txt", book.read("pins/geometry.txt") + f"# {uuid.uuid4()}\n")
     output = book.build()
     assert "gate: " in output
     assert rendered(output) == []
@@ -55,7 +57,9 @@ def test_deleting_snakemakes_records_or_editing_words_renders_and_writes_nothing
 @pytest.mark.slow
 def test_a_harmless_edit_to_the_engine_renders_again_and_touches_no_pin(book):
     before, pins = times(book), book.contents("pins")
-    book.edit("engine/samebits/render/painter.py", "import numpy", "import  numpy")
+    book.edit(
+        "engine/samebits/render/painter.py", "import numpy", f"# {uuid.uuid4()}\nimport numpy"
+    )
     output = book.build()
     assert "gate: " in output
     assert "render soup: the engine's source changed" in output
