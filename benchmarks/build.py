@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.measuring import ROOT, output, race, report, timed
-from samebits.installation import cache_folder
+from samebits.base.installation import cache_folder
 
 # The same work for each figure, with neither the gate nor the check.
 A_PROCESS_EACH = """
@@ -54,7 +54,7 @@ def main(folder: Path) -> None:
     def gate() -> None:
         for name in ("gates", "geometry"):
             shutil.rmtree(cache_folder(name))
-        output("python", "-c", "from samebits.book.gate import check_engine; check_engine()")
+        output("python", "-c", "from samebits.book.pins.gate import check_engine; check_engine()")
 
     ours, version = race(timed(gate), timed(lambda: output("snakemake", "--version")), rounds=3)
     report("The gate, with every geometry pin", ours, "`snakemake --version`", version, 0.02)

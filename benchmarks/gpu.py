@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 import samebits
-from samebits.world.adapters import any_trusted
+from samebits.automata.runtime.gpu_self_test import any_trusted
 
 SOUP, ANY = {"random": 0.35}, {"random": 1, "state": "any"}
 CASES = [

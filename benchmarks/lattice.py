@@ -10,7 +10,8 @@ from scipy import sparse
 
 import samebits
 from benchmarks.measuring import race, report, shown, timed
-from samebits.tilings import patch, registry, uniform
+from samebits.automata.tilings import patch, registry
+from samebits.automata.tilings.periodic import uniform
 
 LIFE = {"rule": "Life", "start": {"random": 0.35}}
 

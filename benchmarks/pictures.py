@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 import samebits
 from benchmarks.measuring import race, report, timed
-from samebits.tilings.grid import Grid
+from samebits.automata.tilings.grid import Grid
 
 FRAMES = 30
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import samebits
 from benchmarks.life import ours
 from benchmarks.measuring import output, race, report, timed
-from samebits.formats import pattern_files
+from samebits.automata.patterns import pattern_files
 
 PATTERNS = Path(shutil.which("bgolly") or "").resolve().parents[1] / "share" / "golly" / "Patterns"
 BOTH = "QuickLife", "HashLife"

@@ -11,7 +11,7 @@ from pathlib import Path
 import samebits
 from benchmarks.measuring import ROOT, output, race, report, timed
 from samebits.search import jobs, settings
-from samebits.search.habitats import Habitat
+from samebits.search.rule_space import Habitat
 from samebits.search.soups import OpenSoups
 
 SOUPS, PEERS_SOUPS = 20_000, 1000

@@ -14,7 +14,7 @@ import numpy as np
 
 import samebits
 from benchmarks.measuring import shown
-from samebits.rules.registry import families, parse
+from samebits.automata.rules.registry import families, parse
 
 SIZES = (1_000, 60_000, 600_000)
 SECONDS = 0.1

@@ -16,3 +16,11 @@ pytest.register_assert_rewrite("tests.support", "tests.book.bench")
 def here(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture
+def folder(here):
+    """The current folder, with a small model and its scene."""
+    from tests.models.walker import Folder
+
+    return Folder(here)

@@ -3,16 +3,18 @@
 import platform
 from pathlib import Path
 
-from samebits.book import checking, engine_pins, tool_probes
+from samebits.automata.tilings.fingerprint import fingerprint
+from samebits.book import checking
 from samebits.book.book import Book
-from samebits.tilings.fingerprint import fingerprint
+from samebits.book.pins import engine_pins
+from samebits.models import golden_runs
 
 FIGURES = ["foraging/brains", "kalman/track", "worlds/three-automata"]
 TILINGS = ["hex", "3.3.3.3.6", "ih28", "penrose-rhomb", "spectre"]
 
 if __name__ == "__main__":
     pinned = engine_pins.read()
-    rows = dict(tool_probes.rows()) | {f"geometry:{name}": fingerprint(name) for name in TILINGS}
+    rows = dict(golden_runs.rows()) | {f"geometry:{name}": fingerprint(name) for name in TILINGS}
     assert not (wrong := engine_pins.differences({name: pinned[name] for name in rows}, rows)), (
         wrong
     )

@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from samebits.tilings.grid import Grid
-from samebits.tilings.land import outlines_of
-from samebits.tilings.patch import Patch
+from samebits.automata.tilings.domain import outlines_of
+from samebits.automata.tilings.grid import Grid
+from samebits.automata.tilings.patch import Patch
 from tests.reference.geometry import Graph, key, middle
 from tests.reference.plane import Plane
 

@@ -39,8 +39,8 @@ def _lacking(name, what):
 
 def gpu():
     """The adapter that --gpu would use."""
-    from samebits.kernels.gpu.device import adapters
-    from samebits.world.adapters import any_trusted
+    from samebits.automata.kernels.gpu.device import adapters
+    from samebits.automata.runtime.gpu_self_test import any_trusted
 
     if not adapters():
         _lacking("vulkan", "a Vulkan driver, such as mesa-vulkan-drivers,")

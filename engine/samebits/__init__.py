@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
-from samebits.errors import DeviceError, InputError, MismatchError
-from samebits.version import VERSION as __version__
+from samebits.base.errors import DeviceError, InputError, MismatchError
+from samebits.base.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from samebits.api import World, load, run_search, step_together

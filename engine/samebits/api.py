@@ -11,23 +11,24 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from samebits import saving
-from samebits.arrays import Cells
-from samebits.errors import InputError, located
-from samebits.models import subjects
-from samebits.models.library import Library
-from samebits.models.runs import Run
-from samebits.models.subjects import Subject
-from samebits.models.sweeps import Swept
-from samebits.world import batches, checks, exports, parsing
-from samebits.world.backends import Hardware
-from samebits.world.open_state import OpenState
-from samebits.world.panels import restyled
-from samebits.world.periods import find_period
-from samebits.world.resolving import resolve
-from samebits.world.settling_models import all_used
-from samebits.world.simulation import Simulation
-from samebits.world.sources import read_scene
+from samebits.automata.runtime import batches, exports
+from samebits.automata.runtime.backends.bounded import Hardware
+from samebits.automata.runtime.periods import find_period
+from samebits.automata.runtime.simulation import Simulation
+from samebits.automata.runtime.unbounded_state import OpenState
+from samebits.base.arrays import Cells
+from samebits.base.errors import InputError, located
+from samebits.models.discovery import Library
+from samebits.models.model_run import Run
+from samebits.models.normalise import all_used
+from samebits.scenes import checks, parsing
+from samebits.scenes.panels import restyled
+from samebits.scenes.resolve import resolve
+from samebits.scenes.scene_files import read_scene
+from samebits.scenes.stepping import saving
+from samebits.scenes.stepping import world as subjects
+from samebits.scenes.stepping.world import Subject
+from samebits.sweeps.sweep_run import Swept
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -175,7 +176,7 @@ class World:
         """The present state as a Pillow image. Keywords replace keys of the scene's `[figure]`."""
         from PIL import Image
 
-        from samebits.render.figure import Shot
+        from samebits.scenes.stepping.figure_renderer import Shot
 
         return Image.fromarray(next(Shot(self._with_figure(figure), "png").frames()).pixels)
 
@@ -206,7 +207,7 @@ class World:
         return world
 
     def _repr_png_(self) -> bytes:
-        from samebits.render.figure import Shot
+        from samebits.scenes.stepping.figure_renderer import Shot
 
         return Shot(self._subject, "png").encode().data
 

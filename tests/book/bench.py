@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from samebits import installation
+from samebits.base import installation
 from tests.support import ROOT
 
 SOUP = """\

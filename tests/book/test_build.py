@@ -58,7 +58,9 @@ def test_deleting_snakemakes_records_or_editing_words_renders_and_writes_nothing
 def test_a_harmless_edit_to_the_engine_renders_again_and_touches_no_pin(book):
     before, pins = times(book), book.contents("pins")
     book.edit(
-        "engine/samebits/render/painter.py", "import numpy", f"# {uuid.uuid4()}\nimport numpy"
+        "engine/samebits/automata/view/cell_renderer.py",
+        "import numpy",
+        f"# {uuid.uuid4()}\nimport numpy",
     )
     output = book.build()
     assert "gate: " in output
@@ -68,7 +70,7 @@ def test_a_harmless_edit_to_the_engine_renders_again_and_touches_no_pin(book):
 
 
 def test_an_edit_to_the_engine_that_moves_pixels(book):
-    book.edit("engine/samebits/render/palettes.py", "0xF1EDE4", "0xF1EDE5")
+    book.edit("engine/samebits/drawing/palettes.py", "0xF1EDE4", "0xF1EDE5")
     assert "the scene is the same, but the pixels moved" in book.build(status=1)
     assert not book.contents("figures")
 

@@ -14,7 +14,7 @@ from tests.book.bench import SOUP
 from tests.support import program
 
 CHECK, REVIEW = ("samebits", "pins", "check"), ("samebits", "pins", "review")
-PALETTE = ("engine/samebits/render/palettes.py", "0xF1EDE4", "0xF1EDE5")
+PALETTE = ("engine/samebits/drawing/palettes.py", "0xF1EDE4", "0xF1EDE5")
 
 
 def test_scene(book):
@@ -30,7 +30,9 @@ def test_scene(book):
 
 def test_geometry(book):
     book.edit(
-        "engine/samebits/book/rendering.py", "in fingerprint(*shape)", "in fingerprint(*shape)[1:]"
+        "engine/samebits/scenes/stepping/rendering.py",
+        "in fingerprint(*shape)",
+        "in fingerprint(*shape)[1:]",
     )
     assert "soup: the scene is the same, but the geometry moved" in book.run(*CHECK, status=1)
 
@@ -38,7 +40,7 @@ def test_geometry(book):
 def test_state(book):
     step = "            state.generation += now\n"
     fault = "            if state.generation == 6: state.fields[0].cells[0] ^= 1\n"
-    book.edit("engine/samebits/world/simulation.py", step, step + fault)
+    book.edit("engine/samebits/automata/runtime/simulation.py", step, step + fault)
     output = book.run(*CHECK, status=1)
     assert "soup: the scene is the same, but the state moved between generations 4 and 6" in output
     assert "CHANGELOG.md" in output
@@ -47,7 +49,9 @@ def test_state(book):
 @pytest.mark.slow
 def test_timing(book):
     book.edit(
-        "engine/samebits/render/figure.py", "draw(), animation.ms)", "draw(), 2 * animation.ms)"
+        "engine/samebits/scenes/stepping/figure_renderer.py",
+        "draw(), animation.ms)",
+        "draw(), 2 * animation.ms)",
     )
     output = book.run(*CHECK, status=1)
     assert "glider: the scene is the same, but the timing of the frames moved" in output
@@ -59,10 +63,12 @@ def test_a_plots_numbers(book):
     book.write("docs_scenes/plot.toml", SOUP.replace("width = 64", "plot = {}"))
     book.run("samebits", "pins", "accept", "--new")
     assert 'kind = "data"' in book.read("pins/figures/plot.toml")
-    book.edit("engine/samebits/render/plots.py", "linewidth=1.2", "linewidth=3")
+    book.edit("engine/samebits/drawing/plots.py", "linewidth=1.2", "linewidth=3")
     book.run(*CHECK)
     book.edit(
-        "engine/samebits/render/series.py", "append(measures[name])", "append(measures[name] + 1)"
+        "engine/samebits/scenes/stepping/series.py",
+        "append(measures[name])",
+        "append(measures[name] + 1)",
     )
     assert "the plot's numbers moved" in book.run(*CHECK, status=1)
 

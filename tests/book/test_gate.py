@@ -4,12 +4,14 @@ from llvmlite import binding
 from tests.book.bench import rendered
 
 ACCEPT = ("samebits", "pins", "accept")
-ANT = "engine/samebits/rules/families/ant.py"
+ANT = "engine/samebits/automata/rules/families/ant.py"
 
 
 @pytest.mark.slow
 def test_a_broken_rule_stops_the_build_at_the_gate(book):
-    book.edit("engine/samebits/rules/birth_survival.py", "n in born for", "n + 1 in born for")
+    book.edit(
+        "engine/samebits/automata/rules/birth_survival.py", "n in born for", "n + 1 in born for"
+    )
     renders = book.contents(".samebits/renders")
     output = book.run("snakemake", "--keep-going", status=1)
     assert "semantics:life-like is pinned as" in output
@@ -40,7 +42,9 @@ def test_a_changed_rule_needs_a_new_version_and_a_reason(book):
 @pytest.mark.slow
 def test_moved_geometry_and_missing_pins_fail_the_gate(book):
     book.edit(
-        "engine/samebits/tilings/archimedean.py", "(0, 0, 2), (2, 2, 4)", "(0, 2, 2), (2, 4, 4)"
+        "engine/samebits/automata/tilings/periodic/archimedean.py",
+        "(0, 0, 2), (2, 2, 4)",
+        "(0, 2, 2), (2, 4, 4)",
     )
     book.edit("pins/dynamics.txt", "\nhex/ant ", "\n# hex/ant ")
     output = book.run("samebits", "pins", "check", status=1)

@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 
-from samebits import checksums
+from samebits.base import checksums
 from tests.book.bench import SOUP, rendered
 from tests.models.walker import SCENE, source
 
@@ -57,7 +57,7 @@ def test_a_site_that_fails_leaves_the_last_one_whole(book):
 
 def test_a_node_with_another_processor_renders_under_the_planned_key(book):
     result = next((book.root / ".samebits/renders/soup").glob("*.json"))
-    book.run("python", "-m", "samebits.book.tasks", "--build", "1-00000000", "render", "soup")
+    book.run("python", "-m", "samebits.tasks", "--build", "1-00000000", "render", "soup")
     assert checksums.read(result.with_stem(result.stem[:-8] + "0" * 8)) == checksums.read(result)
 
 

@@ -2,8 +2,10 @@ import re
 
 import pytest
 
-from samebits.book import accepting, checking, review
+from samebits.book import checking
 from samebits.book.book import Book
+from samebits.book.review import accepting
+from samebits.book.review import page as review
 from tests.book.bench import Bench, rendered
 from tests.models.walker import SCENE, source
 

@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 
-from samebits.world.sources import read_scene
+from samebits.scenes.scene_files import read_scene
 from tests.book.bench import Bench
 from tests.support import ROOT, cli
 

@@ -4,8 +4,8 @@ import re
 import markdown
 import pytest
 
-from samebits.errors import InputError
-from samebits.world.blanks import filled
+from samebits.base.errors import InputError
+from samebits.scenes.placeholders import filled
 from tests.book.bench import SOUP, rendered
 
 WORDS = """<script>alert("x")</script> & 'single' *not bold* <samebits-0> {braces} {population}"""
@@ -129,7 +129,9 @@ def test_quotes_in_maths(book, monkeypatch, generic):
         )
 
     monkeypatch.chdir(book.root)
-    monkeypatch.setattr("samebits.book.quoting.numbers", lambda _: {"n": "1,024", "p": "2.5e-07"})
+    monkeypatch.setattr(
+        "samebits.book.pages.variables.numbers", lambda _: {"n": "1,024", "p": "2.5e-07"}
+    )
     page = converted("$N = {scene:soup n}$\n\n$$\n2^{scene:soup n} + {scene:soup p}\n$$")
     assert "N = 1{,}024" in page
     assert r"2^{1{,}024} + 2.5 \times 10^{-7}" in page

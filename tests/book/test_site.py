@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from samebits.book import site
+from samebits.book.pages import site
 from tests.book.bench import Bench
 
 OLD = {"index.html": "old", "gone/a.html": "old", "a": "a file", "b/c": "in a folder"}

@@ -8,9 +8,11 @@ from contextlib import suppress
 import pytest
 from hypothesis import settings
 
-from samebits.book import accepting, checking, publishing, quoting
+from samebits.base.errors import InputError, MismatchError
+from samebits.book import checking, publishing
 from samebits.book.book import Book
-from samebits.errors import InputError, MismatchError
+from samebits.book.pages import variables
+from samebits.book.review import accepting
 from tests.sandbox.project import MODEL, NATIVE_READER, Project, scene_text
 
 VARIABLE = "SAMEBITS_TEST_SCALE"
@@ -64,7 +66,7 @@ def outcome(root):
     book = Book(root)
     publishing.publish(book, verdicts := checking.judge(book))
     faults = {v.id: [fault.replace(str(root), "") for fault in v.faults] for v in verdicts}
-    numbers = {v.id: quoting.numbers(v) for v in verdicts if v.result}
+    numbers = {v.id: variables.numbers(v) for v in verdicts if v.result}
     paths = (*book.figures.rglob("*.*"), *book.rejected.rglob("*.*"))
     return faults, numbers, {path.relative_to(root): path.read_bytes() for path in paths}
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from samebits.book.drift import drift
-from samebits.book.pins import Pin, parse_pin
-from samebits.errors import InputError
+from samebits.base.errors import InputError
+from samebits.book.pins.drift import drift
+from samebits.book.pins.pin import Pin, parse_pin
 from samebits.models import locks
-from samebits.models.library import Library
+from samebits.models.discovery import Library
 from tests.support import cli
 
 DEPTHS = [150, 330, 900, 100_000]

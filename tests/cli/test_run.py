@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import samebits
+from samebits.automata.runtime import simulation
 from samebits.cli import reporting
-from samebits.world import simulation
 from tests.shapes import graph, polygons
 from tests.support import ROOT, THREE_AUTOMATA, TILINGS, cli, run_json, soup, world
 
@@ -53,7 +53,7 @@ def test_another_seed_is_saved_with_the_run(here):
 
 @pytest.mark.parametrize("family", TILINGS)
 def test_geojson(here, family, monkeypatch):
-    monkeypatch.setattr("samebits.formats.geojson._CELLS_AT_ONCE", 10)
+    monkeypatch.setattr("samebits.automata.patterns.geojson._CELLS_AT_ONCE", 10)
     ours = world(soup(), family=family, size=(5, 3))
     ours.save("s.json")
     cli("run", "s.json", "--geojson", "g.json")
@@ -88,7 +88,7 @@ def test_listings():
 
 def test_help_and_reading_a_book_load_no_numba():
     program = (
-        "import sys, pathlib, samebits.cli; from samebits.book import book, checking, gate;"
+        "import sys, pathlib, samebits.cli; from samebits.book import book, checking;"
         f"found = book.Book.around(pathlib.Path({str(THREE_AUTOMATA)!r})).sources();"
         "print(bool(found[0].key), sorted({'numba', 'numpy', 'PIL'} & set(sys.modules)))"
     )

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import samebits
-from tests.models.test_grader import serving
+from tests.grading.test_grader import serving
 from tests.support import ROOT, cli
 
 

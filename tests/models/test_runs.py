@@ -12,9 +12,10 @@ from PIL import Image
 
 import samebits
 from samebits import InputError
-from samebits.formats.timeline import Frame
-from samebits.models import Streams, scopes
-from samebits.render.sketch_kernels import sketch_of
+from samebits.drawing.frames import Frame
+from samebits.drawing.sketch_kernels import sketch_of
+from samebits.models import Streams
+from samebits.scenes import tolerances as scopes
 from tests.models.walker import scene, source
 from tests.support import ROOT, cli, run_json
 

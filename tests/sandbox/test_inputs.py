@@ -8,8 +8,8 @@ import time
 import pytest
 
 import samebits
-from samebits.book import accepting
 from samebits.book.book import Book
+from samebits.book.review import accepting
 from tests.sandbox.project import MODEL, NATIVE_READER, rewrite, scene_text
 from tests.support import cli
 

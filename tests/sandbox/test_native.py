@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 from msgspec.structs import replace
 
-from samebits.models import isolation
+from samebits.scenes import isolation
 from tests.sandbox.project import NATIVE_READER, scene_text
 
 

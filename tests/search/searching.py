@@ -3,9 +3,9 @@
 import sqlite3
 from contextlib import closing
 
+from samebits.automata.runtime.backends.bounded import Hardware
 from samebits.search import jobs, runner, settings
 from samebits.search.catalogue import Catalogue
-from samebits.world.backends import Hardware
 
 SMALL = {
     "hunt": {"soups": 60, "seed": 3},

@@ -10,15 +10,15 @@ import numpy as np
 import pytest
 
 import samebits
+from samebits.automata.tilings.domain import outlines_of
+from samebits.automata.tilings.patch import Patch
+from samebits.automata.tilings.periodic.symmetries import symmetries
+from samebits.automata.tilings.registry import EXTENTS, unit_cell
 from samebits.search import names, settings
-from samebits.search.habitats import Habitat
 from samebits.search.objects import Namer
+from samebits.search.rule_space import Habitat
 from samebits.search.soups import OpenSoups
 from samebits.search.strategy import Step
-from samebits.tilings.land import outlines_of
-from samebits.tilings.patch import Patch
-from samebits.tilings.registry import EXTENTS, unit_cell
-from samebits.tilings.symmetries import symmetries
 from tests.search.searching import SMALL, run, search_of
 from tests.support import ROOT, cli
 

@@ -13,7 +13,7 @@ from dataclasses import replace
 
 import pytest
 
-from samebits.rules import registry
+from samebits.automata.rules import registry
 from samebits.search import records, settings
 from samebits.search.catalogue import Catalogue
 from tests.search.searching import SMALL, contents, run
@@ -78,7 +78,7 @@ def test_a_job_that_is_killed_again_and_again_ends_as_one_that_is_not(kind, tmp_
 
 def test_a_pile_resumes_in_the_middle_of_an_avalanche(tmp_path, monkeypatch):
     whole, steps = run(tmp_path / "a", "pile", grains=9000), []
-    monkeypatch.setattr("samebits.kernels.cpu.helix._BYTES_AT_ONCE", 1)
+    monkeypatch.setattr("samebits.automata.kernels.cpu.sandpile.large_piles._BYTES_AT_ONCE", 1)
     write = Catalogue.write
     monkeypatch.setattr(Catalogue, "write", lambda *own: steps.append(write(*own)))
     assert run(tmp_path / "b", "pile", grains=9000) == whole

@@ -9,16 +9,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from samebits import files, installation
-from samebits.errors import InputError, located
-from samebits.installation import EngineKey
-from samebits.layout import ID, SCENES, WORK, scene_ids
-from samebits.models import isolation
-from samebits.models.library import Library, book_around
+from samebits.automata.scene.claim_keys import Claims
+from samebits.base import files, installation
+from samebits.base.errors import InputError, located
+from samebits.base.installation import EngineKey
+from samebits.base.layout import ID, SCENES, WORK, scene_ids
+from samebits.models.discovery import Library, book_around
 from samebits.sandbox.workers import Task
-from samebits.world.scene import Scene
-from samebits.world.scene_claims import Claims
-from samebits.world.sources import config_hash, read_scene
+from samebits.scenes import isolation
+from samebits.scenes.keys import Scene
+from samebits.scenes.scene_files import config_hash, read_scene
 
 BUILD = "SAMEBITS_BUILD"
 """The environment variable through which the processes of one build share its name."""
@@ -101,7 +101,7 @@ class Book:
         key = installation.engine_key()
         if self.backend == "auto":
             return key
-        from samebits.world.backends import Hardware
+        from samebits.automata.runtime.backends.bounded import Hardware
 
         gpu = Hardware.named(self.backend).gpu
         return key._replace(

@@ -9,7 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import Any
 
-from samebits import heartbeat, installation
+from samebits.base import heartbeat, installation
 from samebits.book.book import Book, Source
 from samebits.sandbox import workers
 

@@ -5,15 +5,16 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from samebits import files
-from samebits.book import pins, results, running
+from samebits.base import files
+from samebits.base.errors import InputError, MismatchError
+from samebits.base.layout import SCENES, WORK
 from samebits.book.book import Book, Source
+from samebits.book.cache import entries, running
 from samebits.book.cancellation import run_all, run_while_wanted
-from samebits.book.drift import Drift, drift
-from samebits.errors import InputError, MismatchError
-from samebits.layout import SCENES, WORK
-from samebits.models.scopes import false_measures
-from samebits.world.checks import false_population
+from samebits.book.pins import pin as pins
+from samebits.book.pins.drift import Drift, drift
+from samebits.scenes.checks import false_population
+from samebits.scenes.tolerances import false_measures
 
 _MOST_EXPLAINED = 20
 
@@ -24,7 +25,7 @@ class Verdict:
 
     id: str
     source: Source | None = None
-    result: results.Result | None = None
+    result: entries.Result | None = None
     broken: str | None = None
     false_claims: list[str] = field(default_factory=list)
     drift: Drift | None = None
@@ -46,16 +47,16 @@ def judge(
     """
     sources = {figure: book.source(figure) for figure in (book.ids if ids is None else ids)}
     readable = [source for source in sources.values() if isinstance(source, Source)]
-    outcomes = {source.id: results.stored(book, source) for source in readable}
+    outcomes = {source.id: entries.stored(book, source) for source in readable}
     unrendered = [source for source in readable if outcomes[source.id] is None]
-    unproved = [source for source in readable if results.stored_claims(book, source) is None]
+    unproved = [source for source in readable if entries.stored_claims(book, source) is None]
     if unrendered or unproved:
         for source in unrendered:
-            say(f"render {source.id}: {results.why_missing(book, source)}")
+            say(f"render {source.id}: {entries.why_missing(book, source)}")
         work = [(running.render_source, s) for s in unrendered]
         work += [(_check_claims, s) for s in unproved]
         run_all([partial(run_while_wanted, task, book, s, say) for task, s in work])
-        outcomes.update((source.id, results.stored(book, source)) for source in unrendered)
+        outcomes.update((source.id, entries.stored(book, source)) for source in unrendered)
     verdicts = [
         _verdict(book, name, source, outcomes.get(name)) for name, source in sources.items()
     ]
@@ -70,12 +71,12 @@ def judge(
 def cached_verdict(book: Book, figure: str) -> Verdict:
     """What the check finds with no work done. A figure that needs any counts as broken."""
     source = book.source(figure)
-    outcome = results.stored(book, source) if isinstance(source, Source) else None
+    outcome = entries.stored(book, source) if isinstance(source, Source) else None
     return _verdict(book, figure, source, outcome)
 
 
 def _check_claims(book: Book, source: Source) -> None:
-    from samebits.book.rendering import check_claims
+    from samebits.scenes.stepping.rendering import check_claims
 
     check_claims(book, source)
 
@@ -84,13 +85,13 @@ def _verdict(
     book: Book,
     figure: str,
     source: Source | InputError,
-    outcome: results.Result | results.Refusal | None,
+    outcome: entries.Result | entries.Refusal | None,
 ) -> Verdict:
     if isinstance(source, InputError):
         return Verdict(figure, broken=str(source))
-    if isinstance(outcome, results.Refusal):
+    if isinstance(outcome, entries.Refusal):
         return Verdict(figure, broken=f"{book.shown(book.scene_path(figure))}: {outcome.reason}")
-    claims = results.stored_claims(book, source)
+    claims = entries.stored_claims(book, source)
     if outcome is None or claims is None:
         return Verdict(figure, broken="it or its data was changed during the build; build again")
     claimed, numbers = source.scene.claims, outcome.numbers
@@ -104,7 +105,7 @@ def _verdict(
         moved = drift(pin, outcome.pin) if pin else Drift("pin", "it has no pin")
     except InputError as error:
         moved = Drift("pin", str(error))
-    pictures = results.pictures_of(book.renders(figure), outcome)
+    pictures = entries.pictures_of(book.renders(figure), outcome)
     return Verdict(figure, source, outcome, None, claims, moved, pictures)
 
 

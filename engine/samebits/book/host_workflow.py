@@ -156,7 +156,7 @@ def _interrupt_our_jobs() -> None:
 
     for child in psutil.Process().children(recursive=True):
         with suppress(psutil.Error, ValueError):  # Windows has no such signal to send
-            if "samebits.book.tasks" in child.cmdline():
+            if "samebits.tasks" in child.cmdline():
                 child.send_signal(signal.SIGINT)
 
 

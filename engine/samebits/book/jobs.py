@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 
 from snakemake_interface_common.exceptions import WorkflowError
 
-from samebits import checksums, files, layout
+from samebits.base import checksums, files, layout
+from samebits.base.errors import InputError, worded
 from samebits.book.host_workflow import HostWorkflow
-from samebits.errors import InputError, worded
 
 if TYPE_CHECKING:  # a plan for one machine seldom has to read a scene
     from samebits.book.book import Book
@@ -52,7 +52,7 @@ class Planner:
     @property
     def arguments(self) -> list[str]:
         """How a job starts. Rules with lasting outputs must not see it change."""
-        return [sys.executable, "-P", "-m", "samebits.book.tasks", "--backend", self._backend]
+        return [sys.executable, "-P", "-m", "samebits.tasks", "--backend", self._backend]
 
     def command(self, _: Any) -> list[str]:
         """A refusal is left to the job, since Snakemake would add a traceback to it here."""
@@ -93,9 +93,9 @@ class Planner:
         if self._misplacement:
             return []
         if self._host.forces_all and not (self._host.is_dry_run or self._has_forgotten):
-            from samebits.book import results
+            from samebits.book.cache import entries
 
-            results.forget(self._book)
+            entries.forget(self._book)
             self._has_forgotten = True  # Snakemake asks again after a checkpoint
         if self._ids and not self._host.is_dry_run:
             made = self._host.output_patterns("figures")
@@ -125,10 +125,10 @@ class Planner:
         """In a dry run, a line for each scene that would be rendered, and why."""
         if self._host.on_cluster or not self._host.is_dry_run:
             return ""
-        from samebits.book import results
+        from samebits.book.cache import entries
 
-        stale = (s for s in self._book.sources() if results.stored(self._book, s) is None)
-        return "".join(f"\nrender {s.id}: {results.why_missing(self._book, s)}" for s in stale)
+        stale = (s for s in self._book.sources() if entries.stored(self._book, s) is None)
+        return "".join(f"\nrender {s.id}: {entries.why_missing(self._book, s)}" for s in stale)
 
     def for_figure(self, wildcards: Any, ancient: Callable[[str], Any]) -> list[Any]:
         from samebits.book import publishing
@@ -153,7 +153,7 @@ class Planner:
         return [f"{_JOBS}/{wildcards.samebits_build}/gate", *self._files_of(wildcards.samebits_id)]
 
     def for_render(self, wildcards: Any) -> list[str]:
-        from samebits.book import parts
+        from samebits.book.cache import parts
 
         figure, folder = wildcards.samebits_id, f"{_JOBS}/{wildcards.samebits_build}"
         source = self._book.source(figure)
@@ -166,9 +166,11 @@ class Planner:
     def for_searches(self, _: Any) -> list[str]:
         if self._misplacement or not self._host.on_cluster:
             return []
-        from samebits.book import searches
+        from samebits.search import book_searches
 
         try:
-            return [f"{_JOBS}/{self._build}/shard-{n}.done" for n in searches.to_run(self._root)]
+            return [
+                f"{_JOBS}/{self._build}/shard-{n}.done" for n in book_searches.to_run(self._root)
+            ]
         except InputError:  # the merge says why, where Snakemake would add a traceback
             return []

@@ -6,14 +6,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from samebits import files
+from samebits.automata.patterns import pattern_files
+from samebits.base import files
+from samebits.base.errors import InputError
+from samebits.base.layout import MODELS
 from samebits.book.book import Book
-from samebits.errors import InputError
-from samebits.formats import pattern_files
-from samebits.layout import MODELS
-from samebits.world import panels, parsing
-from samebits.world.scene_models import Vary
-from samebits.world.sources import read_scene
+from samebits.models.keys import Vary
+from samebits.scenes import panels, parsing
+from samebits.scenes.scene_files import read_scene
 
 _ENDINGS = (*pattern_files.ENDINGS, ".toml", ".json", ".rule")
 _NOT_FILE_KEYS = ("title", "alt", "caption", "credit", "label", "parameters", "actions", "rle")

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from samebits import checksums, files
-from samebits.book import checking, gate
+from samebits.base import checksums, files
+from samebits.base.errors import InputError
+from samebits.base.layout import OTHERS_FIGURES, WORK
+from samebits.book import checking
 from samebits.book.book import Book
-from samebits.errors import InputError
-from samebits.layout import OTHERS_FIGURES, WORK
-from samebits.world.sources import is_picture, read_scene
+from samebits.book.pins import gate
+from samebits.scenes.scene_files import is_picture, read_scene
 
 
 def publish(book: Book, verdicts: list[checking.Verdict]) -> None:

@@ -4,6 +4,8 @@ from typing import Any
 
 import click
 
+from samebits.base.errors import InputError, MismatchError
+from samebits.base.version import VERSION
 from samebits.cli import (
     audit,
     doctor,
@@ -20,8 +22,6 @@ from samebits.cli import (
     verify,
 )
 from samebits.cli.reporting import complain
-from samebits.errors import InputError, MismatchError
-from samebits.version import VERSION
 
 
 class _Commands(click.Group):

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from samebits.errors import located
+from samebits.base.errors import located
 
 if TYPE_CHECKING:
-    from samebits.models.auditing import Report
+    from samebits.audit.auditor import Report
 
 
 @click.command()
@@ -23,13 +23,13 @@ def audit(
     context: click.Context, source: Path, steps: int | None, seed: int | None, as_json: bool
 ) -> None:
     """Run a scene again under other conditions, and say where it first differs."""
-    from samebits.models import auditing
-    from samebits.models.library import Library
-    from samebits.world.sources import read_scene, reseeded
+    from samebits.audit import auditor
+    from samebits.models.discovery import Library
+    from samebits.scenes.scene_files import read_scene, reseeded
 
     scene = reseeded(read_scene(source), seed)
     with located(source):
-        report = auditing.audit(scene, Library.for_file(source), steps)
+        report = auditor.audit(scene, Library.for_file(source), steps)
     if as_json:
         found = report.finding
         finding = found and found._asdict() | {"suspects": list(map(str, found.suspects))}

@@ -7,13 +7,13 @@ from typing import Any
 
 import click
 
-from samebits.errors import InputError, MismatchError
-from samebits.version import VERSION
+from samebits.base.errors import InputError, MismatchError
+from samebits.base.version import VERSION
 
 
 def _adapters() -> list[dict[str, Any]]:
-    from samebits.kernels.gpu.device import adapters
-    from samebits.world.adapters import verdict
+    from samebits.automata.kernels.gpu.device import adapters
+    from samebits.automata.runtime.gpu_self_test import verdict
 
     return [
         {
@@ -28,8 +28,9 @@ def _adapters() -> list[dict[str, Any]]:
 
 
 def _pins() -> dict[str, str]:
-    from samebits.book import checking, engine_pins, gate
+    from samebits.book import checking
     from samebits.book.book import Book
+    from samebits.book.pins import engine_pins, gate
 
     try:
         gate.check_engine()
@@ -53,8 +54,8 @@ def doctor(as_json: bool) -> None:
     """
     from llvmlite import binding
 
-    from samebits import installation
-    from samebits.installation import cores
+    from samebits.base import installation
+    from samebits.base.installation import cores
 
     about = {
         "samebits": f"{VERSION}, Python {platform.python_version()}, {platform.platform()}",

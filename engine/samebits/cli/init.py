@@ -9,16 +9,16 @@ import click
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 def init(folder: Path) -> None:
     """Start a small book that builds as it stands, or add what a project lacks to be one."""
-    from samebits.book import starting
+    from samebits.book.starter import scaffold
 
-    for name, written in starting.start_book(folder):
+    for name, written in scaffold.start_book(folder):
         click.echo(f"{'wrote' if written else 'kept '} {name}")
-    additions = list(starting.lines_to_add(folder))
+    additions = list(scaffold.lines_to_add(folder))
     for place, lines in additions:
         click.echo("\n    ".join([f"\nAdd {place}:", *lines]))
     command = "snakemake --cores all site" if additions else "snakemake"
     click.echo(f"\nIn {folder}, `{command}` builds site/ and `mkdocs serve` shows it as you write.")
-    if "file:" in starting.requirement():
+    if "file:" in scaffold.requirement():
         click.echo(
             "requirements.txt names samebits by a path on this computer. "
             "Before CI can build the book, give an address there that it can reach."

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from samebits.base.errors import InputError
 from samebits.cli.reporting import progress
-from samebits.errors import InputError
 
 if TYPE_CHECKING:
+    from samebits.automata.runtime.backends.bounded import Hardware
     from samebits.search.catalogue import Catalogue
     from samebits.search.jobs import Job, Task
     from samebits.search.strategy import Search
-    from samebits.world.backends import Hardware
 
 _SHOWN = 10
 PATH = click.Path(path_type=Path, readable=False)
@@ -46,7 +46,7 @@ def running(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def hardware_of(threads: int | None, gpu: bool) -> "Hardware":
-    from samebits.world.backends import Hardware
+    from samebits.automata.runtime.backends.bounded import Hardware
 
     return Hardware.named("gpu" if gpu else "cpu", threads)
 

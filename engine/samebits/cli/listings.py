@@ -9,8 +9,9 @@ _as_json = click.option("--json", "as_json", is_flag=True, help="Print a JSON li
 
 
 def _tiling_row(name: str) -> dict[str, Any]:
-    from samebits.tilings import isohedral, named, registry, uniform
-    from samebits.tilings.incidence import TYPES
+    from samebits.automata.tilings import registry
+    from samebits.automata.tilings.periodic import isohedral, named, uniform
+    from samebits.automata.tilings.periodic.incidence import TYPES
 
     row: dict[str, Any] = {"id": name, "aliases": registry.ALIASES.get(name, ())}
     if uniform.has(name):
@@ -32,7 +33,8 @@ def _tiling_row(name: str) -> dict[str, Any]:
 @_as_json
 def tilings(vertices: str | None, as_json: bool) -> None:
     """List the tilings. The k-uniform ones are listed with --vertices or --json."""
-    from samebits.tilings import registry, uniform
+    from samebits.automata.tilings import registry
+    from samebits.automata.tilings.periodic import uniform
 
     names = uniform.with_figures(vertices) if vertices else registry.every_id()
     if as_json:
@@ -57,8 +59,8 @@ def _words(value: object) -> str:
 @_as_json
 def rules(as_json: bool) -> None:
     """List the rule families, and the rules that have names."""
-    from samebits.rules.golly_files import is_rule_file
-    from samebits.rules.registry import families
+    from samebits.automata.rules.golly_files import is_rule_file
+    from samebits.automata.rules.registry import families
 
     rows = []
     for f in families().values():
@@ -76,8 +78,8 @@ def rules(as_json: bool) -> None:
 @_as_json
 def presets(as_json: bool) -> None:
     """List the presets: rules on tilings, each with a start. Run one as preset:ID."""
-    from samebits.rules.registry import parse
-    from samebits.world.presets import every_preset
+    from samebits.automata.rules.registry import parse
+    from samebits.automata.scene.presets import every_preset
 
     rows = []
     for name, scene in every_preset().items():
@@ -93,6 +95,6 @@ def presets(as_json: bool) -> None:
 @click.command()
 def schema() -> None:
     """Print the JSON Schema of scenes."""
-    from samebits.world.schema import schema
+    from samebits.scenes.schema import schema
 
     click.echo(json.dumps(schema(), indent=2))

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from samebits.errors import InputError, located
+from samebits.base.errors import InputError, located
 
 if TYPE_CHECKING:
-    from samebits.models.subjects import Subject
+    from samebits.scenes.stepping.world import Subject
 
 KINDS = {
     "png": ("png", "Write a picture that carries its scene."),
@@ -50,7 +50,7 @@ def wanted(paths: Mapping[str, Path | None]) -> dict[str, Path]:
 
 
 def write(world: "Subject", paths: Mapping[str, str]) -> None:
-    from samebits import saving
+    from samebits.scenes.stepping import saving
 
     for kind, path in paths.items():
         with located(path):

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from samebits.base.errors import InputError, MismatchError, located
 from samebits.cli.jobs import PATH, in_catalogue, opened
 from samebits.cli.reporting import progress
-from samebits.errors import InputError, MismatchError, located
 
 if TYPE_CHECKING:
     from samebits.search.packs import Pack
@@ -53,7 +53,7 @@ def _checked(
 ) -> "Pack":
     import msgspec
 
-    from samebits import files
+    from samebits.base import files
     from samebits.search import packs, receipts
 
     if receipt and receipt.exists():

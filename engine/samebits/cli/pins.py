@@ -13,8 +13,9 @@ def pins() -> None:
 @pins.command()
 def check() -> None:
     """Check the engine's pins, then each figure against its pin and its claims."""
-    from samebits.book import checking, gate
+    from samebits.book import checking
     from samebits.book.book import Book
+    from samebits.book.pins import gate
 
     book = Book.around(Path.cwd())
     gate.pass_gate(book, afresh=True)
@@ -33,8 +34,8 @@ def accept(ids: tuple[str, ...], new: bool, reason: str) -> None:
     An ID is a figure, such as life/gun, or an engine pin, such as geometry:hex. In quotes it may
     hold *, as in 'life/*'.
     """
-    from samebits.book import accepting
     from samebits.book.book import Book
+    from samebits.book.review import accepting
 
     if not ids and not new:
         raise click.UsageError("name the pins to accept, or give --new")
@@ -55,10 +56,10 @@ def accept(ids: tuple[str, ...], new: bool, reason: str) -> None:
 @click.option("--against", metavar="COMMIT", help="Take the old pins from this git commit.")
 def review(output: Path | None, against: str | None) -> None:
     """Write one page with the old, the new and the difference of each changed figure."""
-    from samebits import files
-    from samebits.book import review
+    from samebits.base import files
+    from samebits.base.layout import WORK
     from samebits.book.book import Book
-    from samebits.layout import WORK
+    from samebits.book.review import page as review
 
     book = Book.around(Path.cwd())
     page, count = review.review(book, against)
@@ -71,7 +72,7 @@ def review(output: Path | None, against: str | None) -> None:
 def lock(names: tuple[str, ...]) -> None:
     """Record the SHA-256 of each file of a model. The gate and the grader then insist on them."""
     from samebits.models import locks
-    from samebits.models.library import Library
+    from samebits.models.discovery import Library
 
     library = Library.for_file()
     for name in names:
@@ -82,8 +83,8 @@ def lock(names: tuple[str, ...]) -> None:
 @click.option("--dry-run", is_flag=True, help="Only list them.")
 def prune(dry_run: bool) -> None:
     """List, then remove, the pins without a scene and the cached renders that nothing needs."""
-    from samebits.book import pruning
     from samebits.book.book import Book
+    from samebits.book.cache import pruning
 
     book = Book.around(Path.cwd())
     orphans = pruning.orphans(book)

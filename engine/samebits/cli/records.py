@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from samebits.base.errors import InputError
 from samebits.cli.jobs import PATH, in_catalogue, opened
-from samebits.errors import InputError
 
 if TYPE_CHECKING:
     from samebits.search.catalogue import Catalogue
@@ -59,7 +59,7 @@ def scene(
     names: tuple[str, ...], job: str | None, target: Path | None, path_of_catalogue: Path
 ) -> None:
     """Make a scene with claims of a record, or a contact sheet of several."""
-    from samebits import files
+    from samebits.base import files
     from samebits.search import scenes
 
     if target and target.exists():

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
+from samebits.base.errors import InputError, located
 from samebits.cli import outputs
-from samebits.errors import InputError, located
 
 
 @click.command()
@@ -42,16 +42,15 @@ def run(
 ) -> None:
     """Run a scene, a pattern file, a picture with its scene, preset:ID or apgcode:CODE."""
     from samebits.cli import scene_work
-    from samebits.models import isolation
-    from samebits.models.library import Library
-    from samebits.world import checks, sources
+    from samebits.models.discovery import Library
+    from samebits.scenes import checks, isolation, scene_files
 
     if cpu and gpu:
         raise click.UsageError("give --cpu or --gpu, not both")
     if expect is not None and not re.fullmatch("[0-9a-f]{16}", expect := expect.strip().lower()):
         raise InputError(f"--expect takes a hash of 16 hex digits, not {expect!r}")
     wanted = outputs.wanted(paths)
-    scene = sources.reseeded(sources.read_scene(source), seed)
+    scene = scene_files.reseeded(scene_files.read_scene(source), seed)
     library = Library.for_file(source)
     names = {kind: scene_work.path_for(path, scene, library) for kind, path in wanted.items()}
     with located(source):

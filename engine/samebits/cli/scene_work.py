@@ -6,14 +6,14 @@ So each function takes and gives what JSON can hold, and loads the engine only w
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from samebits import files
+from samebits.automata.patterns.rle import CELLS_ONLY
+from samebits.base import files
+from samebits.base.errors import InputError, located
 from samebits.cli import outputs
 from samebits.cli.reporting import progress
-from samebits.errors import InputError, located
-from samebits.formats.rle import CELLS_ONLY
-from samebits.models.library import Code, Library
-from samebits.world.resolving import stepped
-from samebits.world.scene import Record, Scene
+from samebits.models.discovery import Code, Library
+from samebits.scenes.keys import Record, Scene
+from samebits.scenes.resolve import stepped
 
 
 class Report(NamedTuple):
@@ -38,12 +38,12 @@ def run(
     with_timing: bool,
 ) -> Report:
     """The report's text holds notes on the files that were written."""
-    from samebits import saving
-    from samebits.models import subjects
-    from samebits.world import exports
-    from samebits.world.backends import Hardware
-    from samebits.world.periods import find_period
-    from samebits.world.simulation import Simulation
+    from samebits.automata.runtime import exports
+    from samebits.automata.runtime.backends.bounded import Hardware
+    from samebits.automata.runtime.periods import find_period
+    from samebits.automata.runtime.simulation import Simulation
+    from samebits.scenes.stepping import saving
+    from samebits.scenes.stepping import world as subjects
 
     with progress(stepped(scene, gens).total_steps) as advance:
         world = subjects.start(scene, Hardware.named(*hardware), Library(None, codes))
@@ -76,25 +76,26 @@ def sweep(
     with_arms: bool,
 ) -> Report:
     """The report's text is the table of means."""
-    from samebits.models import subjects, sweep_tables
-    from samebits.models.sweeps import Swept
-    from samebits.world.backends import Hardware
+    from samebits.automata.runtime.backends.bounded import Hardware
+    from samebits.scenes.stepping import world as subjects
+    from samebits.sweeps import tables
+    from samebits.sweeps.sweep_run import Swept
 
     swept = Swept(scene, Hardware.named("cpu", workers), Library(None, codes))
     with progress(scene.total_steps) as advance:
         swept.replay(scene, advance, insist=(workers or 1) > 1)
     faults, result = subjects.faults(scene, swept), subjects.result(swept)
     outputs.write(swept, wanted)
-    table = sweep_tables.summary_table(swept)
+    table = tables.summary_table(swept)
     if summary:
         with located(summary):
-            files.write(Path(summary), sweep_tables.as_csv(table))
-    arms = sweep_tables.arms_as_data(swept) if with_arms else {}
-    return Report(result | arms, faults, sweep_tables.as_text(table))
+            files.write(Path(summary), tables.as_csv(table))
+    arms = tables.arms_as_data(swept) if with_arms else {}
+    return Report(result | arms, faults, tables.as_text(table))
 
 
 def verify(scene: Scene, codes: dict[str, Code], path: str) -> Record:
-    from samebits.render import verifying
+    from samebits.scenes.stepping import verifying
 
     with progress(scene.total_steps + scene.shown_steps) as advance:
         return verifying.verify(Path(path), scene, Library(None, codes), advance)

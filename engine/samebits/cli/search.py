@@ -8,8 +8,8 @@ from typing import Any
 import click
 from msgspec import inspect
 
+from samebits.base.errors import InputError, located
 from samebits.cli import jobs
-from samebits.errors import InputError, located
 from samebits.search import settings
 
 _TYPES = {inspect.IntType: click.INT, inspect.FloatType: click.FLOAT, inspect.StrType: click.STRING}

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 import click
 
-from samebits.errors import InputError
+from samebits.base.errors import InputError
 
 _POSITIVE = click.IntRange(1)
 
@@ -34,10 +34,10 @@ def serve(
         raise InputError("the grader is an extra: install samebits[serve]")
     import uvicorn
 
-    from samebits.models.grading import Limits
-    from samebits.models.library import Library
-    from samebits.models.server import Grader
-    from samebits.world.settling_models import model_name
+    from samebits.grading.grader import Limits
+    from samebits.grading.server import Grader
+    from samebits.models.discovery import Library
+    from samebits.models.normalise import model_name
 
     limits = Limits(max_bytes, max_steps, max_cells, max_seconds, max_mib << 20)
     grader = Grader(Library.for_file(), list(map(model_name, names)), limits)

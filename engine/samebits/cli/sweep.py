@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from samebits.base.errors import InputError, located
 from samebits.cli import outputs
-from samebits.errors import InputError, located
 
 if TYPE_CHECKING:
-    from samebits.world.scene import Scene
+    from samebits.scenes.keys import Scene
 
 
 @click.command()
@@ -54,17 +54,16 @@ def sweep(
     """Run a scene for each combination of some keys' values, with the same seeds for each."""
     from msgspec.structs import replace
 
+    from samebits.automata.scene.claim_keys import Claims
     from samebits.cli import scene_work
-    from samebits.models import isolation
-    from samebits.models.library import Library
-    from samebits.world import checks, sources
-    from samebits.world.resolving import stepped
-    from samebits.world.scene_claims import Claims
+    from samebits.models.discovery import Library
+    from samebits.scenes import checks, isolation, scene_files
+    from samebits.scenes.resolve import stepped
 
     wanted = outputs.wanted(paths)
     outputs.wanted({"csv": summary})
-    scene = sources.read_scene(source, edit=partial(_with_sweep, vary, replications, interval))
-    scene = sources.reseeded(scene, seed)
+    scene = scene_files.read_scene(source, edit=partial(_with_sweep, vary, replications, interval))
+    scene = scene_files.reseeded(scene, seed)
     scene = replace(stepped(scene, gens), claims=Claims(), record=None) if gens else scene
     library = Library.for_file(source)
     names = {kind: scene_work.path_for(path, scene, library) for kind, path in wanted.items()}
@@ -95,10 +94,10 @@ def _with_sweep(
     """Options make it another sweep, of which the scene's claims and record say nothing."""
     from msgspec.structs import replace
 
-    from samebits.world import parsing
-    from samebits.world.scene import Figure, Sweep
-    from samebits.world.scene_claims import Claims
-    from samebits.world.scene_types import plain
+    from samebits.automata.scene.claim_keys import Claims
+    from samebits.scenes import parsing
+    from samebits.scenes.key_types import plain
+    from samebits.scenes.keys import Figure, Sweep
 
     if not vary and replications is None and not (interval and scene.sweep):
         if scene.sweep is None:
@@ -120,7 +119,7 @@ def _with_sweep(
 
 
 def _varied(text: str) -> dict[str, Any]:
-    from samebits.world import parsing
+    from samebits.scenes import parsing
 
     key, equals, values = text.partition("=")
     if not (equals and key.strip() and values.strip()):

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
+from samebits.base.errors import InputError, MismatchError, located
 from samebits.cli.reporting import complain
-from samebits.errors import InputError, MismatchError, located
 
 
 @click.command()
@@ -20,9 +20,9 @@ from samebits.errors import InputError, MismatchError, located
 def verify(context: click.Context, paths: tuple[Path, ...]) -> None:
     """Make saved scenes and pictures again from the files alone, and compare."""
     from samebits.cli import scene_work
-    from samebits.models import isolation
-    from samebits.models.library import Library
-    from samebits.world.sources import read_scene
+    from samebits.models.discovery import Library
+    from samebits.scenes import isolation
+    from samebits.scenes.scene_files import read_scene
 
     status = 0
     for path in paths:

@@ -9,10 +9,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from samebits.arrays import Floats, Ints
+from samebits.base.arrays import Floats, Ints
+from samebits.base.jit import inline, kernel
 from samebits.exact import maths
 from samebits.exact.streams import draw
-from samebits.jit import inline, kernel
 
 UNIFORM, NORMAL, EXPONENTIAL = range(3)
 POISSON, ZIPF = range(2)

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from samebits.arrays import Floats
+from samebits.base.arrays import Floats
+from samebits.base.jit import compiled_form_of, inline, kernel
 from samebits.exact import maths
-from samebits.jit import compiled_form_of, inline, kernel
 
 _EXP, _LOG, _SIN, _COS, _POW, _ATAN2, _HYPOT = range(7)
 _NUMBERS = (float, int)

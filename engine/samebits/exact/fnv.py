@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from samebits.arrays import Bytes, Integers
-from samebits.jit import inline, kernel
+from samebits.base.arrays import Bytes, Integers
+from samebits.base.jit import inline, kernel
 
 BASIS = 0xCBF29CE484222325
 PRIME = 0x100000001B3

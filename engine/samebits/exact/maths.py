@@ -9,8 +9,8 @@ import math
 
 import numpy as np
 
+from samebits.base.jit import compiled_form_of, inline
 from samebits.exact.pairs import Pair, quotient, two_product, two_sum
-from samebits.jit import compiled_form_of, inline
 
 TRIG_LIMIT = 1e6
 

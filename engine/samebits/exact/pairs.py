@@ -1,6 +1,6 @@
 """Sums and products together with their rounding errors (Knuth; Dekker, 1971)."""
 
-from samebits.jit import inline
+from samebits.base.jit import inline
 
 Pair = tuple[float, float]
 

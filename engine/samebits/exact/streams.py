@@ -6,8 +6,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from samebits.arrays import Bytes, Words32
-from samebits.jit import inline, kernel
+from samebits.base.arrays import Bytes, Words32
+from samebits.base.jit import inline, kernel
 
 
 @inline

@@ -5,18 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from samebits.exact import elementwise as maths
-    from samebits.models.canonical import state_hash
+    from samebits.exact.canonical import state_hash
     from samebits.models.drawing import Drawing
-    from samebits.models.draws import Draws, Streams
     from samebits.models.events import EventQueue
+    from samebits.models.random_draws import Draws, Streams
 
 __all__ = ["Drawing", "Draws", "EventQueue", "Streams", "maths", "state_hash"]
 _HOMES = {
-    "Drawing": "drawing",
-    "Draws": "draws",
-    "EventQueue": "events",
-    "Streams": "draws",
-    "state_hash": "canonical",
+    "Drawing": "models.drawing",
+    "Draws": "models.random_draws",
+    "EventQueue": "models.events",
+    "Streams": "models.random_draws",
+    "state_hash": "exact.canonical",
 }
 
 
@@ -26,4 +26,4 @@ def __getattr__(name: str) -> Any:
         return import_module("samebits.exact.elementwise")
     if name not in _HOMES:
         raise AttributeError(f"module 'samebits.models' has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return getattr(import_module(f"samebits.{_HOMES[name]}"), name)

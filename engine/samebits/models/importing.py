@@ -13,9 +13,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from samebits import installation
-from samebits.layout import MODELS
-from samebits.models.library import Code, is_installed
+from samebits.base import installation
+from samebits.base.layout import MODELS
+from samebits.models.discovery import Code, is_installed
 
 
 class _Importer:

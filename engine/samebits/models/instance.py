@@ -11,12 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from samebits.errors import InputError, located, unknown
-from samebits.models import canonical, loading
-from samebits.models.draws import Streams
-from samebits.models.library import Code
-from samebits.world.scene import Scene
-from samebits.world.scene_models import Measures
+from samebits.base.errors import InputError, located, unknown
+from samebits.exact import canonical
+from samebits.models import loading
+from samebits.models.discovery import Code
+from samebits.models.keys import Measures
+from samebits.models.random_draws import Streams
+from samebits.scenes.keys import Scene
 
 NO_ACTION = "null"
 

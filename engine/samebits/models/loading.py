@@ -15,12 +15,12 @@ from typing import Any
 import msgspec
 from numba import config
 
-from samebits.errors import InputError, located, unknown
+from samebits.base.errors import InputError, located, unknown
 from samebits.models import importing
-from samebits.models.library import Code
-from samebits.models.scopes import Tolerances
+from samebits.models.discovery import Code
 from samebits.sandbox.places import place_among
-from samebits.world.parsing import reworded
+from samebits.scenes.parsing import reworded
+from samebits.scenes.tolerances import Tolerances
 
 _METHODS = ("step", "state", "measures")
 _LOADING = threading.RLock()

@@ -6,11 +6,11 @@ from typing import Literal
 
 import msgspec
 
-from samebits import files
-from samebits.errors import InputError, MismatchError
-from samebits.models.library import Library
-from samebits.world import parsing
-from samebits.world.settling_models import model_name
+from samebits.base import files
+from samebits.base.errors import InputError, MismatchError
+from samebits.models.discovery import Library
+from samebits.models.normalise import model_name
+from samebits.scenes import parsing
 
 FOLDER = "pins/models"
 

@@ -3,7 +3,7 @@
 import os
 import re
 
-from samebits import installation
+from samebits.base import installation
 from samebits.sandbox.permissions import SITE_FOLDERS
 
 ALWAYS_TRACED = (

@@ -17,7 +17,7 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from samebits import installation
+from samebits.base import installation
 from samebits.sandbox import trace
 
 _SYSTEM = "/usr /bin /sbin /lib /lib32 /lib64 /etc /opt /nix /gnu /snap /System /Library"

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from samebits.errors import InputError
-from samebits.layout import BUILT
+from samebits.base.errors import InputError
+from samebits.base.layout import BUILT
 from samebits.sandbox import environment, linux, trace
 from samebits.sandbox.permissions import SITE_FOLDERS, Access, Permissions, Zone
 from samebits.sandbox.places import place_among

@@ -13,8 +13,8 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from samebits import checksums, installation
-from samebits.layout import BUILT
+from samebits.base import checksums, installation
+from samebits.base.layout import BUILT
 
 Kind = Literal["file", "status", "listing", "tree", "pattern", "variable", "cores", "build"]
 ABSENT = "absent"

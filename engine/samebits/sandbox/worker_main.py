@@ -18,8 +18,8 @@ from typing import Any, NoReturn
 
 import msgspec
 
-from samebits import heartbeat
-from samebits.errors import InputError, MismatchError
+from samebits.base import heartbeat
+from samebits.base.errors import InputError, MismatchError
 from samebits.sandbox.hooks import Hooks
 from samebits.sandbox.messages import ANSWER, ORDER, PROGRESS, STACKS, Answer, Order
 from samebits.sandbox.places import place_among

@@ -17,8 +17,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from samebits import heartbeat, installation
-from samebits.errors import InputError, MismatchError
+from samebits.base import heartbeat, installation
+from samebits.base.errors import InputError, MismatchError
 from samebits.sandbox import environment, forkserver
 from samebits.sandbox.messages import ANSWER, ORDER, PROGRESS, STACKS, Answer, Order
 from samebits.sandbox.permissions import Access

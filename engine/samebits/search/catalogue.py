@@ -15,7 +15,7 @@ from typing import Any
 import msgspec
 from filelock import FileLock, Timeout
 
-from samebits.errors import InputError, check_format, unknown
+from samebits.base.errors import InputError, check_format, unknown
 from samebits.search.jobs import Job, Task
 from samebits.search.records import Find, Record
 from samebits.search.strategy import Step

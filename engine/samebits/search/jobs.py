@@ -6,14 +6,14 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta
 
-from samebits.errors import InputError
-from samebits.installation import digest
-from samebits.rules import registry
+from samebits.automata.rules import registry
+from samebits.automata.runtime.backends.bounded import Hardware
+from samebits.base.errors import InputError
+from samebits.base.installation import digest
+from samebits.scenes.key_types import Table, plain
 from samebits.search.records import Line, geometry_of
 from samebits.search.settings import AnySettings, Settings
 from samebits.search.strategy import Independent, Search
-from samebits.world.backends import Hardware
-from samebits.world.scene_types import Table, plain
 
 METHODS = 1
 """It must rise whenever the same settings come to give other finds."""

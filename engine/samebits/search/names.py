@@ -10,12 +10,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from samebits.arrays import Floats, Ints
-from samebits.errors import InputError
+from samebits.automata.patterns import apgcodes
+from samebits.automata.tilings.domain import Land, outlines_of
+from samebits.automata.tilings.periodic.symmetries import Symmetry
+from samebits.base.arrays import Floats, Ints
+from samebits.base.errors import InputError
 from samebits.exact.streams import draw
-from samebits.formats import apgcodes
-from samebits.tilings.land import Land, outlines_of
-from samebits.tilings.symmetries import Symmetry
 
 _FINENESS = 256
 

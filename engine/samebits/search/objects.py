@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samebits.arrays import Ints, Ints32
-from samebits.kernels.small.assembling import Stencil
-from samebits.kernels.small.graph import Graph, stepped
-from samebits.kernels.small.plane import cluster_of
-from samebits.kernels.small.splitting import split
+from samebits.automata.kernels.sparse.block_codegen import Stencil
+from samebits.automata.kernels.sparse.graph_stepping import Graph, stepped
+from samebits.automata.kernels.sparse.sparse_plane import cluster_of
+from samebits.automata.kernels.sparse.splitting import split
+from samebits.automata.tilings.periodic.symmetries import symmetries
+from samebits.automata.tilings.periodic.unit_cell import stencil_reach
+from samebits.base.arrays import Ints, Ints32
 from samebits.search import names
-from samebits.search.habitats import Habitat
 from samebits.search.records import Record, record
-from samebits.tilings.periodic import stencil_reach
-from samebits.tilings.symmetries import symmetries
+from samebits.search.rule_space import Habitat
 
 _REMEMBERED = 1 << 16
 

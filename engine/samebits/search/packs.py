@@ -12,15 +12,15 @@ import msgspec
 from msgspec import Meta
 from msgspec.structs import replace
 
-from samebits import files
-from samebits.errors import InputError, MismatchError, check_format, located, writing
-from samebits.rules import registry
+from samebits.automata.rules import registry
+from samebits.base import files
+from samebits.base.errors import InputError, MismatchError, check_format, located, writing
+from samebits.base.version import VERSION
+from samebits.scenes import parsing
+from samebits.scenes.key_types import Table
 from samebits.search.catalogue import Catalogue
 from samebits.search.jobs import Job, Task
 from samebits.search.records import Find, Line, geometry_of
-from samebits.version import VERSION
-from samebits.world import parsing
-from samebits.world.scene_types import Table
 
 FORMAT = 1
 MANIFEST, SEAL = "manifest.json", "manifest.sha256"

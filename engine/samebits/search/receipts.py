@@ -8,14 +8,14 @@ from collections.abc import Callable
 import msgspec
 from llvmlite import binding
 
-from samebits.errors import InputError, MismatchError, located
+from samebits.base.errors import InputError, MismatchError, located
+from samebits.base.version import VERSION
 from samebits.exact.streams import Stream
+from samebits.scenes.key_types import Table
 from samebits.search.jobs import Pins, Task, id_of, search_for, task_of
 from samebits.search.packs import Pack
 from samebits.search.records import Find, Record
 from samebits.search.strategy import Independent, Search
-from samebits.version import VERSION
-from samebits.world.scene_types import Table
 
 FORMAT = 1
 SAMPLE = 3000

@@ -7,11 +7,11 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta
 
-from samebits.installation import digest
-from samebits.rules import registry
-from samebits.tilings.fingerprint import fingerprint
-from samebits.tilings.registry import tiling_id
-from samebits.world.scene_types import Table
+from samebits.automata.rules import registry
+from samebits.automata.tilings.fingerprint import fingerprint
+from samebits.automata.tilings.registry import tiling_id
+from samebits.base.installation import digest
+from samebits.scenes.key_types import Table
 
 Line = Annotated[str, Meta(pattern=r"^[ -~]+\Z")]
 

@@ -7,13 +7,13 @@ from itertools import chain
 
 from msgspec.structs import replace
 
-from samebits import heartbeat
-from samebits.errors import InputError
+from samebits.automata.runtime.backends.bounded import Hardware
+from samebits.base import heartbeat
+from samebits.base.errors import InputError
 from samebits.search.catalogue import Catalogue
 from samebits.search.jobs import Job, Pins, Task, search_for
 from samebits.search.records import Find
 from samebits.search.strategy import Search
-from samebits.world.backends import Hardware
 
 STEP_SECONDS = 2.0
 _MOST_GROWTH = 8

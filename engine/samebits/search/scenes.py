@@ -7,12 +7,12 @@ from typing import Any
 
 import tomli_w
 
-from samebits.errors import InputError, located
-from samebits.search.habitats import resolved
+from samebits.automata.runtime.simulation import Simulation
+from samebits.base.errors import InputError, located
+from samebits.scenes import checks
+from samebits.scenes.key_types import MAX_PANELS
 from samebits.search.records import Record
-from samebits.world import checks
-from samebits.world.scene_types import MAX_PANELS
-from samebits.world.simulation import Simulation
+from samebits.search.rule_space import resolved
 
 _KEYS = ("seed", "generation", "tiling", "automata", "commands", "claims")
 _MOST_FRAMES = 120

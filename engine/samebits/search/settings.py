@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal, get_args
 import msgspec
 from msgspec import Meta
 
-from samebits import files
-from samebits.errors import InputError, located, unknown
-from samebits.world.scene_types import MAX_ANT_STEPS, Table
+from samebits.base import files
+from samebits.base.errors import InputError, located, unknown
+from samebits.scenes.key_types import MAX_ANT_STEPS, Table
 
 MAX_ITEMS = 10**15
 MAX_SHARDS = 10_000
@@ -179,7 +179,7 @@ KINDS: dict[str, type[Settings]] = {kind.__name__.lower(): kind for kind in get_
 
 def from_data(data: dict[str, Any]) -> Settings:
     """From keys, `kind` among them."""
-    from samebits.world import parsing
+    from samebits.scenes import parsing
 
     kind = next((value for key, value in data.items() if key.strip().lower() == "kind"), None)
     if (name := str(kind).strip().lower()) not in KINDS:
@@ -195,7 +195,7 @@ class _Sharing(msgspec.Struct):
 
 def read(path: Path) -> tuple[Settings, int]:
     """A search's TOML file: its settings, and in how many shards a book runs it."""
-    from samebits.world import parsing
+    from samebits.scenes import parsing
 
     with located(path):
         data = parsing.decoded(files.read(path), json=False)

@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from samebits.arrays import Ints
-from samebits.errors import InputError
+from samebits.automata.runtime.backends.bounded import Hardware
+from samebits.automata.runtime.setup import land_of
+from samebits.automata.runtime.simulation import Simulation
+from samebits.automata.runtime.state import State
+from samebits.automata.tilings.domain import tile_length
+from samebits.automata.tilings.grid import Grid
+from samebits.base.arrays import Ints
+from samebits.base.errors import InputError
 from samebits.exact.streams import Stream
-from samebits.search.habitats import Habitat, resolved
+from samebits.search.rule_space import Habitat, resolved
 from samebits.search.settings import Bounded, Census, Hunt
-from samebits.tilings.grid import Grid
-from samebits.tilings.land import tile_length
-from samebits.world.backends import Hardware
-from samebits.world.machines import land_of
-from samebits.world.simulation import Simulation
-from samebits.world.state import State
 
 Run = Callable[[State, int], None]
 

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
+from samebits.automata.runtime.backends.bounded import Hardware
 from samebits.search.records import Find, Record, merged
 from samebits.search.settings import Settings
-from samebits.world.backends import Hardware
 
 T = TypeVar("T")
 _PARTS_A_THREAD = 4

@@ -6,18 +6,18 @@ from itertools import accumulate, permutations, product
 
 from msgspec.structs import replace
 
-from samebits.errors import InputError
+from samebits.automata.kernels.cpu.serial import highways
+from samebits.automata.kernels.cpu.serial.ants import tables_of
+from samebits.automata.rules.ant_moves import TURNS, turn_named
+from samebits.automata.rules.forms import Walk
+from samebits.automata.tilings.periodic.symmetries import mirrors
+from samebits.base.errors import InputError
 from samebits.exact.streams import Stream
-from samebits.kernels.cpu import highways
-from samebits.kernels.cpu.walk import tables_of
-from samebits.models.draws import Draws
-from samebits.rules.forms import Walk
-from samebits.rules.turns import TURNS, turn_named
-from samebits.search.habitats import Habitat
+from samebits.models.random_draws import Draws
 from samebits.search.records import Find, record
+from samebits.search.rule_space import Habitat
 from samebits.search.settings import MAX_ITEMS, Ants
 from samebits.search.strategy import Independent
-from samebits.tilings.symmetries import mirrors
 
 _MOST_TABLE_COLOURS = 4
 _MIRROR = str.maketrans("LR", "RL")

@@ -8,21 +8,21 @@ from functools import lru_cache
 
 import numpy as np
 
-from samebits.arrays import Ints
-from samebits.kernels.small.graph import stepped
-from samebits.kernels.small.plane import Limits
-from samebits.kernels.small.splitting import split
+from samebits.automata.kernels.sparse.graph_stepping import stepped
+from samebits.automata.kernels.sparse.sparse_plane import Limits
+from samebits.automata.kernels.sparse.splitting import split
+from samebits.automata.runtime.backends.bounded import Hardware
+from samebits.automata.runtime.state import State
+from samebits.automata.tilings.domain import neighbour_table
+from samebits.automata.tilings.grid import Grid
+from samebits.base.arrays import Ints
 from samebits.search import names
-from samebits.search.habitats import Habitat, start_on_graph
 from samebits.search.objects import Namer, history
 from samebits.search.records import Find, Record, record
+from samebits.search.rule_space import Habitat, start_on_graph
 from samebits.search.settings import Bounded
 from samebits.search.soups import BoundedSoups, Run, period_now
 from samebits.search.strategy import Independent
-from samebits.tilings.grid import Grid
-from samebits.tilings.land import neighbour_table
-from samebits.world.backends import Hardware
-from samebits.world.state import State
 
 _FIRST_LOOK = 256
 _SLOWEST_SHIP, _LONGEST_LAP = 24, 1 << 16

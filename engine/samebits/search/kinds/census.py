@@ -9,15 +9,15 @@ from itertools import accumulate
 
 from msgspec.structs import replace
 
-from samebits.errors import InputError, located
-from samebits.rules.forms import Layers, Rows
-from samebits.search.habitats import Habitat, tiling_named
+from samebits.automata.rules.forms import Layers, Rows
+from samebits.automata.runtime.backends.bounded import Hardware
+from samebits.automata.runtime.batches import step_together
+from samebits.base.errors import InputError, located
 from samebits.search.records import Find, record
+from samebits.search.rule_space import Habitat, tiling_named
 from samebits.search.settings import MAX_ITEMS, Census
 from samebits.search.soups import BoundedSoups, period_now
 from samebits.search.strategy import Independent
-from samebits.world.backends import Hardware
-from samebits.world.batches import step_together
 
 FATES = ("died", "froze", "oscillates", "active", "exploded")
 _CELLS_AT_ONCE = 1 << 24

@@ -12,17 +12,17 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from samebits.arrays import Ints
-from samebits.errors import InputError
-from samebits.kernels.small.graph import stepped
-from samebits.kernels.small.plane import Plane, cluster_of
+from samebits.automata.kernels.sparse.graph_stepping import stepped
+from samebits.automata.kernels.sparse.sparse_plane import Plane, cluster_of
+from samebits.automata.tilings.periodic.unit_cell import stencil_reach
+from samebits.base.arrays import Ints
+from samebits.base.errors import InputError
 from samebits.search import names
-from samebits.search.habitats import Habitat
 from samebits.search.objects import Box, Namer, history
 from samebits.search.records import Find, record
+from samebits.search.rule_space import Habitat
 from samebits.search.settings import Collide
 from samebits.search.strategy import Independent
-from samebits.tilings.periodic import stencil_reach
 
 _LEAD = 16
 """A collision's scene starts so many generations before it."""

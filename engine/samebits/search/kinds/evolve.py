@@ -5,17 +5,17 @@ from itertools import product
 
 import numpy as np
 
-from samebits.errors import InputError
-from samebits.kernels.small.graph import rings_from, travel
-from samebits.models.draws import Draws
-from samebits.search.breeding import Breeding, Genome
-from samebits.search.habitats import Habitat, resolved, start_on_graph
+from samebits.automata.kernels.sparse.graph_stepping import rings_from, travel
+from samebits.automata.runtime.setup import land_of
+from samebits.automata.scene.normalise.starts import check_state
+from samebits.automata.tilings.domain import centre, neighbour_table
+from samebits.base.errors import InputError
+from samebits.models.random_draws import Draws
+from samebits.search.map_elites import Breeding, Genome
+from samebits.search.margins import safe_rings
 from samebits.search.records import Record, record
-from samebits.search.rims import safe_rings
+from samebits.search.rule_space import Habitat, resolved, start_on_graph
 from samebits.search.settings import Evolve
-from samebits.tilings.land import centre, neighbour_table
-from samebits.world.machines import land_of
-from samebits.world.settling_starts import check_state
 
 _MOST_ROWS = 8
 _SIDES = 3

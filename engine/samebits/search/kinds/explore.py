@@ -9,19 +9,19 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from samebits.errors import InputError
-from samebits.models.draws import Draws
-from samebits.search.breeding import Breeding, Genome
-from samebits.search.habitats import Habitat, resolved, tiling_named
+from samebits.automata.runtime.backends.bounded import Hardware
+from samebits.automata.runtime.batches import step_together
+from samebits.automata.runtime.setup import land_of
+from samebits.automata.runtime.simulation import Simulation
+from samebits.automata.runtime.state import State
+from samebits.automata.tilings.domain import neighbour_table
+from samebits.automata.tilings.registry import LEVELS
+from samebits.base.errors import InputError
+from samebits.models.random_draws import Draws
+from samebits.search.map_elites import Breeding, Genome
 from samebits.search.records import Record, record
+from samebits.search.rule_space import Habitat, resolved, tiling_named
 from samebits.search.settings import Explore
-from samebits.tilings.land import neighbour_table
-from samebits.tilings.registry import LEVELS
-from samebits.world.backends import Hardware
-from samebits.world.batches import step_together
-from samebits.world.machines import land_of
-from samebits.world.simulation import Simulation
-from samebits.world.state import State
 
 _LAG = 12
 """A cell is active if it is not as it was so long before, which leaves out small oscillators."""

@@ -4,19 +4,19 @@ from collections import Counter
 
 import numpy as np
 
-from samebits.arrays import Ints
-from samebits.errors import TooLargeError
-from samebits.kernels.programs import Contents, Program
-from samebits.kernels.small.plane import End
-from samebits.kernels.small.settling import OPENING
-from samebits.search.habitats import Habitat
+from samebits.automata.kernels.programs import Contents, Program
+from samebits.automata.kernels.sparse.sparse_plane import End
+from samebits.automata.kernels.sparse.stabilisation import OPENING
+from samebits.automata.tilings.grid import Grid
+from samebits.automata.tilings.periodic.unit_cell import stencil_reach
+from samebits.base.arrays import Ints
+from samebits.base.errors import TooLargeError
 from samebits.search.objects import Namer
 from samebits.search.records import Find, record
+from samebits.search.rule_space import Habitat
 from samebits.search.settings import Hunt
 from samebits.search.soups import OpenSoups
 from samebits.search.strategy import Independent
-from samebits.tilings.grid import Grid
-from samebits.tilings.periodic import stencil_reach
 
 _CELLS_AT_ONCE, _SOUPS_AT_ONCE = 1 << 16, 256
 
@@ -61,7 +61,7 @@ class Hunting(Independent):
         """The soups after the generations that a GPU runs, on a torus that they cannot go round."""
         if (gpu := self.hardware.gpu) is None:
             return soups, 0
-        from samebits.kernels.gpu.stepping import field_stepper
+        from samebits.automata.kernels.gpu.stepping import field_stepper
 
         habitat, (across, down) = self._habitat, stencil_reach(self._habitat.stencil)
         top = (OPENING + 1) * down

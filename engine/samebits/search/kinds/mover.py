@@ -10,17 +10,17 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from samebits.arrays import Ints, Ints32
-from samebits.errors import InputError
-from samebits.kernels.small.graph import rings_from, travel
-from samebits.search.habitats import Habitat, start_on_graph
+from samebits.automata.kernels.sparse.graph_stepping import rings_from, travel
+from samebits.automata.scene.normalise.starts import check_state
+from samebits.automata.tilings.patch import Patch
+from samebits.automata.tilings.registry import LEVELS
+from samebits.base.arrays import Ints, Ints32
+from samebits.base.errors import InputError
+from samebits.search.margins import safe_rings
 from samebits.search.records import Find, record
-from samebits.search.rims import safe_rings
+from samebits.search.rule_space import Habitat, start_on_graph
 from samebits.search.settings import Mover
 from samebits.search.strategy import Search, Step
-from samebits.tilings.patch import Patch
-from samebits.tilings.registry import LEVELS
-from samebits.world.settling_starts import check_state
 
 _LONGEST_LEG = 100_000
 _WAYPOINTS = 32

@@ -8,9 +8,9 @@ import zlib
 import msgspec
 import numpy as np
 
-from samebits.kernels.cpu import heaps
-from samebits.search.habitats import Habitat
+from samebits.automata.kernels.cpu.sandpile import stabilisation
 from samebits.search.records import Find, record
+from samebits.search.rule_space import Habitat
 from samebits.search.settings import Pile
 from samebits.search.strategy import Search, Step
 
@@ -38,8 +38,8 @@ class Piling(Search):
             heights = np.frombuffer(zlib.decompress(window.heights), np.uint8).reshape(window.shape)
             at_rest = window.at_rest
         if at_rest:
-            heights = heaps.doubled(heights, 0, int(f"{grains:b}"[items.start]), grid, kind)
-        heights, at_rest = heaps.toppled(heights, grid, kind)
+            heights = stabilisation.doubled(heights, 0, int(f"{grains:b}"[items.start]), grid, kind)
+        heights, at_rest = stabilisation.toppled(heights, grid, kind)
         if (done := items.start + at_rest) < self.items:
             window = _Window(heights.shape, zlib.compress(heights.tobytes(), 1), at_rest)
             return Step([], done, msgspec.msgpack.encode(window))

@@ -1,0 +1,142 @@
+"""Places in a model's source that may keep it from repeating."""
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from samebits.models.discovery import Code
+
+LIBM = re.compile(
+    "a?(sin|cos|tan)h?|arc(sin|cos|tan)h?|a(rc)?tan2|exp2?|expm1|log(2|10|1p)?|logaddexp2?"
+    "|pow|(float_)?power|hypot|dist|cbrt|erfc?|l?gamma|sinc|angle|logspace|geomspace"
+)
+_CALLS = {
+    "clock": r"time\.(time|monotonic|perf_counter|process_time)(_ns)?|time\.(local|gm|c|strf)time"
+    r"|datetime\.(datetime|date)\.(now|utcnow|today)",
+    "random": r"(numpy\.)?random\.(?!Random$|default_rng$|Generator$|SeedSequence$|PCG64$)\w+"
+    r"|os\.(urandom|getpid)|secrets\.\w+|uuid\.uuid[14]|id",
+    "generator": r"numpy\.random\.\w+|random\.Random",
+    "libm": rf"(math|cmath|numpy)\.({LIBM.pattern})|scipy\.(special|stats)\..+",
+    "blas": r"numpy\.(dot|matmul|einsum|inner|tensordot|cov|polyfit)"
+    r"|(numpy|scipy)\.(linalg|fft)\..+",
+    "hash": "hash",
+    "home": r"pathlib\.Path\.home|.*\.expanduser",
+    "folder": r"pathlib\.Path\.cwd|os\.getcwd",
+    "zone": r"datetime\.(datetime|date)\.fromtimestamp|.*\.(astimezone|timestamp)|time\.mktime",
+    "threads": r"os\.(cpu_count|sched_getaffinity)|multiprocessing\.cpu_count|numba\.prange",
+}
+ADVICE = {
+    "clock": "reads the clock",
+    "random": "draws on global random state or on the machine: use a stream",
+    "generator": "makes a generator that other versions may change: use a stream",
+    "libm": "differs between processors in its last bit: use samebits.models.maths",
+    "blas": "differs between processors in its last bit: declare tolerances",
+    "sort": 'breaks ties in an order that depends on the processor: give kind="stable"',
+    "hash": "is salted anew in each process for text: use a named stream, or state_hash",
+    "set": "goes through a set, whose order changes between processes: use sorted()",
+    "home": "looks at the user's home or settings: use a parameter",
+    "folder": "looks at the current folder: use Path(__file__).parent",
+    "zone": "may depend on the time zone",
+    "threads": "depends on the count of threads",
+    "kept": "is changed by a run and kept for the next: set it in __init__",
+    "file": "is not declared: add it to `inputs` or `environment` in [model]",
+}
+_UNSTABLE = ("argsort", "argpartition", "sort_values")
+_ORDERED = ("list", "tuple", "enumerate", "iter", "zip", "sum", "min", "max")
+
+
+class Suspect(NamedTuple):
+    kind: str
+    place: str
+    what: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.what} {ADVICE[self.kind]}"
+
+
+def in_source(code: Code) -> Iterator[Suspect]:
+    for file, tree in code.trees():
+        names, sets = _imported(tree), _sets(tree)
+        found = [(node, kind) for node in ast.walk(tree) if (kind := _kind(node, names, sets))]
+        for node, kind in sorted(found, key=lambda pair: getattr(pair[0], "lineno", 0)):
+            shown: Any = _looped(node) if kind == "set" else getattr(node, "func", node)
+            yield Suspect(kind, f"{file}:{shown.lineno}", ast.unparse(shown)[:60])
+
+
+def line_of(code: Code, name: str) -> str:
+    """Where a name of a module or a class, or a function, is first given its value."""
+    for file, tree in code.trees():
+        for node in ast.walk(tree):
+            assigned = isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+            if name == (getattr(node, "id", None) if assigned else getattr(node, "name", None)):
+                return f"{file}:{getattr(node, 'lineno', 1)}"
+    return code.name
+
+
+def _imported(tree: ast.Module) -> dict[str, str]:
+    names = {}
+    for node in ast.walk(tree):
+        for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
+            if isinstance(node, ast.ImportFrom):
+                names[alias.asname or alias.name] = f"{node.module}.{alias.name}"
+            else:
+                top = alias.name.partition(".")[0]
+                names[alias.asname or top] = alias.name if alias.asname else top
+    return names
+
+
+def _is_set(node: ast.AST | None, sets: set[str]) -> bool:
+    if isinstance(node, ast.BinOp):
+        return _is_set(node.left, sets) or _is_set(node.right, sets)
+    made = isinstance(node, ast.Call) and ast.unparse(node.func) in ("set", "frozenset")
+    return made or isinstance(node, ast.Set | ast.SetComp) or _last_name(node) in sets
+
+
+def _last_name(node: ast.AST | None) -> str | None:
+    return getattr(node, "attr", None) or getattr(node, "id", None)
+
+
+def _sets(tree: ast.Module) -> set[str]:
+    """The names that are given a set somewhere."""
+    names: set[str] = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Assign | ast.AnnAssign) and _is_set(node.value, set()):
+            targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+            names.update(filter(None, map(_last_name, targets)))
+    return names
+
+
+def _looped(node: ast.AST) -> ast.expr | None:
+    if isinstance(node, ast.For | ast.comprehension):
+        return node.iter
+    if isinstance(node, ast.Call) and node.args and _last_name(node.func) in (*_ORDERED, "join"):
+        ties = _last_name(node.func) not in ("min", "max") or node.keywords
+        return node.args[0] if ties else None
+    return None
+
+
+def _asks_for_stable(call: ast.Call) -> bool:
+    words = {ast.unparse(argument) for argument in (*call.args, *call.keywords)}
+    return any(re.fullmatch("(kind=)?'(stable|mergesort)'|stable=True", word) for word in words)
+
+
+def _kind(node: ast.AST, names: dict[str, str], sets: set[str]) -> str | None:
+    if _is_set(_looped(node), sets):
+        return "set"
+    match node:
+        case ast.Call(func=function):
+            if _last_name(function) in _UNSTABLE and not _asks_for_stable(node):
+                return "sort"
+            first, dot, rest = ast.unparse(function).partition(".")
+            # A name that was not imported is the model's own, as `random = streams["x"]` is.
+            own = "" if first in ("hash", "id") else "own:"
+            name = names.get(first, own + first) + dot + rest
+            kind = next((k for k, calls in _CALLS.items() if re.fullmatch(calls, name)), None)
+            return "random" if kind == "generator" and not (node.args or node.keywords) else kind
+        case ast.BinOp(op=ast.MatMult()):
+            return "blas"
+        case ast.BinOp(op=ast.Pow(), left=base, right=power):
+            whole = any(type(getattr(side, "value", None)) is int for side in (base, power))
+            return None if whole else "libm"
+    return None

@@ -1,0 +1,1 @@
+"""The source for cellular automata: tilings, rules, kernels, and the running world."""

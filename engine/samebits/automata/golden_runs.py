@@ -1,0 +1,179 @@
+"""The runs behind the engine's pins. Each gives a row: an id, and some words."""
+
+from collections.abc import Iterator
+from itertools import cycle, product
+from typing import Any
+
+from samebits.automata.kernels.lenia_tables import growth_of
+from samebits.automata.kernels.neighbourhoods import lattice_taps, patch_reach
+from samebits.automata.rules import registry as rules
+from samebits.automata.rules.family import Rule
+from samebits.automata.rules.forms import Blocks, Convolution, Toppling, Walk
+from samebits.automata.runtime.backends.bounded import Hardware
+from samebits.automata.runtime.simulation import Simulation
+from samebits.automata.runtime.state import State
+from samebits.automata.scene.normalise.starts import LEVELS
+from samebits.automata.scene.presets import every_preset
+from samebits.automata.tilings import registry as tilings
+from samebits.automata.tilings.fingerprint import fingerprint
+from samebits.automata.tilings.grid import Grid
+from samebits.automata.tilings.patch import Patch
+from samebits.automata.tilings.periodic import archimedean, isohedral
+from samebits.automata.tilings.periodic.incidence import TYPES
+from samebits.automata.tilings.registry import Options
+from samebits.base import checksums, installation
+from samebits.base.arrays import Integers
+from samebits.base.installation import cores
+from samebits.exact.fnv import fnv1a, little_endian
+from samebits.models import golden_runs
+from samebits.sandbox import workers
+from samebits.scenes import parsing
+from samebits.scenes.keys import Scene
+from samebits.scenes.resolve import resolve
+
+Row = tuple[str, tuple[str, ...]]
+
+_BOUNDARIES = ("dead", "wrap", "live")
+_WEIGHED = ("square", "hex", "triangle", "3.6.3.6", "laves-3.3.4.3.4", "penrose-rhomb", "spectre")
+_SOUP = {"random": 0.35}
+_AUTOMATA: dict[str, dict[str, Any]] = {
+    "life-like": {"rule": "B25/S346", "start": _SOUP},
+    "edge": {"rule": "B03/S12", "neighbours": "edge", "start": _SOUP},
+    "generations": {"rule": "B2/S345/C5", "start": _SOUP},
+    "ant": {"rule": "Ant RLLR", "steps_per_gen": 100},
+}
+
+
+def measure() -> dict[str, tuple[str, ...]]:
+    """Every row, as the engine gives it now. A second core takes about half of the compiling."""
+    if cores() == 1:
+        return _bounded_rows() | other_rows()
+    with workers.aside(workers.Task(other_rows)) as others:
+        return _bounded_rows() | dict(others())
+
+
+def _bounded_rows() -> dict[str, tuple[str, ...]]:
+    return dict((*_dynamics(), *_semantics(), *_presets()))
+
+
+def other_rows() -> dict[str, tuple[str, ...]]:
+    return dict((*_geometry().items(), *_weights(), *golden_runs.rows(), *_open_dynamics()))
+
+
+def _geometry() -> dict[str, tuple[str, ...]]:
+    """Thousands of tilings take a while, so their rows are kept until what they rest on changes."""
+    patterns = (
+        "base/jit.py",
+        "exact/*.py",
+        "automata/tilings/**/*.py",
+        "automata/tilings/**/*.txt",
+        "automata/golden_runs.py",
+    )
+    source = installation.files_digest(path for p in patterns for path in installation.sources(p))
+    key = installation.digest(source, *installation.engine_key()[1:])
+    kept = installation.cache_folder("geometry") / key
+    rows: dict[str, tuple[str, ...]] | None = checksums.load(kept, dict[str, tuple[str, ...]])
+    if rows is None:
+        rows = {f"geometry:{name}": fingerprint(name) for name in tilings.every_id()}
+        for name, kind in TYPES.items():
+            moved = Options((0.05,) * isohedral.parameter_count(kind), bend=0.05)
+            rows[f"geometry:{name}/moved"] = fingerprint(name, moved)
+        checksums.store(kept, rows)
+    return rows
+
+
+def _run(tiling: dict[str, Any], automata: list[dict[str, Any]], generations: int) -> State:
+    scene = resolve(parsing.from_data({"tiling": tiling, "automata": automata}), None)
+    world = Simulation(scene, Hardware(2))
+    world.step(generations)
+    return world.state
+
+
+def _dynamics() -> Iterator[Row]:
+    boundaries = cycle(_BOUNDARIES)
+    for family in archimedean.TILINGS:
+        for name, automaton in _AUTOMATA.items():
+            tiling = {"family": family, "cells": 4096, "boundary": next(boundaries)}
+            yield f"dynamics:{family}/{name}", (_run(tiling, [automaton], 48).hash,)
+    for family, boundary in zip(tilings.LEVELS, cycle(("dead", "live"))):
+        for name in ("life-like", "edge", "generations"):
+            state = _run({"family": family, "boundary": boundary}, [_AUTOMATA[name]], 48)
+            yield f"dynamics:{family}/{name}", (state.hash,)
+    shared: list[dict[str, Any]] = [
+        {"rule": "W30"},
+        {"rule": "B3/S23"},
+        {"rule": "Ant RL", "steps_per_gen": 9},
+    ]
+    yield "dynamics:square/shared", (_run({"cells": 4096}, shared, 48).hash,)
+    # Large enough for threads and bands, and long enough for ages to be skipped at first.
+    for name, size in (("life-like", [2000, 1001]), ("generations", [500, 601])):
+        state = _run({"size": size, "boundary": "wrap"}, [_AUTOMATA[name]], 300)
+        yield f"dynamics:square/large-{name}", (state.hash,)
+    # These are long enough to be compiled to circuits.
+    for name, family, automaton in (
+        ("cyclic", "hex", {"rule": "Cyclic 16/1", "start": {"random": 1}}),
+        ("isotropic", "square", {"rule": "B3/S2-i34q", "start": _SOUP}),
+        ("pile", "square", {"rule": "Sandpile", "start": {"pile": 30_000}}),
+    ):
+        state = _run({"family": family, "size": [600, 401]}, [automaton], 1500)
+        yield f"dynamics:{family}/large-{name}", (state.hash,)
+
+
+def _open_dynamics() -> Iterator[Row]:
+    for name, family, side in (
+        ("life-like", "square", 9),
+        ("generations", "hex", 9),
+        ("ant", "3.6.3.6", 9),
+        ("range", "square", 40),
+    ):
+        automaton = _AUTOMATA.get(name) or {"rule": "Bosco", "start": {"random": 0.5}}
+        state = _run({"family": family, "size": [side, side], "boundary": "open"}, [automaton], 70)
+        yield f"dynamics:{family}/open-{name}", (state.hash,)
+
+
+def _semantics() -> Iterator[Row]:
+    """These use no random start and not the state hash, so that little but a rule can move them."""
+    for family in rules.families().values():
+        parts = []
+        for example, boundary in product(family.examples, _BOUNDARIES):
+            rule = rules.parse(example)[1]
+            if boundary == "wrap" and isinstance(rule.form, Toppling) and rule.form.grains:
+                continue
+            size = [30, 24] if isinstance(rule.form, Blocks) else [29, 23]
+            tiling = {"family": (*rule.tilings, "square")[0], "size": size, "boundary": boundary}
+            for generations in (12, 600):
+                state = _run(tiling, [{"rule": example, "start": _scribble(rule)}], generations)
+                parts.append(little_endian(state.fields[0].cells))
+        yield f"semantics:{family.id}", (str(family.version), f"{fnv1a(*parts):016x}")
+
+
+def _scribble(rule: Rule) -> dict[str, Any]:
+    """A start in which there is every state that does not follow from state 1 by itself."""
+    cells = [[x, y] for y in range(23) for x in range(29) if (x * x * y + 3 * x + y * y) % 7 < 3]
+    if isinstance(rule.form, Walk) or (rule.look == "fading" and not rule.mixed):
+        return {"cells": cells}
+    last = 11 if rule.look == "heights" else min(rule.states - 1, LEVELS)
+    return {"cells": cells, "state": [1 + (x * y * y + 37 * x + y) % last for x, y in cells]}
+
+
+def _presets() -> Iterator[Row]:
+    for name in every_preset():
+        world = Simulation(resolve(Scene(preset=name), None), Hardware(2))
+        world.step(48)
+        yield f"presets:{name}", (world.state.hash,)
+
+
+def _weights() -> Iterator[Row]:
+    """The integers that each of Lenia's examples comes to."""
+    forms = [rules.parse(example)[1].form for example in rules.families()["lenia"].examples]
+    convolutions = [form for form in forms if isinstance(form, Convolution)]
+    for family in _WEIGHED:
+        parts: list[Integers] = []
+        for form in convolutions:
+            if family in tilings.LEVELS:
+                parts += patch_reach(form, Patch(family, None, 200, "dead"), "touch")
+            else:
+                parts += lattice_taps(form, Grid(family, 8, 8, "dead"), "touch")
+        yield f"weights:{family}", (f"{fnv1a(*map(little_endian, parts)):016x}",)
+    tables = (little_endian(growth_of(form).table) for form in convolutions)
+    yield "weights:growth", (f"{fnv1a(*tables):016x}",)

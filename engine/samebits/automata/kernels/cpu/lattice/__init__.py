@@ -1,0 +1,1 @@
+"""Running local rules on periodic tilings, laid out as shifted planes."""

@@ -1,0 +1,76 @@
+"""Running a local rule on a periodic tiling, in the way that is quickest for it."""
+
+from functools import cached_property
+
+from samebits.automata.kernels.cpu.lattice import circuits
+from samebits.automata.kernels.cpu.lattice.layout import lay_out
+from samebits.automata.kernels.cpu.lattice.plane_runner import Coding, Planes
+from samebits.automata.kernels.cpu.local import row_kernels
+from samebits.automata.kernels.cpu.local.counts import MAX_PACKED_DEGREE, as_masks
+from samebits.automata.kernels.cpu.runner import Runner
+from samebits.automata.rules.decision_trees import as_cases
+from samebits.automata.rules.forms import Cases, Counts, Local, Table, Toppling, Tree
+from samebits.automata.tilings.grid import Grid
+from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
+from samebits.base.arrays import Bytes, Ints
+
+CIRCUIT_COST = 20_000_000
+"""About the nanoseconds that it takes to compile a circuit for one kind of tile."""
+CIRCUIT_STEPS = 8
+"""Fewer steps at once do not repay the packing of bits."""
+
+
+class LatticeRunner(Runner):
+    """A table of counts for two states runs on bits. Other rules run on bytes, until they have
+    been given enough work to repay a circuit of their own."""
+
+    def __init__(self, form: Local | Toppling, grid: Grid, kind: Neighbourhood) -> None:
+        if isinstance(form, Table | Tree) and form.states == 2 and grid.family == "square":
+            form, kind = as_cases(form), "touch"
+        self._local = local = row_kernels.prepare(form, grid, kind)
+        self._grid, degree = grid, int(grid.degrees(local.kind).max())
+        is_random = isinstance(form, Cases) and form.is_random
+        self._cycle = cycle = 0 if is_random else local.passes * (local.period or 1)
+        if isinstance(form, Counts) and len(form.table) == 2 and degree <= MAX_PACKED_DEGREE:
+            layout, self._plan = lay_out(grid, kind, True, local.outside), None
+            self.planes = Planes(layout, as_masks(form), Coding(1), cycle)
+        else:
+            layout = lay_out(grid, local.kind, False, local.outside)
+            self.planes = Planes(layout, local.rule, Coding(), cycle, local.effort)
+            self._plan = circuits.plan_for(form, grid, kind)
+        self.keeps_ages, self._work = local.passes == 1, 0
+        self.cost = grid.count // grid.width * layout.span * degree * local.effort // 64
+
+    @cached_property
+    def _circuit(self) -> Planes:
+        assert self._plan is not None
+        self._code, rule = circuits.compiled(self._plan)
+        layout = lay_out(self._grid, self._local.kind, True, 0)
+        planes = Planes(
+            layout,
+            rule,
+            Coding(self._plan.bits, self._plan.flagged, self._plan.outside),
+            self._cycle,
+        )
+        planes.compile()
+        return planes
+
+    def _planes_for(self, steps: int) -> Planes:
+        if self._plan is None or steps < CIRCUIT_STEPS:
+            return self.planes
+        pays = self._work >= CIRCUIT_COST * len(set(self._plan.tiles))
+        return self._circuit if pays else self.planes
+
+    def expect(self, steps: int) -> None:
+        if steps >= CIRCUIT_STEPS:
+            self._work += steps * self.cost
+        self._planes_for(steps)
+
+    def run(
+        self, cells: Bytes, memory: Ints, steps: int, threads: int, ages: Bytes | None = None
+    ) -> None:
+        clock = self._local.tick(memory, steps)
+        self._planes_for(steps).run(cells, ages, clock, steps * self._local.passes, threads)
+
+    def compile(self, cells: Bytes, memory: Ints) -> None:
+        self.planes.compile()

@@ -1,0 +1,65 @@
+"""The local rules that step a line of bytes, whichever way its neighbours were laid beside it."""
+
+from typing import Any, NamedTuple
+
+from samebits.automata.kernels import case_tables
+from samebits.automata.kernels.cpu.local import blocks, cases, counts, infection, toppling, tree
+from samebits.automata.rules import forms
+from samebits.automata.tilings.domain import Land
+from samebits.automata.tilings.grid import Grid
+from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
+from samebits.base.arrays import Ints
+from samebits.base.jit import by_type
+
+RULES: dict[type, Any] = {
+    counts.Boxes: counts.step_boxes,
+    case_tables.CaseTables: cases.step_cases,
+    tree.Branches: tree.step_tree,
+    infection.Rates: infection.step_infection,
+    blocks.Corners: blocks.step_blocks,
+    toppling.Limits: toppling.step_toppling,
+}
+step_line = by_type(RULES)
+
+
+class Prepared(NamedTuple):
+    rule: Any
+    kind: Neighbourhood
+    outside: int
+    """What lies past a boundary that does not wrap."""
+    effort: int = 1
+    """Its cost, in steps of a table over counts."""
+    passes: int = 1
+    period: int = 0
+    """After how many steps its clock comes round, if it does."""
+    absent: int = 0
+    """A state that reads as no cell at all."""
+
+    def tick(self, memory: Ints, steps: int) -> tuple[int, int]:
+        """The clock of the first pass. That in the memory is put on by so many steps."""
+        if not len(memory):
+            return 0, 0
+        key, now = int(memory[0]), int(memory[-1])
+        memory[-1] = (now + steps) % (self.period or 1 << 63)
+        return key, now * self.passes
+
+
+def prepare(form: forms.Local | forms.Toppling, land: Land, kind: Neighbourhood) -> Prepared:
+    live = int(land.boundary == "live")
+    match form:
+        case forms.Counts():
+            return Prepared(counts.as_boxes(form, int(land.degrees(kind).max())), kind, live)
+        case forms.Cases():
+            program = case_tables.as_tables(form)
+            effort = len(program.rows) // 2 + 4 * form.is_random
+            passes, absent = len(form.passes), cases.ABSENT
+            return Prepared(program, kind, live or absent, effort, passes, absent=absent)
+        case forms.Table() | forms.Tree():
+            return Prepared(tree.as_branches(form, land.family), "touch", live, 16)
+        case forms.Infection():
+            return Prepared(infection.as_rates(form), kind, live, 4)
+        case forms.Blocks():
+            return Prepared(blocks.as_corners(form), "touch", live, period=2)
+        case forms.Toppling():
+            assert isinstance(land, Grid)
+            return Prepared(toppling.as_limits(land, kind), kind, 0)

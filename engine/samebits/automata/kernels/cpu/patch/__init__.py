@@ -1,0 +1,1 @@
+"""Running local rules on aperiodic patches, through a neighbour table."""

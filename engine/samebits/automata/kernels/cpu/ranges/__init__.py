@@ -1,0 +1,1 @@
+"""Running rules that sum over a range of cells: Larger than Life and Lenia."""

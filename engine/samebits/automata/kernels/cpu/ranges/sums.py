@@ -1,0 +1,63 @@
+"""The two ends of a rule that sums over a range: what it reads of a cell, and what a sum does."""
+
+import numpy as np
+
+from samebits.automata.kernels.cpu.ages import age_line
+from samebits.automata.kernels.lenia_tables import UNREAD_BITS, Growth, growth_of
+from samebits.automata.kernels.neighbourhoods import Spans, spans_of
+from samebits.automata.rules.forms import FULL, Convolution, Window
+from samebits.base.arrays import Bytes, Halves, Words32
+from samebits.base.jit import by_type, inline
+
+
+def prepare(form: Window | Convolution) -> Spans | Growth:
+    return growth_of(form) if isinstance(form, Convolution) else spans_of(form)
+
+
+def outside_of(form: Window | Convolution, boundary: str) -> int:
+    """What is read past a boundary that does not wrap."""
+    return (1 if isinstance(form, Window) else FULL >> UNREAD_BITS) * (boundary == "live")
+
+
+@inline
+def _read_ones(rule: Spans, cells: Bytes, read: Halves) -> None:
+    for i in range(cells.size):
+        read[i] = cells[i] == 1
+
+
+@inline
+def _read_values(rule: Growth, cells: Words32, read: Halves) -> None:
+    for i in range(cells.size):
+        read[i] = np.uint32(cells[i] + np.uint32(1 << UNREAD_BITS - 1)) >> UNREAD_BITS
+
+
+@inline
+def _live(rule: Spans, cells: tuple[Bytes, Bytes], sums: Words32, ages: Bytes) -> None:
+    (old, new), u8, u32 = cells, np.uint8, np.uint32
+    last = u8(rule.states - 1)
+    for i in range(old.size):
+        new[i] = u8(old[i] + u8(1)) if u8(old[i] - u8(1)) < u8(last - u8(1)) else u8(0)
+    for row in range(len(rule.spans)):
+        born, births, stay, stays = rule.spans[row]
+        for i in range(old.size):
+            is_born = (old[i] == 0) & (u32(sums[i] - born) < births)
+            new[i] = u8(1) if is_born | (old[i] == 1) & (u32(sums[i] - stay) < stays) else new[i]
+    age_line(old, new, ages)
+
+
+@inline
+def _grow(rule: Growth, cells: tuple[Words32, Words32], sums: Words32, ages: Bytes) -> None:
+    (old, new), u32, i32 = cells, np.uint32, np.int32
+    low, last = u32(rule.low), u32(rule.table.size - 1)
+    for i in range(old.size):
+        sums[i] = min(u32(u32(max(sums[i], low) - low) >> u32(rule.shift & 31)), last)
+    for i in range(old.size):
+        sums[i] = rule.table[sums[i]]
+    for i in range(old.size):
+        new[i] = min(max(i32(old[i] + sums[i]), i32(0)), i32(FULL))
+    age_line(old, new, ages)
+
+
+read_line = by_type({Spans: _read_ones, Growth: _read_values})
+finish_line = by_type({Spans: _live, Growth: _grow})
+"""Takes the old and the new cells, their sums, and their ages or none."""

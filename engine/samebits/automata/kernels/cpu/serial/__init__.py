@@ -1,0 +1,1 @@
+"""Forms that cannot step in parallel: ants, and rules that write rows or layers."""

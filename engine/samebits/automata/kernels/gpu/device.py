@@ -1,0 +1,218 @@
+"""An adapter, its compiled shaders, and the sending of work to it."""
+
+import os
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import wgpu
+
+from samebits.base import heartbeat
+from samebits.base.arrays import Integers, Words32
+from samebits.base.errors import DeviceError, TooLargeError
+from samebits.base.installation import digest
+
+_GROUP, _ROW, _MOST_ROWS = 64, 1 << 16, 1 << 14
+_ALIGNED = 256
+"""The bytes between the offsets at which every adapter can bind a uniform."""
+MAX_THREADS = _ROW * _MOST_ROWS
+_MOST_DISPATCHES = 1024
+_RANKS = {"DiscreteGPU": 0, "IntegratedGPU": 1, "VirtualGPU": 2}
+_BINDINGS = (
+    "uniform",
+    "read-only-storage",
+    "storage",
+    *["read-only-storage"] * 2,
+    *["storage"] * 3,
+)
+
+Buffer = Any
+
+
+class Shader(NamedTuple):
+    """WGSL files to follow common.wgsl, and the constants to go before it."""
+
+    files: tuple[str, ...]
+    bits: int
+    patch: bool = False
+    square: int = 0
+
+    @property
+    def code(self) -> str:
+        constants = (
+            f"BITS = {self.bits}u",
+            f"PATCH = {self.patch:d} == 1",
+            f"SQUARE = {self.square}u",
+        )
+        paths = (
+            Path(__file__).parent / "shaders" / f"{name}.wgsl" for name in ("common", *self.files)
+        )
+        return "\n".join([*(f"const {own};" for own in constants), *map(Path.read_text, paths)])
+
+
+class Gpu:
+    """One adapter. Use it only within `working`."""
+
+    def __init__(self, adapter: Any) -> None:
+        self._adapter, info = adapter, adapter.info
+        self.name = f"{info['device']}, {info['backend_type']}"
+        self.driver = f"{info['vendor']} {info['description']}".strip()
+        self.key = digest(self.name, self.driver, wgpu.__version__)
+        self.rank = _RANKS.get(info["adapter_type"], len(_RANKS))
+        self.is_hardware = self.rank < len(_RANKS)
+        limits = adapter.limits
+        self.max_bytes = min(limits["max-storage-buffer-binding-size"], limits["max-buffer-size"])
+        self.failure: str | None = None
+        """Why it is of no more use to this process."""
+        self.most_work = 1 << 30
+        """Turns of loops in one dispatch or submission, so that no driver takes it for a hang."""
+        self.dispatches = 0
+        self._running: Any = None
+        self._lock, self._pipelines = threading.RLock(), dict[tuple[Shader, str], Any]()
+        self._waiting, self._work = list[tuple[Any, Any, int, int]](), 0
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """One thread at a time. After a failure of wgpu's, nothing more is asked of it."""
+        with self._lock:
+            if self.failure:
+                raise DeviceError(self.failure)
+            try:
+                yield
+            except (wgpu.GPUError, RuntimeError) as error:
+                cause = " ".join(str(error).split())[:300]
+                self.failure = f"the GPU ({self.name}) failed: {cause}. Use the CPU instead"
+                raise DeviceError(self.failure) from None
+            finally:
+                self._waiting.clear()
+
+    @cached_property
+    def device(self) -> Any:
+        wanted = ("max-storage-buffer-binding-size", "max-buffer-size")
+        return self._adapter.request_device_sync(
+            required_limits={name: self._adapter.limits[name] for name in wanted}
+        )
+
+    @cached_property
+    def _layout(self) -> Any:
+        entries = [
+            {"binding": i, "visibility": wgpu.ShaderStage.COMPUTE, "buffer": {"type": kind}}
+            for i, kind in enumerate(_BINDINGS)
+        ]
+        moving = {"type": "uniform", "has_dynamic_offset": True}
+        entries.append({**entries[0], "binding": len(entries), "buffer": moving})
+        return self.device.create_bind_group_layout(entries=entries)
+
+    @cached_property
+    def _row_numbers(self) -> Buffer:
+        return self.holding(np.arange(_MOST_ROWS).repeat(_ALIGNED // 4))
+
+    def pipeline(self, shader: Shader, entry: str) -> Any:
+        if (shader, entry) not in self._pipelines:
+            module = self.device.create_shader_module(code=shader.code)
+            self._pipelines[shader, entry] = self.device.create_compute_pipeline(
+                layout=self.device.create_pipeline_layout(bind_group_layouts=[self._layout]),
+                compute={"module": module, "entry_point": entry},
+            )
+        return self._pipelines[shader, entry]
+
+    def check_size(self, words: int) -> None:
+        if 4 * words > self.max_bytes:
+            raise TooLargeError(
+                f"it needs {-(-words >> 18):,} MiB in one buffer, "
+                f"and the GPU has {self.max_bytes >> 20:,} at most"
+            )
+
+    def zeros(self, words: int) -> Buffer:
+        self.check_size(words)
+        usage = wgpu.BufferUsage
+        uses = usage.STORAGE | usage.UNIFORM | usage.COPY_SRC | usage.COPY_DST
+        return self.device.create_buffer(size=4 * max(words, 1), usage=uses)
+
+    def holding(self, values: Integers | Sequence[int]) -> Buffer:
+        """A buffer of words. Negative ones are in two's complement."""
+        words = np.asarray(values).astype("<u4", copy=False).ravel()
+        self.write(buffer := self.zeros(len(words)), words)
+        return buffer
+
+    def write(self, buffer: Buffer, words: Words32) -> None:
+        self.submit()
+        if len(words):
+            self.device.queue.write_buffer(buffer, 0, words)
+
+    def read(self, buffer: Buffer) -> Words32:
+        """Its words, once all the work so far is done."""
+        self.submit()
+        return np.frombuffer(self.device.queue.read_buffer(buffer), "<u4")
+
+    def copy(self, buffer: Buffer) -> Buffer:
+        self.submit()
+        other, encoder = self.zeros(buffer.size // 4), self.device.create_command_encoder()
+        encoder.copy_buffer_to_buffer(buffer, 0, other, 0, buffer.size)
+        self.device.queue.submit([encoder.finish()])
+        return other
+
+    def bound(self, buffers: Sequence[Buffer]) -> Any:
+        """The buffers of bindings 0 to 7 in common.wgsl."""
+        entries = [
+            {"binding": i, "resource": {"buffer": buffer, "offset": 0, "size": buffer.size}}
+            for i, buffer in enumerate(buffers)
+        ]
+        rows = {"buffer": self._row_numbers, "offset": 0, "size": 16}
+        entries.append({"binding": len(entries), "resource": rows})
+        return self.device.create_bind_group(layout=self._layout, entries=entries)
+
+    def dispatch(self, pipeline: Any, group: Any, threads: int, reads: int = 1) -> None:
+        """Add to the next submission, in which each dispatch sees what the earlier ones wrote."""
+        at_once = max(self.most_work // (reads * _ROW), 1) * _ROW
+        for first in range(0, threads, at_once):
+            self._add((pipeline, group, first, min(at_once, threads - first)), reads)
+
+    def _add(self, dispatch: tuple[Any, Any, int, int], reads: int) -> None:
+        self._waiting.append(dispatch)
+        self.dispatches, self._work = self.dispatches + 1, self._work + dispatch[3] * reads
+        if len(self._waiting) >= _MOST_DISPATCHES or self._work >= self.most_work:
+            self.submit()
+            # One submission runs while the next is made, and no more queue up behind it.
+            earlier, self._running = self._running, self.device.queue.on_submitted_work_done_async()
+            if earlier:
+                earlier.sync_wait()
+            heartbeat.beat()
+
+    def submit(self) -> None:
+        if not self._waiting:
+            return
+        encoder = self.device.create_command_encoder()
+        work = encoder.begin_compute_pass()
+        for pipeline, group, first, threads in self._waiting:
+            work.set_pipeline(pipeline)
+            work.set_bind_group(0, group, [first // _ROW * _ALIGNED])
+            work.dispatch_workgroups(-(-min(threads, _ROW) // _GROUP), -(-threads // _ROW))
+        work.end()
+        self._waiting, self._work = [], 0
+        self.device.queue.submit([encoder.finish()])
+
+
+_FINDING = threading.Lock()
+
+
+def adapters() -> list[Gpu]:
+    """Those of Vulkan, Metal and Direct3D 12, the best first."""
+    with _FINDING:
+        return _adapters()
+
+
+@cache
+def _adapters() -> list[Gpu]:
+    from wgpu.backends.wgpu_native.extras import set_instance_extras
+
+    if "XDG_RUNTIME_DIR" not in os.environ:  # Mesa would look for a display, and print errors
+        os.environ.setdefault("NODEVICE_SELECT", "1")
+    with suppress(RuntimeError):  # if the caller's own program has started wgpu already
+        set_instance_extras(backends=["Primary"])
+    found = [a for a in wgpu.gpu.enumerate_adapters_sync() if a.info["backend_type"] != "OpenGL"]
+    return sorted(map(Gpu, found), key=lambda gpu: gpu.rank)

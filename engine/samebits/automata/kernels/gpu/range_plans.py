@@ -1,0 +1,71 @@
+"""What the forms that sum over a range take on the GPU."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from samebits.automata.kernels.gpu.device import Shader
+from samebits.automata.kernels.gpu.fields import Packing
+from samebits.automata.kernels.gpu.plans import Dispatch, Plan
+from samebits.automata.kernels.halo import Border, border_for
+from samebits.automata.kernels.lenia_tables import growth_of
+from samebits.automata.kernels.neighbourhoods import lattice_taps, patch_reach, spans_of
+from samebits.automata.rules.forms import Convolution, Window
+from samebits.automata.tilings.patch import Patch
+from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
+from samebits.base.arrays import Integers, Ints
+
+_ADDED_FIRST = 16
+"""So many values of 12 bits fit in 16."""
+
+
+def _rule(form: Window | Convolution) -> Integers:
+    if isinstance(form, Window):
+        spans = spans_of(form).spans
+        return np.concatenate([[form.states, len(spans)], spans.ravel()])
+    low, shift, table = growth_of(form)
+    return np.concatenate([[low, shift, len(table) - 1], table])
+
+
+def _land(taps: list[Ints], span: int, border: Border, size: int) -> Integers:
+    """As taps.wgsl describes it."""
+    groups: list[list[tuple[int, list[int]]]] = []
+    for tile, rows in enumerate(taps):
+        weighed = defaultdict(list)
+        for other, u, v, weight in rows.tolist():
+            weighed[weight].append((v * len(taps) + other - tile) * border.pitch + u)
+        parts = ((w, own, range(0, len(own), _ADDED_FIRST)) for w, own in weighed.items())
+        groups.append([(w, own[i : i + _ADDED_FIRST]) for w, own, cuts in parts for i in cuts])
+    words = [span, border.columns, border.pitch, size, *border.starts.tolist()]
+    firsts = len(words) + len(taps) + 1 + 3 * np.cumsum([0, *map(len, groups)])
+    words += firsts.tolist()
+    offsets: list[int] = []
+    for weight, own in (group for tile in groups for group in tile):
+        words += firsts[-1] + len(offsets), firsts[-1] + len(offsets) + len(own), weight
+        offsets += own
+    return np.array(words + offsets)
+
+
+def range_plan(form: Window | Convolution, packing: Packing, kind: Neighbourhood) -> Plan:
+    land, rule, cells = packing.land, _rule(form), packing.worlds * packing.land.count
+    files = "cellwise", "sums", "patch_sums" if isinstance(land, Patch) else "taps"
+    shader = Shader(files, packing.bits, isinstance(land, Patch))
+    spans = int(rule[1]) if isinstance(form, Window) else 0
+    finish = Dispatch(shader, "step_cells", packing.words, (1 + spans) * 32 // packing.bits)
+    if isinstance(land, Patch):
+        reach = patch_reach(form, land, kind)
+        table, most = np.stack(reach, axis=-1).swapaxes(0, 1), reach.cells.shape[1]
+        dispatches = [Dispatch(shader, "add_up", cells, most), finish]
+        return Plan(dispatches, rule, table, most, 0, (0, cells))
+    taps = lattice_taps(form, land, kind)
+    span = land.width if isinstance(form, Window) else -(-land.width // 2)
+    border = border_for(land, taps, span)
+    lines, across = packing.worlds * len(border.starts) * len(taps), span + 2 * border.columns
+    dispatches = [Dispatch(shader, "lay", lines * across)]
+    dispatches += [Dispatch(shader, "run_along", lines, across)] * isinstance(form, Window)
+    dispatches += [
+        Dispatch(shader, "add_up", packing.lines * -(-span // 4), 3 * max(map(len, taps)) + 1)
+    ]
+    size = int(border.starts[-1]) + len(taps) * border.pitch
+    words = _land(taps, span, border, size)
+    return Plan([*dispatches, finish], rule, words, 0, border.rows, (packing.worlds * size, cells))

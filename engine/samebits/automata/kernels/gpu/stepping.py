@@ -1,0 +1,189 @@
+"""Running the automata of a field on the device, and keeping its ages."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from samebits.automata.kernels.gpu import plans
+from samebits.automata.kernels.gpu.device import MAX_THREADS, Buffer, Gpu, Shader
+from samebits.automata.kernels.gpu.fields import Packing, Resident, bits_for
+from samebits.automata.kernels.gpu.plans import Dispatch, Plan
+from samebits.automata.kernels.gpu.range_plans import range_plan
+from samebits.automata.kernels.programs import MAX_AGE, Contents, Program
+from samebits.automata.rules import forms
+from samebits.automata.tilings.domain import Land
+from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
+from samebits.base.arrays import Bytes, Cells, Ints
+from samebits.base.errors import TooLargeError
+
+MAX_LOOPS = 60_000
+"""Mesa's software adapter silently ends a thread's loops after 65,535 turns in all."""
+_BOUNDARIES = ("dead", "live", "wrap")
+_KEY, _CLOCK, _LOST, _BUSY = range(4)
+_MOST_BETWEEN_LOOKS = 32
+
+Batch = Sequence[Sequence[Program]]
+"""The programs of a field, in each of some worlds that are alike."""
+
+
+def _shape(packing: Packing, most: int = 0, reach: int = 0, rule_words: int = 0) -> list[int]:
+    (height, tiles, width), boundary = packing.land.shape, _BOUNDARIES.index(packing.land.boundary)
+    sizes = [width, height, tiles, packing.pitch, packing.worlds]
+    return [*sizes, boundary, most, reach, rule_words, 0, 0, 0]
+
+
+def plan_for(each: Sequence[forms.Form], packing: Packing, kind: Neighbourhood, gpu: Gpu) -> Plan:
+    """For one form, or for a local one for each world."""
+    form = each[0]
+    if isinstance(form, forms.Window | forms.Convolution):
+        return range_plan(form, packing, kind)
+    if isinstance(form, forms.Toppling):
+        return plans.toppling_plan(form, packing, kind, gpu)
+    return plans.local_plan([own for own in each if isinstance(own, forms.Local)], packing, kind)
+
+
+class Stepper:
+    """One automaton, ready to step. `form` stands for those of all the worlds."""
+
+    def __init__(self, gpu: Gpu, packing: Packing, form: forms.Form, plan: Plan) -> None:
+        if (loops := max(dispatch.loops for dispatch in plan.dispatches)) > MAX_LOOPS:
+            raise TooLargeError(f"each GPU thread would loop {loops:,} times, past {MAX_LOOPS:,}")
+        if (threads := max(dispatch.threads for dispatch in plan.dispatches)) > MAX_THREADS:
+            raise TooLargeError(f"it needs {threads:,} GPU threads, past {MAX_THREADS:,}")
+        self._gpu, self._form, self._dispatches = gpu, form, plan.dispatches
+        rules = np.atleast_2d(plan.rule)
+        shape = _shape(packing, plan.most, plan.reach, rules.shape[1] * (len(rules) > 1))
+        self._shape, self._land = gpu.holding(shape), gpu.holding(plan.land)
+        self.rule = gpu.holding(rules)
+        self._rest = [*map(gpu.zeros, plan.scratch), gpu.zeros(8 * packing.worlds)]
+        self._tick = Dispatch(plan.dispatches[0].shader, "tick", packing.worlds)
+        self._pipelines = {
+            d: gpu.pipeline(d.shader, d.entry) for d in (*plan.dispatches, self._tick)
+        }
+
+    def begin(self, pair: list[Buffer], memories: Sequence[Ints]) -> None:
+        """`pair` is the cells and their spare, which steps swap."""
+        self._pair, self._status = pair, np.zeros((len(memories), 4), np.int64)
+        self._groups = {
+            id(old): self._gpu.bound([self._shape, old, new, self._land, self.rule, *self._rest])
+            for old, new in (pair, pair[::-1])
+        }
+        for status, memory in zip(self._status, memories, strict=True):
+            clock = memory[1:] if isinstance(self._form, forms.Toppling) else memory
+            status[_LOST - len(clock) : _LOST] = clock
+        self._gpu.write(self._rest[-1], self._status.view(np.uint32).ravel())
+        self._ticks = 0
+
+    def send(self, dispatch: Dispatch) -> None:
+        """Only `step_cells` reads one buffer of cells and writes the other."""
+        in_place = "heaps" in dispatch.shader.files
+        pipeline = self._pipelines.get(dispatch) or self._gpu.pipeline(*dispatch[:2])
+        self._gpu.dispatch(pipeline, self._groups[id(self._pair[in_place])], *dispatch[2:])
+        self._ticks += dispatch.entry == "tick"
+        if dispatch.entry == "step_cells":
+            self._pair.reverse()
+
+    def step(self) -> None:
+        for dispatch in self._dispatches:
+            if dispatch.entry == "settle":
+                self._settle(dispatch)
+            else:
+                self.send(dispatch)
+
+    def _settle(self, dispatch: Dispatch) -> None:
+        """Until a whole dispatch finds nothing to topple."""
+        count, busy = 1, True
+        while busy:
+            for _ in range(count):
+                self.send(dispatch)
+            self.send(Dispatch(dispatch.shader, "calm", 1))
+            self.send(dispatch)
+            count, busy = min(2 * count, _MOST_BETWEEN_LOOKS), self._read_status()[0, _BUSY]
+
+    def _read_status(self) -> Ints:
+        return self._gpu.read(self._rest[-1]).view(np.int64).reshape(-1, 4)
+
+    def end(self, memories: Sequence[Ints]) -> None:
+        """Wait for the steps, and bring the memories up to date."""
+        self.send(self._tick)
+        status = self._read_status()
+        # A device that has been lost may drop work without a word.
+        if not np.array_equal(status[:, _CLOCK], self._status[:, _CLOCK] + self._ticks):
+            raise RuntimeError("it did not do all the work that it was given")
+        for own, memory in zip(status, memories, strict=True):
+            if isinstance(self._form, forms.Toppling):
+                memory[0], memory = memory[0] + own[_LOST], memory[1:]
+            now = own[_CLOCK] - 1
+            memory[-1:] = now % 2 if isinstance(self._form, forms.Blocks) else now
+        del self._pair, self._groups
+
+
+class FieldStepper:
+    """The automata of a field, each with its steps in a generation."""
+
+    def __init__(self, gpu: Gpu, packing: Packing, steppers: list[tuple[Stepper, int]]) -> None:
+        self.gpu, self.packing, self._steppers = gpu, packing, steppers
+        self._spare, self._before = gpu.zeros(packing.words), gpu.zeros(packing.words)
+        self._shape, self._unused = gpu.holding(_shape(packing)), [gpu.zeros(1) for _ in range(3)]
+        shader = Shader(("ages",), packing.bits)
+        self._older, self._remember = (gpu.pipeline(shader, e) for e in ("grow_older", "remember"))
+
+    def _ageing(self, cells: Buffer, ages: Buffer) -> Any:
+        a, b, c = self._unused
+        return self.gpu.bound([self._shape, cells, a, b, b, self._before, ages, c])
+
+    def upload(self, fields: Sequence[tuple[Cells, Bytes]]) -> Resident:
+        with self.gpu.working():
+            return Resident.of(self.gpu, self.packing, fields)
+
+    def take(self, contents: Contents) -> Resident:
+        """Move the contents to the device, unless they are there."""
+        if not isinstance(contents.place, Resident):
+            contents.place = self.upload([contents.here])
+        return contents.place
+
+    def run(self, contents: Contents, each: Batch, generations: int, aged: bool) -> None:
+        """Step the contents, which then stay on the device."""
+        field = self.take(contents)
+        memories = [[program.memory for program in alike] for alike in zip(*each, strict=True)]
+        with self.gpu.working():
+            self._run(field, memories, generations, aged)
+
+    def _run(
+        self, field: Resident, memories: Sequence[Sequence[Ints]], generations: int, aged: bool
+    ) -> None:
+        gpu, pair = self.gpu, [field.cells, self._spare]
+        for (stepper, _), own in zip(self._steppers, memories, strict=True):
+            stepper.begin(pair, own)
+        groups = {id(cells): self._ageing(cells, field.ages) for cells in pair}
+        words, age_words = self.packing.words, replace(self.packing, bits=8).words
+        try:
+            for left in reversed(
+                range(generations if self._steppers else min(generations, MAX_AGE))
+            ):
+                if counts := aged and left < MAX_AGE:
+                    gpu.dispatch(self._remember, groups[id(pair[0])], words)
+                for stepper, steps in self._steppers:
+                    for _ in range(steps):
+                        stepper.step()
+                if counts:
+                    gpu.dispatch(self._older, groups[id(pair[0])], age_words)
+        finally:
+            field.cells, self._spare = pair
+        for (stepper, _), own in zip(self._steppers, memories, strict=True):
+            stepper.end(own)
+        gpu.submit()
+
+
+def field_stepper(gpu: Gpu, land: Land, states: int, each: Batch) -> FieldStepper:
+    packing, steppers = Packing(land, bits_for(states), len(each)), []
+    gpu.check_size(max(packing.words, replace(packing, bits=8).words))
+    with gpu.working():
+        for alike in zip(*each, strict=True):
+            form, kind, steps, _ = alike[0]
+            differ = any(program.form is not form for program in alike)
+            plan = plan_for([p.form for p in alike] if differ else [form], packing, kind, gpu)
+            steppers.append((Stepper(gpu, packing, form, plan), steps))
+        return FieldStepper(gpu, packing, steppers)

@@ -1,0 +1,196 @@
+"""Stepping a few cells among many on any graph, with the rule as data, so that nothing is compiled
+for it. A pattern is an array of 256 times the cell plus the state.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from samebits.automata.rules.forms import MAX_COUNT, Arranged, Cases, Counts, InState
+from samebits.base.arrays import Bytes, Ints, Ints32
+from samebits.base.jit import inline, kernel
+
+ABSENT = -1
+_AHEAD, _ARRANGED = -1, -2
+_TO = {"same": -1, "next": -2}
+
+
+class Logic(NamedTuple):
+    table: Bytes
+    """That of a Counts form. For a Cases form it is empty."""
+    states: int
+    cases: Ints
+    """What each one gives, and the first of its needs. A last row ends them."""
+    fits: Bytes
+    """For each case, the states that it is for; and then for each need, the tallies it allows."""
+    tallies: Ints
+    """The state that each need counts."""
+
+
+def logic_of(form: Counts | Cases) -> Logic:
+    """Of a form with one pass and no luck."""
+    cases = form.passes[0] if isinstance(form, Cases) else ()
+    needs = [need for case in cases for need in case.needs]
+    fits, tallies = np.zeros((len(cases) + len(needs), 256), np.uint8), []
+    for row, wanted in zip(fits, [c.states for c in cases] + [n[1] for n in needs], strict=True):
+        row[list(wanted)] = 1
+    fits[: len(cases), MAX_COUNT:] = fits[: len(cases), MAX_COUNT, None]
+    for row, (tally, _) in zip(fits[len(cases) :], needs, strict=True):
+        if isinstance(tally, Arranged):
+            row[:] = row[list(tally.classes)]
+        other = _ARRANGED if isinstance(tally, Arranged) else _AHEAD
+        tallies.append(tally.state if isinstance(tally, InState) else other)
+    outcomes = [_TO[case.to] if isinstance(case.to, str) else case.to for case in cases]
+    rows = np.stack([[*outcomes, 0], np.cumsum([0, *(len(case.needs) for case in cases)])], axis=1)
+    if isinstance(form, Cases):
+        table, states = np.zeros((0, 0), np.uint8), form.states
+    else:
+        table, states = np.array([list(row) for row in form.table], np.uint8), len(form.table)
+    return Logic(table, states, rows, fits, np.array(tallies, np.int64))
+
+
+@inline
+def _count(around: Ints32, state: int) -> int:
+    count = 0
+    for k in range(around.size):
+        count += around[k] == state
+    return count
+
+
+@inline
+def next_state(logic: Logic, own: int, around: Ints32) -> int:
+    if len(logic.table):
+        return int(np.int64(logic.table[own, _count(around, 1)]))
+    ahead, cases = (own + 1) % logic.states, len(logic.cases) - 1
+    for case in range(cases):
+        fits, need = logic.fits[case, own], logic.cases[case, 1]
+        while fits and need < logic.cases[case + 1, 1]:
+            state, tally = logic.tallies[need], 0
+            if state == _ARRANGED:
+                for k in range(around.size):
+                    tally |= (around[k] == 1) << k
+            else:
+                tally = _count(around, ahead if state == _AHEAD else state)
+            fits, need = logic.fits[cases + need, tally], need + 1
+        if fits:
+            to = logic.cases[case, 0]
+            return int(to if to >= 0 else own if to == -1 else ahead)
+    return 0
+
+
+class Graph(NamedTuple):
+    logic: Logic
+    table: Ints32
+    """Each cell's neighbours, with -1 for none."""
+    states: Ints32
+    """0 for each cell, and then ABSENT. Kernels leave it so, and `seen` as zeros."""
+    seen: Bytes
+    near: Ints
+    around: Ints32
+
+
+def graph_of(logic: Logic, table: Ints32) -> Graph:
+    """For one thread."""
+    states = np.zeros(len(table) + 1, np.int32)
+    states[-1] = ABSENT
+    seen, near = (states < 0).view(np.uint8), np.empty(len(table) + 1, np.int64)
+    return Graph(logic, table, states, seen, near, np.empty(table.shape[1], np.int32))
+
+
+@inline
+def list_near(graph: Graph, pattern: Ints) -> int:
+    """Put the pattern's cells and their neighbours in `near`, and give their count."""
+    count = 0
+    for i in range(pattern.size):
+        for k in range(-1, graph.table.shape[1]):
+            cell = pattern[i] >> 8 if k < 0 else np.int64(graph.table[pattern[i] >> 8, k])
+            graph.near[count] = cell
+            count += 1 - graph.seen[cell]
+            graph.seen[cell] = 1
+    for i in range(count):
+        graph.seen[graph.near[i]] = 0
+    return count
+
+
+@kernel
+def _step(graph: Graph, pattern: Ints, later: Ints) -> int:
+    """`later` may be where `pattern` is."""
+    size, count = list_near(graph, pattern), 0
+    for i in range(pattern.size):
+        graph.states[pattern[i] >> 8] = pattern[i] & 255
+    for i in range(size):
+        cell = graph.near[i]
+        for k in range(graph.around.size):
+            graph.around[k] = graph.states[graph.table[cell, k]]
+        later[count] = cell << 8 | next_state(
+            graph.logic, int(np.int64(graph.states[cell])), graph.around
+        )
+        count += later[count] & 255 > 0
+    for i in range(size):
+        graph.states[graph.near[i]] = 0
+    return count
+
+
+def stepped(graph: Graph, pattern: Ints) -> Ints:
+    """A generation later, in order."""
+    later = np.empty(len(pattern) * (graph.table.shape[1] + 1) + 1, np.int64)
+    return np.sort(later[: _step(graph, pattern, later)])
+
+
+class Trip(NamedTuple):
+    generations: int
+    pattern: Ints
+    peak: int
+    """The largest population."""
+    furthest: int
+    """The largest ring that all of the pattern has reached at once."""
+
+
+@kernel
+def _travel(
+    graph: Graph, rings: Ints32, cells: Ints, size: int, generations: int, most: int
+) -> tuple[int, int, int, int]:
+    peak, furthest = size, 0
+    for done in range(generations + 1):
+        least = 1 << 30
+        for i in range(size):
+            least = min(least, rings[cells[i] >> 8])
+        if not 0 < size <= most or least < 0:
+            break
+        furthest = max(furthest, least)
+        if done < generations:
+            size = _step(graph, cells[:size], cells)
+            peak = max(peak, size)
+    return done, size, peak, furthest
+
+
+def travel(graph: Graph, rings: Ints32, pattern: Ints, generations: int, most: int) -> Trip:
+    """Run until the pattern dies, has more than `most` cells, or is on a ring below 0."""
+    cells = np.empty(max(most, len(pattern)) * (graph.table.shape[1] + 1) + 1, np.int64)
+    cells[: len(pattern)] = pattern
+    done, size, peak, furthest = _travel(graph, rings, cells, len(pattern), generations, most)
+    return Trip(done, np.sort(cells[:size]), peak, furthest)
+
+
+@kernel
+def _spread(table: Ints32, rings: Ints32, known: Ints, queue: Ints) -> None:
+    """Two queues, each in order of rings, are taken as one."""
+    first = head = tail = 0
+    while first < known.size or head < tail:
+        if head == tail or (first < known.size and known[first] >> 32 < rings[queue[head]]):
+            cell, first = known[first] & 0xFFFFFFFF, first + 1
+        else:
+            cell, head = queue[head], head + 1
+        for k in range(table.shape[1]):
+            if table[cell, k] >= 0 and rings[table[cell, k]] > rings[cell] + 1:
+                rings[table[cell, k]] = rings[cell] + 1
+                queue[tail], tail = table[cell, k], tail + 1
+
+
+def rings_from(table: Ints32, cells: Ints, known: Ints32 | int = 0) -> Ints32:
+    """Each cell's fewest steps to one of `cells`, plus the ring that that is known to be on."""
+    rings = np.full(len(table), 1 << 30, np.int32)
+    rings[cells] = known
+    order = np.sort(rings[cells].astype(np.int64) << 32 | cells)
+    _spread(table, rings, order, np.empty(len(table), np.int64))
+    return rings

@@ -1,0 +1,89 @@
+"""HashLife under one rule: the law for its smallest jump, and jumps of trees."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from samebits.automata.kernels.cpu.local import row_kernels
+from samebits.automata.kernels.programs import MAX_AGE
+from samebits.automata.kernels.unbounded import block_codegen, hashlife, merging
+from samebits.automata.kernels.unbounded.base_case import PITCH, PLANE, RIM, BitLaw, ByteLaw
+from samebits.automata.kernels.unbounded.leaf_encoding import Coding
+from samebits.automata.kernels.unbounded.store import Tree
+from samebits.automata.rules.decision_trees import as_cases
+from samebits.automata.rules.forms import Cases, Counts, Form, Infection, Table, turns_of
+from samebits.automata.rules.forms import Tree as RuleTree
+from samebits.automata.tilings.grid import Grid
+from samebits.automata.tilings.periodic.unit_cell import Neighbourhood, stencil_reach
+
+
+class _Same:
+    """Equal for the same form, which can be too large to hash, and which this keeps alive."""
+
+    def __init__(self, form: Form, kind: Neighbourhood) -> None:
+        self._form, self._key = form, (id(form), kind)
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and self._key == other._key
+
+
+class Jumper:
+    """HashLife under one rule. The smallest full jump is of 2^base_power generations."""
+
+    def __init__(
+        self, laws: Sequence[BitLaw | ByteLaw], base_power: int, rule: object, code: object
+    ) -> None:
+        self._laws, self.base_power, self._rule, self._code = laws, base_power, rule, code
+
+    @classmethod
+    def of(cls, form: Form, kind: Neighbourhood, grid: Grid, coding: Coding) -> "Jumper | None":
+        """None unless the rule is deterministic, reads only near neighbours, and has no edge."""
+        turns, rule = turns_of(form), _Same(form, kind)
+        if grid.joins or (isinstance(form, Cases) and (form.is_random or len(form.passes) > 1)):
+            return None
+        if coding.unit == 0:
+            if isinstance(form, Table | RuleTree):
+                turns, kind = (as_cases(form),), "touch"
+            simple = tuple(own for own in turns if isinstance(own, Counts | Cases))
+            code = [
+                block_codegen.compiled(simple[i:] + simple[:i], kind) for i in range(len(simple))
+            ]
+            return cls([BitLaw(address) for _, address in code], 4, rule, code) if code else None
+        if not isinstance(form, Counts | Cases | Table | RuleTree | Infection):
+            return None
+        local = row_kernels.prepare(form, grid, kind)
+        stencil = grid.stencil(local.kind)
+        reach = max(stencil_reach(stencil))
+        if reach > 4:
+            return None
+        offsets = np.zeros((len(stencil), max(map(len, stencil))), np.int64)
+        for tile, own in enumerate(stencil):
+            offsets[tile, : len(own)] = [(t - tile) * PLANE + v * PITCH + u for t, u, v in own]
+        scratch = np.zeros((4, max(len(stencil), 4) * PLANE + 2 * RIM), np.uint8)
+        law = ByteLaw(local.rule, reach, np.array(list(map(len, stencil))), offsets, scratch)
+        return cls([law], (4 // reach).bit_length() - 1, rule, None)
+
+    def jump(
+        self, cells: Tree, ages: Tree | None, steps: int, phase: int
+    ) -> tuple[Tree, Tree | None]:
+        """So many generations on. Only a single one may start in phase 1."""
+        store, law, aging = cells.store, self._laws[phase], ages is not None
+        assert steps <= (1 if phase else MAX_AGE + 1 if aging else steps)
+        level = max(cells.level + 2, (steps - 1).bit_length() - self.base_power + 2)
+        with store.lock:
+            if steps >> self.base_power and not aging:
+                store.obey(self._rule)
+            store.tidy()
+            keys = store.key_of((self._rule, phase, aging, steps)), store.key_of(self._rule)
+            job = hashlife.job_for(level, steps, self.base_power, aging, keys)
+            frames = hashlife.frames_for(level, store.grown(cells, level))
+            follow = merging.following(cells.coding.ages)
+            store.run(lambda nodes: hashlife.descend(law, nodes, frames, job, follow), frames)
+            if ages is None:
+                return store.tree(cells.coding, int(frames[0, 1]), level - 1), None
+            root, fresh = store.nodes.rows[frames[0, 1], :2].tolist()
+            cells = store.tree(cells.coding, root, level - 1)
+            return cells, merging.followed(ages, store.tree(ages.coding, fresh, level - 1), steps)

@@ -1,0 +1,1 @@
+"""Pattern files and other formats of cells, to and from plain data."""

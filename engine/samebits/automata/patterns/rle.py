@@ -1,0 +1,127 @@
+"""The text of a run-length encoded pattern, in Golly's extended form.
+
+This much needs no numpy: a build reads every pattern just to learn whether it has changed.
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from samebits.base.errors import InputError
+
+MAX_CREDIT = 2000
+CELLS_ONLY = "Cells only: this file can name no rule under which Golly runs as this world does."
+_NUMBER = r"\s*([+-]?[0-9]{1,18})(?![0-9])\s*"
+_HEADER = re.compile(rf"x\s*={_NUMBER}(?:,\s*)?y\s*={_NUMBER}(?:,\s*)?(?:rule\s*=(.*))?", re.I)
+_COMMENT = re.compile(r"^[ \t]*#.*", re.M)
+_LETTERS = b"0123456789.$ABCDEFGHIJKLMNOPQRSTUVWXbopqrstuvwxy"
+_STRANGER = re.compile(r"[^0-9.$A-Xbo-y\s]")
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """`runs` has no spaces and no "!". `grid` is the rule's suffix, without its colon."""
+
+    runs: str
+    size: tuple[int, int] | None = None
+    rule: str | None = None
+    grid: str | None = None
+    position: tuple[int, int] | None = None
+    generation: int = 0
+    nodes: str | None = None
+    """In place of runs, the lines of a macrocell file."""
+    credit: str = ""
+    rule_file: str | None = None
+    """The text of a rule that the file holds."""
+    by_cells: bool = False
+    """Whether Golly takes its size from its cells. Otherwise, with none, it goes in a corner."""
+
+    def bare(self) -> str:
+        """The size and the cells alone, in one spelling whatever the file's line ends were."""
+        if self.nodes is not None:
+            return f"[M2]\n{self.nodes}"
+        header = "x = {}, y = {}\n".format(*self.size) if self.size else ""
+        return f"{header}{self.runs}!"
+
+
+def with_rule(pattern: Pattern, rule: str | None) -> Pattern:
+    name, _, grid = (rule or "").rstrip(", \t").partition(":")
+    return replace(pattern, rule=name.strip() or None, grid=grid.strip() or None)
+
+
+def credit_of(notes: Iterable[tuple[str, str]]) -> str:
+    """One line from a file's name (N), author (O) and comments (C and D)."""
+    found: dict[str, list[str]] = {"N": [], "O": [], "C": []}
+    for key, text in notes:
+        found.get(key.replace("D", "C"), []).extend(text.split())
+    name, author, comments = (" ".join(words) for words in found.values())
+    title = ", by ".join(filter(None, (name, author))) if name or not author else f"By {author}"
+    text = ". ".join(filter(None, (title.rstrip("."), comments))) + "." * bool(
+        title and not comments
+    )
+    text = "".join(filter(str.isprintable, text[: 2 * MAX_CREDIT]))
+    return text if len(text) <= MAX_CREDIT else text[: MAX_CREDIT - 1] + "\N{HORIZONTAL ELLIPSIS}"
+
+
+def runs_in(text: str, first_line: int) -> str:
+    if not (data := text.encode()).translate(None, _LETTERS + b" \t\n"):
+        return data.translate(None, b" \t\n").decode()
+    if stranger := _STRANGER.search(text):
+        raise InputError(
+            f"line {first_line + text.count(chr(10), 0, stranger.start())}: {stranger[0]!r} has no "
+            "meaning in RLE. Valid: counts, b, o, $, ! and, for more states, . and A to X"
+        )
+    return "".join(text.split())
+
+
+def parse(text: str) -> Pattern:
+    """Its lines end in LF. The header, the rule and the "!" may each be missing."""
+    pattern, rule, notes, rest, number = Pattern(""), None, [], "", 0
+    text, rule_file = _without_rule_file(text)
+    for number, found in enumerate(re.finditer("^.*", text, re.M), 1):
+        line = found[0].strip()
+        if line.upper().startswith("#CXRLE"):
+            if at := re.search(rf"Pos\s*={_NUMBER},{_NUMBER}", line, re.I):
+                pattern = replace(pattern, position=(int(at[1]), int(at[2])))
+            if generation := re.search(r"Gen\s*=\s*([+-]?[0-9]+)", line, re.I):
+                pattern = replace(pattern, generation=int(generation[1][:20]))
+        elif line.startswith("#r ") and ("/" in line or len(line.split()) == 2):
+            rule = line[2:]
+        elif line.startswith("#"):
+            notes.append((line[1:2].upper(), line[2:]))
+        elif re.match(r"x\s*=", line, re.I):
+            if not (header := _HEADER.fullmatch(line)):
+                raise InputError(f"line {number}: write the header as x = 3, y = 3, rule = B3/S23")
+            size, rule = (int(header[1]), int(header[2])), header[3] or rule
+            pattern, rest = replace(pattern, size=size if min(size) > 0 else None), "!"
+        elif line:
+            rest = text[found.start() :]
+            break
+    if not rest:
+        raise InputError("there is no pattern here")
+    body, _, after = (_COMMENT.sub("", rest) if "#" in rest else rest).partition("!")
+    later = map(str.strip, _COMMENT.findall(rest) if "#" in rest else ())
+    notes += [("C", after), *((own[1:2].upper(), own[2:]) for own in later)]
+    pattern = replace(
+        pattern, runs=runs_in(body, number), credit=credit_of(notes), rule_file=rule_file
+    )
+    return with_rule(pattern, rule)
+
+
+def _without_rule_file(text: str) -> tuple[str, str | None]:
+    found = "@" in text and re.search(r"^[ \t]*@RULE\b", text, re.M)
+    return (text[: found.start()], text[found.start() :]) if found else (text, None)
+
+
+def write(pattern: Pattern, comments: Iterable[str] = ()) -> str:
+    """A file's text, in lines of at most 70 characters where the format allows."""
+    assert pattern.size is not None
+    assert pattern.position is not None
+    lines = ["#CXRLE Pos={},{}".format(*pattern.position) + f" Gen={pattern.generation}"]
+    lines += comments
+    rule = (
+        f", rule = {pattern.rule}{f':{pattern.grid}' * bool(pattern.grid)}" if pattern.rule else ""
+    )
+    lines.append("x = {}, y = {}".format(*pattern.size) + rule)
+    lines += re.findall(r".{0,69}[^0-9p-y]", pattern.runs + "!")
+    return "\n".join(lines) + "\n"

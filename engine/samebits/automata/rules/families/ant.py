@@ -1,0 +1,30 @@
+"""Langton's ant and its kin: on colour c, turn by letter c, paint the next colour and move."""
+
+import re
+
+from samebits.automata.rules.ant_moves import TURNS, turn_named
+from samebits.automata.rules.family import MAX_STATES, Family, Rule
+from samebits.automata.rules.forms import Walk
+from samebits.automata.rules.notation import after
+from samebits.base.errors import InputError
+
+
+def _parse(text: str) -> Rule | None:
+    if not (match := after("ANT", ".*", text, "Ant RL")):
+        return None
+    letters = [turn_named(letter) for letter in re.findall(".[0-9]*", match[0])]
+    colours = len(letters)
+    if not 2 <= colours <= MAX_STATES:
+        raise InputError(f"an ant has 2 to {MAX_STATES} turns, as in 'Ant RL', not {colours}")
+    row = tuple(((c + 1) % colours, TURNS[letter], 0) for c, letter in enumerate(letters))
+    return Rule("Ant " + "".join(letters), Walk((row,)), colours)
+
+
+FAMILY = Family(
+    id="ant",
+    version=1,
+    examples=("Ant RL", "Ant RNLUL2R2R"),
+    parse=_parse,
+    neighbourhoods=("edge",),
+    names={"Langton's Ant": "Ant RL"},
+)

@@ -1,0 +1,14 @@
+"""Cyclic rules (Griffeath): a cell takes the next state when enough neighbours have it."""
+
+from functools import partial
+
+from samebits.automata.rules import cycles
+from samebits.automata.rules.family import Family
+
+FAMILY = Family(
+    id="cyclic",
+    version=1,
+    examples=("Cyclic 16/1", "Cyclic 3/2"),
+    parse=partial(cycles.parse, word="Cyclic", least=0, example="Cyclic 16/1"),
+    neighbourhoods=("edge", "touch"),
+)

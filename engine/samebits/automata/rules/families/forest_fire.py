@@ -1,0 +1,31 @@
+"""The forest fire (Drossel and Schwabl, 1992): empty 0, tree 1 and burning 2."""
+
+from samebits.automata.rules.family import Family, Rule
+from samebits.automata.rules.forms import Case, Cases, InState, Luck
+from samebits.automata.rules.notation import DECIMAL, after, at_least, decimal, within
+
+_EXAMPLE = "ForestFire 0.01/0.0001"
+
+
+def _parse(text: str) -> Rule | None:
+    if not (match := after("FOREST-?FIRE", f"({DECIMAL})/({DECIMAL})", text, _EXAMPLE)):
+        return None
+    growth, lightning = (within("a chance", float(part), 0, 1) for part in match.groups())
+    luck, empty, tree = Luck((growth, lightning)), frozenset([0]), frozenset([1])
+    # What is certain takes no draw, so that a world without chance can be seen to repeat.
+    lucky = (
+        Case(states, ((luck, frozenset([bit, 3])),) * (chance < 1), new)
+        for states, chance, bit, new in ((empty, growth, 1, 1), (tree, lightning, 2, 2))
+        if chance
+    )
+    cases = *lucky, Case(tree, ((InState(2), at_least(1)),), 2), Case(tree, (), 1)
+    notation = f"ForestFire {decimal(growth)}/{decimal(lightning)}"
+    return Rule(notation, Cases(3, (cases,)), 3, colours={1: 0x1B5E4B, 2: 0xF07A1A})
+
+
+FAMILY = Family(
+    id="forest-fire",
+    version=1,
+    examples=(_EXAMPLE, "ForestFire 0.2/0.01"),
+    parse=_parse,
+)

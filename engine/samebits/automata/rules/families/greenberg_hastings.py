@@ -1,0 +1,18 @@
+"""Greenberg and Hastings's excitable medium (1978): resting 0, excited 1, and recovering."""
+
+from samebits.automata.rules.family import MAX_STATES, Family, Rule
+from samebits.automata.rules.forms import EVERY, MAX_COUNT, Counts
+from samebits.automata.rules.notation import after, within
+
+
+def _parse(text: str) -> Rule | None:
+    if not (match := after("GH|GREENBERG-?HASTINGS", "([0-9]+)/([0-9]+)", text, "GH 3/1")):
+        return None
+    states = within("the count of states", int(match[1]), 2, MAX_STATES)
+    threshold = within("the threshold", int(match[2]), 0, MAX_COUNT)
+    resting = bytes(excited >= threshold for excited in sorted(EVERY))
+    table = (resting, *(bytes([(s + 1) % states]) * len(EVERY) for s in range(1, states)))
+    return Rule(f"GH {states}/{threshold}", Counts(table), states, look="fading", mixed=True)
+
+
+FAMILY = Family(id="greenberg-hastings", version=1, examples=("GH 3/1", "GH 7/2"), parse=_parse)

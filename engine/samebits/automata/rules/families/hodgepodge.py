@@ -1,0 +1,28 @@
+"""The hodgepodge machine (Gerhardt and Schuster, 1989): healthy 0, infected, and ill."""
+
+from samebits.automata.rules.family import Family, Rule
+from samebits.automata.rules.forms import Infection
+from samebits.automata.rules.notation import after, within
+
+_EXAMPLE = "Hodgepodge 200/3/3/28"
+
+
+def _parse(text: str) -> Rule | None:
+    if not (match := after("HODGEPODGE", "/".join(["([0-9]+)"] * 4), text, _EXAMPLE)):
+        return None
+    limits = (("n", 2), ("k1", 1), ("k2", 1), ("g", 0))
+    n, k1, k2, g = (
+        within(name, int(value), least, 255)
+        for (name, least), value in zip(limits, match.groups(), strict=True)
+    )
+    return Rule(
+        f"Hodgepodge {n}/{k1}/{k2}/{g}", Infection(n, k1, k2, g), n + 1, look="levels", mixed=True
+    )
+
+
+FAMILY = Family(
+    id="hodgepodge",
+    version=1,
+    examples=(_EXAMPLE, "Hodgepodge 255/1/2/70"),
+    parse=_parse,
+)

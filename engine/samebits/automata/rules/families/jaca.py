@@ -1,0 +1,52 @@
+"""JACA (Jimmie Rodgers): two signs of life, 1 and 2, that destroy each other where they touch."""
+
+from samebits.automata.rules import birth_survival
+from samebits.automata.rules.family import Family, Rule
+from samebits.automata.rules.forms import EVERY, Case, Cases, Counts, InState
+from samebits.automata.rules.notation import after, at_least, within
+from samebits.base.errors import InputError
+
+_EXAMPLE = "JACA +B3/S23 -B36/S23 blast 2"
+_HIT = 3
+"""A state that exists only between the passes of a step."""
+
+
+def _sign(text: str) -> tuple[str, frozenset[int], frozenset[int]]:
+    rule = birth_survival.parse(text)
+    if rule is None or rule.states > 2 or rule.neighbours or rule.tilings:
+        raise InputError(f"each sign needs a plain Life-like rule, as in {_EXAMPLE!r}")
+    assert isinstance(rule.form, Counts)
+    born, stay = (frozenset(n for n in EVERY if row[n]) for row in rule.form.table)
+    return rule.notation, born, stay
+
+
+def _parse(text: str) -> Rule | None:
+    if not (match := after("JACA", r"\+([^-]+)-(.+?)(?:BLAST([0-9]+))?", text, _EXAMPLE)):
+        return None
+    (plus, born1, stay1), (minus, born2, stay2) = _sign(match[1]), _sign(match[2])
+    blast = within("the blast", int(match[3] or 0), 0, 100)
+    ones, twos, hit = InState(1), InState(2), _HIT if blast else 0
+    empty, one, two = (frozenset([state]) for state in range(3))
+    living = (
+        Case(one, ((twos, at_least(1)),), hit),
+        Case(two, ((ones, at_least(1)),), hit),
+        Case(one, ((ones, stay1),), 1),
+        Case(two, ((twos, stay2),), 2),
+        Case(empty, ((ones, born1), (twos, EVERY - born2)), 1),
+        Case(empty, ((ones, EVERY - born1), (twos, born2)), 2),
+    )
+    spreading = (
+        (Case(EVERY, ((InState(_HIT), at_least(1)),), to), Case(kept, (), "same"))
+        for to, kept in [(_HIT, EVERY)] * (blast - 1) + [(0, one | two)] * min(blast, 1)
+    )
+    return Rule(
+        f"JACA +{plus} -{minus} blast {blast}", Cases(4, (living, *spreading)), 3, mixed=True
+    )
+
+
+FAMILY = Family(
+    id="jaca",
+    version=1,
+    examples=(_EXAMPLE, "JACA +B25/S345 -B34/S1234 blast 0"),
+    parse=_parse,
+)

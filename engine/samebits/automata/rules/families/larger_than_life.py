@@ -1,0 +1,87 @@
+"""Larger than Life (Evans, 1996): birth and survival by the count within a range."""
+
+import re
+
+from samebits.automata.rules.family import MAX_STATES, Family, Rule
+from samebits.automata.rules.forms import Window
+from samebits.automata.rules.notation import after, squeezed, within
+from samebits.base.errors import InputError
+
+MAX_RANGE = 500
+_EXAMPLE = "R5,C0,M1,S34..58,B34..45,NM"
+_SPAN = r"([0-9]+)(?:(?:\.\.|-)([0-9]+))?"
+_SPANS = f"(?:{_SPAN}(?:,{_SPAN})*)?"
+_NOTATION = (
+    "(?P<range>[0-9]+),(?:C(?P<states>[0-9]+),)?(?:M(?P<middle>[01]),)?"
+    f"S(?P<stay>{_SPANS}),B(?P<born>{_SPANS})(?:,N(?P<shape>[MNC]))?"
+)
+_Spans = tuple[tuple[int, int], ...]
+
+
+def _spans(text: str, more: int, least: int) -> _Spans:
+    """The counts, each with `more` added, in as few intervals as will hold them."""
+    spans: list[tuple[int, int]] = []
+    for low, high in sorted((int(a), int(b or a)) for a, b in re.findall(_SPAN, text)):
+        if within("a count", high, 0, 10**9) < low:
+            raise InputError(f"the counts {low}..{high} must rise")
+        if spans and low + more <= spans[-1][1] + 1:
+            spans[-1] = spans[-1][0], max(high + more, spans[-1][1])
+        elif high + more >= least:
+            spans.append((max(low + more, least), high + more))
+    return tuple(spans)
+
+
+def _written(form: Window, shape: str) -> str:
+    if len(form.born) == 1 and len(form.stay) <= 1:
+        s, b = ("{}..{}".format(*next(iter(spans), (0, 0))) for spans in (form.stay, form.born))
+        return f"R{form.radius},C{form.states * (form.states > 2)},M1,S{s},B{b},N{shape}"
+    s, b = (
+        ",".join(f"{low - own}" + f"-{high - own}" * (high > low) for low, high in spans)
+        for spans, own in ((form.stay, 1), (form.born, 0))
+    )
+    return f"R{form.radius},C{form.states},S{s},B{b},N{shape}"
+
+
+def _in_golly(form: Window, shape: str) -> bool:
+    """Golly takes one interval for each, within the size of the neighbourhood, and no B0."""
+    r = form.radius
+    most = {"M": (2 * r + 1) ** 2, "N": 2 * r * (r + 1) + 1, "C": 3 * r * r}[shape]
+    simple = len(form.born) == 1 and len(form.stay) <= 1 and form.born[0][0] > 0
+    return simple and all(high <= most for _, high in form.born + form.stay)
+
+
+def _parse(text: str) -> Rule | str | None:
+    if match := re.fullmatch(",".join(["([0-9]+)"] * 5), squeezed(text)):
+        return "R{0},C0,M1,S{3}..{4},B{1}..{2},NM".format(*match.groups())
+    if not (match := after("R(?=[0-9]+,)", _NOTATION, text, _EXAMPLE)):
+        return None
+    radius, shape = within("the range", int(match["range"]), 1, MAX_RANGE), match["shape"] or "M"
+    states = max(within("the count of states", int(match["states"] or 0), 0, MAX_STATES), 2)
+    born, stay = _spans(match["born"], 0, 0), _spans(match["stay"], match["middle"] != "1", 1)
+    form = Window(radius, states, born, stay, shape == "C")
+    notation = _written(form, shape)
+    return Rule(
+        notation,
+        form,
+        states,
+        neighbours="edge" if shape == "N" else "touch",
+        tilings=("square",) * form.circular,
+        look="fading",
+        golly={"touch": notation, "edge": notation} if _in_golly(form, shape) else {},
+    )
+
+
+FAMILY = Family(
+    id="larger-than-life",
+    version=1,
+    examples=(_EXAMPLE, "R3,C5,S4-9,12,B5-7,NN", "R4,C0,M0,S17..30,B18..25,NC"),
+    parse=_parse,
+    names={
+        "Bosco": _EXAMPLE,
+        "Bosco's Rule": _EXAMPLE,
+        "Bugsmovie": "R10,C0,M1,S123..212,B123..170,NM",
+        "Globe": "R8,C0,M0,S163..223,B74..252,NM",
+        "Majority": "R4,C0,M1,S41..81,B41..81,NM",
+        "Waffle": "R7,C0,M1,S100..200,B75..170,NM",
+    },
+)

@@ -1,0 +1,44 @@
+"""Block rules (Margolus, 1984): a table on 2 by 2 blocks, whose grid shifts in each step."""
+
+import re
+
+from samebits.automata.rules.family import Family, Rule
+from samebits.automata.rules.forms import Blocks
+from samebits.automata.rules.notation import after, within
+from samebits.base.errors import InputError, unknown
+
+_NAMES = {
+    "Critters": "MS,D15;14;13;3;11;5;6;1;7;9;10;2;12;4;8;0",
+    "Billiard Ball Machine": "MS,D0;8;4;3;2;5;9;7;1;6;10;11;12;13;14;15",
+    "BBM": "MS,D0;8;4;3;2;5;9;7;1;6;10;11;12;13;14;15",
+    "HPP Gas": "MS,D0;8;4;12;2;10;9;14;1;6;5;13;3;11;7;15",
+    "Tron": "MS,D15;1;2;3;4;5;6;7;8;9;10;11;12;13;14;0",
+    "Sand": "MS,D0;4;8;12;4;12;12;13;8;12;12;14;12;13;14;15",
+    "Single Rotation": "MS,D0;2;8;3;1;5;6;7;4;9;10;11;12;13;14;15",
+    "String Thing": "MS,D0;1;2;12;4;10;9;7;8;6;5;11;3;13;14;15",
+}
+
+
+def _parse(text: str) -> Rule | str | None:
+    word = "(?:MARGOLUS)?MS,?D|MARGOLUS|M(?=[0-9]+,)"
+    if not (match := after(word, ".+", text, "Margolus Critters")):
+        return None
+    if not re.fullmatch("[0-9]+([;,][0-9]+)*;?", match[0]):
+        named = (rule for name, rule in _NAMES.items() if name.upper().replace(" ", "") == match[0])
+        if found := next(named, None):
+            return found
+        raise unknown("block rule", text.split(maxsplit=1)[-1], _NAMES)
+    table = [within("a block", int(part), 0, 15) for part in re.findall("[0-9]+", match[0])]
+    if len(table) != 16:
+        raise InputError(f"a block rule has 16 entries, not {len(table)}")
+    return Rule("MS,D" + ";".join(map(str, table)), Blocks(bytes(table)), 2, tilings=("square",))
+
+
+FAMILY = Family(
+    id="margolus",
+    version=1,
+    examples=("Margolus Critters", "MS,D0;4;8;12;4;12;12;13;8;12;12;14;12;13;14;15"),
+    parse=_parse,
+    neighbourhoods=("touch",),
+    names=_NAMES,
+)

@@ -1,0 +1,100 @@
+"""Golly's rule tables and trees. The notation is the text of the file."""
+
+import hashlib
+import re
+
+from samebits.automata.rules import golly_files
+from samebits.automata.rules.family import Family, Rule
+from samebits.automata.rules.forms import HEXAGONAL, Table, Tree
+from samebits.base.errors import InputError, located
+
+_EXAMPLE = """@RULE Drift
+@TABLE
+n_states:3
+neighborhood:vonNeumann
+symmetries:rotate4
+var a={0,1,2}
+var b={a}
+var c={a}
+var d={a}
+var live={1,2}
+0,1,0,0,0,1
+0,live,live,a,0,live
+1,2,a,b,c,2
+2,a,b,c,d,0
+1,1,1,1,a,2
+"""
+_TREE = """@RULE Parity
+@TREE
+num_states=2
+num_neighbors=4
+num_nodes=9
+1 0 1
+1 1 0
+2 0 1
+2 1 0
+3 2 3
+3 3 2
+4 4 5
+4 5 5
+5 6 7
+"""
+
+
+def _empty_stays_empty(form: Table | Tree) -> bool:
+    if isinstance(form, Table):
+        return not next((new for masks, new in form.transitions if all(m & 1 for m in masks)), 0)
+    node = len(form.nodes) - 1
+    for _ in form.slots:
+        node = form.nodes[node][0]
+    return node == 0
+
+
+def _tidy(line: str) -> str:
+    """A line in one spelling, whatever its spacing, its dividers and the case of its words."""
+    first, *rest = golly_files.words(line) or [""]
+    if first.lower() == "var":
+        return f"var {rest[0]}={{{','.join(part for part in rest[1:] if part not in '{}')}}}"
+    if len(rest) == 1 and not first.isdigit():
+        return f"{first}{'=' if first.lower().startswith('num') else ':'}{rest[0]}".lower()
+    return ",".join([first, *rest]).replace("{,", "{").replace(",}", "}")
+
+
+def _parse(text: str) -> Rule | None:
+    if not golly_files.is_rule_file(text):
+        return None
+    sections = golly_files.sections(text)
+    name = sections["RULE"][0][1].split()[0] if sections["RULE"] else ""
+    if not re.fullmatch(r"[\w.+-]{1,100}", name):
+        raise InputError("@RULE must be followed by a name of letters, digits, - and _")
+    kind = next((kind for kind in sections if kind in ("TABLE", "TREE")), None)
+    if kind is None:
+        raise InputError(f"the rule {name} has no @TABLE and no @TREE")
+    with located(f"@{kind}"):
+        form = (golly_files.read_table if kind == "TABLE" else golly_files.read_tree)(
+            sections[kind]
+        )
+    with located("@COLORS"):
+        colours = golly_files.read_colours(sections.get("COLORS", []), form.states)
+    body = "\n".join(filter(None, [f"@{kind}", *(_tidy(line) for _, line in sections[kind])]))
+    lines = [f"@RULE {name}", body.replace(",", " ") if kind == "TREE" else body]
+    lines += ["@COLORS"] * bool(colours)
+    lines += ["{} {} {} {}".format(state, *colours[state].to_bytes(3)) for state in sorted(colours)]
+    return Rule(
+        "\n".join(lines),
+        form,
+        form.states,
+        tilings=("square", "hex") if form.slots == HEXAGONAL else ("square",),
+        colours=colours,
+        golly={"touch": name} if _empty_stays_empty(form) else {},
+        short=f"{name}@{hashlib.sha256(body.encode()).hexdigest()[:16]}",
+    )
+
+
+FAMILY = Family(
+    id="rule-table",
+    version=1,
+    examples=(_EXAMPLE, _TREE),
+    parse=_parse,
+    neighbourhoods=("touch",),
+)

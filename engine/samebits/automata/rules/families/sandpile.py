@@ -1,0 +1,26 @@
+"""The abelian sandpile (Bak, Tang and Wiesenfeld, 1987; Dhar, 1990)."""
+
+from samebits.automata.rules.family import Family, Rule
+from samebits.automata.rules.forms import MAX_HEIGHT, Toppling
+from samebits.automata.rules.notation import after, within
+
+
+def _parse(text: str) -> Rule | None:
+    rest = "(?:(DROP|RAIN)([0-9]+))?(SETTLE)?"
+    if not (match := after("SAND-?PILE", rest, text, "Sandpile or Sandpile drop 4 settle")):
+        return None
+    grains = within("the count of grains in a step", int(match[2]), 1, 1_000_000) if match[1] else 0
+    notation = "Sandpile" + (f" {match[1].lower()} {grains}" if grains else "")
+    form = Toppling(grains, match[1] == "RAIN", bool(match[3]))
+    return Rule(
+        notation + " settle" * form.settles, form, MAX_HEIGHT + 1, look="heights", mixed=True
+    )
+
+
+FAMILY = Family(
+    id="sandpile",
+    version=1,
+    examples=("Sandpile", "Sandpile drop 9", "Sandpile rain 5 settle"),
+    parse=_parse,
+    neighbourhoods=("edge", "touch"),
+)

@@ -1,0 +1,1 @@
+"""A running world of automata: its state, its commands and its scripts."""

@@ -1,0 +1,1 @@
+"""Choosing where each field steps. No result depends on the choice."""

@@ -1,0 +1,212 @@
+"""Where each field of a world steps. No result depends on it."""
+
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from samebits.automata.kernels.cpu.backend import Cpu
+from samebits.automata.kernels.cpu.sandpile import stabilisation
+from samebits.automata.kernels.programs import MAX_AGE, Contents, Program
+from samebits.automata.rules.forms import Layers, Rows, Turns, Walk
+from samebits.automata.tilings.domain import Land
+from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
+from samebits.base.arrays import Words32
+from samebits.base.errors import InputError, TooLargeError, unknown
+from samebits.base.installation import cores
+
+if TYPE_CHECKING:  # only a world that may use a GPU loads wgpu
+    from samebits.automata.kernels.gpu.device import Gpu
+    from samebits.automata.kernels.gpu.stepping import FieldStepper
+
+MAX_THREADS = 1024
+BACKENDS = ("auto", "cpu", "gpu")
+SECONDS_TO_TRY = 3.0
+"""Finding a GPU and loading a world onto it is tried only if the CPU has so long still to go."""
+SECONDS_TO_TEST = 60.0
+"""And so long, if the GPU has yet to take its self-test."""
+_SERIAL = {
+    Walk: "ants",
+    Rows: "rules of rows",
+    Layers: "layered rules",
+    Turns: "rules that take turns",
+}
+_FIRST_GPU_COST = 25_000_000
+_Key = tuple[object, ...]
+
+
+@dataclass(frozen=True)
+class Hardware:
+    """What a world may use. If it `may_look`, it looks for a GPU when that might pay."""
+
+    threads: int
+    gpu: "Gpu | None" = None
+    may_look: bool = False
+
+    @classmethod
+    def named(cls, backend: str = "auto", threads: int | None = None) -> "Hardware":
+        if threads is not None and not 1 <= threads <= MAX_THREADS:
+            raise InputError(f"threads must be from 1 to {MAX_THREADS}, not {threads}")
+        if backend not in BACKENDS:
+            raise unknown("backend", str(backend), BACKENDS)
+        if backend != "gpu":
+            return cls(threads or cores(), None, backend == "auto")
+        from samebits.automata.runtime import gpu_self_test
+
+        return cls(threads or cores(), gpu_self_test.any_trusted())
+
+
+def serial_part(programs: Sequence[Program]) -> str | None:
+    """What among the programs cannot step in parallel."""
+    return next((_SERIAL[type(p.form)] for p in programs if type(p.form) in _SERIAL), None)
+
+
+class Backends:
+    """The back ends of one world."""
+
+    def __init__(self, land: Land, hardware: Hardware) -> None:
+        self._land, self.hardware, self._cpu = land, hardware, Cpu(land, hardware.threads)
+        self._gpu, self._gpu_seconds = hardware.gpu, 0.0
+        self._steppers: dict[_Key, FieldStepper | str] = {}
+        """For the programs of a field, their stepper or why they have none."""
+        self._next: dict[_Key, FieldStepper | None] = {}
+        self._speeds: dict[_Key, dict[Literal["cpu", "gpu"], float]] = defaultdict(dict)
+        """The last seconds for a generation."""
+        self.used_gpu, self.cpu_reasons = False, dict[str, None]()
+
+    @property
+    def setup_seconds(self) -> float:
+        """The time that they have spent getting ready."""
+        return self._cpu.setup_seconds + self._gpu_seconds
+
+    @property
+    def name(self) -> str:
+        """What has done the work so far, or is meant to."""
+        cpu = "cpu" + f" ({'; '.join(self.cpu_reasons)})" * bool(self.cpu_reasons)
+        if self._gpu is None or not (self.used_gpu or (self.hardware.gpu and not self.cpu_reasons)):
+            return cpu
+        return f"gpu ({self._gpu.name})" + f" and {cpu}" * bool(self.cpu_reasons)
+
+    def _stepper(self, programs: Sequence[Program], states: int) -> "FieldStepper | None":
+        if self._gpu is None:
+            return None
+        if (key := _key(programs, states)) not in self._steppers:
+            from samebits.automata.kernels.gpu.stepping import field_stepper
+
+            began = time.perf_counter()
+            try:
+                serial = (
+                    "Golly's grids" if self._land.boundary[0].isupper() else serial_part(programs)
+                )
+                self._steppers[key] = (
+                    f"the GPU does not run {serial}"
+                    if serial
+                    else field_stepper(self._gpu, self._land, states, [programs])
+                )
+            except TooLargeError as error:
+                self._steppers[key] = str(error)
+            self._gpu_seconds += time.perf_counter() - began
+        if isinstance(found := self._steppers[key], str):
+            self.cpu_reasons[found] = None
+            return None
+        return found
+
+    def _chosen(
+        self, programs: Sequence[Program], states: int, contents: Contents, ahead: int
+    ) -> "FieldStepper | None":
+        """Unless told to, a GPU gets a stretch of a long run, and the rest if it was faster."""
+        if self.hardware.may_look:
+            speeds = self._speeds[_key(programs, states)]
+            seconds = ahead * speeds.get("cpu", 0) * (serial_part(programs) is None)
+            is_here = isinstance(contents.place, tuple)
+            too_short = is_here and seconds < SECONDS_TO_TRY
+            was_slower = speeds.get("gpu", 0) > speeds.get("cpu", 0)
+            if too_short or was_slower:
+                return None
+            self._gpu = self._gpu or self._look(seconds >= SECONDS_TO_TEST)
+        return self._stepper(programs, states) if programs else None
+
+    def _look(self, may_test: bool) -> "Gpu | None":
+        began = time.perf_counter()
+        try:
+            from samebits.automata.runtime import gpu_self_test
+
+            return gpu_self_test.trusted_hardware(may_test)
+        except (ImportError, OSError, RuntimeError):  # a GPU is only an option
+            return None
+        finally:
+            self._gpu_seconds += time.perf_counter() - began
+
+    def plan(self, programs: Sequence[Program], states: int, contents: Contents, ahead: int) -> int:
+        """Choose where a field steps next, given how many generations may go by without a look.
+
+        Gives roughly the nanoseconds of one, or 0 if the work comes to an end by itself.
+        """
+        key = _key(programs, states)
+        self._next[key] = self._chosen(programs, states, contents, ahead)
+        if self._next[key] is None:
+            return self._cpu.cost(programs, contents.here[0]) if programs else 0
+        speeds = self._speeds[key]
+        # A trial is a quarter of the CPU's stretch, in case the GPU is far slower.
+        return int((speeds.get("gpu") or 4 * speeds.get("cpu", 0)) * 1e9) or _FIRST_GPU_COST
+
+    def run(
+        self,
+        programs: Sequence[Program],
+        states: int,
+        contents: Contents,
+        generations: int,
+        left: int,
+    ) -> None:
+        """Step a field. Nobody looks at its ages for `left` generations, these among them."""
+        key, aged = _key(programs, states), left - generations < MAX_AGE
+        if stepper := self._next.get(key):
+            stepper.take(contents)
+        began = time.perf_counter() - self.setup_seconds
+        if stepper:
+            stepper.run(contents, [programs], generations, aged)
+            self.used_gpu = True
+            if self.hardware.may_look:
+                self.cpu_reasons["for part of the run"] = None
+        else:
+            cells, ages = contents.here
+            self._cpu.run(programs, cells, ages if aged else None, generations)
+        spent = time.perf_counter() - self.setup_seconds - began
+        self._speeds[key]["gpu" if stepper else "cpu"] = spent / generations
+
+    def forget(self) -> None:
+        """Free what was made for automata that may now be gone."""
+        for made in (self._steppers, self._next, self._speeds, self._cpu.runners):
+            made.clear()
+
+    def settled(
+        self, heights: Words32, land: Land, kind: Neighbourhood, pile: tuple[int, int] = (0, 0)
+    ) -> Words32:
+        """A sandpile at rest: these heights or, if they are empty, a pile of (grains, cell)."""
+        if gpu := self.hardware.gpu:
+            from samebits.automata.kernels.gpu.sandpiles import settled
+
+            try:
+                with gpu.working():
+                    heights, self.used_gpu = settled(gpu, heights, land, kind, pile), True
+                return heights
+            except TooLargeError as error:
+                self.cpu_reasons[str(error)] = None
+        threads = self.hardware.threads
+        if pile[0]:
+            return stabilisation.pile(*pile, land, kind, threads)
+        return stabilisation.settled(heights, land, kind, threads)
+
+    def identity(self, kind: Neighbourhood) -> Words32:
+        """The recurrent pile that changes no other when it is added."""
+        land = self._land
+        twice = np.broadcast_to(2 * (land.degrees(kind) - 1), land.shape).astype(np.uint32).ravel()
+        return self.settled(twice - self.settled(twice, land, kind), land, kind)
+
+
+def _key(programs: Sequence[Program], states: int) -> _Key:
+    """A form can be too large to hash each time. The runners that are keyed by it keep it alive."""
+    return states, *((id(p.form), p.neighbours, p.steps_per_gen) for p in programs)

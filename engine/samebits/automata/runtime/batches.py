@@ -1,0 +1,64 @@
+"""Stepping many small worlds at once, which is how a GPU is kept busy with them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from samebits.automata.kernels.programs import Contents
+from samebits.automata.rules.forms import Cases, Counts, Form
+from samebits.automata.runtime.backends.bounded import serial_part
+from samebits.automata.runtime.simulation import Simulation
+from samebits.base.errors import TooLargeError
+
+
+def _kind(form: Form) -> object:
+    """What the forms of a batch must share. Tables and cases are data, so they may differ."""
+    if isinstance(form, Cases):
+        return len(form.passes), form.is_random
+    return Counts if isinstance(form, Counts) else id(form)
+
+
+def _batch_of(world: Simulation) -> object:
+    state, programs = world.state, world.state.programs
+    plain = state.grid.boundary in ("dead", "wrap", "live")
+    if (
+        not (world.hardware.gpu and plain)
+        or state.progress.watches
+        or any(map(serial_part, programs))
+    ):
+        return world
+    kinds = (tuple((_kind(p.form), p.neighbours, p.steps_per_gen) for p in own) for own in programs)
+    return world.hardware.gpu, state.grid, *(field.states for field in state.fields), *kinds
+
+
+def step_together(worlds: Sequence[Simulation], generations: int) -> None:
+    """Step worlds that have done their commands. Those that are alike and on a GPU go as one."""
+    batches = defaultdict(list)
+    for world in worlds:
+        world.check_steps(generations)
+        batches[_batch_of(world)].append(world)
+    waiting = list(batches.values()) if generations else []
+    while waiting:
+        if len(batch := waiting.pop()) == 1:
+            batch[0].step(generations)
+            continue
+        try:
+            _step(batch, generations)
+        except TooLargeError:
+            waiting += batch[::2], batch[1::2]
+
+
+def _step(worlds: list[Simulation], generations: int) -> None:
+    from samebits.automata.kernels.gpu.stepping import field_stepper
+
+    gpu, states = worlds[0].hardware.gpu, [world.state.copied() for world in worlds]
+    assert gpu is not None
+    for i, each in enumerate(zip(*(state.programs for state in states), strict=True)):
+        fields = [state.fields[i] for state in states]
+        stepper = field_stepper(gpu, states[0].grid, fields[0].states, each)
+        together = Contents(stepper.upload([field.contents.here for field in fields]))
+        stepper.run(together, each, generations, True)
+        assert not isinstance(together.place, tuple)
+        for field, arrays in zip(fields, together.place.fetch(), strict=True):
+            field.contents = Contents(arrays)
+    for world, state in zip(worlds, states, strict=True):
+        world.arrive(state, generations)

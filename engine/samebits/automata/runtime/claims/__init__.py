@@ -1,0 +1,1 @@
+"""Checking a scene's claims by running it."""

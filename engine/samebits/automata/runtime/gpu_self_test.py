@@ -1,0 +1,116 @@
+"""Which GPUs to trust: those that have given the CPU's results in a self-test."""
+
+import threading
+from collections.abc import Iterator
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from samebits.automata.kernels.gpu.device import Gpu, adapters
+from samebits.automata.rules.registry import families, parse
+from samebits.automata.runtime.backends.bounded import Hardware
+from samebits.automata.runtime.batches import step_together
+from samebits.automata.runtime.simulation import Simulation
+from samebits.base import checksums, installation
+from samebits.base.errors import DeviceError
+from samebits.scenes import parsing
+from samebits.scenes.keys import Scene
+from samebits.scenes.resolve import resolve
+
+PASSED = "passed"
+_TESTING = threading.Lock()
+_ANY = {"random": 0.6, "state": "any"}
+_ANYWHERE = (
+    "B36/S235",
+    "B2/S345/C5",
+    "JACA +B3/S23 -B36/S23 blast 1",
+    "ForestFire 0.3/0.05",
+    "Hodgepodge 200/3/3/28",
+    "R2,C0,M1,S5..12,B6..9,NM",
+    "R2,C4,M1,S1..4,B2..5,NN",
+    "Lenia R=4,T=5,b=1,m=0.3,s=0.08",
+    "Sandpile",
+)
+
+
+def _trials() -> Iterator[tuple[dict[str, Any], list[dict[str, Any]], int]]:
+    """A tiling, the automaton of each world in a batch, and the generations.
+
+    They reach every shader, and what drivers have got wrong: remainders, saturation and size.
+    """
+
+    def soups(*rules: str) -> list[dict[str, Any]]:
+        return [{"rule": rule, "start": _ANY} for rule in rules]
+
+    torus: dict[str, Any] = {"size": [78, 10], "boundary": "wrap"}
+    patch: dict[str, Any] = {"family": "hat", "cells": 300}
+    leaning: dict[str, Any] = {"family": "3.6.3.6", "size": [37, 5], "boundary": "live"}
+    for tiling, rule in product((torus, leaning, patch), _ANYWHERE):
+        yield tiling, soups(rule), 5
+    tree = families()["rule-table"].examples[1]
+    for rule in ("B13/S012V", "B2-a/S12", "Critters", "JvN29", "Cyclic 5/1", tree):
+        yield torus, soups(rule), 5
+    for tiling in (torus | {"boundary": "dead"}, leaning, patch):
+        yield tiling, [{"rule": "Sandpile rain 50 settle", "start": {"pile": 999}}], 3
+        yield tiling, [{"rule": "Sandpile drop 50"}], 9
+    yield torus, soups("Life", "Seeds", "ForestFire 0.3/0.05", "ForestFire 0.1/0.1"), 5
+    yield torus, soups("Maze"), 300
+    far = {"cells": [[7, 2049]], "state": 5}
+    yield {"size": [2048, 2050]}, [{"rule": "Sandpile settle", "start": far}], 1
+
+
+def _hashes(scenes: list[Scene], generations: int, hardware: Hardware) -> list[str]:
+    worlds = [Simulation(scene, hardware) for scene in scenes]
+    step_together(worlds, generations)
+    return [world.state.hash for world in worlds]
+
+
+def self_test(gpu: Gpu) -> str:
+    """PASSED, or how it differed."""
+    for tiling, automata, generations in _trials():
+        keys = ({"seed": n, "tiling": tiling, "automata": [own]} for n, own in enumerate(automata))
+        scenes = [resolve(parsing.from_data(own), None) for own in keys]
+        if _hashes(scenes, generations, Hardware(1)) != _hashes(
+            scenes, generations, Hardware(1, gpu)
+        ):
+            rule = parse(automata[0]["rule"])[1].label
+            return f"failed: {rule} on {tiling.get('family', 'square')} differs from the CPU"
+    return PASSED
+
+
+def _record(gpu: Gpu) -> Path:
+    key = installation.digest(gpu.key, *installation.engine_key())
+    return installation.cache_folder("adapters") / key
+
+
+def verdict(gpu: Gpu, afresh: bool = False) -> str:
+    """That of its self-test, which is remembered for the adapter, the driver and the engine."""
+    with _TESTING:
+        found: str | None = None if afresh else checksums.load(_record(gpu), str)
+        if found is None:
+            try:
+                checksums.store(_record(gpu), found := self_test(gpu))
+            except DeviceError as error:  # which may not last, so it is not remembered
+                return f"failed: {error}"
+        return found
+
+
+def any_trusted() -> Gpu:
+    """The best adapter that passes, a software one too."""
+    verdicts = []
+    for gpu in adapters():
+        if (found := verdict(gpu)) == PASSED:
+            return gpu
+        verdicts.append(f"the self-test of {gpu.name} {found}")
+    raise DeviceError(
+        f"there is no GPU to use: {'; '.join(verdicts)}. See `samebits doctor`"
+        if verdicts
+        else "there is no GPU: wgpu finds no adapter for Vulkan, Metal or Direct3D 12. Install the "
+        "card's driver, or mesa-vulkan-drivers for a software one; or run on the CPU"
+    )
+
+
+def trusted_hardware(may_test: bool) -> Gpu | None:
+    real = (gpu for gpu in adapters() if gpu.is_hardware and not gpu.failure)
+    known = (gpu for gpu in real if may_test or _record(gpu).exists())
+    return next((gpu for gpu in known if verdict(gpu) == PASSED), None)

@@ -1,0 +1,1 @@
+"""Putting cells, patterns and ants on a field."""

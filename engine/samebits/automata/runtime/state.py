@@ -1,0 +1,184 @@
+"""Everything that decides what a world does next, and the hashes of it."""
+
+import copy
+import dataclasses
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from samebits.automata.kernels.programs import Contents, Program
+from samebits.automata.rules.family import Look, Rule
+from samebits.automata.rules.forms import Toppling
+from samebits.automata.runtime.script_state import Progress
+from samebits.automata.scene.automaton_keys import Automaton
+from samebits.automata.tilings.domain import Land
+from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
+from samebits.base.arrays import Bytes, Cells, Ints
+from samebits.exact.fnv import fnv1a, little_endian
+from samebits.exact.streams import Stream
+
+_MOST_COUNTED = np.uint32(1 << 16)
+
+
+@dataclass
+class Field:
+    """A state and an age for each cell, in cell order. Automata with its `label` share it."""
+
+    label: object
+    states: int
+    look: Look
+    colours: Mapping[int, int]
+    contents: Contents
+
+    @property
+    def cells(self) -> Cells:
+        return self.contents.here[0]
+
+    @property
+    def ages(self) -> Bytes:
+        return self.contents.here[1]
+
+
+@dataclass
+class Machine:
+    """An automaton as it runs. `memory` is its state beside the cells, which its form describes."""
+
+    number: int
+    automaton: Automaton
+    rule: Rule
+    neighbours: Neighbourhood
+    field: int
+    memory: Ints
+
+    @property
+    def recurring(self) -> Ints:
+        """The memory without what is only a record."""
+        return self.memory[1:] if isinstance(self.rule.form, Toppling) else self.memory
+
+
+@dataclass
+class State:
+    grid: Land
+    seed: int
+    generation: int
+    progress: Progress
+    fields: list[Field] = dataclasses.field(default_factory=list)
+    machines: list[Machine] = dataclasses.field(default_factory=list)
+    added: list[Automaton] = dataclasses.field(default_factory=list)
+    """Every automaton that it has had, by number."""
+    streams: Counter[str] = dataclasses.field(default_factory=Counter)
+    lost_before: int = 0
+    """By sandpiles that have been removed."""
+
+    def copied(self) -> "State":
+        """One that can be changed in place."""
+        replace = dataclasses.replace
+        return replace(
+            self,
+            progress=copy.copy(self.progress),
+            fields=[replace(f, contents=f.contents.copied()) for f in self.fields],
+            machines=[replace(m, memory=m.memory.copy()) for m in self.machines],
+            added=list(self.added),
+            streams=self.streams.copy(),
+        )
+
+    def new_stream(self, name: str) -> Stream:
+        """Streams that would share a name are numbered from 1."""
+        self.streams[name] += 1
+        return Stream.named(self.seed, f"{name}/{self.streams[name]}")
+
+    def machine(self, number: object) -> Machine | None:
+        return next((m for m in self.machines if m.number == number), None)
+
+    @property
+    def running(self) -> list[Machine]:
+        """The automata that step in the next generation."""
+        return [m for m in self.machines if m.automaton.enabled and self.progress.runs(m.number)]
+
+    @property
+    def programs(self) -> list[list[Program]]:
+        """Those automata, by field."""
+        programs: list[list[Program]] = [[] for _ in self.fields]
+        for m in self.running:
+            steps = m.automaton.steps_per_gen
+            programs[m.field].append(Program(m.rule.form, m.neighbours, steps, m.memory))
+        return programs
+
+    @property
+    def is_bare(self) -> bool:
+        return not self.added
+
+    @property
+    def piles(self) -> list[Machine]:
+        return [m for m in self.machines if isinstance(m.rule.form, Toppling)]
+
+    @property
+    def lost(self) -> int:
+        return self.lost_before + sum(int(m.memory[0]) for m in self.piles)
+
+    @property
+    def population(self) -> int:
+        return sum(int(np.count_nonzero(field.cells)) for field in self.fields)
+
+    @property
+    def essence(self) -> list[Cells | Ints]:
+        """What must be the same for the world to have come round, its scripts aside."""
+        return [*(field.cells for field in self.fields), *(m.recurring for m in self.machines)]
+
+    def has_cells_of(self, other: "State") -> bool:
+        pairs = zip(self.fields, other.fields, strict=True)
+        return all(np.array_equal(ours.cells, theirs.cells) for ours, theirs in pairs)
+
+    def snapshot(self) -> list[Any]:
+        """Each field's cells as they are now, for the next two."""
+        return [field.cells.copy() for field in self.fields]
+
+    def changes_since(self, before: list[Any]) -> int:
+        pairs = zip(before, self.fields, strict=True)
+        return sum(int(np.count_nonzero(was != field.cells)) for was, field in pairs)
+
+    def renew_ages(self, before: list[Any]) -> None:
+        """A cell that has been given another state gets a new age. New fields were empty."""
+        for i, field in enumerate(self.fields):
+            if i < len(before):
+                new = field.cells != before[i]
+                field.ages[new] = field.cells[new] > 0
+            else:
+                np.greater(field.cells, 0, out=field.ages.view(bool))
+
+    def counts(self) -> list[int]:
+        """Of the first field's cells in state 1, state 2, and so on to the last that it has."""
+        found: list[int] = np.bincount(np.minimum(self.fields[0].cells, _MOST_COUNTED))[1:].tolist()
+        return found
+
+    def bounded(self) -> "State":
+        """One whose fields are arrays."""
+        return self
+
+    def hashed_parts(self, with_ages: bool) -> Iterator[Any]:
+        for field in self.fields:
+            yield from (little_endian(field.cells), field.ages)[: 1 + with_ages]
+
+    @property
+    def cells_hash(self) -> str:
+        return f"{fnv1a(*self.hashed_parts(False)):016x}"
+
+    @property
+    def hash(self) -> str:
+        """The layout is part of the format: see the manual's page on hashes."""
+        lines = [
+            f"tiling {self.grid.description}",
+            f"generation {self.generation}",
+            f"fields {len(self.fields)}",
+        ]
+        for m in self.machines:
+            steps = m.automaton.steps_per_gen
+            lines.append(f"automaton {m.field} {m.neighbours} {steps} {m.rule.label}")
+            lines.append(" ".join(["memory", *map(str, m.memory.ravel().tolist())]))
+            lines += ["off"] * (not m.automaton.enabled)
+        lines += self.progress.lines([m.number for m in self.machines], self.seed)
+        header = "".join(line + "\n" for line in lines).encode() + b"\n"
+        return f"{fnv1a(header, *self.hashed_parts(True)):016x}"

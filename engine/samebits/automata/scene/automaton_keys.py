@@ -1,0 +1,185 @@
+"""The part of the scene model that acts: automata, their starts, commands and scripts."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from samebits.automata.rules.forms import MAX_HEIGHT
+from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
+from samebits.scenes.key_types import (
+    Chance,
+    Coordinate,
+    Count,
+    Generations,
+    Interval,
+    Name,
+    Side,
+    Table,
+)
+
+Places = tuple[tuple[Coordinate, ...], ...]
+Value = Annotated[int, Meta(ge=0, le=MAX_HEIGHT)]
+States = Value | tuple[Value, ...] | Literal["any"] | None
+Steps = Annotated[int, Meta(ge=1, le=1_000_000)]
+Which = Count | Name
+"""An automaton's name, or its number: they count from 0, and those that commands add count on."""
+
+
+class Start(Table, frozen=True):
+    """What an automaton puts on its field. Other cells stay as they are."""
+
+    cells: Places | None = None
+    """Cells, each `[x, y]`, `[x, y, tile]` or `[index]`."""
+    random: Chance | None = None
+    """Each cell's chance of being set."""
+    pattern: str | None = None
+    """A pattern file of any format, named from the scene's folder."""
+    rle: str | None = None
+    """The text of a pattern, in RLE or any other format."""
+    apgcode: str | None = None
+    """An object by its name in Catagolue, such as `"xq4_153"`."""
+    lenia: str | None = None
+    """A file of Lenia creatures, in Chan's format."""
+    name: str | None = None
+    """The name or code of one of those. `"NAME #2"` is the second with that name."""
+    pile: Value | None = None
+    """For a sandpile: this many grains on one cell, stabilised."""
+    ants: Places | None = None
+    """Ants, each a cell followed by a heading, as in `[x, y, heading]`."""
+    size: tuple[Side, Side] | None = None
+    """Keeps `random` to a patch of this width and height."""
+    at: tuple[Coordinate, Coordinate] | None = None
+    """The cell of a pile, or the top left corner of a pattern or patch. Else they are centred."""
+    scale: Annotated[float, Meta(ge=0.01, le=100)] | None = None
+    """Enlarges a Lenia pattern. A creature is scaled to the rule's `R` unless this is given."""
+    state: States = None
+    """The state to set, one for each of `cells`, or `"any"`. In Lenia, 255 stands for 1."""
+
+
+class Automaton(Table, frozen=True):
+    """A rule on a field of cells. Automata step in the order of the scene."""
+
+    rule: str | None = None
+    """Notation, a name or a `.rule` file. It may be left out when the start's file names one."""
+    start: Start | Literal["empty", "identity"] | None = None
+    """Without one, ants and rules of rows or layers start from one cell, and others empty."""
+    steps_per_gen: Steps = 1
+    """The steps that it takes in each generation."""
+    neighbours: Neighbourhood | None = None
+    """Which neighbours it counts, in place of its family's usual ones."""
+    field: Name | None = None
+    """Automata that give one name share cells. Without one, those with two states share."""
+    name: Name | None = None
+    """For commands and scripts to call it by. It names its random streams too."""
+    enabled: bool = True
+    """Whether it steps."""
+
+
+class Paint(Table, frozen=True):
+    """Sets `cells`, or a rectangle, or the whole field."""
+
+    automaton: Which = 0
+    """Whose field, by name or by number from 0."""
+    cells: Places | None = None
+    """Cells, as in a start."""
+    size: tuple[Side, Side] | None = None
+    """In place of `cells`: a rectangle of this width and height."""
+    at: tuple[Coordinate, Coordinate] | None = None
+    """Its top left corner. Otherwise it is centred."""
+    random: Chance | None = None
+    """Each cell's chance of being set, in the rectangle or the field."""
+    state: States = None
+    """As in a start. 0 erases."""
+
+
+class Paste(Start, frozen=True):
+    """Puts another start on a field: a pattern, a creature, a pile or more ants."""
+
+    automaton: Which = 0
+    """Whose field, by name or by number from 0."""
+
+
+class Change(Table, frozen=True):
+    """Changes an automaton, and keeps its cells."""
+
+    automaton: Which = 0
+    """Which, by name or by number from 0."""
+    rule: str | None = None
+    """Its new rule, which brings its own neighbours. Cells in states that it lacks become 0."""
+    steps_per_gen: Steps | None = None
+    """Its new steps in each generation."""
+    neighbours: Neighbourhood | None = None
+    """Its new neighbours."""
+    enabled: bool | None = None
+    """Switches it on or off."""
+
+
+class Command(Table, frozen=True):
+    """One entry of the log, which loading a scene replays. It has one of these keys."""
+
+    step: Generations = 0
+    """Run this many generations."""
+    paint: Paint | None = None
+    """Set cells."""
+    paste: Paste | None = None
+    """Put another start on a field."""
+    add: Automaton | None = None
+    """Add an automaton, which steps after the others."""
+    change: Change | None = None
+    """Change an automaton."""
+    remove: Which | None = None
+    """Remove an automaton, by name or number. Its cells stay, and the others keep their numbers."""
+
+
+class Trigger(Table, frozen=True):
+    """It fires after a generation in which any of its keys holds, and then starts afresh."""
+
+    generations: Interval | None = None
+    """So many have run."""
+    population_above: Count | None = None
+    """More cells than this are not 0."""
+    population_below: Count | None = None
+    """Fewer are."""
+    activity_above: Count | None = None
+    """More cells than this changed in the generation."""
+    activity_below: Count | None = None
+    """Fewer did."""
+    repeat: bool | Annotated[int, Meta(ge=1, le=10_000)] = False
+    """The world is exactly as it was at most so many generations ago. `true` means 1,000."""
+    done: bool = False
+    """Running rules of rows or layers have all ended, and sandpiles without drops are at rest."""
+
+
+class Stage(Table, frozen=True):
+    """A part of a script."""
+
+    run: tuple[Which, ...] | None = None
+    """The automata that step, by name or number. Without it, all do."""
+    until: Trigger | None = None
+    """What ends it. Without that it goes on for ever."""
+
+
+class Script(Table, frozen=True):
+    """Stages, one after another."""
+
+    stages: Annotated[tuple[Stage, ...], Meta(min_length=1, max_length=1000)]
+    """The stages."""
+    loop: bool = False
+    """Whether the first follows the last. Otherwise nothing steps after that."""
+
+
+class Reseed(Table, frozen=True):
+    """Puts random cells on a field each time that its trigger fires."""
+
+    mode: Literal["toggle", "rain", "blob"]
+    """`rain` sets cells, `toggle` sets or clears them, and `blob` rains on one random spot."""
+    when: Trigger
+    """Such as `{ generations = 50 }`, or `{ repeat = true }` for when the world has settled."""
+    chance: Chance = 0.1
+    """Each cell's chance."""
+    radius: Annotated[int, Meta(ge=0, le=1000)] = 5
+    """Of a blob, in steps between cells that touch."""
+    state: Value | Literal["any"] | None = None
+    """As in a start."""
+    automaton: Which = 0
+    """Whose field, by name or by number from 0."""

@@ -1,0 +1,1 @@
+"""Bringing a scene of automata to its one spelling, and refusing what cannot run."""

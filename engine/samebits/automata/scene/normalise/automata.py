@@ -1,0 +1,133 @@
+"""An automaton in its one spelling, and whether its rule can run on its tiling."""
+
+import re
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from samebits.automata.rules import golly_semantics, registry
+from samebits.automata.rules.family import Family, Rule
+from samebits.automata.rules.forms import (
+    Blocks,
+    Cases,
+    Counts,
+    Layers,
+    Rows,
+    Table,
+    Toppling,
+    Tree,
+    Turns,
+    Walk,
+    Window,
+)
+from samebits.automata.scene.automaton_keys import Automaton, Start
+from samebits.automata.scene.normalise.starts import Source, settle_start
+from samebits.automata.scene.rule_files import rule_named
+from samebits.automata.tilings import registry as tilings
+from samebits.automata.tilings.golly_topologies import Joins
+from samebits.base.errors import InputError, located
+from samebits.scenes.keys import Tiling
+
+_FOUR_SIDED = ("penrose-kd", "penrose-rhomb", "ammann-beenker")
+
+
+def settle_automaton(
+    automaton: Automaton, source: Source | None, tiling: Tiling, folder: Path | None
+) -> Automaton:
+    text, (family, rule) = _rule(automaton, source, tiling, folder)
+    _check_tiling(text, rule, tiling)
+    allowed = (rule.neighbours,) if rule.neighbours else family.neighbourhoods
+    neighbours = automaton.neighbours or allowed[0]
+    if neighbours not in allowed:
+        raise InputError(f"{text} uses {allowed[0]} neighbours, not {neighbours}")
+    start = automaton.start
+    with located("start"):
+        if isinstance(start, Start):
+            start = settle_start(start, source, rule, tiling)
+        elif start == "identity" and not isinstance(rule.form, Toppling):
+            raise InputError(f"the identity needs the rule 'Sandpile', not {text}")
+        elif start == "identity" and tiling.is_open:
+            raise InputError("the open plane has no identity. Use a dead boundary")
+        elif start == "identity" and tiling.boundary == "wrap":
+            raise InputError("a torus loses no grains, so it has no identity. Use a dead boundary")
+    default = neighbours == family.neighbourhoods[0]
+    return replace(
+        automaton, rule=rule.notation, neighbours=None if default else neighbours, start=start
+    )
+
+
+def _rule(
+    automaton: Automaton, source: Source | None, tiling: Tiling, folder: Path | None
+) -> tuple[str, tuple[Family, Rule]]:
+    """What messages call the rule, and the rule."""
+    text, near = automaton.rule, [own for own in (folder, source and source.folder) if own]
+    if text is not None:
+        if re.fullmatch(r".*:\s*[TPKCS]\s*[0-9][0-9,*+\s-]*", text, re.I):
+            raise InputError(
+                f"rule {text[:80]!r} names a grid. Give its size and boundary in [tiling]"
+            )
+        family, rule = rule_named(text, near)
+        return rule.short or text, (family, rule)
+    if source is None:
+        raise InputError('there is no rule. Give one, as in rule = "B3/S23"')
+    text = source.pattern.rule or "B3/S23"
+    if source.radius:
+        return text, rule_named(text, near[::-1])
+    if (held := source.pattern.rule_file) and held.split()[1:2] == [text]:
+        with located("the pattern's @RULE"):
+            family, rule = registry.parse(held)
+    else:
+        family, rule = rule_named(golly_semantics.in_full(text), near[::-1], as_golly=True)
+    if source.pattern.nodes and not golly_semantics.survives_macrocell(rule.notation, rule.states):
+        raise InputError(
+            "Golly runs a MAP rule from a macrocell file otherwise than from RLE. "
+            "Give the rule in a scene to run it as it is written"
+        )
+    if other := golly_semantics.meaning(family.id, rule):
+        return text, registry.parse(other)
+    size = Joins.read(tiling.grid).size if tiling.grid else None if tiling.is_open else tiling.size
+    if family.id != "alternating" and not rule.in_golly(
+        rule.neighbours or family.neighbourhoods[0], size
+    ):
+        raise InputError(
+            f"Golly runs the pattern's rule {text} in a way that is not supported, or from a .rule "
+            "file that is not here. Give the rule in a scene to run it as it is written"
+        )
+    return text, (family, rule)
+
+
+def _check_tiling(text: str, rule: Rule, tiling: Tiling) -> None:
+    form, wraps = rule.form, tiling.boundary == "wrap"
+    if rule.tilings and tiling.family not in rule.tilings:
+        raise InputError(
+            f"{text} needs the {' or '.join(rule.tilings)} tiling, not {tiling.family}"
+        )
+    straight = isinstance(form, Walk) and any(turn == 0 for row in form.table for _, turn, _ in row)
+    if straight and _has_odd_tiles(tiling):
+        raise InputError(
+            f"{text} goes straight on, so it needs tiles with an even number of sides, "
+            f"as in square, hex, 4.8.8, 4.6.12 and penrose-rhomb, not {tiling.family}"
+        )
+    by_chance = isinstance(form, Cases) and form.is_random
+    whole = isinstance(form, Toppling) and (form.grains or form.settles)
+    if tiling.is_open and (by_chance or whole or isinstance(form, Rows | Layers)):
+        raise InputError(f"{text} acts on a whole grid, so it needs a bounded one")
+    near = isinstance(form, Counts | Table | Tree | Turns) or (
+        isinstance(form, Cases) and len(form.passes) == 1 and not by_chance
+    )
+    if tiling.grid and not (near or (isinstance(form, Window) and tiling.is_open)):
+        raise InputError(
+            f"the grid :{tiling.grid} is for rules that read their neighbours alone, not {text}"
+        )
+    if isinstance(form, Blocks) and wraps and any(side % 2 for side in tiling.size or ()):
+        raise InputError(
+            f"blocks of 2 by 2 need a torus of even sides, not {list(tiling.size or ())}"
+        )
+    if isinstance(form, Toppling) and wraps and (form.grains or form.settles):
+        raise InputError(f"a torus loses no grains, so {text} needs a dead boundary")
+
+
+def _has_odd_tiles(tiling: Tiling) -> bool:
+    if tiling.family in tilings.LEVELS:
+        return tiling.family not in _FOUR_SIDED
+    return any(len(own) % 2 for own in tilings.unit_cell(tiling.family, tiling.options).corners)

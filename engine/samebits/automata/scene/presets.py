@@ -1,0 +1,49 @@
+"""Presets: rules on tilings, each with a start. They are in presets.toml, a table for each rule."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from samebits.automata.tilings.registry import LEVELS, tiling_id
+from samebits.base.errors import InputError, located, suggestion
+from samebits.scenes import parsing
+from samebits.scenes.key_types import plain
+from samebits.scenes.keys import Scene
+
+
+@cache
+def every_preset() -> dict[str, dict[str, Any]]:
+    """The keys of each one's scene, by ids such as life/3.6.3.6."""
+    found = {}
+    for name, table in tomllib.loads(Path(__file__).with_suffix(".toml").read_text()).items():
+        rules = table.pop("rules", None) or dict.fromkeys(
+            table.pop("tilings").split(), table["rule"]
+        )
+        boundary = table.pop("boundary", "wrap")
+        for family, rule in rules.items():
+            tiling = {"family": family, "boundary": "dead" if family in LEVELS else boundary}
+            found[f"{name}/{family}"] = {"tiling": tiling, "automata": [table | {"rule": rule}]}
+    return found
+
+
+def applied(scene: Scene) -> Scene:
+    """The scene with its preset's automaton in front of its own, and the preset's tiling."""
+    if scene.preset is None:
+        return scene
+    with located("preset"):
+        name, _, family = "".join(scene.preset.lower().split()).partition("/")
+        wanted = f"{name}/{family and tiling_id(family)}"
+        if wanted not in every_preset():
+            alike = [own for own in every_preset() if own.startswith(f"{name}/")]
+            raise InputError(
+                f"there is no preset {scene.preset[:80]!r}.{suggestion(wanted, every_preset())} "
+                + (f"Valid: {', '.join(alike)}" if alike else "`samebits presets` lists them")
+            )
+    preset = parsing.from_data(every_preset()[wanted])
+    tiling = scene.tiling or preset.tiling
+    if tiling and preset.tiling and "family" not in plain(tiling):
+        tiling = replace(tiling, family=preset.tiling.family)
+    return replace(scene, preset=None, tiling=tiling, automata=preset.automata + scene.automata)

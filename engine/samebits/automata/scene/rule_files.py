@@ -1,0 +1,76 @@
+"""Finding the .rule file that a scene or a pattern names."""
+
+import os
+from pathlib import Path
+
+from samebits.automata.rules import registry
+from samebits.automata.rules.family import Family, Rule
+from samebits.automata.rules.golly_files import is_rule_file
+from samebits.base import files
+from samebits.base.errors import InputError, located
+from samebits.scenes.key_types import NO_FILES
+
+_ENDING = ".rule"
+_LONGEST_NAME = 200
+
+
+def _elsewhere(near: list[Path]) -> list[Path]:
+    """Golly keeps a folder Rules beside its folder Patterns."""
+    above = (own for folder in near for own in (folder / "_").absolute().parents)
+    listed = [Path(part) for part in os.environ.get("SAMEBITS_RULES", "").split(os.pathsep) if part]
+    return [*(own.parent / "Rules" for own in above if own.name == "Patterns"), *listed]
+
+
+def _find(name: str, folders: list[Path]) -> Path | None:
+    """The file of just that name if there is one, and else one whose name has other case."""
+    if len(name) > _LONGEST_NAME or not name.isprintable():
+        return None
+    wanted = [folder / name for folder in folders]
+    alike = (
+        path
+        for exact in wanted
+        for path in sorted(exact.parent.glob(f"*{_ENDING}"))
+        if path.name.lower() == exact.name.lower()
+    )
+    return next(filter(Path.is_file, wanted), None) or next(alike, None)
+
+
+def _read(path: Path) -> tuple[Family, Rule]:
+    with located(path.name):
+        # Only comments may hold more than ASCII, and old ones come in many encodings.
+        text = files.read(path).decode("utf-8-sig", errors="replace")
+        if not is_rule_file(text):
+            raise InputError("a rule file starts with @RULE and its name")
+        return registry.parse(text)
+
+
+def rule_named(text: str, near: list[Path], as_golly: bool = False) -> tuple[Family, Rule]:
+    """A rule that samebits knows, or else a file in the folders `near` or in SAMEBITS_RULES.
+
+    With nothing near, no file is read. To Golly every name is a file's, so `as_golly` prefers
+    a file that is near to a name that samebits knows, and takes no rule that Golly lacks.
+    """
+    name, folders = text.strip(), near and near + _elsewhere(near)
+    if name.lower().endswith(_ENDING) and not is_rule_file(text):
+        if not near:
+            raise InputError(NO_FILES)
+        if path := _find(name, folders):
+            return _read(path)
+        raise InputError(
+            f"there is no {name[:80]} beside the scene, or in a folder that SAMEBITS_RULES lists"
+        )
+    try:
+        family, rule = registry.parse(text)
+    except InputError as error:
+        if path := _find(name + _ENDING, folders):
+            return _read(path)
+        if as_golly or str(error).startswith("unknown rule"):
+            raise InputError(
+                f"{error}. A .rule file must lie beside the file that names it, "
+                "or in a folder that SAMEBITS_RULES lists"
+            ) from None
+        raise
+    if as_golly and (registry.is_name(name) or not rule.golly):
+        path = _find(name + _ENDING, near if rule.golly else folders)
+        return _read(path) if path else (family, rule)
+    return family, rule

@@ -1,0 +1,1 @@
+"""Tilings that repeat: each is a unit cell and two translations."""

@@ -1,0 +1,27 @@
+"""The Laves tilings: the duals of the Archimedean ones."""
+
+from samebits.automata.tilings.outlines import middle
+from samebits.automata.tilings.periodic.unit_cell import Periodic, Shifted, assemble
+
+ALIASES = {
+    "3.6.3.6": ("rhombille",),
+    "4.8.8": ("tetrakis-square",),
+    "3.12.12": ("triakis-triangular",),
+    "3.4.6.4": ("deltoidal-trihexagonal",),
+    "4.6.12": ("kisrhombille",),
+    "3.3.3.4.4": ("prismatic-pentagonal",),
+    "3.3.4.3.4": ("cairo",),
+    "3.3.3.3.6": ("floret",),
+}
+"""The duals of the three regular tilings are regular tilings again."""
+
+
+def dual(unit: Periodic) -> Periodic:
+    """A tile around each vertex, with a corner in the middle of each tile that meets there."""
+    rings = {
+        points[(side + 1) % len(points)].item: (Shifted(tile, 0, 0), *unit.around_point(tile, side))
+        for tile, points in enumerate(unit.tiles)
+        for side in range(len(points))
+    }
+    middles = [middle(unit.outline(tile)) for tile in range(len(unit.tiles))]
+    return assemble((unit.width, 0.0), (unit.lean, unit.height), middles, list(rings.values()))

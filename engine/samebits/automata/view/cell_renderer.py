@@ -1,0 +1,162 @@
+"""One world in one picture: the colour of each cell, and the marks over them."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from samebits.automata.rules.family import Look
+from samebits.automata.rules.forms import FULL
+from samebits.automata.runtime.simulation import Progress, Simulation
+from samebits.automata.runtime.state import State
+from samebits.automata.runtime.unbounded_state import OpenState
+from samebits.automata.tilings.domain import kinds, orientations, tile_of
+from samebits.automata.view.framing import frame
+from samebits.automata.view.marks import Mark, ants, highlights
+from samebits.automata.view.pixel_map import View, overlay
+from samebits.automata.view.viewport import sight_of
+from samebits.base.arrays import Bytes, Ints
+from samebits.drawing.palettes import Palette, mix, palette_of
+from samebits.drawing.raster_kernels import note_seen
+from samebits.scenes.keys import Figure
+
+# Two shades for each doubling: young ages differ most, and few colours keep files small.
+_AGE_SHADES = np.array([(age * age).bit_length() for age in range(256)])
+_TRAIL_SHADES = 6
+_AMOUNT_SHADES = 51
+
+
+def _shade_count(state: State, number: int) -> int:
+    """Of a sandpile's heights, all that are unstable on every tile look alike."""
+    field = state.fields[number]
+    if field.look == "heights":
+        kinds = [m.neighbours for m in state.machines if m.field == number] or ["edge"]
+        return max(int(state.grid.degrees(kind).max()) for kind in kinds)
+    return _AMOUNT_SHADES if field.look == "amounts" else field.states - 1
+
+
+def _state_colours(
+    palette: Palette, figure: Figure, look: Look, count: int, inks: list[int]
+) -> tuple[list[int], int]:
+    """The colours of a field's non-zero states, and how many of the inks that uses up."""
+    named = isinstance(figure.palette, str)
+    if look in ("levels", "heights", "amounts") and named:
+        return palette.rising(count), 1
+    if look == "cycle" and named and count > 2:
+        return palette.ring(count), 1
+    if look == "amounts":
+        return replace(palette, ramp=(palette.empty, *inks)).graded(count + 1)[1:], 1
+    if count > len(inks) or (look == "fading" and count > 1 and named):
+        return palette.graded(count), 1  # a ramp begins with the first ink
+    return inks[:count], count
+
+
+class Painter:
+    """Draws a world as it steps. `colours` are 0xRRGGBB, and `shade` indexes them."""
+
+    def __init__(self, world: Simulation, figure: Figure, room: int) -> None:
+        state = world.state
+        self._sight = sight_of(state, figure, room) if isinstance(state, OpenState) else None
+        self._seen_last: tuple[State, State] | None = None
+        self.world, self._figure = world, self._sight.figure if self._sight else figure
+        self.framing = framing = frame(self._seen(world).grid, figure := self._figure, room)
+        self.size = framing.width, framing.height
+        self.palette = palette = palette_of(figure)
+        self._highlights = highlights(framing, figure)
+        self._shades: list[Ints] = []
+        colours = [palette.empty]
+        self._by_tile: Ints | None = None
+        if figure.colour in ("tile", "orientation") or world.state.is_bare:
+            classes = (orientations if figure.colour == "orientation" else kinds)(world.state.grid)
+            count, self._by_tile = int(classes.max()) + 1, classes + 1
+            colours += palette.inks[:count] if count <= len(palette.inks) else palette.graded(count)
+        elif figure.colour == "age":
+            colours += palette.graded(int(_AGE_SHADES[-1]))
+            self._shades = [_AGE_SHADES] * len(world.state.fields)
+        else:
+            self._add_state_colours(colours)
+        self._first_trail_shade = len(colours)
+        ink = palette.inks[:3][-1]
+        colours += [mix(palette.empty, ink, n, 8) for n in range(_TRAIL_SHADES, 0, -1)]
+        self.colours = np.array(colours)
+
+    def _seen(self, world: Simulation) -> State:
+        if self._seen_last is None or self._seen_last[0] is not world.state:
+            self._seen_last = (
+                world.state,
+                self._sight.of(world.state) if self._sight else world.state,
+            )
+        return self._seen_last[1]
+
+    def _add_state_colours(self, colours: list[int]) -> None:
+        inks, state = list(self.palette.inks), self.world.state
+        for number, field in enumerate(state.fields):
+            count = _shade_count(state, number)
+            self._shades.append(np.array([0, *range(len(colours), len(colours) + count)]))
+            own, used = _state_colours(self.palette, self._figure, field.look, count, inks)
+            asked = field.colours if self._figure.palette == Figure().palette else {}
+            colours += (asked.get(i, colour) for i, colour in enumerate(own, 1))
+            colours[0] = asked.get(0, colours[0])
+            inks = inks[used:] + inks[:used]
+
+    @cached_property
+    def _view(self) -> View:
+        return View(self.framing, self._figure.smooth)
+
+    @cached_property
+    def _last_seen(self) -> Ints:
+        """The last generation in which each cell was not 0. A world keeps no past, so replay it."""
+        scene = self.world.scene
+        past = Simulation(scene, self.world.hardware)
+        seen = np.full(self.framing.land.count, -1 - self._figure.trail)
+        self._trace(past, scene.steps, seen)
+        return seen
+
+    def _trace(self, world: Simulation, generations: int, seen: Ints) -> None:
+        watched = min(generations, self._figure.trail)
+        world.step(generations - watched)
+        for _ in range(watched):
+            for field in self._seen(world).fields:
+                note_seen(field.cells, world.state.generation, seen)
+            world.step(1)
+
+    def step(self, generations: int, progress: Progress | None = None) -> None:
+        if self._figure.trail:
+            self._trace(self.world, generations, self._last_seen)
+        else:
+            self.world.step(generations, progress)
+
+    def shade(self, cells: Ints) -> Ints:
+        state, trail = self._seen(self.world), self._figure.trail
+        tiles = None if self._by_tile is None else self._by_tile.take(tile_of(state.grid, cells))
+        if tiles is not None and state.is_bare:
+            return tiles
+        result = None
+        if trail:
+            ago = state.generation - 1 - self._last_seen.take(cells)
+            result = np.where(
+                ago < trail, self._first_trail_shade + ago * _TRAIL_SHADES // trail, 0
+            )
+        for i, field in enumerate(state.fields):
+            values = (field.ages if self._figure.colour == "age" else field.cells).take(cells)
+            if field.look == "amounts" and self._figure.colour != "age":
+                values = (values * _AMOUNT_SHADES + FULL // 2) // FULL
+            own = (
+                self._shades[i].take(values, mode="clip") if tiles is None else tiles * (values > 0)
+            )
+            result = own if result is None else np.where(own, own, result)
+        assert result is not None
+        return result
+
+    def marks(self) -> list[Mark]:
+        if not self._figure.ants:
+            return self._highlights
+        return self._highlights + ants(
+            self.framing, self._seen(self.world), self.palette.background
+        )
+
+    def draw(self) -> Bytes:
+        """RGBA pixels, of shape (height, width, 4)."""
+        pixels = self._view.draw(self.shade, self.colours, self.palette.background)
+        overlay(pixels, self.marks(), self._figure.smooth)
+        return pixels

@@ -1,0 +1,195 @@
+"""Where a world's tiles fall in a picture, in fixed point."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+
+import numpy as np
+
+from samebits.automata.tilings.domain import Land
+from samebits.automata.tilings.grid import Grid
+from samebits.automata.tilings.patch import Patch
+from samebits.automata.view import polygons
+from samebits.base.arrays import Floats, Ints
+from samebits.base.errors import InputError
+from samebits.drawing.raster_kernels import FINE_BITS, Shapes
+from samebits.scenes.key_types import MAX_PICTURE_SIDE, MAX_SIDE
+from samebits.scenes.keys import Figure
+
+MAX_PIXELS = 1 << 26
+USUAL_SIDE = 960
+FINE = 1 << FINE_BITS
+
+Box = tuple[float, float, float, float]
+"""Left, top, width and height."""
+
+
+def fine(pixels: Floats) -> Ints:
+    return np.rint(pixels * FINE).astype(np.int64)
+
+
+def check_size(width: int, height: int) -> None:
+    if max(width, height) > MAX_PICTURE_SIDE or width * height > MAX_PIXELS:
+        raise InputError(
+            f"figure: a picture of {width} by {height} is past the limits of "
+            f"{MAX_PICTURE_SIDE:,} a side and {MAX_PIXELS:,} pixels"
+        )
+
+
+def frame(land: Land, figure: Figure, room: int = USUAL_SIDE) -> "Framing":
+    """The part of a world that a figure shows. Without a width or a zoom, it fits in `room`."""
+    if isinstance(land, Grid):
+        return _GridFraming(land, figure, room)
+    return _PatchFraming(land, figure, room)
+
+
+def _whole_or_window(land: Land, figure: Figure) -> Box:
+    left, top, right, bottom = land.bounds
+    if figure.window is None:
+        return left, top, right - left, bottom - top
+    x, y = (0.0, 0.0) if isinstance(land, Patch) else ((left + right) / 2, (top + bottom) / 2)
+    return x - figure.window[0] / 2, y - figure.window[1] / 2, *figure.window
+
+
+def _outlined(tiles: list[Ints], outline: float, clearance: float) -> list[Ints]:
+    inset = min(outline / 2, clearance / 4)
+    if inset <= 1 / 64:
+        return tiles
+    # Half a pixel aside, a line of odd width between squares fills whole pixels.
+    return [fine(polygons.inset(tile / FINE, inset) - inset % 1) for tile in tiles]
+
+
+class Framing(ABC):
+    """`count` cells might show, and `shapes` numbers them among themselves, in cell order."""
+
+    shapes: Shapes
+    count: int
+
+    def __init__(self, land: Land, box: Box, figure: Figure, room: int) -> None:
+        scale = figure.zoom or room / max(box[2:])
+        if land.family == "square" and scale > 1 and not figure.zoom:
+            scale = math.floor(scale)  # whole pixels keep squares sharp
+        self.land, self.width = land, figure.width or max(round(box[2] * scale), 1)
+        self.height = max(round(box[3] * self.width / box[2]), 1)
+        check_size(self.width, self.height)
+        self._scale = self.width / box[2]
+
+    @abstractmethod
+    def cells(self, numbers: Ints) -> Ints:
+        """The world's indices for cells that are numbered among those that might show."""
+
+    @abstractmethod
+    def outline(self, cell: int) -> Floats | None:
+        """A cell's points in pixels, unless it is out of sight."""
+
+    @abstractmethod
+    def polygons(self) -> Iterator[tuple[Ints, Ints]]:
+        """Batches of cells, with their outlines in fine units: shape (cells, points, 2)."""
+
+
+class _GridFraming(Framing):
+    def __init__(self, grid: Grid, figure: Figure, room: int) -> None:
+        unit, self._grid = grid.unit, grid
+        x, y, columns, rows = figure.crop or (0, 0, grid.width, grid.height)
+        if (
+            min(x, y, columns - 1, rows - 1) < 0
+            or x + columns > grid.width
+            or y + rows > grid.height
+        ):
+            raise InputError(
+                f"figure.crop: {[x, y, columns, rows]} is not [x, y, width, height] "
+                f"within a grid of {grid.width} by {grid.height}"
+            )
+        # The box is measured from unit cell [x, y], which keeps the integers small in a deep zoom.
+        box = 0.0, 0.0, columns * unit.width, rows * unit.height
+        box = box if figure.crop else _whole_or_window(grid, figure)
+        if figure.window:
+            x, y = max(math.floor(box[0] / unit.width), 0), max(math.floor(box[1] / unit.height), 0)
+            box = box[0] - x * unit.width, box[1] - y * unit.height, *box[2:]
+            columns, rows = math.ceil(box[2] / unit.width) + 1, math.ceil(box[3] / unit.height) + 1
+        super().__init__(grid, box, figure, room)
+        # Tiles reach out of their unit cell, so those just outside the box can show in it.
+        points = np.concatenate([unit.outline(tile) for tile in range(len(unit.tiles))])
+        spare_x, spare_y = (
+            np.ceil(np.abs(points).max(axis=0) / (unit.width, unit.height)).astype(int) + 1
+        )
+        self._rows = range(max(y - spare_y, 0), min(y + rows + spare_y, grid.height))
+        self._columns = range(max(x - spare_x, 0), min(x + columns + spare_x, grid.width))
+        self.count = len(self._rows) * len(unit.tiles) * len(self._columns)
+        self.shapes = self._shapes((x, y), box, figure.outline)
+
+    def _shapes(self, first: tuple[int, int], box: Box, outline: float) -> Shapes:
+        grid, unit, scale = self._grid, self._grid.unit, self._scale
+        a, b = fine(np.array([[unit.width, 0], [unit.lean, unit.height]]) * scale)
+        shift = int(grid.shifts(np.array(first[1])))
+        corner = box[0] - (first[1] * unit.lean - shift * unit.width), box[1]
+        vertices = fine((np.array(unit.vertices) - corner) * scale)
+        # Sums of the same integers, so a vertex lands on one spot for every tile that meets there.
+        tiles = [
+            vertices[i] + u[:, None] * a + v[:, None] * b
+            for i, u, v in (np.array(t).T for t in unit.tiles)
+        ]
+        if outline:
+            tiles = _outlined(tiles, outline, min(polygons.clearance(t / FINE) for t in tiles))
+        rows = np.array(self._rows)
+        along = self._columns.start - first[0] - grid.shifts(rows) + shift
+        origins = (rows - first[1])[:, None] * b + along[:, None] * a
+        starts = np.cumsum([0, *map(len, tiles)])
+        return Shapes(np.concatenate(tiles), starts, origins, int(a[0]), len(self._columns))
+
+    def cells(self, numbers: Ints) -> Ints:
+        line, column = np.divmod(numbers, len(self._columns))
+        first_line = self._rows.start * self._grid.shape[1]
+        return np.asarray((first_line + line) * self._grid.width + self._columns.start + column)
+
+    def outline(self, cell: int) -> Floats | None:
+        y, tile, x = map(int, np.unravel_index(cell, self._grid.shape))
+        if x not in self._columns or y not in self._rows:
+            return None
+        corners, starts, rows, step, _ = self.shapes
+        origin = rows[y - self._rows.start] + ((x - self._columns.start) * step, 0)
+        return np.asarray((corners[starts[tile] : starts[tile + 1]] + origin) / FINE)
+
+    def polygons(self) -> Iterator[tuple[Ints, Ints]]:
+        corners, starts, rows, step, columns = self.shapes
+        cells = self.cells(np.arange(self.count)).reshape(len(rows), -1, columns)
+        origins = rows[:, None] + np.arange(columns)[:, None] * (step, 0)
+        for tile, points in enumerate(np.split(corners, starts[1:-1])):
+            yield cells[:, tile].ravel(), origins.reshape(-1, 1, 2) + points
+
+
+class _PatchFraming(Framing):
+    def __init__(self, patch: Patch, figure: Figure, room: int) -> None:
+        box = figure.crop or _whole_or_window(patch, figure)
+        if min(box[2:]) <= 0 or max(map(abs, box)) > MAX_SIDE:
+            raise InputError(f"figure.crop: {list(box)} is not [x, y, width, height] on this patch")
+        super().__init__(patch, box, figure, room)
+        points, corners, middles, kinds, _ = patch.tiles
+        samples = points[
+            corners[[np.argmax(kinds == own) for own in np.flatnonzero(np.bincount(kinds))]]
+        ]
+        x, y = (middles - box[:2]).T
+        spare = 2 * float(np.ptp(samples, axis=1).max())
+        self._shown = np.flatnonzero(
+            (x > -spare) & (x < box[2] + spare) & (y > -spare) & (y < box[3] + spare)
+        )
+        if not len(self._shown):
+            raise InputError(
+                f"figure.crop: no tile is there. The centre of {patch.family} is [0, 0]"
+            )
+        tiles = fine((points - box[:2]) * self._scale).take(corners.take(self._shown, 0), 0)
+        clearance = min(map(polygons.clearance, samples)) * self._scale
+        [self._tiles] = _outlined([tiles], figure.outline, clearance)
+        self.count, origin = len(tiles), np.zeros((1, 2), np.int64)
+        starts = np.arange(self.count + 1) * corners.shape[1]
+        self.shapes = Shapes(self._tiles.reshape(-1, 2), starts, origin, 0, 1)
+
+    def cells(self, numbers: Ints) -> Ints:
+        return self._shown[numbers]
+
+    def outline(self, cell: int) -> Floats | None:
+        number = min(int(np.searchsorted(self._shown, cell)), self.count - 1)
+        return self._tiles[number] / FINE if self._shown[number] == cell else None
+
+    def polygons(self) -> Iterator[tuple[Ints, Ints]]:
+        yield self._shown, self._tiles

@@ -1,0 +1,72 @@
+"""What is drawn over the cells: highlighted neighbourhoods, and ants."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from samebits.automata.rules.forms import Walk
+from samebits.automata.runtime.state import State
+from samebits.automata.scene.coordinates import cell_at
+from samebits.automata.tilings.outlines import middle
+from samebits.automata.tilings.patch import Patch
+from samebits.automata.view import polygons
+from samebits.automata.view.framing import Framing
+from samebits.base.arrays import Floats
+from samebits.base.errors import located
+from samebits.drawing.palettes import ORANGE, VERMILION
+from samebits.scenes.keys import Figure
+
+_SMALLEST_ANT = 6.0
+_ARROWHEAD = np.array([(1.0, 0.0), (-0.7, 0.7), (-0.3, 0.0), (-0.7, -0.7)])
+
+
+class Mark(NamedTuple):
+    """Polygons in pixels, of one colour, with an opacity in sixteenths."""
+
+    outlines: list[Floats]
+    colour: int
+    opacity: int = 16
+
+
+def highlights(framing: Framing, figure: Figure) -> list[Mark]:
+    centres, around = list[int](), set[int]()
+    for i, highlight in enumerate(figure.highlight):
+        with located(f"figure.highlight[{i}].cell"):
+            centres.append(cell_at(highlight.cell, framing.land))
+        if highlight.neighbours:
+            around.update(
+                framing.land.neighbours(np.array(centres[-1:]), highlight.neighbours)[0].tolist()
+            )
+    marks = []
+    for cells, colour, opacity in (
+        (around - {-1, *centres}, ORANGE, 9),
+        ({*centres}, VERMILION, 12),
+    ):
+        outlines = map(framing.outline, sorted(cells))
+        marks.append(Mark([shape for shape in outlines if shape is not None], colour, opacity))
+    return marks
+
+
+def ants(framing: Framing, state: State, halo: int) -> list[Mark]:
+    arrowheads = list(_arrowheads(framing, state))
+    return [Mark([polygons.inset(a, -1.0) for a in arrowheads], halo), Mark(arrowheads, VERMILION)]
+
+
+def _arrowheads(framing: Framing, state: State) -> Iterator[Floats]:
+    _, tiles, width = state.grid.shape
+    walkers = (m.memory.tolist() for m in state.machines if isinstance(m.rule.form, Walk))
+    for x, y, tile, heading, _ in (ant for memory in walkers for ant in memory):
+        if (points := framing.outline(cell := (y * tiles + tile) * width + x)) is None:
+            continue
+        land = state.grid
+        shape = points[
+            land.corners_of(cell) if isinstance(land, Patch) else land.unit.corners[tile]
+        ]
+        centre, faced = np.array(middle(shape.tolist())), shape[heading]
+        if len(shape) % 2 == 0:
+            faced = (faced + shape[(heading + 1) % len(shape)]) / 2
+        dx, dy = (faced - centre).tolist()
+        size = max(0.8 * polygons.clearance(shape), _SMALLEST_ANT) / math.sqrt(dx * dx + dy * dy)
+        yield centre + (_ARROWHEAD[:, :1] * (dx, dy) + _ARROWHEAD[:, 1:] * (-dy, dx)) * size

@@ -1,0 +1,1 @@
+"""What every other package needs: errors, files, compiling, and facts of the installation."""

@@ -1,0 +1,100 @@
+"""What identifies this copy of samebits, and where it keeps what it has worked out."""
+
+import hashlib
+import os
+import platform
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from platformdirs import user_cache_path
+
+from samebits.base.errors import InputError
+
+PACKAGE = Path(__file__).resolve().parents[1]
+IN_CHECKOUT = not (PACKAGE / "shipped").is_dir()
+SHIPPED = PACKAGE.parents[1] if IN_CHECKOUT else PACKAGE / "shipped"
+"""The engine's pins, the Snakefile and the profiles. A wheel carries them inside the package."""
+_LIBRARIES = ("llvmlite", "matplotlib", "msgspec", "numba", "numpy", "pillow")
+_CODE_SETTINGS = (
+    "NUMBA_CPU_NAME",
+    "NUMBA_CPU_FEATURES",
+    "NUMBA_ENABLE_AVX",
+    "NPY_DISABLE_CPU_FEATURES",
+)
+
+
+def cache_folder(*names: str) -> Path:
+    """A folder in the user's cache, made if need be."""
+    root = os.environ.get("SAMEBITS_CACHE") or user_cache_path("samebits", appauthor=False)
+    folder = Path(root, *names).absolute()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"cannot make the cache folder {folder}: {error.strerror}. "
+            "Set SAMEBITS_CACHE to a folder that you can write to"
+        ) from None
+    return folder
+
+
+def cores() -> int:
+    """How many this process may use. It is numba's rule, without the wait for numba to load."""
+    if (limit := os.environ.get("NUMBA_NUM_THREADS", "").strip()).isdecimal():
+        return max(int(limit), 1)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def digest(*parts: str | bytes) -> str:
+    """A short key for a sequence of parts."""
+    hashed = (hashlib.sha256(p if isinstance(p, bytes) else p.encode()).digest() for p in parts)
+    return hashlib.sha256(b"".join(hashed)).hexdigest()[:16]
+
+
+def files_digest(paths: Iterable[Path]) -> str:
+    """A short key for the names and contents of some files."""
+    return digest(*(part for path in sorted(paths) for part in (path.name, path.read_bytes())))
+
+
+def sources(pattern: str = "**/*.py") -> list[Path]:
+    """The package's source files, without editors' hidden ones."""
+    return [path for path in PACKAGE.glob(pattern) if not path.name.startswith(".")]
+
+
+class EngineKey(NamedTuple):
+    """Digests of all but the scene that could change a result."""
+
+    source: str
+    libraries: str
+    processor: str
+
+    def __str__(self) -> str:
+        return "-".join(self)
+
+
+@cache
+def engine_key() -> EngineKey:
+    from importlib.metadata import version
+
+    from llvmlite import binding
+
+    processor = digest(
+        binding.get_process_triple(),
+        binding.get_host_cpu_name(),
+        binding.get_host_cpu_features().flatten(),
+        *(os.environ.get(name, "") for name in _CODE_SETTINGS),
+    )
+    libraries = digest(platform.python_version(), *map(version, _LIBRARIES))
+    return EngineKey(
+        files_digest(
+            [
+                *sources(),
+                *sources("automata/**/*.txt"),
+                *sources("automata/**/*.toml"),
+                *sources("**/*.wgsl"),
+            ]
+        ),
+        libraries[:8],
+        processor[:8],
+    )

@@ -1,0 +1,1 @@
+"""The book's cache of results and pictures."""

@@ -1,0 +1,1 @@
+"""Figures and quoted numbers in Markdown pages, and the built site."""

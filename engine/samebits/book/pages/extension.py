@@ -1,0 +1,150 @@
+"""The Python-Markdown extension.
+
+![](scene:a/b) is a figure, [](scene:a/b) refers to it, {scene:a/b population} quotes one of its
+numbers, and ![](gallery:a/*) shows many.
+"""
+
+import logging
+import re
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+from xml.etree.ElementTree import Element
+
+from markdown import Extension, Markdown
+from markdown.inlinepatterns import InlineProcessor
+from markdown.postprocessors import Postprocessor
+from markdown.treeprocessors import Treeprocessor, UnescapeTreeprocessor
+from markdown.util import STX, AtomicString
+
+from samebits.base.errors import InputError
+from samebits.book.book import Book
+from samebits.book.pages.figure_store import Shelf
+from samebits.book.pages.html import QUOTE, Pages, Use
+from samebits.scenes.placeholders import LATEX_ARGUMENT
+
+_IN_HTML = r"""\{\s*scene:|(?:src|href)=["']scene:"""
+_DRAWN_FENCE = r"""<\w+ [^<>]*?(?:class|type)="[^"]*?(arithmatex|math/tex|mermaid)"""
+"""The start of a fenced block that is shown as maths or as a diagram, and not as code."""
+_KINDS = {("img", "scene"): "figure", ("img", "gallery"): "gallery", ("a", "scene"): "reference"}
+
+
+class FigureExtension(Extension):
+    """Given `pages`, its owner finishes them. Otherwise each document is numbered by itself."""
+
+    def __init__(self, pages: Pages | None = None, **settings: Any) -> None:
+        self.config = {"base": ["/", "the address under which figures/ is served"]}
+        super().__init__(**settings)
+        self._pages = pages
+
+    def extendMarkdown(self, md: Markdown) -> None:
+        pages = self._pages
+        if pages is None:
+            pages = Pages(Shelf(Book.around(Path.cwd()), False, logging.getLogger("samebits").info))
+            md.postprocessors.register(_Finish(pages, self.getConfig("base")), "samebits", 0)
+        # After code spans (190) and escapes (180), so that both can show the syntax.
+        md.inlinePatterns.register(_Numbers(md, pages), "samebits", 175)
+        md.inlinePatterns.register(_EscapedQuote(r"\\\{(?=\s*scene:)", md), "samebits-escape", 181)
+        # After attribute lists (8), and before the table of contents (5).
+        md.treeprocessors.register(_Figures(md, pages), "samebits", 7)
+
+
+class _Numbers(InlineProcessor):
+    def __init__(self, md: Markdown, pages: Pages) -> None:
+        super().__init__(QUOTE, md)
+        self._pages = pages
+
+    def handleMatch(self, m: re.Match[str], data: str) -> tuple[str, int, int]:  # type: ignore[override]
+        return _quoted(self.md, self._pages, m), m.start(), m.end()
+
+
+class _EscapedQuote(InlineProcessor):
+    """The brace becomes an entity, which tells it from a quote that was left unresolved."""
+
+    def handleMatch(self, m: re.Match[str], data: str) -> tuple[str, int, int]:  # type: ignore[override]
+        return self.md.htmlStash.store("&#123;"), m.start(), m.end()
+
+
+def _quoted(md: Markdown, pages: Pages, match: re.Match[str]) -> str:
+    try:
+        return pages.quote(match[1], match[2])
+    except InputError:  # it is raised again when the page is finished, and has a name
+        return md.htmlStash.store(pages.placeholder(Use("number", match[1], match[2])))
+
+
+def _as_latex(text: str, is_argument: bool) -> str:
+    if re.fullmatch(r"-?[\d,.]+(e[-+]\d+)?", text):
+        text = re.sub(r"e(-?)\+?0*(\d+)", r" \\times 10^{\1\2}", text.replace(",", "{,}"))
+    return f"{{{text}}}" if is_argument else text
+
+
+class _Figures(Treeprocessor):
+    def __init__(self, md: Markdown, pages: Pages) -> None:
+        super().__init__(md)
+        self._pages = pages
+
+    def run(self, root: Element) -> None:
+        raw = self.md.htmlStash.rawHtmlBlocks
+        for i, block in enumerate(raw):
+            if isinstance(block, str) and (fence := re.match(_DRAWN_FENCE, block)):
+                raw[i] = self._with_numbers(block, is_maths=fence[1] != "mermaid")
+            elif isinstance(block, str) and "<code" not in block and re.search(_IN_HTML, block):
+                fault = "scene: works in Markdown, not inside raw HTML"
+                raw[i] = block + self._pages.placeholder(Use("fault", "", fault))
+        for element in root.iter():
+            if "arithmatex" in element.get("class", "") or "math/tex" in element.get("type", ""):
+                for part in (part for part in element.iter() if part.text):
+                    part.text = AtomicString(self._with_numbers(part.text or ""))
+        for parent in list(root.iter()):
+            blocks = sum(self._replace(child, parent) for child in parent)
+            if blocks and parent.tag == "p":  # which may hold no figure
+                parent.tag = "div"
+                layout = "samebits-row" if blocks > 1 else "samebits-one"
+                parent.set("class", f"{layout} {parent.get('class', '')}".strip())
+
+    def _with_numbers(self, text: str, is_maths: bool = True) -> str:
+        """For text that is kept from the inline patterns."""
+
+        def number(match: re.Match[str]) -> str:
+            is_argument = LATEX_ARGUMENT.search(match.string, 0, match.start())
+            quoted = _quoted(self.md, self._pages, match)
+            return _as_latex(quoted, bool(is_argument)) if is_maths else quoted
+
+        return re.sub(QUOTE, number, text)
+
+    def _replace(self, element: Element, parent: Element) -> bool:
+        """Put a placeholder in a figure or a reference. Gives whether that is a block."""
+        plain = UnescapeTreeprocessor().unescape
+        scheme, _, rest = plain(element.get("src") or element.get("href") or "").partition(":")
+        kind, target = _KINDS.get((element.tag, scheme.lower())), unquote(rest).strip()
+        if kind is None:
+            return False
+        if kind == "reference" and (len(element) or (element.text or "").strip()):
+            element.set("href", self._pages.address(target))
+            return False
+        use = Use(kind, target, plain(element.get("alt", "")))
+        if re.fullmatch("h[1-6]", parent.tag):
+            use = Use("fault", target, f"a heading can refer to {target} only in its own words")
+        elif STX in use.text:
+            use = Use("fault", target, f"the alt text of {target} has HTML or a bad quote in it")
+        kept: dict[str, str] = {
+            key: element.attrib[key] for key in ("id", "class", "style") if key in element.attrib
+        }
+        if width := element.get("width"):
+            kept["style"] = f"max-width: {width}{'px' * width.isdigit()}; {kept.get('style', '')}"
+        element.tag, element.attrib = "span" if kind == "reference" else "div", kept
+        element.text = self.md.htmlStash.store(self._pages.placeholder(use))
+        return kind != "reference"
+
+
+class _Finish(Postprocessor):
+    def __init__(self, pages: Pages, base: str) -> None:
+        super().__init__()
+        self._pages, self._base = pages, base
+
+    def run(self, text: str) -> str:
+        self._pages.number([("", text)])
+        html = self._pages.finish(text, "this page", self._base)
+        if self._pages.problems:
+            raise InputError("\n".join(sorted(self._pages.problems)))
+        return html

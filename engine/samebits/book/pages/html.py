@@ -1,0 +1,189 @@
+"""The HTML of figures, references and galleries.
+
+A figure's number depends on pages that may not have been read yet. So pages first get
+placeholders, which no text can forge as text is escaped, and `finish` fills them in.
+"""
+
+import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import jinja2
+from markupsafe import Markup
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import TOMLLexer
+
+from samebits.base import files
+from samebits.base.errors import InputError, located, suggestion, unknown
+from samebits.base.layout import SCENES
+from samebits.book import checking
+from samebits.book.pages import unresolved, variables
+from samebits.book.pages.figure_store import Shelf
+from samebits.scenes.placeholders import filled
+from samebits.scenes.tolerances import in_words
+
+WEB = Path(__file__).with_name("web")
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(WEB),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+TEMPLATES.filters["in_words"] = in_words
+QUOTE = r"\{\s*scene:\s*([^\s{}]+)\s*([^{}]*?)\s*\}"
+_PLACEHOLDER = re.compile(r"<samebits-(\d+)>")
+_ADDRESS = re.compile(r'(<a\b[^<>]* href=")samebits:(\d+)')
+
+
+class Use(NamedTuple):
+    """Something that a page asks for. `text` is an alt text, a number's name, or a fault."""
+
+    kind: str
+    target: str
+    text: str = ""
+
+
+class Place(NamedTuple):
+    """Where a figure first appears."""
+
+    number: int
+    url: str
+    use: int
+
+
+@lru_cache(maxsize=4096)
+def _highlighted(scene: bytes) -> Markup:
+    text = scene.decode("utf-8-sig", errors="replace")
+    return Markup(highlight(text, TOMLLexer(), HtmlFormatter(nowrap=True)))
+
+
+class Pages:
+    def __init__(self, shelf: Shelf) -> None:
+        self.shelf = shelf
+        self.problems: set[str] = set()
+        self._uses: list[Use] = []
+        self._places: dict[str, Place] = {}
+
+    def placeholder(self, use: Use) -> str:
+        self._uses.append(use)
+        return f"<samebits-{len(self._uses) - 1}>"
+
+    def address(self, figure: str) -> str:
+        """A placeholder for a link's address."""
+        self._uses.append(Use("address", figure))
+        return f"samebits:{len(self._uses) - 1}"
+
+    def quote(self, figure: str, name: str) -> str:
+        """One of a figure's numbers. It needs no placeholder, so it can stand in a heading."""
+        known = variables.numbers(self._verdict(Use("number", figure)))
+        if name not in known:
+            raise unknown(f"number of {figure}:", name, known)
+        self._uses.append(Use("number", figure))
+        return known[name]
+
+    def _filled(self, text: str, verdict: checking.Verdict) -> str:
+        with located(verdict.id):
+            assert verdict.source is not None
+            scene = verdict.source.scene
+            own = filled(text, variables.numbers(verdict), bool(scene.model or scene.sweep))
+            return re.sub(QUOTE, lambda match: self.quote(match[1], match[2]), own)
+
+    def number(self, pages: Iterable[tuple[str, str]]) -> None:
+        """Number the figures of (address, HTML) pairs, in the order of reading."""
+        for url, html in pages:
+            for index in map(int, _PLACEHOLDER.findall(html)):
+                if (use := self._uses[index]).kind == "figure":
+                    self._places.setdefault(use.target, Place(len(self._places) + 1, url, index))
+
+    def unused(self) -> list[str]:
+        """The scenes that no page shows or quotes."""
+        used = {use.target for use in self._uses}
+        return [figure for figure in self.shelf.verdicts if figure not in used]
+
+    def finish(self, html: str, name: str, base: str) -> str:
+        """Fill in a page's content, and check it. Faults go to `problems`."""
+        html = self.fill_in(html, name, base)
+        if not any(problem.startswith(f"{name}: ") for problem in self.problems):
+            self.problems.update(f"{name}: {fault}" for fault in unresolved.in_page(html))
+        return html
+
+    def fill_in(self, html: str, name: str, base: str) -> str:
+        """Replace the placeholders. `base` leads from the page to the site's root."""
+
+        def fill(match: re.Match[str]) -> str:
+            use = self._uses[int(match[1])]
+            try:
+                return self._html(use, int(match[1]), base)
+            except InputError as error:
+                self.problems.add(f"{name}: {error}")
+                return self._macro("trouble", str(error), use.kind in ("figure", "gallery"))
+
+        def link(match: re.Match[str]) -> str:
+            try:
+                return match[1] + self._html(self._uses[int(match[2])], 0, base)
+            except InputError as error:
+                self.problems.add(f"{name}: {error}")
+                return f"{match[1]}#"
+
+        return _PLACEHOLDER.sub(fill, _ADDRESS.sub(link, html))
+
+    def _macro(self, name: str, *arguments: object) -> str:
+        return str(getattr(TEMPLATES.get_template("macros.html").module, name)(*arguments)).strip()
+
+    def _verdict(self, use: Use) -> checking.Verdict:
+        verdict = self.shelf.verdicts.get(use.target)
+        if verdict is None:
+            near = suggestion(use.target, self.shelf.verdicts)
+            raise InputError(f"there is no scene {SCENES}/{use.target}.toml.{near}")
+        if verdict.broken:
+            whole = use.kind == "figure" or use.target not in self._places
+            raise InputError(verdict.broken if whole else f"[{use.target} is broken]")
+        return verdict
+
+    def _alt(self, verdict: checking.Verdict, own: str = "") -> str:
+        assert verdict.source is not None
+        if not (alt := (own or verdict.source.scene.figure.alt).strip()):
+            raise InputError(f"{verdict.id} has no alt text. Give `alt` in its [figure]")
+        return self._filled(alt, verdict)
+
+    def _html(self, use: Use, index: int, base: str) -> str:
+        if use.kind == "fault":
+            raise InputError(use.text)
+        if use.kind == "gallery":
+            return self._gallery(use.target or "*", base)
+        if use.kind == "number":
+            return self.quote(use.target, use.text)
+        verdict, place = self._verdict(use), self._places.get(use.target)
+        if place is None:
+            raise InputError(f"this refers to the figure {use.target}, which no page shows")
+        if use.kind != "figure":
+            return self._macro(use.kind, verdict, place, base)
+        assert verdict.source is not None
+        words = (
+            self._alt(verdict, use.text),
+            self._filled(verdict.source.scene.figure.caption, verdict),
+        )
+        scene = _highlighted(files.read(self.shelf.book.scene_path(use.target)))
+        draft = checking.explain(verdict, rejected=False) if verdict.faults else ""
+        first = place.use == index
+        return self._macro("figure", verdict, place.number, first, base, *words, scene, draft)
+
+    def _gallery(self, pattern: str, base: str) -> str:
+        last = Place(len(self._places) + 1, "", 0)
+        shown = [v for v in self.shelf.verdicts.values() if fnmatchcase(v.id, pattern)]
+        if not shown:
+            raise InputError(f"the gallery is empty: no scene matches {pattern!r}")
+        items = []
+        for verdict in sorted(shown, key=lambda v: self._places.get(v.id, last)):
+            if verdict.source:
+                place = self._places.get(verdict.id)
+                alt = self._alt(verdict, self._uses[place.use].text if place else "")
+                items.append(
+                    (verdict, place, alt, self._filled(verdict.source.scene.title, verdict))
+                )
+        return self._macro("gallery", items, base)

@@ -1,0 +1,159 @@
+"""The MkDocs plugin. It only connects a site to the shelf and the Markdown extension."""
+
+import re
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from mkdocs.config.base import LegacyConfig
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import Abort, PluginError
+from mkdocs.livereload import LiveReloadServer
+from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority, get_plugin_logger
+from mkdocs.structure.files import File, Files
+from mkdocs.structure.nav import Navigation
+from mkdocs.utils import get_relative_url
+
+from samebits.base.errors import InputError, MismatchError
+from samebits.base.layout import MODELS, SCENES
+from samebits.book.book import Book
+from samebits.book.pages import site
+from samebits.book.pages.extension import FigureExtension
+from samebits.book.pages.figure_store import Shelf
+from samebits.book.pages.html import WEB, Pages
+from samebits.sandbox.trace import fixed_part, matching_files
+
+log = get_plugin_logger(__name__)
+
+
+class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
+    _serving = False
+    _server: LiveReloadServer | None = None
+    _staging: ExitStack | None = None
+    """Set by a command that writes the site, and closed when the command ends."""
+    _staged: tuple[MkDocsConfig, str] | None = None
+    """The configuration, while it points at the staging folder, and its own `site_dir`."""
+    _is_whole = False
+
+    def on_startup(self, *, command: str, dirty: bool) -> None:
+        self._serving = command == "serve"
+        if dirty:
+            raise Abort("samebits: --dirty would leave pages with old figures and numbers")
+        self._staging = None if self._serving else ExitStack()
+
+    @event_priority(100)  # before other plugins take note of site_dir
+    def _on_config_stage(self, config: MkDocsConfig) -> None:
+        """MkDocs empties site_dir first, so it builds elsewhere until the site is known good."""
+        root = Path(config.config_file_path).parent
+        if self._staging is not None and not site.is_staged(root, Path(config.site_dir)):
+            self._staged = config, config.site_dir
+            config.site_dir = str(self._staging.enter_context(site.staging(root)))
+
+    def _on_config_open_book(self, config: MkDocsConfig) -> None:
+        book = Book(Path(config.config_file_path).parent)
+        try:
+            self._pages = Pages(Shelf(book, self._serving, log.info))
+        except (InputError, MismatchError) as error:
+            raise PluginError(str(error)) from None
+        self._watch_named_files()
+        config.markdown_extensions.append(FigureExtension(self._pages))  # type: ignore[arg-type]
+        config.extra_css.insert(0, "assets/samebits.css")
+        config.extra_javascript.append("assets/samebits.js")
+
+    on_config = CombinedEvent(_on_config_stage, _on_config_open_book)
+
+    def on_files(self, files: Files, *, config: MkDocsConfig) -> None:
+        assets = {f"assets/{name}": WEB / name for name in ("samebits.css", "samebits.js")}
+        for address, path in (assets | self._pages.shelf.files()).items():
+            if files.get_file_from_path(address):
+                raise PluginError(f"samebits writes {address}: rename your own file of that name")
+            files.append(File.generated(config, address, abs_src_path=str(path)))
+
+    def on_nav(self, nav: Navigation, **_: Any) -> None:
+        self._order = {page.url: i for i, page in enumerate(nav.pages)}
+
+    def on_env(self, env: Any, *, files: Files, **_: Any) -> None:
+        """By now every page has been converted, and none has been written."""
+        pages = [
+            file.page for file in files.documentation_pages() if file.page and file.page.content
+        ]
+        pages.sort(key=lambda page: self._order.get(page.url, len(self._order)))
+        self._pages.number((page.url, page.content or "") for page in pages)
+        for page in pages:
+            if "{scene:" in str(page.meta.get("title")):
+                self._pages.problems.add(f"{page.file.src_uri}: quote in a heading, not in `title`")
+            base = get_relative_url("./", page.url)
+            page.content = self._pages.finish(page.content or "", page.file.src_uri, base)
+        if unused := self._pages.unused():
+            log.info(f"no page shows these figures, galleries aside: {', '.join(unused)}")
+        if self._pages.problems and not self._serving:
+            raise PluginError("\n".join(sorted(self._pages.problems)))
+        for problem in sorted(self._pages.problems):
+            # A warning would fail a strict rebuild, and leave the browser waiting for it.
+            log.info(problem)
+
+    @event_priority(-100)  # after other plugins have written their pages
+    def on_post_build(self, *, config: MkDocsConfig) -> None:
+        """Blogs' excerpts and pages for printing are copies that `on_env` did not reach."""
+        for path in Path(config.site_dir).rglob("*.html"):
+            if re.search(rb'<samebits-\d|"samebits:\d', data := path.read_bytes()):
+                name = path.relative_to(config.site_dir).as_posix()
+                html = self._pages.fill_in(data.decode(), name, get_relative_url("./", name))
+                path.write_bytes(html.encode())
+        if self._pages.problems and not self._serving:
+            raise PluginError("\n".join(sorted(self._pages.problems)))
+        if self._staged:
+            try:
+                site.check(Path(config.site_dir))
+            except InputError as error:
+                raise PluginError(str(error)) from None
+        self._is_whole = True
+
+    def on_build_error(self, *, error: Exception) -> None:
+        """Strict mode fails a build after `on_post_build`."""
+        self._is_whole = False
+
+    def on_shutdown(self) -> None:
+        with self._staging or ExitStack():
+            if self._staged:
+                (config, site_dir), self._staged = self._staged, None
+                new, config.site_dir = config.site_dir, site_dir
+                if self._is_whole:  # the folder itself stays, as it does under MkDocs alone
+                    site.mirror(Path(new), Path(site_dir))
+
+    def on_serve(self, server: LiveReloadServer, **_: Any) -> None:
+        book = self._pages.shelf.book
+        for folder in (book.root / SCENES, book.root / "pins"):
+            folder.mkdir(exist_ok=True)
+            server.watch(str(folder))
+        if (book.root / MODELS).is_dir():
+            server.watch(str(book.root / MODELS))
+        threading.Thread(target=_warm_up, daemon=True).start()
+        self._server, self._watched = server, set[Path]()
+        self._watch_named_files()
+
+    def _watch_named_files(self) -> None:
+        book = self._pages.shelf.book
+        if self._server:
+            declared = (book.root / name for name in _declared_inputs(book))
+            for path in {path.resolve() for path in (*book.files_read, *declared)} - self._watched:
+                if path.exists() and not path.is_relative_to((book.root / SCENES).resolve()):
+                    self._server.watch(str(path))
+                    self._watched.add(path)
+
+
+def _declared_inputs(book: Book) -> Iterator[str]:
+    """Each as far as its first glob, so that new matches are noticed too."""
+    for model in (model for source in book.sources() for model in source.scene.models):
+        for pattern in model.inputs:
+            fixed = fixed_part(pattern)
+            yield from matching_files(pattern, book.root) if fixed == "." else [fixed]
+
+
+def _warm_up() -> None:
+    """Load the engine now, so that the first saved scene need not wait for it."""
+    from samebits.api import load
+
+    load({"tiling": {"size": [4, 4]}, "automata": [{"rule": "Life"}]}).step()._repr_png_()

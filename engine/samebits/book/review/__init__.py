@@ -1,0 +1,1 @@
+"""Reviewing changed figures, and accepting their pins."""

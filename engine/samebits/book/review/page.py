@@ -1,0 +1,125 @@
+"""One page, complete in itself, with the old, the new and the difference of each changed figure."""
+
+import base64
+import io
+from dataclasses import dataclass, field
+from itertools import zip_longest
+
+import numpy as np
+from PIL import Image
+
+from samebits.base.arrays import Bytes
+from samebits.base.errors import InputError, MismatchError
+from samebits.book import checking
+from samebits.book.book import Book
+from samebits.book.pages.html import TEMPLATES
+from samebits.book.pins import gate
+from samebits.book.pins.drift import drift
+from samebits.book.pins.pin import Pin, parse_pin, read_pin
+from samebits.book.review import history
+from samebits.drawing.encoders.raster import decode
+from samebits.drawing.palettes import VERMILION
+
+
+@dataclass
+class Change:
+    id: str
+    notes: list[str]
+    acceptable: bool = False
+    had_pin: bool = False
+    stills: dict[str, str] = field(default_factory=dict)
+    """Addresses by "Old", "New" and "Difference"."""
+    animations: dict[str, str] = field(default_factory=dict)
+
+
+def review(book: Book, against: str | None) -> tuple[str, int]:
+    """The page, and how many figures are on it. `against` is a commit whose pins count as old."""
+    commit = history.commit_of(book, against) if against else None
+    try:
+        gate.pass_gate(book)
+        warning = None
+    except MismatchError as error:  # what such an engine draws is just what needs looking at
+        warning = str(error)
+    gone = sorted(set(history.pinned_ids(book, commit)) - set(book.ids)) if commit else []
+    verdicts = checking.judge(book) + [checking.Verdict(g, broken="it was removed") for g in gone]
+    changes = [c for verdict in verdicts if (c := _change(book, verdict, commit))]
+    page = TEMPLATES.get_template("review.html")
+    return page.render(changes=changes, warning=warning, against=against), len(changes)
+
+
+def _old_pin(book: Book, figure: str, commit: str | None) -> Pin | None:
+    try:
+        if commit is None:
+            return read_pin(book.pin_path(figure))
+        text = history.git(book, "show", f"{commit}:./{book.shown(book.pin_path(figure))}")
+        return parse_pin(text) if text else None
+    except InputError:
+        return None
+
+
+def _change(book: Book, verdict: checking.Verdict, commit: str | None) -> Change | None:
+    pin, notes = _old_pin(book, verdict.id, commit), verdict.faults
+    if commit and verdict.result and not (pin and pin.stands_for(verdict.result.pin)):
+        moved = drift(pin, verdict.result.pin) if pin else None
+        notes = list(dict.fromkeys([moved.text if moved else "it is new", *notes]))
+    if not notes:
+        return None
+    acceptable = bool(verdict.drift) and not verdict.false_claims
+    change, files = Change(verdict.id, notes, acceptable, pin is not None), {}
+    now = verdict.result.pin if verdict.result else None
+    # Where the frames are as they were, it may be the poster that moved.
+    stills = (
+        pin
+        and now
+        and pin.frames == now.frames
+        and pin.pictures.get("png") != now.pictures.get("png")
+    )
+    if pin:
+        kind = "webp" if pin.frames and not stills else "png"
+        if old := history.pinned_picture(book, verdict.id, pin, kind, commit or "HEAD"):
+            files["Old"] = old
+    if verdict.source and now:
+        kind = "webp" if now.frames and not stills else "png"
+        files["New"] = verdict.pictures[kind].read_bytes()
+    change.animations = {
+        k: _address(data, "webp") for k, data in files.items() if data[8:12] == b"WEBP"
+    }
+    if len(files) == 2:
+        _compare(change, files["Old"], files["New"])
+    else:
+        change.stills = {name: _still(next(decode(data)).pixels) for name, data in files.items()}
+    return change
+
+
+def _compare(change: Change, old_file: bytes, new_file: bytes) -> None:
+    """Show the first frames that differ, or the last if none do."""
+    for index, pair in enumerate(zip_longest(decode(old_file), decode(new_file))):
+        if index == 0 or all(pair):
+            old, new, frame = pair[0].pixels, pair[1].pixels, index
+        elif pair[0]:
+            old, frame = pair[0].pixels, index
+        else:
+            new, frame = pair[1].pixels, index
+        if not np.array_equal(old, new):
+            break
+    height, width = np.maximum(old.shape[:2], new.shape[:2])
+    a, b = (
+        np.pad(p, ((0, height - p.shape[0]), (0, width - p.shape[1]), (0, 0))) for p in (old, new)
+    )
+    differs = (a != b).any(axis=2)
+    marked = np.repeat(191 + b[..., 1:2] // 4, 3, axis=2)
+    marked[differs] = tuple(VERMILION.to_bytes(3))
+    change.stills = {"Old": _still(old), "New": _still(new), "Difference": _still(marked)}
+    count = np.count_nonzero(differs)
+    where = f" in frame {frame}, the first that differs" if change.animations and count else ""
+    change.notes.append(f"{count:,} of {differs.size:,} pixels differ{where}")
+
+
+def _still(pixels: Bytes) -> str:
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, "PNG")
+    return _address(file.getvalue(), "png")
+
+
+def _address(data: bytes, kind: str) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"

@@ -1,0 +1,1 @@
+"""Pixels, plots and picture files. Nothing here knows what is being shown."""

@@ -1,0 +1,1 @@
+"""Picture files that carry their scene as text."""

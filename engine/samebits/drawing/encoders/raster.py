@@ -1,0 +1,115 @@
+"""PNG, WebP, GIF and APNG files that carry a text."""
+
+import io
+import struct
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import numpy as np
+from PIL import ExifTags, Image, ImageSequence, PngImagePlugin, UnidentifiedImageError
+
+from samebits.base.errors import InputError, MismatchError
+from samebits.drawing.encoders import webp
+from samebits.drawing.encoders.indexing_kernels import indexed
+from samebits.drawing.frames import Frame, Timeline
+
+_KEYWORD = "samebits"
+_LONGEST_APNG_MS = 60_000
+MAX_TEXT = 60 << 20
+"""Pillow reads at most 64 MiB of text from a PNG."""
+
+
+class Picture(NamedTuple):
+    """An encoded file, the hash of what it shows, and that hash without the timing."""
+
+    data: bytes
+    hash: str
+    pixels_hash: str
+
+
+def encode(
+    kind: str, frames: Iterable[Frame], describe: Callable[[str], str], threads: int
+) -> Picture:
+    """A png, apng, webp or gif, which has been decoded again and found to show these frames.
+
+    `describe` turns the picture hash into the ASCII text that the file is to carry.
+    """
+    timeline = Timeline(frames)
+
+    def text() -> str:
+        if len(described := describe(timeline.hash())) > MAX_TEXT:
+            raise InputError(f"a picture can carry a scene of at most {MAX_TEXT >> 20} MiB")
+        return described
+
+    if kind == "webp":
+        data = webp.encode(timeline, text, threads)
+    else:
+        data = _by_pillow(kind == "gif", list(timeline), text())
+        if Timeline(decode(data)).hash() != timeline.hash():
+            raise MismatchError(f"the {kind} encoder did not keep the pixels and their timing")
+    return Picture(data, timeline.hash(), timeline.pixels_hash())
+
+
+def _in_short_holds(frames: list[Frame]) -> list[Frame]:
+    """An APNG frame's duration has a numerator of 16 bits, so a long one is given several times."""
+    return [
+        Frame(pixels, min(ms - shown, _LONGEST_APNG_MS))
+        for pixels, ms in frames
+        for shown in range(0, ms, _LONGEST_APNG_MS)
+    ]
+
+
+def _by_pillow(gif: bool, frames: list[Frame], text: str) -> bytes:
+    if len(frames) > 1 and not gif:
+        frames = _in_short_holds(frames)
+    if few := indexed([frame.pixels for frame in frames]):
+        images = [Image.fromarray(indices) for indices in few[0]]
+        for image in images:
+            image.putpalette(few[1])
+    elif gif:
+        raise InputError("a GIF holds 256 colours and this needs more: use fewer states, or WebP")
+    else:
+        images = [Image.fromarray(frame.pixels).convert("RGB") for frame in frames]
+    options: dict[str, Any] = {"format": "GIF", "comment": text, "optimize": False}
+    if not gif:
+        options = {"format": "PNG", "pnginfo": PngImagePlugin.PngInfo(), "compress_level": 4}
+        options["pnginfo"].add_text(_KEYWORD, text)
+    if len(frames) > 1:
+        durations = [frame.ms for frame in frames]
+        options.update(save_all=True, append_images=images[1:], duration=durations, loop=0)
+    file = io.BytesIO()
+    images[0].save(file, **options)
+    return file.getvalue()
+
+
+@contextmanager
+def _opened(data: bytes) -> Iterator[Image.Image]:
+    try:
+        with Image.open(io.BytesIO(data), formats=("PNG", "WEBP", "GIF")) as image:
+            yield image
+    except UnidentifiedImageError:
+        raise InputError("this is not a whole PNG, WebP or GIF picture") from None
+    except (
+        *(OSError, EOFError, SyntaxError, ValueError, IndexError, struct.error),
+        Image.DecompressionBombError,
+    ) as error:
+        raise InputError(f"the picture is damaged: {error}") from None
+
+
+def carried_text(data: bytes) -> str:
+    """The text that `encode` put in a file, or nothing."""
+    with _opened(data) as image:
+        if image.format == "WEBP":
+            return str(image.getexif().get(ExifTags.Base.ImageDescription, ""))
+        if image.format == "GIF":
+            return str(image.info.get("comment", b""), "latin-1")
+        return str(image.info.get(_KEYWORD, ""))
+
+
+def decode(data: bytes) -> Iterator[Frame]:
+    """The frames of a file, one at a time."""
+    with _opened(data) as image:
+        for frame in ImageSequence.Iterator(image):
+            pixels = np.asarray(frame.convert("RGBA"))
+            yield Frame(pixels, round(frame.info.get("duration", 0)))

@@ -1,0 +1,92 @@
+"""Named palettes. Colours are integers, 0xRRGGBB."""
+
+from dataclasses import dataclass, replace
+
+from samebits.base.errors import located, unknown
+from samebits.scenes.keys import Figure
+
+
+@dataclass(frozen=True)
+class Palette:
+    """`inks` tell states apart. `ramp` runs from new to old, steadily towards `empty` in
+    lightness, so that it reads the same without colour vision."""
+
+    background: int
+    empty: int
+    inks: tuple[int, ...]
+    ramp: tuple[int, ...]
+    way_back: tuple[int, ...] = ()
+    """From the ramp's first colour round to `empty`, by other hues."""
+
+    @property
+    def text(self) -> int:
+        """A colour to write in on the background."""
+        return 0x222222 if sum(self.background.to_bytes(3)) > 384 else 0xEEEEEE
+
+    def graded(self, count: int) -> list[int]:
+        """So many colours, evenly along the ramp."""
+        last, steps = len(self.ramp) - 1, max(count - 1, 1)
+        places = (divmod(i * last, steps) for i in range(count))
+        return [mix(self.ramp[k], self.ramp[min(k + 1, last)], part, steps) for k, part in places]
+
+    def rising(self, count: int) -> list[int]:
+        """So many colours, from the one after `empty` back along the ramp."""
+        return replace(self, ramp=(self.empty, *reversed(self.ramp))).graded(count + 1)[1:]
+
+    def ring(self, count: int) -> list[int]:
+        """So many colours, which with `empty` close a circle."""
+        ramp = self.empty, *reversed(self.ramp), *self.way_back, self.empty
+        return replace(self, ramp=ramp).graded(count + 2)[1:-1]
+
+
+def mix(first: int, second: int, part: int, whole: int) -> int:
+    """The colour that is `part` of the `whole` way from the first to the second."""
+    return sum(
+        ((first >> at & 0xFF) * (whole - part) + (second >> at & 0xFF) * part + whole // 2) // whole
+        << at
+        for at in (0, 8, 16)
+    )
+
+
+# Okabe and Ito's colours (2008), which stay apart under the common kinds of colour blindness.
+ORANGE, _SKY, _GREEN, _YELLOW = 0xE69F00, 0x56B4E9, 0x009E73, 0xF0E442
+_BLUE, VERMILION, _PINK = 0x0072B2, 0xD55E00, 0xCC79A7
+
+PALETTES = {
+    "paper": Palette(
+        background=0xFFFFFF,
+        empty=0xF1EDE4,
+        inks=(0x14284B, ORANGE, _SKY, VERMILION, _GREEN, _PINK, _BLUE, _YELLOW),
+        ramp=(0x14284B, 0x6B3F86, 0xC9553D, 0xEDB458),
+        way_back=(_BLUE, 0x7CC4D8),
+    ),
+    "night": Palette(
+        background=0x04070D,
+        empty=0x121A2B,
+        inks=(0xFFF3D1, _BLUE, ORANGE, _GREEN, _SKY, VERMILION, _PINK, _YELLOW),
+        ramp=(0xFFF3D1, 0xF7B13C, 0xD6564A, 0x7D3F9B, 0x33408F),
+        way_back=(0x6CC7B8, 0x1D6A86),
+    ),
+    "print": Palette(
+        background=0xFFFFFF,
+        empty=0xF4F4F4,
+        inks=(0x000000, 0x999999, 0x555555, 0xCCCCCC),
+        ramp=(0x000000, 0xC4C4C4),
+    ),
+}
+
+
+def palette_of(figure: Figure) -> Palette:
+    """The palette that a figure names, or lists with state 0 first."""
+    if isinstance(figure.palette, str):
+        with located("figure.palette"):
+            if figure.palette not in PALETTES:
+                raise unknown("palette", figure.palette, PALETTES)
+        palette = PALETTES[figure.palette]
+    else:
+        empty, *others = (int(colour[1:], 16) for colour in figure.palette)
+        ramp = others if len(others) > 1 else [others[0], mix(others[0], empty, 3, 4)]
+        palette = Palette(empty, empty, tuple(others), tuple(ramp))
+    if figure.background:
+        return replace(palette, background=int(figure.background[1:], 16))
+    return palette

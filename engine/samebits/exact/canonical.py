@@ -1,0 +1,130 @@
+"""Nested state as bytes that depend on its values alone."""
+
+import dataclasses
+import enum
+import math
+import struct
+from collections import deque
+from collections.abc import Iterator, Mapping, Set
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from samebits.base.errors import InputError
+from samebits.exact.fnv import fnv1a
+
+MAX_DEPTH = 100
+_COUNT, _FLOAT = struct.Struct("<Q").pack, struct.Struct("<d").pack
+_BASIC = frozenset((type(None), bool, int, float, str, bytes, list, tuple, dict))
+
+
+def state_hash(value: Any) -> str:
+    """16 hex digits for nested numbers, text, lists, dicts, sets, dataclasses and arrays.
+
+    The order of a dict or a set does not count. Any other object needs a method `state()`.
+    """
+    return hash_of(encoded(value))
+
+
+def hash_of(data: bytes) -> str:
+    return f"{fnv1a(data):016x}"
+
+
+def encoded(value: Any, depth: int = 0) -> bytes:
+    if type(value) not in _BASIC:
+        value = _basic(value)
+    match value:
+        case None:
+            return b"n"
+        case bool():
+            return b"T" if value else b"F"
+        case int():
+            return b"i%x;" % value
+        case float():  # processors disagree on the bits of NaN
+            return b"f" + _FLOAT(value) if value == value else b"?"
+        case str():
+            return b"s" + _COUNT(len(text := value.encode("utf-8", "surrogatepass"))) + text
+        case bytes():
+            return b"b" + _COUNT(len(value)) + value
+        case np.ndarray():
+            return _array(value)
+    if depth == MAX_DEPTH:
+        raise InputError(f"it holds itself, or is nested more than {MAX_DEPTH} deep")
+    if isinstance(value, Mapping):
+        pairs = (encoded(key, depth + 1) + encoded(item, depth + 1) for key, item in value.items())
+        return b"".join([b"d", _COUNT(len(value)), *sorted(pairs)])
+    items = [encoded(item, depth + 1) for item in value]
+    tag, items = (b"e", sorted(items)) if isinstance(value, Set) else (b"l", items)
+    return b"".join([tag, _COUNT(len(items)), *items])
+
+
+def _array(array: NDArray[Any]) -> bytes:
+    if array.dtype.kind in "fc":
+        array = np.where(np.isnan(array), array.dtype.type(np.nan), array)
+    kind = array.dtype.newbyteorder("<")
+    return b"a" + encoded((kind.str[1:], array.shape)) + array.astype(kind, copy=False).tobytes()
+
+
+def _basic(value: Any) -> Any:
+    """The value, or what stands for it."""
+    match value:
+        case enum.Enum():
+            return value.name
+        case np.ndarray() | np.generic() if value.dtype.char in "gG":
+            raise InputError("long doubles differ between processors: use float64")
+        case np.ma.MaskedArray():
+            return _basic(np.array(value.tolist(), object))
+        case np.ndarray() if value.dtype.kind in "biufc":
+            return value
+        case np.ndarray() | np.generic():
+            return _basic(value.tolist())
+        case tuple() if hasattr(value, "_asdict"):
+            return value._asdict()
+        case None | int() | float() | str() | bytes() | list() | tuple() | Mapping() | Set():
+            return value
+        case deque() | range() | bytearray():
+            return list(value)
+        case complex():
+            return value.real, value.imag
+        case Fraction():
+            return value.numerator, value.denominator
+        case _ if callable(getattr(value, "state", None)) and not isinstance(value, type):
+            return _basic(value.state())
+        case _ if dataclasses.is_dataclass(value) and not isinstance(value, type):
+            return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    raise InputError(
+        f"a {type(value).__name__} cannot be hashed. Valid: numbers, text, lists, dicts, sets, "
+        "dataclasses, arrays, and objects with a method state()"
+    )
+
+
+def leaves(value: Any, path: str) -> Iterator[tuple[str, Any]]:
+    """The innermost parts of something that can be encoded, with paths such as robots[2].x."""
+    value = _basic(value)
+    if isinstance(value, Mapping) and value:
+        for key, item in value.items():
+            named = isinstance(key, str) and key.isidentifier()
+            yield from leaves(item, f"{path}.{key}" if named else f"{path}[{key!r}]")
+    elif isinstance(value, list | tuple) and value:
+        for index, item in enumerate(value):
+            yield from leaves(item, f"{path}[{index}]")
+    else:
+        yield path, value
+
+
+def builtins(value: Any) -> Any:
+    """Something that can be encoded, as JSON's kinds of value."""
+    match value := _basic(value):
+        case Mapping():
+            return {str(key): builtins(value[key]) for key in sorted(value, key=str)}
+        case Set():
+            return [builtins(item) for item in sorted(value, key=encoded)]
+        case np.ndarray():
+            return builtins(value.tolist())
+        case list() | tuple() | bytes():
+            return [builtins(item) for item in value]
+        case float() if not math.isfinite(value):
+            return str(value)
+    return value

@@ -1,1 +1,0 @@
-"""Files that other programs read and write, to and from plain data."""

@@ -1,0 +1,1 @@
+"""Replaying a submitted scene and comparing what is claimed of it, as an HTTP service."""

@@ -1,0 +1,114 @@
+"""The grader over HTTP. Each request is replayed in a process of its own, under limits."""
+
+import ipaddress
+from collections.abc import Sequence
+from typing import Any
+
+import anyio
+import msgspec
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse
+from starlette.routing import Route
+
+from samebits.base.errors import InputError
+from samebits.base.installation import cores
+from samebits.base.version import VERSION
+from samebits.grading import grader
+from samebits.grading.grader import Limits
+from samebits.models import loading, locks
+from samebits.models.discovery import Library
+from samebits.sandbox import workers
+from samebits.sandbox.permissions import Access
+from samebits.scenes import isolation
+
+_MOST_WAITING = 256
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "NUMBA_NUM_THREADS": "1"}
+
+
+class Grader:
+    def __init__(self, library: Library, names: Sequence[str], limits: Limits) -> None:
+        locks.insist(library)
+        self._root, self._codes, self._limits = library.root, library.codes(names), limits
+        self._models = {
+            name: {"version": loading.class_of(code).version, **code.fingerprints}
+            for name, code in self._codes.items()
+        }
+        self._turns, self._waiting = anyio.CapacityLimiter(cores()), 0
+
+    def application(self, address: str) -> Starlette:
+        """On loopback it answers only to loopback's names, so no web page can rebind its own."""
+        names = ["localhost", f"[{address}]" if ":" in address else address]
+        hosts = names if ipaddress.ip_address(address).is_loopback else ["*"]
+        return Starlette(
+            routes=[Route("/", self._about), Route("/replay", self._replay, methods=["POST"])],
+            middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=hosts)],
+            exception_handlers={HTTPException: _refusal},
+        )
+
+    async def _about(self, _: Request) -> JSONResponse:
+        versions = {"samebits": VERSION, "models": self._models}
+        return JSONResponse({"versions": versions, "limits": msgspec.to_builtins(self._limits)})
+
+    async def _replay(self, request: Request) -> JSONResponse:
+        # A web page cannot send this type to another origin without leave.
+        if (
+            request.headers.get("content-type", "").split(";")[0].strip().lower()
+            != "application/json"
+        ):
+            raise HTTPException(415, "send the header Content-Type: application/json")
+        if self._waiting >= _MOST_WAITING:
+            raise HTTPException(503, "too many requests are waiting: try again later")
+        self._waiting += 1
+        try:
+            body = await self._body(request)
+            status, answer = await anyio.to_thread.run_sync(self._grade, body, limiter=self._turns)
+        finally:
+            self._waiting -= 1
+        return JSONResponse(answer, status)
+
+    async def _body(self, request: Request) -> str:
+        data, limit = bytearray(), self._limits.bytes
+        try:
+            with anyio.fail_after(self._limits.seconds):
+                async for chunk in request.stream():
+                    data += chunk
+                    if len(data) > limit:
+                        raise HTTPException(413, f"the body is past the limit of {limit:,} bytes")
+            return data.decode("utf-8-sig")
+        except (TimeoutError, ClientDisconnect):
+            raise HTTPException(408, "the body did not arrive in time") from None
+        except UnicodeDecodeError:
+            raise HTTPException(400, "the body is not UTF-8 text") from None
+
+    def _grade(self, body: str) -> Any:
+        try:
+            unchanged = Library(self._root).codes(self._codes) == self._codes
+        except InputError:
+            unchanged = False
+        if not unchanged:
+            raise HTTPException(503, "a model's files have changed since the grader started")
+        limits = self._limits
+        keywords = {"codes": self._codes, "body": body, "within": limits}
+        access = Access(str(self._root), tuple(code.top for code in self._codes.values()))
+        warm_up = [isolation.load_engine]
+        task = workers.Task(
+            grader.grade, keywords, access, warm_up, _ONE_THREAD, None, limits.seconds
+        )
+        try:
+            return workers.call(task)
+        except TimeoutError:
+            raise HTTPException(413, f"it ran past the limit of {limits.seconds:g} s") from None
+        except workers.OutOfMemoryError:
+            raise HTTPException(413, f"it needs more than {limits.memory >> 20} MiB") from None
+        except (ChildProcessError, workers.WorkerError) as error:
+            raise HTTPException(500, f"the replay failed: {error}") from None
+        except InputError as error:
+            raise HTTPException(400, str(error)) from None
+
+
+def _refusal(_: Request, error: Any) -> JSONResponse:
+    return JSONResponse({"error": error.detail}, error.status_code, error.headers)

@@ -1,0 +1,237 @@
+"""Finding the files of the models that scenes name. Nothing here runs them."""
+
+import ast
+import hashlib
+import os
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import cache
+from importlib import metadata, util
+from pathlib import Path
+
+import msgspec
+
+from samebits.base import files, installation
+from samebits.base.errors import InputError, located, suggestion
+from samebits.base.layout import MODELS, SCENES
+
+GROUP = "samebits.models"
+
+
+class Code(msgspec.Struct, frozen=True):
+    """A model's files as they were when they were read. Their names start from `folder`."""
+
+    name: str
+    target: str
+    """Its module and class, with a colon between."""
+    folder: str
+    texts: dict[str, bytes]
+    """Its Python files, and those of the modules beside it that its import statements name."""
+    data: dict[str, str] | None
+    """The SHA-256 of each other file that it may read. A build traces those, and has None."""
+    edition: str
+    """A key for all in its folder that an import could run or read."""
+
+    @property
+    def installed(self) -> bool:
+        return ":" not in self.name
+
+    @property
+    def module(self) -> str:
+        return self.target.partition(":")[0]
+
+    @property
+    def top(self) -> str:
+        """The book's models/, or an installed model's package or file."""
+        first = next(iter(self.texts), self.module.partition(".")[0]).partition("/")[0]
+        return str(Path(self.folder, first)) if self.installed else self.folder
+
+    @property
+    def hashes(self) -> dict[str, str]:
+        """The SHA-256 of each file."""
+        return dict(sorted((_hashes(self.texts) | (self.data or {})).items()))
+
+    @property
+    def fingerprints(self) -> dict[str, str]:
+        """`code` covers its Python files, and `source` its data too."""
+        code = {"code": _fingerprint(_hashes(self.texts))}
+        return code if self.data is None else {"source": _fingerprint(self.hashes), **code}
+
+    def shown(self, file: str) -> str:
+        return file if self.installed else f"{MODELS}/{file}"
+
+    def trees(self) -> Iterator[tuple[str, ast.Module]]:
+        for file, text in self.texts.items():
+            try:
+                yield self.shown(file), ast.parse(text)
+            except SyntaxError as error:
+                raise InputError(f"{self.shown(file)}:{error.lineno}: {error.msg}") from None
+
+
+def _hashes(texts: Mapping[str, bytes]) -> dict[str, str]:
+    return {name: hashlib.sha256(text).hexdigest() for name, text in texts.items()}
+
+
+def _fingerprint(hashes: Mapping[str, str]) -> str:
+    """The SHA-256 of the lines that `sha256sum` would print."""
+    lines = (f"{digest}  {name}\n" for name, digest in sorted(hashes.items()))
+    return hashlib.sha256(os.fsencode("".join(lines))).hexdigest()
+
+
+class Library:
+    """The models in a book's folder, and the installed ones. Each is read once.
+
+    Without a root it has only the codes that it is given.
+    """
+
+    def __init__(
+        self, root: Path | None, codes: Mapping[str, Code] | None = None, with_data: bool = True
+    ) -> None:
+        self.root, self._codes, self._with_data = root, dict(codes or {}), with_data
+
+    @classmethod
+    def for_file(cls, path: Path | None = None) -> "Library":
+        """A book's scene has that book's models. Any other file could be a stranger's, so it gets
+        those of the book that the current folder is in, or else those of that folder."""
+        if path and path.suffix.lower() == ".toml":
+            for folder in Path(os.path.abspath(path)).parents:  # noqa: PTH100 (links stay links)
+                if folder.name == SCENES:
+                    return cls(folder.parent)
+        return cls(book_around(Path.cwd()) or Path.cwd())
+
+    def code(self, name: str) -> Code:
+        if name not in self._codes:
+            if self.root is None:
+                raise InputError(
+                    f"the model {name!r} is not listed. Valid: {', '.join(self._codes) or 'none'}"
+                )
+            with located("model"):
+                self._codes[name] = (
+                    _own(name, self.root, self._with_data)
+                    if ":" in name
+                    else _installed(name, self._with_data)
+                )
+        return self._codes[name]
+
+    def codes(self, names: Iterable[str]) -> dict[str, Code]:
+        return {name: self.code(name) for name in names}
+
+    def key(self, names: Iterable[str]) -> str:
+        """It changes with these models' Python files."""
+        return installation.digest(*(c.fingerprints["code"] for c in self.codes(names).values()))
+
+
+def book_around(folder: Path) -> Path | None:
+    return next((root for root in (folder, *folder.parents) if (root / SCENES).is_dir()), None)
+
+
+def _own(name: str, root: Path, with_data: bool) -> Code:
+    folder, module = root.resolve() / MODELS, name.partition(":")[0].partition(".")[0]
+    places = {
+        path.stem: path
+        for path in sorted(folder.glob("[!.]*"), reverse=True)
+        if path.suffix == ".py" or (path / "__init__.py").is_file()
+    }
+    if module not in places:
+        raise InputError(
+            f"there is no {MODELS}/{module}.py in this book or folder."
+            f"{suggestion(module, places)} Valid: {', '.join(sorted(places)) or 'none'}"
+        )
+    modules = {stem: _texts(place) for stem, place in places.items()}
+    needed = [module]
+    for stem in needed:
+        needed += sorted(_imported(modules[stem], places) - set(needed))
+    texts = {file: text for stem in needed for file, text in modules[stem].items()}
+    beside = [
+        p for p in folder.glob("[!._]*[!~]") if p.suffix != ".py" and p not in places.values()
+    ]
+    data = _data([*map(places.__getitem__, needed), *beside], texts) if with_data else None
+    every_text = (text for each in modules.values() for text in each.values())
+    edition = installation.digest(module, *modules, *every_text, _fingerprint(data or {}))
+    return Code(name, name, str(folder), texts, data, edition)
+
+
+@cache  # an installed module is imported once, whatever then happens to its files
+def _installed(name: str, with_data: bool) -> Code:
+    points = metadata.entry_points(group=GROUP)
+    if name not in points.names:
+        raise InputError(
+            f"no model {name!r} is installed.{suggestion(name, points.names)} Valid: "
+            + ", ".join([*sorted(points.names), f'"file:Class" for {MODELS}/file.py'])
+        )
+    if (place := _place(points[name].module.partition(".")[0])) is None:
+        raise InputError(f"the package of the entry point {name!r} cannot be found")
+    texts = _texts(place)
+    data = _data([place], texts) if with_data else None
+    target = f"{points[name].module}:{points[name].attr}"
+    return Code(name, target, str(place.parent), texts, data, "")
+
+
+def _place(module: str) -> Path | None:
+    spec = util.find_spec(module)
+    found = spec and next(iter(spec.submodule_search_locations or ()), spec.origin)
+    return Path(found) if found else None
+
+
+def _paths(place: Path) -> Iterator[Path]:
+    if place.is_file():
+        yield place
+    for folder, folders, names in os.walk(place, followlinks=True):
+        folders[:] = [name for name in folders if name[0] != "." and name != "__pycache__"]
+        yield from (Path(folder, name) for name in names if name[0] != "." and name[-1] != "~")
+
+
+def _contents(path: Path, name: str) -> bytes:
+    with located(name):
+        data = files.read(path)
+    if path.suffix == ".py":  # Python reads both spellings alike
+        return data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+    return data
+
+
+def _named(place: Path) -> dict[str, Path]:
+    return {path.relative_to(place.parent).as_posix(): path for path in sorted(_paths(place))}
+
+
+def _texts(place: Path) -> dict[str, bytes]:
+    return {name: _contents(p, name) for name, p in _named(place).items() if p.suffix == ".py"}
+
+
+def _data(places: Iterable[Path], texts: Container[str]) -> dict[str, str]:
+    others = (pair for place in places for pair in _named(place).items() if pair[0] not in texts)
+    return {name: hashlib.sha256(_contents(path, name)).hexdigest() for name, path in others}
+
+
+def is_installed(module: str) -> bool:
+    """Whether Python finds a module or package of this name outside models/."""
+    try:
+        spec = util.find_spec(module)
+    except ValueError:  # it is loaded, and was made by hand
+        return True
+    return bool(spec and spec.origin and not spec.name.startswith(f"{MODELS}_"))
+
+
+def _imported(texts: Mapping[str, bytes], modules: Collection[str]) -> set[str]:
+    """The modules of models/ that import statements name. A lock covers these."""
+    found: set[str] = set()
+    for file, text in texts.items():
+        if not any(os.fsencode(m) in text for m in modules if f"{m}.py" != file):
+            continue  # parsing is slow
+        with suppress(SyntaxError, ValueError, RecursionError):  # loading it will say so
+            for node in ast.walk(ast.parse(text)):
+                for name in _dotted_names(node, file.count("/") + 1):
+                    top, _, rest = name.partition(".")
+                    if top == MODELS:
+                        found.add(rest.partition(".")[0])
+                    elif top in modules and not is_installed(top):
+                        found.add(top)
+    return found.intersection(modules)
+
+
+def _dotted_names(node: ast.AST, depth: int) -> list[str]:
+    if isinstance(node, ast.Import):
+        return [alias.name for alias in node.names]
+    if isinstance(node, ast.ImportFrom) and node.level in (0, depth):
+        start = [MODELS] * bool(node.level) + [node.module or ""] * bool(node.module)
+        return [".".join([*start, alias.name]) for alias in node.names]
+    return []

@@ -1,0 +1,56 @@
+"""The engine's pins for what models are built on."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from samebits.exact import elementwise
+from samebits.exact.canonical import state_hash
+from samebits.exact.intervals import estimates
+from samebits.models.events import EventQueue
+from samebits.models.random_draws import Streams
+
+_COUNT = 50_000
+"""Enough to reach the tails of the ziggurats."""
+
+
+def rows() -> Iterator[tuple[str, tuple[str]]]:
+    for name, value in (*_draws(), *_functions(), *_others()):
+        yield f"tools:{name}", (state_hash(value),)
+
+
+def _draws() -> Iterator[tuple[str, Any]]:
+    cases: dict[str, list[tuple[Any, ...]]] = {
+        "uniform": [(-1.0, 3.0)],
+        "normal": [(1.0, 2.0)],
+        "lognormal": [(0.5, 0.25)],
+        "exponential": [(3.0,)],
+        "integer": [(-3, 1000), (0, 3 << 61)],
+        "poisson": [(3.5,), (12.0,), (1e6,)],
+        "zipf": [(1.1, None), (0.8, 500)],
+        "choice": [((2, 3, 5), (0.1, 0.2, 0.4))],
+    }
+    for name, own in cases.items():
+        method = getattr(Streams(1)[name], name)
+        yield name, [method(*arguments, size=_COUNT) for arguments in own]
+    Streams(1)["shuffle"].shuffle(deck := list(range(1000)))
+    yield "shuffle", deck
+
+
+def _functions() -> Iterator[tuple[str, Any]]:
+    x, y = (Streams(1)[name].normal(0, 10, _COUNT) for name in "xy")
+    for name, arguments in {
+        **dict.fromkeys(("exp", "log", "sin", "cos"), (x,)),
+        **dict.fromkeys(("pow", "atan2", "hypot"), (x, y)),
+    }.items():
+        yield name, getattr(elementwise, name)(*arguments)
+
+
+def _others() -> Iterator[tuple[str, Any]]:
+    queue = EventQueue()
+    for i in range(100):
+        queue.schedule(i * i % 7, i % 5, i)
+    yield "queue", list(queue.until())
+    yield "bootstrap", estimates([[i * i % 11 / 3 for i in range(20)]], 1, "bootstrap")
+    series = ([i * i % 11 / 3 for i in range(count)] for count in (2, 3, 4, 5, 20, 2000))
+    yield "student-t", [estimates([each], 1, "t") for each in series]
+    yield "state", {"a": [None, True, -1 << 70, -0.0, "\u00e9", b"b"], 2: {3, "4"}}

@@ -1,0 +1,133 @@
+"""A model in one picture: its Drawing, or its array of pixels."""
+
+import math
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from samebits.automata.runtime.simulation import Progress
+from samebits.automata.view.framing import check_size
+from samebits.automata.view.marks import Mark
+from samebits.automata.view.pixel_map import overlay
+from samebits.base.arrays import Bytes, Floats
+from samebits.base.errors import InputError
+from samebits.drawing import font
+from samebits.drawing.palettes import palette_of
+from samebits.models.drawing import Colour, Drawing, Point, Words
+from samebits.models.model_run import Run
+from samebits.scenes.keys import Figure
+
+_FARTHEST = 1e6
+"""In pixels. The rasteriser's integers would overflow not far beyond."""
+_WIDE = 600
+
+
+class Label(NamedTuple):
+    text: str
+    middle: int
+    top: int
+    scale: int
+    colour: int
+
+
+class Sketcher:
+    """Draws a model as it steps. Without a width or a zoom, the picture fits in `room`."""
+
+    def __init__(self, world: Run, figure: Figure, room: int) -> None:
+        self.world, self.palette, self._smooth = world, palette_of(figure), figure.smooth
+        self._taken: tuple[int, Any] = -1, None
+        self.has_shapes = isinstance(self._picture(), Drawing)
+        self._extent = wide, high = _extent(self._picture())
+        scale = figure.zoom or room / max(wide, high)
+        if not self.has_shapes and scale > 1 and not figure.zoom:
+            scale = math.floor(scale)  # whole pixels keep squares sharp
+        width = figure.width or max(round(wide * scale), 1)
+        self.size, self._scale = (width, max(round(high * width / wide), 1)), width / wide
+        check_size(*self.size)
+
+    def _picture(self) -> Any:
+        if self._taken[0] != self.world.generation:
+            with self.world.instance() as instance:
+                picture = instance.picture()
+                self._taken = instance.generation, _checked(picture)
+        return self._taken[1]
+
+    def step(self, generations: int, progress: Progress | None = None) -> None:
+        self.world.step(generations, progress)
+
+    def _colour(self, colour: Colour) -> int:
+        if isinstance(colour, str):
+            return int(colour[1:], 16)
+        inks = self.palette.inks
+        return inks[(colour - 1) % len(inks)] if colour else self.palette.empty
+
+    def items(self) -> Iterator[Mark | Label]:
+        """A Drawing's shapes and words, in pixels, on the ground."""
+        width, height = self.size
+        ground = np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float64)
+        yield Mark([ground], self.palette.empty, 16)
+        size = 2 if width >= _WIDE else 1
+        for item in self._picture().items:
+            if not isinstance(item, Words):
+                outline = np.clip(_joined(item.outlines) * self._scale, -_FARTHEST, _FARTHEST)
+                yield Mark([outline], self._colour(item.colour), round(item.opacity * 16))
+            elif item.text:
+                x, y = (round(min(max(n * self._scale, -_FARTHEST), _FARTHEST)) for n in item.at)
+                ink = self.palette.text if item.colour is None else self._colour(item.colour)
+                yield Label(item.text, x, y - 7 * size // 2, size, ink)
+
+    def draw(self) -> Bytes:
+        """RGBA pixels, of shape (height, width, 4)."""
+        picture = self._picture()
+        if (_extent(picture), isinstance(picture, Drawing)) != (self._extent, self.has_shapes):
+            raise InputError(f"the model's picture changes its size in step {self._taken[0]}")
+        pixels = np.full((self.size[1], self.size[0], 4), 255, np.uint8)
+        if not self.has_shapes:
+            pixels[..., :3] = self._scaled(picture)
+            return pixels
+        for _, group in groupby(self.items(), type):
+            items = list(group)
+            overlay(pixels, [item for item in items if isinstance(item, Mark)], self._smooth)
+            for label in (item for item in items if isinstance(item, Label)):
+                font.write(pixels, *label)
+        return pixels
+
+    def _scaled(self, picture: Any) -> Any:
+        """Each pixel takes the element that its middle falls in."""
+        sizes = zip(self.size, picture.shape[1::-1], strict=True)
+        x, y = ((2 * np.arange(ours) + 1) * theirs // (2 * ours) for ours, theirs in sizes)
+        if picture.ndim == 2:
+            numbers = range(len(self.palette.inks) + 1)
+            colours = np.array([tuple(self._colour(n).to_bytes(3)) for n in numbers], np.uint8)
+            picture = colours[np.where(picture, (picture - 1) % numbers[-1] + 1, 0)]
+        return picture[y][:, x]
+
+
+def _checked(picture: Any) -> Any:
+    if isinstance(picture, Drawing):
+        return picture
+    if isinstance(picture, np.ndarray) and picture.size:
+        if picture.shape[2:] == (3,) and picture.dtype == np.uint8:
+            return picture.copy()
+        if picture.ndim == 2 and picture.dtype.kind in "biu" and picture.min() >= 0:
+            return picture.astype(np.int64)
+    raise InputError(
+        "the model's picture() must give a Drawing, a 2-D array of numbers in the palette, "
+        "or RGB bytes of shape (height, width, 3)"
+    )
+
+
+def _extent(picture: Any) -> tuple[float, float]:
+    return (picture.width, picture.height) if isinstance(picture, Drawing) else picture.shape[1::-1]
+
+
+def _joined(outlines: list[list[Point]]) -> Floats:
+    """One clockwise outline that goes round each and comes back, so overlaps are painted once."""
+    points: list[Point] = []
+    for outline in outlines:
+        pairs = zip(outline, outline[1:] + outline[:1], strict=True)
+        clockwise = math.fsum(x * v - u * y for (x, y), (u, v) in pairs) >= 0
+        points += [outline[0], *(outline[1:] if clockwise else outline[:0:-1]), outline[0]]
+    return np.array(points + [outline[0] for outline in outlines[::-1]])

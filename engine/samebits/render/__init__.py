@@ -1,1 +1,0 @@
-"""From a world to pixels, in integers."""

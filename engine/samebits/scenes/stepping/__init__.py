@@ -1,0 +1,1 @@
+"""Animations, panels, plots and saved files, for any source that steps and forks."""

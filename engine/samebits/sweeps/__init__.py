@@ -1,0 +1,1 @@
+"""The source for sweeps: many runs of another source's scene, with means and intervals."""

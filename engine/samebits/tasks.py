@@ -1,0 +1,144 @@
+"""What the jobs of rules.smk run: python -m samebits.book.tasks."""
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from types import FrameType
+from typing import TYPE_CHECKING
+
+from samebits.base.errors import InputError, MismatchError, worded
+from samebits.base.layout import SCENES
+
+if TYPE_CHECKING:  # the count of threads has to be set before the engine is loaded
+    from samebits.book.book import Book
+
+
+def _say(line: str) -> None:
+    sys.stderr.write(f"{line}\n")
+
+
+def _figures(book: "Book") -> None:
+    from samebits.book import checking, publishing
+
+    verdicts = checking.judge(book, say=_say)
+    publishing.publish(book, verdicts)
+    checking.insist(verdicts)
+
+
+def _site(book: "Book") -> None:
+    from samebits.book.pages import site
+
+    _figures(book)
+    site.build(book)
+
+
+def _figure(book: "Book", figure: str, kind: str) -> None:
+    from samebits.book import checking, publishing
+
+    checking.insist(verdicts := checking.judge(book, [figure], _say))
+    publishing.publish_file(book, verdicts[0], kind)
+
+
+def _render(book: "Book", figure: str) -> None:
+    from samebits.book import checking
+
+    checking.judge(book, [figure], _say)
+
+
+def _part(book: "Book", figure: str, number: str) -> None:
+    from samebits.book.cache import parts
+
+    if not isinstance(source := book.source(figure), InputError):
+        parts.run_part(book, source, int(number))
+
+
+def _shard(book: "Book", name: str) -> None:
+    from samebits.search import book_searches
+
+    book_searches.run_shard(book, name)
+
+
+def _searches(book: "Book") -> None:
+    from samebits.book.cancellation import run_all
+    from samebits.search import book_searches
+
+    def run(name: str) -> None:
+        _say(f"search: {name}")
+        book_searches.run_shard(book, name)
+
+    run_all([partial(run, name) for name in book_searches.to_run(book.root)])
+    book_searches.merge(book.root)
+
+
+_TASKS: dict[str, Callable[..., None]] = {
+    "gate": lambda _: None,  # every task passes the gate first
+    "figures": _figures,
+    "site": _site,
+    "figure": _figure,
+    "render": _render,
+    "part": _part,
+    "shard": _shard,
+    "searches": _searches,
+}
+
+
+def _interrupt_once(number: int, _: FrameType | None) -> None:
+    """Ctrl-C comes from the terminal, and again from Snakemake."""
+    signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
+def _open_book(options: argparse.Namespace) -> "Book":
+    if options.refuse:
+        raise InputError(options.refuse)
+    if options.threads:
+        most = os.environ.get("NUMBA_NUM_THREADS", "").strip()
+        if not (most.isdecimal() and int(most) < options.threads):
+            os.environ["NUMBA_NUM_THREADS"] = str(options.threads)
+    from samebits.book.book import Book
+
+    book = Book(Path.cwd(), options.backend)
+    if not (book.root / SCENES).is_dir() and options.task not in ("searches", "shard", "gate"):
+        raise InputError(
+            f"there is no book in Snakemake's working folder, {book.root}: it has no {SCENES}/. "
+            "Run Snakemake in the book's folder, or give that as --directory"
+        )
+    book.build, _, processor = (options.build or book.build).partition("-")
+    book.engine = book.engine._replace(processor=processor or book.engine.processor)
+    return book
+
+
+def _run(book: "Book", task: str, arguments: list[str]) -> None:
+    from samebits.book.pins import gate
+
+    gate.pass_gate(book, say=_say)
+    _TASKS[task](book, *arguments)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--backend", default="auto")
+    parser.add_argument("--threads", type=int)
+    parser.add_argument("--build", help="the build's name, a dash, and its planner's processor")
+    parser.add_argument("--refuse", help="why the workflow cannot be used")
+    parser.add_argument("task", choices=_TASKS)
+    parser.add_argument("arguments", nargs="*")
+    options = parser.parse_args()
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, _interrupt_once)
+    try:
+        _run(_open_book(options), options.task, options.arguments)
+    except (InputError, MismatchError, OSError, MemoryError) as error:
+        _say(f"\nsamebits: {worded(error)}\n")
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,1 +1,0 @@
-"""Scenes, and the running world that a scene describes."""
