@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samebits.automata.runtime import batches, exports
-from samebits.automata.runtime.backends.bounded import Hardware
+from samebits.automata.runtime.hardware import choose_hardware
 from samebits.automata.runtime.periods import find_period
 from samebits.automata.runtime.simulation import Simulation
 from samebits.automata.runtime.unbounded_state import OpenState
@@ -255,7 +255,7 @@ def load(
     else:
         scene, library = read_scene(Path(source)), Library.for_file(Path(source))
     with located("scene" if isinstance(source, Mapping) else source):
-        world = subjects.start(scene, Hardware.named(backend, threads), library)
+        world = subjects.start(scene, choose_hardware(backend, threads), library)
         world.replay(scene)
         if check:
             checks.insist(subjects.faults(scene, world))
@@ -281,7 +281,7 @@ def run_search(
         if isinstance(search, Mapping)
         else settings.read(Path(search))[0]
     )
-    own = jobs.search_for(chosen, Hardware.named(backend, threads))
+    own = jobs.search_for(chosen, choose_hardware(backend, threads))
     job = runner.run(file := Catalogue(Path(catalogue), create=True), own, jobs.task_of(own))
     return [reports.as_data(find) for find in reports.ranked(list(file.finds(job.task.id)))]
 

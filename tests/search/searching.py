@@ -3,7 +3,7 @@
 import sqlite3
 from contextlib import closing
 
-from samebits.automata.runtime.backends.bounded import Hardware
+from samebits.automata.runtime.hardware import choose_hardware
 from samebits.search import jobs, runner, settings
 from samebits.search.catalogue import Catalogue
 
@@ -22,7 +22,7 @@ SMALL = {
 
 def search_of(kind, threads=1, backend="cpu", **keys):
     chosen = settings.from_data({"kind": kind, **keys})
-    return jobs.search_for(chosen, Hardware.named(backend, threads))
+    return jobs.search_for(chosen, choose_hardware(backend, threads))
 
 
 def run(path, kind, threads=1, batch=None, backend="cpu", shard=None, **keys):

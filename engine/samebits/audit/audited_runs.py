@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from samebits.audit import determinism_lint as suspects
 from samebits.audit import perturbations
 from samebits.audit.determinism_lint import Suspect
-from samebits.automata.runtime.backends.bounded import Hardware
+from samebits.automata.runtime.hardware import choose_hardware
 from samebits.automata.runtime.simulation import Simulation
 from samebits.base import heartbeat
 from samebits.base.errors import InputError
@@ -74,7 +74,7 @@ def trace(
 
 
 def _follow(scene: Scene, library: Library, found: Trace, detail: int | None) -> None:
-    world = subjects.start(scene, Hardware.named("cpu"), library)
+    world = subjects.start(scene, choose_hardware("cpu"), library)
     assert isinstance(world, Simulation | Run)
     within = subjects.tolerances(world)
     for step in range(scene.steps + 1):

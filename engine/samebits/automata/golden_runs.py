@@ -12,6 +12,7 @@ from samebits.automata.rules.forms import Blocks, Convolution, Toppling, Walk
 from samebits.automata.runtime.backends.bounded import Hardware
 from samebits.automata.runtime.simulation import Simulation
 from samebits.automata.runtime.state import State
+from samebits.automata.scene.keys import AutomataScene
 from samebits.automata.scene.normalise.starts import LEVELS
 from samebits.automata.scene.presets import every_preset
 from samebits.automata.tilings import registry as tilings
@@ -28,7 +29,6 @@ from samebits.exact.fnv import fnv1a, little_endian
 from samebits.models import golden_runs
 from samebits.sandbox import workers
 from samebits.scenes import parsing
-from samebits.scenes.keys import Scene
 from samebits.scenes.resolve import resolve
 
 Row = tuple[str, tuple[str, ...]]
@@ -158,7 +158,7 @@ def _scribble(rule: Rule) -> dict[str, Any]:
 
 def _presets() -> Iterator[Row]:
     for name in every_preset():
-        world = Simulation(resolve(Scene(preset=name), None), Hardware(2))
+        world = Simulation(resolve(AutomataScene(preset=name), None), Hardware(2))
         world.step(48)
         yield f"presets:{name}", (world.state.hash,)
 

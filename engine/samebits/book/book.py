@@ -101,9 +101,9 @@ class Book:
         key = installation.engine_key()
         if self.backend == "auto":
             return key
-        from samebits.automata.runtime.backends.bounded import Hardware
+        from samebits.automata.runtime.hardware import choose_hardware
 
-        gpu = Hardware.named(self.backend).gpu
+        gpu = choose_hardware(self.backend).gpu
         return key._replace(
             processor=installation.digest(key.processor, gpu.key if gpu else "")[:8]
         )

@@ -46,9 +46,9 @@ def running(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def hardware_of(threads: int | None, gpu: bool) -> "Hardware":
-    from samebits.automata.runtime.backends.bounded import Hardware
+    from samebits.automata.runtime.hardware import choose_hardware
 
-    return Hardware.named("gpu" if gpu else "cpu", threads)
+    return choose_hardware("gpu" if gpu else "cpu", threads)
 
 
 def opened(path: Path, create: bool = False) -> "Catalogue":

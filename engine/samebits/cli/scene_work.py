@@ -39,14 +39,14 @@ def run(
 ) -> Report:
     """The report's text holds notes on the files that were written."""
     from samebits.automata.runtime import exports
-    from samebits.automata.runtime.backends.bounded import Hardware
+    from samebits.automata.runtime.hardware import choose_hardware
     from samebits.automata.runtime.periods import find_period
     from samebits.automata.runtime.simulation import Simulation
     from samebits.scenes.stepping import saving
     from samebits.scenes.stepping import world as subjects
 
     with progress(stepped(scene, gens).total_steps) as advance:
-        world = subjects.start(scene, Hardware.named(*hardware), Library(None, codes))
+        world = subjects.start(scene, choose_hardware(*hardware), Library(None, codes))
         if period and not isinstance(world, Simulation):
             raise InputError("--period is for automata")
         saving.check_writable(world, wanted, pictures_too=not (scene.panels or scene.figure.plot))
@@ -76,12 +76,12 @@ def sweep(
     with_arms: bool,
 ) -> Report:
     """The report's text is the table of means."""
-    from samebits.automata.runtime.backends.bounded import Hardware
+    from samebits.automata.runtime.hardware import choose_hardware
     from samebits.scenes.stepping import world as subjects
     from samebits.sweeps import tables
     from samebits.sweeps.sweep_run import Swept
 
-    swept = Swept(scene, Hardware.named("cpu", workers), Library(None, codes))
+    swept = Swept(scene, choose_hardware("cpu", workers), Library(None, codes))
     with progress(scene.total_steps) as advance:
         swept.replay(scene, advance, insist=(workers or 1) > 1)
     faults, result = subjects.faults(scene, swept), subjects.result(swept)

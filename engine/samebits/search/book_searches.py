@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-from samebits.automata.runtime.backends.bounded import Hardware
+from samebits.automata.runtime.hardware import choose_hardware
 from samebits.base import checksums, installation
 from samebits.base.errors import InputError, located
 from samebits.base.layout import WORK
@@ -66,7 +66,7 @@ def run_shard(book: Book, name: str) -> None:
 
 def in_worker(path: str, shard: tuple[int, int] | None, backend: str, output: str) -> None:
     """Unfinished work is kept beside the output, for the next build to go on with."""
-    hardware = Hardware.named("gpu" if backend == "gpu" else "cpu", 1)
+    hardware = choose_hardware("gpu" if backend == "gpu" else "cpu", 1)
     search, partial = search_for(settings.read(Path(path))[0], hardware), Path(f"{output}.partial")
     task = task_of(search, shard)
     if task.id != Path(output).stem:

@@ -8,6 +8,7 @@ from msgspec import Meta
 
 from samebits.automata.rules import registry
 from samebits.automata.runtime.backends.bounded import Hardware
+from samebits.automata.runtime.hardware import choose_hardware
 from samebits.base.errors import InputError
 from samebits.base.installation import digest
 from samebits.scenes.key_types import Table, plain
@@ -63,7 +64,7 @@ class Job(Table, frozen=True):
 def search_for(settings: Settings, hardware: Hardware | None = None) -> Search:
     module = importlib.import_module(f"samebits.search.kinds.{settings.kind}")
     search: Search = module.SEARCH(settings)
-    search.hardware = hardware or Hardware.named("cpu")
+    search.hardware = hardware or choose_hardware("cpu")
     return search
 
 

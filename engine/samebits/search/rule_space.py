@@ -14,6 +14,7 @@ from samebits.automata.rules import registry
 from samebits.automata.rules.family import Rule
 from samebits.automata.rules.forms import Cases, Counts
 from samebits.automata.scene.automaton_keys import Automaton
+from samebits.automata.scene.keys import AutomataScene, Tiling
 from samebits.automata.scene.normalise.automata import settle_automaton
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
@@ -21,7 +22,6 @@ from samebits.automata.tilings.registry import LEVELS, OWN, tiling_id
 from samebits.base.arrays import Ints, Ints32
 from samebits.base.errors import InputError
 from samebits.scenes import parsing
-from samebits.scenes.keys import Scene, Tiling
 from samebits.scenes.resolve import resolve
 
 S = TypeVar("S", bound=msgspec.Struct)
@@ -42,7 +42,7 @@ def tiling_named(name: str) -> str:
     return found
 
 
-def resolved(keys: dict[str, Any]) -> Scene:
+def resolved(keys: dict[str, Any]) -> AutomataScene:
     return resolve(parsing.from_data(keys), None)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import tomli_w
 
+from samebits.automata.runtime.hardware import choose_hardware
 from samebits.automata.runtime.simulation import Simulation
 from samebits.base.errors import InputError, located
 from samebits.scenes import checks
@@ -27,7 +28,7 @@ def _checked(record: Record) -> dict[str, Any]:
         if strays := record.scene.keys() - _KEYS:
             raise InputError(f"its scene should not have {min(strays)[:80]!r}")
         scene = resolved(record.scene)
-        (world := Simulation(scene)).replay(scene)
+        (world := Simulation(scene, choose_hardware())).replay(scene)
         checks.insist(checks.faults(scene, world))
     claims = {"population": world.state.population, **record.scene.get("claims", {})}
     keys = record.scene | {"claims": claims}

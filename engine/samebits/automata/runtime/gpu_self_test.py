@@ -11,10 +11,10 @@ from samebits.automata.rules.registry import families, parse
 from samebits.automata.runtime.backends.bounded import Hardware
 from samebits.automata.runtime.batches import step_together
 from samebits.automata.runtime.simulation import Simulation
+from samebits.automata.scene.keys import AutomataScene
 from samebits.base import checksums, installation
 from samebits.base.errors import DeviceError
 from samebits.scenes import parsing
-from samebits.scenes.keys import Scene
 from samebits.scenes.resolve import resolve
 
 PASSED = "passed"
@@ -59,7 +59,7 @@ def _trials() -> Iterator[tuple[dict[str, Any], list[dict[str, Any]], int]]:
     yield {"size": [2048, 2050]}, [{"rule": "Sandpile settle", "start": far}], 1
 
 
-def _hashes(scenes: list[Scene], generations: int, hardware: Hardware) -> list[str]:
+def _hashes(scenes: list[AutomataScene], generations: int, hardware: Hardware) -> list[str]:
     worlds = [Simulation(scene, hardware) for scene in scenes]
     step_together(worlds, generations)
     return [world.state.hash for world in worlds]

@@ -16,6 +16,7 @@ from samebits.automata.runtime.starts import bounded, unbounded
 from samebits.automata.runtime.state import Field, Machine, State
 from samebits.automata.runtime.unbounded_state import OpenState
 from samebits.automata.scene.automaton_keys import Automaton, Start
+from samebits.automata.scene.keys import AutomataScene
 from samebits.automata.tilings.domain import Land
 from samebits.automata.tilings.golly_topologies import Joins
 from samebits.automata.tilings.grid import Grid
@@ -24,10 +25,9 @@ from samebits.base.arrays import Cells, Ints
 from samebits.base.errors import InputError, located
 from samebits.exact.streams import Stream
 from samebits.scenes.key_types import MAX_CELLS
-from samebits.scenes.keys import Scene
 
 
-def land_of(scene: Scene) -> Land:
+def land_of(scene: AutomataScene) -> Land:
     tiling = scene.tiling
     assert tiling is not None
     grid: Land
@@ -46,7 +46,7 @@ def _is_open(land: Land) -> bool:
     return isinstance(land, Grid) and land.is_open
 
 
-def first_state(scene: Scene, grid: Land, backends: Backends) -> State:
+def first_state(scene: AutomataScene, grid: Land, backends: Backends) -> State:
     """The state of a resolved scene before its commands."""
     watches = (Watch(),) * (len(scene.reseed) + bool(scene.script))
     progress = Progress(scene.script, scene.reseed, watches)

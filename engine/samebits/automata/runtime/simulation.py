@@ -17,13 +17,14 @@ from samebits.automata.runtime.state import State
 from samebits.automata.runtime.unbounded_state import OpenState
 from samebits.automata.scene.automaton_keys import Command
 from samebits.automata.scene.claim_keys import Claims
+from samebits.automata.scene.keys import AutomataScene
 from samebits.automata.scene.normalise.commands import Roster
 from samebits.base import heartbeat
 from samebits.base.errors import DeviceError, InputError, located
 from samebits.base.version import VERSION
 from samebits.scenes import command_log
 from samebits.scenes.key_types import MAX_CELLS
-from samebits.scenes.keys import Record, Scene
+from samebits.scenes.keys import Record
 from samebits.scenes.resolve import check_generation, stepped
 
 _STRETCH_COST = 400_000_000
@@ -39,8 +40,8 @@ class Simulation:
     `scene` replays to the present state at all times. A state that it has had never changes.
     """
 
-    def __init__(self, scene: Scene, hardware: Hardware | None = None) -> None:
-        land, self.hardware = land_of(scene), hardware or Hardware.named()
+    def __init__(self, scene: AutomataScene, hardware: Hardware) -> None:
+        land, self.hardware = land_of(scene), hardware
         self._backends = backends_for(land, self.hardware)
         figure = replace(scene.figure, panels=())  # they belong where the commands end
         self.scene = replace(scene, commands=(), claims=Claims(), figure=figure, record=None)
@@ -65,7 +66,7 @@ class Simulation:
             found["density"] = population / (state.grid.count * len(state.fields))
         return found | {"lost": state.lost} if state.piles or state.lost else found
 
-    def another(self, scene: Scene) -> "Simulation":
+    def another(self, scene: AutomataScene) -> "Simulation":
         return Simulation(scene, self.hardware)
 
     @property
@@ -79,7 +80,7 @@ class Simulation:
         other._backends = backends_for(self.state.grid, other.hardware)
         return other
 
-    def replay(self, scene: Scene, progress: Progress | None = None) -> None:
+    def replay(self, scene: AutomataScene, progress: Progress | None = None) -> None:
         """Run to the end of this world's scene, after which its claims and panels apply."""
         self.step(scene.steps - self.scene.steps, progress)
         self.scene = replace(scene, record=None)

@@ -7,11 +7,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from samebits.automata.scene.keys import AutomataScene
 from samebits.automata.tilings.registry import LEVELS, tiling_id
 from samebits.base.errors import InputError, located, suggestion
 from samebits.scenes import parsing
 from samebits.scenes.key_types import plain
-from samebits.scenes.keys import Scene
 
 
 @cache
@@ -29,7 +29,7 @@ def every_preset() -> dict[str, dict[str, Any]]:
     return found
 
 
-def applied(scene: Scene) -> Scene:
+def applied(scene: AutomataScene) -> AutomataScene:
     """The scene with its preset's automaton in front of its own, and the preset's tiling."""
     if scene.preset is None:
         return scene

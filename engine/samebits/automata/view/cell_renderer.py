@@ -10,6 +10,7 @@ from samebits.automata.rules.forms import FULL
 from samebits.automata.runtime.simulation import Progress, Simulation
 from samebits.automata.runtime.state import State
 from samebits.automata.runtime.unbounded_state import OpenState
+from samebits.automata.scene.keys import CellFigure
 from samebits.automata.tilings.domain import kinds, orientations, tile_of
 from samebits.automata.view.framing import frame
 from samebits.automata.view.marks import Mark, ants, highlights
@@ -18,7 +19,6 @@ from samebits.automata.view.viewport import sight_of
 from samebits.base.arrays import Bytes, Ints
 from samebits.drawing.palettes import Palette, mix, palette_of
 from samebits.drawing.raster_kernels import note_seen
-from samebits.scenes.keys import Figure
 
 # Two shades for each doubling: young ages differ most, and few colours keep files small.
 _AGE_SHADES = np.array([(age * age).bit_length() for age in range(256)])
@@ -36,7 +36,7 @@ def _shade_count(state: State, number: int) -> int:
 
 
 def _state_colours(
-    palette: Palette, figure: Figure, look: Look, count: int, inks: list[int]
+    palette: Palette, figure: CellFigure, look: Look, count: int, inks: list[int]
 ) -> tuple[list[int], int]:
     """The colours of a field's non-zero states, and how many of the inks that uses up."""
     named = isinstance(figure.palette, str)
@@ -54,7 +54,7 @@ def _state_colours(
 class Painter:
     """Draws a world as it steps. `colours` are 0xRRGGBB, and `shade` indexes them."""
 
-    def __init__(self, world: Simulation, figure: Figure, room: int) -> None:
+    def __init__(self, world: Simulation, figure: CellFigure, room: int) -> None:
         state = world.state
         self._sight = sight_of(state, figure, room) if isinstance(state, OpenState) else None
         self._seen_last: tuple[State, State] | None = None
@@ -94,7 +94,7 @@ class Painter:
             count = _shade_count(state, number)
             self._shades.append(np.array([0, *range(len(colours), len(colours) + count)]))
             own, used = _state_colours(self.palette, self._figure, field.look, count, inks)
-            asked = field.colours if self._figure.palette == Figure().palette else {}
+            asked = field.colours if self._figure.palette == CellFigure().palette else {}
             colours += (asked.get(i, colour) for i, colour in enumerate(own, 1))
             colours[0] = asked.get(0, colours[0])
             inks = inks[used:] + inks[:used]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from samebits.automata.scene.keys import CellFigure
 from samebits.automata.tilings.domain import Land
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.patch import Patch
@@ -14,7 +15,6 @@ from samebits.base.arrays import Floats, Ints
 from samebits.base.errors import InputError
 from samebits.drawing.raster_kernels import FINE_BITS, Shapes
 from samebits.scenes.key_types import MAX_PICTURE_SIDE, MAX_SIDE
-from samebits.scenes.keys import Figure
 
 MAX_PIXELS = 1 << 26
 USUAL_SIDE = 960
@@ -36,14 +36,14 @@ def check_size(width: int, height: int) -> None:
         )
 
 
-def frame(land: Land, figure: Figure, room: int = USUAL_SIDE) -> "Framing":
+def frame(land: Land, figure: CellFigure, room: int = USUAL_SIDE) -> "Framing":
     """The part of a world that a figure shows. Without a width or a zoom, it fits in `room`."""
     if isinstance(land, Grid):
         return _GridFraming(land, figure, room)
     return _PatchFraming(land, figure, room)
 
 
-def _whole_or_window(land: Land, figure: Figure) -> Box:
+def _whole_or_window(land: Land, figure: CellFigure) -> Box:
     left, top, right, bottom = land.bounds
     if figure.window is None:
         return left, top, right - left, bottom - top
@@ -65,7 +65,7 @@ class Framing(ABC):
     shapes: Shapes
     count: int
 
-    def __init__(self, land: Land, box: Box, figure: Figure, room: int) -> None:
+    def __init__(self, land: Land, box: Box, figure: CellFigure, room: int) -> None:
         scale = figure.zoom or room / max(box[2:])
         if land.family == "square" and scale > 1 and not figure.zoom:
             scale = math.floor(scale)  # whole pixels keep squares sharp
@@ -88,7 +88,7 @@ class Framing(ABC):
 
 
 class _GridFraming(Framing):
-    def __init__(self, grid: Grid, figure: Figure, room: int) -> None:
+    def __init__(self, grid: Grid, figure: CellFigure, room: int) -> None:
         unit, self._grid = grid.unit, grid
         x, y, columns, rows = figure.crop or (0, 0, grid.width, grid.height)
         if (
@@ -159,7 +159,7 @@ class _GridFraming(Framing):
 
 
 class _PatchFraming(Framing):
-    def __init__(self, patch: Patch, figure: Figure, room: int) -> None:
+    def __init__(self, patch: Patch, figure: CellFigure, room: int) -> None:
         box = figure.crop or _whole_or_window(patch, figure)
         if min(box[2:]) <= 0 or max(map(abs, box)) > MAX_SIDE:
             raise InputError(f"figure.crop: {list(box)} is not [x, y, width, height] on this patch")

@@ -9,6 +9,7 @@ import numpy as np
 from samebits.automata.rules.forms import Walk
 from samebits.automata.runtime.state import State
 from samebits.automata.scene.coordinates import cell_at
+from samebits.automata.scene.keys import CellFigure
 from samebits.automata.tilings.outlines import middle
 from samebits.automata.tilings.patch import Patch
 from samebits.automata.view import polygons
@@ -16,7 +17,6 @@ from samebits.automata.view.framing import Framing
 from samebits.base.arrays import Floats
 from samebits.base.errors import located
 from samebits.drawing.palettes import ORANGE, VERMILION
-from samebits.scenes.keys import Figure
 
 _SMALLEST_ANT = 6.0
 _ARROWHEAD = np.array([(1.0, 0.0), (-0.7, 0.7), (-0.3, 0.0), (-0.7, -0.7)])
@@ -30,7 +30,7 @@ class Mark(NamedTuple):
     opacity: int = 16
 
 
-def highlights(framing: Framing, figure: Figure) -> list[Mark]:
+def highlights(framing: Framing, figure: CellFigure) -> list[Mark]:
     centres, around = list[int](), set[int]()
     for i, highlight in enumerate(figure.highlight):
         with located(f"figure.highlight[{i}].cell"):

@@ -11,9 +11,10 @@ from samebits.automata.runtime.simulation import Simulation
 from samebits.automata.runtime.state import State
 from samebits.automata.runtime.unbounded_state import OpenState
 from samebits.automata.scene.coordinates import centred
+from samebits.automata.scene.keys import CellFigure
 from samebits.automata.view.framing import check_size
 from samebits.base.errors import InputError
-from samebits.scenes.keys import Animation, Figure
+from samebits.scenes.keys import Animation
 
 Crop = tuple[int, int, int, int]
 _SPARE = 3
@@ -26,7 +27,7 @@ class Sight(NamedTuple):
 
     box: Box
     shrink: int
-    figure: Figure
+    figure: CellFigure
 
     def of(self, state: State) -> State:
         assert isinstance(state, OpenState)
@@ -79,7 +80,7 @@ def crops(worlds: Sequence[object], animation: Animation | None) -> list[Crop | 
     return [found.get(id(world)) for world in worlds]
 
 
-def sight_of(state: OpenState, figure: Figure, room: int) -> Sight:
+def sight_of(state: OpenState, figure: CellFigure, room: int) -> Sight:
     """Past a cell for each pixel, a block of two pixels or more shows its highest state."""
     unit = state.grid.unit
     if figure.window:

@@ -8,7 +8,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from samebits.automata.runtime.backends.bounded import Hardware
+from samebits.automata.runtime.hardware import choose_hardware
 from samebits.base import installation
 from samebits.base.errors import InputError
 from samebits.book.book import Book
@@ -63,7 +63,7 @@ def _drawn_now(book: Book, pin: Pin, kind: str) -> bytes | None:
 
 
 def _drawn(scene: Scene, codes: dict[str, Code], pin: Pin, kind: str) -> bytes | None:
-    world = subjects.start(scene, Hardware.named(), Library(None, codes))
+    world = subjects.start(scene, choose_hardware(), Library(None, codes))
     world.replay(scene)
     shot = Shot(at_poster(world) if kind == "png" else world, kind)
     picture = shot.encode()

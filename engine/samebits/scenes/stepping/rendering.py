@@ -5,8 +5,8 @@ import hashlib
 import msgspec
 from msgspec.structs import replace
 
-from samebits.automata.runtime.backends.bounded import Hardware
 from samebits.automata.runtime.claims.checks import false_by_running
+from samebits.automata.runtime.hardware import choose_hardware
 from samebits.automata.runtime.simulation import Simulation
 from samebits.automata.runtime.unbounded_state import OpenState
 from samebits.automata.tilings.fingerprint import fingerprint
@@ -33,7 +33,7 @@ _CHECKPOINTS = 4
 def check_claims(book: Book, source: Source) -> None:
     try:
         world = Simulation(
-            source.scene, Hardware.named("auto" if source.backend == "auto" else "cpu")
+            source.scene, choose_hardware("auto" if source.backend == "auto" else "cpu")
         )
         world.replay(source.scene)
         false = list(false_by_running(source.scene, world))
@@ -45,7 +45,7 @@ def check_claims(book: Book, source: Source) -> None:
 def _replayed(
     scene: Scene, backend: str, library: Library, parts: list[str] | None
 ) -> tuple[Subject, dict[int, Record]]:
-    world = subjects.start(scene, Hardware.named(backend), library)
+    world = subjects.start(scene, choose_hardware(backend), library)
     if isinstance(world, Swept):
         rows = (row for part in parts or () for row in msgspec.json.decode(part, type=list[Row]))
         world.take(scene, sorted(rows, key=lambda row: row.run))

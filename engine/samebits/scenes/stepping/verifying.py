@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from samebits.automata.runtime.backends.bounded import Hardware
+from samebits.automata.runtime.hardware import choose_hardware
 from samebits.automata.runtime.simulation import Progress
 from samebits.base import files
 from samebits.base.errors import InputError, MismatchError
@@ -29,7 +29,7 @@ def verify(path: Path, scene: Scene, library: Library, progress: Progress | None
     kind = path.suffix.lower()[1:]
     if is_picture(path) and picture_hash(files.read(path), kind) != record.picture:
         raise MismatchError("its pixels or their timing are not those that it records")
-    world = subjects.start(scene, Hardware.named(), library)
+    world = subjects.start(scene, choose_hardware(), library)
     world.replay(scene, progress)
     checks.insist(subjects.faults(scene, world))
     if not is_picture(path):

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
@@ -15,15 +15,12 @@ from samebits.automata.rules.forms import Layers, Rows, Turns, Walk
 from samebits.automata.tilings.domain import Land
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.arrays import Words32
-from samebits.base.errors import InputError, TooLargeError, unknown
-from samebits.base.installation import cores
+from samebits.base.errors import TooLargeError
 
 if TYPE_CHECKING:  # only a world that may use a GPU loads wgpu
     from samebits.automata.kernels.gpu.device import Gpu
     from samebits.automata.kernels.gpu.stepping import FieldStepper
 
-MAX_THREADS = 1024
-BACKENDS = ("auto", "cpu", "gpu")
 SECONDS_TO_TRY = 3.0
 """Finding a GPU and loading a world onto it is tried only if the CPU has so long still to go."""
 SECONDS_TO_TEST = 60.0
@@ -40,23 +37,17 @@ _Key = tuple[object, ...]
 
 @dataclass(frozen=True)
 class Hardware:
-    """What a world may use. If it `may_look`, it looks for a GPU when that might pay."""
+    """What a world may use: threads, and either a GPU or the means to look for one."""
 
     threads: int
     gpu: "Gpu | None" = None
-    may_look: bool = False
+    find_gpu: "Callable[[bool], Gpu | None] | None" = None
+    """Called if a GPU might pay, with whether there is time for an adapter's self-test."""
 
-    @classmethod
-    def named(cls, backend: str = "auto", threads: int | None = None) -> "Hardware":
-        if threads is not None and not 1 <= threads <= MAX_THREADS:
-            raise InputError(f"threads must be from 1 to {MAX_THREADS}, not {threads}")
-        if backend not in BACKENDS:
-            raise unknown("backend", str(backend), BACKENDS)
-        if backend != "gpu":
-            return cls(threads or cores(), None, backend == "auto")
-        from samebits.automata.runtime import gpu_self_test
-
-        return cls(threads or cores(), gpu_self_test.any_trusted())
+    @property
+    def may_look(self) -> bool:
+        """Whether a GPU is used only where it turns out faster."""
+        return self.find_gpu is not None
 
 
 def serial_part(programs: Sequence[Program]) -> str | None:
@@ -132,9 +123,7 @@ class Backends:
     def _look(self, may_test: bool) -> "Gpu | None":
         began = time.perf_counter()
         try:
-            from samebits.automata.runtime import gpu_self_test
-
-            return gpu_self_test.trusted_hardware(may_test)
+            return self.hardware.find_gpu(may_test) if self.hardware.find_gpu else None
         except (ImportError, OSError, RuntimeError):  # a GPU is only an option
             return None
         finally:

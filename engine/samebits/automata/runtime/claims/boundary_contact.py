@@ -7,12 +7,12 @@ from samebits.automata.rules.forms import Counts, Walk
 from samebits.automata.runtime.backends.bounded import Hardware
 from samebits.automata.runtime.simulation import Simulation
 from samebits.automata.runtime.state import Machine, State
+from samebits.automata.scene.keys import AutomataScene
 from samebits.automata.tilings.grid import Grid
 from samebits.base import heartbeat
-from samebits.scenes.keys import Scene
 
 
-def first_touch(scene: Scene, generations: int, threads: int) -> int | None:
+def first_touch(scene: AutomataScene, generations: int, threads: int) -> int | None:
     """The generation in which a step first puts a non-zero cell or an ant on the rim.
 
     Every step counts, not only the last of a generation. Steps are taken in leaps that are too

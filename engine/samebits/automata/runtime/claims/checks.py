@@ -14,18 +14,18 @@ from samebits.automata.runtime.simulation import Simulation
 from samebits.automata.runtime.state import Machine, State
 from samebits.automata.runtime.unbounded_state import OpenState, points_of, sparse
 from samebits.automata.scene.claim_keys import Highway
+from samebits.automata.scene.keys import AutomataScene
 from samebits.automata.tilings.domain import Land
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.periodic.unit_cell import Shifted
 from samebits.base.arrays import Ints
 from samebits.scenes.key_types import MAX_ANT_STEPS
-from samebits.scenes.keys import Scene
 
 _LONGEST_WAIT = 2000
 _FIRST_STRETCH = 256
 
 
-def false_by_running(scene: Scene, world: Simulation) -> Iterator[str]:
+def false_by_running(scene: AutomataScene, world: Simulation) -> Iterator[str]:
     """A sentence for each false claim, the population aside. `world` has replayed the scene."""
     claims = scene.claims
     state = world.state
@@ -49,7 +49,7 @@ def false_by_running(scene: Scene, world: Simulation) -> Iterator[str]:
             yield "the scene claims to reach the edge, and never does"
 
 
-def _highway(scene: Scene, world: Simulation, claimed: Highway) -> str | None:
+def _highway(scene: AutomataScene, world: Simulation, claimed: Highway) -> str | None:
     start = Simulation(scene, world.hardware).state
     ant, form, grid = start.machines[0].memory[0], start.machines[0].rule.form, start.grid
     assert isinstance(form, Walk)
@@ -199,7 +199,7 @@ def _run_or_skip_to(run: Simulation, generation: int, last_command: int) -> None
     run.step(left)
 
 
-def _death(scene: Scene, world: Simulation, dies: bool | int) -> str | None:
+def _death(scene: AutomataScene, world: Simulation, dies: bool | int) -> str | None:
     if isinstance(dies, bool):
         end = world.fork()
         end.step(scene.shown_steps)

@@ -21,12 +21,12 @@ from samebits.automata.rules.forms import (
     Window,
 )
 from samebits.automata.scene.automaton_keys import Automaton, Start
+from samebits.automata.scene.keys import Tiling
 from samebits.automata.scene.normalise.starts import Source, settle_start
 from samebits.automata.scene.rule_files import rule_named
 from samebits.automata.tilings import registry as tilings
 from samebits.automata.tilings.golly_topologies import Joins
 from samebits.base.errors import InputError, located
-from samebits.scenes.keys import Tiling
 
 _FOUR_SIDED = ("penrose-kd", "penrose-rhomb", "ammann-beenker")
 

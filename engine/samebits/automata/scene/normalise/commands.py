@@ -20,6 +20,7 @@ from samebits.automata.scene.automaton_keys import (
     Trigger,
     Which,
 )
+from samebits.automata.scene.keys import AutomataScene, Tiling
 from samebits.automata.scene.normalise.automata import settle_automaton
 from samebits.automata.scene.normalise.starts import (
     Source,
@@ -30,7 +31,6 @@ from samebits.automata.scene.normalise.starts import (
 )
 from samebits.base.errors import InputError, located, unknown
 from samebits.scenes.key_types import MAX_AUTOMATA, plain
-from samebits.scenes.keys import Scene, Tiling
 
 _USUAL_REPEAT = 1000
 
@@ -136,7 +136,7 @@ def _rule(automaton: Automaton) -> Rule:
     return registry.parse(automaton.rule or "")[1]
 
 
-def settle_scripts(scene: Scene, roster: Roster) -> Scene:
+def settle_scripts(scene: AutomataScene, roster: Roster) -> AutomataScene:
     """`roster` has been through the scene's commands."""
     stages, policies = [], []
     for i, stage in enumerate(scene.script.stages if scene.script else ()):

@@ -10,6 +10,7 @@ from samebits.automata.patterns import rle
 from samebits.automata.rules import registry
 from samebits.automata.rules.forms import Walk
 from samebits.automata.scene.automaton_keys import Automaton, Command, Start
+from samebits.automata.scene.keys import AutomataScene, Tiling
 from samebits.automata.scene.normalise.automata import settle_automaton
 from samebits.automata.scene.normalise.commands import Roster, settle_scripts
 from samebits.automata.scene.normalise.starts import grid_of, joins_of, source_of
@@ -18,12 +19,11 @@ from samebits.automata.tilings.golly_topologies import Joins
 from samebits.automata.tilings.periodic.from_polygons import MAX_POINTS
 from samebits.base.errors import InputError, located
 from samebits.scenes.key_types import MAX_CELLS, MAX_SIDE, plain
-from samebits.scenes.keys import Scene, Tiling
 
 _DEFAULT_CELLS = 4096
 
 
-def settle(scene: Scene, folder: Path | None) -> Scene:
+def settle(scene: AutomataScene, folder: Path | None) -> AutomataScene:
     """`folder` is where the scene's files lie. With None, it may name no file."""
     if scene.tiling is None and not scene.automata:
         raise InputError("the scene has no [tiling], no [[automata]] and no [model]")
@@ -57,12 +57,12 @@ def settle(scene: Scene, folder: Path | None) -> Scene:
     return settle_scripts(credited(scene, credits), roster)
 
 
-def credited(scene: Scene, credits: Iterable[str]) -> Scene:
+def credited(scene: AutomataScene, credits: Iterable[str]) -> AutomataScene:
     credit = scene.figure.credit or " ".join(dict.fromkeys(filter(None, credits)))
     return replace(scene, figure=replace(scene.figure, credit=credit))
 
 
-def _is_lone_ant(scene: Scene, tiling: Tiling) -> bool:
+def _is_lone_ant(scene: AutomataScene, tiling: Tiling) -> bool:
     if tiling.boundary != "open" or len(scene.automata) != 1 or scene.script:
         return False
     automaton = scene.automata[0]
@@ -76,7 +76,7 @@ def _is_lone_ant(scene: Scene, tiling: Tiling) -> bool:
     )
 
 
-def _check_open(scene: Scene) -> None:
+def _check_open(scene: AutomataScene) -> None:
     if not scene.automata:
         raise InputError("a bare tiling needs a size, so it cannot be open")
     if scene.reseed:

@@ -9,11 +9,11 @@ from samebits.automata.patterns import apgcodes, creatures, pattern_files, rle
 from samebits.automata.rules.family import Rule
 from samebits.automata.rules.forms import Convolution, Toppling, Walk
 from samebits.automata.scene.automaton_keys import Start, States
+from samebits.automata.scene.keys import Tiling
 from samebits.automata.tilings.golly_topologies import Joins
 from samebits.base import files
 from samebits.base.errors import InputError, located
 from samebits.scenes.key_types import MAX_COORDINATE, NO_FILES, plain
-from samebits.scenes.keys import Tiling
 
 LEVELS = 255
 """The state in a scene or a pattern that stands for 1 in a continuous field."""
