@@ -11,76 +11,73 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from samebits.automata.runtime import batches, exports
-from samebits.automata.runtime.hardware import choose_hardware
-from samebits.automata.runtime.periods import find_period
-from samebits.automata.runtime.simulation import Simulation
-from samebits.automata.runtime.unbounded_state import OpenState
 from samebits.base.arrays import Cells
 from samebits.base.errors import InputError, located
-from samebits.models.discovery import Library
-from samebits.models.model_run import Run
-from samebits.models.normalise import all_used
-from samebits.scenes import checks, parsing
-from samebits.scenes.panels import restyled
-from samebits.scenes.resolve import resolve
-from samebits.scenes.scene_files import read_scene
-from samebits.scenes.stepping import saving
-from samebits.scenes.stepping import world as subjects
-from samebits.scenes.stepping.world import Subject
-from samebits.sweeps.sweep_run import Swept
+from samebits.scenes import checks, formats, parsing, registry, scene_files, world
+from samebits.scenes.context import Context
+from samebits.scenes.figures import saving
+from samebits.scenes.isolation import Library
+from samebits.scenes.normalise import normalise
+from samebits.scenes.panels import restyle
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # each is loaded only for a scene that needs it
     from PIL.Image import Image
+
+    from samebits.automata.runtime.simulation import Simulation
+    from samebits.models.model_run import ModelRun
 
 
 class World:
     """A running scene: automata, a model or a sweep. Get one from `samebits.load`."""
 
-    def __init__(self, subject: Subject) -> None:
-        self._subject = subject
+    def __init__(self, running: world.World[Any], library: Library, context: Context) -> None:
+        self._running, self._library, self._context = running, library, context
 
     @property
-    def _world(self) -> Simulation:
-        if not isinstance(self._subject, Simulation):
+    def _simulation(self) -> "Simulation":
+        from samebits.automata.runtime.simulation import Simulation
+
+        if not isinstance(self._running, Simulation):
             raise InputError("only automata have cells: a model or a sweep has `measures`")
-        return self._subject
+        return self._running
 
     @property
-    def _run(self) -> Run:
-        if not isinstance(self._subject, Run):
+    def _model_run(self) -> "ModelRun":
+        from samebits.models.model_run import ModelRun
+
+        if not isinstance(self._running, ModelRun):
             raise InputError("only the single run of a [model] has actions, a state and a log")
-        return self._subject
+        return self._running
 
     def step(self, n: int = 1) -> Self:
         """Run `n` generations. If that is interrupted, the world stays as it was."""
-        self._subject.step(operator.index(n))
+        self._running.step(operator.index(n))
         return self
 
     def act(self, action: Any) -> Self:
         """Run one step of a model with this action, and log it. Any thread may call this."""
-        self._run.act(_builtins({"action": action})["action"])
+        self._model_run.act(_builtins({"action": action})["action"])
         return self
 
     @property
     def measures(self) -> dict[str, float]:
         """A model's measures, the means and intervals of a sweep, or those of automata."""
-        return dict(self._subject.measures)
+        return dict(self._running.measures)
 
     @property
     def state(self) -> Any:
         """A copy of a model's state."""
-        with self._run.instance() as instance:
+        with self._model_run.instance() as instance:
             return copy.deepcopy(instance.state())
 
     def log(self) -> Iterator[dict[str, Any]]:
         """A model's decision log: the action, the decision and the hashes of each step."""
-        return self._run.log()
+        return self._model_run.log()
 
     @property
     def result(self) -> dict[str, Any]:
         """What it has reached, without a clock. The grader takes this as a claim."""
-        return subjects.result(self._subject)
+        return self._running.summary()
 
     def paint(self, **keys: Any) -> Self:
         """Set cells, as in `paint(cells=[[3, 4]])`. The keys are those of a scene's `paint`."""
@@ -103,7 +100,10 @@ class World:
         return self._do(remove=automaton)
 
     def _do(self, **command: Any) -> Self:
-        self._world.do(parsing.from_data(_builtins({"commands": [command]})).commands[0], Path())
+        keys = _builtins({"commands": [command]})
+        self._simulation.do(
+            parsing.converted(keys, type(self._simulation.scene)).commands[0], Path()
+        )
         return self
 
     def period(self, within: int = 10_000) -> tuple[int, int] | None:
@@ -111,12 +111,14 @@ class World:
 
         None if it does not repeat within so many generations. The world stays as it is.
         """
-        return find_period(self._world, operator.index(within))
+        from samebits.automata.runtime.periods import find_period
+
+        return find_period(self._simulation, operator.index(within))
 
     @property
     def generation(self) -> int:
         """How many generations have run."""
-        return self._subject.generation
+        return self._running.generation
 
     @property
     def cells(self) -> NDArray[Any]:
@@ -125,60 +127,56 @@ class World:
         Lenia's are float64 from 0 to 1, a sandpile's are uint32, and others are bytes. The array
         is read-only, and later steps leave it as it is. On the open plane it holds `bounds`.
         """
-        state = self._world.state.bounded()
-        return exports.values_of(state.fields[0], state.grid)
+        return next(self._simulation.field_values())
 
     @property
     def bounds(self) -> tuple[int, int, int, int] | None:
         """On the open plane, the x, y, width and height of the non-zero cells. Otherwise None."""
-        state = self._world.state
-        box = state.bounds() if isinstance(state, OpenState) else None
-        return box and (box.left, box.top, box.width, box.height)
+        return self._simulation.bounds()
 
     @property
     def fields(self) -> list[NDArray[Any]]:
         """The states of every field, each shaped like `cells`."""
-        state = self._world.state.bounded()
-        return [exports.values_of(field, state.grid) for field in state.fields]
+        return list(self._simulation.field_values())
 
     @property
     def ages(self) -> Cells:
         """For how many generations each of `cells` has had its non-zero state, up to 255."""
-        state = self._world.state.bounded()
-        return exports.shaped(state.fields[0].ages, state.grid)
+        return self._simulation.ages()
 
     @property
     def population(self) -> int:
         """The count of non-zero cells in all fields."""
-        return self._world.state.population
+        return self._simulation.state.population
 
     @property
     def backend(self) -> str:
         """What has done its stepping. It starts with "cpu" or "gpu"."""
-        return self._subject.backend
+        return self._running.backend
 
     @property
     def lost(self) -> int:
         """The grains that its sandpiles have lost over the rim."""
-        return self._world.state.lost
+        return self._simulation.state.lost
 
     @property
     def hash(self) -> str:
         """16 hex digits for everything that decides what happens next, and the ages."""
-        return self._subject.hash
+        return self._running.hash
 
     @property
     def cells_hash(self) -> str:
         """16 hex digits for the cell states alone, or for a model's state."""
-        return self._subject.record().cells_hash
+        return self._running.record().cells_hash
 
     def picture(self, **figure: Any) -> "Image":
         """The present state as a Pillow image. Keywords replace keys of the scene's `[figure]`."""
         from PIL import Image
 
-        from samebits.scenes.stepping.figure_renderer import Shot
+        from samebits.scenes.figures.figure_files import FigureFile
 
-        return Image.fromarray(next(Shot(self._with_figure(figure), "png").frames()).pixels)
+        renderer = FigureFile(self._with_figure(figure), "png").renderer
+        return Image.fromarray(next(renderer.frames()).pixels)
 
     def save(self, path: str | os.PathLike[str], **figure: Any) -> None:
         """Write the kind of file that the ending names.
@@ -190,37 +188,28 @@ class World:
         """
         target = Path(path)
         with located(target):
-            saving.write(self._with_figure(figure), target, target.suffix.lower()[1:])
+            saving.write(self._with_figure(figure), target, formats.kind_of(target))
 
-    def _with_figure(self, keys: Mapping[str, Any]) -> Subject:
-        world = self._subject.fork()
+    def _with_figure(self, keys: Mapping[str, Any]) -> world.World[Any]:
         if not keys:
-            return world
-        scene = resolve(restyled(world.scene, _builtins(keys)), None)
-        if isinstance(world, Swept) or (
-            scene.starts_like(world.scene) and scene.commands == world.scene.commands
-        ):
-            world.scene = scene
-        else:  # a sheet has put its first panel in this world's place
-            world = world.another(scene)
-            world.replay(scene)
-        return world
+            return self._running
+        before = self._running.as_scene()
+        scene = normalise(restyle(before, _builtins(keys)), None)
+        context = self._library.context(scene, self._context.backend, self._context.threads)
+        is_same_run = scene.starts_like(before) and scene.commands == before.commands
+        if is_same_run and context.codes.keys() <= self._context.codes.keys():
+            return self._running.fork(scene)
+        # A sheet has put its first panel in this world's place, or a panel names other code.
+        (other := registry.source_of(scene).start(scene, context)).replay()
+        return other
 
     def _repr_png_(self) -> bytes:
-        from samebits.scenes.stepping.figure_renderer import Shot
+        from samebits.scenes.figures.figure_files import FigureFile
 
-        return Shot(self._subject, "png").encode().data
+        return FigureFile(self._running, "png").encode().data
 
     def __repr__(self) -> str:
-        if not isinstance(self._subject, Simulation):
-            what = "a sweep" if (scene := self._subject.scene).sweep else scene.model_names[0]
-            return f"<World of {what}, generation {self.generation}, hash {self.hash}>"
-        state = self._world.state
-        size = "without end" if isinstance(state, OpenState) else f"of {state.grid.count} cells"
-        return (
-            f"<World {state.grid.family} {size}, "
-            f"generation {self.generation}, population {self.population}, hash {self.hash}>"
-        )
+        return f"<World {self._running.describe()}, hash {self.hash}>"
 
 
 def _builtins(keys: Mapping[str, Any]) -> Any:
@@ -250,16 +239,18 @@ def load(
     for a hardware GPU where it pays. Neither changes any result.
     """
     if isinstance(source, Mapping):
-        scene = all_used(resolve(parsing.from_data(_builtins(source)), Path()))
+        scene, record = scene_files.from_keys(_builtins(source), Path())
         library = Library.for_file()
     else:
-        scene, library = read_scene(Path(source)), Library.for_file(Path(source))
+        (scene, record), library = scene_files.read(Path(source)), Library.for_file(Path(source))
     with located("scene" if isinstance(source, Mapping) else source):
-        world = subjects.start(scene, choose_hardware(backend, threads), library)
-        world.replay(scene)
+        context = library.context(scene, backend, threads)
+        running = registry.source_of(scene).start(scene, context)
         if check:
-            checks.insist(subjects.faults(scene, world))
-    return World(world)
+            checks.raise_on_failure(checks.replay_and_compare(running, record))
+        else:
+            running.replay()
+    return World(running, library, context)
 
 
 def run_search(
@@ -273,6 +264,7 @@ def run_search(
 
     Gives its finds, the commonest first. `samebits.load` takes the `"scene"` of each.
     """
+    from samebits.automata.runtime.hardware import choose_hardware
     from samebits.search import jobs, reports, runner, settings
     from samebits.search.catalogue import Catalogue
 
@@ -281,8 +273,10 @@ def run_search(
         if isinstance(search, Mapping)
         else settings.read(Path(search))[0]
     )
-    own = jobs.search_for(chosen, choose_hardware(backend, threads))
-    job = runner.run(file := Catalogue(Path(catalogue), create=True), own, jobs.task_of(own))
+    strategy = jobs.search_for(chosen, choose_hardware(backend, threads))
+    job = runner.run(
+        file := Catalogue(Path(catalogue), create=True), strategy, jobs.task_of(strategy)
+    )
     return [reports.as_data(find) for find in reports.ranked(list(file.finds(job.task.id)))]
 
 
@@ -291,4 +285,6 @@ def step_together(worlds: Iterable[World], n: int = 1) -> None:
 
     Those loaded with `backend="gpu"` go as one batch if their tilings and kinds of rule match.
     """
-    batches.step_together([world._world for world in dict.fromkeys(worlds)], operator.index(n))
+    from samebits.automata.runtime import batches
+
+    batches.step_together([each._simulation for each in dict.fromkeys(worlds)], operator.index(n))

@@ -1,4 +1,4 @@
-"""What the jobs of rules.smk run: python -m samebits.book.tasks."""
+"""What the jobs of rules.smk run: python -m samebits.tasks."""
 
 import argparse
 import os
@@ -11,22 +11,30 @@ from types import FrameType
 from typing import TYPE_CHECKING
 
 from samebits.base.errors import InputError, MismatchError, worded
-from samebits.base.layout import SCENES
+from samebits.base.layout import SCENES, SEARCHES
 
 if TYPE_CHECKING:  # the count of threads has to be set before the engine is loaded
     from samebits.book.book import Book
+    from samebits.book.checking import Verdict
 
 
 def _say(line: str) -> None:
     sys.stderr.write(f"{line}\n")
 
 
+def _check(book: "Book", ids: list[str] | None = None) -> "list[Verdict]":
+    from samebits.book import checking
+    from samebits.book.pins import gate
+
+    gate.pass_gate(book, ids, say=_say)
+    return checking.check_figures(book, ids, _say)
+
+
 def _figures(book: "Book") -> None:
     from samebits.book import checking, publishing
 
-    verdicts = checking.judge(book, say=_say)
-    publishing.publish(book, verdicts)
-    checking.insist(verdicts)
+    publishing.publish(book, verdicts := _check(book))
+    checking.raise_on_failure(verdicts)
 
 
 def _site(book: "Book") -> None:
@@ -39,27 +47,46 @@ def _site(book: "Book") -> None:
 def _figure(book: "Book", figure: str, kind: str) -> None:
     from samebits.book import checking, publishing
 
-    checking.insist(verdicts := checking.judge(book, [figure], _say))
+    checking.raise_on_failure(verdicts := _check(book, [figure]))
     publishing.publish_file(book, verdicts[0], kind)
 
 
-def _render(book: "Book", figure: str) -> None:
-    from samebits.book import checking
-
-    checking.judge(book, [figure], _say)
-
-
 def _part(book: "Book", figure: str, number: str) -> None:
-    from samebits.book.cache import parts
+    from samebits.book.cache import runs
+    from samebits.book.pins import gate
 
-    if not isinstance(source := book.source(figure), InputError):
-        parts.run_part(book, source, int(number))
+    gate.pass_gate(book, [figure], say=_say)
+    for scene in book.scenes([figure]):
+        runs.run_part(scene, int(number))
+
+
+def _gate(book: "Book") -> None:
+    from samebits.book.pins import gate
+
+    gate.pass_gate(book, say=_say)
+    if (book.root / SEARCHES).is_dir():
+        _gate_searches()
+
+
+def _gate_searches() -> None:
+    from samebits.book.pins import gate
+    from samebits.scenes import registry
+
+    gate.check_sources([registry.source_named("automata")], say=_say)
+
+
+def shards_to_run(root: Path) -> list[str]:
+    """The ids of the shards of a book's searches that still have to run."""
+    from samebits.search import book_searches
+
+    return book_searches.to_run(root)
 
 
 def _shard(book: "Book", name: str) -> None:
     from samebits.search import book_searches
 
-    book_searches.run_shard(book, name)
+    _gate_searches()
+    book_searches.run_shard(book.root, book.backend, name)
 
 
 def _searches(book: "Book") -> None:
@@ -68,18 +95,19 @@ def _searches(book: "Book") -> None:
 
     def run(name: str) -> None:
         _say(f"search: {name}")
-        book_searches.run_shard(book, name)
+        _shard(book, name)
 
-    run_all([partial(run, name) for name in book_searches.to_run(book.root)])
+    _gate_searches()
+    run_all([partial(run, name) for name in shards_to_run(book.root)])
     book_searches.merge(book.root)
 
 
-_TASKS: dict[str, Callable[..., None]] = {
-    "gate": lambda _: None,  # every task passes the gate first
+_TASKS: dict[str, Callable[..., object]] = {
+    "gate": _gate,
     "figures": _figures,
     "site": _site,
     "figure": _figure,
-    "render": _render,
+    "render": lambda book, figure: _check(book, [figure]),
     "part": _part,
     "shard": _shard,
     "searches": _searches,
@@ -108,18 +136,12 @@ def _open_book(options: argparse.Namespace) -> "Book":
             "Run Snakemake in the book's folder, or give that as --directory"
         )
     book.build, _, processor = (options.build or book.build).partition("-")
-    book.engine = book.engine._replace(processor=processor or book.engine.processor)
+    book.processor = processor or book.processor
     return book
 
 
-def _run(book: "Book", task: str, arguments: list[str]) -> None:
-    from samebits.book.pins import gate
-
-    gate.pass_gate(book, say=_say)
-    _TASKS[task](book, *arguments)
-
-
 def main() -> int:
+    """Do the task that the arguments name, and give the exit status."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--backend", default="auto")
     parser.add_argument("--threads", type=int)
@@ -131,7 +153,7 @@ def main() -> int:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _interrupt_once)
     try:
-        _run(_open_book(options), options.task, options.arguments)
+        _TASKS[options.task](_open_book(options), *options.arguments)
     except (InputError, MismatchError, OSError, MemoryError) as error:
         _say(f"\nsamebits: {worded(error)}\n")
         return 1

@@ -9,28 +9,24 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from samebits.audit import determinism_lint as suspects
-from samebits.audit import perturbations
+from samebits.audit import determinism_lint, perturbations
 from samebits.audit.determinism_lint import Suspect
-from samebits.automata.runtime.hardware import choose_hardware
-from samebits.automata.runtime.simulation import Simulation
 from samebits.base import heartbeat
 from samebits.base.errors import InputError
 from samebits.exact import canonical
 from samebits.models import importing, loading
-from samebits.models.discovery import Code, Library
-from samebits.models.keys import Measures
-from samebits.models.model_run import Run, tolerances
 from samebits.sandbox import worker_main
+from samebits.scenes import command_log, registry
+from samebits.scenes.context import Context
+from samebits.scenes.key_types import Measures
 from samebits.scenes.keys import Scene
-from samebits.scenes.stepping import world as subjects
-from samebits.scenes.tolerances import Tolerances, loosest
+from samebits.scenes.tolerances import Tolerances
 
 _MOST_ELEMENTS = 100_000
 _SHOWN = 60
 
 
-class Trace(msgspec.Struct):
+class RunLog(msgspec.Struct):
     """A digest for each step of each scene, from 0 on and up to any failure."""
 
     digests: list[str] = []
@@ -43,64 +39,64 @@ class Trace(msgspec.Struct):
     suspects: list[Suspect] = []
 
 
-def trace(
-    codes: dict[str, Code],
-    scenes: list[Scene],
+def runs_of(scene: Scene, steps: int | None) -> list[tuple[str, Scene]]:
+    """The named runs that an audit follows: to their ends, or for so many steps."""
+    runs = registry.source_of(scene).single_runs(scene)
+    if steps is None:
+        return runs
+    return [
+        (name, replace(run, commands=command_log.split(run.commands, steps, run.command_type)[0]))
+        for name, run in runs
+    ]
+
+
+def follow_runs(
+    scene: Scene,
+    context: Context,
+    steps: int | None,
+    detail: int | None,
     before: int | None = None,
     perturbation: str | None = None,
-    detail: int | None = None,
-) -> Trace:
-    """Run the scenes, each after a run whose seed is `before` more. Stop at digest `detail`."""
-    found, library = Trace(), Library(None, codes)
+) -> RunLog:
+    """Follow `runs_of` the scene, and stop at the digest with the index `detail`, if one is given.
+
+    With `before`, each run comes after another whose seed is so much higher.
+    """
+    log = RunLog()
     if perturbation:
         {"clock": perturbations.move_clock, "libm": perturbations.nudge_libm}[perturbation]()
     try:
-        kept = dict(_kept(library, scenes))
-        found.tolerances = loosest(tolerances(scene, library) for scene in scenes)
-        for scene in scenes:
+        globals_before = dict(_global_state(context))
+        log.tolerances = registry.table_source(scene).tolerances(scene, context)
+        for _, run in runs_of(scene, steps):
             if before is not None:
-                _follow(replace(scene, seed=scene.seed + before), library, Trace(), None)
-            if detail is None or len(found.digests) <= detail:
-                _follow(scene, library, found, detail)
-        for (model, name), digest in _kept(library, scenes):
-            if kept.get((model, name)) != digest:
-                place = suspects.line_of(library.code(model), name.rpartition(".")[2])
-                found.suspects.append(Suspect("kept", place, name))
+                _follow(replace(run, seed=run.seed + before), context, RunLog(), None)
+            if detail is None or len(log.digests) <= detail:
+                _follow(run, context, log, detail)
+        for (model, name), digest in _global_state(context):
+            if globals_before.get((model, name)) != digest:
+                place = determinism_lint.line_of(context.codes[model], name.rpartition(".")[2])
+                log.suspects.append(Suspect("kept", place, name))
     except InputError as error:
-        found.failure = str(error)
+        log.failure = str(error)
     for read in worker_main.recorder.undeclared if worker_main.recorder else ():
-        found.suspects.append(Suspect("file", read.place, read.subject))
-    return found
+        log.suspects.append(Suspect("file", read.place, read.subject))
+    return log
 
 
-def _follow(scene: Scene, library: Library, found: Trace, detail: int | None) -> None:
-    world = subjects.start(scene, choose_hardware("cpu"), library)
-    assert isinstance(world, Simulation | Run)
-    within = subjects.tolerances(world)
+def _follow(scene: Scene, context: Context, log: RunLog, detail: int | None) -> None:
+    world = registry.source_of(scene).start(scene, context)
+    has_tolerances = world.tolerances is not None
     for step in range(scene.steps + 1):
         world.step(min(step, 1))
         heartbeat.beat()
-        parts = _parts(world, step == scene.steps)
-        found.digests.append(canonical.state_hash(parts))
-        if within is not None:
-            found.measures.append(world.measures)
-        if len(found.digests) - 1 == detail:
-            found.fields = dict(pair for key in parts for pair in _fields(parts[key], key))
+        parts = world.audited_parts(is_last=step == scene.steps)
+        log.digests.append(canonical.state_hash(parts))
+        if has_tolerances:
+            log.measures.append(world.measures)
+        if len(log.digests) - 1 == detail:
+            log.fields = dict(pair for key in parts for pair in _fields(parts[key], key))
             return
-
-
-def _parts(world: Simulation | Run, last: bool) -> dict[str, Any]:
-    if isinstance(world, Simulation):
-        return {"cells": world.state.essence, "hash": world.hash}
-    with world.instance() as instance:
-        instance.hashes()  # for its message, if the state cannot be hashed
-        return {
-            "state": instance.state(),
-            "decision": instance.decision,
-            "measures": instance.measures(),
-            "draws": {name: taken for name, (_, taken) in instance.streams.state().items()},
-            "picture": instance.picture() if last and hasattr(instance.model, "picture") else None,
-        }
 
 
 def _fields(value: Any, path: str) -> Iterator[tuple[str, tuple[str, str]]]:
@@ -111,9 +107,9 @@ def _fields(value: Any, path: str) -> Iterator[tuple[str, tuple[str, str]]]:
             yield place, (canonical.state_hash(leaf), repr(leaf)[:_SHOWN])
 
 
-def _kept(library: Library, scenes: list[Scene]) -> Iterator[tuple[tuple[str, str], str]]:
+def _global_state(context: Context) -> Iterator[tuple[tuple[str, str], str]]:
     """Digests of what the model's modules, classes and default arguments hold."""
-    for code in library.codes(name for scene in scenes for name in scene.model_names).values():
+    for code in context.codes.values():
         loading.class_of(code)
         package = importing.package_of(code)
         for key, module in list(sys.modules.items()):

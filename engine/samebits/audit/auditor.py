@@ -10,16 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from samebits.audit import audited_runs
-from samebits.audit import determinism_lint as suspects
-from samebits.audit.audited_runs import Trace
+from samebits.audit import audited_runs, determinism_lint
+from samebits.audit.audited_runs import RunLog
 from samebits.audit.determinism_lint import Suspect
 from samebits.base.errors import InputError
 from samebits.base.installation import cores
-from samebits.models.discovery import Library
-from samebits.models.model_run import single_runs
 from samebits.sandbox import workers
-from samebits.scenes import command_log, isolation, tolerances
+from samebits.scenes import isolation, tolerances
+from samebits.scenes.isolation import Library
 from samebits.scenes.keys import Scene
 
 _THREADS = ("NUMBA", "OMP", "OPENBLAS", "MKL")
@@ -127,22 +125,22 @@ def _together(group: list[Variation]) -> Variation:
 
 
 class _Auditor:
-    def __init__(self, scene: Scene, library: Library, runs: list[tuple[str, Scene]]) -> None:
-        self._codes, self._scenes = library.codes(scene.model_names), [own for _, own in runs]
-        self._runs = runs
-        self._access = replace(isolation.access_for(scene, library), refuses=False)
+    def __init__(self, scene: Scene, library: Library, steps: int | None) -> None:
+        self.runs, context = audited_runs.runs_of(scene, steps), library.context(scene, "cpu")
+        self.access = replace(library.access(scene), refuses=False)
+        self._task = isolation.task_for(audited_runs.follow_runs, scene, context, None, steps=steps)
         self.tolerances: tolerances.Tolerances | None = None
         self.untried: list[str] = []
-        self.in_source = [s for code in self._codes.values() for s in suspects.in_source(code)]
+        codes = context.codes.values()
+        self.in_source = [suspect for code in codes for suspect in determinism_lint.in_source(code)]
 
     def traces(
         self, variations: list[Variation], detail: int | None = None
-    ) -> Generator[Trace, None, None]:
+    ) -> Generator[RunLog, None, None]:
         tasks = (
-            workers.Task(
-                audited_runs.trace,
-                {"codes": self._codes, "scenes": self._scenes, "detail": detail, **each.keywords},
-                self._access,
+            self._task._replace(
+                keywords={**self._task.keywords, "detail": detail, **each.keywords},
+                access=self.access,
                 environment={**_PLAIN, **each.environment},
                 folder=each.folder,
             )
@@ -151,7 +149,7 @@ class _Auditor:
         with closing(workers.replies(tasks, cores())) as replies:
             yield from (reply.value for reply in replies)
 
-    def first_step(self, plain: Trace, other: Trace, variation: Variation) -> int | None:
+    def first_step(self, plain: RunLog, other: RunLog, variation: Variation) -> int | None:
         if variation.elsewhere and self.tolerances is not None:
             pairs = enumerate(zip_longest(plain.measures, other.measures))
             return next((step for step, pair in pairs if None in pair or self._apart(*pair)), None)
@@ -159,10 +157,10 @@ class _Auditor:
         return next((step for step, (a, b) in digests if a != b), None)
 
     def _apart(self, a: Mapping[str, float], b: Mapping[str, float]) -> list[str]:
-        near = {n for n in a if n in b and tolerances.close(n, a[n], b[n], self.tolerances)}
+        near = {n for n in a if n in b and tolerances.is_close(n, a[n], b[n], self.tolerances)}
         return [f"measures.{name}" for name in {**a, **b} if name not in near]
 
-    def narrowed(self, plain: Trace, group: list[Variation], step: int) -> Finding | None:
+    def narrowed(self, plain: RunLog, group: list[Variation], step: int) -> Finding | None:
         """Which of some variations made them differ together."""
         singles, known = [_FRESH, *group], len(self.untried)
         with closing(self.traces(singles)) as traces:
@@ -174,7 +172,7 @@ class _Auditor:
                     return self._located(plain, variation, own)
         return None if self.untried[known:] else self._located(plain, _together(group), step)
 
-    def _located(self, plain: Trace, variation: Variation, step: int) -> Finding:
+    def _located(self, plain: RunLog, variation: Variation, step: int) -> Finding:
         """Run both again as far as the step, and compare them part by part."""
         ours, theirs = self.traces([_FRESH, variation], step)
         if ours.digests != plain.digests[: step + 1] and variation is not _FRESH:
@@ -194,7 +192,7 @@ class _Auditor:
             field, values = "the run itself", ("it goes on", theirs.failure)
         known = dict.fromkeys([*plain.suspects, *self.in_source])
         likely = [own for kind in variation.kinds for own in known if own.kind == kind]
-        for run, scene in self._runs:  # noqa: B007
+        for run, scene in self.runs:  # noqa: B007
             if step <= scene.steps:
                 break
             step -= scene.steps + 1
@@ -206,17 +204,11 @@ class _Auditor:
 
 def audit(scene: Scene, library: Library, steps: int | None = None) -> Report:
     """It follows each panel, or each arm's first run, to the last frame or for so many steps."""
-    runs = single_runs(scene)
-    if steps is not None:
-        runs = [
-            (name, replace(own, commands=command_log.split(own.commands, steps)[0]))
-            for name, own in runs
-        ]
-    auditor, finding = _Auditor(scene, library, runs), None
+    auditor, finding = _Auditor(scene, library, steps), None
     passed: list[str] = []
     with tempfile.TemporaryDirectory() as empty:
         groups = _groups(Path(empty))
-        if any(model.inputs for model in scene.models):  # which are named from the book's root
+        if auditor.access.inputs:  # which are named from the book's root
             groups = [[each for each in group if not each.folder] for group in groups]
         with closing(auditor.traces([_FRESH, *map(_together, groups)])) as traces:
             if (plain := next(traces)).failure:
@@ -232,5 +224,5 @@ def audit(scene: Scene, library: Library, steps: int | None = None) -> Report:
     others = [s for s in (*plain.suspects, *auditor.in_source) if s.kind not in allowed]
     others = [s for s in dict.fromkeys(others) if not (finding and s in finding.suspects)]
     return Report(
-        finding, passed, auditor.untried, others, sum(own.steps for _, own in runs), exact
+        finding, passed, auditor.untried, others, sum(own.steps for _, own in auditor.runs), exact
     )

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from samebits.models.discovery import Code
+from samebits.scenes.context import Code
 
 LIBM = re.compile(
     "a?(sin|cos|tan)h?|arc(sin|cos|tan)h?|a(rc)?tan2|exp2?|expm1|log(2|10|1p)?|logaddexp2?"

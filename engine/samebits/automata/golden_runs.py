@@ -26,10 +26,9 @@ from samebits.base import checksums, installation
 from samebits.base.arrays import Integers
 from samebits.base.installation import cores
 from samebits.exact.fnv import fnv1a, little_endian
-from samebits.models import golden_runs
 from samebits.sandbox import workers
 from samebits.scenes import parsing
-from samebits.scenes.resolve import resolve
+from samebits.scenes.normalise import normalise
 
 Row = tuple[str, tuple[str, ...]]
 
@@ -57,7 +56,7 @@ def _bounded_rows() -> dict[str, tuple[str, ...]]:
 
 
 def other_rows() -> dict[str, tuple[str, ...]]:
-    return dict((*_geometry().items(), *_weights(), *golden_runs.rows(), *_open_dynamics()))
+    return dict((*_geometry().items(), *_weights(), *_open_dynamics()))
 
 
 def _geometry() -> dict[str, tuple[str, ...]]:
@@ -83,7 +82,9 @@ def _geometry() -> dict[str, tuple[str, ...]]:
 
 
 def _run(tiling: dict[str, Any], automata: list[dict[str, Any]], generations: int) -> State:
-    scene = resolve(parsing.from_data({"tiling": tiling, "automata": automata}), None)
+    scene = normalise(
+        parsing.converted({"tiling": tiling, "automata": automata}, AutomataScene), None
+    )
     world = Simulation(scene, Hardware(2))
     world.step(generations)
     return world.state
@@ -158,7 +159,7 @@ def _scribble(rule: Rule) -> dict[str, Any]:
 
 def _presets() -> Iterator[Row]:
     for name in every_preset():
-        world = Simulation(resolve(AutomataScene(preset=name), None), Hardware(2))
+        world = Simulation(normalise(AutomataScene(preset=name), None), Hardware(2))
         world.step(48)
         yield f"presets:{name}", (world.state.hash,)
 

@@ -25,3 +25,7 @@ def listening(hear: Callable[[], None]) -> Iterator[None]:
         yield
     finally:
         _LISTENER.reset(token)
+
+
+Progress = Callable[[int], None]
+"""A function that is told how many more steps are done."""

@@ -3,9 +3,11 @@
 import hashlib
 import os
 import platform
+import sys
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from types import ModuleType
 from typing import NamedTuple
 
 from platformdirs import user_cache_path
@@ -62,6 +64,39 @@ def sources(pattern: str = "**/*.py") -> list[Path]:
     return [path for path in PACKAGE.glob(pattern) if not path.name.startswith(".")]
 
 
+@cache
+def _code_digests() -> dict[str, str]:
+    """The digest of each file of the package that work can depend on, by its path inside it."""
+    patterns = "**/*.py", "**/*.wgsl", "automata/**/*.txt", "automata/**/*.toml"
+    paths = sorted(path for pattern in patterns for path in sources(pattern))
+    return {path.relative_to(PACKAGE).as_posix(): digest(path.read_bytes()) for path in paths}
+
+
+@cache
+def code_key(included: tuple[str, ...], excluded: tuple[str, ...] = ()) -> str:
+    """A digest of the package's files whose paths start as one of `included` and no `excluded`."""
+    digests = _code_digests()
+    names = (n for n in digests if n.startswith(included) and not n.startswith(excluded))
+    return digest("".join(name + digests[name] for name in names))
+
+
+def library_key() -> str:
+    """A digest of all of samebits that other code can call: all but the commands and the book."""
+    return code_key(("",), ("cli/", "book/", "tasks.py", "__main__.py"))
+
+
+@cache
+def package_key(package: ModuleType) -> str:
+    """A digest of someone else's package, and of the version of every installed distribution."""
+    inside = (Path(folder).rglob("[!.]*") for folder in getattr(package, "__path__", ()))
+    paths = [path for found in inside for path in found] or [Path(package.__file__ or "")]
+    code = (path for path in paths if path.is_file() and path.suffix != ".pyc")
+    versions = sorted(
+        {info.name for folder in sys.path for info in Path(folder).glob("*.dist-info")}
+    )
+    return digest(files_digest(code), *versions)
+
+
 class EngineKey(NamedTuple):
     """Digests of all but the scene that could change a result."""
 
@@ -75,6 +110,7 @@ class EngineKey(NamedTuple):
 
 @cache
 def engine_key() -> EngineKey:
+    """The key of this installation on this machine."""
     from importlib.metadata import version
 
     from llvmlite import binding
@@ -86,15 +122,4 @@ def engine_key() -> EngineKey:
         *(os.environ.get(name, "") for name in _CODE_SETTINGS),
     )
     libraries = digest(platform.python_version(), *map(version, _LIBRARIES))
-    return EngineKey(
-        files_digest(
-            [
-                *sources(),
-                *sources("automata/**/*.txt"),
-                *sources("automata/**/*.toml"),
-                *sources("**/*.wgsl"),
-            ]
-        ),
-        libraries[:8],
-        processor[:8],
-    )
+    return EngineKey(library_key(), libraries[:8], processor[:8])

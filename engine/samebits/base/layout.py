@@ -5,6 +5,7 @@ from pathlib import Path
 
 SCENES = "docs_scenes"
 MODELS = "models"
+SEARCHES = "searches"
 WORK = ".samebits"
 BUILT = (WORK, ".snakemake", "figures", "site")
 """What a build itself adds to the book's root."""

@@ -1,77 +1,92 @@
-"""Where a book keeps things, and its scenes as they are now."""
+"""Where a book keeps things, and its scenes as they are now, each with its cache keys."""
 
 import os
 import re
 import uuid
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from samebits.automata.scene.claim_keys import Claims
 from samebits.base import files, installation
 from samebits.base.errors import InputError, located
-from samebits.base.installation import EngineKey
 from samebits.base.layout import ID, SCENES, WORK, scene_ids
-from samebits.models.discovery import Library, book_around
-from samebits.sandbox.workers import Task
-from samebits.scenes import isolation
+from samebits.scenes import registry
+from samebits.scenes.context import Context
+from samebits.scenes.isolation import Library, find_book
 from samebits.scenes.keys import Scene
-from samebits.scenes.scene_files import config_hash, read_scene
+from samebits.scenes.scene_files import read_scene
+from samebits.scenes.serialise import config_hash
+from samebits.scenes.source import Source
 
 BUILD = "SAMEBITS_BUILD"
 """The environment variable through which the processes of one build share its name."""
-RESULT = WORK + "/renders/{id}/{key}.json"
-CLAIMS = WORK + "/claims/{id}/{key}.json"
-PART = WORK + "/parts/{id}/{key}.{part}.json"
-_RUNS_IN_A_PART = 64
-_MOST_PARTS = 128
+_RUNNING_CODE = ("base/", "exact/", "sandbox/", "scenes/", "book/cache/")
+_DRAWING_CODE = ("drawing/", "scenes/figures/", "book/pins/pin.py")
+"""The parts of samebits that every source's work uses, beside the source itself."""
+
+
+class CacheKey(NamedTuple):
+    """Digests of all that is known to go into some work. The trace of users' code has the rest."""
+
+    scene: str
+    code: str
+    libraries: str
+    processor: str
+
+
+def code_key(sources: Iterable[Source[Any]], drawing: bool) -> str:
+    """A digest of the code with which these sources run, or with `drawing`, run and draw."""
+    if drawing:
+        shared = installation.code_key(_RUNNING_CODE + _DRAWING_CODE)
+    else:
+        shared = installation.code_key(_RUNNING_CODE, _DRAWING_CODE)
+    return installation.digest(shared, *(source.code_key(drawing) for source in sources))
 
 
 @dataclass(frozen=True)
-class Source:
-    """A figure's scene, as it was when it was read."""
+class BookScene:
+    """A figure's scene and the users' code that it names, as they were when they were read."""
 
+    book: "Book"
     id: str
     scene: Scene
-    engine: EngineKey
-    """Its `source` covers the scene's models too."""
-    backend: str
-    library: Library
+    context: Context
+
+    @property
+    def source(self) -> Source[Any]:
+        """What runs and draws it."""
+        return registry.source_of(self.scene)
 
     @cached_property
     def config(self) -> str:
+        """The config hash of the scene."""
         return config_hash(self.scene)
 
-    @property
-    def key(self) -> str:
-        """Names a render by all that is known to go into it. A model's trace holds the rest."""
-        return f"{self.config[:20]}-{self.engine}"
+    def _key(self, scene: str, drawing: bool) -> CacheKey:
+        users = (code.fingerprints["code"] for code in self.context.codes.values())
+        code = installation.digest(code_key(registry.sources_of(self.scene), drawing), *users)
+        return CacheKey(scene, code, installation.engine_key().libraries, self.book.processor)
 
-    @property
-    def result_path(self) -> str:
-        """Where its render is described, from the book's root. The pictures lie beside that."""
-        return RESULT.format(id=self.id, key=self.key)
+    @cached_property
+    def render_key(self) -> CacheKey:
+        """The key of its pictures."""
+        return self._key(self.config, drawing=True)
 
-    @property
-    def part_paths(self) -> list[str]:
-        """Where the parts of a big sweep are kept."""
-        runs = self.scene.sweep.runs if self.scene.sweep else 0
-        count = min(-(-runs // _RUNS_IN_A_PART), _MOST_PARTS) * (runs > _RUNS_IN_A_PART)
-        return [PART.format(id=self.id, key=self.key, part=part) for part in range(count)]
+    @cached_property
+    def run_key(self) -> CacheKey:
+        """The key of its result, which leaves out the keys and the code that only draw."""
+        return self._key(config_hash(self.source.run_keys(self.scene) or self.scene), drawing=False)
 
-    @property
-    def claims_need_running(self) -> bool:
-        """A render already gives the population and the measures."""
-        claims = self.scene.claims
-        return claims != Claims(population=claims.population, measures=claims.measures)
+    @cached_property
+    def claims_key(self) -> CacheKey:
+        """The key of the verdict on its claims."""
+        return self._key(installation.digest(self.config, repr(self.scene.claims)), drawing=False)
 
-    @property
-    def claims_path(self) -> str:
-        """Where the verdict on its claims is kept. They have a key of their own."""
-        claims = installation.digest(self.config, repr(self.scene.claims))
-        return CLAIMS.format(id=self.id, key=f"{claims}-{self.engine}")
+    def cache_path(self, folder: str, key: CacheKey, part: str = "") -> Path:
+        """Where some work on it is kept: under renders, runs, parts or claims."""
+        return self.book.cache_folder(folder, self.id) / f"{installation.digest(*key)}{part}.json"
 
 
 class Book:
@@ -86,73 +101,67 @@ class Book:
         self.rejected = root / WORK / "rejected"
         self.files_read: set[Path] = set()
         """The scenes that have been read, and the files that they name."""
-        self._sources: dict[str, Source | InputError] = {}
+        self._scenes: dict[str, BookScene | InputError] = {}
 
     @classmethod
     def around(cls, folder: Path) -> "Book":
         """The book that a folder is in."""
-        if root := book_around(folder):
+        if root := find_book(folder):
             return cls(root)
         raise InputError(f"{folder} is not in a book: there is no {SCENES}/ here or above")
 
     @cached_property
-    def engine(self) -> EngineKey:
-        """With "gpu" the adapter is in the key, so no render from elsewhere can stand in."""
-        key = installation.engine_key()
-        if self.backend == "auto":
-            return key
-        from samebits.automata.runtime.hardware import choose_hardware
-
-        gpu = choose_hardware(self.backend).gpu
-        return key._replace(
-            processor=installation.digest(key.processor, gpu.key if gpu else "")[:8]
-        )
+    def processor(self) -> str:
+        """A digest of the processor. With "gpu" it covers the adapter, so no other can stand in."""
+        processor = installation.engine_key().processor
+        if Context(self.backend).backend == "auto":
+            return processor
+        devices = (source.device_key(self.backend) for source in registry.installed())
+        return installation.digest(processor, *devices)[:8]
 
     @cached_property
     def ids(self) -> list[str]:
+        """The ids of all its figures, in order."""
         return scene_ids(self.root)
 
     def scene_path(self, figure: str) -> Path:
+        """A figure's scene file."""
         return self.root / SCENES / f"{figure}.toml"
 
     def pin_path(self, figure: str) -> Path:
+        """A figure's pin, whether or not it exists."""
         return self.root / "pins" / "figures" / f"{figure}.toml"
 
-    def renders(self, figure: str) -> Path:
-        return (self.root / RESULT.format(id=figure, key="")).parent
+    def cache_folder(self, folder: str, figure: str) -> Path:
+        """Where one kind of work on a figure is kept."""
+        return self.root / WORK / folder / figure
 
-    def shown(self, path: Path) -> str:
-        """A path as messages give it."""
+    def relative(self, path: Path) -> str:
+        """A path from the book's root, as messages give it."""
         return path.relative_to(self.root).as_posix()
 
-    def source(self, figure: str) -> Source | InputError:
+    def scene(self, figure: str) -> BookScene | InputError:
         """A figure's scene, or what is wrong with it."""
-        if figure not in self._sources:
-            path = self.scene_path(figure)
+        if figure not in self._scenes:
+            name = self.relative(path := self.scene_path(figure))
             try:
                 if not re.fullmatch(ID, figure):
                     raise InputError(
-                        f"{self.shown(path)}: name it with letters, digits, '-', '_' and '.' alone"
+                        f"{name}: name it with letters, digits, '-', '_' and '.' alone"
                     )
                 with files.noting(self.files_read):
-                    scene = read_scene(path, self.shown(path))
-                with located(self.shown(path)):
-                    self._sources[figure] = self.source_of(figure, scene)
+                    scene = read_scene(path, name)
+                with located(name):
+                    self._scenes[figure] = self.with_code(figure, scene)
             except InputError as error:
-                self._sources[figure] = error
-        return self._sources[figure]
+                self._scenes[figure] = error
+        return self._scenes[figure]
 
-    def source_of(self, figure: str, scene: Scene) -> Source:
-        key = self.engine
-        if names := scene.model_names:
-            key = key._replace(source=installation.digest(key.source, self.library.key(names)))
-        return Source(figure, scene, key, self.backend, self.library)
+    def with_code(self, figure: str, scene: Scene) -> BookScene:
+        """A normalised scene under a figure's id, with this book's code."""
+        return BookScene(self, figure, scene, self.library.context(scene, self.backend))
 
-    def task(self, function: Callable[..., Any], source: Source, **keywords: Any) -> Task:
-        """A call in the sandbox, for a scene with models."""
-        access = isolation.access_for(source.scene, self.library, self.build)
-        return isolation.task_for(function, source.scene, self.library, access, **keywords)
-
-    def sources(self) -> list[Source]:
-        """The scenes that can be read."""
-        return [source for source in map(self.source, self.ids) if isinstance(source, Source)]
+    def scenes(self, ids: Iterable[str] | None = None) -> list[BookScene]:
+        """The scenes that can be read, among those of some figures or of all."""
+        scenes = map(self.scene, self.ids if ids is None else ids)
+        return [scene for scene in scenes if isinstance(scene, BookScene)]

@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 from samebits.base import heartbeat, installation
-from samebits.book.book import Book, Source
+from samebits.book.book import Book, BookScene
 from samebits.sandbox import workers
 
 _SECONDS_BETWEEN_REPORTS = 10
@@ -60,14 +60,14 @@ def run_all(tasks: Sequence[Callable[[], Any]]) -> list[Any]:
         pool.shutdown(cancel_futures=True)
 
 
-def _wanted(source: Source) -> object:
-    return source.config, source.scene.claims, source.engine.source
+def _identity(figure: BookScene) -> object:
+    return figure.config, figure.scene.claims, figure.render_key.code
 
 
-def run_while_wanted(
-    task: Callable[[Book, Source], None], book: Book, source: Source, say: Callable[[str], object]
+def run_unless_edited(
+    task: Callable[[BookScene], None], figure: BookScene, say: Callable[[str], object]
 ) -> None:
-    """Do a task, unless its scene or model is saved again before it is done."""
+    """Do a task on a figure, but give it up if the scene or its code is saved meanwhile."""
     began = looked = reported = time.monotonic()
     outer = heartbeat.listener()
 
@@ -79,15 +79,15 @@ def run_while_wanted(
         try:
             outer()
         except _CancelledError:
-            say(f"{source.id} was stopped{at_line()}")
+            say(f"{figure.id} was stopped{at_line()}")
             raise
         if (now := time.monotonic()) > looked + 1:
-            looked, fresh = now, Book(book.root).source(source.id)
-            if not isinstance(fresh, Source) or _wanted(fresh) != _wanted(source):
+            looked, fresh = now, Book(figure.book.root).scene(figure.id)
+            if not isinstance(fresh, BookScene) or _identity(fresh) != _identity(figure):
                 raise _CancelledError
         if now > reported + _SECONDS_BETWEEN_REPORTS:
             reported = now
-            say(f"{source.id} is still running after {now - began:.0f} s{at_line()}")
+            say(f"{figure.id} is still running after {now - began:.0f} s{at_line()}")
 
     with suppress(_CancelledError), heartbeat.listening(listen):
-        task(book, source)
+        task(figure)

@@ -1,4 +1,4 @@
-"""Each figure against its pin and its claims."""
+"""Checking each figure against its pin and its claims."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -8,105 +8,82 @@ from pathlib import Path
 from samebits.base import files
 from samebits.base.errors import InputError, MismatchError
 from samebits.base.layout import SCENES, WORK
-from samebits.book.book import Book, Source
-from samebits.book.cache import entries, running
-from samebits.book.cancellation import run_all, run_while_wanted
-from samebits.book.pins import pin as pins
-from samebits.book.pins.drift import Drift, drift
-from samebits.scenes.checks import false_population
-from samebits.scenes.tolerances import false_measures
+from samebits.book.book import Book, BookScene
+from samebits.book.cache import renders, runs
+from samebits.book.cache.renders import Refusal, Render
+from samebits.book.cancellation import run_all, run_unless_edited
+from samebits.book.pins.drift import Drift, find_drift
+from samebits.book.pins.pin import read_pin
 
 _MOST_EXPLAINED = 20
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """What the check found. Only `drift` can be mended by accepting a pin."""
+    """What the check of one figure found. Only `drift` can be mended by accepting a pin."""
 
     id: str
-    source: Source | None = None
-    result: entries.Result | None = None
+    figure: BookScene | None = None
+    render: Render | None = None
     broken: str | None = None
+    """Why it has no render, if it has none."""
     false_claims: list[str] = field(default_factory=list)
     drift: Drift | None = None
     pictures: dict[str, Path] = field(default_factory=dict)
     """Its files in the cache, by ending."""
 
     @property
-    def faults(self) -> list[str]:
+    def errors(self) -> list[str]:
+        """A sentence for each thing that is wrong. The figure passes if there is none."""
         found = (self.broken, *self.false_claims, self.drift.text if self.drift else None)
-        return [fault for fault in found if fault]
+        return [error for error in found if error]
 
 
-def judge(
+def check_figures(
     book: Book, ids: Iterable[str] | None = None, say: Callable[[str], object] = str
 ) -> list[Verdict]:
     """Check figures, first doing whatever work the cache lacks. `say` hears why each is rendered.
 
-    The pictures of those that fail are kept in the book's folder of rejected ones.
+    The pictures of those that fail are copied to the book's folder of rejected ones.
     """
-    sources = {figure: book.source(figure) for figure in (book.ids if ids is None else ids)}
-    readable = [source for source in sources.values() if isinstance(source, Source)]
-    outcomes = {source.id: entries.stored(book, source) for source in readable}
-    unrendered = [source for source in readable if outcomes[source.id] is None]
-    unproved = [source for source in readable if entries.stored_claims(book, source) is None]
-    if unrendered or unproved:
-        for source in unrendered:
-            say(f"render {source.id}: {entries.why_missing(book, source)}")
-        work = [(running.render_source, s) for s in unrendered]
-        work += [(_check_claims, s) for s in unproved]
-        run_all([partial(run_while_wanted, task, book, s, say) for task, s in work])
-        outcomes.update((source.id, entries.stored(book, source)) for source in unrendered)
-    verdicts = [
-        _verdict(book, name, source, outcomes.get(name)) for name, source in sources.items()
-    ]
-    kept = copy_pictures((verdict for verdict in verdicts if verdict.faults), book.rejected)
-    if ids is None:
-        for path in set(book.rejected.rglob("*")) - kept:
-            if path.is_file() and not path.name.startswith("."):
-                path.unlink(missing_ok=True)
+    names = list(book.ids if ids is None else ids)
+    readable = book.scenes(names)
+    found = {figure.id: renders.cached(figure) for figure in readable}
+    unrendered = [figure for figure in readable if found[figure.id] is None]
+    for figure in unrendered:
+        say(f"render {figure.id}: {renders.why_missing(figure)}")
+    work = [(renders.render_into_cache, figure) for figure in unrendered]
+    work += [(runs.check_claims, each) for each in readable if runs.cached_claims(each) is None]
+    run_all([partial(run_unless_edited, task, figure, say) for task, figure in work])
+    found.update((figure.id, renders.cached(figure)) for figure in unrendered)
+    verdicts = [_verdict(book, name, found.get(name)) for name in names]
+    kept = copy_pictures((verdict for verdict in verdicts if verdict.errors), book.rejected)
+    for path in set(book.rejected.rglob("*")) - kept if ids is None else ():
+        if path.is_file() and not path.name.startswith("."):
+            path.unlink(missing_ok=True)
     return verdicts
 
 
-def cached_verdict(book: Book, figure: str) -> Verdict:
+def cached_verdict(book: Book, name: str) -> Verdict:
     """What the check finds with no work done. A figure that needs any counts as broken."""
-    source = book.source(figure)
-    outcome = entries.stored(book, source) if isinstance(source, Source) else None
-    return _verdict(book, figure, source, outcome)
+    return _verdict(book, name, next(map(renders.cached, book.scenes([name])), None))
 
 
-def _check_claims(book: Book, source: Source) -> None:
-    from samebits.scenes.stepping.rendering import check_claims
-
-    check_claims(book, source)
-
-
-def _verdict(
-    book: Book,
-    figure: str,
-    source: Source | InputError,
-    outcome: entries.Result | entries.Refusal | None,
-) -> Verdict:
-    if isinstance(source, InputError):
-        return Verdict(figure, broken=str(source))
-    if isinstance(outcome, entries.Refusal):
-        return Verdict(figure, broken=f"{book.shown(book.scene_path(figure))}: {outcome.reason}")
-    claims = entries.stored_claims(book, source)
-    if outcome is None or claims is None:
-        return Verdict(figure, broken="it or its data was changed during the build; build again")
-    claimed, numbers = source.scene.claims, outcome.numbers
-    claims = [
-        *false_population(claimed, numbers.population or 0),
-        *false_measures(claimed, numbers.measures, outcome.pin.within),
-        *claims,
-    ]
+def _verdict(book: Book, name: str, render: Render | Refusal | None) -> Verdict:
+    if isinstance(figure := book.scene(name), InputError):
+        return Verdict(name, broken=str(figure))
+    if isinstance(render, Refusal):
+        return Verdict(name, broken=f"{book.relative(book.scene_path(name))}: {render.reason}")
+    if render is None or (false_by_running := runs.cached_claims(figure)) is None:
+        return Verdict(name, broken="it or its data was changed during the build; build again")
+    false = figure.source.false_claims(figure.scene, render.measures, render.pin.within)
     try:
-        pin = pins.read_pin(book.pin_path(figure))
-        moved = drift(pin, outcome.pin) if pin else Drift("pin", "it has no pin")
+        pin = read_pin(book.pin_path(name))
+        drift = find_drift(pin, render.pin) if pin else Drift("pin", "it has no pin")
     except InputError as error:
-        moved = Drift("pin", str(error))
-    pictures = entries.pictures_of(book.renders(figure), outcome)
-    return Verdict(figure, source, outcome, None, claims, moved, pictures)
+        drift = Drift("pin", str(error))
+    pictures = renders.picture_paths(renders.path_of(figure), render)
+    return Verdict(name, figure, render, None, [*false, *false_by_running], drift, pictures)
 
 
 def copy_pictures(verdicts: Iterable[Verdict], folder: Path) -> set[Path]:
@@ -120,15 +97,15 @@ def copy_pictures(verdicts: Iterable[Verdict], folder: Path) -> set[Path]:
 
 
 def explain(verdict: Verdict, rejected: bool = True) -> str:
-    """What is wrong with a figure, and what to do next."""
-    lines = [f"{verdict.id}: {'; '.join(verdict.faults)}"]
-    if verdict.result and rejected:
-        kind = "webp" if "webp" in verdict.result.files else "png"
+    """What is wrong with a figure and what to do next, with its rejected picture if asked."""
+    lines = [f"{verdict.id}: {'; '.join(verdict.errors)}"]
+    if verdict.render and rejected:
+        kind = "webp" if "webp" in verdict.render.files else "png"
         lines.append(f"Look at {WORK}/rejected/{verdict.id}.{kind}, or run: samebits pins review")
     if verdict.false_claims:
         lines.append("Mend the scene or the claim: accepting a pin cannot override one.")
     elif verdict.drift:
-        if verdict.drift.blames_code and verdict.source and verdict.source.scene.model:
+        if verdict.drift.blames_code and verdict.render and verdict.render.pin.models:
             lines.append(
                 "If you changed what the model does, raise its version. If you changed nothing, "
                 f"run: samebits audit {SCENES}/{verdict.id}.toml"
@@ -141,9 +118,9 @@ def explain(verdict: Verdict, rejected: bool = True) -> str:
     return "\n    ".join(lines)
 
 
-def insist(verdicts: list[Verdict]) -> None:
+def raise_on_failure(verdicts: list[Verdict]) -> None:
     """Raise, with the failures in one message, unless all figures passed."""
-    if failed := [verdict for verdict in verdicts if verdict.faults]:
+    if failed := [verdict for verdict in verdicts if verdict.errors]:
         failed.sort(key=lambda verdict: not (verdict.broken or verdict.false_claims))
         lines = [f"{len(failed)} of {len(verdicts)} figures failed their check"]
         lines += map(explain, failed[:_MOST_EXPLAINED])

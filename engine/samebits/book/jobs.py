@@ -5,7 +5,7 @@ import re
 import sys
 import time
 import uuid
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,6 +15,7 @@ from snakemake_interface_common.exceptions import WorkflowError
 from samebits.base import checksums, files, layout
 from samebits.base.errors import InputError, worded
 from samebits.book.host_workflow import HostWorkflow
+from samebits.scenes.formats import PICTURES
 
 if TYPE_CHECKING:  # a plan for one machine seldom has to read a scene
     from samebits.book.book import Book
@@ -29,9 +30,12 @@ _FRESH_MARKER = f"{layout.WORK}/planned"
 class Planner:
     """The book is the working folder. It is not looked for until one of our rules is used."""
 
-    any_kind = "png|svg|webp|gif|apng"
+    any_kind = "|".join(PICTURES)
 
-    def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
+    def __init__(
+        self, workflow: Any, config: Mapping[str, Any], shards_to_run: Callable[[Path], list[str]]
+    ) -> None:
+        self._shards_to_run = shards_to_run
         self._config, self._root = config, Path.cwd()
         self._host = HostWorkflow(workflow, self._root)
         self._ids = layout.scene_ids(self._root)
@@ -74,7 +78,7 @@ class Planner:
     def _build(self) -> str:
         """A node may have another processor, and must file its renders under this one's."""
         try:
-            return f"{self._name}-{self._book.engine.processor}"
+            return f"{self._name}-{self._book.processor}"
         except (InputError, OSError) as error:
             raise WorkflowError(worded(error)) from None
 
@@ -93,9 +97,9 @@ class Planner:
         if self._misplacement:
             return []
         if self._host.forces_all and not (self._host.is_dry_run or self._has_forgotten):
-            from samebits.book.cache import entries
+            from samebits.book.cache import renders
 
-            entries.forget(self._book)
+            renders.forget(self._book)
             self._has_forgotten = True  # Snakemake asks again after a checkpoint
         if self._ids and not self._host.is_dry_run:
             made = self._host.output_patterns("figures")
@@ -125,10 +129,10 @@ class Planner:
         """In a dry run, a line for each scene that would be rendered, and why."""
         if self._host.on_cluster or not self._host.is_dry_run:
             return ""
-        from samebits.book.cache import entries
+        from samebits.book.cache import renders
 
-        stale = (s for s in self._book.sources() if entries.stored(self._book, s) is None)
-        return "".join(f"\nrender {s.id}: {entries.why_missing(self._book, s)}" for s in stale)
+        stale = (scene for scene in self._book.scenes() if renders.cached(scene) is None)
+        return "".join(f"\nrender {scene.id}: {renders.why_missing(scene)}" for scene in stale)
 
     def for_figure(self, wildcards: Any, ancient: Callable[[str], Any]) -> list[Any]:
         from samebits.book import publishing
@@ -153,24 +157,20 @@ class Planner:
         return [f"{_JOBS}/{wildcards.samebits_build}/gate", *self._files_of(wildcards.samebits_id)]
 
     def for_render(self, wildcards: Any) -> list[str]:
-        from samebits.book.cache import parts
+        from samebits.book.cache import runs
 
         figure, folder = wildcards.samebits_id, f"{_JOBS}/{wildcards.samebits_build}"
-        source = self._book.source(figure)
-        numbers: Iterable[int] = ()
-        # A node plans its own job again, when the parts are done.
-        if not isinstance(source, InputError) and self._host.on_cluster:
-            numbers = parts.missing(self._book, source)
+        # A node plans its job again, when the parts are done.
+        scenes = self._book.scenes([figure]) if self._host.on_cluster else ()
+        numbers = (number for scene in scenes for number in runs.missing_parts(scene))
         return [*self.for_part(wildcards), *(f"{folder}/part-{n}/{figure}.done" for n in numbers)]
 
     def for_searches(self, _: Any) -> list[str]:
         if self._misplacement or not self._host.on_cluster:
             return []
-        from samebits.search import book_searches
-
         try:
             return [
-                f"{_JOBS}/{self._build}/shard-{n}.done" for n in book_searches.to_run(self._root)
+                f"{_JOBS}/{self._build}/shard-{n}.done" for n in self._shards_to_run(self._root)
             ]
         except InputError:  # the merge says why, where Snakemake would add a traceback
             return []

@@ -6,42 +6,42 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from samebits.automata.patterns import pattern_files
 from samebits.base import files
 from samebits.base.errors import InputError
-from samebits.base.layout import MODELS
 from samebits.book.book import Book
-from samebits.models.keys import Vary
-from samebits.scenes import panels, parsing
+from samebits.scenes import panels, parsing, registry
+from samebits.scenes.formats import kind_of
+from samebits.scenes.keys import Vary
 from samebits.scenes.scene_files import read_scene
 
-_ENDINGS = (*pattern_files.ENDINGS, ".toml", ".json", ".rule")
-_NOT_FILE_KEYS = ("title", "alt", "caption", "credit", "label", "parameters", "actions", "rle")
+_NOT_FILE_KEYS = (
+    *("title", "alt", "caption", "credit", "label"),
+    *("parameters", "actions", "rle", "inputs"),
+)
 _LONGEST_NAME = 250
 
 
 def named_files(book: Book, figure: str) -> list[str]:
-    """Names, folders and globs, from the book's root."""
-    paths, patterns = {book.scene_path(figure)}, []
-    # Reading a scene stops at the first file that is missing, so its text is searched too.
-    with suppress(InputError), files.noting(paths):
+    """The names, folders and globs that a figure may need, from the book's root."""
+    read, patterns = {book.scene_path(figure)}, list[str]()
+    with suppress(InputError), files.noting(read):
         scene = read_scene(book.scene_path(figure))
-        patterns += [pattern for model in scene.models for pattern in model.inputs]
-    scenes = [book.scene_path(figure)]
+        patterns += registry.table_source(scene).inputs(scene)
+    # Reading a scene stops at the first file that is missing, so its text is searched too.
+    scenes = [Path(book.relative(book.scene_path(figure)))]
     for path in scenes:
         with suppress(InputError):
-            keys = parsing.decoded(files.read(path), path.suffix.lower() == ".json")
+            keys = parsing.decoded(files.read(book.root / path), kind_of(path) == "json")
             for key, text in _texts(keys, ""):
-                named = Path(os.path.normpath(path.parent / text))
-                if key in ("model", "name") and ":" in text:
-                    patterns.append(MODELS)
-                elif key == "rule" and not text.lower().endswith(".rule"):
-                    paths.add(Path(f"{named}.rule"))
-                elif key != "inputs" and text.lower().endswith(_ENDINGS):
-                    paths.add(named)
+                if text.lower().endswith((".toml", ".json")):
+                    read.add(book.root / (named := Path(os.path.normpath(path.parent / text))))
                     scenes += [named] * (key == "scene" and named not in scenes)
-    named_paths = (Path(os.path.relpath(path, book.root)).as_posix() for path in paths)
-    return [*sorted(named_paths), *dict.fromkeys(patterns)]
+                found = (
+                    source.named_file(key, text, path.parent) for source in registry.installed()
+                )
+                read.update(book.root / named for named in found if named)
+    names = {Path(os.path.relpath(path, book.root)).as_posix() for path in read}
+    return [*sorted(names), *patterns]
 
 
 def _texts(value: Any, key: str) -> Iterator[tuple[str, str]]:

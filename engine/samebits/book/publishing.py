@@ -11,20 +11,21 @@ from samebits.base.layout import OTHERS_FIGURES, WORK
 from samebits.book import checking
 from samebits.book.book import Book
 from samebits.book.pins import gate
-from samebits.scenes.scene_files import is_picture, read_scene
+from samebits.scenes.formats import PICTURES, kind_of
+from samebits.scenes.scene_files import read_scene
 
 
 def publish(book: Book, verdicts: list[checking.Verdict]) -> None:
     """Copy in what passed, and take out what failed or no longer has a scene."""
     (book.root / WORK).mkdir(exist_ok=True)
     with FileLock(book.root / WORK / "figures.lock"):
-        passed = (verdict for verdict in verdicts if not verdict.faults)
+        passed = (verdict for verdict in verdicts if not verdict.errors)
         published = checking.copy_pictures(passed, book.figures)
         for path in set(book.figures.rglob("*")) - published:
             name = path.relative_to(book.figures)
             if path.match(".*.partial"):  # left by a build that was killed
                 path.unlink()
-            elif path.is_file() and is_picture(path) and _is_ours(book, name):
+            elif path.is_file() and kind_of(path) in PICTURES and _is_ours(book, name):
                 # Not deleted: one that somebody saved here may be their only copy of its scene.
                 files.write(book.root / WORK / "withdrawn" / name, path.read_bytes())
                 path.unlink()
@@ -55,8 +56,8 @@ def publish_file(book: Book, verdict: checking.Verdict, kind: str) -> None:
 def is_published(book: Book, figure: str, kind: str) -> bool:
     """Whether it is known, with no work done, that figures/ has this file as a build would."""
     path = book.figures / f"{figure}.{kind}"
-    if not (path.is_file() and gate.is_passed(book)):
+    if not (path.is_file() and gate.is_passed(book, figure)):
         return False
     verdict = checking.cached_verdict(book, figure)
-    cached = None if verdict.faults else verdict.pictures.get(kind)
+    cached = None if verdict.errors else verdict.pictures.get(kind)
     return cached is not None and cached.read_bytes() == path.read_bytes()

@@ -6,8 +6,9 @@ work in one warm process. With a cluster's executor, jobs for each scene and sha
 """
 
 from samebits.book.jobs import Planner as _SamebitsPlanner
+from samebits.tasks import shards_to_run as _samebits_shards_to_run
 
-_samebits = _SamebitsPlanner(workflow, config)
+_samebits = _SamebitsPlanner(workflow, config, _samebits_shards_to_run)
 
 
 rule site:

@@ -24,10 +24,10 @@ def audit(
 ) -> None:
     """Run a scene again under other conditions, and say where it first differs."""
     from samebits.audit import auditor
-    from samebits.models.discovery import Library
-    from samebits.scenes.scene_files import read_scene, reseeded
+    from samebits.scenes import scene_files
+    from samebits.scenes.isolation import Library
 
-    scene = reseeded(read_scene(source), seed)
+    scene = scene_files.read(source).with_seed(seed).scene
     with located(source):
         report = auditor.audit(scene, Library.for_file(source), steps)
     if as_json:

@@ -30,18 +30,19 @@ def _adapters() -> list[dict[str, Any]]:
 def _pins() -> dict[str, str]:
     from samebits.book import checking
     from samebits.book.book import Book
-    from samebits.book.pins import engine_pins, gate
+    from samebits.book.pins import gate, golden_tables
+    from samebits.scenes import registry
 
     try:
-        gate.check_engine()
+        gate.check_sources(registry.installed())
     except MismatchError as error:
         return {"engine": f"failed: {error}"}
-    found = {"engine": f"all {len(engine_pins.read()):,} match"}
+    found = {"engine": f"all {len(golden_tables.read(registry.installed())):,} match"}
     try:
-        verdicts = checking.judge(Book.around(Path.cwd()))
+        verdicts = checking.check_figures(Book.around(Path.cwd()))
     except InputError:
         return found
-    failed = ", ".join(verdict.id for verdict in verdicts if verdict.faults)
+    failed = ", ".join(verdict.id for verdict in verdicts if verdict.errors)
     return found | {"figures": f"failed: {failed}" if failed else f"all {len(verdicts):,} match"}
 
 

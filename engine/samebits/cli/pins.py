@@ -19,8 +19,8 @@ def check() -> None:
 
     book = Book.around(Path.cwd())
     gate.pass_gate(book, afresh=True)
-    verdicts = checking.judge(book, say=lambda line: click.echo(line, err=True))
-    checking.insist(verdicts)
+    verdicts = checking.check_figures(book, say=lambda line: click.echo(line, err=True))
+    checking.raise_on_failure(verdicts)
     click.echo(f"The engine and {len(verdicts)} figures match their pins.")
 
 
@@ -59,11 +59,11 @@ def review(output: Path | None, against: str | None) -> None:
     from samebits.base import files
     from samebits.base.layout import WORK
     from samebits.book.book import Book
-    from samebits.book.review import page as review
+    from samebits.book.review import page
 
     book = Book.around(Path.cwd())
-    page, count = review.review(book, against)
-    files.write(output := output or book.root / WORK / "review.html", page.encode())
+    html, count = page.review(book, against)
+    files.write(output := output or book.root / WORK / "review.html", html.encode())
     click.echo(f"{count} changed: {output}")
 
 
@@ -72,11 +72,11 @@ def review(output: Path | None, against: str | None) -> None:
 def lock(names: tuple[str, ...]) -> None:
     """Record the SHA-256 of each file of a model. The gate and the grader then insist on them."""
     from samebits.models import locks
-    from samebits.models.discovery import Library
+    from samebits.scenes.isolation import Library
 
-    library = Library.for_file()
+    root = Library.for_file().root
     for name in names:
-        click.echo(f"locked {name}: {locks.write(library, name)}")
+        click.echo(f"locked {name}: {locks.write(root, name)}")
 
 
 @pins.command()
@@ -89,7 +89,7 @@ def prune(dry_run: bool) -> None:
     book = Book.around(Path.cwd())
     orphans = pruning.orphans(book)
     for path in orphans:
-        click.echo(book.shown(path))
+        click.echo(book.relative(path))
     if not dry_run:
         pruning.remove(book, orphans)
     click.echo(f"{'Would remove' if dry_run else 'Removed'} {len(orphans)} files.")

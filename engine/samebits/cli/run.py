@@ -8,6 +8,7 @@ import click
 
 from samebits.base.errors import InputError, located
 from samebits.cli import outputs
+from samebits.scenes.formats import FORMATS
 
 
 @click.command()
@@ -26,7 +27,7 @@ from samebits.cli import outputs
     type=click.IntRange(1),
     help="Then look for an exact repeat within so many generations.",
 )
-@outputs.options(*outputs.KINDS)
+@outputs.options(*FORMATS)
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 def run(
     source: Path,
@@ -42,32 +43,22 @@ def run(
 ) -> None:
     """Run a scene, a pattern file, a picture with its scene, preset:ID or apgcode:CODE."""
     from samebits.cli import scene_work
-    from samebits.models.discovery import Library
-    from samebits.scenes import checks, isolation, scene_files
+    from samebits.scenes import checks, scene_files
 
     if cpu and gpu:
         raise click.UsageError("give --cpu or --gpu, not both")
     if expect is not None and not re.fullmatch("[0-9a-f]{16}", expect := expect.strip().lower()):
         raise InputError(f"--expect takes a hash of 16 hex digits, not {expect!r}")
     wanted = outputs.wanted(paths)
-    scene = scene_files.reseeded(scene_files.read_scene(source), seed)
-    library = Library.for_file(source)
-    names = {kind: scene_work.path_for(path, scene, library) for kind, path in wanted.items()}
-    with located(source):
-        result, faults, notes = isolation.call(
-            scene_work.run,
-            scene,
-            library,
-            exempt=names.values(),
-            hardware=("cpu" if cpu else "gpu" if gpu else "auto", threads),
-            gens=gens,
-            period=period,
-            wanted=names,
-            with_timing=as_json,
-        )
+    scene, record = scene_files.read(source).with_seed(seed)
+    backend = "cpu" if cpu else "gpu" if gpu else "auto"
+    keywords = {"record": record, "gens": gens, "period": period, "with_timing": as_json}
+    result, errors, notes = scene_work.call(
+        scene_work.run, source, scene, wanted, backend, threads, **keywords
+    )
     click.echo(notes, err=True, nl=False)
     click.echo(json.dumps(result) if as_json else "\n".join(outputs.lines(result)))
     if expect not in (None, result["hash"]):
-        faults.append(f"the hash is {result['hash']}, not the expected {expect}")
+        errors.append(f"the hash is {result['hash']}, not the expected {expect}")
     with located(source):
-        checks.insist(faults)
+        checks.raise_on_failure(errors)

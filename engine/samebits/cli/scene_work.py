@@ -1,101 +1,131 @@
-"""What `run`, `sweep` and `verify` do with a scene. With a model, that happens in the sandbox.
+"""What `run`, `sweep` and `verify` do with a scene. With users' code, that happens in the sandbox.
 
 So each function takes and gives what JSON can hold, and loads the engine only when it is called.
 """
 
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from samebits.automata.patterns.rle import CELLS_ONLY
 from samebits.base import files
 from samebits.base.errors import InputError, located
-from samebits.cli import outputs
 from samebits.cli.reporting import progress
-from samebits.models.discovery import Code, Library
+from samebits.scenes import checks, isolation, registry
+from samebits.scenes.command_log import add_steps
+from samebits.scenes.context import Context
+from samebits.scenes.figures import saving
 from samebits.scenes.keys import Record, Scene
-from samebits.scenes.resolve import stepped
+from samebits.scenes.panels import label_of
+from samebits.scenes.world import World
 
 
 class Report(NamedTuple):
+    """What a command has to print."""
+
     result: dict[str, Any]
-    faults: list[str]
+    errors: list[str]
     """The claims and records that do not hold."""
-    text: str = ""
+    extra: Any
+    """Of `run`, notes on the files that were written. Of `sweep`, the table of means."""
 
 
-def path_for(path: Path, scene: Scene, library: Library) -> str:
-    """A path that means the same to a worker, which runs in the book's root."""
-    return str(path.absolute() if scene.model and library.root != Path.cwd() else path)
+def call(
+    function: Callable[..., Any],
+    scene_path: Path,
+    scene: Scene,
+    paths: Mapping[str, Path],
+    backend: str = "auto",
+    threads: int | None = None,
+    **keywords: Any,
+) -> Any:
+    """Call one of this module's functions, and let it read and write `paths`."""
+    library = isolation.Library.for_file(scene_path)
+    with located(scene_path):
+        context = library.context(scene, backend, threads)
+        is_elsewhere = context.codes and library.root != Path.cwd()  # a worker runs in the root
+        names = {key: str(path.absolute() if is_elsewhere else path) for key, path in paths.items()}
+        access = library.access(scene, exempt=names.values())
+        return isolation.call(function, scene, context, access, paths=names, **keywords)
+
+
+def _write(world: World[Any], paths: Mapping[str, str]) -> None:
+    for kind, path in paths.items():
+        with located(path):
+            saving.write(world, Path(path), kind)
 
 
 def run(
     scene: Scene,
-    codes: dict[str, Code],
-    hardware: tuple[str, int | None],
+    context: Context,
+    paths: dict[str, str],
+    record: Record | None,
     gens: int,
     period: int | None,
-    wanted: dict[str, str],
     with_timing: bool,
 ) -> Report:
-    """The report's text holds notes on the files that were written."""
-    from samebits.automata.runtime import exports
-    from samebits.automata.runtime.hardware import choose_hardware
-    from samebits.automata.runtime.periods import find_period
-    from samebits.automata.runtime.simulation import Simulation
-    from samebits.scenes.stepping import saving
-    from samebits.scenes.stepping import world as subjects
-
-    with progress(stepped(scene, gens).total_steps) as advance:
-        world = subjects.start(scene, choose_hardware(*hardware), Library(None, codes))
-        if period and not isinstance(world, Simulation):
-            raise InputError("--period is for automata")
-        saving.check_writable(world, wanted, pictures_too=not (scene.panels or scene.figure.plot))
-        world.replay(scene, advance)
-        faults = subjects.faults(scene, world)
+    """Replay a scene, run `gens` more generations, and write a file of each kind in `paths`."""
+    source = registry.source_of(scene)
+    is_automata = source is registry.source_named("automata")
+    if period and not is_automata:
+        raise InputError("--period is for automata")
+    with progress(add_steps(scene, gens).total_steps) as advance:
+        world = source.start(scene, context)
+        for kind in paths:
+            saving.check_format(world, kind)
+            source.check_writable(world, kind)
+        errors = checks.replay_and_compare(world, record, advance)
         world.step(gens, advance)
-    outputs.write(world, wanted)
-    result, notes = subjects.result(world), ""
-    if isinstance(world, Simulation) or with_timing:
+    _write(world, paths)
+    result = world.summary()
+    if is_automata or with_timing:
         result = {"generation": 0, "population": world.measures.get("population", 0), **result}
         result |= {"backend": world.backend, "step_seconds": round(world.step_seconds, 6)}
-    if isinstance(world, Simulation):
-        for kind in sorted(wanted.keys() & {"rle", "mc"}):
-            if exports.golly_rule(world.state, kind) is None:
-                notes += f"{wanted[kind]}: {CELLS_ONLY}\n"
-        if period:
-            result["repeats_from"], result["period"] = find_period(world, period) or (None, None)
-    return Report(result, faults, notes)
+    return Report(
+        result, errors, _finish_automata(world, result, paths, period) if is_automata else ""
+    )
+
+
+def _finish_automata(
+    world: Any, result: dict[str, Any], paths: dict[str, str], period: int | None
+) -> str:
+    """Add any period to the result, and give a note on each pattern file that Golly cannot run."""
+    from samebits.automata.patterns.rle import CELLS_ONLY
+    from samebits.automata.runtime import exports
+    from samebits.automata.runtime.periods import find_period
+
+    if period:
+        result["repeats_from"], result["period"] = find_period(world, period) or (None, None)
+    kinds = sorted(paths.keys() & {"rle", "mc"})
+    without_rule = (kind for kind in kinds if exports.golly_rule(world.state, kind) is None)
+    return "".join(f"{paths[kind]}: {CELLS_ONLY}\n" for kind in without_rule)
 
 
 def sweep(
-    scene: Scene,
-    codes: dict[str, Code],
-    workers: int | None,
-    wanted: dict[str, str],
-    summary: str | None,
-    with_arms: bool,
+    scene: Scene, context: Context, paths: dict[str, str], record: Record | None, with_arms: bool
 ) -> Report:
-    """The report's text is the table of means."""
-    from samebits.automata.runtime.hardware import choose_hardware
-    from samebits.scenes.stepping import world as subjects
+    """Run a sweep and write its files. The table of means goes to `paths["summary"]`, if given."""
     from samebits.sweeps import tables
-    from samebits.sweeps.sweep_run import Swept
+    from samebits.sweeps.sweep_run import SweepRun
 
-    swept = Swept(scene, choose_hardware("cpu", workers), Library(None, codes))
+    world = SweepRun(scene, context, always_share=context.threads is not None)
     with progress(scene.total_steps) as advance:
-        swept.replay(scene, advance, insist=(workers or 1) > 1)
-    faults, result = subjects.faults(scene, swept), subjects.result(swept)
-    outputs.write(swept, wanted)
-    table = tables.summary_table(swept)
+        errors = checks.replay_and_compare(world, record, advance)
+    summary, means = paths.pop("summary", None), tables.summary_table(world)
+    _write(world, paths)
     if summary:
         with located(summary):
-            files.write(Path(summary), tables.as_csv(table))
-    arms = tables.arms_as_data(swept) if with_arms else {}
-    return Report(result | arms, faults, tables.as_text(table))
+            files.write(Path(summary), tables.as_csv(means))
+    result = world.summary() | (world.details() if with_arms else {})
+    return Report(result, errors, [list(map(_cell_text, row)) for row in means])
 
 
-def verify(scene: Scene, codes: dict[str, Code], path: str) -> Record:
-    from samebits.scenes.stepping import verifying
+def _cell_text(value: object) -> str:
+    return f"{value:.6g}" if isinstance(value, float) else "" if value is None else label_of(value)
+
+
+def verify(scene: Scene, context: Context, paths: dict[str, str], record: Record) -> None:
+    """Make the file `paths["input"]` again from its scene, and compare."""
+    from samebits.scenes.figures import verifying
 
     with progress(scene.total_steps + scene.shown_steps) as advance:
-        return verifying.verify(Path(path), scene, Library(None, codes), advance)
+        verifying.verify(Path(paths["input"]), scene, record, context, advance)

@@ -36,11 +36,11 @@ def serve(
 
     from samebits.grading.grader import Limits
     from samebits.grading.server import Grader
-    from samebits.models.discovery import Library
     from samebits.models.normalise import model_name
+    from samebits.scenes.isolation import Library
 
     limits = Limits(max_bytes, max_steps, max_cells, max_seconds, max_mib << 20)
-    grader = Grader(Library.for_file(), list(map(model_name, names)), limits)
+    grader = Grader(Library.for_file().root, list(map(model_name, names)), limits)
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     with socket.create_server((host, port), family=family) as listener:
         address, port = listener.getsockname()[:2]

@@ -10,6 +10,7 @@ import click
 
 from samebits.base.errors import InputError, located
 from samebits.cli import outputs
+from samebits.cli.reporting import print_table
 
 if TYPE_CHECKING:
     from samebits.scenes.keys import Scene
@@ -36,7 +37,7 @@ if TYPE_CHECKING:
     type=click.IntRange(1, 1024),
     help="Use so many processes. No result depends on it.",
 )
-@outputs.options("png", "svg", "save", "csv")
+@outputs.options("png", "svg", "json", "csv")
 @click.option("--summary", type=outputs.FILE, help="Write the means and intervals as CSV.")
 @click.option("--json", "as_json", is_flag=True, help="Print the arms and their runs as JSON.")
 def sweep(
@@ -52,40 +53,27 @@ def sweep(
     **paths: Path | None,
 ) -> None:
     """Run a scene for each combination of some keys' values, with the same seeds for each."""
-    from msgspec.structs import replace
-
-    from samebits.automata.scene.claim_keys import Claims
     from samebits.cli import scene_work
-    from samebits.models.discovery import Library
-    from samebits.scenes import checks, isolation, scene_files
-    from samebits.scenes.resolve import stepped
+    from samebits.scenes import checks, scene_files
+    from samebits.scenes.command_log import add_steps
+    from samebits.scenes.key_types import cleared
 
-    wanted = outputs.wanted(paths)
     outputs.wanted({"csv": summary})
-    scene = scene_files.read_scene(source, edit=partial(_with_sweep, vary, replications, interval))
-    scene = scene_files.reseeded(scene, seed)
-    scene = replace(stepped(scene, gens), claims=Claims(), record=None) if gens else scene
-    library = Library.for_file(source)
-    names = {kind: scene_work.path_for(path, scene, library) for kind, path in wanted.items()}
-    means = scene_work.path_for(summary, scene, library) if summary else None
-    with located(source):
-        result, faults, table = isolation.call(
-            scene_work.sweep,
-            scene,
-            library,
-            exempt=[*names.values(), *filter(None, [means])],
-            workers=workers,
-            wanted=names,
-            summary=means,
-            with_arms=as_json,
-        )
+    wanted = outputs.wanted(paths) | ({"summary": summary} if summary else {})
+    edit = partial(_with_sweep, vary, replications, interval)
+    scene, record = scene_files.read(source, edit=edit).with_seed(seed)
+    if gens:
+        scene, record = cleared(add_steps(scene, gens), "claims"), None
+    result, errors, table = scene_work.call(
+        scene_work.sweep, source, scene, wanted, "cpu", workers, record=record, with_arms=as_json
+    )
     if as_json:
         click.echo(json.dumps(result))
     else:
-        click.echo(table)
+        print_table(table)
         click.echo("\n".join(["", *outputs.lines(result | {"measures": {}})]))
     with located(source):
-        checks.insist(faults)
+        checks.raise_on_failure(errors)
 
 
 def _with_sweep(
@@ -94,10 +82,9 @@ def _with_sweep(
     """Options make it another sweep, of which the scene's claims and record say nothing."""
     from msgspec.structs import replace
 
-    from samebits.automata.scene.claim_keys import Claims
     from samebits.scenes import parsing
-    from samebits.scenes.key_types import plain
-    from samebits.scenes.keys import Figure, Sweep
+    from samebits.scenes.key_types import cleared, plain
+    from samebits.scenes.keys import Sweep
 
     if not vary and replications is None and not (interval and scene.sweep):
         if scene.sweep is None:
@@ -112,10 +99,11 @@ def _with_sweep(
         keys |= {"vary": list(map(_varied, vary)), "arms": ()}
     if replications is not None:
         keys["replications"] = replications
-    plot = scene.figure.plot and replace(scene.figure.plot, x_label="")
-    figure = scene.figure if scene.sweep and not vary else Figure(plot=plot)
-    own = parsing.from_data({"sweep": keys}).sweep
-    return replace(scene, sweep=own, claims=Claims(), figure=figure, record=None)
+    sweep = parsing.from_data({"sweep": keys}).sweep
+    if vary or not scene.sweep:
+        plot = scene.figure.plot and replace(scene.figure.plot, x_label="")
+        scene = cleared(scene, "figure").with_figure(plot=plot)
+    return replace(cleared(scene, "claims"), sweep=sweep)
 
 
 def _varied(text: str) -> dict[str, Any]:

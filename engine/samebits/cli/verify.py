@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from samebits.base.errors import InputError, MismatchError, located
+from samebits.base.errors import InputError, MismatchError
 from samebits.cli.reporting import complain
 
 
@@ -20,17 +20,18 @@ from samebits.cli.reporting import complain
 def verify(context: click.Context, paths: tuple[Path, ...]) -> None:
     """Make saved scenes and pictures again from the files alone, and compare."""
     from samebits.cli import scene_work
-    from samebits.models.discovery import Library
-    from samebits.scenes import isolation
-    from samebits.scenes.scene_files import read_scene
+    from samebits.scenes import scene_files
 
     status = 0
     for path in paths:
         try:
-            scene, library = read_scene(path), Library.for_file(path)
-            name = scene_work.path_for(path, scene, library)
-            with located(path):
-                record = isolation.call(scene_work.verify, scene, library, [name], path=name)
+            scene, record = scene_files.read(path)
+            if record is None:
+                raise InputError(
+                    f"{path}: it records no hash to verify. Valid: a scene from "
+                    "`samebits run --save`, or a picture that samebits wrote"
+                )
+            scene_work.call(scene_work.verify, path, scene, {"input": path}, record=record)
             click.echo(f"{path}: ok, generation {record.generation}, hash {record.hash}")
         except (InputError, MismatchError) as error:
             status = max(status, complain(error))

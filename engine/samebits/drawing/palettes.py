@@ -1,9 +1,9 @@
 """Named palettes. Colours are integers, 0xRRGGBB."""
 
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 from samebits.base.errors import located, unknown
-from samebits.scenes.keys import Figure
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,19 @@ PALETTES = {
 }
 
 
-def palette_of(figure: Figure) -> Palette:
+class PaletteKeys(Protocol):
+    """The keys of a figure that choose its colours."""
+
+    @property
+    def palette(self) -> str | tuple[str, ...]:
+        """A palette's name, or colours such as "#14284b"."""
+
+    @property
+    def background(self) -> str | None:
+        """A colour in place of the palette's background."""
+
+
+def palette_of(figure: PaletteKeys) -> Palette:
     """The palette that a figure names, or lists with state 0 first."""
     if isinstance(figure.palette, str):
         with located("figure.palette"):

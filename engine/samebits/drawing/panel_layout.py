@@ -1,128 +1,85 @@
-"""All that a figure shows: one world, or labelled panels of several in rows."""
+"""Placing labelled panels in rows. A figure without panels is one picture with no margin."""
 
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
-from samebits.automata.runtime.simulation import Progress, Simulation
-from samebits.automata.view.cell_renderer import Painter
-from samebits.automata.view.framing import USUAL_SIDE, check_size
-from samebits.automata.view.viewport import crops
 from samebits.base.arrays import Bytes
-from samebits.base.errors import InputError, located
+from samebits.base.errors import InputError
 from samebits.drawing import font
-from samebits.drawing.palettes import palette_of
-from samebits.models.model_renderer import Sketcher
-from samebits.models.model_run import Run
-from samebits.scenes import placeholders
-from samebits.scenes.keys import Figure
-from samebits.scenes.stepping.world import panel_subjects
+from samebits.drawing.palettes import Palette
+from samebits.drawing.renderers import PanelRenderer
+from samebits.drawing.sizes import DEFAULT_SIDE, check_size
 
 _GAP = 12
+"""The pixels between panels, and around them."""
+_LABEL_GAP = 3
+"""The font's dots between a panel and its label."""
 _MOST_IN_ONE_ROW = 6
 
 
 class Place(NamedTuple):
-    """A picture's top left corner, and the middle of the top of its label."""
+    """A panel with its top left corner, and the middle of the top of its label, in pixels."""
 
-    painter: Painter | Sketcher
+    renderer: PanelRenderer
     corner: tuple[int, int] = (0, 0)
-    label: str = ""
     label_at: tuple[int, int] = (0, 0)
 
-    def text(self) -> str:
-        return filled(self.label, self.painter.world)
 
+class PanelLayout:
+    """The places of `count` panels. Make each to fit `room` pixels, and then call `arrange`."""
 
-def filled(label: str, world: Simulation | Run) -> str:
-    if "{" not in label:
-        return label
-    numbers = {**world.measures, "generation": world.generation}
-    return placeholders.filled(
-        label, {name: placeholders.worded(value) for name, value in numbers.items()}
-    )
-
-
-def _painter(world: Simulation | Run, figure: Figure, room: int) -> Painter | Sketcher:
-    if isinstance(world, Run):
-        return Sketcher(world, figure, room)
-    return Painter(world, figure, room)
-
-
-class Stage:
-    def __init__(self, world: Simulation | Run, figure: Figure) -> None:
-        palette = palette_of(figure)
-        self.background, self.ink = palette.background, palette.text
-        self.text_scale, self._alone = 2, not figure.panels
-        if self._alone:
-            [crop] = crops([world], figure.animation)
-            self.places = [
-                Place(_painter(world, replace(figure, crop=crop or figure.crop), USUAL_SIDE))
-            ]
-            self.size = self.places[0].painter.size
-        else:
-            self._lay_out(panel_subjects(world), figure)
-
-    def _lay_out(self, worlds: Sequence[tuple[str, Simulation | Run]], figure: Figure) -> None:
-        count = len(worlds)
+    def __init__(
+        self, palette: Palette, count: int, columns: int | None, width: int | None
+    ) -> None:
+        self.palette, self.text_scale, self.room = palette, 2, DEFAULT_SIDE
         usual = count if count <= _MOST_IN_ONE_ROW else math.isqrt(count - 1) + 1
-        columns = min(figure.columns or usual, count)
-        room = ((figure.width or USUAL_SIDE) - _GAP) // columns - _GAP
-        if room < 1:
-            raise InputError(f"figure.width: there is no room for {columns} columns")
-        painters = []
-        shown = crops([world for _, world in worlds], figure.animation)
-        for i, (_, world) in enumerate(worlds):
-            own = world.scene.figure
-            own = replace(
-                own,
-                crop=shown[i] or own.crop,
-                zoom=figure.zoom,
-                smooth=own.smooth and figure.smooth,
-            )
-            with located(f"figure.panels[{i}]"):
-                painters.append(_painter(world, own, room))
-        labels = [label for label, _ in worlds]
-        longest = max(len(filled(*panel)) for panel in worlds) * font.ADVANCE
-        widest = max(painter.size[0] for painter in painters)
-        slot = room if figure.width else max(widest, min(2 * longest, room))
+        self._columns, self._width = min(columns or usual, count), width
+        if count:
+            self.room = ((width or DEFAULT_SIDE) - _GAP) // self._columns - _GAP
+        if self.room < 1:
+            raise InputError(f"figure.width: there is no room for {self._columns} columns")
+
+    def arrange(self, renderers: Sequence[PanelRenderer], labels: Sequence[str]) -> tuple[int, int]:
+        """Place the panels, and give the figure's width and height."""
+        if not self._columns:
+            self.places, self.size = [Place(renderers[0])], renderers[0].size
+            return self.size
+        longest = max(map(len, labels)) * font.ADVANCE
+        widest = max(renderer.size[0] for renderer in renderers)
+        slot = self.room if self._width else max(widest, min(2 * longest, self.room))
         self.text_scale = 2 if 2 * longest <= slot + _GAP // 2 else 1
         if longest > slot + _GAP // 2:
             raise InputError(
                 f"figure: a label of {longest // font.ADVANCE} characters does not fit under a "
                 f"panel {slot} pixels wide. Shorten it, or use fewer columns or a greater width"
             )
-        caption = (font.HEIGHT + 3) * self.text_scale if any(labels) else 0
-        width = figure.width or columns * (slot + _GAP) + _GAP
+        label_height = (font.HEIGHT + _LABEL_GAP) * self.text_scale if longest else 0
         self.places, top = [], _GAP
-        for first in range(0, count, columns):
-            row = painters[first : first + columns]
-            bottom = top + max(painter.size[1] for painter in row)
-            for i, painter in enumerate(row):
+        for first in range(0, len(renderers), self._columns):
+            row = renderers[first : first + self._columns]
+            bottom = top + max(renderer.size[1] for renderer in row)
+            for i, renderer in enumerate(row):
                 middle = _GAP + i * (slot + _GAP) + slot // 2
-                corner = middle - painter.size[0] // 2, bottom - painter.size[1]
-                under = middle, bottom + 3 * self.text_scale
-                self.places.append(Place(painter, corner, labels[first + i], under))
-            top = bottom + caption + _GAP
-        self.size = width, top
+                corner = middle - renderer.size[0] // 2, bottom - renderer.size[1]
+                label_at = middle, bottom + _LABEL_GAP * self.text_scale
+                self.places.append(Place(renderer, corner, label_at))
+            top = bottom + label_height + _GAP
+        self.size = self._width or self._columns * (slot + _GAP) + _GAP, top
         check_size(*self.size)
+        return self.size
 
-    def step(self, generations: int, progress: Progress | None = None) -> None:
-        for place in self.places:
-            place.painter.step(generations, progress if place is self.places[0] else None)
-
-    def draw(self) -> Bytes:
-        """RGBA pixels, of shape (height, width, 4)."""
-        if self._alone:
-            return self.places[0].painter.draw()
+    def draw(self, labels: Sequence[str]) -> Bytes:
+        """The figure as RGBA pixels, of shape (height, width, 4)."""
+        if not self._columns:
+            return self.places[0].renderer.draw()
         pixels = np.empty((self.size[1], self.size[0], 4), np.uint8)
-        pixels[...] = (*self.background.to_bytes(3), 255)
-        for place in self.places:
-            picture, (left, top) = place.painter.draw(), place.corner
+        pixels[...] = (*self.palette.background.to_bytes(3), 255)
+        for place, label in zip(self.places, labels, strict=True):
+            picture, (left, top) = place.renderer.draw(), place.corner
             pixels[top : top + picture.shape[0], left : left + picture.shape[1]] = picture
-            if place.label:
-                font.write(pixels, place.text(), *place.label_at, self.text_scale, self.ink)
+            if label:
+                font.write(pixels, label, *place.label_at, self.text_scale, self.palette.text)
         return pixels

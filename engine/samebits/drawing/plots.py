@@ -1,48 +1,85 @@
 """Plots. matplotlib draws them, so their numbers are pinned, not their pixels."""
 
+import hashlib
 import io
+import json
 import threading
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from samebits.automata.view.framing import USUAL_SIDE, check_size
-from samebits.base.arrays import Bytes
 from samebits.base.errors import InputError
-from samebits.drawing.palettes import palette_of
-from samebits.scenes.keys import Figure, Scene
-from samebits.scenes.stepping import series
-from samebits.scenes.stepping.series import Chart, Line
+from samebits.base.heartbeat import Progress
+from samebits.drawing.frames import Frame
+from samebits.drawing.palettes import Palette
+from samebits.drawing.renderers import FigureRenderer
+from samebits.drawing.sizes import DEFAULT_SIDE, check_size
 
-_SMALLEST = 200
+_LEAST_WIDTH = 200
 _DASHES = ("-", "--", "-.", ":")
 _MOST_DOTS = 40
-_SETTINGS = threading.Lock()  # matplotlib's are global
+_SETTINGS_LOCK = threading.Lock()  # matplotlib's settings are global
 
 
-def size_of(scene: Scene) -> tuple[int, int]:
-    """Width and height in pixels, or a refusal of the plot."""
-    series.check(scene)
-    width = scene.figure.width or USUAL_SIDE
-    if width < _SMALLEST:
-        raise InputError(f"figure.width: a plot needs at least {_SMALLEST} pixels")
-    check_size(width, width // 2)
-    return width, width // 2
+class Line(NamedTuple):
+    """One line of a plot. `low` and `high` are empty, or the ends of an interval for each point."""
+
+    measure: str
+    label: str
+    x: Sequence[float]
+    y: Sequence[float]
+    low: Sequence[float] = ()
+    high: Sequence[float] = ()
 
 
-def as_pixels(chart: Chart, figure: Figure, size: tuple[int, int]) -> Bytes:
-    return np.frombuffer(_drawn(chart, figure, size, "rgba"), np.uint8).reshape(size[1], -1, 4)
+class Chart(NamedTuple):
+    """The lines and the axes of a plot."""
+
+    lines: list[Line]
+    x_label: str
+    y_label: str = ""
+    is_sweep: bool = False
+    names: Sequence[str] = ()
+    """What x = 0, 1 and so on stand for, if the values are not numbers."""
 
 
-def as_svg(chart: Chart, figure: Figure, size: tuple[int, int]) -> str:
-    return _drawn(chart, figure, size, "svg").decode()
+class PlotRenderer(FigureRenderer):
+    """A chart as a still that is twice as wide as it is high."""
+
+    def __init__(self, chart: Chart, palette: Palette, width: int | None) -> None:
+        if (width := width or DEFAULT_SIDE) < _LEAST_WIDTH:
+            raise InputError(f"figure.width: a plot needs at least {_LEAST_WIDTH} pixels")
+        self.chart, self._palette, self.size = chart, palette, (width, width // 2)
+        check_size(*self.size)
+        data = [line[1:] if line.low else line[1:4] for line in chart.lines]
+        text = json.dumps(data, separators=(",", ":"))
+        self.data_hash = hashlib.sha256(text.encode()).hexdigest()
+
+    def frames(self, progress: Progress | None = None) -> Iterator[Frame]:
+        """The one frame."""
+        data = _draw(self.chart, self._palette, self.size, "rgba")
+        yield Frame(np.frombuffer(data, np.uint8).reshape(self.size[1], -1, 4))
+
+    def check_svg(self) -> None:
+        """Every plot can be drawn as SVG."""
+
+    def svg(self) -> str:
+        """The plot as an SVG document."""
+        return _draw(self.chart, self._palette, self.size, "svg").decode()
+
+    def values(self) -> dict[str, list[float]]:
+        """The points and the intervals of each line, under names such as wait.line0."""
+        return {
+            f"{line.measure}.line{i}": [*line.y, *line.low, *line.high]
+            for i, line in enumerate(self.chart.lines)
+        }
 
 
-def _drawn(chart: Chart, figure: Figure, size: tuple[int, int], kind: str) -> bytes:
+def _draw(chart: Chart, palette: Palette, size: tuple[int, int], kind: str) -> bytes:
     import matplotlib.figure
     from matplotlib import style
 
-    palette = palette_of(figure)
     paper, ink = f"#{palette.background:06x}", f"#{palette.text:06x}"
     settings = {
         **dict.fromkeys(["figure.facecolor", "axes.facecolor"], paper),
@@ -51,7 +88,7 @@ def _drawn(chart: Chart, figure: Figure, size: tuple[int, int], kind: str) -> by
         **dict.fromkeys(["axes.spines.top", "axes.spines.right", "text.parse_math"], False),
         "svg.hashsalt": "samebits",
     }
-    with _SETTINGS, style.context(["default", settings]):
+    with _SETTINGS_LOCK, style.context(["default", settings]):
         # The layout is the same at every size. The extra keeps rounding from losing a pixel.
         dpi = size[0] / 7.5
         inches = (size[0] + 0.01) / dpi, (size[1] + 0.01) / dpi
@@ -59,9 +96,11 @@ def _drawn(chart: Chart, figure: Figure, size: tuple[int, int], kind: str) -> by
         axes, drawn = plot.add_subplot(xlabel=chart.x_label, ylabel=chart.y_label), []
         for i, line in enumerate(chart.lines):
             dashes, number = divmod(i, len(palette.inks))
-            look = {"color": f"#{palette.inks[number]:06x}", "linestyle": _DASHES[dashes % 4]}
-            drawn.append(_line(axes, chart, line, look, (i + 0.5) / len(chart.lines) - 0.5))
-        _scales(axes, chart)
+            line_style = {"color": f"#{palette.inks[number]:06x}", "linestyle": _DASHES[dashes % 4]}
+            drawn.append(
+                _draw_line(axes, chart, line, line_style, (i + 0.5) / len(chart.lines) - 0.5)
+            )
+        _set_scales(axes, chart)
         if any(line.label for line in chart.lines):
             labels = [line.label for line in chart.lines]
             plot.legend(drawn, labels, loc="outside right upper", frameon=False)
@@ -70,21 +109,27 @@ def _drawn(chart: Chart, figure: Figure, size: tuple[int, int], kind: str) -> by
     return file.getvalue()
 
 
-def _line(axes: Any, chart: Chart, line: Line, look: dict[str, str], aside: float) -> Any:
+def _draw_line(
+    axes: Any, chart: Chart, line: Line, line_style: dict[str, str], offset: float
+) -> Any:
     if chart.names:  # there is nothing between one name and the next
-        x = [place + 0.4 * aside for place in line.x]
-        axes.vlines(x[: len(line.low)], line.low, line.high, color=look["color"], linewidth=1.6)
-        return axes.plot(x, line.y, "o", color=look["color"], clip_on=False)[0]
+        x = [place + 0.4 * offset for place in line.x]
+        axes.vlines(
+            x[: len(line.low)], line.low, line.high, color=line_style["color"], linewidth=1.6
+        )
+        return axes.plot(x, line.y, "o", color=line_style["color"], clip_on=False)[0]
     if line.low:
-        axes.fill_between(line.x, line.low, line.high, color=look["color"], alpha=0.2, linewidth=0)
-    dots = {"marker": "o", "markersize": 3} if chart.swept and len(line.x) <= _MOST_DOTS else {}
-    return axes.plot(line.x, line.y, linewidth=1.2, clip_on=not dots, **look, **dots)[0]
+        axes.fill_between(
+            line.x, line.low, line.high, color=line_style["color"], alpha=0.2, linewidth=0
+        )
+    dots = {"marker": "o", "markersize": 3} if chart.is_sweep and len(line.x) <= _MOST_DOTS else {}
+    return axes.plot(line.x, line.y, linewidth=1.2, clip_on=not dots, **line_style, **dots)[0]
 
 
-def _scales(axes: Any, chart: Chart) -> None:
+def _set_scales(axes: Any, chart: Chart) -> None:
     from matplotlib import ticker
 
-    axes.set_xmargin(0.03 if chart.swept else 0)
+    axes.set_xmargin(0.03 if chart.is_sweep else 0)
     if all(y >= 0 for line in chart.lines for y in (*line.y, *line.low)):
         axes.set_ylim(bottom=0)
     for axis, key in ((axes.xaxis, "x"), (axes.yaxis, "y")):

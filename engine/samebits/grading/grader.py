@@ -7,22 +7,13 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict
 
-from samebits.automata.runtime.backends.bounded import Hardware
-from samebits.automata.runtime.setup import land_of
 from samebits.base.errors import InputError, located, unknown
 from samebits.base.version import VERSION
-from samebits.models import model_run
-from samebits.models.discovery import Code, Library
-from samebits.models.model_run import Run
-from samebits.models.normalise import all_used
-from samebits.scenes import parsing, tolerances
+from samebits.scenes import checks, parsing, registry, scene_files, tolerances
+from samebits.scenes.context import Code, Context
 from samebits.scenes.key_types import plain
-from samebits.scenes.keys import Scene
-from samebits.scenes.resolve import resolve
-from samebits.scenes.stepping import world as subjects
-from samebits.scenes.stepping.world import Subject
-from samebits.sweeps import tables
-from samebits.sweeps.sweep_run import Swept
+from samebits.scenes.keys import Record, Scene
+from samebits.scenes.world import World
 
 _NOT_RESULTS = ("backend", "step_seconds", "version")
 _EXACT_ONLY = ("hash", "cells_hash", "log_hash")
@@ -54,7 +45,6 @@ class _RefusedError(InputError):
 
 def grade(codes: dict[str, Code], body: str, within: Limits) -> tuple[int, dict[str, Any]]:
     """The HTTP status and the answer. It limits the memory of this process for good."""
-    library = Library(None, codes)
     if sys.platform == "linux":
         import resource
 
@@ -67,48 +57,50 @@ def grade(codes: dict[str, Code], body: str, within: Limits) -> tuple[int, dict[
                 f'the body must be JSON with a "scene" and a "claim": {error}'
             ) from None
         with located("scene"):
-            scene = _admitted(request.scene, library, within)
+            written = request.scene
+            keys = parsing.decoded(written.encode(), False) if isinstance(written, str) else written
+            scene, record = scene_files.from_keys(keys, None)
+            context = _admit(scene, codes, within)
         claims = request.claim if isinstance(request.claim, list) else [request.claim or {}]
-        if record := scene.record:
+        if record:
             hashes = {key: getattr(record, key) for key in ("generation", "hash", "cells_hash")}
             claims.append(hashes | (asdict(record.outcome) if record.outcome else {}))
-        return 200, _graded(scene, [claim for claim in claims if claim], library)
+        return 200, _grade_claims(scene, record, list(filter(None, claims)), context)
     except InputError as error:
         return getattr(error, "status", 400), {"error": str(error)}
 
 
-def _admitted(written: dict[str, Any] | str, library: Library, limits: Limits) -> Scene:
-    if isinstance(written, str):
-        scene = parsing.from_text(written.encode(), json=False)
-    else:
-        scene = parsing.from_data(written)
-    scene = all_used(resolve(scene, None))
-    try:
-        library.codes(scene.model_names)
-    except InputError as error:
-        raise _RefusedError(403, str(error)) from None
-    if any(model.inputs or model.environment for model in scene.models):
+def _admit(scene: Scene, codes: dict[str, Code], limits: Limits) -> Context:
+    """The context in which to replay a scene, unless it is past what the grader allows."""
+    source = registry.table_source(scene)
+    for name in source.code_names(scene):
+        if name not in codes:
+            valid = ", ".join(codes) or "none"
+            raise _RefusedError(403, f"the model {name!r} is not listed. Valid: {valid}")
+    if source.inputs(scene) or source.environment(scene):
         raise _RefusedError(
             403, "the grader gives a model no `inputs` or `environment`: keep its data in models/"
         )
-    # Even a run of no steps costs one.
-    steps = scene.total_steps + (scene.sweep.runs if scene.sweep else 0)
+    source = registry.source_of(scene)
+    steps = scene.total_steps + source.count_runs(scene)  # even a run of no steps costs one
     if steps > limits.steps:
         raise _RefusedError(413, f"it takes {steps:,} steps, and the limit is {limits.steps:,}")
-    for own in scene.sweep.arms if scene.sweep else [scene]:
-        if own.tiling and (own.tiling.cells or land_of(own).count) > limits.cells:
-            raise _RefusedError(413, f"it has more cells than the limit of {limits.cells:,}")
-    return scene
+    if source.count_cells(scene) > limits.cells:
+        raise _RefusedError(413, f"it has more cells than the limit of {limits.cells:,}")
+    return Context(
+        "cpu", 1, {name: codes[name] for name in registry.table_source(scene).code_names(scene)}
+    )
 
 
-def _graded(scene: Scene, claims: list[dict[str, Any]], library: Library) -> dict[str, Any]:
-    end = scene.generation + scene.steps
-    points = sorted(((_generation(c, scene), c) for c in claims), key=lambda pair: pair[0])
-    world = subjects.start(scene, Hardware(1), library)
-    within, mismatch = subjects.tolerances(world), None
+def _grade_claims(
+    scene: Scene, record: Record | None, claims: list[dict[str, Any]], context: Context
+) -> dict[str, Any]:
+    world = registry.source_of(scene).start(scene, context)
+    points = sorted(((_generation(c, world), c) for c in claims), key=lambda pair: pair[0])
+    within, mismatch = world.tolerances, None
     skipped = {*_NOT_RESULTS, *(_EXACT_ONLY if within is not None else ())}
     checked = {key for claim in claims for key, value in claim.items() if value != {}} - skipped
-    valid = sorted(_SUBSTANCE - skipped - ({"population", "lost"} if scene.model else set()))
+    valid = sorted(_SUBSTANCE - skipped - ({"population", "lost"} if context.codes else set()))
     if not (
         checked.intersection(valid)
         or scene.claims.measures
@@ -116,10 +108,7 @@ def _graded(scene: Scene, claims: list[dict[str, Any]], library: Library) -> dic
     ):
         raise InputError(f"claim: there is nothing in it to check. Valid: {', '.join(valid)}")
     for generation, claim in points:
-        if generation < end:
-            world.step(generation - world.generation)
-        elif world.generation < end or (scene.sweep and claim is points[0][1]):
-            world.replay(scene)
+        world.step(generation - world.generation)
         compared = {key: value for key, value in claim.items() if key not in skipped}
         with located("claim"):
             mismatch = next(_mismatches(compared, _facts(world, compared), within), None)
@@ -127,11 +116,9 @@ def _graded(scene: Scene, claims: list[dict[str, Any]], library: Library) -> dic
             mismatch = {"generation": generation, **mismatch}
             break
     else:
-        if not points or points[-1][0] < end:
-            world.replay(scene)
-        if faults := subjects.faults(scene, world):
-            mismatch = {"generation": end, "field": "scene", "fault": faults[0]}
-    result = subjects.result(world)
+        if errors := checks.replay_and_compare(world, record):
+            mismatch = {"generation": world.generation, "field": "scene", "fault": errors[0]}
+    result = world.summary()
     sealed = result.get("decisions") == "sealed"
     return {
         "verdict": "mismatch" if mismatch else "sealed" if sealed else "match",
@@ -142,23 +129,18 @@ def _graded(scene: Scene, claims: list[dict[str, Any]], library: Library) -> dic
     }
 
 
-def _generation(claim: dict[str, Any], scene: Scene) -> int:
-    end = scene.generation + scene.steps
-    first, generation = end if scene.sweep else scene.generation, claim.get("generation", end)
+def _generation(claim: dict[str, Any], world: World[Any]) -> int:
+    first, end = world.generation, world.scene.last_generation
+    generation = claim.get("generation", end)
     if type(generation) is not int or not first <= generation <= end:
         raise InputError(f"claim.generation: the scene goes from {first} to {end}")
     return generation
 
 
-def _facts(world: Subject, claim: Mapping[str, Any]) -> dict[str, Any]:
-    facts: dict[str, Any] = {"population": world.measures.get("population", 0)}
-    if isinstance(world, Run):
-        with world.instance() as instance:
-            facts |= model_run.entry_of(instance)
-    if isinstance(world, Swept):
-        facts |= tables.arms_as_data(world)
+def _facts(world: World[Any], claim: Mapping[str, Any]) -> dict[str, Any]:
+    facts = {"population": world.measures.get("population", 0), **world.details()}
     # A claim for each step would otherwise hash a long scene each time.
-    return facts if claim.keys() <= facts.keys() else facts | subjects.result(world)
+    return facts if claim.keys() <= facts.keys() else facts | world.summary()
 
 
 def _mismatches(
@@ -187,7 +169,7 @@ def _unlike(
         return
     numbers = all(type(n) in (int, float) and abs(n) < 1e308 for n in (claimed, replayed))
     if numbers and ("measures." in field or isinstance(replayed, float)):
-        same = tolerances.close(field.partition("measures.")[2], replayed, claimed, within)
+        same = tolerances.is_close(field.partition("measures.")[2], replayed, claimed, within)
     elif field.endswith("hash") and isinstance(claimed, str):
         same = claimed.strip().lower() == replayed
     if not same:

@@ -1,7 +1,8 @@
 """The grader over HTTP. Each request is replayed in a process of its own, under limits."""
 
 import ipaddress
-from collections.abc import Sequence
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import anyio
@@ -19,25 +20,29 @@ from samebits.base.installation import cores
 from samebits.base.version import VERSION
 from samebits.grading import grader
 from samebits.grading.grader import Limits
-from samebits.models import loading, locks
-from samebits.models.discovery import Library
+from samebits.models import declarations, discovery, locks
+from samebits.models.source import load_tools
 from samebits.sandbox import workers
 from samebits.sandbox.permissions import Access
 from samebits.scenes import isolation
+from samebits.scenes.context import Code
 
 _MOST_WAITING = 256
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "NUMBA_NUM_THREADS": "1"}
 
 
 class Grader:
-    def __init__(self, library: Library, names: Sequence[str], limits: Limits) -> None:
-        locks.insist(library)
-        self._root, self._codes, self._limits = library.root, library.codes(names), limits
-        self._models = {
-            name: {"version": loading.class_of(code).version, **code.fingerprints}
-            for name, code in self._codes.items()
-        }
+    """The HTTP service. Scenes may name only the models in `names`, from the book at `root`."""
+
+    def __init__(self, root: Path, names: Iterable[str], limits: Limits) -> None:
+        locks.check(root)
+        self._root, self._limits = root, limits
+        self._codes = self._read_codes(names)
+        self._models = {name: declarations.version_of(code) for name, code in self._codes.items()}
         self._turns, self._waiting = anyio.CapacityLimiter(cores()), 0
+
+    def _read_codes(self, names: Iterable[str]) -> dict[str, Code]:
+        return {name: discovery.read_code(name, self._root, with_data=True) for name in names}
 
     def application(self, address: str) -> Starlette:
         """On loopback it answers only to loopback's names, so no web page can rebind its own."""
@@ -86,7 +91,7 @@ class Grader:
 
     def _grade(self, body: str) -> Any:
         try:
-            unchanged = Library(self._root).codes(self._codes) == self._codes
+            unchanged = self._read_codes(self._codes) == self._codes
         except InputError:
             unchanged = False
         if not unchanged:
@@ -94,7 +99,7 @@ class Grader:
         limits = self._limits
         keywords = {"codes": self._codes, "body": body, "within": limits}
         access = Access(str(self._root), tuple(code.top for code in self._codes.values()))
-        warm_up = [isolation.load_engine]
+        warm_up = [isolation.load_sources, load_tools]
         task = workers.Task(
             grader.grade, keywords, access, warm_up, _ONE_THREAD, None, limits.seconds
         )

@@ -9,123 +9,21 @@ from functools import cache
 from importlib import metadata, util
 from pathlib import Path
 
-import msgspec
-
 from samebits.base import files, installation
 from samebits.base.errors import InputError, located, suggestion
-from samebits.base.layout import MODELS, SCENES
+from samebits.base.layout import MODELS
+from samebits.scenes.context import Code, fingerprint
 
 GROUP = "samebits.models"
 
 
-class Code(msgspec.Struct, frozen=True):
-    """A model's files as they were when they were read. Their names start from `folder`."""
-
-    name: str
-    target: str
-    """Its module and class, with a colon between."""
-    folder: str
-    texts: dict[str, bytes]
-    """Its Python files, and those of the modules beside it that its import statements name."""
-    data: dict[str, str] | None
-    """The SHA-256 of each other file that it may read. A build traces those, and has None."""
-    edition: str
-    """A key for all in its folder that an import could run or read."""
-
-    @property
-    def installed(self) -> bool:
-        return ":" not in self.name
-
-    @property
-    def module(self) -> str:
-        return self.target.partition(":")[0]
-
-    @property
-    def top(self) -> str:
-        """The book's models/, or an installed model's package or file."""
-        first = next(iter(self.texts), self.module.partition(".")[0]).partition("/")[0]
-        return str(Path(self.folder, first)) if self.installed else self.folder
-
-    @property
-    def hashes(self) -> dict[str, str]:
-        """The SHA-256 of each file."""
-        return dict(sorted((_hashes(self.texts) | (self.data or {})).items()))
-
-    @property
-    def fingerprints(self) -> dict[str, str]:
-        """`code` covers its Python files, and `source` its data too."""
-        code = {"code": _fingerprint(_hashes(self.texts))}
-        return code if self.data is None else {"source": _fingerprint(self.hashes), **code}
-
-    def shown(self, file: str) -> str:
-        return file if self.installed else f"{MODELS}/{file}"
-
-    def trees(self) -> Iterator[tuple[str, ast.Module]]:
-        for file, text in self.texts.items():
-            try:
-                yield self.shown(file), ast.parse(text)
-            except SyntaxError as error:
-                raise InputError(f"{self.shown(file)}:{error.lineno}: {error.msg}") from None
+def read_code(name: str, root: Path, with_data: bool) -> Code:
+    """The files of "file:Class" in the models/ folder under `root`, or of an entry point."""
+    with located("model"):
+        return _in_book(name, root, with_data) if ":" in name else _installed(name, with_data)
 
 
-def _hashes(texts: Mapping[str, bytes]) -> dict[str, str]:
-    return {name: hashlib.sha256(text).hexdigest() for name, text in texts.items()}
-
-
-def _fingerprint(hashes: Mapping[str, str]) -> str:
-    """The SHA-256 of the lines that `sha256sum` would print."""
-    lines = (f"{digest}  {name}\n" for name, digest in sorted(hashes.items()))
-    return hashlib.sha256(os.fsencode("".join(lines))).hexdigest()
-
-
-class Library:
-    """The models in a book's folder, and the installed ones. Each is read once.
-
-    Without a root it has only the codes that it is given.
-    """
-
-    def __init__(
-        self, root: Path | None, codes: Mapping[str, Code] | None = None, with_data: bool = True
-    ) -> None:
-        self.root, self._codes, self._with_data = root, dict(codes or {}), with_data
-
-    @classmethod
-    def for_file(cls, path: Path | None = None) -> "Library":
-        """A book's scene has that book's models. Any other file could be a stranger's, so it gets
-        those of the book that the current folder is in, or else those of that folder."""
-        if path and path.suffix.lower() == ".toml":
-            for folder in Path(os.path.abspath(path)).parents:  # noqa: PTH100 (links stay links)
-                if folder.name == SCENES:
-                    return cls(folder.parent)
-        return cls(book_around(Path.cwd()) or Path.cwd())
-
-    def code(self, name: str) -> Code:
-        if name not in self._codes:
-            if self.root is None:
-                raise InputError(
-                    f"the model {name!r} is not listed. Valid: {', '.join(self._codes) or 'none'}"
-                )
-            with located("model"):
-                self._codes[name] = (
-                    _own(name, self.root, self._with_data)
-                    if ":" in name
-                    else _installed(name, self._with_data)
-                )
-        return self._codes[name]
-
-    def codes(self, names: Iterable[str]) -> dict[str, Code]:
-        return {name: self.code(name) for name in names}
-
-    def key(self, names: Iterable[str]) -> str:
-        """It changes with these models' Python files."""
-        return installation.digest(*(c.fingerprints["code"] for c in self.codes(names).values()))
-
-
-def book_around(folder: Path) -> Path | None:
-    return next((root for root in (folder, *folder.parents) if (root / SCENES).is_dir()), None)
-
-
-def _own(name: str, root: Path, with_data: bool) -> Code:
+def _in_book(name: str, root: Path, with_data: bool) -> Code:
     folder, module = root.resolve() / MODELS, name.partition(":")[0].partition(".")[0]
     places = {
         path.stem: path
@@ -147,8 +45,8 @@ def _own(name: str, root: Path, with_data: bool) -> Code:
     ]
     data = _data([*map(places.__getitem__, needed), *beside], texts) if with_data else None
     every_text = (text for each in modules.values() for text in each.values())
-    edition = installation.digest(module, *modules, *every_text, _fingerprint(data or {}))
-    return Code(name, name, str(folder), texts, data, edition)
+    folder_key = installation.digest(module, *modules, *every_text, fingerprint(data or {}))
+    return Code(name, name, str(folder), texts, data, folder_key)
 
 
 @cache  # an installed module is imported once, whatever then happens to its files

@@ -13,9 +13,10 @@ _COUNT = 50_000
 """Enough to reach the tails of the ziggurats."""
 
 
-def rows() -> Iterator[tuple[str, tuple[str]]]:
-    for name, value in (*_draws(), *_functions(), *_others()):
-        yield f"tools:{name}", (state_hash(value),)
+def rows() -> dict[str, tuple[str, ...]]:
+    """The hash of what each tool gives, by ids such as tools:normal."""
+    values = (*_draws(), *_functions(), *_others())
+    return {f"tools:{name}": (state_hash(value),) for name, value in values}
 
 
 def _draws() -> Iterator[tuple[str, Any]]:

@@ -15,7 +15,8 @@ from typing import Any
 
 from samebits.base import installation
 from samebits.base.layout import MODELS
-from samebits.models.discovery import Code, is_installed
+from samebits.models.discovery import is_installed
+from samebits.scenes.context import Code
 
 
 class _Importer:
@@ -115,7 +116,7 @@ def package_of(code: Code) -> str:
     """The name of its top package in `sys.modules`."""
     if code.installed:
         return code.module.partition(".")[0]
-    return f"{MODELS}_{installation.digest(code.folder, code.edition)}"
+    return f"{MODELS}_{installation.digest(code.folder, code.folder_key)}"
 
 
 def module_of(code: Code) -> ModuleType:

@@ -14,10 +14,10 @@ import numpy as np
 from samebits.base.errors import InputError, located, unknown
 from samebits.exact import canonical
 from samebits.models import loading
-from samebits.models.discovery import Code
-from samebits.models.keys import Measures
+from samebits.models.keys import ModelScene
 from samebits.models.random_draws import Streams
-from samebits.scenes.keys import Scene
+from samebits.scenes.context import Code
+from samebits.scenes.key_types import Measures
 
 NO_ACTION = "null"
 
@@ -25,8 +25,7 @@ NO_ACTION = "null"
 class Instance:
     """It only goes forward. After a failure in `step` it is of no use."""
 
-    def __init__(self, scene: Scene, code: Code) -> None:
-        assert scene.model is not None
+    def __init__(self, scene: ModelScene, code: Code) -> None:
         self.code, model = code, loading.class_of(code)
         self._start = json.dumps(scene.model.parameters or {}), scene.seed, scene.model.seeds
         self.streams = Streams(scene.seed, scene.model.seeds)

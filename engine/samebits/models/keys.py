@@ -1,12 +1,11 @@
-"""The part of the scene model for users' own simulations, and for varying a key."""
+"""The keys of a scene of users' simulations."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from msgspec import Meta
 
-from samebits.scenes.key_types import MAX_PANELS, Name, Table
-
-Measures = dict[str, int | float]
+from samebits.scenes.key_types import Name, Table
+from samebits.scenes.keys import Scene
 
 
 class Model(Table, frozen=True):
@@ -26,35 +25,16 @@ class Model(Table, frozen=True):
     """The environment variables that it reads."""
 
 
-class Vary(Table, frozen=True):
-    """A key, and the values that it takes."""
+class ModelScene(Scene, frozen=True, kw_only=True):
+    """A scene of a user's simulation."""
 
-    key: str
-    """As in `tiling.family` or `automata.0.start.random`, or the name of a model's parameter."""
-    values: Annotated[tuple[Any, ...], Meta(min_length=1, max_length=MAX_PANELS)] | None = None
-    """Its values."""
-    range: tuple[int, int] | None = None
-    """In place of `values`: whole numbers from the first to the last."""
-    template: str | None = None
-    """Text in which `{}` stands for each value, as in `"W{}"`. `{:03}` pads it with zeros."""
+    table = "model"
+    parameter_path = ("model", "parameters")
 
+    model: Model
+    """Your own simulation, in place of a tiling and automata."""
 
-class Outcome(Table, frozen=True):
-    """What a model or a sweep gave, and from what. It holds no clock."""
-
-    models: dict[str, dict[str, int | str]]
-    """Each model's `version`, and the SHA-256 of its files (`source`) and Python files (`code`)."""
-    config: str
-    """The scene's config hash."""
-    seed: int
-    """The scene's seed."""
-    seeds: dict[str, int]
-    """Of a single run, the seed of each stream."""
-    scope: Literal["exact", "tolerance"]
-    """Whether other machines give the same bits, or the same measures within tolerances."""
-    decisions: Literal["reproduced", "sealed"]
-    """Whether the model made all decisions, or some came from outside as actions."""
-    log_hash: str
-    """The SHA-256 that the decision log ends on."""
-    measures: Measures
-    """By name."""
+    @property
+    def model_names(self) -> list[str]:
+        """The models that a normalised scene runs, in its panels and arms too."""
+        return sorted({scene.model.name for scene in self.all_scenes})

@@ -1,7 +1,6 @@
 """A model's class from its code, and the model's failures as messages that say where."""
 
 import inspect
-import math
 import sys
 import tempfile
 import threading
@@ -17,10 +16,9 @@ from numba import config
 
 from samebits.base.errors import InputError, located, unknown
 from samebits.models import importing
-from samebits.models.discovery import Code
 from samebits.sandbox.places import place_among
+from samebits.scenes.context import Code
 from samebits.scenes.parsing import reworded
-from samebits.scenes.tolerances import Tolerances
 
 _METHODS = ("step", "state", "measures")
 _LOADING = threading.RLock()
@@ -95,14 +93,3 @@ def keywords(model: Any, parameters: Mapping[str, Any]) -> dict[str, Any]:
         except msgspec.ValidationError as error:
             raise reworded(error, f"model.parameters.{name}") from None
     return found
-
-
-def tolerances_of(model: Any) -> Tolerances | None:
-    """A class gives a measure one number for both tolerances, or (relative, absolute)."""
-    if (declared := getattr(model, "tolerances", None)) is None:
-        return None
-    given = msgspec.convert(declared, dict[str, float | tuple[float, float]])
-    pairs = {name: (own, own) if isinstance(own, float) else own for name, own in given.items()}
-    if not all(0 <= number < math.inf for pair in pairs.values() for number in pair):
-        raise InputError("a tolerance is a finite number from 0 up")
-    return pairs

@@ -8,7 +8,7 @@ import msgspec
 
 from samebits.base import files
 from samebits.base.errors import InputError, MismatchError
-from samebits.models.discovery import Library
+from samebits.models.discovery import read_code
 from samebits.models.normalise import model_name
 from samebits.scenes import parsing
 
@@ -16,28 +16,29 @@ FOLDER = "pins/models"
 
 
 class Lock(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A file of pins/models/."""
+
     format: Literal[1]
     model: str
     files: dict[str, str]
 
 
-def write(library: Library, name: str) -> Path:
+def write(root: Path, name: str) -> Path:
+    """Lock a model of the book at `root` as it is now, and give the path of the lock."""
     import tomli_w
 
-    assert library.root is not None
-    code = library.code(model_name(name))
-    path = library.root / FOLDER / f"{code.name.replace(':', '.')}.toml"
+    code = read_code(model_name(name), root, with_data=True)
+    path = root / FOLDER / f"{code.name.replace(':', '.')}.toml"
     files.write(path, tomli_w.dumps(msgspec.to_builtins(Lock(1, code.name, code.hashes))).encode())
     return path
 
 
-def faults(library: Library) -> Iterator[str]:
+def errors(root: Path) -> Iterator[str]:
     """A sentence for each file that is not as its lock says."""
-    assert library.root is not None
-    for path in sorted((library.root / FOLDER).glob("[!.]*.toml")):
+    for path in sorted((root / FOLDER).glob("[!.]*.toml")):
         try:
             lock = msgspec.convert(parsing.decoded(files.read(path), json=False), Lock)
-            code = library.code(model_name(lock.model))
+            code = read_code(model_name(lock.model), root, with_data=True)
         except (InputError, msgspec.ValidationError) as error:
             yield f"{FOLDER}/{path.name} cannot be checked, so mend it or delete it: {error}"
             continue
@@ -46,11 +47,12 @@ def faults(library: Library) -> Iterator[str]:
             if was != now:
                 how = "is gone" if not now else "has changed" if was else "is new"
                 yield (
-                    f"{code.shown(file)} {how} since it was locked. "
+                    f"{code.display_name(file)} {how} since it was locked. "
                     f"If that is meant, run: samebits pins lock {lock.model}"
                 )
 
 
-def insist(library: Library) -> None:
-    if found := list(faults(library)):
+def check(root: Path) -> None:
+    """Raise MismatchError if any model of the book at `root` differs from its lock."""
+    if found := list(errors(root)):
         raise MismatchError("\n  ".join(["a model is not as its lock says", *found]))

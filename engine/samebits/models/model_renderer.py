@@ -3,20 +3,19 @@
 import math
 from collections.abc import Iterator
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from samebits.automata.runtime.simulation import Progress
-from samebits.automata.view.framing import check_size
-from samebits.automata.view.marks import Mark
-from samebits.automata.view.pixel_map import overlay
 from samebits.base.arrays import Bytes, Floats
 from samebits.base.errors import InputError
-from samebits.drawing import font
+from samebits.base.heartbeat import Progress
+from samebits.drawing import font, svg_shapes
+from samebits.drawing.marks import OPAQUE, Label, Mark, overlay
 from samebits.drawing.palettes import palette_of
+from samebits.drawing.sizes import check_size
 from samebits.models.drawing import Colour, Drawing, Point, Words
-from samebits.models.model_run import Run
+from samebits.models.model_run import ModelRun
 from samebits.scenes.keys import Figure
 
 _FARTHEST = 1e6
@@ -24,18 +23,10 @@ _FARTHEST = 1e6
 _WIDE = 600
 
 
-class Label(NamedTuple):
-    text: str
-    middle: int
-    top: int
-    scale: int
-    colour: int
-
-
-class Sketcher:
+class ModelRenderer:
     """Draws a model as it steps. Without a width or a zoom, the picture fits in `room`."""
 
-    def __init__(self, world: Run, figure: Figure, room: int) -> None:
+    def __init__(self, world: ModelRun, figure: Figure, room: int) -> None:
         self.world, self.palette, self._smooth = world, palette_of(figure), figure.smooth
         self._taken: tuple[int, Any] = -1, None
         self.has_shapes = isinstance(self._picture(), Drawing)
@@ -59,7 +50,7 @@ class Sketcher:
 
     def _colour(self, colour: Colour) -> int:
         if isinstance(colour, str):
-            return int(colour[1:], 16)
+            return int(colour[1:])
         inks = self.palette.inks
         return inks[(colour - 1) % len(inks)] if colour else self.palette.empty
 
@@ -67,12 +58,12 @@ class Sketcher:
         """A Drawing's shapes and words, in pixels, on the ground."""
         width, height = self.size
         ground = np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float64)
-        yield Mark([ground], self.palette.empty, 16)
+        yield Mark([ground], self.palette.empty)
         size = 2 if width >= _WIDE else 1
         for item in self._picture().items:
             if not isinstance(item, Words):
                 outline = np.clip(_joined(item.outlines) * self._scale, -_FARTHEST, _FARTHEST)
-                yield Mark([outline], self._colour(item.colour), round(item.opacity * 16))
+                yield Mark([outline], self._colour(item.colour), round(item.opacity * OPAQUE))
             elif item.text:
                 x, y = (round(min(max(n * self._scale, -_FARTHEST), _FARTHEST)) for n in item.at)
                 ink = self.palette.text if item.colour is None else self._colour(item.colour)
@@ -93,6 +84,16 @@ class Sketcher:
             for label in (item for item in items if isinstance(item, Label)):
                 font.write(pixels, *label)
         return pixels
+
+    def count_shapes(self) -> int:
+        """No limit applies to a Drawing's shapes. An array of pixels is refused."""
+        if self.has_shapes:
+            return 0
+        raise InputError("this model's picture is an array of pixels, and an SVG needs a Drawing")
+
+    def svg_elements(self) -> Iterator[str]:
+        """A Drawing's shapes and words as SVG."""
+        return svg_shapes.elements(self.items())
 
     def _scaled(self, picture: Any) -> Any:
         """Each pixel takes the element that its middle falls in."""

@@ -1,33 +1,32 @@
 """A model's run, with the log that leads to it."""
 
-import copy
 import json
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 from msgspec.structs import replace
 
-from samebits.automata.runtime.backends.bounded import Hardware
-from samebits.automata.runtime.simulation import Progress
-from samebits.automata.scene.claim_keys import Claims
 from samebits.base import heartbeat
-from samebits.base.errors import InputError, located, suggestion
+from samebits.base.errors import located
+from samebits.base.heartbeat import Progress
 from samebits.base.version import VERSION
 from samebits.exact import canonical
-from samebits.models import loading
-from samebits.models.discovery import Library
+from samebits.models import declarations
 from samebits.models.instance import NO_ACTION, Instance
-from samebits.models.keys import Measures, Outcome
-from samebits.models.normalise import as_json
-from samebits.scenes import tolerances as scopes
-from samebits.scenes.keys import Figure, Record, Scene, wordless
-from samebits.scenes.resolve import check_generation, stepped
-from samebits.scenes.scene_files import config_hash
-from samebits.sweeps import grid
+from samebits.models.keys import ModelScene
+from samebits.scenes import command_log
+from samebits.scenes.context import Context
+from samebits.scenes.key_types import Measures
+from samebits.scenes.keys import Command, Record
+from samebits.scenes.results import make_outcome
+from samebits.scenes.serialise import sorted_json
+from samebits.scenes.stepping_world import SteppingWorld
+from samebits.scenes.tolerances import Tolerances
+from samebits.scenes.world import Ending
 
 _SECONDS_BETWEEN_BEATS = 0.2
 
@@ -42,42 +41,33 @@ class _Shared:
     lock: threading.RLock = field(default_factory=threading.RLock)
 
 
-class Run:
-    """A model at its start. `scene` replays to the present state at all times.
+class ModelRun(SteppingWorld[ModelScene]):
+    """A run of a user's model.
 
     Any thread may call it: calls take turns, and actions are logged in the order of their turns.
     """
 
-    backend = "cpu"
-
-    def __init__(self, scene: Scene, hardware: Hardware, library: Library) -> None:
-        assert scene.model is not None
-        self.hardware, self.library = hardware, library
-        self._code, self._shared = library.code(scene.model.name), _Shared()
-        figure = replace(scene.figure, panels=())  # they belong where the commands end
-        self._scene = replace(scene, commands=(), claims=Claims(), figure=figure, record=None)
-        self._actions, self._acted = [as_json(action) for action in scene.model.actions], False
-        self.generation, self.step_seconds = 0, 0.0
-        with self.instance():
+    def __init__(self, scene: ModelScene, context: Context) -> None:
+        super().__init__(scene)
+        self._context, self.threads = context, context.thread_count
+        self._code, self._shared = context.codes[scene.model.name], _Shared()
+        self._actions, self._generation = list(map(sorted_json, scene.model.actions)), 0
+        with self.instance():  # so that a model which cannot start fails here
             pass
 
     @property
-    def scene(self) -> Scene:
-        with self._shared.lock:
-            scene = self._scene
-            if self._acted and scene.model:
-                actions = tuple(map(json.loads, self._actions))
-                # The panels know nothing of these actions.
-                figure = replace(scene.figure, panels=())
-                scene = replace(scene, model=replace(scene.model, actions=actions), figure=figure)
-            if later := self.generation - scene.steps:
-                scene = replace(stepped(scene, later), claims=Claims())
-            self._scene, self._acted = scene, False
-            return scene
+    def generation(self) -> int:
+        """How many steps it has taken."""
+        return self._generation
 
-    @scene.setter
-    def scene(self, scene: Scene) -> None:
-        self._scene = scene
+    def as_scene(self) -> ModelScene:
+        """A scene that replays to the present state."""
+        with self._shared.lock:
+            return super().as_scene()
+
+    def _logged_keys(self) -> dict[str, Any]:
+        model = replace(self.scene.model, actions=tuple(map(json.loads, self._actions)))
+        return {"model": model, "commands": command_log.merge([Command(self.generation)])}
 
     @contextmanager
     def instance(self) -> Iterator[Instance]:
@@ -92,7 +82,7 @@ class Run:
         done = instance.generation if instance else 0
         strayed = shared.actions is not actions and shared.actions[:done] != actions[:done]
         if instance is None or done > generation or strayed:
-            instance = Instance(self._scene, self._code)
+            instance = Instance(self.scene, self._code)
         shared.instance, shared.actions = None, actions  # if a step fails, it is lost
         told, due = max(instance.generation, self.generation), 0.0
         for now in range(instance.generation, generation):
@@ -109,18 +99,16 @@ class Run:
     def step(self, generations: int, progress: Progress | None = None) -> None:
         """Run on. If this is interrupted, the run stays as it was before."""
         with self._shared.lock:
-            if generations < 0:
-                raise InputError(f"a world cannot step backwards, by {generations}")
-            check_generation(self.generation + generations)
+            command_log.check_steps(self.generation, generations)
             began = time.perf_counter()
             self._at(self.generation + generations, self._actions, progress)
-            self.generation += generations
+            self._generation += generations
             self.step_seconds += time.perf_counter() - began
 
     def act(self, action: Any) -> None:
         """Take a step with this action, in place of any that the scene had logged for later."""
         with located("action"):
-            text = as_json(action)
+            text = sorted_json(action)
         with self._shared.lock:
             actions, now = self._actions, self.generation
             if len(actions) != now:
@@ -131,104 +119,85 @@ class Run:
             except BaseException:
                 del actions[now:]
                 raise
-            self._actions, self._acted, self.generation = actions, True, now + 1
+            self._actions, self._has_departed, self._generation = actions, True, now + 1
 
-    def replay(self, scene: Scene, progress: Progress | None = None) -> None:
-        """Run to the end of this run's scene, after which its claims and panels apply."""
-        self.step(scene.steps - self.generation, progress)
-        self.scene = replace(scene, record=None)
-
-    def fork(self) -> "Run":
-        """A run that goes its own way from here."""
+    def fork(self, scene: ModelScene | None = None) -> Self:
+        """An independent run in the same state."""
         with self._shared.lock:
-            self._scene = self.scene
-            other = copy.copy(self)
+            other = super().fork(scene)
             other._actions = self._actions.copy()
             return other
 
-    def another(self, scene: Scene) -> "Run":
-        return Run(scene, self.hardware, self.library)
+    def start_another(self, scene: ModelScene) -> Self:
+        """A run at the start of another scene, with the same code."""
+        return type(self)(scene, self._context)
 
     @property
     def measures(self) -> Measures:
+        """What the model's `measures()` gives now."""
         with self.instance() as instance:
             return instance.measures()
 
     @property
+    def tolerances(self) -> Tolerances | None:
+        """The loosest tolerances that the models of its scene declare."""
+        return declarations.tolerances(self.scene, self._context)
+
+    @property
     def hash(self) -> str:
+        """The hash of the state, the streams, the measures and the log."""
         with self.instance() as instance:
             return instance.hashes()[0]
 
     def record(self) -> Record:
+        """The hashes of the present state, with the measures and the model's version."""
         with self.instance() as instance:
-            outcome = outcome_of(
-                self.scene, self.library, instance.sealed, instance.log_hash, instance.measures()
+            scene, measures = self.as_scene(), instance.measures()
+            tolerances = declarations.tolerances(scene, self._context)
+            versions = declarations.versions(scene, self._context)
+            outcome = make_outcome(
+                scene, versions, tolerances, instance.sealed, instance.log_hash, measures
             )
             outcome = replace(outcome, seeds=instance.streams.seeds)
             return Record(VERSION, self.generation, *instance.hashes(), outcome=outcome)
 
+    def describe(self) -> str:
+        """The model's name and the generation."""
+        return f"of {self.scene.model.name}, generation {self.generation}"
+
+    def ending(self) -> Ending:
+        """The present hashes and measures."""
+        with self.instance() as end:
+            return Ending(end.hashes()[0], end.log_hash, end.sealed, end.measures())
+
+    def details(self) -> dict[str, Any]:
+        """The decision log's entry for the last step."""
+        with self.instance() as instance:
+            return {
+                "generation": instance.generation,
+                "action": json.loads(instance.action),
+                "decision": canonical.builtins(instance.decision),
+                "measures": instance.measures(),
+                "log_hash": instance.log_hash,
+                "hash": instance.hashes()[0],
+            }
+
+    def audited_parts(self, is_last: bool) -> dict[str, Any]:
+        """The state, the decision, the measures, the draws taken, and at the end the picture."""
+        with self.instance() as instance:
+            instance.hashes()  # for its message, if the state cannot be hashed
+            has_picture = is_last and hasattr(instance.model, "picture")
+            return {
+                "state": instance.state(),
+                "decision": instance.decision,
+                "measures": instance.measures(),
+                "draws": {name: taken for name, (_, taken) in instance.streams.state().items()},
+                "picture": instance.picture() if has_picture else None,
+            }
+
     def log(self) -> Iterator[dict[str, Any]]:
         """An entry for each step so far. They are not kept, so this replays the run."""
-        run = self.another(self.scene)
+        run = self.start_another(self.as_scene())
         for _ in range(self.generation):
             run.step(1)
-            with run.instance() as instance:
-                entry = entry_of(instance)
-            yield entry
-
-
-def single_runs(scene: Scene) -> list[tuple[str, Scene]]:
-    """With its name, each run that a figure shows, to its last frame. Of an arm, only the first."""
-    if scene.sweep:
-        names = map(grid.described, grid.combinations(scene.sweep.vary))
-        return list(zip(names, scene.sweep.arms, strict=True))
-    animation = scene.figure.animation
-    later = (animation.frames - 1) * animation.every if animation else 0
-    shown = [("", scene), *((f"panel {i}", own) for i, (_, own) in enumerate(scene.panels))]
-    return [(name, stepped(replace(wordless(own), figure=Figure()), later)) for name, own in shown]
-
-
-def entry_of(instance: Instance) -> dict[str, Any]:
-    """The decision log's entry for the last step."""
-    return {
-        "generation": instance.generation,
-        "action": json.loads(instance.action),
-        "decision": canonical.builtins(instance.decision),
-        "measures": instance.measures(),
-        "log_hash": instance.log_hash,
-        "hash": instance.hashes()[0],
-    }
-
-
-def tolerances(scene: Scene, library: Library) -> scopes.Tolerances | None:
-    """Those of a scene's models. None if it is exact."""
-    found = []
-    for code in library.codes(scene.model_names).values():
-        model = loading.class_of(code)
-        with loading.blamed(code, "in its tolerances"):
-            found.append(loading.tolerances_of(model))
-    return scopes.loosest(found)
-
-
-def outcome_of(
-    scene: Scene, library: Library, sealed: bool, log_hash: str, measures: Measures
-) -> Outcome:
-    models: dict[str, dict[str, int | str]] = {
-        name: {"version": loading.class_of(code).version, **code.fingerprints}
-        for name, code in library.codes(scene.model_names).items()
-    }
-    within = tolerances(scene, library)
-    given = {name.partition(".")[0] for name in measures}
-    for name in (within or {}).keys() - given - {scopes.PICTURE}:
-        if near := suggestion(name, given - set(within or ())):  # else it may have no value yet
-            raise InputError(f"the model has a tolerance for {name!r}, and no such measure.{near}")
-    return Outcome(
-        models,
-        config_hash(scene),
-        scene.seed,
-        {},
-        "exact" if within is None else "tolerance",
-        "sealed" if sealed else "reproduced",
-        log_hash,
-        measures,
-    )
+            yield run.details()

@@ -18,6 +18,7 @@ class Order(msgspec.Struct):
 
     function: str
     keywords: dict[str, msgspec.Raw]
+    parsers: dict[str, str]
     folder: str
     warm_up: list[str]
     access: Access | None

@@ -79,11 +79,13 @@ def _report_stacks(folder: Path) -> None:
 def _answer(order: Order) -> Answer:
     function = named(order.function)
     parameters = inspect.signature(function).parameters
-    keywords = {
-        key: msgspec.json.decode(value, type=parameters[key].annotation)
-        for key, value in order.keywords.items()
-    }
     try:
+        keywords = {
+            key: named(order.parsers[key])(msgspec.json.decode(value))
+            if key in order.parsers
+            else msgspec.json.decode(value, type=parameters[key].annotation)
+            for key, value in order.keywords.items()
+        }
         return Answer(value=msgspec.Raw(msgspec.json.encode(function(**keywords))))
     except InputError as error:
         return Answer("input", str(error))

@@ -44,6 +44,8 @@ class Task(NamedTuple):
     folder: Path | None = None
     """Where it runs, in place of the root of `access` or the current folder."""
     seconds: float | None = None
+    parsers: Mapping[str, Callable[[Any], Any]] = {}
+    """For keywords that msgspec cannot decode by type: what makes each from its plain JSON."""
 
 
 class WorkerError(InputError):
@@ -99,6 +101,7 @@ class _Worker:
         order = Order(
             _name(task.function),
             {key: msgspec.Raw(msgspec.json.encode(value)) for key, value in task.keywords.items()},
+            {key: _name(parser) for key, parser in task.parsers.items()},
             str(task.folder or (task.access.root if task.access else Path.cwd())),
             list(map(_name, task.warm_up)),
             task.access,

@@ -1,39 +1,60 @@
-"""A scene's commands as a log: joining it, and cutting it at a generation."""
+"""A scene's commands as a log: joining it, extending it, and cutting it at a generation."""
 
 from collections.abc import Iterable
+from typing import TypeVar
 
-from samebits.automata.scene.automaton_keys import Command
+from msgspec.structs import replace
 
-Log = tuple[Command, ...]
-_NOTHING = Command()
+from samebits.base.errors import InputError
+from samebits.scenes.key_types import MAX_GENERATION
+from samebits.scenes.keys import Command, Panel, Scene
+
+AnyCommand = TypeVar("AnyCommand", bound=Command)
+AnyScene = TypeVar("AnyScene", bound=Scene)
+Log = tuple[AnyCommand, ...]
 
 
-def merged(commands: Iterable[Command]) -> Log:
-    """The log in its one spelling, in which steps in a row are one command."""
-    log: list[Command] = []
+def merge(commands: Iterable[AnyCommand]) -> Log[AnyCommand]:
+    """The log in normal form: steps in a row are one command, and empty commands are left out."""
+    log: list[AnyCommand] = []
     for command in commands:
         if command.step and log and log[-1].step:
-            log[-1] = Command(log[-1].step + command.step)
-        elif command != _NOTHING:
+            log[-1] = replace(command, step=log[-1].step + command.step)
+        elif command != type(command)():
             log.append(command)
     return tuple(log)
 
 
-def split(log: Log, generations: int) -> tuple[Log, Log]:
-    """What is done up to the end of so many generations, and what is left.
+def split(
+    log: Log[AnyCommand], generations: int, command_type: type[AnyCommand]
+) -> tuple[Log[AnyCommand], Log[AnyCommand]]:
+    """The commands up to the end of so many generations, and those that are left.
 
     Past its end, a log goes on with steps.
     """
     for i, command in enumerate(log):
         if command.step > generations:
-            rest = Command(command.step - generations), *log[i + 1 :]
-            return merged((*log[:i], Command(generations))), rest
+            rest = command_type(command.step - generations), *log[i + 1 :]
+            return merge((*log[:i], command_type(generations))), rest
         generations -= command.step
-    return merged((*log, Command(generations))), ()
+    return merge((*log, command_type(generations))), ()
 
 
-def rest_of(log: Log, done: Log) -> Log | None:
-    """What follows `done`, if the log begins with that."""
-    first, rest = split(log, steps := sum(command.step for command in done))
-    within = steps <= sum(command.step for command in log)
-    return first[len(done) :] + rest if within and first[: len(done)] == done else None
+def check_steps(generation: int, more: int) -> None:
+    """Refuse to step backwards, or past the last generation that a world can have."""
+    if more < 0:
+        raise InputError(f"a world cannot step backwards, by {more}")
+    if generation + more > MAX_GENERATION:
+        raise InputError(f"a world runs to generation {MAX_GENERATION:,} at most")
+
+
+def add_steps(scene: AnyScene, generations: int) -> AnyScene:
+    """The scene with more steps at the end of its log, and of those of its panels and arms."""
+    check_steps(scene.last_generation, generations)
+    if scene.figure.panels:
+        later = (Panel(label, add_steps(panel, generations)) for label, panel in scene.panels)
+        scene = scene.with_figure(panels=tuple(later))
+    if scene.sweep:
+        arms = tuple(add_steps(arm, generations) for arm in scene.sweep.arms)
+        scene = replace(scene, sweep=replace(scene.sweep, arms=arms))
+    return replace(scene, commands=merge((*scene.commands, scene.command_type(generations))))

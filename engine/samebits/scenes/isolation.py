@@ -1,4 +1,4 @@
-"""Work on a scene with models, in the sandbox. This module loads neither numpy nor numba."""
+"""Reading the users' code that a scene names, and doing work on such a scene in the sandbox."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -8,63 +8,111 @@ from pathlib import Path
 from typing import Any
 
 from samebits.base import installation
-from samebits.models.discovery import Library
+from samebits.base.errors import InputError
+from samebits.base.layout import SCENES
 from samebits.sandbox import workers
 from samebits.sandbox.permissions import Access
+from samebits.scenes import parsing, registry
+from samebits.scenes.context import Code, Context
+from samebits.scenes.key_types import plain
 from samebits.scenes.keys import Scene
 
 
-def access_for(
-    scene: Scene, library: Library, build: str = "", exempt: Iterable[str] = ()
-) -> Access:
-    """What the models of a scene, its panels and its arms may read."""
-    assert library.root is not None
-    return Access(
-        os.path.realpath(library.root),
-        tuple(sorted({code.top for code in library.codes(scene.model_names).values()})),
-        tuple(dict.fromkeys(name for model in scene.models for name in model.inputs)),
-        tuple(dict.fromkeys(name for model in scene.models for name in model.environment)),
-        tuple(map(os.path.abspath, exempt)),
-        build,
-    )
+class Library:
+    """The users' code of one book or folder. Each piece is read once, so a build sees one version.
+
+    Without `with_data`, the other files beside the code are not hashed.
+    """
+
+    def __init__(self, root: Path, with_data: bool = True) -> None:
+        self.root, self._with_data = root, with_data
+        self._codes: dict[tuple[str, str], Code] = {}
+
+    @classmethod
+    def for_file(cls, path: Path | None = None) -> "Library":
+        """The library of the book that a scene file is in, or else that of the current folder.
+
+        Any file outside a book could be a stranger's, so no code is taken from beside it.
+        """
+        if path and path.suffix.lower() == ".toml":
+            for folder in Path(os.path.abspath(path)).parents:  # noqa: PTH100 (links stay links)
+                if folder.name == SCENES:
+                    return cls(folder.parent)
+        return cls(find_book(Path.cwd()) or Path.cwd())
+
+    def context(self, scene: Scene, backend: str = "auto", threads: int | None = None) -> Context:
+        """The context in which to run a scene, with the code that it names."""
+        source, codes = registry.table_source(scene), {}
+        for name in source.code_names(scene):
+            if (scene.table, name) not in self._codes:
+                self._codes[scene.table, name] = source.read_code(name, self.root, self._with_data)
+            codes[name] = self._codes[scene.table, name]
+        return Context(backend, threads, codes)
+
+    def access(self, scene: Scene, build: str = "", exempt: Iterable[str] = ()) -> Access:
+        """What the code of a scene may read. `exempt` files are those that samebits handles."""
+        source = registry.table_source(scene)
+        return Access(
+            os.path.realpath(self.root),
+            tuple(sorted({code.top for code in self.context(scene).codes.values()})),
+            tuple(source.inputs(scene)),
+            tuple(source.environment(scene)),
+            tuple(map(os.path.abspath, exempt)),
+            build,
+        )
+
+
+def find_book(folder: Path) -> Path | None:
+    """The root of the book that a folder is in, if it is in one."""
+    return next((root for root in (folder, *folder.parents) if (root / SCENES).is_dir()), None)
 
 
 def task_for(
-    function: Callable[..., Any], scene: Scene, library: Library, access: Access, **keywords: Any
+    function: Callable[..., Any],
+    scene: Scene,
+    context: Context,
+    access: Access | None,
+    draws_plot: bool = False,
+    **keywords: Any,
 ) -> workers.Task:
-    """The function gets `scene`, `codes`, and the keywords."""
-    keywords |= {"scene": scene, "codes": library.codes(scene.model_names)}
+    """A call of `function(scene, context, **keywords)` in a worker, sandboxed by `access`."""
+    warm_up: list[Callable[[], object]] = []
+    if access:
+        warm_up += load_sources, *registry.table_source(scene).worker_warm_up
     # If matplotlib were loaded only sometimes before the run, its settings would apply by chance.
-    plots = scene.figure.plot or Path(access.root, "matplotlibrc").exists()
-    warm_up = [load_engine, *[load_plotting] * bool(plots)]
-    return workers.Task(function, keywords, access, warm_up)
+    if access and (draws_plot or Path(access.root, "matplotlibrc").exists()):
+        warm_up.append(load_plotting)
+    keywords |= {"scene": (installation.library_key(), plain(scene)), "context": context}
+    return workers.Task(function, keywords, access, warm_up, parsers={"scene": _receive_scene})
+
+
+def _receive_scene(sent: tuple[str, dict[str, Any]]) -> Scene:
+    library_key, keys = sent
+    if library_key != installation.library_key():
+        raise InputError("samebits itself has changed since this command started: start it again")
+    return parsing.from_data(keys)
 
 
 def call(
-    function: Callable[..., Any],
-    scene: Scene,
-    library: Library,
-    exempt: Iterable[str] = (),
-    **keywords: Any,
+    function: Callable[..., Any], scene: Scene, context: Context, access: Access, **keywords: Any
 ) -> Any:
-    """The result of a function such as `task_for` takes. A scene without models runs here."""
-    if not scene.model_names:
-        return function(scene=scene, codes={}, **keywords)
-    access = access_for(scene, library, exempt=exempt)
-    return workers.call(task_for(function, scene, library, access, **keywords))
+    """Call `function(scene, context, **keywords)`: in the sandbox if there is users' code."""
+    if not context.codes:
+        return function(scene, context, **keywords)
+    draws_plot = bool(scene.figure.plot)
+    return workers.call(task_for(function, scene, context, access, draws_plot, **keywords))
 
 
 @cache
-def load_engine() -> None:
-    """Do once what each worker would otherwise do for itself."""
-    from samebits.models import Streams, state_hash
-
+def load_sources() -> None:
+    """Import the sources, in the process from which workers are forked."""
     installation.engine_key()
-    import_module("samebits.scenes.stepping.figure_renderer")
-    state_hash(Streams()["warm"].normal())
+    registry.installed()
+    import_module("samebits.scenes.figures.figure_files")
 
 
 @cache
 def load_plotting() -> None:
+    """Import matplotlib, in the process from which workers are forked."""
     for name in ("figure", "style", "backends.backend_agg"):
         import_module(f"matplotlib.{name}")

@@ -1,7 +1,7 @@
 """The limits of scenes, the types of their values, and the base of their tables."""
 
 from functools import cache
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 from msgspec import Meta
@@ -12,7 +12,6 @@ MAX_CELLS = 1 << 30
 MAX_COORDINATE = 1 << 32
 MAX_GENERATION = 10**15
 MAX_AUTOMATA = 64
-MAX_PICTURE_SIDE = 16383  # the most that WebP can hold
 MAX_FRAMES = 10_000
 MAX_PANELS = 1024
 MAX_ANT_STEPS = 50_000_000
@@ -32,14 +31,24 @@ Chance = Annotated[float, Meta(ge=0, le=1)]
 Count = Annotated[int, Meta(ge=0)]
 Name = Annotated[str, Meta(min_length=1, max_length=100)]
 Colour = Annotated[str, Meta(pattern=r"^#[0-9a-fA-F]{6}$")]
+Measures = dict[str, int | float]
 
 
 class Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    pass
+    """A table of a scene file: frozen, and with no unknown keys."""
+
+
+AnyTable = TypeVar("AnyTable", bound=Table)
+
+
+def cleared(table: AnyTable, *keys: str) -> AnyTable:
+    """A copy of a table with these keys back at their defaults."""
+    defaults = {field.name: field.default for field in _fields(type(table)) if field.name in keys}
+    return msgspec.structs.replace(table, **defaults)
 
 
 def plain(value: Any) -> Any:
-    """A model as dicts and lists, without the keys that are at their default."""
+    """A table as dicts and lists, without the keys that are at their default."""
     if isinstance(value, Table):
         items = ((field, getattr(value, field.name)) for field in _fields(type(value)))
         return {field.name: plain(item) for field, item in items if item != field.default}

@@ -1,80 +1,68 @@
-"""The scene model: one set of types for TOML, JSON, the JSON Schema and the manual's reference.
+"""The keys that all scenes share. Each source adds its keys in a subclass of `Scene`.
 
-Every default here is frozen for the format's version. The config hash leaves out keys at their
-default, so a new key moves no stored hash.
+One set of types serves TOML, JSON, the JSON Schema and the manual's reference. Every default is
+frozen for the format's version. The config hash leaves out keys at their default, so a new key
+moves no stored hash.
 """
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from msgspec import Meta
 from msgspec.structs import replace
 
-from samebits.automata.scene.automaton_keys import Automaton, Command, Reseed, Script
-from samebits.automata.scene.claim_keys import Claims
-from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
-from samebits.automata.tilings.registry import Options
-from samebits.models.keys import Model, Outcome, Vary
+from samebits.drawing.sizes import MAX_PICTURE_SIDE
 from samebits.scenes.key_types import (
     FORMAT,
-    MAX_AUTOMATA,
-    MAX_CELLS,
     MAX_FRAMES,
     MAX_PANELS,
-    MAX_PICTURE_SIDE,
     MAX_RUNS,
     Colour,
-    Coordinate,
-    Extent,
     Generations,
     Interval,
-    Length,
+    Measures,
     Name,
     PanelCount,
-    Points,
-    Side,
     Table,
+    cleared,
 )
 
-START_KEYS = ("seed", "generation", "tiling", "automata", "script", "reseed", "model")
-"""The keys of a scene that decide its first state."""
+# msgspec cannot choose among the subclasses of Scene, so the parser converts what bears this mark.
+_SCENE = {"$ref": "#/$defs/Scene"}
+_InnerScene = Annotated[Any, Meta(extra={"scene": ()}, extra_json_schema=_SCENE)]
+_InnerSceneOrFile = Annotated[
+    Any,
+    Meta(
+        extra={"scene": (str, type(None))},
+        extra_json_schema={"anyOf": [{"type": "string"}, _SCENE, {"type": "null"}]},
+    ),
+]
 
 
-class Tiling(Table, frozen=True):
-    """The cells and their boundary. Without it, a pattern has its own grid or the open plane."""
+class Command(Table, frozen=True):
+    """One entry of the log, which loading a scene replays. It has one of these keys."""
 
-    family: str = "square"
-    """A tiling that `samebits tilings` lists."""
-    size: tuple[Side, Side] | None = None
-    """Width and height, in unit cells."""
-    cells: Annotated[int, Meta(ge=1, le=MAX_CELLS)] | None = None
-    """In place of `size`: about this many cells, in a square. With neither, about 4,096."""
-    level: Annotated[int, Meta(ge=0)] | None = None
-    """For an aperiodic tiling, in place of `cells`: a supertile of this level."""
-    centre: tuple[Coordinate, Coordinate] = (0, 0)
-    """For an aperiodic tiling: cuts the `cells` about this point, which becomes `[0, 0]`."""
-    boundary: Literal["dead", "wrap", "live", "open"] = "dead"
-    """Past the edge there is nothing, the other side, or cells in state 1; or there is no edge."""
-    grid: Name | None = None
-    """On squares, in place of a size and a boundary: one of Golly's grids, such as `"K40*,20"`."""
-    parameters: tuple[Length, ...] = ()
-    """For an isohedral type: how far its corners move from those of its Laves tile."""
-    edges: Annotated[tuple[Points, ...], Meta(max_length=6)] = ()
-    """For an isohedral type: the points of each class of edge, between [0, 0] and [1, 0]."""
-    bend: Length = 0.0
-    """For an isohedral type: how far to curve the edges that `edges` leaves out. Try 0.08."""
-    polygons: tuple[Points, ...] = ()
-    """With `family = "polygons"`: the tiles of a unit cell, each a list of `[x, y]`."""
-    vectors: tuple[tuple[Length, Length], tuple[Length, Length]] | None = None
-    """With those: the two translations. The first is turned to point right."""
+    step: Generations = 0
+    """Run this many generations."""
 
-    @property
-    def is_open(self) -> bool:
-        """Whether a resolved one has no end in some direction."""
-        return self.boundary == "open" or bool(self.grid and not self.size)
 
-    @property
-    def options(self) -> Options:
-        return Options(self.parameters, self.edges, self.bend, self.polygons, self.vectors)
+class Claims(Table, frozen=True):
+    """What must be true. Claims are checked on states, and accepting a pin cannot override one."""
+
+    measures: dict[str, int | float | tuple[float, float]] | None = None
+    """For a model or a sweep: what measures are when the commands end, or `[least, most]`."""
+
+
+class Vary(Table, frozen=True):
+    """A key, and the values that it takes."""
+
+    key: str
+    """As in `tiling.family` or `automata.0.start.random`, or the name of a model's parameter."""
+    values: Annotated[tuple[Any, ...], Meta(min_length=1, max_length=MAX_PANELS)] | None = None
+    """Its values."""
+    range: tuple[int, int] | None = None
+    """In place of `values`: whole numbers from the first to the last."""
+    template: str | None = None
+    """Text in which `{}` stands for each value, as in `"W{}"`. `{:03}` pads it with zeros."""
 
 
 class Animation(Table, frozen=True):
@@ -92,21 +80,12 @@ class Animation(Table, frozen=True):
     """Files to build beside the WebP."""
 
 
-class Highlight(Table, frozen=True):
-    """A marked cell."""
-
-    cell: tuple[Coordinate, ...]
-    """`[x, y]` or `[x, y, tile]`."""
-    neighbours: Neighbourhood | None = None
-    """Marks these neighbours too, in a second colour."""
-
-
 class Panel(Table, frozen=True):
     """One of several pictures side by side. It shows this scene unless it names another."""
 
     label: Annotated[str, Meta(max_length=200)] = ""
     """ASCII text under it. `{generation}` and `{population}` stand for its numbers."""
-    scene: "str | Scene | None" = None
+    scene: _InnerSceneOrFile = None
     """Another scene's file, named from this one's folder."""
     set: dict[str, Any] | None = None
     """Keys to change in this scene, as in `{ tiling.boundary = "wrap" }`."""
@@ -141,6 +120,9 @@ class Plot(Table, frozen=True):
 class Figure(Table, frozen=True):
     """How the world is shown."""
 
+    panel_keys: ClassVar[tuple[str, ...]] = ("palette", "background", "smooth")
+    """The keys that each panel has for itself. The others belong to the whole figure."""
+
     alt: str = ""
     """What the picture shows, for readers who cannot see it. A page needs it."""
     caption: str = ""
@@ -151,26 +133,12 @@ class Figure(Table, frozen=True):
     """In pixels. Without it or `zoom`, the longer side is at most 960."""
     zoom: Annotated[float, Meta(gt=0, le=MAX_PICTURE_SIDE)] | None = None
     """In place of `width`: pixels for a unit of length, such as the side of a regular tile."""
-    crop: tuple[int, int, int, int] | None = None
-    """Shows only `[x, y, width, height]`, in unit cells."""
-    window: tuple[Extent, Extent] | None = None
-    """In place of `crop`: shows only this width and height about the centre, in units of length."""
-    colour: Literal["state", "age", "tile", "orientation"] = "state"
-    """What colours a cell that is not 0. A bare tiling goes by `tile` unless by `orientation`."""
     palette: str | Annotated[tuple[Colour, ...], Meta(min_length=2, max_length=256)] = "paper"
     """`paper`, `night` or `print`; or colours such as `"#14284b"`, that of state 0 first."""
     background: Colour | None = None
     """The colour of outlines and margins, in place of the palette's."""
-    outline: Annotated[float, Meta(ge=0, le=100)] = 0.0
-    """The width of lines between tiles, in pixels. It is thinned where it would hide them."""
     smooth: bool = True
     """Blends the pixels that tiles share. A GIF never does."""
-    trail: Annotated[int, Meta(ge=0, le=100_000)] = 0
-    """Tints empty cells that were non-zero within this many generations."""
-    ants: bool = False
-    """Draws each ant as an arrowhead."""
-    highlight: Annotated[tuple[Highlight, ...], Meta(max_length=1000)] = ()
-    """Cells and neighbourhoods to mark."""
     animation: Animation | None = None
     """Makes a WebP beside the still."""
     panels: Annotated[tuple[Panel, ...], Meta(max_length=MAX_PANELS)] = ()
@@ -185,6 +153,32 @@ class Figure(Table, frozen=True):
     """Plots numbers in place of drawing the world."""
     svg: bool = False
     """Builds the still as SVG too, for print."""
+
+    @property
+    def animation_steps(self) -> int:
+        """The generations from the first frame of the animation to the last, or 0."""
+        return (self.animation.frames - 1) * self.animation.every if self.animation else 0
+
+
+class Outcome(Table, frozen=True):
+    """What a model or a sweep gave, and from what. It holds no clock."""
+
+    models: dict[str, dict[str, int | str]]
+    """Each model's `version`, and the SHA-256 of its files (`source`) and Python files (`code`)."""
+    config: str
+    """The scene's config hash."""
+    seed: int
+    """The scene's seed."""
+    seeds: dict[str, int]
+    """Of a single run, the seed of each stream."""
+    scope: Literal["exact", "tolerance"]
+    """Whether other machines give the same bits, or the same measures within tolerances."""
+    decisions: Literal["reproduced", "sealed"]
+    """Whether the model made all decisions, or some came from outside as actions."""
+    log_hash: str
+    """The SHA-256 that the decision log ends on."""
+    measures: Measures
+    """By name."""
 
 
 class Record(Table, frozen=True):
@@ -217,23 +211,30 @@ class Sweep(Table, frozen=True):
     """The keys. A plot has the first along its horizontal axis."""
     replications: Annotated[int, Meta(ge=1, le=MAX_RUNS)] = 1
     """The runs of each combination. They take the scene's seed, the next number, and so on."""
-    arms: "Annotated[tuple[Scene, ...], Meta(max_length=MAX_PANELS)]" = ()
+    arms: Annotated[tuple[_InnerScene, ...], Meta(max_length=MAX_PANELS)] = ()
     """The scene of each combination. samebits writes these into the files that it saves."""
     interval: Literal["t", "bootstrap"] | None = None
     """How the 95% intervals are made. Without it: `t`, or `bootstrap` if `arms` are listed."""
 
     @property
     def interval_method(self) -> str:
-        """That of a resolved sweep."""
+        """The method of a normalised sweep, which spells the bootstrap by leaving the key out."""
         return self.interval or "bootstrap"
 
     @property
     def runs(self) -> int:
+        """How many runs a normalised sweep has in all."""
         return len(self.arms) * self.replications
 
 
 class Scene(Table, frozen=True):
     """A starting point, the log of what was done to it, and how to show the result."""
+
+    table: ClassVar[str] = ""
+    """The name of the source's entry point, which is also the table that selects the source."""
+    command_type: ClassVar[type[Command]] = Command
+    parameter_path: ClassVar[tuple[str, ...]] = ()
+    """Where a sweep or a panel looks for a varied key that is not one of the scene's."""
 
     format: Annotated[int, Meta(ge=1, le=FORMAT)] = 1
     """The version of the scene format."""
@@ -243,18 +244,6 @@ class Scene(Table, frozen=True):
     """Every random stream derives from it."""
     generation: Generations = 0
     """The number of the first generation."""
-    preset: str | None = None
-    """One that `samebits presets` lists. It gives the first automaton and the tiling's family."""
-    tiling: Tiling | None = None
-    """The cells."""
-    automata: Annotated[tuple[Automaton, ...], Meta(max_length=MAX_AUTOMATA)] = ()
-    """The rules. With none, the figure shows the bare tiling."""
-    script: Script | None = None
-    """Which automata run when."""
-    reseed: Annotated[tuple[Reseed, ...], Meta(max_length=MAX_AUTOMATA)] = ()
-    """Policies that put in new cells as the world runs."""
-    model: Model | None = None
-    """Your own simulation, in place of a tiling and automata."""
     commands: tuple[Command, ...] = ()
     """The log."""
     sweep: Sweep | None = None
@@ -263,8 +252,6 @@ class Scene(Table, frozen=True):
     """What must be true."""
     figure: Figure = Figure()
     """How to show it."""
-    record: Record | None = None
-    """What a saved scene reached."""
 
     @property
     def steps(self) -> int:
@@ -272,40 +259,54 @@ class Scene(Table, frozen=True):
         return sum(command.step for command in self.commands)
 
     @property
+    def last_generation(self) -> int:
+        """The generation in which the commands end."""
+        return self.generation + self.steps
+
+    @property
     def shown_steps(self) -> int:
-        """How far past the commands a resolved scene's animation or filmstrip goes."""
-        animation = self.figure.animation
-        same = (own for _, own in self.panels if own.starts_like(self))
-        panels = max((own.steps - self.steps for own in same), default=0)
-        return max(panels, 0) + ((animation.frames - 1) * animation.every if animation else 0)
+        """How far past the commands a normalised scene's animation or filmstrip goes."""
+        same_start = (panel for _, panel in self.panels if panel.starts_like(self))
+        longest = max([self.steps, *(panel.steps for panel in same_start)])
+        return longest - self.steps + self.figure.animation_steps
 
     @property
     def total_steps(self) -> int:
-        """The generations of all the runs of a resolved scene."""
+        """The generations of all the runs of a normalised scene."""
         if self.sweep is None:
             return self.steps
-        return sum(arm.steps for arm in self.sweep.arms) * self.sweep.replications
+        return sum(int(arm.steps) for arm in self.sweep.arms) * self.sweep.replications
 
     @property
-    def models(self) -> list[Model]:
-        """Those that a resolved scene runs, in its panels and arms too."""
-        scenes = (self, *(own for _, own in self.panels), *(self.sweep.arms if self.sweep else ()))
-        return [scene.model for scene in scenes if scene.model]
+    def panels(self) -> "list[tuple[str, Self]]":
+        """The label and the scene of each panel of a normalised scene."""
+        return [(panel.label, panel.scene) for panel in self.figure.panels]
 
     @property
-    def model_names(self) -> list[str]:
-        return sorted({model.name for model in self.models})
+    def all_scenes(self) -> list[Self]:
+        """A normalised scene, and then the scenes of its panels and of its sweep's arms."""
+        arms = self.sweep.arms if self.sweep else ()
+        return [self, *(panel for _, panel in self.panels), *arms]
+
+    @property
+    def start(self) -> dict[str, Any]:
+        """The keys that decide the first state, with their values."""
+        others = ("format", "title", "commands", "sweep", "claims", "figure")
+        return {key: getattr(self, key) for key in self.__struct_fields__ if key not in others}
 
     def starts_like(self, other: "Scene") -> bool:
-        return all(getattr(self, key) == getattr(other, key) for key in START_KEYS)
+        """Whether both scenes have the same first state."""
+        return self.start == other.start
 
-    @property
-    def panels(self) -> "list[tuple[str, Scene]]":
-        """The labels and scenes of a resolved scene's panels."""
-        return [(p.label, p.scene) for p in self.figure.panels if isinstance(p.scene, Scene)]
+    def with_figure(self, **keys: Any) -> Self:
+        """A copy with these keys of the figure replaced."""
+        return replace(self, figure=replace(self.figure, **keys))
 
+    def with_credit(self, credits: "list[str]") -> Self:
+        """A copy that credits these authors, unless the figure already has a credit."""
+        joined = " ".join(dict.fromkeys(filter(None, credits)))
+        return self.with_figure(credit=self.figure.credit or joined)
 
-def wordless(scene: Scene) -> Scene:
-    """The scene without what only a page or a check reads."""
-    figure = replace(scene.figure, alt="", caption="", credit="")
-    return replace(scene, title="", claims=Claims(), figure=figure, record=None)
+    def without_metadata(self) -> Self:
+        """A copy without the title, captions and claims, which change neither run nor picture."""
+        return cleared(self, "title", "claims").with_figure(alt="", caption="", credit="")

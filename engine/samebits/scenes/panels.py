@@ -7,32 +7,18 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from samebits.automata.scene.claim_keys import Claims
 from samebits.base.errors import InputError, located
-from samebits.models.keys import Vary
-from samebits.scenes import parsing
-from samebits.scenes.key_types import MAX_DEPTH, MAX_PANELS, plain
-from samebits.scenes.keys import Figure, Panel, Scene
+from samebits.scenes import parsing, registry
+from samebits.scenes.key_types import MAX_DEPTH, MAX_PANELS, cleared, plain
+from samebits.scenes.keys import Figure, Panel, Scene, Vary
 
-_LOOK = (
-    "crop",
-    "window",
-    "colour",
-    "palette",
-    "background",
-    "outline",
-    "smooth",
-    "trail",
-    "ants",
-    "highlight",
-)
-"""The keys of a figure that each panel has for itself."""
-_BLANK = re.compile(r"\{(?::0(\d))?\}")
-_RIVALS = (("crop", "window"), ("width", "zoom"), ("panels", "sheet", "filmstrip"))
+_PLACEHOLDER = re.compile(r"\{(?::0(\d))?\}")
+_ALTERNATIVES = (("crop", "window"), ("width", "zoom"), ("panels", "sheet", "filmstrip"))
+"""Keys of a figure of which only one may be given."""
 
 
-def listed(scene: Scene) -> tuple[Panel, ...]:
-    """The panels that a figure asks for, in whichever way."""
+def list_panels(scene: Scene) -> tuple[Panel, ...]:
+    """The panels that a figure asks for, as a list, a sheet or a filmstrip."""
     figure = scene.figure
     if len(ways := [key for key in ("panels", "sheet", "filmstrip") if getattr(figure, key)]) > 1:
         raise InputError(f"give one of {' and '.join(ways)}, not several")
@@ -43,7 +29,7 @@ def listed(scene: Scene) -> tuple[Panel, ...]:
     if figure.filmstrip:
         every, log = figure.filmstrip.every, [plain(command) for command in scene.commands]
         logs = ([*log, {"step": i * every}] for i in range(figure.filmstrip.frames))
-        return tuple(Panel("{generation}", set={"commands": own}) for own in logs)
+        return tuple(Panel("{generation}", set={"commands": longer}) for longer in logs)
     return figure.panels
 
 
@@ -52,55 +38,62 @@ def _text(value: object) -> str:
 
 
 def label_of(value: object) -> str:
+    """A varied value as a label shows it."""
     return value if isinstance(value, str) else _text(value)
 
 
 def values_of(sheet: Vary) -> list[Any]:
+    """The values that a key takes, with its range listed and its template applied."""
     if (sheet.values is None) == (sheet.range is None):
         raise InputError("give either values or range")
     if sheet.range and not 0 <= sheet.range[1] - sheet.range[0] < MAX_PANELS:
         raise InputError(f"range must rise, and give at most {MAX_PANELS} values")
-    if sheet.template is not None and not _BLANK.search(sheet.template):
+    if sheet.template is not None and not _PLACEHOLDER.search(sheet.template):
         raise InputError("template needs {} where each value goes")
     values = list(range(sheet.range[0], sheet.range[1] + 1) if sheet.range else sheet.values or ())
     return [_in_template(sheet.template, value) for value in values] if sheet.template else values
 
 
 def _in_template(template: str, value: object) -> str:
-    return _BLANK.sub(lambda blank: str(value).zfill(int(blank[1] or 0)), template)
+    return _PLACEHOLDER.sub(lambda match: str(value).zfill(int(match[1] or 0)), template)
+
+
+def _outer_keys(figure: Figure) -> list[str]:
+    return [key for key in figure.__struct_fields__ if key not in figure.panel_keys]
 
 
 def as_panel(scene: Scene) -> Scene:
-    """The scene without its words, and without what the figure around a panel decides."""
-    figure = Figure(**{key: getattr(scene.figure, key) for key in _LOOK})
-    return replace(scene, title="", claims=Claims(), figure=figure, record=None)
+    """The scene without its title and claims, and without the keys of the whole figure."""
+    figure = cleared(scene.figure, *_outer_keys(scene.figure))
+    return replace(cleared(scene, "title", "claims"), figure=figure)
 
 
-def with_look(scene: Scene, around: Figure) -> Scene:
-    """The scene with what the figure around it says of how panels look."""
-    given = {key: getattr(around, key) for key in _LOOK if key in plain(around)}
-    return replace(scene, figure=replace(scene.figure, **given))
+def inherit_style(scene: Scene, around: Figure) -> Scene:
+    """A panel's scene, with the panel keys that the figure around it sets."""
+    given = plain(around).keys() & scene.figure.panel_keys
+    return scene.with_figure(**{key: getattr(around, key) for key in given})
 
 
 def outer_changes(before: Scene, after: Scene) -> list[str]:
-    """The keys that differ, among those that `as_panel` drops."""
-    keys = [key for key in ("title", "claims") if getattr(before, key) != getattr(after, key)]
-    outer = (key for key in Figure.__struct_fields__ if key not in _LOOK)
-    return keys + [
-        f"figure.{k}" for k in outer if getattr(before.figure, k) != getattr(after.figure, k)
-    ]
+    """The keys that differ between two scenes, among those that `as_panel` drops."""
+    old, new = plain(before), plain(after)
+    old_figure, new_figure = old.get("figure", {}), new.get("figure", {})
+    keys = [key for key in ("title", "claims") if old.get(key) != new.get(key)]
+    outer = _outer_keys(before.figure)
+    return keys + [f"figure.{key}" for key in outer if old_figure.get(key) != new_figure.get(key)]
 
 
-def restyled(scene: Scene, keys: Mapping[str, Any]) -> Scene:
-    """A resolved scene with these keys in its figure, and in its panels where they have them."""
-    ousted = {key for rivals in _RIVALS if keys.keys() & rivals for key in rivals}
-    figure = {key: value for key, value in plain(scene.figure).items() if key not in ousted}
+def restyle(scene: Scene, keys: Mapping[str, Any]) -> Scene:
+    """A normalised scene with these keys in its figure, and in its panels where they have them."""
+    replaced = {key for group in _ALTERNATIVES if keys.keys() & group for key in group}
+    figure = {key: value for key, value in plain(scene.figure).items() if key not in replaced}
+    style = {key: keys[key] for key in scene.figure.panel_keys if key in keys}
     for panel in figure.get("panels", ()):
-        panel["scene"].setdefault("figure", {}).update((k, keys[k]) for k in _LOOK if k in keys)
-    return replace(scene, figure=parsing.from_data({"figure": {**figure, **keys}}).figure)
+        panel["scene"].setdefault("figure", {}).update(style)
+    return parsing.from_data(plain(scene) | {"figure": {**figure, **keys}})
 
 
-def changed(scene: Scene, changes: Mapping[str, Any]) -> Scene:
+def set_keys(scene: Scene, changes: Mapping[str, Any]) -> Scene:
     """The scene with these keys set. Each is a path, such as automata.0.rule."""
     data = {"commands": [{}], **json.loads(_text(plain(scene)))}
     for path, value in _paths(changes):
@@ -127,12 +120,13 @@ def changed(scene: Scene, changes: Mapping[str, Any]) -> Scene:
 
 
 def _parts(path: str, scene: Scene) -> list[str]:
-    """A model's own names keep their case, and a parameter needs no path in front of it."""
+    """The parts of a key's path. Names inside a source's table, such as parameters, keep case."""
     written = re.findall(r"[^.\[\]\s]+", path) or [path]
     parts = [part.lower() for part in written]
-    if scene.model and parts[0] not in Scene.__struct_fields__:
-        return ["model", "parameters", *written]
-    return parts[:2] + written[2:] if parts[0] == "model" else parts
+    if scene.parameter_path and parts[0] not in scene.__struct_fields__:
+        return [*scene.parameter_path, *written]
+    keeps_case = parts[0] in registry.names() and parts[0] not in (registry.DEFAULT, registry.SWEEP)
+    return parts[:2] + written[2:] if keeps_case else parts
 
 
 def _paths(changes: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

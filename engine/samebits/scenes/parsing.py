@@ -1,4 +1,4 @@
-"""From TOML or JSON to the scene model, with messages that name the place and the choices."""
+"""From TOML or JSON to a scene's types, with messages that name the place and the choices."""
 
 import re
 import tomllib
@@ -10,11 +10,12 @@ import msgspec
 from msgspec import inspect
 
 from samebits.base.errors import InputError, check_format, unknown
+from samebits.scenes import registry
 from samebits.scenes.key_types import FORMAT, MAX_DEPTH
-from samebits.scenes.keys import Scene
+from samebits.scenes.keys import Record, Scene
 
-Model = TypeVar("Model")
-_model: Callable[[type], inspect.Type] = cache(inspect.type_info)
+Converted = TypeVar("Converted")
+_type_info: Callable[[type], inspect.Type] = cache(inspect.type_info)
 _WORDS = {
     "`object`": "a table",
     "`array`": "a list",
@@ -50,26 +51,73 @@ def _shallow(data: Any) -> Any:
 
 
 def from_text(data: bytes, json: bool) -> Scene:
+    """The scene in the bytes of a TOML or JSON file, as it was written."""
     return from_data(decoded(data, json))
 
 
 def from_data(data: Any) -> Scene:
-    """A scene from dicts and lists."""
-    if isinstance(data, dict) and isinstance(data.get("format"), int):
-        check_format("this scene", data["format"], FORMAT)
-    return converted(data, Scene)
+    """The scene that dicts and lists describe, as it was written. A record is left out."""
+    return with_record(data)[0]
 
 
-def converted(data: Any, model: type[Model]) -> Model:
+def with_record(data: Any) -> tuple[Scene, Record | None]:
+    """The scene that dicts and lists describe, and the record that a saved file has beside it."""
     try:
-        match tidy := _tidied(data, _model(model), ""):
-            case {"preset": str(), "tiling": {"family": "square"} as tiling}:
-                tiling["family"] = "4.4.4.4"  # by another name than the default, so it is not lost
-        return msgspec.convert(tidy, model)
-    except msgspec.ValidationError as error:
-        raise reworded(error) from None
+        return _scene(data, "")
     except RecursionError:
         raise InputError("its tables are nested too deeply") from None
+
+
+def _scene(data: Any, place: str) -> tuple[Scene, Record | None]:
+    if not isinstance(data, dict):
+        return _convert(data, Scene, place), None  # which fails, and names the wrong type
+    if isinstance(data.get("format"), int):
+        check_format("this scene", data["format"], FORMAT)
+    source = registry.source_for_tables({_key(k) for k, value in data.items() if value is not None})
+    _refuse_default_keys(data, source.scene_type, place)
+    kinds = _field_types(_type_info(source.scene_type)) | {"record": _type_info(Record)}
+    tidy = _tidied_table(data, kinds, place)
+    record = _convert(tidy.pop("record", None), Record | None, f"{place}.record")
+    source.prepare(tidy)
+    return _convert(tidy, source.scene_type, place), record
+
+
+def _refuse_default_keys(data: dict[Any, Any], scene_type: type[Scene], place: str) -> None:
+    """Explain a key of the default source in another's scene, which "unknown key" would not."""
+    if scene_type.table == registry.DEFAULT:
+        return
+    paths: list[tuple[str, ...]] = [(_key(key),) for key in data]
+    if isinstance(figure := data.get("figure"), dict):
+        paths += [("figure", _key(key)) for key in figure]
+    for path in paths:
+        if not _has_key(scene_type, path) and _has_key(registry.default().scene_type, path):
+            cause = f"is for {registry.DEFAULT}, and this scene has a [{scene_type.table}]"
+            raise _at(place, f"{'.'.join(path)} {cause}")
+
+
+def _has_key(table: type, path: tuple[str, ...]) -> bool:
+    kind: inspect.Type | None = _type_info(table)
+    for key in path:
+        kind = _field_types(kind).get(key)
+    return kind is not None
+
+
+def _field_types(table: inspect.Type | None) -> dict[str, inspect.Type]:
+    fields = table.fields if isinstance(table, inspect.StructType) else ()
+    return {field.name: field.type for field in fields}
+
+
+def converted(data: Any, table: type[Converted]) -> Converted:
+    """Dicts and lists as another kind of table, with the same tolerance of spelling as a scene."""
+    found: Converted = _convert(_tidied(data, _type_info(table), ""), table, "")
+    return found
+
+
+def _convert(data: Any, kind: Any, place: str) -> Any:
+    try:
+        return msgspec.convert(data, kind)
+    except msgspec.ValidationError as error:
+        raise reworded(error, place) from None
 
 
 def reworded(error: msgspec.ValidationError, within: str = "") -> InputError:
@@ -86,16 +134,16 @@ def _at(place: str, cause: object) -> InputError:
 def _tidied(value: Any, kind: inspect.Type, place: str) -> Any:
     """`value` with its keys and fixed words in their one spelling. Unknown ones are refused."""
     match kind, value:
+        case inspect.Metadata(extra={"scene": other_types}), _:
+            return value if isinstance(value, other_types) else _scene(value, place)[0]
         case inspect.Metadata(type=inner), _:
             return _tidied(value, inner, place)
         case inspect.UnionType(types=options), _:
             for option in options:
                 value = _tidied(value, option, place)
-        case inspect.StructType(fields=fields), dict():
-            return _tidied_table(value, {field.name: field.type for field in fields}, place)
-        case inspect.VarTupleType(item_type=inspect.StructType() | inspect.LiteralType() as item), [
-            *items
-        ]:
+        case inspect.StructType(), dict():
+            return _tidied_table(value, _field_types(kind), place)
+        case inspect.VarTupleType(item_type=item), [*items] if _needs_tidying(item):
             return [_tidied(each, item, f"{place}[{i}]") for i, each in enumerate(items)]
         case inspect.LiteralType(values=words), str():
             if value.strip().lower() not in words:
@@ -104,10 +152,20 @@ def _tidied(value: Any, kind: inspect.Type, place: str) -> Any:
     return value
 
 
+def _needs_tidying(kind: inspect.Type) -> bool:
+    """False for numbers, of which a list may hold millions."""
+    is_scene = isinstance(kind, inspect.Metadata) and kind.extra
+    return bool(is_scene) or isinstance(kind, inspect.StructType | inspect.LiteralType)
+
+
+def _key(written: object) -> str:
+    return str(written).strip().lower().replace("-", "_")
+
+
 def _tidied_table(table: dict[Any, Any], kinds: dict[str, inspect.Type], place: str) -> Any:
     tidy = {}
     for written, value in table.items():
-        key = str(written).strip().lower().replace("-", "_")
+        key = _key(written)
         if key not in kinds:
             raise _at(place, unknown("key", str(written), kinds))
         if key in tidy:

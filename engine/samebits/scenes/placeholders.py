@@ -1,4 +1,4 @@
-"""Captions and labels with blanks for a scene's numbers."""
+"""Captions and labels with placeholders for a scene's numbers."""
 
 import difflib
 import re
@@ -9,19 +9,21 @@ from samebits.base.errors import InputError, unknown
 _NAMES = (
     "cells cells_hash density dies displacement generation hash lost period population rule seed"
 )
-_BLANK = re.compile(r"\{\{([\w.+/-]{1,100})\}\}|\{( ?[\w.+/-]{1,100}(?:[:!][^{}]{1,20}| )?)\}")
+_PLACEHOLDER = re.compile(
+    r"\{\{([\w.+/-]{1,100})\}\}|\{( ?[\w.+/-]{1,100}(?:[:!][^{}]{1,20}| )?)\}"
+)
 LATEX_ARGUMENT = re.compile(r"(\\[A-Za-z]+|[\^_}])\Z")
 """Matches the end of the text before a brace that opens an argument in LaTeX."""
 
 
-def worded(number: float) -> str:
+def format_number(number: float) -> str:
     """A measure as prose gives it: whole numbers in full, and others to three figures or more."""
     return (
         f"{round(number):,}" if isinstance(number, int) or abs(number) >= 100 else f"{number:.3g}"
     )
 
 
-def filled(text: str, numbers: Mapping[str, str], any_name: bool = False) -> str:
+def fill_in(text: str, numbers: Mapping[str, str], any_name: bool = False) -> str:
     """The text with {population} and the like filled in. {{population}} gives {population}.
 
     A name that is misspelt, or that `numbers` lacks, is refused. Other braces are only text,
@@ -33,9 +35,9 @@ def filled(text: str, numbers: Mapping[str, str], any_name: bool = False) -> str
         name = re.split("[:!]", word)[0]
         in_latex = "$" in text or "\\" in text
         is_argument = in_latex and LATEX_ARGUMENT.search(text, 0, match.start())
-        meant = any_name and name.partition(".")[0].isidentifier() and not is_argument
+        is_measure = any_name and name.partition(".")[0].isidentifier() and not is_argument
         near = difflib.get_close_matches(name, [*_NAMES.split(), *numbers], 1, cutoff=0.85)
-        if name == "scene" != word or not (meant or near):
+        if name == "scene" != word or not (is_measure or near):
             return match[0]
         if match[1]:
             return f"{{{word}}}"
@@ -43,4 +45,10 @@ def filled(text: str, numbers: Mapping[str, str], any_name: bool = False) -> str
             raise InputError(f"{unknown('number', word, numbers)}. As text, write {{{{{name}}}}}")
         return numbers[word]
 
-    return _BLANK.sub(fill, text)
+    return _PLACEHOLDER.sub(fill, text)
+
+
+def fill_label(label: str, generation: int, measures: Mapping[str, float]) -> str:
+    """A panel's label with its generation and measures filled in."""
+    numbers = {**measures, "generation": generation}
+    return fill_in(label, {name: format_number(value) for name, value in numbers.items()})

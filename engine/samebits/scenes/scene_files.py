@@ -1,75 +1,77 @@
-"""Scenes from each kind of file, and back to JSON."""
+"""Reading a normalised scene from a scene file, a picture, or a file that a source can read."""
 
-import hashlib
-import json
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from samebits.automata.patterns import pattern_files
-from samebits.automata.scene.automaton_keys import Automaton, Start
-from samebits.automata.scene.claim_keys import Claims
-from samebits.automata.scene.normalise.starts import read_pattern
 from samebits.base import files
 from samebits.base.errors import InputError, located, unknown
-from samebits.models.normalise import all_used
-from samebits.scenes import parsing
-from samebits.scenes.key_types import FORMAT, plain
-from samebits.scenes.keys import Panel, Scene, wordless
-from samebits.scenes.resolve import resolve
+from samebits.scenes import parsing, registry
+from samebits.scenes.formats import PICTURES, kind_of
+from samebits.scenes.key_types import cleared
+from samebits.scenes.keys import Panel, Record, Scene
+from samebits.scenes.normalise import normalise
 
-STILL_KINDS = ("png", "svg")
-PICTURE_KINDS = (*STILL_KINDS, "webp", "gif", "apng")
-_ENDINGS = (".toml", ".json", *pattern_files.ENDINGS, *(f".{kind}" for kind in PICTURE_KINDS))
+Edit = Callable[[Scene], Scene]
 
 
-def is_picture(path: Path) -> bool:
-    return path.suffix.lower()[1:] in PICTURE_KINDS
+class SceneFile(NamedTuple):
+    """A normalised scene, and what it reached if samebits saved the file."""
+
+    scene: Scene
+    record: Record | None = None
+
+    def with_seed(self, seed: int | None) -> "SceneFile":
+        """The scene under another seed, of which its claims and its record say nothing."""
+        return self if seed in (None, self.scene.seed) else SceneFile(_reseed(self.scene, seed))
 
 
-def read_scene(path: Path, shown: str = "", edit: Callable[[Scene], Scene] | None = None) -> Scene:
-    """The resolved scene of a scene file, a pattern file, a picture, preset:ID or apgcode:CODE.
+def read(path: Path, display_name: str = "", edit: Edit | None = None) -> SceneFile:
+    """Read a scene file, a picture, or a source's input such as a pattern file or preset:ID.
 
-    Messages call the file `shown`, if that is given. `edit` changes the scene as it was written.
+    `edit` may change the scene as it was written, after which the record no longer applies.
     """
-    with located(shown or path):
-        scene, folder = _written(path)
-        return all_used(resolve(edit(scene) if edit else scene, folder))
+    with located(display_name or path):
+        kind = kind_of(path)
+        if kind in PICTURES:
+            return from_keys(parsing.decoded(_carried_scene(path), json=True), None, edit)
+        if kind in ("toml", "json"):
+            return from_keys(parsing.decoded(files.read(path), kind == "json"), path.parent, edit)
+        for source in registry.installed():
+            if scene := source.read_file(path):
+                return _finish(scene, None, None, edit)
+        others = (ending for source in registry.installed() for ending in source.file_endings)
+        valid = ".toml", ".json", *others, *(f".{ending}" for ending in PICTURES)
+        raise unknown("file ending", path.suffix.lower(), valid)
 
 
-def _written(path: Path) -> tuple[Scene, Path | None]:
-    ending = path.suffix.lower()
-    if (name := path.as_posix()).startswith("preset:"):
-        return Scene(preset=name.removeprefix("preset:")), None
-    if name.startswith("apgcode:"):
-        return Scene(
-            automata=(Automaton(start=Start(apgcode=name.removeprefix("apgcode:"))),)
-        ), None
-    if ending not in _ENDINGS:
-        raise unknown("file ending", ending, _ENDINGS)
-    if is_picture(path):
-        return parsing.from_text(_carried(path), json=True), None
-    if ending in pattern_files.ENDINGS:
-        return _pattern_scene(path), None
-    return parsing.from_text(files.read(path), ending == ".json"), path.parent
+def read_scene(path: Path, display_name: str = "") -> Scene:
+    """The normalised scene of a file, without its record."""
+    return read(path, display_name).scene
 
 
-def _pattern_scene(path: Path) -> Scene:
-    generation = read_pattern(path).generation
-    scene = parsing.from_data({"generation": generation})
-    try:
-        return resolve(
-            replace(scene, automata=(Automaton(start=Start(pattern=path.name)),)), path.parent
-        )
-    except InputError as error:  # a pattern file has no keys to point at
-        raise InputError(str(error).partition(": ")[2]) from None
+def from_keys(keys: Any, folder: Path | None, edit: Edit | None = None) -> SceneFile:
+    """The same as `read`, from dicts and lists. With no `folder`, they may name no file."""
+    return _finish(*parsing.with_record(keys), folder, edit)
 
 
-def _carried(path: Path) -> bytes:
+def _finish(
+    scene: Scene, record: Record | None, folder: Path | None, edit: Edit | None
+) -> SceneFile:
+    if edit and (edited := edit(scene)) is not scene:
+        scene, record = edited, None
+    scene = normalise(scene, folder)
+    if record is None:
+        registry.table_source(scene).check_unsaved(scene)
+    return SceneFile(scene, record)
+
+
+def _carried_scene(path: Path) -> bytes:
     from samebits.drawing.encoders import raster, svg
 
-    text: str = (svg if path.suffix.lower() == ".svg" else raster).carried_text(files.read(path))
+    text: str = (svg if kind_of(path) == "svg" else raster).carried_text(files.read(path))
     if not text.startswith('{"format":'):
         raise InputError(
             "this picture carries no scene: samebits did not write it, "
@@ -78,30 +80,13 @@ def _carried(path: Path) -> bytes:
     return text.encode()
 
 
-def reseeded(scene: Scene, seed: int | None) -> Scene:
-    """The scene under another seed, of which its claims and its record say nothing."""
-    if seed is None or seed == scene.seed:
+def _reseed(scene: Scene, seed: Any) -> Scene:
+    if seed == scene.seed:
         return scene
-    if any(own.seed != scene.seed for _, own in scene.panels):
+    if any(panel.seed != scene.seed for _, panel in scene.panels):
         raise InputError("this figure's panels have seeds of their own, which one cannot replace")
     if scene.sweep:
-        later = (reseeded(arm, arm.seed + seed - scene.seed) for arm in scene.sweep.arms)
-        scene = replace(scene, sweep=replace(scene.sweep, arms=tuple(later)))
-    panels = (Panel(label, reseeded(own, seed)) for label, own in scene.panels)
-    figure = replace(scene.figure, panels=tuple(panels))
-    return replace(scene, seed=seed, claims=Claims(), figure=figure, record=None)
-
-
-def to_json(scene: Scene) -> str:
-    """The scene as one line of ASCII, with its format's version."""
-    return json.dumps({"format": FORMAT, **plain(scene)}, separators=(",", ":"))
-
-
-def config_text(scene: Scene) -> str:
-    """All in a resolved scene that can change its figure, as JSON in one spelling."""
-    text = json.dumps(plain(wordless(scene)), sort_keys=True, separators=(",", ":"))
-    return text.replace("'", r"\u0027")  # so that a pin can hold it between single quotes
-
-
-def config_hash(scene: Scene) -> str:
-    return hashlib.sha256(config_text(scene).encode()).hexdigest()
+        arms = (_reseed(arm, arm.seed + seed - scene.seed) for arm in scene.sweep.arms)
+        scene = replace(scene, sweep=replace(scene.sweep, arms=tuple(arms)))
+    panels = tuple(Panel(label, _reseed(panel, seed)) for label, panel in scene.panels)
+    return replace(cleared(scene, "claims"), seed=seed).with_figure(panels=panels)

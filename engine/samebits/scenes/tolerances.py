@@ -4,44 +4,52 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from samebits.automata.scene.claim_keys import Claims
-from samebits.base.errors import suggestion
+from samebits.base.errors import InputError, suggestion
+from samebits.scenes.keys import Claims
 
 Tolerances = dict[str, tuple[float, float]]
 """Relative and absolute, by measure. An exact model has None in their place."""
-USUAL = (1e-9, 1e-9)
+DEFAULT = (1e-9, 1e-9)
 PICTURE = "picture"
 """The name under which a model gives the tolerance of its pixels."""
-_USUAL_FOR_PICTURES = 0.004
+_DEFAULT_FOR_PICTURES = 0.004
 """About one level of 255 in every pixel."""
 
 
 def loosest(each: Iterable[Tolerances | None]) -> Tolerances | None:
-    """Those of a figure that shows several models."""
-    declared = [own for own in each if own is not None]
-    pairs = sorted(pair for own in declared for pair in own.items())
+    """The tolerances of a figure that shows several models: the loosest for each measure."""
+    declared = [tolerances for tolerances in each if tolerances is not None]
+    pairs = sorted(pair for tolerances in declared for pair in tolerances.items())
     return dict(pairs) if declared else None
 
 
-def close(name: str, expected: float, found: float, tolerances: Tolerances | None) -> bool:
-    """A name such as wait.4.low has the tolerances of the measure that it starts with."""
+def check_names(tolerances: Tolerances, measures: Iterable[str]) -> None:
+    """Refuse a tolerance for a misspelt measure. Any other unknown one may have no value yet."""
+    given = {name.partition(".")[0] for name in measures}
+    for name in sorted(tolerances.keys() - given - {PICTURE}):
+        if near := suggestion(name, sorted(given - set(tolerances))):
+            raise InputError(f"the model has a tolerance for {name!r}, and no such measure.{near}")
+
+
+def is_close(name: str, expected: float, found: float, tolerances: Tolerances | None) -> bool:
+    """Whether two values of a measure agree. A name such as wait.4.low counts as `wait`."""
     if tolerances is None:
         return expected == found
-    relative, absolute = tolerances.get(name.partition(".")[0], USUAL)
+    relative, absolute = tolerances.get(name.partition(".")[0], DEFAULT)
     return abs(found - expected) <= absolute + relative * abs(expected) < math.inf
 
 
-def _bears_out(name: str, claimed: float, found: float, tolerances: Tolerances | None) -> bool:
+def _meets_claim(name: str, claimed: float, found: float, tolerances: Tolerances | None) -> bool:
     """An absolute tolerance is for noise around 0. It must not swallow a small claimed value."""
     if tolerances is not None and claimed:
         measure = name.partition(".")[0]
-        relative, absolute = tolerances.get(measure, USUAL)
+        relative, absolute = tolerances.get(measure, DEFAULT)
         share = 0.5 if measure in tolerances else 0.001
         tolerances = {measure: (relative, min(absolute, share * abs(claimed)))}
-    return close(name, claimed, found, tolerances)
+    return is_close(name, claimed, found, tolerances)
 
 
-def first_apart(
+def first_difference(
     expected: Mapping[str, Sequence[float]],
     found: Mapping[str, Sequence[float]],
     tolerances: Tolerances | None,
@@ -52,17 +60,17 @@ def first_apart(
         if len(was) != len(now):
             return f"{name} has {len(now)} values, not {len(was)}"
         for i, (a, b) in enumerate(zip(was, now, strict=True)):
-            if not close(name, a, b, tolerances):
+            if not is_close(name, a, b, tolerances):
                 point = f" at point {i}" * (len(was) > 1)
                 return f"{name} moved from {a!r} to {b!r}{point}, which is past its tolerance"
     return None
 
 
 def _picture_tolerance(tolerances: Tolerances) -> float:
-    return tolerances[PICTURE][1] if PICTURE in tolerances else _USUAL_FOR_PICTURES
+    return tolerances[PICTURE][1] if PICTURE in tolerances else _DEFAULT_FOR_PICTURES
 
 
-def pictures_apart(expected: str, found: str, tolerances: Tolerances) -> str | None:
+def sketch_difference(expected: str, found: str, tolerances: Tolerances) -> str | None:
     """A clause if two sketches of pixels are too far apart, by the root mean square of a frame."""
     if not all(re.fullmatch("-?[0-9]{1,18}", word) for word in expected.split()):
         return "the sketch of its picture cannot be read"
@@ -90,13 +98,15 @@ def false_measures(
             if not claimed[0] <= (value := measures[name]) <= claimed[1]:
                 least, most = claimed
                 yield f"the scene claims that {name} is from {least} to {most}, and it is {value}"
-        elif not _bears_out(name, claimed, measures[name], tolerances):
+        elif not _meets_claim(name, claimed, measures[name], tolerances):
             yield f"the scene claims that {name} is {claimed}, and it is {measures[name]}"
 
 
-def in_words(tolerances: Tolerances) -> str:
+def describe(tolerances: Tolerances) -> str:
+    """The sentence that tells a figure's readers of its tolerances."""
+
     def pair(relative: float, absolute: float) -> str:
         return f"{relative:g} relative plus {absolute:g} absolute".replace("e-0", "e-")
 
-    own = "".join(f"; {name} to {pair(*tolerances[name])}" for name in tolerances)
-    return f"Not bit for bit: other machines agree on its numbers to {pair(*USUAL)}{own}."
+    declared = "".join(f"; {name} to {pair(*tolerances[name])}" for name in tolerances)
+    return f"Not bit for bit: other machines agree on its numbers to {pair(*DEFAULT)}{declared}."

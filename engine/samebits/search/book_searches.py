@@ -6,21 +6,20 @@ from pathlib import Path
 from samebits.automata.runtime.hardware import choose_hardware
 from samebits.base import checksums, installation
 from samebits.base.errors import InputError, located
-from samebits.base.layout import WORK
-from samebits.book.book import Book
+from samebits.base.layout import SEARCHES, WORK
 from samebits.sandbox import workers
 from samebits.search import runner, settings
 from samebits.search.catalogue import Catalogue
 from samebits.search.jobs import search_for, task_of
 
-FOLDER, CATALOGUE = "searches", "catalogue.sqlite"
+CATALOGUE = "catalogue.sqlite"
 
 
 @cache
 def _planned(root: Path) -> dict[str, tuple[str, tuple[int, int] | None]]:
     """The file and the shard, by the id of each shard or of each search that has none."""
     plan: dict[str, tuple[str, tuple[int, int] | None]] = {}
-    for path in sorted((root / FOLDER).rglob("[!.]*.toml")):
+    for path in sorted((root / SEARCHES).rglob("[!.]*.toml")):
         chosen, count = settings.read(path)
         with located(path):
             search = search_for(chosen)
@@ -54,11 +53,11 @@ def to_run(root: Path) -> list[str]:
     ]
 
 
-def run_shard(book: Book, name: str) -> None:
+def run_shard(root: Path, backend: str, name: str) -> None:
     """In a process of its own, since much of a search holds Python's lock."""
-    path, shard = _planned(book.root)[name]
-    output = _shard_path(book.root, name)
-    keys = {"path": path, "shard": shard, "backend": book.backend, "output": str(output)}
+    path, shard = _planned(root)[name]
+    output = _shard_path(root, name)
+    keys = {"path": path, "shard": shard, "backend": backend, "output": str(output)}
     with located(path):
         workers.call(workers.Task(in_worker, keys))
     checksums.write(output.with_suffix(".sum"), _checksum(output))

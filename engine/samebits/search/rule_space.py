@@ -22,7 +22,7 @@ from samebits.automata.tilings.registry import LEVELS, OWN, tiling_id
 from samebits.base.arrays import Ints, Ints32
 from samebits.base.errors import InputError
 from samebits.scenes import parsing
-from samebits.scenes.resolve import resolve
+from samebits.scenes.normalise import normalise
 
 S = TypeVar("S", bound=msgspec.Struct)
 
@@ -43,7 +43,7 @@ def tiling_named(name: str) -> str:
 
 
 def resolved(keys: dict[str, Any]) -> AutomataScene:
-    return resolve(parsing.from_data(keys), None)
+    return normalise(parsing.converted(keys, AutomataScene), None)
 
 
 @dataclass(frozen=True)

@@ -28,8 +28,8 @@ def _checked(record: Record) -> dict[str, Any]:
         if strays := record.scene.keys() - _KEYS:
             raise InputError(f"its scene should not have {min(strays)[:80]!r}")
         scene = resolved(record.scene)
-        (world := Simulation(scene, choose_hardware())).replay(scene)
-        checks.insist(checks.faults(scene, world))
+        world = Simulation(scene, choose_hardware())
+        checks.raise_on_failure(checks.replay_and_compare(world, None))
     claims = {"population": world.state.population, **record.scene.get("claims", {})}
     keys = record.scene | {"claims": claims}
     return {key: keys[key] for key in _KEYS if key in keys}

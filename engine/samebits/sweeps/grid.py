@@ -2,23 +2,29 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
-from samebits.automata.scene import presets
-from samebits.automata.scene.claim_keys import Claims
-from samebits.automata.scene.normalise.scene import credited
 from samebits.base.errors import InputError, located
-from samebits.models.keys import Vary
-from samebits.models.normalise import as_json, only_measures
-from samebits.scenes import panels
-from samebits.scenes.key_types import MAX_PANELS, MAX_RUNS, plain
-from samebits.scenes.keys import Figure, Plot, Scene, Sweep, wordless
+from samebits.scenes import panels, registry
+from samebits.scenes.key_types import MAX_PANELS, MAX_RUNS, cleared, plain
+from samebits.scenes.keys import Plot, Scene, Sweep, Vary
+from samebits.scenes.normalise import normalise, with_run_of
+from samebits.scenes.serialise import sorted_json
 
-_OF_PLOTS = ("alt", "caption", "credit", "width", "palette", "background", "plot", "svg")
+_PLOT_KEYS = ("alt", "caption", "credit", "width", "palette", "background", "plot", "svg")
+_OUTER_KEYS = ("sweep", "claims", "figure", "title")
+"""The keys that belong to the whole sweep, and to no arm."""
+
+
+def sweep_of(scene: Scene) -> Sweep:
+    """The [sweep] table of a scene that is known to have one."""
+    assert scene.sweep is not None
+    return scene.sweep
 
 
 def combinations(vary: Sequence[Vary]) -> Iterator[dict[str, Any]]:
@@ -27,47 +33,62 @@ def combinations(vary: Sequence[Vary]) -> Iterator[dict[str, Any]]:
         yield dict(zip((each.key for each in vary), values, strict=True))
 
 
-def described(values: dict[str, Any]) -> str:
+def describe(values: dict[str, Any]) -> str:
+    """An arm's keys and values as messages give them."""
     return ", ".join(f"{key} = {panels.label_of(value)}" for key, value in values.items())
 
 
-def settled(scene: Scene, resolve: Callable[[Scene], Scene]) -> Scene:
-    """The scene with its values listed, its arms resolved, and a plot for its figure."""
-    assert scene.sweep is not None
-    claims = only_measures(scene.claims)
-    if strays := [key for key in plain(scene.figure) if key not in _OF_PLOTS]:
+def horizontal_axis(sweep: Sweep) -> tuple[list[Any], list[str]]:
+    """Where a plot puts each value of the first key; and their names, unless they are numbers."""
+    values = list(sweep.vary[0].values or ()) if sweep.vary else [""]
+    if all(type(value) in (int, float) for value in values):
+        return values, []
+    return list(range(len(values))), list(map(panels.label_of, values))
+
+
+def normalise_sweep(scene: Scene, folder: Path | None) -> Scene:
+    """The scene with its values listed, its arms normalised, and a plot for its figure.
+
+    Its start and its commands become those of its first arm.
+    """
+    if strays := [key for key in plain(scene.claims) if key != "measures"]:
+        raise InputError(f"claims: a model or a sweep has no {strays[0]}. Valid: measures")
+    if strays := [key for key in plain(scene.figure) if key not in _PLOT_KEYS]:
         raise InputError(
             f"figure: a sweep is shown as a plot, which has no {strays[0]}. "
-            f"Valid: {', '.join(_OF_PLOTS)}"
+            f"Valid: {', '.join(_PLOT_KEYS)}"
         )
+    written = sweep_of(scene)
     with located("sweep"):
-        vary = _listed(scene.sweep)
-        base = replace(scene, title="", sweep=None, claims=Claims(), figure=Figure(), record=None)
-        if not any(each.key == "preset" for each in vary):
-            base = presets.applied(base)
-        arms = []
-        for i, values in enumerate(combinations(vary)):
-            with located(described(values) or "its scene"):
-                arm = scene.sweep.arms[i] if scene.sweep.arms else panels.changed(base, values)
-                if strays := [k for k in ("sweep", "claims", "figure", "title") if k in plain(arm)]:
-                    raise InputError(f"an arm has no {strays[0]} of its own")
-                arms.append(resolve(arm))
-    scene, arms = credited(scene, (arm.figure.credit for arm in arms)), list(map(wordless, arms))
-    assert scene.sweep is not None
-    interval = scene.sweep.interval or ("bootstrap" if scene.sweep.arms else "t")
+        vary = _list_values(written)
+        arms = list(_arms(scene, vary, folder))
     # Format 1 spells the bootstrap, or no interval at all, by leaving the key out.
-    by_t = interval == "t" and scene.sweep.replications > 1
-    sweep = Sweep(vary, scene.sweep.replications, tuple(arms), "t" if by_t else None)
-    figure = replace(scene.figure, plot=scene.figure.plot or Plot())
-    return replace(scene, sweep=sweep, claims=claims, figure=figure)
+    by_t = (written.interval or ("bootstrap" if written.arms else "t")) == "t"
+    bare_arms = tuple(arm.without_metadata() for arm in arms)
+    sweep = Sweep(
+        vary, written.replications, bare_arms, "t" if by_t and written.replications > 1 else None
+    )
+    scene = replace(scene, sweep=sweep).with_figure(plot=scene.figure.plot or Plot())
+    return with_run_of(scene.with_credit([arm.figure.credit for arm in arms]), bare_arms[0])
 
 
-def _listed(sweep: Sweep) -> tuple[Vary, ...]:
+def _arms(scene: Scene, vary: Sequence[Vary], folder: Path | None) -> Iterator[Scene]:
+    listed, base = sweep_of(scene).arms, cleared(scene, *_OUTER_KEYS)
+    base = registry.table_source(base).expand(base, [each.key for each in vary])
+    for i, values in enumerate(combinations(vary)):
+        with located(describe(values) or "its scene"):
+            arm = listed[i] if listed else panels.set_keys(base, values)
+            if strays := [key for key in _OUTER_KEYS if key in plain(arm)]:
+                raise InputError(f"an arm has no {strays[0]} of its own")
+            yield normalise(arm, folder)
+
+
+def _list_values(sweep: Sweep) -> tuple[Vary, ...]:
     vary: list[Vary] = []
     for each in sweep.vary:
         with located(key := each.key.strip()):
             values = tuple(panels.values_of(each))
-            as_json(values)
+            sorted_json(values)  # which refuses what a saved scene could not hold
             if len(set(map(panels.label_of, values))) < len(values):
                 raise InputError("a value is given twice")
             if any(other.key == key for other in vary):
@@ -81,7 +102,7 @@ def _listed(sweep: Sweep) -> tuple[Vary, ...]:
         )
     if sweep.arms and len(sweep.arms) != count:
         raise InputError(f"`vary` gives {count} arms, and {len(sweep.arms)} are listed")
-    names = Counter(".".join(map(panels.label_of, own.values())) for own in combinations(vary))
+    names = Counter(".".join(map(panels.label_of, arm.values())) for arm in combinations(vary))
     if len(names) < count:
         raise InputError(
             f"two arms would both be called {names.most_common(1)[0][0]}. "

@@ -1,82 +1,82 @@
-"""A sweep: its runs, and each arm's means with their intervals."""
+"""A sweep as a world: its runs, and each arm's means with their intervals."""
 
-import copy
 import hashlib
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from msgspec.structs import replace
-
-from samebits.automata.runtime.backends.bounded import Hardware
-from samebits.automata.runtime.simulation import Progress
-from samebits.automata.scene.claim_keys import Claims
-from samebits.base.errors import InputError
+from samebits.base.heartbeat import Progress
 from samebits.base.version import VERSION
 from samebits.exact import canonical
-from samebits.exact.intervals import Estimate, estimates
-from samebits.models.discovery import Library
-from samebits.models.keys import Measures
-from samebits.models.model_run import outcome_of
+from samebits.exact.intervals import RESAMPLES, Estimate, estimates
+from samebits.scenes import registry
+from samebits.scenes.command_log import add_steps
+from samebits.scenes.context import Context
+from samebits.scenes.key_types import Measures
 from samebits.scenes.keys import Record, Scene
 from samebits.scenes.panels import label_of
-from samebits.scenes.resolve import stepped
+from samebits.scenes.results import Result, Series, make_outcome
+from samebits.scenes.tolerances import Tolerances
+from samebits.scenes.world import World
 from samebits.sweeps import grid
-from samebits.sweeps.single_runs import Row, rows_of
+from samebits.sweeps.single_runs import Row, run_rows
 
 
 class Arm(NamedTuple):
+    """One combination of values, its runs, and the mean of each measure that they all give."""
+
     values: dict[str, Any]
     rows: Sequence[Row]
     estimates: dict[str, Estimate]
 
 
-class Swept:
-    """It answers as a world does. Its measures have names such as wait.4 and wait.4.low."""
+class SweepRun(World[Scene]):
+    """Its measures have names such as wait.4 and wait.4.low. It has no arms until it replays.
 
-    backend = "cpu"
+    With `always_share`, its threads become worker processes however short the runs are.
+    """
 
-    def __init__(self, scene: Scene, hardware: Hardware, library: Library) -> None:
-        self.scene, self.hardware, self.library = replace(scene, record=None), hardware, library
+    def __init__(self, scene: Scene, context: Context, always_share: bool = False) -> None:
+        super().__init__(scene)
+        self._context, self._always_share = context, always_share
+        self._generation, self._inner = scene.last_generation, registry.table_source(scene)
         self.arms: list[Arm] = []
-        self.step_seconds = 0.0
 
     @property
     def generation(self) -> int:
-        return self.scene.generation + self.scene.steps
-
-    def replay(self, scene: Scene, progress: Progress | None = None, insist: bool = False) -> None:
-        """With `insist`, its threads become worker processes however short the runs are."""
-        assert scene.sweep is not None
-        began, threads = time.perf_counter(), self.hardware.threads
-        runs, processes = range(scene.sweep.runs), threads * (threads > 1)
-        self.take(scene, rows_of(scene, self.library, runs, processes, progress, insist))
-        self.step_seconds += time.perf_counter() - began
+        """The generation in which the runs of its first arm end."""
+        return self._generation
 
     def step(self, generations: int, progress: Progress | None = None) -> None:
-        if generations < 0:
-            raise InputError(f"a world cannot step backwards, by {generations}")
-        if generations:
-            self.replay(replace(stepped(self.scene, generations), claims=Claims()), progress)
+        """Do every run again from its start, with so many more steps."""
+        if generations or not self.arms:
+            began, scene = time.perf_counter(), add_steps(self.as_scene(), generations)
+            runs = range(grid.sweep_of(scene).runs)
+            self.take_rows(run_rows(scene, self._context, runs, progress, self._always_share))
+            self._generation += generations
+            self.step_seconds += time.perf_counter() - began
 
-    def take(self, scene: Scene, rows: Sequence[Row]) -> None:
-        """Take all the scene's runs, in order."""
-        assert scene.sweep is not None
-        count, found = scene.sweep.replications, []
-        for i, values in enumerate(grid.combinations(scene.sweep.vary)):
-            own = rows[i * count : (i + 1) * count]
+    def take_rows(self, rows: Sequence[Row]) -> None:
+        """Work out the arms from all the runs, in order."""
+        sweep, arms = grid.sweep_of(self.scene), []
+        for i, values in enumerate(grid.combinations(sweep.vary)):
+            runs = rows[i * sweep.replications : (i + 1) * sweep.replications]
             # A mean of only the runs that give a measure would be biased.
-            names = [name for name in own[0].measures if all(name in r.measures for r in own)]
-            samples = [[row.measures[name] for row in own] for name in names]
-            means = estimates(samples, scene.seed, scene.sweep.interval_method)
-            found.append(Arm(values, own, dict(zip(names, means, strict=True))))
-        self.scene, self.arms = replace(scene, record=None), found
+            names = [name for name in runs[0].measures if all(name in r.measures for r in runs)]
+            samples = [[row.measures[name] for row in runs] for name in names]
+            means = estimates(samples, self.scene.seed, sweep.interval_method)
+            arms.append(Arm(values, runs, dict(zip(names, means, strict=True))))
+        self.arms = arms
 
-    def fork(self) -> "Swept":
-        return copy.copy(self)
+    @property
+    def measure_names(self) -> list[str]:
+        """The measures that any run gives."""
+        rows = (row for arm in self.arms for row in arm.rows)
+        return list(dict.fromkeys(name for row in rows for name in row.measures))
 
     @property
     def measures(self) -> Measures:
+        """The mean of each measure in each arm, and the ends of its interval."""
         found: Measures = {}
         for arm in self.arms:
             place = "".join(f".{label_of(value)}" for value in arm.values.values())
@@ -86,13 +86,62 @@ class Swept:
         return found
 
     @property
-    def hash(self) -> str:
-        return self.record().hash
+    def tolerances(self) -> Tolerances | None:
+        """The loosest tolerances of its runs."""
+        return self._inner.tolerances(self.scene, self._context)
 
     def record(self) -> Record:
-        rows = [row for arm in self.arms for row in arm.rows]
+        """Hashes over the hashes of all runs, with the means as the measures."""
+        rows, scene = [row for arm in self.arms for row in arm.rows], self.as_scene()
         states, measures = canonical.state_hash([row.hash for row in rows]), self.measures
         log = hashlib.sha256("".join(row.log_hash or "" for row in rows).encode()).hexdigest()
-        outcome = outcome_of(self.scene, self.library, any(r.sealed for r in rows), log, measures)
+        versions, sealed = self._inner.versions(scene, self._context), any(r.sealed for r in rows)
+        outcome = make_outcome(scene, versions, self.tolerances, sealed, log, measures)
         whole = canonical.state_hash((states, measures))
         return Record(VERSION, self.generation, whole, states, outcome=outcome)
+
+    def result(self) -> Result:
+        """The record, and a series over the first key for each measure and each other value."""
+        record, geometry = self.record(), self._inner.geometry(self.scene)
+        checkpoints, series = {self.generation: record}, list(self._series())
+        return Result(record, self.measures, checkpoints, self.tolerances, geometry, [], series)
+
+    def _series(self) -> Iterator[Series]:
+        places, _ = grid.horizontal_axis(grid.sweep_of(self.scene))
+        names, groups = self.measure_names, len(self.arms) // len(places)
+        for group in range(groups):
+            arms = sorted(zip(places, self.arms[group::groups], strict=True), key=lambda p: p[0])
+            for name in names:
+                points = [(x, arm.estimates[name]) for x, arm in arms if name in arm.estimates]
+                yield Series(
+                    name,
+                    group,
+                    x=[x for x, _ in points],
+                    y=[estimate.mean for _, estimate in points],
+                    low=[estimate.low for _, estimate in points if estimate.low is not None],
+                    high=[estimate.high for _, estimate in points if estimate.high is not None],
+                    error=next(filter(None, (_why_no_mean(arm, name) for _, arm in arms)), ""),
+                )
+
+    def details(self) -> dict[str, Any]:
+        """The method of the intervals, and each arm with its means and its runs."""
+        method = grid.sweep_of(self.scene).interval_method
+        keys = "seed", "hash", "log_hash", "measures"
+        arms = [
+            {
+                "values": arm.values,
+                "measures": {name: estimate._asdict() for name, estimate in arm.estimates.items()},
+                "runs": [{key: getattr(row, key) for key in keys} for row in arm.rows],
+            }
+            for arm in self.arms
+        ]
+        return {"interval": method, "resamples": RESAMPLES * (method == "bootstrap"), "arms": arms}
+
+
+def _why_no_mean(arm: Arm, name: str) -> str:
+    """A sentence if some of an arm's runs give a measure and others do not."""
+    lacking = [row.seed for row in arm.rows if name not in row.measures]
+    if not 0 < len(lacking) < len(arm.rows):
+        return ""
+    run = grid.describe(arm.values | {"seed": lacking[0]})
+    return f"the run with {run} gives no {name}, so it has no mean to plot"

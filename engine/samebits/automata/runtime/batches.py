@@ -8,6 +8,7 @@ from samebits.automata.rules.forms import Cases, Counts, Form
 from samebits.automata.runtime.backends.bounded import serial_part
 from samebits.automata.runtime.simulation import Simulation
 from samebits.base.errors import TooLargeError
+from samebits.scenes.command_log import check_steps
 
 
 def _kind(form: Form) -> object:
@@ -34,7 +35,7 @@ def step_together(worlds: Sequence[Simulation], generations: int) -> None:
     """Step worlds that have done their commands. Those that are alike and on a GPU go as one."""
     batches = defaultdict(list)
     for world in worlds:
-        world.check_steps(generations)
+        check_steps(world.generation, generations)
         batches[_batch_of(world)].append(world)
     waiting = list(batches.values()) if generations else []
     while waiting:

@@ -15,7 +15,7 @@ from samebits.automata.scene.keys import AutomataScene
 from samebits.base import checksums, installation
 from samebits.base.errors import DeviceError
 from samebits.scenes import parsing
-from samebits.scenes.resolve import resolve
+from samebits.scenes.normalise import normalise
 
 PASSED = "passed"
 _TESTING = threading.Lock()
@@ -69,7 +69,7 @@ def self_test(gpu: Gpu) -> str:
     """PASSED, or how it differed."""
     for tiling, automata, generations in _trials():
         keys = ({"seed": n, "tiling": tiling, "automata": [own]} for n, own in enumerate(automata))
-        scenes = [resolve(parsing.from_data(own), None) for own in keys]
+        scenes = [normalise(parsing.converted(own, AutomataScene), None) for own in keys]
         if _hashes(scenes, generations, Hardware(1)) != _hashes(
             scenes, generations, Hardware(1, gpu)
         ):

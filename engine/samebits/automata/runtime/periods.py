@@ -15,7 +15,9 @@ def _is_same(a: State, b: State) -> bool:
 
 def find_period(world: Simulation, within: int) -> tuple[int, int] | None:
     """The first generation of the cycle and its length, if it closes within so many generations."""
-    run = world.fork(Hardware(world.hardware.threads)).run_on  # a GPU would only go to and fro
+    run = world.fork(
+        hardware=Hardware(world.hardware.threads)
+    ).run_on  # a GPU would only go to and fro
     ahead, lap, period = world.state.copied(), 1, 0
     while not period and lap < 2 * within:
         kept = ahead.copied()

@@ -1,113 +1,165 @@
-"""A state together with the log that leads to it."""
+"""A running world of automata: its state, and the log of commands that leads to that."""
 
-import copy
 import time
-from collections.abc import Callable
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any, Self
 
-from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from samebits.automata.kernels.programs import MAX_AGE
-from samebits.automata.runtime import scripts
+from samebits.automata.runtime import exports, scripts
 from samebits.automata.runtime.backends.bounded import Hardware
 from samebits.automata.runtime.backends.unbounded import backends_for
 from samebits.automata.runtime.commands import carry_out
 from samebits.automata.runtime.setup import first_state, land_of
 from samebits.automata.runtime.state import State
 from samebits.automata.runtime.unbounded_state import OpenState
-from samebits.automata.scene.automaton_keys import Command
-from samebits.automata.scene.claim_keys import Claims
+from samebits.automata.scene.automaton_keys import AutomataCommand
 from samebits.automata.scene.keys import AutomataScene
 from samebits.automata.scene.normalise.commands import Roster
 from samebits.base import heartbeat
-from samebits.base.errors import DeviceError, InputError, located
+from samebits.base.errors import DeviceError, InputError
+from samebits.base.heartbeat import Progress
 from samebits.base.version import VERSION
 from samebits.scenes import command_log
-from samebits.scenes.key_types import MAX_CELLS
+from samebits.scenes.key_types import MAX_CELLS, Measures
 from samebits.scenes.keys import Record
-from samebits.scenes.resolve import check_generation, stepped
+from samebits.scenes.stepping_world import SteppingWorld
 
+Log = command_log.Log[AutomataCommand]
 _STRETCH_COST = 400_000_000
 """About the nanoseconds between two reports of progress, which is when Ctrl-C is heard too."""
 
-Progress = Callable[[int], None]
-"""Is told how many more generations are done."""
 
+class Simulation(SteppingWorld[AutomataScene]):
+    """Automata on a tiling. As it steps, it carries out its scene's commands where they fall.
 
-class Simulation:
-    """A world at its start. As it steps, it carries out its scene's commands where they fall.
-
-    `scene` replays to the present state at all times. A state that it has had never changes.
+    A `state` that it has had never changes, so forks share it.
     """
 
     def __init__(self, scene: AutomataScene, hardware: Hardware) -> None:
-        land, self.hardware = land_of(scene), hardware
+        super().__init__(scene)
+        land, self.hardware, self.threads = land_of(scene), hardware, hardware.threads
         self._backends = backends_for(land, self.hardware)
-        figure = replace(scene.figure, panels=())  # they belong where the commands end
-        self.scene = replace(scene, commands=(), claims=Claims(), figure=figure, record=None)
         self.state = first_state(scene, land, self._backends)
-        self.step_seconds = 0.0
-        self.follow(scene.commands, 0)
+        self._log: Log = ()
+        self._follow(scene.commands, 0)
 
     @property
     def generation(self) -> int:
+        """The number of the present generation."""
         return self.state.generation
 
     @property
     def hash(self) -> str:
+        """The state hash."""
         return self.state.hash
 
     @property
-    def measures(self) -> dict[str, float]:
-        """What a sweep or a plot can take from automata."""
+    def backend(self) -> str:  # type: ignore[override]
+        """The name of what has done the stepping, which starts with "cpu" or "gpu"."""
+        return self._backends.name
+
+    @property
+    def measures(self) -> Measures:
+        """The population; the density, on a bounded grid; and the grains that a pile has lost."""
         state, population = self.state, self.state.population
-        found: dict[str, float] = {"population": population}
+        found: Measures = {"population": population}
         if not isinstance(state, OpenState):
             found["density"] = population / (state.grid.count * len(state.fields))
         return found | {"lost": state.lost} if state.piles or state.lost else found
 
-    def another(self, scene: AutomataScene) -> "Simulation":
-        return Simulation(scene, self.hardware)
-
     @property
-    def backend(self) -> str:
-        return self._backends.name
+    def numbers(self) -> Measures:
+        """The measures, and the count of cells on a bounded grid."""
+        is_open = isinstance(self.state, OpenState)
+        return self.measures | ({} if is_open else {"cells": self.state.grid.count})
 
-    def fork(self, hardware: Hardware | None = None) -> "Simulation":
-        """A world that goes its own way from here."""
-        other = copy.copy(self)
+    def record(self) -> Record:
+        """The generation and the hashes of the present state."""
+        return Record(VERSION, self.state.generation, self.state.hash, self.state.cells_hash)
+
+    def summary(self) -> dict[str, Any]:
+        """The generation, the counts and the hashes."""
+        counts = {key: count for key, count in self.measures.items() if key != "density"}
+        hashes = {"hash": self.hash, "cells_hash": self.state.cells_hash}
+        return {"generation": self.generation, **counts, **hashes}
+
+    def audited_parts(self, is_last: bool) -> dict[str, Any]:
+        """The cells and the hash."""
+        return {"cells": self.state.essence, "hash": self.hash}
+
+    def describe(self) -> str:
+        """The tiling, its size, the generation and the population."""
+        grid, population = self.state.grid, self.state.population
+        size = "without end" if isinstance(self.state, OpenState) else f"of {grid.count} cells"
+        return f"{grid.family} {size}, generation {self.generation}, population {population}"
+
+    def field_values(self) -> Iterator[NDArray[Any]]:
+        """The states of each field, as users see them. On the open plane they hold `bounds`."""
+        state = self.state.bounded()
+        return (exports.values_of(field, state.grid) for field in state.fields)
+
+    def ages(self) -> NDArray[Any]:
+        """The ages of the first field's cells, in the shape of its values."""
+        state = self.state.bounded()
+        return exports.shaped(state.fields[0].ages, state.grid)
+
+    def bounds(self) -> tuple[int, int, int, int] | None:
+        """On the open plane, the x, y, width and height of the non-zero cells. Otherwise None."""
+        box = self.state.bounds() if isinstance(self.state, OpenState) else None
+        return box and (box.left, box.top, box.width, box.height)
+
+    def start_another(self, scene: AutomataScene) -> Self:
+        """A world at the start of another scene, on the same hardware."""
+        return type(self)(scene, self.hardware)
+
+    def fork(self, scene: AutomataScene | None = None, hardware: Hardware | None = None) -> Self:
+        """An independent world in the same state, under another scene or on other hardware."""
+        other = super().fork(scene)
         other.hardware = hardware or self.hardware
         other._backends = backends_for(self.state.grid, other.hardware)
+        if scene and (remaining := self._commands_to_come(scene)) is not None:
+            other._follow(remaining, 0)
         return other
 
-    def replay(self, scene: AutomataScene, progress: Progress | None = None) -> None:
-        """Run to the end of this world's scene, after which its claims and panels apply."""
-        self.step(scene.steps - self.scene.steps, progress)
-        self.scene = replace(scene, record=None)
+    def _commands_to_come(self, scene: AutomataScene) -> Log | None:
+        """What a scene's commands hold after this world's log, if they begin with that log."""
+        steps = self.generation - self.scene.generation
+        first, rest = command_log.split(scene.commands, steps, AutomataCommand)
+        begins_alike = steps <= scene.steps and first[: len(self._log)] == self._log
+        return first[len(self._log) :] + rest if begins_alike else None
+
+    def _start_panel(self, scene: AutomataScene, earlier: list[Self]) -> Self:
+        """Go on from the last panel where that is possible, so that a filmstrip runs once."""
+        last = earlier[-1] if earlier else self
+        goes_on = scene.starts_like(last.scene) and last._commands_to_come(scene) is not None
+        world = last.fork(scene) if goes_on else self.start_another(scene)
+        states = (each.state for each in (*earlier, world) if type(each.state) is State)
+        if sum(state.grid.count * len(state.fields) for state in states) > MAX_CELLS:
+            raise InputError(f"all panels together may have at most {MAX_CELLS:,} cells")
+        return world
+
+    def _logged_keys(self) -> dict[str, Any]:
+        return {"commands": self._log}
 
     def step(self, generations: int, progress: Progress | None = None) -> None:
-        """Run on. If this is interrupted, the world stays as it was before."""
-        self.check_steps(generations)
-        self.follow(self._pending, generations, progress)
+        """Run so many generations. If that is interrupted, the world stays as it was."""
+        command_log.check_steps(self.generation, generations)
+        self._follow(self._pending, generations, progress)
 
-    def check_steps(self, generations: int) -> None:
-        if generations < 0:
-            raise InputError(f"a world cannot step backwards, by {generations}")
-        check_generation(self.state.generation + generations)
-
-    def do(self, command: Command, folder: Path) -> None:
-        """Carry out a command that a user wrote. Panels know nothing of it, so they are dropped."""
+    def do(self, command: AutomataCommand, folder: Path) -> None:
+        """Carry out a command as a user wrote it, with its files in `folder`."""
         assert self.scene.tiling is not None
         present = {m.number: m.automaton for m in self.state.machines}
         roster = Roster(self.scene.tiling, folder, list(self.state.added), present)
-        self.follow((roster.settle(command),), 0)
-        self.scene = replace(self.scene, figure=replace(self.scene.figure, panels=()))
+        self._follow((roster.settle(command),), 0)
+        self._has_departed = True
 
-    def follow(
-        self, commands: command_log.Log, generations: int, progress: Progress | None = None
-    ) -> None:
+    def _follow(self, commands: Log, generations: int, progress: Progress | None = None) -> None:
         """Take these as the commands that are still to come, and run so many generations."""
-        due, rest = command_log.split(commands, generations)
+        due, rest = command_log.split(commands, generations, AutomataCommand)
         if due:
             began = time.perf_counter() - self._backends.setup_seconds
             try:
@@ -121,7 +173,7 @@ class Simulation:
             spent = time.perf_counter() - self._backends.setup_seconds - began
             self.step_seconds += spent if generations else 0
             self._take(state, due)
-        self._pending: command_log.Log = rest
+        self._pending: Log = rest
 
     def run_on(self, state: State, generations: int) -> None:
         """Step a copy of a state in place, with no ages, for those who only compare cells."""
@@ -131,17 +183,12 @@ class Simulation:
     def arrive(self, state: State, generations: int) -> None:
         """Take a copy of the state that a batch has stepped."""
         state.generation, self._backends.used_gpu = state.generation + generations, True
-        self._take(state, (Command(generations),))
+        self._take(state, (AutomataCommand(generations),))
 
-    def _take(self, state: State, done: command_log.Log) -> None:
-        scene = stepped(self.scene, state.generation - self.state.generation)
-        commands = command_log.merged(self.scene.commands + done)
-        # The claims were about an earlier state.
-        self.state, self.scene = state, replace(scene, commands=commands, claims=Claims())
+    def _take(self, state: State, done: Log) -> None:
+        self.state, self._log = state, command_log.merge(self._log + done)
 
-    def _after(
-        self, commands: command_log.Log, generations: int, progress: Progress | None
-    ) -> State:
+    def _after(self, commands: Log, generations: int, progress: Progress | None) -> State:
         state, end = self.state.copied(), self.state.generation + generations
         for command in commands:
             if command.step:
@@ -172,26 +219,3 @@ class Simulation:
     def _advance(self, state: State, generations: int, left: int) -> None:
         for own, field in zip(state.programs, state.fields, strict=True):
             self._backends.run(own, field.states, field.contents, generations, left)
-
-    def record(self) -> Record:
-        """The present state's generation and hashes."""
-        return Record(VERSION, self.state.generation, self.state.hash, self.state.cells_hash)
-
-
-def panel_worlds(world: Simulation) -> list[tuple[str, Simulation]]:
-    """The labels and the replayed worlds of a world's panels."""
-    worlds, last, cells = [], world, 0
-    for i, (label, scene) in enumerate(world.scene.panels):
-        with located(f"figure.panels[{i}]"):
-            rest = command_log.rest_of(scene.commands, last.scene.commands)
-            if rest is not None and scene.starts_like(last.scene):
-                last = last.fork()  # so that a filmstrip runs once
-                last.follow(rest, 0)
-            else:
-                last = Simulation(scene, world.hardware)
-            cells += last.state.grid.count * len(last.state.fields) * (type(last.state) is State)
-            if cells > MAX_CELLS:
-                raise InputError(f"all panels together may have at most {MAX_CELLS:,} cells")
-            last.replay(scene)
-            worlds.append((label, last))
-    return worlds

@@ -6,11 +6,11 @@ from msgspec import Meta
 
 from samebits.automata.rules.forms import MAX_HEIGHT
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
+from samebits.scenes import keys
 from samebits.scenes.key_types import (
     Chance,
     Coordinate,
     Count,
-    Generations,
     Interval,
     Name,
     Side,
@@ -114,11 +114,9 @@ class Change(Table, frozen=True):
     """Switches it on or off."""
 
 
-class Command(Table, frozen=True):
-    """One entry of the log, which loading a scene replays. It has one of these keys."""
+class AutomataCommand(keys.Command, frozen=True):
+    """A step, or a change to the cells or the automata."""
 
-    step: Generations = 0
-    """Run this many generations."""
     paint: Paint | None = None
     """Set cells."""
     paste: Paste | None = None
@@ -129,6 +127,9 @@ class Command(Table, frozen=True):
     """Change an automaton."""
     remove: Which | None = None
     """Remove an automaton, by name or number. Its cells stay, and the others keep their numbers."""
+
+
+Command = AutomataCommand
 
 
 class Trigger(Table, frozen=True):

@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from samebits.scenes.key_types import MAX_ANT_STEPS, Coordinate, Count, Generations, Interval, Table
+from samebits.scenes.keys import Claims
 
 
 class Highway(Table, frozen=True):
@@ -18,8 +19,8 @@ class Highway(Table, frozen=True):
     """How far they take it, as in the other claims."""
 
 
-class Claims(Table, frozen=True):
-    """What must be true. Claims are checked on states, and accepting a pin cannot override one."""
+class AutomataClaims(Claims, frozen=True):
+    """What must be true of the cells."""
 
     population: Count | None = None
     """The count of non-zero cells when the commands end."""
@@ -37,5 +38,3 @@ class Claims(Table, frozen=True):
     """No step up to the figure's end puts a non-zero cell or an ant on the rim."""
     highway: Highway | None = None
     """The scene's ant builds this highway. It is proved, however few steps the commands run."""
-    measures: dict[str, int | float | tuple[float, float]] | None = None
-    """For a model or a sweep: what measures are when the commands end, or `[least, most]`."""

@@ -1,8 +1,115 @@
 """The keys of a scene of automata: its tiling, its automata, and how cells are shown."""
 
-from samebits.scenes import keys
+from typing import Annotated, ClassVar, Literal
 
-AutomataScene = keys.Scene
-CellFigure = keys.Figure
-Tiling = keys.Tiling
-Highlight = keys.Highlight
+from msgspec import Meta
+
+from samebits.automata.scene.automaton_keys import AutomataCommand, Automaton, Reseed, Script
+from samebits.automata.scene.claim_keys import AutomataClaims
+from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
+from samebits.automata.tilings.registry import Options
+from samebits.scenes.key_types import (
+    MAX_AUTOMATA,
+    MAX_CELLS,
+    Coordinate,
+    Extent,
+    Length,
+    Name,
+    Points,
+    Side,
+    Table,
+)
+from samebits.scenes.keys import Figure, Scene
+
+
+class Tiling(Table, frozen=True):
+    """The cells and their boundary. Without it, a pattern has its own grid or the open plane."""
+
+    family: str = "square"
+    """A tiling that `samebits tilings` lists."""
+    size: tuple[Side, Side] | None = None
+    """Width and height, in unit cells."""
+    cells: Annotated[int, Meta(ge=1, le=MAX_CELLS)] | None = None
+    """In place of `size`: about this many cells, in a square. With neither, about 4,096."""
+    level: Annotated[int, Meta(ge=0)] | None = None
+    """For an aperiodic tiling, in place of `cells`: a supertile of this level."""
+    centre: tuple[Coordinate, Coordinate] = (0, 0)
+    """For an aperiodic tiling: cuts the `cells` about this point, which becomes `[0, 0]`."""
+    boundary: Literal["dead", "wrap", "live", "open"] = "dead"
+    """Past the edge there is nothing, the other side, or cells in state 1; or there is no edge."""
+    grid: Name | None = None
+    """On squares, in place of a size and a boundary: one of Golly's grids, such as `"K40*,20"`."""
+    parameters: tuple[Length, ...] = ()
+    """For an isohedral type: how far its corners move from those of its Laves tile."""
+    edges: Annotated[tuple[Points, ...], Meta(max_length=6)] = ()
+    """For an isohedral type: the points of each class of edge, between [0, 0] and [1, 0]."""
+    bend: Length = 0.0
+    """For an isohedral type: how far to curve the edges that `edges` leaves out. Try 0.08."""
+    polygons: tuple[Points, ...] = ()
+    """With `family = "polygons"`: the tiles of a unit cell, each a list of `[x, y]`."""
+    vectors: tuple[tuple[Length, Length], tuple[Length, Length]] | None = None
+    """With those: the two translations. The first is turned to point right."""
+
+    @property
+    def is_open(self) -> bool:
+        """Whether a normalised tiling has no end in some direction."""
+        return self.boundary == "open" or bool(self.grid and not self.size)
+
+    @property
+    def options(self) -> Options:
+        """The keys that shape the tiles."""
+        return Options(self.parameters, self.edges, self.bend, self.polygons, self.vectors)
+
+
+class Highlight(Table, frozen=True):
+    """A marked cell."""
+
+    cell: tuple[Coordinate, ...]
+    """`[x, y]` or `[x, y, tile]`."""
+    neighbours: Neighbourhood | None = None
+    """Marks these neighbours too, in a second colour."""
+
+
+class CellFigure(Figure, frozen=True):
+    """How cells are shown."""
+
+    panel_keys: ClassVar[tuple[str, ...]] = (
+        *Figure.panel_keys,
+        *("crop", "window", "colour", "outline", "trail", "ants", "highlight"),
+    )
+
+    crop: tuple[int, int, int, int] | None = None
+    """Shows only `[x, y, width, height]`, in unit cells."""
+    window: tuple[Extent, Extent] | None = None
+    """In place of `crop`: shows only this width and height about the centre, in units of length."""
+    colour: Literal["state", "age", "tile", "orientation"] = "state"
+    """What colours a cell that is not 0. A bare tiling goes by `tile` unless by `orientation`."""
+    outline: Annotated[float, Meta(ge=0, le=100)] = 0.0
+    """The width of lines between tiles, in pixels. It is thinned where it would hide them."""
+    trail: Annotated[int, Meta(ge=0, le=100_000)] = 0
+    """Tints empty cells that were non-zero within this many generations."""
+    ants: bool = False
+    """Draws each ant as an arrowhead."""
+    highlight: Annotated[tuple[Highlight, ...], Meta(max_length=1000)] = ()
+    """Cells and neighbourhoods to mark."""
+
+
+class AutomataScene(Scene, frozen=True):
+    """A scene of cellular automata."""
+
+    table = "automata"
+    command_type = AutomataCommand
+
+    preset: str | None = None
+    """One that `samebits presets` lists. It gives the first automaton and the tiling's family."""
+    tiling: Tiling | None = None
+    """The cells."""
+    automata: Annotated[tuple[Automaton, ...], Meta(max_length=MAX_AUTOMATA)] = ()
+    """The rules. With none, the figure shows the bare tiling."""
+    script: Script | None = None
+    """Which automata run when."""
+    reseed: Annotated[tuple[Reseed, ...], Meta(max_length=MAX_AUTOMATA)] = ()
+    """Policies that put in new cells as the world runs."""
+    commands: tuple[AutomataCommand, ...] = ()
+    claims: AutomataClaims = AutomataClaims()
+    figure: CellFigure = CellFigure()

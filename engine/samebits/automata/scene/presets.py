@@ -42,7 +42,7 @@ def applied(scene: AutomataScene) -> AutomataScene:
                 f"there is no preset {scene.preset[:80]!r}.{suggestion(wanted, every_preset())} "
                 + (f"Valid: {', '.join(alike)}" if alike else "`samebits presets` lists them")
             )
-    preset = parsing.from_data(every_preset()[wanted])
+    preset = parsing.converted(every_preset()[wanted], AutomataScene)
     tiling = scene.tiling or preset.tiling
     if tiling and preset.tiling and "family" not in plain(tiling):
         tiling = replace(tiling, family=preset.tiling.family)

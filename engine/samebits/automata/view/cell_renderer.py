@@ -1,5 +1,6 @@
 """One world in one picture: the colour of each cell, and the marks over them."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
@@ -7,16 +8,19 @@ import numpy as np
 
 from samebits.automata.rules.family import Look
 from samebits.automata.rules.forms import FULL
-from samebits.automata.runtime.simulation import Progress, Simulation
+from samebits.automata.runtime.simulation import Simulation
 from samebits.automata.runtime.state import State
 from samebits.automata.runtime.unbounded_state import OpenState
 from samebits.automata.scene.keys import CellFigure
 from samebits.automata.tilings.domain import kinds, orientations, tile_of
 from samebits.automata.view.framing import frame
-from samebits.automata.view.marks import Mark, ants, highlights
-from samebits.automata.view.pixel_map import View, overlay
+from samebits.automata.view.marks import ants, highlights
+from samebits.automata.view.pixel_map import PixelMap
 from samebits.automata.view.viewport import sight_of
 from samebits.base.arrays import Bytes, Ints
+from samebits.base.heartbeat import Progress
+from samebits.drawing import svg_shapes
+from samebits.drawing.marks import Mark, overlay
 from samebits.drawing.palettes import Palette, mix, palette_of
 from samebits.drawing.raster_kernels import note_seen
 
@@ -51,7 +55,7 @@ def _state_colours(
     return inks[:count], count
 
 
-class Painter:
+class CellRenderer:
     """Draws a world as it steps. `colours` are 0xRRGGBB, and `shade` indexes them."""
 
     def __init__(self, world: Simulation, figure: CellFigure, room: int) -> None:
@@ -100,13 +104,13 @@ class Painter:
             inks = inks[used:] + inks[:used]
 
     @cached_property
-    def _view(self) -> View:
-        return View(self.framing, self._figure.smooth)
+    def _view(self) -> PixelMap:
+        return PixelMap(self.framing, self._figure.smooth)
 
     @cached_property
     def _last_seen(self) -> Ints:
         """The last generation in which each cell was not 0. A world keeps no past, so replay it."""
-        scene = self.world.scene
+        scene = self.world.as_scene()
         past = Simulation(scene, self.world.hardware)
         seen = np.full(self.framing.land.count, -1 - self._figure.trail)
         self._trace(past, scene.steps, seen)
@@ -160,3 +164,19 @@ class Painter:
         pixels = self._view.draw(self.shade, self.colours, self.palette.background)
         overlay(pixels, self.marks(), self._figure.smooth)
         return pixels
+
+    def count_shapes(self) -> int:
+        """How many cells might show."""
+        return self.framing.count
+
+    def svg_elements(self) -> Iterator[str]:
+        """One path for each colour, so that viewers show no seams between tiles; then the marks."""
+        paths: dict[int, list[str]] = {}
+        for cells, corners in self.framing.polygons():
+            colours = self.colours[self.shade(cells)]
+            for colour in np.unique(colours).tolist():
+                data = svg_shapes.path_data(corners.compress(colours == colour, 0))
+                paths.setdefault(colour, []).append(data)
+        for colour, outlines in sorted(paths.items()):
+            yield f'<path fill="#{colour:06x}" d="{"".join(outlines)}"/>'
+        yield from svg_shapes.elements(self.marks())

@@ -13,30 +13,16 @@ from samebits.automata.tilings.patch import Patch
 from samebits.automata.view import polygons
 from samebits.base.arrays import Floats, Ints
 from samebits.base.errors import InputError
-from samebits.drawing.raster_kernels import FINE_BITS, Shapes
-from samebits.scenes.key_types import MAX_PICTURE_SIDE, MAX_SIDE
-
-MAX_PIXELS = 1 << 26
-USUAL_SIDE = 960
-FINE = 1 << FINE_BITS
+from samebits.drawing.marks import SUBPIXELS, to_subpixels
+from samebits.drawing.raster_kernels import Shapes
+from samebits.drawing.sizes import DEFAULT_SIDE, check_size
+from samebits.scenes.key_types import MAX_SIDE
 
 Box = tuple[float, float, float, float]
 """Left, top, width and height."""
 
 
-def fine(pixels: Floats) -> Ints:
-    return np.rint(pixels * FINE).astype(np.int64)
-
-
-def check_size(width: int, height: int) -> None:
-    if max(width, height) > MAX_PICTURE_SIDE or width * height > MAX_PIXELS:
-        raise InputError(
-            f"figure: a picture of {width} by {height} is past the limits of "
-            f"{MAX_PICTURE_SIDE:,} a side and {MAX_PIXELS:,} pixels"
-        )
-
-
-def frame(land: Land, figure: CellFigure, room: int = USUAL_SIDE) -> "Framing":
+def frame(land: Land, figure: CellFigure, room: int = DEFAULT_SIDE) -> "Framing":
     """The part of a world that a figure shows. Without a width or a zoom, it fits in `room`."""
     if isinstance(land, Grid):
         return _GridFraming(land, figure, room)
@@ -56,7 +42,7 @@ def _outlined(tiles: list[Ints], outline: float, clearance: float) -> list[Ints]
     if inset <= 1 / 64:
         return tiles
     # Half a pixel aside, a line of odd width between squares fills whole pixels.
-    return [fine(polygons.inset(tile / FINE, inset) - inset % 1) for tile in tiles]
+    return [to_subpixels(polygons.inset(tile / SUBPIXELS, inset) - inset % 1) for tile in tiles]
 
 
 class Framing(ABC):
@@ -84,7 +70,7 @@ class Framing(ABC):
 
     @abstractmethod
     def polygons(self) -> Iterator[tuple[Ints, Ints]]:
-        """Batches of cells, with their outlines in fine units: shape (cells, points, 2)."""
+        """Batches of cells, with their outlines in subpixels: shape (cells, points, 2)."""
 
 
 class _GridFraming(Framing):
@@ -120,17 +106,17 @@ class _GridFraming(Framing):
 
     def _shapes(self, first: tuple[int, int], box: Box, outline: float) -> Shapes:
         grid, unit, scale = self._grid, self._grid.unit, self._scale
-        a, b = fine(np.array([[unit.width, 0], [unit.lean, unit.height]]) * scale)
+        a, b = to_subpixels(np.array([[unit.width, 0], [unit.lean, unit.height]]) * scale)
         shift = int(grid.shifts(np.array(first[1])))
         corner = box[0] - (first[1] * unit.lean - shift * unit.width), box[1]
-        vertices = fine((np.array(unit.vertices) - corner) * scale)
+        vertices = to_subpixels((np.array(unit.vertices) - corner) * scale)
         # Sums of the same integers, so a vertex lands on one spot for every tile that meets there.
         tiles = [
             vertices[i] + u[:, None] * a + v[:, None] * b
             for i, u, v in (np.array(t).T for t in unit.tiles)
         ]
         if outline:
-            tiles = _outlined(tiles, outline, min(polygons.clearance(t / FINE) for t in tiles))
+            tiles = _outlined(tiles, outline, min(polygons.clearance(t / SUBPIXELS) for t in tiles))
         rows = np.array(self._rows)
         along = self._columns.start - first[0] - grid.shifts(rows) + shift
         origins = (rows - first[1])[:, None] * b + along[:, None] * a
@@ -148,7 +134,7 @@ class _GridFraming(Framing):
             return None
         corners, starts, rows, step, _ = self.shapes
         origin = rows[y - self._rows.start] + ((x - self._columns.start) * step, 0)
-        return np.asarray((corners[starts[tile] : starts[tile + 1]] + origin) / FINE)
+        return np.asarray((corners[starts[tile] : starts[tile + 1]] + origin) / SUBPIXELS)
 
     def polygons(self) -> Iterator[tuple[Ints, Ints]]:
         corners, starts, rows, step, columns = self.shapes
@@ -177,7 +163,7 @@ class _PatchFraming(Framing):
             raise InputError(
                 f"figure.crop: no tile is there. The centre of {patch.family} is [0, 0]"
             )
-        tiles = fine((points - box[:2]) * self._scale).take(corners.take(self._shown, 0), 0)
+        tiles = to_subpixels((points - box[:2]) * self._scale).take(corners.take(self._shown, 0), 0)
         clearance = min(map(polygons.clearance, samples)) * self._scale
         [self._tiles] = _outlined([tiles], figure.outline, clearance)
         self.count, origin = len(tiles), np.zeros((1, 2), np.int64)
@@ -189,7 +175,7 @@ class _PatchFraming(Framing):
 
     def outline(self, cell: int) -> Floats | None:
         number = min(int(np.searchsorted(self._shown, cell)), self.count - 1)
-        return self._tiles[number] / FINE if self._shown[number] == cell else None
+        return self._tiles[number] / SUBPIXELS if self._shown[number] == cell else None
 
     def polygons(self) -> Iterator[tuple[Ints, Ints]]:
         yield self._shown, self._tiles

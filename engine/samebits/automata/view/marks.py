@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
@@ -16,18 +15,11 @@ from samebits.automata.view import polygons
 from samebits.automata.view.framing import Framing
 from samebits.base.arrays import Floats
 from samebits.base.errors import located
+from samebits.drawing.marks import Mark
 from samebits.drawing.palettes import ORANGE, VERMILION
 
 _SMALLEST_ANT = 6.0
 _ARROWHEAD = np.array([(1.0, 0.0), (-0.7, 0.7), (-0.3, 0.0), (-0.7, -0.7)])
-
-
-class Mark(NamedTuple):
-    """Polygons in pixels, of one colour, with an opacity in sixteenths."""
-
-    outlines: list[Floats]
-    colour: int
-    opacity: int = 16
 
 
 def highlights(framing: Framing, figure: CellFigure) -> list[Mark]:

@@ -12,8 +12,8 @@ from samebits.automata.runtime.state import State
 from samebits.automata.runtime.unbounded_state import OpenState
 from samebits.automata.scene.coordinates import centred
 from samebits.automata.scene.keys import CellFigure
-from samebits.automata.view.framing import check_size
 from samebits.base.errors import InputError
+from samebits.drawing.sizes import check_size
 from samebits.scenes.keys import Animation
 
 Crop = tuple[int, int, int, int]
@@ -44,17 +44,15 @@ def _reached(world: Simulation, animation: Animation | None) -> Box | None:
     return box
 
 
-def crops(worlds: Sequence[object], animation: Animation | None) -> list[Crop | None]:
-    """For each open world that names no crop or window: all that it reaches in the figure.
+def frame_worlds(worlds: Sequence[Simulation], animation: Animation | None) -> list[CellFigure]:
+    """Each world's figure. An open world with no crop or window is cropped to all it reaches.
 
     Panels of one start share theirs, so that a filmstrip shows motion.
     """
     free = [
         w
         for w in worlds
-        if isinstance(w, Simulation)
-        and isinstance(w.state, OpenState)
-        and not (w.scene.figure.crop or w.scene.figure.window)
+        if isinstance(w.state, OpenState) and not (w.scene.figure.crop or w.scene.figure.window)
     ]
     reached, found = [_reached(world, animation) for world in free], dict[int, Crop]()
     for world in free:
@@ -77,7 +75,10 @@ def crops(worlds: Sequence[object], animation: Animation | None) -> list[Crop | 
                 else box._replace(left=0, right=state.grid.width)
             )
         found[id(world)] = box.left, box.top, box.width, box.height
-    return [found.get(id(world)) for world in worlds]
+    return [
+        replace(world.scene.figure, crop=found.get(id(world), world.scene.figure.crop))
+        for world in worlds
+    ]
 
 
 def sight_of(state: OpenState, figure: CellFigure, room: int) -> Sight:

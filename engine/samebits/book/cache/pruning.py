@@ -1,43 +1,28 @@
 """Pins and cache entries that no scene needs any more."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from samebits.base.errors import InputError
 from samebits.base.layout import WORK
-from samebits.book.book import Book, Source
-from samebits.book.cache import entries
+from samebits.book.book import Book
+from samebits.book.cache import renders
 from samebits.book.pins.pin import read_pin
+
+_FOLDERS = ("renders", "runs", "claims", "parts", "jobs")
 
 
 def orphans(book: Book) -> list[Path]:
-    pins = set((book.root / "pins" / "figures").rglob("*.toml"))
-    cached = (
-        p
-        for name in ("renders", "claims", "parts", "jobs")
-        for p in (book.root / WORK / name).rglob("*")
-    )
-    needed = set()
+    """All but each scene's pin, its present render, and a pinned render for a review to show."""
+    cached = (path for name in _FOLDERS for path in (book.root / WORK / name).rglob("*"))
+    found = {*(book.root / "pins" / "figures").rglob("*.toml"), *filter(Path.is_file, cached)}
     for figure in book.ids:
-        needed.add(book.pin_path(figure))
-        needed.update(_needed_entries(book, figure))
-    return sorted({*pins, *(path for path in cached if path.is_file())} - needed)
-
-
-def _needed_entries(book: Book, figure: str) -> list[Path]:
-    """The present render, and one of the pinned picture, which a review will show."""
-    source, stems = book.source(figure), set()
-    try:
-        pin = read_pin(book.pin_path(figure))
-    except InputError:
-        pin = None
-    if isinstance(source, Source):
-        stems.add(source.key)
-    if pin and (old := entries.matching(book, figure, pin, stems)):
-        stems.add(old.stem)
-    renders = [book.renders(figure) / f"{stem}.json" for stem in stems]
-    for result in filter(None, [entries.result_at(path) for path in renders]):
-        renders += entries.pictures_of(book.renders(figure), result).values()
-    return [*renders, book.root / source.claims_path] if isinstance(source, Source) else renders
+        present = [path for scene in book.scenes([figure]) for path in renders.present_files(scene)]
+        found -= {book.pin_path(figure), *present}
+        with suppress(InputError):
+            if pin := read_pin(book.pin_path(figure)):
+                found -= set(renders.find_pinned(book, figure, pin, *present[:1]))
+    return sorted(found)
 
 
 def remove(book: Book, paths: list[Path]) -> None:

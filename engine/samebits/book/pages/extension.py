@@ -19,7 +19,7 @@ from markdown.util import STX, AtomicString
 
 from samebits.base.errors import InputError
 from samebits.book.book import Book
-from samebits.book.pages.figure_store import Shelf
+from samebits.book.pages.figure_store import FigureStore
 from samebits.book.pages.html import QUOTE, Pages, Use
 from samebits.scenes.placeholders import LATEX_ARGUMENT
 
@@ -40,7 +40,9 @@ class FigureExtension(Extension):
     def extendMarkdown(self, md: Markdown) -> None:
         pages = self._pages
         if pages is None:
-            pages = Pages(Shelf(Book.around(Path.cwd()), False, logging.getLogger("samebits").info))
+            pages = Pages(
+                FigureStore(Book.around(Path.cwd()), False, logging.getLogger("samebits").info)
+            )
             md.postprocessors.register(_Finish(pages, self.getConfig("base")), "samebits", 0)
         # After code spans (190) and escapes (180), so that both can show the syntax.
         md.inlinePatterns.register(_Numbers(md, pages), "samebits", 175)

@@ -11,7 +11,7 @@ from samebits.book.book import Book
 from samebits.book.pins import gate
 
 
-class Shelf:
+class FigureStore:
     """A failure is raised, unless `drafts` is set: then pages show it in the figure's place."""
 
     def __init__(self, book: Book, drafts: bool, say: Callable[[str], object]) -> None:
@@ -23,17 +23,17 @@ class Shelf:
                 raise
             verdicts = [checking.Verdict(figure, broken=str(error)) for figure in book.ids]
         else:
-            verdicts = checking.judge(book, say=say)
+            verdicts = checking.check_figures(book, say=say)
             publishing.publish(book, verdicts)
         if not drafts:
-            checking.insist(verdicts)
+            checking.raise_on_failure(verdicts)
         self.verdicts = {verdict.id: verdict for verdict in verdicts}
 
     def files(self) -> dict[str, Path]:
         """The pictures, scenes and patterns that the site has to serve, by address."""
         named = (Path(os.path.normpath(path)) for path in sorted(self.book.files_read))
         inside = (p for p in named if p.is_relative_to(self.book.root / SCENES) and p.is_file())
-        served = {self.book.shown(path): path for path in inside}
+        served = {self.book.relative(path): path for path in inside}
         for verdict in self.verdicts.values():
             served |= {f"figures/{verdict.id}.{k}": path for k, path in verdict.pictures.items()}
         return served

@@ -22,9 +22,9 @@ from samebits.base.errors import InputError, located, suggestion, unknown
 from samebits.base.layout import SCENES
 from samebits.book import checking
 from samebits.book.pages import unresolved, variables
-from samebits.book.pages.figure_store import Shelf
-from samebits.scenes.placeholders import filled
-from samebits.scenes.tolerances import in_words
+from samebits.book.pages.figure_store import FigureStore
+from samebits.scenes.placeholders import fill_in
+from samebits.scenes.tolerances import describe
 
 WEB = Path(__file__).with_name("web")
 TEMPLATES = jinja2.Environment(
@@ -34,7 +34,7 @@ TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-TEMPLATES.filters["in_words"] = in_words
+TEMPLATES.filters["describe_tolerances"] = describe
 QUOTE = r"\{\s*scene:\s*([^\s{}]+)\s*([^{}]*?)\s*\}"
 _PLACEHOLDER = re.compile(r"<samebits-(\d+)>")
 _ADDRESS = re.compile(r'(<a\b[^<>]* href=")samebits:(\d+)')
@@ -63,8 +63,8 @@ def _highlighted(scene: bytes) -> Markup:
 
 
 class Pages:
-    def __init__(self, shelf: Shelf) -> None:
-        self.shelf = shelf
+    def __init__(self, store: FigureStore) -> None:
+        self.store = store
         self.problems: set[str] = set()
         self._uses: list[Use] = []
         self._places: dict[str, Place] = {}
@@ -88,10 +88,10 @@ class Pages:
 
     def _filled(self, text: str, verdict: checking.Verdict) -> str:
         with located(verdict.id):
-            assert verdict.source is not None
-            scene = verdict.source.scene
-            own = filled(text, variables.numbers(verdict), bool(scene.model or scene.sweep))
-            return re.sub(QUOTE, lambda match: self.quote(match[1], match[2]), own)
+            assert verdict.figure is not None
+            any_name = not verdict.figure.source.usual_measures
+            text = fill_in(text, variables.numbers(verdict), any_name)
+            return re.sub(QUOTE, lambda match: self.quote(match[1], match[2]), text)
 
     def number(self, pages: Iterable[tuple[str, str]]) -> None:
         """Number the figures of (address, HTML) pairs, in the order of reading."""
@@ -103,7 +103,7 @@ class Pages:
     def unused(self) -> list[str]:
         """The scenes that no page shows or quotes."""
         used = {use.target for use in self._uses}
-        return [figure for figure in self.shelf.verdicts if figure not in used]
+        return [figure for figure in self.store.verdicts if figure not in used]
 
     def finish(self, html: str, name: str, base: str) -> str:
         """Fill in a page's content, and check it. Faults go to `problems`."""
@@ -136,18 +136,18 @@ class Pages:
         return str(getattr(TEMPLATES.get_template("macros.html").module, name)(*arguments)).strip()
 
     def _verdict(self, use: Use) -> checking.Verdict:
-        verdict = self.shelf.verdicts.get(use.target)
+        verdict = self.store.verdicts.get(use.target)
         if verdict is None:
-            near = suggestion(use.target, self.shelf.verdicts)
+            near = suggestion(use.target, self.store.verdicts)
             raise InputError(f"there is no scene {SCENES}/{use.target}.toml.{near}")
         if verdict.broken:
             whole = use.kind == "figure" or use.target not in self._places
             raise InputError(verdict.broken if whole else f"[{use.target} is broken]")
         return verdict
 
-    def _alt(self, verdict: checking.Verdict, own: str = "") -> str:
-        assert verdict.source is not None
-        if not (alt := (own or verdict.source.scene.figure.alt).strip()):
+    def _alt(self, verdict: checking.Verdict, from_page: str = "") -> str:
+        assert verdict.figure is not None
+        if not (alt := (from_page or verdict.figure.scene.figure.alt).strip()):
             raise InputError(f"{verdict.id} has no alt text. Give `alt` in its [figure]")
         return self._filled(alt, verdict)
 
@@ -163,27 +163,27 @@ class Pages:
             raise InputError(f"this refers to the figure {use.target}, which no page shows")
         if use.kind != "figure":
             return self._macro(use.kind, verdict, place, base)
-        assert verdict.source is not None
+        assert verdict.figure is not None
         words = (
             self._alt(verdict, use.text),
-            self._filled(verdict.source.scene.figure.caption, verdict),
+            self._filled(verdict.figure.scene.figure.caption, verdict),
         )
-        scene = _highlighted(files.read(self.shelf.book.scene_path(use.target)))
-        draft = checking.explain(verdict, rejected=False) if verdict.faults else ""
+        scene = _highlighted(files.read(self.store.book.scene_path(use.target)))
+        draft = checking.explain(verdict, rejected=False) if verdict.errors else ""
         first = place.use == index
         return self._macro("figure", verdict, place.number, first, base, *words, scene, draft)
 
     def _gallery(self, pattern: str, base: str) -> str:
         last = Place(len(self._places) + 1, "", 0)
-        shown = [v for v in self.shelf.verdicts.values() if fnmatchcase(v.id, pattern)]
+        shown = [v for v in self.store.verdicts.values() if fnmatchcase(v.id, pattern)]
         if not shown:
             raise InputError(f"the gallery is empty: no scene matches {pattern!r}")
         items = []
         for verdict in sorted(shown, key=lambda v: self._places.get(v.id, last)):
-            if verdict.source:
+            if verdict.figure:
                 place = self._places.get(verdict.id)
                 alt = self._alt(verdict, self._uses[place.use].text if place else "")
                 items.append(
-                    (verdict, place, alt, self._filled(verdict.source.scene.title, verdict))
+                    (verdict, place, alt, self._filled(verdict.figure.scene.title, verdict))
                 )
         return self._macro("gallery", items, base)

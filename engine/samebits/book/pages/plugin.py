@@ -1,4 +1,4 @@
-"""The MkDocs plugin. It only connects a site to the shelf and the Markdown extension."""
+"""The MkDocs plugin. It only connects a site to the figure store and the Markdown extension."""
 
 import re
 import threading
@@ -21,9 +21,10 @@ from samebits.base.layout import MODELS, SCENES
 from samebits.book.book import Book
 from samebits.book.pages import site
 from samebits.book.pages.extension import FigureExtension
-from samebits.book.pages.figure_store import Shelf
+from samebits.book.pages.figure_store import FigureStore
 from samebits.book.pages.html import WEB, Pages
 from samebits.sandbox.trace import fixed_part, matching_files
+from samebits.scenes import registry
 
 log = get_plugin_logger(__name__)
 
@@ -54,7 +55,7 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     def _on_config_open_book(self, config: MkDocsConfig) -> None:
         book = Book(Path(config.config_file_path).parent)
         try:
-            self._pages = Pages(Shelf(book, self._serving, log.info))
+            self._pages = Pages(FigureStore(book, self._serving, log.info))
         except (InputError, MismatchError) as error:
             raise PluginError(str(error)) from None
         self._watch_named_files()
@@ -66,7 +67,7 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
 
     def on_files(self, files: Files, *, config: MkDocsConfig) -> None:
         assets = {f"assets/{name}": WEB / name for name in ("samebits.css", "samebits.js")}
-        for address, path in (assets | self._pages.shelf.files()).items():
+        for address, path in (assets | self._pages.store.files()).items():
             if files.get_file_from_path(address):
                 raise PluginError(f"samebits writes {address}: rename your own file of that name")
             files.append(File.generated(config, address, abs_src_path=str(path)))
@@ -124,18 +125,18 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
                     site.mirror(Path(new), Path(site_dir))
 
     def on_serve(self, server: LiveReloadServer, **_: Any) -> None:
-        book = self._pages.shelf.book
+        book = self._pages.store.book
         for folder in (book.root / SCENES, book.root / "pins"):
             folder.mkdir(exist_ok=True)
             server.watch(str(folder))
         if (book.root / MODELS).is_dir():
             server.watch(str(book.root / MODELS))
-        threading.Thread(target=_warm_up, daemon=True).start()
+        threading.Thread(target=_preload, args=[book], daemon=True).start()
         self._server, self._watched = server, set[Path]()
         self._watch_named_files()
 
     def _watch_named_files(self) -> None:
-        book = self._pages.shelf.book
+        book = self._pages.store.book
         if self._server:
             declared = (book.root / name for name in _declared_inputs(book))
             for path in {path.resolve() for path in (*book.files_read, *declared)} - self._watched:
@@ -146,14 +147,13 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
 
 def _declared_inputs(book: Book) -> Iterator[str]:
     """Each as far as its first glob, so that new matches are noticed too."""
-    for model in (model for source in book.sources() for model in source.scene.models):
-        for pattern in model.inputs:
+    for figure in book.scenes():
+        for pattern in registry.table_source(figure.scene).inputs(figure.scene):
             fixed = fixed_part(pattern)
             yield from matching_files(pattern, book.root) if fixed == "." else [fixed]
 
 
-def _warm_up() -> None:
-    """Load the engine now, so that the first saved scene need not wait for it."""
-    from samebits.api import load
-
-    load({"tiling": {"size": [4, 4]}, "automata": [{"rule": "Life"}]}).step()._repr_png_()
+def _preload(book: Book) -> None:
+    """Load the book's sources now, so that the first saved scene need not wait for them."""
+    for source in {registry.table_source(figure.scene) for figure in book.scenes()}:
+        source.preload()

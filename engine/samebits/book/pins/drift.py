@@ -13,19 +13,23 @@ _LONGEST_VALUE = 30
 
 
 class Drift(NamedTuple):
+    """A difference between a render and its pin, with a clause that describes it."""
+
     layer: str
     """The first layer that moved, or "pin" if there is none to compare with."""
     text: str
 
     @property
     def blames_code(self) -> bool:
+        """Whether it has moved although neither the scene nor the data did."""
         return self.layer not in ("scene", "data", "pin")
 
 
-def drift(pinned: Pin, now: Pin) -> Drift | None:
+def find_drift(pinned: Pin, now: Pin) -> Drift | None:
+    """How a render differs from its pin, or None if it passes."""
     if pinned.stands_for(now):
         return None
-    after = next(moves(pinned, now), None)
+    after = next(moved_layers(pinned, now), None)
     if pinned.config != now.config:
         keys = list(_changed_keys(_keys(pinned.scene), _keys(now.scene)))
         listed = "; ".join(keys[:_MOST_KEYS]) + f"; {len(keys) - _MOST_KEYS} more" * (
@@ -44,7 +48,8 @@ def drift(pinned: Pin, now: Pin) -> Drift | None:
     return Drift(after.layer, f"the scene is the same, but {after.text}")
 
 
-def moves(pinned: Pin, now: Pin) -> Iterator[Drift]:
+def moved_layers(pinned: Pin, now: Pin) -> Iterator[Drift]:
+    """Each layer after the scene that differs, in the order in which they depend on each other."""
     if pinned.geometry != now.geometry:
         yield Drift("geometry", "the geometry moved")
     agreed = None
@@ -57,9 +62,9 @@ def moves(pinned: Pin, now: Pin) -> Iterator[Drift]:
         if was != state:
             yield Drift("state", f"the state moved in panel {i}")
     if pinned.kind == now.kind and (
-        apart := tolerances.first_apart(pinned.values, now.values, pinned.within)
+        difference := tolerances.first_difference(pinned.values, now.values, pinned.within)
     ):
-        yield Drift("state", apart)
+        yield Drift("state", difference)
     if pinned.data != now.data:
         yield Drift("state", "the plot's numbers moved")
     moved = {
@@ -67,8 +72,8 @@ def moves(pinned: Pin, now: Pin) -> Iterator[Drift]:
     }
     if pinned.frames != now.frames or (moved and ("webp" not in moved or "png" in moved)):
         yield Drift("pixels", "the pixels moved")
-    if pinned.kind == now.kind and (apart := pinned.pictures_apart(now)):
-        yield Drift("pixels" if pinned.sketches else "pin", apart)
+    if pinned.kind == now.kind and (difference := pinned.sketch_difference(now)):
+        yield Drift("pixels" if pinned.sketches else "pin", difference)
     if moved:
         yield Drift("timing", "the timing of the frames moved")
 

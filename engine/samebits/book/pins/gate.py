@@ -1,54 +1,81 @@
-"""The gate: no figure is rendered by an engine that fails its pins, or by a model off its lock."""
+"""The gate: no figure is rendered by a source that fails its pins, or by code off its lock."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from samebits.base import checksums, installation
 from samebits.base.errors import MismatchError
-from samebits.book.book import Book
-from samebits.book.cancellation import run_all
-from samebits.book.pins import engine_pins
-from samebits.models import locks
-from samebits.models.discovery import Library
+from samebits.book.book import Book, code_key
+from samebits.book.pins import golden_tables
+from samebits.scenes import registry
+from samebits.scenes.source import Source
 
 _MOST_SHOWN = 12
 
 
-def _record() -> Path:
-    pins = installation.files_digest(engine_pins.paths())
-    return installation.cache_folder("gates") / installation.digest(
-        *installation.engine_key(), pins
-    )
+def _pass_path(source: Source[Any]) -> Path:
+    """The file in the user's cache that says that this source has passed on this machine."""
+    pins = installation.files_digest(golden_tables.paths([source]))
+    _, libraries, processor = installation.engine_key()
+    key = installation.digest(code_key([source], drawing=False), libraries, processor, pins)
+    return installation.cache_folder("gates") / key
 
 
-def _measure() -> engine_pins.Rows:
-    from samebits.automata import golden_runs
-
-    return golden_runs.measure()
-
-
-def is_passed(book: Book) -> bool:
-    """Whether it is known, with no work done, that the gate is open."""
-    return bool(checksums.read(_record())) and not any(locks.faults(Library(book.root)))
+def gating_sources(book: Book, ids: Iterable[str] | None = None) -> list[Source[Any]]:
+    """The sources whose pins must hold for some figures, or for all."""
+    used = {source for figure in book.scenes(ids) for source in registry.sources_of(figure.scene)}
+    used |= {registry.source_named(name) for source in used for name in source.gated_by}
+    return [source for source in registry.installed() if source in used]
 
 
-def pass_gate(book: Book, afresh: bool = False, say: Callable[[str], object] = str) -> None:
-    locks.insist(Library(book.root))
-    check_engine(afresh, say)
+def _unproved(sources: Iterable[Source[Any]]) -> list[Source[Any]]:
+    return [each for each in sources if each.golden_tables and not checksums.read(_pass_path(each))]
 
 
-def check_engine(afresh: bool = False, say: Callable[[str], object] = str) -> None:
-    """Raise unless the engine matches its pins. A pass is remembered for the installation."""
-    if checksums.read(passed := _record()) and not afresh:
+def _check_locks(book: Book) -> None:
+    for source in registry.installed():
+        source.check_locks(book.root)
+
+
+def is_passed(book: Book, figure: str) -> bool:
+    """Whether it is known, with no work done, that the gate is open for a figure."""
+    try:
+        _check_locks(book)
+    except MismatchError:
+        return False
+    return not _unproved(gating_sources(book, [figure]))
+
+
+def pass_gate(
+    book: Book,
+    ids: Iterable[str] | None = None,
+    afresh: bool = False,
+    say: Callable[[str], object] = str,
+) -> None:
+    """Raise MismatchError unless the locks hold, and the sources of these figures or all pass."""
+    _check_locks(book)
+    check_sources(gating_sources(book, ids), afresh, say)
+
+
+def check_sources(
+    sources: Sequence[Source[Any]], afresh: bool = False, say: Callable[[str], object] = str
+) -> None:
+    """Raise unless the sources match their pins. An earlier pass counts unless `afresh`."""
+    if not (sources := sources if afresh else _unproved(sources)):
         return
     say("gate: this engine has not been checked against these pins here")
-    [measured] = run_all([_measure])
-    if not (found := engine_pins.differences(engine_pins.read(), measured)):
-        checksums.write(passed, b"passed")
+    pinned = golden_tables.read(sources)
+    found = golden_tables.differences(pinned, golden_tables.measure(sources))
+    for source in sources:
+        if found:
+            _pass_path(source).unlink(missing_ok=True)
+        else:
+            checksums.write(_pass_path(source), b"passed")
+    if not found:
         return
-    passed.unlink(missing_ok=True)
-    # A rule's own row names the cause, where the runs that use it only show the effect.
-    rows = sorted(found, key=lambda name: name.startswith(("dynamics:", "presets:")))
+    tables = [table for source in sources for table in source.golden_tables]
+    rows = sorted(found, key=lambda name: tables.index(name.partition(":")[0]))
     lines = [f"the engine fails {len(found)} of its pins, so the gate stops the build"]
     lines += [f"{name} {found[name]}" for name in rows[:_MOST_SHOWN]]
     lines += [f"and {len(rows) - _MOST_SHOWN} more"] * (len(rows) > _MOST_SHOWN)

@@ -4,11 +4,15 @@ from pathlib import Path
 from typing import Literal
 
 import msgspec
+from msgspec.structs import replace
 
 from samebits.base import files
 from samebits.base.errors import InputError
 from samebits.scenes import parsing
-from samebits.scenes import tolerances as scopes
+from samebits.scenes.keys import Scene
+from samebits.scenes.results import Pictures, Result
+from samebits.scenes.serialise import config_hash, config_text
+from samebits.scenes.tolerances import Tolerances, first_difference, sketch_difference
 
 
 class Pin(
@@ -35,33 +39,62 @@ class Pin(
     """Each model's version."""
     inputs: str = ""
     """A key for the data that the models read. It is not compared: it explains a difference."""
-    tolerances: scopes.Tolerances = {}
+    tolerances: Tolerances = {}
     values: dict[str, list[float]] = {}
     """Series of numbers, each named after its measure."""
     sketches: dict[str, str] = {}
     """With tolerances, the sketches of the still and the animation, by file ending."""
 
     @property
-    def within(self) -> scopes.Tolerances | None:
+    def within(self) -> Tolerances | None:
+        """Its tolerances, or None if it is exact."""
         return self.tolerances if self.kind == "tolerance" else None
 
     def stands_for(self, other: "Pin") -> bool:
+        """Whether a render with the other pin passes this one."""
         uncompared = {"inputs": self.inputs, "values": self.values, "sketches": self.sketches}
-        alike = self == msgspec.structs.replace(other, **uncompared)
-        apart = scopes.first_apart(self.values, other.values, self.within)
-        return alike and not apart and not self.pictures_apart(other)
+        alike = self == replace(other, **uncompared)
+        difference = first_difference(self.values, other.values, self.within)
+        return alike and not difference and not self.sketch_difference(other)
 
-    def pictures_apart(self, other: "Pin") -> str | None:
+    def sketch_difference(self, other: "Pin") -> str | None:
         """A clause if the other's sketches are past the tolerance."""
         for kind, sketch in other.sketches.items():
             if kind not in self.sketches:
                 return "its pin does not cover its picture"
-            if apart := scopes.pictures_apart(self.sketches[kind], sketch, self.tolerances):
-                return apart
+            if difference := sketch_difference(self.sketches[kind], sketch, self.tolerances):
+                return difference
         return None
 
 
+def make_pin(scene: Scene, result: Result, pictures: Pictures, inputs: str) -> Pin:
+    """What the pin of a figure that was just run and drawn would say."""
+    outcome, last = result.record.outcome, pictures.last_record
+    records = result.checkpoints | ({last.generation: last} if last else {})
+    models = {name: int(m["version"]) for name, m in outcome.models.items()} if outcome else {}
+    config, text = config_hash(scene), config_text(scene)
+    pin = Pin(format=1, kind="tolerance", config=config, scene=text, models=models, inputs=inputs)
+    if result.tolerances is not None:
+        values = {name: list(series) for name, series in pictures.values.items()}
+        for record in records.values():
+            for name, value in record.outcome.measures.items() if record.outcome else ():
+                values.setdefault(name, []).append(value)
+        sketches = dict(sorted(pictures.sketches.items()))
+        return replace(pin, tolerances=result.tolerances, values=values, sketches=sketches)
+    return replace(
+        pin,
+        kind="data" if pictures.data_hash else "pixels",
+        geometry=result.geometry,
+        panels=result.panels,
+        data=pictures.data_hash,
+        frames=pictures.frames_hash,
+        states={str(generation): record.hash for generation, record in records.items()},
+        pictures={} if pictures.data_hash else dict(sorted(pictures.hashes.items())),
+    )
+
+
 def parse_pin(data: bytes) -> Pin:
+    """The pin in the bytes of a TOML file."""
     try:
         return msgspec.convert(parsing.decoded(data, json=False), Pin)
     except (InputError, msgspec.ValidationError) as error:
@@ -69,12 +102,14 @@ def parse_pin(data: bytes) -> Pin:
 
 
 def read_pin(path: Path) -> Pin | None:
+    """The pin in a file, or None if there is no such file."""
     return parse_pin(files.read(path)) if path.exists() else None
 
 
 def write_pin(path: Path, pin: Pin) -> None:
+    """Write a pin as TOML."""
     import tomli_w
 
     # As a literal string, the scene's JSON needs no escapes and stays readable in a diff.
-    text = tomli_w.dumps(msgspec.to_builtins(msgspec.structs.replace(pin, scene="")))
+    text = tomli_w.dumps(msgspec.to_builtins(replace(pin, scene="")))
     files.write(path, text.replace('scene = ""', f"scene = '{pin.scene}'", 1).encode())

@@ -6,21 +6,18 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
-from samebits.automata.runtime.hardware import choose_hardware
 from samebits.base import installation
 from samebits.base.errors import InputError
 from samebits.book.book import Book
-from samebits.book.cache import entries
+from samebits.book.cache import renders
+from samebits.book.cache.renders import Render
 from samebits.book.pins.pin import Pin
-from samebits.models.discovery import Code, Library
-from samebits.scenes import isolation, parsing, tolerances
-from samebits.scenes.keys import Scene
-from samebits.scenes.resolve import resolve
-from samebits.scenes.stepping import world as subjects
-from samebits.scenes.stepping.figure_renderer import Shot, at_poster
-from samebits.scenes.stepping.verifying import picture_hash
+from samebits.scenes import parsing
+from samebits.scenes.figures.verifying import picture_hash
+from samebits.scenes.normalise import normalise
 
 
 def git(book: Book, *arguments: str) -> bytes | None:
@@ -33,6 +30,7 @@ def git(book: Book, *arguments: str) -> bytes | None:
 
 
 def commit_of(book: Book, revision: str) -> str:
+    """The full id of the commit that git takes a revision to mean."""
     found = git(book, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
     if found is None:
         raise InputError(f"git knows no commit {revision!r} here")
@@ -48,42 +46,32 @@ def pinned_ids(book: Book, commit: str) -> list[str]:
 
 def pinned_picture(book: Book, figure: str, pin: Pin, kind: str, commit: str) -> bytes | None:
     """The pin's still or animation. Only a picture that has the pinned hash is ever given."""
-    if (cached := entries.matching(book, figure, pin)) and (result := entries.result_at(cached)):
-        return entries.pictures_of(cached.parent, result)[kind].read_bytes()
-    return _drawn_now(book, pin, kind) or _drawn_then(book, figure, pin, kind, commit)
+    for path in renders.find_pinned(book, figure, pin):
+        if path.suffix == f".{kind}":
+            return path.read_bytes()
+    with suppress(InputError):
+        render, pictures = render_pinned_scene(book, figure, pin)
+        shown, shown_now = (each.data or each.pictures.get(kind) for each in (pin, render.pin))
+        if pin.stands_for(render.pin) or (shown and shown == shown_now):
+            return pictures[kind]
+    return _draw_with_old_engine(book, figure, pin, kind, commit)
 
 
-def _drawn_now(book: Book, pin: Pin, kind: str) -> bytes | None:
-    try:
-        scene = resolve(parsing.from_text(pin.scene.encode(), json=True), None)
-        found: bytes | None = isolation.call(_drawn, scene, book.library, pin=pin, kind=kind)
-    except InputError:
-        return None
-    return found
+def render_pinned_scene(book: Book, figure: str, pin: Pin) -> tuple[Render, dict[str, bytes]]:
+    """Render the scene that a pin holds, with today's code and data. Gives its pictures too."""
+    scene = normalise(parsing.from_text(pin.scene.encode(), json=True), None)
+    return renders.render_now(book.with_code(figure, scene))[:2]
 
 
-def _drawn(scene: Scene, codes: dict[str, Code], pin: Pin, kind: str) -> bytes | None:
-    world = subjects.start(scene, choose_hardware(), Library(None, codes))
-    world.replay(scene)
-    shot = Shot(at_poster(world) if kind == "png" else world, kind)
-    picture = shot.encode()
-    if pin.within is not None:
-        sketch = pin.sketches.get(kind)
-        near = (
-            sketch
-            and shot.sketch
-            and not tolerances.pictures_apart(sketch, shot.sketch, pin.within)
-        )
-        return picture.data if near else None
-    same = shot.data_hash == pin.data and (pin.data or picture.hash == pin.pictures.get(shot.kind))
-    return picture.data if same else None
-
-
-def _drawn_then(book: Book, figure: str, pin: Pin, kind: str, commit: str) -> bytes | None:
+def _draw_with_old_engine(
+    book: Book, figure: str, pin: Pin, kind: str, commit: str
+) -> bytes | None:
     """Where the book holds the engine itself, draw with the engine that wrote the pin."""
     if not installation.PACKAGE.is_relative_to(book.root.resolve() / "engine") or pin.data:
         return None
-    pinned = git(book, "log", "-1", "--format=%H", commit, "--", book.shown(book.pin_path(figure)))
+    pinned = git(
+        book, "log", "-1", "--format=%H", commit, "--", book.relative(book.pin_path(figure))
+    )
     archive = pinned and git(book, "archive", "--format=zip", pinned.decode().strip(), "engine")
     if not archive:
         return None

@@ -14,7 +14,7 @@ from samebits.book import checking
 from samebits.book.book import Book
 from samebits.book.pages.html import TEMPLATES
 from samebits.book.pins import gate
-from samebits.book.pins.drift import drift
+from samebits.book.pins.drift import find_drift
 from samebits.book.pins.pin import Pin, parse_pin, read_pin
 from samebits.book.review import history
 from samebits.drawing.encoders.raster import decode
@@ -23,6 +23,8 @@ from samebits.drawing.palettes import VERMILION
 
 @dataclass
 class Change:
+    """One changed figure, as the page shows it."""
+
     id: str
     notes: list[str]
     acceptable: bool = False
@@ -41,7 +43,9 @@ def review(book: Book, against: str | None) -> tuple[str, int]:
     except MismatchError as error:  # what such an engine draws is just what needs looking at
         warning = str(error)
     gone = sorted(set(history.pinned_ids(book, commit)) - set(book.ids)) if commit else []
-    verdicts = checking.judge(book) + [checking.Verdict(g, broken="it was removed") for g in gone]
+    verdicts = checking.check_figures(book) + [
+        checking.Verdict(g, broken="it was removed") for g in gone
+    ]
     changes = [c for verdict in verdicts if (c := _change(book, verdict, commit))]
     page = TEMPLATES.get_template("review.html")
     return page.render(changes=changes, warning=warning, against=against), len(changes)
@@ -51,22 +55,22 @@ def _old_pin(book: Book, figure: str, commit: str | None) -> Pin | None:
     try:
         if commit is None:
             return read_pin(book.pin_path(figure))
-        text = history.git(book, "show", f"{commit}:./{book.shown(book.pin_path(figure))}")
+        text = history.git(book, "show", f"{commit}:./{book.relative(book.pin_path(figure))}")
         return parse_pin(text) if text else None
     except InputError:
         return None
 
 
 def _change(book: Book, verdict: checking.Verdict, commit: str | None) -> Change | None:
-    pin, notes = _old_pin(book, verdict.id, commit), verdict.faults
-    if commit and verdict.result and not (pin and pin.stands_for(verdict.result.pin)):
-        moved = drift(pin, verdict.result.pin) if pin else None
+    pin, notes = _old_pin(book, verdict.id, commit), verdict.errors
+    if commit and verdict.render and not (pin and pin.stands_for(verdict.render.pin)):
+        moved = find_drift(pin, verdict.render.pin) if pin else None
         notes = list(dict.fromkeys([moved.text if moved else "it is new", *notes]))
     if not notes:
         return None
     acceptable = bool(verdict.drift) and not verdict.false_claims
     change, files = Change(verdict.id, notes, acceptable, pin is not None), {}
-    now = verdict.result.pin if verdict.result else None
+    now = verdict.render.pin if verdict.render else None
     # Where the frames are as they were, it may be the poster that moved.
     stills = (
         pin
@@ -78,7 +82,7 @@ def _change(book: Book, verdict: checking.Verdict, commit: str | None) -> Change
         kind = "webp" if pin.frames and not stills else "png"
         if old := history.pinned_picture(book, verdict.id, pin, kind, commit or "HEAD"):
             files["Old"] = old
-    if verdict.source and now:
+    if now:
         kind = "webp" if now.frames and not stills else "png"
         files["New"] = verdict.pictures[kind].read_bytes()
     change.animations = {

@@ -10,8 +10,6 @@ import numpy as np
 from PIL import ExifTags, Image, ImageSequence, PngImagePlugin, UnidentifiedImageError
 
 from samebits.base.errors import InputError, MismatchError
-from samebits.drawing.encoders import webp
-from samebits.drawing.encoders.indexing_kernels import indexed
 from samebits.drawing.frames import Frame, Timeline
 
 _KEYWORD = "samebits"
@@ -29,11 +27,16 @@ class Picture(NamedTuple):
 
 
 def encode(
-    kind: str, frames: Iterable[Frame], describe: Callable[[str], str], threads: int
+    kind: str,
+    frames: Iterable[Frame],
+    describe: Callable[[str], str],
+    threads: int,
+    indexed: bool = True,
 ) -> Picture:
     """A png, apng, webp or gif, which has been decoded again and found to show these frames.
 
-    `describe` turns the picture hash into the ASCII text that the file is to carry.
+    `describe` turns the picture hash into the ASCII text that the file is to carry. Without
+    `indexed`, a PNG gets no palette, which spares loading the kernel that looks for one.
     """
     timeline = Timeline(frames)
 
@@ -43,9 +46,11 @@ def encode(
         return described
 
     if kind == "webp":
+        from samebits.drawing.encoders import webp
+
         data = webp.encode(timeline, text, threads)
     else:
-        data = _by_pillow(kind == "gif", list(timeline), text())
+        data = _by_pillow(kind == "gif", list(timeline), text(), indexed)
         if Timeline(decode(data)).hash() != timeline.hash():
             raise MismatchError(f"the {kind} encoder did not keep the pixels and their timing")
     return Picture(data, timeline.hash(), timeline.pixels_hash())
@@ -60,10 +65,15 @@ def _in_short_holds(frames: list[Frame]) -> list[Frame]:
     ]
 
 
-def _by_pillow(gif: bool, frames: list[Frame], text: str) -> bytes:
+def _by_pillow(gif: bool, frames: list[Frame], text: str, indexed: bool) -> bytes:
     if len(frames) > 1 and not gif:
         frames = _in_short_holds(frames)
-    if few := indexed([frame.pixels for frame in frames]):
+    few = None
+    if indexed:
+        from samebits.drawing.encoders import indexing_kernels
+
+        few = indexing_kernels.indexed([frame.pixels for frame in frames])
+    if few:
         images = [Image.fromarray(indices) for indices in few[0]]
         for image in images:
             image.putpalette(few[1])

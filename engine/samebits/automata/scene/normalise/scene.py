@@ -1,7 +1,6 @@
 """A scene's tiling, automata and commands in their one spelling, with its files inlined."""
 
 import math
-from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -25,6 +24,12 @@ _DEFAULT_CELLS = 4096
 
 def settle(scene: AutomataScene, folder: Path | None) -> AutomataScene:
     """`folder` is where the scene's files lie. With None, it may name no file."""
+    if scene.claims.displacement and not scene.claims.period:
+        raise InputError("claims: a displacement goes with a period")
+    if scene.claims.measures is not None:
+        raise InputError("claims: measures are those of a [model] or a [sweep]")
+    if scene.figure.crop and scene.figure.window:
+        raise InputError("figure: give crop or window, not both")
     if scene.tiling is None and not scene.automata:
         raise InputError("the scene has no [tiling], no [[automata]] and no [model]")
     written, sources = scene.tiling, []
@@ -46,6 +51,8 @@ def settle(scene: AutomataScene, folder: Path | None) -> AutomataScene:
     scene = replace(scene, tiling=tiling, automata=automata, commands=tuple(commands))
     if tiling.grid and scene.claims.displacement:
         raise InputError(f"claims: a displacement cannot be checked on the grid :{tiling.grid}")
+    if scene.claims.displacement and not (tiling.size or tiling.is_open):
+        raise InputError("claims: a displacement needs a periodic tiling")
     if tiling.is_open:
         _check_open(scene)
     if scene.claims.highway and not _is_lone_ant(scene, tiling):
@@ -53,13 +60,8 @@ def settle(scene: AutomataScene, folder: Path | None) -> AutomataScene:
             "claims: a highway needs the open plane, one ant on it and nothing else, "
             "and no commands but steps"
         )
-    credits = (source.pattern.credit for source in (*sources, *roster.sources) if source)
-    return settle_scripts(credited(scene, credits), roster)
-
-
-def credited(scene: AutomataScene, credits: Iterable[str]) -> AutomataScene:
-    credit = scene.figure.credit or " ".join(dict.fromkeys(filter(None, credits)))
-    return replace(scene, figure=replace(scene.figure, credit=credit))
+    credits = [source.pattern.credit for source in (*sources, *roster.sources) if source]
+    return settle_scripts(scene.with_credit(credits), roster)
 
 
 def _is_lone_ant(scene: AutomataScene, tiling: Tiling) -> bool:

@@ -1,35 +1,28 @@
-"""The engine's pins: tables of text, each row an id and what it hashed to."""
+"""The engine's pins: tables of text, in which each row is the id and the hash of a fixed run."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from samebits.base import files
 from samebits.base.errors import InputError, located
 from samebits.base.installation import SHIPPED
-
-Rows = Mapping[str, tuple[str, ...]]
-"""By ids such as geometry:hex."""
-
-_COLUMNS = {
-    "geometry": "tiling, hash of the coordinates' bits, hash of both neighbour lists",
-    "dynamics": "run, state hash",
-    "semantics": "rule family, its version, hash of the cells that its examples reach",
-    "presets": "preset, state hash after 48 generations",
-    "weights": "tiling, hash of the weights of Lenia's examples; or of their tables of growth",
-    "tools": "a distribution, a function or another tool of models, hash of what it gives",
-}
+from samebits.book.cancellation import run_all
+from samebits.scenes.source import GoldenRows, Source
 
 FOLDER = SHIPPED / "pins"
 
 
-def paths() -> list[Path]:
-    """The tables that exist."""
-    return [path for table in _COLUMNS if (path := FOLDER / f"{table}.txt").exists()]
+def paths(sources: Iterable[Source[Any]]) -> list[Path]:
+    """The tables of some sources, as far as they exist."""
+    named = (FOLDER / f"{table}.txt" for source in sources for table in source.golden_tables)
+    return list(filter(Path.exists, named))
 
 
-def read() -> Rows:
+def read(sources: Iterable[Source[Any]]) -> GoldenRows:
+    """The pinned rows of some sources."""
     rows = {}
-    for path in paths():
+    for path in paths(sources):
         with located(path):
             text = files.read(path).decode("utf-8-sig", errors="replace")
             lines = [
@@ -44,8 +37,15 @@ def read() -> Rows:
     return rows
 
 
-def write(rows: Rows) -> None:
-    for table, columns in _COLUMNS.items():
+def measure(sources: Iterable[Source[Any]]) -> GoldenRows:
+    """The rows as the sources give them now."""
+    measured = run_all([source.golden_rows for source in sources])
+    return {name: values for rows in measured for name, values in rows.items()}
+
+
+def write(sources: Iterable[Source[Any]], rows: GoldenRows) -> None:
+    """Replace the tables of some sources."""
+    for table, columns in (item for source in sources for item in source.golden_tables.items()):
         lines = ["format 1", f"# {columns}"]
         for name, values in sorted(rows.items()):
             if name.startswith(f"{table}:"):
@@ -53,7 +53,7 @@ def write(rows: Rows) -> None:
         files.write(FOLDER / f"{table}.txt", "\n".join([*lines, ""]).encode())
 
 
-def differences(pinned: Rows, now: Rows) -> dict[str, str]:
+def differences(pinned: GoldenRows, now: GoldenRows) -> dict[str, str]:
     """For each row that differs, how."""
     found = {}
     for name in dict.fromkeys([*now, *pinned]):

@@ -1,0 +1,195 @@
+"""The source for cellular automata."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import asdict
+
+from samebits.automata.patterns import pattern_files
+from samebits.automata.rules import registry as rules
+from samebits.automata.scene import inputs, presets
+from samebits.automata.scene.keys import AutomataScene, CellFigure
+from samebits.automata.scene.normalise.scene import settle
+from samebits.base import installation
+from samebits.base.errors import MismatchError
+from samebits.scenes.context import Context
+from samebits.scenes.formats import PICTURES
+from samebits.scenes.key_types import Measures, plain
+from samebits.scenes.keys import Animation, Figure, Panel
+from samebits.scenes.parsing import converted
+from samebits.scenes.source import GoldenRows, Writer
+from samebits.scenes.stepping_source import SteppingSource
+from samebits.scenes.tolerances import Tolerances
+
+if TYPE_CHECKING:  # a build with nothing to render loads neither numpy nor numba
+    from samebits.automata.runtime.simulation import Simulation
+    from samebits.automata.view.cell_renderer import CellRenderer
+
+_GOLDEN_TABLES = {
+    "geometry": "tiling, hash of the coordinates' bits, hash of both neighbour lists",
+    "semantics": "rule family, its version, hash of the cells that its examples reach",
+    "weights": "tiling, hash of the weights of Lenia's examples; or of their tables of growth",
+    "dynamics": "run, state hash",
+    "presets": "preset, state hash after 48 generations",
+}
+"""Those that name the cause of a failure come before those that only show its effect."""
+
+
+class AutomataSource(SteppingSource[AutomataScene]):
+    """Scenes with a tiling, automata or a preset. `Source` documents each method."""
+
+    scene_type = AutomataScene
+    usual_measures = ("population",)
+    time_label = "Generation"
+    file_endings = tuple(pattern_files.ENDINGS)
+    golden_tables = _GOLDEN_TABLES
+
+    def prepare(self, keys: dict[str, Any]) -> None:
+        """Keep a preset from replacing an explicit "square", which looks like the default."""
+        match keys:
+            case {"preset": str(), "tiling": {"family": "square"} as tiling}:
+                tiling["family"] = "4.4.4.4"
+
+    def expand(self, scene: AutomataScene, varied: Collection[str]) -> AutomataScene:
+        """Write out the preset, unless that is what varies."""
+        return scene if "preset" in varied else presets.applied(scene)
+
+    def normalise(self, scene: AutomataScene, folder: Path | None) -> AutomataScene:
+        """Write out the preset, inline patterns and rule files, and size the tiling."""
+        return settle(presets.applied(scene), folder)
+
+    def read_file(self, path: Path) -> AutomataScene | None:
+        """The scene of a pattern file, preset:ID or apgcode:CODE."""
+        return inputs.scene_for(path)
+
+    def variables(self, scene: AutomataScene) -> dict[str, object]:
+        """The names of the rules, and the numbers that the scene claims."""
+        labels = (rules.parse(automaton.rule or "")[1].label for automaton in scene.automata)
+        claims = scene.claims
+        return {
+            "rule": ", ".join(label.partition("@")[0] for label in labels),
+            "lost": claims.lost,
+            "period": claims.period,
+            "displacement": claims.displacement,
+            "dies": None if isinstance(claims.dies, bool) else claims.dies,
+            **(asdict(claims.highway) if claims.highway else {}),
+        }
+
+    def named_file(self, key: str, text: str, folder: Path) -> Path | None:
+        """A pattern file, or the .rule file that a rule's name may stand for."""
+        if text.lower().endswith(".rule"):
+            return folder / text
+        return folder / f"{text}.rule" if key == "rule" else super().named_file(key, text, folder)
+
+    def code_key(self, drawing: bool) -> str:
+        """This package, of which only drawing uses view/."""
+        return installation.code_key(("automata/",), () if drawing else ("automata/view/",))
+
+    def device_key(self, backend: str) -> str:
+        """The adapter and its driver, if a GPU is asked for."""
+        from samebits.automata.runtime.hardware import choose_hardware
+
+        return gpu.key if (gpu := choose_hardware(backend).gpu) else ""
+
+    def golden_rows(self) -> GoldenRows:
+        """Hash every tiling, and runs of every rule family and preset."""
+        from samebits.automata import golden_runs
+
+        return golden_runs.measure()
+
+    def check_golden_change(self, pinned: GoldenRows, now: GoldenRows) -> None:
+        """A rule family that behaves otherwise must have a higher version."""
+        for name in sorted(pinned.keys() & now.keys()):
+            has_changed = name.startswith("semantics:") and now[name] != pinned[name]
+            if has_changed and int(now[name][0]) <= int(pinned[name][0]):
+                raise MismatchError(
+                    f"{name} has changed, so its family's version must first be raised "
+                    f"above {pinned[name][0]}, in its file under rules/families/"
+                )
+
+    def start(self, scene: AutomataScene, context: Context) -> "Simulation":
+        """The first state, on the hardware that the context allows."""
+        from samebits.automata.runtime.hardware import choose_hardware
+        from samebits.automata.runtime.simulation import Simulation
+
+        return Simulation(scene, choose_hardware(context.backend, context.threads))
+
+    def geometry(self, scene: AutomataScene) -> str:
+        """A digest of the tilings of the scene and its panels."""
+        from samebits.automata.tilings.fingerprint import fingerprint
+
+        tilings = (run.tiling for run in (scene, *(panel for _, panel in scene.panels)))
+        shapes = dict.fromkeys((tiling.family, tiling.options) for tiling in tilings if tiling)
+        return installation.digest(*(part for shape in shapes for part in fingerprint(*shape)))
+
+    def count_cells(self, scene: AutomataScene) -> int:
+        """The cells of the tiling."""
+        from samebits.automata.runtime.setup import land_of
+
+        return (scene.tiling and scene.tiling.cells) or land_of(scene).count
+
+    def false_claims(
+        self, scene: AutomataScene, measures: Measures, tolerances: Tolerances | None
+    ) -> Iterator[str]:
+        """The population is the one claim that needs no more running."""
+        if (claimed := scene.claims.population) not in (None, found := measures["population"]):
+            yield f"the scene claims a population of {claimed}, and it is {found}"
+
+    def claims_need_running(self, scene: AutomataScene) -> bool:
+        """Whether anything but the population is claimed."""
+        return bool(plain(scene.claims).keys() - {"population"})
+
+    def check_claims(self, world: "Simulation") -> Iterator[str]:
+        """Test periods, deaths and the other claims by stepping copies of the world."""
+        from samebits.automata.runtime.claims.checks import false_by_running
+
+        return false_by_running(world.scene, world)
+
+    def panel_renderer(self, world: "Simulation", figure: CellFigure, room: int) -> "CellRenderer":
+        """What draws the cells."""
+        from samebits.automata.view.cell_renderer import CellRenderer
+
+        return CellRenderer(world, figure, room)
+
+    def frame(self, worlds: Sequence["Simulation"], animation: Animation | None) -> list[Figure]:
+        """Crop worlds on the open plane to all that they reach."""
+        from samebits.automata.view.viewport import frame_worlds
+
+        return list(frame_worlds(worlds, animation))
+
+    def poster_scene(self, world: "Simulation") -> AutomataScene:
+        """The scene with the crops that its animation takes on the open plane."""
+        scene, animation = world.scene, world.scene.figure.animation
+        if not (animation and any(run.tiling and run.tiling.is_open for run in scene.all_scenes)):
+            return scene
+        figures: list[Any] = self.frame(world.panel_worlds() or [world], animation)
+        if not scene.panels:
+            return scene.with_figure(crop=figures[0].crop)
+        pairs = zip(scene.panels, figures, strict=True)
+        cropped = (Panel(label, run.with_figure(crop=view.crop)) for (label, run), view in pairs)
+        return scene.with_figure(panels=tuple(cropped))
+
+    def writers(self) -> Mapping[str, Writer]:
+        """Pattern files, numpy arrays and GeoJSON."""
+        from samebits.automata.runtime.writers import WRITERS
+
+        return WRITERS
+
+    def check_writable(self, world: "Simulation", kind: str) -> None:
+        """Refuse a tiling or a size that the format cannot hold."""
+        from samebits.automata.runtime import writers
+        from samebits.scenes.figures.figure_files import FigureFile
+
+        writers.check_writable(world, kind)
+        if kind in PICTURES and not (world.scene.panels or world.scene.figure.plot):
+            FigureFile(world, kind)
+
+    def preload(self) -> None:
+        """Step and draw a tiny world."""
+        keys = {
+            "tiling": {"size": [4, 4]},
+            "automata": [{"rule": "Life"}],
+            "commands": [{"step": 1}],
+        }
+        self.run_and_draw(self.normalise(converted(keys, AutomataScene), None), Context())

@@ -1,0 +1,127 @@
+"""Running a scene, or taking its result from the cache; and the same for its claims.
+
+A scene of many independent runs is cached in parts, each of which can be a cluster's job.
+"""
+
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from samebits.base import checksums, installation
+from samebits.base.errors import InputError
+from samebits.book.book import BookScene
+from samebits.book.cache import entries
+from samebits.book.cache.entries import Entry
+from samebits.sandbox.trace import Trace
+from samebits.scenes import registry
+from samebits.scenes.context import Context
+from samebits.scenes.keys import Scene
+from samebits.scenes.results import Result
+
+_RUNS_IN_A_PART = 64
+_MOST_PARTS = 128
+
+
+def result_path(figure: BookScene) -> Path:
+    """Where the result of a figure's run is cached."""
+    return figure.cache_path("runs", figure.run_key)
+
+
+def claims_path(figure: BookScene) -> Path:
+    """Where the verdict on a figure's claims is cached."""
+    return figure.cache_path("claims", figure.claims_key)
+
+
+def part_paths(figure: BookScene) -> list[Path]:
+    """Where the parts are cached, if there are enough runs for more than one."""
+    runs = figure.source.count_runs(figure.scene)
+    count = min(-(-runs // _RUNS_IN_A_PART), _MOST_PARTS) if runs > _RUNS_IN_A_PART else 0
+    return [figure.cache_path("parts", figure.run_key, f".{part}") for part in range(count)]
+
+
+def result_of(figure: BookScene) -> tuple[Result, Trace]:
+    """The result of a scene that has `run_keys`. It is run only if the cache lacks it."""
+    entry = entries.load(figure, path := result_path(figure), Result)
+    if entry is None:
+        result, trace = entries.undisturbed(figure, partial(_run_now, figure))
+        checksums.store(path, entry := Entry(figure.run_key, trace, result))
+    return entry.value, entry.trace
+
+
+def _run_now(figure: BookScene) -> tuple[Result, Trace]:
+    scene, parts = figure.source.run_keys(figure.scene), {}
+    assert scene is not None
+    if runs := figure.source.count_runs(scene):
+        # Users' code gets a worker for each core even when there are too few runs to cache parts.
+        workers = min(installation.cores(), runs) if figure.context.codes else 1
+        count, parts = len(part_paths(figure)) or workers, _cached_parts(figure)
+        parts |= _run_parts(figure, [i for i in range(count) if i not in parts], count)
+    keywords = {"parts": [part.value for part in parts.values()]}
+    [(result, trace)] = entries.call_each(figure, _run_or_join, scene, [keywords])
+    return result, Trace.joined([trace, *(part.trace for part in parts.values())])
+
+
+def _run_or_join(scene: Scene, context: Context, parts: list[str]) -> Result:
+    source = registry.source_of(scene)
+    return source.join_parts(scene, context, parts) if parts else source.run(scene, context)
+
+
+def _cached_parts(figure: BookScene) -> dict[int, Entry[str]]:
+    found = (entries.load(figure, path, str) for path in part_paths(figure))
+    return {number: part for number, part in enumerate(found) if part}
+
+
+def missing_parts(figure: BookScene) -> list[int]:
+    """The numbers of the parts that have to be run."""
+    paths = part_paths(figure)
+    if not paths or entries.load(figure, result_path(figure), Result):
+        return []
+    return sorted(set(range(len(paths))) - set(_cached_parts(figure)))
+
+
+def run_part(figure: BookScene, number: int) -> None:
+    """Run one part into the cache. A failure is left for the render to meet and report."""
+    with suppress(InputError):
+        _run_parts(figure, [number], len(part_paths(figure)))
+
+
+def _run_parts(figure: BookScene, numbers: list[int], count: int) -> dict[int, Entry[str]]:
+    scene, paths, parts = figure.source.run_keys(figure.scene), part_paths(figure), {}
+    assert scene is not None
+    calls = ({"number": number, "count": count} for number in numbers)
+    answers = entries.call_each(figure, _run_part, scene, calls, threads=1)
+    for number, (rows, trace) in zip(numbers, answers, strict=True):
+        parts[number] = Entry(figure.run_key, trace, rows)
+        if paths:
+            checksums.store(paths[number], parts[number])
+    return parts
+
+
+def _run_part(scene: Scene, context: Context, number: int, count: int) -> str:
+    source = registry.source_of(scene)
+    return source.run_part(scene, context, range(number, source.count_runs(scene), count))
+
+
+def cached_claims(figure: BookScene) -> list[str] | None:
+    """The sentences on the false claims that need running, or None if they are yet to be run."""
+    if not figure.source.claims_need_running(figure.scene):
+        return []
+    entry = entries.load(figure, claims_path(figure), list[str])
+    return entry.value if entry else None
+
+
+def check_claims(figure: BookScene) -> None:
+    """Test the claims that need running, and cache the verdict."""
+    try:
+        [(false, trace)] = entries.call_each(figure, _false_claims, figure.scene, [{}])
+    except InputError as error:
+        false, trace = [f"its claims cannot be checked: {error}"], entries.failure_trace(figure)
+    checksums.store(claims_path(figure), Entry(figure.claims_key, trace, false))
+
+
+def _false_claims(scene: Scene, context: Context) -> list[str]:
+    # Claims take many single steps, for which a GPU is too slow to insist on.
+    backend = "auto" if context.backend == "auto" else "cpu"
+    source = registry.source_of(scene)
+    (world := source.start(scene, Context(backend, context.threads, context.codes))).replay()
+    return list(source.check_claims(world))

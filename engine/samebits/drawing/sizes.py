@@ -1,0 +1,16 @@
+"""The default size of a picture, and the limits on it."""
+
+from samebits.base.errors import InputError
+
+DEFAULT_SIDE = 960
+MAX_PICTURE_SIDE = 16383  # the most that WebP can hold
+MAX_PIXELS = 1 << 26
+
+
+def check_size(width: int, height: int) -> None:
+    """Refuse a picture of so many pixels if it is past the limits."""
+    if max(width, height) > MAX_PICTURE_SIDE or width * height > MAX_PIXELS:
+        raise InputError(
+            f"figure: a picture of {width} by {height} is past the limits of "
+            f"{MAX_PICTURE_SIDE:,} a side and {MAX_PIXELS:,} pixels"
+        )

@@ -1,0 +1,119 @@
+"""The source for users' simulations."""
+
+import json
+from collections.abc import Mapping, Sequence
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+from samebits.base import installation
+from samebits.base.layout import MODELS
+from samebits.models import discovery, locks, normalise
+from samebits.models.keys import ModelScene
+from samebits.scenes.context import Code, Context
+from samebits.scenes.keys import Figure
+from samebits.scenes.results import Versions
+from samebits.scenes.source import GoldenRows, Writer
+from samebits.scenes.stepping_source import SteppingSource
+from samebits.scenes.tolerances import Tolerances
+
+if TYPE_CHECKING:  # a build with nothing to render loads neither numpy nor numba
+    from samebits.models.model_renderer import ModelRenderer
+    from samebits.models.model_run import ModelRun
+
+
+@cache
+def load_tools() -> None:
+    """Load once, before workers are forked, what each of them would otherwise load."""
+    from samebits.exact.canonical import state_hash
+    from samebits.models.random_draws import Streams
+
+    import_module("samebits.models.model_renderer")
+    state_hash(Streams()["warm"].normal())
+
+
+class ModelSource(SteppingSource[ModelScene]):
+    """Scenes with a [model] table. `Source` documents each method."""
+
+    scene_type = ModelScene
+    worker_warm_up = (load_tools,)
+    golden_tables = {  # noqa: RUF012
+        "tools": "a distribution, a function or another tool of models, hash of what it gives"
+    }
+
+    def normalise(self, scene: ModelScene, folder: Path | None) -> ModelScene:
+        """Sort and check the keys of [model], without looking at the model's code."""
+        return normalise.normalise_scene(scene)
+
+    def check_unsaved(self, scene: ModelScene) -> None:
+        """Refuse actions that no step would take."""
+        normalise.check_actions_used(scene)
+
+    def named_file(self, key: str, text: str, folder: Path) -> Path | None:
+        """A model of the book stands for the whole models/ folder."""
+        return Path(MODELS) if key in ("model", "name") and ":" in text else None
+
+    def code_names(self, scene: ModelScene) -> Sequence[str]:
+        """The scene's models."""
+        return scene.model_names
+
+    def read_code(self, name: str, root: Path, with_data: bool) -> Code:
+        """The files of a model in models/, or of an installed one."""
+        return discovery.read_code(name, root, with_data)
+
+    def inputs(self, scene: ModelScene) -> Sequence[str]:
+        """The `inputs` of the scene, its panels and its arms."""
+        return list(dict.fromkeys(name for run in scene.all_scenes for name in run.model.inputs))
+
+    def environment(self, scene: ModelScene) -> Sequence[str]:
+        """The `environment` of the scene, its panels and its arms."""
+        return sorted({name for run in scene.all_scenes for name in run.model.environment})
+
+    def code_key(self, drawing: bool) -> str:
+        """A model may call any part of samebits. The sandbox traces what else it imports."""
+        return installation.library_key()
+
+    def golden_rows(self) -> GoldenRows:
+        """Hash what the tools give, in a worker so that it compiles beside the other sources."""
+        from samebits.models import golden_runs
+        from samebits.sandbox import workers
+
+        rows: GoldenRows = workers.call(workers.Task(golden_runs.rows))
+        return rows
+
+    def check_locks(self, root: Path) -> None:
+        """Compare each model that has a file in pins/models/ with it."""
+        locks.check(root)
+
+    def start(self, scene: ModelScene, context: Context) -> "ModelRun":
+        """A new object of the model's class."""
+        from samebits.models.model_run import ModelRun
+
+        return ModelRun(scene, context)
+
+    def versions(self, scene: ModelScene, context: Context) -> Versions:
+        """The versions that the models' classes declare."""
+        from samebits.models import declarations
+
+        return declarations.versions(scene, context)
+
+    def tolerances(self, scene: ModelScene, context: Context) -> Tolerances | None:
+        """The tolerances that the models' classes declare."""
+        from samebits.models import declarations
+
+        return declarations.tolerances(scene, context)
+
+    def panel_renderer(self, world: "ModelRun", figure: Figure, room: int) -> "ModelRenderer":
+        """What draws the model's `picture()`."""
+        from samebits.models.model_renderer import ModelRenderer
+
+        return ModelRenderer(world, figure, room)
+
+    def writers(self) -> Mapping[str, Writer]:
+        """The decision log."""
+        return {"jsonl": _write_log}
+
+
+def _write_log(run: "ModelRun", file: BinaryIO) -> None:
+    file.writelines(json.dumps(entry).encode() + b"\n" for entry in run.log())

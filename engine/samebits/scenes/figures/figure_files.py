@@ -1,0 +1,112 @@
+"""Pictures and animations of a world, as files that carry all it takes to make them again."""
+
+from collections import deque
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from msgspec.structs import replace
+
+from samebits.base.errors import InputError
+from samebits.drawing.encoders import raster, svg
+from samebits.drawing.frames import Frame
+from samebits.scenes import registry
+from samebits.scenes.formats import STILLS
+from samebits.scenes.keys import Animation, Scene
+from samebits.scenes.results import Pictures
+from samebits.scenes.serialise import to_json
+from samebits.scenes.world import World
+
+MAX_ANIMATION_PIXELS = 1 << 30
+MAX_ANIMATION_MS = 600_000  # GIF cannot hold a frame for much longer
+
+
+class FigureFile:
+    """A world's figure as one kind of file, from the present state on. The world stays as it is.
+
+    Making one refuses what cannot be drawn, before any long work.
+    """
+
+    def __init__(self, world: World[Any], kind: str) -> None:
+        scene = world.as_scene().without_metadata()
+        animation = None if kind in STILLS else scene.figure.animation or Animation()
+        if animation and scene.figure.plot:
+            raise InputError("a plot is a still: write it as PNG or SVG")
+        scene = scene.with_figure(animation=animation, smooth=scene.figure.smooth and kind != "gif")
+        self.kind, self.world = kind, world.fork(scene)
+        self.renderer = registry.source_of(scene).draw_world(self.world)
+        self.sketch: str | None = None
+        """Once the file is encoded, what stands for the pixels of a run with tolerances."""
+        if animation:
+            self._check_animation(animation)
+        if kind == "svg":
+            self.renderer.check_svg()
+
+    def _check_animation(self, animation: Animation) -> None:
+        width, height = self.renderer.size
+        if width * height * animation.frames > MAX_ANIMATION_PIXELS:
+            raise InputError(
+                f"figure.animation: {animation.frames} frames of {width} by {height} "
+                f"are past the limit of {MAX_ANIMATION_PIXELS:,} pixels in all"
+            )
+        if animation.frames * animation.ms > MAX_ANIMATION_MS:
+            raise InputError(f"figure.animation: it may last {MAX_ANIMATION_MS // 1000} s at most")
+        if self.kind == "gif" and animation.ms % 10:
+            raise InputError(
+                f"figure.animation.ms: a GIF needs a multiple of 10, not {animation.ms}"
+            )
+
+    def encode(self, watch: Callable[[Iterable[Frame]], Iterable[Frame]] = iter) -> raster.Picture:
+        """The file, with the scene and its record inside. Its frames pass through `watch`."""
+        renderer, sketch = self.renderer, None
+        values = None if self.world.tolerances is None else renderer.values()
+        record = replace(self.world.record(), data=renderer.data_hash, values=values)
+        frames = renderer.frames()
+        if values is not None and renderer.data_hash is None:
+            from samebits.drawing.sketch_kernels import PixelSketch
+
+            frames = (sketch := PixelSketch()).watch(frames)
+
+        def describe(picture_hash: str) -> str:
+            if sketch:
+                deque(frames, 0)  # an SVG has taken none of them
+                self.sketch = str(sketch)
+            whole = replace(record, picture=picture_hash, sketch=self.sketch)
+            return to_json(self.world.scene, whole)
+
+        if self.kind == "svg":
+            return svg.encode(renderer.svg(), describe)
+        indexed = renderer.is_flat or self.kind == "gif"
+        return raster.encode(self.kind, watch(frames), describe, self.world.threads, indexed)
+
+
+def at_poster(world: World[Any], scene: Scene) -> World[Any]:
+    """A fork of the world under `scene`, at the frame that stands for its animation."""
+    later, animation = world.fork(scene), scene.figure.animation
+    later.step(animation.poster * animation.every if animation else 0)
+    return later
+
+
+def draw_all(world: World[Any], poster_scene: Scene) -> Pictures:
+    """Every file that the figure of a replayed world asks for."""
+    figure, pictures = world.scene.figure, Pictures()
+
+    def add(file: FigureFile, picture: raster.Picture) -> None:
+        pictures.files[file.kind], pictures.hashes[file.kind] = picture.data, picture.hash
+        if file.sketch and file.kind in ("png", "webp"):
+            pictures.sketches[file.kind] = file.sketch
+
+    if figure.animation:
+        from samebits.drawing.flashing_kernels import FlashMeter
+
+        file, meter = FigureFile(world, "webp"), FlashMeter()
+        add(file, webp := file.encode(meter.watch))
+        pictures.frames_hash, pictures.flashes = webp.pixels_hash, meter.flashes()
+        pictures.last_record = file.world.record()
+        for kind in figure.animation.also:
+            add(file := FigureFile(world, kind), file.encode())
+    poster = at_poster(world, poster_scene)
+    for kind in ("png", "svg") if figure.svg else ("png",):
+        add(file := FigureFile(poster, kind), file.encode())
+    pictures.size, pictures.data_hash = file.renderer.size, file.renderer.data_hash
+    pictures.values = {} if world.tolerances is None else file.renderer.values()
+    return pictures

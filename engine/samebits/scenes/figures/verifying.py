@@ -1,0 +1,59 @@
+"""Making a saved scene or a picture again from the file alone, and comparing."""
+
+from pathlib import Path
+from typing import Any
+
+from samebits.base import files
+from samebits.base.errors import MismatchError
+from samebits.base.heartbeat import Progress
+from samebits.drawing.encoders import raster, svg
+from samebits.drawing.frames import Timeline
+from samebits.scenes import checks, registry
+from samebits.scenes.context import Context
+from samebits.scenes.figures.figure_files import FigureFile
+from samebits.scenes.formats import PICTURES, kind_of
+from samebits.scenes.keys import Record, Scene
+from samebits.scenes.tolerances import first_difference, sketch_difference
+from samebits.scenes.world import World
+
+
+def verify(
+    path: Path, scene: Scene, record: Record, context: Context, progress: Progress | None = None
+) -> None:
+    """Raise MismatchError unless the file that held `scene` and `record` can be made again."""
+    kind = kind_of(path)
+    if kind in PICTURES and picture_hash(files.read(path), kind) != record.picture:
+        raise MismatchError("its pixels or their timing are not those that it records")
+    world = registry.source_of(scene).start(scene, context)
+    checks.raise_on_failure(checks.replay_and_compare(world, record, progress))
+    if kind in PICTURES:
+        _compare_picture(world, record, kind == "svg", progress)
+
+
+def _compare_picture(
+    world: World[Any], record: Record, is_svg: bool, progress: Progress | None
+) -> None:
+    kind = "svg" if is_svg else "apng" if world.scene.figure.animation else "png"
+    renderer, tolerances = FigureFile(world, kind).renderer, world.tolerances
+    if tolerances is not None:
+        from samebits.drawing.sketch_kernels import sketch_of
+
+        if difference := first_difference(record.values or {}, renderer.values(), tolerances):
+            raise MismatchError(f"the measures replay, but in the picture {difference}")
+        if record.sketch and (
+            difference := sketch_difference(record.sketch, sketch_of(renderer.frames()), tolerances)
+        ):
+            raise MismatchError(f"the measures replay, but {difference}")
+    elif renderer.data_hash:
+        if renderer.data_hash != record.data:
+            raise MismatchError("the state replays, but the plot's numbers differ")
+    elif is_svg:
+        if svg.picture_hash(renderer.svg().encode()) != record.picture:
+            raise MismatchError("the state replays, but drawing it gives other shapes")
+    elif Timeline(renderer.frames(progress)).hash() != record.picture:
+        raise MismatchError("the state replays, but drawing it gives other pixels")
+
+
+def picture_hash(data: bytes, kind: str) -> str:
+    """The hash of what a picture file shows."""
+    return svg.picture_hash(data) if kind == "svg" else Timeline(raster.decode(data)).hash()

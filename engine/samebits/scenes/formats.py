@@ -1,0 +1,50 @@
+"""The registry of output formats. The command line and the Snakemake rules are built from it."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Format(NamedTuple):
+    """A kind of file that a world can be saved as."""
+
+    option: str
+    """The option of `samebits run` that writes it."""
+    help: str
+    only_for: str = ""
+    """What can write it, in the words of an error, unless every source can."""
+    other_ending: str = ""
+    """A second ending that such a file may have."""
+
+
+STILLS = {
+    "png": Format("png", "Write a picture that carries its scene."),
+    "svg": Format("svg", "The same as SVG, for print."),
+}
+PICTURES = STILLS | {
+    "webp": Format("webp", "Write the figure's animation from here on, as lossless WebP."),
+    "gif": Format("gif", "The same as GIF, without smoothing."),
+    "apng": Format("apng", "The same as APNG.", other_ending="png"),
+}
+FORMATS = PICTURES | {
+    "json": Format("save", "Write the scene with its log and its hash, as JSON."),
+    "npy": Format("cells", "Write the first field as a numpy array.", "automata"),
+    "rle": Format("rle", "Write the first field as an RLE pattern.", "automata"),
+    "mc": Format(
+        "mc", "The same as a macrocell file, which holds a world of any size.", "automata"
+    ),
+    "geojson": Format(
+        "geojson", "Write each cell's polygon, state and neighbours.", "automata", "json"
+    ),
+    "jsonl": Format(
+        "log",
+        "Write a model's decision log, a line of JSON for each step.",
+        "a model's decision log",
+    ),
+    "csv": Format("csv", "Write a row for each run of a sweep.", "a sweep"),
+}
+"""By file ending."""
+
+
+def kind_of(path: Path) -> str:
+    """A file's ending, in lower case and without the dot."""
+    return path.suffix.lower()[1:]

@@ -1,0 +1,129 @@
+"""From a scene as it was written to the one complete spelling that is run, hashed and stored."""
+
+import math
+import sys
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from samebits.base import files
+from samebits.base.errors import InputError, located
+from samebits.scenes import formats, panels, parsing, registry
+from samebits.scenes.command_log import AnyScene, add_steps
+from samebits.scenes.key_types import NO_FILES, plain
+from samebits.scenes.keys import Animation, Claims, Figure, Panel, Scene
+from samebits.scenes.placeholders import fill_label
+
+_LARGEST = sys.float_info.max
+
+
+def normalise(scene: AnyScene, folder: Path | None) -> AnyScene:
+    """Inline the files, list the panels and fix each spelling. A second call changes nothing.
+
+    `folder` is where the scene's files lie. With None, it may name no file.
+    """
+    with located("figure"):
+        figure, listed = _figure(scene.figure), panels.list_panels(scene)
+    whole: Any = replace(scene, figure=figure, claims=_claims(scene.claims))
+    if listed and not scene.sweep:
+        whole = _with_panels(whole, listed, folder)
+    normalised: AnyScene = registry.source_of(whole).normalise(whole, folder)
+    return add_steps(normalised, 0)
+
+
+def _with_panels(scene: Scene, listed: tuple[Panel, ...], folder: Path | None) -> Scene:
+    is_sheet, shown = bool(scene.figure.sheet), []
+    for i, panel in enumerate(listed):
+        with located(f"figure.sheet: {panel.label}" if is_sheet else f"figure.panels[{i}]"):
+            shown.append((_label(panel.label), _panel_scene(panel, scene, folder)))
+    inlined = tuple(Panel(label, panel.without_metadata()) for label, panel in shown)
+    scene = scene.with_figure(panels=inlined, sheet=None, filmstrip=None)
+    scene = scene.with_credit([panel.figure.credit for _, panel in shown])
+    if is_sheet or plain(scene).keys() <= set(Scene.__struct_fields__):
+        # A sheet, or panels of other scenes, has no world but theirs. The first stands for it.
+        if not is_sheet and (scene.commands or scene.seed or scene.generation):
+            raise InputError(
+                "a scene of panels alone has no seed or commands: use each one's `set`"
+            )
+        scene = with_run_of(scene, shown[0][1])
+    if any(panel.table != scene.table for _, panel in shown):
+        raise InputError("figure: its panels show either models or automata, not both")
+    return scene
+
+
+def with_run_of(scene: Scene, other: Scene) -> Scene:
+    """The scene with the start and the commands of another, whose type it takes."""
+    if type(scene) is type(other):
+        return replace(scene, commands=other.commands, **other.start)
+    outer = ("title", "sweep", "claims", "figure")
+    kept = {key: value for key, value in plain(scene).items() if key in outer}
+    return parsing.from_data(plain(other) | {"figure": {}} | kept)
+
+
+def _label(text: str) -> str:
+    if not (text.isascii() and text.isprintable()):
+        raise InputError(f"the label {text!r} is drawn in a font that has only printable ASCII")
+    fill_label(text, 0, {"population": 0})
+    return text
+
+
+def _panel_scene(panel: Panel, around: Scene, folder: Path | None) -> Scene:
+    if not isinstance(panel.scene, str):
+        return _normalise_panel(panel.scene or panels.as_panel(around), panel, folder)
+    if folder is None:
+        raise InputError(NO_FILES)
+    with located(panel.scene):
+        path = folder / panel.scene
+        other = parsing.from_text(files.read(path), formats.kind_of(path) == "json")
+        return _normalise_panel(panels.inherit_style(other, around.figure), panel, path.parent)
+
+
+def _normalise_panel(scene: Scene, panel: Panel, folder: Path | None) -> Scene:
+    before = registry.table_source(scene).expand(scene, panel.set or ())
+    scene = panels.set_keys(before, panel.set) if panel.set else before
+    if panels.list_panels(scene) or scene.figure.plot or scene.sweep:
+        raise InputError("a panel cannot hold panels, a plot or a sweep")
+    if ignored := panel.set and panels.outer_changes(before, scene):
+        raise InputError(f"{ignored[0]} belongs to the whole figure, so a panel cannot set it")
+    return normalise(panels.as_panel(scene), folder)
+
+
+def _claims(claims: Claims) -> Claims:
+    """JSON has no infinity, so a range that is open at one end stops at the largest float."""
+    measures = dict(claims.measures or {})
+    for name, claimed in measures.items():
+        ends = claimed if isinstance(claimed, tuple) else (claimed,)
+        if any(end != end for end in ends) or all(abs(end) == math.inf for end in ends):
+            raise InputError(
+                f"claims.measures.{name}: a measure is finite, so claim a finite number, "
+                "or a range with at least one finite end"
+            )
+        if isinstance(claimed, tuple):
+            measures[name] = max(claimed[0], -_LARGEST), min(claimed[1], _LARGEST)
+    return replace(claims, measures=measures) if measures else claims
+
+
+def _figure(figure: Figure) -> Figure:
+    if figure.width and figure.zoom:
+        raise InputError("give width or zoom, not both")
+    if figure.plot and (figure.animation or figure.filmstrip):
+        raise InputError("a plot cannot have an animation or a filmstrip")
+    palette = figure.palette
+    is_named = isinstance(palette, str)
+    return replace(
+        figure,
+        animation=figure.animation and _animation(figure.animation),
+        palette=str(palette).strip().lower() if is_named else tuple(map(str.lower, palette)),
+        background=figure.background and figure.background.lower(),
+    )
+
+
+def _animation(animation: Animation) -> Animation:
+    if not -animation.frames <= animation.poster < animation.frames:
+        raise InputError(
+            f"animation.poster is a frame from 0 to {animation.frames - 1}, "
+            f"or -1 for the last, not {animation.poster}"
+        )
+    also = tuple(sorted(set(animation.also)))
+    return replace(animation, poster=animation.poster % animation.frames, also=also)

@@ -1,0 +1,221 @@
+"""The protocol between the pipeline and whatever makes figures.
+
+A package adds a source by naming a subclass of `Source` in the entry point group
+`samebits.sources`, under the name of the scene table that selects it. The subclass must give
+`scene_type`, `run` and `draw`; everything else has a default. A source's module is imported
+whenever a book is checked, so it should import what is slow only when it runs or draws.
+"""
+
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO, ClassVar, Generic
+
+from samebits.base import installation
+from samebits.base.errors import InputError
+from samebits.scenes.command_log import AnyScene
+from samebits.scenes.context import Code, Context
+from samebits.scenes.key_types import Measures, cleared, plain
+from samebits.scenes.results import Pictures, Result, Versions
+from samebits.scenes.tolerances import Tolerances, false_measures
+from samebits.scenes.world import Ending, FinishedWorld, World
+
+if TYPE_CHECKING:
+    from samebits.drawing.renderers import FigureRenderer
+
+GoldenRows = Mapping[str, tuple[str, ...]]
+"""The hashes of fixed runs, by ids such as geometry:hex."""
+Writer = Callable[[Any, BinaryIO], object]
+"""A function that writes a world to a file."""
+
+
+class Source(ABC, Generic[AnyScene]):
+    """One kind of scene: how to normalise its keys, run it, draw it and check its claims."""
+
+    scene_type: type[AnyScene]
+    """A subclass of `Scene` with the source's keys."""
+    usual_measures: ClassVar[tuple[str, ...]] = ()
+    """What a plot shows by default. Without any, measures may have any name and all are shown."""
+    file_endings: ClassVar[tuple[str, ...]] = ()
+    """The endings of the files that `read_file` takes, with their dots."""
+    golden_tables: ClassVar[Mapping[str, str]] = {}
+    """The tables of pins/ that hold its golden rows, each with a line on its columns."""
+    gated_by: ClassVar[tuple[str, ...]] = ()
+    """Other sources whose golden rows must match before one of its scenes is rendered."""
+    worker_warm_up: ClassVar[tuple[Callable[[], object], ...]] = ()
+    """Functions for the process from which the workers that run users' code are forked."""
+
+    # Keys
+
+    def prepare(self, keys: dict[str, Any]) -> None:
+        """Change the keys of a scene as written, before they are converted to `scene_type`."""
+
+    def expand(self, scene: AnyScene, varied: Collection[str]) -> AnyScene:
+        """The scene with its shorthand written out, before a panel or an arm sets `varied` keys."""
+        return scene
+
+    def normalise(self, scene: AnyScene, folder: Path | None) -> AnyScene:
+        """The scene in its one spelling, with the files that it names in `folder` inlined.
+
+        Raises InputError if it cannot run. With no folder it may name no file. Normalising a
+        second time must change nothing.
+        """
+        keys = plain(scene)
+        given = [*keys, *keys.get("figure", ())]
+        for key in ("generation", "commands", "animation", "panels", "plot"):
+            if key in given:
+                raise InputError(f"a scene with [{scene.table}] does not step, so it has no {key}")
+        return scene
+
+    def check_unsaved(self, scene: AnyScene) -> None:
+        """Refuse what is a mistake in a scene that a user wrote, though a saved one may have it."""
+
+    def read_file(self, path: Path) -> AnyScene | None:
+        """The scene for an input that is not a scene file, if it is one of this source's."""
+        return None
+
+    def variables(self, scene: AnyScene) -> dict[str, object]:
+        """What a page may quote beside the measures, by name."""
+        return {}
+
+    # Inputs
+
+    def named_file(self, key: str, text: str, folder: Path) -> Path | None:
+        """The file that a key's text may name in a scene in `folder`, for Snakemake to make."""
+        return folder / text if text.lower().endswith(self.file_endings) else None
+
+    def code_names(self, scene: AnyScene) -> Sequence[str]:
+        """The users' code that the scene runs. A scene that has any runs in the sandbox."""
+        return ()
+
+    def read_code(self, name: str, root: Path, with_data: bool) -> Code:
+        """The files of one of `code_names`, in the book at `root`."""
+        raise NotImplementedError
+
+    def inputs(self, scene: AnyScene) -> Sequence[str]:
+        """The files, folders and globs that users' code may read, named from the book's root."""
+        return ()
+
+    def environment(self, scene: AnyScene) -> Sequence[str]:
+        """The environment variables that users' code may read."""
+        return ()
+
+    def code_key(self, drawing: bool) -> str:
+        """A digest of the code that running uses, or with `drawing`, running and drawing.
+
+        By default that is all of samebits that can be called, the package that defines the
+        source, and the version of every installed distribution.
+        """
+        package = sys.modules[type(self).__module__.partition(".")[0]]
+        return installation.digest(installation.library_key(), installation.package_key(package))
+
+    def device_key(self, backend: str) -> str:
+        """A digest of the device that `backend` stands for, if it is not the processor."""
+        return ""
+
+    # The gate
+
+    def golden_rows(self) -> GoldenRows:
+        """Do the fixed runs behind `golden_tables`."""
+        return {}
+
+    def check_golden_change(self, pinned: GoldenRows, now: GoldenRows) -> None:
+        """Raise MismatchError if the golden rows may not be accepted as they are now."""
+
+    def check_locks(self, root: Path) -> None:
+        """Raise MismatchError if some code of the book at `root` differs from its lock."""
+
+    # Running
+
+    def run_keys(self, scene: AnyScene) -> AnyScene | None:
+        """The scene without the keys that only drawing reads. Its result is cached under these.
+
+        None means that the figure cannot be drawn from a result, and needs `run_and_draw`.
+        """
+        return cleared(scene, "title", "claims", "figure")
+
+    @abstractmethod
+    def run(self, scene: AnyScene, context: Context) -> Result:
+        """Run a normalised scene."""
+
+    def start(self, scene: AnyScene, context: Context) -> World[Any]:
+        """A world that has yet to `replay` the scene."""
+        return FinishedWorld(scene, self.run(scene, context))
+
+    def run_to_end(self, scene: AnyScene, context: Context) -> Ending:
+        """Replay the scene, and give only what a sweep keeps of a run."""
+        (world := self.start(scene, context)).replay()
+        return world.ending()
+
+    def count_runs(self, scene: AnyScene) -> int:
+        """Into how many independent runs the work can be split, or 0 if it cannot be."""
+        return 0
+
+    def run_part(self, scene: AnyScene, context: Context, runs: Sequence[int]) -> str:
+        """Do the runs with these numbers, and give what they reached as JSON."""
+        raise NotImplementedError
+
+    def join_parts(self, scene: AnyScene, context: Context, parts: Sequence[str]) -> Result:
+        """What `run` would give, from parts that hold every run between them."""
+        raise NotImplementedError
+
+    def single_runs(self, scene: AnyScene) -> list[tuple[str, AnyScene]]:
+        """The runs that an audit follows, each with a name if there are several."""
+        return [("", scene)]
+
+    def versions(self, scene: AnyScene, context: Context) -> Versions:
+        """The versions and fingerprints of the users' code that the scene runs."""
+        return {}
+
+    def tolerances(self, scene: AnyScene, context: Context) -> Tolerances | None:
+        """How far the scene's measures may differ between machines. None if it is exact."""
+        return None
+
+    def geometry(self, scene: AnyScene) -> str:
+        """A digest of the space in which the scene runs, if that is computed."""
+        return ""
+
+    def count_cells(self, scene: AnyScene) -> int:
+        """The size of the scene's world, for the grader's limit."""
+        return 0
+
+    # Claims
+
+    def false_claims(
+        self, scene: AnyScene, measures: Measures, tolerances: Tolerances | None
+    ) -> Iterator[str]:
+        """A sentence for each claim that the measures of a run show to be false."""
+        return false_measures(scene.claims, measures, tolerances)
+
+    def claims_need_running(self, scene: AnyScene) -> bool:
+        """Whether the scene has claims that only `check_claims` can test."""
+        return False
+
+    def check_claims(self, world: Any) -> Iterator[str]:
+        """A sentence for each such claim that is false of a world which has replayed its scene."""
+        return iter(())
+
+    # Drawing and saving
+
+    @abstractmethod
+    def draw(self, scene: AnyScene, result: Result) -> "FigureRenderer":
+        """The scene's figure, from the result alone."""
+
+    def draw_world(self, world: World[Any]) -> "FigureRenderer":
+        """The figure of a world from its present state on. Taking frames may step the world."""
+        return self.draw(world.scene, world.result())
+
+    def run_and_draw(self, scene: AnyScene, context: Context) -> tuple[Result, Pictures]:
+        """The result and the files of a scene for which `run_keys` gives None."""
+        raise NotImplementedError
+
+    def writers(self) -> Mapping[str, Writer]:
+        """What writes each of the formats that only this source has, by file ending."""
+        return {}
+
+    def check_writable(self, world: Any, kind: str) -> None:
+        """Refuse at the start of a run a format that would be refused at its end."""
+
+    def preload(self) -> None:
+        """Load what a first render would wait for. A preview calls this in the background."""

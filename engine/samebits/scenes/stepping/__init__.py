@@ -1,1 +1,0 @@
-"""Animations, panels, plots and saved files, for any source that steps and forks."""

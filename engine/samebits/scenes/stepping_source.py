@@ -1,0 +1,98 @@
+"""The base of sources whose worlds step. It gives them animations, panels and plots over time."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from msgspec.structs import replace
+
+from samebits.base.errors import InputError
+from samebits.scenes.command_log import AnyScene, add_steps
+from samebits.scenes.context import Context
+from samebits.scenes.key_types import cleared
+from samebits.scenes.keys import Animation, Figure, Panel, Plot
+from samebits.scenes.results import Pictures, Result
+from samebits.scenes.source import Source
+from samebits.scenes.stepping_world import SteppingWorld
+from samebits.scenes.world import World
+
+if TYPE_CHECKING:
+    from samebits.drawing.renderers import FigureRenderer, PanelRenderer
+
+DOES_NOT_REPEAT = (
+    "the model does not repeat: two runs in one process differ. "
+    "`samebits audit` on this scene looks for the cause"
+)
+
+
+class SteppingSource(Source[AnyScene]):
+    """A plot is drawn from the cached result. A picture of the world is drawn as it runs."""
+
+    time_label: ClassVar[str] = "Step"
+    """The default label of a plot's horizontal axis."""
+
+    @abstractmethod
+    def start(self, scene: AnyScene, context: Context) -> SteppingWorld[AnyScene]:
+        """A world at the start of the scene."""
+
+    @abstractmethod
+    def panel_renderer(self, world: Any, figure: Any, room: int) -> "PanelRenderer":
+        """What draws one world. Without a width or a zoom, its longer side fits `room` pixels."""
+
+    def frame(self, worlds: Sequence[Any], animation: Animation | None) -> list[Figure]:
+        """The figure of each world, with a view that stays fixed throughout the animation."""
+        return [world.scene.figure for world in worlds]
+
+    def poster_scene(self, world: Any) -> AnyScene:
+        """The scene from which to draw the still of an animation, with the animation's view."""
+        scene: AnyScene = world.scene
+        return scene
+
+    def run_keys(self, scene: AnyScene) -> AnyScene | None:
+        """Of a plot's figure, only its interval and the scenes of its panels affect the run."""
+        if scene.figure.plot is None:
+            return None
+        panels = tuple(Panel(scene=cleared(panel, "figure")) for _, panel in scene.panels)
+        bare = cleared(scene, "title", "claims", "figure")
+        return bare.with_figure(plot=Plot(scene.figure.plot.every), panels=panels)
+
+    def run(self, scene: AnyScene, context: Context) -> Result:
+        """Replay the scene, and check that users' code gives the same a second time."""
+        return self._run(self.start(scene, context), context)
+
+    def _run(self, world: SteppingWorld[AnyScene], context: Context) -> Result:
+        result = world.run()
+        for name, scene in self.single_runs(world.scene) if context.codes else ():
+            is_done = not name and scene.steps == world.scene.steps
+            first = world.ending() if is_done else self.run_to_end(scene, context)
+            if first != self.run_to_end(scene, context):
+                raise InputError(DOES_NOT_REPEAT)
+        return replace(result, geometry=self.geometry(world.scene))
+
+    def single_runs(self, scene: AnyScene) -> list[tuple[str, AnyScene]]:
+        """The scene and each of its panels, as far as the animation's last frame."""
+        runs = [("", scene), *((f"panel {i}", panel) for i, (_, panel) in enumerate(scene.panels))]
+        bare = ((name, cleared(run, "title", "claims", "figure")) for name, run in runs)
+        return [(name, add_steps(run, scene.figure.animation_steps)) for name, run in bare]
+
+    def draw(self, scene: AnyScene, result: Result) -> "FigureRenderer":
+        """The plot of the result's measures over time."""
+        from samebits.scenes.figures import charts
+
+        return charts.plot_over_time(scene, result.series, self.usual_measures, self.time_label)
+
+    def draw_world(self, world: World[Any]) -> "FigureRenderer":
+        """The plot, or else the world itself and its panels."""
+        from samebits.scenes.figures.world_renderer import WorldRenderer
+
+        if world.scene.figure.plot:
+            return super().draw_world(world)
+        assert isinstance(world, SteppingWorld)
+        return WorldRenderer(world, self.frame, self.panel_renderer)
+
+    def run_and_draw(self, scene: AnyScene, context: Context) -> tuple[Result, Pictures]:
+        """Replay the scene, and draw its animation and its still from where the commands end."""
+        from samebits.scenes.figures import figure_files
+
+        result = self._run(world := self.start(scene, context), context)
+        return result, figure_files.draw_all(world, self.poster_scene(world))

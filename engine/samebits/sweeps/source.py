@@ -1,0 +1,103 @@
+"""The source for sweeps."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from samebits.base import installation
+from samebits.scenes import registry
+from samebits.scenes.context import Context
+from samebits.scenes.keys import Scene
+from samebits.scenes.panels import label_of
+from samebits.scenes.results import Result
+from samebits.scenes.source import Source, Writer
+from samebits.sweeps import grid
+from samebits.sweeps.single_runs import Row, run_rows
+
+if TYPE_CHECKING:  # a build with nothing to render loads neither numpy nor numba
+    from samebits.drawing.renderers import FigureRenderer
+    from samebits.sweeps.sweep_run import SweepRun
+
+
+class SweepSource(Source[Scene]):
+    """Scenes of any other source that also have a [sweep] table."""
+
+    scene_type = Scene
+    gated_by = ("model",)  # whose golden rows cover the intervals
+
+    def normalise(self, scene: Scene, folder: Path | None) -> Scene:
+        """List the arms, and make the figure a plot."""
+        return grid.normalise_sweep(scene, folder)
+
+    def variables(self, scene: Scene) -> dict[str, object]:
+        """The count of replications."""
+        return {"replications": grid.sweep_of(scene).replications}
+
+    def code_key(self, drawing: bool) -> str:
+        """This package. The source of the single runs adds its key."""
+        return installation.code_key(("sweeps/",))
+
+    def start(self, scene: Scene, context: Context) -> "SweepRun":
+        """A sweep that has done no run yet."""
+        from samebits.sweeps.sweep_run import SweepRun
+
+        return SweepRun(scene, context)
+
+    def run(self, scene: Scene, context: Context) -> Result:
+        """Do every run."""
+        (sweep := self.start(scene, context)).replay()
+        return sweep.result()
+
+    def count_runs(self, scene: Scene) -> int:
+        """Arms times replications."""
+        return grid.sweep_of(scene).runs
+
+    def run_part(self, scene: Scene, context: Context, runs: Sequence[int]) -> str:
+        """The rows of some runs."""
+        return msgspec.json.encode(run_rows(scene, context, runs)).decode()
+
+    def join_parts(self, scene: Scene, context: Context, parts: Sequence[str]) -> Result:
+        """The means and intervals of the rows of all parts."""
+        rows = (row for part in parts for row in msgspec.json.decode(part, type=list[Row]))
+        (sweep := self.start(scene, context)).take_rows(sorted(rows, key=lambda row: row.run))
+        return sweep.result()
+
+    def single_runs(self, scene: Scene) -> list[tuple[str, Scene]]:
+        """The first run of each arm."""
+        sweep = grid.sweep_of(scene)
+        return list(zip(map(grid.describe, grid.combinations(sweep.vary)), sweep.arms, strict=True))
+
+    def count_cells(self, scene: Scene) -> int:
+        """The size of the largest arm."""
+        return max(registry.source_of(arm).count_cells(arm) for arm in grid.sweep_of(scene).arms)
+
+    def draw(self, scene: Scene, result: Result) -> "FigureRenderer":
+        """A plot with the first key along its horizontal axis, and lines for the other keys."""
+        from samebits.drawing.plots import Chart
+        from samebits.scenes.figures import charts
+
+        sweep = grid.sweep_of(scene)
+        labels = [
+            ", ".join(_setting(*pair) for pair in values.items())
+            for values in grid.combinations(sweep.vary[1:])
+        ]
+        x_label = _last_word(sweep.vary[0].key).capitalize() if sweep.vary else ""
+        axes = Chart([], x_label, is_sweep=True, names=grid.horizontal_axis(sweep)[1])
+        usual_measures = registry.table_source(scene).usual_measures
+        return charts.plot(scene, result.series, labels, usual_measures, axes)
+
+    def writers(self) -> Mapping[str, Writer]:
+        """A table of the runs."""
+        from samebits.sweeps import tables
+
+        return {"csv": lambda sweep, file: file.write(tables.as_csv(tables.runs_table(sweep)))}
+
+
+def _last_word(key: str) -> str:
+    return key.rpartition(".")[2].replace("_", " ")
+
+
+def _setting(key: str, value: Any) -> str:
+    return value if isinstance(value, str) else f"{_last_word(key)} = {label_of(value)}"
