@@ -1,4 +1,4 @@
-"""Running a pattern file in bgolly, and reading what it writes with a reader of our own."""
+"""Running a pattern file in bgolly, and reading what it writes with an independent reader."""
 
 import gzip
 import re

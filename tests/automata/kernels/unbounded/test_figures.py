@@ -14,7 +14,7 @@ def test_a_crop_looks_as_it_does_on_a_bounded_grid(family):
     look = {"crop": [7, 9, 20, 15], "width": 200, "trail": 3, "ants": True, "colour": "age"}
     look["highlight"] = [{"cell": [10, 12], "neighbours": "edge"}]
     pair = [world(*automata, family=family, size=(40, 40), boundary=b) for b in ("open", "dead")]
-    ours, theirs = (np.asarray(own.step(2).picture(**look), int) for own in pair)
+    ours, theirs = (np.asarray(each.step(2).picture(**look), int) for each in pair)
     assert theirs.std() > 20
     assert np.abs(ours - theirs).mean() < 0.2
 

@@ -24,7 +24,7 @@ def plane(*automata, family="square", **keys):
 def listed(ours, family):
     """Each non-zero cell's place on the lattice, from the first's, with its state and age."""
     grid = ours._world.state.bounded().grid
-    cells, ages = (own.reshape(grid.shape) for own in (ours.cells, ours.ages))
+    cells, ages = (array.reshape(grid.shape) for array in (ours.cells, ours.ages))
     y, tile, x = where = np.nonzero(cells)
     u = x - Grid(family, 0, 0, "open").shifts(y)
     return np.stack([u - u[:1], y - y[:1], tile, cells[where], ages[where]], 1).tolist()
@@ -40,7 +40,7 @@ def assert_as_bounded(automata, family, side, steps, **keys):
         for edge in ("open", "dead")
     ]
     for count in steps:
-        ours, theirs = (listed(own.step(count), family) for own in pair)
+        ours, theirs = (listed(each.step(count), family) for each in pair)
         assert ours == theirs
     assert len(ours) > 3
     assert pair[0].population == pair[1].population
@@ -142,9 +142,9 @@ def test_a_jump_of_any_length_keeps_ages_though_it_stops_for_room(monkeypatch, f
     monkeypatch.setenv("SAMEBITS_MEMORY", "1")
     stages, tidy = set(), store.Store.tidy
 
-    def noted(own, frames=None):
+    def noted(self, frames=None):
         stages.update(() if frames is None else frames.base[: len(frames), 0].tolist())
-        tidy(own, frames)
+        tidy(self, frames)
 
     monkeypatch.setattr(store.Store, "tidy", noted)
     assert [
@@ -162,9 +162,9 @@ def test_a_tight_cap_collects_and_spares_what_forks_hold(monkeypatch, force):
     assert ours.step(3000).hash == expected
     store = fork.state.fields[0].contents.cells.store
     assert store.collections > 10
-    assert sum(own.nbytes for own in store.nodes[:3]) <= 1 << 20
+    assert sum(array.nbytes for array in store.nodes[:3]) <= 1 << 20
     fork.step(0)
-    fork.state.fields[0].contents.cells.census = None
+    fork.state.fields[0].contents.cells.statistics = None
     assert fork.hash == first
     with pytest.raises(MemoryError, match="SAMEBITS_MEMORY"):
         plane(patch("Life", 3000)).step(1)
@@ -201,6 +201,13 @@ def test_a_population_past_64_bits_is_counted_claimed_drawn_and_saved(here):
         assert samebits.load(name).cells_hash == ours.cells_hash
     with pytest.raises(samebits.InputError, match="macrocell"):
         _ = ours.cells
+
+
+@pytest.mark.parametrize("rule", ["Life", "B2/S345/C4"])
+def test_a_macrocell_file_of_several_leaves_is_read_back(here, rule):
+    ours = plane(patch(rule, 70)).step(5)
+    ours.save("a.mc")
+    assert samebits.load("a.mc").cells_hash == ours.cells_hash
 
 
 def fnv(data):
@@ -242,7 +249,7 @@ def test_far_and_settled_parts_cost_no_windows(monkeypatch, force):
     runs = []
     run = windows.Window.run
     monkeypatch.setattr(
-        windows.Window, "run", lambda own, *a: runs.append(own.cells.size) or run(own, *a)
+        windows.Window, "run", lambda self, *a: runs.append(self.cells.size) or run(self, *a)
     )
     ours = plane({"start": GLIDER})
     for i in range(1, 9):

@@ -1,1 +1,4 @@
-"""The open plane: cells in quadtrees, stepped by HashLife or in dense windows."""
+"""The open plane: cells in hash-consed quadtrees, stepped by HashLife or in dense windows.
+
+Start at `nodes` for the memory layout, `hashlife` for the algorithm and `stepping` for the API.
+"""

@@ -1,4 +1,20 @@
-"""The smallest jump: from four leaves to the leaf in their middle, some generations later."""
+"""HashLife's base case: from four leaves to the leaf in their middle, some generations later.
+
+Bit leaves are stepped by the code from `block_codegen`. Byte leaves are copied into a *block*, and
+stepped there by the row kernels of bounded grids. A block has a plane of 16 by 16 bytes for each
+tile, and padding into which a neighbour's offset or the end of a vector may stray:
+
+    | RIM | PLANE of tile 0 | PLANE of tile 1 | ... | RIM |
+
+    a plane   <-- PITCH -->
+              +-----+-----+    Each generation spoils `reach` more cells inward from the
+              | NW  |  NE |    edge. The result is the middle 8 by 8, which starts at
+              |  +-----+  |    row 4 and column 4.
+              +--|     |--+
+              |  +-----+  |
+              | SW  |  SE |
+              +-----+-----+
+"""
 
 from typing import Any, NamedTuple
 
@@ -9,113 +25,135 @@ from samebits.automata.kernels.cpu.local.row_arguments import Line
 from samebits.automata.kernels.cpu.local.row_kernels import step_line
 from samebits.automata.kernels.simd.operations import equal
 from samebits.automata.kernels.simd.vectors import WIDTH, as_bits, count_bits, load, repeat, store
+from samebits.automata.kernels.unbounded import nodes
 from samebits.automata.kernels.unbounded.block_codegen import LEAF_BYTES, step_block
-from samebits.automata.kernels.unbounded.nodes import TOP, Nodes, intern, join, start_of
+from samebits.automata.kernels.unbounded.leaf_encoding import BIT_SIDE, BYTE_SIDE, row_of_word
+from samebits.automata.kernels.unbounded.nodes import TOP, WORD_SHIFT, NodeTable, Quad, intern
 from samebits.base.arrays import Bytes, Ints
 from samebits.base.jit import by_type, inline
 
 PITCH, PLANE, RIM = 16, 256, 128
-"""A block of bytes has a plane of 16 by 16 for each tile, and a rim before and after them."""
-Quad = tuple[int, int, int, int]
+_ROW_WORDS, _PLANE_WORDS, _LEAF_WORDS = PITCH // 8, PLANE // 8, LEAF_BYTES // 8
+"""In uint64, one of which is a row of a byte leaf."""
+_ROW_HALVES, _PLANE_HALVES, _MIDDLE_HALF = PITCH // 4, PLANE // 4, (4 * PITCH + 4) // 4
+"""In uint32, since the middle of a plane starts half way through a uint64."""
+_ROWS_PER_VECTOR, _AGES_BYTES = WIDTH // PITCH, BIT_SIDE * BIT_SIDE
 
 
 class BitLaw(NamedTuple):
+    """A rule for bit leaves: the address of its machine code."""
+
     address: int
 
 
 class ByteLaw(NamedTuple):
-    rule: Any
-    """One of the rules of `lines`."""
+    """A rule for byte leaves, with the memory that it works in."""
+
+    row_rule: Any
+    """The rule as the row kernels take it."""
     reach: int
+    """How many unit cells away the farthest neighbour is."""
     degrees: Ints
+    """For each tile, the count of its neighbours."""
     offsets: Ints
-    """For each tile, from a cell of a block to its neighbours."""
+    """For each tile, the bytes from a cell of a block to each of its neighbours."""
     scratch: Bytes
-    """Blocks for two generations, for the ages and to spare."""
+    """Four blocks: two generations, the ages, and scratch for the row kernels."""
 
 
 @inline
-def _bits(law: BitLaw, nodes: Nodes, quad: Quad, generations: int, aging: bool) -> int:
-    top = int(nodes.used[TOP])
-    out, stride = (top + 8 * LEAF_BYTES, LEAF_BYTES) if aging else (top, 0)
-    a, b = start_of(nodes, quad[0]), start_of(nodes, quad[1])
-    c, d = start_of(nodes, quad[2]), start_of(nodes, quad[3])
-    step_block(law.address, nodes.arena, (a, b, c, d, out, generations, stride))
+def _step_bits(rule: BitLaw, table: NodeTable, quad: Quad, generations: int, aging: bool) -> int:
+    """For ages, the middle leaf of every generation is kept in the table's free space:
+
+    TOP | the leaf of ages | generation 0 | generation 1 | ... | the last generation |
+    """
+    top = int(table.used[TOP])
+    out, stride = (top + _AGES_BYTES, LEAF_BYTES) if aging else (top, 0)
+    a, b = nodes.start_of(table, quad[0]), nodes.start_of(table, quad[1])
+    c, d = nodes.start_of(table, quad[2]), nodes.start_of(table, quad[3])
+    step_block(rule.address, table.leaves, (a, b, c, d, out, generations, stride))
     if not aging:
-        return intern(nodes, LEAF_BYTES)
-    _run_lengths(nodes, top, out >> 3, generations)
-    ages = intern(nodes, 8 * LEAF_BYTES)
+        return intern(table, LEAF_BYTES)
+    _write_ages(table, top, out >> WORD_SHIFT, generations)
+    ages, last = intern(table, _AGES_BYTES), out + generations * stride
     for at in range(0, LEAF_BYTES, WIDTH):
-        store(nodes.arena, nodes.used[TOP] + at, load(nodes.arena, out + generations * stride + at))
-    return join(nodes, intern(nodes, LEAF_BYTES), ages, 0, 0)
+        store(table.leaves, table.used[TOP] + at, load(table.leaves, last + at))
+    return nodes.join(table, intern(table, LEAF_BYTES), ages, 0, 0)
 
 
 @inline
-def _run_lengths(nodes: Nodes, top: int, history: int, generations: int) -> None:
-    """Write at `top` for how many of the generations at `history` each cell has last been alive."""
-    for at in range(top, top + 8 * LEAF_BYTES, WIDTH):
-        store(nodes.arena, at, repeat(0))
-    for word in range(LEAF_BYTES >> 3):
-        alive, age = np.int64(nodes.words[history + 16 * generations + word]), 1
+def _write_ages(table: NodeTable, top: int, history: int, generations: int) -> None:
+    """Write at byte `top` how many generations in a row each cell has been alive, counting back
+    from the last of the `generations + 1` bit leaves that start at word `history`."""
+    for at in range(top, top + _AGES_BYTES, WIDTH):
+        store(table.leaves, at, repeat(0))
+    for word in range(_LEAF_WORDS):
+        alive, age = np.int64(table.words[history + _LEAF_WORDS * generations + word]), 1
+        low_row, high_row = row_of_word(2 * word), row_of_word(2 * word + 1)
         while alive:
-            earlier = nodes.words[history + 16 * (generations - age) + word]
+            earlier = table.words[history + _LEAF_WORDS * (generations - age) + word]
             born = alive & ~np.int64(earlier) if age <= generations else alive
             alive ^= born
             while born:
-                bit = count_bits(int(born - 1 & ~born))
-                row = 16 * (word & 1) + 8 * (bit >> 5) + (word >> 1)
-                nodes.arena[top + 32 * row + (bit & 31)], born = age, born & born - 1
+                bit = count_bits(int(born - 1 & ~born))  # the lowest that is set
+                row = low_row if bit < BIT_SIDE else high_row
+                table.leaves[top + BIT_SIDE * row + bit % BIT_SIDE], born = age, born & born - 1
             age += 1
 
 
 @inline
-def _bytes(law: ByteLaw, nodes: Nodes, quad: Quad, generations: int, aging: bool) -> int:
-    tiles, old, new, ages = law.degrees.size, law.scratch[0], law.scratch[1], law.scratch[2]
+def _step_bytes(rule: ByteLaw, table: NodeTable, quad: Quad, generations: int, aging: bool) -> int:
+    tiles, old, new, ages = rule.degrees.size, rule.scratch[0], rule.scratch[1], rule.scratch[2]
     words = old[RIM:].view(np.uint64)
     for corner in range(4):
-        leaf = nodes.words[start_of(nodes, quad[corner]) >> 3 :]
-        for row in range(8 * tiles):
-            words[32 * (row >> 3) + 2 * (row & 7) + 16 * (corner >> 1) + (corner & 1)] = leaf[row]
+        leaf = table.words[nodes.start_of(table, quad[corner]) >> WORD_SHIFT :]
+        first = _ROW_WORDS * BYTE_SIDE * (corner >> 1) + (corner & 1)
+        for i in range(BYTE_SIDE * tiles):
+            words[first + _PLANE_WORDS * (i // BYTE_SIDE) + _ROW_WORDS * (i % BYTE_SIDE)] = leaf[i]
     if aging:
         ages[:] = 1
     top, bottom = 0, PITCH
-    for rim in range(law.reach, law.reach * generations + 1, law.reach):
+    for spoilt in range(rule.reach, rule.reach * generations + 1, rule.reach):
         # Rows far from any change are the same in both blocks, and stay so.
-        top, bottom = max(top - law.reach, rim), min(bottom + law.reach, PITCH - rim)
+        top, bottom = max(top - rule.reach, spoilt), min(bottom + rule.reach, PITCH - spoilt)
         for tile in range(tiles if top < bottom else 0):
-            at, offsets, spare = RIM + PLANE * tile, law.offsets[tile], law.scratch[3]
+            at, offsets, spare = RIM + PLANE * tile, rule.offsets[tile], rule.scratch[3]
             start, stop = at + PITCH * top, at + PITCH * bottom
-            line = Line(start, stop, law.degrees[tile], offsets, (0, tile, 0), (0, 0), spare)
-            step_line(law.rule, old, new, line)
+            line = Line(start, stop, rule.degrees[tile], offsets, (0, tile, 0), (0, 0), spare)
+            step_line(rule.row_rule, old, new, line)
         if aging:
             age_line(old, new, ages)
-        old, new, (top, bottom) = new, old, _changed_rows(old, new, tiles, rim)
-    cells = _middle(nodes, old, tiles)
-    return join(nodes, cells, _middle(nodes, ages, tiles), 0, 0) if aging else cells
+        old, new, (top, bottom) = new, old, _changed_rows(old, new, tiles, spoilt)
+    cells = _intern_middle(table, old, tiles)
+    return nodes.join(table, cells, _intern_middle(table, ages, tiles), 0, 0) if aging else cells
 
 
 @inline
-def _changed_rows(old: Bytes, new: Bytes, tiles: int, rim: int) -> tuple[int, int]:
-    """The first and the end of the rows that differ, but for a rim. They cross if none does."""
-    top, bottom, columns = 2 * PITCH, -PITCH, (1 << PITCH - rim) - (1 << rim)
-    for first in range(0, PITCH, 4):
+def _changed_rows(old: Bytes, new: Bytes, tiles: int, spoilt: int) -> tuple[int, int]:
+    """The range of rows in which two blocks differ, leaving out `spoilt` cells at each edge.
+
+    If none does, the range stays empty even when it is widened by a rule's reach.
+    """
+    top, bottom, columns = 2 * PITCH, -PITCH, (1 << PITCH - spoilt) - (1 << spoilt)
+    for first in range(0, PITCH, _ROWS_PER_VECTOR):
         same = -1
         for at in range(RIM + PITCH * first, RIM + PLANE * tiles, PLANE):
             same &= as_bits(equal(load(old, at), load(new, at)))
-        for row in range(first, first + 4):
-            if rim <= row < PITCH - rim and ~same >> PITCH * (row - first) & columns:
+        for row in range(first, first + _ROWS_PER_VECTOR):
+            if spoilt <= row < PITCH - spoilt and ~same >> PITCH * (row - first) & columns:
                 top, bottom = min(top, row), row + 1
     return top, bottom
 
 
 @inline
-def _middle(nodes: Nodes, block: Bytes, tiles: int) -> int:
-    halves, out = block[RIM:].view(np.uint32), nodes.words[nodes.used[TOP] >> 3 :]
-    for row in range(8 * tiles):
-        at = 64 * (row >> 3) + 4 * (row & 7) + 17
-        out[row] = np.uint64(halves[at]) | np.uint64(halves[at + 1]) << np.uint64(32)
-    return intern(nodes, 64 * tiles)
+def _intern_middle(table: NodeTable, block: Bytes, tiles: int) -> int:
+    halves, out = block[RIM:].view(np.uint32), table.words[table.used[TOP] >> WORD_SHIFT :]
+    for i in range(BYTE_SIDE * tiles):
+        at = _MIDDLE_HALF + _PLANE_HALVES * (i // BYTE_SIDE) + _ROW_HALVES * (i % BYTE_SIDE)
+        out[i] = np.uint64(halves[at]) | np.uint64(halves[at + 1]) << np.uint64(32)
+    return intern(table, BYTE_SIDE * BYTE_SIDE * tiles)
 
 
-base: Any = by_type({BitLaw: _bits, ByteLaw: _bytes})
-"""With `aging` it gives a row of two: the cells, and the ages that cells of age 1 would reach."""
+step_leaves: Any = by_type({BitLaw: _step_bits, ByteLaw: _step_bytes})
+"""`step_leaves(rule, table, quad, generations, aging)` gives the middle leaf. With `aging` it gives
+a pair: that leaf, and the ages that its cells would have if all had started at age 1."""

@@ -1,4 +1,4 @@
-"""Trees from dense cells, and from lists of cells."""
+"""Building quadtrees from the bottom up: from leaves, dense arrays of cells, or lists of cells."""
 
 from collections.abc import Iterable
 
@@ -11,83 +11,84 @@ from samebits.base.arrays import Bytes, Cells, Ints
 from samebits.base.errors import InputError
 
 FARTHEST = 1 << 33
-"""From the origin, of a cell that is set or stepped by itself and not as a part of a tree."""
-_MOST_CELLS_IN_LEAVES = 1 << 32
-_AT_ONCE = 1 << 24
+"""The limit on coordinates outside a tree, in unit cells. It keeps Morton codes within an int64."""
+_MAX_CELLS_IN_LEAVES, _CELLS_AT_ONCE = 1 << 32, 1 << 24
+_COLUMNS = 1 << 32
+"""Leaves are sorted by their index in a grid of this width, whose middle column is 0."""
 
 Batch = tuple[Ints, Ints, Bytes]
-"""Leaves' columns and rows, and their bytes."""
+"""Some leaves' columns and rows, counted in leaves, and their bytes, of shape (count, size)."""
 
 
 def check_reach(*coordinates: int) -> None:
+    """Refuse coordinates that are too far from the origin to be handled outside a tree."""
     if max(map(abs, coordinates)) >= FARTHEST:
         raise InputError(f"only HashLife and macrocell files go past {FARTHEST:,} from the origin")
 
 
-def _morton(x: Ints, y: Ints) -> Ints:
+def _morton_codes(x: Ints, y: Ints) -> Ints:
+    """Interleave the bits of x and y. The masks run from 0x0000FFFF0000FFFF to 0x5555...5555."""
     both = np.stack([x, y])
     for shift in (16, 8, 4, 2, 1):
         both = (both | both << shift) & (1 << 64) // ((1 << shift) + 1)
     return np.asarray(both[0] | both[1] << 1)
 
 
-def interned(store: Store, leaves: Bytes) -> Ints:
+def intern_leaves(store: Store, leaves: Bytes) -> Ints:
+    """Hash-cons leaves of shape (count, size), and give their nodes. Hold the store's lock."""
     store.reserve(len(leaves), leaves.size)
-    nodes.intern_all(
-        store.nodes,
-        np.require(leaves, requirements=("C", "W")).view("u8"),
-        out := np.empty(len(leaves), np.int64),
-    )
-    return out
+    found = np.empty(len(leaves), np.int64)
+    nodes.intern_all(store.nodes, np.require(leaves, requirements=("C", "W")).view("u8"), found)
+    return found
 
 
 def from_leaves(store: Store, coding: Coding, batches: Iterable[Batch]) -> Tree:
-    """No two leaves may have one place."""
+    """The tree with these leaves, no two of which may be in the same place."""
     with store.lock:
         store.tidy()
         found = [np.zeros((3, 0), np.int64)]
         for x, y, leaves in batches:
-            trees = interned(store, leaves)
+            trees = intern_leaves(store, leaves)
             found.append(np.stack([x, y, trees])[:, trees > 0])
         x, y, trees = np.hstack(found)
-        farthest = int(max(own.max(initial=0) for own in (x, y, ~x, ~y)))
+        farthest = int(max(distances.max(initial=0) for distances in (x, y, ~x, ~y)))
         check_reach(farthest * coding.side)
-        level = max(farthest.bit_length() + 1, coding.lowest)
-        places = _morton(x + (1 << level - 1), y + (1 << level - 1))
-        places, trees = places[order := np.argsort(places)], trees[order]
-        # Neighbours in this order part at the level of the highest bit in which they differ.
-        parting = np.frexp((places[1:] ^ places[:-1]).astype(np.float64))[1] // 2
-        store.reserve(int(parting.sum()) + level, 0)
-        return store.tree(coding, nodes.assemble(store.nodes, places, trees, level), level)
+        level = max(farthest.bit_length() + 1, coding.min_level)
+        codes = _morton_codes(x + (1 << level - 1), y + (1 << level - 1))
+        codes, trees = codes[order := np.argsort(codes)], trees[order]
+        # A leaf needs a new branch on each level up to where its code differs from the last one's.
+        branches = np.frexp((codes[1:] ^ codes[:-1]).astype(np.float64))[1] // 2
+        store.reserve(int(branches.sum()) + level, 0)
+        return store.tree(coding, nodes.assemble(store.nodes, codes, trees, level), level)
 
 
 def dense_batch(coding: Coding, cells: Cells, left: int, top: int) -> Batch:
-    """For cells of shape (height, tiles, width), whose corner is at a place on the lattice."""
+    """Cut cells of shape (height, tiles, width), whose corner is at (left, top), into leaves."""
     side, (height, _, width) = coding.side, cells.shape
     check_reach(left, top)
-    rims = (top % side, -(top + height) % side), (0, 0), (left % side, -(left + width) % side)
-    leaves = coding.packed(np.pad(cells, rims) if np.any(rims) else cells)
+    padding = (top % side, -(top + height) % side), (0, 0), (left % side, -(left + width) % side)
+    leaves = coding.encode(np.pad(cells, padding) if np.any(padding) else cells)
     y, x = np.indices(leaves.shape[:2]).reshape(2, -1)
     return x + left // side, y + top // side, leaves.reshape(-1, coding.size)
 
 
 def from_cells(store: Store, coding: Coding, where: tuple[Ints, Ints, Ints], states: Cells) -> Tree:
-    """`where` is the u, v and tile of each. Of two in one place, the later counts."""
+    """The tree with `states` at the u, v and tile in `where`. Of two in a place, the later wins."""
     (u, v, tile), side = where, coding.side
     check_reach(int(np.abs(u).max(initial=0)), int(np.abs(v).max(initial=0)))
-    keys = (v // side << 32) + (u // side + (1 << 31))
+    keys = v // side * _COLUMNS + (u // side + _COLUMNS // 2)
     order = np.argsort(keys, kind="stable")
     places, firsts, leaf = np.unique(keys[order], return_index=True, return_inverse=True)
-    if len(places) * coding.ages.size > _MOST_CELLS_IN_LEAVES:
-        raise InputError(f"the cells are scattered over {len(places):,} blocks, which is too many")
-    states, step = np.broadcast_to(states, u.shape), max(_AT_ONCE // coding.ages.size, 1)
+    if len(places) * coding.ages.size > _MAX_CELLS_IN_LEAVES:
+        raise InputError(f"the cells are scattered over {len(places):,} blocks: place them closer")
+    states, step = np.broadcast_to(states, u.shape), max(_CELLS_AT_ONCE // coding.ages.size, 1)
 
     def batch(first: int) -> Batch:
-        own = places[first : first + step]
+        rows, columns = np.divmod(places[first : first + step], _COLUMNS)
         part = slice(firsts[first], firsts[first + step] if first + step < len(places) else None)
-        cells, i = np.zeros((len(own), side, coding.tiles, side), coding.kind), order[part]
+        cells, i = np.zeros((len(rows), side, coding.tiles, side), coding.kind), order[part]
         cells[leaf[part] - first, v[i] % side, tile[i], u[i] % side] = states[i]
-        leaves = coding.packed(cells.reshape(-1, coding.tiles, side))[:, 0]
-        return (own & 0xFFFFFFFF) - (1 << 31), own >> 32, leaves
+        leaves = coding.encode(cells.reshape(-1, coding.tiles, side))[:, 0]
+        return columns - _COLUMNS // 2, rows, leaves
 
     return from_leaves(store, coding, map(batch, range(0, len(places), step)))

@@ -1,234 +1,229 @@
-"""HashLife's recursion (Gosper, 1984): the middle of a tree some generations later, remembered.
+"""HashLife (Gosper, 1984): the memoised recursion that gives a quadtree's middle at a later time.
 
-A tree takes one jump of the level below, or two. It is *full* if it takes all the generations that
-its size allows. The others all end with the job, so those of a level take one and the same count,
-and a jump of any length is a single pass. The frames are our own, so that it can stop for room,
-for a collection or for Ctrl-C.
+A tree is cut into nine overlapping parts of half its side. Each is advanced, which leaves its
+middle. Those nine results are joined into four parts, which are advanced in turn, and joined.
+
+A *full* jump of a tree of level n is 2^(base_power + n - 1) generations, the most that its size
+allows. A *partial* jump ends when the job does. Its second half is partial again, and its first is
+either full or skipped, as one bit of `generations - 1` says. So all the partial jumps of a level
+have one length, and a job of any length takes a single descent. A full jump of cells is memoised in
+the tree's row, and any other in a memo.
+
+The recursion keeps an explicit stack, so that it can pause for more room, for garbage collection or
+for Ctrl-C. A frame has 16 int32:
+
+      0       1      2 ... 10     11       12 ... 15
+    | stage | tree | nine parts | unused | four parts |
+
+While a part is being advanced, the stage is its column, and then its result replaces it. Ten more
+rows after the stack are scratch: nine for `_join_rows`, and one for the tree's 16 grandchildren.
 """
 
 import numpy as np
 
-from samebits.automata.kernels.unbounded import merging
-from samebits.automata.kernels.unbounded.base_case import BitLaw, ByteLaw, Quad, base
-from samebits.automata.kernels.unbounded.nodes import (
-    RESULT,
-    Nodes,
-    children,
-    expect,
-    expect_row,
-    is_tight,
-    item,
-    join,
-    number,
-)
+from samebits.automata.kernels.unbounded import merging, nodes
+from samebits.automata.kernels.unbounded.base_case import BitLaw, ByteLaw, step_leaves
+from samebits.automata.kernels.unbounded.nodes import NodeTable, Quad, child, int_at, join, quad_at
 from samebits.base.arrays import Ints, Ints32
 from samebits.base.jit import inline, kernel
 
-_DEPTH, _LAST, _LEVEL, _HIGHEST_FULL, _BASE_POWER, _AGING, _KEY, _FULL_KEY, _LOW, _TWICE = range(10)
-"""_LAST is the depth down to which the frames end with the job. _LOW has the low bits of the
-generations less one, and from _TWICE on the levels say whether they take two jumps."""
-_NINE, _BETWEEN, _FOUR, _DONE, _MERGING = 2, 11, 12, 16, 17
-"""A frame is its stage, its tree, nine overlapping parts of that, and four of the next size. Each
-part in turn is the stage, and gives way to its result."""
-_NO_CORNERS = 1, 3, 4, 5, 7
-_SCRATCH = 10
-_TURNS = 1 << 19
+_DEPTH, _PARTIAL, _LEVEL, _TOP_FULL, _BASE_POWER, _AGING, _KEY, _FULL_KEY, _LOW, _TWICE = range(10)
+"""The items of a job. _DEPTH is that of the current frame, and those down to _PARTIAL make partial
+jumps. _LEVEL is the root's. Up to level _TOP_FULL, a jump that ends with the job is full anyway.
+_LOW has the low bits of `generations - 1`. Item _TWICE + n says whether a partial jump of level n
+advances the nine parts as well as the four."""
+_STAGE, _TREE, _NINE, _BETWEEN, _FOUR, _DONE, _MERGING = 0, 1, 2, 11, 12, 16, 17
+"""A frame's columns, and its stages. A new frame is at stage 0."""
+_CELLS, _AGES = range(2)
+"""The columns of a pair."""
+_NOT_CORNERS = 1, 3, 4, 5, 7
+_FRAME_SIZE, _SCRATCH_ROWS, _JOINED = 16, 10, 4
+_LOW_MASK, _MAX_ITERATIONS = 0xFFFF, 1 << 19
 
 
 def job_for(level: int, steps: int, base_power: int, aging: bool, keys: tuple[int, int]) -> Ints:
-    """`keys` are for the memos of the trees that end with the job, and of full ones with ages."""
-    highest_full = (steps & -steps).bit_length() - base_power
+    """The job that advances a tree of `level` by `steps` generations.
+
+    `keys` are those of the memos of partial jumps, and of full jumps with ages.
+    """
+    top_full = (steps & -steps).bit_length() - base_power
     twice = (steps - 1 >> base_power + below & 1 for below in range(level - 1))
-    low = steps - 1 & 0xFFFF
-    return np.array([0, 0, level, highest_full, base_power, aging, *keys, low, 0, 0, *twice])
+    low = steps - 1 & _LOW_MASK
+    return np.array([0, 0, level, top_full, base_power, aging, *keys, low, 0, 0, *twice])
 
 
 def frames_for(level: int, root: int) -> Ints32:
-    frames = np.zeros((level + 1 + _SCRATCH, 16), np.int32)
-    frames[0, 1] = root
+    """A stack for a tree of `level`, with `root` in its first frame."""
+    frames = np.zeros((level + 1 + _SCRATCH_ROWS, _FRAME_SIZE), np.int32)
+    frames[0, _TREE] = root
     return frames
 
 
 @inline
-def _quad(parts: Ints32, at: int, pitch: int) -> Quad:
+def _unpair(table: NodeTable, pairs: Quad, half: int) -> Quad:
+    """The _CELLS or the _AGES of four pairs."""
+    a, b, c, d = pairs
     return (
-        number(parts, at),
-        number(parts, at + 1),
-        number(parts, at + pitch),
-        number(parts, at + pitch + 1),
+        child(table, a, half),
+        child(table, b, half),
+        child(table, c, half),
+        child(table, d, half),
     )
 
 
 @inline
-def _of_pairs(nodes: Nodes, quad: Quad, place: int) -> Quad:
-    a, b, c, d = quad
-    return (
-        item(nodes, a, place),
-        item(nodes, b, place),
-        item(nodes, c, place),
-        item(nodes, d, place),
-    )
+def _join_rows(table: NodeTable, scratch: Ints32, count: int) -> None:
+    """Join the four nodes that start each of `count` rows, into its column _JOINED."""
+    for i in range(count):
+        nodes.prefetch_slot(table, *quad_at(scratch[i], 0, 2))
+    for i in range(count):
+        nodes.prefetch_row(table, *quad_at(scratch[i], 0, 2))
+    for i in range(count):
+        scratch[i, _JOINED] = join(table, *quad_at(scratch[i], 0, 2))
 
 
 @inline
-def _inner(nodes: Nodes, quad: Quad) -> Quad:
-    a, b, c, d = quad
-    return item(nodes, a, 3), item(nodes, b, 2), item(nodes, c, 1), item(nodes, d, 0)
-
-
-@inline
-def _join_keys(nodes: Nodes, keys: Ints32, count: int) -> None:
-    """Each key has four trees, and gets their join for a fifth."""
-    for i in range(count):
-        a, b, c, d = _quad(keys[i], 0, 2)
-        expect(nodes, a, b, c, d)
-    for i in range(count):
-        a, b, c, d = _quad(keys[i], 0, 2)
-        expect_row(nodes, a, b, c, d)
-    for i in range(count):
-        a, b, c, d = _quad(keys[i], 0, 2)
-        keys[i, 4] = join(nodes, a, b, c, d)
-
-
-@inline
-def _split(nodes: Nodes, frame: Ints32, parts: Ints32) -> None:
-    """Write the tree's grandchildren in rows of four."""
+def _list_grandchildren(table: NodeTable, frame: Ints32, grid: Ints32) -> None:
+    """Write the grandchildren of a frame's tree as a flat grid of 4 by 4."""
     for i in range(4):
-        at = 8 * (i >> 1) + 2 * (i & 1)
-        a, b, c, d = children(nodes, item(nodes, number(frame, 1), i))
-        parts[at], parts[at + 1], parts[at + 4], parts[at + 5] = a, b, c, d
+        at = 4 * (i & 2) + 2 * (i & 1)
+        quad = nodes.children(table, child(table, int_at(frame, _TREE), i))
+        grid[at], grid[at + 1], grid[at + 4], grid[at + 5] = quad
 
 
 @inline
-def _nine(nodes: Nodes, frame: Ints32, scratch: Ints32, twice: bool) -> None:
-    """The nine parts or, if no time passes in them, their middles."""
-    count = 5 if twice else 9  # the corners are the tree's own children
+def _make_nine(table: NodeTable, frame: Ints32, scratch: Ints32, twice: bool) -> None:
+    """Fill in the nine parts or, if no time is to pass in them, their middles."""
+    count = len(_NOT_CORNERS) if twice else 9  # the corners are the tree's children
     for i in range(count):
-        part = _NO_CORNERS[i] if twice else i
-        quad = _quad(scratch[-1], part + part // 3, 4)
-        key = scratch[i]
-        key[0], key[1], key[2], key[3] = quad if twice else _inner(nodes, quad)
-    _join_keys(nodes, scratch, count)
+        part = _NOT_CORNERS[i] if twice else i
+        quad, row = quad_at(scratch[-1], part + part // 3, 4), scratch[i]
+        row[0], row[1], row[2], row[3] = quad if twice else nodes.centre(table, quad)
+    _join_rows(table, scratch, count)
     for i in range(count):
-        frame[_NINE + (_NO_CORNERS[i] if twice else i)] = scratch[i, 4]
+        frame[_NINE + (_NOT_CORNERS[i] if twice else i)] = scratch[i, _JOINED]
     if twice:
         nine = frame[_NINE:]
-        nine[0], nine[2], nine[6], nine[8] = children(nodes, number(frame, 1))
+        nine[0], nine[2], nine[6], nine[8] = nodes.children(table, int_at(frame, _TREE))
 
 
 @inline
-def _four(nodes: Nodes, frame: Ints32, scratch: Ints32, pairs: bool) -> None:
+def _make_four(table: NodeTable, frame: Ints32, scratch: Ints32, are_pairs: bool) -> None:
+    """Fill in the four parts, from the results of the nine."""
     for i in range(4):
-        quad, key = _quad(frame, _NINE + i + (i >> 1), 3), scratch[i]
-        key[0], key[1], key[2], key[3] = _of_pairs(nodes, quad, 0) if pairs else quad
-    _join_keys(nodes, scratch, 4)
+        quad, row = quad_at(frame, _NINE + i + (i >> 1), 3), scratch[i]
+        row[0], row[1], row[2], row[3] = _unpair(table, quad, _CELLS) if are_pairs else quad
+    _join_rows(table, scratch, 4)
     for i in range(4):
-        frame[_FOUR + i] = scratch[i, 4]
+        frame[_FOUR + i] = scratch[i, _JOINED]
 
 
 @inline
-def _first_ages(nodes: Nodes, frame: Ints32, scratch: Ints32, leaves: bool, follow: Ints) -> int:
-    """The ages in the tree's middle after its first jump, where the second leaves any cell."""
+def _halfway_ages(table: NodeTable, frame: Ints32, out: Ints32, leaves: bool, job: Ints) -> int:
+    """The ages in the tree's middle after the first half of its jump, but for quadrants that end
+    empty. `leaves` says that the nine results are leaves, and `job` is one of `merging`."""
     for i in range(4):
-        quad = _of_pairs(nodes, _quad(frame, _NINE + i + (i >> 1), 3), 1)
+        quad = _unpair(table, quad_at(frame, _NINE + i + (i >> 1), 3), _AGES)
         if not frame[_FOUR + i]:
-            scratch[i] = 0
+            out[i] = 0
         elif leaves:
-            scratch[i] = merging.middle_ages(nodes, quad, follow)
+            out[i] = merging.middle_ages(table, quad, job)
         else:
-            a, b, c, d = _inner(nodes, quad)
-            scratch[i] = join(nodes, a, b, c, d)
-    a, b, c, d = _quad(scratch, 0, 2)
-    return join(nodes, a, b, c, d)
+            out[i] = join(table, *nodes.centre(table, quad))
+    return join(table, *quad_at(out, 0, 2))
 
 
 @inline
 def _generations(job: Ints, level: int, full: bool) -> int:
-    """Of a tree of a level, whose parent is full or not. It is for short jumps."""
-    most = (1 << job[_BASE_POWER] + level - 1) - 1
-    return int(most if full else job[_LOW] & most) + 1
+    """The length of a jump of `level`. Only base cases and jumps with ages ask, which fit _LOW."""
+    mask = (1 << job[_BASE_POWER] + level - 1) - 1
+    return int(mask if full else job[_LOW] & mask) + 1
 
 
 @inline
-def _result(nodes: Nodes, frames: Ints32, job: Ints, follow: Ints, twice: bool) -> int:
-    """Of the first of these frames, whose four are done. It is -1 if the merge has to stop."""
+def _finish(table: NodeTable, frames: Ints32, job: Ints, ages_job: Ints, twice: bool) -> int:
+    """Join the four results in `frames[0]`, and give the node. The frames after it serve to merge
+    the ages of the jump's two halves. Gives -1 if that merge has to pause."""
     frame, level = frames[0], int(job[_LEVEL] - job[_DEPTH])
-    quad, ages = _quad(frame, _FOUR, 2), 0
+    quad, ages = quad_at(frame, _FOUR, 2), 0
     if job[_AGING]:
-        a, b, c, d = _of_pairs(nodes, quad, 1)
-        quad, ages = _of_pairs(nodes, quad, 0), join(nodes, a, b, c, d)
+        ages = join(table, *_unpair(table, quad, _AGES))
+        quad = _unpair(table, quad, _CELLS)
     if ages and twice:
-        if frame[0] == _DONE:
-            first = _first_ages(nodes, frame, frames[-1], level == 2, follow)
-            by = _generations(job, level - 1, job[_DEPTH] > job[_LAST])
-            merging.begin_following(frames[1], follow, (first, ages), level - 1, by)
-            frame[0] = _MERGING
-        if merging.merge(nodes, frames[1:], follow):
+        if frame[_STAGE] == _DONE:
+            halfway = _halfway_ages(table, frame, frames[-1], level == 2, ages_job)
+            elapsed = _generations(job, level - 1, job[_DEPTH] > job[_PARTIAL])
+            merging.begin_chaining(frames[1], ages_job, (halfway, ages), level - 1, elapsed)
+            frame[_STAGE] = _MERGING
+        if merging.merge(table, frames[1:], ages_job):
             return -1
-        ages = number(frames[1], 1)
-    cells = join(nodes, quad[0], quad[1], quad[2], quad[3])
-    return join(nodes, cells, ages, 0, 0) if job[_AGING] else cells
+        ages = int_at(frames[1], _TREE)
+    cells = join(table, *quad)
+    return join(table, cells, ages, 0, 0) if job[_AGING] else cells
 
 
 @inline
-def _holder(nodes: Nodes, job: Ints, node: int, full: bool) -> int:
-    """The row that remembers a tree's result: its own, or a memo."""
+def _memo_for(table: NodeTable, job: Ints, node: int, full: bool) -> int:
+    """The row that memoises a jump of `node`: the node itself, or a memo."""
     if node and (job[_AGING] or not full):
-        return join(nodes, node, 0, 0, int(job[_KEY + full]))
+        return join(table, node, 0, 0, int(job[_KEY + full]))
     return node
 
 
 @kernel
-def descend(law: BitLaw | ByteLaw, nodes: Nodes, frames: Ints32, job: Ints, follow: Ints) -> int:
-    """With ages, a result is a pair: a row of the cells, and of the ages that those of age 1 reach.
+def descend(rule: BitLaw | ByteLaw, table: NodeTable, frames: Ints32, job: Ints, ages: Ints) -> int:
+    """Start or resume a job. Gives the count of frames in use if it pauses, and else 0.
 
-    `follow` is a job of `merging`, for the ages of two jumps in a row.
+    The result replaces the root in the first frame. If the job keeps ages, each result is a pair,
+    as in `base_case`. `ages` is the job of `merging` that chains the ages of two jumps.
     """
-    scratch, aging = frames[-_SCRATCH:], job[_AGING] > 0
-    for _ in range(_TURNS):
-        if is_tight(nodes):
+    scratch, aging = frames[-_SCRATCH_ROWS:], job[_AGING] > 0
+    for _ in range(_MAX_ITERATIONS):
+        if nodes.is_nearly_full(table):
             break
-        depth, last = int(job[_DEPTH]), int(job[_LAST])
+        depth, partial = int(job[_DEPTH]), int(job[_PARTIAL])
         frame, level = frames[depth], int(job[_LEVEL]) - depth
-        stage, twice, full = number(frame, 0), depth > last or job[_TWICE + level] > 0, True
+        stage, twice, full = int_at(frame, _STAGE), depth > partial or job[_TWICE + level] > 0, True
         if stage == 0:
-            _split(nodes, frame, scratch[-1])
-            if level == 2 and not twice:
+            _list_grandchildren(table, frame, scratch[-1])
+            if level == 2 and not twice:  # leaves have no children to take a middle from
                 for i in range(9):
-                    a, b, c, d = quad = _quad(scratch[-1], i + i // 3, 4)
-                    frame[_NINE + i] = a | b | c | d and base(law, nodes, quad, 0, False)
+                    a, b, c, d = quad = quad_at(scratch[-1], i + i // 3, 4)
+                    frame[_NINE + i] = a | b | c | d and step_leaves(rule, table, quad, 0, False)
             else:
-                _nine(nodes, frame, scratch, twice)
+                _make_nine(table, frame, scratch, twice)
             stage = _NINE if twice else _BETWEEN
         while stage < _DONE:
             if stage == _BETWEEN:
-                _four(nodes, frame, scratch, aging and twice)
+                _make_four(table, frame, scratch, aging and twice)
                 stage = _FOUR
-            node = number(frame, stage)
-            full = stage < _FOUR or depth > last or level - 1 <= job[_HIGHEST_FULL]
-            holder = _holder(nodes, job, node, full)
-            result = item(nodes, holder, RESULT) - 1
+            node = int_at(frame, stage)
+            full = stage < _FOUR or depth > partial or level - 1 <= job[_TOP_FULL]
+            memo = _memo_for(table, job, node, full)
+            result = nodes.result_of(table, memo)
             if result < 0 and level > 2:
                 break
             if result < 0:
-                result = base(law, nodes, children(nodes, node), _generations(job, 1, full), aging)
-                nodes.rows[holder, RESULT] = result + 1
+                generations = _generations(job, 1, full)
+                result = step_leaves(rule, table, nodes.children(table, node), generations, aging)
+                table.rows[memo, nodes.RESULT] = result + 1
             frame[stage], stage = result, stage + 1
-        frame[0] = stage
-        if stage < _DONE:
-            job[_DEPTH], job[_LAST] = depth + 1, last + (not full)
+        frame[_STAGE] = stage
+        if stage < _DONE:  # call: push a frame for the part that has no result yet
+            job[_DEPTH], job[_PARTIAL] = depth + 1, partial + (not full)
             frames[depth + 1, :] = 0
-            frames[depth + 1, 1] = frame[stage]
+            frames[depth + 1, _TREE] = frame[stage]
             continue
-        result = _result(nodes, frames[depth:], job, follow, twice)
+        result = _finish(table, frames[depth:], job, ages, twice)
         if result < 0:
             break
-        nodes.rows[_holder(nodes, job, number(frame, 1), depth > last), RESULT] = result + 1
+        memo = _memo_for(table, job, int_at(frame, _TREE), depth > partial)
+        table.rows[memo, nodes.RESULT] = result + 1
         if depth == 0:
-            frame[1] = result
+            frame[_TREE] = result
             return 0
-        job[_DEPTH], job[_LAST], frame = depth - 1, min(last, depth - 1), frames[depth - 1]
-        frame[number(frame, 0)] = result
-        frame[0] += 1
-    merges = merging.frames_in_use(follow) if frames[job[_DEPTH], 0] == _MERGING else 0
+        job[_DEPTH], job[_PARTIAL], frame = depth - 1, min(partial, depth - 1), frames[depth - 1]
+        frame[int_at(frame, _STAGE)] = result
+        frame[_STAGE] += 1
+    merges = merging.frames_in_use(ages) if frames[job[_DEPTH], _STAGE] == _MERGING else 0
     return int(job[_DEPTH]) + 1 + merges

@@ -1,30 +1,31 @@
-"""One tree from up to three others, cell by cell."""
+"""Combining up to three quadtrees cell by cell: pasting, erasing, and bringing ages up to date.
+
+The recursion is memoised, and keeps an explicit stack so that it can pause, as `hashlife` does:
+
+      0            1   2   3     4 ... 7
+    | next child | the operands | the results for the four children |
+"""
 
 import numpy as np
 
 from samebits.automata.kernels.cpu.ages import older
 from samebits.automata.kernels.programs import MAX_AGE
-from samebits.automata.kernels.unbounded.leaf_encoding import Coding
-from samebits.automata.kernels.unbounded.nodes import (
-    RESULT,
-    TOP,
-    Nodes,
-    intern,
-    is_tight,
-    item,
-    join,
-    number,
-    start_of,
-)
+from samebits.automata.kernels.unbounded import nodes
+from samebits.automata.kernels.unbounded.leaf_encoding import BIT_SIDE, Coding, word_of_row
+from samebits.automata.kernels.unbounded.nodes import TOP, NodeTable, Quad, int_at, join, start_of
 from samebits.automata.kernels.unbounded.store import Tree
 from samebits.base.arrays import Bytes, Cells, Ints, Ints32, Words32
 from samebits.base.jit import inline, kernel
 
-_OVER, _ERASE, _FOLLOW, _AGE = range(4)
-_MEMO, _MIDDLE = -(1 << 30), 1 - (1 << 30)
-"""Below the keys of jumps."""
-_DEPTH, _LEVEL, _OPERATION, _BY, _UNIT, _SIZE, _SIDE = range(7)
-_TURNS = 1 << 20
+_OVER, _ERASE, _CHAIN, _AGE = range(4)
+_DEPTH, _LEVEL, _OPERATION, _ELAPSED, _CELL_BYTES, _SIZE, _SIDE = range(7)
+"""The items of a job. _ELAPSED is in generations, and _CELL_BYTES is the first operand's. _SIZE (in
+bytes) and _SIDE are those of a leaf of the result."""
+_NEXT, _A, _B, _C, _RESULTS, _FRAME_SIZE = 0, 1, 2, 3, 4, 8
+_FIRST_KEY, _MIDDLE_KEY = -(1 << 30), 1 - (1 << 30)
+"""Keys of memos, far below those of jumps."""
+_KEYS_PER_GENERATION, _KEYS_PER_CELL_BYTE = 4, 4 * (MAX_AGE + 1)
+_UINT32_SHIFT, _MAX_ITERATIONS = 2, 1 << 20
 
 
 @inline
@@ -41,147 +42,150 @@ def _age(before: Cells, after: Cells, ages: Bytes, out: Bytes, by: int) -> None:
 
 @inline
 def _age_bits(before: Words32, after: Words32, ages: Bytes, out: Bytes, by: int) -> None:
-    for row in range(32):
-        was, now = (
-            np.int64(before[4 * (row & 7) + (row >> 3)]),
-            np.int64(after[4 * (row & 7) + (row >> 3)]),
-        )
-        old, new = ages[32 * row :], out[32 * row :]
-        for x in range(32):
+    for row in range(BIT_SIDE):
+        was, now = np.int64(before[word_of_row(row)]), np.int64(after[word_of_row(row)])
+        old, new = ages[BIT_SIDE * row :], out[BIT_SIDE * row :]
+        for x in range(BIT_SIDE):
             new[x] = (older(old[x], by) if was >> x & 1 else np.uint8(1)) * (now >> x & 1 != 0)
 
 
 @inline
-def _leaf(nodes: Nodes, job: Ints, first: int, second: int, third: int) -> int:
-    a, b = nodes.arena[start_of(nodes, first) :], nodes.arena[start_of(nodes, second) :]
-    operation, by, unit, size = job[_OPERATION], int(job[_BY]), job[_UNIT], int(job[_SIZE])
-    ages, out = nodes.arena[start_of(nodes, third) :], nodes.arena[nodes.used[TOP] :][:size]
+def _merge_leaves(table: NodeTable, job: Ints, first: int, second: int, third: int) -> int:
+    a, b = table.leaves[start_of(table, first) :], table.leaves[start_of(table, second) :]
+    operation, cell_bytes = job[_OPERATION], job[_CELL_BYTES]
+    elapsed, size = int(job[_ELAPSED]), int(job[_SIZE])
+    ages, out = table.leaves[start_of(table, third) :], table.leaves[table.used[TOP] :][:size]
     wide_a, wide_b = a.view(np.uint32), b.view(np.uint32)
-    if operation == _FOLLOW:
+    if operation == _CHAIN:
         for i in range(size):
-            out[i] = older(a[i], by) if b[i] > by else b[i]
-    elif operation == _AGE and unit == 0:
-        _age_bits(wide_a, wide_b, ages, out, by)
-    elif operation == _AGE and unit == 1:
-        _age(a, b, ages, out, by)
+            out[i] = older(a[i], elapsed) if b[i] > elapsed else b[i]
+    elif operation == _AGE and cell_bytes == 0:
+        _age_bits(wide_a, wide_b, ages, out, elapsed)
+    elif operation == _AGE and cell_bytes == 1:
+        _age(a, b, ages, out, elapsed)
     elif operation == _AGE:
-        _age(wide_a, wide_b, ages, out, by)
-    elif unit == 0:
+        _age(wide_a, wide_b, ages, out, elapsed)
+    elif cell_bytes == 0:
         for i in range(size):
             out[i] = a[i] | b[i] if operation == _OVER else a[i] & ~b[i]
-    elif unit == 1:
+    elif cell_bytes == 1:
         _cover(a, b, out, operation == _OVER)
     else:
         _cover(wide_a, wide_b, out.view(np.uint32), operation == _OVER)
-    return intern(nodes, size)
+    return nodes.intern(table, size)
 
 
 @kernel
-def merge(nodes: Nodes, frames: Ints32, job: Ints) -> int:
-    """A frame is its next child, the three trees, and four results."""
+def merge(table: NodeTable, frames: Ints32, job: Ints) -> int:
+    """Start or resume a job. Gives the count of frames in use if it pauses, and else 0.
+
+    The result replaces the first operand in the first frame.
+    """
     depth, operation = int(job[_DEPTH]), job[_OPERATION]
-    key = _MEMO - int(operation + 4 * job[_BY] + 1024 * job[_UNIT])
-    for _ in range(_TURNS):
-        if is_tight(nodes):
+    variant = _KEYS_PER_GENERATION * job[_ELAPSED] + _KEYS_PER_CELL_BYTE * job[_CELL_BYTES]
+    key = _FIRST_KEY - int(operation + variant)
+    for _ in range(_MAX_ITERATIONS):
+        if nodes.is_nearly_full(table):
             break
         frame = frames[depth]
-        turn, a, b, c = number(frame, 0), number(frame, 1), number(frame, 2), number(frame, 3)
+        done = int_at(frame, _NEXT)
+        a, b, c = int_at(frame, _A), int_at(frame, _B), int_at(frame, _C)
         if b == 0 or (a == 0 and operation <= _ERASE):
             result = 0 if operation > _ERASE else a | b if operation == _OVER else a
         else:
-            memo = join(nodes, a, b, c, key) if turn == 0 or turn == 4 else 0
-            result = item(nodes, memo, RESULT) - 1 if turn == 0 else -1
-            if result < 0 and turn < 4 and depth < job[_LEVEL]:
+            memo = join(table, a, b, c, key) if done == 0 or done == 4 else 0
+            result = nodes.result_of(table, memo) if done == 0 else -1
+            if result < 0 and done < 4 and depth < job[_LEVEL]:
                 below, depth = frames[depth + 1], depth + 1
                 below[:] = 0
-                for i in range(1, 4):
-                    below[i] = item(nodes, number(frame, i), turn)
+                for operand in range(_A, _RESULTS):
+                    below[operand] = nodes.child(table, int_at(frame, operand), done)
                 continue
             if result < 0:
-                if turn:
-                    result = join(
-                        nodes,
-                        number(frame, 4),
-                        number(frame, 5),
-                        number(frame, 6),
-                        number(frame, 7),
-                    )
+                if done:
+                    result = join(table, *nodes.quad_at(frame, _RESULTS, 2))
                 else:
-                    result = _leaf(nodes, job, a, b, c)
-                nodes.rows[memo, RESULT] = result + 1
+                    result = _merge_leaves(table, job, a, b, c)
+                table.rows[memo, nodes.RESULT] = result + 1
         if depth == 0:
-            frame[1] = result
+            frame[_A] = result
             return 0
         depth -= 1
-        frames[depth, 4 + frames[depth, 0]] = result
-        frames[depth, 0] += 1
+        frames[depth, _RESULTS + frames[depth, _NEXT]] = result
+        frames[depth, _NEXT] += 1
     job[_DEPTH] = depth
     return depth + 1
 
 
 def following(ages: Coding) -> Ints:
-    """A job for a kernel that follows ages itself."""
-    return np.array([0, 0, _FOLLOW, 0, 1, ages.size, ages.side])
+    """A job that chains the ages of two jumps, for HashLife's kernel to start as it needs."""
+    return np.array([0, 0, _CHAIN, 0, 1, ages.size, ages.side])
 
 
 @inline
-def begin_following(frame: Ints32, job: Ints, trees: tuple[int, int], level: int, by: int) -> None:
+def begin_chaining(frame: Ints32, job: Ints, ages: tuple[int, int], level: int, by: int) -> None:
+    """Set such a job to chain two trees of `ages`, the second from a jump of `by` generations."""
     frame[:] = 0
-    frame[1], frame[2] = trees
-    job[_DEPTH], job[_LEVEL], job[_BY] = 0, level, by
+    frame[_A], frame[_B] = ages
+    job[_DEPTH], job[_LEVEL], job[_ELAPSED] = 0, level, by
 
 
 @inline
 def frames_in_use(job: Ints) -> int:
+    """How many frames of a paused job the garbage collector must keep."""
     return int(job[_DEPTH]) + 1
 
 
 @inline
-def middle_ages(nodes: Nodes, leaves: tuple[int, int, int, int], job: Ints) -> int:
-    """The leaf in the middle of four leaves of ages."""
-    square = join(nodes, leaves[0], leaves[1], leaves[2], leaves[3])
-    memo = square and join(nodes, square, 0, 0, _MIDDLE)
-    if not item(nodes, memo, RESULT):
-        words, side = nodes.arena.view(np.uint32), int(job[_SIDE])
-        across, down = side >> 3, side * side >> 3  # the words in half a row, and in half a tile
+def middle_ages(table: NodeTable, leaves: Quad, job: Ints) -> int:
+    """The leaf in the middle of four leaves of ages, memoised."""
+    square = join(table, *leaves)
+    memo = square and join(table, square, 0, 0, _MIDDLE_KEY)
+    if nodes.result_of(table, memo) < 0:
+        words, side = table.leaves.view(np.uint32), int(job[_SIDE])
+        half_row, half_tile = side >> _UINT32_SHIFT + 1, side * side >> _UINT32_SHIFT + 1
         for corner in range(4):
-            to = down * (corner >> 1) + across * (corner & 1)
-            source = (start_of(nodes, item(nodes, square, corner)) >> 2) + down + across - to
-            to += nodes.used[TOP] >> 2
-            for tile in range(0, job[_SIZE] >> 2, 2 * down):
-                for row in range(tile, tile + down, 2 * across):
-                    for at in range(row, row + across):
+            to = half_tile * (corner >> 1) + half_row * (corner & 1)
+            source = start_of(table, nodes.child(table, square, corner)) >> _UINT32_SHIFT
+            source += half_tile + half_row - to  # each leaf gives its opposite corner
+            to += table.used[TOP] >> _UINT32_SHIFT
+            for tile in range(0, job[_SIZE] >> _UINT32_SHIFT, 2 * half_tile):
+                for row in range(tile, tile + half_tile, 2 * half_row):
+                    for at in range(row, row + half_row):
                         words[np.uint64(to + at)] = words[np.uint64(source + at)]
-        nodes.rows[memo, RESULT] = intern(nodes, int(job[_SIZE])) + 1
-    return item(nodes, memo, RESULT) - 1
+        table.rows[memo, nodes.RESULT] = nodes.intern(table, int(job[_SIZE])) + 1
+    return nodes.result_of(table, memo)
 
 
-def _merged(operation: int, by: int, *trees: Tree) -> Tree:
-    store, level = trees[0].store, max(tree.level for tree in trees)
-    coding = trees[-1].coding
-    job = np.array([0, level, operation, min(by, MAX_AGE), trees[0].coding.unit, coding.size])
+def _merge_trees(operation: int, elapsed: int, *trees: Tree) -> Tree:
+    store, level, coding = trees[0].store, max(tree.level for tree in trees), trees[-1].coding
+    job = np.array([0, level, operation, min(elapsed, MAX_AGE), trees[0].coding.unit, coding.size])
     with store.lock:
         store.tidy()
-        frames = np.zeros((level + 1, 8), np.int32)
-        frames[0, 1 : 1 + len(trees)] = [store.grown(tree, level) for tree in trees]
-        store.run(lambda nodes: merge(nodes, frames, job), frames)
-        return store.tree(coding, int(frames[0, 1]), level)
+        frames = np.zeros((level + 1, _FRAME_SIZE), np.int32)
+        frames[0, _A : _A + len(trees)] = [store.grown(tree, level) for tree in trees]
+        store.run(lambda table: merge(table, frames, job), frames)
+        return store.tree(coding, int(frames[0, _A]), level)
 
 
 def over(below: Tree, above: Tree) -> Tree:
-    """The non-zero cells of one tree, on top of another."""
-    return _merged(_OVER, 0, below, above)
+    """The non-zero cells of `above`, pasted onto `below`."""
+    return _merge_trees(_OVER, 0, below, above)
 
 
 def erased(tree: Tree, where: Tree) -> Tree:
-    return _merged(_ERASE, 0, tree, where)
+    """`tree`, with 0 in each cell that is non-zero in `where`."""
+    return _merge_trees(_ERASE, 0, tree, where)
 
 
 def aged(before: Tree, after: Tree, ages: Tree, by: int) -> Tree:
-    """The ages of `after`: so much older where a cell is as it was, and else 1."""
-    return _merged(_AGE, by, before, after, ages)
+    """The ages of the non-zero cells of `after`: `ages + by` where unchanged, and else 1."""
+    return _merge_trees(_AGE, by, before, after, ages)
 
 
 def followed(ages: Tree, fresh: Tree, generations: int) -> Tree:
-    """The ages after some generations, given those that cells of age 1 would have reached."""
-    return fresh if generations >= MAX_AGE else _merged(_FOLLOW, generations, ages, fresh)
+    """The ages after a jump, from the `ages` before it and the `fresh` ones that it gives from 1.
+
+    A cell whose fresh age is more than `generations` never changed, and so adds to its earlier age.
+    """
+    return fresh if generations >= MAX_AGE else _merge_trees(_CHAIN, generations, ages, fresh)

@@ -1,7 +1,28 @@
-"""The table in which each quadtree is stored once, so that equal trees have equal numbers.
+"""The node table, where hash-consing stores each distinct quadtree once, and its garbage collector.
 
-Number 0 is the empty tree of any size. A row holds four children (north-west, north-east,
-south-west, south-east) and a result. A leaf's row says where its bytes are, and a memo's is a key.
+A node is the number of its row, so equal trees have equal numbers. Node 0 is the empty tree of any
+size. A tree of level n is 2^n leaves a side. Rows are of four kinds:
+
+    rows (int32)   NW        NE        SW        SE           RESULT
+                 +---------+---------+---------+------------+-------------------+
+    branch       | child   | child   | child   | child      | its full jump + 1 |
+    leaf         | start   | length  | hash    | LEAF       | 0                 |
+    memo         | operand | operand | operand | key < LEAF | the result + 1    |
+    pair         | cells   | ages    | 0       | 0          | as for a branch   |
+                 +---------+---------+---------+------------+-------------------+
+
+A RESULT of 0 is not known yet. A memo memoises the operation that its key stands for, and a pair is
+a result of HashLife with ages. A leaf's start and length count UNITs of `leaves`:
+
+    leaves (uint8)   | zeros: node 0 | leaf | leaf | ... | free: the next leaf is built here |
+                     0               largest_leaf        used[TOP]
+
+Rows are found through `slots`, by open addressing with linear probing. A free slot is 0.
+
+    slots (int64)    | 0 | 31 bits of the row's hash | 32 bits: the node |
+
+Kernels never allocate, and `store` makes room for them. They index with unsigned numbers where
+speed matters, which spares numba's test for a negative index.
 """
 
 from typing import NamedTuple
@@ -12,243 +33,284 @@ from samebits.automata.kernels.simd.vectors import prefetch
 from samebits.base.arrays import Bytes, Ints, Ints32, Words
 from samebits.base.jit import inline, kernel
 
-UNIT = 64
-"""Leaves start and end at multiples of so many bytes."""
-LEAF, RESULT = -1, 4
-"""A leaf has LEAF for its last child, and a memo less. A result is stored plus 1."""
+Quad = tuple[int, int, int, int]
+"""Four nodes in a square, in reading order."""
+NW, NE, SW, SE, RESULT, COLUMNS = range(6)
 COUNT, TOP = range(2)
+LEAF = -1
+UNIT, WORD_SHIFT = 64, 3
+"""Leaves are aligned to UNIT bytes. A count of bytes >> WORD_SHIFT is a count of 64-bit words."""
 _SPARE_ROWS, _SPARE_LEAVES = 512, 16
-"""For a turn of a kernel, and for trimming its result."""
-_A, _B, _C = map(np.uint64, (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB))
-_AHEAD = 16
-_HALF = np.uint64(32)
+"""Enough for one iteration of a kernel's main loop, and for trimming its result."""
+_MIX_A, _MIX_B, _MIX_C = map(
+    np.uint64, (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
+)
+"""The constants of SplitMix64."""
+_FOLD_SHIFT, _TO_31_BITS = np.uint64(32), np.uint64(33)
+_NODE_BITS, _NODE_MASK = 32, 0xFFFFFFFF
+_PREFETCH_DISTANCE = 16
 
 
-class Nodes(NamedTuple):
+class NodeTable(NamedTuple):
+    """The arrays that the module's docstring draws."""
+
     rows: Ints32
-    table: Ints
-    """31 bits of a row's hash, and then its number. Its size is a power of two."""
-    arena: Bytes
+    """Shape (capacity, COLUMNS). The last row is scratch."""
+    slots: Ints
+    """Its size is a power of two, and at least twice the capacity of `rows`."""
+    leaves: Bytes
     words: Words
-    """The arena again."""
+    """The same memory as `leaves`."""
     used: Ints
-    """The COUNT of rows, and the TOP of the arena in bytes."""
-    largest: int
-    """The bytes of the largest leaf. So many at the arena's start are 0."""
+    """The COUNT of rows in use, and the TOP of `leaves` in bytes."""
+    largest_leaf: int
+    """In bytes."""
 
 
 @inline
-def is_tight(nodes: Nodes) -> bool:
-    """Whether a kernel must stop for room, as it might not have enough for one more turn."""
-    few_rows = nodes.used[COUNT] + _SPARE_ROWS > len(nodes.rows)
-    return bool(few_rows or nodes.used[TOP] + _SPARE_LEAVES * nodes.largest > nodes.arena.size)
+def is_nearly_full(table: NodeTable) -> bool:
+    """Whether a kernel must return for more room, since one more iteration might not fit."""
+    few_rows = table.used[COUNT] + _SPARE_ROWS > len(table.rows)
+    return bool(
+        few_rows or table.used[TOP] + _SPARE_LEAVES * table.largest_leaf > table.leaves.size
+    )
 
 
 @inline
-def number(numbers: Ints32, place: int) -> int:
-    return int(np.int64(numbers[np.uint64(place)]))
+def int_at(numbers: Ints32, index: int) -> int:
+    """An item as an int64, so that all callers share one compiled signature."""
+    return int(np.int64(numbers[np.uint64(index)]))
 
 
 @inline
-def item(nodes: Nodes, node: int, place: int) -> int:
-    return int(np.int64(nodes.rows[np.uint64(node), place]))
+def quad_at(grid: Ints32, at: int, pitch: int) -> Quad:
+    """The 2 by 2 nodes from index `at` of a flat grid, whose rows are `pitch` apart."""
+    below = at + pitch
+    return int_at(grid, at), int_at(grid, at + 1), int_at(grid, below), int_at(grid, below + 1)
 
 
 @inline
-def children(nodes: Nodes, node: int) -> tuple[int, int, int, int]:
-    return item(nodes, node, 0), item(nodes, node, 1), item(nodes, node, 2), item(nodes, node, 3)
+def child(table: NodeTable, node: int, column: int) -> int:
+    """One column of a node's row: for a branch, the child in that quadrant."""
+    return int(np.int64(table.rows[np.uint64(node), column]))
 
 
 @inline
-def start_of(nodes: Nodes, leaf: int) -> int:
-    return item(nodes, leaf, 0) * UNIT
+def children(table: NodeTable, node: int) -> Quad:
+    """The first four columns of a node's row."""
+    return quad_at(table.rows[np.uint64(node)], 0, 2)
 
 
 @inline
-def _mixed(a: int, b: int, c: int, d: int) -> int:
-    x = np.uint64(a + (b << 32)) * _A
-    x = (x ^ (x >> _HALF) ^ np.uint64(c + (d << 32))) * _B
-    return int(np.int64((x ^ (x >> _HALF)) * _C >> np.uint64(33)))
+def centre(table: NodeTable, quad: Quad) -> Quad:
+    """The four children that meet in the middle of four branches."""
+    a, b, c, d = quad
+    return child(table, a, SE), child(table, b, SW), child(table, c, NE), child(table, d, NW)
 
 
 @inline
-def _add(nodes: Nodes, slot: int, hashed: int, key: tuple[int, int, int, int]) -> int:
-    node = int(nodes.used[COUNT])
-    row = nodes.rows[np.uint64(node)]
-    row[0], row[1], row[2], row[3], row[RESULT] = key[0], key[1], key[2], key[3], 0
-    nodes.used[COUNT], nodes.table[np.uint64(slot)] = node + 1, hashed << 32 | node
+def result_of(table: NodeTable, node: int) -> int:
+    """The result memoised in a row, or -1 if there is none."""
+    return child(table, node, RESULT) - 1
+
+
+@inline
+def start_of(table: NodeTable, leaf: int) -> int:
+    """The offset of a leaf in `leaves`, in bytes."""
+    return child(table, leaf, 0) * UNIT
+
+
+@inline
+def _hash(a: int, b: int, c: int, d: int) -> int:
+    x = np.uint64(a + (b << _NODE_BITS)) * _MIX_A
+    x = (x ^ (x >> _FOLD_SHIFT) ^ np.uint64(c + (d << _NODE_BITS))) * _MIX_B
+    return int(np.int64((x ^ (x >> _FOLD_SHIFT)) * _MIX_C >> _TO_31_BITS))
+
+
+@inline
+def _add_row(table: NodeTable, slot: int, hashed: int, key: Quad) -> int:
+    node = int(table.used[COUNT])
+    row = table.rows[np.uint64(node)]
+    row[NW], row[NE], row[SW], row[SE], row[RESULT] = key[0], key[1], key[2], key[3], 0
+    table.used[COUNT], table.slots[np.uint64(slot)] = node + 1, hashed << _NODE_BITS | node
     return node
 
 
 @inline
-def expect(nodes: Nodes, a: int, b: int, c: int, d: int) -> None:
-    """Say that a join will come. Large tables miss the cache, and several misses can overlap."""
-    prefetch(nodes.table, _mixed(a, b, c, d) & nodes.table.size - 1)
+def prefetch_slot(table: NodeTable, a: int, b: int, c: int, d: int) -> None:
+    """Prefetch the slot that `join` will probe first, so that several cache misses overlap."""
+    prefetch(table.slots, _hash(a, b, c, d) & table.slots.size - 1)
 
 
 @inline
-def expect_row(nodes: Nodes, a: int, b: int, c: int, d: int) -> None:
-    entry = nodes.table[np.uint64(_mixed(a, b, c, d) & nodes.table.size - 1)]
-    prefetch(nodes.rows, (entry & 0xFFFFFFFF) * (RESULT + 1) + 2)
+def prefetch_row(table: NodeTable, a: int, b: int, c: int, d: int) -> None:
+    """Prefetch the middle of the row that `join` will compare first."""
+    entry = table.slots[np.uint64(_hash(a, b, c, d) & table.slots.size - 1)]
+    prefetch(table.rows, (entry & _NODE_MASK) * COLUMNS + COLUMNS // 2)
 
 
 @inline
-def join(nodes: Nodes, a: int, b: int, c: int, d: int) -> int:
-    """The row with these four numbers, which is added if it is new."""
+def join(table: NodeTable, a: int, b: int, c: int, d: int) -> int:
+    """Hash-cons a branch, memo or pair: give the node with these columns, adding it if new."""
     if a | b | c | d == 0:
         return 0
-    hashed, mask = _mixed(a, b, c, d), nodes.table.size - 1
+    hashed, mask = _hash(a, b, c, d), table.slots.size - 1
     slot = hashed & mask
-    while True:
-        entry = nodes.table[np.uint64(slot)]
+    while True:  # numba cannot type `while entry := ...`
+        entry = table.slots[np.uint64(slot)]
         if entry == 0:
             break
-        if entry >> 32 == hashed:
-            e, f, g, h = children(nodes, entry & 0xFFFFFFFF)
+        if entry >> _NODE_BITS == hashed:
+            e, f, g, h = children(table, entry & _NODE_MASK)
             if (a ^ e) | (b ^ f) | (c ^ g) | (d ^ h) == 0:
-                return int(entry & 0xFFFFFFFF)
+                return int(entry & _NODE_MASK)
         slot = slot + 1 & mask
-    return _add(nodes, slot, hashed, (a, b, c, d))
+    return _add_row(table, slot, hashed, (a, b, c, d))
 
 
 @inline
-def intern(nodes: Nodes, size: int) -> int:
-    """The leaf whose bytes have just been written at the arena's top."""
-    top = int(nodes.used[TOP])
-    own, total, anything = nodes.words[top >> 3 :], np.uint64(0), np.uint64(0)
-    for i in range(size >> 3):
-        x = (own[i] + np.uint64(i + 1) * _A) * _B
-        total, anything = total + (x ^ (x >> _HALF)) * _C, anything | own[i]
-    if not anything:
+def intern(table: NodeTable, size: int) -> int:
+    """Hash-cons the leaf of `size` bytes that has just been written at TOP, and give its node."""
+    top = int(table.used[TOP])
+    new, total, any_bits = table.words[top >> WORD_SHIFT :], np.uint64(0), np.uint64(0)
+    for i in range(size >> WORD_SHIFT):
+        x = (new[i] + np.uint64(i + 1) * _MIX_A) * _MIX_B
+        total, any_bits = total + (x ^ (x >> _FOLD_SHIFT)) * _MIX_C, any_bits | new[i]
+    if not any_bits:
         return 0
-    hashed, mask = int(np.int64(total >> np.uint64(33))), nodes.table.size - 1
+    hashed, mask = int(np.int64(total >> _TO_31_BITS)), table.slots.size - 1
     slot = hashed & mask
     while True:
-        entry = nodes.table[np.uint64(slot)]
+        entry = table.slots[np.uint64(slot)]
         if entry == 0:
             break
-        if entry >> 32 == hashed:
-            start, units, _, kind = children(nodes, entry & 0xFFFFFFFF)
-            if kind == LEAF and units * UNIT == size:
-                other, unlike = nodes.words[start * (UNIT >> 3) :], np.uint64(0)
-                for i in range(size >> 3):
-                    unlike |= own[i] ^ other[i]
-                if not unlike:
-                    return int(entry & 0xFFFFFFFF)
+        if entry >> _NODE_BITS == hashed:
+            start, length, _, kind = children(table, entry & _NODE_MASK)
+            if kind == LEAF and length * UNIT == size:
+                stored, differences = table.words[start * (UNIT >> WORD_SHIFT) :], np.uint64(0)
+                for i in range(size >> WORD_SHIFT):
+                    differences |= new[i] ^ stored[i]
+                if not differences:
+                    return int(entry & _NODE_MASK)
         slot = slot + 1 & mask
-    nodes.used[TOP] = top + size
-    return _add(nodes, slot, hashed, (top // UNIT, size // UNIT, hashed, LEAF))
+    table.used[TOP] = top + size
+    return _add_row(table, slot, hashed, (top // UNIT, size // UNIT, hashed, LEAF))
 
 
 @inline
-def padded(nodes: Nodes, node: int) -> int:
-    """A tree of twice the side, with this one in its middle."""
-    a, b, c, d = children(nodes, node)
-    corners = nodes.rows[-1]  # scratch: a loop keeps the machine code small
-    corners[0], corners[1], corners[2], corners[3] = a, b, c, d
+def _pad(table: NodeTable, node: int) -> int:
+    """Give a tree of twice the side, with `node` in its middle."""
+    corners = table.rows[-1]  # a loop over the scratch row keeps the machine code small
+    corners[NW], corners[NE], corners[SW], corners[SE] = children(table, node)
     for i in range(4):
-        own = number(corners, i)
-        corners[i] = join(nodes, own * (i == 3), own * (i == 2), own * (i == 1), own * (i == 0))
-    a, b, c, d = children(nodes, len(nodes.rows) - 1)
-    return join(nodes, a, b, c, d)
+        old = int_at(corners, i)
+        corners[i] = join(table, old * (i == SE), old * (i == SW), old * (i == NE), old * (i == NW))
+    return join(table, *children(table, len(table.rows) - 1))
 
 
 @kernel
-def resized(nodes: Nodes, node: int, level: int, least: int) -> tuple[int, int]:
-    """The smallest tree about the origin with the same cells, from a level up, and its level."""
-    while level < least:
-        node, level = padded(nodes, node), level + 1
-    while level > least:
-        outer = 0
+def resize(table: NodeTable, node: int, level: int, min_level: int) -> tuple[int, int]:
+    """Pad or trim a tree about its centre to the lowest level, from `min_level` up, that holds all
+    of its cells. Gives the new root and level."""
+    while level < min_level:
+        node, level = _pad(table, node), level + 1
+    while level > min_level:
+        border = 0
         for i in range(4):
             for k in range(4):
-                outer |= item(nodes, item(nodes, node, i), k) * (k != 3 - i)
-        if outer:
+                border |= child(table, child(table, node, i), k) * (k != SE - i)
+        if border:
             break
-        a, b, c, d = children(nodes, node)
-        a, b, c, d = item(nodes, a, 3), item(nodes, b, 2), item(nodes, c, 1), item(nodes, d, 0)
-        node, level = join(nodes, a, b, c, d), level - 1
+        node, level = join(table, *centre(table, children(table, node))), level - 1
     return node, level
 
 
 @kernel
-def join_all(nodes: Nodes, quads: Ints, out: Ints) -> None:
+def join_all(table: NodeTable, quads: Ints, out: Ints) -> None:
+    """Write the node for each row of `quads`, of shape (count, 4)."""
     for i in range(len(quads)):
-        out[i] = join(nodes, quads[i, 0], quads[i, 1], quads[i, 2], quads[i, 3])
+        out[i] = join(table, quads[i, NW], quads[i, NE], quads[i, SW], quads[i, SE])
 
 
 @kernel
-def intern_all(nodes: Nodes, leaves: Words, out: Ints) -> None:
+def intern_all(table: NodeTable, leaves: Words, out: Ints) -> None:
+    """Write the node for each row of `leaves`, of shape (count, words)."""
     for i in range(len(leaves)):
-        own = nodes.words[nodes.used[TOP] >> 3 :]
+        new = table.words[table.used[TOP] >> WORD_SHIFT :]
         for k in range(leaves.shape[1]):
-            own[k] = leaves[i, k]
-        out[i] = intern(nodes, 8 * leaves.shape[1])
+            new[k] = leaves[i, k]
+        out[i] = intern(table, leaves.shape[1] << WORD_SHIFT)
 
 
 @kernel
-def assemble(nodes: Nodes, places: Ints, trees: Ints, levels: int) -> int:
-    """One tree from smaller ones, whose places are in rising Morton order. It spoils both."""
-    count, quad = trees.size, nodes.rows[-1]
+def assemble(table: NodeTable, codes: Ints, trees: Ints, levels: int) -> int:
+    """Join `trees`, sorted by their Morton `codes`, into one that is `levels` higher.
+
+    A code's low two bits are the tree's quadrant in its parent. Both arrays are overwritten.
+    """
+    count, quad = trees.size, table.rows[-1]
     for _ in range(levels):
         i = made = 0
         while i < count:
-            parent, quad[:] = places[i] >> 2, 0
-            while i < count and places[i] >> 2 == parent:
-                quad[places[i] & 3], i = trees[i], i + 1
-            a, b, c, d = children(nodes, len(nodes.rows) - 1)
-            places[made], trees[made], made = parent, join(nodes, a, b, c, d), made + 1
+            parent, quad[:] = codes[i] >> 2, 0
+            while i < count and codes[i] >> 2 == parent:
+                quad[codes[i] & 3], i = trees[i], i + 1
+            node = join(table, *children(table, len(table.rows) - 1))
+            codes[made], trees[made], made = parent, node, made + 1
         count = made
     return int(trees[0]) if count else 0
 
 
 @kernel
-def mark(nodes: Nodes, roots: Ints32, results: bool, marks: Ints32, stack: Ints32) -> None:
-    """Set `marks` to 1 for the roots and all that they hold, and with `results` for those too."""
+def mark(table: NodeTable, roots: Ints32, keep_results: bool, marks: Ints32, stack: Ints32) -> None:
+    """The first half of a mark-compact collection: set `marks` to 1 for each node that `roots`
+    reach through children and, with `keep_results`, through results. No memo is ever reached."""
     marks[0] = 1
     for root in roots:
         stack[0], depth, marks[root] = root, 1 - marks[root], 1
         while depth:
-            node, depth = number(stack, depth - 1), depth - 1
-            for place in range(0 if item(nodes, node, 3) < 0 else 4 + results):
-                other = max(item(nodes, node, place) - (place == RESULT), 0)
+            node, depth = int_at(stack, depth - 1), depth - 1
+            for column in range(0 if child(table, node, SE) <= LEAF else RESULT + keep_results):
+                other = max(child(table, node, column) - (column == RESULT), 0)
                 if not marks[other]:
                     marks[other], stack[depth], depth = 1, other, depth + 1
 
 
 @kernel
-def compact(nodes: Nodes, marks: Ints32) -> None:
-    """Keep the marked rows alone. `marks` then gives their new numbers."""
-    count, top, marks[0] = 1, nodes.largest, 0
-    for node in range(1, nodes.used[COUNT]):
+def compact(table: NodeTable, marks: Ints32) -> None:
+    """Slide the marked rows and leaves down over the others, and forget results that are gone.
+
+    Afterwards `marks` gives each node's new number, and `slots` needs a `rehash`.
+    """
+    count, top, marks[0] = 1, table.largest_leaf, 0
+    for node in range(1, table.used[COUNT]):
         marks[node], count = marks[node] * count, count + marks[node]
-    for node in range(1, nodes.used[COUNT]):
+    for node in range(1, table.used[COUNT]):
         if marks[node]:
-            a, b, c, d = children(nodes, node)
+            a, b, c, d = children(table, node)
             if d == LEAF:
-                for i in range(b * UNIT >> 3):
-                    nodes.words[(top >> 3) + i] = nodes.words[(a * UNIT >> 3) + i]
+                for i in range(b * UNIT >> WORD_SHIFT):
+                    table.words[(top >> WORD_SHIFT) + i] = table.words[(a * UNIT >> WORD_SHIFT) + i]
                 a, top = top // UNIT, top + b * UNIT
             else:
-                a, b, c, d = number(marks, a), number(marks, b), number(marks, c), number(marks, d)
-            result, row = item(nodes, node, RESULT), nodes.rows[marks[node]]
-            kept = result == 1 or (result > 1 and marks[result - 1] > 0)
-            row[0], row[1], row[2], row[3] = a, b, c, d
-            row[RESULT] = marks[result - 1] + 1 if kept else 0
-    nodes.used[COUNT], nodes.used[TOP] = count, top
+                a, b, c, d = int_at(marks, a), int_at(marks, b), int_at(marks, c), int_at(marks, d)
+            result, row = result_of(table, node), table.rows[marks[node]]
+            survives = result == 0 or (result > 0 and marks[result] > 0)
+            row[NW], row[NE], row[SW], row[SE] = a, b, c, d
+            row[RESULT] = marks[result] + 1 if survives else 0
+    table.used[COUNT], table.used[TOP] = count, top
 
 
 @kernel
-def index(nodes: Nodes) -> None:
-    """Enter every row in a table that is all 0."""
-    mask = nodes.table.size - 1
-    for node in range(1, nodes.used[COUNT]):
-        if node + _AHEAD < nodes.used[COUNT]:
-            a, b, c, d = children(nodes, node + _AHEAD)
-            expect(nodes, a, b, c, d)
-        a, b, c, d = children(nodes, node)
-        hashed = c if d == LEAF else _mixed(a, b, c, d)
+def rehash(table: NodeTable) -> None:
+    """Enter every row in `slots`, which must be all 0."""
+    mask = table.slots.size - 1
+    for node in range(1, table.used[COUNT]):
+        if node + _PREFETCH_DISTANCE < table.used[COUNT]:
+            prefetch_slot(table, *children(table, node + _PREFETCH_DISTANCE))
+        a, b, c, d = children(table, node)
+        hashed = c if d == LEAF else _hash(a, b, c, d)
         slot = hashed & mask
-        while nodes.table[slot]:
+        while table.slots[slot]:
             slot = slot + 1 & mask
-        nodes.table[slot] = hashed << 32 | node
+        table.slots[slot] = hashed << _NODE_BITS | node

@@ -1,4 +1,8 @@
-"""Boxes that between them hold all that can change in some steps, and little emptiness."""
+"""Partitioning the open plane into boxes that hold all that can change, and little empty space.
+
+`points` have shape (count, 2), and are the x and y of the occupied leaves. `margin` is how far a
+change can travel during the steps to come. All lengths here count leaves.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -10,49 +14,52 @@ from samebits.base.arrays import Ints
 
 
 class Piece(NamedTuple):
-    """What is read, and the part of that which is right afterwards."""
+    """A box to step: the cells to `read`, and the part that is still right to `write` back."""
 
     read: Box
     write: Box
 
 
 def around(points: Ints, margin: int) -> Box:
+    """The bounding box of some points, with a margin on each side."""
     return Box(*points.min(0).tolist(), *(points.max(0) + 1).tolist()).wider(margin)
 
 
 def inside(points: Ints, box: Box) -> Ints:
+    """The indices of the points that lie in a box."""
     return np.flatnonzero(((points >= box[:2]) & (points < box[2:])).all(1))
 
 
-def cut(points: Ints, write: Box, margin: int, least: int) -> list[Piece]:
-    """Halve a box for as long as that pays, if each piece costs `least` more than its area."""
+def cut(points: Ints, write: Box, margin: int, overhead: int) -> list[Piece]:
+    """Cover the part of `write` that is near the points, by bisecting it for as long as that pays.
+
+    A piece costs the area that it reads, plus a fixed `overhead`.
+    """
     if not len(points := points[inside(points, write.wider(margin))]):
         return []
     near = around(points, margin)
     write = Box(*map(max, write[:2], near[:2]), *map(min, write[2:], near[2:]))
     whole = Piece(write if write == near else write.wider(margin), write)
     area = whole.read.width * whole.read.height
-    if area <= 2 * max(least, len(points)) or max(write.width, write.height) <= 4 * margin:
+    if area <= 2 * max(overhead, len(points)) or max(write.width, write.height) <= 4 * margin:
         return [whole]
     axis = int(write.height > write.width)
-    # A cut through a gap leaves what has settled with the same piece from one time to the next.
+    # Cutting through a gap keeps a settled region in the same piece, whose result can be reused.
     places = np.unique(points[:, axis].clip(write[axis], write[axis + 2] - 1))
-    middle, gaps = (
-        (write[axis] + write[axis + 2]) // 2,
-        np.flatnonzero(np.diff(places) > 2 * margin),
-    )
-    if len(gaps):
+    middle = (write[axis] + write[axis + 2]) // 2
+    if len(gaps := np.flatnonzero(np.diff(places) > 2 * margin)):
         middle = int(places[gaps[len(gaps) // 2]]) + margin + 1
     if axis:
         halves = write._replace(bottom=middle), write._replace(top=middle)
     else:
         halves = write._replace(right=middle), write._replace(left=middle)
-    parts = [piece for half in halves for piece in cut(points, half, margin, least)]
-    return parts if sum(p.read.width * p.read.height + least for p in parts) < area else [whole]
+    parts = [piece for half in halves for piece in cut(points, half, margin, overhead)]
+    cost = sum(part.read.width * part.read.height + overhead for part in parts)
+    return parts if cost < area else [whole]
 
 
 def apart(points: Ints, margin: int) -> Iterator[Box]:
-    """Boxes that do not overlap, each with a margin around its points."""
+    """Disjoint boxes about groups of points, split wherever a gap is wider than two margins."""
     for axis in (0, 1):
         points = points[np.argsort(points[:, axis])]
         if len(gaps := np.flatnonzero(np.diff(points[:, axis]) > 2 * margin)):

@@ -1,4 +1,4 @@
-"""Running the automata of one field on the open plane, and keeping its ages."""
+"""Running one field's automata on the open plane, and keeping the ages of its cells."""
 
 import time
 from collections.abc import Sequence
@@ -14,76 +14,84 @@ from samebits.base.errors import InputError
 
 
 class Sparse(Contents):
-    """A field's cells and ages, as trees."""
+    """A field's cells and ages, as two quadtrees of one store."""
 
     def __init__(self, cells: Tree, ages: Tree) -> None:
         self.cells, self.ages = cells, ages
 
     @property
     def trees(self) -> tuple[Tree, Tree]:
+        """The cells, and then the ages."""
         return self.cells, self.ages
 
     @property
     def here(self) -> NoReturn:
-        raise InputError("that cannot be done on the open plane")
+        """Refuse: the open plane has no dense arrays to give."""
+        raise InputError("that cannot be done on the open plane. Use a bounded grid")
 
     @classmethod
     def empty(cls, coding: Coding) -> "Sparse":
+        """A field with no cells, in a new store."""
         store = Store(coding)
         return cls(store.tree(coding), store.tree(coding.ages))
 
     def copied(self) -> "Sparse":
+        """A copy, which shares the trees, since they are immutable."""
         return Sparse(self.cells, self.ages)
 
 
 class Stepper:
-    """For the fields of one world."""
+    """Steps the fields of one world, and keeps a strategy for each of their automata."""
 
     def __init__(self, plane: Grid, threads: int) -> None:
         self._plane, self._threads, self._setup_seconds = plane, threads, 0.0
-        self._ways: dict[tuple[int, str], Way] = {}
+        self._strategies: dict[tuple[int, str], Way] = {}
 
     @property
     def setup_seconds(self) -> float:
-        """The time that it has spent getting ready."""
-        return self._setup_seconds + sum(way.windows.setup_seconds for way in self._ways.values())
+        """The time spent so far on preparing and compiling, as opposed to stepping."""
+        return self._setup_seconds + sum(s.windows.setup_seconds for s in self._strategies.values())
 
     def forget(self) -> None:
-        self._setup_seconds, self._ways = self.setup_seconds, {}
+        """Drop the strategies, with all that they have timed and cached."""
+        self._setup_seconds, self._strategies = self.setup_seconds, {}
 
-    def _way(self, program: Program, coding: Coding) -> Way:
-        if (key := (id(program.form), program.neighbours)) not in self._ways:
+    def _strategy(self, program: Program, coding: Coding) -> Way:
+        if (key := (id(program.form), program.neighbours)) not in self._strategies:
             began = time.perf_counter()
-            self._ways[key] = Way(program, self._plane, coding, self._threads)
+            self._strategies[key] = Way(program, self._plane, coding, self._threads)
             self._setup_seconds += time.perf_counter() - began
-        return self._ways[key]
+        return self._strategies[key]
 
     def run(self, programs: Sequence[Program], field: Sparse, generations: int, left: int) -> None:
-        """Nobody looks at the ages for `left` generations, these among them."""
-        aged = min(max(MAX_AGE + 1 - (left - generations), 0), generations)
+        """Advance `field`, applying each of `programs` in turn in every generation.
+
+        The ages will next be read in `left` generations, these included. Ages stop at MAX_AGE, so
+        they are tracked only through the last MAX_AGE + 1 of those.
+        """
+        tracked = min(max(MAX_AGE + 1 - (left - generations), 0), generations)
         cells, ages, coding = field.cells, field.ages, field.cells.coding
-        ways = [
-            (self._way(p, coding), p._replace(steps_per_gen=1), p.steps_per_gen) for p in programs
-        ]
+        automata = [(self._strategy(program, coding), program) for program in programs]
 
         def step(cells: Tree, count: int) -> Tree:
-            together = count if len(ways) <= 1 else 1
-            for _ in range(count // together):
-                for way, program, each in ways:
-                    cells = way.run(program, cells, None, together * each)[0]
+            at_once = count if len(automata) <= 1 else 1
+            for _ in range(count // at_once):
+                for strategy, program in automata:
+                    steps = at_once * program.steps_per_gen
+                    cells = strategy.run(program._replace(steps_per_gen=1), cells, None, steps)[0]
             return cells
 
-        if aged < generations:
+        if tracked < generations:
             # So many generations follow that every age will start afresh or reach its cap.
-            cells, ages = step(cells, generations - aged), cells.store.tree(coding.ages)
-        if not ways:
-            ages = merging.aged(cells, cells, ages, aged)
-        elif len(ways) == 1 and ways[0][2] == 1:
-            cells, kept = ways[0][0].run(ways[0][1], cells, ages, aged)
-            assert kept is not None
-            ages = kept
+            cells, ages = step(cells, generations - tracked), cells.store.tree(coding.ages)
+        if not automata:
+            ages = merging.aged(cells, cells, ages, tracked)
+        elif len(automata) == 1 and programs[0].steps_per_gen == 1:
+            cells, new_ages = automata[0][0].run(programs[0], cells, ages, tracked)
+            assert new_ages is not None
+            ages = new_ages
         else:
-            for _ in range(aged):
+            for _ in range(tracked):
                 before, cells = cells, step(cells, 1)
                 ages = merging.aged(before, cells, ages, 1)
         field.cells, field.ages = cells, ages

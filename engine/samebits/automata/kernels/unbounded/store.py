@@ -1,4 +1,7 @@
-"""The memory of one field's quadtrees: growing it up to a cap, and collecting what is unused."""
+"""The memory of one field's quadtrees: a node table that grows to a cap, and garbage collection.
+
+Every live tree object is a root of the collector. A collection renumbers the nodes.
+"""
 
 import os
 import threading
@@ -8,118 +11,134 @@ from typing import Any
 
 import numpy as np
 
-from samebits.automata.kernels.unbounded import nodes as table
-from samebits.automata.kernels.unbounded.leaf_encoding import Coding
-from samebits.automata.kernels.unbounded.nodes import COUNT, Nodes
+from samebits.automata.kernels.unbounded import nodes
+from samebits.automata.kernels.unbounded.leaf_encoding import WIDE_BYTES, Coding
+from samebits.automata.kernels.unbounded.nodes import COLUMNS, COUNT, RESULT, NodeTable
 from samebits.base import heartbeat
 from samebits.base.arrays import Ints32
 from samebits.base.errors import InputError
 
-MAX_LEVEL = 256
-USUAL_MIB = 2048
-_ROW_BYTES = 20 + 16
+_MAX_LEVEL, _MAX_ROWS = 256, 1 << 30
+_DEFAULT_MIB, _MAX_MIB = 2048, 1 << 17
+_ROW_BYTES = 4 * COLUMNS + 2 * 8  # a row of int32, and two slots of int64
 _FIRST_ROWS, _FIRST_LEAVES = 1 << 12, 64
-_SMALL, _HUGE = 2 << 20, 12 << 20
-"""An array that outgrows the first goes to the second at once. numpy then asks for huge pages,
-which are far quicker to get, but too large for a short run."""
-_MOST_ROWS = 1 << 30
-_SPARE_ROWS, _SPARE_LEAVES = 8 * MAX_LEVEL, 32
+_SMALL_BYTES, _HUGE_BYTES = 2 << 20, 12 << 20
+"""An array that outgrows the first size jumps to the second. numpy then asks for huge pages, which
+are far quicker to get, but too large for a short run."""
+_SPARE_ROWS, _SPARE_LEAVES = 8 * _MAX_LEVEL, 32
+"""The room that a paused kernel is given before it resumes."""
+_ROWS_TO_PAD = 5
+"""Padding a tree by one level makes a root and its four children."""
+_COLLECTIONS = (True, 0.5), (False, 0.9)
+"""Tried in turn: whether memoised results are kept, and the fullness that counts as success."""
 
 
-def memory_cap() -> int:
-    text = os.environ.get("SAMEBITS_MEMORY", "").strip() or str(USUAL_MIB)
-    if not (text.isdecimal() and 1 <= int(text) <= 1 << 17):
-        raise InputError(f"SAMEBITS_MEMORY is a count of MiB, from 1 to 131072, not {text!r}")
+def _memory_cap() -> int:
+    """In bytes, for each store."""
+    text = os.environ.get("SAMEBITS_MEMORY", "").strip() or str(_DEFAULT_MIB)
+    if not (text.isdecimal() and 1 <= int(text) <= _MAX_MIB):
+        raise InputError(f"SAMEBITS_MEMORY is a count of MiB, from 1 to {_MAX_MIB}, not {text!r}")
     return int(text) << 20
 
 
 class Tree:
-    """Cells or ages about the origin: 2^level leaves a side. What it holds never changes."""
+    """An immutable quadtree of cells or ages, centred on the origin and 2^level leaves a side.
+
+    It is false when empty. `root` changes when the store collects garbage.
+    """
 
     def __init__(self, store: "Store", coding: Coding, root: int, level: int) -> None:
         self.store, self.coding, self.root, self.level = store, coding, root, level
-        self.census: Any = None
-        store.trees.add(self)
+        self.statistics: Any = None
+        """Cached here by `tree_statistics`."""
+        store.live_trees.add(self)
 
     def __bool__(self) -> bool:
         return bool(self.root)
 
     def equals(self, other: "Tree") -> bool:
+        """Whether two trees of one store hold the same cells. Hash-consing makes this O(1)."""
         assert self.store is other.store
         with self.store.lock:
             return (self.root, self.level) == (other.root, other.level)
 
 
 class Store:
-    """Numbers change when it collects, so hold `lock` while any is outside a Tree."""
+    """A node table and its trees. Hold `lock` for as long as you keep a bare node number."""
 
     def __init__(self, coding: Coding) -> None:
-        largest = 4 * coding.ages.size  # of the widest cells, or of ages with their history
-        self.lock, self.trees, self._cap = threading.RLock(), weakref.WeakSet[Tree](), memory_cap()
-        self.collections = 0
-        self._law: object = None
-        self._keys: dict[object, int] = {}
-        arena = np.zeros(_FIRST_LEAVES * largest, np.uint8)
-        rows, slots = np.zeros((_FIRST_ROWS, 5), np.int32), np.zeros(2 * _FIRST_ROWS, np.int64)
-        self.nodes = Nodes(rows, slots, arena, arena.view("u8"), np.array([1, largest]), largest)
-        rows[0, table.RESULT] = 1
-        table.index(self.nodes)  # so that its machine code is loaded before any run is timed
+        self.lock, self.live_trees = threading.RLock(), weakref.WeakSet[Tree]()
+        self.collections, self._cap = 0, _memory_cap()
+        self._rule: object = None
+        self._memo_keys: dict[object, int] = {}
+        largest = WIDE_BYTES * coding.ages.size  # also holds ages with the history behind them
+        leaves, used = np.zeros(_FIRST_LEAVES * largest, np.uint8), np.array([1, largest])
+        rows, slots = np.zeros((_FIRST_ROWS, COLUMNS), np.int32), np.zeros(2 * _FIRST_ROWS, "i8")
+        self.nodes = NodeTable(rows, slots, leaves, leaves.view("u8"), used, largest)
+        rows[0, RESULT] = 1  # the empty tree stays empty
+        nodes.rehash(self.nodes)  # so that its machine code is loaded before any run is timed
 
     @property
     def count(self) -> int:
+        """The rows in use, garbage included."""
         return int(self.nodes.used[COUNT])
 
     def tree(self, coding: Coding, root: int = 0, level: int = 0) -> Tree:
-        """In its smallest form. Level 0 stands for the lowest."""
-        self.reserve(level + 16, 0)
-        level = level or coding.lowest
-        return Tree(self, coding, *table.resized(self.nodes, root, level, coding.lowest))
+        """Wrap a node as a tree, at the lowest level that holds it. The default is an empty one."""
+        self.reserve(level + _ROWS_TO_PAD * coding.min_level, 0)
+        level = level or coding.min_level
+        return Tree(self, coding, *nodes.resize(self.nodes, root, level, coding.min_level))
 
     def grown(self, tree: Tree, level: int) -> int:
-        """The root of a tree at a level that is not below its own."""
-        if level > MAX_LEVEL:
-            raise InputError(f"a world is at most 2^{MAX_LEVEL} leaves across")
-        self.reserve(5 * level, 0)
-        return table.resized(self.nodes, tree.root, tree.level, level)[0]
+        """The root of `tree` when padded with empty space up to `level`."""
+        if level > _MAX_LEVEL:
+            raise InputError(f"a world is at most 2^{_MAX_LEVEL} leaves across, not 2^{level}")
+        self.reserve(_ROWS_TO_PAD * level, 0)
+        return nodes.resize(self.nodes, tree.root, tree.level, level)[0]
 
     def reserve(self, rows: int, size: int) -> None:
-        """Make room for so many more rows and bytes. It renumbers nothing, and knows no cap."""
+        """Make room for more `rows`, and `size` more bytes of leaves, even past the cap.
+
+        This may replace `nodes`, but renumbers nothing.
+        """
         old = self.nodes
         count, top = old.used.tolist()
         rows, size = count + rows + 1, top + size
         if rows > len(old.rows):
-            if rows > _MOST_ROWS:
+            if rows > _MAX_ROWS:
                 raise MemoryError
-            larger = np.zeros((self._size(len(old.rows), rows, _ROW_BYTES), 5), np.int32)
+            larger = np.zeros((self._capacity(len(old.rows), rows, _ROW_BYTES), COLUMNS), np.int32)
             larger[:count] = old.rows[:count]
             slots = np.zeros(1 << (2 * len(larger) - 1).bit_length(), np.int64)
-            table.index(grown := old._replace(rows=larger, table=slots))
+            nodes.rehash(grown := old._replace(rows=larger, slots=slots))
             self.nodes = grown
-        if size > old.arena.size:
-            arena = np.zeros(self._size(old.arena.size, size, 1), np.uint8)
-            arena[:top] = old.arena[:top]
-            self.nodes = self.nodes._replace(arena=arena, words=arena.view("u8"))
+        if size > old.leaves.size:
+            leaves = np.zeros(self._capacity(old.leaves.size, size, 1), np.uint8)
+            leaves[:top] = old.leaves[:top]
+            self.nodes = self.nodes._replace(leaves=leaves, words=leaves.view("u8"))
 
-    def _size(self, now: int, needed: int, each: int) -> int:
-        """Rows and leaves may each have half of the cap."""
-        most = 1 << (self._cap // 2 // each).bit_length() - 1
-        usual = 1 << (_HUGE // each).bit_length()
-        usual = 8 * now if 8 * now * each <= _SMALL else max(4 * now, usual)
-        return max(min(usual, most), 1 << (needed - 1).bit_length())
+    def _limit(self, item_bytes: int) -> int:
+        """The most items, a power of two, in half of the cap. Rows and leaves get a half each."""
+        return 1 << (self._cap // 2 // item_bytes).bit_length() - 1
+
+    def _capacity(self, now: int, needed: int, item_bytes: int) -> int:
+        """The next size of an array, in items: eightfold while it is small, and then fourfold."""
+        huge = 1 << (_HUGE_BYTES // item_bytes).bit_length()
+        usual = 8 * now if 8 * now * item_bytes <= _SMALL_BYTES else max(4 * now, huge)
+        return max(min(usual, self._limit(item_bytes)), 1 << (needed - 1).bit_length())
 
     def _fullness(self) -> float:
+        """The share of its limit that the rows take, or the leaves if that is more."""
         count, top = self.nodes.used.tolist()
-        rows, size = (self._size(1 << 40, 1, each) for each in (_ROW_BYTES, 1))
-        return float(
-            max((count + 1 + _SPARE_ROWS) / rows, (top + _SPARE_LEAVES * self.nodes.largest) / size)
-        )
+        rows, size = count + 1 + _SPARE_ROWS, top + _SPARE_LEAVES * self.nodes.largest_leaf
+        return float(max(rows / self._limit(_ROW_BYTES), size / self._limit(1)))
 
     def tidy(self, frames: Ints32 | None = None) -> None:
-        """Collect if it is at its cap. `frames` holds more numbers to keep and renumber."""
+        """Collect garbage if at the cap. The nodes in `frames` are kept too, and renumbered."""
         if self._fullness() < 1:
             return
-        for results, enough in ((True, 0.5), (False, 0.9)):
-            self._collect(np.zeros((0, 1), np.int32) if frames is None else frames, results)
+        for keep_results, enough in _COLLECTIONS:
+            self._collect(np.zeros((0, 1), np.int32) if frames is None else frames, keep_results)
             if self._fullness() < enough:
                 return
         raise MemoryError(
@@ -127,33 +146,37 @@ class Store:
             "Set SAMEBITS_MEMORY to more MiB"
         )
 
-    def _collect(self, frames: Ints32, results: bool) -> None:
-        trees, nodes = list(self.trees), self.nodes
+    def _collect(self, frames: Ints32, keep_results: bool) -> None:
+        trees, table = list(self.live_trees), self.nodes
         roots = np.concatenate([np.array([tree.root for tree in trees], np.int32), frames.ravel()])
-        marks, stack = np.zeros((2, nodes.used[COUNT]), np.int32)
-        table.mark(nodes, roots, results, marks, stack)
+        marks, stack = np.zeros((2, self.count), np.int32)
+        nodes.mark(table, roots, keep_results, marks, stack)
         try:
-            table.compact(nodes, marks)
+            nodes.compact(table, marks)
         finally:  # Ctrl-C must not leave the trees with their old numbers
             for tree in trees:
                 tree.root = int(marks[tree.root])
-            nodes.table.fill(0)
-            table.index(nodes)
+            table.slots.fill(0)
+            nodes.rehash(table)
         frames[:], self.collections = marks[frames], self.collections + 1
 
-    def run(self, kernel: Callable[[Nodes], int], frames: Ints32) -> None:
-        """Call a kernel until it is done. Until then it gives how many of its frames are in use."""
+    def run(self, kernel: Callable[[NodeTable], int], frames: Ints32) -> None:
+        """Call a resumable kernel until it gives 0, and make room whenever it pauses.
+
+        A paused kernel gives the count of its stack `frames` in use. All columns of a frame but the
+        first must hold nodes.
+        """
         while depth := kernel(self.nodes):
             heartbeat.beat()
             self.tidy(frames[:depth, 1:])
-            self.reserve(_SPARE_ROWS, _SPARE_LEAVES * self.nodes.largest)
+            self.reserve(_SPARE_ROWS, _SPARE_LEAVES * self.nodes.largest_leaf)
 
     def key_of(self, jump: object) -> int:
-        """The last child of the memos of some kind of jump."""
-        return self._keys.setdefault(jump, table.LEAF - 1 - len(self._keys))
+        """The key, below LEAF, of the memos of the kind of jump that a hashable value describes."""
+        return self._memo_keys.setdefault(jump, nodes.LEAF - 1 - len(self._memo_keys))
 
-    def obey(self, law: object) -> None:
-        """Forget the rows' results, unless they are under this law."""
-        if self._law not in (None, law):
-            self.nodes.rows[1 : self.nodes.used[COUNT], table.RESULT] = 0
-        self._law = law
+    def obey(self, rule: object) -> None:
+        """Make the rows' RESULT column belong to `rule`, clearing it if it was another's."""
+        if self._rule not in (None, rule):
+            self.nodes.rows[1 : self.count, RESULT] = 0
+        self._rule = rule
