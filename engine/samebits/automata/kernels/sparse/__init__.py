@@ -1,1 +1,1 @@
-"""Patterns so small that a call must cost microseconds, as searches need."""
+"""Kernels for searches, whose patterns are so small that a call must cost microseconds."""

@@ -1,4 +1,7 @@
-"""Small patterns on an endless periodic tiling: what they settle into, and whether they recur."""
+"""Small patterns on an unbounded periodic tiling: what they settle into, and whether they recur.
+
+This is the Python front of `stabilisation`. It holds the memory, and doubles it when needed.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,11 +15,15 @@ from samebits.base import heartbeat
 from samebits.base.arrays import Ints, Ints32
 from samebits.base.errors import InputError
 
-_FIRST_BLOCKS = 1 << 10
+_FIRST_BLOCKS, _CELLS_PER_BLOCK = 1 << 10, 64
+_ROW_ITEMS, _ROW_BYTES = 4, 16
+"""A row of cells or of results is four int32."""
 _FATES = ("settled", "unsettled", "overgrown")
 
 
 class Limits(NamedTuple):
+    """When to give a pattern up, and the longest period to look for."""
+
     generations: int
     population: int
     """A cell counts once for each 1 among the binary digits of its state."""
@@ -24,85 +31,91 @@ class Limits(NamedTuple):
 
 
 class End(NamedTuple):
-    """What a pattern came to."""
+    """What became of a pattern."""
 
     fate: str
-    """settled, unsettled or overgrown."""
+    """settled, unsettled (at the limit of generations) or overgrown (past that of population)."""
     generation: int
     clusters: list[bytes]
-    """Each is what `cluster_of` reads. Unless it settled, they are just its escaping ships."""
+    """Encoded, to serve as keys. Of a pattern that did not settle, only the escaping ships."""
 
 
 def cluster_of(data: bytes) -> tuple[Ints, int, tuple[int, int]]:
-    """Its cells, period and displacement."""
-    rows = np.frombuffer(data, np.int32).reshape(-1, 4).astype(np.int64)
+    """Decode a cluster into its cells (rows of u, v, tile and state), period and displacement."""
+    rows = np.frombuffer(data, np.int32).reshape(-1, _ROW_ITEMS).astype(np.int64)
     _, period, u, v = rows[0].tolist()
     return rows[1:], period, (u, v)
 
 
-def _near(stencil: Stencil) -> Ints32:
-    rings = [
-        sorted({(b.u + a.u, b.v + a.v, b.item) for a in own for b in stencil[a.item]})
-        for own in ([(*own, own[0]._replace(item=t, u=0, v=0)) for t, own in enumerate(stencil)])
-    ]
-    most = max(map(len, rings))
-    return np.array([own + [(0, 0, -1)] * (most - len(own)) for own in rings], np.int32)
+def _within_two_steps(stencil: Stencil) -> Ints32:
+    """For each tile, the du, dv and tile of the cells that may affect the same cell as it does."""
+    near = []
+    for tile, neighbours in enumerate(stencil):
+        steps = *neighbours, neighbours[0]._replace(item=tile, u=0, v=0)
+        reached = {(a.u + b.u, a.v + b.v, b.item) for a in steps for b in stencil[a.item]}
+        near.append(sorted(reached))
+    most = max(map(len, near))
+    return np.array([cells + [(0, 0, -1)] * (most - len(cells)) for cells in near], np.int32)
 
 
 class Plane:
-    """For one thread. Cells are rows of u, v, tile and state."""
+    """Runs small patterns under one rule, in one thread. A cell is a row: u, v, tile, state."""
 
     def __init__(self, form: Counts | Cases, states: int, stencil: Stencil, limits: Limits) -> None:
-        self._bits, self._near, self._limits = (states - 1).bit_length(), _near(stencil), limits
+        self._bits, self._limits = (states - 1).bit_length(), limits
+        self._near = _within_two_steps(stencil)
         self._gap = tuple(np.abs(self._near[..., :2]).max(axis=(0, 1)).tolist())
         if max(self._gap) > block_codegen.DOWN:
-            raise InputError("the neighbours of this tiling are too many unit cells apart")
-        self._owner, self._code = block_codegen.compiled(form, self._bits, stencil)
-        self._make(_FIRST_BLOCKS)
+            raise InputError(
+                f"this tiling cannot be searched: neighbours of neighbours are {max(self._gap)} "
+                f"unit cells apart, and the limit is {block_codegen.DOWN}"
+            )
+        self._code_owner, self._code = block_codegen.compiled(form, self._bits, stencil)
+        self._allocate(_FIRST_BLOCKS)
 
-    def _make(self, blocks: int) -> None:
-        main, alone = (arena.make(self._code, len(self._near), self._bits, blocks) for _ in "ab")
-        cells, spare, self._ends = np.zeros((3, 64 * blocks, 4), np.int32)
+    def _allocate(self, blocks: int) -> None:
+        tiles = len(self._near)
+        main, alone = (arena.allocate(self._code, tiles, self._bits, blocks) for _ in range(2))
+        cells, spare, self._results = np.zeros((3, _CELLS_PER_BLOCK * blocks, _ROW_ITEMS), np.int32)
         clusters = np.zeros((len(cells) + 1, stabilisation.COLUMNS), np.int32)
-        self._bench = stabilisation.Bench(
-            *(main, alone, self._near, self._gap, *self._limits),
-            *(cells, clusters, spare, np.zeros((2, 32), np.int64)),
+        history = np.zeros((2, stabilisation.MAX_LAG + 1), np.int64)
+        self._work = stabilisation.Workspace(
+            main, alone, self._near, self._gap, *self._limits, cells, clusters, spare, history
         )
 
-    def _grow(self) -> None:
-        self._make(2 * len(self._bench.main.links))
-
     def ends(self, patterns: Sequence[Ints | Ints32], generation: int = 0) -> list[End]:
-        """Of patterns that have run so many generations."""
+        """Run each pattern, which has reached `generation`, until it settles or is given up."""
         cells = np.concatenate(patterns, dtype=np.int32)
         starts, found = np.cumsum([0, *map(len, patterns)]), list[End]()
         while len(found) < len(patterns):
             heartbeat.beat()
-            rest = starts[len(found) :]
-            used, had_room = stabilisation.settle_each(
-                self._bench, cells, rest, generation, self._ends
+            used, had_room = stabilisation.stabilise_each(
+                self._work, cells, starts[len(found) :], generation, self._results
             )
-            found += _read(self._ends[:used])
+            found += _decode_results(self._results[:used])
             if not had_room:
-                self._grow()
+                self._allocate(2 * len(self._work.main.links))
         return found
 
     def cycle(self, cells: Ints) -> tuple[int, tuple[int, int]] | None:
         """The period and displacement with which the cells recur, if they do within the limits."""
         while True:
-            bench, row = self._bench, self._bench.clusters[0]
-            recurs = stabilisation.recurs(bench, cells.astype(np.int32), bench.longest, row)
-            if not bench.alone.counts[arena.FULL]:
-                return (int(row[1]), (int(row[2]), int(row[3]))) if recurs else None
-            self._grow()
+            work, cluster = self._work, self._work.clusters[0]
+            recurs = stabilisation.recurs(work, cells.astype(np.int32), work.max_period, cluster)
+            if not work.alone.counts[arena.FULL]:
+                _, period, u, v = cluster[:_ROW_ITEMS].tolist()
+                return (period, (u, v)) if recurs else None
+            self._allocate(2 * len(work.main.links))
 
 
-def _read(ends: Ints32) -> list[End]:
-    data, numbers, row, found = ends.tobytes(), ends.ravel().data, 0, []
-    while row < len(ends):
-        (count, generation, fate), clusters = numbers[4 * row : 4 * row + 3], []
-        row += 1
+def _decode_results(rows: Ints32) -> list[End]:
+    """Read the rows that `stabilise_each` wrote."""
+    data, numbers, row, found = rows.tobytes(), rows.ravel().data, 0, []
+    while row < len(rows):
+        count, generation, fate, _ = numbers[_ROW_ITEMS * row : _ROW_ITEMS * (row + 1)]
+        row, clusters = row + 1, []
         for _ in range(count):
-            clusters.append(data[16 * row : 16 * (row := row + 1 + numbers[4 * row])])
+            first, row = row, row + 1 + numbers[_ROW_ITEMS * row]
+            clusters.append(data[_ROW_BYTES * first : _ROW_BYTES * row])
         found.append(End(_FATES[fate], generation, clusters))
     return found

@@ -1,9 +1,14 @@
-"""Running a pattern in an arena until it is proved to have settled.
+"""Running a pattern in an arena until it is proved to have stabilised.
 
-A steady population only proposes that. Then the cells that are ever alive in some generations are
-cut into clusters that no cell reads two of. Each cluster must recur within those generations when
-it is run alone, and no two that move differently may ever come near. Of a pattern that is given
-up, only the ships are kept that are leaving all the rest behind.
+A periodic population only prompts an attempt at a proof. The pattern then runs for a *window* of
+generations, and its *envelope*, the cells that are ever alive in that time, is cut into clusters
+such that no cell has neighbours in two. Each cluster must recur within the window when it runs
+alone, and no two that move differently may ever come near. When a pattern is given up, only the
+ships that are escaping from all the rest are kept.
+
+The clusters found are described in `Workspace.clusters`, and their cells are in `Workspace.cells`:
+
+    | first row in `cells` | period | du | dv | least u, v | greatest u, v | whether it is kept |
 """
 
 import math
@@ -11,71 +16,79 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from samebits.automata.kernels.simd.vectors import count_bits
-from samebits.automata.kernels.sparse import arena as blocks
-from samebits.automata.kernels.sparse.arena import AGE, FULL, USED, Arena
+from samebits.automata.kernels.sparse import arena as arenas
+from samebits.automata.kernels.sparse.arena import FULL, GENERATION, STATE, TILE, USED, Arena, U, V
 from samebits.automata.kernels.sparse.block_codegen import ACROSS, DOWN
 from samebits.base.arrays import Ints, Ints32
 from samebits.base.jit import inline, kernel
 
-SETTLED, UNSETTLED, OVERGROWN, NO_ROOM, _CHANGING, _CLOSE = range(6)
+_SETTLED, _UNSETTLED, _OVERGROWN, _NO_ROOM, _CHANGING, _MAY_MEET = range(6)
+"""The first three are fates. After the last two, which are failed proofs, the pattern runs on."""
 OPENING = 48
-"""The generations before the first look."""
-_EVER, _THEN = 2, 3
-_STRIDE, _LAGS = 12, 16
-_LAST_WINDOW = 60
+"""The generation at which the population is first sampled."""
+_STRIDE, MAX_LAG = 12, 16
+"""The generations between samples of the population, and the longest period sought, in samples."""
+_ESCAPE_WINDOW = 60
+"""The generations in which to find the ships of a pattern that is given up."""
+_ENVELOPE, _SNAPSHOT = 2, 3
+"""Layers of the arena. The envelope is in each tile's first plane."""
+_START, _PERIOD, _DU, _DV, _LOW, _HIGH, _KEPT, COLUMNS = 0, 1, 2, 3, 4, 6, 8, 9
+_SAMPLES, _MATCHES = range(2)
+_PLANE_WORDS, _SPARE_BLOCKS = DOWN * ACROSS // 64, 256
+_FAR, _NO_LIMIT = 1 << 30, 1 << 62
 _ONE, _YES, _NO = cast(tuple[int, bool, bool], (np.int64(1), np.True_, np.False_))
 """numba would compile a kernel again for a literal argument."""
-_START, _PERIOD, _DU, _DV, _LOW, _HIGH, _KEPT = 0, 1, 2, 3, 4, 6, 8
-COLUMNS = 9
 
 
-class Bench(NamedTuple):
+class Workspace(NamedTuple):
+    """The limits of a search, and all the memory that one thread needs for it."""
+
     main: Arena
     alone: Arena
+    """Where a single cluster runs."""
     near: Ints32
-    """Shape (tiles, most, 3): u, v and tile of the cells that share a reader, filled up with -1."""
+    """Shape (tiles, most, 3): du, dv and tile of the cells within two steps. Tile -1 is padding."""
     gap: tuple[int, int]
-    """The largest u and v among those."""
-    generations: int
-    heaviest: int
-    longest: int
+    """The largest du and dv in `near`."""
+    max_generations: int
+    max_population: int
+    max_period: int
     cells: Ints32
-    """The result: the cells of each cluster in turn."""
     clusters: Ints32
-    """The result: each one's first row there, period, displacement, box, and whether it counts."""
     spare: Ints32
-    weights: Ints
-    """The latest, and for each lag how many in a row have equalled the one so long before."""
+    """Scratch rows of cells."""
+    history: Ints
+    """The latest _SAMPLES of the population, and for each lag its run of _MATCHES so far."""
 
 
 @inline
-def _claim(arena: Arena, block: int, u: int, v: int, tile: int) -> bool:
-    """Take a cell out of those that were ever alive."""
-    row = arena.rows[block, _EVER, tile * arena.bits, v % DOWN]
-    arena.rows[block, _EVER, tile * arena.bits, v % DOWN] = row & ~(1 << u % ACROSS)
+def _take(arena: Arena, block: int, u: int, v: int, tile: int) -> bool:
+    """Remove a cell from the envelope, and say whether it was there."""
+    row = arena.rows[block, _ENVELOPE, tile * arena.bits, v % DOWN]
+    arena.rows[block, _ENVELOPE, tile * arena.bits, v % DOWN] = row & ~(1 << u % ACROSS)
     return bool(row >> u % ACROSS & 1)
 
 
 @inline
-def _flood(bench: Bench, block: int, u: int, v: int, tile: int, count: int) -> int:
-    """Add the cluster about a cell to the result. Gives the new count of cells, or -1."""
-    arena, stack, depth = bench.main, bench.spare, 1
-    _claim(arena, block, u, v, tile)
+def _flood_fill(work: Workspace, block: int, u: int, v: int, tile: int, count: int) -> int:
+    """Take one cluster out of the envelope, and append its cells in the snapshot to the `count` in
+    `work.cells`. Gives the new count, or -1 if there is no room."""
+    arena, stack, depth = work.main, work.spare, 1
+    _take(arena, block, u, v, tile)
     stack[0, 0], stack[0, 1], stack[0, 2], stack[0, 3] = u, v, tile, block
     while depth:
         depth -= 1
         u, v, tile, block = stack[depth, 0], stack[depth, 1], stack[depth, 2], stack[depth, 3]
-        near, state = bench.near[tile], blocks.state_in(arena, block, _THEN, u, v, tile)
-        if count == len(bench.cells) or depth + len(near) > len(stack):
+        near, state = work.near[tile], arenas.state_in(arena, block, _SNAPSHOT, u, v, tile)
+        if count == len(work.cells) or depth + len(near) > len(stack):
             return -1
-        cell = bench.cells[count]
-        cell[0], cell[1], cell[2], cell[3] = u, v, tile, state
+        cell = work.cells[count]
+        cell[U], cell[V], cell[TILE], cell[STATE] = u, v, tile, state
         count += state > 0
         for k in range(len(near)):
-            x, y, other = u + near[k, 0], v + near[k, 1], near[k, 2]
-            link = 4 + x // ACROSS - u // ACROSS + 3 * (y // DOWN - v // DOWN)
-            if other >= 0 and _claim(arena, arena.links[block, link], x, y, other):
+            x, y, other = u + near[k, U], v + near[k, V], near[k, TILE]
+            link = arenas.SELF_LINK + x // ACROSS - u // ACROSS + 3 * (y // DOWN - v // DOWN)
+            if other >= 0 and _take(arena, arena.links[block, link], x, y, other):
                 top, depth = stack[depth], depth + 1
                 top[0], top[1], top[2], top[3] = x, y, other, arena.links[block, link]
     return count
@@ -83,184 +96,196 @@ def _flood(bench: Bench, block: int, u: int, v: int, tile: int, count: int) -> i
 
 @inline
 def _widen(box: Ints32, cells: Ints32) -> tuple[int, int]:
-    """Make a cluster's box hold some cells, and give their least u and v."""
-    u = v = 1 << 30
+    """Widen the box in a cluster's row to hold `cells`, and give their least u and v."""
+    u = v = _FAR
     for i in range(len(cells)):
-        u, v = min(u, cells[i, 0]), min(v, cells[i, 1])
-        box[_HIGH], box[_HIGH + 1] = max(box[_HIGH], cells[i, 0]), max(box[_HIGH + 1], cells[i, 1])
-    box[_LOW], box[_LOW + 1] = min(box[_LOW], u), min(box[_LOW + 1], v)
+        u, v = min(u, cells[i, U]), min(v, cells[i, V])
+        box[_HIGH], box[_HIGH + V] = max(box[_HIGH], cells[i, U]), max(box[_HIGH + V], cells[i, V])
+    box[_LOW], box[_LOW + V] = min(box[_LOW], u), min(box[_LOW + V], v)
     return u, v
 
 
 @kernel
-def recurs(bench: Bench, cells: Ints32, within: int, cluster: Ints32) -> bool:
-    """Whether the cells come back, perhaps moved. If so `cluster` says how, and they are moved to
-    have a least u and v of 0."""
-    arena, spare = bench.alone, bench.spare[: bench.heaviest]
+def recurs(work: Workspace, cells: Ints32, within: int, cluster: Ints32) -> bool:
+    """Whether `cells`, run alone, come back `within` so many generations, perhaps displaced.
+
+    If so, the row `cluster` gets their period, their displacement and the box of all their phases,
+    and `cells` are moved to a least u and v of 0.
+    """
+    arena, spare = work.alone, work.spare[: work.max_population]
     for axis in range(2):
         cluster[_LOW + axis] = cluster[_HIGH + axis] = cells[0, axis]
     left, top = _widen(cluster, cells)
     cluster[_PERIOD], cluster[_DU], cluster[_DV] = 1, 0, 0
-    blocks.load(arena, cells)
+    arenas.load(arena, cells)
     for period in range(1, within + 1):
-        blocks.advance(arena, _ONE)
-        count = blocks.listed(arena, spare)
+        arenas.advance(arena, _ONE)
+        count = arenas.list_cells(arena, spare)
         if count <= 0:
-            arena.counts[FULL] |= count < 0 and len(spare) < bench.heaviest
+            arena.counts[FULL] |= count < 0 and len(spare) < work.max_population
             return False
         (u, v), same = _widen(cluster, spare[:count]), count == len(cells)
         for i in range(count * same):
-            x, y = cells[i, 0] + u - left, cells[i, 1] + v - top
-            block = blocks.block_of(arena, x, y)
-            same &= blocks.state_in(arena, block, period & 1, x, y, cells[i, 2]) == cells[i, 3]
+            x, y, tile = cells[i, U] + u - left, cells[i, V] + v - top, cells[i, TILE]
+            block = arenas.block_of(arena, x, y)
+            same &= arenas.state_in(arena, block, period & 1, x, y, tile) == cells[i, STATE]
         if same:
             cluster[_PERIOD], cluster[_DU], cluster[_DV] = period, u - left, v - top
             for i in range(count):
-                cells[i, 0], cells[i, 1] = cells[i, 0] - left, cells[i, 1] - top
+                cells[i, U], cells[i, V] = cells[i, U] - left, cells[i, V] - top
             return True
     return False
 
 
 @inline
 def _never_meet(a: Ints32, b: Ints32, gap: tuple[int, int], window: int) -> bool:
-    alike = True
+    """Whether two clusters are apart on an axis along which they are not closing, or have one
+    velocity and have been seen apart through a whole common period."""
+    in_step = True
     for axis in range(2):
-        ours, theirs = a[_DU + axis], b[_DU + axis]
-        gain, room = theirs * a[_PERIOD] - ours * b[_PERIOD], gap[axis] + abs(ours) + abs(theirs)
-        if gain >= 0 and b[_LOW + axis] - a[_HIGH + axis] > room:
+        shift_a, shift_b = a[_DU + axis], b[_DU + axis]
+        gain = shift_b * a[_PERIOD] - shift_a * b[_PERIOD]
+        clearance = gap[axis] + abs(shift_a) + abs(shift_b)
+        if gain >= 0 and b[_LOW + axis] - a[_HIGH + axis] > clearance:
             return True
-        if gain <= 0 and a[_LOW + axis] - b[_HIGH + axis] > room:
+        if gain <= 0 and a[_LOW + axis] - b[_HIGH + axis] > clearance:
             return True
-        alike &= gain == 0
-    return bool(alike and a[_PERIOD] * b[_PERIOD] <= window * math.gcd(a[_PERIOD], b[_PERIOD]))
+        in_step &= gain == 0
+    return bool(in_step and a[_PERIOD] * b[_PERIOD] <= window * math.gcd(a[_PERIOD], b[_PERIOD]))
 
 
 @inline
-def _watch(bench: Bench, window: int, heaviest: int) -> bool:
-    """Keep the present cells, and mark all that are alive in so many generations from now."""
-    arena, size = bench.main, bench.main.words.shape[2]
+def _trace_envelope(arena: Arena, window: int, max_population: int) -> bool:
+    """Take a snapshot, then run for `window` generations and record the envelope. Gives False if
+    the population passes its limit."""
+    size = arena.words.shape[2]
     for block in range(1, arena.counts[USED]):
         words = arena.words[block]
         for i in range(size):
-            words[_EVER, i], words[_THEN, i] = 0, words[arena.counts[AGE] & 1, i]
+            words[_ENVELOPE, i], words[_SNAPSHOT, i] = 0, words[arena.counts[GENERATION] & 1, i]
     for done in range(window + 1):
+        layer = arena.counts[GENERATION] & 1
         for block in range(1, arena.counts[USED]):
-            now, ever = arena.words[block, arena.counts[AGE] & 1], arena.words[block, _EVER]
-            for first in range(0, size, arena.bits * DOWN // 2):
-                for i in range(arena.bits * DOWN // 2):
-                    ever[first + i % (DOWN // 2)] |= now[first + i]
+            now, envelope = arena.words[block, layer], arena.words[block, _ENVELOPE]
+            for first in range(0, size, arena.bits * _PLANE_WORDS):
+                for i in range(arena.bits * _PLANE_WORDS):
+                    envelope[first + i % _PLANE_WORDS] |= now[first + i]
         if done < window:
-            blocks.advance(arena, _ONE)
-        if done % _STRIDE == _STRIDE - 1 and blocks.weight(arena) > heaviest:
+            arenas.advance(arena, _ONE)
+        if done % _STRIDE == _STRIDE - 1 and arenas.population(arena) > max_population:
             return False
     return True
 
 
 @kernel
-def _look(bench: Bench, window: int, given_up: bool) -> tuple[int, int]:
-    """What it shows, and the count of clusters."""
-    arena, clusters, count = bench.main, bench.clusters, 0
-    if not _watch(bench, window, 1 << 62 if given_up else bench.heaviest):
-        return OVERGROWN, 0
+def _try_proof(work: Workspace, window: int, given_up: bool) -> tuple[int, int]:
+    """Run for `window` generations, and find the clusters. Gives the outcome and their count."""
+    arena, clusters, count = work.main, work.clusters, 0
+    if not _trace_envelope(arena, window, _NO_LIMIT if given_up else work.max_population):
+        return _OVERGROWN, 0
     clusters[0, _START] = 0
     for block in range(1, arena.counts[USED]):
-        if blocks.is_empty(arena, block, _THEN):
+        if arenas.is_empty(arena, block, _SNAPSHOT):
             continue
-        left, top = blocks.corner(arena, block)
-        for line in range(len(bench.near) * DOWN):
+        left, top = arenas.corner(arena, block)
+        for line in range(len(work.near) * DOWN):
             tile, row = line // DOWN, line % DOWN
+            alive = arenas.row_mask(arena, block, _SNAPSHOT, tile, row)
             while True:
-                bits = blocks.occupied(arena, block, _THEN, tile, row)
-                bits &= arena.rows[block, _EVER, tile * arena.bits, row]
-                if not bits:
+                seeds = alive & arena.rows[block, _ENVELOPE, tile * arena.bits, row]
+                if not seeds:
                     break
-                u, start = left + count_bits(~bits & bits - 1), np.int64(clusters[count, _START])
-                stop = _flood(bench, block, u, top + row, tile, int(start))
+                u, start = left + arenas.lowest_bit(seeds), np.int64(clusters[count, _START])
+                stop = _flood_fill(work, block, u, top + row, tile, int(start))
                 if stop < 0:
-                    return NO_ROOM, 0
-                if not (
-                    recurs(bench, bench.cells[start:stop], window, clusters[count]) or given_up
-                ):
+                    return _NO_ROOM, 0
+                if not (recurs(work, work.cells[start:stop], window, clusters[count]) or given_up):
                     return _CHANGING, 0
                 count += 1
                 clusters[count, _START] = stop
     for i in range(count):
-        is_clear = moves = clusters[i, _DU] != 0 or clusters[i, _DV] != 0
+        escapes = moves = clusters[i, _DU] != 0 or clusters[i, _DV] != 0
         for j in range(count * moves):
-            is_clear &= i == j or _never_meet(clusters[i], clusters[j], bench.gap, window)
-        if moves and not (is_clear or given_up):
-            return _CLOSE, 0
-        clusters[i, _KEPT] = is_clear or not given_up
-    return SETTLED, count
+            escapes &= i == j or _never_meet(clusters[i], clusters[j], work.gap, window)
+        if moves and not (escapes or given_up):
+            return _MAY_MEET, 0
+        clusters[i, _KEPT] = escapes or not given_up
+    return _SETTLED, count
 
 
 @inline
-def _steady_lag(weights: Ints, weight: int) -> int:
+def _add_sample(history: Ints, population: int) -> int:
+    """Record a population. Gives the least lag at which the samples have been repeating, or 0."""
     found = 0
-    for lag in range(_LAGS, 0, -1):
-        weights[1, lag] = (weights[1, lag] + 1) * (weights[0, lag - 1] == weight)
-        weights[0, lag] = weights[0, lag - 1]
-        found = lag if weights[1, lag] > lag + 1 else found
-    weights[0, 0] = weight
+    for lag in range(MAX_LAG, 0, -1):
+        matches = history[_SAMPLES, lag - 1] == population
+        history[_MATCHES, lag] = (history[_MATCHES, lag] + 1) * matches
+        history[_SAMPLES, lag] = history[_SAMPLES, lag - 1]
+        found = lag if history[_MATCHES, lag] > lag + 1 else found
+    history[_SAMPLES, 0] = population
     return found
 
 
 @inline
-def _settle(bench: Bench, cells: Ints32, generation: int) -> tuple[int, int, int]:
-    """From cells at a generation: their fate, the count of clusters, and when it was decided."""
-    arena, weights, patience, tidy = bench.main, bench.weights, 1, 0
-    blocks.load(arena, cells)
+def _stabilise(work: Workspace, cells: Ints32, generation: int) -> tuple[int, int, int]:
+    """Run `cells` on from `generation`. Gives their fate, the count of clusters, and the generation
+    of those clusters. The window doubles each time that a cluster fails to recur in it."""
+    arena, history, scale, needed_blocks = work.main, work.history, 1, 0
+    arenas.load(arena, cells)
     stride, lag = max(OPENING - generation, 0), -1
     while True:
         if lag:
-            for i in range(_LAGS + 1):
-                weights[0, i], weights[1, i] = -1, 0
-        blocks.advance(arena, stride)
-        generation, stride, weight = generation + stride, _STRIDE, blocks.weight(arena)
-        lag, is_last = _steady_lag(weights, weight), generation >= bench.generations
-        fate, count, window = OVERGROWN if weight > bench.heaviest else _CLOSE, 0, 0
-        if fate != OVERGROWN and (lag or is_last):
-            window = bench.longest if is_last else min(_STRIDE * lag * patience, bench.longest)
-            fate, count = _look(bench, window, _NO)
-            patience = min(patience * (1 + (fate == _CHANGING)), bench.longest)
-        if fate == OVERGROWN or (is_last and fate > NO_ROOM):
-            found, count = _look(bench, min(_LAST_WINDOW, bench.longest), _YES)
-            fate = NO_ROOM if found == NO_ROOM else OVERGROWN if fate == OVERGROWN else UNSETTLED
-        if arena.counts[FULL] or bench.alone.counts[FULL]:
-            fate = NO_ROOM
-        if fate <= NO_ROOM:
+            for i in range(MAX_LAG + 1):
+                history[_SAMPLES, i], history[_MATCHES, i] = -1, 0
+        arenas.advance(arena, stride)
+        generation, stride, population = generation + stride, _STRIDE, arenas.population(arena)
+        lag, is_last = _add_sample(history, population), generation >= work.max_generations
+        fate, count, window = _OVERGROWN if population > work.max_population else _MAY_MEET, 0, 0
+        if fate != _OVERGROWN and (lag or is_last):
+            window = work.max_period if is_last else min(_STRIDE * lag * scale, work.max_period)
+            fate, count = _try_proof(work, window, _NO)
+            scale = min(scale * (1 + (fate == _CHANGING)), work.max_period)
+        if fate == _OVERGROWN or (is_last and fate > _NO_ROOM):
+            found, count = _try_proof(work, min(_ESCAPE_WINDOW, work.max_period), _YES)
+            fate = found if found == _NO_ROOM else fate if fate == _OVERGROWN else _UNSETTLED
+        if arena.counts[FULL] or work.alone.counts[FULL]:
+            fate = _NO_ROOM
+        if fate <= _NO_ROOM:
             return fate, count, generation
         generation += window
-        if arena.counts[USED] > 2 * tidy + 256:  # ships leave empty blocks behind them
-            count = blocks.listed(arena, bench.spare)
+        if arena.counts[USED] > 2 * needed_blocks + _SPARE_BLOCKS:  # ships leave empty ones behind
+            count = arenas.list_cells(arena, work.spare)
             if count < 0:
-                return NO_ROOM, 0, generation
-            blocks.load(arena, bench.spare[:count])
-            tidy = arena.counts[USED]
+                return _NO_ROOM, 0, generation
+            arenas.load(arena, work.spare[:count])
+            needed_blocks = arena.counts[USED]
 
 
 @kernel
-def settle_each(
-    bench: Bench, cells: Ints32, starts: Ints, generation: int, ends: Ints32
+def stabilise_each(
+    work: Workspace, cells: Ints32, starts: Ints, generation: int, out: Ints32
 ) -> tuple[int, bool]:
-    """Settle patterns, whose cells begin at `starts`. Gives the rows written, and if all had room.
+    """Stabilise the patterns `cells[starts[i] : starts[i + 1]]`, for as long as `out` has room.
 
-    In `ends` a pattern has a row of its count of clusters, a generation and its fate. Each cluster
-    then has a row of its size, period and displacement, and then its cells.
+    Gives the count of rows written, and False if the next pattern needs a larger workspace.
+
+        for each pattern    | clusters | generation | fate | unused |
+          for each cluster  | cells    | period     | du   | dv     |
+            for each cell   | u        | v          | tile | state  |
     """
     used = 0
     for i in range(len(starts) - 1):
-        fate, count, when = _settle(bench, cells[starts[i] : starts[i + 1]], generation)
-        if fate == NO_ROOM or used + 1 + count + bench.clusters[count, _START] > len(ends):
-            return used, fate != NO_ROOM and used > 0
-        head, used = ends[used], used + 1
+        fate, count, when = _stabilise(work, cells[starts[i] : starts[i + 1]], generation)
+        if fate == _NO_ROOM or used + 1 + count + work.clusters[count, _START] > len(out):
+            return used, fate != _NO_ROOM and used > 0
+        head, used = out[used], used + 1
         head[0], head[1], head[2] = 0, when, fate
         for k in range(count):
-            first, last = bench.clusters[k, _START], bench.clusters[k + 1, _START]
-            if bench.clusters[k, _KEPT]:
+            first, last = work.clusters[k, _START], work.clusters[k + 1, _START]
+            if work.clusters[k, _KEPT]:
                 for column in range(4):
-                    ends[used, column] = bench.clusters[k, column] if column else last - first
+                    out[used, column] = work.clusters[k, column] if column else last - first
                     for row in range(last - first):
-                        ends[used + 1 + row, column] = bench.cells[first + row, column]
+                        out[used + 1 + row, column] = work.cells[first + row, column]
                 head[0], used = head[0] + 1, used + 1 + last - first
     return used, True
