@@ -1,1 +1,1 @@
-"""Pattern files and other formats of cells, to and from plain data."""
+"""Reading and writing patterns: RLE, macrocell, Life 1.0x, MCell, apgcodes, Lenia, GeoJSON."""

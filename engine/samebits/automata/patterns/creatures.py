@@ -1,4 +1,4 @@
-"""Chan's file of Lenia creatures: a JSON list of records, some of which are only headings."""
+"""Bert Chan's catalogue of Lenia creatures: a JSON list of records, some only headings."""
 
 from dataclasses import dataclass
 
@@ -7,10 +7,16 @@ import msgspec
 from samebits.automata.patterns import rle
 from samebits.base.errors import InputError, suggestion
 
-_MOST_SHOWN = 12
+_NAMES_SHOWN = 12
 
 
 class _Settings(msgspec.Struct):
+    """A rule, under Chan's keys.
+
+    R is the radius, T the steps in a unit of time, and b the heights of the rings. m and s are the
+    centre and width of the growth function. kn and gn choose the kernel and growth functions.
+    """
+
     R: float
     T: float
     b: str | list[float]
@@ -29,32 +35,32 @@ class _Record(msgspec.Struct):
 
 @dataclass(frozen=True)
 class Creature:
-    """`pattern` has states from 0 to 255, for 0 to 1, and the creature's own rule."""
+    """A pattern with its rule, whose states 0 to 255 stand for 0 to 1, and the rule's radius."""
 
     pattern: rle.Pattern
     radius: float
 
 
-def _plain(name: str) -> str:
+def _normalise(name: str) -> str:
     return " ".join(name.lower().split())
 
 
 def read(data: bytes, name: str) -> Creature:
-    """The creature with this name or code. Of several, "NAME #2" is the second."""
+    """Find the creature with this name or code in a file. Of several, "NAME #2" is the second."""
     try:
         records = msgspec.json.decode(data.decode("utf-8-sig"), type=list[_Record])
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"this is not a list of Lenia creatures: {error}") from None
     records = [record for record in records if record.cells and record.params]
     wanted, _, number = (part.strip() for part in name.partition("#"))
-    found = [record for record in records if _plain(record.name) == _plain(wanted)]
+    found = [record for record in records if _normalise(record.name) == _normalise(wanted)]
     found = found or [record for record in records if record.code == wanted]
     if not found:
         names = list(dict.fromkeys(record.name for record in records))
         hint = suggestion(wanted, [*names, *(record.code for record in records)])
         raise InputError(
             f"there is no creature {wanted[:80]!r}.{hint} "
-            f"Of {len(names)} names, the first are: {', '.join(names[:_MOST_SHOWN])}"
+            f"Of {len(names)} names, the first are: {', '.join(names[:_NAMES_SHOWN])}"
         )
     choices = {str(i): record for i, record in enumerate(found, 1)}
     if (record := choices.get(number or "1")) is None:
@@ -64,5 +70,6 @@ def read(data: bytes, name: str) -> Creature:
     p = record.params
     rings = p.b if isinstance(p.b, str) else ",".join(f"{height:f}" for height in p.b)
     rule = f"Lenia R={p.R},T={p.T},b={rings},m={p.m},s={p.s},kn={p.kn:g},gn={p.gn:g}"
+    # Here o is the highest state, 255, which RLE spells yO.
     runs = rle.parse(f"x = 0, y = 0\n{record.cells.replace('o', 'yO')}").runs
     return Creature(rle.Pattern(runs, rule=rule), p.R)

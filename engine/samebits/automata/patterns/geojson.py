@@ -1,4 +1,4 @@
-"""A grid as a GeoJSON FeatureCollection, in the scene's own coordinates (y runs down)."""
+"""Writing cells as a GeoJSON FeatureCollection, in the scene's coordinates (y runs down)."""
 
 from typing import Any, BinaryIO
 
@@ -13,7 +13,7 @@ from samebits.base.errors import InputError
 
 MAX_CELLS = 1 << 24
 _CELLS_AT_ONCE = 1 << 12
-_END = -2
+_END_OF_ROW = -2
 _KINDS: tuple[Neighbourhood, ...] = "edge", "touch"
 _FEATURE = (
     b'{"type":"Feature","geometry":{"type":"Polygon","coordinates":[[%s]]},'
@@ -22,40 +22,43 @@ _FEATURE = (
 
 
 def check_size(grid: Land) -> None:
+    """Refuse a grid with too many cells to write."""
     if grid.count > MAX_CELLS:
         raise InputError(f"GeoJSON is written for at most {MAX_CELLS:,} cells, not {grid.count:,}")
 
 
-def _items(values: NDArray[Any]) -> list[bytes]:
-    """The JSON of each, through one flat list: lists in lists keep the garbage collector busy."""
+def _json_values(values: NDArray[Any]) -> list[bytes]:
+    """Each value as JSON. A flat list is encoded, as nested ones slow the garbage collector."""
     return msgspec.json.encode(values.ravel().tolist())[1:-1].split(b",")
 
 
-def _lists(neighbours: Ints) -> list[bytes]:
-    ends = np.full((len(neighbours), 1), _END)
+def _json_rows(neighbours: Ints) -> list[bytes]:
+    """Each row as JSON without its brackets, leaving out the -1s that pad it."""
+    ends = np.full((len(neighbours), 1), _END_OF_ROW)
     numbers = np.hstack([neighbours, ends]).ravel()
     text = msgspec.json.encode(numbers[numbers != -1].tolist())[1:-1]
-    return [own.strip(b",") for own in text.split(b"%d" % _END)[:-1]]
+    return [row.strip(b",") for row in text.split(b"%d" % _END_OF_ROW)[:-1]]
 
 
 def _rings(land: Land, cells: Ints) -> list[bytes]:
+    """Each cell's outline, as the points of a closed GeoJSON ring."""
     rings = [b""] * len(cells)
     for which, corners in land.shapes(cells):
         closed = np.hstack([corners, corners[:, :1]])
         template = b",".join([b"[%s,%s]"] * closed.shape[1]) + b" "
-        texts = (template * len(which) % tuple(_items(closed))).split()
+        texts = (template * len(which) % tuple(_json_values(closed))).split()
         for i, text in zip(which.tolist(), texts, strict=True):
             rings[i] = text
     return rings
 
 
 def write(file: BinaryIO, grid: Land, states: NDArray[Any]) -> None:
-    """One Polygon for each cell, in cell order, with its state and its neighbours."""
+    """Write one Polygon for each cell, in cell order, with its state and its neighbours."""
     check_size(grid)
     file.write(b'{"type":"FeatureCollection","features":[')
     for first in range(0, grid.count, _CELLS_AT_ONCE):
-        some = np.arange(first, min(first + _CELLS_AT_ONCE, grid.count))
-        lists = (_lists(grid.neighbours(some, kind)) for kind in _KINDS)
-        parts = zip(_rings(grid, some), _items(states[some]), *lists, strict=True)
+        cells = np.arange(first, min(first + _CELLS_AT_ONCE, grid.count))
+        lists = (_json_rows(grid.neighbours(cells, kind)) for kind in _KINDS)
+        parts = zip(_rings(grid, cells), _json_values(states[cells]), *lists, strict=True)
         file.write(b"," * bool(first) + b",".join(map(_FEATURE.__mod__, parts)))
     file.write(b"]}\n")

@@ -1,4 +1,7 @@
-"""Pattern files of every format, told apart by what they hold."""
+"""Reading a pattern file in any supported format, which is detected from its contents.
+
+The formats are RLE, plaintext (.cells), Life 1.05 and 1.06, MCell and macrocell, gzipped or not.
+"""
 
 import gzip
 import io
@@ -14,86 +17,96 @@ from samebits.base.errors import InputError
 
 ENDINGS = (".rle", ".cells", ".lif", ".life", ".mc", ".mcl", ".gz")
 MAX_UNPACKED = 1 << 27
-_WHOLE = r"[+-]?[0-9]{1,18}"
-_PAIR = re.compile(rf"({_WHOLE})[\s,]+({_WHOLE})")
+_INTEGER = r"[+-]?[0-9]{1,18}"
+_PAIR = re.compile(rf"({_INTEGER})[\s,]+({_INTEGER})")
 _MCELL_GAMES = ("life", "generations", "larger than life")
 _MCELL_PREFIXES = str.maketrans("abcdefghij", "pqrstuvwxy")
+_GZIP_MAGIC = b"\x1f\x8b"
+_CREDIT_KEYS = {"name": "N", "author": "O"}
 Lines = list[tuple[int, str]]
 
 
 def from_bytes(data: bytes) -> Pattern:
-    if data.startswith(b"\x1f\x8b"):
+    """Parse the bytes of a file, decompressing them first if they are gzip."""
+    if data.startswith(_GZIP_MAGIC):
         try:
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_UNPACKED + 1)
         except (OSError, EOFError, zlib.error) as error:
             raise InputError(f"the gzip file is damaged: {error}") from None
         if len(data) > MAX_UNPACKED:
-            raise InputError(f"unpacked, it is larger than the limit of {MAX_UNPACKED >> 20} MiB")
+            raise InputError(f"the gzip file unpacks past the limit of {MAX_UNPACKED >> 20} MiB")
     # Only comments may hold more than ASCII, and old ones come in many encodings.
     return parse(data.decode("utf-8-sig", errors="replace"))
 
 
 @lru_cache(maxsize=2)  # a scene's pattern is read when it is resolved, and when it is placed
 def parse(text: str) -> Pattern:
+    """Detect the format of `text`, and parse it. Anything not recognised is read as RLE."""
     text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-    named = re.match(r"\s*(?:\[M2\]|#\s*(?:MCell|Life\s*1\.0[56])|!|)", text, re.I)
-    match "".join((named[0] if named else "").lower().split()):
+    signature = re.match(r"\s*(?:\[M2\]|#\s*(?:MCell|Life\s*1\.0[56])|!|)", text, re.I)
+    match "".join((signature[0] if signature else "").lower().split()):
         case "[m2]":
-            return _macrocell(_lines(text))
+            return _parse_macrocell(_numbered_lines(text))
         case "#mcell":
-            return _mcell(_lines(text))
+            return _parse_mcell(_numbered_lines(text))
         case "#life1.05" | "#life1.06" as name:
-            return _life(_lines(text)[1:], name.endswith("6"))
+            return _parse_life(_numbered_lines(text)[1:], name.endswith("6"))
         case "!" if text.strip() != "!":
-            return _cells(text)
+            return _parse_plaintext(text)
     if not _is_drawing(text):
         return rle.parse(text)
-    return _life(_lines(text), False) if re.search(r"(?m)^\s*+#P\b", text) else _cells(text)
+    if re.search(r"(?m)^\s*+#P\b", text):
+        return _parse_life(_numbered_lines(text), False)
+    return _parse_plaintext(text)
 
 
-def _lines(text: str) -> Lines:
-    return [(n, own) for n, line in enumerate(text.split("\n"), 1) if (own := line.strip())]
+def _numbered_lines(text: str) -> Lines:
+    """The lines that are not blank, stripped, each with its number from 1."""
+    return [(n, line) for n, line in enumerate(map(str.strip, text.split("\n")), 1) if line]
 
 
-def _keyed(line: str) -> tuple[str, str]:
+def _split_key(line: str) -> tuple[str, str]:
+    """Split `#KEY rest` into the key, in capitals, and the rest."""
     key, _, rest = line[1:].replace("\t", " ").partition(" ")
     return key.upper(), rest.strip()
 
 
-def _drawn(row: str, number: int) -> list[int]:
-    if stranger := re.search(r"[^.*oO]", row):
-        raise InputError(f"line {number}: {stranger[0]!r} is not a cell. Valid: . for dead, O or *")
+def _live_columns(row: str, number: int) -> list[int]:
+    """The x of each live cell in a row such as `.O.O`, which is on line `number`."""
+    if invalid := re.search(r"[^.*oO]", row):
+        raise InputError(f"line {number}: {invalid[0]!r} is not a cell. Valid: . for dead, O or *")
     return [x for x, letter in enumerate(row) if letter != "."]
 
 
 def runs_of(cells: Iterable[tuple[int, int]], left: int, top: int) -> str:
-    """The runs of live cells (x, y), from a corner."""
+    """Encode live cells (x, y) as RLE runs that start from (left, top)."""
     runs, x, y = [], left, top
 
     def run(count: int, letter: str) -> str:
         return f"{count}{letter}" if count > 1 else letter * count
 
+    # Along a run, the column less the cell's index in sorted order is constant.
     ordered = enumerate(sorted({(v, u) for u, v in cells}))
-    for _, together in groupby(ordered, lambda pair: (pair[1][0], pair[1][1] - pair[0])):
-        (_, (row, column)), *others = together
+    for _, adjacent in groupby(ordered, lambda pair: (pair[1][0], pair[1][1] - pair[0])):
+        (_, (row, column)), *others = adjacent
         runs += [run(row - y, "$"), run(column - (x if row == y else left), "b")]
         runs.append(run(1 + len(others), "o"))
         x, y = column + 1 + len(others), row
     return "".join(runs)
 
 
-def placed(cells: list[tuple[int, int]], rule: str | None, credit: str) -> Pattern:
-    """Live cells that have coordinates of their own."""
+def from_cells(cells: list[tuple[int, int]], rule: str | None, credit: str) -> Pattern:
+    """The pattern of some live cells (x, y), with their bounding box as its position and size."""
     xs, ys = zip(*cells or [(0, 0)], strict=True)
-    size = max(xs) - min(xs) + 1, max(ys) - min(ys) + 1
-    pattern = Pattern(
-        runs_of(cells, min(xs), min(ys)), size, position=(min(xs), min(ys)), credit=credit
-    )
+    left, top = min(xs), min(ys)
+    size = max(xs) - left + 1, max(ys) - top + 1
+    pattern = Pattern(runs_of(cells, left, top), size, position=(left, top), credit=credit)
     return rle.with_rule(pattern, rule)
 
 
 def _is_drawing(text: str) -> bool:
-    """Whether all but its comments are dots and cells, on several lines or not as RLE has them."""
+    """Whether, comments aside, the text is rows of dots and cells. A lone row must have a `*`,
+    or else it is taken for RLE."""
     lines = (found[0] for found in re.finditer(r"[^\s][^\n]*", text) if found[0][0] != "#")
     count = 0
     for count, line in enumerate(lines, 1):  # noqa: B007
@@ -102,31 +115,28 @@ def _is_drawing(text: str) -> bool:
     return count > 1 or (count == 1 and "*" in line)
 
 
-def _cells(text: str) -> Pattern:
+def _parse_plaintext(text: str) -> Pattern:
+    """Parse the plaintext format: comments after `!`, and rows of `.` and `O`."""
     lines = list(enumerate((line.strip() for line in text.rstrip().split("\n")), 1))
-    rows = list(
-        dropwhile(lambda row: not row[1], (own for own in lines if own[1][:1] not in ("!", "#")))
-    )
-    if not rows:
+    rows = [(number, line) for number, line in lines if not line.startswith(("!", "#"))]
+    if not (rows := list(dropwhile(lambda row: not row[1], rows))):
         raise InputError("there is no pattern here")
-    cells = [(x, y) for y, (n, row) in enumerate(rows) for x in _drawn(row, n)]
+    cells = [(x, y) for y, (n, row) in enumerate(rows) for x in _live_columns(row, n)]
     notes = [re.fullmatch(r"!\s*(?:(name|author|rule)\s*:)?(.*)", line, re.I) for _, line in lines]
     keyed = [((note[1] or "").lower(), note[2].strip()) for note in notes if note]
-    credit = credit_of(
-        ({"name": "N", "author": "O"}.get(key, "C"), own) for key, own in keyed if key != "rule"
-    )
+    credit = credit_of((_CREDIT_KEYS.get(key, "C"), rest) for key, rest in keyed if key != "rule")
     size = max(len(row) for _, row in rows), len(rows)
-    return rle.with_rule(
-        Pattern(runs_of(cells, 0, 0), size, credit=credit), dict(keyed).get("rule")
-    )
+    pattern = Pattern(runs_of(cells, 0, 0), size, credit=credit)
+    return rle.with_rule(pattern, dict(keyed).get("rule"))
 
 
-def _life(lines: Lines, listed: bool) -> Pattern:
+def _parse_life(lines: Lines, is_list: bool) -> Pattern:
+    """Parse Life 1.05, which draws blocks, or if `is_list` Life 1.06, which lists coordinates."""
     cells, notes, rule, x, y = [], [], None, 0, 0
     for number, line in lines:
         if line[0] == "#":
             key, rest = line[1:2].upper(), line[2:].strip()
-            if key == "P" and not listed:
+            if key == "P" and not is_list:
                 if not (pair := _PAIR.fullmatch(rest or "0 0")):
                     raise InputError(f"line {number}: write a block's place as #P -1 3")
                 x, y = int(pair[1]), int(pair[2])
@@ -134,18 +144,19 @@ def _life(lines: Lines, listed: bool) -> Pattern:
                 rule = rest or None
             else:
                 notes.append((key, rest))
-        elif not listed:
-            cells += [(x + column, y) for column in _drawn(line, number)]
+        elif not is_list:
+            cells += [(x + column, y) for column in _live_columns(line, number)]
             y += 1
         elif pair := _PAIR.fullmatch(line):
             cells.append((int(pair[1]), int(pair[2])))
         else:
             raise InputError(f"line {number}: Life 1.06 has a cell's x and y on each line")
-    return placed(cells, rule, credit_of(notes))
+    return from_cells(cells, rule, credit_of(notes))
 
 
-def _mcell(lines: Lines) -> Pattern:
-    keyed = [(number, *_keyed(line)) for number, line in lines]
+def _parse_mcell(lines: Lines) -> Pattern:
+    """Parse an MCell file, whose #L lines are RLE with other prefixes for the states past 24."""
+    keyed = [(number, *_split_key(line)) for number, line in lines]
     if stray := next((number for number, line in lines if line[0] != "#"), None):
         raise InputError(f"line {stray}: each line of an MCell file starts with #")
     given = {key: rest for _, key, rest in keyed}
@@ -169,7 +180,8 @@ def _mcell(lines: Lines) -> Pattern:
     return rle.with_rule(Pattern(runs, credit=credit, by_cells=True), rule)
 
 
-def _macrocell(lines: Lines) -> Pattern:
+def _parse_macrocell(lines: Lines) -> Pattern:
+    """Read a macrocell file's header. Its nodes stay as text, for `macrocell` to parse."""
     notes = [(line[1:2].upper(), line[2:].strip()) for _, line in lines if line[0] == "#"]
     given = dict(notes)
     if not re.fullmatch("[0-9]{1,18}", generation := given.get("G", "0")):

@@ -1,6 +1,7 @@
-"""The text of a run-length encoded pattern, in Golly's extended form.
+"""The text of run-length encoded (RLE) patterns, in Golly's extended format.
 
-This much needs no numpy: a build reads every pattern just to learn whether it has changed.
+This module needs no numpy, since a build reads every pattern just to learn whether it has changed.
+`rle_kernels` turns the runs into cells.
 """
 
 import re
@@ -15,29 +16,33 @@ _NUMBER = r"\s*([+-]?[0-9]{1,18})(?![0-9])\s*"
 _HEADER = re.compile(rf"x\s*={_NUMBER}(?:,\s*)?y\s*={_NUMBER}(?:,\s*)?(?:rule\s*=(.*))?", re.I)
 _COMMENT = re.compile(r"^[ \t]*#.*", re.M)
 _LETTERS = b"0123456789.$ABCDEFGHIJKLMNOPQRSTUVWXbopqrstuvwxy"
-_STRANGER = re.compile(r"[^0-9.$A-Xbo-y\s]")
+_INVALID_LETTER = re.compile(r"[^0-9.$A-Xbo-y\s]")
 
 
 @dataclass(frozen=True)
 class Pattern:
-    """`runs` has no spaces and no "!". `grid` is the rule's suffix, without its colon."""
+    """What a pattern file says, whatever its format."""
 
     runs: str
+    """With no white space and no "!"."""
     size: tuple[int, int] | None = None
+    """The width and the height."""
     rule: str | None = None
     grid: str | None = None
+    """The rule's suffix for a bounded grid, without its colon."""
     position: tuple[int, int] | None = None
+    """The x and y of the top left corner."""
     generation: int = 0
     nodes: str | None = None
-    """In place of runs, the lines of a macrocell file."""
+    """The node lines of a macrocell file, which has no runs."""
     credit: str = ""
     rule_file: str | None = None
-    """The text of a rule that the file holds."""
+    """The text of a @RULE section in the file."""
     by_cells: bool = False
-    """Whether Golly takes its size from its cells. Otherwise, with none, it goes in a corner."""
+    """Whether Golly positions it by its cells' bounding box. If not, no size means a corner."""
 
     def bare(self) -> str:
-        """The size and the cells alone, in one spelling whatever the file's line ends were."""
+        """A file with only the size and the cells, spelt the same whatever the source's layout."""
         if self.nodes is not None:
             return f"[M2]\n{self.nodes}"
         header = "x = {}, y = {}\n".format(*self.size) if self.size else ""
@@ -45,37 +50,38 @@ class Pattern:
 
 
 def with_rule(pattern: Pattern, rule: str | None) -> Pattern:
+    """A copy with `rule` and `grid` from a rule as Golly writes it, such as `B3/S23:T64,64`."""
     name, _, grid = (rule or "").rstrip(", \t").partition(":")
     return replace(pattern, rule=name.strip() or None, grid=grid.strip() or None)
 
 
 def credit_of(notes: Iterable[tuple[str, str]]) -> str:
-    """One line from a file's name (N), author (O) and comments (C and D)."""
+    """One line of credit from (key, text) notes: the name (N), author (O) and comments (C, D)."""
     found: dict[str, list[str]] = {"N": [], "O": [], "C": []}
     for key, text in notes:
         found.get(key.replace("D", "C"), []).extend(text.split())
     name, author, comments = (" ".join(words) for words in found.values())
     title = ", by ".join(filter(None, (name, author))) if name or not author else f"By {author}"
-    text = ". ".join(filter(None, (title.rstrip("."), comments))) + "." * bool(
-        title and not comments
-    )
+    full_stop = "." if title and not comments else ""
+    text = ". ".join(filter(None, (title.rstrip("."), comments))) + full_stop
     text = "".join(filter(str.isprintable, text[: 2 * MAX_CREDIT]))
     return text if len(text) <= MAX_CREDIT else text[: MAX_CREDIT - 1] + "\N{HORIZONTAL ELLIPSIS}"
 
 
 def runs_in(text: str, first_line: int) -> str:
+    """Strip the white space from runs, and check their letters. Errors count from `first_line`."""
     if not (data := text.encode()).translate(None, _LETTERS + b" \t\n"):
         return data.translate(None, b" \t\n").decode()
-    if stranger := _STRANGER.search(text):
+    if invalid := _INVALID_LETTER.search(text):
         raise InputError(
-            f"line {first_line + text.count(chr(10), 0, stranger.start())}: {stranger[0]!r} has no "
+            f"line {first_line + text.count(chr(10), 0, invalid.start())}: {invalid[0]!r} has no "
             "meaning in RLE. Valid: counts, b, o, $, ! and, for more states, . and A to X"
         )
     return "".join(text.split())
 
 
 def parse(text: str) -> Pattern:
-    """Its lines end in LF. The header, the rule and the "!" may each be missing."""
+    """Parse an RLE file whose lines end in LF. The header, rule and "!" may each be missing."""
     pattern, rule, notes, rest, number = Pattern(""), None, [], "", 0
     text, rule_file = _without_rule_file(text)
     for number, found in enumerate(re.finditer("^.*", text, re.M), 1):
@@ -101,7 +107,7 @@ def parse(text: str) -> Pattern:
         raise InputError("there is no pattern here")
     body, _, after = (_COMMENT.sub("", rest) if "#" in rest else rest).partition("!")
     later = map(str.strip, _COMMENT.findall(rest) if "#" in rest else ())
-    notes += [("C", after), *((own[1:2].upper(), own[2:]) for own in later)]
+    notes += [("C", after), *((note[1:2].upper(), note[2:]) for note in later)]
     pattern = replace(
         pattern, runs=runs_in(body, number), credit=credit_of(notes), rule_file=rule_file
     )
@@ -109,19 +115,19 @@ def parse(text: str) -> Pattern:
 
 
 def _without_rule_file(text: str) -> tuple[str, str | None]:
+    """Split off the @RULE section, if the file ends with one."""
     found = "@" in text and re.search(r"^[ \t]*@RULE\b", text, re.M)
     return (text[: found.start()], text[found.start() :]) if found else (text, None)
 
 
 def write(pattern: Pattern, comments: Iterable[str] = ()) -> str:
-    """A file's text, in lines of at most 70 characters where the format allows."""
+    """The text of an RLE file, in lines of at most 70 characters where the format allows."""
     assert pattern.size is not None
     assert pattern.position is not None
     lines = ["#CXRLE Pos={},{}".format(*pattern.position) + f" Gen={pattern.generation}"]
     lines += comments
-    rule = (
-        f", rule = {pattern.rule}{f':{pattern.grid}' * bool(pattern.grid)}" if pattern.rule else ""
-    )
+    grid = f":{pattern.grid}" if pattern.grid else ""
+    rule = f", rule = {pattern.rule}{grid}" if pattern.rule else ""
     lines.append("x = {}, y = {}".format(*pattern.size) + rule)
-    lines += re.findall(r".{0,69}[^0-9p-y]", pattern.runs + "!")
+    lines += re.findall(r".{0,69}[^0-9p-y]", pattern.runs + "!")  # never break inside a run
     return "\n".join(lines) + "\n"

@@ -1,4 +1,8 @@
-"""Between the runs of an RLE pattern and cells."""
+"""Decoding and encoding the runs of an RLE pattern.
+
+A run is an optional count and a letter. `$` ends a row. With two states, `b` is 0 and `o` is 1.
+With more, `.` is 0, `A` to `X` are 1 to 24, and a prefix from `p` to `y` adds 24, 48, and so on.
+"""
 
 import numpy as np
 
@@ -6,7 +10,9 @@ from samebits.base.arrays import Bytes, Cells, Ints
 from samebits.base.jit import inline, kernel
 
 _TOO_FAR = 1 << 40
-_ZERO, _A, _X, _P, _B, _O, _DOT, _ROW = b"0AXpbo.$"
+"""Counts and coordinates stop here, so that none overflows."""
+_STATES_PER_PREFIX = 24
+_ZERO, _A, _X, _P, _B, _O, _DOT, _END_ROW = b"0AXpbo.$"
 _NO_CELLS, _NO_ROWS = np.empty((0, 0), np.uint8), np.empty((0, 3), np.int64)
 Measures = tuple[int, int, int, int, int, int]
 """Left, top, right and bottom of the non-zero cells, their highest state, and their count."""
@@ -14,7 +20,8 @@ Measures = tuple[int, int, int, int, int, int]
 
 @kernel
 def _read(runs: Bytes, cells: Cells, left: int, top: int, rows: Ints) -> Measures:
-    """Paint into `cells` the runs that fit there, and list all in `rows` unless that is empty."""
+    """Decode and measure runs. Paint those that fit into `cells`, and list the non-zero cells in
+    `rows`. Either array may be empty, to skip that."""
     x = y = count = right = bottom = highest = live = i = 0
     first_x = first_y = _TOO_FAR
     while i < runs.size:
@@ -24,13 +31,13 @@ def _read(runs: Bytes, cells: Cells, left: int, top: int, rows: Ints) -> Measure
             count = min(10 * count + letter - _ZERO, _TOO_FAR)
             continue
         length, count, state = max(count, 1), 0, 0
-        if letter == _ROW:
+        if letter == _END_ROW:
             x, y = 0, min(y + length, _TOO_FAR)
             continue
         if _A <= letter <= _X:
             state = letter - _A + 1
         elif letter >= _P and i < runs.size and _A <= runs[i] <= _X:
-            state = 24 * (letter - _P + 1) + int(runs[i]) - _A + 1
+            state = _STATES_PER_PREFIX * (letter - _P + 1) + int(runs[i]) - _A + 1
             i += 1
         elif letter >= _O:
             state = 1
@@ -48,28 +55,28 @@ def _read(runs: Bytes, cells: Cells, left: int, top: int, rows: Ints) -> Measure
 
 
 def measure(runs: str) -> Measures:
+    """The bounding box, highest state and count of the non-zero cells, without storing them."""
     return _read(np.frombuffer(runs.encode(), np.uint8), _NO_CELLS, 0, 0, _NO_ROWS)
 
 
 def listed(runs: str, count: int) -> Ints:
-    """Rows of x, y and state for the non-zero cells, which the caller has counted."""
-    _read(
-        np.frombuffer(runs.encode(), np.uint8),
-        _NO_CELLS,
-        0,
-        0,
-        rows := np.empty((count, 3), np.int64),
-    )
+    """Rows of x, y and state for the non-zero cells, whose `count` comes from `measure`."""
+    rows = np.empty((count, 3), np.int64)
+    _read(np.frombuffer(runs.encode(), np.uint8), _NO_CELLS, 0, 0, rows)
     return rows
 
 
 def paint(runs: str, cells: Cells, left: int, top: int) -> Measures:
-    """Write the non-zero cells. Runs past the right or the bottom are left out."""
+    """Write the non-zero cells into `cells`, of shape (height, width), and measure them.
+
+    The pattern's corner goes at (left, top). Runs that pass the right or the bottom are left out.
+    """
     return _read(np.frombuffer(runs.encode(), np.uint8), cells, left, top, _NO_ROWS)
 
 
 @inline
 def _put(out: Bytes, at: int, count: int, prefix: int, letter: int) -> int:
+    """Write a count (unless it is 1), a prefix (unless it is 0) and a letter. Gives the new end."""
     scale = 1 if count > 1 else 0
     while 0 < 10 * scale <= count:
         scale *= 10
@@ -85,32 +92,36 @@ def _put(out: Bytes, at: int, count: int, prefix: int, letter: int) -> int:
 
 @inline
 def _put_run(out: Bytes, at: int, count: int, state: int, two_states: bool) -> int:
-    letter = (_O if state else _B) if two_states else _A + (state - 1) % 24 if state else _DOT
-    return _put(out, at, count, max(state - 1, 0) // 24, letter) if count else at
+    """Write a run of `count` cells, if there are any. Gives the new end."""
+    prefix, offset = divmod(max(state - 1, 0), _STATES_PER_PREFIX)
+    letter = (_O if state else _B) if two_states else _A + offset if state else _DOT
+    return _put(out, at, count, prefix, letter) if count else at
+
+
+@inline
+def _cell_at(rows: Ints, i: int) -> tuple[int, int, int]:
+    """The y, x and state in a row of y, x, tile and state."""
+    return rows[i, 0], rows[i, 1], rows[i, 3]
 
 
 @kernel
-def _write_listed(rows: Ints, two_states: bool, out: Bytes) -> int:
+def _write_cell_list(rows: Ints, two_states: bool, out: Bytes) -> int:
     at = x = y = i = 0
     while i < len(rows):
-        row, column, state, count = rows[i, 0], rows[i, 1], rows[i, 3], 0
-        while i < len(rows) and (rows[i, 0], rows[i, 1], rows[i, 3]) == (
-            row,
-            column + count,
-            state,
-        ):
+        (row, column, state), count = _cell_at(rows, i), 0
+        while i < len(rows) and _cell_at(rows, i) == (row, column + count, state):
             i, count = i + 1, count + 1
         if row > y:
-            at, x, y = _put(out, at, row - y, 0, _ROW), 0, row
+            at, x, y = _put(out, at, row - y, 0, _END_ROW), 0, row
         at = _put_run(out, _put_run(out, at, column - x, 0, two_states), count, state, two_states)
         x = column + count
     return at
 
 
 def encode_listed(rows: Ints, states: int) -> str:
-    """The runs of sorted rows of y, x, tile and state."""
+    """Encode the non-zero cells as runs, from sorted rows of y, x, tile and state."""
     out = np.empty(len(rows) * (2 * len(str(rows.max(initial=0))) + 4), np.uint8)
-    return out[: _write_listed(rows, states == 2, out)].tobytes().decode()
+    return out[: _write_cell_list(rows, states == 2, out)].tobytes().decode()
 
 
 @kernel
@@ -125,12 +136,12 @@ def _write(cells: Bytes, two_states: bool, out: Bytes) -> int:
             if state == 0 and x == row.size:
                 break
             if y > last_row:
-                at, last_row = _put(out, at, y - last_row, 0, _ROW), y
+                at, last_row = _put(out, at, y - last_row, 0, _END_ROW), y
             at = _put_run(out, at, x - start, state, two_states)
     return at
 
 
 def encode(cells: Bytes, states: int) -> str:
-    """The runs of a rectangle of cells."""
+    """Encode cells of shape (height, width) as runs."""
     out = np.empty(2 * cells.size + len(cells), np.uint8)
     return out[: _write(np.array(cells), states == 2, out)].tobytes().decode()
