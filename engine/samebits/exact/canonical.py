@@ -1,4 +1,12 @@
-"""Nested state as bytes that depend on its values alone."""
+"""A canonical encoding of nested Python values: bytes that depend on the values alone.
+
+Each value begins with a letter for its type. Counts and floats are 8 bytes, little-endian.
+
+    n  T  F   None, True, False          s, b  text in UTF-8, bytes: a count, then the bytes
+    i         an integer in hex, and ;   l     a list or tuple: a count, then the items
+    f, ?      a float, or any NaN        e, d  a set or dict: a count, then the items, sorted
+    a         an array: its type and shape, then its data
+"""
 
 import dataclasses
 import enum
@@ -16,12 +24,12 @@ from samebits.base.errors import InputError
 from samebits.exact.fnv import fnv1a
 
 MAX_DEPTH = 100
-_COUNT, _FLOAT = struct.Struct("<Q").pack, struct.Struct("<d").pack
-_BASIC = frozenset((type(None), bool, int, float, str, bytes, list, tuple, dict))
+_pack_count, _pack_float = struct.Struct("<Q").pack, struct.Struct("<d").pack
+_BASIC_TYPES = frozenset((type(None), bool, int, float, str, bytes, list, tuple, dict))
 
 
 def state_hash(value: Any) -> str:
-    """16 hex digits for nested numbers, text, lists, dicts, sets, dataclasses and arrays.
+    """Hash nested numbers, text, lists, dicts, sets, dataclasses and arrays to 16 hex digits.
 
     The order of a dict or a set does not count. Any other object needs a method `state()`.
     """
@@ -29,12 +37,14 @@ def state_hash(value: Any) -> str:
 
 
 def hash_of(data: bytes) -> str:
+    """Return the FNV-1a hash of some bytes, as 16 hex digits."""
     return f"{fnv1a(data):016x}"
 
 
 def encoded(value: Any, depth: int = 0) -> bytes:
-    if type(value) not in _BASIC:
-        value = _basic(value)
+    """Return a value's canonical bytes. `depth` counts the containers that it lies within."""
+    if type(value) not in _BASIC_TYPES:
+        value = _simplify(value)
     match value:
         case None:
             return b"n"
@@ -43,43 +53,44 @@ def encoded(value: Any, depth: int = 0) -> bytes:
         case int():
             return b"i%x;" % value
         case float():  # processors disagree on the bits of NaN
-            return b"f" + _FLOAT(value) if value == value else b"?"
+            return b"f" + _pack_float(value) if value == value else b"?"
         case str():
-            return b"s" + _COUNT(len(text := value.encode("utf-8", "surrogatepass"))) + text
+            return b"s" + _pack_count(len(text := value.encode("utf-8", "surrogatepass"))) + text
         case bytes():
-            return b"b" + _COUNT(len(value)) + value
+            return b"b" + _pack_count(len(value)) + value
         case np.ndarray():
-            return _array(value)
+            return _encode_array(value)
     if depth == MAX_DEPTH:
-        raise InputError(f"it holds itself, or is nested more than {MAX_DEPTH} deep")
+        raise InputError(f"a value holds itself, or is nested more than {MAX_DEPTH} deep")
     if isinstance(value, Mapping):
         pairs = (encoded(key, depth + 1) + encoded(item, depth + 1) for key, item in value.items())
-        return b"".join([b"d", _COUNT(len(value)), *sorted(pairs)])
+        return b"".join([b"d", _pack_count(len(value)), *sorted(pairs)])
     items = [encoded(item, depth + 1) for item in value]
     tag, items = (b"e", sorted(items)) if isinstance(value, Set) else (b"l", items)
-    return b"".join([tag, _COUNT(len(items)), *items])
+    return b"".join([tag, _pack_count(len(items)), *items])
 
 
-def _array(array: NDArray[Any]) -> bytes:
+def _encode_array(array: NDArray[Any]) -> bytes:
+    """Encode a numeric array, with one bit pattern for all NaNs."""
     if array.dtype.kind in "fc":
         array = np.where(np.isnan(array), array.dtype.type(np.nan), array)
     kind = array.dtype.newbyteorder("<")
     return b"a" + encoded((kind.str[1:], array.shape)) + array.astype(kind, copy=False).tobytes()
 
 
-def _basic(value: Any) -> Any:
-    """The value, or what stands for it."""
+def _simplify(value: Any) -> Any:
+    """Convert a value's outermost layer to a type that can be encoded, or raise InputError."""
     match value:
         case enum.Enum():
             return value.name
         case np.ndarray() | np.generic() if value.dtype.char in "gG":
             raise InputError("long doubles differ between processors: use float64")
         case np.ma.MaskedArray():
-            return _basic(np.array(value.tolist(), object))
+            return _simplify(np.array(value.tolist(), object))
         case np.ndarray() if value.dtype.kind in "biufc":
             return value
         case np.ndarray() | np.generic():
-            return _basic(value.tolist())
+            return _simplify(value.tolist())
         case tuple() if hasattr(value, "_asdict"):
             return value._asdict()
         case None | int() | float() | str() | bytes() | list() | tuple() | Mapping() | Set():
@@ -91,7 +102,7 @@ def _basic(value: Any) -> Any:
         case Fraction():
             return value.numerator, value.denominator
         case _ if callable(getattr(value, "state", None)) and not isinstance(value, type):
-            return _basic(value.state())
+            return _simplify(value.state())
         case _ if dataclasses.is_dataclass(value) and not isinstance(value, type):
             return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     raise InputError(
@@ -101,8 +112,8 @@ def _basic(value: Any) -> Any:
 
 
 def leaves(value: Any, path: str) -> Iterator[tuple[str, Any]]:
-    """The innermost parts of something that can be encoded, with paths such as robots[2].x."""
-    value = _basic(value)
+    """Yield the innermost parts of an encodable value, with paths such as robots[2].x."""
+    value = _simplify(value)
     if isinstance(value, Mapping) and value:
         for key, item in value.items():
             named = isinstance(key, str) and key.isidentifier()
@@ -115,8 +126,8 @@ def leaves(value: Any, path: str) -> Iterator[tuple[str, Any]]:
 
 
 def builtins(value: Any) -> Any:
-    """Something that can be encoded, as JSON's kinds of value."""
-    match value := _basic(value):
+    """Convert an encodable value to JSON's types. Infinities and NaN become text."""
+    match value := _simplify(value):
         case Mapping():
             return {str(key): builtins(value[key]) for key in sorted(value, key=str)}
         case Set():

@@ -1,4 +1,8 @@
-"""The functions of `exact.maths`, compiled, for Python's numbers and for arrays."""
+"""The functions of `exact.maths`, compiled, for Python's numbers and for numpy's arrays.
+
+Users know this module as `samebits.models.maths`. Arrays broadcast, and results are float64. One
+kernel serves every function, chosen by the code `which`; a function of one argument ignores y.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,11 +14,10 @@ from samebits.base.jit import compiled_form_of, inline, kernel
 from samebits.exact import maths
 
 _EXP, _LOG, _SIN, _COS, _POW, _ATAN2, _HYPOT = range(7)
-_NUMBERS = (float, int)
 
 
 @inline
-def _value(which: int, x: float, y: float) -> float:
+def _evaluate(which: int, x: float, y: float) -> float:
     if which == _EXP:
         return maths.exp(x)
     if which == _LOG:
@@ -27,21 +30,21 @@ def _value(which: int, x: float, y: float) -> float:
 
 
 @kernel
-def _one(which: int, x: float, y: float) -> float:
+def _scalar_kernel(which: int, x: float, y: float) -> float:
     if _SIN <= which <= _COS:
         maths.check_angle(x)
-    return _value(which, x, y)
+    return _evaluate(which, x, y)
 
 
 @inline
 def _loop(which: int, x: Floats, y: Floats, out: Floats) -> None:
     for i in range(out.size):
-        out[i] = _value(which, x[i], y[i])
+        out[i] = _evaluate(which, x[i], y[i])
 
 
 @kernel
-def _each(which: int, x: Floats, y: Floats, out: Floats) -> None:
-    # With a constant in each call, each loop holds one function and is vectorised.
+def _array_kernel(which: int, x: Floats, y: Floats, out: Floats) -> None:
+    # Passing a constant lets the compiler specialise each loop for one function, and vectorise it.
     if which == _EXP:
         _loop(_EXP, x, y, out)
     elif which == _LOG:
@@ -58,44 +61,50 @@ def _each(which: int, x: Floats, y: Floats, out: Floats) -> None:
         _loop(_HYPOT, x, y, out)
 
 
-def _flat(array: Any) -> Floats:
+def _flatten(array: Any) -> Floats:
     flat: Floats = np.ravel(array).astype(np.float64, casting="same_kind", copy=False).view()
     flat.flags.writeable = False  # one type for all arrays, so one compile
     return flat
 
 
 def _apply(which: int, x: Any, y: Any) -> Any:
-    if isinstance(x, _NUMBERS) and isinstance(y, _NUMBERS):
-        return _one(which, float(x), float(y))
+    """Evaluate a function on any numbers or arrays."""
+    if isinstance(x, (float, int)) and isinstance(y, (float, int)):
+        return _scalar_kernel(which, float(x), float(y))
     x, y = np.broadcast_arrays(x, y)
     out = np.empty(x.shape)
-    _each(which, _flat(x), _flat(y), out.reshape(-1))
+    _array_kernel(which, _flatten(x), _flatten(y), out.reshape(-1))
     return out[()]
 
 
-def _of_one(which: int, compiled: Callable[[float], float]) -> Callable[[Any], Any]:
+def _unary(which: int, compiled: Callable[[float], float]) -> Callable[[Any], Any]:
+    """Wrap a function of one argument. Compiled callers run `compiled` in its place."""
+
     def function(x: Any) -> Any:
-        return _one(which, x, x) if type(x) is float else _apply(which, x, x)
+        return _scalar_kernel(which, x, x) if type(x) is float else _apply(which, x, x)
 
     compiled_form_of(function)(compiled)
     return function
 
 
-def _of_two(which: int, compiled: Callable[[float, float], float]) -> Callable[[Any, Any], Any]:
+def _binary(which: int, compiled: Callable[[float, float], float]) -> Callable[[Any, Any], Any]:
+    """Wrap a function of two arguments. Compiled callers run `compiled` in its place."""
+
     def function(x: Any, y: Any) -> Any:
-        return _one(which, x, y) if type(x) is type(y) is float else _apply(which, x, y)
+        return _scalar_kernel(which, x, y) if type(x) is type(y) is float else _apply(which, x, y)
 
     compiled_form_of(function)(compiled)
     return function
 
 
-exp, log = _of_one(_EXP, maths.exp), _of_one(_LOG, maths.log)
-sin, cos = _of_one(_SIN, maths.sin), _of_one(_COS, maths.cos)
-pow, atan2 = _of_two(_POW, maths.pow), _of_two(_ATAN2, maths.atan2)
-hypot = _of_two(_HYPOT, maths.hypot)
+exp, log = _unary(_EXP, maths.exp), _unary(_LOG, maths.log)
+sin, cos = _unary(_SIN, maths.sin), _unary(_COS, maths.cos)
+pow, atan2 = _binary(_POW, maths.pow), _binary(_ATAN2, maths.atan2)
+hypot = _binary(_HYPOT, maths.hypot)
 
 
 def atan(x: Any) -> Any:
+    """Return the angle, in radians, whose tangent is x."""
     return atan2(x, 1.0)
 
 

@@ -1,4 +1,4 @@
-"""FNV-1a with 64 bits (Fowler, Noll and Vo)."""
+"""The 64-bit FNV-1a hash (Fowler, Noll and Vo). It is not cryptographic."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ PRIME = 0x100000001B3
 
 @inline
 def fold(state: np.uint64, data: Bytes) -> np.uint64:
-    """Carry a hash on over `data`. This is the form for numba code; Python calls `fnv1a`."""
+    """Continue a hash from `state` over `data`. This is for numba code; Python calls `fnv1a`."""
     for i in range(data.size):
         state = np.multiply(state ^ np.uint64(data[i]), np.uint64(PRIME))
     return state
@@ -23,12 +23,12 @@ def _fold(state: np.uint64, data: Bytes) -> np.uint64:
 
 
 def little_endian(integers: Integers) -> Bytes:
-    """The bytes of an array, the same on every processor."""
+    """Return an integer array's bytes, flat and little-endian on every processor."""
     return integers.astype(integers.dtype.newbyteorder("<"), copy=False).ravel().view(np.uint8)
 
 
 def fnv1a(*parts: bytes | Bytes) -> int:
-    """The hash of the parts, one after another."""
+    """Return the hash of the parts, concatenated."""
     state = BASIS
     for part in parts:
         view = np.frombuffer(part, np.uint8)

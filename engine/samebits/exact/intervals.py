@@ -10,19 +10,21 @@ import numpy as np
 
 from samebits.base import heartbeat
 from samebits.exact import maths
-from samebits.exact.distributions import resampled_sums
+from samebits.exact.distributions import add_resamples
 from samebits.exact.streams import Stream
 
 RESAMPLES = 10_000
-_OUTSIDE = 250
-"""The resamples beyond each end of a 95% interval."""
-_AT_ONCE = 100
+_TAIL = 250
+"""How many resamples lie beyond each end of a 95% interval."""
+_BATCH = 100
 _NORMAL_QUANTILE = 1.959963984540054
-_MOST_DEGREES_SUMMED = 1000
+"""The 97.5% point of the standard normal distribution."""
+_MAX_SERIES_DEGREES = 1000
+"""Above this many degrees of freedom, an asymptotic expansion replaces the finite series."""
 
 
 class Estimate(NamedTuple):
-    """One replication gives no interval."""
+    """A mean and its 95% confidence interval. With only one sample, the ends are None."""
 
     mean: float
     low: float | None
@@ -30,8 +32,11 @@ class Estimate(NamedTuple):
 
 
 def estimates(samples: Sequence[Sequence[float]], seed: int, method: str) -> list[Estimate]:
-    """The mean of each series, and its interval by the method "t" or "bootstrap"."""
-    means = [float(statistics.mean(series)) for series in samples]  # it rounds only once
+    """Estimate the mean of each series in `samples`, which must all have the same length.
+
+    `method` is "t" for Student's t interval, or "bootstrap", which draws its resamples from `seed`.
+    """
+    means = [float(statistics.mean(series)) for series in samples]  # exact until one rounding
     if not samples or len(samples[0]) == 1:
         return [Estimate(mean, None, None) for mean in means]
     if method == "bootstrap":
@@ -45,21 +50,21 @@ def estimates(samples: Sequence[Sequence[float]], seed: int, method: str) -> lis
 def _percentile_bootstrap(
     samples: Sequence[Sequence[float]], means: list[float], seed: int
 ) -> list[Estimate]:
-    """Efron (1979)."""
+    """Find intervals by the percentile bootstrap (Efron, 1979). All series share the resamples."""
     deviations = np.ascontiguousarray(np.array(samples, np.float64).T - means)
     sums, stream = np.zeros((RESAMPLES, len(samples))), Stream.named(seed, "bootstrap")
-    for first in range(0, RESAMPLES, _AT_ONCE):
-        resampled_sums(stream.signed, first, deviations, sums[first : first + _AT_ONCE])
+    for first in range(0, RESAMPLES, _BATCH):
+        add_resamples(stream.signed, first, deviations, sums[first : first + _BATCH])
         heartbeat.beat()
-    ends = np.partition(sums, (_OUTSIDE, RESAMPLES - 1 - _OUTSIDE), axis=0)
-    lows, highs = (ends[[_OUTSIDE, -1 - _OUTSIDE]] / len(deviations) + means).tolist()
+    ends = np.partition(sums, (_TAIL, RESAMPLES - 1 - _TAIL), axis=0)
+    lows, highs = (ends[[_TAIL, -1 - _TAIL]] / len(deviations) + means).tolist()
     return list(map(Estimate, means, lows, highs))
 
 
 @cache
 def t_quantile(degrees: int) -> float:
-    """The 97.5% point of Student's t distribution."""
-    if degrees > _MOST_DEGREES_SUMMED:  # Abramowitz and Stegun, 26.7.5
+    """Return the 97.5% point of Student's t distribution with these degrees of freedom."""
+    if degrees > _MAX_SERIES_DEGREES:  # Abramowitz and Stegun, 26.7.5
         z = _NORMAL_QUANTILE
         s = z * z
         terms = (
@@ -74,12 +79,14 @@ def t_quantile(degrees: int) -> float:
         return z + z * correction
     low, high = _NORMAL_QUANTILE, 13.0
     while low < (middle := (low + high) / 2) < high:
-        low, high = (middle, high) if _chance_within(middle, degrees) < 0.95 else (low, middle)
+        low, high = (
+            (middle, high) if _central_probability(middle, degrees) < 0.95 else (low, middle)
+        )
     return high
 
 
-def _chance_within(t: float, degrees: int) -> float:
-    """That of a value from -t to t (Abramowitz and Stegun, 26.7.3 and 26.7.4)."""
+def _central_probability(t: float, degrees: int) -> float:
+    """Return the probability of a value from -t to t (Abramowitz and Stegun, 26.7.3 and 26.7.4)."""
     cosine_squared, odd = degrees / (degrees + t * t), degrees % 2
     term, total = math.sqrt(cosine_squared) if odd else 1.0, 0.0
     for power in range(odd, degrees - 1, 2):

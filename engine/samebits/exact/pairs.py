@@ -1,37 +1,40 @@
-"""Sums and products together with their rounding errors (Knuth; Dekker, 1971)."""
+"""Double-double arithmetic: sums and products with their rounding errors (Knuth; Dekker, 1971)."""
 
 from samebits.base.jit import inline
 
 Pair = tuple[float, float]
+"""A rounded value and a small correction, which together stand for their exact sum."""
+_SPLITTER = 2.0**27 + 1
 
 
 @inline
 def two_sum(a: float, b: float) -> Pair:
-    """The rounded sum and what it lacks."""
+    """Return the rounded sum of two floats, and its exact rounding error."""
     total = a + b
     b_part = total - a
     return total, (a - (total - b_part)) + (b - b_part)
 
 
 @inline
-def _halves(a: float) -> Pair:
-    spread = 134217729.0 * a  # 2^27 + 1
+def _split(a: float) -> Pair:
+    """Split a float into two of at most 26 bits each, whose products are exact (Veltkamp)."""
+    spread = _SPLITTER * a
     high = spread - (spread - a)
     return high, a - high
 
 
 @inline
 def two_product(a: float, b: float) -> Pair:
-    """The rounded product and what it lacks, for factors below 2^995."""
+    """Return the rounded product, and its exact rounding error, for factors below 2^995."""
     product = a * b
-    a_high, a_low = _halves(a)
-    b_high, b_low = _halves(b)
+    a_high, a_low = _split(a)
+    b_high, b_low = _split(b)
     return product, ((a_high * b_high - product) + a_high * b_low + a_low * b_high) + a_low * b_low
 
 
 @inline
 def quotient(a: float, b: float, b_low: float) -> Pair:
-    """a / (b + b_low), to about twice the working precision."""
+    """Return a / (b + b_low), to about twice the working precision."""
     high = a / b
-    back, lost = two_product(high, b)
-    return high, (((a - back) - lost) - high * b_low) / b
+    product, error = two_product(high, b)
+    return high, (((a - product) - error) - high * b_low) / b

@@ -1,4 +1,8 @@
-"""SplitMix64 (Steele, Lea and Flood, 2014), in streams that are told apart by name."""
+"""Named streams of random numbers, from SplitMix64 (Steele, Lea and Flood, 2014).
+
+A draw is 64 random bits, computed from a stream's key and the draw's index alone. So draws can be
+made in any order and on any thread, and a new use of randomness disturbs no other stream.
+"""
 
 import hashlib
 from dataclasses import dataclass
@@ -9,73 +13,76 @@ import numpy as np
 from samebits.base.arrays import Bytes, Words32
 from samebits.base.jit import inline, kernel
 
+_INCREMENT = 0x9E3779B97F4A7C15
+_MIX_1, _MIX_2 = 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
+
 
 @inline
 def draw(key: int, index: int) -> np.uint64:
-    """Output number `index`, from 0, of SplitMix64 started in state `key`."""
+    """Return output number `index`, from 0, of SplitMix64 started in state `key`."""
     # The ufuncs wrap round in silence, where numpy's scalar operators would warn.
     steps = np.add(np.uint64(index), np.uint64(1))
-    z = np.add(np.uint64(key), np.multiply(steps, np.uint64(0x9E3779B97F4A7C15)))
-    z = np.multiply(z ^ (z >> np.uint64(30)), np.uint64(0xBF58476D1CE4E5B9))
-    z = np.multiply(z ^ (z >> np.uint64(27)), np.uint64(0x94D049BB133111EB))
+    z = np.add(np.uint64(key), np.multiply(steps, np.uint64(_INCREMENT)))
+    z = np.multiply(z ^ (z >> np.uint64(30)), np.uint64(_MIX_1))
+    z = np.multiply(z ^ (z >> np.uint64(27)), np.uint64(_MIX_2))
     return np.uint64(z ^ (z >> np.uint64(31)))
 
 
 @kernel
-def _flip(key: int, limit: int, out: Bytes) -> None:
+def _fill_flips(key: int, limit: int, out: Bytes) -> None:
     for i in range(out.size):
         out[i] = draw(key, i) >> np.uint64(11) < np.uint64(limit)
 
 
 def threshold(chance: float, bits: int = 53) -> int:
-    """What so many bits of a draw must be below."""
+    """Return the limit that the top `bits` bits of a draw are below with probability `chance`."""
     return int(Fraction(chance) * 2**bits)
 
 
 @kernel
-def _choose(key: int, count: int, out: Words32) -> None:
+def _fill_choices(key: int, count: int, out: Words32) -> None:
     for i in range(out.size):
         out[i] = choice(key, i, count)
 
 
 @inline
 def choice(key: int, index: int, count: int) -> int:
-    """A number below `count`, from the top 32 bits of a draw."""
+    """Return an integer below `count`, from the top 32 bits of draw `index`."""
     return int(np.int64((draw(key, index) >> np.uint64(32)) * np.uint64(count) >> np.uint64(32)))
 
 
 @dataclass(frozen=True)
 class Stream:
-    """A sequence of draws that can be read in any order."""
+    """A sequence of draws that can be read in any order. `key` is an unsigned 64-bit integer."""
 
     key: int
 
     @classmethod
     def named(cls, seed: int, name: str) -> "Stream":
-        """The stream keyed by the first 8 bytes, little-endian, of SHA-256 of "seed:name"."""
+        """Key a stream by the first 8 bytes, little-endian, of the SHA-256 of "seed:name"."""
         return cls(int.from_bytes(hashlib.sha256(f"{seed}:{name}".encode()).digest()[:8], "little"))
 
     def draw(self, index: int) -> int:
-        """The 64 bits at `index`."""
+        """Return draw number `index`, as an unsigned 64-bit integer."""
         return int(draw(self.key, index))
 
     def flips(self, count: int, chance: float) -> Bytes:
-        """For the first `count` draws, 1 where the top 53 bits are below `chance` times 2^53."""
+        """Return 0 or 1 for each of the first `count` draws, where 1 has probability `chance`."""
         out = np.empty(count, np.uint8)
-        _flip(self.signed, threshold(chance), out)
+        _fill_flips(self.signed, threshold(chance), out)
         return out
 
     def choices(self, count: int, below: int) -> Words32:
-        """For the first `count` draws, the top 32 bits times `below`, over 2^32."""
+        """Return an integer under `below` for each of the first `count` draws, as `choice` does."""
         out = np.empty(count, np.uint32)
-        _choose(self.signed, below, out)
+        _fill_choices(self.signed, below, out)
         return out
 
     def branch(self, index: int) -> "Stream":
-        """The stream keyed by a draw of this one. Indices below 0 count back from 2^64."""
+        """Return the stream whose key is draw `index`. Indices below 0 count back from 2^64."""
         return Stream(self.draw(index % (1 << 64)))
 
     @property
     def signed(self) -> int:
-        """The key as kernels take it: one type for every key, so that there is one compile."""
+        """The key as a signed 64-bit integer, so that a kernel is compiled once for all keys."""
         return self.key - (self.key >> 63 << 64)
