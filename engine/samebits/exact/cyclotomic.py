@@ -1,4 +1,8 @@
-"""Points of the plane as integer combinations of a root of unity, so that equality is exact."""
+"""Cyclotomic integers: points of the plane as integer combinations of powers of a root of unity.
+
+The vertices of most tilings are such points, so they can be added and compared exactly. The rings
+of 8th, 10th and 12th roots of unity all have rank 4, so a point is four integers.
+"""
 
 import math
 from collections.abc import Iterable
@@ -14,12 +18,12 @@ PACKING_BITS = 16
 
 
 def add(p: Point, q: Point, times: int = 1) -> Point:
-    """p + times * q."""
+    """Return p + times * q."""
     return p[0] + times * q[0], p[1] + times * q[1], p[2] + times * q[2], p[3] + times * q[3]
 
 
-def packed(point: Point) -> int:
-    """One integer for a point with coefficients below 2^15. Sums of points are sums of these."""
+def pack(point: Point) -> int:
+    """Pack a point whose coefficients are smaller than 2^15 into one integer. Packing is linear."""
     a, b, c, d = point
     return a + (b << PACKING_BITS) + (c << 2 * PACKING_BITS) + (d << 3 * PACKING_BITS)
 
@@ -30,33 +34,36 @@ class Ring:
 
     order: int
     fourth_power: Point
+    """z^4, in terms of the lower powers."""
     basis: tuple[XY, XY, XY, XY]
+    """The coordinates of 1, z, z^2 and z^3."""
 
     @cached_property
     def units(self) -> list[Point]:
+        """The powers of z, from 0 to order - 1: the unit steps in each direction."""
         powers: list[Point] = [(1, 0, 0, 0)]
         while len(powers) < self.order:
             powers.append(add((0, *powers[-1][:3]), self.fourth_power, powers[-1][3]))
         return powers
 
     def unit(self, direction: int) -> Point:
-        """z to the power `direction`."""
+        """Return z to the power `direction`, which may be any integer."""
         return self.units[direction % self.order]
 
     def walk(self, directions: Iterable[int]) -> Point:
-        """Where unit steps in these directions lead."""
+        """Return the sum of unit steps in these directions."""
         point = ZERO
         for direction in directions:
             point = add(point, self.unit(direction))
         return point
 
     def xy(self, point: Point) -> XY:
-        """The point's coordinates."""
+        """Return a point's coordinates, with the same bits on every platform."""
         # Not sum(), whose rounding of floats changed in Python 3.12.
         x = y = 0.0
-        for count, (along, down) in zip(point, self.basis, strict=True):
-            x += count * along
-            y += count * down
+        for count, (dx, dy) in zip(point, self.basis, strict=True):
+            x += count * dx
+            y += count * dy
         return x, y
 
 

@@ -126,11 +126,11 @@ def test_a_cell_at_the_rim_keeps_its_degree(family):
 def test_random_rules_equal_the_reference(family, boundary, kind, states, threads, monkeypatch):
     monkeypatch.setattr(count_runner, "CELLS_FOR_A_THREAD", 64)
     patch, rng = Patch(family, None, 700, boundary), random.Random(family + kind)
-    lists = [own[kind == "touch"] for own in clockwise_neighbours(polygons(patch))]
+    lists = [row[kind == "touch"] for row in clockwise_neighbours(polygons(patch))]
     degrees = patch.tiles.contacts[kind].degrees.tolist()
     around = [
-        [(j, True) for j in own] + [(0, False)] * (n - len(own))
-        for own, n in zip(lists, degrees, strict=True)
+        [(j, True) for j in row] + [(0, False)] * (n - len(row))
+        for row, n in zip(lists, degrees, strict=True)
     ]
     born, stay = ({n for n in range(18) if rng.random() < 0.45} | {2} for _ in "bs")
     rule = "B{},/S{},/C{}".format(*(",".join(map(str, half)) for half in (born, stay)), states)

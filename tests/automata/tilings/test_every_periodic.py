@@ -9,7 +9,7 @@ from samebits.automata.tilings.domain import outlines_of
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.periodic import isohedral, uniform
 from samebits.automata.tilings.periodic.incidence import TYPES
-from samebits.automata.tilings.registry import LEVELS, PLAIN, Options, every_id
+from samebits.automata.tilings.registry import LEVELS, NO_OPTIONS, Options, every_id
 from tests.reference import automata as reference
 from tests.reference.covering import area, clockwise_neighbours, rim_of, sides
 from tests.reference.geometry import key
@@ -18,17 +18,17 @@ from tests.support import BOUNDARIES, soup, world
 OTHERS = [name for name in every_id() if name not in LEVELS and not uniform.has(name)]
 
 
-def check(family, options=PLAIN, side=7):
+def check(family, options=NO_OPTIONS, side=7):
     """The tiles of the middle unit cell are surrounded, and add up to the lattice's area."""
     grid = Grid(family, side, side, "dead", options)
     cells = np.arange(grid.count).reshape(grid.shape)[side // 2, :, side // 2]
     lists = [grid.neighbours(cells, kind).tolist() for kind in ("edge", "touch")]
     near = sorted({*cells.tolist(), *np.ravel(lists[1]).tolist()} - {-1})
     polygons, place = outlines_of(grid, np.array(near)), {cell: i for i, cell in enumerate(near)}
-    own = [polygons[place[cell]] for cell in cells]
-    assert min(map(area, own)) > 0
-    assert sum(map(area, own)) == pytest.approx(grid.unit.width * grid.unit.height)
-    assert not {(key(p), key(q)) for tile in own for p, q in sides(tile)} & set(rim_of(polygons))
+    tiles = [polygons[place[cell]] for cell in cells]
+    assert min(map(area, tiles)) > 0
+    assert sum(map(area, tiles)) == pytest.approx(grid.unit.width * grid.unit.height)
+    assert not {(key(p), key(q)) for tile in tiles for p, q in sides(tile)} & set(rim_of(polygons))
     wanted = clockwise_neighbours(polygons)
     for kind, got in enumerate(lists):
         assert [[place[j] for j in row if j >= 0] for row in got] == [
@@ -38,7 +38,7 @@ def check(family, options=PLAIN, side=7):
         assert all(
             (t, -u, -v) in stencil[other] for t, row in enumerate(stencil) for other, u, v in row
         )
-    return own
+    return tiles
 
 
 @pytest.mark.parametrize("family", OTHERS)
@@ -52,7 +52,7 @@ def test_isohedral_types_with_their_corners_and_edges_moved(family):
     parameters = tuple(rng.uniform(-0.1, 0.1) for _ in range(isohedral.parameter_count(kind)))
     tiles = check(family, Options(parameters, bend=0.06))
     lengths = [sorted(round(np.hypot(*np.subtract(p, q)), 6) for p, q in sides(t)) for t in tiles]
-    assert all(own == pytest.approx(lengths[0], abs=1e-5) for own in lengths)
+    assert all(each == pytest.approx(lengths[0], abs=1e-5) for each in lengths)
     assert [area(tile) for tile in tiles] == pytest.approx([1] * len(tiles))
 
 

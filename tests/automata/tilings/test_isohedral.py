@@ -41,7 +41,7 @@ def dual_symbol(kind):
         letter, end = chamber(edge, at_end)
         other, hand = kind.across[letter]
         size, turned = (
-            kind.net[(edge + at_end) % len(kind.net)],
+            kind.valences[(edge + at_end) % len(kind.valences)],
             chamber(edge + 2 * at_end - 1, not at_end),
         )
         rows[letter, end] = size, (other, -hand * end), turned, (letter, -end)
@@ -72,7 +72,7 @@ def test_shapes_aspects_and_parameters_are_the_published_ones():
 
 
 @pytest.mark.parametrize("family", TYPES)
-def test_each_parameter_changes_the_shape_in_its_own_way(family):
+def test_each_parameter_changes_the_shape_independently(family):
     def shape(parameters):
         corners = np.array(isohedral._corners(TYPES[family], parameters))
         distances = np.linalg.norm(corners[:, None] - corners, axis=2).ravel()

@@ -1,116 +1,132 @@
-"""The cells of a world, whichever kind of tiling they come from, and the classes of their tiles."""
+"""The domain of a world, which is a grid or a patch, and the questions that both can answer."""
 
 import math
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 
 from samebits.automata.tilings import outlines
 from samebits.automata.tilings.grid import Grid
-from samebits.automata.tilings.patch import Patch, Tiles
+from samebits.automata.tilings.patch import Patch, Tiles, quantise
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood, Periodic
 from samebits.base.arrays import Floats, Ints, Ints32
 
 Land = Grid | Patch
-"""Both have a shape, neighbours, shapes, a rim and bounds."""
+"""The cells that a world runs on. Both kinds give the array shape of their cells, the cells'
+neighbours, degrees and outlines, a mask of the boundary cells, and a bounding box."""
 
-_AT_ONCE = 1 << 14
-_KIND_OF_SIDES = {6: 0, 3: 1, 4: 2, 8: 3, 12: 4}
-"""A regular polygon is of the same kind in every tiling."""
-
-
-def tile_of(land: Land, cells: Ints) -> Ints:
-    """Where cells are in the arrays that `kinds` and `orientations` give."""
-    return cells if isinstance(land, Patch) else cells // land.width % land.shape[1]
+_CHUNK_CELLS = 1 << 14
+_RESOLUTION = 256
+"""Tiles are classed by measurements that are rounded to 1/256 of a unit."""
+_REGULAR_CLASSES = {6: 0, 3: 1, 4: 2, 8: 3, 12: 4}
+"""A regular polygon's shape class, by its sides, so that it has one colour in every tiling."""
 
 
-def centre(land: Land) -> int:
-    """The cell in the middle."""
-    if isinstance(land, Patch):
-        return land.nearest(0, 0, 0)
-    return land.height // 2 * land.shape[1] * land.width + land.width // 2
+def tile_of(domain: Land, cells: Ints) -> Ints:
+    """Return each cell's index into the arrays of shape classes and orientation classes.
+
+    On a grid that is the cell's tile in the unit cell. On a patch it is the cell's number.
+    """
+    return cells if isinstance(domain, Patch) else cells // domain.width % domain.shape[1]
 
 
-def outlines_of(land: Land, cells: Ints) -> list[list[list[float]]]:
-    """These cells' points, clockwise."""
+def centre(domain: Land) -> int:
+    """Return the number of the central cell. On a grid, it is tile 0 of the central unit cell."""
+    if isinstance(domain, Patch):
+        return domain.nearest(0, 0, 0)
+    return domain.height // 2 * domain.shape[1] * domain.width + domain.width // 2
+
+
+def outlines_of(domain: Land, cells: Ints) -> list[list[list[float]]]:
+    """Return each cell's outline as a list of [x, y] points, clockwise."""
     found: dict[int, list[list[float]]] = {}
-    for which, points in land.shapes(cells):
-        found.update(zip(which.tolist(), points.tolist(), strict=True))
+    for positions, points in domain.shapes(cells):
+        found.update(zip(positions.tolist(), points.tolist(), strict=True))
     return [found[i] for i in range(len(cells))]
 
 
-def neighbour_table(land: Land, kind: Neighbourhood) -> Ints32:
-    """Every cell's neighbours, clockwise: shape (cells, most), -1 for none."""
-    if isinstance(land, Patch):
-        return land.tiles.contacts[kind].table
-    table = np.empty((land.count, int(land.degrees(kind).max())), np.int32)
-    for first in range(0, land.count, _AT_ONCE):
-        last = min(first + _AT_ONCE, land.count)
-        table[first:last] = land.neighbours(np.arange(first, last), kind)
+def neighbour_table(domain: Land, kind: Neighbourhood) -> Ints32:
+    """Return every cell's neighbours, clockwise: shape (cells, largest degree), -1 for none."""
+    if isinstance(domain, Patch):
+        return domain.tiles.contacts[kind].table
+    table = np.empty((domain.count, int(domain.degrees(kind).max())), np.int32)
+    for first in range(0, domain.count, _CHUNK_CELLS):
+        last = min(first + _CHUNK_CELLS, domain.count)
+        table[first:last] = domain.neighbours(np.arange(first, last), kind)
     return table
 
 
-def _centroids(polygons: Floats) -> tuple[Floats, Floats]:
-    """The centres of mass and the areas of polygons of shape (count, corners, 2)."""
+def _centroids_and_areas(polygons: Floats) -> tuple[Floats, Floats]:
+    """Measure polygons of shape (count, corners, 2), each as a fan of triangles."""
     moment, area = np.zeros((len(polygons), 2)), np.zeros(len(polygons))
     for k in range(1, polygons.shape[1] - 1):
         p, q = (polygons[:, corner] - polygons[:, 0] for corner in (k, k + 1))
-        part = (p[:, 0] * q[:, 1] - p[:, 1] * q[:, 0]) / 2
-        moment, area = moment + (p + q) * part[:, None], area + part
+        triangle = (p[:, 0] * q[:, 1] - p[:, 1] * q[:, 0]) / 2
+        moment, area = moment + (p + q) * triangle[:, None], area + triangle
     return polygons[:, 0] + moment / (3 * area[:, None]), area
 
 
 def centroids(tiles: Periodic | Tiles) -> Floats:
-    """The centre of mass of each tile of a unit cell or a patch."""
+    """Return the centre of mass of each tile of a unit cell or a patch: shape (tiles, 2)."""
     if isinstance(tiles, Tiles):
-        return _centroids(tiles.points[tiles.corners])[0]
-    shapes = (np.array([tiles.outline(tile)]) for tile in range(len(tiles.tiles)))
-    return np.concatenate([_centroids(shape)[0] for shape in shapes])
+        return _centroids_and_areas(tiles.points[tiles.corners])[0]
+    return np.concatenate([_centroids_and_areas(np.array([p]))[0] for p in tiles.polygons])
 
 
-def tile_length(land: Land) -> float:
-    """The square root of the mean area of a tile."""
-    if isinstance(land, Grid):
-        return math.sqrt(land.unit.width * land.unit.height / land.shape[1])
-    areas = _centroids(land.tiles.points[land.tiles.corners])[1]
-    return math.sqrt(math.fsum(areas.tolist()) / land.count)
+def tile_length(domain: Land) -> float:
+    """Return the square root of the mean area of a tile, in units of length."""
+    if isinstance(domain, Grid):
+        return math.sqrt(domain.unit.width * domain.unit.height / domain.shape[1])
+    areas = _centroids_and_areas(domain.tiles.points[domain.tiles.corners])[1]
+    return math.sqrt(math.fsum(areas.tolist()) / domain.count)
 
 
-def _rounded(values: Floats) -> Ints:
-    return np.floor(values * 256 + 0.25).astype(np.int64)
+def _number_classes(keys: Sequence[Hashable]) -> Ints:
+    """Give equal keys the same number, counting from 0 in order of first appearance."""
+    distinct = list(dict.fromkeys(keys))
+    return np.array([distinct.index(key) for key in keys])
 
 
-def kinds(land: Land) -> Ints:
-    """A number for each shape of tile."""
-    if isinstance(land, Patch):
-        return land.tiles.kinds.astype(np.int64)
-    shapes = [land.unit.outline(tile) for tile in range(land.shape[1])]
-    measures = []
-    for shape in shapes:
-        lengths = [outlines.distance(*side) for side in outlines.sides(shape)]
-        radii = [outlines.distance(outlines.middle(shape), point) for point in shape]
-        measures.append([outlines.area(shape), math.fsum(lengths), np.ptp(lengths) + np.ptp(radii)])
-    sizes = [tuple(row) for row in _rounded(np.array(measures)).tolist()]
-    if all(not size[2] and len(s) in _KIND_OF_SIDES for size, s in zip(sizes, shapes, strict=True)):
-        return np.array([_KIND_OF_SIDES[len(shape)] for shape in shapes])
-    order = list(dict.fromkeys(size[:2] for size in sizes))
-    return np.array([order.index(size[:2]) for size in sizes])
+def kinds(domain: Land) -> Ints:
+    """Return a shape class for each tile of the unit cell, or for each cell of a patch.
+
+    Periodic tiles are in one class if they have the same area and perimeter. A patch's classes come
+    from its construction, as kites and darts do.
+    """
+    if isinstance(domain, Patch):
+        return domain.tiles.kinds.astype(np.int64)
+    sizes, regular = [], True
+    for polygon in domain.unit.polygons:
+        lengths = [outlines.distance(*side) for side in outlines.sides(polygon)]
+        radii = [outlines.distance(outlines.middle(polygon), point) for point in polygon]
+        measures = [outlines.area(polygon), math.fsum(lengths), np.ptp(lengths) + np.ptp(radii)]
+        area, perimeter, irregularity = quantise(np.array(measures), _RESOLUTION).tolist()
+        sizes.append((area, perimeter))
+        regular &= not irregularity and len(polygon) in _REGULAR_CLASSES
+    if regular:
+        return np.array([_REGULAR_CLASSES[len(tile)] for tile in domain.unit.tiles])
+    return _number_classes(sizes)
 
 
-def orientations(land: Land) -> Ints:
-    """A number for each set of tiles that are translates of one another."""
-    if isinstance(land, Grid):
-        shapes = (np.array(land.unit.outline(tile)) for tile in range(land.shape[1]))
-        forms = [_rounded(shape - shape[0]).tobytes() for shape in shapes]
-        order = list(dict.fromkeys(forms))
-        return np.array([order.index(form) for form in forms])
-    points, corners, middles, kind, _ = land.tiles
-    # The way to the furthest corner, with opposite corners that are equally far taken as one.
+def orientations(domain: Land) -> Ints:
+    """Return an orientation class for each tile of the unit cell, or for each cell of a patch.
+
+    Tiles are in one class if they are translates of one another. On a patch, a tile is classed by
+    its shape and by the direction from its middle to its furthest corner; of corners that are
+    equally far, the one with the least bearing counts. The bearing is a pseudo-angle from 0 to 4,
+    clockwise from north, which needs no trigonometry.
+    """
+    if isinstance(domain, Grid):
+        at_origin = (np.subtract(polygon, polygon[0]) for polygon in domain.unit.polygons)
+        return _number_classes([quantise(p, _RESOLUTION).tobytes() for p in at_origin])
+    points, corners, middles, shape_class, _ = domain.tiles
     best, furthest = np.zeros(len(corners), np.int64), np.zeros(len(corners), np.int64)
     for corner in corners.T:
         x, y = (points[corner] - middles).T
-        drop = y / (np.abs(x) + np.abs(y))
-        bearing = _rounded(np.where(_rounded(x) < 0, 3 - drop, 1 + drop)) * 2 + kind
-        far = _rounded(x * x + y * y)
-        better = (far > furthest) | (far == furthest) & (bearing < best)
-        best, furthest = np.where(better, bearing, best), np.maximum(far, furthest)
+        slope = y / (np.abs(x) + np.abs(y))
+        bearing = np.where(quantise(x, _RESOLUTION) < 0, 3 - slope, 1 + slope)
+        key = quantise(bearing, _RESOLUTION) * 2 + shape_class
+        distance = quantise(x * x + y * y, _RESOLUTION)
+        better = (distance > furthest) | (distance == furthest) & (key < best)
+        best, furthest = np.where(better, key, best), np.maximum(distance, furthest)
     return np.unique(best, return_inverse=True)[1]

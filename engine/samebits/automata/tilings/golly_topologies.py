@@ -1,4 +1,9 @@
-"""Golly's bounded grids, such as T30+5,20 and K40*,20: their notation, and how their edges join."""
+"""Golly's bounded grids, such as T30+5,20 and K40*,20: their notation, and how their edges join.
+
+The letter is P for a plane with dead edges, T for a torus, K for a Klein bottle, C for a
+cross-surface and S for a sphere. The width and the height follow. A "*" marks the pair of edges
+that is joined with a twist, and "+5" shifts a pair by five cells as it is joined.
+"""
 
 import re
 from typing import Any, NamedTuple
@@ -10,7 +15,11 @@ _GRID = re.compile(rf"([PTKCS]){_SIDE}(?:(,){_SIDE})?")
 
 
 class Joins(NamedTuple):
-    """A side of 0 has no end. The first of each pair is that of the top and bottom edges."""
+    """One of Golly's bounded grids of squares.
+
+    `kind` is its letter. `size` is (width, height) in cells, where 0 means unbounded. In `twists`
+    and `shifts`, the first item is for the top and bottom edges and the second for the sides.
+    """
 
     kind: str
     size: tuple[int, int]
@@ -19,23 +28,25 @@ class Joins(NamedTuple):
 
     @classmethod
     def read(cls, text: str) -> "Joins":
+        """Parse Golly's notation, in any case and with or without the colon, and normalise it."""
         if not (grid := _GRID.fullmatch("".join(text.upper().split()).removeprefix(":"))):
-            raise _refusal(text, "it is not in Golly's notation")
+            raise _grid_error(text, "it is not in Golly's notation")
         kind, width = grid[1], int(grid[2] or 0)
         size = width, int(grid[6] or 0) if grid[5] else width
         twists, shifts = (bool(grid[3]), bool(grid[7])), (int(grid[4] or 0), int(grid[8] or 0))
         if not all(size) and (kind in "KCS" or any(shifts)):
-            raise _refusal(text, "only P and T without a shift can have a side of 0")
+            raise _grid_error(text, "only P and T without a shift can have a side of 0")
         if (any(twists) and kind != "K") or all(twists):
-            raise _refusal(text, "only K has a twist, and only one")
+            raise _grid_error(text, "only K takes a twist (*), and on one side only")
         twists = (twists[0], not twists[0]) if kind == "K" else (kind == "C", kind == "C")
         if all(shifts) or (any(shifts) and kind not in "TK"):
-            raise _refusal(text, "only T and K have a shift, and only one")
+            raise _grid_error(text, "only T and K take a shift (+ or -), and on one side only")
         if kind == "S" and size[0] != size[1]:
-            raise _refusal(text, "a sphere is square")
-        if kind == "K" and any(s and not twist for s, twist in zip(shifts, twists, strict=True)):
-            raise _refusal(text, "K's shift goes on its twisted side")
-        if kind == "K":  # every shift is as good as 1, and an odd side takes none
+            raise _grid_error(text, "a sphere's width and height must be equal")
+        if kind == "K":
+            if shifts[1 if twists[0] else 0]:
+                raise _grid_error(text, "K's shift must be on its twisted side")
+            # Any shift is equivalent to 1 on a side of even length, and to 0 on an odd one.
             shifts = int(shifts[0] != 0 == size[0] % 2), int(shifts[1] != 0 == size[1] % 2)
         return cls(kind, size, twists, (shifts[0] % (size[0] or 1), shifts[1] % (size[1] or 1)))
 
@@ -48,26 +59,29 @@ class Joins(NamedTuple):
 
     @property
     def is_plain(self) -> bool:
-        """Whether it is a rectangle with dead edges, or a torus with no shift."""
+        """Whether an ordinary rectangle with the boundary "dead" or "wrap" is the same grid."""
         return self.kind in "PT" and all(self.size) and not any(self.shifts)
 
     def source(self, x: Any, y: Any) -> tuple[Any, Any]:
-        """The cells that stand for those at most one step outside the grid. It takes arrays."""
+        """Map coordinates up to one cell outside the grid to the cells that are joined there.
+
+        `x` and `y` are integers or integer arrays. Coordinates inside the grid are unchanged.
+        """
         width, height = self.size
-        across, down = (x < 0) * -1 + (x >= width), (y < 0) * -1 + (y >= height)
+        past_x, past_y = (x < 0) * -1 + (x >= width), (y < 0) * -1 + (y >= height)
         if self.kind == "S":
-            # Top to left, and bottom to right. A corner sees itself.
-            near_x, near_y, side = x - across, y - down, (across != 0) != (down != 0)
-            return near_x + side * (near_y - near_x), near_y + side * (near_x - near_y)
-        # Golly 3.3 shifts a Klein bottle this way, and its manual draws the other.
-        sideways = (abs(down), abs(across)) if self.kind == "K" else (down, across)
-        x, y = x + sideways[0] * self.shifts[0], y + sideways[1] * self.shifts[1]
-        x = x + (down != 0) * self.twists[0] * (width - 1 - 2 * x)
-        y = y + (across != 0) * self.twists[1] * (height - 1 - 2 * y)
+            # The top is joined to the left, and the bottom to the right. A corner sees itself.
+            near_x, near_y, swap = x - past_x, y - past_y, (past_x != 0) != (past_y != 0)
+            return near_x + swap * (near_y - near_x), near_y + swap * (near_x - near_y)
+        # Golly 3.3 shifts a Klein bottle this way, although its manual draws the opposite.
+        signs = (abs(past_y), abs(past_x)) if self.kind == "K" else (past_y, past_x)
+        x, y = x + signs[0] * self.shifts[0], y + signs[1] * self.shifts[1]
+        x = x + (past_y != 0) * self.twists[0] * (width - 1 - 2 * x)
+        y = y + (past_x != 0) * self.twists[1] * (height - 1 - 2 * y)
         return x % width, y % height
 
 
-def _refusal(text: str, cause: str) -> InputError:
+def _grid_error(text: str, cause: str) -> InputError:
     return InputError(
         f"the grid :{text.strip().removeprefix(':')[:40]} cannot be used: {cause}. "
         "Valid: P30,20 (dead edges), T30,20, T30+5,20, T0,20, K30*,20, C30,20 and S30"

@@ -1,6 +1,14 @@
 """A rectangle of a periodic tiling, with a boundary.
 
-Cells are in the order of an array of shape (height, tiles in the unit cell, width).
+Cells are numbered in the order of an array of shape (height, tiles in the unit cell, width).
+
+A unit cell has lattice coordinates (u, v). Where the lattice is skewed, its rows would fill a
+parallelogram, so each row is moved left by a whole number of unit cells, its row shift. The unit
+cell in column x of row y is then u = x - shift(y), v = y. On hexagons, u is:
+
+    row 0, shift 0     0   1   2
+    row 1, shift 0       0   1   2
+    row 2, shift 1    -1   0   1
 """
 
 import json
@@ -12,80 +20,88 @@ import numpy as np
 
 from samebits.automata.tilings.golly_topologies import Joins
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood, Periodic, Shifted
-from samebits.automata.tilings.registry import PLAIN, Options, unit_cell
+from samebits.automata.tilings.registry import NO_OPTIONS, Options, unit_cell
 from samebits.base.arrays import Bools, Bytes, Floats, Ints
 
 
 @dataclass(frozen=True)
 class Grid:
+    """`width` by `height` unit cells of the periodic tiling whose id is `family`."""
+
     family: str
     width: int
     height: int
     boundary: str
-    """dead, wrap, live, open or a grid of Golly's. If open, its size is only a home for starts."""
-    options: Options = PLAIN
+    """One of "dead", "wrap", "live" and "open", or Golly's notation, such as "K40*,20".
+    On an open grid, the size only says where starting patterns are placed."""
+    options: Options = NO_OPTIONS
 
     @cached_property
     def unit(self) -> Periodic:
+        """The tiling's unit cell."""
         return unit_cell(self.family, self.options)
 
     @property
     def description(self) -> str:
-        """The grid in a line, for the state hash."""
+        """The line of text that stands for the grid in the state hash."""
         given = {key: value for key, value in self.options._asdict().items() if value}
-        shape = " " + json.dumps(given, separators=(",", ":")) if given else ""
+        options = " " + json.dumps(given, separators=(",", ":")) if given else ""
         size = "0 0" if self.boundary == "open" else f"{self.width} {self.height}"
-        return f"{self.family} {size} {self.boundary}{shape}"
+        return f"{self.family} {size} {self.boundary}{options}"
 
     @cached_property
     def joins(self) -> Joins | None:
+        """The parsed boundary, if that is in Golly's notation."""
         return Joins.read(self.boundary) if self.boundary[0].isupper() else None
 
     @property
     def is_open(self) -> bool:
-        """Whether it has no end in some direction."""
+        """Whether the grid is unbounded in at least one direction."""
         return self.boundary == "open" or bool(self.joins and not all(self.joins.size))
-
-    def shift(self, row: int) -> int:
-        """`shifts` on the open plane, however far out."""
-        return row * self.unit.shear.numerator // self.unit.shear.denominator
 
     @property
     def shape(self) -> tuple[int, int, int]:
+        """The shape of an array of the cells: (height, tiles in the unit cell, width)."""
         return self.height, len(self.unit.tiles), self.width
 
     @property
     def count(self) -> int:
+        """The number of cells."""
         return self.height * len(self.unit.tiles) * self.width
 
     @property
     def wraps(self) -> bool:
+        """Whether the grid is a plain torus."""
         return self.boundary == "wrap"
 
+    def shift(self, row: int) -> int:
+        """Return one row's shift on the open plane, as a Python integer, which cannot overflow."""
+        return row * self.unit.shear.numerator // self.unit.shear.denominator
+
     def shifts(self, rows: Ints) -> Ints:
-        """How many unit cells each row is moved left, so that the rows fill a rectangle.
+        """Return how many unit cells each row is moved left, so that the rows fill a rectangle.
 
         Rows past the top or bottom are those of the torus's next copy, which lies straight above
-        or below. So every height wraps, an odd number of rows of hexagons too.
+        or below. So every height wraps, even an odd number of rows of hexagons.
         """
         shear = self.unit.shear
         if self.is_open or not self.height:
             return rows * shear.numerator // shear.denominator
         laps, row = np.divmod(rows, self.height)
-        lap = self.height * shear.numerator // shear.denominator
-        return np.asarray(laps * lap + row * shear.numerator // shear.denominator)
+        lap_shift = self.shift(self.height)
+        return np.asarray(laps * lap_shift + row * shear.numerator // shear.denominator)
 
     def columns_to(self, neighbour: Shifted, rows: Ints) -> Ints:
-        """For each row, how many columns to the right this neighbour lies."""
+        """Return, for each row, how many columns to the right a neighbour in the stencil lies."""
         return neighbour.u + self.shifts(rows + neighbour.v) - self.shifts(rows)
 
     def stencil(self, kind: Neighbourhood) -> list[list[Shifted]]:
-        """The neighbours of each tile of the unit cell."""
+        """Return the neighbours of each tile of the unit cell, clockwise, as (tile, u, v)."""
         return [self.unit.neighbours(tile, kind) for tile in range(len(self.unit.tiles))]
 
     @cached_property
-    def _stencils(self) -> dict[str, Ints]:
-        """As arrays of shape (tiles, most neighbours, 3), filled up with tile -1."""
+    def _stencil_arrays(self) -> dict[str, Ints]:
+        """Both stencils, as arrays of shape (tiles, largest degree, 3) padded with tile -1."""
         arrays = {}
         for kind in ("edge", "touch"):
             stencil = self.stencil(kind)
@@ -94,13 +110,13 @@ class Grid:
         return arrays
 
     def degrees(self, kind: Neighbourhood) -> Bytes:
-        """How many neighbours each cell has in the endless tiling, to broadcast over `shape`."""
+        """Return each tile's number of neighbours in the endless tiling: shape (1, tiles, 1)."""
         return np.array([len(others) for others in self.stencil(kind)], np.uint8).reshape(1, -1, 1)
 
     def neighbours(self, cells: Ints, kind: Neighbourhood) -> Ints:
-        """These cells' neighbours, clockwise: shape (cells, most), -1 for none."""
+        """Return these cells' neighbours, clockwise: shape (cells, largest degree), -1 for none."""
         row, tile, column = np.unravel_index(cells, self.shape)
-        other, u, v = np.moveaxis(self._stencils[kind][tile], -1, 0)
+        other, u, v = np.moveaxis(self._stencil_arrays[kind][tile], -1, 0)
         y = row[:, None] + v
         x = (column - self.shifts(row))[:, None] + u + self.shifts(y)
         x, y = self.joins.source(x, y) if self.joins else (x, y)
@@ -109,30 +125,30 @@ class Grid:
         return np.where((other >= 0) & (inside | self.wraps), index, -1)
 
     def rim(self) -> Bools:
-        """Which cells have a neighbour past the boundary, whether or not that wraps."""
-        rim, y, x = (
-            np.zeros(self.shape, bool),
-            np.arange(self.height)[:, None],
-            np.arange(self.width),
-        )
+        """Return a flat mask of the cells that touch the boundary, whether or not that wraps."""
+        mask = np.zeros(self.shape, bool)
+        y, x = np.arange(self.height)[:, None], np.arange(self.width)
         for tile, others in enumerate(self.stencil("touch")):
             for other in others:
                 dx = self.columns_to(other, y)
-                rim[:, tile] |= (x < -dx) | (x >= self.width - dx)
-                rim[:, tile] |= (y + other.v < 0) | (y + other.v >= self.height)
-        return rim.ravel()
+                mask[:, tile] |= (x < -dx) | (x >= self.width - dx)
+                mask[:, tile] |= (y + other.v < 0) | (y + other.v >= self.height)
+        return mask.ravel()
 
     def shapes(self, cells: Ints) -> Iterator[tuple[Ints, Floats]]:
-        """Some places among these cells, and the points of those, clockwise; and so on for all."""
-        row, tile, column = np.unravel_index(cells, self.shape)
-        for own in np.unique(tile).tolist():
-            which = np.flatnonzero(tile == own)
-            yield which, self.corners(own, row[which], column[which, None])[:, 0]
+        """Yield these cells' outlines, in one batch for each tile of the unit cell.
+
+        A batch is some positions in `cells`, and their outlines: shape (positions, points, 2).
+        """
+        row, tiles, column = np.unravel_index(cells, self.shape)
+        for tile in np.unique(tiles).tolist():
+            positions = np.flatnonzero(tiles == tile)
+            yield positions, self.corners(tile, row[positions], column[positions, None])[:, 0]
 
     def corners(self, tile: int, rows: Ints, columns: Ints) -> Floats:
-        """One tile's outlines, clockwise: shape (rows, columns, corners, 2).
+        """Return the outlines of one tile's copies, clockwise: shape (rows, columns, points, 2).
 
-        A vertex has the same bits in every tile that meets there.
+        A vertex gets the same floating-point bits in every tile that meets there.
         """
         unit = self.unit
         vertex, du, dv = np.array(unit.tiles[tile]).T
@@ -144,9 +160,8 @@ class Grid:
 
     @cached_property
     def bounds(self) -> tuple[float, float, float, float]:
-        """Left, top, right and bottom."""
+        """The bounding box of all the tiles: left, top, right and bottom, in units of length."""
         rows, ends = np.arange(self.height), np.array([0, self.width - 1])
         tiles = range(len(self.unit.tiles))
         points = np.concatenate([self.corners(t, rows, ends).reshape(-1, 2) for t in tiles])
-        (left, top), (right, bottom) = points.min(axis=0).tolist(), points.max(axis=0).tolist()
-        return left, top, right, bottom
+        return tuple(points.min(axis=0).tolist() + points.max(axis=0).tolist())

@@ -1,7 +1,10 @@
-"""A piece of an aperiodic tiling, with a boundary.
+"""A finite piece of an aperiodic tiling, with a boundary.
 
-Cells go in strips from the top, each from the left. A strip is eight tiles high, so that cells
-which are near in the order are near in the plane.
+A construction in `aperiodic` gives a `RawPatch`. This module merges its corners into shared
+vertices, chooses and orders the cells, and tabulates their neighbours.
+
+Cells are numbered in strips from the top, and from the left within a strip. A strip is about
+eight tiles high, so that cells which are near in the order are near in the plane.
 """
 
 import math
@@ -12,123 +15,138 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samebits.automata.tilings import contact_kernels as contact
+from samebits.automata.tilings import contact_kernels as kernels
 from samebits.automata.tilings.aperiodic import ammann_beenker, monotiles, penrose, pinwheel
-from samebits.automata.tilings.aperiodic.raw_patch import Centre, Laid
+from samebits.automata.tilings.aperiodic.raw_patch import Centre, RawPatch
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
-from samebits.automata.tilings.registry import EXTENTS
+from samebits.automata.tilings.registry import APERIODIC
 from samebits.base.arrays import Bools, Bytes, Floats, Ints, Ints32
 from samebits.base.errors import InputError
 
-_AT_ONCE = 1 << 16
-
-
-class _Family(NamedTuple):
-    lay: Callable[[int | None, float, float, Centre], Laid]
-    tile_area: float
-    """On average, and rounded up."""
-    most_neighbours: int
-    diameter: float
-    """Of its widest tile, rounded up."""
-
-
-_FAMILIES = {
-    "penrose-kd": _Family(partial(penrose.lay, penrose.KITES), 0.51, 10, 1.7),
-    "penrose-rhomb": _Family(partial(penrose.lay, penrose.RHOMBS), 0.82, 11, 2),
-    "hat": _Family(partial(monotiles.lay, monotiles.HAT), 13.9, 7, 7),
-    "spectre": _Family(partial(monotiles.lay, monotiles.SPECTRE), 8.2, 7, 5),
-    "ammann-beenker": _Family(ammann_beenker.lay, 0.83, 12, 2),
-    "pinwheel": _Family(pinwheel.lay, 1.0, 17, 2.3),
+_CHUNK_ROWS = 1 << 16
+"""Large arrays are converted in chunks, which keeps the temporary arrays small."""
+_RESOLUTION = 1024
+"""Positions are compared after rounding to 1/1024 of a unit."""
+_STRIP_TILES = 8
+_CONSTRUCTIONS: dict[str, Callable[[int | None, float, float, Centre], RawPatch]] = {
+    "penrose-kd": partial(penrose.construct, penrose.KITES),
+    "penrose-rhomb": partial(penrose.construct, penrose.RHOMBS),
+    "hat": partial(monotiles.construct, monotiles.HAT),
+    "spectre": partial(monotiles.construct, monotiles.SPECTRE),
+    "ammann-beenker": ammann_beenker.construct,
+    "pinwheel": pinwheel.construct,
 }
 
 
 class Contacts(NamedTuple):
+    """The neighbours of a patch's cells, for one kind of neighbourhood."""
+
     table: Ints32
-    """Each cell's neighbours, clockwise. -1 is one past the rim, or fills the row."""
+    """Shape (cells, largest degree), clockwise. -1 is a tile outside the patch, or padding."""
     degrees: Bytes
-    """How many it has in the endless tiling."""
+    """Each cell's number of neighbours in the endless tiling."""
 
 
 class Tiles(NamedTuple):
+    """The geometry of a patch, as arrays in cell order. All its tiles have equally many sides."""
+
     points: Floats
+    """Shape (vertices, 2), with the patch's centre at the origin. Some belong to no cell."""
     corners: Ints32
     """Shape (cells, sides): indices into `points`, clockwise."""
     middles: Floats
+    """Shape (cells, 2): the mean of each tile's corners."""
     kinds: Bytes
+    """Each tile's shape class, 0 or 1, such as kite or dart."""
     contacts: dict[Neighbourhood, Contacts]
 
 
-def _shared_vertices(keys: Ints, xy: Callable[[Ints], Floats]) -> tuple[Floats, Ints32]:
+def quantise(values: Floats, resolution: int) -> Ints:
+    """Round to multiples of 1 / `resolution`, so that values equal but for rounding error tie.
+
+    The offset is a quarter, because many exact values lie on whole or half multiples.
+    """
+    return np.floor(values * resolution + 0.25).astype(np.int64)
+
+
+def _merge_vertices(keys: Ints, to_xy: Callable[[Ints], Floats]) -> tuple[Floats, Ints32]:
+    """Return the distinct points, and each corner's index into them. This overwrites `keys`."""
     corners, flat = np.empty(keys.shape, np.int32), keys.reshape(-1)
-    count = contact.number_vertices(flat, np.full(keys.size + 1, -1, np.int32), corners.reshape(-1))
+    count = kernels.number_vertices(flat, np.full(keys.size + 1, -1, np.int32), corners.reshape(-1))
     points = np.empty((count, 2))
-    for first in range(0, count, _AT_ONCE):
-        points[first : first + _AT_ONCE] = xy(flat[first : min(first + _AT_ONCE, count)])
+    for first in range(0, count, _CHUNK_ROWS):
+        points[first : first + _CHUNK_ROWS] = to_xy(flat[first : min(first + _CHUNK_ROWS, count)])
     return points, corners
 
 
-def _contacts(
-    corners: Ints32, vertices: int, chosen: Ints, most: int
-) -> dict[Neighbourhood, Contacts]:
+def _find_neighbours(corners: Ints32, chosen: Ints, most: int) -> dict[Neighbourhood, Contacts]:
+    """Tabulate up to `most` neighbours of each chosen tile, numbered by their place in `chosen`."""
     twins, sides = np.empty(corners.size, np.int32), corners.shape[1]
-    contact.pair_sides(
-        corners.ravel(), sides, np.full(vertices, -1, np.int32), np.empty_like(twins), twins
-    )
-    numbers = np.full(len(corners) + 1, -1, np.int32)
-    numbers[chosen] = np.arange(len(chosen))
+    heads = np.full(corners.max() + 1, -1, np.int32)
+    kernels.find_twins(corners.ravel(), sides, heads, np.empty_like(twins), twins)
+    cell_of = np.full(len(corners) + 1, -1, np.int32)  # the last item maps -1 to -1
+    cell_of[chosen] = np.arange(len(chosen))
     found: dict[Neighbourhood, Contacts] = {}
     for kind in ("edge", "touch"):
         table = np.full((len(chosen), most if kind == "touch" else min(most, sides)), -1, np.int32)
         degrees = np.empty(len(chosen), np.uint8)
-        contact.list_neighbours(twins, sides, chosen, kind == "touch", table, degrees)
-        for first in range(0, len(table), _AT_ONCE):
-            table[first : first + _AT_ONCE] = numbers[table[first : first + _AT_ONCE]]
+        kernels.list_neighbours(twins, sides, chosen, kind == "touch", table, degrees)
+        for first in range(0, len(table), _CHUNK_ROWS):
+            table[first : first + _CHUNK_ROWS] = cell_of[table[first : first + _CHUNK_ROWS]]
         found[kind] = Contacts(table, degrees)
     return found
 
 
+def _cell_order(middles: Floats, tile_area: float) -> Ints:
+    """Return the permutation that sorts tiles by strip, then by x, then by y."""
+    x, y = quantise(middles.T, _RESOLUTION)
+    height = round(_STRIP_TILES * _RESOLUTION * math.sqrt(tile_area))
+    strip, y = np.divmod(y, height)
+    return np.argsort(((strip << 32) + x) * height + y, kind="stable")
+
+
 @lru_cache(maxsize=2)
 def build(
-    family: str, level: int | None, cells: int | None, centre: Centre = (0, 0), spare: float = 0
+    family: str, level: int | None, cells: int | None, centre: Centre = (0, 0), margin: float = 0
 ) -> Tiles:
-    """A level of the tiling, or else the smallest square about its centre with so many cells.
+    """Build the supertile of `level`, or the smallest square about `centre` with `cells` tiles.
 
-    With a distance to `spare`, the tiles that are so near to those, and some more, follow them.
+    With a `margin`, the arrays go on after the patch's cells with at least all the tiles that lie
+    within that distance of them.
     """
-    lay, area, most, _ = _FAMILIES[family]
-    half = math.sqrt((cells or 0) * area) / 2 + 2 * math.sqrt(area)
-    if any(centre) and max(map(abs, centre)) + half + spare > EXTENTS[family]:
+    _, extent, tile_area, max_degree, _ = APERIODIC[family]
+    half_side = math.sqrt((cells or 0) * tile_area) / 2 + 2 * math.sqrt(tile_area)
+    if any(centre) and max(map(abs, centre)) + half_side + margin > extent:
         raise InputError(
-            f"{family} is built up to {EXTENTS[family]:,} from its middle on each axis"
+            f"{family} is built up to {extent:,} from its middle on each axis, and a patch about "
+            f"{list(centre)} goes further. Give a nearer centre, or fewer cells"
         )
-    keys, kinds, inside, xy = lay(level, half, spare, centre)
-    points, corners = _shared_vertices(keys, xy)
+    keys, kinds, inside, to_xy = _CONSTRUCTIONS[family](level, half_side, margin, centre)
+    points, corners = _merge_vertices(keys, to_xy)
     del keys
     middles = np.zeros((len(corners), 2))
     for corner in corners.T:
         middles += points[corner]
     middles /= corners.shape[1]
-    # Rounded, so that tiles which lie alike are treated alike.
-    x, y = np.floor(middles.T * 1024 + 0.25).astype(np.int64)
     if inside is None:
         assert cells is not None
-        far = np.floor(np.abs(middles).max(axis=1) * 1024 + 0.25)
-        inside = far <= np.partition(far, cells - 1)[cells - 1]
-    chosen, strip = np.flatnonzero(inside), round(8 * 1024 * math.sqrt(area))
-    x, (strips, y) = x[chosen], np.divmod(y[chosen], strip)
-    chosen = chosen[np.argsort(((strips << 32) + x) * strip + y, kind="stable")]
-    del x, y, strips
-    own = len(chosen)
-    if spare:
+        distances = quantise(np.abs(middles).max(axis=1), _RESOLUTION)
+        inside = distances <= np.partition(distances, cells - 1)[cells - 1]
+    chosen = np.flatnonzero(inside)[_cell_order(middles[inside], tile_area)]
+    if margin:
         chosen = np.concatenate([chosen, np.flatnonzero(~inside)])
-    contacts = _contacts(corners, len(points), chosen, most)
-    assert contacts["touch"].degrees[:own].all(), "the construction left no ring to spare"
+    contacts = _find_neighbours(corners, chosen, max_degree)
+    assert contacts["touch"].degrees[: inside.sum()].all(), "a cell is not surrounded by tiles"
     return Tiles(points, corners[chosen], middles[chosen], kinds[chosen], contacts)
 
 
 @dataclass(frozen=True)
 class Patch:
-    """To code that goes by rows, it is one row of cells."""
+    """The supertile of `level`, or a square of at least `cells` tiles about the point `centre`.
+
+    One of `level` and `cells` is None, and `boundary` is "dead" or "live". To code that works on
+    the rows of a `Grid`, a patch looks like a single row.
+    """
 
     family: str
     level: int | None
@@ -140,64 +158,73 @@ class Patch:
 
     @cached_property
     def tiles(self) -> Tiles:
+        """The patch's geometry, which is built on first use."""
         return build(self.family, self.level, self.cells, self.centre)
 
     def surroundings(self, distance: float = 0, steps: int = 0) -> Tiles:
-        """The cells, and then the endless tiling's others within a distance or so many steps."""
-        spare = distance + (steps + 1) * _FAMILIES[self.family].diameter
-        return build(self.family, self.level, self.cells, self.centre, spare)
+        """Return the geometry of the cells, followed by that of the tiles around the patch.
+
+        Those include every tile that is within `distance`, or `steps` neighbours, of a cell.
+        """
+        margin = distance + (steps + 1) * APERIODIC[self.family].tile_diameter
+        return build(self.family, self.level, self.cells, self.centre, margin)
 
     @property
     def count(self) -> int:
+        """The number of cells."""
         return len(self.tiles.corners)
 
     @property
     def shape(self) -> tuple[int, int, int]:
+        """The shape of an array of the cells: (1, 1, cells)."""
         return 1, 1, self.count
 
     @property
     def description(self) -> str:
+        """The line of text that stands for the patch in the state hash."""
         size = f"cells {self.cells}" if self.level is None else f"level {self.level}"
-        about = " centre {} {}".format(*self.centre) * any(self.centre)
-        return f"{self.family} {size} {self.boundary}{about}"
+        centre = " centre {} {}".format(*self.centre) if any(self.centre) else ""
+        return f"{self.family} {size} {self.boundary}{centre}"
 
     def degrees(self, kind: Neighbourhood) -> Bytes:
-        """How many neighbours each cell has in the endless tiling, in the shape of the cells."""
+        """Return each cell's number of neighbours in the endless tiling: shape (1, 1, cells)."""
         return self.tiles.contacts[kind].degrees.reshape(self.shape)
 
     def neighbours(self, cells: Ints, kind: Neighbourhood) -> Ints:
-        """These cells' neighbours, clockwise: shape (cells, most), -1 for none."""
+        """Return these cells' neighbours, clockwise: shape (cells, largest degree), -1 for none."""
         return self.tiles.contacts[kind].table[cells].astype(np.int64)
 
     def corners_of(self, cell: int) -> list[int]:
-        """For each edge neighbour, the point of the outline where the shared side begins."""
+        """Return, for each edge neighbour, the index of the corner where the shared sides begin."""
         tiles = self.surroundings()
         table, degrees = tiles.contacts["edge"]
-        own, found = tiles.corners[cell], []
+        starts = []
         for other in table[cell, : degrees[cell]]:
-            shared = np.isin(own, tiles.corners[other])
-            found.append(int(np.flatnonzero(shared & ~np.roll(shared, 1))[0]))
-        return found
+            shared = np.isin(tiles.corners[cell], tiles.corners[other])
+            starts.append(int(np.flatnonzero(shared & ~np.roll(shared, 1))[0]))
+        return starts
 
     def shapes(self, cells: Ints) -> Iterator[tuple[Ints, Floats]]:
+        """Yield these cells' outlines in batches, as a `Grid` does. Here one batch holds all."""
         yield np.arange(len(cells)), self.tiles.points[self.tiles.corners[cells]]
 
     def rim(self) -> Bools:
+        """Return a flat mask of the cells that touch a tile outside the patch."""
         table, degrees = self.tiles.contacts["touch"]
         return np.asarray((table >= 0).sum(axis=1) < degrees)
 
     def nearest(self, x: float, y: float, rank: int) -> int:
-        """The cell whose middle is nearest to a point, or the next nearest, and so on."""
+        """Return the cell whose middle is nearest to (x, y) for `rank` 0, the next for 1, etc."""
         dx, dy = (self.tiles.middles - (x, y)).T
-        far = np.floor((dx * dx + dy * dy) * 1024 + 0.25)
-        close = np.flatnonzero(far <= np.partition(far, rank)[rank])
-        return int(close[np.argsort(far[close], kind="stable")[rank]])
+        # These stay floats, because a far point's squared distance would overflow an integer.
+        distances = np.floor((dx * dx + dy * dy) * _RESOLUTION + 0.25)
+        close = np.flatnonzero(distances <= np.partition(distances, rank)[rank])
+        return int(close[np.argsort(distances[close], kind="stable")[rank]])
 
     @cached_property
     def bounds(self) -> tuple[float, float, float, float]:
-        """Left, top, right and bottom."""
+        """The bounding box of all the tiles: left, top, right and bottom, in units of length."""
         used = np.zeros(len(self.tiles.points), bool)
         used[self.tiles.corners] = True
         points = self.tiles.points[used]
-        (left, top), (right, bottom) = points.min(axis=0).tolist(), points.max(axis=0).tolist()
-        return left, top, right, bottom
+        return tuple(points.min(axis=0).tolist() + points.max(axis=0).tolist())

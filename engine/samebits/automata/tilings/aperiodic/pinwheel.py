@@ -1,72 +1,78 @@
-"""Conway and Radin's pinwheel: a right triangle with legs 1 and 2, cut into five like itself.
+"""Conway and Radin's pinwheel: a right triangle with legs 1 and 2, subdivided into five like it.
 
-A triangle is its right angle, the end of its short leg and the end of its long leg. The first is
-so large that every corner is a Gaussian integer.
+A triangle is three (x, y) corners: its right angle, the end of its short leg and the end of its
+long leg. The first triangle is so large that all its descendants have integer corners. They are
+turned and scaled to their true size only when keys become coordinates. A key is (x << 32) + y.
+
+Shape class 0 has its corners in clockwise order, and class 1 is its mirror image.
 """
 
 import math
 
 import numpy as np
 
-from samebits.automata.tilings.aperiodic import raw_patch
+from samebits.automata.tilings.aperiodic.raw_patch import Centre, RawPatch, in_square, near_inside
 from samebits.base.arrays import Floats, Ints
 
 _PATH = (3, 3, 4) * 5 + (3,)
 """The children that lead from the first triangle to the central tile, far from every side."""
 
 
-def _divided(triangles: Ints) -> Ints:
-    """Shape (triangles, 5, 3, 2)."""
-    r, s, long = triangles.swapaxes(0, 1)
-    f, g, m = s + (long - s) // 5, s + (long - s) // 5 * 3, (r + long) // 2
-    h = (r + f) // 2
-    corners = [f, s, r, g, m, long, h, r, m, h, f, m, g, m, f]
+def _subdivide(triangles: Ints) -> Ints:
+    """Return the five children of each triangle: shape (triangles, 5, 3, 2).
+
+    The points f and g lie 1/5 and 3/5 along the hypotenuse, m halves the long leg, and h halves
+    the altitude from the right angle to f.
+    """
+    right, short, long = triangles.swapaxes(0, 1)
+    f, g, m = short + (long - short) // 5, short + (long - short) // 5 * 3, (right + long) // 2
+    h = (right + f) // 2
+    corners = [f, short, right, g, m, long, h, right, m, h, f, m, g, m, f]
     return np.stack(corners, axis=1).reshape(-1, 5, 3, 2)
 
 
-def lay(level: int | None, half: float, spare: float, centre: raw_patch.Centre) -> raw_patch.Laid:
-    """A triangle that was divided `level` times, or else the tiles within `half` of the origin."""
-    depth, size = level or 0, 5 ** len(_PATH)
-    chosen = triangles = np.array([[(0, 0), (0, -size), (2 * size, 0)]])
-    for child in _PATH[: len(_PATH) - depth]:
-        chosen = _divided(chosen)[:, child]
-    corner, short, long = chosen[0]
-    origin, (dx, dy) = (
-        corner + (short - corner + (long - corner) // 2) // 3,
-        (long - corner).tolist(),
-    )
-    scale = 2 * math.sqrt(5**depth) / (dx * dx + dy * dy)
+def construct(level: int | None, half_side: float, margin: float, centre: Centre) -> RawPatch:
+    """Construct a triangle that was subdivided `level` times, or else the tiles in a square.
 
-    def place(points: Ints) -> Floats:
+    Before each subdivision, the triangles that are too far away to matter are dropped.
+    """
+    depth, size = level or 0, 5 ** len(_PATH)
+    supertile = triangles = np.array([[(0, 0), (0, -size), (2 * size, 0)]])
+    for child in _PATH[: len(_PATH) - depth]:
+        supertile = _subdivide(supertile)[:, child]
+    right, short, long = supertile[0]
+    origin = right + (short - right + (long - right) // 2) // 3
+    (dx, dy), long_leg = (long - right).tolist(), 2 * math.sqrt(5**depth)
+    scale = long_leg / (dx * dx + dy * dy)
+
+    def coordinates(points: Ints) -> Floats:
         x, y = (points - origin).astype(float).T
-        turned = (x * dx + y * dy) * scale, (y * dx - x * dy) * scale
-        return np.stack([turned[0] - centre[0], turned[1] - centre[1]], axis=1)
+        x, y = (x * dx + y * dy) * scale, (y * dx - x * dy) * scale
+        return np.stack([x - centre[0], y - centre[1]], axis=1)
 
     inside = np.array([False])
-    for left in range(len(_PATH), -1, -1):
-        xy, reach = place(triangles[:, 0]), 2 * math.sqrt(5**left)
-        if left == level:
-            inside = (triangles == chosen).all(axis=(1, 2))
-        if level is None or left > level:
-            wanted = raw_patch.in_square(xy, max(half, 2 * math.sqrt(5**depth)) + reach + spare + 3)
+    for remaining in range(len(_PATH), -1, -1):
+        xy, reach = coordinates(triangles[:, 0]), 2 * math.sqrt(5**remaining)
+        if remaining == level:
+            inside = (triangles == supertile).all(axis=(1, 2))
+        if level is None or remaining > level:
+            wanted = in_square(xy, max(half_side, long_leg) + reach + margin + 3)
         else:
-            wanted = raw_patch.near_inside(xy, inside, 2 * reach + spare + 1)
+            wanted = near_inside(xy, inside, 2 * reach + margin + 1)
         triangles, inside = triangles[wanted], inside[wanted]
-        if left:
-            triangles, inside = _divided(triangles).reshape(-1, 3, 2), inside.repeat(5)
+        if remaining:
+            triangles, inside = _subdivide(triangles).reshape(-1, 3, 2), inside.repeat(5)
     triangles -= origin
     assert np.abs(triangles).max() < 1 << 31
     (ux, uy), (vx, vy) = ((triangles[:, k] - triangles[:, 0]).T for k in (1, 2))
-    clockwise = ux * vy > uy * vx
-    r, s, long_end = ((triangles[..., 0] << 32) + triangles[..., 1]).T
+    mirrored = ux * vy <= uy * vx
+    right, short, long = ((triangles[..., 0] << 32) + triangles[..., 1]).T
     # Tiles meet corner to corner once the middle of the long leg counts as a corner.
-    keys = np.stack([r, s, long_end, r + (long_end - r) // 2], axis=1)
-    keys[~clockwise, 1:] = keys[~clockwise, :0:-1]
+    keys = np.stack([right, short, long, right + (long - right) // 2], axis=1)
+    keys[mirrored, 1:] = keys[mirrored, :0:-1]
 
-    def unpack(packed: Ints) -> Floats:
+    def to_xy(packed: Ints) -> Floats:
         x = packed + (1 << 31) >> 32
-        return place(np.stack([x, packed - (x << 32)], axis=1) + origin)
+        return coordinates(np.stack([x, packed - (x << 32)], axis=1) + origin)
 
-    return raw_patch.Laid(
-        keys, (~clockwise).astype(np.uint8), None if level is None else inside, unpack
-    )
+    return RawPatch(keys, mirrored.astype(np.uint8), None if level is None else inside, to_xy)

@@ -1,1 +1,1 @@
-"""Tilings that repeat: each is a unit cell and two translations."""
+"""Periodic tilings. Each is one unit cell that repeats along two vectors: see `unit_cell`."""

@@ -8,9 +8,11 @@ from samebits.exact.cyclotomic import EIGHTHS, TWELFTHS, Ring
 
 
 class Archimedean(NamedTuple):
-    """The corners of one polygon and their translates are all the vertices.
+    """One polygon and two translations. Every vertex is a translate of one of its corners.
 
-    Directions count turns by the ring's root, and each translation is a walk of unit steps.
+    A direction is a power of the ring's root of unity. The polygon has `sides` sides, the first in
+    the direction `first_side`. The translations `a` and `b` are each the sum of unit steps in the
+    directions listed.
     """
 
     aliases: tuple[str, ...]
@@ -21,6 +23,7 @@ class Archimedean(NamedTuple):
     ring: Ring = TWELFTHS
 
     def build(self) -> Periodic:
+        """Build the tiling's unit cell."""
         turn = self.ring.order // self.sides
         path = [self.first_side + k * turn for k in range(self.sides)]
         corners = [self.ring.walk(path[:k]) for k in range(self.sides)]

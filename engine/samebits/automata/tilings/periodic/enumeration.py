@@ -1,39 +1,46 @@
-"""Making the k-uniform catalogue: `python -m samebits.tilings.enumeration` writes it again."""
+"""Write the catalogue of k-uniform tilings, by laying each Delaney-Dress symbol out in the plane.
+
+To write it again, run `python -m samebits.automata.tilings.periodic.enumeration`.
+"""
 
 from collections import Counter
 
 from samebits.automata.tilings.outlines import shortest_basis
 from samebits.automata.tilings.periodic import delaney_dress, uniform
-from samebits.automata.tilings.periodic.regular import from_vertices, reduced_seeds
+from samebits.automata.tilings.periodic.regular import from_vertices, reduce_seeds
 from samebits.base import files
 from samebits.exact.cyclotomic import TWELFTHS, ZERO, Point, add
 
-MOST_ORBITS = 7
+MAX_ORBITS = 7
 
 
-def _develop(symbol: delaney_dress.Symbol) -> tuple[set[Point], set[Point]]:
-    """Lay the chambers out in the plane. Gives the vertices met, and the translations found."""
+def _develop(symbol: delaney_dress.Symbol) -> tuple[list[Point], set[Point]]:
+    """Lay a symbol's chambers out in the plane, and return the vertices and translations found.
+
+    A state is a chamber, the direction of its edge in steps of 30 degrees, and its handedness.
+    Reaching one state at two positions gives a translation of the tiling.
+    """
     steps = [TWELFTHS.unit(direction) for direction in range(12)]
-    places = {(0, 0, 1): ZERO}
-    waiting, translations = list(places), set()
-    for chamber, direction, hand in waiting:
-        (size, s0, s1, s2), here = symbol[chamber], places[chamber, direction, hand]
+    positions = {(0, 0, 1): ZERO}
+    queue, translations = list(positions), set()
+    for chamber, direction, hand in queue:
+        (size, s0, s1, s2), here = symbol[chamber], positions[chamber, direction, hand]
         for image, turn, there in (
             (s0, 6, add(here, steps[direction])),
             (s1, hand * (6 - 12 // size), here),
             (s2, 0, here),
         ):
             state = image, (direction + turn) % 12, -hand
-            if state not in places:
-                places[state] = there
-                waiting.append(state)
-            elif places[state] != there:
-                translations.add(add(there, places[state], -1))
-    return set(places.values()), translations
+            if state not in positions:
+                positions[state] = there
+                queue.append(state)
+            elif positions[state] != there:
+                translations.add(add(there, positions[state], -1))
+    return list(set(positions.values())), translations
 
 
-def _lattice(translations: set[Point]) -> list[Point]:
-    """A basis, by Euclid's algorithm on each coordinate in turn."""
+def _lattice_basis(translations: set[Point]) -> list[Point]:
+    """Return a basis for the translations, by Euclid's algorithm on each coefficient in turn."""
     rows, basis = sorted(translations), []
     for column in range(4):
         while len(leading := sorted((abs(r[column]), r) for r in rows if r[column])) > 1:
@@ -45,29 +52,30 @@ def _lattice(translations: set[Point]) -> list[Point]:
 
 
 def _entry(symbol: delaney_dress.Symbol, figures: delaney_dress.Figures) -> uniform.Entry:
+    """Compute a symbol's entry in the catalogue, with the shortest two translations."""
     vertices, translations = _develop(symbol)
-    first, second = _lattice(translations)
+    first, second = _lattice_basis(translations)
     a, b = (
         add(add(ZERO, first, i), second, j)
         for i, j in shortest_basis(TWELFTHS.xy(first), TWELFTHS.xy(second))
     )
-    seeds = reduced_seeds(TWELFTHS, a, b, vertices)
+    seeds = reduce_seeds(TWELFTHS, a, b, vertices)
     faces = Counter(sorted(map(len, from_vertices(TWELFTHS, a, b, seeds).tiles)))
     return uniform.Entry(figures, dict(faces), (a, b, *seeds))
 
 
-def catalogue(most: int = MOST_ORBITS) -> str:
-    """The text of the catalogue. Within each k, ids follow the order of the canonical symbols."""
+def catalogue(max_orbits: int = MAX_ORBITS) -> str:
+    """Return the catalogue's text. Within each k, ids follow the order of canonical symbols."""
     found = {
         delaney_dress.canonical(s): figures
-        for s, figures in delaney_dress.symbols(most)
+        for s, figures in delaney_dress.symbols(max_orbits)
         if delaney_dress.is_minimal(s)
     }
     lines = [uniform.HEADING]
-    for k in range(1, most + 1):
+    for k in range(1, max_orbits + 1):
         entries = [_entry(s, figures) for s, figures in sorted(found.items()) if len(figures) == k]
         entries += [uniform.OCTAGONS] * (k == 1)
-        lines += [entry.line(f"k{k}-{n:03}") for n, entry in enumerate(entries, 1)]
+        lines += [entry.format_line(f"k{k}-{n:03}") for n, entry in enumerate(entries, 1)]
     return "\n".join([*lines, ""])
 
 

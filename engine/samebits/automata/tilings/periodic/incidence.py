@@ -1,9 +1,14 @@
 """The incidence symbols of the isohedral types (Grunbaum and Shephard, 1977).
 
-Going round a tile, the net gives how many tiles meet where each edge starts, and the tile symbol
-gives each edge a letter. Edges with one letter are alike: "-" runs backwards, and no sign means a
-mirror through its middle. The adjacency symbol gives the letter across a, b, c and so on: "+" on
-a tile of the same hand, "-" on a mirror image. Twelve more types need marked tiles.
+Each row of the table has a type's number and three parts, which go round one tile:
+
+- The net gives how many tiles meet where each edge starts.
+- The tile symbol gives each edge a letter. Edges with one letter are related by a symmetry of the
+  tile: "-" runs backwards, and no sign means that a mirror passes through the edge's middle.
+- The adjacency symbol gives the letter that lies across a, b, c and so on: "+" on a tile of the
+  same handedness, and "-" on a mirror image.
+
+The twelve missing numbers are types whose symmetry shows only on marked tiles.
 """
 
 import re
@@ -14,12 +19,17 @@ Label = tuple[int, int]
 
 
 class Incidence(NamedTuple):
-    net: tuple[int, ...]
+    """The incidence symbol of one isohedral type."""
+
+    valences: tuple[int, ...]
+    """How many tiles meet at the start of each edge."""
     edges: tuple[Label, ...]
+    """The tile symbol: the label of each edge."""
     across: tuple[Label, ...]
+    """The adjacency symbol: the label across each letter."""
 
 
-def _labels(symbol: str) -> tuple[Label, ...]:
+def _parse(symbol: str) -> tuple[Label, ...]:
     pairs = re.findall("([a-f])([+-]?)", symbol)
     return tuple((ord(letter) - ord("a"), {"+": 1, "-": -1, "": 0}[sign]) for letter, sign in pairs)
 
@@ -108,8 +118,7 @@ _TABLE = """
 93 6.6.6 aaa a
 """
 TYPES = {
-    f"ih{int(number):02}": Incidence(
-        tuple(map(int, net.split("."))), _labels(tile), _labels(across)
-    )
+    f"ih{number:0>2}": Incidence(tuple(map(int, net.split("."))), _parse(tile), _parse(across))
     for number, net, tile, across in map(str.split, _TABLE.strip().splitlines())
 }
+"""The 81 types that need no marks on their tiles, by id."""

@@ -13,15 +13,16 @@ ALIASES = {
     "3.3.4.3.4": ("cairo",),
     "3.3.3.3.6": ("floret",),
 }
-"""The duals of the three regular tilings are regular tilings again."""
+"""The other names of each Laves tiling, by the id of its Archimedean dual. The three regular
+tilings are left out, because their duals are regular tilings again."""
 
 
 def dual(unit: Periodic) -> Periodic:
-    """A tile around each vertex, with a corner in the middle of each tile that meets there."""
+    """Build the dual tiling: a tile around each vertex, with corners at the old tiles' middles."""
     rings = {
-        points[(side + 1) % len(points)].item: (Shifted(tile, 0, 0), *unit.around_point(tile, side))
+        points[(side + 1) % len(points)].item: (Shifted(tile, 0, 0), *unit.tiles_at_end(tile, side))
         for tile, points in enumerate(unit.tiles)
         for side in range(len(points))
     }
-    middles = [middle(unit.outline(tile)) for tile in range(len(unit.tiles))]
+    middles = [middle(polygon) for polygon in unit.polygons]
     return assemble((unit.width, 0.0), (unit.lean, unit.height), middles, list(rings.values()))

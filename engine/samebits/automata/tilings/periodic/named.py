@@ -1,4 +1,4 @@
-"""Periodic tilings that people know by name."""
+"""Periodic tilings that people know by name, as polygons or as shapes of an isohedral type."""
 
 import math
 from typing import NamedTuple
@@ -6,39 +6,35 @@ from typing import NamedTuple
 from samebits.exact.cyclotomic import XY
 
 
-class Drawing(NamedTuple):
-    polygons: tuple[tuple[XY, ...], ...]
-    vectors: tuple[XY, XY]
-
-
 class Preset(NamedTuple):
-    """An isohedral type, with what a scene gets if it gives no parameters, edges or bend."""
+    """An isohedral type, with default parameters and edges for scenes that give none."""
 
     kind: str
+    """The id of the isohedral type, such as "ih07"."""
     parameters: tuple[float, ...] = ()
     edges: tuple[tuple[XY, ...], ...] = ()
 
 
-def _box(x: float, y: float, width: float, height: float) -> tuple[XY, ...]:
+def _rectangle(x: float, y: float, width: float, height: float) -> tuple[XY, ...]:
     return (x, y), (x + width, y), (x + width, y + height), (x, y + height)
 
 
 _H = math.sqrt(0.75)
+"""Half the height of a flat-topped hexagon with unit sides."""
 
 
 def _flat_hexagon(x: float, y: float) -> tuple[XY, ...]:
-    return tuple(
-        (x + dx, y + dy)
-        for dx, dy in ((0, 0), (1, 0), (1.5, _H), (1, 2 * _H), (0, 2 * _H), (-0.5, _H))
-    )
+    corners = (0, 0), (1, 0), (1.5, _H), (1, 2 * _H), (0, 2 * _H), (-0.5, _H)
+    return tuple((x + dx, y + dy) for dx, dy in corners)
 
 
-DRAWINGS = {
-    "hex-flat": Drawing((_flat_hexagon(0, 0), _flat_hexagon(1.5, _H)), ((3, 0), (0, 2 * _H))),
-    "brick": Drawing((_box(0, 0, 2, 1),), ((2, 0), (1, 1))),
-    "herringbone": Drawing((_box(0, 0, 2, 1), _box(0, 1, 1, 2)), ((2, -2), (1, 1))),
-    "pythagorean": Drawing((_box(0, 0, 2, 2), _box(2, 0, 1, 1)), ((2, 1), (-1, 2))),
+POLYGON_TILINGS: dict[str, tuple[tuple[tuple[XY, ...], ...], tuple[XY, XY]]] = {
+    "hex-flat": ((_flat_hexagon(0, 0), _flat_hexagon(1.5, _H)), ((3, 0), (0, 2 * _H))),
+    "brick": ((_rectangle(0, 0, 2, 1),), ((2, 0), (1, 1))),
+    "herringbone": ((_rectangle(0, 0, 2, 1), _rectangle(0, 1, 1, 2)), ((2, -2), (1, 1))),
+    "pythagorean": ((_rectangle(0, 0, 2, 2), _rectangle(2, 0, 1, 1)), ((2, 1), (-1, 2))),
 }
+"""For each name, the polygons of one unit cell, and the two vectors by which they repeat."""
 PRESETS = {
     "lizard": Preset(
         "ih07",

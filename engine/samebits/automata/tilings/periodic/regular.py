@@ -1,4 +1,4 @@
-"""Any periodic tiling by regular polygons, from two translations and its vertices.
+"""Build any periodic tiling by regular polygons from two translations and its vertices.
 
 Two vertices are joined exactly when they are a unit step apart, so nothing else is needed. This
 is the integer form of Soto Sanchez, Weyrich, Medeiros e Sa and de Figueiredo (2021).
@@ -6,40 +6,42 @@ is the integer form of Soto Sanchez, Weyrich, Medeiros e Sa and de Figueiredo (2
 
 from collections.abc import Iterable
 
-from samebits.automata.tilings.periodic.unit_cell import Periodic, Shifted, assemble, whole_part
-from samebits.exact.cyclotomic import XY, Point, Ring, add, packed
+from samebits.automata.tilings.outlines import lattice_coordinates
+from samebits.automata.tilings.periodic.unit_cell import Periodic, Shifted, assemble, tolerant_floor
+from samebits.exact.cyclotomic import XY, Point, Ring, add, pack
 
 
-def _in_cells(ring: Ring, a: Point, b: Point, points: Iterable[Point]) -> list[XY]:
-    """Each point as so much of a and so much of b."""
-    (ax, ay), (bx, by) = ring.xy(a), ring.xy(b)
-    area = ax * by - ay * bx
-    return [((x * by - y * bx) / area, (y * ax - x * ay) / area) for x, y in map(ring.xy, points)]
+def _uv(ring: Ring, a: Point, b: Point, points: Iterable[Point]) -> list[XY]:
+    """Return the lattice coordinates of ring points."""
+    return lattice_coordinates(ring.xy(a), ring.xy(b), map(ring.xy, points))
 
 
-def reduced_seeds(ring: Ring, a: Point, b: Point, seeds: Iterable[Point]) -> list[Point]:
-    """The seeds' translates in the parallelogram of a and b, each once."""
-    points = list(seeds)
-    places = zip(points, _in_cells(ring, a, b, points), strict=True)
-    return sorted({add(add(p, a, -whole_part(u)), b, -whole_part(v)) for p, (u, v) in places})
+def reduce_seeds(ring: Ring, a: Point, b: Point, seeds: list[Point]) -> list[Point]:
+    """Translate each seed vertex into the parallelogram of `a` and `b`, and drop duplicates."""
+    reduced = set()
+    for seed, (u, v) in zip(seeds, _uv(ring, a, b, seeds), strict=True):
+        reduced.add(add(add(seed, a, -tolerant_floor(u)), b, -tolerant_floor(v)))
+    return sorted(reduced)
 
 
 def from_vertices(ring: Ring, a: Point, b: Point, seeds: Iterable[Point]) -> Periodic:
-    """The tiling whose vertices are the seeds and all their translates by `a` and `b`."""
-    vertices = reduced_seeds(ring, a, b, seeds)
-    numbers = {packed(vertex): i for i, vertex in enumerate(vertices)}
-    steps = list(zip(map(packed, ring.units), _in_cells(ring, a, b, ring.units), strict=True))
-    along_a, along_b = packed(a), packed(b)
-    edges: dict[tuple[int, int], Shifted] = {}
-    for (key, i), (u, v) in zip(numbers.items(), _in_cells(ring, a, b, vertices), strict=True):
-        for direction, (step, (du, dv)) in enumerate(steps):
-            cells_a, cells_b = whole_part(u + du), whole_part(v + dv)
-            end = numbers.get(key + step - cells_a * along_a - cells_b * along_b)
-            if end is not None:
-                edges[i, direction] = Shifted(end, cells_a, cells_b)
+    """Build the tiling whose vertices are the seeds and all their translates by `a` and `b`.
 
-    tiles = []
-    unused = dict(edges)
+    First find the directed edges, by trying each unit step from each vertex. Then trace the tiles,
+    using each directed edge once.
+    """
+    vertices = reduce_seeds(ring, a, b, list(seeds))
+    numbers = {pack(vertex): i for i, vertex in enumerate(vertices)}
+    steps = list(zip(map(pack, ring.units), _uv(ring, a, b, ring.units), strict=True))
+    key_a, key_b = pack(a), pack(b)
+    edges: dict[tuple[int, int], Shifted] = {}
+    for (key, i), (u, v) in zip(numbers.items(), _uv(ring, a, b, vertices), strict=True):
+        for direction, (step, (du, dv)) in enumerate(steps):
+            end_u, end_v = tolerant_floor(u + du), tolerant_floor(v + dv)
+            if (end := numbers.get(key + step - end_u * key_a - end_v * key_b)) is not None:
+                edges[i, direction] = Shifted(end, end_u, end_v)
+
+    tiles, unused = [], dict(edges)
     while unused:
         start, direction = next(iter(unused))
         here, corners = Shifted(start, 0, 0), []

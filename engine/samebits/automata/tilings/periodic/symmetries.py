@@ -1,7 +1,11 @@
-"""The symmetries of a periodic tiling's graph, which include all those of its shapes.
+"""The symmetries of a periodic tiling's neighbour graph, which include those of its geometry.
 
-A unit cell may hold several of the graph's own, say n. Then a symmetry need not keep the lattice
-of unit cells, but it takes every step of n of them into that lattice.
+A symmetry is fixed by where it takes one edge of one tile, and by whether it reflects. So each
+candidate is found by extending that choice from tile to tile, until it is complete or inconsistent.
+
+The graph may repeat more often than the geometry: a unit cell may hold n primitive cells of the
+graph, as that of the herringbone holds two hexagons. Then a symmetry need not preserve the lattice
+of unit cells, but it takes every step of n unit cells into that lattice.
 """
 
 from itertools import combinations, product
@@ -12,71 +16,78 @@ import numpy as np
 from samebits.automata.tilings.periodic.unit_cell import Periodic, Shifted
 from samebits.base.arrays import Ints
 
-Door = tuple[int, int]
-"""A tile of the unit cell, and one of its sides."""
+Edge = tuple[int, int]
+"""A tile of the unit cell, and the number of one of its edges."""
 
 
 class Symmetry(NamedTuple):
+    """A map of the cells that preserves neighbours, given on a block of n by n unit cells."""
+
     matrix: Ints
-    """Where it takes steps of n unit cells along u and along v."""
+    """Shape (2, 2): the images (u, v) of a step of n unit cells along u, and of one along v."""
     images: Ints
-    """Shape (n, n, tiles, 3): the u, v and tile to which it takes each u, v and tile."""
+    """Shape (n, n, tiles, 3): the image (u, v, tile) of each cell of the block."""
 
     def of(self, cells: Ints) -> Ints:
-        """Rows that begin with u, v and tile."""
-        (steps, within), moved = np.divmod(cells[:, :2], len(self.images)), cells.copy()
-        moved[:, :3] = self.images[within[:, 0], within[:, 1], cells[:, 2]]
-        moved[:, :2] += steps @ self.matrix
-        return moved
+        """Return the images of cells, as rows that begin with u, v and tile. The rest is kept."""
+        (blocks, within), result = np.divmod(cells[:, :2], len(self.images)), cells.copy()
+        result[:, :3] = self.images[within[:, 0], within[:, 1], cells[:, 2]]
+        result[:, :2] += blocks @ self.matrix
+        return result
 
 
-def _taking(unit: Periodic, n: int, door: Door, to: Door, hand: int) -> Symmetry | None:
-    """The one that takes a door to another, as a mirror if `hand` is -1."""
-    doors, waiting, loops = unit.doors, [(0, 0, door[0])], set()
-    images = {waiting[0]: (Shifted(door[0], 0, 0), Shifted(to[0], 0, 0), to[1] - hand * door[1])}
-    for place in waiting:
-        here, there, turn = images[place]
-        if (sides := len(doors[here.item])) != len(doors[there.item]):
+def _extend(unit: Periodic, n: int, edge: Edge, to: Edge, hand: int) -> Symmetry | None:
+    """Return the symmetry that takes `edge` to `to`, reflecting if `hand` is -1, if one exists.
+
+    A breadth-first search gives each cell of the block an image and a turn, which takes its edge k
+    to edge turn + hand * k. Meeting another copy of a cell gives a step in blocks, and the image of
+    that step. Two independent steps fix the matrix, and all the others must agree with it.
+    """
+    across, queue, steps = unit.doors, [(0, 0, edge[0])], set()
+    mapping = {queue[0]: (Shifted(edge[0], 0, 0), Shifted(to[0], 0, 0), to[1] - hand * edge[1])}
+    for key in queue:
+        cell, image, turn = mapping[key]
+        if (count := len(across[cell.item])) != len(across[image.item]):
             return None
-        for side, (near, entered) in enumerate(doors[here.item]):
-            far, image = doors[there.item][(turn + hand * side) % sides]
-            near, far = near.moved(here.u, here.v), far.moved(there.u, there.v)
-            key, turned = (near.u % n, near.v % n, near.item), image - hand * entered
-            waiting += [key] * (key not in images)
-            was, went, before = images.setdefault(key, (near, far, turned))
-            if went.item != far.item or (before - turned) % len(doors[far.item]):
+        for k, (near, near_edge) in enumerate(across[cell.item]):
+            far, far_edge = across[image.item][(turn + hand * k) % count]
+            near, far = near.moved(cell.u, cell.v), far.moved(image.u, image.v)
+            near_key, near_turn = (near.u % n, near.v % n, near.item), far_edge - hand * near_edge
+            if near_key not in mapping:
+                queue.append(near_key)
+            near0, far0, turn0 = mapping.setdefault(near_key, (near, far, near_turn))
+            if far0.item != far.item or (turn0 - near_turn) % len(across[far.item]):
                 return None
-            loops.add(
-                ((near.u - was.u) // n, (near.v - was.v) // n, far.u - went.u, far.v - went.v)
-            )
-    (a, b, *p), (c, d, *q) = next(
-        (x, y) for x, y in combinations(sorted(loops), 2) if x[0] * y[1] != x[1] * y[0]
-    )
+            blocks = (near.u - near0.u) // n, (near.v - near0.v) // n
+            steps.add((*blocks, far.u - far0.u, far.v - far0.v))
+    pairs = combinations(sorted(steps), 2)
+    (a, b, *p), (c, d, *q) = next((x, y) for x, y in pairs if x[0] * y[1] != x[1] * y[0])
     matrix = np.array([[d, -b], [-c, a]]) @ np.array([p, q]) // (a * d - b * c)
-    steps = np.array(sorted(loops))
-    if not np.array_equal(steps[:, :2] @ matrix, steps[:, 2:]):
+    table = np.array(sorted(steps))
+    if not np.array_equal(table[:, :2] @ matrix, table[:, 2:]):
         return None
-    pairs = (images[key][:2] for key in sorted(images))
-    rows = [(*(went[1:] - np.array(was[1:]) // n @ matrix), went.item) for was, went in pairs]
+    found = (mapping[key] for key in sorted(mapping))
+    rows = [(*(far[1:] - np.array(near[1:]) // n @ matrix), far.item) for near, far, _ in found]
     return Symmetry(matrix, np.array(rows).reshape(n, n, -1, 3))
 
 
-def _doors(unit: Periodic) -> list[Door]:
-    return [(tile, side) for tile, own in enumerate(unit.doors) for side in range(len(own))]
+def _edges(unit: Periodic) -> list[Edge]:
+    return [(tile, k) for tile, across in enumerate(unit.doors) for k in range(len(across))]
 
 
-def repeats(unit: Periodic) -> int:
-    """How many of the graph's own unit cells this one holds."""
-    found = (_taking(unit, 1, (0, 0), door, 1) for door in _doors(unit))
-    return sum(own.matrix.tolist() == [[1, 0], [0, 1]] for own in found if own)
+def _count_primitive_cells(unit: Periodic) -> int:
+    """Return n, by counting the symmetries that are translations within one unit cell."""
+    found = (_extend(unit, 1, (0, 0), edge, 1) for edge in _edges(unit))
+    return sum(symmetry.matrix.tolist() == [[1, 0], [0, 1]] for symmetry in found if symmetry)
 
 
 def symmetries(unit: Periodic) -> list[Symmetry]:
-    """One of each kind, apart from moves along the lattice. The first changes nothing."""
-    n = repeats(unit)
-    found = (_taking(unit, n, (0, 0), to, hand) for hand, to in product((1, -1), _doors(unit)))
+    """Return every symmetry, up to translation by unit cells. The first is the identity."""
+    n = _count_primitive_cells(unit)
+    found = (_extend(unit, n, (0, 0), to, hand) for hand, to in product((1, -1), _edges(unit)))
     return [symmetry for symmetry in found if symmetry]
 
 
-def mirrors(unit: Periodic, door: Door, to: Door) -> bool:
-    return _taking(unit, repeats(unit), door, to, -1) is not None
+def mirrors(unit: Periodic, edge: Edge, to: Edge) -> bool:
+    """Return whether some reflection or glide reflection of the graph takes `edge` to `to`."""
+    return _extend(unit, _count_primitive_cells(unit), edge, to, -1) is not None

@@ -1,4 +1,12 @@
-"""The catalogue of tilings by regular polygons with up to seven kinds of vertex."""
+"""The catalogue of k-uniform tilings, for k up to 7: regular polygons, with k orbits of vertices.
+
+`enumeration` writes the file uniform.txt, which has a line for each tiling:
+
+    k1-008 4.4.4.4 4:1 NOOOOOONOOOO
+
+The fields are its id, its vertex figures, its tiles as sides:count, and its points. A point is four
+letters, one for each coefficient in the ring of twelfth roots of unity: N is -1, O is 0, P is 1.
+"""
 
 import re
 from functools import cache
@@ -13,49 +21,60 @@ from samebits.exact.cyclotomic import TWELFTHS, Point
 
 CATALOGUE = Path(__file__).with_name("uniform.txt")
 HEADING = "# id, vertex figures, faces, and a, b and the vertices: four letters each, with O for 0"
+FIGURE = r"\d{1,2}(?:\.\d{1,2}){2,5}"
+"""A regular expression for one vertex figure, such as 3.4.6.4."""
 _ZERO = ord("O")
 
 Figure = tuple[int, ...]
+"""A vertex figure: the number of sides of each polygon around a vertex, in order."""
 
 
 class Entry(NamedTuple):
-    figures: tuple[Figure, ...]
-    """One for each orbit of vertices."""
-    faces: dict[int, int]
-    """By sides, the tiles of a primitive cell."""
-    points: tuple[Point, ...]
-    """The two translations, then the vertices."""
+    """One tiling of the catalogue."""
 
-    def line(self, name: str) -> str:
+    figures: tuple[Figure, ...]
+    """The vertex figure of each orbit of vertices."""
+    faces: dict[int, int]
+    """How many tiles the unit cell has, by their number of sides."""
+    points: tuple[Point, ...]
+    """The two translations, then the vertices of the unit cell, as ring points."""
+
+    def format_line(self, name: str) -> str:
+        """Return the tiling's line in the catalogue, with `name` as its id."""
         faces = ",".join(f"{sides}:{count}" for sides, count in self.faces.items())
         letters = bytes(_ZERO + value for point in self.points for value in point).decode("ascii")
         return f"{name} {written(self.figures)} {faces} {letters}".strip()
 
     def build(self) -> Periodic:
+        """Build the tiling's unit cell."""
         if self == OCTAGONS:
             return archimedean.TILINGS["4.8.8"].build()
         return from_vertices(TWELFTHS, self.points[0], self.points[1], self.points[2:])
 
 
 OCTAGONS = Entry(((4, 8, 8),), {4: 1, 8: 1}, ())
-"""Its vertices lie in another ring, so the search does not find it."""
+"""The tiling 4.8.8. Its vertices lie in another ring, so the search does not find it."""
 
 
 @cache
 def _lines() -> dict[str, str]:
+    """Read the catalogue, and return the rest of each line by its id."""
     rows = (line.partition(" ") for line in CATALOGUE.read_text("ascii").splitlines()[1:])
     return {name: rest for name, _, rest in rows}
 
 
 def ids() -> list[str]:
+    """Return every id in the catalogue, in order, from "k1-001"."""
     return list(_lines())
 
 
 def has(name: str) -> bool:
+    """Return whether the catalogue has a tiling with exactly this id."""
     return name in _lines()
 
 
 def entry(name: str) -> Entry:
+    """Parse the catalogue's line for an id. Raises KeyError if there is none."""
     figures, faces, letters = f"{_lines()[name]} ".split(" ")[:3]
     values = [letter - _ZERO for letter in letters.encode()]
     return Entry(
@@ -66,26 +85,27 @@ def entry(name: str) -> Entry:
 
 
 def written(figures: tuple[Figure, ...]) -> str:
+    """Format vertex figures as the catalogue does, such as "3.4.6.4;4.6.12"."""
     return ";".join(".".join(map(str, figure)) for figure in figures)
 
 
-def _least_turn(figure: Figure) -> Figure:
+def _normalise(figure: Figure) -> Figure:
+    """Return the least of a figure's rotations and reflections, which is how it is catalogued."""
     return min(ring[i:] + ring[:i] for ring in (figure, figure[::-1]) for i in range(len(figure)))
 
 
 def with_figures(text: str) -> list[str]:
-    """The tilings that have just these vertex figures, in any order, the fewest orbits first.
+    """Return the ids of the tilings with exactly the vertex figures in `text`, lowest k first.
 
-    A figure that is named twice must be that of two orbits or more.
+    The figures may be in any order. One that is given twice must belong to two orbits or more.
     """
-    figure = r"\d{1,2}(?:\.\d{1,2}){2,5}"
-    if not re.fullmatch(rf"\W*{figure}(?:[;,\s]+{figure})*\W*", text):
+    if not re.fullmatch(rf"\W*{FIGURE}(?:[;,\s]+{FIGURE})*\W*", text):
         raise InputError(f"write vertex figures as in '3.4.6.4; 4.6.12', not {text[:80]!r}")
-    parts = (tuple(map(int, part.split("."))) for part in re.findall(figure, text))
-    wanted = written(tuple(map(_least_turn, parts))).split(";")
+    parts = (tuple(map(int, part.split("."))) for part in re.findall(FIGURE, text))
+    wanted = written(tuple(map(_normalise, parts))).split(";")
     return [
         name
         for name, line in _lines().items()
-        if set(own := line.partition(" ")[0].split(";")) == set(wanted)
-        and all(own.count(each) >= wanted.count(each) for each in wanted)
+        if set(figures := line.partition(" ")[0].split(";")) == set(wanted)
+        and all(figures.count(figure) >= wanted.count(figure) for figure in wanted)
     ]

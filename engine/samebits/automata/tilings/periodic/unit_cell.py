@@ -1,4 +1,12 @@
-"""The unit cell of any periodic tiling: its tiles in canonical order, and who meets whom."""
+"""The unit cell of a periodic tiling: its tiles in canonical order, and how they meet.
+
+A tiling repeats along two vectors, a and b. Every vertex and tile of the plane is a copy of one in
+the unit cell, moved by u * a + v * b, so it is named exactly by three integers (item, u, v).
+
+A tile's outline is a ring of *points*, joined by straight *sides*. A *corner* is a point where
+three or more tiles meet, and an *edge* is the run of sides from one corner to the next. The two
+differ only where an edge bends, as on a lizard.
+"""
 
 import math
 from collections import Counter
@@ -8,26 +16,28 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from samebits.automata.tilings.outlines import area, middle, sides
+from samebits.automata.tilings.outlines import EPSILON, area, cross, dot, middle, sides
 from samebits.exact.cyclotomic import XY
 
 Neighbourhood = Literal["edge", "touch"]
+"""Edge neighbours share a side. Touch neighbours share at least a point."""
 
 
 class Shifted(NamedTuple):
-    """The copy of a vertex or tile of the unit cell that lies u steps along a and v along b."""
+    """The copy of the unit cell's vertex or tile `item` that is moved by u * a + v * b."""
 
     item: int
     u: int
     v: int
 
     def moved(self, u: int, v: int) -> "Shifted":
+        """Return the copy that lies a further `u` and `v` unit cells away."""
         return Shifted(self.item, self.u + u, self.v + v)
 
 
 def stencil_reach(stencil: Sequence[Sequence[Shifted]]) -> tuple[int, int]:
-    """The most unit cells between neighbours, along u and along v."""
-    others = [other for own in stencil for other in own]
+    """Return how many unit cells apart two neighbours can be, along u and along v."""
+    others = [other for neighbours in stencil for other in neighbours]
     return max(abs(other.u) for other in others), max(abs(other.v) for other in others)
 
 
@@ -36,7 +46,7 @@ Tile = tuple[Shifted, ...]
 
 
 class Across(NamedTuple):
-    """What lies across a side: a tile, and its own number for that side."""
+    """The tile that lies across a side, and the number that the same side has on that tile."""
 
     tile: Shifted
     side: int
@@ -44,37 +54,45 @@ class Across(NamedTuple):
 
 @dataclass(frozen=True)
 class Periodic:
-    """A tiling that repeats along a = (width, 0) and b = (lean, height)."""
+    """The unit cell of a periodic tiling. `assemble` builds one."""
 
     width: float
+    """The first lattice vector is a = (width, 0)."""
     lean: float
+    """The x component of the second lattice vector, b, whose y component is `height`."""
     height: float
     vertices: tuple[XY, ...]
     tiles: tuple[Tile, ...]
     across: tuple[tuple[Across, ...], ...]
+    """For each tile, what lies across each of its sides."""
 
     @cached_property
     def shear(self) -> Fraction:
-        """By how many unit cells each row lies to the right of the row above."""
+        """The fraction of a unit cell by which each row lies to the right of the row above."""
         return Fraction(self.lean / self.width).limit_denominator(1 << 20)
 
     def outline(self, tile: int) -> list[XY]:
-        return [
-            (
-                self.vertices[i][0] + u * self.width + v * self.lean,
-                self.vertices[i][1] + v * self.height,
-            )
-            for i, u, v in self.tiles[tile]
-        ]
+        """Return the coordinates of a tile's points, clockwise, in the unit cell at u = v = 0."""
+        points = []
+        for vertex, u, v in self.tiles[tile]:
+            x, y = self.vertices[vertex]
+            points.append((x + u * self.width + v * self.lean, y + v * self.height))
+        return points
+
+    @property
+    def polygons(self) -> list[list[XY]]:
+        """The outline of every tile."""
+        return [self.outline(tile) for tile in range(len(self.tiles))]
 
     @cached_property
     def corners(self) -> list[list[int]]:
-        """For each tile, which of its points are corners. At the others an edge only bends."""
-        return _corners(self.tiles)
+        """For each tile, the indices of its points that are corners."""
+        meeting = Counter(point.item for tile in self.tiles for point in tile)
+        return [[k for k, p in enumerate(tile) if meeting[p.item] > 2] for tile in self.tiles]
 
     @cached_property
     def doors(self) -> list[list[Across]]:
-        """`across`, with the sides from one corner to the next counted as one."""
+        """For each tile, what lies across each of its edges. Here `side` is an edge's number."""
         return [
             [
                 Across(other, sum(corner <= side for corner in self.corners[other.item]) - 1)
@@ -84,93 +102,84 @@ class Periodic:
         ]
 
     def neighbours(self, tile: int, kind: Neighbourhood) -> list[Shifted]:
-        """The neighbours of a tile, clockwise from the one across its side 0."""
+        """Return the neighbours of a tile, clockwise from the one across its side 0."""
         found = []
-        for side, first in enumerate(self.across[tile]):
-            found += self.around_point(tile, side) if kind == "touch" else [first.tile]
+        for side, across in enumerate(self.across[tile]):
+            found += self.tiles_at_end(tile, side) if kind == "touch" else [across.tile]
         return list(dict.fromkeys(found))
 
-    def around_point(self, tile: int, side: int) -> list[Shifted]:
-        """The other tiles at the point where `side` ends."""
-        found, home = [], (tile, 0, 0)
-        here, shared = self.across[tile][side]
-        while here != home:
+    def tiles_at_end(self, tile: int, side: int) -> list[Shifted]:
+        """Return the other tiles at the point where a side ends, clockwise from the one across."""
+        found = []
+        here, shared_side = self.across[tile][side]
+        while here != (tile, 0, 0):
             found.append(here)
-            (item, u, v), shared = self.across[here.item][shared - 1]
+            (item, u, v), shared_side = self.across[here.item][shared_side - 1]
             here = Shifted(item, u + here.u, v + here.v)
         return found
 
 
 def assemble(a: XY, b: XY, vertices: Sequence[XY], tiles: Sequence[Tile]) -> Periodic:
-    """The canonical unit cell of a tiling whose tiles meet side to side.
+    """Build the canonical unit cell of a tiling whose tiles meet side to side.
 
-    The plane is turned so that `a` points right; `b` must lie clockwise from it. Tiles are
-    ordered by falling area, then from the top, then from the left, and each is taken at the
-    copy whose middle lies in the rectangle about a largest tile's middle.
+    The plane is turned so that `a` points right; `b` must lie clockwise from `a`. The unit cell is
+    the rectangle centred on the middle of a largest tile, and each tile is taken at the copy whose
+    middle lies in that rectangle. Tiles are ordered by falling area, then from the top, then from
+    the left. Raises KeyError or ValueError if the tiles leave gaps or overlap.
     """
-    width = math.sqrt(a[0] * a[0] + a[1] * a[1])
-
-    def turned(p: XY) -> XY:
-        return (p[0] * a[0] + p[1] * a[1]) / width, (p[1] * a[0] - p[0] * a[1]) / width
-
-    lean, height = turned(b)
-    points = tuple(turned(vertex) for vertex in vertices)
-    draft = Periodic(width, lean, height, points, tuple(tiles), ())
-    outlines = [draft.outline(tile) for tile in range(len(tiles))]
-    sizes = [_rounded(area(outline)) for outline in outlines]
+    width = math.sqrt(dot(a, a))
+    (lean, height), *points = ((dot(a, p) / width, cross(a, p) / width) for p in (b, *vertices))
+    draft = Periodic(width, lean, height, tuple(points), tuple(tiles), ())
+    outlines = draft.polygons
+    sizes = [_sort_key(area(outline)) for outline in outlines]
     left, top = middle(outlines[sizes.index(max(sizes))])
     placed = []
     for tile, outline, size, corners in zip(tiles, outlines, sizes, draft.corners, strict=True):
         x, y = middle(outline)
         x, y = x - left + width / 2, y - top + height / 2
-        v = whole_part(y / height)
-        u = whole_part((x - v * lean) / width)
+        v = tolerant_floor(y / height)
+        u = tolerant_floor((x - v * lean) / width)
         first = corners[_northern_side([outline[corner] for corner in corners])]
-        moved = tuple(point.moved(-u, -v) for point in tile[first:] + tile[:first])
-        placed.append((-size, _rounded(y - v * height), _rounded(x - v * lean - u * width), moved))
-    ordered = tuple(tile for *_, tile in sorted(placed))
-    points = tuple((x - left + width / 2, y - top + height / 2) for x, y in points)
-    return Periodic(width, lean, height, points, ordered, _across(ordered))
+        key = -size, _sort_key(y - v * height), _sort_key(x - v * lean - u * width)
+        placed.append((key, tuple(point.moved(-u, -v) for point in tile[first:] + tile[:first])))
+    ordered = tuple(tile for _, tile in sorted(placed))
+    centred = tuple((x - left + width / 2, y - top + height / 2) for x, y in points)
+    return Periodic(width, lean, height, centred, ordered, _match_sides(ordered))
 
 
-def whole_part(value: float) -> int:
-    """The floor, with a value that is an integer but for rounding taken as that integer."""
-    return math.floor(value + 1e-9)
+def tolerant_floor(value: float) -> int:
+    """Return the floor, but round up a value that is only a rounding error below an integer."""
+    return math.floor(value + EPSILON)
 
 
-def _rounded(value: float) -> int:
-    return whole_part(value * 4096)
-
-
-def _corners(tiles: Sequence[Tile]) -> list[list[int]]:
-    meeting = Counter(point.item for tile in tiles for point in tile)
-    return [[k for k, point in enumerate(tile) if meeting[point.item] > 2] for tile in tiles]
+def _sort_key(value: float) -> int:
+    """Round to 1/4096, so that values which differ only by rounding error tie."""
+    return tolerant_floor(value * 4096)
 
 
 def _northern_side(outline: list[XY]) -> int:
-    """The first side whose midpoint is due north of the middle, or clockwise from that."""
+    """Return the first side whose midpoint is due north of the middle, or clockwise from that."""
     x, y = middle(outline)
     bearings = []
     for p, q in sides(outline):
         east, south = (p[0] + q[0]) / 2 - x, (p[1] + q[1]) / 2 - y
-        drop = south / (abs(east) + abs(south) or 1.0)
-        bearings.append((True, -drop) if _rounded(east) < 0 else (False, drop))
+        slope = south / (abs(east) + abs(south) or 1.0)
+        bearings.append((True, -slope) if _sort_key(east) < 0 else (False, slope))
     return bearings.index(min(bearings))
 
 
-def _across(tiles: tuple[Tile, ...]) -> tuple[tuple[Across, ...], ...]:
-    """Raises KeyError if some side has nothing across it."""
-    edges = [list(zip(tile, tile[1:] + tile[:1], strict=True)) for tile in tiles]
+def _match_sides(tiles: tuple[Tile, ...]) -> tuple[tuple[Across, ...], ...]:
+    """Find what lies across every side. Raises KeyError unless that is exactly one tile."""
     owners = {
-        (start.item, end.item, end.u - start.u, end.v - start.v): (t, k, start)
-        for t, tile in enumerate(edges)
-        for k, (start, end) in enumerate(tile)
+        (start.item, end.item, end.u - start.u, end.v - start.v): (number, side, start)
+        for number, tile in enumerate(tiles)
+        for side, (start, end) in enumerate(sides(tile))
     }
     if len(owners) < sum(map(len, tiles)):
         raise KeyError("two tiles lie on the same side of an edge")
 
     def opposite(start: Shifted, end: Shifted) -> Across:
-        t, k, corner = owners[end.item, start.item, start.u - end.u, start.v - end.v]
-        return Across(Shifted(t, end.u - corner.u, end.v - corner.v), k)
+        number, side, point = owners[end.item, start.item, start.u - end.u, start.v - end.v]
+        return Across(Shifted(number, end.u - point.u, end.v - point.v), side)
 
-    return tuple(tuple(opposite(*side) for side in tile) for tile in edges)
+    return tuple(tuple(opposite(*side) for side in sides(tile)) for tile in tiles)
