@@ -1,4 +1,4 @@
-"""The turns of ants and turmites."""
+"""The turns that ants and turmites can make."""
 
 import re
 
@@ -6,11 +6,12 @@ from samebits.automata.rules.forms import U_TURN
 from samebits.base.errors import unknown
 
 TURNS = {"L": -1, "R": 1, "L2": -2, "R2": 2, "N": 0, "U": U_TURN}
+"""Each turn, as the number of the cell's sides to the right of straight ahead."""
 
 
-def turn_named(written: str) -> str:
-    """The one spelling of a turn."""
-    name = re.sub("^([LR])1$", r"\1", written)
+def turn_named(text: str) -> str:
+    """Return the canonical name of a turn, which is a key of `TURNS`. L1 and R1 become L and R."""
+    name = re.sub("^([LR])1$", r"\1", text)
     if name not in TURNS:
-        raise unknown("turn", written, TURNS)
+        raise unknown("turn", text, TURNS)
     return name

@@ -1,37 +1,48 @@
-"""The birth and survival notation that Life-like and Generations rules share."""
+"""The B/S notation that Life-like and Generations rules share.
+
+B3/S23 means that a cell is born with 3 live neighbours, and survives with 2 or 3. /C4 gives the
+number of states. A final V asks for the von Neumann neighbourhood, and H for hexagons. Counts above
+9 need commas, as in B3,12/S2.
+"""
 
 import re
 
-from samebits.automata.rules.family import MAX_STATES, Rule
+from samebits.automata.rules.family import Rule
 from samebits.automata.rules.forms import MAX_COUNT, Counts
-from samebits.automata.rules.notation import squeezed
+from samebits.automata.rules.notation import read_states, squeezed
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.errors import InputError
 
-_BORN, _STAY = r"(?P<born>[0-9,]*)", r"(?P<stay>[0-9,]*)"
 _END = r"(?:(?:/[CG]?|[CG])(?P<states>[0-9]+))?(?P<suffix>[VH]?)"
-_SPELLINGS = [
-    re.compile(start + _END)
-    for start in (f"B{_BORN}[/_]?S{_STAY}", f"S{_STAY}[/_]?B{_BORN}", f"{_STAY}/{_BORN}")
-]
+_SPELLINGS = ("B{born}[/_]?S{stay}", "S{stay}[/_]?B{born}", "{stay}[{slash}]{born}")
+
+
+def match_halves(text: str, half: str, end: str, slash: str = "/") -> re.Match[str] | None:
+    """Match B/S, S/B or the old survival/birth order, with groups `born` and `stay`.
+
+    `half` and `end` are regular expressions for either half and for what follows both. `slash`
+    holds the characters that may divide the halves when there is no B and no S.
+    """
+    parts = {"born": f"(?P<born>{half})", "stay": f"(?P<stay>{half})", "slash": slash}
+    matches = (re.fullmatch(start.format(**parts) + end, squeezed(text)) for start in _SPELLINGS)
+    return next(filter(None, matches), None)
 
 
 def parse(text: str) -> Rule | None:
-    """A rule with any number of states."""
-    compact = squeezed(text)
-    match = next(filter(None, (spelling.fullmatch(compact) for spelling in _SPELLINGS)), None)
+    """Parse a rule in B/S notation with any number of states, or return None for other text."""
+    match = match_halves(text, "[0-9,]*", _END)
     if match is None or _has_hensels_c(text):
         return None
-    born, stay = (_counts(match[half], "," in text) for half in ("born", "stay"))
-    states = state_count(int(match["states"] or 2))
+    born, stay = (_parse_counts(match[half], "," in text) for half in ("born", "stay"))
+    states = read_states(match["states"] or 2)
     counts = range(MAX_COUNT + 1)
     table = (
         bytes(n in born for n in counts),
         bytes(1 if n in stay else 2 % states for n in counts),
         *(bytes([(state + 1) % states]) * len(counts) for state in range(2, states)),
     )
-    wide = max(born + stay, default=0) > 9
-    notation = f"B{_written(born, wide)}/S{_written(stay, wide)}"
+    with_commas = max(born + stay, default=0) > 9
+    notation = f"B{_format_counts(born, with_commas)}/S{_format_counts(stay, with_commas)}"
     return Rule(
         notation if states == 2 else f"{notation}/C{states}",
         Counts(table),
@@ -39,20 +50,13 @@ def parse(text: str) -> Rule | None:
         neighbours="edge" if match["suffix"] == "V" else None,
         tilings=("hex",) * (match["suffix"] == "H"),
         look="fading",
-        golly=_golly(born, stay, states) if match["suffix"] != "H" else {},
+        golly=_golly_spellings(born, stay, states) if match["suffix"] != "H" else {},
     )
 
 
-def state_count(states: int) -> int:
-    if not 2 <= states <= MAX_STATES:
-        raise InputError(f"a rule has 2 to {MAX_STATES} states, not {states}")
-    return states
-
-
 def _has_hensels_c(text: str) -> bool:
-    """In B3/S23c4 the c is an isotropic rule's letter, and in B3S23C4 it gives the states."""
-    compact = squeezed(text)
-    if "," in text or not re.search("[1-7]C[0-8]+$", compact):
+    """Tell Hensel's letter c, as in B3/S23c4, from the C that gives the states, as in B3S23C4."""
+    if "," in text or not re.search("[1-7]C[0-8]+$", squeezed(text)):
         return False
     if text.isupper() and "/" not in text:
         return False
@@ -64,11 +68,12 @@ def _has_hensels_c(text: str) -> bool:
     )
 
 
-def _counts(half: str, commas_anywhere: bool) -> list[int]:
+def _parse_counts(half: str, rule_has_commas: bool) -> list[int]:
+    """Return the sorted neighbour counts in one half of a rule."""
     items = [item for item in half.split(",") if item] if "," in half else list(half)
     if re.fullmatch("1[0-9]", half):
-        # Digits that don't rise, and commas in the other half, each hint at one count.
-        hints = (half in ("10", "11")) + commas_anywhere
+        # Is 12 twelve, or one and two? Digits that don't rise, and commas, each suggest twelve.
+        hints = (half in ("10", "11")) + rule_has_commas
         if hints == 1:
             raise InputError(
                 f"{half} could be one count or two: write '{half},' for one, "
@@ -82,13 +87,15 @@ def _counts(half: str, commas_anywhere: bool) -> list[int]:
     return counts
 
 
-def _written(counts: list[int], wide: bool) -> str:
+def _format_counts(counts: list[int], with_commas: bool) -> str:
+    """Write one half of a rule. A lone count of two digits gets a final comma."""
     lone = len(counts) == 1 and counts[0] > 9
-    return ("," if wide else "").join(map(str, counts)) + "," * lone
+    return ("," if with_commas else "").join(map(str, counts)) + "," * lone
 
 
-def _golly(born: list[int], stay: list[int], states: int) -> dict[Neighbourhood, str]:
-    if 0 in born:  # Golly runs another rule in its place, one that does not flash
+def _golly_spellings(born: list[int], stay: list[int], states: int) -> dict[Neighbourhood, str]:
+    """Return how Golly spells the rule, for each neighbourhood with which it runs the same."""
+    if 0 in born:  # Golly emulates B0 with a different rule, so that the background does not flash
         return {}
 
     def up_to(most: int) -> str:

@@ -1,16 +1,20 @@
-"""Rules in which a state gives way to the next in a ring."""
+"""The parser that cyclic and rock-paper-scissors rules share. Their states form a ring."""
 
 from samebits.automata.rules.family import Rule
 from samebits.automata.rules.forms import EVERY, MAX_COUNT, Case, Cases, OneAhead
-from samebits.automata.rules.notation import after, at_least, within
+from samebits.automata.rules.notation import after, at_least, read_states, within
 
 
-def parse(text: str, word: str, least: int, example: str) -> Rule | None:
-    """The rule in which a cell moves on when `least` more than its threshold are ahead of it."""
-    if not (match := after(word.upper(), "([0-9]+)/([0-9]+)", text, example)):
+def parse(text: str, keyword: str, least: int, example: str) -> Rule | None:
+    """Parse "KEYWORD states/threshold", or return None if the text starts otherwise.
+
+    A cell moves to the next state when at least `threshold + least` of its neighbours are in that
+    state.
+    """
+    if not (match := after(keyword.upper(), "([0-9]+)/([0-9]+)", text, example)):
         return None
-    states = within("the count of states", int(match[1]), 2, 255)
+    states = read_states(match[1], 255)
     threshold = within("the threshold", int(match[2]), 0, MAX_COUNT)
     eaten = Case(EVERY, ((OneAhead(), at_least(threshold + least)),), "next")
     form = Cases(states, ((eaten, Case(EVERY, (), "same")),))
-    return Rule(f"{word} {states}/{threshold}", form, states, look="cycle", mixed=True)
+    return Rule(f"{keyword} {states}/{threshold}", form, states, look="cycle", mixed=True)

@@ -1,4 +1,4 @@
-"""Golly's .rule files: their sections, tables, trees and colours."""
+"""The parser of Golly's .rule files: their @TABLE, @TREE and @COLORS sections."""
 
 import re
 from collections.abc import Iterator
@@ -11,26 +11,38 @@ from samebits.automata.rules.notation import within
 from samebits.base.errors import InputError, located, unknown
 
 MAX_TRANSITIONS = 1 << 18
-_SLOTS = {
-    "vonneumann": (0, 2, 4, 6),
-    "moore": tuple(range(8)),
+"""The most transitions that a table may have once its bound variables are expanded."""
+_TABLE_SLOTS = {
+    "vonNeumann": (0, 2, 4, 6),
+    "Moore": tuple(range(8)),
     "hexagonal": HEXAGONAL,
-    "onedimensional": (6, 2),
+    "oneDimensional": (6, 2),
 }
+"""The neighbours that a transition lists, in order. See the package for their numbering."""
 _TREE_SLOTS = {4: (0, 6, 2, 4, 8), 8: (7, 1, 5, 3, 0, 6, 2, 4, 8)}
-_GOLLYS_EMPTY = 0x303030
+"""By `num_neighbors`, the cells that a tree branches on, from its root down."""
+_TABLE_SETTINGS = ("n_states", "neighborhood", "symmetries")
+_TREE_SETTINGS = ("num_states", "num_neighbors", "num_nodes")
+_GOLLY_BACKGROUND = 0x303030
 _NUMBER = "[0-9]{1,9}"
 
+Variables = dict[str, tuple[int, ...]]
+"""The states that each variable of a table stands for."""
 Lines = list[tuple[int, str]]
 """Lines that are not blank, without their comments, each with its number in the file."""
 
 
 def is_rule_file(text: str) -> bool:
+    """Return whether the text starts with @RULE, after any comments."""
     return re.match(r"\s*(#.*\s+)*@RULE\b", text, re.I) is not None
 
 
 def sections(text: str) -> dict[str, Lines]:
-    """The first section of each name. What follows a name on its line is its first line."""
+    """Split a file into its sections, by name in upper case without the @.
+
+    Text that follows a name on its line is the section's first line. Of two sections with one name,
+    the first is kept.
+    """
     found: dict[str, Lines] = {}
     lines: Lines = []
     for number, raw in enumerate(re.split("\r\n|\r|\n", text), 1):
@@ -44,12 +56,12 @@ def sections(text: str) -> dict[str, Lines]:
 
 
 def words(line: str) -> list[str]:
-    """A line's parts, however they were spaced and divided. Braces are parts too."""
+    """Split a line at spaces and punctuation. Each brace is a token too."""
     return re.findall(r"[{}]|[^\s,;:={}]+", line)
 
 
-def _settings(lines: Lines, names: tuple[str, ...]) -> tuple[list[str], Lines]:
-    """The values of the settings, and the other lines."""
+def _split_settings(lines: Lines, names: tuple[str, ...]) -> tuple[list[str], Lines]:
+    """Return the values of the required settings `names`, and the lines that are not settings."""
     given, rest = dict[str, str](), []
     for number, line in lines:
         parts = words(line.lower())
@@ -63,20 +75,20 @@ def _settings(lines: Lines, names: tuple[str, ...]) -> tuple[list[str], Lines]:
     return [given[name] for name in names], rest
 
 
-def _whole(what: str, text: str, least: int, most: int) -> int:
+def _parse_integer(what: str, text: str, least: int, most: int) -> int:
     if not re.fullmatch(_NUMBER, text):
         raise InputError(f"{what} is a whole number, not {text[:40]!r}")
     return within(what, int(text), least, most)
 
 
-def _orders(name: str, count: int) -> tuple[tuple[int, ...], ...] | None:
-    """The rearrangements of a ring of so many neighbours."""
+def _symmetry_orders(name: str, count: int) -> tuple[tuple[int, ...], ...] | None:
+    """Return the permutations of `count` neighbours that a symmetry allows, or None for all."""
     if count == 2:
         known = {"none": (1, False), "reflect": (2, False)}
     else:
-        turns = [n for n in range(2, count + 1) if count % n == 0]
+        divisors = [n for n in range(2, count + 1) if count % n == 0]
         known = {"none": (1, False), "reflect_horizontal": (1, True), "reflect": (1, True)}
-        known |= {f"rotate{n}{'reflect' * m}": (n, bool(m)) for n in turns for m in (0, 1)}
+        known |= {f"rotate{n}{'reflect' * m}": (n, bool(m)) for n in divisors for m in (0, 1)}
     if name == "permute":
         return None
     if name not in known:
@@ -90,27 +102,27 @@ def _orders(name: str, count: int) -> tuple[tuple[int, ...], ...] | None:
 
 
 def read_table(lines: Lines) -> Table:
-    (count, around, symmetry), rest = _settings(lines, ("n_states", "neighborhood", "symmetries"))
-    if around not in _SLOTS:
-        raise unknown(
-            "neighborhood", around, ("vonNeumann", "Moore", "hexagonal", "oneDimensional")
-        )
-    states, slots = _whole("n_states", count, 2, MAX_STATES), _SLOTS[around]
-    orders = _orders(symmetry, len(slots))
-    variables: dict[str, tuple[int, ...]] = {}
+    """Parse the lines of a @TABLE section: settings, variables and transitions."""
+    (count, shape, symmetry), rest = _split_settings(lines, _TABLE_SETTINGS)
+    if not (slots := {name.lower(): each for name, each in _TABLE_SLOTS.items()}.get(shape)):
+        raise unknown("neighborhood", shape, _TABLE_SLOTS)
+    states = _parse_integer("n_states", count, 2, MAX_STATES)
+    orders = _symmetry_orders(symmetry, len(slots))
+    variables: Variables = {}
     transitions: list[tuple[tuple[int, ...], int]] = []
     for number, line in rest:
         with located(f"line {number}"):
             parts = words(line)
             if parts[0].lower() == "var" and len(parts) > 2:
-                variables[parts[1]] = _states(parts[2:], variables, states)
+                variables[parts[1]] = _parse_states(parts[2:], variables, states)
             else:
                 room = MAX_TRANSITIONS - len(transitions)
-                transitions += _transitions(_entries(parts, len(slots)), variables, states, room)
+                transitions += _expand(_split_entries(parts, len(slots)), variables, states, room)
     return Table(states, slots, tuple(transitions), orders)
 
 
-def _states(parts: list[str], variables: dict[str, tuple[int, ...]], count: int) -> tuple[int, ...]:
+def _parse_states(parts: list[str], variables: Variables, count: int) -> tuple[int, ...]:
+    """Return the distinct states that some numbers and variables stand for, in order."""
     found: list[int] = []
     for part in parts:
         if part in variables:
@@ -122,8 +134,11 @@ def _states(parts: list[str], variables: dict[str, tuple[int, ...]], count: int)
     return tuple(dict.fromkeys(found))
 
 
-def _entries(parts: list[str], neighbours: int) -> list[str]:
-    """A set in braces is one entry, with spaces in it."""
+def _split_entries(parts: list[str], neighbours: int) -> list[str]:
+    """Return a transition's entries: the cell, each neighbour, and the new state.
+
+    A set in braces is one entry. Single digits may be written with nothing between them.
+    """
     entries = re.findall(r"\{[^{}]*\}|\S+", " ".join(parts))
     if len(entries) < neighbours + 2 and "".join(parts).isdigit():
         entries = list("".join(parts))
@@ -132,31 +147,34 @@ def _entries(parts: list[str], neighbours: int) -> list[str]:
     return entries
 
 
-def _transitions(
-    entries: list[str], variables: dict[str, tuple[int, ...]], count: int, room: int
+def _expand(
+    entries: list[str], variables: Variables, count: int, room: int
 ) -> Iterator[tuple[tuple[int, ...], int]]:
-    """One for each value of the bound variables: those that are there more than once.
+    """Yield a transition for each combination of values of the bound (repeated) variables.
 
-    Under a symmetry several values may fit. Golly then takes them in the order that they were
-    listed, changing the variable that is first in the alphabet fastest.
+    Each is a bit mask of states for every input, and the new state. There may be at most `room`.
+
+    Under a symmetry several combinations may match. Golly then takes the values in the order in
+    which they were listed, varying the alphabetically first variable fastest, so this does too.
     """
-    sets = {entry: _states(entry.split(), variables, count) for entry in entries}
+    sets = {entry: _parse_states(entry.split(), variables, count) for entry in entries}
     bound = sorted((e for e in sets if e in variables and entries.count(e) > 1), reverse=True)
     if entries[-1] not in bound and len(sets[entries[-1]]) != 1:
         raise InputError(f"the new state {entries[-1]!r} must be one state, or also be an input")
     if prod(len(sets[entry]) for entry in bound) > room:
         raise InputError(f"bound variables take the table past {MAX_TRANSITIONS:,} transitions")
-    masks = {entry: sum(1 << state for state in own) for entry, own in sets.items()}
+    masks = {entry: sum(1 << state for state in sets[entry]) for entry in sets}
     for values in product(*(sets[entry] for entry in bound)):
         masks.update((entry, 1 << value) for entry, value in zip(bound, values, strict=True))
         yield tuple(masks[entry] for entry in entries[:-1]), masks[entries[-1]].bit_length() - 1
 
 
 def read_tree(lines: Lines) -> Tree:
-    (count, around, total), rest = _settings(lines, ("num_states", "num_neighbors", "num_nodes"))
-    if around not in ("4", "8"):
-        raise InputError(f"num_neighbors is 4 or 8, not {around[:40]}")
-    states, slots = _whole("num_states", count, 2, MAX_STATES), _TREE_SLOTS[int(around)]
+    """Parse the lines of a @TREE section: settings, then one node per line, the root last."""
+    (count, shape, total), rest = _split_settings(lines, _TREE_SETTINGS)
+    if shape not in ("4", "8"):
+        raise InputError(f"num_neighbors is 4 or 8, not {shape[:40]}")
+    states, slots = _parse_integer("num_states", count, 2, MAX_STATES), _TREE_SLOTS[int(shape)]
     depths: list[int] = []
     nodes = []
     for number, line in rest:
@@ -171,15 +189,17 @@ def read_tree(lines: Lines) -> Tree:
             depths.append(depth)
             nodes.append(tuple(children))
     if total != str(len(nodes)) or depths[-1:] != [len(slots)]:
-        raise InputError(
-            f"the tree needs its {total[:40]} nodes, the last of depth {len(slots)}, "
-            f"and has {len(nodes)}"
-        )
+        problem = f"the tree needs {total[:40]} nodes, the last of depth {len(slots)}"
+        raise InputError(f"{problem}, and has {len(nodes)}")
     return Tree(states, slots, tuple(nodes))
 
 
 def read_colours(lines: Lines, states: int) -> dict[int, int]:
-    """Colours as 0xRRGGBB, by state. Six numbers are a gradient over the non-zero states."""
+    """Parse the lines of a @COLORS section into colours (0xRRGGBB) by state.
+
+    A line is a state with its red, green and blue, or two colours for a gradient over the live
+    states.
+    """
     colours = {}
     for number, line in lines:
         start = re.match(rf"(?:{_NUMBER}\b[ ,]*){{0,6}}", line)
@@ -189,11 +209,12 @@ def read_colours(lines: Lines, states: int) -> dict[int, int]:
                 last = max(states - 2, 1)
                 for i in range(states - 1):
                     ends = zip(values[:3], values[3:], strict=True)
-                    colours[i + 1] = _colour([(a * (last - i) + b * i) // last for a, b in ends])
+                    channels = [(a * (last - i) + b * i) // last for a, b in ends]
+                    colours[i + 1] = _pack_colour(channels)
             elif len(values) >= 4 and values[0] < states:
-                colours[values[0]] = _colour(values[1:4])
-    return {0: _GOLLYS_EMPTY} | colours if colours else {}
+                colours[values[0]] = _pack_colour(values[1:4])
+    return {0: _GOLLY_BACKGROUND} | colours if colours else {}
 
 
-def _colour(parts: list[int]) -> int:
-    return int.from_bytes(bytes(within("a part of a colour", part, 0, 255) for part in parts))
+def _pack_colour(channels: list[int]) -> int:
+    return int.from_bytes(bytes(within("red, green or blue", c, 0, 255) for c in channels))

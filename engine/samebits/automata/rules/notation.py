@@ -1,43 +1,57 @@
-"""What the families' notations share."""
+"""Helpers for parsing and formatting the notations of rules."""
 
 import re
 from typing import TypeVar
 
+from samebits.automata.rules.family import MAX_STATES
 from samebits.automata.rules.forms import MAX_COUNT
 from samebits.base.errors import InputError
 
 Number = TypeVar("Number", int, float)
 DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:E[+-]?[0-9]+)?"
+"""A regular expression for an unsigned decimal number, in upper case."""
 
 
 def squeezed(text: str) -> str:
-    """The text in capitals, with no spaces."""
+    """Return the text in upper case, with all white space removed."""
     return "".join(text.upper().split())
 
 
-def after(word: str, rest: str, text: str, example: str) -> re.Match[str] | None:
-    """The match of what follows a family's word, or None if the text begins otherwise.
+def after(prefix: str, body: str, text: str, example: str) -> re.Match[str] | None:
+    """Match a rule that starts with a family's keyword, and return the match of the rest.
 
-    Both are patterns for squeezed text, in which a space between two numbers has become a comma.
+    `prefix` and `body` are regular expressions. They see the text in upper case without spaces,
+    except that a space between two numbers becomes a comma. Returns None if the text does not start
+    with `prefix`. If it does but the rest does not match `body`, raises an `InputError` that shows
+    `example`.
     """
     compact = squeezed(re.sub(r"(?<=[0-9])\s+(?=[0-9.*][^.])|(?<=[0-9])\s+(?=[0-9]$)", ",", text))
-    if not (start := re.match(word, compact)):
+    if not (start := re.match(prefix, compact)):
         return None
-    if match := re.fullmatch(rest, compact[start.end() :]):
+    if match := re.fullmatch(body, compact[start.end() :]):
         return match
     raise InputError(f"cannot read the rule {text[:80]!r}. Write it like {example!r}")
 
 
 def within(what: str, value: Number, least: float, most: float) -> Number:
+    """Return `value` if it is from `least` to `most`, or else raise `InputError` about `what`."""
     if not least <= value <= most:
         raise InputError(f"{what} is from {least:,} to {most:,}, not {value}")
     return value
 
 
-def decimal(value: float) -> str:
-    """The shortest text that reads back as the same number."""
+def read_states(text: str | int, most: int = MAX_STATES) -> int:
+    """Return a rule's number of states, or raise `InputError` if that is out of range."""
+    if not 2 <= int(text) <= most:
+        raise InputError(f"this kind of rule has 2 to {most} states, not {text}")
+    return int(text)
+
+
+def format_decimal(value: float) -> str:
+    """Return the shortest text that reads back as the same number."""
     return repr(value).removesuffix(".0")
 
 
 def at_least(count: int) -> frozenset[int]:
+    """Return the set of neighbour counts from `count` up."""
     return frozenset(range(count, MAX_COUNT + 1))

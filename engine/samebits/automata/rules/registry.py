@@ -1,4 +1,4 @@
-"""Every rule family, and the reading of a rule in any of them."""
+"""The registry of rule families, and `parse`, which reads a rule of any family."""
 
 import importlib
 import pkgutil
@@ -15,34 +15,40 @@ MAX_RULE_LENGTH = 4000
 
 @cache
 def families() -> dict[str, Family]:
-    """The families, by id."""
+    """Return every family by its id, in the order of the modules' names."""
     names = sorted(module.name for module in pkgutil.iter_modules(package.__path__))
     found = (importlib.import_module(f"{package.__name__}.{name}").FAMILY for name in names)
     return {family.id: family for family in found}
 
 
-def _bare(name: str) -> str:
+def _name_key(name: str) -> str:
+    """Reduce a name to its letters and digits, so that "Day & Night" matches "dayandnight"."""
     return re.sub(r"[\W_]", "", name.upper().replace("&", "AND"))
 
 
 @cache
-def _names() -> dict[str, str]:
-    return {_bare(name): rule for f in families().values() for name, rule in f.names.items()}
+def _rules_by_name() -> dict[str, str]:
+    return {_name_key(name): rule for f in families().values() for name, rule in f.names.items()}
 
 
 def is_name(text: str) -> bool:
-    return _bare(text) in _names()
+    """Return whether the text is the name of a rule, such as "Life"."""
+    return _name_key(text) in _rules_by_name()
 
 
 @lru_cache(maxsize=1024)
 def parse(text: str) -> tuple[Family, Rule]:
-    """A rule from its notation, its name, or the text of a rule file, in any case and spacing."""
+    """Return the family and the rule for a notation, a name, or the text of a Golly .rule file.
+
+    Case and spacing are free. The families are tried in turn, and `InputError` is raised if none
+    can read the text.
+    """
     if is_rule_file(text):
         candidates = [families()["rule-table"]]
     elif len(text) > MAX_RULE_LENGTH:
         raise InputError(f"a rule has at most {MAX_RULE_LENGTH} characters, not {len(text)}")
-    elif is_name(text) and _names()[_bare(text)] != text:
-        return parse(_names()[_bare(text)])
+    elif is_name(text) and _rules_by_name()[_name_key(text)] != text:
+        return parse(_rules_by_name()[_name_key(text)])
     else:
         candidates = list(families().values())
     for family in candidates:

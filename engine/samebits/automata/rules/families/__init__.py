@@ -1,1 +1,1 @@
-"""One module for each rule family, each with a FAMILY. They are found by listing."""
+"""The rule families. Each module defines a `FAMILY`, which the registry finds by listing."""

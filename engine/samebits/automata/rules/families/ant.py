@@ -1,4 +1,7 @@
-"""Langton's ant and its kin: on colour c, turn by letter c, paint the next colour and move."""
+"""Langton's ant and its generalisations, written like "Ant RL".
+
+On a cell of colour c, the ant makes turn number c, advances the cell to the next colour, and moves.
+"""
 
 import re
 

@@ -1,4 +1,7 @@
-"""Cyclic rules (Griffeath): a cell takes the next state when enough neighbours have it."""
+"""Griffeath's cyclic automata, written "Cyclic states/threshold".
+
+A cell takes the next state when at least `threshold` neighbours have that state.
+"""
 
 from functools import partial
 
@@ -9,6 +12,6 @@ FAMILY = Family(
     id="cyclic",
     version=1,
     examples=("Cyclic 16/1", "Cyclic 3/2"),
-    parse=partial(cycles.parse, word="Cyclic", least=0, example="Cyclic 16/1"),
+    parse=partial(cycles.parse, keyword="Cyclic", least=0, example="Cyclic 16/1"),
     neighbourhoods=("edge", "touch"),
 )

@@ -1,4 +1,7 @@
-"""Wolfram's elementary rules, drawn down a square grid a row at a time."""
+"""Wolfram's elementary rules, written "W30" or "Rule 30".
+
+Each step writes one row of a square grid, each cell from the three above it.
+"""
 
 import re
 
@@ -9,11 +12,9 @@ from samebits.base.errors import InputError
 
 
 def _parse(text: str) -> Rule | None:
-    match = re.fullmatch("(?:W|RULE)([0-9]+)", squeezed(text))
-    if match is None:
+    if not (match := re.fullmatch("(?:W|RULE)([0-9]+)", squeezed(text))):
         return None
-    number = int(match[1])
-    if number > 255:
+    if (number := int(match[1])) > 255:
         raise InputError(f"elementary rules run from W0 to W255, not W{number}")
     table = bytes(number >> digit & 1 for digit in range(8))
     return Rule(f"W{number}", Rows(table, (7, 0, 1), 2), 2, tilings=("square",))

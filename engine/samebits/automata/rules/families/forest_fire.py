@@ -1,8 +1,12 @@
-"""The forest fire (Drossel and Schwabl, 1992): empty 0, tree 1 and burning 2."""
+"""The forest-fire model (Drossel and Schwabl, 1992), written "ForestFire growth/lightning".
+
+The states are empty 0, tree 1 and burning 2. The two numbers are chances per cell and step. In the
+random tally, bit 0 is growth and bit 1 is lightning, so 3 is both.
+"""
 
 from samebits.automata.rules.family import Family, Rule
 from samebits.automata.rules.forms import Case, Cases, InState, Luck
-from samebits.automata.rules.notation import DECIMAL, after, at_least, decimal, within
+from samebits.automata.rules.notation import DECIMAL, after, at_least, format_decimal, within
 
 _EXAMPLE = "ForestFire 0.01/0.0001"
 
@@ -12,14 +16,14 @@ def _parse(text: str) -> Rule | None:
         return None
     growth, lightning = (within("a chance", float(part), 0, 1) for part in match.groups())
     luck, empty, tree = Luck((growth, lightning)), frozenset([0]), frozenset([1])
-    # What is certain takes no draw, so that a world without chance can be seen to repeat.
+    # A chance of 0 or 1 draws no random number, so that cycle detection works on such a world.
     lucky = (
         Case(states, ((luck, frozenset([bit, 3])),) * (chance < 1), new)
         for states, chance, bit, new in ((empty, growth, 1, 1), (tree, lightning, 2, 2))
         if chance
     )
     cases = *lucky, Case(tree, ((InState(2), at_least(1)),), 2), Case(tree, (), 1)
-    notation = f"ForestFire {decimal(growth)}/{decimal(lightning)}"
+    notation = f"ForestFire {format_decimal(growth)}/{format_decimal(lightning)}"
     return Rule(notation, Cases(3, (cases,)), 3, colours={1: 0x1B5E4B, 2: 0xF07A1A})
 
 

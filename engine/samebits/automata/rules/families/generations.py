@@ -1,4 +1,7 @@
-"""Generations rules: as Life-like ones, but a cell that fails to survive decays in stages."""
+"""Generations rules, such as "B2/S/C3".
+
+They are Life-like, except that a cell which fails to survive decays through the remaining states.
+"""
 
 from samebits.automata.rules import birth_survival
 from samebits.automata.rules.family import Family, Rule

@@ -1,14 +1,18 @@
-"""Greenberg and Hastings's excitable medium (1978): resting 0, excited 1, and recovering."""
+"""The excitable medium of Greenberg and Hastings (1978), written "GH states/threshold".
 
-from samebits.automata.rules.family import MAX_STATES, Family, Rule
+A resting cell (0) becomes excited (1) when at least `threshold` neighbours are excited. It then
+passes through the remaining, refractory states, and rests again.
+"""
+
+from samebits.automata.rules.family import Family, Rule
 from samebits.automata.rules.forms import EVERY, MAX_COUNT, Counts
-from samebits.automata.rules.notation import after, within
+from samebits.automata.rules.notation import after, read_states, within
 
 
 def _parse(text: str) -> Rule | None:
     if not (match := after("GH|GREENBERG-?HASTINGS", "([0-9]+)/([0-9]+)", text, "GH 3/1")):
         return None
-    states = within("the count of states", int(match[1]), 2, MAX_STATES)
+    states = read_states(match[1])
     threshold = within("the threshold", int(match[2]), 0, MAX_COUNT)
     resting = bytes(excited >= threshold for excited in sorted(EVERY))
     table = (resting, *(bytes([(s + 1) % states]) * len(EVERY) for s in range(1, states)))

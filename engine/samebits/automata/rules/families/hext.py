@@ -1,4 +1,4 @@
-"""Rules that write half-rows of flat hexagons, each cell from the three above it.
+"""HexT rules, which write half-rows of flat-topped hexagons, each cell from the three above it.
 
 The numbering is Jimmie Rodgers's, from JETCARP.
 """

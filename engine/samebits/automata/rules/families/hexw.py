@@ -1,4 +1,4 @@
-"""Rules that write rows of pointy hexagons, each cell from the two above it."""
+"""HexW rules, which write rows of pointy-topped hexagons, each cell from the two above it."""
 
 from functools import partial
 

@@ -1,4 +1,8 @@
-"""The hodgepodge machine (Gerhardt and Schuster, 1989): healthy 0, infected, and ill."""
+"""The hodgepodge machine (Gerhardt and Schuster, 1989), written "Hodgepodge n/k1/k2/g".
+
+State 0 is healthy, n is ill, and those between are infected. k1 and k2 are the resistance to
+infected and to ill neighbours, and g is the rate at which an infection grows.
+"""
 
 from samebits.automata.rules.family import Family, Rule
 from samebits.automata.rules.forms import Infection

@@ -1,14 +1,20 @@
-"""Rules on squares that go by where the live neighbours are: Hensel's letters, and MAP."""
+"""Non-totalistic rules on squares, in Hensel's notation ("B2-a/S12") or as a MAP string.
+
+These rules depend on where the live neighbours are. An arrangement is a byte in which bit k says
+that neighbour k is alive. Both notations are read into `classes`: for each of the 256 arrangements,
+a byte with the flags BIRTH and SURVIVAL.
+"""
 
 import base64
 import re
 from dataclasses import replace
 from functools import cache
+from itertools import product
 
-from samebits.automata.rules.birth_survival import state_count
+from samebits.automata.rules.birth_survival import match_halves
 from samebits.automata.rules.family import Family, Rule
 from samebits.automata.rules.forms import BIRTH, SURVIVAL, by_arrangement
-from samebits.automata.rules.notation import squeezed
+from samebits.automata.rules.notation import read_states, squeezed
 from samebits.base.errors import InputError, unknown
 
 _LETTERS = (
@@ -18,23 +24,25 @@ _LETTERS = (
     "a012 c135 e024 i017 j016 k025 n013 q015 r014 y035",
     "a0123 c1357 e0246 i0134 j0146 k0136 n0137 q0125 r0124 t0147 w0156 y0135 z0145",
 )
-"""For each count, its letters, each with one set of live neighbours, clockwise from north."""
-_HALF = "(?:[0-8]-?[ACEIJKNQRTWYZ]*)*"
-_BORN, _STAY, _END = f"(?P<born>{_HALF})", f"(?P<stay>{_HALF})", "(?:/[CG]?(?P<states>[0-9]+))?"
-_SPELLINGS = (f"B{_BORN}[/_]?S{_STAY}", f"S{_STAY}[/_]?B{_BORN}", f"{_STAY}[/_]{_BORN}")
-_MAP_PLACES = {86: (7, 0, 1, 6, 8, 2, 5, 4, 3), 22: (7, 0, 6, 8, 2, 4, 3), 6: (0, 6, 8, 2, 4)}
-"""By a MAP's length, the neighbours that it reads, the highest bit first. 8 is the cell."""
-_MIRRORED_HEXAGON = (4, 3, 6, 8, 2, 7, 0)
+"""For counts 0 to 4, each Hensel letter followed by the live neighbours of one example."""
+_HALF, _END = "(?:[0-8]-?[ACEIJKNQRTWYZ]*)*", "(?:/[CG]?(?P<states>[0-9]+))?"
+_MOORE, _VON_NEUMANN = (7, 0, 1, 6, 8, 2, 5, 4, 3), (0, 6, 8, 2, 4)
+_HEXAGON, _MIRRORED_HEXAGON = (7, 0, 6, 8, 2, 4, 3), (4, 3, 6, 8, 2, 7, 0)
+_MAP_SLOTS = {86: _MOORE, 22: _HEXAGON, 6: _VON_NEUMANN}
+"""By a MAP's length, the cells that make up an index into its table, highest bit first."""
 
 
 @cache
-def _names() -> list[str]:
-    """The count and the letter of each of the 256 arrangements."""
+def _hensel_names() -> list[str]:
+    """Return the name of each of the 256 arrangements, such as "2a".
+
+    Rotations and reflections share a name, and a count above 4 takes the letter of its complement.
+    """
     names = ["0", *[""] * 254, "8"]
     for count, letters in enumerate(_LETTERS):
-        for letter, places in ((word[0], word[1:]) for word in letters.split()):
-            for sign, turn in ((sign, turn) for sign in (1, -1) for turn in (0, 2, 4, 6)):
-                bits = sum(1 << (sign * int(place) + turn) % 8 for place in places)
+        for letter, *slots in map(list, letters.split()):
+            for sign, turn in product((1, -1), (0, 2, 4, 6)):
+                bits = sum(1 << (sign * int(slot) + turn) % 8 for slot in slots)
                 names[bits] = f"{count}{letter}"
                 if count < 4:
                     names[255 - bits] = f"{8 - count}{letter}"
@@ -42,10 +50,11 @@ def _names() -> list[str]:
 
 
 def _letters_of(count: str) -> set[str]:
-    return {name[1:] for name in _names() if name[0] == count}
+    return {name[1:] for name in _hensel_names() if name[0] == count}
 
 
-def _read_half(text: str) -> set[str]:
+def _parse_half(text: str) -> set[str]:
+    """Return the names that the birth or the survival half of a rule includes."""
     chosen = set()
     for count, minus, letters in re.findall("([0-8])(-?)([a-z]*)", text.lower()):
         known = _letters_of(count)
@@ -57,8 +66,8 @@ def _read_half(text: str) -> set[str]:
     return chosen
 
 
-def _written_half(chosen: set[str]) -> str:
-    """The shorter of each count's letters and the ones that it lacks."""
+def _format_half(chosen: set[str]) -> str:
+    """Write one half of a rule, listing each count's letters or, if shorter, those it lacks."""
     text = ""
     for count in sorted({name[0] for name in chosen}):
         has = {name[1:] for name in chosen if name[0] == count}
@@ -67,44 +76,48 @@ def _written_half(chosen: set[str]) -> str:
     return text
 
 
-def _map_index(bits: int, places: tuple[int, ...]) -> int:
-    return sum((bits >> place & 1) << k for k, place in enumerate(reversed(places)))
+def _map_index(bits: int, slots: tuple[int, ...]) -> int:
+    """Return the position in a MAP's table of a neighbourhood, given as 9 bits."""
+    return sum((bits >> slot & 1) << k for k, slot in enumerate(reversed(slots)))
 
 
-def _classes(data: bytes, places: tuple[int, ...]) -> bytes:
-    indices = (_map_index(bits, places) for bits in range(512))
+def _decode_map(data: bytes, slots: tuple[int, ...]) -> bytes:
+    """Convert a MAP's table of bits to classes."""
+    indices = (_map_index(bits, slots) for bits in range(512))
     alive = [data[i // 8] >> (7 - i % 8) & 1 for i in indices]
     return bytes(alive[i] + 2 * alive[256 + i] for i in range(256))
 
 
-def _from_map(text: str) -> Rule | str:
-    for length, places in _MAP_PLACES.items():
+def _parse_map(text: str) -> Rule | str:
+    for length, slots in _MAP_SLOTS.items():
         if match := re.fullmatch(f"([A-Za-z0-9+/]{{{length}}})(?:==)?(?:/[CcGg]?([0-9]+))?", text):
             data = base64.b64decode(match[1] + "==")
-            rule = _rule(classes := _classes(data, places), state_count(int(match[2] or 2)))
+            rule = _make_rule(classes := _decode_map(data, slots), read_states(match[2] or 2))
             # With two states, Golly 3.3 runs the mirror image of what its manual describes.
-            mirrored = length == 22 and classes != _classes(data, _MIRRORED_HEXAGON)
-            return (
-                replace(rule, golly={})
-                if mirrored and isinstance(rule, Rule) and not match[2]
-                else rule
-            )
+            mirrored = slots == _HEXAGON and classes != _decode_map(data, _MIRRORED_HEXAGON)
+            if mirrored and isinstance(rule, Rule) and not match[2]:
+                return replace(rule, golly={})
+            return rule
     raise InputError(f"MAP is followed by 86, 22 or 6 characters of base64, not {text[:90]!r}")
 
 
-def _written_map(classes: bytes) -> str:
+def _format_map(classes: bytes) -> str:
     alive = (bits for bits in range(512) if classes[bits % 256] >> bits // 256 & 1)
-    number = sum(1 << 511 - _map_index(bits, _MAP_PLACES[86]) for bits in alive)
+    number = sum(1 << 511 - _map_index(bits, _MOORE) for bits in alive)
     return "MAP" + base64.b64encode(number.to_bytes(64)).decode().rstrip("=")
 
 
-def _rule(classes: bytes, states: int) -> Rule | str:
-    pairs = set(zip(_names(), classes, strict=True))
-    if len(pairs) == len(set(_names())):
-        b, s = (_written_half({n for n, c in pairs if c & bit}) for bit in (BIRTH, SURVIVAL))
+def _make_rule(classes: bytes, states: int) -> Rule | str:
+    """Return the rule, spelt in Hensel's notation if it is isotropic and as a MAP if not.
+
+    For a totalistic rule this returns only the B/S notation, which another family then reads.
+    """
+    pairs = set(zip(_hensel_names(), classes, strict=True))
+    if len(pairs) == len(set(_hensel_names())):
+        b, s = (_format_half({n for n, c in pairs if c & bit}) for bit in (BIRTH, SURVIVAL))
         notation, golly = f"B{b}/S{s}", f"B{b}/S{s}" if states == 2 else f"{s}/{b}"
     else:
-        notation = golly = _written_map(classes)
+        notation = golly = _format_map(classes)
     if states > 2:
         notation, golly = f"{notation}/C{states}", f"{golly}/{states}"
     if re.fullmatch("[BSC/0-9]*", notation):
@@ -120,20 +133,20 @@ def _rule(classes: bytes, states: int) -> Rule | str:
 
 
 def notation_of(classes: bytes, states: int) -> str:
-    rule = _rule(classes, states)
+    """Return the canonical notation of the rule that has these classes and this many states."""
+    rule = _make_rule(classes, states)
     return rule if isinstance(rule, str) else rule.notation
 
 
 def _parse(text: str) -> Rule | str | None:
-    compact = squeezed(text)
-    if compact.startswith("MAP"):
-        return _from_map("".join(text.split())[3:])
-    match = next(filter(None, (re.fullmatch(start + _END, compact) for start in _SPELLINGS)), None)
+    if squeezed(text).startswith("MAP"):
+        return _parse_map("".join(text.split())[3:])
+    match = match_halves(text, _HALF, _END, slash="/_")
     if match is None or not re.search("[^0-9]", match["born"] + match["stay"]):
         return None
-    born, stay = _read_half(match["born"]), _read_half(match["stay"])
-    classes = bytes(BIRTH * (name in born) + SURVIVAL * (name in stay) for name in _names())
-    return _rule(classes, state_count(int(match["states"] or 2)))
+    born, stay = _parse_half(match["born"]), _parse_half(match["stay"])
+    classes = bytes(BIRTH * (name in born) + SURVIVAL * (name in stay) for name in _hensel_names())
+    return _make_rule(classes, read_states(match["states"] or 2))
 
 
 FAMILY = Family(

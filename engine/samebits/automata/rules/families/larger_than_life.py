@@ -1,4 +1,9 @@
-"""Larger than Life (Evans, 1996): birth and survival by the count within a range."""
+"""Larger than Life (Evans, 1996): birth and survival by the count of live cells within a range.
+
+In "R5,C0,M1,S34..58,B34..45,NM", R is the range and C the number of states. M1 says that a cell
+counts itself. S and B are the counts for survival and birth. N is the neighbourhood: Moore, von
+Neumann or circular. Evans's five numbers, as in "5,34,45,34,58", are read too.
+"""
 
 import re
 
@@ -18,32 +23,33 @@ _NOTATION = (
 _Spans = tuple[tuple[int, int], ...]
 
 
-def _spans(text: str, more: int, least: int) -> _Spans:
-    """The counts, each with `more` added, in as few intervals as will hold them."""
+def _parse_spans(text: str, offset: int, least: int) -> _Spans:
+    """Return the counts plus `offset` as merged closed intervals, leaving out any below `least`."""
     spans: list[tuple[int, int]] = []
     for low, high in sorted((int(a), int(b or a)) for a, b in re.findall(_SPAN, text)):
         if within("a count", high, 0, 10**9) < low:
             raise InputError(f"the counts {low}..{high} must rise")
-        if spans and low + more <= spans[-1][1] + 1:
-            spans[-1] = spans[-1][0], max(high + more, spans[-1][1])
-        elif high + more >= least:
-            spans.append((max(low + more, least), high + more))
+        if spans and low + offset <= spans[-1][1] + 1:
+            spans[-1] = spans[-1][0], max(high + offset, spans[-1][1])
+        elif high + offset >= least:
+            spans.append((max(low + offset, least), high + offset))
     return tuple(spans)
 
 
-def _written(form: Window, shape: str) -> str:
+def _format(form: Window, shape: str) -> str:
+    """Return Golly's notation if one interval each will do, or else one that lists counts."""
     if len(form.born) == 1 and len(form.stay) <= 1:
         s, b = ("{}..{}".format(*next(iter(spans), (0, 0))) for spans in (form.stay, form.born))
         return f"R{form.radius},C{form.states * (form.states > 2)},M1,S{s},B{b},N{shape}"
     s, b = (
-        ",".join(f"{low - own}" + f"-{high - own}" * (high > low) for low, high in spans)
-        for spans, own in ((form.stay, 1), (form.born, 0))
+        ",".join(f"{low - centre}" + f"-{high - centre}" * (high > low) for low, high in spans)
+        for spans, centre in ((form.stay, 1), (form.born, 0))
     )
     return f"R{form.radius},C{form.states},S{s},B{b},N{shape}"
 
 
-def _in_golly(form: Window, shape: str) -> bool:
-    """Golly takes one interval for each, within the size of the neighbourhood, and no B0."""
+def _runs_in_golly(form: Window, shape: str) -> bool:
+    """Return whether Golly accepts the rule: one interval each, no count too large, and no B0."""
     r = form.radius
     most = {"M": (2 * r + 1) ** 2, "N": 2 * r * (r + 1) + 1, "C": 3 * r * r}[shape]
     simple = len(form.born) == 1 and len(form.stay) <= 1 and form.born[0][0] > 0
@@ -56,10 +62,11 @@ def _parse(text: str) -> Rule | str | None:
     if not (match := after("R(?=[0-9]+,)", _NOTATION, text, _EXAMPLE)):
         return None
     radius, shape = within("the range", int(match["range"]), 1, MAX_RANGE), match["shape"] or "M"
-    states = max(within("the count of states", int(match["states"] or 0), 0, MAX_STATES), 2)
-    born, stay = _spans(match["born"], 0, 0), _spans(match["stay"], match["middle"] != "1", 1)
+    states = max(within("the number of states", int(match["states"] or 0), 0, MAX_STATES), 2)
+    born = _parse_spans(match["born"], offset=0, least=0)
+    stay = _parse_spans(match["stay"], offset=match["middle"] != "1", least=1)
     form = Window(radius, states, born, stay, shape == "C")
-    notation = _written(form, shape)
+    notation = _format(form, shape)
     return Rule(
         notation,
         form,
@@ -67,7 +74,7 @@ def _parse(text: str) -> Rule | str | None:
         neighbours="edge" if shape == "N" else "touch",
         tilings=("square",) * form.circular,
         look="fading",
-        golly={"touch": notation, "edge": notation} if _in_golly(form, shape) else {},
+        golly={"touch": notation, "edge": notation} if _runs_in_golly(form, shape) else {},
     )
 
 

@@ -1,14 +1,18 @@
-"""Layered rules (Jimmie Rodgers): each ring about the start is written once, from the last."""
+"""Jimmie Rodgers's layered rules, written "Layer states/digits".
+
+Step t writes the ring of cells at distance t from the start. The sum of a cell's neighbours in the
+previous ring chooses one of the digits.
+"""
 
 from samebits.automata.rules.family import Family, Rule
 from samebits.automata.rules.forms import Layers
-from samebits.automata.rules.notation import after, within
+from samebits.automata.rules.notation import after, read_states, within
 
 
 def _parse(text: str) -> Rule | None:
     if not (match := after("LAYER(?:ED)?", "([0-9]+)/([0-9]+)", text, "Layer 2/01")):
         return None
-    states, digits = within("the count of states", int(match[1]), 2, 10), bytes(map(int, match[2]))
+    states, digits = read_states(match[1], 10), bytes(map(int, match[2]))
     within("a digit", max(digits), 0, states - 1)
     return Rule(f"Layer {states}/{match[2]}", Layers(digits), states)
 

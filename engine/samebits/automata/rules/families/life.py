@@ -1,4 +1,4 @@
-"""Life-like rules: a cell is born or survives by its count of live neighbours."""
+"""Life-like rules, such as "B3/S23": a cell is born or survives by its count of live neighbours."""
 
 from samebits.automata.rules import birth_survival
 from samebits.automata.rules.family import Family, Rule

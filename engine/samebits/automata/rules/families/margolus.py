@@ -1,4 +1,8 @@
-"""Block rules (Margolus, 1984): a table on 2 by 2 blocks, whose grid shifts in each step."""
+"""Block rules (Margolus, 1984), in MCell's notation "MS,D0;8;4;..." or by name.
+
+The 16 numbers say what each 2 by 2 block becomes. The blocks shift diagonally by one cell in each
+step.
+"""
 
 import re
 
@@ -20,8 +24,8 @@ _NAMES = {
 
 
 def _parse(text: str) -> Rule | str | None:
-    word = "(?:MARGOLUS)?MS,?D|MARGOLUS|M(?=[0-9]+,)"
-    if not (match := after(word, ".+", text, "Margolus Critters")):
+    prefix = "(?:MARGOLUS)?MS,?D|MARGOLUS|M(?=[0-9]+,)"
+    if not (match := after(prefix, ".+", text, "Margolus Critters")):
         return None
     if not re.fullmatch("[0-9]+([;,][0-9]+)*;?", match[0]):
         named = (rule for name, rule in _NAMES.items() if name.upper().replace(" ", "") == match[0])

@@ -1,49 +1,53 @@
-"""Priority tables (Edmond, arXiv:2609.22579): the first row that fits wins, and otherwise 0."""
+"""Priority tables (Edmond, arXiv:2609.22579), written "Priority states: row; row; ...".
+
+The row "0|n0>=3&n1>=1->3" turns a cell in state 0 to 3 if at least three neighbours are in state 0
+and at least one is in state 1. A * stands for any state. The first row that matches wins, and a
+cell that matches none becomes 0.
+"""
 
 import operator
 import re
 
 from samebits.automata.rules.family import Family, Rule
 from samebits.automata.rules.forms import EVERY, MAX_COUNT, Case, Cases, InState
-from samebits.automata.rules.notation import after, within
+from samebits.automata.rules.notation import after, read_states, within
 from samebits.base.errors import InputError
 
 _EXAMPLE = "Priority 4: 0|n0>=3&n1>=1->3; 3|n3>=3->0; 3|n1>=1->1"
-_TESTS = {">=": operator.ge, "<=": operator.le, "!=": operator.ne, "=": operator.eq}
-_NEED = "N([0-9]+)(>=|<=|!=|==?|>|<)([0-9]+)"
-_SIGNS = str.maketrans({"≥": ">=", "≤": "<=", "≠": "!=", "→": "->"})
+_COMPARISONS = {">=": operator.ge, "<=": operator.le, "!=": operator.ne, "=": operator.eq}
+_CONDITION = "N([0-9]+)(>=|<=|!=|==?|>|<)([0-9]+)"
+_ROW = rf"(?P<cell>[0-9]+|\*)\|?(?:(?<=\|){_CONDITION}(?:&{_CONDITION})*)?->(?P<to>[0-9]+)"
+_TO_ASCII = str.maketrans({"≥": ">=", "≤": "<=", "≠": "!=", "→": "->"})
 
 
-def _need(state: str, test: str, count: str, states: int) -> tuple[int, str, int]:
-    """A condition in its one spelling."""
+def _parse_condition(states: int, state: str, test: str, count: str) -> tuple[int, str, int]:
+    """Return a condition as (state, comparison, count), with < and > turned into <= and >=."""
     number = within("a count", int(count) + (test == ">") - (test == "<"), 0, MAX_COUNT)
     test = {">": ">=", "<": "<=", "==": "="}.get(test, test)
     return within("a state", int(state), 0, states - 1), test, number
 
 
-def _row(text: str, states: int) -> tuple[str, Case]:
-    match = re.fullmatch(
-        rf"(?P<own>[0-9]+|\*)\|?(?:(?<=\|){_NEED}(?:&{_NEED})*)?->(?P<to>[0-9]+)", text
-    )
-    if match is None:
+def _parse_row(text: str, states: int) -> tuple[str, Case]:
+    """Return a row's canonical text and its case."""
+    if not (match := re.fullmatch(_ROW, text)):
         raise InputError(f"cannot read the row {text.lower()!r}. Write it like '0|n0>=3&n1>=1->3'")
     to = within("a state", int(match["to"]), 0, states - 1)
-    own = None if match["own"] == "*" else within("a state", int(match["own"]), 0, states - 1)
-    needs = sorted({_need(s, test, n, states) for s, test, n in re.findall(_NEED, text)})
+    cell = None if match["cell"] == "*" else within("a state", int(match["cell"]), 0, states - 1)
+    needs = sorted({_parse_condition(states, *parts) for parts in re.findall(_CONDITION, text)})
     conditions = "|" * bool(needs) + "&".join(f"n{s}{test}{n}" for s, test, n in needs)
     allowed = tuple(
-        (InState(s), frozenset(count for count in EVERY if _TESTS[test](count, n)))
+        (InState(s), frozenset(count for count in EVERY if _COMPARISONS[test](count, n)))
         for s, test, n in needs
     )
-    case = Case(EVERY if own is None else frozenset([own]), allowed, to)
-    return f"{'*' if own is None else own}{conditions}->{to}", case
+    case = Case(EVERY if cell is None else frozenset([cell]), allowed, to)
+    return f"{'*' if cell is None else cell}{conditions}->{to}", case
 
 
 def _parse(text: str) -> Rule | None:
-    if not (match := after("PRIORITY", "([0-9]+):(.+?);?", text.translate(_SIGNS), _EXAMPLE)):
+    if not (match := after("PRIORITY", "([0-9]+):(.+?);?", text.translate(_TO_ASCII), _EXAMPLE)):
         return None
-    states = within("the count of states", int(match[1]), 2, MAX_COUNT + 1)
-    rows, cases = zip(*(_row(row, states) for row in re.split("[;,]", match[2])), strict=True)
+    states = read_states(match[1], MAX_COUNT + 1)
+    rows, cases = zip(*(_parse_row(r, states) for r in re.split("[;,]", match[2])), strict=True)
     return Rule(f"Priority {states}: {'; '.join(rows)}", Cases(states, (cases,)), states)
 
 

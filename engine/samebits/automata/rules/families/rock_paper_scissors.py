@@ -1,4 +1,7 @@
-"""Rock, paper, scissors: a cell falls to the state that beats it, past a threshold of them."""
+"""Rock-paper-scissors rules, written "RPS states/threshold".
+
+A cell takes the next state when more than `threshold` neighbours have that state.
+"""
 
 from functools import partial
 
@@ -9,6 +12,6 @@ FAMILY = Family(
     id="rock-paper-scissors",
     version=1,
     examples=("RPS 3/3", "RPS 5/1"),
-    parse=partial(cycles.parse, word="RPS", least=1, example="RPS 3/3"),
+    parse=partial(cycles.parse, keyword="RPS", least=1, example="RPS 3/3"),
     names={"Rock Paper Scissors": "RPS 3/2"},
 )

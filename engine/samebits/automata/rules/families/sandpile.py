@@ -1,4 +1,8 @@
-"""The abelian sandpile (Bak, Tang and Wiesenfeld, 1987; Dhar, 1990)."""
+"""The abelian sandpile (Bak, Tang and Wiesenfeld, 1987; Dhar, 1990).
+
+"Sandpile drop 4" adds four grains at the centre in each step, and "rain 4" adds them at random
+cells. With "settle" a step topples until the pile is stable, and otherwise it topples once.
+"""
 
 from samebits.automata.rules.family import Family, Rule
 from samebits.automata.rules.forms import MAX_HEIGHT, Toppling
@@ -9,7 +13,7 @@ def _parse(text: str) -> Rule | None:
     rest = "(?:(DROP|RAIN)([0-9]+))?(SETTLE)?"
     if not (match := after("SAND-?PILE", rest, text, "Sandpile or Sandpile drop 4 settle")):
         return None
-    grains = within("the count of grains in a step", int(match[2]), 1, 1_000_000) if match[1] else 0
+    grains = within("the number of grains per step", int(match[2]), 1, 1_000_000) if match[1] else 0
     notation = "Sandpile" + (f" {match[1].lower()} {grains}" if grains else "")
     form = Toppling(grains, match[1] == "RAIN", bool(match[3]))
     return Rule(

@@ -1,4 +1,8 @@
-"""Turmites: ants with a state of their own. An entry is a new colour, a turn and a new state."""
+"""Turmites: ants that have an internal state, written like "Turmite 1R1,1L0/1R1,0N0".
+
+Slashes divide the turmite's states, and commas the colours of its cell. Each entry is the new
+colour, a turn and the new state.
+"""
 
 import re
 
@@ -11,39 +15,40 @@ from samebits.base.errors import InputError, unknown
 _EXAMPLE = "Turmite 1R1,1L0/1R1,0N0"
 _ENTRY = "([0-9]+)([A-Z][0-9]?)([0-9])"
 _GOLLY_TURNS = {"1": "N", "2": "R", "4": "U", "8": "L"}
+"""The turns of Ed Pegg's notation: none, right, U-turn and left."""
 
 
-def _from_braces(text: str) -> str:
-    """From Ed Pegg's notation, which Golly uses: {{{1,2,0},{0,8,0}}}."""
+def _convert_pegg_notation(text: str) -> str:
+    """Convert Ed Pegg's notation, such as {{{1,2,0},{0,8,0}}}, which Golly uses, to ours."""
 
-    def entry(match: re.Match[str]) -> str:
+    def convert_entry(match: re.Match[str]) -> str:
         if match[2] not in _GOLLY_TURNS:
             raise unknown("turn", match[2], _GOLLY_TURNS)
         return match[1] + _GOLLY_TURNS[match[2]] + str(within("a state", int(match[3]), 0, 9))
 
-    entries = re.sub(r"\{([0-9]+),([0-9]+),([0-9]+)\}", entry, text[1:-1])
+    entries = re.sub(r"\{([0-9]+),([0-9]+),([0-9]+)\}", convert_entry, text[1:-1])
     return "Turmite " + entries.replace("},{", "/").strip("{}")
 
 
 def _parse(text: str) -> Rule | str | None:
     if match := after(r"(?:TURMITE)?(?=\{)", r"\{\{\{.*\}\}\}", text, "{{{1,2,0},{0,8,0}}}"):
-        return _from_braces(match[0])
+        return _convert_pegg_notation(match[0])
     if not (match := after("TURMITE", f"{_ENTRY}([,/]{_ENTRY})*", text, _EXAMPLE)):
         return None
-    groups = [
-        [(int(c), turn_named(turn), int(s)) for c, turn, s in re.findall(_ENTRY, group)]
-        for group in match[0].split("/")
+    rows = [
+        [(int(c), turn_named(turn), int(s)) for c, turn, s in re.findall(_ENTRY, row)]
+        for row in match[0].split("/")
     ]
-    colours = within("the count of colours", len(groups[0]), 2, MAX_STATES)
-    within("the count of a turmite's states", len(groups), 1, 10)
-    for group in groups:
-        if len(group) != colours:
+    colours = within("the number of colours", len(rows[0]), 2, MAX_STATES)
+    within("the number of a turmite's states", len(rows), 1, 10)
+    for row in rows:
+        if len(row) != colours:
             raise InputError(f"each state needs an entry for all {colours} colours")
-        for colour, _, state in group:
+        for colour, _, state in row:
             within("a colour", colour, 0, colours - 1)
-            within("a state", state, 0, len(groups) - 1)
-    notation = "/".join(",".join(f"{c}{turn}{s}" for c, turn, s in group) for group in groups)
-    table = tuple(tuple((c, TURNS[turn], s) for c, turn, s in group) for group in groups)
+            within("a state", state, 0, len(rows) - 1)
+    notation = "/".join(",".join(f"{c}{turn}{s}" for c, turn, s in row) for row in rows)
+    table = tuple(tuple((c, TURNS[turn], s) for c, turn, s in row) for row in rows)
     return Rule(f"Turmite {notation}", Walk(table), colours)
 
 

@@ -1,4 +1,4 @@
-"""WireWorld (Silverman, 1987): heads 1 and tails 2 run along wires 3."""
+"""WireWorld (Silverman, 1987): electron heads (1) and tails (2) run along wires (3)."""
 
 from samebits.automata.rules.family import Family, Rule
 from samebits.automata.rules.forms import EVERY, Counts
