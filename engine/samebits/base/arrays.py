@@ -1,4 +1,4 @@
-"""Names for the array types that pass between layers."""
+"""Type aliases for the numpy arrays that pass between packages."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 Bools = NDArray[np.bool_]
 Bytes = NDArray[np.uint8]
 Cells = NDArray[np.unsignedinteger[Any]]
-"""A field's states: bytes, or 32 bits for sandpiles and Lenia."""
+"""The states of cells: bytes, or 32 bits for sandpiles and Lenia."""
 Integers = NDArray[np.integer[Any]]
 Halves = NDArray[np.uint16]
 Ints = NDArray[np.int64]

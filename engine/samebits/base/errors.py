@@ -1,4 +1,4 @@
-"""The failures that users see, and one that they do not."""
+"""The exceptions that samebits raises, and helpers for writing their messages."""
 
 import difflib
 from collections.abc import Iterable, Iterator
@@ -6,24 +6,24 @@ from contextlib import contextmanager
 
 
 class InputError(ValueError):
-    """Input that samebits refuses. The message gives the place, the cause and the valid choices."""
+    """The input is invalid. The message gives the place, the bad value and what to do."""
 
 
 class MismatchError(Exception):
-    """A hash or a claim does not hold."""
+    """A hash differs from its pin, or a claim is false."""
 
 
 class DeviceError(OSError):
-    """There is no usable GPU, or it has failed. No result came from it."""
+    """There is no usable GPU, or the GPU failed before it gave a result."""
 
 
 class TooLargeError(Exception):
-    """A world is past a GPU's limits, so the CPU must run it. Nothing has been changed."""
+    """A world exceeds the GPU's limits and is unchanged. Callers fall back to the CPU."""
 
 
 @contextmanager
 def located(place: object) -> Iterator[None]:
-    """Put `place` in front of the message of either failure."""
+    """Put `place` in front of the message of any `InputError` or `MismatchError` in the block."""
     try:
         yield
     except (InputError, MismatchError) as error:
@@ -33,7 +33,7 @@ def located(place: object) -> Iterator[None]:
 
 @contextmanager
 def writing(path: object) -> Iterator[None]:
-    """A failure of the system's names this path, and not a temporary one or none."""
+    """Make any `OSError` in the block name `path`, instead of a temporary file or nothing."""
     try:
         yield
     except OSError as error:
@@ -41,6 +41,7 @@ def writing(path: object) -> Iterator[None]:
 
 
 def worded(error: BaseException) -> str:
+    """Return the message to show a user for an error."""
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
     if isinstance(error, MemoryError) and "SAMEBITS_MEMORY" not in str(error):
@@ -49,6 +50,7 @@ def worded(error: BaseException) -> str:
 
 
 def check_format(what: object, version: int, latest: int) -> None:
+    """Raise `InputError` if the format version of `what` is newer than this release can read."""
     if version > latest:
         raise InputError(
             f"{what} has format {version}, and this release reads up to {latest}: upgrade samebits"
@@ -56,14 +58,14 @@ def check_format(what: object, version: int, latest: int) -> None:
 
 
 def suggestion(value: str, choices: Iterable[str]) -> str:
-    """A question that offers the choice nearest to `value`, or nothing if none is near."""
+    """Return " Did you mean ...?" with the choice nearest to `value`, or "" if none is near."""
     spellings = {choice.lower(): choice for choice in choices}
     near = difflib.get_close_matches(value[:80].lower(), spellings, n=1)
     return f" Did you mean {spellings[near[0]]!r}?" if near else ""
 
 
 def unknown(kind: str, value: str, choices: Iterable[str]) -> InputError:
-    """The refusal of a name that is not among `choices`."""
+    """Return an error for a name that is not among `choices`, which lists the valid ones."""
     valid = list(choices)
     return InputError(
         f"unknown {kind} {value[:80]!r}.{suggestion(value, valid)} Valid: {', '.join(valid)}"

@@ -1,4 +1,4 @@
-"""Reading within a size limit, and writing by rename."""
+"""Reading files within a size limit, and writing them atomically."""
 
 import os
 import uuid
@@ -11,24 +11,27 @@ from typing import BinaryIO
 from samebits.base.errors import InputError, writing
 
 MAX_FILE_BYTES = 1 << 30
-_NOTES: ContextVar[set[Path] | None] = ContextVar("notes", default=None)
+_RECORDED_READS: ContextVar[set[Path] | None] = ContextVar("recorded_reads", default=None)
 
 
 @contextmanager
 def noting(paths: set[Path]) -> Iterator[None]:
-    """Add to `paths` each file that `read` is asked for."""
-    token = _NOTES.set(paths)
+    """Add to `paths` each path that `read` is called with in the block, even if it is missing."""
+    token = _RECORDED_READS.set(paths)
     try:
         yield
     finally:
-        _NOTES.reset(token)
+        _RECORDED_READS.reset(token)
 
 
 def read(path: Path) -> bytes:
-    """The contents of a file that a user named."""
+    """Return the contents of a file that a user named.
+
+    Any failure is an `InputError` that leaves out the path, so call this within `located`.
+    """
     if "\0" in str(path):
         raise InputError("a file's name cannot hold a NUL character")
-    if (paths := _NOTES.get()) is not None:
+    if (paths := _RECORDED_READS.get()) is not None:
         paths.add(path)
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
@@ -42,7 +45,7 @@ def read(path: Path) -> bytes:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once it is whole."""
+    """Open a temporary file that atomically replaces `path` if the block ends without an error."""
     path = Path(os.path.realpath(path))
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
@@ -56,7 +59,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def write(path: Path, data: bytes) -> None:
-    """Give `path` these contents. A file that has them already is left as it is."""
+    """Write a file atomically. If it already has these contents, its modification time is kept."""
     if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
         return
     with replacing(path) as file:

@@ -1,4 +1,7 @@
-"""A way into long runs on threads that Ctrl-C does not reach."""
+"""Heartbeats: a callback that long loops invoke regularly, to show progress or be cancelled.
+
+Ctrl-C reaches only the main thread, so this is how work on any other thread is stopped.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,19 +11,19 @@ _LISTENER: ContextVar[Callable[[], None] | None] = ContextVar("listener", defaul
 
 
 def beat() -> None:
-    """Long loops call this a few times a second."""
+    """Call this thread's listener, if there is one. Long loops do so a few times a second."""
     listener()()
 
 
 def listener() -> Callable[[], None]:
-    """What hears this thread's beats."""
+    """Return this thread's listener, or a function that does nothing."""
     return _LISTENER.get() or (lambda: None)
 
 
 @contextmanager
-def listening(hear: Callable[[], None]) -> Iterator[None]:
-    """Call `hear` at each beat of this thread. It may raise to end the run."""
-    token = _LISTENER.set(hear)
+def listening(callback: Callable[[], None]) -> Iterator[None]:
+    """Call `callback` at each beat of this thread in the block. It may raise to cancel the work."""
+    token = _LISTENER.set(callback)
     try:
         yield
     finally:

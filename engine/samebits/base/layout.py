@@ -1,4 +1,4 @@
-"""The folders of a book."""
+"""The names of the folders and files in a book, relative to its root."""
 
 import os
 from pathlib import Path
@@ -6,22 +6,26 @@ from pathlib import Path
 SCENES = "docs_scenes"
 MODELS = "models"
 WORK = ".samebits"
+"""The folder for the book's cache and other working files."""
 BUILT = (WORK, ".snakemake", "figures", "site")
-"""What a build itself adds to the book's root."""
+"""The folders that a build writes in the book's root."""
 OTHERS_FIGURES = f"{WORK}/made-by-rules.json"
-"""Regular expressions for the files of figures/ that the user's own rules make."""
+"""A file of regular expressions for the files in figures/ that the user's Snakemake rules make."""
 ID = r"\w[\w.+-]*(?:/\w[\w.+-]*)*"
+"""A regular expression for a scene's id: its path under docs_scenes/, without ".toml"."""
 SITE_CONFIGS = ("mkdocs.yml", "mkdocs.yaml")
-"""In the order in which MkDocs looks for them."""
+"""The names of MkDocs's configuration file, in the order in which it looks for them."""
 
 
 def scene_ids(root: Path) -> list[str]:
+    """Return the sorted ids of the book's scenes. Hidden files and folders are skipped."""
     folder, found = root / SCENES, []
-    for place, folders, names in os.walk(folder, followlinks=True):
+    for parent, folders, names in os.walk(folder, followlinks=True):
         folders[:] = [name for name in folders if name[0] != "."]
-        found += [Path(place, name) for name in names if name.endswith(".toml") and name[0] != "."]
+        found += [Path(parent, name) for name in names if name.endswith(".toml") and name[0] != "."]
     return sorted(path.relative_to(folder).with_suffix("").as_posix() for path in found)
 
 
 def site_config(root: Path) -> Path | None:
+    """Return the book's MkDocs configuration file, or None if it has none."""
     return next((root / name for name in SITE_CONFIGS if (root / name).is_file()), None)

@@ -1,7 +1,16 @@
-"""How often an animation flashes, after WCAG 2's general and red flash thresholds.
+"""Detecting unsafe flashing in an animation, after WCAG 2's general and red flash thresholds.
 
-A flash is two opposite changes. It counts where it covers a quarter of some 341 by 256 pixels.
+A flash is two opposite changes. It counts if it covers a quarter of any field of 341 by 256 pixels.
 Blocks of 4 by 4 pixels are averaged, as WCAG leaves out balanced patterns finer than that.
+
+Each block has two signals, luminance and saturated red, and each signal has a row of state:
+
+    levels   (2, rows, columns)            the two signals in one frame
+    swings   (signals, 4)                  | _LOW | _HIGH | _DIRECTION | _COUNT |
+    times    (signals, _UNSAFE_CHANGES)    a ring buffer of the last changes' times, in ms
+
+_LOW and _HIGH are the extremes since the last change, _DIRECTION is that change's sign, and _COUNT
+is the number of changes so far.
 """
 
 import itertools
@@ -20,38 +29,42 @@ _BLOCK = 4
 _FIELD = (256 // _BLOCK, 341 // _BLOCK)
 _WHITE = 250
 """Levels run from 0 to this, so that they fit a byte."""
-_CHANGES = 2 * SAFE_FLASHES + 1
+_UNSAFE_CHANGES = 2 * SAFE_FLASHES + 1
+_SECOND_MS, _OVERLAP_MS = 1000, 1200
+"""The loop is replayed for over a second, to catch flashes across its join."""
+_LINEAR_BITS, _SUM_BITS = 12, 14
+"""The precision of a linear channel, and of the sum of four."""
+_SAMPLE_COLUMNS = (1, 3, 0, 2)
+"""A block is sampled at four pixels: one in each row, and each in a different column."""
+_LOW, _HIGH, _DIRECTION, _COUNT = range(4)
 
 
 @cache
-def _linear() -> Ints32:
-    values = (
-        v / 12.92 if v <= 0.04045 else maths.pow((v + 0.055) / 1.055, 2.4)
-        for v in np.arange(256) / 255
-    )
-    return np.array([round(4096 * value) for value in values], np.int32)
+def _srgb_to_linear() -> Ints32:
+    """Return the linear intensity of each 8-bit value, by the sRGB transfer function."""
+    srgb = np.arange(256) / 255
+    values = (v / 12.92 if v <= 0.04045 else maths.pow((v + 0.055) / 1.055, 2.4) for v in srgb)
+    return np.array([round(value * (1 << _LINEAR_BITS)) for value in values], np.int32)
 
 
 @kernel
-def _levels(pixels: Bytes, linear: Ints32, levels: Bytes) -> None:
-    """For each block, its luminance and how much saturated red it has."""
+def _measure_blocks(pixels: Bytes, linear: Ints32, levels: Bytes) -> None:
+    """Write each block's luminance (with Rec. 709 weights) and its saturated red to `levels`."""
     for y in range(levels.shape[1]):
         for x in range(levels.shape[2]):
             r = g = b = 0
-            # Four pixels, one from each row and column of the block.
             for i in range(_BLOCK):
-                pixel = pixels[_BLOCK * y + i, _BLOCK * x + (0x2031 >> 4 * i & 3)]
+                pixel = pixels[_BLOCK * y + i, _BLOCK * x + _SAMPLE_COLUMNS[i]]
                 r, g, b = r + linear[pixel[0]], g + linear[pixel[1]], b + linear[pixel[2]]
-            levels[0, y, x] = (2126 * r + 7152 * g + 722 * b) * _WHITE // (10_000 << 14)
-            levels[1, y, x] = (r - g - b) * _WHITE >> 14 if r >= 4 * (g + b) else 0
+            levels[0, y, x] = (2126 * r + 7152 * g + 722 * b) * _WHITE // (10_000 << _SUM_BITS)
+            levels[1, y, x] = (r - g - b) * _WHITE >> _SUM_BITS if r >= 4 * (g + b) else 0
 
 
 @kernel
-def _follow(levels: Bytes, now: int, swings: Ints32, times: Ints32, flashing: Bytes) -> int:
-    """Note changes of direction, and mark and count the blocks with too many in the last second.
+def _track_changes(levels: Bytes, now: int, swings: Ints32, times: Ints32, flashing: Bytes) -> int:
+    """Take in the frame at time `now`. Mark the blocks that flash too fast, and return how many.
 
-    `swings` has each block's lowest and highest level since its last change, the direction of
-    that change, and how many there have been. `times` has the times of the last few.
+    As in WCAG, a change in luminance is at least a tenth of white, with the darker level below 0.8.
     """
     count = 0
     for i in range(flashing.size):
@@ -60,57 +73,53 @@ def _follow(levels: Bytes, now: int, swings: Ints32, times: Ints32, flashing: By
             j = red * flashing.size + i
             level, swing = levels[j], swings[j]
             least = _WHITE // 16 if red else _WHITE // 10
-            rises = swing[2] <= 0 and level - swing[0] >= least and swing[0] < 0.8 * _WHITE
-            falls = swing[2] >= 0 and swing[1] - level >= least and level < 0.8 * _WHITE
+            low, high, direction = swing[_LOW], swing[_HIGH], swing[_DIRECTION]
+            rises = direction <= 0 and level - low >= least and low < 0.8 * _WHITE
+            falls = direction >= 0 and high - level >= least and level < 0.8 * _WHITE
             if rises or falls:
-                times[j, swing[3] % _CHANGES] = now
-                swing[0], swing[1], swing[2], swing[3] = (
-                    level,
-                    level,
-                    1 if rises else -1,
-                    swing[3] + 1,
-                )
-            swing[0], swing[1] = min(swing[0], level), max(swing[1], level)
-            if swing[3] >= _CHANGES and now - times[j, swing[3] % _CHANGES] < 1000:
+                times[j, swing[_COUNT] % _UNSAFE_CHANGES] = now
+                low, high, swing[_DIRECTION] = level, level, 1 if rises else -1
+                swing[_COUNT] += 1
+            swing[_LOW], swing[_HIGH], n = min(low, level), max(high, level), swing[_COUNT]
+            if n >= _UNSAFE_CHANGES and now - times[j, n % _UNSAFE_CHANGES] < _SECOND_MS:
                 flashing[i] = 1
         count += flashing[i]
     return count
 
 
 class FlashMeter:
-    """Watches frames go by, then says whether they flash when played in a loop."""
+    """Measures frames as they pass, and then says whether they flash when played in a loop."""
 
     def __init__(self) -> None:
         self._frames: list[tuple[Bytes, int]] = []
 
     def watch(self, frames: Iterable[Frame]) -> Iterator[Frame]:
+        """Yield the frames unchanged, and keep the levels of each."""
         for frame in frames:
             levels = np.empty((2, *(side // _BLOCK for side in frame.pixels.shape[:2])), np.uint8)
-            _levels(frame.pixels, _linear(), levels)
+            _measure_blocks(frame.pixels, _srgb_to_linear(), levels)
             self._frames.append((levels, frame.ms))
             yield frame
 
     def flashes(self) -> bool:
-        """Whether there are more than three flashes in some second."""
+        """Return whether any second has more than three flashes over a large enough area."""
         first, now = self._frames[0][0], 0
-        swings, times = (
-            np.zeros((first.size, 4), np.int32),
-            np.zeros((first.size, _CHANGES), np.int32),
-        )
-        swings[:, 0] = swings[:, 1] = first.ravel()
+        swings = np.zeros((first.size, 4), np.int32)
+        times = np.zeros((first.size, _UNSAFE_CHANGES), np.int32)
+        swings[:, _LOW] = swings[:, _HIGH] = first.ravel()
         flashing = np.empty(first.shape[1:], np.uint8)
-        end, most = sum(ms for _, ms in self._frames) + 1200, _FIELD[0] * _FIELD[1] // 4
+        end, most = sum(ms for _, ms in self._frames) + _OVERLAP_MS, _FIELD[0] * _FIELD[1] // 4
         for levels, ms in itertools.cycle(self._frames):
-            count = _follow(levels.ravel(), now, swings, times, flashing.ravel())
-            if count > most and _densest(flashing) > most:
+            count = _track_changes(levels.ravel(), now, swings, times, flashing.ravel())
+            if count > most and _max_in_field(flashing) > most:
                 return True
             if (now := now + ms) > end:
                 break
         return False
 
 
-def _densest(marks: Bytes) -> int:
-    """The most marks in any one field of view."""
+def _max_in_field(marks: Bytes) -> int:
+    """Return the most marked blocks in any one field, using a summed-area table."""
     rows, columns = _FIELD
     sums = np.pad(marks, ((rows, 0), (columns, 0))).cumsum(0, np.int64).cumsum(1)
     sums = sums[rows:] - sums[:-rows]

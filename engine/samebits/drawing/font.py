@@ -4,8 +4,9 @@ import numpy as np
 
 from samebits.base.arrays import Bytes
 
-HEIGHT = 9
-ADVANCE = 6
+_WIDTH, HEIGHT = 5, 9
+ADVANCE = _WIDTH + 1
+"""The distance from one character to the next, in pixels at scale 1."""
 
 # ASCII from the space on, sixteen characters to a block.
 _SHEET = """
@@ -70,11 +71,14 @@ _SHEET = """
 #.... ....# ..... ..... ..... ..... ..... ..... ..... .###. ..... ..... ..... ..... ..... .....
 """
 _DOTS = np.array([dot == "#" for dot in "".join(_SHEET.split())], np.uint8)
-_GLYPHS = _DOTS.reshape(-1, HEIGHT, 16, 5).swapaxes(1, 2).reshape(-1, HEIGHT, 5)
+_GLYPHS = _DOTS.reshape(-1, HEIGHT, 16, _WIDTH).swapaxes(1, 2).reshape(-1, HEIGHT, _WIDTH)
 
 
 def write(pixels: Bytes, text: str, middle: int, top: int, scale: int, colour: int) -> None:
-    """Set the pixels of a line of text. At the sides, it is squeezed into the picture."""
+    """Draw a line of text on RGBA pixels, centred on column `middle`, in a colour 0xRRGGBB.
+
+    Rows outside the picture are dropped, and columns outside it are clamped to its edges.
+    """
     left = middle - (len(text) * ADVANCE - 1) * scale // 2
     y, x = (np.argwhere(lettering(text, scale)) + np.array([top, left])).T
     inside = (y >= 0) & (y < pixels.shape[0])
@@ -82,6 +86,6 @@ def write(pixels: Bytes, text: str, middle: int, top: int, scale: int, colour: i
 
 
 def lettering(text: str, scale: int) -> Bytes:
-    """1 where there is ink, for printable ASCII: shape (height, width)."""
-    glyphs = np.pad(_GLYPHS[[ord(letter) - 32 for letter in text]], ((0, 0), (0, 0), (0, 1)))
+    """Return the bitmap of printable ASCII text, of shape (height, width), with 1 for ink."""
+    glyphs = np.pad(_GLYPHS[[ord(c) - ord(" ") for c in text]], ((0, 0), (0, 0), (0, 1)))
     return glyphs.swapaxes(0, 1).reshape(HEIGHT, -1)[:, :-1].repeat(scale, 0).repeat(scale, 1)

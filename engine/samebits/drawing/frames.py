@@ -1,4 +1,4 @@
-"""Frames, and the hash of what they show."""
+"""The frames of a picture or an animation, and the hash of what they show."""
 
 import hashlib
 import struct
@@ -11,51 +11,55 @@ from samebits.base.arrays import Bytes
 
 
 class Frame(NamedTuple):
+    """One image, and how many milliseconds it is shown for."""
+
     pixels: Bytes
     """RGBA, of shape (height, width, 4)."""
     ms: int = 0
 
 
 class Timeline:
-    """Frames to go through once. Equal ones in a row become one, as encoders join and split them.
+    """A single pass over frames, which hashes them and merges consecutive equal ones.
 
-    The hash is SHA-256 of the size, each frame's pixels, then each duration if there are several.
+    Encoders join and split equal frames, so merging gives the same hash before and after encoding.
+    The hash is SHA-256 of the size, each frame's pixels, and then each duration if there are
+    several.
     """
 
     def __init__(self, frames: Iterable[Frame]) -> None:
         self._digest = hashlib.sha256()
-        self._pixels = ""
-        self._frames = self._merged(frames)
+        self._pixels_hash = ""
+        self._frames = self._merge_and_hash(frames)
 
     def __iter__(self) -> Iterator[Frame]:
         return self._frames
 
     def hash(self) -> str:
-        """The picture hash. This takes whatever frames are left."""
+        """Consume any remaining frames, and return the picture hash."""
         for _ in self._frames:
             pass
         return self._digest.hexdigest()
 
     def pixels_hash(self) -> str:
-        """The picture hash without the durations."""
+        """Consume any remaining frames, and return the hash without the durations."""
         self.hash()
-        return self._pixels
+        return self._pixels_hash
 
-    def _merged(self, frames: Iterable[Frame]) -> Iterator[Frame]:
-        held, durations = None, []
+    def _merge_and_hash(self, frames: Iterable[Frame]) -> Iterator[Frame]:
+        pending, durations = None, []
         for pixels, ms in frames:
-            if held is None:
+            if pending is None:
                 self._digest.update(struct.pack("<II", pixels.shape[1], pixels.shape[0]))
-            elif np.array_equal(held.view(np.uint32), pixels.view(np.uint32)):
+            elif np.array_equal(pending.view(np.uint32), pixels.view(np.uint32)):
                 durations[-1] += ms
                 continue
             else:
-                yield Frame(held, durations[-1])
+                yield Frame(pending, durations[-1])
             self._digest.update(pixels.data)
-            held = pixels
+            pending = pixels
             durations.append(ms)
-        self._pixels = self._digest.hexdigest()
+        self._pixels_hash = self._digest.hexdigest()
         if len(durations) > 1:
             self._digest.update(struct.pack(f"<{len(durations)}I", *durations))
-        if held is not None:
-            yield Frame(held, durations[-1])
+        if pending is not None:
+            yield Frame(pending, durations[-1])

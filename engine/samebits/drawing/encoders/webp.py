@@ -1,7 +1,10 @@
-"""Animated lossless WebP, by Google's WebP Container Specification.
+"""An encoder of animated lossless WebP, following Google's WebP Container Specification.
 
-Pillow compresses the frames and this joins them. Pillow's own animation encoder works on one
-thread and wants all frames in memory, and compressing is most of an animation's cost.
+Pillow compresses each frame, on a pool of threads, and this module builds the container. Pillow's
+animation encoder works on one thread and needs all frames in memory, and compression is most of an
+animation's cost.
+
+    RIFF( "WEBP"  VP8X(flags, size)  ANIM(background, loops)  ANMF(header, VP8L)...  EXIF )
 """
 
 import io
@@ -18,60 +21,69 @@ from samebits.base.errors import MismatchError
 from samebits.drawing.frames import Frame
 
 _HAS_ANIMATION, _HAS_EXIF, _NO_BLENDING = 0x02, 0x08, 0x02
+_WHITE, _LOOP_FOREVER, _RIFF_HEADER_BYTES = 0xFFFFFFFF, 0, 12
 
 
 def encode(frames: Iterable[Frame], text: Callable[[], str], threads: int) -> bytes:
-    """A file that loops for ever. `text` is asked for after the last frame."""
+    """Return a WebP file that loops for ever. Consecutive frames must differ.
+
+    `text` is called after the last frame, and its result is stored as the EXIF image description.
+    """
     chunks: list[bytes] = []
     waiting: deque[Future[bytes]] = deque()
-    before = None
+    previous = None
     with ThreadPoolExecutor(threads) as pool:
         for frame in frames:
-            waiting.append(pool.submit(_frame_chunk, frame, before))
-            before = frame.pixels
+            waiting.append(pool.submit(_frame_chunk, frame, previous))
+            previous = frame.pixels
             if len(waiting) > 2 * threads:
                 chunks.append(waiting.popleft().result())
         chunks += [future.result() for future in waiting]
-    assert before is not None
+    assert previous is not None
     exif = Image.Exif()
     exif[ExifTags.Base.ImageDescription] = text()
-    size = _triples(before.shape[1] - 1, before.shape[0] - 1)
+    size = _uint24s(previous.shape[1] - 1, previous.shape[0] - 1)
     parts = [
         b"WEBP",
         _chunk(b"VP8X", struct.pack("<I", _HAS_ANIMATION | _HAS_EXIF) + size),
-        _chunk(b"ANIM", struct.pack("<IH", 0xFFFFFFFF, 0)),
+        _chunk(b"ANIM", struct.pack("<IH", _WHITE, _LOOP_FOREVER)),
         *chunks,
         _chunk(b"EXIF", exif.tobytes().removeprefix(b"Exif\0\0")),
     ]
     return _chunk(b"RIFF", b"".join(parts))
 
 
-def _frame_chunk(frame: Frame, before: Bytes | None) -> bytes:
-    """The rectangle that has changed, with its corner at even coordinates, decoded and compared."""
+def _frame_chunk(frame: Frame, previous: Bytes | None) -> bytes:
+    """Compress the rectangle that differs from the previous frame, and check that it decodes.
+
+    The format requires the rectangle's corner to be at even coordinates.
+    """
     left, top, pixels = 0, 0, frame.pixels
-    if before is not None:
-        changed = _words(before) != _words(pixels)
+    if previous is not None:
+        changed = _packed(previous) != _packed(pixels)
         columns, rows = np.flatnonzero(changed.any(axis=0)), np.flatnonzero(changed.any(axis=1))
         left, top = int(columns[0]) & ~1, int(rows[0]) & ~1
         pixels = pixels[top : rows[-1] + 1, left : columns[-1] + 1]
     still = io.BytesIO()
     Image.fromarray(pixels).save(still, "WEBP", lossless=True, exact=True, method=0, quality=0)
     with Image.open(still) as decoded:
-        if not np.array_equal(_words(np.asarray(decoded.convert("RGBA"))), _words(pixels)):
-            raise MismatchError("the WebP encoder did not keep the pixels")
-    bitstream = still.getvalue()[12:]
+        if not np.array_equal(_packed(np.asarray(decoded.convert("RGBA"))), _packed(pixels)):
+            raise MismatchError("Pillow's lossless WebP encoder changed a frame's pixels")
+    bitstream = still.getvalue()[_RIFF_HEADER_BYTES:]
     assert bitstream.startswith(b"VP8L")
-    place = _triples(left // 2, top // 2, pixels.shape[1] - 1, pixels.shape[0] - 1, frame.ms)
-    return _chunk(b"ANMF", place + bytes([_NO_BLENDING]) + bitstream)
+    header = _uint24s(left // 2, top // 2, pixels.shape[1] - 1, pixels.shape[0] - 1, frame.ms)
+    return _chunk(b"ANMF", header + bytes([_NO_BLENDING]) + bitstream)
 
 
-def _words(pixels: Bytes) -> Words32:
+def _packed(pixels: Bytes) -> Words32:
+    """View RGBA pixels as one integer each: shape (height, width)."""
     return pixels.view(np.uint32)[..., 0]
 
 
-def _triples(*values: int) -> bytes:
+def _uint24s(*values: int) -> bytes:
     return b"".join(value.to_bytes(3, "little") for value in values)
 
 
 def _chunk(name: bytes, payload: bytes) -> bytes:
+    """Return a RIFF chunk: the name, the length, and the payload padded to an even length."""
     return name + struct.pack("<I", len(payload)) + payload + bytes(len(payload) % 2)
