@@ -1,4 +1,4 @@
-"""What C libraries and other processes read, which Python does not hear."""
+"""What C libraries and other processes read, which Python's hooks miss."""
 
 import socket
 import sqlite3
@@ -48,7 +48,7 @@ def test_a_child_process_gets_only_the_declared_variables(project, monkeypatch, 
     assert project.build() == 6
 
 
-def test_without_landlock_a_result_with_unheard_reads_lasts_for_one_build(project, monkeypatch):
+def test_without_landlock_a_result_with_untraced_reads_lasts_for_one_build(project, monkeypatch):
     access_for = isolation.access_for
     monkeypatch.setattr(isolation, "access_for", lambda *a: replace(access_for(*a), confined=False))
     project.write("v.txt", 1)
@@ -129,6 +129,6 @@ def test_a_program_that_would_go_on_without_its_file(project, landlock, command)
     project.plant(f"subprocess.check_output('date > log.txt; {command}', shell=True)")
     assert (project.build(), project.is_reused()) == (0, True)
     project.write("v.txt", 1)
-    assert f"{project.place_of('def __init__')}it runs a program on v.txt" in project.build()
+    assert f"{project.place_of('def __init__')}the code runs a program on v.txt" in project.build()
     project.follow_advice(project.build())
     assert project.build() == 1

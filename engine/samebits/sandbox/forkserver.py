@@ -1,4 +1,4 @@
-"""A warm process that forks workers, on Linux.
+"""A fork server, for Linux: it imports the engine once, so that each worker starts quickly.
 
     caller --- starts once ---> server --- forks ---> monitor --- forks ---> worker
 
@@ -6,8 +6,8 @@ For each task the caller sends the server one end of a new socket. The monitor r
 process id on it, and then its exit status. When the caller closes its end, or dies, the monitor
 kills the worker and all that it has started.
 
-multiprocessing's own server is shared with the user's Snakefile, takes the caller's environment,
-and imports the caller's main module in each child.
+The fork server of multiprocessing does not suit: it is shared with the user's Snakefile, takes the
+caller's environment, and imports the caller's main module in each child.
 """
 
 import os
@@ -20,110 +20,120 @@ import subprocess
 import sys
 import threading
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import NoReturn
 
 import msgspec
 
-_NUMBER = struct.Struct("i")
-_MOST_SERVERS = 2
-_STARTING = threading.Lock()
+_REPORT = struct.Struct("i")
+"""One message from the monitor: the worker's process id, or later its exit status."""
+_MAX_SERVERS, _MAX_REQUEST_BYTES = 2, 1 << 16
+_SERVERS_LOCK = threading.Lock()
 _SERVERS: dict[frozenset[tuple[str, str]], tuple[subprocess.Popen[bytes], socket.socket]] = {}
+"""The running servers and their sockets, by environment, oldest first."""
 
 
-def _pair() -> tuple[socket.socket, socket.socket]:
+def _socket_pair() -> tuple[socket.socket, socket.socket]:
     return socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
 
 
 def _server_for(environment: Mapping[str, str]) -> socket.socket:
+    """Return the socket of a server with this environment, starting one if need be."""
     key = frozenset(environment.items())
     if key not in _SERVERS or _SERVERS[key][0].poll() is not None:
-        for old in list(_SERVERS)[: 1 - _MOST_SERVERS]:
+        for old in list(_SERVERS)[: 1 - _MAX_SERVERS]:
             process, requests = _SERVERS.pop(old)
             requests.close()
             process.wait()
-        ours, theirs = _pair()
+        caller_end, remote_end = _socket_pair()
         command = [sys.executable, "-P", "-c", f"from {__name__} import main; main()"]
-        with theirs:
+        with remote_end:
             process = subprocess.Popen(
                 command,
                 env=environment,
                 cwd="/",
-                stdin=theirs.fileno(),
+                stdin=remote_end.fileno(),
                 stdout=2,
                 start_new_session=True,
             )
-        _SERVERS[key] = process, ours
+        _SERVERS[key] = process, caller_end
     return _SERVERS[key][1]
 
 
-class Forked:
-    """A worker. It has the methods of `subprocess.Popen` that callers use."""
+class ForkedWorker:
+    """The caller's handle on a forked worker, with the same methods as `subprocess.Popen`.
+
+    `folder` holds the worker's request. The server first calls the functions that `warm_up` names.
+    """
 
     def __init__(
         self, folder: Path, warm_up: Sequence[str], environment: Mapping[str, str]
     ) -> None:
-        self._socket, theirs = _pair()
+        self._socket, remote_end = _socket_pair()
         self._reports: list[int] = []
-        with theirs, _STARTING:
+        with remote_end, _SERVERS_LOCK:
             request = msgspec.json.encode((str(folder), warm_up))
-            socket.send_fds(_server_for(environment), [request], [theirs.fileno()])
+            socket.send_fds(_server_for(environment), [request], [remote_end.fileno()])
 
     def wait(self, timeout: float) -> int:
+        """Return the worker's exit status, or raise `TimeoutExpired` after `timeout` seconds."""
         self._socket.settimeout(timeout)
         while len(self._reports) < 2:
             try:
-                report = self._socket.recv(_NUMBER.size)
+                report = self._socket.recv(_REPORT.size)
             except TimeoutError:
                 raise subprocess.TimeoutExpired("worker", timeout) from None
             if not report:
                 raise ChildProcessError("the process that starts workers has ended")
-            self._reports += _NUMBER.unpack(report)
+            self._reports += _REPORT.unpack(report)
         return self._reports[1]
 
     def send_signal(self, number: int) -> None:
+        """Signal the worker, if `wait` has learnt its process id and it is still running."""
         if len(self._reports) == 1:
             with suppress(ProcessLookupError):
                 os.kill(self._reports[0], number)
 
     def kill(self) -> None:
+        """Make the monitor kill the worker and every process that the worker has started."""
         self._socket.close()
 
 
 def main() -> NoReturn:
-    from samebits.sandbox import worker_main
+    """Run the server: fork a monitor for each request on standard input, until that closes."""
+    from samebits.sandbox.worker_main import serve  # callers need not load the worker's side
 
     requests = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     # OpenBLAS has threads by then, and handlers that make them safe to fork.
     warnings.filterwarnings("ignore", "This process .* is multi-threaded", DeprecationWarning)
-    while (received := socket.recv_fds(requests, 1 << 16, 1))[0]:
+    while (received := socket.recv_fds(requests, _MAX_REQUEST_BYTES, 1))[0]:
         folder, warm_up = msgspec.json.decode(received[0])
         with socket.socket(fileno=received[1][0]) as caller:
             for name in warm_up:
                 with suppress(Exception):  # the worker calls it too, and reports the failure
-                    worker_main.named(name)()
+                    resolve_name(name)()
             if os.fork() == 0:
                 requests.close()
-                _monitor(caller, Path(folder))
+                _monitor(caller, Path(folder), serve)
         with suppress(ChildProcessError):
             while os.waitpid(-1, os.WNOHANG)[0]:
                 pass
     os._exit(0)
 
 
-def _monitor(caller: socket.socket, folder: Path) -> NoReturn:
-    from samebits.sandbox import worker_main
-
-    if select.select([caller], [], [], 0)[0]:  # it was given up while the server warmed up
+def _monitor(caller: socket.socket, folder: Path, serve: Callable[[Path], NoReturn]) -> NoReturn:
+    """Fork the worker, report on it to the caller, and clean up when either of them ends."""
+    if select.select([caller], [], [], 0)[0]:  # the caller gave up while the server warmed up
         shutil.rmtree(folder, ignore_errors=True)
         os._exit(0)
     if (worker := os.fork()) == 0:
         caller.close()
         os.setpgid(0, 0)
-        worker_main.serve(folder)
+        serve(folder)
 
     def kill_group() -> None:
         with suppress(ProcessLookupError):
@@ -137,12 +147,12 @@ def _monitor(caller: socket.socket, folder: Path) -> NoReturn:
     try:
         with suppress(OSError):
             os.setpgid(worker, worker)
-            caller.send(_NUMBER.pack(worker))
+            caller.send(_REPORT.pack(worker))
         threading.Thread(target=kill_on_close).start()
         status = os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1])
         kill_group()
         with suppress(OSError):
-            caller.send(_NUMBER.pack(status))
+            caller.send(_REPORT.pack(status))
         with suppress(OSError):
             caller.recv(1)
         shutil.rmtree(folder, ignore_errors=True)

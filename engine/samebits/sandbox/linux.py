@@ -1,4 +1,4 @@
-"""Landlock, which limits what a process may read, and inotify, which tells what was opened."""
+"""Bindings for Landlock, which limits what a process may read, and inotify, which reports opens."""
 
 import ctypes
 import os
@@ -9,11 +9,15 @@ from contextlib import suppress
 from functools import cache
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
-_ASK_VERSION, _PATH_BENEATH = 1, 1
+"""The numbers of Landlock's system calls. The constants below are from linux/landlock.h."""
+_GET_ABI_VERSION, _PATH_BENEATH = 1, 1
 _READ_FILE, _READ_FOLDER, _MOVE = 1 << 2, 1 << 3, 1 << 13
+"""LANDLOCK_ACCESS_FS_READ_FILE, _READ_DIR and _REFER."""
 _NO_NEW_PRIVILEGES = 38
+"""PR_SET_NO_NEW_PRIVS, which Landlock requires of an unprivileged process."""
 _IN_OPEN, _IN_OVERFLOW = 0x20, 0x4000
 _EVENT = struct.Struct("iIII")
+"""The header of an `inotify_event`: watch, mask, cookie and the length of the name after it."""
 
 
 @cache
@@ -26,19 +30,18 @@ def _system_call(*arguments: int | bytes | None) -> int:
 
 
 def confine(readable: Iterable[str], listable: Iterable[str]) -> bool:
-    """Let this thread, and the threads and processes that it starts, read only under these paths.
+    """Let this thread, and the threads and processes that it starts, read only under `readable`.
 
-    Gives False, and changes nothing, where there is no Landlock. Writing is not limited.
+    Folders under `listable` may also be listed. Writing is not limited. Returns False, and
+    restricts nothing, where there is no Landlock.
     """
     if sys.platform != "linux":
         return False
-    if (version := _system_call(_CREATE_RULESET, None, 0, _ASK_VERSION)) < 1:
+    if (version := _system_call(_CREATE_RULESET, None, 0, _GET_ABI_VERSION)) < 1:
         return False
     move = _MOVE if version > 1 else 0  # any ruleset forbids moves between folders, unless granted
-    ruleset = _system_call(
-        _CREATE_RULESET, struct.pack("Q", _READ_FILE | _READ_FOLDER | move), 8, 0
-    )
-    if ruleset < 0:
+    attributes = struct.pack("Q", _READ_FILE | _READ_FOLDER | move)
+    if (ruleset := _system_call(_CREATE_RULESET, attributes, len(attributes), 0)) < 0:
         return False
 
     def allow(path: str, rights: int) -> None:
@@ -59,29 +62,29 @@ def confine(readable: Iterable[str], listable: Iterable[str]) -> bool:
     return confined
 
 
-class OpenedFiles:
-    """Hears any process open these files, or the files directly in these folders."""
+class OpenWatcher:
+    """Watches for any process opening the given files, or files directly in the given folders."""
 
     def __init__(self, paths: Iterable[str]) -> None:
-        self._queue = _libc().inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
+        self._inotify = _libc().inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
         self._watched: dict[int, list[str]] = {}
         for path in paths:
-            watch = _libc().inotify_add_watch(self._queue, os.fsencode(path), _IN_OPEN)
+            watch = _libc().inotify_add_watch(self._inotify, os.fsencode(path), _IN_OPEN)
             self._watched.setdefault(watch, []).append(path)
 
-    def so_far(self) -> set[str] | None:
-        """None if the system could not follow them all."""
-        if self._queue < 0 or -1 in self._watched:
+    def opened_files(self) -> set[str] | None:
+        """Return the paths opened since the last call, or None if inotify may have missed some."""
+        if self._inotify < 0 or -1 in self._watched:
             return None
-        events, opened, at = b"", set(), 0
+        events, opened, offset = b"", set(), 0
         with suppress(BlockingIOError):
             while True:
-                events += os.read(self._queue, 1 << 20)
-        while at < len(events):
-            watch, mask, _, length = _EVENT.unpack_from(events, at)
-            at += _EVENT.size + length
+                events += os.read(self._inotify, 1 << 20)
+        while offset < len(events):
+            watch, mask, _, length = _EVENT.unpack_from(events, offset)
+            offset += _EVENT.size + length
             if mask & _IN_OVERFLOW:
                 return None
-            name = os.fsdecode(events[at - length : at].rstrip(b"\0"))
+            name = os.fsdecode(events[offset - length : offset].rstrip(b"\0"))
             opened |= {os.path.join(path, name) if name else path for path in self._watched[watch]}
         return opened

@@ -1,4 +1,4 @@
-"""What a caller and its worker tell each other, and the names of their files."""
+"""The messages between a caller and its worker, and the names of the files that carry them."""
 
 from typing import Literal
 
@@ -7,27 +7,36 @@ import msgspec
 from samebits.sandbox.permissions import Access
 from samebits.sandbox.trace import Trace
 
-ORDER, ANSWER = "order", "answer"
+REQUEST, OUTCOME = "request", "outcome"
+"""The files that hold the two messages, as JSON."""
 PROGRESS = "progress"
-"""The worker touches it whenever its work moves on."""
+"""An empty file that the worker touches at each heartbeat."""
 STACKS = "stacks"
+"""The file to which faulthandler writes the worker's stacks."""
 
 
-class Order(msgspec.Struct):
-    """Functions are named as in `package.module:function`."""
+class Request(msgspec.Struct):
+    """A task as the worker receives it. Functions are named as `package.module:function`."""
 
     function: str
     keywords: dict[str, msgspec.Raw]
+    """The function's arguments, as JSON."""
     folder: str
+    """The working directory."""
     warm_up: list[str]
     access: Access | None
-    given: dict[str, str]
-    """With `access`, the caller's whole environment."""
+    caller_environment: dict[str, str]
+    """All the caller's environment variables. Empty if `access` is None."""
 
 
-class Answer(msgspec.Struct):
+class Outcome(msgspec.Struct):
+    """What the task's function returned or raised, and what it read."""
+
     failure: Literal["input", "mismatch", "system", "memory"] | None = None
+    """The kind of error that was raised, or None on success."""
     message: str = ""
     place: str = ""
+    """The path of a system error, or the line of users' code at which memory ran out."""
     value: msgspec.Raw = msgspec.Raw(b"null")
+    """The return value, as JSON."""
     trace: Trace = Trace()

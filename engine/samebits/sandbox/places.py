@@ -1,22 +1,30 @@
-"""Naming the line of users' code that a stack has reached."""
+"""Finding the line of users' code in a stack. A place is text such as `models/walk.py:12`."""
 
 import os
 import re
 from collections.abc import Iterable, Sequence
 
 
-def place_among(frames: Iterable[tuple[str, int | None]], own: Sequence[str]) -> str:
-    """The first of these files and lines that is in `own`, as in models/walk.py:12; or nothing."""
+def place_among(frames: Iterable[tuple[str, int | None]], code_paths: Sequence[str]) -> str:
+    """Return the place of the first `(file, line)` that lies in `code_paths`, or else ""."""
     for file, line in frames:
-        for top in own:
+        for top in code_paths:
             if file == top or file.startswith(top + os.sep):
                 return f"{os.path.relpath(file, os.path.dirname(top))}:{line}".replace(os.sep, "/")
     return ""
 
 
-def place_in_dump(dump: str, own: Sequence[str]) -> str:
-    """Likewise, from the stacks that faulthandler has written, in which paths are ASCII."""
+def find_place_in_dump(dump: str, code_paths: Sequence[str]) -> str:
+    """Return the innermost place in a dump by faulthandler, trying the current thread first.
+
+    faulthandler escapes paths to ASCII, so `code_paths` are escaped to match.
+    """
     _, _, current = dump.partition("Current thread")
-    frames = re.findall(r'File "(.*)", line (\d+)', current + dump)
-    escaped = [top.encode("ascii", "backslashreplace").decode() for top in own]
+    frames = re.findall(r'File "(.*)", line (\d+) in', current + dump)
+    escaped = [top.encode("ascii", "backslashreplace").decode() for top in code_paths]
     return place_among(((file, int(line)) for file, line in frames), escaped)
+
+
+def with_place(place: str, message: str) -> str:
+    """Return an error message with its place in front, if the place is known."""
+    return f"{place}: {message}" if place else message

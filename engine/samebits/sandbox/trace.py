@@ -1,4 +1,17 @@
-"""What a run saw outside its own process, by content, and whether that still holds."""
+"""The trace of a run: what it read outside its process, by content, and whether that has changed.
+
+A trace is a set of observations. Each has a kind, a subject and a value:
+
+    kind       subject          value
+    file       a path           a hash of the contents
+    status     a path           whether it exists, its size, and where a link points
+    listing    a folder         a hash of the names in it
+    tree       a folder         a hash of the names of all the files beneath it
+    pattern    a glob           a hash of the names of the files that match
+    variable   a name           a hash of the environment variable's value
+    cores      none             the number of threads
+    build      a reason         the id of the only build for which the result is valid
+"""
 
 import glob
 import hashlib
@@ -16,24 +29,28 @@ import msgspec
 from samebits.base import checksums, installation
 from samebits.base.layout import BUILT
 
-Kind = Literal["file", "status", "listing", "tree", "pattern", "variable", "cores", "build"]
+ObservationKind = Literal[
+    "file", "status", "listing", "tree", "pattern", "variable", "cores", "build"
+]
 ABSENT = "absent"
-_SETTLED_NS = 2_000_000_000
-"""A file that changed more recently could change again without moving its times."""
-_LARGE_BYTES = 1 << 22
-_WORDS: dict[Kind, str] = {
+_TIMESTAMP_RESOLUTION_NS = 2_000_000_000
+"""A file that changed within this time could change again and keep the same timestamps."""
+_DISK_CACHE_MIN_BYTES = 1 << 22
+_CHANGE_MESSAGES: dict[ObservationKind, str] = {
     "file": "{} changed",
     "status": "{} changed",
     "listing": "the contents of the folder {} changed",
     "tree": "the contents of the folder {} changed",
     "pattern": "the files that match {} changed",
     "variable": "the environment variable {} changed",
-    "cores": "the count of threads changed",
+    "cores": "the number of threads changed",
     "build": "{}",
 }
 
 
 class FileStamp(NamedTuple):
+    """File metadata that changes with any write, even if the old contents are put back."""
+
     changed_ns: int
     modified_ns: int
     size: int
@@ -41,99 +58,101 @@ class FileStamp(NamedTuple):
     device: int
 
 
-Signature = FileStamp | None
-"""None for a file that is not there."""
-
-
 class Observation(msgspec.Struct, frozen=True, array_like=True, order=True):
-    """A path that lies in the book is named from its root, so that the book can be moved."""
+    """One thing that a run saw. Paths in the book start from its root, so the book can be moved."""
 
-    kind: Kind
+    kind: ObservationKind
     subject: str
     value: str
     is_data: bool = False
-    """Whether it is the user's data, as against code and what is installed."""
+    """Whether the subject is the user's data, as opposed to code or something installed."""
 
 
 class Trace(msgspec.Struct, frozen=True):
+    """All that a run saw. Its result may be reused while `first_change` finds nothing."""
+
     observations: tuple[Observation, ...] = ()
     disturbance: str | None = None
-    """A clause on something that changed during the run, whose result is then void."""
+    """A description of something that changed during the run, which makes the result invalid."""
 
     @classmethod
     def for_one_build(cls, build: str, reason: str) -> "Trace":
+        """Return a trace that is valid only in this build. Later builds report `reason`."""
         return cls((Observation("build", reason, build),))
 
     @classmethod
     def joined(cls, traces: Iterable["Trace"]) -> "Trace":
-        """Of several runs. If two saw different things, it can never hold."""
-        each = list(traces)
-        observations = sorted({seen for trace in each for seen in trace.observations})
-        return cls(tuple(observations), next(filter(None, (t.disturbance for t in each)), None))
+        """Merge the traces of several runs. If two of them disagree, the result is never valid."""
+        traces = list(traces)
+        observations = sorted({seen for trace in traces for seen in trace.observations})
+        return cls(tuple(observations), next(filter(None, (t.disturbance for t in traces)), None))
 
     @property
     def data_digest(self) -> str:
-        """A short key for the user's data among the observations. Empty if there is none."""
+        """A short hash of the observations of the user's data, or "" if there are none."""
         data = sorted({(o.kind, o.subject, o.value) for o in self.observations if o.is_data})
         return installation.digest(*(part for seen in data for part in seen)) if data else ""
 
     def first_change(self, root: Path, build: str) -> str | None:
-        """A clause on something that is no longer as the run saw it."""
+        """Describe the first observation that no longer holds, or return None if all hold."""
         for seen in self.observations:
             now = build if seen.kind == "build" else observe(seen.kind, seen.subject, root)
             if now != seen.value:
-                return in_words(seen.kind, seen.subject)
+                return describe_change(seen.kind, seen.subject)
         return self.disturbance
 
 
-def in_words(kind: Kind, subject: str) -> str:
-    return _WORDS[kind].format(subject)
+def describe_change(kind: ObservationKind, subject: str) -> str:
+    """Return a clause such as "data/v.txt changed"."""
+    return _CHANGE_MESSAGES[kind].format(subject)
 
 
-def observe(kind: Kind, subject: str, root: Path) -> str:
-    """The present value of something that a run may see."""
+def observe(kind: ObservationKind, subject: str, root: Path) -> str:
+    """Return the present value of an observation. `root` is the book's root."""
     path = root / subject
     try:
         match kind:
             case "variable":
-                return variable_digest(os.environ.get(subject))
+                return hash_variable(os.environ.get(subject))
             case "cores":
                 return str(installation.cores())
             case "file":
-                return _file_digest(path)
+                return _hash_file(path)
             case "status":
-                return _status(path)
+                return _describe_status(path)
             case "listing":
                 entries = (e for e in os.scandir(path) if path != root or e.name not in BUILT)
-                return _names_digest(entry.name + "/" * entry.is_dir() for entry in entries)
+                return _hash_names(entry.name + "/" * entry.is_dir() for entry in entries)
             case "tree":
-                return _names_digest(os.path.relpath(file, path) for file in files_under(path))
+                return _hash_names(os.path.relpath(file, path) for file in files_under(path))
             case _:
-                return _names_digest(matching_files(subject, root))
+                return _hash_names(matching_files(subject, root))
     except (FileNotFoundError, NotADirectoryError):
         return ABSENT
     except OSError as error:
         return f"error {error.errno}"
 
 
-def variable_digest(value: str | None) -> str:
-    """A value may be a secret, so it is never stored."""
+def hash_variable(value: str | None) -> str:
+    """Hash a variable's value, which may be a secret and so is never stored."""
     return ABSENT if value is None else installation.digest(os.fsencode(value))
 
 
-def signature(path: str | Path) -> Signature:
-    """What moves whenever a file is written or replaced, even if its contents are put back."""
+def stamp(path: str | Path) -> FileStamp | None:
+    """Return a file's stamp, or None if the file is not there."""
     try:
-        found = os.stat(path)
+        info = os.stat(path)
     except OSError:
         return None
-    return FileStamp(
-        found.st_ctime_ns, found.st_mtime_ns, found.st_size, found.st_ino, found.st_dev
-    )
+    return FileStamp(info.st_ctime_ns, info.st_mtime_ns, info.st_size, info.st_ino, info.st_dev)
 
 
 def walk(top: str | Path) -> Iterator[tuple[str, list[str]]]:
-    """Each folder under `top` and its files. Links are followed, but not round a loop."""
+    """Yield each folder under `top` with the names of its files.
+
+    Symbolic links are followed, but no folder is entered twice. Virtual environments, `.git` and
+    `__pycache__` are skipped.
+    """
     entered: set[str] = set()
     for folder, folders, names in os.walk(top, followlinks=True):
         if (real := os.path.realpath(folder)) in entered or "pyvenv.cfg" in names:
@@ -145,7 +164,7 @@ def walk(top: str | Path) -> Iterator[tuple[str, list[str]]]:
 
 
 def files_under(top: str | Path) -> list[str]:
-    """The files in a folder and its sub-folders; or a file itself."""
+    """Return the paths of the files beneath a folder, or `top` itself if that is a file."""
     if os.path.isfile(top):
         return [str(top)]
     paths = (os.path.join(folder, name) for folder, names in walk(top) for name in names)
@@ -153,61 +172,66 @@ def files_under(top: str | Path) -> list[str]:
 
 
 def _is_sqlite_scratch(path: str) -> bool:
-    """Merely reading a database in WAL mode makes an index and an empty log beside it."""
+    """Return whether this is the index or the empty log that reading a WAL database leaves."""
     if not (path.endswith(("-shm", "-wal")) and os.path.isfile(path[:-4])):
         return False
-    return path.endswith("-shm") or not ((found := signature(path)) and found.size)
+    return path.endswith("-shm") or not ((found := stamp(path)) and found.size)
 
 
-def matches(pattern: str, root: Path) -> list[str]:
-    """The files and folders that a declared input names."""
+def matching_paths(pattern: str, root: Path) -> list[str]:
+    """Return the files and folders that a declared input names. A literal path beats a glob."""
     if os.path.exists(root / pattern):
         return [pattern]
     return glob.glob(pattern, root_dir=root, recursive=True)
 
 
 def fixed_part(pattern: str) -> str:
-    """A declared input as far as its first glob."""
+    """Return the leading components of a declared input that contain no wildcard."""
     return Path(*takewhile(lambda part: glob.escape(part) == part, Path(pattern).parts)).as_posix()
 
 
 def matching_files(pattern: str, root: Path) -> list[str]:
+    """Return the sorted files that a declared input covers, with folders expanded.
+
+    Those in the book are named from `root`, with forward slashes.
+    """
     inside = os.path.join(root, "")
-    found = (file for match in matches(pattern, root) for file in files_under(root / match))
+    found = (file for match in matching_paths(pattern, root) for file in files_under(root / match))
     return sorted({Path(file.removeprefix(inside)).as_posix() for file in found})
 
 
-def _names_digest(names: Iterable[str]) -> str:
+def _hash_names(names: Iterable[str]) -> str:
     return installation.digest(*map(os.fsencode, sorted(names)))
 
 
-def _status(path: Path) -> str:
+def _describe_status(path: Path) -> str:
     link = f"link to {path.readlink()}, " if path.is_symlink() else ""
-    found = path.stat()
-    return link + (f"{found.st_size} bytes" if stat.S_ISREG(found.st_mode) else "not a file")
+    info = path.stat()
+    return link + (f"{info.st_size} bytes" if stat.S_ISREG(info.st_mode) else "not a file")
 
 
-def _file_digest(path: Path) -> str:
-    """No program can set a file's change time, so while that stands the file is not read again."""
-    found = signature(path)
-    if not (found and path.is_file()):
-        return _status(path)
-    if os.name == "posix" and found.changed_ns < time.time_ns() - _SETTLED_NS:
-        return _remembered_digest(path, found)
-    return _read_digest(path)
+def _hash_file(path: Path) -> str:
+    """Hash a file. No program can set a POSIX ctime, so an old stamp safely keys a cache."""
+    file_stamp = stamp(path)
+    if not (file_stamp and path.is_file()):
+        return _describe_status(path)
+    if os.name == "posix" and file_stamp.changed_ns < time.time_ns() - _TIMESTAMP_RESOLUTION_NS:
+        return _hash_file_cached(path, file_stamp)
+    return _hash_contents(path)
 
 
 @lru_cache(maxsize=1 << 16)
-def _remembered_digest(path: Path, found: FileStamp) -> str:
-    if found.size < _LARGE_BYTES:
-        return _read_digest(path)
-    entry = installation.cache_folder("digests") / installation.digest(bytes(path), str(found))
+def _hash_file_cached(path: Path, file_stamp: FileStamp) -> str:
+    """Hash a file once per stamp. A large file's hash is also kept on disk, for other processes."""
+    if file_stamp.size < _DISK_CACHE_MIN_BYTES:
+        return _hash_contents(path)
+    entry = installation.cache_folder("digests") / installation.digest(bytes(path), str(file_stamp))
     digest: str | None = checksums.load(entry, str)
     if digest is None:
-        checksums.store(entry, digest := _read_digest(path))
+        checksums.store(entry, digest := _hash_contents(path))
     return digest
 
 
-def _read_digest(path: Path) -> str:
+def _hash_contents(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:32]

@@ -1,4 +1,4 @@
-"""A worker's side of a task. It talks to its caller through the files of one folder."""
+"""The worker's side of a task. A worker talks to its caller through the files of one folder."""
 
 import faulthandler
 import inspect
@@ -10,47 +10,40 @@ import sys
 import tempfile
 import threading
 import traceback
-from collections.abc import Callable
 from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
-from typing import Any, NoReturn
+from pkgutil import resolve_name
+from typing import NoReturn
 
 import msgspec
 
 from samebits.base import heartbeat
 from samebits.base.errors import InputError, MismatchError
 from samebits.sandbox.hooks import Hooks
-from samebits.sandbox.messages import ANSWER, ORDER, PROGRESS, STACKS, Answer, Order
-from samebits.sandbox.places import place_among
+from samebits.sandbox.messages import OUTCOME, PROGRESS, REQUEST, STACKS, Outcome, Request
+from samebits.sandbox.places import place_among, with_place
 from samebits.sandbox.recorder import Recorder
 
-_DENIED = re.compile("permission|open|exit status|errno", re.IGNORECASE)
-"""Words in which native code and programs may report what Landlock has refused them."""
+_ACCESS_DENIED = re.compile("permission|open|exit status|errno", re.IGNORECASE)
+"""Words with which native code or a program may report a read that Landlock refused."""
 recorder: Recorder | None = None
-"""That of this process's task, if it runs users' code."""
-
-
-def named(name: str) -> Callable[..., Any]:
-    module, _, function = name.partition(":")
-    found: Callable[..., Any] = getattr(import_module(module), function)
-    return found
+"""The recorder of this process's task, if the task runs users' code."""
 
 
 def serve(folder: Path) -> NoReturn:
-    """Carry out the order, and exit without waiting for any thread that it has started."""
-    status, leave = 1, os._exit
+    """Run the request in `folder`, write the outcome there, and exit without joining threads."""
+    status, real_exit = 1, os._exit
     try:
-        order = msgspec.json.decode((folder / ORDER).read_bytes(), type=Order)
-        (folder / ORDER).unlink()
+        request = msgspec.json.decode((folder / REQUEST).read_bytes(), type=Request)
+        (folder / REQUEST).unlink()
         os.chdir(folder)
-        for name in order.warm_up:
-            named(name)()
-        os.chdir(order.folder)
-        _report_stacks(folder)
+        for name in request.warm_up:
+            resolve_name(name)()
+        os.chdir(request.folder)
+        _enable_stack_dumps(folder)
         with heartbeat.listening((folder / PROGRESS).touch):
-            answer = _watched(order, folder) if order.access else _answer(order)
-        (folder / ANSWER).write_bytes(msgspec.json.encode(answer))
+            outcome = _call_traced(request, folder) if request.access else _call(request)
+        (folder / OUTCOME).write_bytes(msgspec.json.encode(outcome))
         status = 0
     except BaseException:
         traceback.print_exc()
@@ -58,12 +51,12 @@ def serve(folder: Path) -> NoReturn:
         with suppress(OSError, ValueError):
             sys.stdout.flush()
             sys.stderr.flush()
-        leave(status)
+        real_exit(status)
 
 
-def _report_stacks(folder: Path) -> None:
-    """On a crash, on `os._exit` and on request, even while native code holds the interpreter."""
-    stacks, leave = os.open(folder / STACKS, os.O_WRONLY | os.O_CREAT | os.O_APPEND), os._exit
+def _enable_stack_dumps(folder: Path) -> None:
+    """Dump the stacks on a crash, on `os._exit` and on SIGUSR1, even while the GIL is held."""
+    stacks, real_exit = os.open(folder / STACKS, os.O_WRONLY | os.O_CREAT | os.O_APPEND), os._exit
     faulthandler.enable(stacks)
     if sys.platform != "win32":
         faulthandler.register(signal.SIGUSR1, stacks)
@@ -71,73 +64,76 @@ def _report_stacks(folder: Path) -> None:
 
     def exit_with_stacks(status: int) -> NoReturn:
         faulthandler.dump_traceback(stacks)
-        leave(status)
+        real_exit(status)
 
     os._exit = exit_with_stacks
 
 
-def _answer(order: Order) -> Answer:
-    function = named(order.function)
+def _call(request: Request) -> Outcome:
+    """Call the requested function, and turn an expected error into a failed outcome."""
+    function = resolve_name(request.function)
     parameters = inspect.signature(function).parameters
     keywords = {
         key: msgspec.json.decode(value, type=parameters[key].annotation)
-        for key, value in order.keywords.items()
+        for key, value in request.keywords.items()
     }
     try:
-        return Answer(value=msgspec.Raw(msgspec.json.encode(function(**keywords))))
+        return Outcome(value=msgspec.Raw(msgspec.json.encode(function(**keywords))))
     except InputError as error:
-        return Answer("input", str(error))
+        return Outcome("input", str(error))
     except MismatchError as error:
-        return Answer("mismatch", str(error))
+        return Outcome("mismatch", str(error))
     except OSError as error:
-        return Answer("system", error.strerror or str(error), str(error.filename or ""))
+        return Outcome("system", error.strerror or str(error), str(error.filename or ""))
     except MemoryError as error:
         frames = [(f.filename, f.lineno) for f in traceback.extract_tb(error.__traceback__)]
-        return Answer(
-            "memory", "", place_among(frames[::-1], order.access.own if order.access else ())
-        )
+        code_paths = request.access.code_paths if request.access else ()
+        return Outcome("memory", place=place_among(reversed(frames), code_paths))
 
 
-def _watched(order: Order, folder: Path) -> Answer:
+def _call_traced(request: Request, folder: Path) -> Outcome:
+    """Call the requested function with its reads restricted and traced."""
     global recorder
-    assert order.access is not None
-    with suppress(OSError):  # if memory runs out, Linux is to end this process before the build
+    access, variables = request.access, request.caller_environment
+    assert access is not None
+    with suppress(OSError):  # make Linux's OOM killer choose this process, not the build
         Path("/proc/self/oom_score_adj").write_text("1000")
     (scratch := folder / "scratch").mkdir()
     tempfile.tempdir = str(scratch)
     os.environ.update(dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch)))
-    os.environ.update((k, order.given[k]) for k in order.access.environment if k in order.given)
-    named(order.function)
-    recorder = Recorder(order.access, order.given, str(folder))
+    os.environ.update((k, variables[k]) for k in access.environment if k in variables)
+    resolve_name(request.function)  # import it now, so that the import is not traced
+    recorder = Recorder(access, variables, str(folder))
     (hooks := Hooks(recorder)).install()
-    answer = _answer(order)
+    outcome = _call(request)
     hooks.active = False
-    answer.trace = recorder.finish()
-    if recorder.undeclared and order.access.refuses:
+    outcome.trace = recorder.finish()
+    if recorder.undeclared and access.refuses:
         place, _, message = recorder.undeclared[0]
-        if message not in answer.message:  # the code has gone on, or has failed in other words
-            return Answer("input", f"{place}: {message}".removeprefix(": "), trace=answer.trace)
-    elif recorder.has_unheard_reads and order.access.refuses and _DENIED.search(answer.message):
-        answer.message += (
+        if message not in outcome.message:  # the code caught the refusal
+            return Outcome("input", with_place(place, message), trace=outcome.trace)
+    elif recorder.has_untraced_reads and access.refuses and _ACCESS_DENIED.search(outcome.message):
+        outcome.message += (
             "\n    Native code and programs can read only what `inputs` in [model] lists, "
             "and the folder that `tempfile` gives."
         )
-    return answer
+    return outcome
 
 
 def _exit_with_caller(folder: Path) -> None:
-    """The caller holds the other end of this pipe for as long as it lives."""
-    pipe, leave = os.dup(0), os._exit
+    """Exit when standard input closes. The caller holds that pipe open for as long as it lives."""
+    pipe, real_exit = os.dup(0), os._exit
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
     def wait() -> None:
         os.read(pipe, 1)
         shutil.rmtree(folder, ignore_errors=True)
-        leave(1)
+        real_exit(1)
 
     threading.Thread(target=wait, daemon=True).start()
 
 
 def main() -> None:
+    """Run a worker that was started as a new interpreter. Its one argument is the folder."""
     _exit_with_caller(folder := Path(sys.argv[1]))
     serve(folder)

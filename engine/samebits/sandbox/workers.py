@@ -1,4 +1,4 @@
-"""Calling a function in another process, which can crash or be stopped without harm to this one."""
+"""Calling a function in a worker process, which can crash or be stopped without harm."""
 
 import inspect
 import os
@@ -20,53 +20,62 @@ import msgspec
 from samebits.base import heartbeat, installation
 from samebits.base.errors import InputError, MismatchError
 from samebits.sandbox import environment, forkserver
-from samebits.sandbox.messages import ANSWER, ORDER, PROGRESS, STACKS, Answer, Order
+from samebits.sandbox.messages import OUTCOME, PROGRESS, REQUEST, STACKS, Outcome, Request
 from samebits.sandbox.permissions import Access
-from samebits.sandbox.places import place_in_dump
+from samebits.sandbox.places import find_place_in_dump, with_place
 from samebits.sandbox.trace import Trace
 
-_SECONDS_BETWEEN_LOOKS = 0.05
-_USUAL_TIMEOUT = 600
+_POLL_SECONDS = 0.05
+_DEFAULT_TIMEOUT_SECONDS = 600
+_STACK_DUMP_POLLS = 100
 _CAN_FORK = sys.platform == "linux"  # on macOS, system libraries do not survive a fork
-_FORKS = threading.Semaphore(installation.cores())
+_FORK_SLOTS = threading.Semaphore(installation.cores())
 _AWAITED: ContextVar["_Worker | None"] = ContextVar("awaited", default=None)
+"""The worker that this thread is waiting for."""
 
 
 class Task(NamedTuple):
+    """A call for a worker to make: `function(**keywords)`."""
+
     function: Callable[..., Any]
-    """Its annotations give the types to which its arguments and its result are decoded."""
+    """A module-level function. Its annotations type its arguments and result, which go as JSON."""
     keywords: Mapping[str, Any] = {}
     access: Access | None = None
-    """For users' code: what it may read. Its reads are then traced."""
+    """What users' code may read. If this is given, the worker is sandboxed and its reads traced."""
     warm_up: Sequence[Callable[[], object]] = ()
-    """With these, on Linux, the worker is forked from a process that has called them."""
+    """Functions to call first. On Linux, the worker is forked from a process that called them."""
     environment: Mapping[str, str] = {}
+    """Environment variables to add."""
     folder: Path | None = None
-    """Where it runs, in place of the root of `access` or the current folder."""
+    """The working directory. The default is the root of `access`, or else the current folder."""
     seconds: float | None = None
+    """A limit on the whole task, after which `TimeoutError` is raised."""
 
 
 class WorkerError(InputError):
-    """Users' code has ended its process, or has been ended."""
+    """Users' code has ended its process, crashed or been stopped."""
 
 
 class OutOfMemoryError(WorkerError):
-    pass
+    """Users' code has raised `MemoryError`."""
 
 
 class Reply(NamedTuple):
-    answer: Answer
+    """A finished task: its trace, and its result or error."""
+
+    outcome: Outcome
     return_type: Any
 
     @property
     def trace(self) -> Trace:
-        return self.answer.trace
+        """What the task read. The trace is there even if the function raised an error."""
+        return self.outcome.trace
 
     @property
     def value(self) -> Any:
-        """What the function returned. What it raised is raised here."""
-        message, place = self.answer.message, self.answer.place
-        match self.answer.failure:
+        """What the function returned. If it raised an error, this raises the same kind."""
+        message, place = self.outcome.message, self.outcome.place
+        match self.outcome.failure:
             case "input":
                 raise InputError(message)
             case "mismatch":
@@ -74,115 +83,121 @@ class Reply(NamedTuple):
             case "system":
                 raise OSError(None, message, place) if place else OSError(message)
             case "memory":
-                raise OutOfMemoryError(f"{place}: it ran out of memory".removeprefix(": "))
-        return msgspec.json.decode(self.answer.value, type=self.return_type)
+                raise OutOfMemoryError(with_place(place, "the code ran out of memory"))
+        return msgspec.json.decode(self.outcome.value, type=self.return_type)
 
 
-def _name(function: Callable[..., Any]) -> str:
+def _qualified_name(function: Callable[..., Any]) -> str:
     return f"{function.__module__}:{function.__name__}"
 
 
-def _timeout() -> float:
-    """The seconds for which users' code may go without finishing a step."""
-    text = os.environ.get("SAMEBITS_TIMEOUT", "").strip() or str(_USUAL_TIMEOUT)
+def _read_step_timeout() -> float:
+    """Return the seconds that users' code may go without a heartbeat, or 0 for no limit."""
+    text = os.environ.get("SAMEBITS_TIMEOUT", "").strip() or str(_DEFAULT_TIMEOUT_SECONDS)
     if not text.replace(".", "", 1).isdecimal():
         raise InputError(f"SAMEBITS_TIMEOUT is in seconds, or 0 for no limit, not {text!r}")
     return float(text)
 
 
 class _Worker:
+    """A running task. Closing `stack` kills the process and removes its folder."""
+
     def __init__(self, task: Task, stack: ExitStack) -> None:
-        self._task, self._began = task, time.monotonic()
-        self._timeout = _timeout() if task.access else 0
+        self._task, self._start_time = task, time.monotonic()
+        self._step_timeout = _read_step_timeout() if task.access else 0
         folder = tempfile.TemporaryDirectory(prefix="samebits-", ignore_cleanup_errors=True)
         self._folder = Path(stack.enter_context(folder))
-        order = Order(
-            _name(task.function),
+        request = Request(
+            _qualified_name(task.function),
             {key: msgspec.Raw(msgspec.json.encode(value)) for key, value in task.keywords.items()},
             str(task.folder or (task.access.root if task.access else Path.cwd())),
-            list(map(_name, task.warm_up)),
+            list(map(_qualified_name, task.warm_up)),
             task.access,
-            _as_text(os.environ | task.environment) if task.access else {},
+            _only_utf8(os.environ | task.environment) if task.access else {},
         )
-        (self._folder / ORDER).write_bytes(msgspec.json.encode(order))
-        # So that it finds what this process finds, from any folder and with any home.
+        (self._folder / REQUEST).write_bytes(msgspec.json.encode(request))
+        # A worker that is not sandboxed must import what this process does, from any folder.
         search = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
-        variables = environment.at_start() if task.access else os.environ | search
+        variables = environment.initial_variables() if task.access else os.environ | search
         variables |= {"SAMEBITS_CACHE": str(installation.cache_folder()), **task.environment}
-        self._process: forkserver.Forked | subprocess.Popen[bytes]
+        self._process: forkserver.ForkedWorker | subprocess.Popen[bytes]
         if task.warm_up and _CAN_FORK:
-            self._process = forkserver.Forked(self._folder, order.warm_up, variables)
+            self._process = forkserver.ForkedWorker(self._folder, request.warm_up, variables)
         else:
             code = "from samebits.sandbox.worker_main import main; main()"
-            self._process = stack.enter_context(
-                subprocess.Popen(
-                    [sys.executable, "-P", "-c", code, str(self._folder)],
-                    env=variables,
-                    stdin=subprocess.PIPE,
-                    stdout=2,
-                    start_new_session=True,  # Ctrl-C is for the caller, which then ends this
-                )
+            command = [sys.executable, "-P", "-c", code, str(self._folder)]
+            # In a new session, Ctrl-C reaches only the caller, which then kills the worker.
+            process = subprocess.Popen(
+                command, env=variables, stdin=subprocess.PIPE, stdout=2, start_new_session=True
             )
+            self._process = stack.enter_context(process)
         stack.callback(self._process.kill)
 
     def reply(self) -> Reply:
+        """Wait for the worker to exit, and read its outcome."""
         token = _AWAITED.set(self)
         try:
             status = self._wait()
         finally:
             _AWAITED.reset(token)
-        if status or not (self._folder / ANSWER).exists():
+        if status or not (self._folder / OUTCOME).exists():
             if self._task.access is None:
-                raise ChildProcessError(f"a worker {_ending(status)}")
-            raise WorkerError(f"{self._last_place()}: it {_ending(status)}".removeprefix(": "))
-        answer = msgspec.json.decode((self._folder / ANSWER).read_bytes(), type=Answer)
-        return Reply(answer, inspect.signature(self._task.function).return_annotation)
+                raise ChildProcessError(f"a worker {_describe_exit(status)}")
+            problem = f"the code {_describe_exit(status)}"
+            raise WorkerError(with_place(self._dumped_place(), problem))
+        outcome = msgspec.json.decode((self._folder / OUTCOME).read_bytes(), type=Outcome)
+        return Reply(outcome, inspect.signature(self._task.function).return_annotation)
 
     def _wait(self) -> int:
-        progress, moved = 0, time.monotonic()
+        """Return the exit status, or raise if the worker runs past either of its time limits."""
+        last_beat, last_beat_seen = 0, time.monotonic()
         while True:
             with suppress(subprocess.TimeoutExpired):
-                return self._process.wait(_SECONDS_BETWEEN_LOOKS)
+                return self._process.wait(_POLL_SECONDS)
             heartbeat.beat()
             now = time.monotonic()
-            if self._task.seconds and now > self._began + self._task.seconds:
+            if self._task.seconds and now > self._start_time + self._task.seconds:
                 raise TimeoutError
-            if (latest := self._progress()) != progress or not latest:
-                progress, moved = latest, now
-            elif self._timeout and now > moved + self._timeout:
-                raise WorkerError(
-                    f"{self.place()}: it has finished no step for {self._timeout:g} s. If it needs "
-                    "longer, set SAMEBITS_TIMEOUT to more seconds, or to 0".removeprefix(": ")
-                )
+            if (beat := self._last_heartbeat()) != last_beat or not beat:
+                last_beat, last_beat_seen = beat, now
+            elif self._step_timeout and now > last_beat_seen + self._step_timeout:
+                problem = f"the code has finished no step for {self._step_timeout:g} s"
+                advice = "If it needs longer, set SAMEBITS_TIMEOUT to more seconds, or to 0"
+                raise WorkerError(with_place(self.place(), f"{problem}. {advice}"))
 
-    def _progress(self) -> int:
+    def _last_heartbeat(self) -> int:
+        """Return the time of the worker's last heartbeat, or 0 while it is still starting."""
         path = self._folder / PROGRESS
         return path.stat().st_mtime_ns if path.exists() else 0
 
-    def _last_place(self) -> str:
+    def _dumped_place(self) -> str:
         path, access = self._folder / STACKS, self._task.access
-        return (
-            place_in_dump(path.read_text("latin-1"), access.own) if access and path.exists() else ""
-        )
+        dump = path.read_text("latin-1") if path.exists() else ""
+        return find_place_in_dump(dump, access.code_paths) if access else ""
 
     def place(self) -> str:
-        """The line of users' code that it is at, where the system lets us ask."""
-        if sys.platform == "win32" or not self._progress():
+        """Return the line of users' code that the worker is at, or "" if that is not known."""
+        if sys.platform == "win32" or not self._last_heartbeat():
             return ""
         self._process.send_signal(signal.SIGUSR1)
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(2 * _SECONDS_BETWEEN_LOOKS)
-        found = self._last_place()
-        os.truncate(self._folder / STACKS, 0)
-        return found
+        stacks, size = self._folder / STACKS, 0
+        for _ in range(_STACK_DUMP_POLLS):  # on a busy machine the dump may be slow to come
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(_POLL_SECONDS)
+            previous_size, size = size, stacks.stat().st_size
+            if size and size == previous_size:
+                break
+        place = self._dumped_place()
+        os.truncate(stacks, 0)
+        return place
 
 
-def _as_text(variables: Mapping[str, str]) -> dict[str, str]:
-    """Without those that are not UTF-8, which JSON cannot hold."""
+def _only_utf8(variables: Mapping[str, str]) -> dict[str, str]:
+    """Drop the variables that are not valid UTF-8, which JSON cannot hold."""
     return {k: v for k, v in variables.items() if not any("\ud800" <= c <= "\udfff" for c in k + v)}
 
 
-def _ending(status: int) -> str:
+def _describe_exit(status: int) -> str:
     if status >= 0:
         return f"ended its process, with status {status}"
     if signal.Signals(-status).name == "SIGKILL":
@@ -191,41 +206,45 @@ def _ending(status: int) -> str:
 
 
 def awaited_place() -> str:
-    """Within a heartbeat, the line of users' code that this thread is waiting for; or nothing."""
+    """Return the line of users' code that this thread is waiting for, or "".
+
+    This is for heartbeat listeners, which are called during the wait.
+    """
     worker = _AWAITED.get()
     return worker.place() if worker else ""
 
 
 @contextmanager
 def aside(task: Task) -> Iterator[Callable[[], Any]]:
-    """Start a task, and give what waits for its result."""
+    """Start a task in the background, and yield a function that waits for its result."""
     with ExitStack() as stack:
         worker = _Worker(task, stack)
         yield lambda: worker.reply().value
 
 
 def call(task: Task) -> Any:
-    """The result of one task."""
+    """Run one task, and return its result."""
     [reply] = replies([task])
     return reply.value
 
 
 def replies(tasks: Iterable[Task], at_once: int = 1) -> Generator[Reply, None, None]:
-    """Each task's reply, in order. No process outlives the iterator.
+    """Run up to `at_once` tasks at a time, and yield their replies in order.
 
-    However many threads ask, there is at most one forked worker for each core.
+    No process outlives the iterator. Across all threads there is at most one forked worker per
+    core.
     """
     running: deque[tuple[_Worker, ExitStack]] = deque()
     waiting = deque(tasks)
-    with ExitStack() as everything:
+    with ExitStack() as all_workers:
         while waiting or running:
             while waiting and len(running) < at_once:
                 is_forked = bool(waiting[0].warm_up)
-                if is_forked and not _take_core(wait=not running):
+                if is_forked and not _acquire_fork_slot(wait=not running):
                     break
-                stack = everything.enter_context(ExitStack())
+                stack = all_workers.enter_context(ExitStack())
                 if is_forked:
-                    stack.callback(_FORKS.release)
+                    stack.callback(_FORK_SLOTS.release)
                 running.append((_Worker(waiting.popleft(), stack), stack))
             worker, stack = running.popleft()
             with stack:
@@ -233,8 +252,8 @@ def replies(tasks: Iterable[Task], at_once: int = 1) -> Generator[Reply, None, N
             yield reply
 
 
-def _take_core(wait: bool) -> bool:
-    while not _FORKS.acquire(timeout=_SECONDS_BETWEEN_LOOKS * wait):
+def _acquire_fork_slot(wait: bool) -> bool:
+    while not _FORK_SLOTS.acquire(timeout=_POLL_SECONDS * wait):
         if not wait:
             return False
         heartbeat.beat()
