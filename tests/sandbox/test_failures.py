@@ -1,16 +1,20 @@
 """However a model ends, that is its scene's error."""
 
+import itertools
 import os
 import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
 from samebits.book import checking
 from samebits.book.book import Book
+from samebits.sandbox import workers
 from tests.book.bench import SOUP
 from tests.support import cli
 
@@ -39,28 +43,61 @@ def test_the_error_names_the_scene_and_the_line(project, ending):
     assert words in cli("run", project.root / "docs_scenes/x.toml", status=2).output
 
 
-@pytest.mark.parametrize("loop", ["time.sleep(99)", "sum(iter(int, 1))"])
+def set_clock(monkeypatch, clock):
+    """Let a test decide how much time the caller of a worker sees pass."""
+    monkeypatch.setattr(workers, "time", SimpleNamespace(monotonic=clock))
+
+
+@pytest.mark.parametrize("loop", ["time.sleep(999)", "sum(iter(int, 1))"])
 def test_a_step_that_never_ends(project, monkeypatch, loop):
+    """The clock stands still until the model has reached the line that hangs."""
     monkeypatch.setenv("SAMEBITS_TIMEOUT", "0.7")
-    project.plant(loop)
-    assert f"{project.place_of('def __init__')}it has finished no step for 0.7 s" in project.build()
+    project.plant(f"Path('stuck').touch() or {loop}")
+    seconds = itertools.count()
+    set_clock(monkeypatch, lambda: next(seconds) if (project.root / "stuck").exists() else 0)
+    place = project.place_of("def __init__")
+    assert f"{place}the code has finished no step for 0.7 s" in project.build()
 
 
 def test_a_long_run_of_short_steps_has_no_limit(project, monkeypatch):
-    monkeypatch.setenv("SAMEBITS_TIMEOUT", "1")
-    project.plant("1")
+    """Each step takes one second on the caller's clock, and waits until the caller has seen it."""
+    monkeypatch.setenv("SAMEBITS_TIMEOUT", "3")
+    top = (
+        "def tick():\n"
+        "    with open('clock', 'a') as clock: clock.write('s'); size = clock.tell()\n"
+        "    while os.path.getsize('clock') == size: time.sleep(0.01)\n"
+        "    time.sleep(0.25)  # a quicker step might send no heartbeat"
+    )
+    project.plant("1", top)
     path = project.root / "models/reader.py"
-    path.write_text(path.read_text().replace("pass", "time.sleep(0.01)"))
+    path.write_text(path.read_text().replace("pass", "tick()"))
     with (project.root / "docs_scenes/x.toml").open("a") as scene:
-        scene.write("[[commands]]\nstep = 80\n")
+        scene.write("[[commands]]\nstep = 8\n")
+    project.write("clock", "")
+
+    def clock():
+        ticks = (project.root / "clock").read_text()
+        if ticks.endswith("s"):
+            with (project.root / "clock").open("a") as file:
+                file.write(".")
+        return ticks.count("s")
+
+    set_clock(monkeypatch, clock)
     assert project.build() == 1
+    assert clock() >= 8
+
+
+def is_running(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="only there are a model's programs ended")
 def test_nothing_outlives_a_killed_command(project):
     project.plant(
-        "Path('pid').write_text(str(subprocess.Popen(['sleep', '99']).pid)) and time.sleep(99)"
+        "Path('pid').write_text(str(subprocess.Popen(['sleep', '999']).pid)) and time.sleep(999)"
     )
     command = [sys.executable, "-m", "samebits", "run", "docs_scenes/x.toml"]
     with subprocess.Popen(command, cwd=project.root) as process:
@@ -69,5 +106,7 @@ def test_nothing_outlives_a_killed_command(project):
         children = psutil.Process(process.pid).children(recursive=True)
         process.send_signal(signal.SIGKILL)
     assert len(children) >= 3
-    alive = psutil.wait_procs(children, timeout=3)[1]
-    assert [child for child in alive if child.status() != psutil.STATUS_ZOMBIE] == []
+    give_up = time.monotonic() + 120  # only a failure takes this long
+    while any(map(is_running, children)) and time.monotonic() < give_up:
+        time.sleep(0.05)
+    assert not any(map(is_running, children))

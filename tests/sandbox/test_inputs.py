@@ -19,19 +19,19 @@ IN_PYTHON = {
     "another thread": "ThreadPoolExecutor().submit(({}).read_text).result()",
     "a descriptor": "os.read(os.open({}, os.O_RDONLY), 9)",
 }
-UNHEARD = {
+UNTRACED = {
     "a C library": "natively({})",
     "a child process": "subprocess.check_output(['cat', {}])",
     "a shell": "subprocess.check_output('cat < \"%s\"' % ({}), shell=True)",
 }
 
 
-@pytest.mark.parametrize("way", [*IN_PYTHON, *UNHEARD])
+@pytest.mark.parametrize("way", [*IN_PYTHON, *UNTRACED])
 @pytest.mark.parametrize("folder", ["models", "data"])
 def test_a_file_that_is_read_counts_and_its_neighbour_does_not(project, request, way, folder):
-    if way in UNHEARD:
+    if way in UNTRACED:
         request.getfixturevalue("landlock")
-    expression = (IN_PYTHON | UNHEARD)[way].format(f"BOOK / '{folder}/v.txt'")
+    expression = (IN_PYTHON | UNTRACED)[way].format(f"BOOK / '{folder}/v.txt'")
     project.plant(expression, NATIVE_READER, inputs=["data/v.txt"])
     project.write(f"{folder}/v.txt", 1)
     project.write(f"{folder}/unread.txt", 1)
@@ -45,9 +45,9 @@ def test_a_file_that_is_read_counts_and_its_neighbour_does_not(project, request,
 
 @pytest.mark.parametrize("way", [*IN_PYTHON, "a child process"])
 def test_an_undeclared_file_is_refused_with_the_line_that_mends_it(project, request, way):
-    if way in UNHEARD:
+    if way in UNTRACED:
         request.getfixturevalue("landlock")
-    project.plant((IN_PYTHON | UNHEARD)[way].format("BOOK / 'data/v.txt'"))
+    project.plant((IN_PYTHON | UNTRACED)[way].format("BOOK / 'data/v.txt'"))
     project.write("data/v.txt", 1)
     message = project.build()
     assert project.place_of("def __init__") in message
@@ -61,7 +61,7 @@ def test_a_refusal_that_the_model_catches_still_fails_it(project):
     project.plant("guess()", top)
     assert project.build() == 0
     project.write("v.txt", 1)
-    assert f"{project.place_of('try:')}it reads v.txt" in project.build()
+    assert f"{project.place_of('try:')}the code reads v.txt" in project.build()
 
 
 @pytest.mark.parametrize("inputs", [None, ["data"], ["data/*.csv"], ["**/*.csv"], [".\\data\\"]])
@@ -95,7 +95,7 @@ def test_a_file_that_was_absent(project, test):
 @pytest.mark.skipif(os.name == "nt", reason="links need a privilege there")
 @pytest.mark.parametrize("way", ["pathlib", "a C library"])
 def test_a_link_in_models_is_followed_and_may_be_pointed_elsewhere(project, landlock, way):
-    project.plant((IN_PYTHON | UNHEARD)[way].format("HERE / 'v.txt'"), NATIVE_READER)
+    project.plant((IN_PYTHON | UNTRACED)[way].format("HERE / 'v.txt'"), NATIVE_READER)
     for value in (1, 2):
         project.write(f"../elsewhere/{value}", value)
         (project.root / "models/v.txt").unlink(missing_ok=True)
@@ -123,22 +123,22 @@ def test_an_environment_variable(project, monkeypatch, read):
 
 @pytest.mark.parametrize("put_back", [False, True])
 def test_a_save_during_the_run_does_not_poison_the_cache(project, put_back):
+    # The model writes its flags, so they are not traced, and only the save can void the run.
     top = (
-        "def slowly():\n    open(HERE / 'v').close(); (BOOK / 'opened').touch()\n"
-        "    while not (BOOK / 'saved').exists(): time.sleep(0.01)\n"
-        "    value = (HERE / 'v').read_text(); (BOOK / 'read').touch()\n"
-        "    while not (BOOK / 'done').exists(): time.sleep(0.01)\n"
-        "    return value\nVALUE = slowly()"
+        "def pause(flag):\n    open(flag, 'a').close()\n"
+        "    while not os.path.getsize(flag): time.sleep(0.01)\n"
+        "open(HERE / 'v').close(); pause('opened')\n"
+        "VALUE = (HERE / 'v').read_text(); pause('read')"
     )
     project.plant("VALUE", top)
     project.write("models/v", 1)
 
     def save():
-        for awaited, value, flag in (("opened", 2, "saved"), ("read", 2 - put_back, "done")):
-            while not (project.root / awaited).exists():
+        for flag, value in (("opened", 2), ("read", 2 - put_back)):
+            while not (project.root / flag).exists():
                 time.sleep(0.01)
             project.write("models/v", value)
-            project.write(flag, "")
+            project.write(flag, "go on")
 
     threading.Thread(target=save, daemon=True).start()
     assert project.build() == 2 - put_back
