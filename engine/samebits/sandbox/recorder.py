@@ -56,6 +56,18 @@ def _has_write_ahead_log(path: str) -> bool:
     return False
 
 
+def _has_changed(path: str, before: FileStamp | None) -> bool:
+    """Return whether a file has been written since it had this stamp.
+
+    Run as root, SQLite sets the owner of a write-ahead log that it only reads, which moves the
+    log's ctime.
+    """
+    after = trace.stamp(path)
+    if before and after and path.endswith("-wal"):
+        after = after._replace(changed_ns=before.changed_ns)
+    return after != before
+
+
 def _refusal_message(action: str, line: str) -> str:
     return f"the code {action}, which the scene does not declare. Put this in its [model]: {line}"
 
@@ -277,7 +289,7 @@ class Recorder:
                 changed.append(trace.describe_change(kind, subject))
         for path, stamp in list(self._read_stamps.items()):
             self.note("file", path, self._is_data(path, self.zone_of(path)))
-            if trace.stamp(path) != stamp:
+            if _has_changed(path, stamp):
                 changed.append(trace.describe_change("file", self.subject_of(path)))
         return Trace(tuple(self._seen.values()), changed[0] if changed else None)
 
