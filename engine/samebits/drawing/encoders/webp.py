@@ -68,7 +68,7 @@ def _frame_chunk(frame: Frame, previous: Bytes | None) -> bytes:
     Image.fromarray(pixels).save(still, "WEBP", lossless=True, exact=True, method=0, quality=0)
     with Image.open(still) as decoded:
         if not np.array_equal(_packed(np.asarray(decoded.convert("RGBA"))), _packed(pixels)):
-            raise MismatchError("Pillow's lossless WebP encoder changed a frame's pixels")
+            raise MismatchError("the WebP encoder did not keep the pixels")
     bitstream = still.getvalue()[_RIFF_HEADER_BYTES:]
     assert bitstream.startswith(b"VP8L")
     header = _uint24s(left // 2, top // 2, pixels.shape[1] - 1, pixels.shape[0] - 1, frame.ms)
