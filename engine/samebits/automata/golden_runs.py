@@ -63,6 +63,7 @@ def _geometry() -> dict[str, tuple[str, ...]]:
     """Thousands of tilings take a while, so their rows are kept until what they rest on changes."""
     patterns = (
         "base/jit.py",
+        "base/numba_internals.py",
         "exact/*.py",
         "automata/tilings/**/*.py",
         "automata/tilings/**/*.txt",
