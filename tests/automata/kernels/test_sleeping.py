@@ -23,7 +23,7 @@ STARTS = [
 ]
 
 
-@pytest.mark.parametrize(("family", "rule", "start"), STARTS, ids=lambda own: str(own)[:20])
+@pytest.mark.parametrize(("family", "rule", "start"), STARTS, ids=lambda value: str(value)[:20])
 def test_sleeping_changes_no_cell_and_no_age(family, rule, start, monkeypatch):
     monkeypatch.setattr(
         plane_runner.Planes, "plan", lambda _, steps, threads: (threads, 50, min(steps, 24))
@@ -42,7 +42,7 @@ def test_sleeping_changes_no_cell_and_no_age(family, rule, start, monkeypatch):
 def test_a_settled_world_sleeps(monkeypatch):
     works, step_bands = [], plane_runner.step_bands
     monkeypatch.setattr(
-        plane_runner, "step_bands", lambda *own: works.append(own[1]) or step_bands(*own)
+        plane_runner, "step_bands", lambda *args: works.append(args[1]) or step_bands(*args)
     )
     world({"rule": "Life", "start": {"rle": "4o!"}}, size=(300, 300)).step(1000)
     assert works[-1].changed.max() == 0

@@ -1,82 +1,99 @@
-"""A list of cases as tables.
+"""Compiling a `Cases` form to lookup tables, which the CPU and the GPU both interpret.
 
-Six cases at a time are the bits of a byte. Each tally looks up which of them it allows, and what is
-left of the byte looks up the outcome of the first.
+The cases are taken in groups of six. A cell's *candidates* are the cases of the group that may
+still fit it, as six bits. Each tally's value looks up a mask that strikes out some candidates. What
+remains is an index of 0 to 63, which looks up the outcome of the first case that fits.
+
+So a group is one row for each tally, and then an OUTCOME row. A row is three numbers and 256 bytes:
+
+    rows[i]                              tables[i]
+    IN_STATE   state       0             the mask for each count, in the first 64
+    ONE_AHEAD  0           0             the mask for each count, in the first 64
+    ARRANGED   0           0             the mask for each arrangement of 8 neighbours
+    LUCK       threshold   threshold     the mask for each pair of results, in the first 4
+    OUTCOME    overwrites  0             | BY_STATE: 64 | KEEP: 64 | ADD: 64 | unused: 64 |
+
+BY_STATE holds the mask for each state of the cell. The new state is then
+`((state & KEEP[candidates]) + ADD[candidates]) % states`. The groups run from last to first. Every
+group but the first to run `overwrites`: it changes only the cells that one of its cases fits.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from samebits.automata.rules.forms import (
-    MAX_COUNT,
-    Arranged,
-    Case,
-    Cases,
-    InState,
-    Luck,
-    OneAhead,
-    Tally,
-)
+from samebits.automata.rules import forms
+from samebits.automata.rules.forms import Case, Cases, Tally
 from samebits.base.arrays import Bytes, Ints
 from samebits.exact.streams import threshold
 
-_ENTRIES = MAX_COUNT + 1
-_AT_ONCE = 6
+_GROUP_SIZE = 6
+_ENTRIES = 1 << _GROUP_SIZE
+"""The bytes in one table: one for each set of candidates, and as many as there are counts."""
+_TABLES_PER_ROW = 4
+DRAW_BITS = 32
+"""The random bits that a cell compares with each threshold."""
 IN_STATE, ONE_AHEAD, ARRANGED, LUCK, OUTCOME = range(5)
+BY_STATE, KEEP, ADD = 0, _ENTRIES, 2 * _ENTRIES
 
 
 class CaseTables(NamedTuple):
+    """The rows of every pass of a `Cases` form."""
+
     states: int
+    """The number of states as a byte, so 0 stands for 256."""
     starts: Ints
-    """Where the rows of each pass start, and where the last ends."""
+    """The first row of each pass, and then the number of rows."""
     rows: Ints
-    """A kind, and two numbers for it."""
+    """Shape (rows, 3): a kind and its two arguments."""
     tables: Bytes
-    """For each row, four tables of 64 bytes."""
+    """Shape (rows, 256)."""
 
 
-def _allowed(group: tuple[Case, ...], tally: Tally, value: int) -> int:
-    fits = (all(value in wanted for own, wanted in case.needs if own == tally) for case in group)
+def _mask(group: tuple[Case, ...], tally: Tally, value: int) -> int:
+    """A bit for each case that still fits when `tally` has this value."""
+    fits = (all(value in wanted for need, wanted in case.needs if need == tally) for case in group)
     return sum(fit << bit for bit, fit in enumerate(fits))
 
 
 def _tally_row(group: tuple[Case, ...], tally: Tally) -> tuple[tuple[int, int, int], list[int]]:
-    allowed = [_allowed(group, tally, value) for value in range(_ENTRIES)]
+    masks = [_mask(group, tally, value) for value in range(_ENTRIES)]
+    padded = masks * _TABLES_PER_ROW
     match tally:
-        case InState(state):
-            return (IN_STATE, state, 0), allowed * 4
-        case OneAhead():
-            return (ONE_AHEAD, 0, 0), allowed * 4
-        case Arranged(classes):
-            return (ARRANGED, 0, 0), [allowed[value] for value in classes]
-        case Luck((first, second)):
-            return (LUCK, threshold(first, 32), threshold(second, 32)), allowed * 4
+        case forms.InState(state):
+            return (IN_STATE, state, 0), padded
+        case forms.OneAhead():
+            return (ONE_AHEAD, 0, 0), padded
+        case forms.Arranged(classes):
+            return (ARRANGED, 0, 0), [masks[value] for value in classes]
+        case forms.Luck((first, second)):
+            return (LUCK, threshold(first, DRAW_BITS), threshold(second, DRAW_BITS)), padded
 
 
 def _outcome_tables(group: tuple[Case, ...]) -> list[int]:
-    """The cases that each state allows; and by those that are left, what to keep and to add."""
-    own = [
+    """The tables of an OUTCOME row. The lowest candidate wins, and with none the cell becomes 0."""
+    by_state = [
         sum((s in case.states) << bit for bit, case in enumerate(group)) for s in range(_ENTRIES)
     ]
-    outcomes = [case.to for case in group] + [0] * _AT_ONCE
-    firsts = [0, *(outcomes[(left & -left).bit_length() - 1] for left in range(1, _ENTRIES))]
-    keep = [255 * isinstance(to, str) for to in firsts]
-    return own + keep + [to == "next" if isinstance(to, str) else to for to in firsts] + own
+    outcomes = [case.to for case in group] + [0] * _GROUP_SIZE
+    winners = [0, *(outcomes[(bits & -bits).bit_length() - 1] for bits in range(1, _ENTRIES))]
+    keep = [0xFF if isinstance(to, str) else 0 for to in winners]
+    add = [to == "next" if isinstance(to, str) else to for to in winners]
+    return by_state + keep + add + [0] * _ENTRIES
 
 
 def as_tables(form: Cases) -> CaseTables:
+    """Compile each pass of `form` to rows, laid out as this module describes."""
     starts, rows = [0], []
     for cases in form.passes:
-        # Earlier cases come later, and overwrite.
-        for first in reversed(range(0, len(cases), _AT_ONCE)):
-            group = cases[first : first + _AT_ONCE]
+        for first in reversed(range(0, len(cases), _GROUP_SIZE)):
+            group = cases[first : first + _GROUP_SIZE]
             tallies = dict.fromkeys(tally for case in group for tally, _ in case.needs)
             rows += [_tally_row(group, tally) for tally in tallies]
-            overwrites = first + _AT_ONCE < len(cases)
+            overwrites = first + _GROUP_SIZE < len(cases)
             rows.append(((OUTCOME, overwrites, 0), _outcome_tables(group)))
         starts.append(len(rows))
     heads, tables = zip(*rows, strict=True)
     return CaseTables(
-        form.states & 255, np.array(starts), np.array(heads), np.array(tables, np.uint8)
+        form.states & 0xFF, np.array(starts), np.array(heads), np.array(tables, np.uint8)
     )

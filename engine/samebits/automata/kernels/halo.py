@@ -1,6 +1,19 @@
-"""A plane with a border, whose lines are staggered as the lattice leans.
+"""The layout of a plane with a halo, for rules that sum over a wide range. CPU and GPU share it.
 
-A tap then has one offset in every row: `pitch` for each line, plus its u.
+The halo is a border of extra cells, filled from the boundary condition, so that a sum needs no
+bounds checks. A *tap* is one term of the sum: a cell's (tile, u, v) from the centre, and a weight.
+
+A grid moves the rows of a leaning lattice sideways so that they fill a rectangle, and a tap's
+column would then depend on the row. This layout staggers the rows back. A tap then has the same
+offset in every row: `pitch` for each line down, plus its u.
+
+    |<------- pitch ------>|
+       h h h h h h h h h h     `rows` rows of halo
+       h h c c c c c c h h     `starts` points at each row's first c
+     h h c c c c c c h h       `columns` cells of halo on either side
+     h h h h h h h h h h
+
+A row has one such line for each tile of the unit cell.
 """
 
 from typing import NamedTuple
@@ -12,24 +25,30 @@ from samebits.base.arrays import Ints
 
 
 class Border(NamedTuple):
+    """The size of a halo, and where the rows lie within it. All distances are in cells."""
+
     columns: int
-    """On either side."""
+    """The halo's width on either side."""
     rows: int
-    """Above and below."""
+    """The halo's height above and below."""
     pitch: int
+    """The distance from one line of a row to the next."""
     starts: Ints
-    """Where each row's first cell is, from the top of the border."""
+    """The index of column 0 in each row, the halo's rows included."""
 
 
 def border_for(grid: Grid, taps: list[Ints], width: int) -> Border:
-    """For lines of so many cells, and each tile's rows of (tile, u, v, weight)."""
+    """The smallest halo that holds every tap, around lines of `width` cells.
+
+    `taps` has an array for each tile of the unit cell, with rows of (tile, u, v, weight).
+    """
     _, u, v, _ = np.concatenate([*taps, np.zeros((1, 4), np.int64)]).T
-    rows = int(np.abs(v).max())
+    rows, columns = int(np.abs(v).max()), 0
     shifts = grid.shifts(np.arange(-rows, grid.height + rows))
-    own, columns = shifts[rows : rows + grid.height], 0
     for down in np.unique(v):
-        moved, along = shifts[rows + down :][: grid.height] - own, u[v == down]
-        columns = int(max(columns, moved.max() + along.max(), -moved.min() - along.min()))
+        lean = shifts[rows + down :][: grid.height] - shifts[rows:][: grid.height]
+        along = u[v == down]
+        columns = int(max(columns, lean.max() + along.max(), -lean.min() - along.min()))
     pitch = width + 2 * columns + int(np.abs(np.diff(shifts, append=shifts[-1])).max())
     starts = np.arange(len(shifts)) * grid.shape[1] * pitch - shifts + shifts[0] + columns
     return Border(columns, rows, pitch, starts)

@@ -1,7 +1,10 @@
-"""The integers of a Convolution form: its weights, and its table of growth.
+"""Lenia (Chan, 2019) in fixed point: the weights of a `Convolution` and its table of growth.
 
-A value has 24 bits, of which a convolution reads the top 12, rounded. The weights about a cell add
-up to about 2^20. So a sum fits 32 bits, and its order cannot matter.
+A cell's value has 24 bits, of which the convolution reads the top 12, rounded. The weights around
+a cell add up to about 2^20. So a sum fits 32 bits exactly, and the order of adding cannot matter.
+
+    value    | 12 bits that are read | 12 UNREAD_BITS |      FULL stands for 1
+    sum      | 12 bits of a value x 20 bits of weight |      _FULL_SUM stands for 1
 """
 
 import math
@@ -15,17 +18,19 @@ from samebits.base.jit import inline, kernel
 from samebits.exact import maths
 
 UNREAD_BITS = 12
-WEIGHT = 1 << 20
 FINE = 1 << 20
-"""Squares of distances are rounded to this part of a mean tile's area."""
-_FULL_SUM = (FULL >> UNREAD_BITS) * WEIGHT
-_ENTRIES = 1 << 13
-_SPREADS = 6
-"""Further than this from its middle, every growth function is -1 to within one integer."""
+"""Squared distances are integers, in which this stands for the area of a mean tile."""
+_TOTAL_WEIGHT = 1 << 20
+_FULL_SUM, _MAX_SUM = (FULL >> UNREAD_BITS) * _TOTAL_WEIGHT, (1 << 32) - 1
+_GROWTH_ENTRIES = 1 << 13
+_MAX_DEVIATIONS = 6
+"""This many spreads from its middle, every growth function is -1 to within one integer."""
+_POLYNOMIAL, _EXPONENTIAL, _STEP, _STAIRCASE = 1, 2, 3, 4
+"""Lenia's numbers for the shape of a ring (`kn`) and, up to 3, of the growth function (`gn`)."""
 
 
 class Growth(NamedTuple):
-    """A sum gains `table[(sum - low) >> shift]`, or the nearest entry that there is."""
+    """A cell gains `table[(sum - low) >> shift]`, with the index clamped to the table."""
 
     low: int
     shift: int
@@ -33,62 +38,71 @@ class Growth(NamedTuple):
 
 
 @inline
-def _core(kind: int, x: float) -> float:
-    if kind == 1:
+def _ring_profile(kind: int, x: float) -> float:
+    """Lenia's kernel core: a ring's height at `x`, from 0 at its inner edge to 1 at its outer."""
+    if kind == _POLYNOMIAL:
         bump = 4 * x * (1 - x)
         return bump * bump * (bump * bump)
-    if kind == 2:
+    if kind == _EXPONENTIAL:
         return maths.exp(4 - 1 / (x * (1 - x))) if x > 0 else 0.0
-    return 0.0 if x > 0.75 else 1.0 if x >= 0.25 else 0.5 * (kind == 4)
+    return 0.0 if x > 0.75 else 1.0 if x >= 0.25 else 0.5 * (kind == _STAIRCASE)
 
 
 @kernel
-def _weigh(
+def _fill_weights(
     squares: Ints, shape: tuple[float, int, Floats], heights: Floats, weights: Words32
 ) -> None:
-    radius, core, rings = shape
+    """Round each row's kernel to integers by error diffusion. `heights` is scratch for one row.
+
+    Cells at the same distance get the same weight, and the rounding error passes to those at the
+    next distance. So the weights keep both their symmetry and their total.
+    """
+    radius, kind, rings = shape
     for row in range(len(squares)):
         total = 0.0
         for k in range(heights.size):
-            place = rings.size * math.sqrt(squares[row, k] / FINE) / radius
-            heights[k] = rings[int(place)] * _core(core, place % 1) if place < rings.size else 0.0
+            x = rings.size * math.sqrt(squares[row, k] / FINE) / radius
+            heights[k] = rings[int(x)] * _ring_profile(kind, x % 1) if x < rings.size else 0.0
             total += heights[k]
-        # Cells equally far get equal weights, and what rounding takes goes to the next further.
         owed, first = 0.0, 0
-        for last in range(1, heights.size + 1):
-            if last == heights.size or squares[row, last] != squares[row, first]:
+        for end in range(1, heights.size + 1):
+            if end == heights.size or squares[row, end] != squares[row, first]:
                 weight = 0
                 if heights[first]:
-                    owed += heights[first] * (last - first) * WEIGHT / total
-                    weight = max(math.floor(owed / (last - first) + 0.5), 0)
-                for k in range(first, last):
+                    owed += heights[first] * (end - first) * _TOTAL_WEIGHT / total
+                    weight = max(math.floor(owed / (end - first) + 0.5), 0)
+                for k in range(first, end):
                     weights[row, k] = weight
-                owed, first = owed - weight * (last - first), last
+                owed, first = owed - weight * (end - first), end
 
 
 def weights_of(form: Convolution, squares: Ints) -> Words32:
-    """For rows of rising squared distances, in FINE units."""
+    """The weights for `squares`, which has shape (centres, cells around each).
+
+    Each row of `squares` holds squared distances from one centre in FINE units, in rising order.
+    """
     weights, shape = np.empty(squares.shape, np.uint32), (form.radius, form.core)
-    _weigh(squares, (*shape, np.array(form.rings)), np.empty(squares.shape[1]), weights)
+    _fill_weights(squares, (*shape, np.array(form.rings)), np.empty(squares.shape[1]), weights)
     return weights
 
 
 @kernel
-def _grow(kind: int, spreads: Floats, gains: Floats) -> None:
-    for i, x in enumerate(spreads):
-        if kind == 1:
+def _fill_growth(kind: int, deviations: Floats, gains: Floats) -> None:
+    """Evaluate the growth function, from -1 to 1, at so many spreads from its middle."""
+    for i, x in enumerate(deviations):
+        if kind == _POLYNOMIAL:
             bump = max(1 - x * x / 9, 0.0)
             gains[i] = 2 * (bump * bump * (bump * bump)) - 1
         else:
-            gains[i] = 2 * (maths.exp(-x * x / 2) if kind == 2 else abs(x) <= 1) - 1
+            gains[i] = 2 * (maths.exp(-x * x / 2) if kind == _EXPONENTIAL else abs(x) <= 1) - 1
 
 
 def growth_of(form: Convolution) -> Growth:
-    """Each entry is the growth at the middle of its sums."""
-    low = max(math.floor((form.middle - _SPREADS * form.spread) * _FULL_SUM), 0)
-    high = min(math.ceil((form.middle + _SPREADS * form.spread) * _FULL_SUM), (1 << 32) - 1)
-    shift = ((high - low) // _ENTRIES).bit_length()
-    means = (low + (np.arange(_ENTRIES) + 0.5) * (1 << shift)) / _FULL_SUM
-    gains = np.empty(_ENTRIES)
-    _grow(form.growth, (means - form.middle) / form.spread, gains)
+    """Tabulate what a cell gains in one step. An entry is taken at the middle of its sums."""
+    low = max(math.floor((form.middle - _MAX_DEVIATIONS * form.spread) * _FULL_SUM), 0)
+    high = min(math.ceil((form.middle + _MAX_DEVIATIONS * form.spread) * _FULL_SUM), _MAX_SUM)
+    shift = ((high - low) // _GROWTH_ENTRIES).bit_length()
+    means = (low + (np.arange(_GROWTH_ENTRIES) + 0.5) * (1 << shift)) / _FULL_SUM
+    gains = np.empty(_GROWTH_ENTRIES)
+    _fill_growth(form.growth, (means - form.middle) / form.spread, gains)
     return Growth(low, shift, np.floor(gains * FULL / form.slowness + 0.5).astype(np.int32))

@@ -1,4 +1,15 @@
-"""Between cells in canonical order and their layout in planes."""
+"""Copying cells between their canonical order and the planes that `layout` describes.
+
+In canonical order a cell is a byte, and lines follow each other with no padding. Packing moves
+bit b of each cell to plane b, and strip s of a line to bit s of that line's bytes:
+
+    cells      | strip 0 | strip 1 | strip 2 |      `span` cells each
+    plane b    | bit 0   |
+               | bit 1   |                          the same `span` bytes
+               | bit 2   |
+
+An unpacked layout is the case of one plane and one strip, with a `mask` of all eight bits.
+"""
 
 import numpy as np
 
@@ -9,64 +20,73 @@ from samebits.base.jit import inline, kernel
 
 
 @inline
-def _move(source: Bytes, down: int, mask: int, target: Bytes, up: int, keep: int) -> None:
+def _move_bits(source: Bytes, from_bit: int, mask: int, target: Bytes, to_bit: int) -> None:
+    """Move the bits of `mask` from one position to another, in every byte.
+
+    Targets are filled from bit 0 up, so a move to bit 0 clears the rest. The casts and the `& 7`
+    let LLVM keep the loop in lanes of one byte.
+    """
+    keep = np.uint8(0xFF if to_bit else 0)
     for i in range(min(source.size, target.size)):
-        bits = np.uint8(np.uint8(source[i] >> (down & 7)) & np.uint8(mask))
-        target[i] = target[i] & np.uint8(keep) | np.uint8(bits << (up & 7))
+        bits = np.uint8(np.uint8(source[i] >> (from_bit & 7)) & np.uint8(mask))
+        target[i] = target[i] & keep | np.uint8(bits << (to_bit & 7))
 
 
 @inline
 def _strip(layout: Layout, line: int, strip: int) -> slice:
+    """Where a strip of a line is, in canonical order."""
     start = line * layout.width
     return slice(start + strip * layout.span, start + min((strip + 1) * layout.span, layout.width))
 
 
 @inline
 def _line(layout: Layout, line: int) -> slice:
+    """Where a line is, in a plane."""
     start = layout.margin + line * layout.pitch
     return slice(start, start + layout.span)
 
 
 @kernel
 def pack(layout: Layout, cells: Bytes, planes: Bytes, mask: int, rows: tuple[int, int]) -> None:
-    """Copy rows into planes. `mask` holds the bits that a plane has of a cell: 1 or 255."""
+    """Copy a range of rows from `cells` to `planes`. `mask` is 1 if packed, and otherwise 255."""
     for line in range(rows[0] * layout.tiles, rows[1] * layout.tiles):
         for strip in range(-(-layout.width // layout.span)):
             part = cells[_strip(layout, line, strip)]
-            for b in range(len(planes)):
-                _move(part, b, mask, planes[b][_line(layout, line)], strip, 0xFF if strip else 0)
+            for bit in range(len(planes)):
+                _move_bits(part, bit, mask, planes[bit][_line(layout, line)], strip)
 
 
 @kernel
 def unpack(layout: Layout, cells: Bytes, planes: Bytes, mask: int, rows: tuple[int, int]) -> None:
-    """Copy rows out of planes."""
+    """Copy a range of rows from `planes` back to `cells`: the inverse of `pack`."""
     for line in range(rows[0] * layout.tiles, rows[1] * layout.tiles):
         for strip in range(-(-layout.width // layout.span)):
             part = cells[_strip(layout, line, strip)]
-            for b in range(len(planes)):
-                _move(planes[b][_line(layout, line)], strip, mask, part, b, 0xFF if b else 0)
+            for bit in range(len(planes)):
+                _move_bits(planes[bit][_line(layout, line)], strip, mask, part, bit)
 
 
 @kernel
 def unpack_ages(
     layout: Layout,
     field: tuple[Bytes, Bytes],
-    notes: Bytes,
-    counted: tuple[int, int, Bytes],
+    counters: Bytes,
+    reading: tuple[int, int, Bytes],
     rows: tuple[int, int],
 ) -> None:
-    """Bring on the ages of (cells, ages) from the planes of `note_runs`.
+    """Update the ages of a range of rows, from the bit-sliced `counters` of `note_runs`.
 
-    `counted` is the generations that were noted, the age of a cell whose run is 0, and scratch.
+    `field` is (cells, ages) in canonical order. `reading` is how many generations were counted, the
+    age that a count of 0 stands for, and scratch for one strip. A cell whose count covers all those
+    generations adds them to the age that it had before.
     """
-    (cells, ages), (aged, least, runs) = field, counted
+    (cells, ages), (counted, base_age, counts) = field, reading
     for line in range(rows[0] * layout.tiles, rows[1] * layout.tiles):
         for strip in range(-(-layout.width // layout.span)):
-            for b in range((notes.shape[0] + 1) // 2):
-                _move(notes[2 * b][_line(layout, line)], strip, 1, runs, b, 0xFF if b else 0)
-            part, own = ages[_strip(layout, line, strip)], cells[_strip(layout, line, strip)]
+            for bit in range((len(counters) + 1) // 2):
+                _move_bits(counters[2 * bit][_line(layout, line)], strip, 1, counts, bit)
+            part, states = ages[_strip(layout, line, strip)], cells[_strip(layout, line, strip)]
             for i in range(part.size):
-                age = (
-                    older(part[i], aged) if runs[i] == np.uint8(aged) else np.uint8(runs[i] + least)
-                )
-                part[i] = age if own[i] else np.uint8(0)
+                unchanged = counts[i] == np.uint8(counted)
+                age = older(part[i], counted) if unchanged else np.uint8(counts[i] + base_age)
+                part[i] = age if states[i] else np.uint8(0)

@@ -1,4 +1,13 @@
-"""Stepping a line of squares under a table on blocks of 2 by 2. Each cell finds its own part."""
+"""The row kernel for `Blocks`: rules on the Margolus neighbourhood, of 2 by 2 squares.
+
+The blocks move one cell right and down on odd steps. Each cell reads the four cells of its block
+as a pattern of four bits, and looks up what its corner of that pattern becomes:
+
+    corners, and bits of a pattern:   0 1      new state = table[16 * corner + pattern]
+                                      2 3
+
+A block is thus read four times, but each line is written alone, as in the other row kernels.
+"""
 
 from typing import NamedTuple
 
@@ -11,32 +20,41 @@ from samebits.automata.rules.forms import Blocks
 from samebits.base.arrays import Bytes
 from samebits.base.jit import inline
 
+_CORNERS, _PATTERNS = 4, 16
+_SOUTH = 4
+"""The index of the square below, among the eight that run clockwise from north."""
+_EVEN_BYTES = 0xFF * EACH_HALF
+
 
 class Corners(NamedTuple):
+    """A block rule as 64 bytes: the new state for each corner and each pattern."""
+
     table: Bytes
-    """A cell's new state, by 16 times its corner plus its block."""
 
 
 def as_corners(form: Blocks) -> Corners:
-    return Corners(np.array([new >> k & 1 for k in range(4) for new in form.table], np.uint8))
+    """Split each of the form's 16 new blocks into its four corners."""
+    table = [block >> corner & 1 for corner in range(_CORNERS) for block in form.table]
+    return Corners(np.array(table, np.uint8))
 
 
 @inline
-def _pair(old: Bytes, at: int, on_left: Vector) -> Vector:
-    """The half of its block that lies in a cell's row."""
-    own = load(old, at)
-    right = pick(on_left, load(old, at + 1), own)
-    return pick(on_left, own, load(old, at - 1)) + right + right
+def _half_block(old: Bytes, at: int, on_left: Vector) -> Vector:
+    """The two bits of each cell's block that lie in the line at `at`."""
+    cells = load(old, at)
+    right = pick(on_left, load(old, at + 1), cells)
+    return pick(on_left, cells, load(old, at - 1)) + right + right
 
 
 @inline
 def step_blocks(rule: Corners, old: Bytes, new: Bytes, line: Line) -> None:
-    shifted = line.clock[1] & 1
-    below = (line.place[0] + shifted) & 1
-    on_left, pitch = repeat(255 * EACH_HALF << 8 * shifted), constant(line.offsets, 4)
-    corner, table = pick(on_left, each(32 * below), each(32 * below + 16)), load(rule.table, 0)
+    """Write the next states of a line of squares. Vectors have no byte shift, so sums double."""
+    (y, _, _), (_, step) = line.position, line.clock
+    is_lower, on_left = (y + step) & 1, repeat(_EVEN_BYTES << 8 * (step & 1))
+    corner = pick(on_left, each(2 * is_lower * _PATTERNS), each((2 * is_lower + 1) * _PATTERNS))
+    table, pitch = load(rule.table, 0), constant(line.offsets, _SOUTH)
     for at in range(line.start, line.stop, WIDTH):
-        top = at - below * pitch
-        lower = _pair(old, top + pitch, on_left)
+        top = at - is_lower * pitch
+        lower = _half_block(old, top + pitch, on_left)
         lower = lower + lower
-        store(new, at, look_up(table, corner + _pair(old, top, on_left) + lower + lower))
+        store(new, at, look_up(table, corner + _half_block(old, top, on_left) + lower + lower))

@@ -1,8 +1,18 @@
-"""Stepping a line of cells under a list of cases."""
+"""The row kernel for `Cases`: an interpreter for the rows that `case_tables` describes.
+
+Each row of the tables is applied to the whole line before the next, so the inner loops have no
+branches. Between rows, the line's scratch holds a byte for each cell in each of two parts:
+
+    | candidates: the cases that may still fit | padding to a vector | results of random draws |
+
+A group's first row ignores what the scratch holds, by setting every bit of `reset`.
+"""
 
 import numpy as np
 
-from samebits.automata.kernels.case_tables import ARRANGED, IN_STATE, ONE_AHEAD, OUTCOME, CaseTables
+from samebits.automata.kernels import case_tables
+from samebits.automata.kernels.case_tables import ADD, BY_STATE, DRAW_BITS, KEEP, CaseTables
+from samebits.automata.kernels.cpu.local.counts import count_neighbours
 from samebits.automata.kernels.cpu.local.row_arguments import Line
 from samebits.automata.kernels.simd.operations import at_most, each, equal, look_up, pick, smaller
 from samebits.automata.kernels.simd.vectors import WIDTH, Vector, constant, load, repeat, store
@@ -11,90 +21,94 @@ from samebits.base.jit import inline
 from samebits.exact.streams import draw
 
 ABSENT = 255
-"""A state that no rule counts."""
+"""A state that no rule counts. It fills the cells past a dead boundary."""
+_MOORE_DEGREE = 8
 
 
 @inline
-def _round_the_ring(states: Vector, count: int) -> Vector:
+def _wrap(states: Vector, count: int) -> Vector:
+    """`states % count`, for states that are at most `count`."""
     return pick(equal(states, each(count)), repeat(0), states)
 
 
 @inline
-def _count(old: Bytes, at: int, line: Line, wanted: Vector) -> Vector:
-    count = repeat(0)
-    for k in range(line.degree):
-        count = count - equal(load(old, at + constant(line.offsets, k)), wanted)
-    return count
-
-
-@inline
-def _arranged(old: Bytes, at: int, line: Line, tables: Bytes) -> Vector:
+def _look_up_arrangement(old: Bytes, at: int, line: Line, table: Bytes) -> Vector:
+    """Index 256 bytes by which neighbours are in state 1. Bits 6 and 7 choose among four tables."""
     bits = repeat(0)
-    for k in range(8):
+    for k in range(_MOORE_DEGREE):
         bits = bits | equal(load(old, at + constant(line.offsets, k)), each(1)) & each(1 << k)
-    even = at_most(bits + bits, each(127))
-    lower = pick(even, look_up(load(tables, 0), bits), look_up(load(tables, 64), bits))
-    upper = pick(even, look_up(load(tables, 128), bits), look_up(load(tables, 192), bits))
-    return pick(at_most(bits, each(127)), lower, upper)
+    no_bit6, no_bit7 = at_most(bits + bits, each(0x7F)), at_most(bits, each(0x7F))
+    first, second = look_up(load(table, 0), bits), look_up(load(table, WIDTH), bits)
+    third, fourth = look_up(load(table, 2 * WIDTH), bits), look_up(load(table, 3 * WIDTH), bits)
+    return pick(no_bit7, pick(no_bit6, first, second), pick(no_bit6, third, fourth))
 
 
 @inline
-def _draw_luck(line: Line, first: int, second: int, luck: Bytes) -> None:
-    """From the even cell at or before the line's first, since two cells share a draw."""
-    key, pair = int(np.int64(draw(line.clock[0], line.clock[1]))), line.place[2] >> 1
-    pairs = luck[: line.stop - line.start + 2 & -2].view(np.uint16)
+def _draw_results(line: Line, first: int, second: int, results: Bytes) -> None:
+    """Write a byte for each cell, whose two bits say if its draw is below `first`, and `second`.
+
+    An even cell and the next share a draw of 64 bits, so `results` starts one cell early if the
+    line starts at an odd cell.
+    """
+    (key, step), (_, _, first_cell) = line.clock, line.position
+    step_key = int(np.int64(draw(key, step)))
+    pairs = results[: line.stop - line.start + 2 & -2].view(np.uint16)
     for i in range(pairs.size):
-        drawn = draw(key, pair + i)
-        even, odd = np.int64(drawn & np.uint64(0xFFFFFFFF)), np.int64(drawn >> np.uint64(32))
+        bits = draw(step_key, (first_cell >> 1) + i)
+        even, odd = np.int64(np.uint32(bits)), np.int64(bits >> np.uint64(DRAW_BITS))
         pairs[i] = (even < first) | (even < second) << 1 | (odd < first) << 8 | (odd < second) << 9
 
 
 @inline
-def _narrow(line: Line, at: int, fresh: Vector, allowed: Vector) -> None:
-    store(line.spare, at - line.start, (load(line.spare, at - line.start) | fresh) & allowed)
+def _narrow(line: Line, at: int, reset: Vector, mask: Vector) -> None:
+    """Keep only those candidates of 64 cells that are in `mask`."""
+    store(line.scratch, at - line.start, (load(line.scratch, at - line.start) | reset) & mask)
 
 
 @inline
-def _tally(rule: CaseTables, row: int, old: Bytes, line: Line, fresh: Vector) -> None:
-    """Strike out the cases that a tally does not allow. They are kept in the spare line."""
-    kind, tables = rule.rows[row, 0], rule.tables[row]
-    table, vectors = load(tables, 0), range(line.start, line.stop, WIDTH)
-    if kind == IN_STATE:
-        wanted = each(rule.rows[row, 1])
+def _apply_tally(rule: CaseTables, row: int, old: Bytes, line: Line, reset: Vector) -> None:
+    """Strike out the candidates that the tally in `row` does not allow."""
+    kind, first, second = rule.rows[row, 0], rule.rows[row, 1], rule.rows[row, 2]
+    tables = rule.tables[row]
+    masks, vectors = load(tables, 0), range(line.start, line.stop, WIDTH)
+    if kind == case_tables.IN_STATE:
+        wanted = each(first)
         for at in vectors:
-            _narrow(line, at, fresh, look_up(table, _count(old, at, line, wanted)))
-    elif kind == ONE_AHEAD:
+            _narrow(line, at, reset, look_up(masks, count_neighbours(old, at, line, wanted)))
+    elif kind == case_tables.ONE_AHEAD:
         for at in vectors:
-            wanted = _round_the_ring(load(old, at) + each(1), rule.states)
-            _narrow(line, at, fresh, look_up(table, _count(old, at, line, wanted)))
-    elif kind == ARRANGED:
+            wanted = _wrap(load(old, at) + each(1), rule.states)
+            _narrow(line, at, reset, look_up(masks, count_neighbours(old, at, line, wanted)))
+    elif kind == case_tables.ARRANGED:
         for at in vectors:
-            _narrow(line, at, fresh, _arranged(old, at, line, tables))
+            _narrow(line, at, reset, _look_up_arrangement(old, at, line, tables))
     else:
-        luck = line.spare[line.stop - line.start + WIDTH & -WIDTH :]
-        _draw_luck(line, rule.rows[row, 1], rule.rows[row, 2], luck)
+        results = line.scratch[line.stop - line.start + WIDTH & -WIDTH :]
+        _draw_results(line, first, second, results)
+        _, _, first_cell = line.position
         for at in vectors:
-            _narrow(
-                line, at, fresh, look_up(table, load(luck, at - line.start + (line.place[2] & 1)))
-            )
+            drawn = load(results, at - line.start + (first_cell & 1))
+            _narrow(line, at, reset, look_up(masks, drawn))
 
 
 @inline
 def step_cases(rule: CaseTables, old: Bytes, new: Bytes, line: Line) -> None:
-    turn, fresh = line.clock[1] % (rule.starts.size - 1) if rule.starts.size > 2 else 0, repeat(-1)
-    for row in range(rule.starts[turn], rule.starts[turn + 1]):
-        if rule.rows[row, 0] != OUTCOME:
-            _tally(rule, row, old, line, fresh)
-            fresh = repeat(0)
+    """Write the next states of a line under one pass of the rule, which the clock chooses."""
+    (_, step), passes = line.clock, rule.starts.size - 1
+    this_pass, reset = step % passes if passes > 1 else 0, repeat(-1)
+    for row in range(rule.starts[this_pass], rule.starts[this_pass + 1]):
+        kind, overwrites, tables = rule.rows[row, 0], rule.rows[row, 1], rule.tables[row]
+        if kind != case_tables.OUTCOME:
+            _apply_tally(rule, row, old, line, reset)
+            reset = repeat(0)
             continue
-        tables, overwrites = rule.tables[row], rule.rows[row, 1]
-        allowed, keep, add = load(tables, 0), load(tables, 64), load(tables, 128)
+        by_state, keep, add = load(tables, BY_STATE), load(tables, KEEP), load(tables, ADD)
         for at in range(line.start, line.stop, WIDTH):
-            own = load(old, at)
-            left = load(line.spare, at - line.start) | fresh
-            left = left & look_up(allowed, smaller(own, each(WIDTH - 1)))
-            result = _round_the_ring((own & look_up(keep, left)) + look_up(add, left), rule.states)
+            cells = load(old, at)
+            fits = load(line.scratch, at - line.start) | reset
+            fits = fits & look_up(by_state, smaller(cells, each(WIDTH - 1)))
+            result = _wrap((cells & look_up(keep, fits)) + look_up(add, fits), rule.states)
             if overwrites:
-                result = pick(equal(left, repeat(0)), load(new, at), result)
+                result = pick(equal(fits, repeat(0)), load(new, at), result)
             store(new, at, result)
-        fresh = repeat(-1)
+        reset = repeat(-1)

@@ -1,6 +1,17 @@
-"""The next state of one vector of cells, under a table over neighbour counts.
+"""Kernels for `Counts`: rules that look up a cell's state and how many neighbours are in state 1.
 
-The rule and the neighbours are data, so one compile serves every rule on every tiling.
+The rule and the neighbours' offsets are data, so one compile serves every rule on every tiling.
+
+With two states a cell is a bit, and a vector holds 512 cells. They are counted by bit-slicing: full
+adders sum the neighbours into the vectors c1, c2, c4, c8 and c16, each of which holds one binary
+digit of every cell's count. A tree of multiplexers on those digits then picks an entry of `Masks`:
+
+    | _BIRTH: 64 words, by count | _SURVIVAL: 64 words | _PAIR_LIVES: 32 words, by count // 2 |
+
+With more states a cell is a byte, and the rule is a list of `Boxes`, rectangles of the table within
+which the state changes by the same amount. Each of a box's five words is one byte, repeated:
+
+    | -first state | states - 1 | -first count | counts - 1 | change |
 """
 
 from itertools import groupby
@@ -24,52 +35,56 @@ from samebits.base.arrays import Bytes, Ints
 from samebits.base.jit import inline
 
 MAX_PACKED_DEGREE = 31
-_COUNTS = MAX_COUNT + 1
+"""The largest count that five binary digits hold."""
+_MOORE_DEGREE = 8
+_BIRTH, _SURVIVAL, _PAIR_LIVES = 0, MAX_COUNT + 1, 2 * (MAX_COUNT + 1)
+_BOX_STATES, _BOX_COUNTS, _BOX_CHANGE, _BOX_WORDS = 0, 2, 4, 5
 
 
 class Masks(NamedTuple):
+    """A rule of two states, for cells of one bit. An entry has all of its bits set, or none.
+
+    The last part says if a cell can live at either count of a pair. Most rules use few pairs, and
+    the others are skipped.
+    """
+
     table: Ints
 
 
 class Boxes(NamedTuple):
+    """A rule of any number of states, for cells of one byte. Real rules have few boxes."""
+
     table: Ints
 
 
 def as_masks(form: Counts) -> Masks:
-    """A two-state table for `next_packed`: each entry as no bits or all bits.
-
-    Then, for each pair of counts, whether a cell can live at either: most rules need few pairs.
-    """
+    """Convert a form of two states to the table that `next_packed` reads."""
     table = np.frombuffer(b"".join(form.table), np.uint8).astype(np.int64)
     return Masks(np.concatenate([-table, table.reshape(2, -1, 2).max(axis=(0, 2))]))
 
 
 def as_boxes(form: Counts, degree: int) -> Boxes:
-    """A table for `step_boxes`: boxes of states and counts in which the state changes alike.
-
-    A box is five words, each one byte repeated: minus its first state, its further states, minus
-    its first count, its further counts, and the change. A real rule has few boxes.
-    """
+    """Cover the entries that change a cell with boxes, for counts up to `degree`."""
     changes = [[new - state for new in row[: degree + 1]] for state, row in enumerate(form.table)]
     boxes = []
-    for row, same in groupby(range(len(changes)), changes.__getitem__):
-        states = list(same)
-        for change, alike in groupby(range(len(row)), row.__getitem__):
-            counts = list(alike)
+    for row, same_rows in groupby(range(len(changes)), changes.__getitem__):
+        states = list(same_rows)
+        for change, same_changes in groupby(range(len(row)), row.__getitem__):
+            counts = list(same_changes)
             if change:
                 boxes += [-states[0], len(states) - 1, -counts[0], len(counts) - 1, change]
     return Boxes(np.array(boxes, np.int64).astype(np.uint8).repeat(8).view(np.int64))
 
 
 @fused
-def _carry(a: Vector, b: Vector, c: Vector) -> Vector:
+def _majority(a: Vector, b: Vector, c: Vector) -> Vector:
     return (a & b) | (c & (a | b))
 
 
 @inline
-def _add(a: Vector, b: Vector, c: Vector) -> tuple[Vector, Vector]:
+def _full_add(a: Vector, b: Vector, c: Vector) -> tuple[Vector, Vector]:
     """A full adder for every bit: the sums and the carries."""
-    return a ^ b ^ c, _carry(a, b, c)
+    return a ^ b ^ c, _majority(a, b, c)
 
 
 @inline
@@ -78,102 +93,120 @@ def _neighbour(cells: Bytes, at: int, offsets: Ints, k: int, degree: int) -> Vec
 
 
 @inline
-def _outcome(masks: Ints, count: int, own: Vector) -> Vector:
-    return pick(own, repeat(constant(masks, _COUNTS + count)), repeat(constant(masks, count)))
+def _outcome(masks: Ints, count: int, alive: Vector) -> Vector:
+    """The new cells, if every cell has this count."""
+    survives, is_born = constant(masks, _SURVIVAL + count), constant(masks, _BIRTH + count)
+    return pick(alive, repeat(survives), repeat(is_born))
 
 
 @inline
-def _pair(masks: Ints, base: int, degree: int, own: Vector, c1: Vector) -> Vector:
-    """The new cells, supposing that each count is `base` plus its lowest bit."""
-    if not constant(masks, 2 * _COUNTS + (base >> 1)):
+def _one_of_2(masks: Ints, base: int, degree: int, alive: Vector, c1: Vector) -> Vector:
+    """The new cells, if every count is `base` plus its lowest digit."""
+    if not constant(masks, _PAIR_LIVES + (base >> 1)):
         return repeat(0)
     if base == degree:
-        return _outcome(masks, base, own)
-    return pick(c1, _outcome(masks, base + 1, own), _outcome(masks, base, own))
+        return _outcome(masks, base, alive)
+    return pick(c1, _outcome(masks, base + 1, alive), _outcome(masks, base, alive))
 
 
 @inline
-def _outcomes(masks: Ints, base: int, degree: int, own: Vector, c1: Vector, c2: Vector) -> Vector:
-    """The new cells, supposing that each count is `base` plus its two lowest bits."""
-    lower = _pair(masks, base, degree, own, c1)
-    return pick(c2, _pair(masks, base + 2, degree, own, c1), lower) if base + 2 <= degree else lower
+def _one_of_4(masks: Ints, base: int, degree: int, alive: Vector, c1: Vector, c2: Vector) -> Vector:
+    """The new cells, if every count is `base` plus its two lowest digits."""
+    lower = _one_of_2(masks, base, degree, alive, c1)
+    if base + 2 <= degree:
+        return pick(c2, _one_of_2(masks, base + 2, degree, alive, c1), lower)
+    return lower
+
+
+@inline
+def _apply_masks(masks: Ints, degree: int, alive: Vector, count: tuple[Vector, ...]) -> Vector:
+    """The new cells, from the five digits of their counts.
+
+    Counts are tried in rising groups of four. Only a group's set digits are tested, which is
+    enough: of the groups whose digits a count includes, the last is the right one.
+    """
+    (c1, c2, c4, c8, c16), ones = count, repeat(-1)
+    result = _one_of_4(masks, 0, degree, alive, c1, c2)
+    for group in range(1, (degree >> 2) + 1):
+        matches = (c4 if group & 1 else ones) & (c8 if group & 2 else ones)
+        matches = matches & (c16 if group & 4 else ones)
+        result = pick(matches, _one_of_4(masks, 4 * group, degree, alive, c1, c2), result)
+    return result
 
 
 @inline
 def next_packed(cells: Bytes, at: int, offsets: Ints, degree: int, masks: Ints) -> Vector:
-    """512 cells of one bit each."""
-    # The counts are bit-sliced: c4 holds the bit worth four of each cell's count.
+    """The next states of the 512 cells from byte `at`. Neighbours are added four at a time."""
     c1 = c2 = c4 = c8 = c16 = repeat(0)
     for group in range((degree + 3) >> 2):
         k = 4 * group
         a = _neighbour(cells, at, offsets, k, degree)
-        c1, first = _add(c1, a, _neighbour(cells, at, offsets, k + 1, degree))
+        c1, first = _full_add(c1, a, _neighbour(cells, at, offsets, k + 1, degree))
         b = _neighbour(cells, at, offsets, k + 2, degree)
-        c1, second = _add(c1, b, _neighbour(cells, at, offsets, k + 3, degree))
-        c2, carry = _add(c2, first, second)
+        c1, second = _full_add(c1, b, _neighbour(cells, at, offsets, k + 3, degree))
+        c2, carry = _full_add(c2, first, second)
         c4, carry = c4 ^ carry, c4 & carry
         c8, c16 = c8 ^ carry, c16 | (c8 & carry)
-    return _apply(masks, degree, load(cells, at), (c1, c2, c4, c8, c16))
+    return _apply_masks(masks, degree, load(cells, at), (c1, c2, c4, c8, c16))
 
 
 @inline
-def _apply(masks: Ints, degree: int, own: Vector, count: tuple[Vector, ...]) -> Vector:
-    c1, c2, c4, c8, c16 = count
-    every = repeat(-1)
-    result = _outcomes(masks, 0, degree, own, c1, c2)
-    for group in range(1, (degree >> 2) + 1):
-        # Of the groups whose bits are all in a count, the last is the count's own.
-        within = (c4 if group & 1 else every) & (c8 if group & 2 else every)
-        within = within & (c16 if group & 4 else every)
-        result = pick(within, _outcomes(masks, 4 * group, degree, own, c1, c2), result)
-    return result
+def _load_three(cells: Bytes, at: int) -> tuple[Vector, Vector, Vector]:
+    return load(cells, at - 1), load(cells, at), load(cells, at + 1)
 
 
 @inline
-def step_square_column(old: Bytes, new: Bytes, at: int, pitch: int, rows: int, masks: Ints) -> None:
-    """`next_packed` down a column of vectors, for the eight neighbours of squares.
+def step_moore_column(old: Bytes, new: Bytes, at: int, pitch: int, rows: int, masks: Ints) -> None:
+    """Step a column of `rows` vectors, `pitch` bytes apart, in the Moore neighbourhood of squares.
 
-    Each line's sum serves three rows, so a vector takes three loads and not nine.
+    The sum of three cells of a line serves the rows above and below it too, so a vector takes three
+    loads where `next_packed` takes nine. A name that ends in 2 is the digit worth two of a sum.
     """
-    above, above2 = _add(
-        load(old, at - pitch - 1), load(old, at - pitch), load(old, at - pitch + 1)
-    )
-    left, own, right = load(old, at - 1), load(old, at), load(old, at + 1)
-    level, level2 = _add(left, own, right)
+    above, above2 = _full_add(*_load_three(old, at - pitch))
+    left, alive, right = _load_three(old, at)
+    level, level2 = _full_add(left, alive, right)
     for _ in range(rows):
-        beside, beside2 = level ^ own, left & right
-        left, under, right = (
-            load(old, at + pitch - 1),
-            load(old, at + pitch),
-            load(old, at + pitch + 1),
-        )
-        below, below2 = _add(left, under, right)
-        c1, carry = _add(above, beside, below)
-        twos, fours = _add(above2, beside2, below2)
+        beside, beside2 = level ^ alive, left & right
+        left, under, right = _load_three(old, at + pitch)
+        below, below2 = _full_add(left, under, right)
+        c1, carry = _full_add(above, beside, below)
+        twos, fours = _full_add(above2, beside2, below2)
         c2, carry = twos ^ carry, twos & carry
-        store(new, at, _apply(masks, 8, own, (c1, c2, fours ^ carry, fours & carry, repeat(0))))
-        above, above2, level, level2, own = level, level2, below, below2, under
+        count = c1, c2, fours ^ carry, fours & carry, repeat(0)
+        store(new, at, _apply_masks(masks, _MOORE_DEGREE, alive, count))
+        above, above2, level, level2, alive = level, level2, below, below2, under
         at += pitch
 
 
 @inline
-def _inside(value: Vector, boxes: Ints, at: int) -> Vector:
+def _in_range(value: Vector, boxes: Ints, at: int) -> Vector:
+    """Test bytes against one side of a box. Those below its start wrap round to large values."""
     return at_most(value + repeat(constant(boxes, at)), repeat(constant(boxes, at + 1)))
 
 
 @inline
-def apply_boxes(own: Vector, count: Vector, boxes: Ints) -> Vector:
-    result = own
-    for box in range(boxes.size // 5):
-        inside = _inside(own, boxes, 5 * box) & _inside(count, boxes, 5 * box + 2)
-        result = result + (inside & repeat(constant(boxes, 5 * box + 4)))
+def apply_boxes(cells: Vector, count: Vector, boxes: Ints) -> Vector:
+    """The next states of 64 cells, from their states and their counts, which are a byte each."""
+    result = cells
+    for box in range(boxes.size // _BOX_WORDS):
+        at = _BOX_WORDS * box
+        fits = _in_range(cells, boxes, at + _BOX_STATES) & _in_range(count, boxes, at + _BOX_COUNTS)
+        result = result + (fits & repeat(constant(boxes, at + _BOX_CHANGE)))
     return result
 
 
 @inline
+def count_neighbours(old: Bytes, at: int, line: Line, wanted: Vector) -> Vector:
+    """For 64 cells, how many neighbours are in the `wanted` state. `equal` gives -1 for each."""
+    count = repeat(0)
+    for k in range(line.degree):
+        count = count - equal(load(old, at + constant(line.offsets, k)), wanted)
+    return count
+
+
+@inline
 def step_boxes(rule: Boxes, old: Bytes, new: Bytes, line: Line) -> None:
+    """Write the next states of a line whose cells are bytes."""
     for at in range(line.start, line.stop, WIDTH):
-        count = repeat(0)
-        for k in range(line.degree):
-            count = count - equal(load(old, at + constant(line.offsets, k)), each(1))
+        count = count_neighbours(old, at, line, each(1))
         store(new, at, apply_boxes(load(old, at), count, rule.table))

@@ -1,6 +1,12 @@
-"""One round of toppling on a line of cells that each hold less than twice their degree.
+"""The row kernel for `Toppling`: one parallel round of a sandpile whose heights are low.
 
-Such a cell gives each neighbour one grain at most, so the next round finds the same.
+Every cell must hold fewer grains than twice its degree. It then topples once at most, giving each
+neighbour one grain, so the same bound holds after the round and a height always fits a byte.
+
+A cell topples when its height reaches its degree. Degrees differ between the tiles of a unit cell,
+so the kernel has a row of them for each tile, with each word holding one byte eight times:
+
+    degrees[tile]   | the tile's degree | neighbour 0's degree | neighbour 1's | ... | 0 |
 """
 
 from typing import NamedTuple
@@ -17,11 +23,14 @@ from samebits.base.jit import inline
 
 
 class Limits(NamedTuple):
+    """The heights at which each tile and its neighbours topple."""
+
     degrees: Ints
-    """For each tile, its own degree and its neighbours', each in every byte of a word."""
+    """Shape (tiles, 1 + most neighbours)."""
 
 
 def as_limits(grid: Grid, kind: Neighbourhood) -> Limits:
+    """Tabulate the degrees of `grid` for `step_toppling`."""
     stencil = grid.stencil(kind)
     degrees = np.zeros((len(stencil), 1 + max(map(len, stencil))), np.uint8)
     for row, others in zip(degrees, stencil, strict=True):
@@ -31,10 +40,12 @@ def as_limits(grid: Grid, kind: Neighbourhood) -> Limits:
 
 @inline
 def step_toppling(rule: Limits, old: Bytes, new: Bytes, line: Line) -> None:
-    degrees = rule.degrees[line.place[1]]
+    """Write the next heights of a line. `at_most` gives -1, so subtracting it adds a grain."""
+    _, tile, _ = line.position
+    degrees = rule.degrees[tile]
     for at in range(line.start, line.stop, WIDTH):
-        own, limit = load(old, at), repeat(constant(degrees, 0))
-        result = own - (at_most(limit, own) & limit)
+        heights, degree = load(old, at), repeat(constant(degrees, 0))
+        result = heights - (at_most(degree, heights) & degree)
         for k in range(line.degree):
             other = load(old, at + constant(line.offsets, k))
             result = result - at_most(repeat(constant(degrees, k + 1)), other)

@@ -1,4 +1,11 @@
-"""Stepping a line of cells under a tree over their ordered neighbours."""
+"""The row kernel for `Table` and `Tree`: walking a decision tree over a cell and its neighbours.
+
+The tree is one flat array. A node is a run of entries, one for each state. Each level reads one
+cell, whose state picks an entry: the index of the next node or, at the last level, the new state.
+
+    branches   | node: state 0, state 1, ... | node | ... | root |
+    node = branches[node + state]
+"""
 
 from functools import reduce
 from typing import NamedTuple
@@ -13,47 +20,55 @@ from samebits.automata.rules.forms import Table, Tree
 from samebits.base.arrays import Bytes, Ints, Words32
 from samebits.base.jit import inline
 
+_NODE_BYTES = 4
+
 
 class Branches(NamedTuple):
+    """A decision tree as a flat array, and the cell that each of its levels reads."""
+
     root: int
-    from_nothing: int
-    """The new state where all cells are 0."""
+    from_zeros: int
+    """The new state of a cell that is 0 and has only neighbours that are 0."""
     branches: Words32
-    places: Ints
-    """The neighbour that each level reads, or -1 for the cell. There is an odd number."""
+    reads: Ints
+    """Each level's neighbour, or -1 for the cell itself. The number of levels is odd."""
 
 
 def as_branches(form: Table | Tree, family: str) -> Branches:
+    """Flatten `form` for a tiling of this family, which decides the order of the neighbours."""
     root, branches = as_flat(form)
-    levels = places(form, family)
-    from_nothing = reduce(lambda node, _: branches[node], levels, root)
-    return Branches(root, from_nothing, np.array(branches, np.uint32), np.array(levels))
+    reads = places(form, family)
+    from_zeros = reduce(lambda node, _: branches[node], reads, root)
+    return Branches(root, from_zeros, np.array(branches, np.uint32), np.array(reads))
 
 
 @inline
 def _offset(rule: Branches, line: Line, level: int) -> int:
-    return int(line.offsets[rule.places[level]]) if rule.places[level] >= 0 else 0
+    """The distance in bytes from a cell to the one that this level reads."""
+    return int(line.offsets[rule.reads[level]]) if rule.reads[level] >= 0 else 0
 
 
 @inline
 def step_tree(rule: Branches, old: Bytes, new: Bytes, line: Line) -> None:
-    """Level by level, so that the lookups of one cell do not wait for each other."""
-    nodes, branches, root = line.spare[: 4 * WIDTH].view(np.uint32), rule.branches, rule.root
+    """Write the next states of a line, skipping the tree where 64 cells see only zeros.
+
+    The 64 cells descend together, two levels at a time. One cell's lookups must wait for each
+    other, but those of different cells overlap in the processor.
+    """
+    nodes, branches = line.scratch[: _NODE_BYTES * WIDTH].view(np.uint32), rule.branches
     for at in range(line.start, line.stop, WIDTH):
-        anything, count = load(old, at), min(WIDTH, line.stop - at)
+        nonzero, count = load(old, at), min(WIDTH, line.stop - at)
         for k in range(line.degree):
-            anything = anything | load(old, at + constant(line.offsets, k))
-        if as_bits(equal(anything, each(0))) == -1:
-            store(new, at, each(rule.from_nothing))
+            nonzero = nonzero | load(old, at + constant(line.offsets, k))
+        if as_bits(equal(nonzero, each(0))) == -1:
+            store(new, at, each(rule.from_zeros))
             continue
         first = old[at + _offset(rule, line, 0) :]
         for i in range(count):
-            nodes[i] = branches[np.uint64(root + first[i])]
-        for level in range(1, rule.places.size, 2):
-            a, b = (
-                old[at + _offset(rule, line, level) :],
-                old[at + _offset(rule, line, level + 1) :],
-            )
+            nodes[i] = branches[np.uint64(rule.root + first[i])]
+        for level in range(1, rule.reads.size, 2):
+            a = old[at + _offset(rule, line, level) :]
+            b = old[at + _offset(rule, line, level + 1) :]
             for i in range(count):
                 nodes[i] = branches[np.uint32(branches[np.uint32(nodes[i] + a[i])] + b[i])]
         out = new[at:]

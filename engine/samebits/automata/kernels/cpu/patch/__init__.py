@@ -1,1 +1,1 @@
-"""Running local rules on aperiodic patches, through a neighbour table."""
+"""Running local rules on aperiodic patches, whose neighbours come from a table."""

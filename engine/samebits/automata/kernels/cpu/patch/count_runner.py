@@ -1,7 +1,14 @@
-"""Running a table over neighbour counts on any graph.
+"""Running a `Counts` rule on a patch, by counting neighbours with masks and popcount.
 
-Whether each cell is in state 1 is kept as a bit, 64 cells to a word. A cell's count is then the
-bits set in a few words under masks, and in cell order most of its neighbours are in its own word.
+Beside the states, a bitset says which cells are in state 1, with 64 cells to a word. A cell's count
+is the number of bits set under a mask, in a few words. Cells that are close on the patch are mostly
+close in cell order, so most neighbours are in the *near* word, which holds the cell itself:
+
+    bitset         | word 0 | word 1: cell c | word 2 | word 3 |
+    near[c]                 | 0110...0010    |                       one mask for each cell
+    far_masks[i]                                      | 1...00 |     for far[i] = (c, 3)
+
+There are two bitsets, one to read and one to write, so the states can be updated in place.
 """
 
 from functools import lru_cache, partial
@@ -20,109 +27,113 @@ from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.arrays import Bytes, Ints, Ints32
 from samebits.base.jit import inline, kernel
 
-CELLS_FOR_A_THREAD = 1 << 19
-_WORDS_AT_ONCE = 64
+CELLS_FOR_A_THREAD, _REPAYING_STEPS = 1 << 19, 16
+"""A thread is worth starting if it updates this many cells within this many steps."""
+_CHUNK_WORDS = 64
+"""So many words of cells are counted and then updated, while their counts are still in cache."""
 
 
-class _Graph(NamedTuple):
+class _NeighbourMasks(NamedTuple):
+    """Each cell's neighbours, as masks over the words of the bitset."""
+
     outside: Bytes
-    """What each cell counts past the boundary."""
+    """For each cell, how many live neighbours it has past the boundary."""
     near: Ints
-    """For each cell, the mask of its neighbours in its own word."""
     far: Ints32
-    """Rows of (cell, another word that holds neighbours of it), in cell order."""
+    """Rows of (cell, another word that holds neighbours of that cell), in cell order."""
     far_masks: Ints
     far_starts: Ints
-    """For each word, the first row of `far` for its cells."""
+    """For each word, the first row of `far` for its cells; and then the number of rows."""
 
 
 @kernel
-def _find_masks(table: Ints32, graph: _Graph) -> int:
-    """Fill in the masks, as far as there is room in `far`. Gives how many rows that needs."""
-    count = 0
-    for cell in range(len(table)):
+def _fill_masks(neighbours: Ints32, masks: _NeighbourMasks) -> int:
+    """Fill in `masks`, as far as `masks.far` has room. Returns how many rows that needs."""
+    rows = 0
+    for cell in range(len(neighbours)):
         if cell % WIDTH == 0:
-            graph.far_starts[cell // WIDTH] = count
-        for k in range(table.shape[1]):
-            word, mask, first = table[cell, k] >> 6, 0, table[cell, k] >= 0
-            for j in range(table.shape[1]):
-                if table[cell, j] >> 6 == word:
-                    mask, first = mask | 1 << (table[cell, j] & 63), first and j >= k
-            if word == cell >> 6:
-                graph.near[cell] = mask
-            elif first:
-                if count < len(graph.far):
-                    graph.far[count, 0], graph.far[count, 1], graph.far_masks[count] = (
-                        cell,
-                        word,
-                        mask,
-                    )
-                count += 1
-    graph.far_starts[-1] = count
-    return count
+            masks.far_starts[cell // WIDTH] = rows
+        for k, neighbour in enumerate(neighbours[cell]):
+            word, mask, first_in_word = neighbour // WIDTH, 0, neighbour >= 0
+            for j, other in enumerate(neighbours[cell]):
+                if other // WIDTH == word:
+                    mask, first_in_word = mask | 1 << other % WIDTH, first_in_word and j >= k
+            if word == cell // WIDTH:
+                masks.near[cell] = mask
+            elif first_in_word:
+                if rows < len(masks.far):
+                    masks.far[rows, 0], masks.far[rows, 1], masks.far_masks[rows] = cell, word, mask
+                rows += 1
+    masks.far_starts[-1] = rows
+    return rows
 
 
 @inline
-def _count(graph: _Graph, bits: Ints, counts: Bytes, first: int, last: int) -> None:
-    u64 = np.uint64
+def _count(masks: _NeighbourMasks, bitset: Ints, counts: Bytes, first: int, last: int) -> None:
+    """Write the counts of the cells in the words from `first` up to `last`."""
     for word in range(first, last):
-        at, own = word * WIDTH, bits[word]
-        outside, near, out = graph.outside[at:], graph.near[at:], counts[at:]
+        at, bits = word * WIDTH, bitset[word]
+        outside, near, out = masks.outside[at:], masks.near[at:], counts[at:]
         for i in range(WIDTH):
-            out[i] = outside[i] + count_bits(own & near[i])
-    far, masks = graph.far[graph.far_starts[first] :], graph.far_masks[graph.far_starts[first] :]
-    for i in range(graph.far_starts[last] - graph.far_starts[first]):
-        counts[u64(far[i, 0])] += count_bits(bits[u64(far[i, 1])] & masks[i])
+            out[i] = outside[i] + count_bits(bits & near[i])
+    start = masks.far_starts[first]
+    far, far_masks = masks.far[start:], masks.far_masks[start:]
+    for i in range(masks.far_starts[last] - start):
+        counts[np.uint64(far[i, 0])] += count_bits(bitset[np.uint64(far[i, 1])] & far_masks[i])
 
 
 @kernel
-def _step(graph: _Graph, boxes: Ints, cells: Bytes, bits: Ints, share: Share) -> int:
-    """Turn 0 only sets the bits. `cells` has a row of states and one of scratch."""
+def _step(masks: _NeighbourMasks, boxes: Ints, cells: Bytes, bitsets: Ints, share: Share) -> int:
+    """Take one thread's turns on its words. Turn 0 only fills a bitset, and each other is a step.
+
+    `cells` has a row of states, and a row of scratch for the counts.
+    """
     states, counts = cells[0], cells[1]
     for turn in range(share.turn, share.turns):
         if not may_begin(share, turn):
             return turn
-        for first in range(share.first, share.last, _WORDS_AT_ONCE):
-            last = min(first + _WORDS_AT_ONCE, share.last)
+        for first in range(share.first, share.last, _CHUNK_WORDS):
+            last = min(first + _CHUNK_WORDS, share.last)
             if turn:
-                _count(graph, bits[~turn & 1], counts, first, last)
+                _count(masks, bitsets[~turn & 1], counts, first, last)
             for word in range(first, last):
-                own = load(states, word * WIDTH)
+                vector = load(states, word * WIDTH)
                 if turn:
-                    own = apply_boxes(own, load(counts, word * WIDTH), boxes)
-                    store(states, word * WIDTH, own)
-                bits[turn & 1, word] = as_bits(equal(own, each(1)))
+                    vector = apply_boxes(vector, load(counts, word * WIDTH), boxes)
+                    store(states, word * WIDTH, vector)
+                bitsets[turn & 1, word] = as_bits(equal(vector, each(1)))
     return share.turns
 
 
 @lru_cache(maxsize=2)
-def _graph_of(patch: Patch, kind: Neighbourhood) -> _Graph:
-    """It takes as long as a hundred steps, and panels and forks all have the same."""
+def _masks_of(patch: Patch, kind: Neighbourhood) -> _NeighbourMasks:
+    """Build the masks. That costs about a hundred steps, so panels and forks share the result."""
     (table, degrees), words = patch.tiles.contacts[kind], -(-patch.count // WIDTH)
     outside, near = np.zeros(words * WIDTH, np.uint8), np.zeros(words * WIDTH, np.int64)
     if patch.boundary == "live":
         outside[: patch.count] = degrees - (table >= 0).sum(axis=1)
     starts, rows = np.zeros(words + 1, np.int64), 0
-    for _ in ("count", "fill"):
-        far, masks = np.zeros((rows, 2), np.int32), np.zeros(rows, np.int64)
-        rows = _find_masks(table, graph := _Graph(outside, near, far, masks, starts))
-    return graph
+    for _ in ("count the rows", "fill them"):
+        far, far_masks = np.zeros((rows, 2), np.int32), np.zeros(rows, np.int64)
+        rows = _fill_masks(table, masks := _NeighbourMasks(outside, near, far, far_masks, starts))
+    return masks
 
 
 class GraphRunner(Runner):
-    """Steps a Counts form on a patch."""
+    """Steps a `Counts` form on a patch."""
 
     def __init__(self, form: Counts, patch: Patch, kind: Neighbourhood) -> None:
-        self._graph, self.cost = _graph_of(patch, kind), patch.count
-        self._cells = np.zeros((2, len(self._graph.near)), np.uint8)
-        self._bits = np.zeros((2, len(self._graph.near) // WIDTH), np.int64)
+        self._masks, self.cost = _masks_of(patch, kind), patch.count
+        self._cells = np.zeros((2, len(self._masks.near)), np.uint8)
+        self._bitsets = np.zeros((2, len(self._masks.near) // WIDTH), np.int64)
         self._boxes = as_boxes(form, patch.tiles.contacts[kind].table.shape[1]).table
 
     def run(
         self, cells: Bytes, memory: Ints, steps: int, threads: int, ages: Bytes | None = None
     ) -> None:
+        """Advance `cells` in place, by way of a copy that is padded to whole words."""
         self._cells[0, : len(cells)] = cells
-        threads = max(min(threads, min(steps, 16) * len(cells) // CELLS_FOR_A_THREAD), 1)
-        turns = partial(_step, self._graph, self._boxes, self._cells, self._bits)
-        in_step(turns, steps + 1, threads, self._bits.shape[1])
+        worthwhile = min(steps, _REPAYING_STEPS) * len(cells) // CELLS_FOR_A_THREAD
+        take_turns = partial(_step, self._masks, self._boxes, self._cells, self._bitsets)
+        in_step(take_turns, steps + 1, max(min(threads, worthwhile), 1), self._bitsets.shape[1])
         cells[:] = self._cells[0, : len(cells)]

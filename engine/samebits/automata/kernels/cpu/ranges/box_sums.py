@@ -1,4 +1,14 @@
-"""Counting over a box of squares, at a cost that does not grow with the box."""
+"""Larger than Life on a square box, as a separable box filter: the cost is the same at any radius.
+
+Going down the rows, a sliding window keeps each column's count over 2r + 1 rows. Along a row, the
+prefix sums of those counts give each box by one subtraction. Each thread has three arrays:
+
+    columns                    | a count for each column       |
+    prefix     | r of halo | 0 | columns[0], + columns[1], ... | r of halo |
+    counts[x] = prefix[x + 2r + 1] - prefix[x]
+
+The halo continues the sums past the boundary. On the left they are negative, modulo 2^32.
+"""
 
 from typing import NamedTuple
 
@@ -17,12 +27,15 @@ from samebits.base.jit import inline, kernel
 class _Box(NamedTuple):
     radius: int
     height: int
+    """The rows of the grid."""
     wraps: bool
     outside: int
+    """What a cell past a boundary that does not wrap counts for: 0 or 1."""
 
 
 @inline
 def _add_row(box: _Box, cells: Cells, y: int, sign: int, columns: Halves) -> None:
+    """Add row y's cells in state 1 to the columns' counts, or with a `sign` of -1 remove them."""
     if 0 <= y < box.height or box.wraps:
         row = cells[(y if 0 <= y < box.height else y % box.height) * columns.size :]
         for x in range(columns.size):
@@ -33,35 +46,39 @@ def _add_row(box: _Box, cells: Cells, y: int, sign: int, columns: Halves) -> Non
 
 
 @inline
-def _shifted(source: Words32, target: Words32, by: np.uint32) -> None:
+def _copy_plus(source: Words32, target: Words32, addend: np.uint32) -> None:
     for i in range(target.size):
-        target[i] = source[i] + by
+        target[i] = source[i] + addend
 
 
 @inline
-def _running_sums(box: _Box, columns: Halves, running: Words32) -> None:
-    """Item i becomes the sum of the columns from 0 up to i - radius."""
+def _fill_prefix(box: _Box, columns: Halves, prefix: Words32) -> None:
+    """Make `prefix[i]` the sum of the columns from 0 up to, but not including, `i - radius`.
+
+    On a torus the halo repeats the row's sums, plus or minus the row's total for each lap.
+    """
     r, width, total = box.radius, columns.size, np.uint32(0)
-    running[r], own = 0, running[r + 1 :]
+    prefix[r], inner = 0, prefix[r + 1 :]
     for x in range(width):
-        total = own[x] = np.uint32(total + columns[x])
+        total = inner[x] = np.uint32(total + columns[x])
     if box.wraps:
         for done in range(0, r, width):
-            more = min(width, r - done)
-            left = r - done - more
-            _shifted(own[done:], own[width + done : width + done + more], total)
-            _shifted(running[left + width :], running[left : left + more], np.uint32(0 - total))
+            size = min(width, r - done)
+            left = r - done - size
+            _copy_plus(inner[done:], inner[width + done : width + done + size], total)
+            _copy_plus(prefix[left + width :], prefix[left : left + size], np.uint32(0 - total))
     else:
-        column, right = np.uint32(box.outside * (2 * r + 1)), own[width:]
+        column, right = np.uint32(box.outside * (2 * r + 1)), inner[width:]
         for i in range(r):
-            running[i], right[i] = (i - r) * column, total + (i + 1) * column
+            prefix[i], right[i] = (i - r) * column, total + (i + 1) * column
 
 
 @kernel
 def _step(
     rule: Spans, box: _Box, field: Field, scratch: tuple[Halves, Words32, Words32], share: Share
 ) -> int:
-    (columns, running, counts), r, width = scratch, box.radius, scratch[0].size
+    """Take one thread's steps on its rows."""
+    (columns, prefix, counts), r, width = scratch, box.radius, scratch[0].size
     for turn in range(share.turn, share.turns):
         if not may_begin(share, turn):
             return turn
@@ -73,31 +90,30 @@ def _step(
         for y in range(share.first, share.last):
             _add_row(box, old, y + r, 1, columns)
             _add_row(box, old, y - r - 1, -1, columns)
-            _running_sums(box, columns, running)
-            ahead = running[2 * r + 1 :]
+            _fill_prefix(box, columns, prefix)
+            ahead = prefix[2 * r + 1 :]
             for x in range(width):
-                counts[x] = ahead[x] - running[x]
+                counts[x] = ahead[x] - prefix[x]
             finish(rule, field, turn, counts, y * width, (y + 1) * width)
     return share.turns
 
 
 class BoxRunner(RangeRunner):
+    """Steps a `Window` form whose neighbourhood is a box of squares."""
+
     def __init__(self, form: Window, grid: Grid) -> None:
-        outside, self._width = sums.outside_of(form, grid.boundary), grid.width
-        self._box = _Box(form.radius, grid.height, grid.wraps, outside)
-        self._rule = spans_of(form)
+        self._rule, self._width = spans_of(form), grid.width
+        self._box = _Box(form.radius, grid.height, grid.wraps, sums.outside_of(form, grid.boundary))
         self.cost, self.parts = grid.count // 2 + form.radius * grid.width // 8, grid.height
 
     def begin(self, cells: Cells, threads: int) -> None:
-        width, more = self._width, 2 * self._box.radius + 1
-        self._scratch = [
-            (
-                np.empty(width, np.uint16),
-                np.empty(width + more, np.uint32),
-                np.empty(width, np.uint32),
-            )
-            for _ in range(threads)
-        ]
+        """Allocate each thread's scratch."""
+        self._scratch = [self._new_scratch() for _ in range(threads)]
+
+    def _new_scratch(self) -> tuple[Halves, Words32, Words32]:
+        prefix = np.empty(self._width + 2 * self._box.radius + 1, np.uint32)
+        return np.empty(self._width, np.uint16), prefix, np.empty(self._width, np.uint32)
 
     def steps(self, field: Field, share: Share) -> int:
+        """Take one thread's steps on its rows, and return the step that it reached."""
         return _step(self._rule, self._box, field, self._scratch[share.thread], share)

@@ -1,4 +1,13 @@
-"""Weighted sums over a range on a patch, where each cell has a list of its own."""
+"""Weighted sums over a range on a patch, as a sparse matrix times a vector.
+
+Each cell has a row of the cells that it reads and a row of their weights, padded to one length
+(the ELLPACK format). They index the *readings*: what each cell adds to a sum, in 16 bits.
+
+    readings   | cell 0 | cell 1 | ... | last cell | outside |
+    sum of c = readings[reach.cells[c]] . reach.weights[c]
+
+There are two rows of readings: a step reads one and writes the other.
+"""
 
 from typing import Any
 
@@ -17,38 +26,45 @@ from samebits.base.jit import kernel
 
 
 @kernel
-def _read(rule: Any, cells: Cells, read: Halves) -> None:
-    read_line(rule, cells, read)
+def _read(rule: Any, cells: Cells, readings: Halves) -> None:
+    """Let Python call `read_line`, which only compiled code can."""
+    read_line(rule, cells, readings)
 
 
 @kernel
 def _step(
     rule: Any, reach: Reach, field: Field, scratch: tuple[Halves, Words32], share: Share
 ) -> int:
-    totals, part = scratch[1], slice(share.first, share.last)
+    """Take one thread's steps on its cells."""
+    (readings, totals), part = scratch, slice(share.first, share.last)
     for turn in range(share.turn, share.turns):
         if not may_begin(share, turn):
             return turn
-        read = scratch[0][turn & 1]
+        old = readings[turn & 1]
         for cell in range(share.first, share.last):
             others, weights, total = reach.cells[cell], reach.weights[cell], np.uint32(0)
             for k in range(others.size):
-                total = np.uint32(total + read[others[k]] * weights[k])
+                total = np.uint32(total + old[others[k]] * weights[k])
             totals[cell] = total
         finish(rule, field, turn, totals[part], share.first, share.last)
-        read_line(rule, field.cells[~turn & 1][part], scratch[0][~turn & 1][part])
+        read_line(rule, field.cells[~turn & 1][part], readings[~turn & 1][part])
     return share.turns
 
 
 class PatchSumsRunner(RangeRunner):
+    """Steps a `Window` or a `Convolution` form on a patch."""
+
     def __init__(self, form: Window | Convolution, patch: Patch, kind: Neighbourhood) -> None:
         self._rule, self._reach = sums.prepare(form), patch_reach(form, patch, kind)
-        self._read = np.full((2, patch.count + 1), sums.outside_of(form, patch.boundary), np.uint16)
+        outside = sums.outside_of(form, patch.boundary)
+        self._readings = np.full((2, patch.count + 1), outside, np.uint16)
         self._totals = np.empty(patch.count, np.uint32)
         self.cost, self.parts = self._reach.cells.size // 2, patch.count
 
     def begin(self, cells: Cells, threads: int) -> None:
-        _read(self._rule, cells, self._read[0])
+        """Take the readings for step 0."""
+        _read(self._rule, cells, self._readings[0])
 
     def steps(self, field: Field, share: Share) -> int:
-        return _step(self._rule, self._reach, field, (self._read, self._totals), share)
+        """Take one thread's steps on its cells, and return the step that it reached."""
+        return _step(self._rule, self._reach, field, (self._readings, self._totals), share)

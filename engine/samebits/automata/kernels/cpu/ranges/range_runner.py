@@ -1,4 +1,11 @@
-"""What the runners of sums over a range share."""
+"""The base of the runners for rules that sum over a range: Larger than Life, and Lenia.
+
+The cells stay in canonical order, in two arrays that take turns to be read and written:
+
+    step 0:  cells -> spare       step 1:  spare -> cells       ...
+
+A subclass computes each cell's sum, and calls `finish` to turn sums into states.
+"""
 
 from abc import abstractmethod
 from functools import partial
@@ -14,12 +21,16 @@ from samebits.base.arrays import Bytes, Cells, Ints, Words32
 from samebits.base.jit import inline
 
 COST_FOR_A_THREAD = 20_000
+"""The nanoseconds of work that a thread needs in each step, to repay the barrier."""
 RUN_COST_FOR_A_THREAD = 300_000
+"""The nanoseconds of work that a thread needs in the whole run, to repay starting it."""
 
 
 class Field(NamedTuple):
+    """The arrays that one run reads and writes."""
+
     cells: tuple[Cells, Cells]
-    """Even steps go from the first to the second, and odd ones back."""
+    """Even steps go from the first to the second, and odd steps go back."""
     ages: Bytes
     aged_from: int
     """The first step that counts for ages."""
@@ -27,33 +38,37 @@ class Field(NamedTuple):
 
 @inline
 def finish(rule: Any, field: Field, turn: int, sums: Words32, first: int, last: int) -> None:
-    """Give some cells their new states, from their sums."""
+    """Write the new states and ages of the cells from `first` up to `last`, given their sums."""
     old, new = field.cells[turn & 1][first:last], field.cells[~turn & 1][first:last]
     finish_line(rule, (old, new), sums, field.ages[first : last if turn >= field.aged_from else 0])
 
 
 class RangeRunner(Runner):
+    """Shares a run between threads, which meet at a barrier after each step."""
+
     keeps_ages = True
     parts: int
-    """How many rows or cells there are to share out."""
+    """How many rows, or cells of a patch, there are to share between the threads."""
 
     @abstractmethod
     def begin(self, cells: Cells, threads: int) -> None:
-        """Get ready for step 0 on so many threads."""
+        """Prepare the buffers for a run from `cells` on so many threads."""
 
     @abstractmethod
-    def steps(self, field: Field, share: Share) -> int: ...
+    def steps(self, field: Field, share: Share) -> int:
+        """Take one thread's steps on its parts, and return the step that it reached."""
 
     def run(
         self, cells: Cells, memory: Ints, steps: int, threads: int, ages: Bytes | None = None
     ) -> None:
-        worth = min(self.cost // COST_FOR_A_THREAD, steps * self.cost // RUN_COST_FOR_A_THREAD)
-        threads, both = max(min(threads, worth, self.parts), 1), (cells, np.empty_like(cells))
+        """Advance `cells` in place, and `ages` if given."""
+        worthwhile = min(self.cost // COST_FOR_A_THREAD, steps * self.cost // RUN_COST_FOR_A_THREAD)
+        threads, spare = max(min(threads, worthwhile, self.parts), 1), np.empty_like(cells)
         if ages is None:
-            field = Field(both, np.zeros(0, np.uint8), steps)
+            field = Field((cells, spare), np.zeros(0, np.uint8), steps)
         else:
-            field = Field(both, ages, steps - MAX_AGE)
+            field = Field((cells, spare), ages, steps - MAX_AGE)
         self.begin(cells, threads)
         in_step(partial(self.steps, field), steps, threads, self.parts)
         if steps % 2:
-            cells[:] = both[1]
+            cells[:] = spare
