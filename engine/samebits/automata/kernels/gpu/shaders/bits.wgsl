@@ -1,10 +1,16 @@
-// A table of counts for two states on a lattice, 32 cells at a time.
-// The rule is two words: the counts that give birth, and those that let a cell stay.
+// A `Counts` rule of two states on a lattice, by bit-slicing: a thread steps a word of 32 cells.
+// Each binary digit of their counts is one word, so bitwise adders count for all 32 at once.
+//
+//   rule   | BIRTH | SURVIVAL |      bit n of each says if a count of n gives a live cell
 
-@group(0) @binding(2) var<storage, read_write> fresh: array<u32>;
+@group(0) @binding(2) var<storage, read_write> updated: array<u32>;
 
-// The 32 cells of a line from column x on. They must begin within the line.
-fn within(start: u32, x: u32) -> u32 {
+const BIRTH = 0u;
+const SURVIVAL = 1u;
+const ALL_BITS = 0xFFFFFFFFu;
+
+// The 32 cells from column x of the line that starts at word `start`. x must be within the line.
+fn load_unaligned(start: u32, x: u32) -> u32 {
     let low = old[start + x / 32u] >> (x % 32u);
     if x % 32u == 0u || x / 32u + 1u == line_words() {
         return low;
@@ -12,97 +18,106 @@ fn within(start: u32, x: u32) -> u32 {
     return low | (old[start + x / 32u + 1u] << (32u - x % 32u));
 }
 
-fn lowest(count: u32) -> u32 {
-    return select((1u << count) - 1u, 0xFFFFFFFFu, count >= 32u);
+// A mask of the lowest `count` bits.
+fn low_bits(count: u32) -> u32 {
+    return select((1u << count) - 1u, ALL_BITS, count >= 32u);
 }
 
-fn window(world: u32, y: i32, tile: u32, x: i32) -> u32 {
-    let outside = select(0u, 0xFFFFFFFFu, shape.boundary == LIVE);
-    let row = on_lattice(world, y, tile, 0);
+// The 32 cells from any column of any row. Those that cross the boundary are joined from pieces.
+fn load_cells(world: u32, y: i32, tile: u32, x: i32) -> u32 {
+    let outside = select(0u, ALL_BITS, shape.boundary == LIVE);
+    let row = lattice_cell(world, y, tile, 0);
     if row.x == ABSENT {
         return outside;
     }
     let start = word_of(row);
     if x >= 0 && u32(x) + 32u <= shape.width {
-        return within(start, u32(x));
+        return load_unaligned(start, u32(x));
     }
     var result = 0u;
     for (var filled = 0u; filled < 32u;) {
         let at = x + i32(filled);
-        let column = select(u32(at), wrapped(at, shape.width), shape.boundary == WRAP);
+        let column = select(u32(at), modulo(at, shape.width), shape.boundary == WRAP);
         var count = select(32u, u32(-at), at < 0);
         var piece = outside;
         if column < shape.width {
             count = shape.width - column;
-            piece = within(start, column);
+            piece = load_unaligned(start, column);
         }
-        result |= (piece & lowest(count)) << filled;
+        result |= (piece & low_bits(count)) << filled;
         filled += min(count, 32u);
     }
     return result;
 }
 
-// A full adder for every bit: the sums and the carries.
-fn add(a: u32, b: u32, c: u32) -> vec2<u32> {
+// A full adder for every bit: (the sums, the carries).
+fn full_add(a: u32, b: u32, c: u32) -> vec2<u32> {
     return vec2(a ^ b ^ c, (a & b) | (c & (a | b)));
 }
 
-// The cells to the left of a word's, its own, and those to the right.
-fn three(cell: Cell, down: i32) -> vec3<u32> {
+// For a word of squares and the row `down` from it: (left neighbours, the cells, right neighbours).
+fn load_three(cell: Cell, down: i32) -> vec3<u32> {
     let y = i32(cell.y) + down;
     if u32(y) < shape.height && cell.x > 0u && cell.x + 32u < shape.width {
         let at = word_of(Cell(cell.world, u32(y), 0u, cell.x));
-        let own = old[at];
-        return vec3((own << 1u) | (old[at - 1u] >> 31u), own, (own >> 1u) | (old[at + 1u] << 31u));
+        let mid = old[at];
+        return vec3((mid << 1u) | (old[at - 1u] >> 31u), mid, (mid >> 1u) | (old[at + 1u] << 31u));
     }
     let x = i32(cell.x);
     return vec3(
-        window(cell.world, y, 0u, x - 1),
-        window(cell.world, y, 0u, x),
-        window(cell.world, y, 0u, x + 1),
+        load_cells(cell.world, y, 0u, x - 1),
+        load_cells(cell.world, y, 0u, x),
+        load_cells(cell.world, y, 0u, x + 1),
     );
+}
+
+// All bits if bit n of `value` is set, and otherwise none.
+fn broadcast_bit(value: u32, n: u32) -> u32 {
+    return 0u - ((value >> n) & 1u);
 }
 
 @compute @workgroup_size(64)
 fn step_cells(@builtin(global_invocation_id) id: vec3<u32>) {
-    let word = thread(id);
+    let word = thread_index(id);
     if word >= world_words() * shape.worlds {
         return;
     }
     let cell = cell_at(word * 32u, shape.pitch);
-    // Each component holds one bit of every cell's count, the lowest first.
-    var low = vec4(0u);
+    // The digits worth 1, 2, 4 and 8 of every cell's count, and then the digit worth 16.
+    var digits = vec4(0u);
     var sixteens = 0u;
     if SQUARE == 8u {
-        let a = three(cell, -1);
-        let b = three(cell, 0);
-        let c = three(cell, 1);
-        let above = add(a.x, a.y, a.z);
-        let below = add(c.x, c.y, c.z);
-        let ones = add(above.x, below.x, b.x ^ b.z);
-        let twos = add(above.y, below.y, b.x & b.z);
+        let a = load_three(cell, -1);
+        let b = load_three(cell, 0);
+        let c = load_three(cell, 1);
+        let above = full_add(a.x, a.y, a.z);
+        let below = full_add(c.x, c.y, c.z);
+        let ones = full_add(above.x, below.x, b.x ^ b.z);
+        let twos = full_add(above.y, below.y, b.x & b.z);
         let carry = twos.x & ones.y;
-        low = vec4(ones.x, twos.x ^ ones.y, twos.y ^ carry, twos.y & carry);
+        digits = vec4(ones.x, twos.x ^ ones.y, twos.y ^ carry, twos.y & carry);
     } else {
         let degree = degree_of(cell);
         for (var k = 0u; k < degree; k++) {
-            let way = way_to(cell, k);
-            let ones = window(cell.world, i32(cell.y) + way.z, u32(way.x), i32(cell.x) + way.y);
-            let fours = ones & low.x & low.y;
-            sixteens |= fours & low.z & low.w;
-            low ^= vec4(ones, ones & low.x, fours, fours & low.z);
+            let to = neighbour_offset(cell, k);
+            let ones = load_cells(cell.world, i32(cell.y) + to.z, u32(to.x), i32(cell.x) + to.y);
+            let fours = ones & digits.x & digits.y;
+            sixteens |= fours & digits.z & digits.w;
+            digits ^= vec4(ones, ones & digits.x, fours, fours & digits.z);
         }
     }
-    let own = old[word];
-    let born = rule_of(cell, 0u);
-    let stay = rule_of(cell, 1u);
+    let alive = old[word];
+    let birth = rule_word(cell, BIRTH);
+    let survival = rule_word(cell, SURVIVAL);
     var result = 0u;
-    for (var left = born | stay; left != 0u; left &= left - 1u) {
-        let count = firstTrailingBit(left);
-        let differ = low ^ (vec4(0u) - ((vec4(count) >> vec4(0u, 1u, 2u, 3u)) & vec4(1u)));
-        let misses = differ.x | differ.y | differ.z | differ.w | (sixteens ^ (0u - (count >> 4u)));
-        let lives = (~own & (0u - ((born >> count) & 1u))) | (own & (0u - ((stay >> count) & 1u)));
-        result |= lives & ~misses;
+    // For each count that can give a live cell, find the cells whose digits all match it.
+    for (var counts = birth | survival; counts != 0u; counts &= counts - 1u) {
+        let count = firstTrailingBit(counts);
+        let wrong = digits ^ (vec4(0u) - ((vec4(count) >> vec4(0u, 1u, 2u, 3u)) & vec4(1u)));
+        let misses = wrong.x | wrong.y | wrong.z | wrong.w | (sixteens ^ broadcast_bit(count, 4u));
+        let is_born = ~alive & broadcast_bit(birth, count);
+        result |= (is_born | (alive & broadcast_bit(survival, count))) & ~misses;
     }
-    fresh[word] = result & lowest(shape.width - cell.x);
+    // The padding at the end of a line must stay 0.
+    updated[word] = result & low_bits(shape.width - cell.x);
 }

@@ -1,15 +1,35 @@
-// The rule is the count of states, the count of passes, where each pass's rows begin and the last
-// ends, and then the rows of kernels/case_tables.py: four numbers and 256 entries each.
+// A `Cases` rule: an interpreter for the rows that kernels/case_tables.py describes.
+//
+//   rule    | STATES | PASSES | STARTS: each pass's first row, then the count of rows | rows |
+//   a row   | kind | FIRST | SECOND | CERTAIN | TABLES: 256 entries, a word each |
+//
+// FIRST and SECOND are the row's arguments. A threshold of 2^32 does not fit a word, so CERTAIN has
+// a bit for each of the two that every draw is below.
 
+const STATES = 0u;
+const PASSES = 1u;
+const STARTS = 2u;
+
+const FIRST = 1u;
+const SECOND = 2u;
+const CERTAIN = 3u;
+const TABLES = 4u;
+const ENTRIES = 64u;
+const KEEP = TABLES + ENTRIES;
+const ADD = TABLES + 2u * ENTRIES;
+const ROW_WORDS = TABLES + 4u * ENTRIES;
+const ALL_CANDIDATES = ENTRIES - 1u;
+
+// The kinds of row.
 const IN_STATE = 0u;
 const ONE_AHEAD = 1u;
 const ARRANGED = 2u;
 const LUCK = 3u;
 const OUTCOME = 4u;
-const ROW = 260u;
 
-fn tally(cell: Cell, own: u32, row: u32) -> u32 {
-    let kind = rule_of(cell, row);
+// The value for this cell of the tally whose row starts at word `row`.
+fn tally(cell: Cell, state: u32, row: u32) -> u32 {
+    let kind = rule_word(cell, row);
     if kind == ARRANGED {
         var bits = 0u;
         for (var k = 0u; k < 8u; k++) {
@@ -18,36 +38,36 @@ fn tally(cell: Cell, own: u32, row: u32) -> u32 {
         return bits;
     }
     if kind == LUCK {
-        // A threshold of 2^32 does not fit, so the fourth number has a bit for each that is certain.
-        let pair = draw_now(cell.world, number_of(cell) / 2u);
-        let drawn = select(pair.x, pair.y, number_of(cell) % 2u == 1u);
-        let below = vec2(drawn) < vec2(rule_of(cell, row + 1u), rule_of(cell, row + 2u));
-        return u32(below.x) | (u32(below.y) << 1u) | rule_of(cell, row + 3u);
+        // An even cell and the next share a draw of 64 bits.
+        let pair = draw_for_step(cell.world, canonical_index(cell) / 2u);
+        let drawn = select(pair.x, pair.y, canonical_index(cell) % 2u == 1u);
+        let below = vec2(drawn) < vec2(rule_word(cell, row + FIRST), rule_word(cell, row + SECOND));
+        return u32(below.x) | (u32(below.y) << 1u) | rule_word(cell, row + CERTAIN);
     }
-    let ahead = (own + 1u) % rule_of(cell, 0u);
-    return count_of(cell, select(ahead, rule_of(cell, row + 1u), kind == IN_STATE));
+    let ahead = (state + 1u) % rule_word(cell, STATES);
+    return count_neighbours(cell, select(ahead, rule_word(cell, row + FIRST), kind == IN_STATE));
 }
 
-fn next(cell: Cell, own: u32) -> u32 {
-    let passes = rule_of(cell, 1u);
-    var turn = 0u;
+fn next_state(cell: Cell, state: u32) -> u32 {
+    let passes = rule_word(cell, PASSES);
+    var start = STARTS;
     if passes > 1u {
-        turn = status_pair(cell.world, CLOCK).x % passes;
+        start += read_status(cell.world, CLOCK).x % passes;
     }
     var result = 0u;
-    var left = 63u;
-    for (var i = rule_of(cell, 2u + turn); i < rule_of(cell, 3u + turn); i++) {
-        let row = 3u + passes + ROW * i;
-        if rule_of(cell, row) != OUTCOME {
-            left &= rule_of(cell, row + 4u + tally(cell, own, row));
+    var candidates = ALL_CANDIDATES;
+    for (var i = rule_word(cell, start); i < rule_word(cell, start + 1u); i++) {
+        let row = STARTS + passes + 1u + ROW_WORDS * i;
+        if rule_word(cell, row) != OUTCOME {
+            candidates &= rule_word(cell, row + TABLES + tally(cell, state, row));
             continue;
         }
-        left &= rule_of(cell, row + 4u + min(own, 63u));
-        if left != 0u {
-            let kept = own & rule_of(cell, row + 68u + left);
-            result = (kept + rule_of(cell, row + 132u + left)) % rule_of(cell, 0u);
+        candidates &= rule_word(cell, row + TABLES + min(state, ENTRIES - 1u));
+        if candidates != 0u {
+            let kept = state & rule_word(cell, row + KEEP + candidates);
+            result = (kept + rule_word(cell, row + ADD + candidates)) % rule_word(cell, STATES);
         }
-        left = 63u;
+        candidates = ALL_CANDIDATES;
     }
     return result;
 }

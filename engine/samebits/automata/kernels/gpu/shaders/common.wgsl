@@ -1,21 +1,40 @@
-// What every shader starts with. Before it come the constants BITS, PATCH, and SQUARE:
-// 4 or 8 for so many neighbours of squares, and 0 elsewhere.
+// What every shader starts with: the buffers, and how to find a cell and its neighbours in them.
 //
-// A cell takes BITS bits: 1, 8 or 32. Each line of cells is padded to a multiple of 32 with zeros,
-// and the worlds of a batch follow one another. A patch is one line.
+// Python puts three constants before this file:
+//   BITS     the bits of a cell: 1, 8 or 32
+//   PATCH    whether the tiling is an aperiodic patch
+//   SQUARE   4 or 8 for squares with so many neighbours, and 0 for any other tiling
+//
+// Cells are packed into words of 32 bits, the first cell in the lowest bits. Each row of a lattice
+// has one line for each tile of the unit cell, and a patch is a single line. The worlds of a batch
+// follow one another:
+//
+//   a buffer   | world 0                                             | world 1 | ...
+//   a world    | row 0, tile 0 | row 0, tile 1 | row 1, tile 0 | ... |
+//   a line     | `width` cells | zeros, up to a multiple of 32 cells |
+//              |<---------------------- pitch ---------------------->|
+//
+// `land` describes the tiling, with each cell's neighbours padded to `max_degree`:
+//
+//   a lattice  | each tile's degree | each tile's neighbours as (tile, u, v) | each row's shift |
+//   a patch    | each cell's degree | each cell's neighbour 0 | each cell's neighbour 1 | ...
+//
+// The shifts start `reach` rows above the first. The shaders for sums fill `land` differently.
 
 struct Shape {
     width: u32,
     height: u32,
-    tiles: u32,
-    pitch: u32,  // the cells in a padded line
+    tiles: u32,       // in the unit cell
+    pitch: u32,       // the cells in a padded line
     worlds: u32,
-    boundary: u32,
-    most: u32,   // neighbours of a cell
-    reach: u32,  // rows between neighbours
-    rule_words: u32,  // for each world, or 0 if they share one rule
+    boundary: u32,    // DEAD, LIVE or WRAP
+    max_degree: u32,  // the most neighbours that a cell has
+    reach: u32,       // the most rows from a cell to a neighbour
+    rule_words: u32,  // the words of `rule` for each world, or 0 if the worlds share one rule
 }
 
+// Binding 2 holds the cells that are written. Each shader declares it, since some need atomics.
+// `first` and `second` are scratch, and each shader that uses them says what they hold.
 @group(0) @binding(0) var<uniform> shape: Shape;
 @group(0) @binding(1) var<storage, read> old: array<u32>;
 @group(0) @binding(3) var<storage, read> land: array<i32>;
@@ -28,32 +47,38 @@ struct Shape {
 const DEAD = 0u;
 const LIVE = 1u;
 const WRAP = 2u;
-const ABSENT = 0xFFFFFFFFu;
-const IN_A_WORD = 32u / BITS;
-const MASK = 0xFFFFFFFFu >> (32u - BITS);
+const ABSENT = 0xFFFFFFFFu;  // -1: no such cell
+const CELLS_PER_WORD = 32u / BITS;
+const CELL_MASK = 0xFFFFFFFFu >> (32u - BITS);
+const THREADS_PER_ROW = 65536u;
 
-// Each world has eight words of status. The first three hold 64 bits each, the low half first.
-const KEY = 0u;
-const CLOCK = 2u;
-const LOST = 4u;
-const BUSY = 6u;
+// Each world has four numbers in `status`. Each is 64 bits, in two words with the low half first.
+const KEY = 0u;    // of the world's random stream
+const CLOCK = 2u;  // the count of steps
+const LOST = 4u;   // the grains that have fallen off a sandpile
+const BUSY = 6u;   // whether any cell has toppled; only world 0's is used
+const STATUS_WORDS = 8u;
 
-// A dispatch has at most 65,535 groups a dimension, so it has rows of 65,536 threads. Long work is
-// cut into several dispatches, each from its own first row.
-fn thread(id: vec3<u32>) -> u32 {
-    return (first_row.x + id.y) * 65536u + id.x;
+// From a square to its eight neighbours, clockwise from north: two bits each, of distance plus 1.
+const SQUARE_DX = 0x01A9u;
+const SQUARE_DY = 0x1A90u;
+
+// A dispatch has at most 65,535 workgroups in each dimension, so its threads are laid out in rows.
+// Long work is cut into several dispatches, and `first_row` says where this one starts.
+fn thread_index(id: vec3<u32>) -> u32 {
+    return (first_row.x + id.y) * THREADS_PER_ROW + id.x;
 }
 
 fn line_words() -> u32 {
-    return shape.pitch / IN_A_WORD;
+    return shape.pitch / CELLS_PER_WORD;
 }
 
 fn world_words() -> u32 {
     return line_words() * shape.tiles * shape.height;
 }
 
-// Drivers disagree on the remainder of a negative number.
-fn wrapped(value: i32, size: u32) -> u32 {
+// The remainder from 0 up to `size`. Drivers disagree on what % does with a negative number.
+fn modulo(value: i32, size: u32) -> u32 {
     if value < 0 {
         return size - 1u - u32(-1 - value) % size;
     }
@@ -67,29 +92,28 @@ struct Cell {
     x: u32,  // ABSENT past the boundary
 }
 
-// The cell at a place, where every line takes up `pitch` places.
-fn cell_at(place: u32, pitch: u32) -> Cell {
-    let line = place / pitch;
+// The cell at an index into all the worlds, if every line takes up `pitch` indices.
+fn cell_at(index: u32, pitch: u32) -> Cell {
+    let line = index / pitch;
     let row = line / shape.tiles;
-    return Cell(row / shape.height, row % shape.height, line % shape.tiles, place % pitch);
+    return Cell(row / shape.height, row % shape.height, line % shape.tiles, index % pitch);
 }
 
+// The index of a cell's line, among those of all the worlds.
 fn line_of(cell: Cell) -> u32 {
     return (cell.world * shape.height + cell.y) * shape.tiles + cell.tile;
 }
 
+// The index of the word that holds a cell.
 fn word_of(cell: Cell) -> u32 {
-    return line_of(cell) * line_words() + cell.x / IN_A_WORD;
+    return line_of(cell) * line_words() + cell.x / CELLS_PER_WORD;
 }
 
-// Its number in its world's cell order.
-fn number_of(cell: Cell) -> u32 {
+// A cell's index in its world's canonical order, which has no padding.
+fn canonical_index(cell: Cell) -> u32 {
     return (cell.y * shape.tiles + cell.tile) * shape.width + cell.x;
 }
 
-// For a lattice, `land` holds each tile's degree, then each tile's neighbours as (tile, u, v), then
-// the shifts of the rows from `reach` above the first. For a patch it holds each cell's degree, then
-// every cell's first neighbour, every cell's second, and so on.
 fn degree_of(cell: Cell) -> u32 {
     if SQUARE > 0u {
         return SQUARE;
@@ -97,25 +121,25 @@ fn degree_of(cell: Cell) -> u32 {
     return u32(land[select(cell.tile, cell.x, PATCH)]);
 }
 
-// From a cell of a lattice to a neighbour: its tile, and the columns and rows to it.
-fn way_to(cell: Cell, k: u32) -> vec3<i32> {
+// From a cell of a lattice to its neighbour k: (that neighbour's tile, columns right, rows down).
+fn neighbour_offset(cell: Cell, k: u32) -> vec3<i32> {
     if SQUARE > 0u {
-        // Two bits for each way, clockwise from north: one more than its columns, and than its rows.
         let bit = k * select(2u, 4u, SQUARE == 4u);
-        return vec3(0, i32((0x01A9u >> bit) & 3u) - 1, i32((0x1A90u >> bit) & 3u) - 1);
+        return vec3(0, i32((SQUARE_DX >> bit) & 3u) - 1, i32((SQUARE_DY >> bit) & 3u) - 1);
     }
-    let at = shape.tiles + 3u * (cell.tile * shape.most + k);
-    let row = i32(shape.tiles * (1u + 3u * shape.most) + shape.reach + cell.y);
+    let at = shape.tiles + 3u * (cell.tile * shape.max_degree + k);
+    let shift = i32(shape.tiles * (1u + 3u * shape.max_degree) + shape.reach + cell.y);
     let down = land[at + 2u];
-    return vec3(land[at], land[at + 1u] + land[row + down] - land[row], down);
+    return vec3(land[at], land[at + 1u] + land[shift + down] - land[shift], down);
 }
 
-fn on_lattice(world: u32, y: i32, tile: u32, x: i32) -> Cell {
+// The cell of a lattice at coordinates that may lie past the boundary.
+fn lattice_cell(world: u32, y: i32, tile: u32, x: i32) -> Cell {
     if u32(x) < shape.width && u32(y) < shape.height {
         return Cell(world, u32(y), tile, u32(x));
     }
     if shape.boundary == WRAP {
-        return Cell(world, wrapped(y, shape.height), tile, wrapped(x, shape.width));
+        return Cell(world, modulo(y, shape.height), tile, modulo(x, shape.width));
     }
     return Cell(world, 0u, tile, ABSENT);
 }
@@ -124,35 +148,40 @@ fn neighbour(cell: Cell, k: u32) -> Cell {
     if PATCH {
         return Cell(cell.world, 0u, 0u, u32(land[(k + 1u) * shape.width + cell.x]));
     }
-    let way = way_to(cell, k);
-    return on_lattice(cell.world, i32(cell.y) + way.z, u32(way.x), i32(cell.x) + way.y);
+    let offset = neighbour_offset(cell, k);
+    return lattice_cell(cell.world, i32(cell.y) + offset.z, u32(offset.x), i32(cell.x) + offset.y);
 }
 
-// Past a dead boundary this gives `nothing`.
-fn state_of(cell: Cell, nothing: u32) -> u32 {
+// A cell's state before the step. Past a live boundary that is 1, and past a dead one `if_dead`.
+fn state_of(cell: Cell, if_dead: u32) -> u32 {
     if cell.x == ABSENT {
-        return select(nothing, 1u, shape.boundary == LIVE);
+        return select(if_dead, 1u, shape.boundary == LIVE);
     }
-    return (old[word_of(cell)] >> (cell.x % IN_A_WORD * BITS)) & MASK;
+    return (old[word_of(cell)] >> (cell.x % CELLS_PER_WORD * BITS)) & CELL_MASK;
 }
 
-fn rule_of(cell: Cell, at: u32) -> u32 {
+// A word of the rule for this cell's world.
+fn rule_word(cell: Cell, at: u32) -> u32 {
     return rule[cell.world * shape.rule_words + at];
 }
 
-fn status_pair(world: u32, at: u32) -> vec2<u32> {
-    return vec2(atomicLoad(&status[8u * world + at]), atomicLoad(&status[8u * world + at + 1u]));
+fn read_status(world: u32, field: u32) -> vec2<u32> {
+    let at = STATUS_WORDS * world + field;
+    return vec2(atomicLoad(&status[at]), atomicLoad(&status[at + 1u]));
 }
 
-fn add_to_status(world: u32, at: u32, more: u32) {
-    if atomicAdd(&status[8u * world + at], more) > ~more {
-        atomicAdd(&status[8u * world + at + 1u], 1u);
+// The one thread whose addition overflows the low word carries into the high word.
+fn add_to_status(world: u32, field: u32, amount: u32) {
+    let at = STATUS_WORDS * world + field;
+    if atomicAdd(&status[at], amount) > ~amount {
+        atomicAdd(&status[at + 1u], 1u);
     }
 }
 
+// Advances the clock. One thread for each world.
 @compute @workgroup_size(64)
 fn tick(@builtin(global_invocation_id) id: vec3<u32>) {
-    if thread(id) < shape.worlds {
-        add_to_status(thread(id), CLOCK, 1u);
+    if thread_index(id) < shape.worlds {
+        add_to_status(thread_index(id), CLOCK, 1u);
     }
 }

@@ -1,8 +1,16 @@
-// The rule is the top state, k1, k2 and the gain.
+// An `Infection` rule: the hodgepodge machine. A cell is healthy in state 0, ill in the top state,
+// and infected in between. `sick` counts the infected and the ill.
+//
+//   rule   | TOP | K1 | K2 | GAIN |
 
-fn next(cell: Cell, own: u32) -> u32 {
-    let top = rule_of(cell, 0u);
-    var total = own;
+const TOP = 0u;
+const K1 = 1u;
+const K2 = 2u;
+const GAIN = 3u;
+
+fn next_state(cell: Cell, state: u32) -> u32 {
+    let top = rule_word(cell, TOP);
+    var total = state;
     var sick = 0u;
     var ill = 0u;
     let degree = degree_of(cell);
@@ -12,7 +20,7 @@ fn next(cell: Cell, own: u32) -> u32 {
         sick += u32(other > 0u);
         ill += u32(other == top);
     }
-    let caught = (sick - ill) / rule_of(cell, 1u) + ill / rule_of(cell, 2u);
-    let worse = total / (sick + 1u) + rule_of(cell, 3u);
-    return select(min(select(worse, caught, own == 0u), top), 0u, own == top);
+    let if_healthy = (sick - ill) / rule_word(cell, K1) + ill / rule_word(cell, K2);
+    let if_infected = total / (sick + 1u) + rule_word(cell, GAIN);
+    return select(min(select(if_infected, if_healthy, state == 0u), top), 0u, state == top);
 }

@@ -1,77 +1,89 @@
-// Sums on a lattice. What is read of the cells is laid in `first`, a plane with a border whose lines
-// are staggered as in kernels/bordering.py, so that a tap has one offset in every row.
+// Weighted sums over a range on a lattice, for sums.wgsl. The cells' readings are copied to `first`
+// as a plane with a halo, as kernels/halo.py describes, so a tap has the same offset in every row.
 //
-// For Lenia a word holds two readings, from the left and the right half of a line, and taps of equal
-// weight are added for both at once. For a window it holds the running sum along the line.
+// For Lenia a word of the plane holds two readings, so that one addition serves two cells:
 //
-// `land` holds the four numbers below, the start of each row, each tile's first group and the end of
-// the last, and then the groups, each its first offset's place, the place after its last, and a weight.
+//   a word    | low 16 bits: column x | high 16 bits: column x + span |
+//
+// Taps of equal weight form a group, which is small enough that neither half overflows, and is
+// added up before it is multiplied. For Larger than Life a word holds the prefix sum of its line,
+// so only the two ends of each line of the neighbourhood need taps.
+//
+//   land      | four sizes | each row's start | bounds of each tile's groups | groups | taps |
+//   a group   | its first tap | the end of its taps | weight |
+//
+// Groups and taps are given by their indices into `land`. A tap is an offset in the plane.
 
 const PAIRS = BITS == 32u;
+const ROW_STARTS = 4u;
+const GROUP_WORDS = 3;
 
-fn span() -> u32 { return u32(land[0]); }
-fn border() -> u32 { return u32(land[1]); }
+fn span() -> u32 { return u32(land[0]); }  // the words of a line, without its halo
+fn halo_columns() -> u32 { return u32(land[1]); }
 fn line_pitch() -> u32 { return u32(land[2]); }
 fn plane_words() -> u32 { return u32(land[3]); }
 
-fn rows() -> u32 {
+fn plane_rows() -> u32 {
     return shape.height + 2u * shape.reach;
 }
 
-// Where a line's first cell is. The rows count from `reach` above the first.
+// The word of column 0 in a line of the plane. Rows count from the top of the halo.
 fn line_start(world: u32, row: u32, tile: u32) -> u32 {
-    return world * plane_words() + u32(land[4u + row]) + tile * line_pitch();
+    return world * plane_words() + u32(land[ROW_STARTS + row]) + tile * line_pitch();
 }
 
-// As a cell of the bordered plane.
-fn bordered(place: u32, across: u32) -> Cell {
-    let row = place / across / shape.tiles;
-    return Cell(row / rows(), row % rows(), place / across % shape.tiles, place % across);
+// Like `cell_at`, but for the plane: rows and columns count from the corner of the halo.
+fn plane_cell_at(index: u32, pitch: u32) -> Cell {
+    let row = index / pitch / shape.tiles;
+    return Cell(row / plane_rows(), row % plane_rows(), index / pitch % shape.tiles, index % pitch);
 }
 
+// Fills the plane and its halo with readings. One thread for each word.
 @compute @workgroup_size(64)
 fn lay(@builtin(global_invocation_id) id: vec3<u32>) {
-    let at = bordered(thread(id), span() + 2u * border());
+    let at = plane_cell_at(thread_index(id), span() + 2u * halo_columns());
     if at.world >= shape.worlds {
         return;
     }
     let y = i32(at.y) - i32(shape.reach);
-    let x = i32(at.x) - i32(border());
-    var word = reading(on_lattice(at.world, y, at.tile, x));
+    let x = i32(at.x) - i32(halo_columns());
+    var word = reading(lattice_cell(at.world, y, at.tile, x));
     if PAIRS {
-        word |= reading(on_lattice(at.world, y, at.tile, x + i32(span()))) << 16u;
+        word |= reading(lattice_cell(at.world, y, at.tile, x + i32(span()))) << 16u;
     }
-    first[line_start(at.world, at.y, at.tile) - border() + at.x] = word;
+    first[line_start(at.world, at.y, at.tile) - halo_columns() + at.x] = word;
 }
 
+// Replaces each line of the plane with its prefix sums. One thread for each line.
 @compute @workgroup_size(64)
 fn run_along(@builtin(global_invocation_id) id: vec3<u32>) {
-    let at = bordered(thread(id), 1u);
+    let at = plane_cell_at(thread_index(id), 1u);
     if at.world >= shape.worlds {
         return;
     }
-    let start = line_start(at.world, at.y, at.tile) - border();
+    let start = line_start(at.world, at.y, at.tile) - halo_columns();
     var total = 0u;
-    for (var x = start; x < start + span() + 2u * border(); x++) {
+    for (var x = start; x < start + span() + 2u * halo_columns(); x++) {
         total += first[x];
         first[x] = total;
     }
 }
 
-// A thread takes four words, a quarter of a line apart, so that it reads each tap once for all.
+// Writes each cell's sum to `second`. A thread takes four words that are a quarter of a line apart,
+// so that it reads each tap's offset once for all four.
 @compute @workgroup_size(64)
 fn add_up(@builtin(global_invocation_id) id: vec3<u32>) {
     let quarter = (span() + 3u) / 4u;
-    let cell = cell_at(thread(id), quarter);
+    let cell = cell_at(thread_index(id), quarter);
     if cell.world >= shape.worlds {
         return;
     }
     let columns = min(vec4(cell.x) + quarter * vec4(0u, 1u, 2u, 3u), vec4(span() - 1u));
     let start = vec4(line_start(cell.world, cell.y + shape.reach, cell.tile)) + columns;
-    let tile = 4u + rows() + cell.tile;
+    let groups = ROW_STARTS + plane_rows() + cell.tile;
     var left = vec4(0u);
     var right = vec4(0u);
-    for (var group = land[tile]; group < land[tile + 1u]; group += 3) {
+    for (var group = land[groups]; group < land[groups + 1u]; group += GROUP_WORDS) {
         var words = vec4(0u);
         for (var k = land[group]; k < land[group + 1]; k++) {
             let tap = start + vec4(bitcast<u32>(land[k]));

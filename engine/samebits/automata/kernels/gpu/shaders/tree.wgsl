@@ -1,15 +1,21 @@
-// The rule is the root, the count of levels, the neighbour that each reads, and the branches.
+// A `Table` or `Tree` rule: walking a decision tree, as kernels/cpu/local/tree.py describes.
+//
+//   rule   | ROOT | LEVELS | READS: each level's neighbour, or ABSENT for the cell | branches |
 
-fn next(cell: Cell, own: u32) -> u32 {
-    let levels = rule_of(cell, 1u);
-    var node = rule_of(cell, 0u);
+const ROOT = 0u;
+const LEVELS = 1u;
+const READS = 2u;
+
+fn next_state(cell: Cell, state: u32) -> u32 {
+    let levels = rule_word(cell, LEVELS);
+    var node = rule_word(cell, ROOT);
     for (var level = 0u; level < levels; level++) {
-        var state = own;
-        let place = rule_of(cell, 2u + level);
-        if place != ABSENT {
-            state = state_of(neighbour(cell, place), 0u);
+        var branch = state;
+        let k = rule_word(cell, READS + level);
+        if k != ABSENT {
+            branch = state_of(neighbour(cell, k), 0u);
         }
-        node = rule_of(cell, 2u + levels + node + state);
+        node = rule_word(cell, READS + levels + node + branch);
     }
     return node;
 }
