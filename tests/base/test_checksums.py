@@ -41,12 +41,11 @@ def test_a_damaged_kernel_is_compiled_again(tmp_path):
         return data[:at] + bytes([data[at] ^ 2]) + data[at + 1 :]
 
     assert hashed().strip() == FNV_OF_FOOBAR
-    for pattern in ("*.nbc", "*.nbi"):
-        for damage in (flipped, lambda _: b""):
-            [path] = tmp_path.rglob(pattern)
-            path.write_bytes(damage(path.read_bytes()))
-            assert hashed().strip() == FNV_OF_FOOBAR
-            assert checksums.read(path) is not None
+    for damage in (flipped, lambda _: b""):
+        [path] = tmp_path.rglob("*.nbc")
+        path.write_bytes(damage(path.read_bytes()))
+        assert hashed().strip() == FNV_OF_FOOBAR
+        assert checksums.read(path) is not None
 
 
 def test_a_damaged_verdict_on_an_adapter_is_not_believed(tmp_path, monkeypatch):

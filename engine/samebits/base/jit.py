@@ -1,164 +1,148 @@
 """Compiling with numba, under a cache that cannot serve stale machine code.
 
-numba notices an edit only in a function's own file, and does not lock its cache. So the cache
-folder is named after all the source that can be compiled, each compile holds a lock, and each
-file ends in a checksum.
+numba copies the functions and constants that a kernel uses into its machine code, and notices an
+edit only in the kernel's file. So our key covers the kernel's module and every module of samebits
+that it imports, directly or not:
+
+    CACHE/compiled/<sources, library versions, mode>/<kernel>.<argument types, processor>.nbc
+
+Two environment variables help with debugging:
+
+SAMEBITS_CHECKED=1
+    Kernels check each index, and each vector load and store, and raise IndexError.
+SAMEBITS_DUMP=NAME
+    The kernel called NAME is compiled afresh, and its LLVM IR and assembly are written to the
+    current folder.
 """
 
-import glob
-import io
-import threading
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+import os
+import re
+import sys
+from collections.abc import Callable, Mapping
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import llvmlite
 import numba
 import numpy
-from numba.core.caching import IndexDataCacheFile
-from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import overload, register_jitable
 
-from samebits.base import checksums, installation
-from samebits.base.errors import writing
+from samebits.base import files, installation, numba_internals
+from samebits.base.errors import InputError
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_COMPILED = (
-    "base/jit.py",
-    "exact/*.py",
-    "automata/kernels/*.py",
-    "automata/kernels/[csu]*/**/*.py",
-    "automata/rules/forms.py",
-    "**/*_kernels.py",
-)
-_SOURCES = {path for pattern in _COMPILED for path in installation.sources(pattern)}
-_VERSIONS = (library.__version__ for library in (llvmlite, numba, numpy))
-_KEY = installation.digest(installation.files_digest(_SOURCES), *_VERSIONS)
-_FOLDER = installation.cache_folder("compiled", _KEY)
-# Kernels allocate nothing, so they do without reference counts, which every slice would pay for.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-_SETTING = threading.Lock()
+CHECKED = os.environ.get("SAMEBITS_CHECKED", "").strip() not in ("", "0")
+DUMPED = os.environ.get("SAMEBITS_DUMP")
+_OPTIONS = {"nogil": True, "error_model": "numpy", "boundscheck": CHECKED} | numba_internals.OPTIONS
+_INLINED = _OPTIONS | {"forceinline": True}
+_VERSIONS = sys.version, llvmlite.__version__, numba.__version__, numpy.__version__
+_CACHE = installation.cache_folder("compiled")
+_IMPORT = re.compile(r"\n *from (samebits[\w.]*) import (\([^)]*\)|.*)")
+
+if numba.config.DISABLE_JIT:
+    raise InputError("kernels only run compiled: unset NUMBA_DISABLE_JIT")
+if CHECKED:
+    numba_internals.name_functions_in_index_errors()
 
 
-class Locator:
-    """Tells numba where a kernel is cached. Its own locators also go by a file's path and time,
-    so each new checkout would compile the same source again."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._module = function.__module__
-
-    @classmethod
-    def from_function(cls, function: Callable[..., Any], _: str) -> "Locator":
-        return cls(function)
-
-    def ensure_cache_path(self) -> None:
-        _FOLDER.mkdir(parents=True, exist_ok=True)
-
-    def get_cache_path(self) -> str:
-        return str(_FOLDER)
-
-    def get_source_stamp(self) -> str:
-        return _KEY
-
-    def get_disambiguator(self) -> str:
-        return self._module
+@cache
+def _file_of(module: str) -> Path | None:
+    stem = installation.PACKAGE.parent.joinpath(*module.split("."))
+    return next(filter(Path.is_file, (stem.with_suffix(".py"), stem / "__init__.py")), None)
 
 
-class _CheckedFiles(IndexDataCacheFile):  # type: ignore[misc]
-    """One kernel's index and machine code. numba's reader ignores what follows their pickles."""
+@cache
+def imported_files(source: Path) -> frozenset[Path]:
+    """The files that a source file imports by `from samebits... import ...`.
 
-    @contextmanager
-    def _open_for_write(self, path: str) -> Iterator[io.BytesIO]:
-        yield (file := io.BytesIO())
-        checksums.write(Path(path), file.getvalue())
-
-    def _load_index(self) -> Any:
-        index = Path(self._index_path)
-        if checksums.read(index) is not None:
-            return super()._load_index()
-        if index.exists():
-            # A new index numbers its files afresh, and must not point at another signature's.
-            for path in (*_FOLDER.glob(f"{glob.escape(index.stem)}.*.nbc"), index):
-                path.unlink(missing_ok=True)
-        return {}
-
-    def _load_data(self, name: str) -> Any:
-        return None if checksums.read(_FOLDER / name) is None else super()._load_data(name)
+    The text is searched, because parsing it would add a tenth of a second to every start.
+    """
+    found = set()
+    for module, names in _IMPORT.findall(source.read_text("utf-8")):
+        found.add(file := _file_of(module))
+        if file is None or file.name == "__init__.py":
+            found.update(_file_of(f"{module}.{name}") for name in re.findall(r"\w+", names))
+    return frozenset(filter(None, found))
 
 
-def _covered(function: F) -> F:
-    source = Path(function.__code__.co_filename).resolve()
-    assert source in _SOURCES, f"{source} holds compiled code: name it as jit._COMPILED expects"
-    return function
+def covered_files(module: str) -> set[Path]:
+    """The files whose contents key the kernels of a module: its file, and all that it imports."""
+    source = _file_of(module)
+    assert source, f"{module} is not in samebits, so its imports cannot be followed"
+    covered, new = set[Path](), {source}
+    while new:
+        covered |= new
+        new = set[Path]().union(*map(imported_files, new)) - covered
+    return covered
 
 
-def _locked(work: Callable[..., Any], name_for: Callable[[Any], str]) -> Callable[..., Any]:
-    def locked(signature: Any, *more: Any) -> Any:
-        from filelock import FileLock
+@cache
+def _file_digest(source: Path) -> str:
+    return installation.files_digest([source])
 
-        # numba's lock comes first, as it does when one kernel compiles another that it calls.
-        with (
-            writing(_FOLDER),
-            global_compiler_lock,
-            FileLock(_FOLDER / f"{name_for(signature)}.lock"),
-        ):
-            return work(signature, *more)
 
-    return locked
+def cache_key(module: str) -> str:
+    """The name of the folder that holds the machine code of a module's kernels."""
+    sources = sorted(map(_file_digest, covered_files(module)))
+    return installation.digest(module, *sources, *_VERSIONS, f"checked={CHECKED}")
+
+
+def dump(name: str, llvm_ir: str, assembly: str) -> None:
+    """Write NAME.DIGEST.ll and NAME.DIGEST.s. The digest tells the variants of a kernel apart."""
+    for suffix, text in (("ll", llvm_ir), ("s", assembly)):
+        files.write(Path(f"{name}.{installation.digest(llvm_ir)}.{suffix}"), text.encode())
 
 
 def kernel(function: F) -> F:
-    """Compile `function` at its first call from Python, and keep the result on disk."""
-    with _SETTING:
-        theirs = numba.config.CACHE_LOCATOR_CLASSES
-        numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.Locator"
-        try:
-            dispatcher = numba.njit(cache=True, **_OPTIONS)(_covered(function))
-        finally:
-            numba.config.CACHE_LOCATOR_CLASSES = theirs
-    name, cache = f"{function.__module__}.{function.__name__}", dispatcher._cache
-    cache._cache_file.__class__ = _CheckedFiles
-    # One process compiles a signature while others wait for it, and one writes the index.
-    dispatcher.compile = _locked(
-        dispatcher.compile, lambda types: f"{name}.{installation.digest(str(types))}"
-    )
-    cache.save_overload = _locked(cache.save_overload, lambda _: name)
-    # numba's own would first load all that compiling needs, which is a third of a short run.
-    cache.load_overload = _locked(cache._load_overload, lambda _: name)
+    """Compile `function` at its first call, and keep the result on disk. It cannot allocate."""
+    name, folder = function.__qualname__, _CACHE / cache_key(function.__module__)
+    assert name.isidentifier(), f"{name} is cached by name, so define it at a module's top level"
+
+    def path_for(signature: Any) -> Path:
+        variant = numba_internals.describe(signature), *numba_internals.target()
+        return folder / f"{name}.{installation.digest(*variant)}.nbc"
+
+    dispatcher = numba.njit(**_OPTIONS)(function)
+    if name == DUMPED:
+        numba_internals.after_compiling(dispatcher, partial(dump, name))
+    else:
+        numba_internals.cache_on_disk(dispatcher, path_for)
     return cast(F, dispatcher)
 
 
 def inline(function: F) -> F:
-    """A part of a kernel. Python can call it too, unless it uses an intrinsic."""
-    # Unlike njit, this does not compile again for each literal argument.
-    compiler = register_jitable(forceinline=True, **_OPTIONS)
-    return cast(F, compiler(_covered(function)))
+    """Let kernels call `function`, inlined. Python can call it too, unless it uses an intrinsic.
+
+    Unlike a kernel, it is not compiled again for each literal argument.
+    """
+    return cast(F, register_jitable(**_INLINED)(function))
 
 
 def by_type(functions: Mapping[type, Callable[..., Any]]) -> Callable[..., None]:
     """One name for some `inline` functions, chosen by the named tuple that is their first argument.
 
-    A kernel that calls it is compiled for each kind of tuple that it gets, and no others.
+    The choice is made while compiling, so a kernel holds only the function for the tuple it gets.
     """
 
-    def chosen(*_: object) -> None:
-        raise TypeError("only compiled code can call this")
+    def dispatch(*_: object) -> None:
+        raise TypeError("only compiled code can call a function made by jit.by_type")
 
-    @overload(chosen, strict=False, jit_options={"forceinline": True, **_OPTIONS})  # type: ignore[untyped-decorator]
-    def _(first: Any, *_: Any) -> Any:
-        return functions[first.instance_class]
-
-    return chosen
+    overload(dispatch, strict=False, jit_options=_INLINED)(
+        lambda first, *_: functions[numba_internals.tuple_class(first)]
+    )
+    return dispatch
 
 
 def compiled_form_of(function: Callable[..., Any]) -> Callable[[F], F]:
-    """Decorates what compiled code runs in place of `function`, which must give the same."""
+    """Decorate what compiled code runs in place of `function`. Both must give the same results.
 
-    def register(form: F) -> F:
-        options = {"forceinline": True, **_OPTIONS}
-        overload(function, strict=False, jit_options=options)(lambda *_: _covered(form))
-        return form
+    Use it in the module that defines `function`, so that callers' cache keys cover both.
+    """
+
+    def register(replacement: F) -> F:
+        overload(function, strict=False, jit_options=_INLINED)(lambda *_: replacement)
+        return replacement
 
     return register

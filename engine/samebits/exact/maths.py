@@ -3,6 +3,10 @@
 Only + - * / and sqrt ever round, and IEEE 754 fixes how. Each result is within 2 ulp for every
 finite argument, except that sin and cos need |x| <= TRIG_LIMIT. Infinities, zeros and arguments
 outside a function's domain give what C99 gives.
+
+Each function reduces its argument to a small range (after Cody and Waite, 1980), and sums a Taylor
+series there. Where a float is too coarse it uses a pair, whose value is `high + low` (double-double
+arithmetic: Dekker, 1971).
 """
 
 import math
@@ -14,9 +18,13 @@ from samebits.exact.pairs import Pair, quotient, two_product, two_sum
 
 TRIG_LIMIT = 1e6
 
-# The leading parts end in zeros, so that their products with the reduction's integer are exact.
+_LOG2_E, _TWO_OVER_PI, _SQRT_HALF = 1.4426950408889634, 0.6366197723675814, 0.7071067811865476
+_SMALLEST_NORMAL, _TWO_TO_54 = 2.2250738585072014e-308, float(1 << 54)
+
 _LN2 = (0.6931471803691238, 1.9082149292705877e-10)
 _QUARTER = (1.5707963267341256, 6.077100506303966e-11, 2.0222662487111665e-21, 8.4784276603689e-32)
+"""ln 2 and a quarter turn, as sums of floats. The leading parts end in zero bits, so that their
+products with the integer of an argument's reduction are exact."""
 _HALF_PI = (1.5707963267948966, 6.123233995736766e-17)
 _TWO_THIRDS = (0.6666666666666666, 3.700743415417188e-17)
 _ATAN_EIGHTHS = (
@@ -41,6 +49,7 @@ _ATAN = tuple((-1) ** (n // 2) / n for n in range(19, 1, -2))
 
 @inline
 def _polynomial(coefficients: tuple[float, ...], x: float) -> float:
+    """Horner's rule, with the highest power first."""
     total = 0.0
     for coefficient in coefficients:
         total = total * x + coefficient
@@ -55,35 +64,37 @@ def _frexp(x: float) -> tuple[float, int]:
     return math.frexp(x)
 
 
-# A call to the C library would keep a loop from being vectorised.
 @compiled_form_of(_power_of_two)
 def _power_by_bits(exponent: int) -> float:
+    """Set the exponent's bits. A call to the C library would keep a loop from being vectorised."""
     return np.int64((exponent + 1023) << 52).view(np.float64)
 
 
 @compiled_form_of(_frexp)
 def _frexp_by_bits(x: float) -> tuple[float, int]:
-    subnormal = x < 2.2250738585072014e-308
-    bits = np.float64(x * 18014398509481984.0 if subnormal else x).view(np.int64)
-    exponent = int(bits >> 52) - (1076 if subnormal else 1022)
+    """A float has 52 bits of mantissa, below an exponent that is 1022 for [0.5, 1)."""
+    subnormal = x < _SMALLEST_NORMAL
+    bits = np.float64(x * _TWO_TO_54 if subnormal else x).view(np.int64)
+    exponent = int(bits >> 52) - (1022 + 54 if subnormal else 1022)
     mantissa = np.int64(bits & ((1 << 52) - 1) | (1022 << 52)).view(np.float64)
     return (mantissa, exponent) if x > 0.0 else (0.0, 0)
 
 
 @inline
 def _scaled(x: float, exponent: int) -> float:
-    # C libraries disagree on how ldexp rounds a subnormal, so it only makes exact powers of two.
+    """x * 2^exponent, by two exact powers: C libraries disagree on how ldexp rounds a subnormal."""
     half = exponent >> 1
     return x * _power_of_two(half) * _power_of_two(exponent - half)
 
 
 @inline
 def _exp(high: float, low: float) -> float:
+    """e^(high + low), as 2^k e^r with |r| <= ln(2) / 2."""
     if high > 710.0:
         return math.inf
     if high < -746.0:
         return 0.0
-    k = math.floor(high * 1.4426950408889634 + 0.5)
+    k = math.floor(high * _LOG2_E + 0.5)
     r, tail = two_sum(high - k * _LN2[0], low - k * _LN2[1])
     return _scaled(1.0 + (r + (tail + r * r * _polynomial(_EXP, r))), k)
 
@@ -96,9 +107,9 @@ def exp(x: float) -> float:
 
 @inline
 def _log(x: float) -> Pair:
-    """2 atanh((m - 1) / (m + 1)) + k ln 2, with the 64 good bits that pow needs."""
+    """ln(m 2^k) = 2 atanh((m - 1) / (m + 1)) + k ln 2, to the 64 bits that pow needs."""
     m, k = _frexp(x)
-    if m < 0.7071067811865476:
+    if m < _SQRT_HALF:
         m, k = m + m, k - 1
     above, above_low = two_sum(m, 1.0)
     s, s_low = quotient(m - 1.0, above, above_low)
@@ -124,6 +135,7 @@ def log(x: float) -> float:
 
 @inline
 def _positive_pow(x: float, y: float) -> float:
+    """e^(y ln x), for x >= 0."""
     if x == 1.0:
         return 1.0
     if not ((x > 0.0) & (x < math.inf) & (abs(y) <= 1e19)):
@@ -139,26 +151,27 @@ def pow(x: float, y: float) -> float:
     small = abs(y) < 9007199254740992.0  # from 2^53 on, every float is an even integer
     whole = math.floor(y if small else 0.0)
     fractional = small & (whole != y)
-    size = _positive_pow(abs(float(x)), float(y))
-    size = math.copysign(size, float(x)) if (whole & 1 == 1) & (not fractional) else size
+    magnitude = _positive_pow(abs(float(x)), float(y))
+    power = math.copysign(magnitude, float(x)) if (whole & 1 == 1) & (not fractional) else magnitude
     undefined = math.isnan(x) | math.isnan(y) | ((x > -math.inf) & (x < 0.0) & fractional)
-    return 1.0 if (y == 0.0) | (x == 1.0) else math.nan if undefined else size
+    return 1.0 if (y == 0.0) | (x == 1.0) else math.nan if undefined else power
 
 
 @inline
 def check_angle(x: float) -> None:
+    """Raise ValueError for a finite angle that is too large to reduce accurately."""
     if TRIG_LIMIT < abs(x) < math.inf:
         raise ValueError("portable sin and cos need an argument between -1e6 and 1e6")
 
 
 @inline
 def turned_sine(x: float, quarter_turns: int) -> float:
-    """The sine of an angle that has been checked, and so many quarter turns."""
+    """sin(x + quarter_turns * pi / 2), for an x that `check_angle` accepts."""
     if not math.isfinite(x):
         return math.nan
     if x == 0.0 and quarter_turns == 0:
         return x
-    k = math.floor(x * 0.6366197723675814 + 0.5)
+    k = math.floor(x * _TWO_OVER_PI + 0.5)
     first, first_low = two_sum(x - k * _QUARTER[0], -k * _QUARTER[1])
     second, second_low = two_sum(first, -k * _QUARTER[2])
     r, tail = two_sum(second, (first_low + second_low) - k * _QUARTER[3])
@@ -187,8 +200,8 @@ def cos(x: float) -> float:
 
 
 @inline
-def _known_angle(eighths: int) -> Pair:
-    # A lookup would keep a loop from being vectorised.
+def _atan_of_eighths(eighths: int) -> Pair:
+    """atan(eighths / 8), for 0 to 8. A table lookup would keep a loop from being vectorised."""
     a, b, c, d, e, f, g, h, i = _ATAN_EIGHTHS
     low = (a if eighths == 0 else b) if eighths < 2 else (c if eighths == 2 else d)
     high = (e if eighths == 4 else f) if eighths < 6 else (g if eighths == 6 else h)
@@ -197,18 +210,20 @@ def _known_angle(eighths: int) -> Pair:
 
 @inline
 def _octant_angle(small: float, large: float) -> Pair:
-    """atan(small / large), for 0 <= small <= large."""
-    plain = 0.0 if small == 0.0 else small / large
-    usual = (plain >= 1e-9) & (small < math.inf)
-    # Any other case is worked out for a stand-in, so that a loop has no branch and is vectorised.
-    unusual = _ATAN_EIGHTHS[8] if small == math.inf else (plain, 0.0)
+    """atan(small / large), for 0 <= small <= large, from the multiple of 1/8 below the ratio.
+
+    A tiny or infinite ratio is worked out for a stand-in, so that a loop has no branch.
+    """
+    rough = 0.0 if small == 0.0 else small / large
+    usual = (rough >= 1e-9) & (small < math.inf)
+    unusual = _ATAN_EIGHTHS[8] if small == math.inf else (rough, 0.0)
     small, large = (small, large) if usual else (1.0, 1.0)
     mantissa, exponent = _frexp(large)
     ratio, ratio_low = quotient(_scaled(small, -exponent), mantissa, 0.0)
     eighths = math.floor(8.0 * ratio)
     known = eighths / 8.0
     t = (ratio - known) / (1.0 + ratio * known)
-    base, base_low = _known_angle(eighths)
+    base, base_low = _atan_of_eighths(eighths)
     high, low = two_sum(base, t)
     rest = t * t * t * _polynomial(_ATAN, t * t) + ratio_low / (1.0 + ratio * ratio)
     return (high, low + base_low + rest) if usual else unusual

@@ -25,15 +25,15 @@ def outputs(gates, wires):
 @pytest.mark.parametrize("plain", [False, True])
 @given(st.lists(GATE, min_size=INPUTS, max_size=60))
 def test_any_gates_on_all_values_of_nine_bits(plain, gates):
-    def circuit(own, _):
-        return outputs(gates, [own[0].fixed(0), own[0].fixed(1), *own])
+    def circuit(cell, _):
+        return outputs(gates, [cell[0].fixed(0), cell[0].fixed(1), *cell])
 
     with pytest.MonkeyPatch.context() as patched:
         if plain:
-            patched.setattr(logic, "_has_ternary", lambda: False)
+            patched.setattr(logic, "has_feature", lambda _: False)
         _code, [address] = assemble([(circuit, 0)], INPUTS)
     old = np.packbits(np.arange(512) >> np.arange(INPUTS)[:, None] & 1, 1)
     new, pointer, word = np.zeros_like(old), ctypes.c_void_p, ctypes.c_int64
-    line = ctypes.CFUNCTYPE(None, pointer, pointer, pointer, word, word)(address)
-    line(old.ctypes.data, new.ctypes.data, None, 64, 64)
+    line = ctypes.CFUNCTYPE(word, pointer, pointer, word, pointer, word, word)(address)
+    line(old.ctypes.data, new.ctypes.data, 0, None, 64, 64)
     assert np.array_equal(new, outputs(gates, [old[0] & 0, old[0] | 255, *old]))

@@ -1,4 +1,8 @@
-"""Ages: for how many generations in a row a cell has ended in its present state, if not 0."""
+"""Keeping cells' ages, which some palettes show.
+
+A cell's age is the count of generations in a row that it has ended in its present state, up to
+MAX_AGE. A cell in state 0 has age 0.
+"""
 
 from collections.abc import Iterator
 
@@ -12,7 +16,7 @@ from samebits.base.jit import inline, kernel
 
 @inline
 def age_line(before: Cells, after: Cells, ages: Bytes) -> None:
-    """Bring ages on by one generation."""
+    """Update `ages` for the generation that took the cells from `before` to `after`."""
     for i in range(ages.size):
         age = older(ages[i], 1) if after[i] == before[i] else np.uint8(1)
         ages[i] = age if after[i] else np.uint8(0)
@@ -20,7 +24,7 @@ def age_line(before: Cells, after: Cells, ages: Bytes) -> None:
 
 @kernel
 def age_cells(before: Cells, after: Cells, ages: Bytes) -> None:
-    """Bring ages on by one generation, and `before` up to date."""
+    """Update `ages` for one generation, and then copy `after` into `before` for the next."""
     age_line(before, after, ages)
     for i in range(ages.size):
         before[i] = after[i]
@@ -28,46 +32,53 @@ def age_cells(before: Cells, after: Cells, ages: Bytes) -> None:
 
 @inline
 def older(age: np.uint8, generations: int) -> np.uint8:
+    """`age + generations`, saturating at MAX_AGE. It stays in bytes, so that loops vectorise."""
     return np.uint8(min(age, np.uint8(MAX_AGE - generations)) + np.uint8(generations))
 
 
 @kernel
 def age_unchanged(cells: Cells, ages: Bytes, generations: int) -> None:
-    """Bring on the ages of cells that have not changed. Those may date from long before."""
+    """Update `ages` for up to MAX_AGE generations in which no cell changed."""
     for i in range(ages.size):
         ages[i] = older(ages[i], generations) if cells[i] else np.uint8(0)
 
 
 @inline
 def note_runs(before: Bytes, after: Bytes, notes: Bytes, at: int, left: int) -> None:
-    """Record two generations of a plane of flags, with an even number `left` to go.
+    """Record two generations of a plane of flags in the bit-sliced counters `notes`, at byte `at`.
 
-    A flag says that a cell of two states is alive, or that one of more is unchanged. At the end,
-    the even planes of `notes` spell in binary how many generations were left when each flag was
-    last clear, which gives the age. Bit b of `left` holds still for 2^b generations, so
-    plane 2b needs writing only that often, from whether a flag was set in all of them. Plane
-    2b - 1 keeps that answer for the next bit. A generation thus touches a bit and a half on
-    average, where a counter would touch eight.
+    A flag says that a cell of two states is alive, or that a cell of more states is unchanged.
+    `left` is the count of generations still to run, and is even. When the run ends, the even planes
+    spell in binary how many were left when each flag was last clear, which gives the age.
+
+        notes[2b]       bit b of that count
+        notes[2b - 1]   whether the flag stayed set through the last stretch of 2^b generations
+
+    Bit b of `left` holds still for 2^b generations, so plane 2b needs writing only that often. A
+    generation thus touches a plane and a half on average, where a plain counter would touch eight.
     """
     bits = (notes.shape[0] + 1) // 2
-    last = 1
+    last = 1  # becomes the lowest set bit of `left`
     while last < bits and not left >> last & 1:
         last += 1
-    every = repeat(-1)
+    ones = repeat(-1)
     for i in range(0, after.size, WIDTH):
         earlier, lived = load(before, i), load(after, i)
-        store(notes[0], at + i, (load(notes[0], at + i) | (earlier ^ every)) & lived)
+        store(notes[0], at + i, (load(notes[0], at + i) | (earlier ^ ones)) & lived)
         lived = lived & earlier
         for b in range(1, last):
             store(notes[2 * b], at + i, load(notes[2 * b], at + i) & lived)
             lived = lived & load(notes[2 * b - 1], at + i)
         if last < bits:
-            store(notes[2 * last], at + i, load(notes[2 * last], at + i) | (lived ^ every))
+            store(notes[2 * last], at + i, load(notes[2 * last], at + i) | (lived ^ ones))
             store(notes[2 * last - 1], at + i, lived)
 
 
 def in_turns(cells: Cells, ages: Bytes | None, generations: int) -> Iterator[int]:
-    """Counts of generations for the caller to run on `cells`, between which `ages` are kept."""
+    """Split a run into counts of generations for the caller to step `cells` by, and keep `ages`.
+
+    Only the last MAX_AGE generations can affect an age, so only those are taken one at a time.
+    """
     aged = 0 if ages is None else min(generations, MAX_AGE)
     if generations > aged:
         yield generations - aged

@@ -1,7 +1,8 @@
-"""Threads that share out a range of rows, and take turns over them in step.
+"""Running a kernel on several threads in lockstep, with a spinning barrier between its turns.
 
-A thread that sleeps between turns is often woken on its partner's core, and then both run at half
-speed. So they wait for each other inside the kernel, and sleep only if that takes long.
+Each thread has a range of rows, and a turn is the work between two barriers. A thread that sleeps
+at a barrier is often woken on another's core, and then both run at half speed. So threads spin
+inside the kernel, and return to Python to sleep only if the wait is long.
 """
 
 import threading
@@ -13,79 +14,67 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
 
+from samebits.automata.kernels.simd.instructions import I64
+from samebits.automata.kernels.simd.intrinsics import ARRAY, INT, VOID, Array, intrinsic
 from samebits.base.arrays import Ints
 from samebits.base.installation import cores
 from samebits.base.jit import inline
 
-_APART = 16
-"""Each thread's count has a line of the cache to itself."""
-_LOOKS = 1 << 18
-"""About a tenth of a millisecond of waiting."""
-_NAP = 1e-4
-_PATIENCE = 1e-3
+_SPACING = 16
+"""The words from one thread's counter to the next, so that no two share a cache line."""
+_SPINS = 1 << 18
+"""About a tenth of a millisecond of spinning."""
+_SLEEP_SECONDS = 1e-4
+_GRACE_SECONDS = 1e-3
+"""The team shrinks once a thread has slept for this long plus a third of its time."""
 
 
 class Share(NamedTuple):
-    """One thread's part of some turns."""
+    """One thread's part of a run: rows `first` to `last - 1`, in turns `turn` to `turns - 1`."""
 
     thread: int
     first: int
     last: int
-    """It has the rows from `first` up to this."""
     turn: int
-    """The next turn."""
     turns: int
-    done: Ints
-    """How many turns each thread has taken."""
-    looks: int
+    reached: Ints
+    """The barrier: the turn that each thread has reached, `_SPACING` words apart."""
+    spins: int
+    """How many times to read the barrier before giving up."""
 
 
-NO_SHARE = Share(0, 0, 0, 0, 0, np.zeros(_APART, np.int64), 1)
+NO_SHARE = Share(0, 0, 0, 0, 0, np.zeros(_SPACING, np.int64), 1)
+"""No rows and no turns, for calling a kernel only to compile it."""
+_Hook = Callable[[Share], None]
 
 
-def _place(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return builder.gep(
-        context.make_array(signature.args[0])(context, builder, args[0]).data, [args[1]]
-    )
+@intrinsic(INT, ARRAY, INT)
+def _load_acquire(builder: Any, array: Array, index: Any) -> Any:
+    return builder.load_atomic(array.at(index, I64, "an atomic load"), "acquire", 8)
 
 
-def _acquire(_: Any, array: Any, index: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load_atomic(_place(context, builder, signature, args), "acquire", 8)
-
-    return types.int64(array, types.int64), build
-
-
-def _release(_: Any, array: Any, index: Any, value: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store_atomic(args[2], _place(context, builder, signature, args), "release", 8)
-
-    return types.void(array, types.int64, types.int64), build
-
-
-_read: Callable[[Ints, int], int] = intrinsic(_acquire)
-_write: Callable[[Ints, int, int], None] = intrinsic(_release)
+@intrinsic(VOID, ARRAY, INT, INT)
+def _store_release(builder: Any, array: Array, index: Any, value: Any) -> None:
+    builder.store_atomic(value, array.at(index, I64, "an atomic store"), "release", 8)
 
 
 @inline
 def may_begin(share: Share, turn: int) -> bool:
-    """Say that this thread has come to a turn, and wait a little for the others to.
+    """Arrive at the barrier before `turn`, and spin. Give whether all threads arrived in time.
 
-    If they do not, the kernel must return that turn. Otherwise it returns `turns` at the end.
+    If not, the kernel must return `turn`. After its last turn it returns `share.turns`.
     """
-    _write(share.done, _APART * share.thread, turn)
+    _store_release(share.reached, _SPACING * share.thread, turn)
     at = 0
-    for _ in range(share.looks):
-        at += _APART * (_read(share.done, at) >= turn)
-        if at == share.done.size:
+    for _ in range(share.spins):
+        at += _SPACING * (_load_acquire(share.reached, at) >= turn)
+        if at == share.reached.size:
             return True
     return False
 
 
-def _nothing(share: Share) -> None:
+def _do_nothing(share: Share) -> None:
     pass
 
 
@@ -94,19 +83,21 @@ def in_step(
     turns: int,
     threads: int,
     rows: int,
-    ends: tuple[Callable[[Share], None], Callable[[Share], None]] = (_nothing, _nothing),
+    ends: tuple[_Hook, _Hook] = (_do_nothing, _do_nothing),
 ) -> None:
-    """Have up to so many threads take the turns. `ends` come before and after, on their own rows.
+    """Run `turns` turns of a kernel that calls `may_begin`, over `rows`, on up to `threads`.
 
-    On a busy machine threads often wait for each other. Then half as many go on.
+    `ends` are called once for each range of rows: one before the first turn, one after the last.
+    If the threads mostly wait for each other, as on a busy machine, half as many carry on.
     """
     (before, after), turn = ends, 0
     while True:
-        done, looks = np.full(_APART * threads, -1), _LOOKS if threads <= cores() else threads
-        cuts = enumerate(pairwise(rows * i // threads for i in range(threads + 1)))
-        shares = [Share(i, first, last, turn, turns, done, looks) for i, (first, last) in cuts]
-        stops = _together(partial(_work, kernel, (before, after), threading.Event()), shares)
-        turn, done[:] = max(stops), turns
+        reached, spins = np.full(_SPACING * threads, -1), _SPINS if threads <= cores() else threads
+        ranges = pairwise(rows * i // threads for i in range(threads + 1))
+        shares = [Share(i, *bounds, turn, turns, reached, spins) for i, bounds in enumerate(ranges)]
+        stops = _in_parallel(partial(_work, kernel, before, after, threading.Event()), shares)
+        # Open the barrier, and bring any rows that stopped a turn early level with the rest.
+        turn, reached[:] = max(stops), turns
         for share, stop in zip(shares, stops, strict=True):
             if stop < turn:
                 kernel(share._replace(turn=stop, turns=turn))
@@ -114,33 +105,34 @@ def in_step(
                     after(share)
         if turn == turns:
             return
-        before, threads = _nothing, threads // 2
+        before, threads = _do_nothing, threads // 2
 
 
-def _together(work: Callable[[Share], int], shares: list[Share]) -> list[int]:
+def _in_parallel(work: Callable[[Share], int], shares: list[Share]) -> list[int]:
+    """Give each share a new thread: a pool that outlived a run would be dead in a forked child."""
     if len(shares) == 1:
         return [work(shares[0])]
-    # A pool that outlived the run would be dead in a forked child.
     with ThreadPoolExecutor(len(shares) - 1) as pool:
         others = [pool.submit(work, share) for share in shares[1:]]
         return [work(shares[0]), *(other.result() for other in others)]
 
 
 def _work(
-    kernel: Callable[[Share], int],
-    ends: tuple[Callable[[Share], None], Callable[[Share], None]],
-    parting: threading.Event,
-    share: Share,
+    kernel: Callable[[Share], int], before: _Hook, after: _Hook, stop: threading.Event, share: Share
 ) -> int:
-    """Gives the turn that it stopped at. Any wait for a thread that has failed ends by itself."""
+    """Run one thread's share, and give the turn that it stopped at.
+
+    A thread that has waited too long stops all the others, so none waits for one that has failed.
+    """
     began, waited = time.perf_counter(), 0.0
-    ends[0](share)
+    before(share)
     while (turn := kernel(share)) < share.turns:
         now = time.perf_counter()
-        if parting.is_set() or waited > _PATIENCE + (now - began) / 3:
-            parting.set()
+        if stop.is_set() or waited > _GRACE_SECONDS + (now - began) / 3:
+            stop.set()
             return turn
-        time.sleep(_NAP)
-        share, waited = share._replace(turn=turn), waited + _NAP + time.perf_counter() - now
-    ends[1](share)
+        time.sleep(_SLEEP_SECONDS)
+        waited += _SLEEP_SECONDS + time.perf_counter() - now
+        share = share._replace(turn=turn)
+    after(share)
     return turn

@@ -1,93 +1,133 @@
-"""Compiling a circuit, which is a Python function of bits, to machine code for lines of planes.
+"""Generating machine code at run time, straight from LLVM IR, and calling it from kernels.
 
-numba takes seconds over a function. LLVM alone takes milliseconds, so a rule can have its own.
+numba takes seconds over a function and LLVM alone takes milliseconds, so each rule can have code
+made for it. `Prototype` and `link` serve every such generator. The rest is the generator that
+applies a circuit, which is a Python function of `Bit`s, along a line of a bit-sliced grid:
+
+                start + offsets[k]   start             start + span
+    plane 0     ......[neighbour k]..[cells, a bit each]......   bit 0 of the states
+    plane 1     ......[neighbour k]..[cells, a bit each]......   bit 1, `stride` bytes further on
+
+SAMEBITS_DUMP=line, sparse_block or hashlife_block writes out the code of one of the generators.
 """
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from llvmlite import binding, ir
-from numba import types
-from numba.core.registry import cpu_target
-from numba.extending import intrinsic
 
+from samebits.automata.kernels.simd.instructions import I8, I64, WORDS, pointer
+from samebits.automata.kernels.simd.intrinsics import ARRAY, INT, Array, intrinsic
 from samebits.automata.kernels.simd.logic import Bit
 from samebits.automata.kernels.simd.vectors import WIDTH
+from samebits.base import jit, numba_internals
 from samebits.base.arrays import Bytes, Ints
 
-_WORD = ir.IntType(64)
-_VECTOR = ir.VectorType(_WORD, WIDTH // 8)
-_POINTER = ir.IntType(8).as_pointer()
-_SIGNATURE = ir.FunctionType(ir.VoidType(), [_POINTER, _POINTER, _POINTER, _WORD, _WORD])
 Number = list[Bit]
-"""The lowest bit first."""
+"""A bit-sliced integer, with the lowest bit first."""
 Circuit = Callable[[Number, list[Number]], Number]
-"""From a cell and its neighbours to the new cell."""
+"""From the states of a cell and its neighbours to the cell's new state."""
 
 
-def _define(module: Any, circuit: Circuit, degree: int, planes: int) -> None:
-    function = ir.Function(module, _SIGNATURE, f"line{len(module.functions)}")
-    old, new, table, stride, span = function.args
-    entry, loop, end = (function.append_basic_block() for _ in range(3))
-    builder = ir.IRBuilder(entry)
-    table = builder.bitcast(table, _WORD.as_pointer())
-    offsets = [builder.load(builder.gep(table, [_WORD(k)])) for k in range(degree)]
-    builder.branch(loop)
-    builder.position_at_end(loop)
-    at = builder.phi(_WORD)
+class Prototype:
+    """The parameters of a kind of generated function, which returns a 64-bit integer.
 
-    def place(base: Any, offset: Any, plane: int) -> Any:
-        start = builder.gep(base, [builder.add(at, builder.mul(stride, _WORD(plane)))])
-        return builder.bitcast(builder.gep(start, [offset]), _VECTOR.as_pointer())
+    Each is an `ARRAY`, which arrives as a pointer to bytes, an `INT`, or a tuple type of `INT`s.
+    """
 
-    own, *around = (
-        [Bit.of(builder, builder.load(place(old, offset, b), align=1)) for b in range(planes)]
-        for offset in (_WORD(0), *offsets)
-    )
-    for plane, bit in enumerate(circuit(own, around)):
-        builder.store(bit.value, place(new, _WORD(0), plane), align=1)
-    at.add_incoming(_WORD(0), entry)
-    at.add_incoming(later := builder.add(at, _WORD(WIDTH)), loop)
-    builder.cbranch(builder.icmp_signed("<", later, span), loop, end)
-    ir.IRBuilder(end).ret_void()
+    def __init__(self, *parameters: Any) -> None:
+        scalars = {ARRAY: I8.as_pointer(), INT: I64}
+        kinds = [scalars.get(kind) or ir.ArrayType(I64, len(kind)) for kind in parameters]
+        self._parameters, self._type = parameters, ir.FunctionType(I64, kinds)
 
+    def begin(self, module: Any, name: str) -> tuple[Any, tuple[Any, ...]]:
+        """Add a function to an LLVM module. Give a builder at its start, and its arguments."""
+        function = ir.Function(module, self._type, name)
+        return ir.IRBuilder(function.append_basic_block()), function.args
 
-def assemble(circuits: Sequence[tuple[Circuit, int]], planes: int) -> tuple[object, list[int]]:
-    """For circuits with their degrees: what owns their code, and each one's address."""
-    module = ir.Module()
-    for circuit, degree in circuits:
-        _define(module, circuit, degree, planes)
-    return link(module)
+    def caller(self, in_bounds: Callable[..., bool]) -> Any:
+        """What a kernel calls, with such a function's address and then its arguments.
+
+        In checked mode, `in_bounds(*arguments)` first says whether the arrays are large enough.
+        """
+
+        @intrinsic(INT, INT, *self._parameters)
+        def call(builder: Any, address: Any, *arguments: Any) -> Any:
+            values = [a.bytes() if isinstance(a, Array) else a for a in arguments]
+            return builder.call(builder.inttoptr(address, self._type.as_pointer()), values)
+
+        message = f"{in_bounds.__module__}: generated code would load or store out of bounds"
+
+        def checked_call(address: int, *arguments: Any) -> Any:
+            if not in_bounds(*arguments):
+                raise IndexError(message)
+            return call(address, *arguments)
+
+        return jit.inline(checked_call) if jit.CHECKED else call
 
 
 def link(module: Any) -> tuple[object, list[int]]:
-    """What owns the machine code of a module, and each function's address."""
-    module.triple, name, features = cpu_target.target_context.codegen().magic_tuple()
-    machine = binding.Target.from_triple(module.triple).create_target_machine(
-        name, features, jit=True
-    )
-    engine = binding.create_mcjit_compiler(binding.parse_assembly(str(module)), machine)
+    """Compile an LLVM module as it stands: no pass optimises the IR.
+
+    Give the object that keeps the code alive, and each function's address.
+    """
+    module.triple, processor, features = numba_internals.target()
+    target, text = binding.Target.from_triple(module.triple), str(module)
+    machine = target.create_target_machine(processor, features, jit=True)
+    if module.name == jit.DUMPED:
+        jit.dump(module.name, text, machine.emit_assembly(binding.parse_assembly(text)))
+    engine = binding.create_mcjit_compiler(binding.parse_assembly(text), machine)
     engine.finalize_object()
     names = [function.name for function in module.functions if not function.is_declaration]
     return engine, list(map(engine.get_function_address, names))
 
 
-def _step_at(
-    _: Any, address: Any, old: Any, new: Any, at: Any, offsets: Any, stride: Any, span: Any
-) -> Any:
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        address, old, new, at, offsets, *sizes = (
-            context.make_array(kind)(context, builder, arg).data
-            if isinstance(kind, types.Array)
-            else arg
-            for kind, arg in zip(signature.args, args, strict=True)
-        )
-        starts = builder.gep(old, [at]), builder.gep(new, [at]), builder.bitcast(offsets, _POINTER)
-        builder.call(builder.inttoptr(address, _SIGNATURE.as_pointer()), [*starts, *sizes])
-
-    return types.void(address, old, new, at, offsets, stride, span), build
+_LINE = Prototype(ARRAY, ARRAY, INT, ARRAY, INT, INT)
 
 
-step_at: Callable[[int, Bytes, Bytes, int, Ints, int, int], None] = intrinsic(_step_at)
-"""Run the code at an address on a line of the first old and new planes, with its neighbours'
-offsets, the bytes from plane to plane, and the bytes of a line."""
+def _emit_line(module: Any, name: str, circuit: Circuit, degree: int, planes: int) -> None:
+    builder, (old, new, start, table, stride, span) = _LINE.begin(module, name)
+    old, new = builder.gep(old, [start]), builder.gep(new, [start])
+    offsets = [builder.load(pointer(builder, table, I64(8 * k), I64)) for k in range(degree)]
+    entry, loop, end = builder.block, builder.append_basic_block(), builder.append_basic_block()
+    builder.branch(loop)
+    builder.position_at_end(loop)
+    at = builder.phi(I64)
+
+    def address(base: Any, offset: Any, plane: int) -> Any:
+        cells = builder.gep(base, [builder.add(at, builder.mul(stride, I64(plane)))])
+        return pointer(builder, cells, offset, WORDS)
+
+    cell, *neighbours = (
+        [Bit.of(builder, builder.load(address(old, offset, b), align=1)) for b in range(planes)]
+        for offset in (I64(0), *offsets)
+    )
+    for plane, bit in enumerate(circuit(cell, neighbours)):
+        builder.store(bit.value, address(new, I64(0), plane), align=1)
+    at.add_incoming(I64(0), entry)
+    at.add_incoming(following := builder.add(at, I64(WIDTH)), loop)
+    builder.cbranch(builder.icmp_signed("<", following, span), loop, end)
+    ir.IRBuilder(end).ret(I64(0))
+
+
+def assemble(circuits: Sequence[tuple[Circuit, int]], planes: int) -> tuple[object, list[int]]:
+    """Compile (circuit, count of neighbours) pairs for `step_at`, and give what `link` gives."""
+    module = ir.Module("line")
+    for i, (circuit, degree) in enumerate(circuits):
+        _emit_line(module, f"line{i}", circuit, degree, planes)
+    return link(module)
+
+
+@jit.inline
+def _in_bounds(old: Bytes, new: Bytes, start: int, offsets: Ints, stride: int, span: int) -> bool:
+    """Whether the line and its neighbours lie in their planes. The count of planes is unseen."""
+    end = start + max(-(-span // WIDTH), 1) * WIDTH
+    fits = start >= 0 and end <= min(old.size, new.size, stride)
+    for offset in offsets:
+        fits &= start + offset >= 0 and end + offset <= min(old.size, stride)
+    return fits
+
+
+step_at: Callable[[int, Bytes, Bytes, int, Ints, int, int], None] = _LINE.caller(_in_bounds)
+"""`step_at(address, old, new, start, offsets, stride, span)` steps a line with assembled code.
+`old` and `new` are the first planes, and the numbers count bytes, as in the diagram above."""

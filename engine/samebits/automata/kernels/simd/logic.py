@@ -1,76 +1,75 @@
-"""The bits that circuits compute with, as LLVM's instructions."""
+"""Bit-sliced logic: Python's & | ^ and ~ on `Bit`s emit LLVM instructions for 512 cells at once."""
 
 import operator
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from llvmlite import ir
-from numba.core.registry import cpu_target
+from samebits.automata.kernels.simd.instructions import I32, WORDS, call, has_feature, splat
 
-from samebits.automata.kernels.simd.vectors import call, has
-
-_WORDS = ir.VectorType(ir.IntType(64), 8)
-_INPUTS = 0xAA, 0xCC, 0xF0
-"""The truth table of each input by itself."""
-_Operation = Callable[[int, int], int]
-_NAMES: dict[_Operation, str] = {operator.and_: "and_", operator.or_: "or_", operator.xor: "xor"}
+_INPUT_TABLES = 0b10101010, 0b11001100, 0b11110000
+"""The truth table of each of three inputs by itself. Bit r of a table is the output for row r, in
+which input i has the value of bit i of r."""
+_UNUSED = 3
+"""The position of an input that the output does not depend on."""
+_Gate = Callable[[int, int], int]
+_INSTRUCTIONS: dict[_Gate, str] = {operator.and_: "and_", operator.or_: "or_", operator.xor: "xor"}
 
 
 class Bit:
-    """One bit of each of 512 cells. An operation on it adds an instruction."""
+    """One bit of each of 512 cells, as a vector in the code that is being generated."""
 
     def __init__(self, builder: Any, value: Any) -> None:
         self._builder, self._value = builder, value
 
     @staticmethod
     def of(builder: Any, value: Any) -> "Bit":
-        return _Ternary(builder, (value,), _INPUTS[0]) if _has_ternary() else Bit(builder, value)
+        """Wrap an LLVM vector of 64 bytes in the kind of `Bit` that suits the processor."""
+        if has_feature("avx512f"):
+            return _TruthTable(builder, (value,), _INPUT_TABLES[0])
+        return Bit(builder, value)
 
     @property
     def value(self) -> Any:
+        """The LLVM vector. Any instruction that was put off is emitted now."""
         return self._value
 
     def shared(self) -> "Bit":
-        """For one that much else is made from, so that it is worked out once."""
+        """This bit, computed now, so that the many gates which use it don't each repeat it."""
         return Bit.of(self._builder, self.value)
 
-    def _with(self, operation: _Operation, other: Any) -> "Bit":
-        instruction = getattr(self._builder, _NAMES[operation])
+    def fixed(self, bit: int) -> "Bit":
+        """The constant 0 or 1 in every cell, for use in the same code as this bit."""
+        return Bit(self._builder, splat(self.value.type, -bit))
+
+    def _combine(self, gate: _Gate, other: Any) -> "Bit":
+        instruction = getattr(self._builder, _INSTRUCTIONS[gate])
         return Bit(self._builder, instruction(self.value, other.value))
 
     def __and__(self, other: "Bit") -> "Bit":
-        return self._with(operator.and_, other)
+        return self._combine(operator.and_, other)
 
     def __or__(self, other: "Bit") -> "Bit":
-        return self._with(operator.or_, other)
+        return self._combine(operator.or_, other)
 
     def __xor__(self, other: "Bit") -> "Bit":
-        return self._with(operator.xor, other)
+        return self._combine(operator.xor, other)
 
     def __invert__(self) -> "Bit":
         return self ^ self.fixed(1)
 
-    def fixed(self, bit: int) -> "Bit":
-        return Bit(self._builder, self.value.type([-bit] * self.value.type.count))
-
 
 @cache
-def _has_ternary() -> bool:
-    return has(cpu_target.target_context, "avx512f")
+def _permuted(table: int, positions: tuple[int, ...]) -> int:
+    """The truth table of the same function, with input i moved to `positions[i]`."""
+    rows = (sum((row >> to & 1) << i for i, to in enumerate(positions)) for row in range(8))
+    return sum((table >> old_row & 1) << row for row, old_row in enumerate(rows))
 
 
-@cache
-def _moved(table: int, places: tuple[int, ...]) -> int:
-    """A truth table whose inputs have gone to other places. Those in place 3 count as 0."""
-    rows = (sum((row >> to & 1) << i for i, to in enumerate(places)) for row in range(8))
-    return sum((table >> old & 1) << row for row, old in enumerate(rows))
+class _TruthTable(Bit):
+    """A bit that is kept as a function of up to three vectors, until a fourth would join them.
 
-
-class _Ternary(Bit):
-    """AVX-512 has an instruction for every function of three bits, which LLVM seldom finds.
-
-    So this is a truth table, and becomes an instruction only when a fourth input would join it.
+    AVX-512's `vpternlog` computes any such function in one instruction, which LLVM seldom finds.
     """
 
     def __init__(self, builder: Any, inputs: tuple[Any, ...], table: int) -> None:
@@ -78,31 +77,29 @@ class _Ternary(Bit):
 
     @property
     def value(self) -> Any:
-        if self._table != _INPUTS[0]:
-            builder, kind = self._builder, self._inputs[0].type
-            a, b, c = (builder.bitcast(own, _WORDS) for own in (3 * self._inputs)[:3])
-            name, table = "llvm.x86.avx512.pternlog.q.512", ir.IntType(32)(self._table)
-            made = builder.bitcast(call(builder, name, _WORDS, c, b, a, table), kind)
-            self._inputs, self._table = (made,), _INPUTS[0]
+        if self._table != _INPUT_TABLES[0]:
+            builder, name = self._builder, "llvm.x86.avx512.pternlog.q.512"
+            a, b, c = (builder.bitcast(vector, WORDS) for vector in (3 * self._inputs)[:3])
+            result = call(builder, name, WORDS, c, b, a, I32(self._table))
+            self._inputs = (builder.bitcast(result, self._inputs[0].type),)
+            self._table = _INPUT_TABLES[0]
         return self._inputs[0]
 
-    def _used(self) -> list[Any]:
-        table = self._table
-        return [
-            own for i, own in enumerate(self._inputs) if (table ^ table << (1 << i)) & _INPUTS[i]
-        ]
-
-    def _over(self, inputs: list[Any]) -> int:
-        places = {id(own): place for place, own in enumerate(inputs)}
-        return _moved(self._table, tuple(places.get(id(own), 3) for own in self._inputs))
-
-    def _with(self, operation: _Operation, other: "_Ternary") -> Bit:
-        while (
-            len(inputs := list({id(own): own for own in self._used() + other._used()}.values())) > 3
-        ):
-            max(self, other, key=lambda own: len(own._used())).shared()
-        table = operation(self._over(inputs), other._over(inputs))
-        return _Ternary(self._builder, tuple(inputs) or self._inputs[:1], table)
-
     def fixed(self, bit: int) -> Bit:
-        return _Ternary(self._builder, self._inputs[:1], 0xFF * bit)
+        return _TruthTable(self._builder, self._inputs[:1], 0xFF * bit)
+
+    def _used(self) -> dict[int, Any]:
+        """The inputs that the output depends on, by their `id`."""
+        flips = ((self._table ^ self._table << (1 << i)) & _INPUT_TABLES[i] for i in range(3))
+        return {id(v): v for v, flip in zip(self._inputs, flips, strict=False) if flip}
+
+    def _table_over(self, inputs: dict[int, Any]) -> int:
+        """The truth table in terms of `inputs`, which include all that it uses."""
+        positions = {key: position for position, key in enumerate(inputs)}
+        return _permuted(self._table, tuple(positions.get(id(v), _UNUSED) for v in self._inputs))
+
+    def _combine(self, gate: _Gate, other: "_TruthTable") -> Bit:
+        while len(inputs := self._used() | other._used()) > 3:
+            max(self, other, key=lambda bit: len(bit._used())).shared()
+        table = gate(self._table_over(inputs), other._table_over(inputs))
+        return _TruthTable(self._builder, tuple(inputs.values()) or self._inputs[:1], table)

@@ -1,6 +1,12 @@
-"""Machine code that steps one block of an arena: 32 by 16 unit cells of any periodic tiling.
+"""Generating the machine code that steps one block of an arena: 32 by 16 unit cells of a tiling.
 
-A block has a plane of bits, one vector, for each tile of the unit cell and each bit of a state.
+A block is bit-sliced. It has a plane for each tile of the unit cell and each bit of a state, and
+a plane is one vector: lane v is row v, and bit u of that lane is column u.
+
+    rows[block, layer, tile * bits + bit, v]    layers 0 and 1 hold the last two generations
+    links[block] = 0 1 2                        the blocks around it, in reading order;
+                   3 4 5                        link 4 is the block itself
+                   6 7 8
 """
 
 from collections.abc import Callable
@@ -9,92 +15,93 @@ from itertools import product
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
 from samebits.automata.kernels.cpu.lattice.circuits import circuit_of
-from samebits.automata.kernels.simd.codegen import link
+from samebits.automata.kernels.simd import codegen
+from samebits.automata.kernels.simd.instructions import I32, I64, lanes, pointer, shuffle, splat
+from samebits.automata.kernels.simd.intrinsics import ARRAY, INT
 from samebits.automata.kernels.simd.logic import Bit
 from samebits.automata.rules.forms import Cases, Counts
 from samebits.automata.tilings.periodic.unit_cell import Shifted, stencil_reach
 from samebits.base.arrays import Ints32
+from samebits.base.jit import inline
 
 ACROSS, DOWN, LAYERS = 32, 16, 4
 Stencil = tuple[tuple[Shifted, ...], ...]
-_WORD, _ROW, _ROWS = ir.IntType(64), ir.IntType(32), ir.IntType(DOWN)
-_PLANE = ir.VectorType(_ROW, DOWN)
-_SIGNATURE = ir.FunctionType(_WORD, [_ROW.as_pointer(), _ROW.as_pointer(), _WORD, _WORD])
+"""The neighbours of each tile of the unit cell."""
+_WEST, _CENTRE, _EAST, _LINKS_IN_ROW, _LINKS = 3, 4, 5, 3, 9
+_PLANE, _ROW_FLAGS = lanes(ACROSS, DOWN), ir.IntType(DOWN)
+_BLOCK = codegen.Prototype(ARRAY, ARRAY, INT, INT)
 
 
-def _all(number: int) -> Any:
-    return _PLANE([number] * DOWN)
-
-
-def _to_wake(builder: Any, changed: Any, stencil: Stencil) -> Any:
-    """A bit for each of the nine blocks that have a cell which reads one of these."""
-    (u, v), mask = stencil_reach(stencil), _WORD(0)
+def _links_to_wake(builder: Any, changed: Any, stencil: Stencil) -> Any:
+    """A word with bit k set if a cell of link k reads a cell that is set in the plane `changed`."""
+    (u, v), mask = stencil_reach(stencil), I64(0)
     columns, rows = ((1 << u) - 1, -1, -1 << ACROSS - u), ((1 << v) - 1, -1, -1 << DOWN - v)
-    for k, (row, column) in enumerate(product(rows, columns)):
-        lanes = builder.icmp_unsigned("!=", builder.and_(changed, _all(column)), _all(0))
-        near = builder.and_(builder.bitcast(lanes, _ROWS), _ROWS(row))
-        wakes = builder.zext(builder.icmp_unsigned("!=", near, _ROWS(0)), _WORD)
-        mask = builder.or_(mask, builder.shl(wakes, _WORD(k)))
+    for k, (row_mask, column_mask) in enumerate(product(rows, columns)):
+        in_columns = builder.and_(changed, splat(_PLANE, column_mask))
+        flags = builder.bitcast(builder.icmp_unsigned("!=", in_columns, _PLANE(None)), _ROW_FLAGS)
+        in_rows = builder.and_(flags, _ROW_FLAGS(row_mask))
+        wakes = builder.icmp_unsigned("!=", in_rows, _ROW_FLAGS(0))
+        mask = builder.or_(mask, builder.shl(builder.zext(wakes, I64), I64(k)))
     return mask
 
 
 @lru_cache(maxsize=16)
 def compiled(form: Counts | Cases, bits: int, stencil: Stencil) -> tuple[object, int]:
-    """What owns the code, and its address."""
-    module, planes = ir.Module(), len(stencil) * bits
-    function = ir.Function(module, _SIGNATURE, "block")
-    (rows, links, block, turn), builder = function.args, ir.IRBuilder(function.append_basic_block())
+    """The object that keeps a rule's code alive, and the address to give to `step_block`."""
+    builder, (rows, links, block, old_layer) = _BLOCK.begin(ir.Module("sparse_block"), "block")
+    rows, links = pointer(builder, rows, I64(0), _PLANE), pointer(builder, links, I64(0), I32)
 
-    def address(k: int, layer: Any, plane: int) -> Any:
-        link = builder.gep(links, [builder.add(builder.mul(block, _WORD(9)), _WORD(k))])
-        first = builder.mul(builder.zext(builder.load(link), _WORD), _WORD(LAYERS))
-        at = builder.add(builder.mul(builder.add(first, layer), _WORD(planes)), _WORD(plane))
-        return builder.gep(builder.bitcast(rows, _PLANE.as_pointer()), [at])
+    def address(link: int, layer: Any, plane: int) -> Any:
+        entry = builder.gep(links, [builder.add(builder.mul(block, I64(_LINKS)), I64(link))])
+        first_layer = builder.mul(builder.zext(builder.load(entry), I64), I64(LAYERS))
+        first_plane = builder.mul(builder.add(first_layer, layer), I64(len(stencil) * bits))
+        return builder.gep(rows, [builder.add(first_plane, I64(plane))])
 
     @cache
-    def column(k: int, plane: int, v: int) -> Any:
+    def rows_from(link: int, plane: int, v: int) -> Any:
+        """16 rows of a linked block from row `v` on, which run into the block above or below."""
         if not v:
-            return builder.load(address(k, turn, plane), align=4)
-        pair = (column(k + step, plane, 0) for step in ((0, 3) if v > 0 else (-3, 0)))
-        return builder.shuffle_vector(*pair, _PLANE([v % DOWN + row for row in range(DOWN)]))
+            return builder.load(address(link, old_layer, plane), align=4)
+        upper = link if v > 0 else link - _LINKS_IN_ROW
+        pair = rows_from(upper, plane, 0), rows_from(upper + _LINKS_IN_ROW, plane, 0)
+        return shuffle(builder, range(v % DOWN, v % DOWN + DOWN), *pair)
 
     @cache
     def shifted(plane: int, u: int, v: int) -> Bit:
+        """For each cell of the block, the bit that lies `u` across and `v` down from it."""
         if not u:
-            return Bit.of(builder, column(4, plane, v))
-        low, high = (column(k, plane, v) for k in ((4, 5) if u > 0 else (3, 4)))
-        parts = builder.lshr(low, _all(u % ACROSS)), builder.shl(high, _all(-u % ACROSS))
-        return Bit.of(builder, builder.or_(*parts))
+            return Bit.of(builder, rows_from(_CENTRE, plane, v))
+        left, right = (_CENTRE, _EAST) if u > 0 else (_WEST, _CENTRE)
+        low = builder.lshr(rows_from(left, plane, v), splat(_PLANE, u % ACROSS))
+        high = builder.shl(rows_from(right, plane, v), splat(_PLANE, -u % ACROSS))
+        return Bit.of(builder, builder.or_(low, high))
 
     new, changes = [], []
     for tile, others in enumerate(stencil):
-        own, *around = (
+        cell, *neighbours = (
             [shifted(item * bits + b, u, v) for b in range(bits)]
             for item, u, v in ((tile, 0, 0), *others)
         )
-        new += circuit_of(form)(own, around)
+        new += circuit_of(form)(cell, neighbours)
     for plane, bit in enumerate(new):
-        place = address(4, builder.xor(turn, _WORD(1)), plane)
-        changes.append(builder.xor(bit.value, builder.load(place, align=4)))
-        builder.store(bit.value, place, align=4)
-    builder.ret(_to_wake(builder, reduce(builder.or_, changes), stencil))
-    engine, addresses = link(module)
-    return engine, addresses[0]
+        target = address(_CENTRE, builder.xor(old_layer, I64(1)), plane)
+        changes.append(builder.xor(bit.value, builder.load(target, align=4)))
+        builder.store(bit.value, target, align=4)
+    builder.ret(_links_to_wake(builder, reduce(builder.or_, changes), stencil))
+    engine, [code] = codegen.link(builder.module)
+    return engine, code
 
 
-def _step_block(_: Any, address: Any, rows: Any, links: Any, block: Any, turn: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        arrays = (context.make_array(signature.args[i])(context, builder, args[i]) for i in (1, 2))
-        code = builder.inttoptr(args[0], _SIGNATURE.as_pointer())
-        return builder.call(code, [*(array.data for array in arrays), *args[3:]])
+@inline
+def _in_bounds(rows: Ints32, links: Ints32, block: int, layer: int) -> bool:
+    fits = block >= 0 and 0 <= layer <= 1 and rows.shape[1] == LAYERS
+    for k in range(_LINKS):
+        fits &= 0 <= links[block, k] < len(rows)
+    return fits
 
-    return types.int64(address, rows, links, types.int64, types.int64), build
 
-
-step_block: Callable[[int, Ints32, Ints32, int, int], int] = intrinsic(_step_block)
-"""Write a block's next generation from layer `turn` into the other of its first two. Gives a bit
-for each of its nine links that reads a cell which is not as it was two generations before."""
+step_block: Callable[[int, Ints32, Ints32, int, int], int] = _BLOCK.caller(_in_bounds)
+"""`step_block(address, rows, links, block, layer)` steps a block from layer 0 to 1, or from 1 to 0.
+Bit k of its result is set if link k reads a cell that differs from two generations before."""

@@ -1,122 +1,111 @@
-"""Machine code that steps four leaves of bits, a block of 64 by 64 squares, in eight vectors.
+"""Generating the machine code for HashLife's base case with two states: four leaves to one.
 
-Lane l of vector k is row 8l + k. So the rows above and below are whole other vectors, and what is
-summed along a row serves three.
+A leaf is 32 by 32 squares, a bit each, and four make a block of 64 by 64. The block stays in eight
+vectors of 64-bit lanes for all of its generations, and then its middle is stored as a leaf.
+
+    a leaf, as 32-bit words     word 4k + j is row 8j + k      rows 0 8 16 24  1 9 17 25  2 ...
+    a block, as vectors         lane j of vector k is row 8j + k
+
+So the rows above and below a vector are whole other vectors, and a sum along a row serves three.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
 
 from samebits.automata.kernels.cpu.lattice.circuits import circuit_of
-from samebits.automata.kernels.simd.codegen import link
+from samebits.automata.kernels.simd import codegen, instructions
+from samebits.automata.kernels.simd.instructions import I64, WORDS, lanes, pointer, shuffle, splat
+from samebits.automata.kernels.simd.intrinsics import ARRAY, INT
 from samebits.automata.kernels.simd.logic import Bit
 from samebits.automata.rules.forms import Cases, Counts
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.arrays import Bytes
+from samebits.base.jit import inline
 
 LEAF_BYTES = 128
-_WORD, _INDEX = ir.IntType(64), ir.IntType(32)
-_VECTOR, _LEAF = ir.VectorType(_WORD, 8), ir.VectorType(_INDEX, 32)
-_POINTER = ir.IntType(8).as_pointer()
-_SIGNATURE = ir.FunctionType(ir.VoidType(), [_POINTER, *[_WORD] * 7])
+_LEAF = lanes(32, 32)
+_VECTOR_0 = [32 * leaf + j for pair in ((0, 1), (2, 3)) for j in range(4) for leaf in pair]
+"""Which words of four leaves, laid end to end, make vector 0. Vector k takes those 4k later."""
+_BLOCK = codegen.Prototype(ARRAY, types.UniTuple(INT, 7))
 _CLOCKWISE = ((0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1))
 _BY_ROWS = ((-1, -1), (0, -1), (1, -1), (-1, 1), (0, 1), (1, 1), (-1, 0), (1, 0))
+"""Where only their count matters, neighbours come in threes whose sums LLVM can share."""
 
 
-def _picked(builder: Any, a: Any, b: Any, lanes: Sequence[int]) -> Any:
-    return builder.shuffle_vector(a, b, ir.VectorType(_INDEX, len(lanes))(list(lanes)))
-
-
-def _loaded(builder: Any, leaves: list[Any]) -> list[Any]:
-    north, south = (_picked(builder, leaves[i], leaves[i + 1], range(64)) for i in (0, 2))
-    places = (
-        [32 * (i & 1) + 64 * (i >> 3) + 4 * k + (i >> 1 & 3) for i in range(16)] for k in range(8)
-    )
-    return [builder.bitcast(_picked(builder, north, south, own), _VECTOR) for own in places]
+def _block_of(builder: Any, leaves: list[Any]) -> list[Any]:
+    """The eight vectors of a block, from its four leaves in reading order."""
+    north, south = (instructions.concatenate(builder, pair) for pair in (leaves[:2], leaves[2:]))
+    vectors = (shuffle(builder, (w + 4 * k for w in _VECTOR_0), north, south) for k in range(8))
+    return [builder.bitcast(vector, WORDS) for vector in vectors]
 
 
 def _middle(builder: Any, rows: list[Any]) -> Any:
-    halves = [
-        builder.trunc(builder.lshr(row, _VECTOR([16] * 8)), ir.VectorType(_INDEX, 8))
-        for row in rows
-    ]
-    parts = [_picked(builder, half, half, range(2, 6)) for half in halves]
-    while len(parts) > 1:
-        lanes = range(2 * parts[0].type.count)
-        parts = [
-            _picked(builder, a, b, lanes) for a, b in zip(parts[::2], parts[1::2], strict=True)
-        ]
-    return parts[0]
+    """The leaf of rows and columns 16 to 47 of a block."""
+    columns = (builder.trunc(builder.lshr(row, splat(WORDS, 16)), lanes(32, 8)) for row in rows)
+    return instructions.concatenate(builder, [shuffle(builder, range(2, 6), c) for c in columns])
 
 
 def _stepped(builder: Any, rows: list[Any], form: Counts | Cases, kind: Neighbourhood) -> list[Any]:
-    above = _picked(builder, rows[7], rows[7], [7, *range(7)])
-    below = _picked(builder, rows[0], rows[0], [*range(1, 8), 0])
-    one = _VECTOR([1] * 8)
+    """The block a generation later. Its edges go wrong, by one more square each generation."""
+    above = shuffle(builder, [7, *range(7)], rows[7])
+    below = shuffle(builder, [*range(1, 8), 0], rows[0])
+    one = splat(WORDS, 1)
     lines = [(builder.shl(row, one), row, builder.lshr(row, one)) for row in (above, *rows, below)]
-    around = (
+    offsets = (
         _CLOCKWISE[::2] if kind == "edge" else _BY_ROWS if isinstance(form, Counts) else _CLOCKWISE
     )
-    circuit = circuit_of(form)
-    return [
-        circuit(
-            [Bit.of(builder, rows[k])],
-            [[Bit.of(builder, lines[k + 1 + y][1 + x])] for x, y in around],
-        )[0].value
-        for k in range(8)
-    ]
+    circuit, new = circuit_of(form), []
+    for k, row in enumerate(rows):
+        neighbours = [[Bit.of(builder, lines[k + 1 + y][1 + x])] for x, y in offsets]
+        new.append(circuit([Bit.of(builder, row)], neighbours)[0].value)
+    return new
 
 
 @lru_cache(maxsize=64)
 def compiled(forms: tuple[Counts | Cases, ...], kind: Neighbourhood) -> tuple[object, int]:
-    """What owns the code, and its address. The forms take turns."""
-    module = ir.Module()
-    function = ir.Function(module, _SIGNATURE, "block")
-    arena, *starts, first_out, generations, stride = function.args
-    builder = ir.IRBuilder(function.append_basic_block())
+    """The object that keeps a rule's code alive, and the address to give to `step_block`.
 
-    def leaf(start: Any) -> Any:
-        return builder.bitcast(builder.gep(arena, [start]), _LEAF.as_pointer())
-
-    values = [generations, first_out]
-    values += _loaded(builder, [builder.load(leaf(start), align=1) for start in starts])
-    first: list[Any] = []
-    head = function.append_basic_block()
+    The code is a loop that applies each of `forms` in turn, and may return before any of them.
+    """
+    builder, (arena, numbers) = _BLOCK.begin(ir.Module("hashlife_block"), "block")
+    *starts, first_out, generations, stride = (builder.extract_value(numbers, i) for i in range(7))
+    leaves = [builder.load(pointer(builder, arena, start, _LEAF), align=1) for start in starts]
+    values = [generations, first_out, *_block_of(builder, leaves)]
+    loop_phis: list[Any] = []
+    loop = builder.append_basic_block()
     for form in forms:
-        before, block = builder.block, function.append_basic_block() if first else head
+        previous, block = builder.block, builder.append_basic_block() if loop_phis else loop
         builder.branch(block)
         builder.position_at_end(block)
-        left, out, *rows = phis = [builder.phi(value.type) for value in values]
+        remaining, out, *rows = phis = [builder.phi(value.type) for value in values]
         for phi, value in zip(phis, values, strict=True):
-            phi.add_incoming(value, before)
-        first, done = first or phis, builder.icmp_signed("==", left, _WORD(0))
-        with builder.if_then(builder.or_(done, builder.icmp_signed("!=", stride, _WORD(0))), False):
-            builder.store(_middle(builder, rows), leaf(out), align=1)
+            phi.add_incoming(value, previous)
+        loop_phis, done = loop_phis or phis, builder.icmp_signed("==", remaining, I64(0))
+        with builder.if_then(builder.or_(done, builder.icmp_signed("!=", stride, I64(0))), False):
+            builder.store(_middle(builder, rows), pointer(builder, arena, out, _LEAF), align=1)
             with builder.if_then(done):
-                builder.ret_void()
-        values = [builder.sub(left, _WORD(1)), builder.add(out, stride)]
+                builder.ret(I64(0))
+        values = [builder.sub(remaining, I64(1)), builder.add(out, stride)]
         values += _stepped(builder, rows, form, kind)
-    for phi, value in zip(first, values, strict=True):
+    for phi, value in zip(loop_phis, values, strict=True):
         phi.add_incoming(value, builder.block)
-    builder.branch(head)
-    engine, [address] = link(module)
+    builder.branch(loop)
+    engine, [address] = codegen.link(builder.module)
     return engine, address
 
 
-def _step_block(_: Any, address: Any, arena: Any, numbers: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        data = context.make_array(signature.args[1])(context, builder, args[1]).data
-        rest = (builder.extract_value(args[2], i) for i in range(7))
-        builder.call(builder.inttoptr(args[0], _SIGNATURE.as_pointer()), [data, *rest])
-
-    return types.void(address, arena, types.UniTuple(types.int64, 7)), build
+@inline
+def _in_bounds(arena: Bytes, numbers: tuple[int, ...]) -> bool:
+    a, b, c, d, out, generations, stride = numbers
+    starts = a, b, c, d, out, out + generations * stride
+    return min(starts) >= 0 and max(starts) + LEAF_BYTES <= arena.size
 
 
-step_block: Callable[[int, Bytes, tuple[int, ...]], None] = intrinsic(_step_block)
-"""The numbers are the four leaves' starts, where to write the middle leaf, the generations, and a
-stride. Unless that is 0, the middle is written before each generation too, each one further on."""
+step_block: Callable[[int, Bytes, tuple[int, ...]], None] = _BLOCK.caller(_in_bounds)
+"""`step_block(address, arena, (a, b, c, d, out, generations, stride))` steps the leaves that start
+at bytes a to d of `arena`, and writes their middle leaf at `out + generations * stride`. Unless
+`stride` is 0, it also writes the middle of each earlier generation g, at `out + g * stride`."""

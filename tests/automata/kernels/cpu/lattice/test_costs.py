@@ -1,15 +1,10 @@
 """What the tuned path promises, shown by counting and not by timing."""
 
-import os
-import shutil
-import subprocess
-import sys
-
 from samebits.automata.kernels.cpu.lattice.lattice_runner import LatticeRunner
 from samebits.automata.kernels.cpu.lattice.temporal_blocking import step_bands
 from samebits.automata.rules.registry import parse
 from samebits.automata.tilings.grid import Grid
-from tests.support import ROOT, TILINGS, soup, world
+from tests.support import TILINGS, soup, world
 
 
 def threads_used(side, steps, threads):
@@ -32,24 +27,3 @@ def test_a_hundred_rules_on_every_tiling_share_two_compiles():
     assert len(hashes) == 100
     kinds = [work.types[1].instance_class.__name__ for _, work, *_ in step_bands.signatures]
     assert kinds.count("Masks") == kinds.count("Boxes") == 1
-
-
-def test_compiled_code_is_keyed_by_all_compiled_source_and_no_other(tmp_path):
-    package = shutil.copytree(ROOT / "engine" / "samebits", tmp_path / "samebits")
-
-    def folder_after_editing(name):
-        with (package / name).open("a") as file:
-            file.write("# edited\n")
-        program = "from samebits.base import jit; print(jit._FOLDER.name)"
-        environment = os.environ | {"PYTHONPATH": str(tmp_path), "SAMEBITS_CACHE": str(tmp_path)}
-        return subprocess.check_output([sys.executable, "-c", program], env=environment)
-
-    first = folder_after_editing("api.py")
-    assert folder_after_editing("cli/run.py") == first
-    assert folder_after_editing("automata/kernels/cpu/local/counts.py") != first
-
-
-def test_a_warm_run_loads_nothing_that_only_compiling_needs():
-    program = "import samebits, sys; samebits.load('preset:life/square').step(9).hash; "
-    command = [sys.executable, "-c", program + "print('numba.np.arraymath' in sys.modules)"]
-    assert [subprocess.check_output(command).strip() for _ in range(2)][1] == b"False"
