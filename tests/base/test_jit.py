@@ -74,7 +74,7 @@ def test_a_change_moves_the_key_only_of_kernels_that_import_it(changed, recompil
     monkeypatch.setattr(
         jit, "_file_digest", lambda p: "new" if p == PACKAGE / changed else digest(p)
     )
-    assert (jit.cache_key(module) != before) == recompiles
+    assert (jit.cache_key.__wrapped__(module) != before) == recompiles
 
 
 def test_a_warm_run_loads_nothing_that_only_compiling_needs():

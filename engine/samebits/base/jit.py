@@ -83,6 +83,7 @@ def _file_digest(source: Path) -> str:
     return installation.files_digest([source])
 
 
+@cache
 def cache_key(module: str) -> str:
     """The name of the folder that holds the machine code of a module's kernels."""
     sources = sorted(map(_file_digest, covered_files(module)))

@@ -52,7 +52,7 @@ def describe(kind: Any) -> str:
     """A numba type, or a tuple of them, as text. Named tuples show their module and fields."""
     if not isinstance(kind, tuple | types.BaseTuple):
         return str(kind)
-    names = (kind.instance_class, kind.fields) if hasattr(kind, "fields") else ""
+    names = (tuple_class(kind), kind.fields) if hasattr(kind, "fields") else ""
     return f"{names}({', '.join(map(describe, kind))})"
 
 

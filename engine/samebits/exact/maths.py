@@ -81,7 +81,7 @@ def _frexp_by_bits(x: float) -> tuple[float, int]:
 
 
 @inline
-def _scaled(x: float, exponent: int) -> float:
+def _ldexp(x: float, exponent: int) -> float:
     """x * 2^exponent, by two exact powers: C libraries disagree on how ldexp rounds a subnormal."""
     half = exponent >> 1
     return x * _power_of_two(half) * _power_of_two(exponent - half)
@@ -96,7 +96,7 @@ def _exp(high: float, low: float) -> float:
         return 0.0
     k = math.floor(high * _LOG2_E + 0.5)
     r, tail = two_sum(high - k * _LN2[0], low - k * _LN2[1])
-    return _scaled(1.0 + (r + (tail + r * r * _polynomial(_EXP, r))), k)
+    return _ldexp(1.0 + (r + (tail + r * r * _polynomial(_EXP, r))), k)
 
 
 @inline
@@ -219,7 +219,7 @@ def _octant_angle(small: float, large: float) -> Pair:
     unusual = _ATAN_EIGHTHS[8] if small == math.inf else (rough, 0.0)
     small, large = (small, large) if usual else (1.0, 1.0)
     mantissa, exponent = _frexp(large)
-    ratio, ratio_low = quotient(_scaled(small, -exponent), mantissa, 0.0)
+    ratio, ratio_low = quotient(_ldexp(small, -exponent), mantissa, 0.0)
     eighths = math.floor(8.0 * ratio)
     known = eighths / 8.0
     t = (ratio - known) / (1.0 + ratio * known)
@@ -255,5 +255,5 @@ def hypot(x: float, y: float) -> float:
     if math.isnan(x) or math.isnan(y):
         return math.nan
     exponent = _frexp(max(abs(float(x)), abs(float(y))))[1]
-    a, b = _scaled(float(x), -exponent), _scaled(float(y), -exponent)
-    return _scaled(math.sqrt(a * a + b * b), exponent)
+    a, b = _ldexp(float(x), -exponent), _ldexp(float(y), -exponent)
+    return _ldexp(math.sqrt(a * a + b * b), exponent)

@@ -53,7 +53,7 @@ class Prototype:
 
         @intrinsic(INT, INT, *self._parameters)
         def call(builder: Any, address: Any, *arguments: Any) -> Any:
-            values = [a.bytes() if isinstance(a, Array) else a for a in arguments]
+            values = [a.address(I64(0)) if isinstance(a, Array) else a for a in arguments]
             return builder.call(builder.inttoptr(address, self._type.as_pointer()), values)
 
         message = f"{in_bounds.__module__}: generated code would load or store out of bounds"
@@ -87,7 +87,7 @@ _LINE = Prototype(ARRAY, ARRAY, INT, ARRAY, INT, INT)
 
 def _emit_line(module: Any, name: str, circuit: Circuit, degree: int, planes: int) -> None:
     builder, (old, new, start, table, stride, span) = _LINE.begin(module, name)
-    old, new = builder.gep(old, [start]), builder.gep(new, [start])
+    stop = builder.add(start, span)
     offsets = [builder.load(pointer(builder, table, I64(8 * k), I64)) for k in range(degree)]
     entry, loop, end = builder.block, builder.append_basic_block(), builder.append_basic_block()
     builder.branch(loop)
@@ -104,9 +104,9 @@ def _emit_line(module: Any, name: str, circuit: Circuit, degree: int, planes: in
     )
     for plane, bit in enumerate(circuit(cell, neighbours)):
         builder.store(bit.value, address(new, I64(0), plane), align=1)
-    at.add_incoming(I64(0), entry)
+    at.add_incoming(start, entry)
     at.add_incoming(following := builder.add(at, I64(WIDTH)), loop)
-    builder.cbranch(builder.icmp_signed("<", following, span), loop, end)
+    builder.cbranch(builder.icmp_signed("<", following, stop), loop, end)
     ir.IRBuilder(end).ret(I64(0))
 
 

@@ -20,9 +20,9 @@ class Array:
         self._context, self._builder, self._item_bytes = context, builder, kind.dtype.bitwidth // 8
         self.data, self._size = numba_internals.array_memory(context, builder, kind, value)
 
-    def bytes(self) -> Any:
-        """A pointer to the array's first byte."""
-        return self._builder.bitcast(self.data, I8.as_pointer())
+    def address(self, index: Any) -> Any:
+        """A pointer to the first byte of the item at a flat `index`. It is never checked."""
+        return pointer(self._builder, self.data, index, I8)
 
     def at(self, index: Any, kind: Any, access: str) -> Any:
         """A pointer to an integer or vector of the LLVM type `kind`, at a flat `index`.

@@ -60,7 +60,7 @@ class Bit:
 
 
 @cache
-def _permuted(table: int, positions: tuple[int, ...]) -> int:
+def _permute(table: int, positions: tuple[int, ...]) -> int:
     """The truth table of the same function, with input i moved to `positions[i]`."""
     rows = (sum((row >> to & 1) << i for i, to in enumerate(positions)) for row in range(8))
     return sum((table >> old_row & 1) << row for row, old_row in enumerate(rows))
@@ -88,7 +88,7 @@ class _TruthTable(Bit):
     def fixed(self, bit: int) -> Bit:
         return _TruthTable(self._builder, self._inputs[:1], 0xFF * bit)
 
-    def _used(self) -> dict[int, Any]:
+    def _support(self) -> dict[int, Any]:
         """The inputs that the output depends on, by their `id`."""
         flips = ((self._table ^ self._table << (1 << i)) & _INPUT_TABLES[i] for i in range(3))
         return {id(v): v for v, flip in zip(self._inputs, flips, strict=False) if flip}
@@ -96,10 +96,10 @@ class _TruthTable(Bit):
     def _table_over(self, inputs: dict[int, Any]) -> int:
         """The truth table in terms of `inputs`, which include all that it uses."""
         positions = {key: position for position, key in enumerate(inputs)}
-        return _permuted(self._table, tuple(positions.get(id(v), _UNUSED) for v in self._inputs))
+        return _permute(self._table, tuple(positions.get(id(v), _UNUSED) for v in self._inputs))
 
     def _combine(self, gate: _Gate, other: "_TruthTable") -> Bit:
-        while len(inputs := self._used() | other._used()) > 3:
-            max(self, other, key=lambda bit: len(bit._used())).shared()
+        while len(inputs := self._support() | other._support()) > 3:
+            max(self, other, key=lambda bit: len(bit._support())).shared()
         table = gate(self._table_over(inputs), other._table_over(inputs))
         return _TruthTable(self._builder, tuple(inputs.values()) or self._inputs[:1], table)

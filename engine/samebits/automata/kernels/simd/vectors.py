@@ -15,8 +15,7 @@ from numba import types
 from numba.extending import lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
-from samebits.automata.kernels.simd import instructions
-from samebits.automata.kernels.simd.instructions import I8, I32, I64, WORDS, lanes
+from samebits.automata.kernels.simd.instructions import I32, I64, WORDS, call, lanes, shuffle
 from samebits.automata.kernels.simd.intrinsics import ARRAY, INT, VOID, Array, intrinsic
 from samebits.automata.kernels.simd.logic import Bit
 from samebits.base.arrays import Bytes, Ints
@@ -109,7 +108,7 @@ def _load_invariant(builder: Any, array: Array, index: Any) -> Any:
 
 def _repeat(builder: Any, word: Any) -> Any:
     first_lane = builder.insert_element(WORDS(None), word, I32(0))
-    return instructions.shuffle(builder, [0] * WORDS.count, first_lane)
+    return shuffle(builder, [0] * WORDS.count, first_lane)
 
 
 def _top_bits(builder: Any, vector: Any) -> Any:
@@ -118,9 +117,9 @@ def _top_bits(builder: Any, vector: Any) -> Any:
 
 
 def _prefetch(builder: Any, array: Array, index: Any) -> None:
-    address = instructions.pointer(builder, array.data, index, I8)  # a prefetch never faults
+    """A prefetch never faults, so checked mode lets it past the end."""
     read, every_level, data = I32(0), I32(3), I32(1)
-    instructions.call(builder, "llvm.prefetch.p0", ir.VoidType(), address, read, every_level, data)
+    call(builder, "llvm.prefetch.p0", ir.VoidType(), array.address(index), read, every_level, data)
 
 
 load: Callable[[NDArray[Any], int], Vector] = intrinsic(_VECTOR, ARRAY, INT)(_load)

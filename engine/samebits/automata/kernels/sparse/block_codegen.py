@@ -69,7 +69,7 @@ def compiled(form: Counts | Cases, bits: int, stencil: Stencil) -> tuple[object,
         return shuffle(builder, range(v % DOWN, v % DOWN + DOWN), *pair)
 
     @cache
-    def shifted(plane: int, u: int, v: int) -> Bit:
+    def bit_at(plane: int, u: int, v: int) -> Bit:
         """For each cell of the block, the bit that lies `u` across and `v` down from it."""
         if not u:
             return Bit.of(builder, rows_from(_CENTRE, plane, v))
@@ -81,7 +81,7 @@ def compiled(form: Counts | Cases, bits: int, stencil: Stencil) -> tuple[object,
     new, changes = [], []
     for tile, others in enumerate(stencil):
         cell, *neighbours = (
-            [shifted(item * bits + b, u, v) for b in range(bits)]
+            [bit_at(item * bits + b, u, v) for b in range(bits)]
             for item, u, v in ((tile, 0, 0), *others)
         )
         new += circuit_of(form)(cell, neighbours)
@@ -96,10 +96,8 @@ def compiled(form: Counts | Cases, bits: int, stencil: Stencil) -> tuple[object,
 
 @inline
 def _in_bounds(rows: Ints32, links: Ints32, block: int, layer: int) -> bool:
-    fits = block >= 0 and 0 <= layer <= 1 and rows.shape[1] == LAYERS
-    for k in range(_LINKS):
-        fits &= 0 <= links[block, k] < len(rows)
-    return fits
+    links_exist = block >= 0 and min(links[block]) >= 0 and max(links[block]) < len(rows)
+    return links_exist and 0 <= layer <= 1 and rows.shape[1] == LAYERS
 
 
 step_block: Callable[[int, Ints32, Ints32, int, int], int] = _BLOCK.caller(_in_bounds)

@@ -49,8 +49,8 @@ def _middle(builder: Any, rows: list[Any]) -> Any:
     return instructions.concatenate(builder, [shuffle(builder, range(2, 6), c) for c in columns])
 
 
-def _stepped(builder: Any, rows: list[Any], form: Counts | Cases, kind: Neighbourhood) -> list[Any]:
-    """The block a generation later. Its edges go wrong, by one more square each generation."""
+def _step(builder: Any, rows: list[Any], form: Counts | Cases, kind: Neighbourhood) -> list[Any]:
+    """Step a block by one generation. Its edges go wrong, by one more square each generation."""
     above = shuffle(builder, [7, *range(7)], rows[7])
     below = shuffle(builder, [*range(1, 8), 0], rows[0])
     one = splat(WORDS, 1)
@@ -90,7 +90,7 @@ def compiled(forms: tuple[Counts | Cases, ...], kind: Neighbourhood) -> tuple[ob
             with builder.if_then(done):
                 builder.ret(I64(0))
         values = [builder.sub(remaining, I64(1)), builder.add(out, stride)]
-        values += _stepped(builder, rows, form, kind)
+        values += _step(builder, rows, form, kind)
     for phi, value in zip(loop_phis, values, strict=True):
         phi.add_incoming(value, builder.block)
     builder.branch(loop)
