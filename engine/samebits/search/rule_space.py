@@ -90,14 +90,13 @@ class Habitat:
     @cached_property
     def form(self) -> Counts | Cases:
         form = self.rule.form
-        simple = isinstance(form, Cases) and len(form.passes) == 1 and not form.is_random
-        if not (simple or isinstance(form, Counts)) or self.rule.notation.startswith("MAP"):
+        is_map = self.rule.notation.startswith("MAP")
+        if not (isinstance(form, Counts | Cases) and form.is_local) or is_map:
             raise InputError(
                 f"this search cannot take {self.rule.label[:80]}. It needs a rule that reads the "
                 "neighbours alone and has no favoured direction: Life-like, Generations, "
                 "isotropic, cyclic, WireWorld or a priority table"
             )
-        assert isinstance(form, Counts | Cases)
         return form
 
     @cached_property

@@ -19,17 +19,17 @@ CHANGES = {
     "an age": lambda s: bump(s.fields[0].ages, 17),
     "a cell of the second field": lambda s: bump(s.fields[1].cells, -1),
     "an age of the second field": lambda s: bump(s.fields[1].ages, -1),
-    "the cursor": lambda s: bump(s.machines[0].memory, 0),
+    "the cursor": lambda s: setattr(s.automata[0].form_state, "line", 0),
     **{
-        f"the ant's {name}": lambda s, column=column: bump(s.machines[2].memory, (0, column))
-        for column, name in enumerate(["x", "y", "tile", "heading", "own state"])
+        f"the ant's {name}": lambda s, name=name: bump(getattr(s.ants[0], name), 0)
+        for name in ["x", "y", "tile", "heading", "state"]
     },
-    "steps_per_gen": lambda s: setattr(s.machines[2], "automaton", Automaton(steps_per_gen=2)),
-    "being off": lambda s: setattr(s.machines[1], "automaton", Automaton(enabled=False)),
-    "the neighbourhood": lambda s: setattr(s.machines[1], "neighbours", "edge"),
-    "an automaton's field": lambda s: setattr(s.machines[1], "field", 1),
-    "a rule": lambda s: setattr(s.machines[1], "rule", s.machines[0].rule),
-    "the automata's order": lambda s: s.machines.reverse(),
+    "steps_per_gen": lambda s: setattr(s.automata[2], "settings", Automaton(steps_per_gen=2)),
+    "being off": lambda s: setattr(s.automata[1], "settings", Automaton(enabled=False)),
+    "the neighbourhood": lambda s: setattr(s.automata[1], "neighbours", "edge"),
+    "an automaton's field": lambda s: setattr(s.automata[1], "field", 1),
+    "a rule": lambda s: setattr(s.automata[1], "rule", s.automata[0].rule),
+    "the automata's order": lambda s: s.automata.reverse(),
 }
 
 

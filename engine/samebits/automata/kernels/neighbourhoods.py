@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from samebits.automata.kernels.lenia_tables import FINE, weights_of
-from samebits.automata.rules.forms import Cases, Convolution, Form, Window
+from samebits.automata.rules.form import Form
+from samebits.automata.rules.forms import Convolution, Window
 from samebits.automata.tilings.domain import centroids, tile_length
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.patch import Patch
@@ -69,12 +70,8 @@ def _box(radius: int) -> Ints:
     return np.array([(0, u, v, sign) for v in range(-radius, radius + 1) for u, sign in ends])
 
 
-def is_box(form: Window | Convolution, land: Grid, kind: Neighbourhood) -> bool:
-    return (
-        isinstance(form, Window)
-        and not form.circular
-        and (land.family, kind) == ("square", "touch")
-    )
+def is_box(form: Window, grid: Grid, kind: Neighbourhood) -> bool:
+    return not form.circular and (grid.family, kind) == ("square", "touch")
 
 
 def _edges(ball: set[Shifted]) -> Ints:
@@ -107,15 +104,15 @@ def _disc(form: Convolution, grid: Grid, tile: int) -> Ints:
 @lru_cache(maxsize=8)
 def lattice_taps(form: Window | Convolution, grid: Grid, kind: Neighbourhood) -> list[Ints]:
     """For each tile of the unit cell, rows of (tile, u, v, weight)."""
-    if is_box(form, grid, kind):
-        return [_box(int(form.radius))]
     taps = []
     for tile in range(grid.shape[1]):
         heartbeat.beat()
-        if isinstance(form, Window):
-            taps.append(_edges(_ball(form, grid, kind, tile)))
-        else:
+        if isinstance(form, Convolution):
             taps.append(_disc(form, grid, tile))
+        elif is_box(form, grid, kind):
+            taps.append(_box(form.radius))
+        else:
+            taps.append(_edges(_ball(form, grid, kind, tile)))
     return taps
 
 
@@ -196,13 +193,7 @@ def reach_of(form: Form, grid: Grid) -> int:
     if isinstance(form, Convolution):
         return _disc_reach(form, grid)
     near = max(max(abs(at.u), abs(at.v)) for own in grid.stencil("touch") for at in own)
-    return near * (
-        form.radius
-        if isinstance(form, Window)
-        else len(form.passes)
-        if isinstance(form, Cases)
-        else 1
-    )
+    return near * form.reach
 
 
 @lru_cache(maxsize=8)

@@ -1,46 +1,49 @@
-"""What every back end is given: automata, and the contents of a field."""
+"""What every back end is given: the automata to run, and the cells and ages of a field."""
 
 from typing import NamedTuple, Protocol, Self
 
-from samebits.automata.rules.forms import Form
+from samebits.automata.rules.form import Form
+from samebits.automata.rules.form_states import FormState
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
-from samebits.base.arrays import Bytes, Cells, Ints
+from samebits.base.arrays import Bytes, Cells
 
 MAX_AGE = 255
 
 
 class Program(NamedTuple):
-    """An automaton as a back end sees it. Steps change `memory`, its state beside the cells."""
+    """An automaton as a back end sees it. Steps change `state` in place."""
 
     form: Form
     neighbours: Neighbourhood
     steps_per_gen: int
-    memory: Ints
+    state: FormState
 
 
-class Away(Protocol):
-    """Cells and ages on a device."""
+class OnDevice(Protocol):
+    """Cells and ages in a GPU's memory."""
 
-    def copied(self) -> Self: ...
+    def copied(self) -> Self:
+        """Copy them within the device."""
 
-    def fetch(self) -> list[tuple[Cells, Bytes]]: ...
+    def fetch(self) -> list[tuple[Cells, Bytes]]:
+        """Download the cells and the ages of each world."""
 
 
 class Contents:
-    """A state and an age for each cell. They stay on a device until someone looks at them."""
+    """A state and an age for each cell. They stay on a device until the host reads them."""
 
-    def __init__(self, place: tuple[Cells, Bytes] | Away) -> None:
+    def __init__(self, place: tuple[Cells, Bytes] | OnDevice) -> None:
         self.place = place
 
     @property
     def here(self) -> tuple[Cells, Bytes]:
-        place = self.place
-        if not isinstance(place, tuple):
-            place = self.place = place.fetch()[0]
-        return place
+        """The cells and the ages as flat arrays, which are moved to the host if need be."""
+        if not isinstance(self.place, tuple):
+            self.place = self.place.fetch()[0]
+        return self.place
 
     def copied(self) -> "Contents":
-        place = self.place
-        return Contents(
-            (place[0].copy(), place[1].copy()) if isinstance(place, tuple) else place.copied()
-        )
+        """Copy the cells and the ages, wherever they are."""
+        if isinstance(self.place, tuple):
+            return Contents((self.place[0].copy(), self.place[1].copy()))
+        return Contents(self.place.copied())

@@ -1,7 +1,9 @@
 """A table of transitions as a tree, in which a step costs the same however many there are."""
 
 from functools import cache, lru_cache, reduce
+from typing import TypeVar
 
+from samebits.automata.rules.form import Form
 from samebits.automata.rules.forms import (
     BIRTH,
     HEXAGONAL,
@@ -11,8 +13,10 @@ from samebits.automata.rules.forms import (
     Tree,
     by_arrangement,
 )
+from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.errors import InputError
 
+AnyForm = TypeVar("AnyForm", bound=Form)
 MAX_BRANCHES = 1 << 24
 _NO_FIT = 0
 """At any depth, the tree in which nothing fits. The numbers 1 to `states` are new states plus 1."""
@@ -107,9 +111,21 @@ def places(form: Table | Tree, family: str) -> list[int]:
 
 
 @lru_cache(maxsize=16)
-def as_cases(form: Table | Tree) -> Cases:
+def _as_cases(form: Table | Tree) -> Cases:
     """Two states on squares have only 512 neighbourhoods, and a list of those has a circuit."""
     root, branches = as_flat(form)
     bits = [place % 9 for place in places(form, "square")]
     new = [reduce(lambda at, bit: branches[at + (i >> bit & 1)], bits, root) for i in range(512)]
     return by_arrangement(bytes(BIRTH * new[i] + SURVIVAL * new[256 + i] for i in range(256)), 2)
+
+
+def simplify(
+    form: AnyForm, kind: Neighbourhood, family: str
+) -> tuple[AnyForm | Cases, Neighbourhood]:
+    """Turn a two-state table or tree on squares into cases, for which there is a circuit.
+
+    Gives the form and the neighbours to run it with. Any other form is given back as it is.
+    """
+    if isinstance(form, Table | Tree) and form.states == 2 and family == "square":
+        return _as_cases(form), "touch"
+    return form, kind

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from samebits.automata.rules.forms import Form, Window
+from samebits.automata.rules.form import Form
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 
 MAX_STATES = 256
@@ -41,7 +41,7 @@ class Rule:
 
     def in_golly(self, neighbours: Neighbourhood, size: tuple[int, int] | None) -> str | None:
         """Golly's spelling, if it runs the rule the same. It enlarges a grid to twice a range."""
-        small = isinstance(self.form, Window) and size and min(size) < 2 * self.form.radius
+        small = size and min(size) < self.form.min_golly_side
         return None if small else self.golly.get(neighbours)
 
 

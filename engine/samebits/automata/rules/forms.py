@@ -1,50 +1,68 @@
-"""The forms that families compile to and back ends run. Each is plain data.
+"""The forms that rule families compile to and back ends run. `form.py` explains what a form is."""
 
-Beside the cells an automaton has a memory, a row of integers, which each form describes.
-"""
+from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from samebits.automata.rules.form import Form
+from samebits.automata.rules.form_states import Ants, Cursor, FormState, Noise, Phase, Pile, Rings
+
+if TYPE_CHECKING:
+    from samebits.base.arrays import Cells, Integers
 
 MAX_COUNT = 63
+"""The most neighbours that a rule can count."""
+EVERY = frozenset(range(MAX_COUNT + 1))
+"""Every count, or in a `Case` every state."""
 U_TURN = 127
 FULL = 255 << 16
 """The integer that stands for 1 in a continuous field."""
 MAX_HEIGHT = 1 << 24
-"""Of a cell that a scene sets. Toppling keeps every cell within 64 times that, so in 32 bits."""
+"""The most grains that a scene may put on a cell. Toppling stays within 64 times that: 32 bits."""
 HEXAGONAL = (0, 2, 3, 4, 6, 7)
-"""The neighbours of a square that stand for those of a hexagon, in their order."""
+"""The neighbours of a square that stand for those of a hexagon, in the hexagon's order."""
+CENTRE = 8
+"""The slot of the cell itself. Slots 0 to 7 are a square's neighbours, clockwise from north."""
+BIRTH, SURVIVAL = 1, 2
 
 
 @dataclass(frozen=True)
-class Counts:
-    """Every cell becomes `table[state][n]`, where n of its neighbours are in state 1."""
+class Counts(Form):
+    """Outer-totalistic: a cell becomes `table[state][n]`, with n neighbours in state 1."""
 
     table: tuple[bytes, ...]
+
+    is_local = True
+    golly_grids = "all"
+    batch_key = "counts"  # the table is data to a shader, so it may differ within a batch
+
+    def __post_init__(self) -> None:
+        self._set_traits(grows_by_contact=not self.table[0][0])
 
 
 @dataclass(frozen=True)
 class InState:
-    """How many neighbours are in this state."""
+    """A tally of the neighbours that are in `state`."""
 
     state: int
 
 
 @dataclass(frozen=True)
 class OneAhead:
-    """How many neighbours are in the state after the cell's own, 0 coming after the last."""
+    """A tally of the neighbours in the state after the cell's, where 0 follows the last."""
 
 
 @dataclass(frozen=True)
 class Arranged:
-    """`classes[i]`, where bit k of i says that a square's touch neighbour k is in state 1."""
+    """The tally `classes[i]`, where bit k of i says that a square's neighbour k is in state 1."""
 
     classes: bytes
 
 
 @dataclass(frozen=True)
 class Luck:
-    """Bit k says that the cell's draw in this step is within chance k."""
+    """A random tally: bit k says that the cell's draw in this step is below `chances[k]`."""
 
     chances: tuple[float, float]
 
@@ -53,7 +71,7 @@ Tally = InState | OneAhead | Arranged | Luck
 
 
 class Case(NamedTuple):
-    """A cell in one of `states` becomes `to`, if each tally is among the numbers beside it.
+    """A cell in one of `states` becomes `to`, if each tally in `needs` has a value listed with it.
 
     State 63 stands for all the later ones too.
     """
@@ -63,33 +81,47 @@ class Case(NamedTuple):
     to: int | Literal["same", "next"]
 
 
-EVERY = frozenset(range(MAX_COUNT + 1))
-
-
 @dataclass(frozen=True)
-class Cases:
-    """In each pass of a step, every cell follows the first case that fits it, or becomes 0.
-
-    With Luck, the memory is a stream's key and the count of steps.
-    """
+class Cases(Form):
+    """In each pass of a step, every cell follows the first case that fits it, or becomes 0."""
 
     states: int
     passes: tuple[tuple[Case, ...], ...]
 
+    def __post_init__(self) -> None:
+        needs = [(case, tally) for p in self.passes for case in p for tally, _ in case.needs]
+        random_cases = [case for case, tally in needs if isinstance(tally, Luck)]
+        is_local = len(self.passes) == 1 and not random_cases
+        self._set_traits(
+            is_local=is_local,
+            is_random=bool(random_cases),
+            has_random_births=any(0 in case.states for case in random_cases),
+            pass_count=len(self.passes),
+            reach=len(self.passes),
+            needs_bounded_grid=bool(random_cases),
+            golly_grids="all" if is_local else "none",
+        )
+
     @property
     def tallies(self) -> set[Tally]:
+        """The tallies that any case needs."""
         return {tally for cases in self.passes for case in cases for tally, _ in case.needs}
 
     @property
-    def is_random(self) -> bool:
-        return any(isinstance(tally, Luck) for tally in self.tallies)
+    def batch_key(self) -> object:
+        """Cases are data to a shader, so only the dispatches of a step must agree."""
+        return self.pass_count, self.is_random
 
-
-BIRTH, SURVIVAL = 1, 2
+    def initial_state(self, key: int = 0, generation: int = 0) -> FormState:
+        """Start the random stream, if there is one."""
+        return Noise(key) if self.is_random else FormState()
 
 
 def by_arrangement(classes: bytes, states: int) -> Cases:
-    """Each class is a sum of BIRTH and SURVIVAL. A live cell that does not survive decays."""
+    """Make a non-totalistic rule on squares. A live cell that does not survive decays.
+
+    `classes` has a sum of BIRTH and SURVIVAL for each of the 256 arrangements of live neighbours.
+    """
     cases = (
         Case(frozenset([0]), ((Arranged(classes), frozenset([BIRTH, BIRTH + SURVIVAL])),), 1),
         Case(frozenset([1]), ((Arranged(classes), frozenset([SURVIVAL, BIRTH + SURVIVAL])),), 1),
@@ -99,12 +131,12 @@ def by_arrangement(classes: bytes, states: int) -> Cases:
 
 
 @dataclass(frozen=True)
-class Table:
-    """A cell follows the first transition that fits, or stays as it is.
+class Table(Form):
+    """A Golly rule table: a cell follows the first transition that fits, or stays as it is.
 
-    `slots` are the neighbours that are read, as places among the eight around a square. A
-    transition is a mask of states for the cell and for each slot, and the new state. It fits under
-    any of `orders`, which rearrange the slots, or under every order if that is None.
+    `slots` are the neighbours that are read. A transition is a bit mask of states for the cell and
+    for each slot, and then the new state. It fits under any of `orders`, which are permutations of
+    the slots, or under every permutation if `orders` is None.
     """
 
     states: int
@@ -112,24 +144,31 @@ class Table:
     transitions: tuple[tuple[tuple[int, ...], int], ...]
     orders: tuple[tuple[int, ...], ...] | None
 
+    is_local = is_rule_table = True
+    golly_grids = "all"
+
 
 @dataclass(frozen=True)
-class Tree:
-    """From the last node, each of `slots` picks a child by its state. The last gives the new state.
+class Tree(Form):
+    """A Golly rule tree, whose root is the last of `nodes`.
 
-    Here slot 8 is the cell itself.
+    The state in each of `slots` picks a child in turn, and the last one picks the new state.
     """
 
     states: int
     slots: tuple[int, ...]
     nodes: tuple[tuple[int, ...], ...]
 
+    is_local = is_rule_table = True
+    golly_grids = "all"
+
 
 @dataclass(frozen=True)
-class Infection:
-    """With a neighbours between 0 and `top`, b at `top`, and S the sum of their states and its own:
+class Infection(Form):
+    """The hodgepodge machine, in which 0 is healthy, `top` is ill, and the rest are infected.
 
-    `top` becomes 0, 0 becomes a // k1 + b // k2, and the rest S // (a + b + 1) + gain, up to `top`.
+    With a infected neighbours, b ill ones, and S the sum of their states and the cell's: `top`
+    becomes 0, 0 becomes a // k1 + b // k2, and the rest S // (a + b + 1) + gain, up to `top`.
     """
 
     top: int
@@ -137,23 +176,32 @@ class Infection:
     k2: int
     gain: int
 
+    is_local = True
+
 
 @dataclass(frozen=True)
-class Blocks:
-    """Each block of 2 by 2 becomes `table[i]`, with bits 0 to 3 of i in reading order.
+class Blocks(Form):
+    """A Margolus rule: a 2 by 2 block becomes `table[i]`, with bits 0 to 3 of i in reading order.
 
-    The memory is 0 or 1: how far the blocks lie from the corner in the next step.
+    In phase 1 the blocks are shifted by one cell in both directions.
     """
 
     table: bytes
 
+    block_side = 2
+
+    def initial_state(self, key: int = 0, generation: int = 0) -> Phase:
+        """Start with the blocks at the corner, whatever the generation."""
+        return Phase(0)
+
 
 @dataclass(frozen=True)
-class Window:
-    """By the count of state 1 within `radius`, itself included, 0 becomes 1 and 1 stays.
+class Window(Form):
+    """Larger than Life: a cell counts the cells in state 1 within `radius`, itself included.
 
-    Otherwise a non-zero cell goes to the next state. `born` and `stay` hold closed intervals.
-    The distance is in steps between neighbours, or else on a straight line, rounded.
+    State 0 becomes 1 if the count is in one of the closed intervals `born`, and 1 stays if it is in
+    one of `stay`. Otherwise a non-zero cell goes to the next state. The distance is in hops between
+    neighbours or, if `circular`, along a straight line and rounded.
     """
 
     radius: int
@@ -162,10 +210,19 @@ class Window:
     stay: tuple[tuple[int, int], ...]
     circular: bool
 
+    golly_grids = "unbounded"
+
+    def __post_init__(self) -> None:
+        self._set_traits(reach=self.radius, min_golly_side=2 * self.radius)
+
 
 @dataclass(frozen=True)
-class Convolution:
-    """Each cell gains the growth of a weighted mean about it, over `slowness`, within 0 to FULL."""
+class Convolution(Form):
+    """Lenia: a cell gains the growth of a weighted mean about it, divided by `slowness`.
+
+    `radius`, `slowness`, `rings`, `middle` and `spread` are Lenia's R, T, b, m and s. `core` and
+    `growth` number the shapes of the kernel and of the growth function. Cells stay in 0 to FULL.
+    """
 
     radius: float
     slowness: float
@@ -175,64 +232,138 @@ class Convolution:
     spread: float
     growth: int
 
+    is_continuous = True
+
 
 @dataclass(frozen=True)
-class Toppling:
-    """A step drops `grains`, on the centre or on random cells, and topples once or until stable.
+class Toppling(Form):
+    """The abelian sandpile.
 
-    The memory is the count of lost grains and, for rain, a stream's key and the count of steps.
+    A step drops `grains` on the centre or, with `rain`, on random cells. Then every unstable cell
+    topples once or, if the form `settles`, until all are stable.
     """
 
     grains: int
     rain: bool
     settles: bool
 
+    start_keys = ("pile", "identity")
+
+    def __post_init__(self) -> None:
+        driven = bool(self.grains or self.settles)
+        self._set_traits(
+            is_random=self.rain,
+            can_finish=not self.grains,
+            needs_bounded_grid=driven,
+            needs_sink=driven,
+        )
+
+    def initial_state(self, key: int = 0, generation: int = 0) -> Pile:
+        """Start with no grains lost."""
+        return Pile(0, Noise(key) if self.rain else FormState())
+
+    def resume(self, old: Pile, initial: Pile) -> Pile:
+        """Keep the count of lost grains, and the stream if both forms have rain."""
+        return Pile(old.lost, super().resume(old.rain, initial.rain))
+
+    def is_finished(self, state: Pile, cells: Cells, degrees: Integers) -> bool:
+        """Whether every cell is stable."""
+        return bool((cells < degrees).all())
+
 
 @dataclass(frozen=True)
-class Rows:
-    """A cursor moves down a line of cells, and writes it from those above. It is the memory.
+class Rows(Form):
+    """A one-dimensional rule drawn downwards: each step writes a line of cells from those above.
 
     A cell becomes `table[i]`, where the digits of i in base `states` are its parents in order.
-    `parents` holds their places among its touch neighbours.
+    `parents` holds their positions among the cell's touch neighbours.
     """
 
     table: bytes
     parents: tuple[int, ...]
     states: int
 
+    writes_once = can_finish = needs_bounded_grid = True
+    serial_name = "rules of rows"
+    default_start = "top cell"
+
+    def initial_state(self, key: int = 0, generation: int = 0) -> Cursor:
+        """Start on the top line."""
+        return Cursor()
+
+    def is_finished(self, state: Cursor, cells: Cells, degrees: Integers) -> bool:
+        """Whether the bottom line has been written."""
+        return bool(state.line == cells.shape[0] * cells.shape[1] - 1)
+
 
 @dataclass(frozen=True)
-class Layers:
-    """Step t writes the cells t steps from the origins, by the sum of their neighbours at t - 1.
+class Layers(Form):
+    """Step t writes ring t, the cells that are t hops from the origins.
 
-    The memory is the count of steps, whether no cell is left, and the origins.
+    A cell becomes `digits[s % len(digits)]`, where s is the sum of its neighbours in ring t - 1.
     """
 
     digits: bytes
 
+    writes_once = can_finish = needs_bounded_grid = True
+    serial_name = "layered rules"
+    default_start = "centre cell"
+
+    def initial_state(self, key: int = 0, generation: int = 0) -> Rings:
+        """Start with no origins."""
+        return Rings()
+
+    def is_finished(self, state: Rings, cells: Cells, degrees: Integers) -> bool:
+        """Whether no ring is left."""
+        return state.finished
+
 
 @dataclass(frozen=True)
-class Walk:
-    """Agents follow `table[own state][colour]`: (new colour, turn, new own state).
+class Walk(Form):
+    """Ants and turmites, which follow `table[state][colour]`: (new colour, turn, new state).
 
-    A turn counts sides to the right of straight ahead, or is U_TURN. The memory has a row for each
-    agent: x, y, tile, heading and own state. On a patch, x is its cell.
+    A turn counts sides to the right of straight ahead, or is U_TURN.
     """
 
     table: tuple[tuple[tuple[int, int, int], ...], ...]
 
+    grows_by_contact = True
+    serial_name = "ants"
+    start_keys = ("ants",)
+    default_start = "ant"
+
+    def __post_init__(self) -> None:
+        goes_straight = any(turn == 0 for row in self.table for _, turn, _ in row)
+        self._set_traits(needs_even_tiles=goes_straight)
+
+    def initial_state(self, key: int = 0, generation: int = 0) -> Ants:
+        """Start with no ants."""
+        return Ants()
+
+    def resume(self, old: Ants, initial: Ants) -> Ants:
+        """Keep the ants. One whose state this table lacks goes to state 0."""
+        old.state[old.state >= len(self.table)] = 0
+        return old
+
 
 @dataclass(frozen=True)
-class Turns:
-    """Two forms take steps in turn. The memory is 0 or 1: whose turn it is."""
+class Alternating(Form):
+    """Two forms of two states that take steps in turn. The phase says which is next."""
 
     forms: tuple[Counts | Cases, Counts | Cases]
 
+    serial_name = "rules that take turns"
+    golly_grids = "all"
+
+    @property
+    def phases(self) -> tuple[Form, ...]:
+        """The two forms."""
+        return self.forms
+
+    def initial_state(self, key: int = 0, generation: int = 0) -> Phase:
+        """Start so that the first form steps from even generations."""
+        return Phase(generation % 2)
+
 
 Local = Counts | Cases | Table | Tree | Infection | Blocks
-"""The forms in which every cell reads its neighbours alone."""
-Form = Local | Window | Convolution | Toppling | Rows | Layers | Walk | Turns
-
-
-def turns_of(form: Form) -> tuple[Form, ...]:
-    return form.forms if isinstance(form, Turns) else (form,)
+"""The forms whose passes read only a cell's neighbours, and so can share the row kernels."""

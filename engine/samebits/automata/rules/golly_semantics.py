@@ -9,7 +9,8 @@ import re
 from samebits.automata.rules import registry
 from samebits.automata.rules.families import isotropic
 from samebits.automata.rules.family import Rule
-from samebits.automata.rules.forms import HEXAGONAL, Arranged, Cases, Counts, Form, Turns
+from samebits.automata.rules.form import Form
+from samebits.automata.rules.forms import HEXAGONAL, Alternating, Arranged, Cases, Counts
 from samebits.automata.rules.notation import squeezed
 from samebits.base.errors import InputError
 
@@ -69,7 +70,7 @@ def meaning(family: str, rule: Rule) -> str | None:
     return "|".join(isotropic.notation_of(f(classes), 2) for f in (_opposite, _of_opposite))
 
 
-def spelling(form: Turns) -> str | None:
+def spelling(form: Alternating) -> str | None:
     """The B0 rule for which Golly runs these two, if there is one."""
     even, odd = map(_classes, form.forms)
     flashes = _opposite(even)[0] & 1 and not _opposite(even)[-1] & 2

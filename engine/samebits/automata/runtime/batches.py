@@ -4,17 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from samebits.automata.kernels.programs import Contents
-from samebits.automata.rules.forms import Cases, Counts, Form
 from samebits.automata.runtime.backends.bounded import serial_part
 from samebits.automata.runtime.simulation import Simulation
 from samebits.base.errors import TooLargeError
-
-
-def _kind(form: Form) -> object:
-    """What the forms of a batch must share. Tables and cases are data, so they may differ."""
-    if isinstance(form, Cases):
-        return len(form.passes), form.is_random
-    return Counts if isinstance(form, Counts) else id(form)
 
 
 def _batch_of(world: Simulation) -> object:
@@ -26,7 +18,9 @@ def _batch_of(world: Simulation) -> object:
         or any(map(serial_part, programs))
     ):
         return world
-    kinds = (tuple((_kind(p.form), p.neighbours, p.steps_per_gen) for p in own) for own in programs)
+    kinds = (
+        tuple((p.form.batch_key, p.neighbours, p.steps_per_gen) for p in ps) for ps in programs
+    )
     return world.hardware.gpu, state.grid, *(field.states for field in state.fields), *kinds
 
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from samebits.automata.rules.forms import Layers
+from samebits.automata.rules.form_states import Pile, Rings
 from samebits.automata.runtime import scripts, setup
 from samebits.automata.runtime.backends.bounded import Backends
-from samebits.automata.runtime.state import Machine, State
+from samebits.automata.runtime.state import AutomatonState, State
 from samebits.automata.scene.automaton_keys import Command, Paint, Start
 from samebits.automata.scene.normalise.commands import changed
 from samebits.automata.scene.normalise.starts import usual_state
@@ -20,41 +20,42 @@ def carry_out(state: State, command: Command, backends: Backends) -> None:
         if command.add:
             setup.add(state, command.add, backends, "add")
         elif command.change:
-            machine = _machine(state, command.change.automaton)
-            setup.change(state, machine, changed(machine.automaton, command.change), backends)
+            automaton = _automaton(state, command.change.automaton)
+            setup.change(state, automaton, changed(automaton.settings, command.change), backends)
         elif action := command.paint or command.paste:
-            machine = _machine(state, action.automaton)
-            start = _as_start(action, machine) if isinstance(action, Paint) else action
+            automaton = _automaton(state, action.automaton)
+            start = _as_start(action, automaton) if isinstance(action, Paint) else action
             stream = setup.stream_of(start, state, f"{state.generation}/")
-            setup.put(start, machine, state, stream, backends)
-            if isinstance(machine.rule.form, Layers) and not machine.memory[0]:
-                _seed_layers(machine, state.fields[machine.field].cells, before[machine.field])
+            setup.put(start, automaton, state, stream, backends)
+            if isinstance(rings := automaton.form_state, Rings) and not rings.written:
+                _seed_layers(rings, state.fields[automaton.field].cells, before[automaton.field])
         else:
-            state.lost_before += sum(
-                int(m.memory[0]) for m in state.piles if m.number == command.remove
-            )
-            state.machines = [m for m in state.machines if m.number != command.remove]
+            if isinstance(pile := _automaton(state, command.remove).form_state, Pile):
+                state.lost_before += pile.lost
+            state.automata = [a for a in state.automata if a.number != command.remove]
     state.renew_ages(before)
     scripts.look_afresh(state)
 
 
-def _seed_layers(machine: Machine, cells: Cells, before: Cells) -> None:
+def _seed_layers(rings: Rings, cells: Cells, before: Cells) -> None:
     """Until its first step, what is put on a layered rule's field joins its first ring."""
-    origins = np.union1d(machine.memory[2:], np.flatnonzero(cells != before))
-    machine.memory = np.concatenate([[0, 0], origins[cells[origins] > 0]])
+    origins = np.union1d(rings.origins, np.flatnonzero(cells != before))
+    rings.origins, rings.finished = origins[cells[origins] > 0], False
 
 
-def _machine(state: State, number: object) -> Machine:
-    machine = state.machine(number)
-    assert machine is not None, "settling the command has checked that"
-    return machine
+def _automaton(state: State, number: object) -> AutomatonState:
+    automaton = state.automaton(number)
+    assert automaton is not None, "settling the command has checked that"
+    return automaton
 
 
-def _as_start(paint: Paint, machine: Machine) -> Start:
+def _as_start(paint: Paint, automaton: AutomatonState) -> Start:
     if paint.cells is not None:
         return Start(cells=paint.cells, state=paint.state)
     state = (
-        usual_state(machine.rule, paint.random is not None) if paint.state is None else paint.state
+        usual_state(automaton.rule, paint.random is not None)
+        if paint.state is None
+        else paint.state
     )
     chance = 1.0 if paint.random is None else paint.random
     return Start(random=chance, size=paint.size, at=paint.at, state=state)

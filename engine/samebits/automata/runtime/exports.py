@@ -13,7 +13,7 @@ from samebits.automata.kernels.unbounded.tree_statistics import Box, Census
 from samebits.automata.patterns import macrocell, rle, rle_kernels
 from samebits.automata.rules import golly_semantics
 from samebits.automata.rules.family import MAX_STATES
-from samebits.automata.rules.forms import FULL, Table, Tree, Turns
+from samebits.automata.rules.forms import FULL, Alternating
 from samebits.automata.runtime.state import Field, State
 from samebits.automata.runtime.unbounded_state import OpenState, points_of
 from samebits.automata.tilings.domain import Land
@@ -57,17 +57,25 @@ def _joins(grid: Land) -> Joins:
 def golly_rule(state: State, kind: str) -> str | None:
     """The rule and grid under which Golly carries on as this world would, if there are any."""
     check_squares(state)
-    if len(state.machines) != 1 or state.grid.boundary == "live" or state.progress.watches:
+    if len(state.automata) != 1 or state.grid.boundary == "live" or state.progress.watches:
         return None
-    machine, joins = state.machines[0], _joins(state.grid)
-    if machine.automaton.steps_per_gen != 1 or not machine.automaton.enabled or machine.field:
+    automaton, joins = state.automata[0], _joins(state.grid)
+    if automaton.settings.steps_per_gen != 1 or not automaton.settings.enabled or automaton.field:
         return None
-    if isinstance(form := machine.rule.form, Turns):
-        in_step = machine.memory[0] == state.generation % 2 and machine.neighbours == "touch"
-        rule = golly_semantics.spelling(form) if in_step else None
+    if isinstance(form := automaton.form, Alternating):
+        in_step = automaton.form_state.phase == state.generation % 2
+        rule = (
+            golly_semantics.spelling(form) if in_step and automaton.neighbours == "touch" else None
+        )
     else:
-        rule = machine.rule.in_golly(machine.neighbours, joins.size if any(joins.size) else None)
-    if rule and kind == "mc" and not golly_semantics.survives_macrocell(rule, machine.rule.states):
+        rule = automaton.rule.in_golly(
+            automaton.neighbours, joins.size if any(joins.size) else None
+        )
+    if (
+        rule
+        and kind == "mc"
+        and not golly_semantics.survives_macrocell(rule, automaton.rule.states)
+    ):
         return None
     return rule and rule + f":{joins}" * any(joins.size)
 
@@ -119,7 +127,5 @@ def to_macrocell(state: State, credit: str = "") -> str:
     lines = [f"[M2] (samebits {VERSION})", *[f"#R {rule}"] * bool(rule)]
     lines += [f"#G {state.generation}"] * bool(state.generation) + _comments(rule, credit)
     # Golly reads a rule table's cells only as leaves of more states.
-    drawn = field.states == 2 and not any(
-        isinstance(m.rule.form, Table | Tree) for m in state.machines
-    )
+    drawn = field.states == 2 and not any(a.form.is_rule_table for a in state.automata)
     return "\n".join([*lines, *macrocell.lines_of(census, drawn), ""])

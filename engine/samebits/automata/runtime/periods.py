@@ -1,16 +1,12 @@
 """Finding when a world first repeats, by comparing whole states (Brent, 1980)."""
 
-import numpy as np
-
 from samebits.automata.runtime.backends.bounded import Hardware
 from samebits.automata.runtime.simulation import Simulation
 from samebits.automata.runtime.state import State
 
 
 def _is_same(a: State, b: State) -> bool:
-    pairs = zip(a.machines, b.machines, strict=True)
-    alike = all(np.array_equal(ours.recurring, theirs.recurring) for ours, theirs in pairs)
-    return alike and a.progress.is_like(b.progress) and a.has_cells_of(b)
+    return a.cycle_keys == b.cycle_keys and a.progress.is_like(b.progress) and a.has_cells_of(b)
 
 
 def find_period(world: Simulation, within: int) -> tuple[int, int] | None:

@@ -4,10 +4,9 @@ import hashlib
 
 import numpy as np
 
-from samebits.automata.rules.forms import Layers, Rows, Toppling
 from samebits.automata.runtime.script_state import Watch
 from samebits.automata.runtime.starts import bounded
-from samebits.automata.runtime.state import Machine, State
+from samebits.automata.runtime.state import AutomatonState, State
 from samebits.automata.scene.automaton_keys import Reseed, Trigger
 from samebits.automata.tilings.domain import Land
 from samebits.base.arrays import Bools, Cells
@@ -53,15 +52,10 @@ def look_afresh(state: State) -> None:
     )
 
 
-def _is_done(machine: Machine, state: State) -> bool | None:
-    """None if its kind of rule never is."""
-    form, (height, tiles, _) = machine.rule.form, state.grid.shape
-    if isinstance(form, Toppling) and not form.grains:
-        heights = state.fields[machine.field].cells.reshape(state.grid.shape)
-        return bool((heights < state.grid.degrees(machine.neighbours)).all())
-    if isinstance(form, Rows):
-        return bool(machine.memory[0] == height * tiles - 1)
-    return bool(machine.memory[1]) if isinstance(form, Layers) else None
+def _is_finished(automaton: AutomatonState, state: State) -> bool:
+    cells = state.fields[automaton.field].cells.reshape(state.grid.shape)
+    degrees = state.grid.degrees(automaton.neighbours)
+    return automaton.form.is_finished(automaton.form_state, cells, degrees)
 
 
 def _outside(value: int, above: int | None, below: int | None) -> bool:
@@ -76,7 +70,7 @@ def _watched(trigger: Trigger, watch: Watch, state: State, before: list[Cells]) 
     if (bounds := (trigger.activity_above, trigger.activity_below)) != (None, None):
         fires |= _outside(state.changes_since(before), *bounds)
     if trigger.done:
-        fires |= {_is_done(machine, state) for machine in state.running} - {None} == {True}
+        fires |= {_is_finished(a, state) for a in state.running if a.form.can_finish} == {True}
     if trigger.repeat:
         fires |= (digest := _digest(state)) in watch.recent
         watch = watch._replace(recent=(*watch.recent, digest)[-trigger.repeat :])
@@ -118,14 +112,14 @@ def _blob(land: Land, middle: int, radius: int) -> Bools:
 
 
 def _reseed(state: State, policy: Reseed, stream: Stream) -> None:
-    if (machine := state.machine(policy.automaton)) is None:
+    if (automaton := state.automaton(policy.automaton)) is None:
         return
-    field, count = state.fields[machine.field], state.grid.count
+    field, count = state.fields[automaton.field], state.grid.count
     chosen = stream.flips(count, policy.chance).view(bool)
     if policy.mode == "blob":
         chosen &= _blob(state.grid, int(stream.branch(-2).choices(1, count)[0]), policy.radius)
     where = np.flatnonzero(chosen)
-    values = bounded.values(policy.state, True, machine, state.grid, where, stream)
+    values = bounded.values(policy.state, True, automaton, state.grid, where, stream)
     before = field.cells[where]
     field.cells[where] = values * (before == 0) if policy.mode == "toggle" else values
     changed = where[field.cells[where] != before]

@@ -1,5 +1,7 @@
 """A world's first state, and the automata that are added to it or changed in it."""
 
+import dataclasses
+
 import numpy as np
 
 from samebits.automata.kernels.programs import Contents
@@ -7,13 +9,13 @@ from samebits.automata.kernels.unbounded.leaf_encoding import Coding
 from samebits.automata.kernels.unbounded.stepping import Sparse
 from samebits.automata.rules import registry
 from samebits.automata.rules.family import MAX_STATES, Look, Rule
-from samebits.automata.rules.forms import Blocks, Cases, Layers, Rows, Toppling, Turns, Walk
+from samebits.automata.rules.form_states import FormState, Rings
 from samebits.automata.runtime import scripts
 from samebits.automata.runtime.backends.bounded import Backends
 from samebits.automata.runtime.backends.unbounded import check_quiet
 from samebits.automata.runtime.script_state import Progress, Watch
 from samebits.automata.runtime.starts import bounded, unbounded
-from samebits.automata.runtime.state import Field, Machine, State
+from samebits.automata.runtime.state import AutomatonState, Field, State
 from samebits.automata.runtime.unbounded_state import OpenState
 from samebits.automata.scene.automaton_keys import Automaton, Start
 from samebits.automata.scene.keys import AutomataScene
@@ -21,7 +23,7 @@ from samebits.automata.tilings.domain import Land
 from samebits.automata.tilings.golly_topologies import Joins
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.patch import Patch
-from samebits.base.arrays import Cells, Ints
+from samebits.base.arrays import Cells
 from samebits.base.errors import InputError, located
 from samebits.exact.streams import Stream
 from samebits.scenes.key_types import MAX_CELLS
@@ -51,8 +53,8 @@ def first_state(scene: AutomataScene, grid: Land, backends: Backends) -> State:
     watches = (Watch(),) * (len(scene.reseed) + bool(scene.script))
     progress = Progress(scene.script, scene.reseed, watches)
     state = (OpenState if _is_open(grid) else State)(grid, scene.seed, scene.generation, progress)
-    for i, automaton in enumerate(scene.automata):
-        add(state, automaton, backends, f"automata[{i}]")
+    for i, settings in enumerate(scene.automata):
+        add(state, settings, backends, f"automata[{i}]")
     if state.is_bare:
         state.fields.append(Field(None, 1, "states", {}, _empty(grid, 1)))
     state.renew_ages([])
@@ -60,45 +62,43 @@ def first_state(scene: AutomataScene, grid: Land, backends: Backends) -> State:
     return state
 
 
-def add(state: State, automaton: Automaton, backends: Backends, place: str) -> None:
+def add(state: State, settings: Automaton, backends: Backends, place: str) -> None:
     """Add an automaton and its start, but leave the ages. Messages call it `place`."""
-    (family, rule), land = registry.parse(automaton.rule or ""), state.grid
+    (family, rule), land = registry.parse(settings.rule or ""), state.grid
     if state.is_bare:
         state.fields.clear()
     with located(place):
-        field = _field_for(rule, _label(automaton, rule, len(state.added)), state)
-    neighbours, memory = (
-        automaton.neighbours or family.neighbourhoods[0],
-        _first_memory(automaton, state),
-    )
-    machine = Machine(len(state.added), automaton, rule, neighbours, field, memory)
-    state.machines.append(machine)
-    state.added.append(automaton)
+        field = _field_for(rule, _label(settings, rule, len(state.added)), state)
+    neighbours = settings.neighbours or family.neighbourhoods[0]
+    form_state = _initial_state(settings, state)
+    automaton = AutomatonState(len(state.added), settings, rule, neighbours, field, form_state)
+    state.automata.append(automaton)
+    state.added.append(settings)
     if isinstance(state, OpenState):
         with located(place):
-            check_quiet(machine, state.grid)
+            check_quiet(automaton, state.grid)
     with located(f"{place}.start"):
-        start = bounded.start_of(automaton.start, rule, land)
-        name = automaton.name
+        start = bounded.start_of(settings.start, rule, land)
+        name = settings.name
         stream = Stream.named(state.seed, f"start/{name}") if name else stream_of(start, state)
-        if isinstance(rule.form, Layers):
-            bounded.place(
-                start, machine, land, alone := np.zeros_like(state.fields[field].cells), stream
-            )
-            machine.memory = np.concatenate([memory, np.flatnonzero(alone)])
-        if automaton.start == "identity":
+        if isinstance(form_state, Rings):
+            alone = np.zeros_like(state.fields[field].cells)
+            bounded.place(start, automaton, land, alone, stream)
+            form_state.origins = np.flatnonzero(alone)
+        if settings.start == "identity":
             state.fields[field].cells[:] = backends.identity(neighbours)
-        put(start, machine, state, stream, backends)
+        put(start, automaton, state, stream, backends)
 
 
-def put(start: Start, machine: Machine, state: State, stream: Stream, backends: Backends) -> None:
+def put(
+    start: Start, automaton: AutomatonState, state: State, stream: Stream, backends: Backends
+) -> None:
     if isinstance(state, OpenState):
-        unbounded.place(start, machine, state, stream, backends)
+        unbounded.place(start, automaton, state, stream, backends)
     else:
-        bounded.place(
-            start, machine, state.grid, cells := state.fields[machine.field].cells, stream
-        )
-        bounded.add_pile(start, machine, state.grid, cells, backends)
+        cells = state.fields[automaton.field].cells
+        bounded.place(start, automaton, state.grid, cells, stream)
+        bounded.add_pile(start, automaton, state.grid, cells, backends)
 
 
 def stream_of(start: Start, state: State, prefix: str = "") -> Stream:
@@ -107,8 +107,8 @@ def stream_of(start: Start, state: State, prefix: str = "") -> Stream:
     return state.new_stream(f"{prefix}random/" + ",".join(map(str, [start.random, *sizes])))
 
 
-def _label(automaton: Automaton, rule: Rule, number: int) -> object:
-    return automaton.field or (None if rule.states == 2 else number)
+def _label(settings: Automaton, rule: Rule, number: int) -> object:
+    return settings.field or (None if rule.states == 2 else number)
 
 
 def _empty(land: Land, states: int) -> Contents:
@@ -141,58 +141,47 @@ def _check_sharing(rule: Rule, field: Field) -> None:
         )
 
 
-def _first_memory(automaton: Automaton, state: State) -> Ints:
-    """Without the ants and the origins, which come from a start."""
-    family, rule = registry.parse(automaton.rule or "")
-    form, noise = rule.form, []
-    if (isinstance(form, Cases) and form.is_random) or (isinstance(form, Toppling) and form.rain):
-        if automaton.name:
-            noise = [Stream.named(state.seed, f"noise/{automaton.name}").signed, 0]
-        else:
-            noise = [state.new_stream(f"noise/{family.id}").signed, 0]
-    if isinstance(form, Walk):
-        return np.zeros((0, 5), np.int64)
-    if isinstance(form, Turns):
-        return np.array([state.generation % 2])
-    zeros = {Rows: 1, Blocks: 1, Toppling: 1, Layers: 2}.get(type(form), 0)
-    return np.array([0] * zeros + noise, np.int64)
+def _initial_state(settings: Automaton, state: State) -> FormState:
+    """Make a form's state, with a new random stream if it needs one. A start adds any ants."""
+    family, rule = registry.parse(settings.rule or "")
+    key = 0
+    if rule.form.is_random and settings.name:
+        key = Stream.named(state.seed, f"noise/{settings.name}").signed
+    elif rule.form.is_random:
+        key = state.new_stream(f"noise/{family.id}").signed
+    return rule.form.initial_state(key, state.generation)
 
 
-def change(state: State, machine: Machine, automaton: Automaton, backends: Backends) -> None:
-    """Make the machine this automaton. Under a rule of another form it starts from its cells."""
-    (family, rule), field = registry.parse(automaton.rule or ""), state.fields[machine.field]
+def change(
+    state: State, automaton: AutomatonState, settings: Automaton, backends: Backends
+) -> None:
+    """Give an automaton new settings. Under another type of form it starts afresh on its cells."""
+    (family, rule), field = registry.parse(settings.rule or ""), state.fields[automaton.field]
     if rule.states != field.states:
         if _is_open(state.grid):
             raise InputError(
                 f"on the open plane a new rule needs {field.states} states, as the old had"
             )
-        if sum(m.field == machine.field for m in state.machines) > 1:
+        if sum(a.field == automaton.field for a in state.automata) > 1:
             _check_sharing(rule, field)
         if max(rule.states, field.states) > MAX_STATES:
-            raise InputError(f"{rule.label} cannot take over the cells of {machine.rule.label}")
+            raise InputError(f"{rule.label} cannot take over the cells of {automaton.rule.label}")
         field.cells[field.cells >= np.int64(rule.states)] = 0
-        label = _label(automaton, rule, machine.number)
+        label = _label(settings, rule, automaton.number)
         taken = any(other.label == label for other in state.fields if other is not field)
-        field.label, field.states = machine.number if taken else label, rule.states
+        field.label, field.states = automaton.number if taken else label, rule.states
     field.look, field.colours = rule.look, rule.colours
-    before, machine.automaton, machine.rule = machine.rule.form, automaton, rule
-    neighbours, machine.neighbours = (
-        machine.neighbours,
-        automaton.neighbours or family.neighbourhoods[0],
-    )
-    form, memory = rule.form, machine.memory
-    if isinstance(form, Walk) and isinstance(before, Walk):
-        memory[memory[:, 4] >= len(form.table), 4] = 0
-    elif isinstance(form, Walk):
-        machine.memory = _first_memory(automaton, state)
-        put(bounded.start_of(None, rule, state.grid), machine, state, Stream(0), backends)
-    elif isinstance(form, Layers):
-        if not isinstance(before, Layers) or neighbours != machine.neighbours:
-            machine.memory = np.concatenate([[0, 0], np.flatnonzero(field.cells)])
-    elif form != before:
-        machine.memory = _first_memory(automaton, state)
-        if type(form) is type(before):  # the cursor, the lost grains and the stream go on
-            shared = min(len(memory), len(machine.memory))
-            machine.memory[:shared] = memory[:shared]
+    old = dataclasses.replace(automaton)
+    automaton.settings, automaton.rule = settings, rule
+    automaton.neighbours = settings.neighbours or family.neighbourhoods[0]
+    form, same_type = rule.form, type(rule.form) is type(old.form)
+    if form != old.form:
+        initial = _initial_state(settings, state)
+        automaton.form_state = form.resume(old.form_state, initial) if same_type else initial
+    if form.default_start == "ant" and not same_type:
+        put(bounded.start_of(None, rule, state.grid), automaton, state, Stream(0), backends)
+    keeps_rings = same_type and automaton.neighbours == old.neighbours
+    if isinstance(automaton.form_state, Rings) and not keeps_rings:
+        automaton.form_state = Rings(np.flatnonzero(field.cells))
     if isinstance(state, OpenState):
-        check_quiet(machine, state.grid)
+        check_quiet(automaton, state.grid)

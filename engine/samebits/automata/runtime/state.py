@@ -11,7 +11,8 @@ import numpy as np
 
 from samebits.automata.kernels.programs import Contents, Program
 from samebits.automata.rules.family import Look, Rule
-from samebits.automata.rules.forms import Toppling
+from samebits.automata.rules.form import Form
+from samebits.automata.rules.form_states import Ants, FormState, Pile
 from samebits.automata.runtime.script_state import Progress
 from samebits.automata.scene.automaton_keys import Automaton
 from samebits.automata.tilings.domain import Land
@@ -43,20 +44,21 @@ class Field:
 
 
 @dataclass
-class Machine:
-    """An automaton as it runs. `memory` is its state beside the cells, which its form describes."""
+class AutomatonState:
+    """An automaton as it runs: its present keys and rule, and what it keeps beside the cells."""
 
     number: int
-    automaton: Automaton
+    settings: Automaton
     rule: Rule
     neighbours: Neighbourhood
     field: int
-    memory: Ints
+    """The index of its field."""
+    form_state: FormState
 
     @property
-    def recurring(self) -> Ints:
-        """The memory without what is only a record."""
-        return self.memory[1:] if isinstance(self.rule.form, Toppling) else self.memory
+    def form(self) -> Form:
+        """The form of its rule."""
+        return self.rule.form
 
 
 @dataclass
@@ -66,7 +68,7 @@ class State:
     generation: int
     progress: Progress
     fields: list[Field] = dataclasses.field(default_factory=list)
-    machines: list[Machine] = dataclasses.field(default_factory=list)
+    automata: list[AutomatonState] = dataclasses.field(default_factory=list)
     added: list[Automaton] = dataclasses.field(default_factory=list)
     """Every automaton that it has had, by number."""
     streams: Counter[str] = dataclasses.field(default_factory=Counter)
@@ -80,7 +82,7 @@ class State:
             self,
             progress=copy.copy(self.progress),
             fields=[replace(f, contents=f.contents.copied()) for f in self.fields],
-            machines=[replace(m, memory=m.memory.copy()) for m in self.machines],
+            automata=[replace(a, form_state=a.form_state.copy()) for a in self.automata],
             added=list(self.added),
             streams=self.streams.copy(),
         )
@@ -90,21 +92,21 @@ class State:
         self.streams[name] += 1
         return Stream.named(self.seed, f"{name}/{self.streams[name]}")
 
-    def machine(self, number: object) -> Machine | None:
-        return next((m for m in self.machines if m.number == number), None)
+    def automaton(self, number: object) -> AutomatonState | None:
+        return next((a for a in self.automata if a.number == number), None)
 
     @property
-    def running(self) -> list[Machine]:
+    def running(self) -> list[AutomatonState]:
         """The automata that step in the next generation."""
-        return [m for m in self.machines if m.automaton.enabled and self.progress.runs(m.number)]
+        return [a for a in self.automata if a.settings.enabled and self.progress.runs(a.number)]
 
     @property
     def programs(self) -> list[list[Program]]:
         """Those automata, by field."""
         programs: list[list[Program]] = [[] for _ in self.fields]
-        for m in self.running:
-            steps = m.automaton.steps_per_gen
-            programs[m.field].append(Program(m.rule.form, m.neighbours, steps, m.memory))
+        for a in self.running:
+            steps = a.settings.steps_per_gen
+            programs[a.field].append(Program(a.form, a.neighbours, steps, a.form_state))
         return programs
 
     @property
@@ -112,12 +114,24 @@ class State:
         return not self.added
 
     @property
-    def piles(self) -> list[Machine]:
-        return [m for m in self.machines if isinstance(m.rule.form, Toppling)]
+    def ants(self) -> list[Ants]:
+        """The ants of each automaton that has them."""
+        return [a.form_state for a in self.automata if isinstance(a.form_state, Ants)]
+
+    @property
+    def piles(self) -> list[Pile]:
+        """The state of each sandpile."""
+        return [a.form_state for a in self.automata if isinstance(a.form_state, Pile)]
 
     @property
     def lost(self) -> int:
-        return self.lost_before + sum(int(m.memory[0]) for m in self.piles)
+        """The grains that all sandpiles have lost, those that were removed included."""
+        return self.lost_before + sum(pile.lost for pile in self.piles)
+
+    @property
+    def cycle_keys(self) -> list[list[int]]:
+        """For each automaton, the part of its form's state that must recur in a cycle."""
+        return [a.form_state.cycle_key() for a in self.automata]
 
     @property
     def population(self) -> int:
@@ -126,7 +140,8 @@ class State:
     @property
     def essence(self) -> list[Cells | Ints]:
         """What must be the same for the world to have come round, its scripts aside."""
-        return [*(field.cells for field in self.fields), *(m.recurring for m in self.machines)]
+        keys = (np.array(key, np.int64) for key in self.cycle_keys)
+        return [*(field.cells for field in self.fields), *keys]
 
     def has_cells_of(self, other: "State") -> bool:
         pairs = zip(self.fields, other.fields, strict=True)
@@ -174,11 +189,11 @@ class State:
             f"generation {self.generation}",
             f"fields {len(self.fields)}",
         ]
-        for m in self.machines:
-            steps = m.automaton.steps_per_gen
-            lines.append(f"automaton {m.field} {m.neighbours} {steps} {m.rule.label}")
-            lines.append(" ".join(["memory", *map(str, m.memory.ravel().tolist())]))
-            lines += ["off"] * (not m.automaton.enabled)
-        lines += self.progress.lines([m.number for m in self.machines], self.seed)
+        for a in self.automata:
+            steps = a.settings.steps_per_gen
+            lines.append(f"automaton {a.field} {a.neighbours} {steps} {a.rule.label}")
+            lines.append(" ".join(["memory", *map(str, a.form_state.numbers())]))
+            lines += ["off"] * (not a.settings.enabled)
+        lines += self.progress.lines([a.number for a in self.automata], self.seed)
         header = "".join(line + "\n" for line in lines).encode() + b"\n"
         return f"{fnv1a(header, *self.hashed_parts(True)):016x}"

@@ -12,7 +12,7 @@ from samebits.automata.kernels.unbounded import merging
 from samebits.automata.kernels.unbounded.stepping import Sparse
 from samebits.automata.kernels.unbounded.store import Tree
 from samebits.automata.kernels.unbounded.tree_statistics import Box, Census, census_of
-from samebits.automata.rules.forms import Walk
+from samebits.automata.rules.form_states import Ants
 from samebits.automata.runtime.state import Field, State
 from samebits.automata.tilings.grid import Grid
 from samebits.base.arrays import Cells, Ints
@@ -63,7 +63,7 @@ class OpenState(State):
     @property
     def essence(self) -> list[Cells | Ints]:
         digests = np.frombuffer(b"".join(self.hashed_parts(False)), np.uint8)
-        return [digests, *(m.recurring for m in self.machines)]
+        return [digests, *(np.array(key, np.int64) for key in self.cycle_keys)]
 
     def has_cells_of(self, other: State) -> bool:
         pairs = zip(self.fields, other.fields, strict=True)
@@ -93,15 +93,12 @@ class OpenState(State):
     def counts(self) -> list[int]:
         return self.censuses[0].counts()
 
-    def ants(self) -> list[Ints]:
-        return [m.memory for m in self.machines if isinstance(m.rule.form, Walk)]
-
     def bounds(self, with_ants: bool = False) -> Box | None:
         """Of the non-zero cells, in a scene's x and y. Where rows lean, it has room to spare if
         the cells are too many to list."""
         boxes = [own for census in self.censuses if (own := self._upright(census))]
-        for x, y in (ant[:2] for ants in self.ants() * with_ants for ant in ants.tolist()):
-            boxes.append(Box(x, y, x + 1, y + 1))
+        for ants in self.ants if with_ants else ():
+            boxes += [Box(x, y, x + 1, y + 1) for x, y, *_ in ants.rows.tolist()]
         for box in boxes[1:]:
             boxes[0] = box.joined(boxes[0])
         return boxes[0] if boxes else None
@@ -131,22 +128,20 @@ class OpenState(State):
     def seen(self, box: Box, shrink: int = 0) -> State:
         """A part as a bounded state. The box counts in blocks of 2^shrink unit cells a side."""
         grid = dataclasses.replace(self.grid, width=box.width, height=box.height, boundary="dead")
-        corner, fields, machines = (box.left - self.grid.shift(box.top), box.top), [], []
+        corner, fields, automata = (box.left - self.grid.shift(box.top), box.top), [], []
         for field in self.fields:
             cells, ages = (rectangle(t, grid, corner, shrink).ravel() for t in sparse(field).trees)
             fields.append(
                 dataclasses.replace(field, contents=Contents((cells, ages.view(np.uint8))))
             )
-        for machine in self.machines:
-            if isinstance(machine.rule.form, Walk):
-                moved = (self.local(ant[0], ant[1], box, shrink) for ant in machine.memory.tolist())
-                pairs = zip(moved, machine.memory.tolist(), strict=True)
-                ants = [[*place, *ant[2:]] for place, ant in pairs if place]
-                machine = dataclasses.replace(
-                    machine, memory=np.array(ants, np.int64).reshape(-1, 5)
-                )
-            machines.append(machine)
-        return State(grid, self.seed, self.generation, self.progress, fields, machines, self.added)
+        for automaton in self.automata:
+            if isinstance(ants := automaton.form_state, Ants):
+                rows = ants.rows.tolist()
+                moved = ((self.local(x, y, box, shrink), pose) for x, y, *pose in rows)
+                visible = Ants([(*place, *pose) for place, pose in moved if place])
+                automaton = dataclasses.replace(automaton, form_state=visible)
+            automata.append(automaton)
+        return State(grid, self.seed, self.generation, self.progress, fields, automata, self.added)
 
     def local(self, x: int, y: int, box: Box, shrink: int) -> tuple[int, int] | None:
         """Where a unit cell is in what is `seen`, if it is."""

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samebits.automata.rules.forms import Walk
 from samebits.automata.runtime.state import State
 from samebits.automata.scene.coordinates import cell_at
 from samebits.automata.scene.keys import CellFigure
@@ -56,8 +55,7 @@ def ants(framing: Framing, state: State, halo: int) -> list[Mark]:
 
 def _arrowheads(framing: Framing, state: State) -> Iterator[Floats]:
     _, tiles, width = state.grid.shape
-    walkers = (m.memory.tolist() for m in state.machines if isinstance(m.rule.form, Walk))
-    for x, y, tile, heading, _ in (ant for memory in walkers for ant in memory):
+    for x, y, tile, heading, _ in (row for group in state.ants for row in group.rows.tolist()):
         if (points := framing.outline(cell := (y * tiles + tile) * width + x)) is None:
             continue
         land = state.grid

@@ -39,7 +39,7 @@ class Walking(Independent):
         turns = [turn_named(turn.strip().upper()) for turn in settings.turns]
         written = settings.rules or ["Ant " + "".join(turns[:1] + turns)]
         habitats = [Habitat.of(settings.tiling, rule) for rule in written]
-        if not all(isinstance(own.rule.form, Walk) for own in habitats):
+        if not all("ants" in habitat.rule.form.start_keys for habitat in habitats):
             raise InputError("rules must be ants or turmites, such as 'Ant RL'")
         self._unit, tiling = habitats[0].endless.unit, habitats[0].tiling
         sides = [len(own) for own in self._unit.doors]

@@ -9,7 +9,6 @@ from itertools import accumulate
 
 from msgspec.structs import replace
 
-from samebits.automata.rules.forms import Layers, Rows
 from samebits.automata.runtime.backends.bounded import Hardware
 from samebits.automata.runtime.batches import step_together
 from samebits.base.errors import InputError, located
@@ -57,7 +56,7 @@ class Counting(Independent):
             text = f"{choices[own]}{text}"
         with located(text[:80]):
             habitat = Habitat.of(self.settings.tiling, text, self.settings.neighbours)
-            if isinstance(habitat.rule.form, Rows | Layers):
+            if habitat.rule.form.writes_once:
                 raise InputError(
                     "it draws one picture and stops. Show such rules in a figure's sheet"
                 )

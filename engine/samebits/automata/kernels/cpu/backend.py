@@ -7,7 +7,7 @@ from samebits.automata.kernels.cpu.ages import age_cells, age_unchanged, in_turn
 from samebits.automata.kernels.cpu.dispatch import runner_for
 from samebits.automata.kernels.cpu.runner import Runner
 from samebits.automata.kernels.programs import MAX_AGE, Program
-from samebits.automata.rules.forms import Form
+from samebits.automata.rules.form import Form
 from samebits.automata.tilings.domain import Land
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.arrays import Bytes, Cells
@@ -23,10 +23,10 @@ class Cpu:
         self.runners: dict[tuple[int, Neighbourhood], tuple[Form, Runner]] = {}
 
     def _ready(self, programs: Sequence[Program], cells: Cells) -> list[Runner]:
-        for form, kind, steps, memory in programs:
+        for form, kind, steps, state in programs:
             if (id(form), kind) not in self.runners:  # a form can be too large to hash each time
                 began, runner = time.perf_counter(), runner_for(form, self._land, kind)
-                runner.compile(cells, memory)
+                runner.compile(cells, state)
                 if not runner.keeps_ages or steps > 1 or len(programs) > 1:
                     age_cells(cells[:0], cells[:0], cells[:0].view("u1"))
                     age_unchanged(cells[:0], cells[:0].view("u1"), 0)
@@ -37,7 +37,7 @@ class Cpu:
     def cost(self, programs: Sequence[Program], cells: Cells) -> int:
         """Roughly the nanoseconds of a generation, or 0 if the work comes to an end by itself."""
         pairs = zip(programs, self._ready(programs, cells), strict=True)
-        cost = sum(runner.cost_with(p.memory) * p.steps_per_gen for p, runner in pairs)
+        cost = sum(runner.cost_with(p.state) * p.steps_per_gen for p, runner in pairs)
         return cost + (_CALL_COST * len(programs) + len(cells) // 4) * (len(programs) > 1)
 
     def run(
@@ -49,14 +49,14 @@ class Cpu:
             runner.expect(program.steps_per_gen * (generations if len(programs) == 1 else 1))
         self.setup_seconds += time.perf_counter() - began
         if len(programs) == 1 and programs[0].steps_per_gen == 1 and runners[0].keeps_ages:
-            runners[0].run(cells, programs[0].memory, generations, self._threads, ages)
+            runners[0].run(cells, programs[0].state, generations, self._threads, ages)
             return
         pairs = list(zip(programs, runners, strict=True))
         aged = 0 if ages is None else min(generations, MAX_AGE)
         self._step(pairs, cells, generations - aged)
         if ages is None:
             return
-        parts = [runner.cells_within(p.memory, aged * p.steps_per_gen) for p, runner in pairs]
+        parts = [runner.changeable_cells(p.state, aged * p.steps_per_gen) for p, runner in pairs]
         start = min((0 if part is None else part.start for part in parts), default=0)
         stop = max((len(cells) if part is None else part.stop for part in parts), default=0)
         age_unchanged(cells[:start], ages[:start], aged)
@@ -70,4 +70,4 @@ class Cpu:
         together = generations if len(pairs) == 1 else 1
         for _ in range(generations // together):
             for program, runner in pairs:
-                runner.run(cells, program.memory, program.steps_per_gen * together, self._threads)
+                runner.run(cells, program.state, program.steps_per_gen * together, self._threads)

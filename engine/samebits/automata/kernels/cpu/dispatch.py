@@ -1,6 +1,8 @@
-"""Which runner steps which form."""
+"""The CPU's table of which runner steps which form."""
 
-from samebits.automata.kernels.cpu.composites import JoinedRunner, TurnsRunner
+from typing import Any
+
+from samebits.automata.kernels.cpu.composites import AlternatingRunner, TopologyRunner
 from samebits.automata.kernels.cpu.lattice.lattice_runner import LatticeRunner
 from samebits.automata.kernels.cpu.patch.count_runner import GraphRunner
 from samebits.automata.kernels.cpu.patch.gather_runner import GatherRunner
@@ -13,48 +15,47 @@ from samebits.automata.kernels.cpu.serial.ants import PatchWalkRunner, WalkRunne
 from samebits.automata.kernels.cpu.serial.layers import LayersRunner
 from samebits.automata.kernels.cpu.serial.rows import RowsRunner
 from samebits.automata.kernels.neighbourhoods import is_box
-from samebits.automata.rules.forms import (
-    Convolution,
-    Counts,
-    Form,
-    Layers,
-    Rows,
-    Toppling,
-    Turns,
-    Walk,
-    Window,
-)
+from samebits.automata.rules import forms
+from samebits.automata.rules.form import Form
 from samebits.automata.tilings.domain import Land
 from samebits.automata.tilings.grid import Grid
-from samebits.automata.tilings.patch import Patch
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 
 
+def _window_runner(form: forms.Window, grid: Grid, kind: Neighbourhood) -> Runner:
+    return BoxRunner(form, grid) if is_box(form, grid, kind) else TapsRunner(form, grid, kind)
+
+
+def _alternating_runner(form: forms.Alternating, land: Land, kind: Neighbourhood) -> Runner:
+    return AlternatingRunner([runner_for(phase, land, kind) for phase in form.phases])
+
+
+RUNNERS: dict[type[Form], tuple[Any, Any]] = {
+    forms.Counts: (LatticeRunner, GraphRunner),
+    forms.Cases: (LatticeRunner, GatherRunner),
+    forms.Table: (LatticeRunner, GatherRunner),
+    forms.Tree: (LatticeRunner, GatherRunner),
+    forms.Infection: (LatticeRunner, GatherRunner),
+    forms.Blocks: (LatticeRunner, None),
+    forms.Window: (_window_runner, PatchSumsRunner),
+    forms.Convolution: (TapsRunner, PatchSumsRunner),
+    forms.Toppling: (PileRunner, PileRunner),
+    forms.Rows: (RowsRunner, None),
+    forms.Layers: (LayersRunner, LayersRunner),
+    forms.Walk: (WalkRunner, PatchWalkRunner),
+    forms.Alternating: (_alternating_runner, _alternating_runner),
+}
+"""What makes a form's runner on a periodic grid, and on an aperiodic patch if it can run there.
+
+Each is called with the form, the grid or patch, and the kind of neighbours.
+"""
+
+
 def runner_for(form: Form, land: Land, kind: Neighbourhood) -> Runner:
-    if isinstance(land, Grid) and (joins := land.joins):
-        rimmed = Grid(land.family, land.width + 2, land.height + 2, "dead")
-        return JoinedRunner(runner_for(form, rimmed, kind), joins)
-    if isinstance(form, Turns):
-        return TurnsRunner([runner_for(own, land, kind) for own in form.forms])
-    if isinstance(form, Toppling):
-        return PileRunner(form, land, kind)
-    if isinstance(form, Layers):
-        return LayersRunner(form, land, kind)
-    if isinstance(form, Rows):
-        assert isinstance(land, Grid)
-        return RowsRunner(form, land)
-    if isinstance(form, Walk):
-        return PatchWalkRunner(form, land) if isinstance(land, Patch) else WalkRunner(form, land)
-    if isinstance(form, Window | Convolution):
-        if isinstance(land, Patch):
-            return PatchSumsRunner(form, land, kind)
-        if isinstance(form, Window) and is_box(form, land, kind):
-            return BoxRunner(form, land)
-        return TapsRunner(form, land, kind)
-    if isinstance(land, Grid):
-        return LatticeRunner(form, land, kind)
-    return (
-        GraphRunner(form, land, kind)
-        if isinstance(form, Counts)
-        else GatherRunner(form, land, kind)
-    )
+    """Make the runner that steps `form` on a grid or a patch."""
+    on_grid, on_patch = RUNNERS[type(form)]
+    if isinstance(land, Grid) and land.joins:
+        with_halo = Grid(land.family, land.width + 2, land.height + 2, "dead")
+        return TopologyRunner(on_grid(form, with_halo, kind), land.joins)
+    runner: Runner = (on_grid if isinstance(land, Grid) else on_patch)(form, land, kind)
+    return runner

@@ -17,6 +17,8 @@ from samebits.base.arrays import Integers
 
 HEAPS = "streams", "heaps"
 _MOST_BITWISE_DEGREE = 31
+_TALLY_WORDS = 256
+"""The words in the table of one tally, in cases.wgsl."""
 
 
 class Dispatch(NamedTuple):
@@ -51,13 +53,6 @@ def neighbours_of(land: Land, kind: Neighbourhood) -> tuple[Integers, int, int]:
     return np.concatenate([degrees, ways.ravel(), shifts]), most, reach
 
 
-def is_bitwise(form: forms.Form, land: Land, kind: Neighbourhood) -> bool:
-    two_states = isinstance(form, forms.Counts) and len(form.table) == 2
-    return (
-        two_states and isinstance(land, Grid) and land.degrees(kind).max() <= _MOST_BITWISE_DEGREE
-    )
-
-
 def _cases(form: forms.Cases) -> list[int]:
     program = case_tables.as_tables(form)
     words = [form.states, len(form.passes), *program.starts.tolist()]
@@ -70,19 +65,18 @@ def rule_of(
     form: forms.Local, land: Land, kind: Neighbourhood
 ) -> tuple[tuple[str, ...], list[int]]:
     """A local form's files, and its words as the last of those describes them."""
+    degree = int(land.degrees(kind).max())
+    can_bit_slice = isinstance(land, Grid) and degree <= _MOST_BITWISE_DEGREE
     match form:
-        case forms.Counts(table) if is_bitwise(form, land, kind):
-            counts = range(int(land.degrees(kind).max()) + 1)
-            return ("bits",), [sum(row[n] << n for n in counts) for row in table]
+        case forms.Counts(table) if len(table) == 2 and can_bit_slice:
+            return ("bits",), [sum(row[n] << n for n in range(degree + 1)) for row in table]
         case forms.Counts(table):
             return ("cellwise", "counts"), list(b"".join(table))
         case forms.Cases():
             return ("cellwise", "streams", "cases"), _cases(form)
         case forms.Table() | forms.Tree():
-            (root, branches), places = (
-                decision_trees.as_flat(form),
-                decision_trees.places(form, land.family),
-            )
+            root, branches = decision_trees.as_flat(form)
+            places = decision_trees.places(form, land.family)
             return ("cellwise", "tree"), [root, len(places), *places, *branches]
         case forms.Infection(top, k1, k2, gain):
             return ("cellwise", "infection"), [top, k1, k2, gain]
@@ -90,27 +84,24 @@ def rule_of(
             return ("cellwise", "blocks"), list(blocks)
 
 
-def local_plan(each: Sequence[forms.Local], packing: Packing, kind: Neighbourhood) -> Plan:
+def local_plan(
+    each: Sequence[forms.Local], packing: Packing, kind: Neighbourhood, gpu: Gpu
+) -> Plan:
     """For one form, or one for each world of a batch."""
     form, land = each[0], packing.land
-    kind = "touch" if isinstance(form, forms.Table | forms.Tree) else kind
+    kind = "touch" if form.is_rule_table else kind
     files, rules = zip(*(rule_of(own, land, kind) for own in each), strict=True)
     words = np.zeros((len(rules), max(map(len, rules))), np.int64)
     for row, rule in zip(words, rules, strict=True):
         row[: len(rule)] = rule
     table, most, reach = neighbours_of(land, kind)
     shader = shader_for(files[0], packing, kind)
-    tallies = words.shape[1] // 256 if isinstance(form, forms.Cases) else 1
-    loops = (most + 2) * (1 if files[0] == ("bits",) else tallies * 32 // packing.bits)
+    tallies = words.shape[1] // _TALLY_WORDS if "cases" in shader.files else 1
+    loops = (most + 2) * (1 if "bits" in shader.files else tallies * 32 // packing.bits)
     dispatches = [Dispatch(shader, "step_cells", packing.words, loops)]
-    if isinstance(form, forms.Blocks | forms.Cases) and _has_clock(each):
+    if not form.is_local:  # then a pass depends on the clock, and not only on the cells
         dispatches.append(Dispatch(shader, "tick", packing.worlds))
-    passes = len(form.passes) if isinstance(form, forms.Cases) else 1
-    return Plan(dispatches * passes, words, table, most, reach)
-
-
-def _has_clock(each: Sequence[forms.Local]) -> bool:
-    return any(not isinstance(f, forms.Cases) or f.is_random or len(f.passes) > 1 for f in each)
+    return Plan(dispatches * form.pass_count, words, table, most, reach)
 
 
 def shader_for(files: tuple[str, ...], packing: Packing, kind: Neighbourhood) -> Shader:
@@ -118,13 +109,13 @@ def shader_for(files: tuple[str, ...], packing: Packing, kind: Neighbourhood) ->
     return Shader(files, packing.bits, isinstance(packing.land, Patch), square)
 
 
-def toppling_plan(form: forms.Toppling, packing: Packing, kind: Neighbourhood, gpu: Gpu) -> Plan:
+def toppling_plan(
+    each: Sequence[forms.Toppling], packing: Packing, kind: Neighbourhood, gpu: Gpu
+) -> Plan:
     # A software adapter runs a few threads at a time, so nothing would come of looking again.
     looks = 256 if gpu.is_hardware else 1
-    (table, most, reach), heaps = (
-        neighbours_of(packing.land, kind),
-        shader_for(HEAPS, packing, kind),
-    )
+    form, heaps = each[0], shader_for(HEAPS, packing, kind)
+    table, most, reach = neighbours_of(packing.land, kind)
     dispatches = []
     if form.rain:
         dispatches.append(Dispatch(heaps, "rain", packing.worlds * form.grains))

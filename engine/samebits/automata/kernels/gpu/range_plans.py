@@ -1,10 +1,11 @@
 """What the forms that sum over a range take on the GPU."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 
-from samebits.automata.kernels.gpu.device import Shader
+from samebits.automata.kernels.gpu.device import Gpu, Shader
 from samebits.automata.kernels.gpu.fields import Packing
 from samebits.automata.kernels.gpu.plans import Dispatch, Plan
 from samebits.automata.kernels.halo import Border, border_for
@@ -46,11 +47,14 @@ def _land(taps: list[Ints], span: int, border: Border, size: int) -> Integers:
     return np.array(words + offsets)
 
 
-def range_plan(form: Window | Convolution, packing: Packing, kind: Neighbourhood) -> Plan:
+def range_plan(
+    each: Sequence[Window | Convolution], packing: Packing, kind: Neighbourhood, gpu: Gpu
+) -> Plan:
+    form = each[0]
     land, rule, cells = packing.land, _rule(form), packing.worlds * packing.land.count
     files = "cellwise", "sums", "patch_sums" if isinstance(land, Patch) else "taps"
     shader = Shader(files, packing.bits, isinstance(land, Patch))
-    spans = int(rule[1]) if isinstance(form, Window) else 0
+    spans = 0 if form.is_continuous else int(rule[1])
     finish = Dispatch(shader, "step_cells", packing.words, (1 + spans) * 32 // packing.bits)
     if isinstance(land, Patch):
         reach = patch_reach(form, land, kind)
@@ -58,14 +62,14 @@ def range_plan(form: Window | Convolution, packing: Packing, kind: Neighbourhood
         dispatches = [Dispatch(shader, "add_up", cells, most), finish]
         return Plan(dispatches, rule, table, most, 0, (0, cells))
     taps = lattice_taps(form, land, kind)
-    span = land.width if isinstance(form, Window) else -(-land.width // 2)
+    span = -(-land.width // 2) if form.is_continuous else land.width
     border = border_for(land, taps, span)
     lines, across = packing.worlds * len(border.starts) * len(taps), span + 2 * border.columns
     dispatches = [Dispatch(shader, "lay", lines * across)]
-    dispatches += [Dispatch(shader, "run_along", lines, across)] * isinstance(form, Window)
-    dispatches += [
-        Dispatch(shader, "add_up", packing.lines * -(-span // 4), 3 * max(map(len, taps)) + 1)
-    ]
+    if not form.is_continuous:
+        dispatches.append(Dispatch(shader, "run_along", lines, across))
+    loops = 3 * max(map(len, taps)) + 1
+    dispatches.append(Dispatch(shader, "add_up", packing.lines * -(-span // 4), loops))
     size = int(border.starts[-1]) + len(taps) * border.pitch
     words = _land(taps, span, border, size)
     return Plan([*dispatches, finish], rule, words, 0, border.rows, (packing.worlds * size, cells))

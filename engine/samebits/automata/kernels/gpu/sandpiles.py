@@ -7,6 +7,7 @@ from samebits.automata.kernels.gpu.device import Gpu
 from samebits.automata.kernels.gpu.fields import Packing
 from samebits.automata.kernels.gpu.plans import Dispatch
 from samebits.automata.kernels.gpu.stepping import Stepper
+from samebits.automata.rules.form_states import Pile
 from samebits.automata.rules.forms import Toppling
 from samebits.automata.tilings.domain import Land
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
@@ -19,13 +20,13 @@ def settled(
     """The heights at rest, after doubling them for each binary digit of a pile: (grains, cell)."""
     form, packing = Toppling(1, False, True), Packing(land, 32, 1)
     shader = plans.shader_for(plans.HEAPS, packing, kind)
-    stepper = Stepper(gpu, packing, form, plans.toppling_plan(form, packing, kind, gpu))
-    cells, memories = gpu.holding(packing.pack([heights])), [np.zeros(1, np.int64)]
-    stepper.begin([cells, gpu.zeros(1)], memories)
+    stepper = Stepper(gpu, packing, plans.toppling_plan([form], packing, kind, gpu))
+    cells, states = gpu.holding(packing.pack([heights])), [Pile()]
+    stepper.begin([cells, gpu.zeros(1)], states)
     for digit in f"{pile[0]:b}":
         gpu.write(stepper.rule, np.array([int(digit), pile[1]], np.uint32))
         if pile[0]:
             stepper.send(Dispatch(shader, "double_all", packing.words))
         stepper.step()
-    stepper.end(memories)
+    stepper.end(states)
     return packing.unpack(gpu.read(cells))[0]

@@ -1,8 +1,8 @@
 """Running the automata of a field on the device, and keeping its ages."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from samebits.automata.kernels.gpu.plans import Dispatch, Plan
 from samebits.automata.kernels.gpu.range_plans import range_plan
 from samebits.automata.kernels.programs import MAX_AGE, Contents, Program
 from samebits.automata.rules import forms
+from samebits.automata.rules.form import Form
+from samebits.automata.rules.form_states import FormState, Pile
 from samebits.automata.tilings.domain import Land
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.arrays import Bytes, Cells, Ints
@@ -24,6 +26,17 @@ _BOUNDARIES = ("dead", "live", "wrap")
 _KEY, _CLOCK, _LOST, _BUSY = range(4)
 _MOST_BETWEEN_LOOKS = 32
 
+PLANNERS: dict[type[Form], Callable[[Any, Packing, Neighbourhood, Gpu], Plan]] = {
+    **dict.fromkeys(get_args(forms.Local), plans.local_plan),
+    forms.Window: range_plan,
+    forms.Convolution: range_plan,
+    forms.Toppling: plans.toppling_plan,
+}
+"""What plans the dispatches of each form that has no `serial_name`.
+
+A planner is given a list of one form, or of a form for each world if they differ within a batch.
+"""
+
 Batch = Sequence[Sequence[Program]]
 """The programs of a field, in each of some worlds that are alike."""
 
@@ -34,25 +47,15 @@ def _shape(packing: Packing, most: int = 0, reach: int = 0, rule_words: int = 0)
     return [*sizes, boundary, most, reach, rule_words, 0, 0, 0]
 
 
-def plan_for(each: Sequence[forms.Form], packing: Packing, kind: Neighbourhood, gpu: Gpu) -> Plan:
-    """For one form, or for a local one for each world."""
-    form = each[0]
-    if isinstance(form, forms.Window | forms.Convolution):
-        return range_plan(form, packing, kind)
-    if isinstance(form, forms.Toppling):
-        return plans.toppling_plan(form, packing, kind, gpu)
-    return plans.local_plan([own for own in each if isinstance(own, forms.Local)], packing, kind)
-
-
 class Stepper:
     """One automaton, ready to step. `form` stands for those of all the worlds."""
 
-    def __init__(self, gpu: Gpu, packing: Packing, form: forms.Form, plan: Plan) -> None:
+    def __init__(self, gpu: Gpu, packing: Packing, plan: Plan) -> None:
         if (loops := max(dispatch.loops for dispatch in plan.dispatches)) > MAX_LOOPS:
             raise TooLargeError(f"each GPU thread would loop {loops:,} times, past {MAX_LOOPS:,}")
         if (threads := max(dispatch.threads for dispatch in plan.dispatches)) > MAX_THREADS:
             raise TooLargeError(f"it needs {threads:,} GPU threads, past {MAX_THREADS:,}")
-        self._gpu, self._form, self._dispatches = gpu, form, plan.dispatches
+        self._gpu, self._dispatches = gpu, plan.dispatches
         rules = np.atleast_2d(plan.rule)
         shape = _shape(packing, plan.most, plan.reach, rules.shape[1] * (len(rules) > 1))
         self._shape, self._land = gpu.holding(shape), gpu.holding(plan.land)
@@ -63,16 +66,14 @@ class Stepper:
             d: gpu.pipeline(d.shader, d.entry) for d in (*plan.dispatches, self._tick)
         }
 
-    def begin(self, pair: list[Buffer], memories: Sequence[Ints]) -> None:
+    def begin(self, pair: list[Buffer], states: Sequence[FormState]) -> None:
         """`pair` is the cells and their spare, which steps swap."""
-        self._pair, self._status = pair, np.zeros((len(memories), 4), np.int64)
+        self._pair, self._status = pair, np.zeros((len(states), 4), np.int64)
         self._groups = {
             id(old): self._gpu.bound([self._shape, old, new, self._land, self.rule, *self._rest])
             for old, new in (pair, pair[::-1])
         }
-        for status, memory in zip(self._status, memories, strict=True):
-            clock = memory[1:] if isinstance(self._form, forms.Toppling) else memory
-            status[_LOST - len(clock) : _LOST] = clock
+        self._status[:, [_KEY, _CLOCK]] = [state.clock() for state in states]
         self._gpu.write(self._rest[-1], self._status.view(np.uint32).ravel())
         self._ticks = 0
 
@@ -105,18 +106,17 @@ class Stepper:
     def _read_status(self) -> Ints:
         return self._gpu.read(self._rest[-1]).view(np.int64).reshape(-1, 4)
 
-    def end(self, memories: Sequence[Ints]) -> None:
-        """Wait for the steps, and bring the memories up to date."""
+    def end(self, states: Sequence[FormState]) -> None:
+        """Wait for the steps, and bring the states up to date."""
         self.send(self._tick)
         status = self._read_status()
         # A device that has been lost may drop work without a word.
         if not np.array_equal(status[:, _CLOCK], self._status[:, _CLOCK] + self._ticks):
             raise RuntimeError("it did not do all the work that it was given")
-        for own, memory in zip(status, memories, strict=True):
-            if isinstance(self._form, forms.Toppling):
-                memory[0], memory = memory[0] + own[_LOST], memory[1:]
-            now = own[_CLOCK] - 1
-            memory[-1:] = now % 2 if isinstance(self._form, forms.Blocks) else now
+        for state, lost in zip(states, status[:, _LOST].tolist(), strict=True):
+            state.advance(self._ticks - 1)  # the last tick was only the check
+            if isinstance(state, Pile):
+                state.lost += lost
         del self._pair, self._groups
 
 
@@ -147,15 +147,15 @@ class FieldStepper:
     def run(self, contents: Contents, each: Batch, generations: int, aged: bool) -> None:
         """Step the contents, which then stay on the device."""
         field = self.take(contents)
-        memories = [[program.memory for program in alike] for alike in zip(*each, strict=True)]
+        states = [[program.state for program in alike] for alike in zip(*each, strict=True)]
         with self.gpu.working():
-            self._run(field, memories, generations, aged)
+            self._run(field, states, generations, aged)
 
     def _run(
-        self, field: Resident, memories: Sequence[Sequence[Ints]], generations: int, aged: bool
+        self, field: Resident, states: Sequence[Sequence[FormState]], generations: int, aged: bool
     ) -> None:
         gpu, pair = self.gpu, [field.cells, self._spare]
-        for (stepper, _), own in zip(self._steppers, memories, strict=True):
+        for (stepper, _), own in zip(self._steppers, states, strict=True):
             stepper.begin(pair, own)
         groups = {id(cells): self._ageing(cells, field.ages) for cells in pair}
         words, age_words = self.packing.words, replace(self.packing, bits=8).words
@@ -172,7 +172,7 @@ class FieldStepper:
                     gpu.dispatch(self._older, groups[id(pair[0])], age_words)
         finally:
             field.cells, self._spare = pair
-        for (stepper, _), own in zip(self._steppers, memories, strict=True):
+        for (stepper, _), own in zip(self._steppers, states, strict=True):
             stepper.end(own)
         gpu.submit()
 
@@ -184,6 +184,7 @@ def field_stepper(gpu: Gpu, land: Land, states: int, each: Batch) -> FieldSteppe
         for alike in zip(*each, strict=True):
             form, kind, steps, _ = alike[0]
             differ = any(program.form is not form for program in alike)
-            plan = plan_for([p.form for p in alike] if differ else [form], packing, kind, gpu)
-            steppers.append((Stepper(gpu, packing, form, plan), steps))
+            planned = [program.form for program in alike] if differ else [form]
+            plan = PLANNERS[type(form)](planned, packing, kind, gpu)
+            steppers.append((Stepper(gpu, packing, plan), steps))
         return FieldStepper(gpu, packing, steppers)

@@ -29,7 +29,10 @@ class Logic(NamedTuple):
 
 def logic_of(form: Counts | Cases) -> Logic:
     """Of a form with one pass and no luck."""
-    cases = form.passes[0] if isinstance(form, Cases) else ()
+    if isinstance(form, Cases):
+        table, states, cases = np.zeros((0, 0), np.uint8), form.states, form.passes[0]
+    else:
+        table, states, cases = np.array(list(map(list, form.table)), np.uint8), len(form.table), ()
     needs = [need for case in cases for need in case.needs]
     fits, tallies = np.zeros((len(cases) + len(needs), 256), np.uint8), []
     for row, wanted in zip(fits, [c.states for c in cases] + [n[1] for n in needs], strict=True):
@@ -42,10 +45,6 @@ def logic_of(form: Counts | Cases) -> Logic:
         tallies.append(tally.state if isinstance(tally, InState) else other)
     outcomes = [_TO[case.to] if isinstance(case.to, str) else case.to for case in cases]
     rows = np.stack([[*outcomes, 0], np.cumsum([0, *(len(case.needs) for case in cases)])], axis=1)
-    if isinstance(form, Cases):
-        table, states = np.zeros((0, 0), np.uint8), form.states
-    else:
-        table, states = np.array([list(row) for row in form.table], np.uint8), len(form.table)
     return Logic(table, states, rows, fits, np.array(tallies, np.int64))
 
 

@@ -9,16 +9,18 @@ from samebits.automata.kernels.unbounded.building import Batch
 from samebits.automata.kernels.unbounded.partition import Piece
 from samebits.automata.kernels.unbounded.store import Tree
 from samebits.automata.kernels.unbounded.windows import Stepped, Window, Windows
+from samebits.automata.rules.form_states import Ants
 from samebits.base.arrays import Ints
 
 _MARGIN, _FEWEST_STEPS, _MOST_TURNS = 128, 32, 2000
 
 
 def walk(windows: Windows, program: Program, cells: Tree, ages: Tree | None, most: int) -> Stepped:
-    ants, side, plane, done = program.memory, cells.coding.side, windows.plane, 0
+    ants, side, plane, done = program.state, cells.coding.side, windows.plane, 0
+    assert isinstance(ants, Ants)
     reach, groups = reach_of(program.form, plane), []
-    places = np.stack([ants[:, 0] - plane.shifts(ants[:, 1]), ants[:, 1]], 1)
-    for coarse in partition.apart(places // side, _MARGIN * reach // side) if len(ants) else ():
+    places = np.stack([ants.x - plane.shifts(ants.y), ants.y], 1)
+    for coarse in partition.apart(places // side, _MARGIN * reach // side) if len(places) else ():
         box = coarse.fine(side)
         groups.append((windows.open(Piece(box, box), cells, ages), partition.inside(places, box)))
     for _ in range(_MOST_TURNS):
@@ -26,9 +28,11 @@ def walk(windows: Windows, program: Program, cells: Tree, ages: Tree | None, mos
         if done == most or steps < min(_FEWEST_STEPS, most - done):
             break
         for window, own in groups:
-            places[own] = _wander(window, program, own, places[own], steps)
+            group = Ants(ants.rows[own])
+            places[own] = _wander(window, program, group, places[own], steps)
+            ants.rows[own] = group.rows
         done += steps
-    ants[:, 0], ants[:, 1] = places[:, 0] + plane.shifts(places[:, 1]), places[:, 1]
+    ants.x[:], ants.y[:] = places[:, 0] + plane.shifts(places[:, 1]), places[:, 1]
     results = [window.results() for window, _ in groups]
     if ages is not None:
         ages = _replaced(merging.aged(cells, cells, ages, done), [own[1] for own in results])
@@ -40,14 +44,13 @@ def _room(window: Window, places: Ints) -> int:
     return int(min((places - box[:2]).min(), (box[2:] - places - 1).min()))
 
 
-def _wander(window: Window, program: Program, own: Ints, places: Ints, steps: int) -> Ints:
-    """Step some of the ants, and give their new places on the lattice."""
-    ants, corner, width = program.memory[own], window.piece.read[:2], window.cells.shape[2]
+def _wander(window: Window, program: Program, ants: Ants, places: Ints, steps: int) -> Ints:
+    """Step ants that are at `places` on the lattice, and give their new places there."""
+    corner, width = window.piece.read[:2], window.cells.shape[2]
     u, v = (places - corner).T
-    ants[:, 0], ants[:, 1] = (u + window.shifts[v]) % width, v
-    window.run(program._replace(memory=ants), steps)
-    program.memory[own], v = ants, ants[:, 1]
-    return np.asarray(np.stack([(ants[:, 0] - window.shifts[v]) % width, v], 1) + corner)
+    ants.x[:], ants.y[:] = (u + window.shifts[v]) % width, v
+    window.run(program._replace(state=ants), steps)
+    return np.asarray(np.stack([(ants.x - window.shifts[ants.y]) % width, ants.y], 1) + corner)
 
 
 def _replaced(tree: Tree, batches: list[Batch]) -> Tree:

@@ -10,9 +10,9 @@ from samebits.automata.kernels.unbounded import block_codegen, hashlife, merging
 from samebits.automata.kernels.unbounded.base_case import PITCH, PLANE, RIM, BitLaw, ByteLaw
 from samebits.automata.kernels.unbounded.leaf_encoding import Coding
 from samebits.automata.kernels.unbounded.store import Tree
-from samebits.automata.rules.decision_trees import as_cases
-from samebits.automata.rules.forms import Cases, Counts, Form, Infection, Table, turns_of
-from samebits.automata.rules.forms import Tree as RuleTree
+from samebits.automata.rules.decision_trees import simplify
+from samebits.automata.rules.form import Form
+from samebits.automata.rules.forms import Cases, Counts, Local
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood, stencil_reach
 
@@ -41,18 +41,17 @@ class Jumper:
     @classmethod
     def of(cls, form: Form, kind: Neighbourhood, grid: Grid, coding: Coding) -> "Jumper | None":
         """None unless the rule is deterministic, reads only near neighbours, and has no edge."""
-        turns, rule = turns_of(form), _Same(form, kind)
-        if grid.joins or (isinstance(form, Cases) and (form.is_random or len(form.passes) > 1)):
+        rule = _Same(form, kind)
+        if grid.joins or not all(phase.is_local for phase in form.phases):
             return None
         if coding.unit == 0:
-            if isinstance(form, Table | RuleTree):
-                turns, kind = (as_cases(form),), "touch"
-            simple = tuple(own for own in turns if isinstance(own, Counts | Cases))
+            form, kind = simplify(form, kind, grid.family)
+            phases = tuple(phase for phase in form.phases if isinstance(phase, Counts | Cases))
             code = [
-                block_codegen.compiled(simple[i:] + simple[:i], kind) for i in range(len(simple))
+                block_codegen.compiled(phases[i:] + phases[:i], kind) for i in range(len(phases))
             ]
             return cls([BitLaw(address) for _, address in code], 4, rule, code) if code else None
-        if not isinstance(form, Counts | Cases | Table | RuleTree | Infection):
+        if not isinstance(form, Local):
             return None
         local = row_kernels.prepare(form, grid, kind)
         stencil = grid.stencil(local.kind)

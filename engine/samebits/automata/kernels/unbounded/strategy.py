@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 
 import numpy as np
 
@@ -18,7 +19,8 @@ from samebits.automata.kernels.unbounded.windows import (
     Windows,
     steps_at_once,
 )
-from samebits.automata.rules.forms import Blocks, Turns, Walk
+from samebits.automata.rules import forms
+from samebits.automata.rules.form import Form
 from samebits.automata.tilings.grid import Grid
 from samebits.base import heartbeat
 
@@ -73,35 +75,43 @@ class Way:
     def run(
         self, program: Program, cells: Tree, ages: Tree | None, steps: int
     ) -> tuple[Tree, Tree | None]:
-        jumper, walks = self._jumper, isinstance(program.form, Walk)
-        if jumper and not self._guessed:
-            self._guessed, self._owed = True, self._first_guess(cells, jumper, steps)
-        while steps and (cells or walks):
-            if walks:
-                cells, ages, done = ants.walk(self.windows, program, cells, ages, steps)
-            elif jumper and (self._owed <= 0 or self._window_step(cells) == math.inf):
-                cells, ages, done = self._jump(jumper, program, cells, ages, steps)
-            else:
-                began = time.perf_counter()
-                cells, ages, done = self.windows.run(program, cells, ages, steps)
-                # Ages cost HashLife far more than they cost a window, so it is no time to try it.
-                self._owed -= (time.perf_counter() - began) / (1 if ages is None else _PATIENCE)
+        while steps:
+            cells, ages, done = RUNNERS[type(self.form)](self, program, cells, ages, steps)
             steps -= done
             heartbeat.beat()
-        if isinstance(program.form, Blocks | Turns):
-            program.memory[0] ^= steps & 1  # its turns go on in an empty world
         return cells, ages
+
+    def _walk_ants(self, program: Program, cells: Tree, ages: Tree | None, most: int) -> Stepped:
+        return ants.walk(self.windows, program, cells, ages, most)
+
+    def _step_windows(self, program: Program, cells: Tree, ages: Tree | None, most: int) -> Stepped:
+        if not cells:
+            program.state.advance(most)  # phases go on alternating in an empty world
+            return cells, ages, most
+        began = time.perf_counter()
+        stepped = self.windows.run(program, cells, ages, most)
+        # Ages cost HashLife far more than they cost a window, so it is no time to try it.
+        self._owed -= (time.perf_counter() - began) / (1 if ages is None else _PATIENCE)
+        return stepped
+
+    def _step_fastest(self, program: Program, cells: Tree, ages: Tree | None, most: int) -> Stepped:
+        if jumper := self._jumper:
+            if not self._guessed:
+                self._guessed, self._owed = True, self._first_guess(cells, jumper, most)
+            if cells and (self._owed <= 0 or self._window_step(cells) == math.inf):
+                return self._jump(jumper, program, cells, ages, most)
+        return self._step_windows(program, cells, ages, most)
 
     def _jump(
         self, jumper: Jumper, program: Program, cells: Tree, ages: Tree | None, most: int
     ) -> Stepped:
         """Jumps grow from small ones, so that one which does not pay is noticed early. The further
         they are ahead of windows, the faster they grow."""
-        began, short, phase = time.perf_counter(), 4 << jumper.base_power, int(program.memory.sum())
+        began, short, phase = time.perf_counter(), 4 << jumper.base_power, program.state.phase
         longest = max(self._longest, short)
         steps = 1 if phase else min(most, longest)
         cells, ages = jumper.jump(cells, ages, steps, phase)
-        program.memory[:] ^= steps & 1
+        program.state.advance(steps)
         spent = time.perf_counter() - began
         if spent < max(_WORTH_A_LOOK, steps * _WINDOW_SECONDS / MOST_MARGIN):
             self._longest = max(longest, steps << 6)
@@ -111,3 +121,19 @@ class Way:
             if gain < 1 / (2 if ages is None else 8):
                 self._owed, self._longest = _PATIENCE * spent, 0
         return cells, ages, steps
+
+
+RUNNERS: dict[type[Form], Callable[[Way, Program, Tree, Tree | None, int], Stepped]] = {
+    forms.Counts: Way._step_fastest,
+    forms.Cases: Way._step_fastest,
+    forms.Table: Way._step_fastest,
+    forms.Tree: Way._step_fastest,
+    forms.Infection: Way._step_fastest,
+    forms.Alternating: Way._step_fastest,
+    forms.Blocks: Way._step_windows,
+    forms.Window: Way._step_windows,
+    forms.Convolution: Way._step_windows,
+    forms.Toppling: Way._step_windows,
+    forms.Walk: Way._walk_ants,
+}
+"""How each form that can run on the open plane takes some of at most so many steps."""

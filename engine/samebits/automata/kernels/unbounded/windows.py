@@ -15,7 +15,6 @@ from samebits.automata.kernels.unbounded.building import Batch
 from samebits.automata.kernels.unbounded.partition import Piece
 from samebits.automata.kernels.unbounded.store import Tree
 from samebits.automata.kernels.unbounded.tree_statistics import Box, Census, census_of
-from samebits.automata.rules.forms import Walk
 from samebits.automata.tilings.grid import Grid
 from samebits.base.arrays import Bytes, Cells
 from samebits.base.errors import InputError
@@ -113,10 +112,8 @@ class Windows:
     def cost(self, program: Program, kind: str) -> float:
         """Roughly the seconds for a unit cell in a step. It loads the machine code too."""
         grid, cpu = self._cpu(512, 8)
-        own = program._replace(
-            memory=program.memory[: 0 if isinstance(program.form, Walk) else None].copy()
-        )
-        cost = cpu.cost([own], np.zeros(grid.count, kind)) / (512 * 8) / 1e9
+        fresh = program._replace(state=program.form.initial_state())
+        cost = cpu.cost([fresh], np.zeros(grid.count, kind)) / (512 * 8) / 1e9
         return cost / min(self._threads, 4)
 
     def open(self, piece: Piece, cells: Tree, ages: Tree | None) -> Window:
@@ -175,27 +172,29 @@ class Windows:
         """Take some of the steps. Without ages, a world that has settled takes nearly all."""
         reach = reach_of(program.form, self.plane)
         found, steps = self._pieces(cells, reach, most)
-        before, known, batches = program.memory.copy(), dict[object, list[Batch]](), []
+        phase, known, batches = program.state.phase, dict[object, list[Batch]](), []
         whole = len(found) == 1 and found[0].read == found[0].write
         stays = whole and steps < most and self.plane.boundary == "open"
+        key = None
         for piece in found:
-            key = None
             if ages is None and len(found) > 1:
                 leaves = census_of(cells).leaves_in(piece.read.coarse(cells.coding.side))
-                key = piece, steps, before.tobytes(), leaves.tobytes()
+                key = piece, steps, phase, leaves.tobytes()
             if key is None or key not in self._known:
-                program.memory[:], window = before, self.open(piece, cells, ages)
-                self._step(window, program, steps)
+                window = self.open(piece, cells, ages)
+                piece_program = program._replace(state=program.state.copy())
+                self._step(window, piece_program, steps)
                 if stays and window.cells.size <= _SMALL_CELLS:
-                    steps += self._stay(window, program, -(-steps // 2), most - steps)
+                    steps += self._stay(window, piece_program, -(-steps // 2), most - steps)
                 self._known[key] = window.results()
             batches.append(self._known[key])
-            if key and np.array_equal(program.memory, before):
-                known[key] = self._known[key]
-        self._known = known
+            known[key] = self._known[key]
+        program.state.advance(steps)
+        in_phase = program.state.phase == phase
+        self._known = known if in_phase and key else {}
         store = cells.store
         new = building.from_leaves(store, cells.coding, (own[0] for own in batches))
         if ages is not None:
             return new, building.from_leaves(store, ages.coding, (own[1] for own in batches)), steps
-        settled = new.equals(cells) and np.array_equal(program.memory, before)
+        settled = new.equals(cells) and in_phase
         return new, None, most - most % steps if settled else steps

@@ -2,7 +2,7 @@
 
 from samebits.automata.rules import registry
 from samebits.automata.rules.family import Family, Rule
-from samebits.automata.rules.forms import Cases, Counts, Turns
+from samebits.automata.rules.forms import Alternating, Cases, Counts
 from samebits.base.errors import InputError
 
 
@@ -24,7 +24,7 @@ def _parse(text: str) -> Rule | None:
         raise InputError("rules that take turns need the same tiling")
     return Rule(
         f"{even.notation}|{odd.notation}",
-        Turns((even.form, odd.form)),
+        Alternating((even.form, odd.form)),
         2,
         neighbours="touch" if shaped else even.neighbours,
         tilings=tuple(tilings),

@@ -11,7 +11,6 @@ import numpy as np
 from samebits.automata.kernels.cpu.backend import Cpu
 from samebits.automata.kernels.cpu.sandpile import stabilisation
 from samebits.automata.kernels.programs import MAX_AGE, Contents, Program
-from samebits.automata.rules.forms import Layers, Rows, Turns, Walk
 from samebits.automata.tilings.domain import Land
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.arrays import Words32
@@ -25,12 +24,6 @@ SECONDS_TO_TRY = 3.0
 """Finding a GPU and loading a world onto it is tried only if the CPU has so long still to go."""
 SECONDS_TO_TEST = 60.0
 """And so long, if the GPU has yet to take its self-test."""
-_SERIAL = {
-    Walk: "ants",
-    Rows: "rules of rows",
-    Layers: "layered rules",
-    Turns: "rules that take turns",
-}
 _FIRST_GPU_COST = 25_000_000
 _Key = tuple[object, ...]
 
@@ -52,7 +45,7 @@ class Hardware:
 
 def serial_part(programs: Sequence[Program]) -> str | None:
     """What among the programs cannot step in parallel."""
-    return next((_SERIAL[type(p.form)] for p in programs if type(p.form) in _SERIAL), None)
+    return next((p.form.serial_name for p in programs if p.form.serial_name), None)
 
 
 class Backends:

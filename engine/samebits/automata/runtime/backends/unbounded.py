@@ -7,9 +7,8 @@ import numpy as np
 from samebits.automata.kernels.cpu.dispatch import runner_for
 from samebits.automata.kernels.programs import Contents, Program
 from samebits.automata.kernels.unbounded.stepping import Sparse, Stepper
-from samebits.automata.rules.forms import Walk
 from samebits.automata.runtime.backends.bounded import Backends, Hardware
-from samebits.automata.runtime.state import Machine
+from samebits.automata.runtime.state import AutomatonState
 from samebits.automata.tilings.domain import Land
 from samebits.automata.tilings.grid import Grid
 from samebits.base.errors import InputError
@@ -52,17 +51,18 @@ def backends_for(land: Land, hardware: Hardware) -> Backends:
     )
 
 
-def check_quiet(machine: Machine, plane: Grid) -> None:
+def check_quiet(automaton: AutomatonState, plane: Grid) -> None:
     """Refuse a rule under which empty cells come alive by themselves."""
-    if isinstance(machine.rule.form, Walk):
+    if automaton.form.grows_by_contact:
         return
     torus = Grid(plane.family, 8, 8, "wrap", plane.options)
-    runner, memory = runner_for(machine.rule.form, torus, machine.neighbours), machine.memory.copy()
-    cells = np.zeros(torus.count, "u4" if machine.rule.states > 256 else "u1")
+    runner = runner_for(automaton.form, torus, automaton.neighbours)
+    state = automaton.form.initial_state()
+    cells = np.zeros(torus.count, "u4" if automaton.rule.states > 256 else "u1")
     for _ in range(2):
-        runner.run(cells, memory, 1, 1)
+        runner.run(cells, state, 1, 1)
         if cells.any():
             raise InputError(
-                f"{machine.rule.label} would fill the whole plane at once. Use a bounded grid, or "
-                "leave the rule to a pattern file, in which B0 means what it does in Golly"
+                f"{automaton.rule.label} would fill the whole plane at once. Use a bounded grid, "
+                "or leave the rule to a pattern file, in which B0 means what it does in Golly"
             )

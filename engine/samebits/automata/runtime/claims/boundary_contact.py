@@ -3,10 +3,9 @@
 import numpy as np
 
 from samebits.automata.kernels.programs import MAX_AGE
-from samebits.automata.rules.forms import Counts, Walk
 from samebits.automata.runtime.backends.bounded import Hardware
 from samebits.automata.runtime.simulation import Simulation
-from samebits.automata.runtime.state import Machine, State
+from samebits.automata.runtime.state import State
 from samebits.automata.scene.keys import AutomataScene
 from samebits.automata.tilings.grid import Grid
 from samebits.base import heartbeat
@@ -51,16 +50,12 @@ class _Probe(Simulation):
                         raise _TouchedError(state.generation + done + late)
 
 
-def _spreads_only(machine: Machine) -> bool:
-    """Whether nothing can appear except next to something."""
-    form = machine.rule.form
-    return isinstance(form, Walk) or (isinstance(form, Counts) and not form.table[0][0])
-
-
 class _Gauge:
     def __init__(self, state: State) -> None:
         self._state, grid = state, state.grid
-        self._leaps = grid.boundary != "live" and all(map(_spreads_only, state.machines))
+        self._leaps = grid.boundary != "live" and all(
+            a.form.grows_by_contact for a in state.automata
+        )
         self._rim, self._reach = grid.rim().reshape(grid.shape), 0
         if isinstance(grid, Grid):
             others = {other for others in grid.stencil("touch") for other in others}
@@ -75,9 +70,8 @@ class _Gauge:
         used = np.zeros(grid.shape, bool)
         for field in self._state.fields:
             used |= field.cells.reshape(grid.shape) > 0
-        for machine in self._state.machines:
-            if isinstance(machine.rule.form, Walk):
-                used[machine.memory[:, 1], machine.memory[:, 2], machine.memory[:, 0]] = True
+        for ants in self._state.ants:
+            used[ants.y, ants.tile, ants.x] = True
         if np.any(used & self._rim):
             return 0
         if not (self._leaps and self._reach):

@@ -7,11 +7,12 @@ import numpy as np
 
 from samebits.automata.kernels.cpu.serial import highways
 from samebits.automata.kernels.unbounded.tree_statistics import Box, Census, census_of
-from samebits.automata.rules.forms import Cases, Luck, Walk
+from samebits.automata.rules.form_states import Ants
+from samebits.automata.rules.forms import Walk
 from samebits.automata.runtime.claims.boundary_contact import first_touch
 from samebits.automata.runtime.periods import find_period
 from samebits.automata.runtime.simulation import Simulation
-from samebits.automata.runtime.state import Machine, State
+from samebits.automata.runtime.state import State
 from samebits.automata.runtime.unbounded_state import OpenState, points_of, sparse
 from samebits.automata.scene.claim_keys import Highway
 from samebits.automata.scene.keys import AutomataScene
@@ -51,11 +52,11 @@ def false_by_running(scene: AutomataScene, world: Simulation) -> Iterator[str]:
 
 def _highway(scene: AutomataScene, world: Simulation, claimed: Highway) -> str | None:
     start = Simulation(scene, world.hardware).state
-    ant, form, grid = start.machines[0].memory[0], start.machines[0].rule.form, start.grid
+    ants, form, grid = start.ants[0], start.automata[0].form, start.grid
     assert isinstance(form, Walk)
     assert isinstance(grid, Grid)
     steps = min(2 * claimed.onset + 16 * claimed.period, 2 * MAX_ANT_STEPS)
-    found = highways.prove(form, grid.unit, int(ant[2]), int(ant[3]), steps)
+    found = highways.prove(form, grid.unit, int(ants.tile[0]), int(ants.heading[0]), steps)
     if found and Highway(*found) == claimed:
         return None
     words = "from step {}, with a period of {} and a displacement of [{}, {}]"
@@ -91,11 +92,8 @@ def _period(world: Simulation, period: int, shift: tuple[int, int]) -> str | Non
 
 def _places(state: State, grid: Grid) -> Ints:
     """Where the ants are, or else the non-zero cells: rows of (u, v), along the lattice."""
-    ants = [
-        m.memory[:, :2] for m in state.machines if isinstance(m.rule.form, Walk) and len(m.memory)
-    ]
-    if ants:
-        x, y = ants[0].T
+    if ants := next((ants for ants in state.ants if len(ants.rows)), None):
+        x, y = ants.x, ants.y
     elif isinstance(state, OpenState):
         # A move without end takes a pattern's corner to its corner.
         corners = [census.bounds[:2] for census in state.censuses if census.bounds]
@@ -152,11 +150,11 @@ def _recurs(first: State, later: State, by: Shifted) -> bool:
             return False
         if not np.array_equal(now.cells.reshape(grid.shape)[y, tile, x], was.cells[was.cells > 0]):
             return False
-    for before, after in zip(first.machines, later.machines, strict=True):
-        memory = before.recurring.copy()
-        if isinstance(before.rule.form, Walk) and by != (0, 0, 0):
-            memory[:, 0], memory[:, 1] = _moved(grid, memory[:, 0], memory[:, 1], by)
-        if not np.array_equal(memory, after.recurring):
+    for before, after in zip(first.automata, later.automata, strict=True):
+        expected = before.form_state.copy()
+        if isinstance(expected, Ants) and by != (0, 0, 0):
+            expected.x[:], expected.y[:] = _moved(grid, expected.x, expected.y, by)
+        if expected.cycle_key() != after.form_state.cycle_key():
             return False
     return True
 
@@ -164,7 +162,8 @@ def _recurs(first: State, later: State, by: Shifted) -> bool:
 def _is_dead(world: Simulation) -> bool:
     """Empty, and not just between two flashes, or until chance or a script brings something."""
     state, later, generations = world.state, world.fork(), 1
-    if not state.population and (state.progress.watches or any(map(_is_random, state.running))):
+    may_revive = state.progress.watches or any(a.form.has_random_births for a in state.running)
+    if not state.population and may_revive:
         if (found := find_period(world, _LONGEST_WAIT)) is None:
             return False
         generations = sum(found) - state.generation
@@ -173,13 +172,6 @@ def _is_dead(world: Simulation) -> bool:
             return False
         later.step(1)
     return not later.state.population
-
-
-def _is_random(machine: Machine) -> bool:
-    """Whether a cell may leave state 0 by chance."""
-    form = machine.rule.form
-    cases = (case for cases in form.passes for case in cases) if isinstance(form, Cases) else ()
-    return any(0 in c.states and isinstance(need[0], Luck) for c in cases for need in c.needs)
 
 
 def _run_or_skip_to(run: Simulation, generation: int, last_command: int) -> None:

@@ -7,10 +7,11 @@ from msgspec.structs import replace
 
 from samebits.automata.patterns import pattern_files
 from samebits.automata.rules.family import Rule
-from samebits.automata.rules.forms import FULL, Layers, Rows, Toppling, Walk
+from samebits.automata.rules.form_states import Ants, Pile
+from samebits.automata.rules.forms import FULL
 from samebits.automata.runtime.backends.bounded import Backends
 from samebits.automata.runtime.starts import patterns
-from samebits.automata.runtime.state import Machine
+from samebits.automata.runtime.state import AutomatonState
 from samebits.automata.scene.automaton_keys import Start, States
 from samebits.automata.scene.coordinates import cell_at, centred, check_fit
 from samebits.automata.scene.normalise.starts import LEVELS, check_state, usual_state
@@ -25,60 +26,74 @@ from samebits.exact.streams import Stream
 def start_of(written: Start | str | None, rule: Rule, land: Land) -> Start:
     """The start with what goes without saying: one ant, or a cell for a rule to grow from."""
     start = written if isinstance(written, Start) else Start()
-    if isinstance(rule.form, Walk) and start.ants is None and written != "empty":
+    if rule.form.default_start == "ant" and start.ants is None and written != "empty":
         middle = (0, 0) if isinstance(land, Patch) else (land.width // 2, land.height // 2)
         return replace(start, ants=((*middle, 0),))
-    if isinstance(rule.form, Rows) and written is None:
+    if rule.form.default_start == "top cell" and written is None:
         return Start(cells=((land.shape[2] // 2, 0),))
-    if isinstance(rule.form, Layers) and written is None:
+    if rule.form.default_start == "centre cell" and written is None:
         return Start(cells=((centre(land),),))
     return start
 
 
 def values(
-    state: States, at_random: bool, machine: Machine, land: Land, where: Ints, stream: Stream
+    state: States,
+    at_random: bool,
+    automaton: AutomatonState,
+    land: Land,
+    where: Ints,
+    stream: Stream,
 ) -> Cells:
     """The integers to set at some cells: one for all, or one each."""
-    rule = machine.rule
+    rule = automaton.rule
     given = usual_state(rule, at_random) if state is None else state
     if not isinstance(given, str):
         check_state(int(np.max(given, initial=0)), rule)
         return np.array(given, np.uint32) * np.uint32(
             FULL // LEVELS if rule.look == "amounts" else 1
         )
-    if not isinstance(rule.form, Toppling):
+    if rule.look != "heights":
         return stream.branch(-1).choices(len(where), rule.states)
-    degrees = np.broadcast_to(land.degrees(machine.neighbours), land.shape).ravel()[where]
+    degrees = np.broadcast_to(land.degrees(automaton.neighbours), land.shape).ravel()[where]
     shares = stream.branch(-1).choices(len(where), 1 << 24)
     return np.asarray(shares * (degrees + np.uint32(1)) >> 24, np.uint32)
 
 
-def place(start: Start, machine: Machine, land: Land, cells: Cells, stream: Stream) -> None:
-    """Write the start's cells over whatever is there, and put its ants in the machine's memory."""
+def place(
+    start: Start, automaton: AutomatonState, land: Land, cells: Cells, stream: Stream
+) -> None:
+    """Write the start's cells over whatever is there, and give its ants to the automaton."""
     if start.cells:
         where = np.array([cell_at(entry, land) for entry in start.cells])
-        cells[where] = values(start.state, False, machine, land, where, stream)
+        cells[where] = values(start.state, False, automaton, land, where, stream)
     if start.random is not None:
-        _scatter(start, machine, land, cells, stream)
+        _scatter(start, automaton, land, cells, stream)
     if start.rle is not None:
-        patterns.place(pattern_files.parse(start.rle), start, machine.rule, land, cells)
+        patterns.place(pattern_files.parse(start.rle), start, automaton.rule, land, cells)
     if start.ants:
-        ants = [ant_at(entry, land) for entry in start.ants]
-        machine.memory = np.concatenate([machine.memory, ants])
+        add_ants(automaton, [ant_at(entry, land) for entry in start.ants])
 
 
-def _scatter(start: Start, machine: Machine, land: Land, cells: Cells, stream: Stream) -> None:
+def add_ants(automaton: AutomatonState, rows: list[tuple[int, ...]]) -> None:
+    """Give an automaton more ants, from rows of (x, y, tile, heading, state)."""
+    assert isinstance(automaton.form_state, Ants)
+    automaton.form_state = Ants([*automaton.form_state.rows.tolist(), *rows])
+
+
+def _scatter(
+    start: Start, automaton: AutomatonState, land: Land, cells: Cells, stream: Stream
+) -> None:
     assert start.random is not None
     field, part = cells.reshape(land.shape), _random_part(start, land)
     own = field[part]
     chosen = stream.flips(own.size, start.random).reshape(own.shape)
-    if (usual_state(machine.rule, True) if start.state is None else start.state) == "any":
+    if (usual_state(automaton.rule, True) if start.state is None else start.state) == "any":
         mask = np.zeros(land.shape, bool)
         mask[part] = chosen
         where = np.flatnonzero(mask)
-        cells[where] = values("any", True, machine, land, where, stream)
+        cells[where] = values("any", True, automaton, land, where, stream)
     else:
-        value = values(start.state, True, machine, land, np.zeros(0, np.int64), stream)
+        value = values(start.state, True, automaton, land, np.zeros(0, np.int64), stream)
         field[part] = own * (1 - chosen) + chosen * value.astype(cells.dtype)
 
 
@@ -99,11 +114,13 @@ def _random_part(start: Start, land: Land) -> tuple[slice | Bools, ...]:
     return slice(None), slice(None), np.asarray(inside)
 
 
-def add_pile(start: Start, machine: Machine, land: Land, cells: Cells, backends: Backends) -> None:
+def add_pile(
+    start: Start, automaton: AutomatonState, land: Land, cells: Cells, backends: Backends
+) -> None:
     """Add the start's pile, if it has one, and let the cells come to rest."""
     if (grains := start.pile) is None:
         return
-    kind, before = machine.neighbours, int(cells.sum(dtype=np.int64))
+    kind, before = automaton.neighbours, int(cells.sum(dtype=np.int64))
     cell = cell_at(start.at, land) if start.at else centre(land)
     with_rim = dataclasses.replace(land, boundary="dead") if land.wraps else land
     pile = backends.settled(np.zeros_like(cells), with_rim, kind, (grains, cell))
@@ -113,7 +130,8 @@ def add_pile(start: Start, machine: Machine, land: Land, cells: Cells, backends:
         raise InputError(
             "the pile goes round the torus, and might never settle. Use a dead boundary"
         )
-    machine.memory[0] += lost
+    assert isinstance(automaton.form_state, Pile)
+    automaton.form_state.lost += lost
 
 
 def ant_at(entry: tuple[int, ...], land: Land) -> tuple[int, ...]:

@@ -17,9 +17,10 @@ from samebits.automata.kernels.unbounded.tree_statistics import Box, census_of
 from samebits.automata.patterns import pattern_files, rle_kernels
 from samebits.automata.patterns.macrocell import Macrocell
 from samebits.automata.patterns.rle import Pattern
+from samebits.automata.rules.form_states import Pile
 from samebits.automata.runtime.backends.bounded import Backends
 from samebits.automata.runtime.starts import bounded
-from samebits.automata.runtime.state import Machine
+from samebits.automata.runtime.state import AutomatonState
 from samebits.automata.runtime.unbounded_state import (
     MAX_DENSE,
     MAX_LISTED,
@@ -38,13 +39,13 @@ from samebits.exact.streams import Stream
 
 
 def place(
-    start: Start, machine: Machine, state: OpenState, stream: Stream, backends: Backends
+    start: Start, automaton: AutomatonState, state: OpenState, stream: Stream, backends: Backends
 ) -> None:
-    plane, field = state.grid, sparse(state.fields[machine.field])
+    plane, field = state.grid, sparse(state.fields[automaton.field])
     one = dataclasses.replace(plane, width=1, height=1, boundary="dead")
     if start.cells:
         x, y, tile = np.array([_place(entry, plane) for entry in start.cells]).T
-        values = bounded.values(start.state, False, machine, one, tile, stream)
+        values = bounded.values(start.state, False, automaton, one, tile, stream)
         where, store, coding = (x - plane.shifts(y), y, tile), field.cells.store, field.cells.coding
         emptied = merging.erased(
             field.cells, building.from_cells(store, coding, where, np.ones(1, "u1"))
@@ -54,21 +55,25 @@ def place(
         if not all(size := start.size or (plane.width, plane.height)):
             raise InputError("the plane has no end, so give it a size, or give the tiling one")
         whole, corner = replace(start, at=None, size=None), start.at or centred(plane, *size)
-        _edit(field, plane, corner, size, lambda g, c: bounded.place(whole, machine, g, c, stream))
+        _edit(
+            field, plane, corner, size, lambda g, c: bounded.place(whole, automaton, g, c, stream)
+        )
     if start.rle is not None:
         if (pattern := pattern_files.parse(start.rle)).nodes is not None:
-            tree = _macrocell(pattern.nodes, start, machine, plane, field.cells)
+            tree = _macrocell(pattern.nodes, start, automaton, plane, field.cells)
             field.cells = merging.over(field.cells, tree)
-        elif machine.rule.look == "amounts":
-            _creature(pattern, start, machine, state, stream)
+        elif automaton.rule.look == "amounts":
+            _creature(pattern, start, automaton, state, stream)
         else:
-            _runs(pattern, start, machine, plane, field)
+            _runs(pattern, start, automaton, plane, field)
     if start.pile is not None:
-        _pile(start, machine, plane, field, backends)
+        _pile(start, automaton, plane, field, backends)
+    ants = []
     for entry in start.ants or ():
         x, y, tile = _place(entry[:-1], plane)
-        ant = x, y, *bounded.ant_at((0, 0, tile, entry[-1]), one)[2:]
-        machine.memory = np.concatenate([machine.memory, [ant]])
+        ants.append((x, y, *bounded.ant_at((0, 0, tile, entry[-1]), one)[2:]))
+    if ants:
+        bounded.add_ants(automaton, ants)
 
 
 def _place(entry: tuple[int, ...], plane: Grid) -> tuple[int, int, int]:
@@ -125,18 +130,20 @@ def _about(plane: Grid, x: int, y: int, reach: int) -> tuple[tuple[int, int], tu
 
 
 def _creature(
-    pattern: Pattern, start: Start, machine: Machine, state: OpenState, stream: Stream
+    pattern: Pattern, start: Start, automaton: AutomatonState, state: OpenState, stream: Stream
 ) -> None:
     """It is sampled, so it may need a wide berth on another tiling."""
-    plane, field = state.grid, sparse(state.fields[machine.field])
+    plane, field = state.grid, sparse(state.fields[automaton.field])
     sides = *(pattern.size or ()), *rle_kernels.measure(pattern.runs)[2:4]
     reach = 2 * math.ceil(max(sides) * (start.scale or 1)) + 2
     own = replace(start, at=start.at and (reach, reach))
     square = _about(plane, *(start.at or centred(plane, 0, 0)), reach)
-    _edit(field, plane, *square, lambda g, c: bounded.place(own, machine, g, c, stream))
+    _edit(field, plane, *square, lambda g, c: bounded.place(own, automaton, g, c, stream))
 
 
-def _runs(pattern: Pattern, start: Start, machine: Machine, plane: Grid, field: Sparse) -> None:
+def _runs(
+    pattern: Pattern, start: Start, automaton: AutomatonState, plane: Grid, field: Sparse
+) -> None:
     size = pattern.size or rle_kernels.measure(pattern.runs)[2:4]
     (left, top), coding = start.at or centred(plane, *size), field.cells.coding
     # A header is nearly always right, and then the runs are read once.
@@ -147,7 +154,7 @@ def _runs(pattern: Pattern, start: Start, machine: Machine, plane: Grid, field: 
     first_x, first_y, right, bottom, highest, count = measures
     if not highest:
         return
-    check_state(highest, machine.rule)
+    check_state(highest, automaton.rule)
     check_fit("the pattern", plane, left + first_x, top + first_y, left + right, top + bottom)
     building.check_reach(left + first_x, top + first_y, left + right, top + bottom)
     if dense and left + right <= box.right and top + bottom <= box.bottom:
@@ -168,8 +175,10 @@ def _from_points(like: Tree, x: Ints, y: Ints, states: Ints) -> Tree:
     return building.from_cells(like.store, like.coding, (x, y, 0 * x), states.astype(np.uint8))
 
 
-def _macrocell(nodes: str, start: Start, machine: Machine, plane: Grid, like: Tree) -> Tree:
-    check_state((read := Macrocell(nodes)).highest, machine.rule)
+def _macrocell(
+    nodes: str, start: Start, automaton: AutomatonState, plane: Grid, like: Tree
+) -> Tree:
+    check_state((read := Macrocell(nodes)).highest, automaton.rule)
     tree = read.tree(like.store, like.coding)
     if (start.at is None and plane.boundary == "open") or not (box := census_of(tree).bounds):
         return tree
@@ -179,7 +188,9 @@ def _macrocell(nodes: str, start: Start, machine: Machine, plane: Grid, like: Tr
     return _from_points(like, x + left, y + top, states)
 
 
-def _pile(start: Start, machine: Machine, plane: Grid, field: Sparse, backends: Backends) -> None:
+def _pile(
+    start: Start, automaton: AutomatonState, plane: Grid, field: Sparse, backends: Backends
+) -> None:
     """In a rectangle that holds all the field, and is doubled until no grain is lost."""
     x, y = start.at or centred(plane, 0, 0)
     reach, before = math.isqrt((start.pile or 0) // plane.shape[1]) // 2 + 4, field.cells
@@ -187,12 +198,12 @@ def _pile(start: Start, machine: Machine, plane: Grid, field: Sparse, backends: 
         lean = max(abs(plane.shift(row)) for row in (box.top, box.bottom))
         reach += max(x - box.left, box.right - x, y - box.top, box.bottom - y) + lean
     while True:
-        trial = dataclasses.replace(machine, memory=np.zeros(1, np.int64))
+        trial = dataclasses.replace(automaton, form_state=(pile := Pile()))
 
-        def add(grid: Grid, cells: Cells, trial: Machine = trial) -> None:
+        def add(grid: Grid, cells: Cells, trial: AutomatonState = trial) -> None:
             bounded.add_pile(replace(start, at=None), trial, grid, cells, backends)
 
         _edit(field, plane, *_about(plane, x, y, reach), add)
-        if not trial.memory[0]:
+        if not pile.lost:
             return
         field.cells, reach = before, 2 * reach

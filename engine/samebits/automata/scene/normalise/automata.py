@@ -7,19 +7,6 @@ from msgspec.structs import replace
 
 from samebits.automata.rules import golly_semantics, registry
 from samebits.automata.rules.family import Family, Rule
-from samebits.automata.rules.forms import (
-    Blocks,
-    Cases,
-    Counts,
-    Layers,
-    Rows,
-    Table,
-    Toppling,
-    Tree,
-    Turns,
-    Walk,
-    Window,
-)
 from samebits.automata.scene.automaton_keys import Automaton, Start
 from samebits.automata.scene.keys import Tiling
 from samebits.automata.scene.normalise.starts import Source, settle_start
@@ -44,7 +31,7 @@ def settle_automaton(
     with located("start"):
         if isinstance(start, Start):
             start = settle_start(start, source, rule, tiling)
-        elif start == "identity" and not isinstance(rule.form, Toppling):
+        elif start == "identity" and start not in rule.form.start_keys:
             raise InputError(f"the identity needs the rule 'Sandpile', not {text}")
         elif start == "identity" and tiling.is_open:
             raise InputError("the open plane has no identity. Use a dead boundary")
@@ -102,28 +89,23 @@ def _check_tiling(text: str, rule: Rule, tiling: Tiling) -> None:
         raise InputError(
             f"{text} needs the {' or '.join(rule.tilings)} tiling, not {tiling.family}"
         )
-    straight = isinstance(form, Walk) and any(turn == 0 for row in form.table for _, turn, _ in row)
-    if straight and _has_odd_tiles(tiling):
+    if form.needs_even_tiles and _has_odd_tiles(tiling):
         raise InputError(
             f"{text} goes straight on, so it needs tiles with an even number of sides, "
             f"as in square, hex, 4.8.8, 4.6.12 and penrose-rhomb, not {tiling.family}"
         )
-    by_chance = isinstance(form, Cases) and form.is_random
-    whole = isinstance(form, Toppling) and (form.grains or form.settles)
-    if tiling.is_open and (by_chance or whole or isinstance(form, Rows | Layers)):
+    if tiling.is_open and form.needs_bounded_grid:
         raise InputError(f"{text} acts on a whole grid, so it needs a bounded one")
-    near = isinstance(form, Counts | Table | Tree | Turns) or (
-        isinstance(form, Cases) and len(form.passes) == 1 and not by_chance
-    )
-    if tiling.grid and not (near or (isinstance(form, Window) and tiling.is_open)):
+    fits_grid = form.golly_grids == "all" or (form.golly_grids == "unbounded" and tiling.is_open)
+    if tiling.grid and not fits_grid:
         raise InputError(
             f"the grid :{tiling.grid} is for rules that read their neighbours alone, not {text}"
         )
-    if isinstance(form, Blocks) and wraps and any(side % 2 for side in tiling.size or ()):
+    if wraps and any(side % form.block_side for side in tiling.size or ()):
         raise InputError(
             f"blocks of 2 by 2 need a torus of even sides, not {list(tiling.size or ())}"
         )
-    if isinstance(form, Toppling) and wraps and (form.grains or form.settles):
+    if wraps and form.needs_sink:
         raise InputError(f"a torus loses no grains, so {text} needs a dead boundary")
 
 

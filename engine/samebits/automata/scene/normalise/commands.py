@@ -8,7 +8,6 @@ from msgspec.structs import asdict, replace
 
 from samebits.automata.rules import registry
 from samebits.automata.rules.family import Rule
-from samebits.automata.rules.forms import Form, Layers, Rows, Toppling
 from samebits.automata.scene.automaton_keys import (
     Automaton,
     Change,
@@ -166,10 +165,6 @@ def _policy(policy: Reseed, roster: Roster) -> Reseed:
 def _trigger(trigger: Trigger, running: list[Rule]) -> Trigger:
     if not plain(trigger):
         raise InputError(f"a trigger needs one of {', '.join(Trigger.__struct_fields__)}")
-    if trigger.done and not any(_can_end(rule.form) for rule in running):
+    if trigger.done and not any(rule.form.can_finish for rule in running):
         raise InputError("only a rule of rows or layers, or a sandpile with no drops, is ever done")
     return replace(trigger, repeat=_USUAL_REPEAT) if trigger.repeat is True else trigger
-
-
-def _can_end(form: Form) -> bool:
-    return isinstance(form, Rows | Layers) or (isinstance(form, Toppling) and not form.grains)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from samebits.automata.patterns import apgcodes, creatures, pattern_files, rle
 from samebits.automata.rules.family import Rule
-from samebits.automata.rules.forms import Convolution, Toppling, Walk
+from samebits.automata.rules.forms import Convolution
 from samebits.automata.scene.automaton_keys import Start, States
 from samebits.automata.scene.keys import Tiling
 from samebits.automata.tilings.golly_topologies import Joins
@@ -86,19 +86,19 @@ def check_state(state: int, rule: Rule) -> None:
 
 def settle_start(start: AnyStart, source: Source | None, rule: Rule, tiling: Tiling) -> AnyStart:
     form, creature = rule.form, source and source.radius
-    if start.ants is not None and not isinstance(form, Walk):
+    if start.ants is not None and "ants" not in form.start_keys:
         raise InputError(f"ants need a rule such as 'Ant RL', not {rule.label}")
-    if start.pile is not None and not isinstance(form, Toppling):
+    if start.pile is not None and "pile" not in form.start_keys:
         raise InputError(f"a pile needs the rule 'Sandpile', not {rule.label}")
-    if (creature or start.scale) and not isinstance(form, Convolution):
+    if (creature or start.scale) and not form.is_continuous:
         raise InputError(f"a creature, and scale, need a Lenia rule, not {rule.label}")
     cells = None if start.cells is None else len(start.cells)
     start = replace(start, state=settle_state(start.state, rule, cells, start.random is not None))
     if source is None:
         return start
-    if tiling.family != "square" and not isinstance(form, Convolution):
+    if tiling.family != "square" and not form.is_continuous:
         raise InputError(f"a pattern needs the square tiling, not {tiling.family}")
-    if source.pattern.nodes is not None and isinstance(form, Convolution):
+    if source.pattern.nodes is not None and form.is_continuous:
         raise InputError("a macrocell file cannot start Lenia")
     scale = start.scale
     if creature and isinstance(form, Convolution):

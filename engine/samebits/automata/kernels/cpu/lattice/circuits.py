@@ -6,6 +6,7 @@ unless there is only one and it says which are alive.
 
 from collections.abc import Sequence
 from functools import cache, lru_cache, partial, reduce
+from itertools import product
 from operator import and_, or_
 from typing import NamedTuple
 
@@ -164,44 +165,44 @@ def _stored(plan: Plan, circuit: Circuit, own: Number, around: list[Number]) -> 
     return [*new, _same(new, own)] if plan.flagged else new
 
 
-def circuit_of(form: Counts | Cases) -> Circuit:
-    """Of a form with one pass."""
-    if isinstance(form, Cases):
-        return partial(_cases, form.states, form.passes[0])
-    return partial(_counts, form)
+def circuit_of(form: Counts | Cases | Toppling, degrees: _Degrees = ()) -> Circuit:
+    """Give the logic of a form with one pass. Only a sandpile needs the `degrees`."""
+    match form:
+        case Counts():
+            return partial(_counts, form)
+        case Cases(states, passes):
+            return partial(_cases, states, passes[0])
+        case Toppling():
+            return partial(_toppling, degrees)
 
 
 def plan_for(form: Local | Toppling, grid: Grid, kind: Neighbourhood) -> Plan | None:
     """None if the form has no circuit."""
     stencil, outside = grid.stencil(kind), int(grid.boundary == "live")
     tiles = tuple((len(own), *(len(stencil[other.item]) for other in own)) for own in stencil)
-    if isinstance(form, Toppling):
-        return Plan(form, (2 * max(map(max, tiles)) - 1).bit_length(), 0, tiles)
-    tiles = tuple(degrees[:1] for degrees in tiles)
-    if isinstance(form, Counts):
-        return Plan(form, (len(form.table) - 1).bit_length(), outside, tiles)
-    if not isinstance(form, Cases) or form.is_random:
-        return None
-    if grid.boundary == "dead" and {InState(0), OneAhead()} & form.tallies:
-        outside = form.states  # no cell is there to be counted
-    return Plan(form, max(form.states - 1, outside).bit_length(), outside, tiles)
+    degrees_alone = tuple(degrees[:1] for degrees in tiles)
+    match form:
+        case Toppling():
+            return Plan(form, (2 * max(map(max, tiles)) - 1).bit_length(), 0, tiles)
+        case Counts(table):
+            return Plan(form, (len(table) - 1).bit_length(), outside, degrees_alone)
+        case Cases(states) if not form.is_random:
+            if grid.boundary == "dead" and {InState(0), OneAhead()} & form.tallies:
+                outside = states  # an extra state, since no cell is there to be counted
+            return Plan(form, max(states - 1, outside).bit_length(), outside, degrees_alone)
+    return None
 
 
 @lru_cache(maxsize=64)
 def compiled(plan: Plan) -> tuple[object, Lines]:
     """The code lasts as long as the first of the two."""
-    form, kinds = plan.form, list(dict.fromkeys(plan.tiles))
-    passes = form.passes if isinstance(form, Cases) else ((),)
-    pairs = [(cases, degrees) for cases in dict.fromkeys(passes) for degrees in kinds]
-    circuits: list[tuple[Circuit, int]] = []
-    for cases, degrees in pairs:
-        if isinstance(form, Cases):
-            circuit = partial(_cases, form.states, cases)
-        else:
-            circuit = (
-                partial(_counts, form) if isinstance(form, Counts) else partial(_toppling, degrees)
-            )
-        circuits.append((partial(_stored, plan, circuit), degrees[0]))
+    form = plan.form
+    passes = [Cases(form.states, (p,)) for p in form.passes] if isinstance(form, Cases) else [form]
+    distinct = list(dict.fromkeys(product(passes, plan.tiles)))
+    circuits: list[tuple[Circuit, int]] = [
+        (partial(_stored, plan, circuit_of(one_pass, degrees)), degrees[0])
+        for one_pass, degrees in distinct
+    ]
     engine, addresses = assemble(circuits, plan.bits)
-    at = dict(zip(pairs, addresses, strict=True))
-    return engine, Lines(np.array([[at[cases, own] for own in plan.tiles] for cases in passes]))
+    address_of = dict(zip(distinct, addresses, strict=True))
+    return engine, Lines(np.array([[address_of[p, tile] for tile in plan.tiles] for p in passes]))

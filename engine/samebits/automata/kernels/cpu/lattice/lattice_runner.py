@@ -8,11 +8,12 @@ from samebits.automata.kernels.cpu.lattice.plane_runner import Coding, Planes
 from samebits.automata.kernels.cpu.local import row_kernels
 from samebits.automata.kernels.cpu.local.counts import MAX_PACKED_DEGREE, as_masks
 from samebits.automata.kernels.cpu.runner import Runner
-from samebits.automata.rules.decision_trees import as_cases
-from samebits.automata.rules.forms import Cases, Counts, Local, Table, Toppling, Tree
+from samebits.automata.rules.decision_trees import simplify
+from samebits.automata.rules.form_states import FormState
+from samebits.automata.rules.forms import Counts, Local, Toppling
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
-from samebits.base.arrays import Bytes, Ints
+from samebits.base.arrays import Bytes
 
 CIRCUIT_COST = 20_000_000
 """About the nanoseconds that it takes to compile a circuit for one kind of tile."""
@@ -25,12 +26,10 @@ class LatticeRunner(Runner):
     been given enough work to repay a circuit of their own."""
 
     def __init__(self, form: Local | Toppling, grid: Grid, kind: Neighbourhood) -> None:
-        if isinstance(form, Table | Tree) and form.states == 2 and grid.family == "square":
-            form, kind = as_cases(form), "touch"
+        form, kind = simplify(form, kind, grid.family)
         self._local = local = row_kernels.prepare(form, grid, kind)
         self._grid, degree = grid, int(grid.degrees(local.kind).max())
-        is_random = isinstance(form, Cases) and form.is_random
-        self._cycle = cycle = 0 if is_random else local.passes * (local.period or 1)
+        self._cycle = cycle = 0 if form.is_random else local.passes * local.period
         if isinstance(form, Counts) and len(form.table) == 2 and degree <= MAX_PACKED_DEGREE:
             layout, self._plan = lay_out(grid, kind, True, local.outside), None
             self.planes = Planes(layout, as_masks(form), Coding(1), cycle)
@@ -67,10 +66,10 @@ class LatticeRunner(Runner):
         self._planes_for(steps)
 
     def run(
-        self, cells: Bytes, memory: Ints, steps: int, threads: int, ages: Bytes | None = None
+        self, cells: Bytes, state: FormState, steps: int, threads: int, ages: Bytes | None = None
     ) -> None:
-        clock = self._local.tick(memory, steps)
+        clock = self._local.tick(state, steps)
         self._planes_for(steps).run(cells, ages, clock, steps * self._local.passes, threads)
 
-    def compile(self, cells: Bytes, memory: Ints) -> None:
+    def compile(self, cells: Bytes, state: FormState) -> None:
         self.planes.compile()

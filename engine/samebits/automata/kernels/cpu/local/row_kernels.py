@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 from samebits.automata.kernels import case_tables
 from samebits.automata.kernels.cpu.local import blocks, cases, counts, infection, toppling, tree
 from samebits.automata.rules import forms
+from samebits.automata.rules.form_states import FormState
 from samebits.automata.tilings.domain import Land
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
-from samebits.base.arrays import Ints
 from samebits.base.jit import by_type
 
 RULES: dict[type, Any] = {
@@ -30,18 +30,16 @@ class Prepared(NamedTuple):
     effort: int = 1
     """Its cost, in steps of a table over counts."""
     passes: int = 1
-    period: int = 0
-    """After how many steps its clock comes round, if it does."""
+    period: int = 1
+    """After how many steps the rule does the same again, unless it is random."""
     absent: int = 0
     """A state that reads as no cell at all."""
 
-    def tick(self, memory: Ints, steps: int) -> tuple[int, int]:
-        """The clock of the first pass. That in the memory is put on by so many steps."""
-        if not len(memory):
-            return 0, 0
-        key, now = int(memory[0]), int(memory[-1])
-        memory[-1] = (now + steps) % (self.period or 1 << 63)
-        return key, now * self.passes
+    def tick(self, state: FormState, steps: int) -> tuple[int, int]:
+        """Give the stream's key and the number of the next pass, and then advance `state`."""
+        key, step = state.clock()
+        state.advance(steps)
+        return key, step * self.passes
 
 
 def prepare(form: forms.Local | forms.Toppling, land: Land, kind: Neighbourhood) -> Prepared:

@@ -208,10 +208,8 @@ def _grouped(taps: list[Ints], shape: _Plane) -> _Taps:
 class TapsRunner(RangeRunner):
     def __init__(self, form: Window | Convolution, grid: Grid, kind: Neighbourhood) -> None:
         taps, outside = lattice_taps(form, grid, kind), sums.outside_of(form, grid.boundary)
-        self._rule, shape = (
-            sums.prepare(form),
-            _plane(grid, taps, outside, isinstance(form, Window)),
-        )
+        self._rule = sums.prepare(form)
+        shape = _plane(grid, taps, outside, running=not form.is_continuous)
         self._geometry = shape, _grouped(taps, shape)
         size = int(shape.starts[-1]) + shape.tiles * shape.pitch + 2 * self._geometry[1].room
         self._planes = np.full((2, size), outside, np.uint16)

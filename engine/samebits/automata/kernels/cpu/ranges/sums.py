@@ -16,7 +16,7 @@ def prepare(form: Window | Convolution) -> Spans | Growth:
 
 def outside_of(form: Window | Convolution, boundary: str) -> int:
     """What is read past a boundary that does not wrap."""
-    return (1 if isinstance(form, Window) else FULL >> UNREAD_BITS) * (boundary == "live")
+    return (FULL >> UNREAD_BITS if form.is_continuous else 1) * (boundary == "live")
 
 
 @inline

@@ -8,6 +8,7 @@ import numpy as np
 from samebits.automata.kernels.cpu.ages import age_cells, in_turns
 from samebits.automata.kernels.cpu.lattice.lattice_runner import LatticeRunner
 from samebits.automata.kernels.cpu.runner import Runner
+from samebits.automata.rules.form_states import Pile
 from samebits.automata.rules.forms import Toppling
 from samebits.automata.tilings.domain import Land, centre, neighbour_table
 from samebits.automata.tilings.grid import Grid
@@ -18,7 +19,8 @@ from samebits.base.jit import inline, kernel
 from samebits.exact.streams import choice, draw
 
 _TOPPLINGS_AT_ONCE = 1 << 24
-_NO_MEMORY = np.zeros(0, np.int64)
+_LOST, _KEY, _STEP, _STEPS_LEFT, _UNSTABLE, _MID_STEP = range(6)
+"""The entries of `counters`, which carries a run over from one call of the kernel to the next."""
 
 
 class _Graph(NamedTuple):
@@ -38,7 +40,7 @@ def _add(graph: _Graph, heights: Words32, cell: int, grains: int, count: int) ->
 
 
 @inline
-def _round(graph: _Graph, heights: Words32, memory: Ints, count: int) -> int:
+def _round(graph: _Graph, heights: Words32, counters: Ints, count: int) -> int:
     unstable, toppling, shares = graph.lists[0], graph.lists[1], graph.lists[2]
     for i in range(count):
         cell = toppling[i] = unstable[i]
@@ -49,7 +51,7 @@ def _round(graph: _Graph, heights: Words32, memory: Ints, count: int) -> int:
         for k in range(graph.degrees[toppling[i]]):
             other = graph.table[toppling[i], k]
             if other < 0:
-                memory[0] += shares[i]
+                counters[_LOST] += shares[i]
             else:
                 found = _add(graph, heights, other, shares[i], found)
     return found
@@ -65,26 +67,25 @@ def _list_unstable(graph: _Graph, heights: Words32) -> int:
 
 
 @kernel
-def _steps(
-    graph: _Graph, heights: Words32, memory: Ints, rule: tuple[int, int, int], left: Ints
-) -> None:
-    """Go on for a while. `left` holds the steps, the unstable cells, and 1 within a step.
+def _steps(graph: _Graph, heights: Words32, rule: tuple[int, int, int], counters: Ints) -> None:
+    """Step until no steps are left, or until it is time to let Python hear of Ctrl-C.
 
     `rule` is the grains, the cell that they fall on or -1 for rain, and whether to settle.
     """
-    (grains, target, settles), count, work = rule, left[1], 0
-    while left[0] and work < _TOPPLINGS_AT_ONCE:
-        if not left[2] and target >= 0:
+    (grains, target, settles), count, work = rule, counters[_UNSTABLE], 0
+    while counters[_STEPS_LEFT] and work < _TOPPLINGS_AT_ONCE:
+        if not counters[_MID_STEP] and target >= 0:
             count = _add(graph, heights, target, grains, count)
-        elif not left[2]:
-            key = int(np.int64(draw(memory[1], memory[2])))
+        elif not counters[_MID_STEP]:
+            key = int(np.int64(draw(counters[_KEY], counters[_STEP])))
             for grain in range(grains):
                 count = _add(graph, heights, choice(key, grain, heights.size), 1, count)
-            memory[2], work = memory[2] + 1, work + grains
-        work, count = work + count + 1, _round(graph, heights, memory, count)
-        left[2] = settles and count > 0
-        left[0] = left[0] - 1 + left[2] if count or grains else 0
-    left[1] = count
+            counters[_STEP], work = counters[_STEP] + 1, work + grains
+        work, count = work + count + 1, _round(graph, heights, counters, count)
+        counters[_MID_STEP] = settles and count > 0
+        steps_left = counters[_STEPS_LEFT] - 1 + counters[_MID_STEP]
+        counters[_STEPS_LEFT] = steps_left if count or grains else 0
+    counters[_UNSTABLE] = count
 
 
 class PileRunner(Runner):
@@ -109,11 +110,11 @@ class PileRunner(Runner):
         highest = heights.reshape(self._land.shape).max(axis=(0, 2), keepdims=True)
         return bool((highest < 2 * self._degrees).all())
 
-    def compile(self, cells: Words32, memory: Ints) -> None:
+    def compile(self, cells: Words32, state: Pile) -> None:
         if self._plain:
-            self.lattice.compile(np.zeros(0, np.uint8), _NO_MEMORY)
+            self.lattice.compile(np.zeros(0, np.uint8), state)
         if not (self._plain and self.is_low(cells)):
-            self.by_list(cells, memory, 0, self._form)
+            self.by_list(cells, state, 0, self._form)
             age_cells(cells[:0], cells[:0], cells[:0].view("u1"))
 
     def expect(self, steps: int) -> None:
@@ -121,24 +122,26 @@ class PileRunner(Runner):
             self.lattice.expect(steps)
 
     def run(
-        self, cells: Words32, memory: Ints, steps: int, threads: int, ages: Bytes | None = None
+        self, cells: Words32, state: Pile, steps: int, threads: int, ages: Bytes | None = None
     ) -> None:
         if not (self._plain and self.is_low(cells)):
             for now in in_turns(cells, ages, steps):
-                self.by_list(cells, memory, now, self._form)
+                self.by_list(cells, state, now, self._form)
             return
         low = cells.astype(np.uint8)
-        self.lattice.run(low, _NO_MEMORY, steps, threads, ages)
-        memory[0] += int(cells.sum(dtype=np.int64)) - int(low.sum(dtype=np.int64))
+        self.lattice.run(low, state, steps, threads, ages)
+        state.lost += int(cells.sum(dtype=np.int64)) - int(low.sum(dtype=np.int64))
         cells[:] = low
 
-    def by_list(self, cells: Words32, memory: Ints, steps: int, form: Toppling) -> None:
+    def by_list(self, cells: Words32, state: Pile, steps: int, form: Toppling) -> None:
         rule = form.grains, -1 if form.rain else self._centre, int(form.settles)
-        left = np.array([steps, _list_unstable(self._graph, cells), 0])
-        _steps(self._graph, cells, memory, rule, left)
-        while left[0]:
+        counters = np.array([0, *state.clock(), steps, _list_unstable(self._graph, cells), 0])
+        _steps(self._graph, cells, rule, counters)
+        while counters[_STEPS_LEFT]:
             heartbeat.beat()
-            _steps(self._graph, cells, memory, rule, left)
+            _steps(self._graph, cells, rule, counters)
+        state.lost += int(counters[_LOST])
+        state.advance(steps)
 
     @cached_property
     def _centre(self) -> int:

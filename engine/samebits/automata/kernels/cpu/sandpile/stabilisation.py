@@ -4,6 +4,7 @@ import numpy as np
 
 from samebits.automata.kernels.cpu.sandpile import large_piles
 from samebits.automata.kernels.cpu.sandpile.pile_runner import PileRunner
+from samebits.automata.rules.form_states import Pile
 from samebits.automata.rules.forms import Toppling
 from samebits.automata.tilings.domain import Land
 from samebits.automata.tilings.grid import Grid
@@ -17,16 +18,16 @@ _COST_BETWEEN_LOOKS = 200_000_000
 
 def settled(heights: Words32, land: Land, kind: Neighbourhood, threads: int) -> Words32:
     """The heights once nothing is left to topple."""
-    runner, memory = PileRunner(_ROUND, land, kind), np.zeros(1, np.int64)
+    runner = PileRunner(_ROUND, land, kind)
     if not (isinstance(land, Grid) and runner.is_low(heights)):
-        runner.by_list(heights := heights.copy(), memory, 1, _TO_THE_END)
+        runner.by_list(heights := heights.copy(), Pile(), 1, _TO_THE_END)
         return heights
     low, degrees = heights.astype(np.uint8), land.degrees(kind)
     # Grains wander at random, so the rounds go by the area.
     steps = max(min(land.width * land.height // 128, _COST_BETWEEN_LOOKS // (1 + runner.cost)), 8)
     runner.expect(land.width * land.height)
     while (low.reshape(land.shape) >= degrees).any():
-        runner.lattice.run(low, memory[:0], steps, threads)
+        runner.lattice.run(low, Pile(), steps, threads)
         heartbeat.beat()
     return low.astype(np.uint32)
 

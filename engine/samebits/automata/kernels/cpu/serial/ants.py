@@ -1,4 +1,4 @@
-"""Running agents that walk across the sides of tiles.
+"""Running ants that walk across the sides of tiles.
 
 On a tile with an even number of sides, heading h faces side h. On one with an odd number it
 faces the corner where side h begins, so side h is the first to the right.
@@ -9,12 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from samebits.automata.kernels.cpu.runner import Runner
+from samebits.automata.rules.form_states import Ants
 from samebits.automata.rules.forms import U_TURN, Walk
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.patch import Contacts, Patch
-from samebits.automata.tilings.periodic.unit_cell import Periodic
+from samebits.automata.tilings.periodic.unit_cell import Neighbourhood, Periodic
 from samebits.base.arrays import Bytes, Ints, Ints32
 from samebits.base.jit import inline, kernel
+
+_X, _Y, _TILE, _HEADING, _STATE = range(5)
+"""The columns of `Ants.rows`."""
 
 
 class _Map(NamedTuple):
@@ -29,26 +33,26 @@ class _Map(NamedTuple):
 
 
 @kernel
-def _walk(cells: Bytes, agents: Ints, table: Ints, land: _Map, steps: int) -> None:
+def _walk(cells: Bytes, ants: Ints, table: Ints, land: _Map, steps: int) -> None:
     tiles, u64 = land.moves.shape[0], np.uint64  # an unsigned index needs no check for its sign
     for _ in range(steps):
-        for a in range(agents.shape[0]):
-            agent = agents[a]
-            x, y, tile = agent[0], agent[1], agent[2]
+        for a in range(ants.shape[0]):
+            ant = ants[a]
+            x, y, tile = ant[_X], ant[_Y], ant[_TILE]
             cell = u64((y * tiles + tile) * land.width + x)
-            entry = table[u64(agent[4]), cells[cell]]
-            cells[cell], agent[4] = entry[0], entry[2]
-            move = land.moves[u64(tile), u64(agent[3]), u64(entry[1])]
+            entry = table[u64(ant[_STATE]), cells[cell]]
+            cells[cell], ant[_STATE] = entry[0], entry[2]
+            move = land.moves[u64(tile), u64(ant[_HEADING]), u64(entry[1])]
             row = y + land.reach
             x += move[0] + land.shifts[u64(row + move[1])] - land.shifts[u64(row)]
             y += move[1]
             if 0 <= x < land.width and 0 <= y < land.height:
-                agent[0], agent[1], agent[2], agent[3] = x, y, move[2], move[3]
+                ant[_X], ant[_Y], ant[_TILE], ant[_HEADING] = x, y, move[2], move[3]
             elif land.wraps:
-                agent[0], agent[1] = x % land.width, y % land.height
-                agent[2], agent[3] = move[2], move[3]
+                ant[_X], ant[_Y] = x % land.width, y % land.height
+                ant[_TILE], ant[_HEADING] = move[2], move[3]
             else:
-                agent[3] = move[4]
+                ant[_HEADING] = move[4]
 
 
 @inline
@@ -64,24 +68,24 @@ def _heading_from(sides: int, entered: int) -> int:
 
 
 @inline
-def _cross(doors: Ints32, degrees: Bytes, agent: Ints, turn: int) -> None:
-    cell = agent[0]
-    side = _exit_side(int(degrees[cell]), agent[3], turn)
+def _cross(doors: Ints32, degrees: Bytes, ant: Ints, turn: int) -> None:
+    cell = ant[_X]
+    side = _exit_side(int(degrees[cell]), ant[_HEADING], turn)
     if doors[cell, side] >= 0:
-        agent[0], side = doors[cell, side], 0
-        while doors[agent[0], side] != cell:
+        ant[_X], side = doors[cell, side], 0
+        while doors[ant[_X], side] != cell:
             side += 1
-    agent[3] = _heading_from(int(degrees[agent[0]]), side)
+    ant[_HEADING] = _heading_from(int(degrees[ant[_X]]), side)
 
 
 @kernel
-def _wander(cells: Bytes, agents: Ints, table: Ints, land: Contacts, steps: int) -> None:
+def _wander(cells: Bytes, ants: Ints, table: Ints, land: Contacts, steps: int) -> None:
     for _ in range(steps):
-        for a in range(agents.shape[0]):
-            agent = agents[a]
-            entry = table[agent[4], cells[agent[0]]]
-            cells[agent[0]], agent[4] = entry[0], entry[2]
-            _cross(land.table, land.degrees, agent, entry[1])
+        for a in range(ants.shape[0]):
+            ant = ants[a]
+            entry = table[ant[_STATE], cells[ant[_X]]]
+            cells[ant[_X]], ant[_STATE] = entry[0], entry[2]
+            _cross(land.table, land.degrees, ant, entry[1])
 
 
 class PatchWalkRunner(Runner):
@@ -89,16 +93,16 @@ class PatchWalkRunner(Runner):
 
     cost = 30
 
-    def __init__(self, form: Walk, patch: Patch) -> None:
+    def __init__(self, form: Walk, patch: Patch, kind: Neighbourhood) -> None:
         self._table, self._land = np.array(form.table), patch.tiles.contacts["edge"]
 
-    def cost_with(self, memory: Ints) -> int:
-        return self.cost * len(memory)
+    def cost_with(self, state: Ants) -> int:
+        return self.cost * len(state.rows)
 
     def run(
-        self, cells: Bytes, memory: Ints, steps: int, threads: int, ages: Bytes | None = None
+        self, cells: Bytes, state: Ants, steps: int, threads: int, ages: Bytes | None = None
     ) -> None:
-        _wander(cells, memory, self._table, self._land, steps if len(memory) else 0)
+        _wander(cells, state.rows, self._table, self._land, steps if len(state.rows) else 0)
 
 
 def tables_of(form: Walk, unit: Periodic) -> tuple[Ints, Ints]:
@@ -121,26 +125,26 @@ class WalkRunner(Runner):
 
     cost = 6
 
-    def __init__(self, form: Walk, grid: Grid) -> None:
+    def __init__(self, form: Walk, grid: Grid, kind: Neighbourhood) -> None:
         self._table, moves = tables_of(form, grid.unit)
         reach = int(np.abs(moves[..., 1]).max())
         shifts = grid.shifts(np.arange(-reach, grid.height + reach))
         self._map = _Map(grid.width, grid.height, grid.wraps, reach, shifts, moves)
         self._row = grid.count // grid.height
 
-    def cost_with(self, memory: Ints) -> int:
-        return self.cost * len(memory)
+    def cost_with(self, state: Ants) -> int:
+        return self.cost * len(state.rows)
 
-    def cells_within(self, memory: Ints, steps: int) -> range | None:
-        if not len(memory):
+    def changeable_cells(self, state: Ants, steps: int) -> range | None:
+        if not len(state.rows):
             return range(0)
-        rows, far, height = memory[:, 1], steps * self._map.reach, self._map.height
-        first, last = int(rows.min()) - far, int(rows.max()) + far + 1
+        far, height = steps * self._map.reach, self._map.height
+        first, last = int(state.y.min()) - far, int(state.y.max()) + far + 1
         if self._map.wraps and (first < 0 or last > height):
             return None
         return range(max(first, 0) * self._row, min(last, height) * self._row)
 
     def run(
-        self, cells: Bytes, memory: Ints, steps: int, threads: int, ages: Bytes | None = None
+        self, cells: Bytes, state: Ants, steps: int, threads: int, ages: Bytes | None = None
     ) -> None:
-        _walk(cells, memory, self._table, self._map, steps if len(memory) else 0)
+        _walk(cells, state.rows, self._table, self._map, steps if len(state.rows) else 0)

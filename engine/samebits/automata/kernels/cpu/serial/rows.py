@@ -3,8 +3,10 @@
 import numpy as np
 
 from samebits.automata.kernels.cpu.runner import Runner
+from samebits.automata.rules.form_states import Cursor
 from samebits.automata.rules.forms import Rows
 from samebits.automata.tilings.grid import Grid
+from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.arrays import Bytes, Halves, Ints
 from samebits.base.jit import inline, kernel
 
@@ -44,7 +46,7 @@ def _write_lines(
 class RowsRunner(Runner):
     cost = 0  # it stops at the bottom, so no run is long
 
-    def __init__(self, form: Rows, grid: Grid) -> None:
+    def __init__(self, form: Rows, grid: Grid, kind: Neighbourhood) -> None:
         height, tiles, self._width = grid.shape
         rows, parents = np.arange(height), np.empty((height, tiles, len(form.parents), 2), np.int64)
         for tile, others in enumerate(grid.stencil("touch")):
@@ -56,14 +58,14 @@ class RowsRunner(Runner):
         self._rule = np.frombuffer(form.table, np.uint8), form.states, outside
         self._index = np.zeros(grid.width, np.uint16)
 
-    def cells_within(self, memory: Ints, steps: int) -> range:
-        first = int(memory[0])
-        return range(first * self._width, min(first + steps + 1, len(self._parents)) * self._width)
+    def changeable_cells(self, state: Cursor, steps: int) -> range:
+        end = min(state.line + steps + 1, len(self._parents))
+        return range(state.line * self._width, end * self._width)
 
     def run(
-        self, cells: Bytes, memory: Ints, steps: int, threads: int, ages: Bytes | None = None
+        self, cells: Bytes, state: Cursor, steps: int, threads: int, ages: Bytes | None = None
     ) -> None:
-        first = int(memory[0]) + 1
+        first = state.line + 1
         parents = self._parents[first : first + steps]
         _write_lines(cells.reshape(-1, self._width), first, parents, self._rule, self._index)
-        memory[0] += len(parents)
+        state.line += len(parents)
