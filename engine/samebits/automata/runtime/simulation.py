@@ -98,7 +98,7 @@ class Simulation:
     def do(self, command: Command, folder: Path) -> None:
         """Carry out a command that a user wrote. Panels know nothing of it, so they are dropped."""
         assert self.scene.tiling is not None
-        present = {m.number: m.automaton for m in self.state.machines}
+        present = {a.number: a.settings for a in self.state.automata}
         roster = Roster(self.scene.tiling, folder, list(self.state.added), present)
         self.follow((roster.settle(command),), 0)
         self.scene = replace(self.scene, figure=replace(self.scene.figure, panels=()))

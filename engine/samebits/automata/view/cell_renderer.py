@@ -30,7 +30,7 @@ def _shade_count(state: State, number: int) -> int:
     """Of a sandpile's heights, all that are unstable on every tile look alike."""
     field = state.fields[number]
     if field.look == "heights":
-        kinds = [m.neighbours for m in state.machines if m.field == number] or ["edge"]
+        kinds = [a.neighbours for a in state.automata if a.field == number] or ["edge"]
         return max(int(state.grid.degrees(kind).max()) for kind in kinds)
     return _AMOUNT_SHADES if field.look == "amounts" else field.states - 1
 

@@ -72,7 +72,7 @@ class Hunting(Independent):
         fields = np.zeros((len(soups), *grid.shape), np.uint8)
         for field, (u, v, tile, state) in zip(fields, (soup.T for soup in soups), strict=True):
             field[v + top, tile, u + columns[v + top]] = state
-        each = [[Program(habitat.form, habitat.kind, 1, np.zeros(0, np.int64))]] * len(soups)
+        each = [[Program(habitat.form, habitat.kind, 1, habitat.form.initial_state())]] * len(soups)
         try:
             stepper = field_stepper(gpu, grid, habitat.rule.states, each)
         except TooLargeError:

@@ -14,6 +14,7 @@ from samebits.automata.kernels.cpu.runner import Runner
 from samebits.automata.kernels.cpu.thread_team import Share, in_step, may_begin
 from samebits.automata.kernels.simd.operations import each, equal
 from samebits.automata.kernels.simd.vectors import WIDTH, as_bits, count_bits, load, store
+from samebits.automata.rules.form_states import FormState
 from samebits.automata.rules.forms import Counts
 from samebits.automata.tilings.patch import Patch
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
@@ -119,7 +120,7 @@ class GraphRunner(Runner):
         self._boxes = as_boxes(form, patch.tiles.contacts[kind].table.shape[1]).table
 
     def run(
-        self, cells: Bytes, memory: Ints, steps: int, threads: int, ages: Bytes | None = None
+        self, cells: Bytes, state: FormState, steps: int, threads: int, ages: Bytes | None = None
     ) -> None:
         self._cells[0, : len(cells)] = cells
         threads = max(min(threads, min(steps, 16) * len(cells) // CELLS_FOR_A_THREAD), 1)

@@ -10,6 +10,7 @@ from samebits.automata.kernels.cpu.local.row_arguments import Line
 from samebits.automata.kernels.cpu.local.row_kernels import step_line
 from samebits.automata.kernels.cpu.runner import Runner
 from samebits.automata.kernels.cpu.thread_team import Share, in_step, may_begin
+from samebits.automata.rules.form_states import FormState
 from samebits.automata.rules.forms import Local
 from samebits.automata.tilings.patch import Patch
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
@@ -67,9 +68,9 @@ class GatherRunner(Runner):
         self.cost = size * most * self._local.passes // 2
 
     def run(
-        self, cells: Bytes, memory: Ints, steps: int, threads: int, ages: Bytes | None = None
+        self, cells: Bytes, state: FormState, steps: int, threads: int, ages: Bytes | None = None
     ) -> None:
-        clock, passes = self._local.tick(memory, steps), steps * self._local.passes
+        clock, passes = self._local.tick(state, steps), steps * self._local.passes
         threads = max(min(threads, min(passes, 8) * len(cells) // CELLS_FOR_A_THREAD), 1)
         scratch = np.empty((threads, (self._table.shape[1] + 4) * _LINE), np.uint8)
         self._planes[0, : len(cells)] = cells

@@ -10,7 +10,8 @@ from samebits.automata.kernels.cpu.ranges.sums import finish_line
 from samebits.automata.kernels.cpu.runner import Runner
 from samebits.automata.kernels.cpu.thread_team import Share, in_step
 from samebits.automata.kernels.programs import MAX_AGE
-from samebits.base.arrays import Bytes, Cells, Ints, Words32
+from samebits.automata.rules.form_states import FormState
+from samebits.base.arrays import Bytes, Cells, Words32
 from samebits.base.jit import inline
 
 COST_FOR_A_THREAD = 20_000
@@ -45,7 +46,7 @@ class RangeRunner(Runner):
     def steps(self, field: Field, share: Share) -> int: ...
 
     def run(
-        self, cells: Cells, memory: Ints, steps: int, threads: int, ages: Bytes | None = None
+        self, cells: Cells, state: FormState, steps: int, threads: int, ages: Bytes | None = None
     ) -> None:
         worth = min(self.cost // COST_FOR_A_THREAD, steps * self.cost // RUN_COST_FOR_A_THREAD)
         threads, both = max(min(threads, worth, self.parts), 1), (cells, np.empty_like(cells))
