@@ -1,6 +1,7 @@
-"""Which cells lie within a rule's range of each cell, and with what weights.
+"""The cells within range of each cell, and their weights, for Larger than Life and Lenia.
 
-They are those of the endless tiling, whatever the boundary.
+On a periodic tiling they are a list of taps for each tile of the unit cell. On a patch they are a
+row of a table for each cell. Either way they are those of the infinite tiling, at any boundary.
 """
 
 import math
@@ -23,15 +24,19 @@ from samebits.base.errors import InputError
 from samebits.base.jit import kernel
 
 MAX_WINDOW = (1 << 16) - 1
+"""The most cells in a window, whose count must fit in 16 bits."""
 MAX_PAIRS = 1 << 27
-_AT_ONCE = 256
-_INDEX_BITS = 24
+"""The most entries in a patch's table."""
+MAX_PATCH_RADIUS = 100
+_CELLS_PER_CHUNK = 256
+_INDEX_BITS, _FAR_AWAY = 24, 1 << 36
+"""A sort key has a cell in its low bits, and above them a squared distance up to this cap."""
 
 
 class Reach(NamedTuple):
-    """For each cell of a patch, a row of others and one of their weights, filled up with 0.
+    """The cells in range of each cell of a patch, and their weights, both of shape (cells, most).
 
-    The number after the last cell's stands for all those past the rim.
+    Short rows are padded with weights of 0. The index `patch.count` stands for any cell outside.
     """
 
     cells: Words32
@@ -39,20 +44,24 @@ class Reach(NamedTuple):
 
 
 class Spans(NamedTuple):
+    """A `Window` form's rule, as kernels take it."""
+
     states: int
     spans: Words32
-    """Rows of an interval of birth and one of survival, each its first count and its length."""
+    """Rows of (first, length) for an interval of birth, and then the same for one of survival."""
 
 
 def spans_of(form: Window) -> Spans:
+    """Pair up a form's intervals, padding the shorter list with empty ones."""
     spans = np.zeros((max(len(form.born), len(form.stay), 1), 2, 2), np.uint32)
-    for half, own in enumerate((form.born, form.stay)):
-        for row, (low, high) in enumerate(own):
+    for half, intervals in enumerate((form.born, form.stay)):
+        for row, (low, high) in enumerate(intervals):
             spans[row, half] = low, high + 1 - low
     return Spans(form.states, spans.reshape(-1, 4))
 
 
 def _ball(form: Window, grid: Grid, kind: Neighbourhood, tile: int) -> set[Shifted]:
+    """Find the cells within the radius of `tile`, by breadth-first search."""
     r, stencil = form.radius, grid.stencil(kind)
     ball = ring = {Shifted(tile, 0, 0)}
     for _ in range(r):
@@ -61,49 +70,55 @@ def _ball(form: Window, grid: Grid, kind: Neighbourhood, tile: int) -> set[Shift
             ring = {at for at in ring if at.u * at.u + at.v * at.v <= r * (r + 1)}
         ball |= ring
         if len(ball) > MAX_WINDOW:
-            raise InputError(f"a range of {r} holds more than {MAX_WINDOW:,} cells here")
+            raise InputError(f"a range of {r} holds over {MAX_WINDOW:,} cells. Use a smaller one")
     return ball
 
 
 def _box(radius: int) -> Ints:
+    """Give what `_run_ends` would for a square window, without listing its cells."""
     ends = (radius, 1), (-radius - 1, -1)
     return np.array([(0, u, v, sign) for v in range(-radius, radius + 1) for u, sign in ends])
 
 
 def is_box(form: Window, grid: Grid, kind: Neighbourhood) -> bool:
+    """Whether the window is a square of squares, whose sum is separable."""
     return not form.circular and (grid.family, kind) == ("square", "touch")
 
 
-def _edges(ball: set[Shifted]) -> Ints:
-    """The ball's sum, from running sums along the lines."""
+def _run_ends(ball: set[Shifted]) -> Ints:
+    """Give the taps that add up a ball from prefix sums: +1 and -1 at the ends of each run."""
     ends = [(*at, 1) for at in ball if at.moved(1, 0) not in ball]
     starts = [(*at.moved(-1, 0), -1) for at in ball if at.moved(-1, 0) not in ball]
     return np.array(sorted(ends + starts))
 
 
-def _squares(offsets: Floats, length: float) -> Ints:
+def _squared_distances(offsets: Floats, length: float) -> Ints:
+    """Round the squared lengths of `offsets`, in tile lengths, to multiples of 1 / FINE."""
     x, y = offsets[..., 0] / length, offsets[..., 1] / length
     return np.asarray(np.floor((x * x + y * y) * FINE + 0.5).astype(np.int64))
 
 
 def _disc(form: Convolution, grid: Grid, tile: int) -> Ints:
-    unit, length, middles = grid.unit, tile_length(grid), centroids(grid.unit)
-    far = form.radius * length + np.ptp(middles, axis=0)
+    """Give the taps of Lenia's kernel about `tile`, the nearest first."""
+    unit, length, centres = grid.unit, tile_length(grid), centroids(grid.unit)
+    far = form.radius * length + np.ptp(centres, axis=0)
     rows, columns = math.ceil(far[1] / unit.height), math.ceil(far[0] / unit.width) + 1
-    other, u, v = np.mgrid[: len(middles), -columns : columns + 1, -rows : rows + 1].reshape(3, -1)
+    other, u, v = np.mgrid[: len(centres), -columns : columns + 1, -rows : rows + 1].reshape(3, -1)
     u = u - v * unit.shear.numerator // unit.shear.denominator
     steps = np.stack([u * unit.width + v * unit.lean, v * unit.height], axis=1)
-    squares = _squares(middles[other] - middles[tile] + steps, length)
+    squares = _squared_distances(centres[other] - centres[tile] + steps, length)
     order = np.argsort(squares, kind="stable")
-    taps = np.stack(
-        [other[order], u[order], v[order], weights_of(form, squares[None, order])[0]], 1
-    )
+    weights = weights_of(form, squares[None, order])[0]
+    taps = np.stack([other[order], u[order], v[order], weights], 1)
     return np.asarray(taps[taps[:, 3] > 0])
 
 
 @lru_cache(maxsize=8)
 def lattice_taps(form: Window | Convolution, grid: Grid, kind: Neighbourhood) -> list[Ints]:
-    """For each tile of the unit cell, rows of (tile, u, v, weight)."""
+    """Give rows of (tile, u, v, weight) for each tile of the unit cell.
+
+    A `Window`'s taps apply to prefix sums along the lines, and a `Convolution`'s to the cells.
+    """
     taps = []
     for tile in range(grid.shape[1]):
         heartbeat.beat()
@@ -112,13 +127,13 @@ def lattice_taps(form: Window | Convolution, grid: Grid, kind: Neighbourhood) ->
         elif is_box(form, grid, kind):
             taps.append(_box(form.radius))
         else:
-            taps.append(_edges(_ball(form, grid, kind, tile)))
+            taps.append(_run_ends(_ball(form, grid, kind, tile)))
     return taps
 
 
 @kernel
-def _search(table: Ints32, radius: int, first: int, seen: Ints32, found: Words32) -> int:
-    """Fill a row of `found` for each cell from `first` on. Gives the most that one needs."""
+def _breadth_first(table: Ints32, radius: int, first: int, seen: Ints32, found: Words32) -> int:
+    """Fill a row of `found` with the ball of each cell from `first` on. Gives the largest size."""
     most = 0
     for i in range(len(found)):
         row, start, count = found[i], 0, 1
@@ -136,24 +151,24 @@ def _search(table: Ints32, radius: int, first: int, seen: Ints32, found: Words32
 def _patch_balls(form: Window, patch: Patch, kind: Neighbourhood) -> Iterator[Reach]:
     table = patch.surroundings(steps=form.radius).contacts[kind].table
     seen, room = np.full(len(table), -1, np.int32), min(len(table), 40 * (form.radius + 1) ** 2)
-    for first in range(0, patch.count, _AT_ONCE):
-        found = np.full((min(_AT_ONCE, patch.count - first), room), len(table), np.uint32)
-        found = found[:, : _search(table, form.radius, first, seen, found)]
+    for first in range(0, patch.count, _CELLS_PER_CHUNK):
+        found = np.full((min(_CELLS_PER_CHUNK, patch.count - first), room), len(table), np.uint32)
+        found = found[:, : _breadth_first(table, form.radius, first, seen, found)]
         yield Reach(found, (found < len(table)).astype(np.uint32))
 
 
 def _patch_discs(form: Convolution, patch: Patch) -> Iterator[Reach]:
     length = tile_length(patch)
     far = form.radius * length
-    middles = centroids(patch.surroundings(distance=far))
-    by_height = np.argsort(middles[:, 1])
-    heights = middles[by_height, 1]
-    for first in range(0, patch.count, _AT_ONCE):
-        own = middles[first : min(first + _AT_ONCE, patch.count)]
-        (left, top), (right, bottom) = own.min(axis=0) - far, own.max(axis=0) + far
+    centres = centroids(patch.surroundings(distance=far))
+    by_height = np.argsort(centres[:, 1])
+    heights = centres[by_height, 1]
+    for first in range(0, patch.count, _CELLS_PER_CHUNK):
+        chunk = centres[first : min(first + _CELLS_PER_CHUNK, patch.count)]
+        (left, top), (right, bottom) = chunk.min(axis=0) - far, chunk.max(axis=0) + far
         near = by_height[np.searchsorted(heights, top) : np.searchsorted(heights, bottom)]
-        near = near[(middles[near, 0] >= left) & (middles[near, 0] <= right)]
-        squares = np.minimum(_squares(middles[near] - own[:, None], length), 1 << 36)
+        near = near[(centres[near, 0] >= left) & (centres[near, 0] <= right)]
+        squares = np.minimum(_squared_distances(centres[near] - chunk[:, None], length), _FAR_AWAY)
         keys = np.sort(squares << _INDEX_BITS | near, axis=1)
         keys = keys[:, : (squares < form.radius * form.radius * FINE).sum(axis=1).max()]
         cells = (keys & (1 << _INDEX_BITS) - 1).astype(np.uint32)
@@ -162,6 +177,8 @@ def _patch_discs(form: Convolution, patch: Patch) -> Iterator[Reach]:
 
 @lru_cache(maxsize=1)
 def patch_reach(form: Window | Convolution, patch: Patch, kind: Neighbourhood) -> Reach:
+    """Build a patch's table of the cells in range, or refuse if it would be too large."""
+
     def check(each: float) -> None:
         if patch.count * each > MAX_PAIRS:
             raise InputError(
@@ -170,8 +187,10 @@ def patch_reach(form: Window | Convolution, patch: Patch, kind: Neighbourhood) -
             )
 
     check(1.5 * form.radius * form.radius)
-    if form.radius > 100:
-        raise InputError(f"a range on an aperiodic patch is at most 100, not {form.radius}")
+    if form.radius > MAX_PATCH_RADIUS:
+        raise InputError(
+            f"an aperiodic patch's range is at most {MAX_PATCH_RADIUS}, not {form.radius}"
+        )
     found = (
         _patch_balls(form, patch, kind) if isinstance(form, Window) else _patch_discs(form, patch)
     )
@@ -181,23 +200,22 @@ def patch_reach(form: Window | Convolution, patch: Patch, kind: Neighbourhood) -
         check(part.cells.shape[1])
         parts.append(Reach(np.minimum(part.cells, patch.count), part.weights))
     cells, weights = np.zeros((2, patch.count, max(p.cells.shape[1] for p in parts)), np.uint32)
-    for first in reversed(range(0, patch.count, _AT_ONCE)):
+    for first in reversed(range(0, patch.count, _CELLS_PER_CHUNK)):
         part = parts.pop()
-        where = slice(first, first + _AT_ONCE), slice(part.cells.shape[1])
+        where = slice(first, first + _CELLS_PER_CHUNK), slice(part.cells.shape[1])
         cells[where], weights[where] = part
     return Reach(cells, weights)
 
 
 def reach_of(form: Form, grid: Grid) -> int:
-    """How many unit cells along either direction of the lattice a step can read."""
+    """Count the unit cells that a step can read along either direction of the lattice."""
     if isinstance(form, Convolution):
         return _disc_reach(form, grid)
-    near = max(max(abs(at.u), abs(at.v)) for own in grid.stencil("touch") for at in own)
+    near = max(max(abs(at.u), abs(at.v)) for others in grid.stencil("touch") for at in others)
     return near * form.reach
 
 
 @lru_cache(maxsize=8)
 def _disc_reach(form: Convolution, grid: Grid) -> int:
-    return max(
-        int(np.abs(taps[:, 1:3]).max(initial=1)) for taps in lattice_taps(form, grid, "touch")
-    )
+    taps = np.concatenate(lattice_taps(form, grid, "touch"))
+    return int(np.abs(taps[:, 1:3]).max(initial=1))

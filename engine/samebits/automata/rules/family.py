@@ -1,4 +1,4 @@
-"""What a rule family provides."""
+"""What a rule family provides: a parser from its notation to a `Rule`, which holds a form."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -10,49 +10,51 @@ from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 MAX_STATES = 256
 
 Look = Literal["states", "fading", "cycle", "levels", "heights", "amounts"]
-"""What the states are: unlike things, decay, a ring, rising levels, grains, or a continuum."""
+"""How states are coloured: as categories, decay, a cycle, rising levels, grains or a continuum."""
 
 
 @dataclass(frozen=True)
 class Rule:
-    """A parsed rule."""
+    """A parsed rule: the form that back ends run, and what scenes and figures need to know."""
 
     notation: str
-    """Its one spelling. A suffix is no part of that: it sets `neighbours` or `tilings`."""
+    """The canonical spelling. It has no suffix such as V: that sets `neighbours` or `tilings`."""
     form: Form
     states: int
     neighbours: Neighbourhood | None = None
-    """The neighbours that it insists on."""
+    """The kind of neighbours, if the rule allows only one."""
     tilings: tuple[str, ...] = ()
-    """The tilings that it needs, if it does not run on all."""
+    """The tilings that the rule runs on, or none if it runs on all."""
     look: Look = "states"
     mixed: bool = False
-    """Whether a random start draws among all the states, unless it names one."""
+    """Whether a random start draws among all the states, unless the start names one."""
     colours: Mapping[int, int] = field(default_factory=dict)
-    """The colours that it asks for, by state."""
+    """The rule's preferred colours as 0xRRGGBB, by state."""
     golly: Mapping[Neighbourhood, str] = field(default_factory=dict)
-    """How Golly spells it, for the neighbours with which Golly runs it the same."""
+    """Golly's spelling, for each kind of neighbours with which Golly gives the same results."""
     short: str = ""
-    """A line that stands for a notation of many."""
+    """A one-line name, if the notation has many lines."""
 
     @property
     def label(self) -> str:
+        """What messages and the state hash call the rule."""
         return self.short or self.notation
 
     def in_golly(self, neighbours: Neighbourhood, size: tuple[int, int] | None) -> str | None:
-        """Golly's spelling, if it runs the rule the same. It enlarges a grid to twice a range."""
+        """Give Golly's spelling, or None if Golly would run the rule differently at this size."""
         small = size and min(size) < self.form.min_golly_side
         return None if small else self.golly.get(neighbours)
 
 
 @dataclass(frozen=True)
 class Family:
-    """A notation and its meaning.
+    """A notation for rules, and its meaning.
 
-    `version` must rise whenever a rule comes to do something else: the semantics pin insists.
-    That pin runs the `examples`, so between them they should use all that the family can do.
-    `parse` gives a rule, or another spelling to read in its place, or None if the text is not of
-    this family. `neighbourhoods` are those that a scene may choose, the default first.
+    `version` must rise whenever a rule's behaviour changes, which the semantics pin enforces. That
+    pin runs the `examples`, so together they should use all that the family can do. `parse` gives
+    a rule, or another spelling to read in its place, or None if the text is not of this family.
+    `neighbourhoods` are those that a scene may choose, the default first. `names` maps well-known
+    names, such as Life, to their notation.
     """
 
     id: str

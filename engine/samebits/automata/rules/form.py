@@ -45,6 +45,7 @@ class Form:
     """What messages call this kind of rule, if it cannot step in parallel and so not on a GPU."""
 
     needs_bounded_grid = False
+    """Whether a step acts on a whole grid, so that the open plane will not do."""
     needs_sink = False
     """Whether grains must be able to leave, so that a torus will not do."""
     needs_even_tiles = False
@@ -59,6 +60,7 @@ class Form:
     start_keys: tuple[str, ...] = ()
     """The kinds of start that only this form accepts."""
     default_start: Literal["empty", "ant", "top cell", "centre cell"] = "empty"
+    """What an automaton starts with if its scene gives no start."""
 
     def _set_traits(self, **traits: object) -> None:
         """Override traits from `__post_init__`, where a frozen dataclass allows no assignment."""

@@ -90,17 +90,13 @@ class Cases(Form):
 
     def __post_init__(self) -> None:
         needs = [(case, tally) for p in self.passes for case in p for tally, _ in case.needs]
-        random_cases = [case for case, tally in needs if isinstance(tally, Luck)]
-        is_local = len(self.passes) == 1 and not random_cases
-        self._set_traits(
-            is_local=is_local,
-            is_random=bool(random_cases),
-            has_random_births=any(0 in case.states for case in random_cases),
-            pass_count=len(self.passes),
-            reach=len(self.passes),
-            needs_bounded_grid=bool(random_cases),
-            golly_grids="all" if is_local else "none",
-        )
+        by_chance = [case for case, tally in needs if isinstance(tally, Luck)]
+        self._set_traits(pass_count=len(self.passes), reach=len(self.passes))
+        if by_chance:
+            births = any(0 in case.states for case in by_chance)
+            self._set_traits(is_random=True, needs_bounded_grid=True, has_random_births=births)
+        elif len(self.passes) == 1:
+            self._set_traits(is_local=True, golly_grids="all")
 
     @property
     def tallies(self) -> set[Tally]:
@@ -250,13 +246,9 @@ class Toppling(Form):
     start_keys = ("pile", "identity")
 
     def __post_init__(self) -> None:
-        driven = bool(self.grains or self.settles)
-        self._set_traits(
-            is_random=self.rain,
-            can_finish=not self.grains,
-            needs_bounded_grid=driven,
-            needs_sink=driven,
-        )
+        self._set_traits(is_random=self.rain, can_finish=not self.grains)
+        if self.grains or self.settles:
+            self._set_traits(needs_bounded_grid=True, needs_sink=True)
 
     def initial_state(self, key: int = 0, generation: int = 0) -> Pile:
         """Start with no grains lost."""

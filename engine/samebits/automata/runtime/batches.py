@@ -12,16 +12,11 @@ from samebits.base.errors import TooLargeError
 def _batch_of(world: Simulation) -> object:
     state, programs = world.state, world.state.programs
     plain = state.grid.boundary in ("dead", "wrap", "live")
-    if (
-        not (world.hardware.gpu and plain)
-        or state.progress.watches
-        or any(map(serial_part, programs))
-    ):
+    serial = any(map(serial_part, programs))
+    if not (world.hardware.gpu and plain) or state.progress.watches or serial:
         return world
-    kinds = (
-        tuple((p.form.batch_key, p.neighbours, p.steps_per_gen) for p in ps) for ps in programs
-    )
-    return world.hardware.gpu, state.grid, *(field.states for field in state.fields), *kinds
+    keys = (tuple((p.form.batch_key, p.neighbours, p.steps_per_gen) for p in f) for f in programs)
+    return world.hardware.gpu, state.grid, *(field.states for field in state.fields), *keys
 
 
 def step_together(worlds: Sequence[Simulation], generations: int) -> None:

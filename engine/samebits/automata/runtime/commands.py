@@ -52,10 +52,7 @@ def _automaton(state: State, number: object) -> AutomatonState:
 def _as_start(paint: Paint, automaton: AutomatonState) -> Start:
     if paint.cells is not None:
         return Start(cells=paint.cells, state=paint.state)
-    state = (
-        usual_state(automaton.rule, paint.random is not None)
-        if paint.state is None
-        else paint.state
-    )
+    usual = usual_state(automaton.rule, paint.random is not None)
+    state = usual if paint.state is None else paint.state
     chance = 1.0 if paint.random is None else paint.random
     return Start(random=chance, size=paint.size, at=paint.at, state=state)

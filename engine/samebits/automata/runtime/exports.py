@@ -62,20 +62,13 @@ def golly_rule(state: State, kind: str) -> str | None:
     automaton, joins = state.automata[0], _joins(state.grid)
     if automaton.settings.steps_per_gen != 1 or not automaton.settings.enabled or automaton.field:
         return None
+    neighbours, states = automaton.neighbours, automaton.rule.states
     if isinstance(form := automaton.form, Alternating):
-        in_step = automaton.form_state.phase == state.generation % 2
-        rule = (
-            golly_semantics.spelling(form) if in_step and automaton.neighbours == "touch" else None
-        )
+        in_step = automaton.form_state.phase == state.generation % 2 and neighbours == "touch"
+        rule = golly_semantics.as_b0_rule(form) if in_step else None
     else:
-        rule = automaton.rule.in_golly(
-            automaton.neighbours, joins.size if any(joins.size) else None
-        )
-    if (
-        rule
-        and kind == "mc"
-        and not golly_semantics.survives_macrocell(rule, automaton.rule.states)
-    ):
+        rule = automaton.rule.in_golly(neighbours, joins.size if any(joins.size) else None)
+    if rule and kind == "mc" and not golly_semantics.survives_macrocell(rule, states):
         return None
     return rule and rule + f":{joins}" * any(joins.size)
 
@@ -87,11 +80,8 @@ def _comments(rule: str | None, credit: str) -> list[str]:
 
 def to_rle(state: State, credit: str = "") -> str:
     """The first field's non-zero cells, with the rule and the grid where Golly has them."""
-    rule, field, (width, height) = (
-        golly_rule(state, "rle"),
-        state.fields[0],
-        _joins(state.grid).size,
-    )
+    rule, field = golly_rule(state, "rle"), state.fields[0]
+    width, height = _joins(state.grid).size
     if isinstance(state, OpenState):
         box = state.censuses[0].bounds or Box(0, 0, 0, 0)
         building.check_reach(*box)

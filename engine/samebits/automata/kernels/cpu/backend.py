@@ -1,4 +1,4 @@
-"""Running the automata of one field, and keeping its ages."""
+"""The CPU back end: stepping the automata of one bounded field, and keeping its ages."""
 
 import time
 from collections.abc import Sequence
@@ -13,21 +13,23 @@ from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.arrays import Bytes, Cells
 
 _CALL_COST = 10_000
+"""Roughly the nanoseconds of Python in one call of a runner."""
 
 
 class Cpu:
-    """The processor, for one world. `setup_seconds` is the time that it has spent getting ready."""
+    """The runners of one world. `setup_seconds` is the time spent on making and compiling them."""
 
     def __init__(self, land: Land, threads: int) -> None:
         self._land, self._threads, self.setup_seconds = land, threads, 0.0
         self.runners: dict[tuple[int, Neighbourhood], tuple[Form, Runner]] = {}
 
-    def _ready(self, programs: Sequence[Program], cells: Cells) -> list[Runner]:
+    def _runners_for(self, programs: Sequence[Program], cells: Cells) -> list[Runner]:
+        """Give each program's runner, which is made and compiled at its first use."""
         for form, kind, steps, state in programs:
             if (id(form), kind) not in self.runners:  # a form can be too large to hash each time
                 began, runner = time.perf_counter(), runner_for(form, self._land, kind)
                 runner.compile(cells, state)
-                if not runner.keeps_ages or steps > 1 or len(programs) > 1:
+                if not runner.keeps_ages or steps > 1 or len(programs) > 1:  # compile ageing
                     age_cells(cells[:0], cells[:0], cells[:0].view("u1"))
                     age_unchanged(cells[:0], cells[:0].view("u1"), 0)
                 self.runners[id(form), kind] = form, runner
@@ -35,16 +37,19 @@ class Cpu:
         return [self.runners[id(p.form), p.neighbours][1] for p in programs]
 
     def cost(self, programs: Sequence[Program], cells: Cells) -> int:
-        """Roughly the nanoseconds of a generation, or 0 if the work comes to an end by itself."""
-        pairs = zip(programs, self._ready(programs, cells), strict=True)
+        """Estimate the nanoseconds of a generation, or give 0 if the work soon ends by itself."""
+        pairs = zip(programs, self._runners_for(programs, cells), strict=True)
         cost = sum(runner.cost_with(p.state) * p.steps_per_gen for p, runner in pairs)
         return cost + (_CALL_COST * len(programs) + len(cells) // 4) * (len(programs) > 1)
 
     def run(
         self, programs: Sequence[Program], cells: Cells, ages: Bytes | None, generations: int
     ) -> None:
-        """Step in place, the programs in order. Only the last 255 generations matter to `ages`."""
-        runners, began = self._ready(programs, cells), time.perf_counter()
+        """Step in place. In each generation the programs take their steps in order.
+
+        Ages stop at 255, so only the last 255 generations are taken singly to keep them.
+        """
+        runners, began = self._runners_for(programs, cells), time.perf_counter()
         for program, runner in zip(programs, runners, strict=True):
             runner.expect(program.steps_per_gen * (generations if len(programs) == 1 else 1))
         self.setup_seconds += time.perf_counter() - began

@@ -1,4 +1,4 @@
-"""An adapter, its compiled shaders, and the sending of work to it."""
+"""A GPU through wgpu: finding adapters, compiling shaders, and batching dispatches."""
 
 import os
 import threading
@@ -16,25 +16,23 @@ from samebits.base.arrays import Integers, Words32
 from samebits.base.errors import DeviceError, TooLargeError
 from samebits.base.installation import digest
 
-_GROUP, _ROW, _MOST_ROWS = 64, 1 << 16, 1 << 14
-_ALIGNED = 256
+_WORKGROUP, _ROW_THREADS, _MOST_ROWS = 64, 1 << 16, 1 << 14
+"""A dimension has at most 65,535 workgroups, so a dispatch lays its threads out in rows."""
+_UNIFORM_ALIGNMENT = 256
 """The bytes between the offsets at which every adapter can bind a uniform."""
-MAX_THREADS = _ROW * _MOST_ROWS
+MAX_THREADS = _ROW_THREADS * _MOST_ROWS
 _MOST_DISPATCHES = 1024
 _RANKS = {"DiscreteGPU": 0, "IntegratedGPU": 1, "VirtualGPU": 2}
-_BINDINGS = (
-    "uniform",
-    "read-only-storage",
-    "storage",
-    *["read-only-storage"] * 2,
-    *["storage"] * 3,
-)
+_READ, _WRITE = "read-only-storage", "storage"
+_BINDINGS = ("uniform", _READ, _WRITE, _READ, _READ, _WRITE, _WRITE, _WRITE)
+"""The types of common.wgsl's shape, old, new, land, rule, first, second and status."""
+_SHADERS = Path(__file__).parent / "shaders"
 
 Buffer = Any
 
 
 class Shader(NamedTuple):
-    """WGSL files to follow common.wgsl, and the constants to go before it."""
+    """The names of the WGSL files that follow common.wgsl, and the constants that precede it."""
 
     files: tuple[str, ...]
     bits: int
@@ -43,19 +41,18 @@ class Shader(NamedTuple):
 
     @property
     def code(self) -> str:
-        constants = (
-            f"BITS = {self.bits}u",
-            f"PATCH = {self.patch:d} == 1",
-            f"SQUARE = {self.square}u",
-        )
-        paths = (
-            Path(__file__).parent / "shaders" / f"{name}.wgsl" for name in ("common", *self.files)
-        )
-        return "\n".join([*(f"const {own};" for own in constants), *map(Path.read_text, paths)])
+        """The whole WGSL source."""
+        constants = {
+            "BITS": f"{self.bits}u",
+            "PATCH": f"{self.patch:d} == 1",
+            "SQUARE": f"{self.square}u",
+        }
+        files = ((_SHADERS / f"{name}.wgsl").read_text() for name in ("common", *self.files))
+        return "\n".join([*(f"const {k} = {value};" for k, value in constants.items()), *files])
 
 
 class Gpu:
-    """One adapter. Use it only within `working`."""
+    """One adapter and its queue of work. Use it only within `working`. A word is 32 bits."""
 
     def __init__(self, adapter: Any) -> None:
         self._adapter, info = adapter, adapter.info
@@ -67,9 +64,9 @@ class Gpu:
         limits = adapter.limits
         self.max_bytes = min(limits["max-storage-buffer-binding-size"], limits["max-buffer-size"])
         self.failure: str | None = None
-        """Why it is of no more use to this process."""
+        """Why this process can no longer use the adapter, once it has failed."""
         self.most_work = 1 << 30
-        """Turns of loops in one dispatch or submission, so that no driver takes it for a hang."""
+        """The most loop iterations in one submission, so that no driver takes it for a hang."""
         self.dispatches = 0
         self._running: Any = None
         self._lock, self._pipelines = threading.RLock(), dict[tuple[Shader, str], Any]()
@@ -77,7 +74,7 @@ class Gpu:
 
     @contextmanager
     def working(self) -> Iterator[None]:
-        """One thread at a time. After a failure of wgpu's, nothing more is asked of it."""
+        """Lock the adapter, and turn wgpu's errors into a `DeviceError` that is then permanent."""
         with self._lock:
             if self.failure:
                 raise DeviceError(self.failure)
@@ -92,6 +89,7 @@ class Gpu:
 
     @cached_property
     def device(self) -> Any:
+        """The wgpu device, with the largest buffers that the adapter allows."""
         wanted = ("max-storage-buffer-binding-size", "max-buffer-size")
         return self._adapter.request_device_sync(
             required_limits={name: self._adapter.limits[name] for name in wanted}
@@ -103,15 +101,17 @@ class Gpu:
             {"binding": i, "visibility": wgpu.ShaderStage.COMPUTE, "buffer": {"type": kind}}
             for i, kind in enumerate(_BINDINGS)
         ]
-        moving = {"type": "uniform", "has_dynamic_offset": True}
-        entries.append({**entries[0], "binding": len(entries), "buffer": moving})
+        dynamic = {"type": "uniform", "has_dynamic_offset": True}
+        entries.append({**entries[0], "binding": len(entries), "buffer": dynamic})
         return self.device.create_bind_group_layout(entries=entries)
 
     @cached_property
     def _row_numbers(self) -> Buffer:
-        return self.holding(np.arange(_MOST_ROWS).repeat(_ALIGNED // 4))
+        """Each row's number at an offset that can be bound, to tell a dispatch its first row."""
+        return self.upload(np.arange(_MOST_ROWS).repeat(_UNIFORM_ALIGNMENT // 4))
 
     def pipeline(self, shader: Shader, entry: str) -> Any:
+        """Give the compute pipeline of an entry point, which is compiled at its first use."""
         if (shader, entry) not in self._pipelines:
             module = self.device.create_shader_module(code=shader.code)
             self._pipelines[shader, entry] = self.device.create_compute_pipeline(
@@ -121,6 +121,7 @@ class Gpu:
         return self._pipelines[shader, entry]
 
     def check_size(self, words: int) -> None:
+        """Raise `TooLargeError` if a buffer cannot hold so many words."""
         if 4 * words > self.max_bytes:
             raise TooLargeError(
                 f"it needs {-(-words >> 18):,} MiB in one buffer, "
@@ -128,36 +129,39 @@ class Gpu:
             )
 
     def zeros(self, words: int) -> Buffer:
+        """Make a buffer of so many words, all 0."""
         self.check_size(words)
         usage = wgpu.BufferUsage
         uses = usage.STORAGE | usage.UNIFORM | usage.COPY_SRC | usage.COPY_DST
         return self.device.create_buffer(size=4 * max(words, 1), usage=uses)
 
-    def holding(self, values: Integers | Sequence[int]) -> Buffer:
-        """A buffer of words. Negative ones are in two's complement."""
+    def upload(self, values: Integers | Sequence[int]) -> Buffer:
+        """Make a buffer with a word for each value. Negative ones are in two's complement."""
         words = np.asarray(values).astype("<u4", copy=False).ravel()
         self.write(buffer := self.zeros(len(words)), words)
         return buffer
 
     def write(self, buffer: Buffer, words: Words32) -> None:
+        """Overwrite the start of a buffer, after the work that has been dispatched so far."""
         self.submit()
         if len(words):
             self.device.queue.write_buffer(buffer, 0, words)
 
     def read(self, buffer: Buffer) -> Words32:
-        """Its words, once all the work so far is done."""
+        """Wait for all the work so far, and download a buffer."""
         self.submit()
         return np.frombuffer(self.device.queue.read_buffer(buffer), "<u4")
 
     def copy(self, buffer: Buffer) -> Buffer:
+        """Copy a buffer within the device, after the work that has been dispatched so far."""
         self.submit()
         other, encoder = self.zeros(buffer.size // 4), self.device.create_command_encoder()
         encoder.copy_buffer_to_buffer(buffer, 0, other, 0, buffer.size)
         self.device.queue.submit([encoder.finish()])
         return other
 
-    def bound(self, buffers: Sequence[Buffer]) -> Any:
-        """The buffers of bindings 0 to 7 in common.wgsl."""
+    def bind(self, buffers: Sequence[Buffer]) -> Any:
+        """Make a bind group from the buffers for bindings 0 to 7 of common.wgsl."""
         entries = [
             {"binding": i, "resource": {"buffer": buffer, "offset": 0, "size": buffer.size}}
             for i, buffer in enumerate(buffers)
@@ -166,15 +170,18 @@ class Gpu:
         entries.append({"binding": len(entries), "resource": rows})
         return self.device.create_bind_group(layout=self._layout, entries=entries)
 
-    def dispatch(self, pipeline: Any, group: Any, threads: int, reads: int = 1) -> None:
-        """Add to the next submission, in which each dispatch sees what the earlier ones wrote."""
-        at_once = max(self.most_work // (reads * _ROW), 1) * _ROW
-        for first in range(0, threads, at_once):
-            self._add((pipeline, group, first, min(at_once, threads - first)), reads)
+    def dispatch(self, pipeline: Any, group: Any, threads: int, loops: int = 1) -> None:
+        """Queue `threads` threads that each loop about `loops` times, split up if that is long.
 
-    def _add(self, dispatch: tuple[Any, Any, int, int], reads: int) -> None:
+        Each dispatch sees what the earlier ones wrote.
+        """
+        at_once = max(self.most_work // (loops * _ROW_THREADS), 1) * _ROW_THREADS
+        for first in range(0, threads, at_once):
+            self._enqueue((pipeline, group, first, min(at_once, threads - first)), loops)
+
+    def _enqueue(self, dispatch: tuple[Any, Any, int, int], loops: int) -> None:
         self._waiting.append(dispatch)
-        self.dispatches, self._work = self.dispatches + 1, self._work + dispatch[3] * reads
+        self.dispatches, self._work = self.dispatches + 1, self._work + dispatch[3] * loops
         if len(self._waiting) >= _MOST_DISPATCHES or self._work >= self.most_work:
             self.submit()
             # One submission runs while the next is made, and no more queue up behind it.
@@ -184,14 +191,16 @@ class Gpu:
             heartbeat.beat()
 
     def submit(self) -> None:
+        """Send the queued dispatches to the device, without waiting for them."""
         if not self._waiting:
             return
         encoder = self.device.create_command_encoder()
         work = encoder.begin_compute_pass()
         for pipeline, group, first, threads in self._waiting:
             work.set_pipeline(pipeline)
-            work.set_bind_group(0, group, [first // _ROW * _ALIGNED])
-            work.dispatch_workgroups(-(-min(threads, _ROW) // _GROUP), -(-threads // _ROW))
+            work.set_bind_group(0, group, [first // _ROW_THREADS * _UNIFORM_ALIGNMENT])
+            across = -(-min(threads, _ROW_THREADS) // _WORKGROUP)
+            work.dispatch_workgroups(across, -(-threads // _ROW_THREADS))
         work.end()
         self._waiting, self._work = [], 0
         self.device.queue.submit([encoder.finish()])
@@ -201,7 +210,7 @@ _FINDING = threading.Lock()
 
 
 def adapters() -> list[Gpu]:
-    """Those of Vulkan, Metal and Direct3D 12, the best first."""
+    """List the adapters of Vulkan, Metal and Direct3D 12, the best first."""
     with _FINDING:
         return _adapters()
 
@@ -212,7 +221,7 @@ def _adapters() -> list[Gpu]:
 
     if "XDG_RUNTIME_DIR" not in os.environ:  # Mesa would look for a display, and print errors
         os.environ.setdefault("NODEVICE_SELECT", "1")
-    with suppress(RuntimeError):  # if the caller's own program has started wgpu already
+    with suppress(RuntimeError):  # if the caller's program has started wgpu already
         set_instance_extras(backends=["Primary"])
     found = [a for a in wgpu.gpu.enumerate_adapters_sync() if a.info["backend_type"] != "OpenGL"]
     return sorted(map(Gpu, found), key=lambda gpu: gpu.rank)

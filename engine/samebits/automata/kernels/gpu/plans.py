@@ -1,4 +1,7 @@
-"""What each form takes on the GPU: its shader, its words, and the dispatches of a step."""
+"""Plans for local forms and sandpiles: the shaders, buffers and dispatches of one step.
+
+A plan is plain data. The last of a shader's files describes the words of its `rule` buffer.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -16,55 +19,66 @@ from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.arrays import Integers
 
 HEAPS = "streams", "heaps"
+"""The shader files that change a sandpile in place."""
 _MOST_BITWISE_DEGREE = 31
+"""bits.wgsl holds a row of the table in one word, with a bit for each count."""
+_SETTLE_TRIES = 256
+"""How often a thread checks whether its cell can topple, in one dispatch of `settle`."""
 _TALLY_WORDS = 256
 """The words in the table of one tally, in cases.wgsl."""
 
 
 class Dispatch(NamedTuple):
+    """One launch of a shader's entry point."""
+
     shader: Shader
     entry: str
     threads: int
     loops: int = 1
-    """About how often a thread goes round its loops."""
+    """Roughly the loop iterations of one thread."""
 
 
 class Plan(NamedTuple):
+    """All that the GPU needs to step a form. `rule` and `land` fill the buffers of those names."""
+
     dispatches: list[Dispatch]
-    """Of one step. After each `step_cells`, the new cells are the old ones."""
+    """Those of one step. After each `step_cells`, the buffers of old and new cells swap."""
     rule: Integers | Sequence[int]
     land: Integers
     most: int
+    """The most neighbours that a cell has."""
     reach: int
+    """The most rows between a cell and one that it reads."""
     scratch: tuple[int, int] = (0, 0)
-    """The words of the buffers `first` and `second`."""
+    """The sizes in words of the buffers `first` and `second`."""
 
 
-def neighbours_of(land: Land, kind: Neighbourhood) -> tuple[Integers, int, int]:
-    """The words of `land` in common.wgsl, the most neighbours, and the most rows between them."""
+def _encode_land(land: Land, kind: Neighbourhood) -> tuple[Integers, int, int]:
+    """Give a plan's `land`, as common.wgsl describes it, and its `most` and `reach`."""
     degrees = land.degrees(kind).ravel()
     most = int(degrees.max())
     if isinstance(land, Patch):
         table = land.tiles.contacts[kind].table[:, :most]
         return np.concatenate([degrees, table.T.ravel()]), most, 0
-    ways = np.array([own + own[:1] * (most - len(own)) for own in land.stencil(kind)])
-    reach = int(np.abs(ways[..., 2]).max())
+    offsets = np.array([near + near[:1] * (most - len(near)) for near in land.stencil(kind)])
+    reach = int(np.abs(offsets[..., 2]).max())
     shifts = land.shifts(np.arange(-reach, land.height + reach))
-    return np.concatenate([degrees, ways.ravel(), shifts]), most, reach
+    return np.concatenate([degrees, offsets.ravel(), shifts]), most, reach
 
 
-def _cases(form: forms.Cases) -> list[int]:
-    program = case_tables.as_tables(form)
-    words = [form.states, len(form.passes), *program.starts.tolist()]
-    for (kind, a, b), table in zip(program.rows.tolist(), program.tables.tolist(), strict=True):
+def _encode_cases(form: forms.Cases) -> list[int]:
+    tables = case_tables.as_tables(form)
+    words = [form.states, len(form.passes), *tables.starts.tolist()]
+    for (kind, a, b), table in zip(tables.rows.tolist(), tables.tables.tolist(), strict=True):
+        # A chance of 1 has the threshold 2^32, so bit 32 of a and of b goes in a word apart.
         words += kind, a % (1 << 32), b % (1 << 32), a >> 32 | b >> 32 << 1, *table
     return words
 
 
-def rule_of(
+def _encode_rule(
     form: forms.Local, land: Land, kind: Neighbourhood
 ) -> tuple[tuple[str, ...], list[int]]:
-    """A local form's files, and its words as the last of those describes them."""
+    """Give a local form's shader files, and the words of its rule."""
     degree = int(land.degrees(kind).max())
     can_bit_slice = isinstance(land, Grid) and degree <= _MOST_BITWISE_DEGREE
     match form:
@@ -73,7 +87,7 @@ def rule_of(
         case forms.Counts(table):
             return ("cellwise", "counts"), list(b"".join(table))
         case forms.Cases():
-            return ("cellwise", "streams", "cases"), _cases(form)
+            return ("cellwise", "streams", "cases"), _encode_cases(form)
         case forms.Table() | forms.Tree():
             root, branches = decision_trees.as_flat(form)
             places = decision_trees.places(form, land.family)
@@ -87,14 +101,14 @@ def rule_of(
 def local_plan(
     each: Sequence[forms.Local], packing: Packing, kind: Neighbourhood, gpu: Gpu
 ) -> Plan:
-    """For one form, or one for each world of a batch."""
+    """Plan one local form, or one for each world of a batch."""
     form, land = each[0], packing.land
     kind = "touch" if form.is_rule_table else kind
-    files, rules = zip(*(rule_of(own, land, kind) for own in each), strict=True)
+    files, rules = zip(*(_encode_rule(other, land, kind) for other in each), strict=True)
     words = np.zeros((len(rules), max(map(len, rules))), np.int64)
     for row, rule in zip(words, rules, strict=True):
         row[: len(rule)] = rule
-    table, most, reach = neighbours_of(land, kind)
+    table, most, reach = _encode_land(land, kind)
     shader = shader_for(files[0], packing, kind)
     tallies = words.shape[1] // _TALLY_WORDS if "cases" in shader.files else 1
     loops = (most + 2) * (1 if "bits" in shader.files else tallies * 32 // packing.bits)
@@ -105,6 +119,7 @@ def local_plan(
 
 
 def shader_for(files: tuple[str, ...], packing: Packing, kind: Neighbourhood) -> Shader:
+    """Specialise shader files to a field's packing and neighbours."""
     square = (4 if kind == "edge" else 8) * (packing.land.family == "square")
     return Shader(files, packing.bits, isinstance(packing.land, Patch), square)
 
@@ -112,10 +127,11 @@ def shader_for(files: tuple[str, ...], packing: Packing, kind: Neighbourhood) ->
 def toppling_plan(
     each: Sequence[forms.Toppling], packing: Packing, kind: Neighbourhood, gpu: Gpu
 ) -> Plan:
-    # A software adapter runs a few threads at a time, so nothing would come of looking again.
-    looks = 256 if gpu.is_hardware else 1
+    # A software adapter runs a few threads at a time, so a second try would find nothing new.
+    """Plan a sandpile's step: drop the grains, and then topple once or until stable."""
+    tries = _SETTLE_TRIES if gpu.is_hardware else 1
     form, heaps = each[0], shader_for(HEAPS, packing, kind)
-    table, most, reach = neighbours_of(packing.land, kind)
+    table, most, reach = _encode_land(packing.land, kind)
     dispatches = []
     if form.rain:
         dispatches.append(Dispatch(heaps, "rain", packing.worlds * form.grains))
@@ -123,8 +139,8 @@ def toppling_plan(
     elif form.grains:
         dispatches.append(Dispatch(heaps, "drop_grains", packing.worlds))
     if form.settles:
-        dispatches.append(Dispatch(heaps, "settle", packing.words, looks * (most + 1)))
+        dispatches.append(Dispatch(heaps, "settle", packing.words, tries * (most + 1)))
     else:
         shader = heaps._replace(files=("cellwise", "toppling"))
         dispatches.append(Dispatch(shader, "step_cells", packing.words, most))
-    return Plan(dispatches, [form.grains, centre(packing.land), looks], table, most, reach)
+    return Plan(dispatches, [form.grains, centre(packing.land), tries], table, most, reach)

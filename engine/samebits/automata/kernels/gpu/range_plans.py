@@ -1,4 +1,4 @@
-"""What the forms that sum over a range take on the GPU."""
+"""Plans for the forms that sum over a range: Larger than Life and Lenia."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -16,11 +16,12 @@ from samebits.automata.tilings.patch import Patch
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.arrays import Integers, Ints
 
-_ADDED_FIRST = 16
-"""So many values of 12 bits fit in 16."""
+_MOST_PER_GROUP = 16
+"""So many 12-bit values can be added in 16 bits, before they are multiplied by their weight."""
 
 
-def _rule(form: Window | Convolution) -> Integers:
+def _encode_rule(form: Window | Convolution) -> Integers:
+    """Give the words of `rule`, as sums.wgsl describes them."""
     if isinstance(form, Window):
         spans = spans_of(form).spans
         return np.concatenate([[form.states, len(spans)], spans.ravel()])
@@ -28,30 +29,37 @@ def _rule(form: Window | Convolution) -> Integers:
     return np.concatenate([[low, shift, len(table) - 1], table])
 
 
-def _land(taps: list[Ints], span: int, border: Border, size: int) -> Integers:
-    """As taps.wgsl describes it."""
+def _encode_taps(taps: list[Ints], span: int, border: Border, size: int) -> Integers:
+    """Give the words of `land`, as taps.wgsl describes them."""
     groups: list[list[tuple[int, list[int]]]] = []
     for tile, rows in enumerate(taps):
-        weighed = defaultdict(list)
+        by_weight = defaultdict(list)
         for other, u, v, weight in rows.tolist():
-            weighed[weight].append((v * len(taps) + other - tile) * border.pitch + u)
-        parts = ((w, own, range(0, len(own), _ADDED_FIRST)) for w, own in weighed.items())
-        groups.append([(w, own[i : i + _ADDED_FIRST]) for w, own, cuts in parts for i in cuts])
+            by_weight[weight].append((v * len(taps) + other - tile) * border.pitch + u)
+        groups.append([])
+        for weight, same in by_weight.items():
+            cuts = range(0, len(same), _MOST_PER_GROUP)
+            groups[-1] += [(weight, same[i : i + _MOST_PER_GROUP]) for i in cuts]
     words = [span, border.columns, border.pitch, size, *border.starts.tolist()]
     firsts = len(words) + len(taps) + 1 + 3 * np.cumsum([0, *map(len, groups)])
     words += firsts.tolist()
     offsets: list[int] = []
-    for weight, own in (group for tile in groups for group in tile):
-        words += firsts[-1] + len(offsets), firsts[-1] + len(offsets) + len(own), weight
-        offsets += own
+    for weight, part in (group for tile in groups for group in tile):
+        words += firsts[-1] + len(offsets), firsts[-1] + len(offsets) + len(part), weight
+        offsets += part
     return np.array(words + offsets)
 
 
 def range_plan(
     each: Sequence[Window | Convolution], packing: Packing, kind: Neighbourhood, gpu: Gpu
 ) -> Plan:
-    form = each[0]
-    land, rule, cells = packing.land, _rule(form), packing.worlds * packing.land.count
+    """Plan a step that adds up each cell's range, and then applies the rule to the sums.
+
+    On a grid the cells are first copied to a plane with a halo: two to a word for Lenia, and as
+    prefix sums for a `Window`.
+    """
+    form, land = each[0], packing.land
+    rule, cells = _encode_rule(form), packing.worlds * land.count
     files = "cellwise", "sums", "patch_sums" if isinstance(land, Patch) else "taps"
     shader = Shader(files, packing.bits, isinstance(land, Patch))
     spans = 0 if form.is_continuous else int(rule[1])
@@ -71,5 +79,5 @@ def range_plan(
     loops = 3 * max(map(len, taps)) + 1
     dispatches.append(Dispatch(shader, "add_up", packing.lines * -(-span // 4), loops))
     size = int(border.starts[-1]) + len(taps) * border.pitch
-    words = _land(taps, span, border, size)
+    words = _encode_taps(taps, span, border, size)
     return Plan([*dispatches, finish], rule, words, 0, border.rows, (packing.worlds * size, cells))

@@ -1,4 +1,4 @@
-"""Sandpiles at rest, on the device."""
+"""Stabilising sandpiles on the GPU."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from samebits.automata.kernels.gpu import plans
 from samebits.automata.kernels.gpu.device import Gpu
 from samebits.automata.kernels.gpu.fields import Packing
 from samebits.automata.kernels.gpu.plans import Dispatch
-from samebits.automata.kernels.gpu.stepping import Stepper
+from samebits.automata.kernels.gpu.stepping import FormStepper
 from samebits.automata.rules.form_states import Pile
 from samebits.automata.rules.forms import Toppling
 from samebits.automata.tilings.domain import Land
@@ -14,14 +14,17 @@ from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.arrays import Words32
 
 
-def settled(
+def stabilise(
     gpu: Gpu, heights: Words32, land: Land, kind: Neighbourhood, pile: tuple[int, int] = (0, 0)
 ) -> Words32:
-    """The heights at rest, after doubling them for each binary digit of a pile: (grains, cell)."""
+    """Give the stable heights. `pile` is (grains, cell), for a pile to build on empty heights.
+
+    For each binary digit of the grains, the heights are doubled and the digit is dropped.
+    """
     form, packing = Toppling(1, False, True), Packing(land, 32, 1)
     shader = plans.shader_for(plans.HEAPS, packing, kind)
-    stepper = Stepper(gpu, packing, plans.toppling_plan([form], packing, kind, gpu))
-    cells, states = gpu.holding(packing.pack([heights])), [Pile()]
+    stepper = FormStepper(gpu, packing, plans.toppling_plan([form], packing, kind, gpu))
+    cells, states = gpu.upload(packing.pack([heights])), [Pile()]
     stepper.begin([cells, gpu.zeros(1)], states)
     for digit in f"{pile[0]:b}":
         gpu.write(stepper.rule, np.array([int(digit), pile[1]], np.uint32))

@@ -1,7 +1,11 @@
-"""Running the automata of a field on the device, and keeping its ages."""
+"""The GPU back end: stepping the automata of one field, and keeping its ages.
+
+Shaders keep each world's form state in a row of the buffer `status`, as 64-bit integers:
+
+    status[world]  the stream's key  the clock  the lost grains  whether any cell toppled
+"""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any, get_args
 
 import numpy as np
@@ -21,10 +25,12 @@ from samebits.base.arrays import Bytes, Cells, Ints
 from samebits.base.errors import TooLargeError
 
 MAX_LOOPS = 60_000
-"""Mesa's software adapter silently ends a thread's loops after 65,535 turns in all."""
+"""Mesa's software adapter silently ends a thread's loops after 65,535 iterations in all."""
 _BOUNDARIES = ("dead", "live", "wrap")
 _KEY, _CLOCK, _LOST, _BUSY = range(4)
-_MOST_BETWEEN_LOOKS = 32
+_STATUS_WORDS = 8
+_MOST_PER_CHECK = 32
+"""The most dispatches of `settle` between two checks of whether the pile is stable."""
 
 PLANNERS: dict[type[Form], Callable[[Any, Packing, Neighbourhood, Gpu], Plan]] = {
     **dict.fromkeys(get_args(forms.Local), plans.local_plan),
@@ -38,17 +44,18 @@ A planner is given a list of one form, or of a form for each world if they diffe
 """
 
 Batch = Sequence[Sequence[Program]]
-"""The programs of a field, in each of some worlds that are alike."""
+"""The programs of a field, for each of some worlds that share a tiling and batch keys."""
 
 
 def _shape(packing: Packing, most: int = 0, reach: int = 0, rule_words: int = 0) -> list[int]:
+    """Give the words of the uniform `Shape` in common.wgsl, with its padding."""
     (height, tiles, width), boundary = packing.land.shape, _BOUNDARIES.index(packing.land.boundary)
     sizes = [width, height, tiles, packing.pitch, packing.worlds]
     return [*sizes, boundary, most, reach, rule_words, 0, 0, 0]
 
 
-class Stepper:
-    """One automaton, ready to step. `form` stands for those of all the worlds."""
+class FormStepper:
+    """The buffers and pipelines of one plan. A run is `begin`, some `step`s, and `end`."""
 
     def __init__(self, gpu: Gpu, packing: Packing, plan: Plan) -> None:
         if (loops := max(dispatch.loops for dispatch in plan.dispatches)) > MAX_LOOPS:
@@ -58,19 +65,18 @@ class Stepper:
         self._gpu, self._dispatches = gpu, plan.dispatches
         rules = np.atleast_2d(plan.rule)
         shape = _shape(packing, plan.most, plan.reach, rules.shape[1] * (len(rules) > 1))
-        self._shape, self._land = gpu.holding(shape), gpu.holding(plan.land)
-        self.rule = gpu.holding(rules)
-        self._rest = [*map(gpu.zeros, plan.scratch), gpu.zeros(8 * packing.worlds)]
+        self._shape, self._land = gpu.upload(shape), gpu.upload(plan.land)
+        self.rule = gpu.upload(rules)
+        self._rest = [*map(gpu.zeros, plan.scratch), gpu.zeros(_STATUS_WORDS * packing.worlds)]
         self._tick = Dispatch(plan.dispatches[0].shader, "tick", packing.worlds)
-        self._pipelines = {
-            d: gpu.pipeline(d.shader, d.entry) for d in (*plan.dispatches, self._tick)
-        }
+        needed = *plan.dispatches, self._tick
+        self._pipelines = {d: gpu.pipeline(d.shader, d.entry) for d in needed}
 
     def begin(self, pair: list[Buffer], states: Sequence[FormState]) -> None:
-        """`pair` is the cells and their spare, which steps swap."""
+        """Upload each world's clock. `pair` is the cells and a spare buffer, which steps swap."""
         self._pair, self._status = pair, np.zeros((len(states), 4), np.int64)
         self._groups = {
-            id(old): self._gpu.bound([self._shape, old, new, self._land, self.rule, *self._rest])
+            id(old): self._gpu.bind([self._shape, old, new, self._land, self.rule, *self._rest])
             for old, new in (pair, pair[::-1])
         }
         self._status[:, [_KEY, _CLOCK]] = [state.clock() for state in states]
@@ -78,7 +84,7 @@ class Stepper:
         self._ticks = 0
 
     def send(self, dispatch: Dispatch) -> None:
-        """Only `step_cells` reads one buffer of cells and writes the other."""
+        """Queue a dispatch. Sandpile shaders work in place, and `step_cells` swaps the pair."""
         in_place = "heaps" in dispatch.shader.files
         pipeline = self._pipelines.get(dispatch) or self._gpu.pipeline(*dispatch[:2])
         self._gpu.dispatch(pipeline, self._groups[id(self._pair[in_place])], *dispatch[2:])
@@ -87,6 +93,7 @@ class Stepper:
             self._pair.reverse()
 
     def step(self) -> None:
+        """Queue the dispatches of one step."""
         for dispatch in self._dispatches:
             if dispatch.entry == "settle":
                 self._settle(dispatch)
@@ -94,23 +101,23 @@ class Stepper:
                 self.send(dispatch)
 
     def _settle(self, dispatch: Dispatch) -> None:
-        """Until a whole dispatch finds nothing to topple."""
+        """Repeat a dispatch until one finds nothing to topple, checking ever less often."""
         count, busy = 1, True
         while busy:
             for _ in range(count):
                 self.send(dispatch)
             self.send(Dispatch(dispatch.shader, "calm", 1))
             self.send(dispatch)
-            count, busy = min(2 * count, _MOST_BETWEEN_LOOKS), self._read_status()[0, _BUSY]
+            count, busy = min(2 * count, _MOST_PER_CHECK), self._read_status()[0, _BUSY]
 
     def _read_status(self) -> Ints:
         return self._gpu.read(self._rest[-1]).view(np.int64).reshape(-1, 4)
 
     def end(self, states: Sequence[FormState]) -> None:
-        """Wait for the steps, and bring the states up to date."""
+        """Wait for the steps, and bring each world's form state up to date."""
         self.send(self._tick)
         status = self._read_status()
-        # A device that has been lost may drop work without a word.
+        # A device that has been lost may drop work silently.
         if not np.array_equal(status[:, _CLOCK], self._status[:, _CLOCK] + self._ticks):
             raise RuntimeError("it did not do all the work that it was given")
         for state, lost in zip(states, status[:, _LOST].tolist(), strict=True):
@@ -121,33 +128,37 @@ class Stepper:
 
 
 class FieldStepper:
-    """The automata of a field, each with its steps in a generation."""
+    """Steps all the automata of a field. Each stepper comes with its steps per generation."""
 
-    def __init__(self, gpu: Gpu, packing: Packing, steppers: list[tuple[Stepper, int]]) -> None:
+    def __init__(self, gpu: Gpu, packing: Packing, steppers: list[tuple[FormStepper, int]]) -> None:
         self.gpu, self.packing, self._steppers = gpu, packing, steppers
         self._spare, self._before = gpu.zeros(packing.words), gpu.zeros(packing.words)
-        self._shape, self._unused = gpu.holding(_shape(packing)), [gpu.zeros(1) for _ in range(3)]
+        self._shape, self._unused = gpu.upload(_shape(packing)), [gpu.zeros(1) for _ in range(3)]
         shader = Shader(("ages",), packing.bits)
-        self._older, self._remember = (gpu.pipeline(shader, e) for e in ("grow_older", "remember"))
+        self._grow_older = gpu.pipeline(shader, "grow_older")
+        self._remember = gpu.pipeline(shader, "remember")
 
-    def _ageing(self, cells: Buffer, ages: Buffer) -> Any:
+    def _bind_for_ages(self, cells: Buffer, ages: Buffer) -> Any:
         a, b, c = self._unused
-        return self.gpu.bound([self._shape, cells, a, b, b, self._before, ages, c])
+        return self.gpu.bind([self._shape, cells, a, b, b, self._before, ages, c])
 
     def upload(self, fields: Sequence[tuple[Cells, Bytes]]) -> Resident:
+        """Copy the cells and the ages of each world to the device."""
         with self.gpu.working():
-            return Resident.of(self.gpu, self.packing, fields)
+            cells, ages = zip(*fields, strict=True)
+            words = self.packing.pack(cells), self.packing.ages.pack(ages)
+            return Resident(self.gpu, self.packing, *map(self.gpu.upload, words))
 
     def take(self, contents: Contents) -> Resident:
-        """Move the contents to the device, unless they are there."""
+        """Move the contents to the device, unless they are there already."""
         if not isinstance(contents.place, Resident):
             contents.place = self.upload([contents.here])
         return contents.place
 
     def run(self, contents: Contents, each: Batch, generations: int, aged: bool) -> None:
-        """Step the contents, which then stay on the device."""
+        """Step the contents, which then stay on the device. Ages are kept only if `aged`."""
         field = self.take(contents)
-        states = [[program.state for program in alike] for alike in zip(*each, strict=True)]
+        states = [[program.state for program in programs] for programs in zip(*each, strict=True)]
         with self.gpu.working():
             self._run(field, states, generations, aged)
 
@@ -155,36 +166,37 @@ class FieldStepper:
         self, field: Resident, states: Sequence[Sequence[FormState]], generations: int, aged: bool
     ) -> None:
         gpu, pair = self.gpu, [field.cells, self._spare]
-        for (stepper, _), own in zip(self._steppers, states, strict=True):
-            stepper.begin(pair, own)
-        groups = {id(cells): self._ageing(cells, field.ages) for cells in pair}
-        words, age_words = self.packing.words, replace(self.packing, bits=8).words
+        for (stepper, _), form_states in zip(self._steppers, states, strict=True):
+            stepper.begin(pair, form_states)
+        groups = {id(cells): self._bind_for_ages(cells, field.ages) for cells in pair}
+        words, age_words = self.packing.words, self.packing.ages.words
+        if not self._steppers:  # only the ages change, and they stop at MAX_AGE
+            generations = min(generations, MAX_AGE)
         try:
-            for left in reversed(
-                range(generations if self._steppers else min(generations, MAX_AGE))
-            ):
-                if counts := aged and left < MAX_AGE:
+            for left in reversed(range(generations)):
+                if keeps_ages := aged and left < MAX_AGE:
                     gpu.dispatch(self._remember, groups[id(pair[0])], words)
                 for stepper, steps in self._steppers:
                     for _ in range(steps):
                         stepper.step()
-                if counts:
-                    gpu.dispatch(self._older, groups[id(pair[0])], age_words)
+                if keeps_ages:
+                    gpu.dispatch(self._grow_older, groups[id(pair[0])], age_words)
         finally:
             field.cells, self._spare = pair
-        for (stepper, _), own in zip(self._steppers, states, strict=True):
-            stepper.end(own)
+        for (stepper, _), form_states in zip(self._steppers, states, strict=True):
+            stepper.end(form_states)
         gpu.submit()
 
 
 def field_stepper(gpu: Gpu, land: Land, states: int, each: Batch) -> FieldStepper:
+    """Plan and compile a field's programs. Raises `TooLargeError` past the device's limits."""
     packing, steppers = Packing(land, bits_for(states), len(each)), []
-    gpu.check_size(max(packing.words, replace(packing, bits=8).words))
+    gpu.check_size(max(packing.words, packing.ages.words))
     with gpu.working():
-        for alike in zip(*each, strict=True):
-            form, kind, steps, _ = alike[0]
-            differ = any(program.form is not form for program in alike)
-            planned = [program.form for program in alike] if differ else [form]
+        for programs in zip(*each, strict=True):
+            form, kind, steps, _ = programs[0]
+            differ = any(program.form is not form for program in programs)
+            planned = [program.form for program in programs] if differ else [form]
             plan = PLANNERS[type(form)](planned, packing, kind, gpu)
-            steppers.append((Stepper(gpu, packing, plan), steps))
+            steppers.append((FormStepper(gpu, packing, plan), steps))
         return FieldStepper(gpu, packing, steppers)

@@ -1,5 +1,10 @@
-"""Stepping a few cells among many on any graph, with the rule as data, so that nothing is compiled
-for it. A pattern is an array of 256 times the cell plus the state.
+"""Stepping a few live cells among many, on any graph.
+
+The rule is interpreted from tables, so that nothing is compiled for it. A pattern is an array with
+one entry for each non-zero cell:
+
+    bits 8 and up  the cell
+    bits 0 to 7    its state
 """
 
 from typing import NamedTuple
@@ -11,24 +16,29 @@ from samebits.base.arrays import Bytes, Ints, Ints32
 from samebits.base.jit import inline, kernel
 
 ABSENT = -1
+"""The state of a neighbour that does not exist."""
 _AHEAD, _ARRANGED = -1, -2
-_TO = {"same": -1, "next": -2}
+_SAME, _NEXT = -1, -2
+_OUTCOMES = {"same": _SAME, "next": _NEXT}
+_UNREACHED = 1 << 30
 
 
 class Logic(NamedTuple):
+    """A rule as tables, which `next_state` interprets."""
+
     table: Bytes
-    """That of a Counts form. For a Cases form it is empty."""
+    """The table of a `Counts` form. For a `Cases` form it is empty."""
     states: int
     cases: Ints
-    """What each one gives, and the first of its needs. A last row ends them."""
+    """Rows of a case's outcome and the index of its first need. An extra row ends the last."""
     fits: Bytes
-    """For each case, the states that it is for; and then for each need, the tallies it allows."""
+    """Rows of 256 flags: the states that each case is for, then the values each need allows."""
     tallies: Ints
-    """The state that each need counts."""
+    """The state that each need counts, or _AHEAD or _ARRANGED."""
 
 
 def logic_of(form: Counts | Cases) -> Logic:
-    """Of a form with one pass and no luck."""
+    """Tabulate a form that has one pass and is not random."""
     if isinstance(form, Cases):
         table, states, cases = np.zeros((0, 0), np.uint8), form.states, form.passes[0]
     else:
@@ -43,7 +53,7 @@ def logic_of(form: Counts | Cases) -> Logic:
             row[:] = row[list(tally.classes)]
         other = _ARRANGED if isinstance(tally, Arranged) else _AHEAD
         tallies.append(tally.state if isinstance(tally, InState) else other)
-    outcomes = [_TO[case.to] if isinstance(case.to, str) else case.to for case in cases]
+    outcomes = [_OUTCOMES[c.to] if isinstance(c.to, str) else c.to for c in cases]
     rows = np.stack([[*outcomes, 0], np.cumsum([0, *(len(case.needs) for case in cases)])], axis=1)
     return Logic(table, states, rows, fits, np.array(tallies, np.int64))
 
@@ -57,12 +67,13 @@ def _count(around: Ints32, state: int) -> int:
 
 
 @inline
-def next_state(logic: Logic, own: int, around: Ints32) -> int:
+def next_state(logic: Logic, centre: int, around: Ints32) -> int:
+    """Give the next state of a cell in state `centre`, from its neighbours' states."""
     if len(logic.table):
-        return int(np.int64(logic.table[own, _count(around, 1)]))
-    ahead, cases = (own + 1) % logic.states, len(logic.cases) - 1
+        return int(np.int64(logic.table[centre, _count(around, 1)]))
+    ahead, cases = (centre + 1) % logic.states, len(logic.cases) - 1
     for case in range(cases):
-        fits, need = logic.fits[case, own], logic.cases[case, 1]
+        fits, need = logic.fits[case, centre], logic.cases[case, 1]
         while fits and need < logic.cases[case + 1, 1]:
             state, tally = logic.tallies[need], 0
             if state == _ARRANGED:
@@ -73,23 +84,25 @@ def next_state(logic: Logic, own: int, around: Ints32) -> int:
             fits, need = logic.fits[cases + need, tally], need + 1
         if fits:
             to = logic.cases[case, 0]
-            return int(to if to >= 0 else own if to == -1 else ahead)
+            return int(to if to >= 0 else centre if to == _SAME else ahead)
     return 0
 
 
 class Graph(NamedTuple):
+    """A rule, a neighbour table, and scratch space for stepping patterns on them."""
+
     logic: Logic
     table: Ints32
     """Each cell's neighbours, with -1 for none."""
     states: Ints32
-    """0 for each cell, and then ABSENT. Kernels leave it so, and `seen` as zeros."""
+    """0 for each cell, and ABSENT at index -1. Kernels restore this and `seen` after use."""
     seen: Bytes
     near: Ints
     around: Ints32
 
 
 def graph_of(logic: Logic, table: Ints32) -> Graph:
-    """For one thread."""
+    """Make a `Graph` from a table of shape (cells, most neighbours). Threads cannot share it."""
     states = np.zeros(len(table) + 1, np.int32)
     states[-1] = ABSENT
     seen, near = (states < 0).view(np.uint8), np.empty(len(table) + 1, np.int64)
@@ -113,7 +126,7 @@ def list_near(graph: Graph, pattern: Ints) -> int:
 
 @kernel
 def _step(graph: Graph, pattern: Ints, later: Ints) -> int:
-    """`later` may be where `pattern` is."""
+    """Write the next generation to `later`, which may overlap `pattern`, and give its size."""
     size, count = list_near(graph, pattern), 0
     for i in range(pattern.size):
         graph.states[pattern[i] >> 8] = pattern[i] & 255
@@ -121,9 +134,8 @@ def _step(graph: Graph, pattern: Ints, later: Ints) -> int:
         cell = graph.near[i]
         for k in range(graph.around.size):
             graph.around[k] = graph.states[graph.table[cell, k]]
-        later[count] = cell << 8 | next_state(
-            graph.logic, int(np.int64(graph.states[cell])), graph.around
-        )
+        state = next_state(graph.logic, int(np.int64(graph.states[cell])), graph.around)
+        later[count] = cell << 8 | state
         count += later[count] & 255 > 0
     for i in range(size):
         graph.states[graph.near[i]] = 0
@@ -131,18 +143,20 @@ def _step(graph: Graph, pattern: Ints, later: Ints) -> int:
 
 
 def stepped(graph: Graph, pattern: Ints) -> Ints:
-    """A generation later, in order."""
+    """Give the pattern one generation later, sorted by cell."""
     later = np.empty(len(pattern) * (graph.table.shape[1] + 1) + 1, np.int64)
     return np.sort(later[: _step(graph, pattern, later)])
 
 
 class Trip(NamedTuple):
+    """How a run of `travel` ended. A ring is a cell's distance from the start, in hops."""
+
     generations: int
     pattern: Ints
     peak: int
     """The largest population."""
     furthest: int
-    """The largest ring that all of the pattern has reached at once."""
+    """The greatest distance that the pattern's nearest cell has had."""
 
 
 @kernel
@@ -151,7 +165,7 @@ def _travel(
 ) -> tuple[int, int, int, int]:
     peak, furthest = size, 0
     for done in range(generations + 1):
-        least = 1 << 30
+        least = _UNREACHED
         for i in range(size):
             least = min(least, rings[cells[i] >> 8])
         if not 0 < size <= most or least < 0:
@@ -172,8 +186,11 @@ def travel(graph: Graph, rings: Ints32, pattern: Ints, generations: int, most: i
 
 
 @kernel
-def _spread(table: Ints32, rings: Ints32, known: Ints, queue: Ints) -> None:
-    """Two queues, each in order of rings, are taken as one."""
+def _breadth_first(table: Ints32, rings: Ints32, known: Ints, queue: Ints) -> None:
+    """Search outwards from cells whose rings are `known`, as sorted keys of ring << 32 | cell.
+
+    That list and the queue are both in order of rings, so merging them keeps the search in order.
+    """
     first = head = tail = 0
     while first < known.size or head < tail:
         if head == tail or (first < known.size and known[first] >> 32 < rings[queue[head]]):
@@ -187,9 +204,9 @@ def _spread(table: Ints32, rings: Ints32, known: Ints, queue: Ints) -> None:
 
 
 def rings_from(table: Ints32, cells: Ints, known: Ints32 | int = 0) -> Ints32:
-    """Each cell's fewest steps to one of `cells`, plus the ring that that is known to be on."""
-    rings = np.full(len(table), 1 << 30, np.int32)
+    """Give each cell's fewest hops from one of `cells`, where those start at the rings `known`."""
+    rings = np.full(len(table), _UNREACHED, np.int32)
     rings[cells] = known
     order = np.sort(rings[cells].astype(np.int64) << 32 | cells)
-    _spread(table, rings, order, np.empty(len(table), np.int64))
+    _breadth_first(table, rings, order, np.empty(len(table), np.int64))
     return rings

@@ -1,4 +1,7 @@
-"""Ants on the open plane: windows about them alone, for as long as they keep clear of the rims."""
+"""Ants on the open plane, which are stepped in dense windows about each group of them.
+
+A place is (u, v) along the lattice, whereas an ant's x is counted along a row that may be shifted.
+"""
 
 import numpy as np
 
@@ -12,10 +15,12 @@ from samebits.automata.kernels.unbounded.windows import Stepped, Window, Windows
 from samebits.automata.rules.form_states import Ants
 from samebits.base.arrays import Ints
 
-_MARGIN, _FEWEST_STEPS, _MOST_TURNS = 128, 32, 2000
+_MARGIN, _FEWEST_STEPS, _MOST_ROUNDS = 128, 32, 2000
+"""Windows open with room for _MARGIN steps, and close when an ant has less than _FEWEST_STEPS."""
 
 
 def walk(windows: Windows, program: Program, cells: Tree, ages: Tree | None, most: int) -> Stepped:
+    """Take up to `most` steps, in rounds so short that no ant can leave its window."""
     ants, side, plane, done = program.state, cells.coding.side, windows.plane, 0
     assert isinstance(ants, Ants)
     reach, groups = reach_of(program.form, plane), []
@@ -23,28 +28,30 @@ def walk(windows: Windows, program: Program, cells: Tree, ages: Tree | None, mos
     for coarse in partition.apart(places // side, _MARGIN * reach // side) if len(places) else ():
         box = coarse.fine(side)
         groups.append((windows.open(Piece(box, box), cells, ages), partition.inside(places, box)))
-    for _ in range(_MOST_TURNS):
-        steps = min([most - done, *(_room(window, places[own]) // reach for window, own in groups)])
+    for _ in range(_MOST_ROUNDS):
+        rooms = (_room(window, places[members]) // reach for window, members in groups)
+        steps = min([most - done, *rooms])
         if done == most or steps < min(_FEWEST_STEPS, most - done):
             break
-        for window, own in groups:
-            group = Ants(ants.rows[own])
-            places[own] = _wander(window, program, group, places[own], steps)
-            ants.rows[own] = group.rows
+        for window, members in groups:
+            group = Ants(ants.rows[members])
+            places[members] = _step_group(window, program, group, places[members], steps)
+            ants.rows[members] = group.rows
         done += steps
     ants.x[:], ants.y[:] = places[:, 0] + plane.shifts(places[:, 1]), places[:, 1]
     results = [window.results() for window, _ in groups]
     if ages is not None:
-        ages = _replaced(merging.aged(cells, cells, ages, done), [own[1] for own in results])
-    return _replaced(cells, [own[0] for own in results]), ages, done
+        ages = _overwrite(merging.aged(cells, cells, ages, done), [r[1] for r in results])
+    return _overwrite(cells, [r[0] for r in results]), ages, done
 
 
 def _room(window: Window, places: Ints) -> int:
+    """Count the unit cells between the window's edge and the place that is nearest to it."""
     box = window.piece.read
     return int(min((places - box[:2]).min(), (box[2:] - places - 1).min()))
 
 
-def _wander(window: Window, program: Program, ants: Ants, places: Ints, steps: int) -> Ints:
+def _step_group(window: Window, program: Program, ants: Ants, places: Ints, steps: int) -> Ints:
     """Step ants that are at `places` on the lattice, and give their new places there."""
     corner, width = window.piece.read[:2], window.cells.shape[2]
     u, v = (places - corner).T
@@ -53,7 +60,8 @@ def _wander(window: Window, program: Program, ants: Ants, places: Ints, steps: i
     return np.asarray(np.stack([(ants.x - window.shifts[ants.y]) % width, ants.y], 1) + corner)
 
 
-def _replaced(tree: Tree, batches: list[Batch]) -> Tree:
+def _overwrite(tree: Tree, batches: list[Batch]) -> Tree:
+    """Replace whole leaves of a tree, their empty cells included."""
     whole = ((x, y, np.full_like(leaves, 0xFF)) for x, y, leaves in batches)
     emptied = merging.erased(tree, building.from_leaves(tree.store, tree.coding, whole))
     return merging.over(emptied, building.from_leaves(tree.store, tree.coding, batches))

@@ -1,4 +1,4 @@
-"""HashLife under one rule: the law for its smallest jump, and jumps of trees."""
+"""HashLife under one rule: building the code of its base case, and jumping trees ahead."""
 
 from collections.abc import Sequence
 
@@ -16,9 +16,14 @@ from samebits.automata.rules.forms import Cases, Counts, Local
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood, stencil_reach
 
+_BIT_POWER = 4
+"""Leaves of bits are 32 cells wide, so their base case takes 2^4 generations."""
+_BYTE_HALO = 4
+"""Leaves of bytes are 8 unit cells wide, so their base case can read 4 beyond the result."""
 
-class _Same:
-    """Equal for the same form, which can be too large to hash, and which this keeps alive."""
+
+class _RuleKey:
+    """A memo key that compares forms by identity, since one can be too large to hash."""
 
     def __init__(self, form: Form, kind: Neighbourhood) -> None:
         self._form, self._key = form, (id(form), kind)
@@ -27,49 +32,53 @@ class _Same:
         return hash(self._key)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and self._key == other._key
+        return isinstance(other, _RuleKey) and self._key == other._key
 
 
 class Jumper:
-    """HashLife under one rule. The smallest full jump is of 2^base_power generations."""
+    """HashLife under one rule. The smallest full jump is of 2^base_power generations.
+
+    `bases` has the base case for each phase, and `code` keeps their machine code alive.
+    """
 
     def __init__(
-        self, laws: Sequence[BitLaw | ByteLaw], base_power: int, rule: object, code: object
+        self, bases: Sequence[BitLaw | ByteLaw], base_power: int, rule: object, code: object
     ) -> None:
-        self._laws, self.base_power, self._rule, self._code = laws, base_power, rule, code
+        self._bases, self.base_power, self._rule, self._code = bases, base_power, rule, code
 
     @classmethod
     def of(cls, form: Form, kind: Neighbourhood, grid: Grid, coding: Coding) -> "Jumper | None":
-        """None unless the rule is deterministic, reads only near neighbours, and has no edge."""
-        rule = _Same(form, kind)
+        """Build a jumper, or give None if HashLife cannot run the form on this grid."""
+        rule = _RuleKey(form, kind)
         if grid.joins or not all(phase.is_local for phase in form.phases):
             return None
         if coding.unit == 0:
             form, kind = simplify(form, kind, grid.family)
             phases = tuple(phase for phase in form.phases if isinstance(phase, Counts | Cases))
-            code = [
-                block_codegen.compiled(phases[i:] + phases[:i], kind) for i in range(len(phases))
-            ]
-            return cls([BitLaw(address) for _, address in code], 4, rule, code) if code else None
+            orders = (phases[i:] + phases[:i] for i in range(len(phases)))
+            code = [block_codegen.compiled(order, kind) for order in orders]
+            bases = [BitLaw(address) for _, address in code]
+            return cls(bases, _BIT_POWER, rule, code) if code else None
         if not isinstance(form, Local):
             return None
         local = row_kernels.prepare(form, grid, kind)
         stencil = grid.stencil(local.kind)
         reach = max(stencil_reach(stencil))
-        if reach > 4:
+        if reach > _BYTE_HALO:
             return None
         offsets = np.zeros((len(stencil), max(map(len, stencil))), np.int64)
-        for tile, own in enumerate(stencil):
-            offsets[tile, : len(own)] = [(t - tile) * PLANE + v * PITCH + u for t, u, v in own]
+        for tile, near in enumerate(stencil):
+            offsets[tile, : len(near)] = [(t - tile) * PLANE + v * PITCH + u for t, u, v in near]
         scratch = np.zeros((4, max(len(stencil), 4) * PLANE + 2 * RIM), np.uint8)
-        law = ByteLaw(local.rule, reach, np.array(list(map(len, stencil))), offsets, scratch)
-        return cls([law], (4 // reach).bit_length() - 1, rule, None)
+        degrees = np.array(list(map(len, stencil)))
+        base = ByteLaw(local.rule, reach, degrees, offsets, scratch)
+        return cls([base], (_BYTE_HALO // reach).bit_length() - 1, rule, None)
 
     def jump(
         self, cells: Tree, ages: Tree | None, steps: int, phase: int
     ) -> tuple[Tree, Tree | None]:
-        """So many generations on. Only a single one may start in phase 1."""
-        store, law, aging = cells.store, self._laws[phase], ages is not None
+        """Give the trees `steps` generations later. Only a single step may start in phase 1."""
+        store, base, aging = cells.store, self._bases[phase], ages is not None
         assert steps <= (1 if phase else MAX_AGE + 1 if aging else steps)
         level = max(cells.level + 2, (steps - 1).bit_length() - self.base_power + 2)
         with store.lock:
@@ -80,7 +89,7 @@ class Jumper:
             job = hashlife.job_for(level, steps, self.base_power, aging, keys)
             frames = hashlife.frames_for(level, store.grown(cells, level))
             follow = merging.following(cells.coding.ages)
-            store.run(lambda nodes: hashlife.descend(law, nodes, frames, job, follow), frames)
+            store.run(lambda nodes: hashlife.descend(base, nodes, frames, job, follow), frames)
             if ages is None:
                 return store.tree(cells.coding, int(frames[0, 1]), level - 1), None
             root, fresh = store.nodes.rows[frames[0, 1], :2].tolist()

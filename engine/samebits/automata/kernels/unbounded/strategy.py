@@ -1,4 +1,7 @@
-"""HashLife or windows, for one automaton. The choice goes by the clock, and moves no bit."""
+"""The open plane's table of how each form steps, and the choice between HashLife and windows.
+
+That choice is made by timing both. They give identical results.
+"""
 
 import math
 import time
@@ -25,23 +28,24 @@ from samebits.automata.tilings.grid import Grid
 from samebits.base import heartbeat
 
 _WINDOW_SECONDS, _COPY_SECONDS = 1e-3, 2e-9
-"""For reading and writing a window, and for each of its cells."""
+"""The time to read and write a window: a fixed part, and a part for each cell."""
 _LEAF_SECONDS = 1e-6
-"""For a leaf of bits in HashLife's smallest full jump. Bytes take four times as long."""
-_WORTH_A_LOOK = 2e-3
-_PATIENCE = 16
-"""Windows go on for so many times what the last try of HashLife took."""
+"""The time for a leaf of bits in HashLife's smallest full jump. Bytes take four times as long."""
+_NEGLIGIBLE_SECONDS = 2e-3
+"""A jump that takes fewer seconds is too short to judge HashLife by."""
+_BACKOFF = 16
+"""After HashLife loses, windows run for this many times as long as its try took."""
 
 
 class Way:
-    """It tries HashLife again and again, as a world may settle."""
+    """Steps one automaton on the open plane. It retries HashLife, as a pattern may settle."""
 
     def __init__(self, program: Program, plane: Grid, coding: Coding, threads: int) -> None:
         self.form, self.windows = program.form, Windows(plane, threads)
         self._cell_seconds = self.windows.cost(program, coding.kind)
         self._jumper = Jumper.of(program.form, program.neighbours, plane, coding)
-        self._guessed, self._longest = False, 0
-        self._owed = 0.0
+        self._has_started, self._longest = False, 0
+        self._delay = 0.0
         """The seconds for which windows go on before HashLife is tried."""
         self._load_machine_code(coding)
 
@@ -53,7 +57,7 @@ class Way:
             self._jumper.jump(cell, None, 1, 0)
 
     def _window_step(self, cells: Tree) -> float:
-        """Roughly the seconds that a step would take in windows."""
+        """Estimate the seconds of a step in windows, or give infinity if they cannot hold it."""
         if (bounds := census_of(cells).bounds) is None:
             return 0.0
         steps = steps_at_once(census_of(cells), 1)
@@ -63,18 +67,22 @@ class Way:
             return math.inf
         return (_WINDOW_SECONDS + count * _COPY_SECONDS) / steps + area * self._cell_seconds
 
-    def _first_guess(self, cells: Tree, jumper: Jumper, steps: int) -> float:
-        """As if no leaf repeated another or stood still. A long run can afford a try anyway."""
+    def _initial_delay(self, cells: Tree, jumper: Jumper, steps: int) -> float:
+        """Estimate how long windows should run before HashLife is first tried.
+
+        It assumes that no leaf repeats another. A long run can afford a try at once anyway.
+        """
         each = _LEAF_SECONDS * (4 * cells.coding.tiles if cells.coding.unit else 1)
-        if 4 * each * cells.store.count < _WORTH_A_LOOK:
+        if 4 * each * cells.store.count < _NEGLIGIBLE_SECONDS:
             return 0.0
         jump, step = len(census_of(cells).leaves) * each, self._window_step(cells)
-        owed = 4 * _PATIENCE * jump * (jump / (1 << jumper.base_power) > step)
-        return owed * (owed > steps * step)
+        delay = 4 * _BACKOFF * jump * (jump / (1 << jumper.base_power) > step)
+        return delay * (delay > steps * step)
 
     def run(
         self, program: Program, cells: Tree, ages: Tree | None, steps: int
     ) -> tuple[Tree, Tree | None]:
+        """Give the cells and the ages, if there are any, `steps` steps later."""
         while steps:
             cells, ages, done = RUNNERS[type(self.form)](self, program, cells, ages, steps)
             steps -= done
@@ -90,36 +98,39 @@ class Way:
             return cells, ages, most
         began = time.perf_counter()
         stepped = self.windows.run(program, cells, ages, most)
-        # Ages cost HashLife far more than they cost a window, so it is no time to try it.
-        self._owed -= (time.perf_counter() - began) / (1 if ages is None else _PATIENCE)
+        # Ages slow HashLife far more than they slow a window, so put off the next try.
+        self._delay -= (time.perf_counter() - began) / (1 if ages is None else _BACKOFF)
         return stepped
 
     def _step_fastest(self, program: Program, cells: Tree, ages: Tree | None, most: int) -> Stepped:
         if jumper := self._jumper:
-            if not self._guessed:
-                self._guessed, self._owed = True, self._first_guess(cells, jumper, most)
-            if cells and (self._owed <= 0 or self._window_step(cells) == math.inf):
+            if not self._has_started:
+                self._has_started, self._delay = True, self._initial_delay(cells, jumper, most)
+            if cells and (self._delay <= 0 or self._window_step(cells) == math.inf):
                 return self._jump(jumper, program, cells, ages, most)
         return self._step_windows(program, cells, ages, most)
 
     def _jump(
         self, jumper: Jumper, program: Program, cells: Tree, ages: Tree | None, most: int
     ) -> Stepped:
-        """Jumps grow from small ones, so that one which does not pay is noticed early. The further
-        they are ahead of windows, the faster they grow."""
+        """Take one jump of HashLife, and judge from its time how long the next may be.
+
+        Jumps start small, so that a loss is noticed early. The further they are ahead of windows,
+        the faster they grow.
+        """
         began, short, phase = time.perf_counter(), 4 << jumper.base_power, program.state.phase
         longest = max(self._longest, short)
         steps = 1 if phase else min(most, longest)
         cells, ages = jumper.jump(cells, ages, steps, phase)
         program.state.advance(steps)
         spent = time.perf_counter() - began
-        if spent < max(_WORTH_A_LOOK, steps * _WINDOW_SECONDS / MOST_MARGIN):
+        if spent < max(_NEGLIGIBLE_SECONDS, steps * _WINDOW_SECONDS / MOST_MARGIN):
             self._longest = max(longest, steps << 6)
         elif steps >= short:  # the shortest only fill the memo
             gain = steps * self._window_step(cells) / spent
             self._longest = max(longest, steps << int(min(max(gain, 4), 1 << 64)).bit_length() - 1)
             if gain < 1 / (2 if ages is None else 8):
-                self._owed, self._longest = _PATIENCE * spent, 0
+                self._delay, self._longest = _BACKOFF * spent, 0
         return cells, ages, steps
 
 

@@ -1,4 +1,15 @@
-"""Stepping a tree in dense windows, each on the runner that a bounded grid would have."""
+"""Stepping a quadtree in dense windows, each on the runner that a bounded grid would have.
+
+A window copies a box of the tree with a halo, takes as many steps as the halo is deep, and gives
+back the box. Its array is larger still, so that windows come in few sizes:
+
+    +------------------+---------+
+    | piece.read       |         |
+    |  +------------+  | padding |
+    |  | piece.write|  | of 0    |
+    |  +------------+  |         |
+    +------------------+---------+
+"""
 
 import dataclasses
 import math
@@ -22,31 +33,35 @@ from samebits.base.errors import InputError
 MAX_CELLS = 1 << 30
 MAX_LEAVES = 1 << 24
 _CALL_CELLS = 1 << 16
-"""A window costs about as much as so many more cells."""
+"""The overhead of a window, as the count of cells that take as long to step."""
 _LEAST_MARGIN, MOST_MARGIN = 32, 512
-_MOST_TURNS, _SMALL_CELLS = 64, 1 << 22
-"""Of a window that stays open. A larger one has repaid its opening at once."""
+_MOST_ROUNDS, _SMALL_CELLS = 64, 1 << 22
+"""Limits for a window that stays open. A larger one repays its opening in one round."""
 _COMPILING_SECONDS = 0.01
-"""A runner that takes longer is compiling. Laying out a window is a part of stepping."""
+"""Setup that takes longer than this is compiling. Shorter setup counts as stepping."""
+_SAMPLE_WIDTH, _SAMPLE_HEIGHT = 512, 8
 Stepped = tuple[Tree, Tree | None, int]
 """Cells, ages, and how many steps were taken."""
 
 
 class Window:
-    """A box of the lattice as a torus. What comes round is from a margin, and is 0 or unused."""
+    """A box of the lattice, held as a torus of shape (rows, tiles, columns).
+
+    What wraps round comes from the halo, and so is either 0 or never written back.
+    """
 
     def __init__(self, grid: Grid, cpu: Cpu, piece: Piece, cells: Tree, ages: Tree | None) -> None:
         self.cpu, self.piece, self._coding = cpu, piece, cells.coding
         self._width, self.shifts = grid.width, grid.shifts(np.arange(grid.height))
         self.cells, self.ages = self._read(cells), None if ages is None else self._read(ages)
 
-    def _turned(self, cells: Cells, sign: int) -> Cells:
-        """The lattice leans, and a grid's rows do not."""
+    def _shear(self, cells: Cells, sign: int) -> Cells:
+        """Rotate each row from the lattice's u to a grid's x or, with a `sign` of -1, back."""
         if not self.shifts.any():
             return cells
-        turns = sliding_window_view(np.concatenate([cells, cells], 2), self._width, 2)
+        rotations = sliding_window_view(np.concatenate([cells, cells], 2), self._width, 2)
         rows, starts = np.arange(len(cells)), -sign * self.shifts % self._width
-        return np.ascontiguousarray(turns[rows, :, starts])
+        return np.ascontiguousarray(rotations[rows, :, starts])
 
     def _read(self, tree: Tree) -> Cells:
         if not tree:
@@ -54,55 +69,54 @@ class Window:
         left, top, _, _ = read = self.piece.read
         cells = census_of(tree).read(Box(left, top, left + self._width, top + len(self.shifts)))
         cells[read.height :], cells[..., read.width :] = 0, 0
-        return self._turned(cells, 1)
+        return self._shear(cells, 1)
 
     def run(self, program: Program, steps: int) -> float:
-        """Gives the seconds that its runner took to get ready."""
+        """Step the window. Gives the seconds that went on setting up its runner."""
         ages: Bytes | None = None if self.ages is None else self.ages.view(np.uint8).ravel()
         before = self.cpu.setup_seconds
         self.cpu.run([program], self.cells.ravel(), ages, steps)
         return self.cpu.setup_seconds - before
 
-    def rim(self, depth: int) -> Cells:
-        """Every bit set in the cells that lie within some depth of the outside."""
+    def edge_mask(self, depth: int) -> Cells:
+        """Give an array with all bits set in the cells within `depth` of the outside."""
         mask, read = np.full_like(self.cells, np.iinfo(self.cells.dtype).max), self.piece.read
         mask[depth : read.height - depth, :, depth : read.width - depth] = 0
-        return self._turned(mask, 1)
+        return self._shear(mask, 1)
 
     def results(self) -> list[Batch]:
-        """The leaves of its cells, and of its ages."""
+        """Cut `piece.write` into leaves: a batch for the cells, and one for the ages if any."""
         (left, top, _, _), write = self.piece.read, self.piece.write
-        part = np.s_[
-            write.top - top : write.bottom - top, :, write.left - left : write.right - left
-        ]
+        rows = slice(write.top - top, write.bottom - top)
+        part = rows, slice(None), slice(write.left - left, write.right - left)
         pairs = (self._coding, self.cells), (self._coding.ages, self.ages)
         return [
-            building.dense_batch(coding, self._turned(own, -1)[part], write.left, write.top)
-            for coding, own in pairs
-            if own is not None
+            building.dense_batch(coding, self._shear(array, -1)[part], write.left, write.top)
+            for coding, array in pairs
+            if array is not None
         ]
 
 
 def steps_at_once(census: Census, reach: int) -> int:
-    """A wider margin means fewer windows and larger ones."""
+    """Choose the steps of a round, a power of 2. A larger pattern can afford a deeper halo."""
     room = math.isqrt(census.leaf_count) * census.coding.side // 8
     return 1 << max(min(max(room, _LEAST_MARGIN), MOST_MARGIN) // reach, 1).bit_length() - 1
 
 
-def _rounded_up(length: int) -> int:
-    """To one of few lengths, so that runners are used again."""
+def _round_up(length: int) -> int:
+    """Round a length up to one of a few, so that runners can be reused."""
     step = 1 << max(length.bit_length() - 5, 5)
     return -(-length // step) * step
 
 
 class Windows:
-    """The windows of one automaton. `setup_seconds` is what their runners took to get ready."""
+    """The windows of one automaton. `setup_seconds` is the time spent compiling for them."""
 
     def __init__(self, plane: Grid, threads: int) -> None:
         self.plane, self._threads, self.setup_seconds = plane, threads, 0.0
         self._cpu = lru_cache(maxsize=8)(self._new_cpu)
-        self._known: dict[object, list[Batch]] = {}
-        """What the last pieces came to. One that has settled is not stepped again."""
+        self._memo: dict[object, list[Batch]] = {}
+        """The last round's results, so that a piece which repeats is not stepped again."""
 
     def _new_cpu(self, width: int, height: int) -> tuple[Grid, Cpu]:
         boundary = "dead" if self.plane.boundary.startswith("P") else "wrap"
@@ -110,15 +124,16 @@ class Windows:
         return grid, Cpu(grid, self._threads)
 
     def cost(self, program: Program, kind: str) -> float:
-        """Roughly the seconds for a unit cell in a step. It loads the machine code too."""
-        grid, cpu = self._cpu(512, 8)
+        """Estimate the seconds per unit cell and step, and compile for cells of dtype `kind`."""
+        grid, cpu = self._cpu(_SAMPLE_WIDTH, _SAMPLE_HEIGHT)
         fresh = program._replace(state=program.form.initial_state())
-        cost = cpu.cost([fresh], np.zeros(grid.count, kind)) / (512 * 8) / 1e9
+        cost = cpu.cost([fresh], np.zeros(grid.count, kind)) / (grid.width * grid.height) / 1e9
         return cost / min(self._threads, 4)
 
     def open(self, piece: Piece, cells: Tree, ages: Tree | None) -> Window:
+        """Copy a piece of the trees into a new window."""
         plane, read = self.plane, piece.read
-        width, height = _rounded_up(read.width), _rounded_up(read.height)
+        width, height = _round_up(read.width), _round_up(read.height)
         if plane.boundary != "open":
             width, height = plane.width or width, plane.height or height
         if width * height * cells.coding.tiles > MAX_CELLS:
@@ -127,6 +142,7 @@ class Windows:
         return Window(*self._cpu(width, height), piece, cells, ages)
 
     def _pieces(self, cells: Tree, reach: int, most: int) -> tuple[list[Piece], int]:
+        """Cover all that can change with pieces. Gives those, and the steps their halos allow."""
         census, side, plane = census_of(cells), cells.coding.side, self.plane
         assert census.bounds is not None
         building.check_reach(*census.bounds)
@@ -142,37 +158,39 @@ class Windows:
         return [Piece(*(self._in_strip(box.fine(side)) for box in piece)) for piece in found], steps
 
     def _in_strip(self, box: Box) -> Box:
+        """On one of Golly's infinite strips, stretch a box across the strip's whole width."""
         plane = self.plane
         if plane.boundary == "open":
             return box
-        return (
-            box._replace(top=0, bottom=plane.height)
-            if plane.height
-            else box._replace(left=0, right=plane.width)
-        )
+        if plane.height:
+            return box._replace(top=0, bottom=plane.height)
+        return box._replace(left=0, right=plane.width)
 
     def _step(self, window: Window, program: Program, steps: int) -> int:
-        ready = window.run(program, steps)
-        self.setup_seconds += ready * (ready > _COMPILING_SECONDS)
+        setup = window.run(program, steps)
+        self.setup_seconds += setup * (setup > _COMPILING_SECONDS)
         return steps
 
-    def _stay(self, window: Window, program: Program, turn: int, most: int) -> int:
-        """Few worlds grow as fast as they could. So go on in a window that holds a whole one, while
-        that changes and keeps clear of the rim. Gives the steps taken."""
-        done, most = 0, min(most, _MOST_TURNS * turn)
-        rim = window.rim(turn * reach_of(program.form, self.plane))
-        while done < most and not (window.cells & rim).any():
+    def _stay(self, window: Window, program: Program, stride: int, most: int) -> int:
+        """Keep stepping a window that holds the whole pattern, `stride` steps at a time.
+
+        Few patterns grow as fast as they could, so this saves copying. It stops when the pattern
+        repeats or nears the edge, and gives the steps taken.
+        """
+        done, most = 0, min(most, _MOST_ROUNDS * stride)
+        edge_mask = window.edge_mask(stride * reach_of(program.form, self.plane))
+        while done < most and not (window.cells & edge_mask).any():
             before = window.cells.copy()
-            done += self._step(window, program, min(turn, most - done))
+            done += self._step(window, program, min(stride, most - done))
             if np.array_equal(before, window.cells):
                 break
         return done
 
     def run(self, program: Program, cells: Tree, ages: Tree | None, most: int) -> Stepped:
-        """Take some of the steps. Without ages, a world that has settled takes nearly all."""
+        """Take a round of up to `most` steps. Without ages, a pattern that repeats skips ahead."""
         reach = reach_of(program.form, self.plane)
         found, steps = self._pieces(cells, reach, most)
-        phase, known, batches = program.state.phase, dict[object, list[Batch]](), []
+        phase, memo, batches = program.state.phase, dict[object, list[Batch]](), []
         whole = len(found) == 1 and found[0].read == found[0].write
         stays = whole and steps < most and self.plane.boundary == "open"
         key = None
@@ -180,21 +198,21 @@ class Windows:
             if ages is None and len(found) > 1:
                 leaves = census_of(cells).leaves_in(piece.read.coarse(cells.coding.side))
                 key = piece, steps, phase, leaves.tobytes()
-            if key is None or key not in self._known:
+            if key is None or key not in self._memo:
                 window = self.open(piece, cells, ages)
                 piece_program = program._replace(state=program.state.copy())
                 self._step(window, piece_program, steps)
                 if stays and window.cells.size <= _SMALL_CELLS:
                     steps += self._stay(window, piece_program, -(-steps // 2), most - steps)
-                self._known[key] = window.results()
-            batches.append(self._known[key])
-            known[key] = self._known[key]
+                self._memo[key] = window.results()
+            batches.append(self._memo[key])
+            memo[key] = self._memo[key]
         program.state.advance(steps)
         in_phase = program.state.phase == phase
-        self._known = known if in_phase and key else {}
+        self._memo = memo if in_phase and key else {}
         store = cells.store
-        new = building.from_leaves(store, cells.coding, (own[0] for own in batches))
+        new = building.from_leaves(store, cells.coding, (b[0] for b in batches))
         if ages is not None:
-            return new, building.from_leaves(store, ages.coding, (own[1] for own in batches)), steps
+            return new, building.from_leaves(store, ages.coding, (b[1] for b in batches)), steps
         settled = new.equals(cells) and in_phase
         return new, None, most - most % steps if settled else steps

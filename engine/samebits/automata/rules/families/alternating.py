@@ -1,4 +1,4 @@
-"""Two rules of two states that take turns: the first steps from even generations."""
+"""Alternating rules: two two-state rules, of which the first steps from even generations."""
 
 from samebits.automata.rules import registry
 from samebits.automata.rules.family import Family, Rule
@@ -19,14 +19,14 @@ def _parse(text: str) -> Rule | None:
         raise InputError("rules that take turns are Life-like or isotropic, as in B3/S23|B36/S23")
     if even.neighbours != odd.neighbours:
         raise InputError("rules that take turns need the same neighbours")
-    shaped = "isotropic" in (first.id, second.id)
+    is_isotropic = "isotropic" in (first.id, second.id)
     if len(tilings := {*even.tilings, *odd.tilings}) > 1:
         raise InputError("rules that take turns need the same tiling")
     return Rule(
         f"{even.notation}|{odd.notation}",
         Alternating((even.form, odd.form)),
         2,
-        neighbours="touch" if shaped else even.neighbours,
+        neighbours="touch" if is_isotropic else even.neighbours,
         tilings=tuple(tilings),
         look="fading",
     )

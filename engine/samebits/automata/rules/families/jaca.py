@@ -1,4 +1,8 @@
-"""JACA (Jimmie Rodgers): two signs of life, 1 and 2, that destroy each other where they touch."""
+"""JACA (Jimmie Rodgers): two Life-like species, states 1 and 2, that annihilate on contact.
+
+The notation calls them + and -. A blast of n also clears the cells within n hops of a collision,
+which takes one more pass for each hop.
+"""
 
 from samebits.automata.rules import birth_survival
 from samebits.automata.rules.family import Family, Rule
@@ -8,13 +12,14 @@ from samebits.base.errors import InputError
 
 _EXAMPLE = "JACA +B3/S23 -B36/S23 blast 2"
 _HIT = 3
-"""A state that exists only between the passes of a step."""
+"""The state of a cell that the blast has reached. It exists only between the passes of a step."""
 
 
-def _sign(text: str) -> tuple[str, frozenset[int], frozenset[int]]:
+def _parse_species(text: str) -> tuple[str, frozenset[int], frozenset[int]]:
+    """Give a species' canonical notation, and the counts for birth and for survival."""
     rule = birth_survival.parse(text)
     if rule is None or rule.states > 2 or rule.neighbours or rule.tilings:
-        raise InputError(f"each sign needs a plain Life-like rule, as in {_EXAMPLE!r}")
+        raise InputError(f"{text!r} should be a plain Life-like rule, as in {_EXAMPLE!r}")
     assert isinstance(rule.form, Counts)
     born, stay = (frozenset(n for n in EVERY if row[n]) for row in rule.form.table)
     return rule.notation, born, stay
@@ -23,7 +28,7 @@ def _sign(text: str) -> tuple[str, frozenset[int], frozenset[int]]:
 def _parse(text: str) -> Rule | None:
     if not (match := after("JACA", r"\+([^-]+)-(.+?)(?:BLAST([0-9]+))?", text, _EXAMPLE)):
         return None
-    (plus, born1, stay1), (minus, born2, stay2) = _sign(match[1]), _sign(match[2])
+    (plus, born1, stay1), (minus, born2, stay2) = map(_parse_species, match.group(1, 2))
     blast = within("the blast", int(match[3] or 0), 0, 100)
     ones, twos, hit = InState(1), InState(2), _HIT if blast else 0
     empty, one, two = (frozenset([state]) for state in range(3))

@@ -1,4 +1,4 @@
-"""Golly's rule tables and trees. The notation is the text of the file."""
+"""Golly's rule tables and trees. The notation is the text of the .rule file, normalised."""
 
 import hashlib
 import re
@@ -41,7 +41,8 @@ num_nodes=9
 """
 
 
-def _empty_stays_empty(form: Table | Tree) -> bool:
+def _is_quiescent(form: Table | Tree) -> bool:
+    """Whether an empty neighbourhood stays empty, which Golly takes for granted."""
     if isinstance(form, Table):
         return not next((new for masks, new in form.transitions if all(m & 1 for m in masks)), 0)
     node = len(form.nodes) - 1
@@ -50,8 +51,8 @@ def _empty_stays_empty(form: Table | Tree) -> bool:
     return node == 0
 
 
-def _tidy(line: str) -> str:
-    """A line in one spelling, whatever its spacing, its dividers and the case of its words."""
+def _normalise_line(line: str) -> str:
+    """Spell a line in one way, whatever its spacing, its separators and its letter case."""
     first, *rest = golly_files.words(line) or [""]
     if first.lower() == "var":
         return f"var {rest[0]}={{{','.join(part for part in rest[1:] if part not in '{}')}}}"
@@ -66,17 +67,17 @@ def _parse(text: str) -> Rule | None:
     sections = golly_files.sections(text)
     name = sections["RULE"][0][1].split()[0] if sections["RULE"] else ""
     if not re.fullmatch(r"[\w.+-]{1,100}", name):
-        raise InputError("@RULE must be followed by a name of letters, digits, - and _")
+        raise InputError(f"@RULE needs a name of letters, digits, - and _, not {name[:100]!r}")
     kind = next((kind for kind in sections if kind in ("TABLE", "TREE")), None)
     if kind is None:
         raise InputError(f"the rule {name} has no @TABLE and no @TREE")
+    read = golly_files.read_table if kind == "TABLE" else golly_files.read_tree
     with located(f"@{kind}"):
-        form = (golly_files.read_table if kind == "TABLE" else golly_files.read_tree)(
-            sections[kind]
-        )
+        form = read(sections[kind])
     with located("@COLORS"):
         colours = golly_files.read_colours(sections.get("COLORS", []), form.states)
-    body = "\n".join(filter(None, [f"@{kind}", *(_tidy(line) for _, line in sections[kind])]))
+    normalised = (_normalise_line(line) for _, line in sections[kind])
+    body = "\n".join(filter(None, [f"@{kind}", *normalised]))
     lines = [f"@RULE {name}", body.replace(",", " ") if kind == "TREE" else body]
     lines += ["@COLORS"] * bool(colours)
     lines += ["{} {} {} {}".format(state, *colours[state].to_bytes(3)) for state in sorted(colours)]
@@ -86,7 +87,7 @@ def _parse(text: str) -> Rule | None:
         form.states,
         tilings=("square", "hex") if form.slots == HEXAGONAL else ("square",),
         colours=colours,
-        golly={"touch": name} if _empty_stays_empty(form) else {},
+        golly={"touch": name} if _is_quiescent(form) else {},
         short=f"{name}@{hashlib.sha256(body.encode()).hexdigest()[:16]}",
     )
 

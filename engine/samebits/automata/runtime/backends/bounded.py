@@ -169,11 +169,11 @@ class Backends:
     ) -> Words32:
         """A sandpile at rest: these heights or, if they are empty, a pile of (grains, cell)."""
         if gpu := self.hardware.gpu:
-            from samebits.automata.kernels.gpu.sandpiles import settled
+            from samebits.automata.kernels.gpu.sandpiles import stabilise
 
             try:
                 with gpu.working():
-                    heights, self.used_gpu = settled(gpu, heights, land, kind, pile), True
+                    heights, self.used_gpu = stabilise(gpu, heights, land, kind, pile), True
                 return heights
             except TooLargeError as error:
                 self.cpu_reasons[str(error)] = None

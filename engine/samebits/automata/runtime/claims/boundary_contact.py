@@ -53,9 +53,8 @@ class _Probe(Simulation):
 class _Gauge:
     def __init__(self, state: State) -> None:
         self._state, grid = state, state.grid
-        self._leaps = grid.boundary != "live" and all(
-            a.form.grows_by_contact for a in state.automata
-        )
+        by_contact = all(automaton.form.grows_by_contact for automaton in state.automata)
+        self._leaps = by_contact and grid.boundary != "live"
         self._rim, self._reach = grid.rim().reshape(grid.shape), 0
         if isinstance(grid, Grid):
             others = {other for others in grid.stencil("touch") for other in others}

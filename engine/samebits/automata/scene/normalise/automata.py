@@ -64,13 +64,15 @@ def _rule(
         with located("the pattern's @RULE"):
             family, rule = registry.parse(held)
     else:
-        family, rule = rule_named(golly_semantics.in_full(text), near[::-1], as_golly=True)
+        family, rule = rule_named(
+            golly_semantics.complete_notation(text), near[::-1], as_golly=True
+        )
     if source.pattern.nodes and not golly_semantics.survives_macrocell(rule.notation, rule.states):
         raise InputError(
             "Golly runs a MAP rule from a macrocell file otherwise than from RLE. "
             "Give the rule in a scene to run it as it is written"
         )
-    if other := golly_semantics.meaning(family.id, rule):
+    if other := golly_semantics.from_golly(family.id, rule):
         return text, registry.parse(other)
     size = Joins.read(tiling.grid).size if tiling.grid else None if tiling.is_open else tiling.size
     if family.id != "alternating" and not rule.in_golly(

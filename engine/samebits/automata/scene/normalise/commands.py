@@ -92,10 +92,8 @@ class Roster:
             return Command(remove=number)
 
     def _paint(self, paint: Paint) -> Paint:
-        number, cells = (
-            self.number(paint.automaton),
-            None if paint.cells is None else len(paint.cells),
-        )
+        number = self.number(paint.automaton)
+        cells = None if paint.cells is None else len(paint.cells)
         if cells is not None and (paint.size or paint.at or paint.random is not None):
             raise InputError("give cells, or else size, at and random")
         if paint.at and not paint.size:

@@ -1,7 +1,11 @@
-"""Local rules as logic on the bits of the states, which steps 512 cells at a time.
+"""Local rules as Boolean circuits, which step 512 bit-sliced cells at a time.
 
-Each bit of a state has a plane. A last plane says which cells the step left as they were,
-unless there is only one and it says which are alive.
+A `Number` is a list of bits, the lowest first, and each bit of a state is stored in a plane:
+
+    plane 0      bit 0 of each cell
+    ...
+    plane n - 1  bit n - 1 of each cell
+    plane n      whether the step left the cell unchanged, if the plan is `flagged`
 """
 
 from collections.abc import Sequence
@@ -14,18 +18,8 @@ import numpy as np
 
 from samebits.automata.kernels.simd.codegen import Circuit, Number, assemble
 from samebits.automata.kernels.simd.logic import Bit
-from samebits.automata.rules.forms import (
-    MAX_COUNT,
-    Arranged,
-    Case,
-    Cases,
-    Counts,
-    InState,
-    Local,
-    OneAhead,
-    Tally,
-    Toppling,
-)
+from samebits.automata.rules import forms
+from samebits.automata.rules.forms import Arranged, Cases, Counts, InState, OneAhead, Toppling
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.arrays import Ints
@@ -35,12 +29,18 @@ _Degrees = tuple[int, ...]
 
 
 class Lines(NamedTuple):
+    """Compiled circuits, in the role that a prepared rule has for a row kernel."""
+
     addresses: Ints
-    """Of the code for each pass and tile."""
+    """The addresses of the machine code, of shape (passes, tiles)."""
 
 
 class Plan(NamedTuple):
-    """States are stored XORed with `outside`, so that all the planes are 0 past the boundary."""
+    """All that decides a form's machine code on a tiling.
+
+    States take `bits` planes. They are stored XORed with `outside`, the state past the boundary,
+    so that all the planes are 0 there.
+    """
 
     form: Counts | Cases | Toppling
     bits: int
@@ -49,11 +49,12 @@ class Plan(NamedTuple):
 
     @property
     def flagged(self) -> bool:
+        """Whether a plane of flags is needed. A plain plane of live cells serves as one itself."""
         return self.bits > 1 or self.outside > 0
 
 
-def _choose(bits: Number, table: Sequence[int]) -> Bit:
-    """Entry number `bits` of a table of 0 and 1, whose missing entries don't matter."""
+def _lookup(bits: Number, table: Sequence[int]) -> Bit:
+    """Give `table[bits]` as a tree of multiplexers. Entries past the end don't matter."""
     bits = [bit.shared() for bit in bits]
 
     @cache
@@ -69,12 +70,13 @@ def _choose(bits: Number, table: Sequence[int]) -> Bit:
     return part(tuple(table))
 
 
-def _mapped(bits: Number, table: Sequence[int], size: int) -> Number:
-    return [_choose(bits, [entry >> b & 1 for entry in table]) for b in range(size)]
+def _lookup_number(bits: Number, table: Sequence[int], size: int) -> Number:
+    """Give `table[bits]` as a number of `size` bits."""
+    return [_lookup(bits, [entry >> b & 1 for entry in table]) for b in range(size)]
 
 
-def _total(columns: list[list[Bit]]) -> Number:
-    """The sum of bits, where those in column b are worth 2^b."""
+def _add_columns(columns: list[list[Bit]]) -> Number:
+    """Add up bits with carry-save adders, where those in column b are worth 2^b."""
     result, carries = [], list[Bit]()
     while columns or carries:
         column, columns, carries = [*(columns[:1] or [[]])[0], *carries], columns[1:], []
@@ -86,10 +88,10 @@ def _total(columns: list[list[Bit]]) -> Number:
     return result
 
 
-def _tally(flags: list[Bit]) -> tuple[Number, list[int]]:
-    """Few bits that tell how many flags are set, and that count for each value of them.
+def _count_flags(flags: list[Bit]) -> tuple[Number, list[int]]:
+    """Compress flags to a few bits. Gives those, and the count of flags for each value of them.
 
-    Only full adders make it shorter, so up to two bits are worth the same.
+    Only full adders reduce the number of bits, so two bits of the same worth may be left.
     """
     bits, counts, worth = Number(), [0], 1
     while flags:
@@ -104,65 +106,68 @@ def _tally(flags: list[Bit]) -> tuple[Number, list[int]]:
     return bits, counts
 
 
-def _same(a: Number, b: Number) -> Bit:
+def _equal(a: Number, b: Number) -> Bit:
     return reduce(and_, (~(x ^ y) for x, y in zip(a, b, strict=True)))
 
 
-def _fixed(like: Number, value: int) -> Number:
+def _constant(like: Number, value: int) -> Number:
+    """Give `value` as a number that has as many bits as `like`."""
     return [bit.fixed(value >> b & 1) for b, bit in enumerate(like)]
 
 
-def _counted(flags: list[Bit], wanted: frozenset[int]) -> Bit:
+def _count_is_in(flags: list[Bit], wanted: frozenset[int]) -> Bit:
+    """Give whether the count of set flags is among those `wanted`."""
     table = [count in wanted for count in range(len(flags) + 1)]
     if len(set(table[1:])) == 1:
-        return _choose([reduce(or_, flags)], table[:2])
-    bits, counts = _tally(flags)
-    return _choose(bits, [table[count] for count in counts])
+        return _lookup([reduce(or_, flags)], table[:2])
+    bits, counts = _count_flags(flags)
+    return _lookup(bits, [table[count] for count in counts])
 
 
-def _counts(form: Counts, own: Number, around: list[Number]) -> Number:
-    bits, counts = _tally([_same(other, _fixed(own, 1)) for other in around])
-    return _mapped(bits + own, [row[count] for row in form.table for count in counts], len(own))
+def _counts(form: Counts, cell: Number, around: list[Number]) -> Number:
+    bits, counts = _count_flags([_equal(other, _constant(cell, 1)) for other in around])
+    table = [row[count] for row in form.table for count in counts]
+    return _lookup_number(bits + cell, table, len(cell))
 
 
-def _cases(states: int, cases: tuple[Case, ...], own: Number, around: list[Number]) -> Number:
-    ahead = _mapped(own, [(state + 1) % states for state in range(states)], len(own))
+def _cases(form: Cases, cell: Number, around: list[Number]) -> Number:
+    states, [cases] = form.states, form.passes
+    ahead = _lookup_number(cell, [(state + 1) % states for state in range(states)], len(cell))
 
-    def holds(tally: Tally, wanted: frozenset[int]) -> Bit:
-        state = _fixed(own, tally.state if isinstance(tally, InState) else 1)
-        flags = [_same(other, ahead if isinstance(tally, OneAhead) else state) for other in around]
+    def holds(tally: forms.Tally, wanted: frozenset[int]) -> Bit:
+        state = _constant(cell, tally.state if isinstance(tally, InState) else 1)
+        counted = ahead if isinstance(tally, OneAhead) else state
+        flags = [_equal(other, counted) for other in around]
         if isinstance(tally, Arranged):
-            return _choose(flags, [kind in wanted for kind in tally.classes])
-        return _counted(flags, wanted)
+            return _lookup(flags, [kind in wanted for kind in tally.classes])
+        return _count_is_in(flags, wanted)
 
-    result = _fixed(own, 0)
+    result = _constant(cell, 0)
     for case in reversed(cases):
-        fits = _choose(own, [min(state, MAX_COUNT) in case.states for state in range(states)])
+        fits = _lookup(cell, [min(s, forms.MAX_COUNT) in case.states for s in range(states)])
         fits = reduce(and_, (holds(*need) for need in case.needs), fits)
-        new = (
-            _fixed(own, case.to)
-            if isinstance(case.to, int)
-            else own
-            if case.to == "same"
-            else ahead
-        )
+        relative = ahead if case.to == "next" else cell
+        new = _constant(cell, case.to) if isinstance(case.to, int) else relative
         result = [fits & a | ~fits & b for a, b in zip(new, result, strict=True)]
     return result
 
 
-def _toppling(degrees: _Degrees, own: Number, around: list[Number]) -> Number:
-    kept = _mapped(own, [h % degrees[0] for h in range(2 * degrees[0])], len(own))
+def _toppling(degrees: _Degrees, cell: Number, around: list[Number]) -> Number:
+    """Give a cell's height after one round, where each height is below twice its degree."""
+    kept = _lookup_number(cell, [h % degrees[0] for h in range(2 * degrees[0])], len(cell))
     pairs = zip(around, degrees[1:], strict=True)
-    given = [_choose(other, [h // degree for h in range(2 * degree)]) for other, degree in pairs]
-    return _total([[kept[0], *given], *([bit] for bit in kept[1:])])[: len(own)]
+    given = [_lookup(other, [h // degree for h in range(2 * degree)]) for other, degree in pairs]
+    return _add_columns([[kept[0], *given], *([bit] for bit in kept[1:])])[: len(cell)]
 
 
-def _stored(plan: Plan, circuit: Circuit, own: Number, around: list[Number]) -> Number:
-    def flipped(number: Number) -> Number:
+def _on_stored_bits(plan: Plan, circuit: Circuit, cell: Number, around: list[Number]) -> Number:
+    """Apply a circuit to states as the plan stores them, and add the flag if there is one."""
+
+    def flip(number: Number) -> Number:
         return [~bit if plan.outside >> b & 1 else bit for b, bit in enumerate(number)]
 
-    new = flipped(circuit(flipped(own), [flipped(other) for other in around]))
-    return [*new, _same(new, own)] if plan.flagged else new
+    new = flip(circuit(flip(cell), [flip(other) for other in around]))
+    return [*new, _equal(new, cell)] if plan.flagged else new
 
 
 def circuit_of(form: Counts | Cases | Toppling, degrees: _Degrees = ()) -> Circuit:
@@ -170,16 +175,16 @@ def circuit_of(form: Counts | Cases | Toppling, degrees: _Degrees = ()) -> Circu
     match form:
         case Counts():
             return partial(_counts, form)
-        case Cases(states, passes):
-            return partial(_cases, states, passes[0])
+        case Cases():
+            return partial(_cases, form)
         case Toppling():
             return partial(_toppling, degrees)
 
 
-def plan_for(form: Local | Toppling, grid: Grid, kind: Neighbourhood) -> Plan | None:
-    """None if the form has no circuit."""
+def plan_for(form: forms.Local | Toppling, grid: Grid, kind: Neighbourhood) -> Plan | None:
+    """Plan a form's circuits on a grid, or give None if the form has none."""
     stencil, outside = grid.stencil(kind), int(grid.boundary == "live")
-    tiles = tuple((len(own), *(len(stencil[other.item]) for other in own)) for own in stencil)
+    tiles = tuple((len(near), *(len(stencil[other.item]) for other in near)) for near in stencil)
     degrees_alone = tuple(degrees[:1] for degrees in tiles)
     match form:
         case Toppling():
@@ -194,13 +199,13 @@ def plan_for(form: Local | Toppling, grid: Grid, kind: Neighbourhood) -> Plan | 
 
 
 @lru_cache(maxsize=64)
-def compiled(plan: Plan) -> tuple[object, Lines]:
-    """The code lasts as long as the first of the two."""
+def compile_plan(plan: Plan) -> tuple[object, Lines]:
+    """Give the owner of the machine code, which the caller must keep alive, and its addresses."""
     form = plan.form
     passes = [Cases(form.states, (p,)) for p in form.passes] if isinstance(form, Cases) else [form]
     distinct = list(dict.fromkeys(product(passes, plan.tiles)))
     circuits: list[tuple[Circuit, int]] = [
-        (partial(_stored, plan, circuit_of(one_pass, degrees)), degrees[0])
+        (partial(_on_stored_bits, plan, circuit_of(one_pass, degrees)), degrees[0])
         for one_pass, degrees in distinct
     ]
     engine, addresses = assemble(circuits, plan.bits)

@@ -1,4 +1,4 @@
-"""Running a local rule on a periodic tiling, in the way that is quickest for it."""
+"""Stepping a local rule on a periodic tiling, on bytes or bit-sliced, whichever is faster."""
 
 from functools import cached_property
 
@@ -22,8 +22,11 @@ CIRCUIT_STEPS = 8
 
 
 class LatticeRunner(Runner):
-    """A table of counts for two states runs on bits. Other rules run on bytes, until they have
-    been given enough work to repay a circuit of their own."""
+    """Steps a local form on a grid.
+
+    A two-state `Counts` form is always bit-sliced. Other forms run on bytes until they have been
+    given enough work to repay the compiling of a circuit, if they have one.
+    """
 
     def __init__(self, form: Local | Toppling, grid: Grid, kind: Neighbourhood) -> None:
         form, kind = simplify(form, kind, grid.family)
@@ -43,14 +46,10 @@ class LatticeRunner(Runner):
     @cached_property
     def _circuit(self) -> Planes:
         assert self._plan is not None
-        self._code, rule = circuits.compiled(self._plan)
+        self._code, rule = circuits.compile_plan(self._plan)
         layout = lay_out(self._grid, self._local.kind, True, 0)
-        planes = Planes(
-            layout,
-            rule,
-            Coding(self._plan.bits, self._plan.flagged, self._plan.outside),
-            self._cycle,
-        )
+        coding = Coding(self._plan.bits, self._plan.flagged, self._plan.outside)
+        planes = Planes(layout, rule, coding, self._cycle)
         planes.compile()
         return planes
 
@@ -61,6 +60,7 @@ class LatticeRunner(Runner):
         return self._circuit if pays else self.planes
 
     def expect(self, steps: int) -> None:
+        """Count the work to come, and compile the circuit once that would repay it."""
         if steps >= CIRCUIT_STEPS:
             self._work += steps * self.cost
         self._planes_for(steps)
@@ -68,8 +68,10 @@ class LatticeRunner(Runner):
     def run(
         self, cells: Bytes, state: FormState, steps: int, threads: int, ages: Bytes | None = None
     ) -> None:
+        """Step by temporal blocking, with the circuit if it is compiled and the run is long."""
         clock = self._local.tick(state, steps)
         self._planes_for(steps).run(cells, ages, clock, steps * self._local.passes, threads)
 
     def compile(self, cells: Bytes, state: FormState) -> None:
+        """Load the kernel that needs no circuit."""
         self.planes.compile()

@@ -1,4 +1,8 @@
-"""The local rules that step a line of bytes, whichever way its neighbours were laid beside it."""
+"""The table of row kernels, which step a run of one-byte cells under a local rule.
+
+A row kernel finds each neighbour at a fixed offset, so grids, patches and HashLife's leaves can all
+use it. `step_line` picks the kernel at compile time, by the type of the prepared rule.
+"""
 
 from typing import Any, NamedTuple
 
@@ -23,12 +27,15 @@ step_line = by_type(RULES)
 
 
 class Prepared(NamedTuple):
+    """A local form, made ready for `step_line`."""
+
     rule: Any
+    """A value of one of the types in `RULES`."""
     kind: Neighbourhood
     outside: int
-    """What lies past a boundary that does not wrap."""
+    """The state that lies past a boundary that does not wrap."""
     effort: int = 1
-    """Its cost, in steps of a table over counts."""
+    """The cost of a step, as a multiple of that of a `Counts` form."""
     passes: int = 1
     period: int = 1
     """After how many steps the rule does the same again, unless it is random."""
@@ -43,15 +50,15 @@ class Prepared(NamedTuple):
 
 
 def prepare(form: forms.Local | forms.Toppling, land: Land, kind: Neighbourhood) -> Prepared:
+    """Turn a form into the tables that its row kernel takes."""
     live = int(land.boundary == "live")
     match form:
         case forms.Counts():
             return Prepared(counts.as_boxes(form, int(land.degrees(kind).max())), kind, live)
         case forms.Cases():
-            program = case_tables.as_tables(form)
-            effort = len(program.rows) // 2 + 4 * form.is_random
-            passes, absent = len(form.passes), cases.ABSENT
-            return Prepared(program, kind, live or absent, effort, passes, absent=absent)
+            tables, absent = case_tables.as_tables(form), cases.ABSENT
+            effort = len(tables.rows) // 2 + 4 * form.is_random
+            return Prepared(tables, kind, live or absent, effort, form.pass_count, absent=absent)
         case forms.Table() | forms.Tree():
             return Prepared(tree.as_branches(form, land.family), "touch", live, 16)
         case forms.Infection():

@@ -1,8 +1,15 @@
-"""Weighted sums over a range, on a periodic tiling.
+"""Weighted sums over a range on a periodic tiling, by direct convolution.
 
-What is read of the cells lies in a plane of 16-bit numbers with a border. Two lines with the same
-taps are added before those are taken, and taps of equal weight before they are weighed.
-A window's plane holds running sums, so that it needs taps only at the ends of its lines.
+The values to sum lie in a plane of 16-bit numbers with a halo. Its lines are staggered as the
+lattice leans, so that a tap has the same offset in every row:
+
+    | halo |  row y, tile 0  | halo |      `pitch` values from one line to the next
+    | halo |  row y, tile 1  | halo |
+      | halo |  row y + 1, tile 0  | halo |
+
+Two lines that have the same taps are folded, which means added, before the taps are taken. Taps of
+equal weight are added before they are multiplied. For a `Window` the plane holds prefix sums along
+each line, so that taps are needed only at the two ends of a run.
 """
 
 from collections import defaultdict
@@ -37,9 +44,10 @@ from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.arrays import Cells, Halves, Ints, Words32
 from samebits.base.jit import inline, kernel
 
-_AT_ONCE = 128
-_ADDED_FIRST = 8
-"""So many sums of two values of 12 bits fit in 16."""
+_BLOCK, _LANES = 128, 32
+"""The sums that stay in registers at once, and the 16-bit values in a vector."""
+_MOST_PER_GROUP = 8
+"""So many sums of two 12-bit values fit in 16 bits."""
 _Profile = tuple[tuple[int, int], ...]
 """The taps of a line: columns from the first, and weights."""
 
@@ -50,31 +58,32 @@ class _Plane(NamedTuple):
     tiles: int
     pitch: int
     border: int
-    """The columns on either side."""
+    """The halo's columns on either side."""
     reach: int
-    """The rows above and below."""
+    """The halo's rows above and below."""
     outside: int
-    """What is read in the border, or -1 to wrap."""
-    running: bool
+    """The value in the halo, or -1 to wrap."""
+    prefix_sums: bool
     starts: Ints
     """Where each row's first cell is, from `reach` rows above the first."""
 
 
 class _Taps(NamedTuple):
     folds: Ints
-    """Rows of the offsets of two lines to add, and 0 if the second is to be left out, or -1."""
+    """Rows of the offsets of two lines to add, and a mask for the second: -1, or 0 to omit it."""
     room: int
     """The length of a folded line."""
     offsets: Ints
-    """Into the folded lines."""
+    """The taps, as offsets into the folded lines."""
     groups: Ints
-    """Rows of the first offset, the one after the last, and their weight."""
+    """Flat triples: a start and a stop in `offsets`, and the weight of those taps."""
     firsts: Ints
     """Each tile's first fold and first group, and the ends of the last."""
 
 
 @inline
-def _lay_line(rule: Any, shape: _Plane, cells: Cells, plane: Halves, y: int, tile: int) -> None:
+def _load_line(rule: Any, shape: _Plane, cells: Cells, plane: Halves, y: int, tile: int) -> None:
+    """Write a line of cells to the plane with its halo, and to its copies above and below."""
     border, width = shape.border, shape.width
     first = y - (y + shape.reach) // shape.height * shape.height if shape.outside < 0 else y
     last = shape.height + shape.reach if shape.outside < 0 else y + 1
@@ -87,53 +96,58 @@ def _lay_line(rule: Any, shape: _Plane, cells: Cells, plane: Halves, y: int, til
             line[left] = line[left + width] if shape.outside < 0 else shape.outside
             line[right] = line[right - width] if shape.outside < 0 else shape.outside
         total = np.uint16(0)
-        for x in range(line.size if shape.running else 0):
+        for x in range(line.size if shape.prefix_sums else 0):
             total = line[x] = np.uint16(total + line[x])
 
 
 @kernel
-def _lay(rule: Any, shape: _Plane, cells: Cells, plane: Halves) -> None:
+def _load_plane(rule: Any, shape: _Plane, cells: Cells, plane: Halves) -> None:
     for line in range(shape.height * shape.tiles):
-        own = cells[line * shape.width : (line + 1) * shape.width]
-        _lay_line(rule, shape, own, plane, line // shape.tiles, line % shape.tiles)
+        values = cells[line * shape.width : (line + 1) * shape.width]
+        _load_line(rule, shape, values, plane, line // shape.tiles, line % shape.tiles)
 
 
 @inline
 def _fold(taps: _Taps, tile: int, plane: Halves, at: int, folded: Halves) -> None:
+    """Add up the pairs of lines for one block of cells, which starts at `at` in the plane."""
     for i in range(taps.firsts[tile + 1, 0] - taps.firsts[tile, 0]):
         first, second, keep = taps.folds[taps.firsts[tile, 0] + i]
-        for x in range(0, taps.room, 32):
+        for x in range(0, taps.room, _LANES):
             other = load(plane, at + second + x) & repeat(keep)
             store(folded, i * taps.room + x, add_halves(load(plane, at + first + x), other))
 
 
 @inline
-def _weighed(total: tuple[Vector, Vector], halves: Vector, by: Vector) -> tuple[Vector, Vector]:
+def _add_products(
+    total: tuple[Vector, Vector], halves: Vector, by: Vector
+) -> tuple[Vector, Vector]:
+    """Multiply 16-bit values by a weight, and add the products to two vectors of 32-bit sums."""
     first, last = first_products(halves, by), last_products(halves, by)
     return add_words(total[0], first), add_words(total[1], last)
 
 
 @inline
 def _sum(taps: _Taps, tile: int, plane: Halves, out: Words32, mask: Vector) -> None:
-    """128 sums, which is as many as stay in registers."""
+    """Write one block of sums to `out`, from the folded lines."""
     none = repeat(0), repeat(0)
     totals = none, none, none, none
     for group in range(taps.firsts[tile, 1], taps.firsts[tile + 1, 1]):
         a = b = c = d = repeat(0)
         for k in range(constant(taps.groups, 3 * group), constant(taps.groups, 3 * group + 1)):
             tap = constant(taps.offsets, k)
-            a, b = add_halves(a, load(plane, tap)), add_halves(b, load(plane, tap + 32))
-            c, d = add_halves(c, load(plane, tap + 64)), add_halves(d, load(plane, tap + 96))
+            a, b = add_halves(a, load(plane, tap)), add_halves(b, load(plane, tap + _LANES))
+            c = add_halves(c, load(plane, tap + 2 * _LANES))
+            d = add_halves(d, load(plane, tap + 3 * _LANES))
         by = repeat(constant(taps.groups, 3 * group + 2) * EACH_WORD)
         totals = (
-            _weighed(totals[0], a, by),
-            _weighed(totals[1], b, by),
-            _weighed(totals[2], c, by),
-            _weighed(totals[3], d, by),
+            _add_products(totals[0], a, by),
+            _add_products(totals[1], b, by),
+            _add_products(totals[2], c, by),
+            _add_products(totals[3], d, by),
         )
     for i in range(4):
-        store(out, 32 * i, totals[i][0] & mask)
-        store(out, 32 * i + 16, totals[i][1] & mask)
+        store(out, _LANES * i, totals[i][0] & mask)
+        store(out, _LANES * i + _LANES // 2, totals[i][1] & mask)
 
 
 @kernel
@@ -144,31 +158,32 @@ def _step(
     scratch: tuple[Halves, Halves, Words32],
     share: Share,
 ) -> int:
+    """Take one thread's share of the steps. Gives the step at which it stopped."""
     (shape, taps), (planes, folded, totals) = geometry, scratch
-    mask = repeat(0xFFFF * EACH_WORD if shape.running else -1)  # running sums wrap round
+    mask = repeat(0xFFFF * EACH_WORD if shape.prefix_sums else -1)  # prefix sums wrap round
     for turn in range(share.turn, share.turns):
         if not may_begin(share, turn):
             return turn
         for line in range(share.first * shape.tiles, share.last * shape.tiles):
             (y, tile), first = divmod(line, shape.tiles), line * shape.width
             at = shape.starts[y + shape.reach] + tile * shape.pitch
-            for x in range(0, shape.width, _AT_ONCE):
+            for x in range(0, shape.width, _BLOCK):
                 _fold(taps, tile, planes[turn & 1], at + x, folded)
                 _sum(taps, tile, folded, totals[x:], mask)
             finish(rule, field, turn, totals, first, first + shape.width)
             new = field.cells[~turn & 1][first : first + shape.width]
-            _lay_line(rule, shape, new, planes[~turn & 1], y, tile)
+            _load_line(rule, shape, new, planes[~turn & 1], y, tile)
     return share.turns
 
 
-def _plane(grid: Grid, taps: list[Ints], outside: int, running: bool) -> _Plane:
+def _plane_for(grid: Grid, taps: list[Ints], outside: int, prefix_sums: bool) -> _Plane:
     columns, rows, pitch, starts = border_for(grid, taps, grid.width)
     sizes = grid.width, grid.height, grid.shape[1], pitch, columns, rows
-    return _Plane(*sizes, -1 if grid.wraps else outside, running, starts)
+    return _Plane(*sizes, -1 if grid.wraps else outside, prefix_sums, starts)
 
 
-def _alike(rows: Ints, tile: int, shape: _Plane) -> dict[_Profile, list[int]]:
-    """The offsets of the first taps of lines, by the taps that follow."""
+def _lines_by_profile(rows: Ints, tile: int, shape: _Plane) -> dict[_Profile, list[int]]:
+    """Group the lines that one tile reads by their taps. Each is the offset of its first tap."""
     lines, alike = defaultdict(list), defaultdict(list)
     for other, u, v, weight in sorted(rows.tolist()):
         lines[v * shape.tiles + other - tile].append((u, weight))
@@ -177,24 +192,22 @@ def _alike(rows: Ints, tile: int, shape: _Plane) -> dict[_Profile, list[int]]:
     return alike
 
 
-def _grouped(taps: list[Ints], shape: _Plane) -> _Taps:
-    tiles = [_alike(rows, tile, shape) for tile, rows in enumerate(taps)]
-    room = _AT_ONCE + (max((own[-1][0] for alike in tiles for own in alike), default=0) + 31 & -32)
-    folds, offsets, groups, firsts = (
-        list[tuple[int, int, int]](),
-        list[int](),
-        list[int](),
-        [(0, 0)],
-    )
+def _group_taps(taps: list[Ints], shape: _Plane) -> _Taps:
+    """Pair the lines that have the same taps, and group the taps by weight."""
+    tiles = [_lines_by_profile(rows, tile, shape) for tile, rows in enumerate(taps)]
+    widest = max((profile[-1][0] for alike in tiles for profile in alike), default=0)
+    room = _BLOCK + -(-widest // _LANES) * _LANES
+    folds, firsts = list[tuple[int, int, int]](), [(0, 0)]
+    offsets, groups = list[int](), list[int]()
     for alike in tiles:
-        weighed = defaultdict(list)
+        by_weight = defaultdict(list)
         for profile, lines in alike.items():
             for pair in (lines[i : i + 2] for i in range(0, len(lines), 2)):
                 for u, weight in profile:
-                    weighed[weight % (1 << 32)].append((len(folds) - firsts[-1][0]) * room + u)
+                    by_weight[weight % (1 << 32)].append((len(folds) - firsts[-1][0]) * room + u)
                 folds.append((pair[0], pair[-1], 1 - len(pair)))
-        for weight, places in weighed.items():
-            most = len(places) if shape.running else _ADDED_FIRST
+        for weight, places in by_weight.items():
+            most = len(places) if shape.prefix_sums else _MOST_PER_GROUP
             for some in (places[i : i + most] for i in range(0, len(places), most)):
                 groups += len(offsets), len(offsets) + len(some), weight
                 offsets += some
@@ -206,25 +219,29 @@ def _grouped(taps: list[Ints], shape: _Plane) -> _Taps:
 
 
 class TapsRunner(RangeRunner):
+    """Steps a `Window` or a `Convolution` on a periodic tiling."""
+
     def __init__(self, form: Window | Convolution, grid: Grid, kind: Neighbourhood) -> None:
         taps, outside = lattice_taps(form, grid, kind), sums.outside_of(form, grid.boundary)
         self._rule = sums.prepare(form)
-        shape = _plane(grid, taps, outside, running=not form.is_continuous)
-        self._geometry = shape, _grouped(taps, shape)
+        shape = _plane_for(grid, taps, outside, prefix_sums=not form.is_continuous)
+        self._geometry = shape, _group_taps(taps, shape)
         size = int(shape.starts[-1]) + shape.tiles * shape.pitch + 2 * self._geometry[1].room
         self._planes = np.full((2, size), outside, np.uint16)
-        if shape.running:
+        if shape.prefix_sums:
             np.cumsum(self._planes, axis=1, out=self._planes)
-        vectors = grid.height * -(-grid.width // _AT_ONCE)
+        vectors = grid.height * -(-grid.width // _BLOCK)
         self.cost, self.parts = vectors * sum(map(len, taps)) + grid.count, grid.height
 
     def begin(self, cells: Cells, threads: int) -> None:
-        self._totals = np.empty((threads, self._geometry[0].width + _AT_ONCE), np.uint32)
+        """Make each thread's scratch space, and load the cells into the first plane."""
+        self._totals = np.empty((threads, self._geometry[0].width + _BLOCK), np.uint32)
         taps = self._geometry[1]
         size = 2 * taps.room * int(np.diff(taps.firsts[:, 0]).max())
         self._folded = aligned_zeros(threads, size).view(np.uint16)
-        _lay(self._rule, self._geometry[0], cells, self._planes[0])
+        _load_plane(self._rule, self._geometry[0], cells, self._planes[0])
 
     def steps(self, field: Field, share: Share) -> int:
+        """Step one thread's rows. Gives the step at which it stopped."""
         scratch = self._planes, self._folded[share.thread], self._totals[share.thread]
         return _step(self._rule, self._geometry, field, scratch, share)

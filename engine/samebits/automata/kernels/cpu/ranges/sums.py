@@ -1,4 +1,9 @@
-"""The two ends of a rule that sums over a range: what it reads of a cell, and what a sum does."""
+"""What Larger than Life and Lenia do before and after the sum over a range.
+
+`read_line` turns cells into the 16-bit values that are summed, and `finish_line` turns the sums
+into new cells. Both choose their code at compile time, by the type of the rule. The casts keep
+numba from widening to 64 bits, which would spoil vectorisation.
+"""
 
 import numpy as np
 
@@ -11,11 +16,12 @@ from samebits.base.jit import by_type, inline
 
 
 def prepare(form: Window | Convolution) -> Spans | Growth:
+    """Turn a form into the rule that `read_line` and `finish_line` take."""
     return growth_of(form) if isinstance(form, Convolution) else spans_of(form)
 
 
 def outside_of(form: Window | Convolution, boundary: str) -> int:
-    """What is read past a boundary that does not wrap."""
+    """Give the value that is read past a boundary that does not wrap."""
     return (FULL >> UNREAD_BITS if form.is_continuous else 1) * (boundary == "live")
 
 
@@ -27,12 +33,14 @@ def _read_ones(rule: Spans, cells: Bytes, read: Halves) -> None:
 
 @inline
 def _read_values(rule: Growth, cells: Words32, read: Halves) -> None:
+    """Round continuous values to their top 12 bits."""
     for i in range(cells.size):
         read[i] = np.uint32(cells[i] + np.uint32(1 << UNREAD_BITS - 1)) >> UNREAD_BITS
 
 
 @inline
-def _live(rule: Spans, cells: tuple[Bytes, Bytes], sums: Words32, ages: Bytes) -> None:
+def _apply_intervals(rule: Spans, cells: tuple[Bytes, Bytes], sums: Words32, ages: Bytes) -> None:
+    """Let every cell decay, and then set those that are born or survive to 1."""
     (old, new), u8, u32 = cells, np.uint8, np.uint32
     last = u8(rule.states - 1)
     for i in range(old.size):
@@ -46,7 +54,8 @@ def _live(rule: Spans, cells: tuple[Bytes, Bytes], sums: Words32, ages: Bytes) -
 
 
 @inline
-def _grow(rule: Growth, cells: tuple[Words32, Words32], sums: Words32, ages: Bytes) -> None:
+def _apply_growth(rule: Growth, cells: tuple[Words32, Words32], sums: Words32, ages: Bytes) -> None:
+    """Look up each sum's growth, which overwrites the sum, and add that to the cell."""
     (old, new), u32, i32 = cells, np.uint32, np.int32
     low, last = u32(rule.low), u32(rule.table.size - 1)
     for i in range(old.size):
@@ -59,5 +68,5 @@ def _grow(rule: Growth, cells: tuple[Words32, Words32], sums: Words32, ages: Byt
 
 
 read_line = by_type({Spans: _read_ones, Growth: _read_values})
-finish_line = by_type({Spans: _live, Growth: _grow})
-"""Takes the old and the new cells, their sums, and their ages or none."""
+finish_line = by_type({Spans: _apply_intervals, Growth: _apply_growth})
+"""Takes the rule, a pair of the old and new cells, their sums, and their ages or an empty array."""

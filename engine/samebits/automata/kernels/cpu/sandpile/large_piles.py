@@ -1,7 +1,14 @@
-"""Settling a pile that is far from any rim, on a plane that is wound up into one line of bits.
+"""Stabilising a sandpile that is far from any boundary, by bit-slicing with helical boundaries.
 
-Each tile of the unit cell has such a line, cut into eight strips that share its bytes. So a circuit
-steps the whole pile in one call, with every vector full, however narrow the pile is.
+The rows of a window are laid end to end, so that each neighbour is at one fixed offset. Each tile
+of the unit cell has such a line. It is cut into eight strips, and strip k is bit k of each byte.
+So one call of a circuit steps the whole pile with every vector full, however narrow the pile is.
+
+    one plane, for each tile:  | halo |      span bytes      | halo |
+                        bit 0:          strip 0               1 begins
+                        bit 1:  0 ends  strip 1               2 begins
+
+There is a plane for each bit of a height, and a last one that flags the cells that did not change.
 """
 
 import math
@@ -19,32 +26,36 @@ from samebits.base.arrays import Bytes, Ints
 from samebits.base.jit import kernel
 
 _BYTES_AT_ONCE = 1 << 35
-_BETWEEN_LOOKS = 16
+"""The work of one call, after which Python can hear of Ctrl-C."""
+_STEPS_PER_CHECK = 16
+"""An even number, so that the result is always in the first set of planes."""
 
 
-class _Winding(NamedTuple):
+class _Helix(NamedTuple):
     span: int
-    ghost: int
+    halo: int
     """The bytes before and after each tile's line, which repeat the ends of the strips beside."""
     addresses: Ints
+    """The address of each tile's circuit."""
     offsets: Ints
+    """For each tile, the bytes from a cell to its neighbours."""
 
 
 @kernel
-def _sweep(winding: _Winding, planes: Bytes, looks: int) -> bool:
-    """`planes` has the shape (2, bits and a flag, bytes). True if the first is then stable."""
-    span, ghost, addresses, offsets = winding
-    starts = range(ghost, planes.shape[2], span + 2 * ghost)
-    for _ in range(looks):
-        for turn in range(_BETWEEN_LOOKS):
-            old, new = planes[turn & 1], planes[~turn & 1]
+def _sweep(helix: _Helix, planes: Bytes, checks: int) -> bool:
+    """Step `planes`, of shape (2, bits + 1, bytes). Gives whether the pile became stable."""
+    span, halo, addresses, offsets = helix
+    starts = range(halo, planes.shape[2], span + 2 * halo)
+    for _ in range(checks):
+        for step in range(_STEPS_PER_CHECK):
+            old, new = planes[step & 1], planes[~step & 1]
             for at in starts:
                 for b in range(len(old) - 1):
-                    before, last = old[b][at - ghost :], old[b][at + span - ghost :]
+                    before, last = old[b][at - halo :], old[b][at + span - halo :]
                     first, after = old[b][at:], old[b][at + span :]
-                    for i in range(ghost):
+                    for i in range(halo):
                         before[i] = last[i] << 1
-                    for i in range(ghost):
+                    for i in range(halo):
                         after[i] = first[i] >> 1
             for tile, at in enumerate(starts):
                 step_at(addresses[tile], old[0], new[0], at, offsets[tile], old.shape[1], span)
@@ -58,41 +69,39 @@ def _sweep(winding: _Winding, planes: Bytes, looks: int) -> bool:
     return False
 
 
-def lean(grid: Grid, rows: Ints) -> Ints:
-    """How many unit cells each of these rows is moved left, where row 0 is not moved."""
+def row_shear(grid: Grid, rows: Ints) -> Ints:
+    """Count the unit cells by which each of `rows` is moved left, where row 0 is not moved."""
     return rows * grid.unit.shear.numerator // grid.unit.shear.denominator
 
 
 def topple(heights: Bytes, grid: Grid, kind: Neighbourhood) -> tuple[Bytes, bool]:
-    """Heights below twice their degrees, of shape (rows, tiles, columns) about a unit cell.
+    """Topple a window for a second or so. Gives the new heights, and whether they are stable.
 
-    Gives them after a second or so, and whether they are at rest. Only the tiling of `grid`
-    matters. The result is true if it has all the grains and an empty rim.
+    `heights` has the shape (rows, tiles, columns), and each is below twice its degree. Only the
+    tiling of `grid` matters. The result is valid only if no grain has reached the window's edge.
     """
     (rows, tiles, columns), stencil = heights.shape, grid.stencil(kind)
     plan = circuits.plan_for(Toppling(0, False, False), grid, kind)
     assert plan is not None
-    _code, lines = circuits.compiled(plan)
+    _code, lines = circuits.compile_plan(plan)
     pitch, down = columns + math.ceil(abs(grid.unit.shear)), np.arange(rows) - rows // 2
-    starts = down * pitch - lean(grid, down)
+    starts = down * pitch - row_shear(grid, down)
     places = (starts - starts[0])[:, None] + np.arange(columns)
     far = max(abs(other.v * pitch + other.u) for others in stencil for other in others)
-    ghost = -(-far // WIDTH) * WIDTH
-    span = max(-(-(int(places.max()) + 1) // (8 * WIDTH)) * WIDTH, ghost)
+    halo = -(-far // WIDTH) * WIDTH
+    span = max(-(-(int(places.max()) + 1) // (8 * WIDTH)) * WIDTH, halo)
     offsets = np.zeros((tiles, max(map(len, stencil))), np.int64)
     for tile, others in enumerate(stencil):
         for k, (other, u, v) in enumerate(others):
-            offsets[tile, k] = (other - tile) * (span + 2 * ghost) + v * pitch + u
-    planes = aligned_zeros(2 * (plan.bits + 1), tiles * (span + 2 * ghost))
-    own = planes.reshape(len(planes), tiles, -1)[: plan.bits, :, ghost:-ghost]
+            offsets[tile, k] = (other - tile) * (span + 2 * halo) + v * pitch + u
+    planes = aligned_zeros(2 * (plan.bits + 1), tiles * (span + 2 * halo))
+    interior = planes.reshape(len(planes), tiles, -1)[: plan.bits, :, halo:-halo]
     strips, bit = np.zeros((tiles, 8, span), np.uint8), np.arange(8, dtype=np.uint8)[:, None]
     strips.reshape(tiles, -1)[:, places] = heights.swapaxes(0, 1)
-    for b, plane in enumerate(own):
+    for b, plane in enumerate(interior):
         plane[:] = np.bitwise_or.reduce((strips >> b & 1) << bit, axis=1)
-    winding, looks = (
-        _Winding(span, ghost, lines.addresses[0], offsets),
-        _BYTES_AT_ONCE // planes.size,
-    )
-    at_rest = _sweep(winding, planes.reshape(2, plan.bits + 1, -1), looks // _BETWEEN_LOOKS + 1)
-    strips = np.bitwise_or.reduce([(plane[:, None] >> bit & 1) << b for b, plane in enumerate(own)])
-    return np.asarray(strips.reshape(tiles, -1)[:, places].swapaxes(0, 1)), at_rest
+    helix = _Helix(span, halo, lines.addresses[0], offsets)
+    checks = _BYTES_AT_ONCE // planes.size // _STEPS_PER_CHECK + 1
+    is_stable = _sweep(helix, planes.reshape(2, plan.bits + 1, -1), checks)
+    strips = np.bitwise_or.reduce([(p[:, None] >> bit & 1) << b for b, p in enumerate(interior)])
+    return np.asarray(strips.reshape(tiles, -1)[:, places].swapaxes(0, 1)), is_stable

@@ -1,4 +1,11 @@
-"""Running sandpiles: from a list of the unstable cells, or on whole planes of bytes."""
+"""Stepping sandpiles, either from a worklist of the unstable cells or as a local rule on bytes.
+
+The worklist takes heights of 32 bits on any graph. It has three rows, each as long as the field:
+
+    lists[_WAITING]   the cells that are unstable, and will topple in the next round
+    lists[_TOPPLING]  the cells that topple in this round
+    lists[_SHARES]    the grains that each of those gives to each neighbour
+"""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -19,6 +26,7 @@ from samebits.base.jit import inline, kernel
 from samebits.exact.streams import choice, draw
 
 _TOPPLINGS_AT_ONCE = 1 << 24
+_WAITING, _TOPPLING, _SHARES = range(3)
 _LOST, _KEY, _STEP, _STEPS_LEFT, _UNSTABLE, _MID_STEP = range(6)
 """The entries of `counters`, which carries a run over from one call of the kernel to the next."""
 
@@ -27,21 +35,21 @@ class _Graph(NamedTuple):
     table: Ints32
     degrees: Bytes
     lists: Words32
-    """The unstable cells, those that topple in this round, and what each of those gives."""
 
 
 @inline
 def _add(graph: _Graph, heights: Words32, cell: int, grains: int, count: int) -> int:
-    """Gives the new count of unstable cells."""
+    """Add grains to a cell, and list it if that makes it unstable. Gives the list's new length."""
     at = np.uint64(cell)
     before, degree = np.int64(heights[at]), np.int64(graph.degrees[at])
-    heights[at], graph.lists[0, np.uint64(count)] = before + grains, cell
+    heights[at], graph.lists[_WAITING, np.uint64(count)] = before + grains, cell
     return int(count + ((before < degree) & (before + grains >= degree)))
 
 
 @inline
-def _round(graph: _Graph, heights: Words32, counters: Ints, count: int) -> int:
-    unstable, toppling, shares = graph.lists[0], graph.lists[1], graph.lists[2]
+def _topple_all(graph: _Graph, heights: Words32, counters: Ints, count: int) -> int:
+    """Topple the `count` listed cells at once. Gives the count that are unstable afterwards."""
+    unstable, toppling, shares = graph.lists[_WAITING], graph.lists[_TOPPLING], graph.lists[_SHARES]
     for i in range(count):
         cell = toppling[i] = unstable[i]
         degree = np.uint32(graph.degrees[cell])
@@ -61,7 +69,7 @@ def _round(graph: _Graph, heights: Words32, counters: Ints, count: int) -> int:
 def _list_unstable(graph: _Graph, heights: Words32) -> int:
     count = 0
     for cell in range(heights.size):
-        graph.lists[0, count] = cell
+        graph.lists[_WAITING, count] = cell
         count += heights[cell] >= graph.degrees[cell]
     return count
 
@@ -81,7 +89,7 @@ def _steps(graph: _Graph, heights: Words32, rule: tuple[int, int, int], counters
             for grain in range(grains):
                 count = _add(graph, heights, choice(key, grain, heights.size), 1, count)
             counters[_STEP], work = counters[_STEP] + 1, work + grains
-        work, count = work + count + 1, _round(graph, heights, counters, count)
+        work, count = work + count + 1, _topple_all(graph, heights, counters, count)
         counters[_MID_STEP] = settles and count > 0
         steps_left = counters[_STEPS_LEFT] - 1 + counters[_MID_STEP]
         counters[_STEPS_LEFT] = steps_left if count or grains else 0
@@ -89,10 +97,12 @@ def _steps(graph: _Graph, heights: Words32, rule: tuple[int, int, int], counters
 
 
 class PileRunner(Runner):
+    """Steps a `Toppling` form. Low piles on a grid that get no more grains run as a local rule."""
+
     def __init__(self, form: Toppling, land: Land, kind: Neighbourhood) -> None:
         self._form, self._land, self._kind = form, land, kind
         self._degrees = land.degrees(kind)
-        self._plain = isinstance(land, Grid) and not (form.grains or form.settles)
+        self._is_local = isinstance(land, Grid) and not form.needs_sink
         self.keeps_ages, self.cost = True, land.count // 16 + 100 * form.grains
 
     @cached_property
@@ -103,37 +113,43 @@ class PileRunner(Runner):
 
     @cached_property
     def lattice(self) -> LatticeRunner:
+        """The runner for heights that are low, and held in bytes."""
         assert isinstance(self._land, Grid)
         return LatticeRunner(self._form, self._land, self._kind)
 
     def is_low(self, heights: Words32) -> bool:
+        """Whether each height is below twice its degree. Toppling keeps that true."""
         highest = heights.reshape(self._land.shape).max(axis=(0, 2), keepdims=True)
         return bool((highest < 2 * self._degrees).all())
 
     def compile(self, cells: Words32, state: Pile) -> None:
-        if self._plain:
+        """Load the machine code of whichever methods these cells will need."""
+        if self._is_local:
             self.lattice.compile(np.zeros(0, np.uint8), state)
-        if not (self._plain and self.is_low(cells)):
-            self.by_list(cells, state, 0, self._form)
+        if not (self._is_local and self.is_low(cells)):
+            self.run_worklist(cells, state, 0, self._form)
             age_cells(cells[:0], cells[:0], cells[:0].view("u1"))
 
     def expect(self, steps: int) -> None:
-        if self._plain:
+        """Let the local rule compile a circuit, if the run is long enough to repay it."""
+        if self._is_local:
             self.lattice.expect(steps)
 
     def run(
         self, cells: Words32, state: Pile, steps: int, threads: int, ages: Bytes | None = None
     ) -> None:
-        if not (self._plain and self.is_low(cells)):
+        """Step the heights, and add the grains that leave to `state.lost`."""
+        if not (self._is_local and self.is_low(cells)):
             for now in in_turns(cells, ages, steps):
-                self.by_list(cells, state, now, self._form)
+                self.run_worklist(cells, state, now, self._form)
             return
         low = cells.astype(np.uint8)
         self.lattice.run(low, state, steps, threads, ages)
         state.lost += int(cells.sum(dtype=np.int64)) - int(low.sum(dtype=np.int64))
         cells[:] = low
 
-    def by_list(self, cells: Words32, state: Pile, steps: int, form: Toppling) -> None:
+    def run_worklist(self, cells: Words32, state: Pile, steps: int, form: Toppling) -> None:
+        """Take steps of `form`, which need not be the runner's form, from the worklist."""
         rule = form.grains, -1 if form.rain else self._centre, int(form.settles)
         counters = np.array([0, *state.clock(), steps, _list_unstable(self._graph, cells), 0])
         _steps(self._graph, cells, rule, counters)

@@ -1,4 +1,8 @@
-"""Sandpiles at rest: any heights, and a pile on one cell by doubling. No boundary here wraps."""
+"""Stabilising sandpiles. No boundary here wraps.
+
+A pile on one cell is built by doubling: toppling is abelian, so the stable pile of 2n grains is
+that of n grains, doubled and stabilised again.
+"""
 
 import numpy as np
 
@@ -12,19 +16,21 @@ from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base import heartbeat
 from samebits.base.arrays import Bytes, Words32
 
-_ROUND, _TO_THE_END = Toppling(0, False, False), Toppling(0, False, True)
-_COST_BETWEEN_LOOKS = 200_000_000
+_ONE_ROUND, _UNTIL_STABLE = Toppling(0, False, False), Toppling(0, False, True)
+_COST_PER_CHECK = 200_000_000
+_GROWTH = 0.21
+"""Twice the grains need sides √2 times as long, which adds this share at either end."""
 
 
 def settled(heights: Words32, land: Land, kind: Neighbourhood, threads: int) -> Words32:
-    """The heights once nothing is left to topple."""
-    runner = PileRunner(_ROUND, land, kind)
+    """Give the heights, in cell order, once nothing is left to topple."""
+    runner = PileRunner(_ONE_ROUND, land, kind)
     if not (isinstance(land, Grid) and runner.is_low(heights)):
-        runner.by_list(heights := heights.copy(), Pile(), 1, _TO_THE_END)
+        runner.run_worklist(heights := heights.copy(), Pile(), 1, _UNTIL_STABLE)
         return heights
     low, degrees = heights.astype(np.uint8), land.degrees(kind)
-    # Grains wander at random, so the rounds go by the area.
-    steps = max(min(land.width * land.height // 128, _COST_BETWEEN_LOOKS // (1 + runner.cost)), 8)
+    # Grains diffuse, so the rounds needed grow with the area.
+    steps = max(min(land.width * land.height // 128, _COST_PER_CHECK // (1 + runner.cost)), 8)
     runner.expect(land.width * land.height)
     while (low.reshape(land.shape) >= degrees).any():
         runner.lattice.run(low, Pile(), steps, threads)
@@ -32,48 +38,55 @@ def settled(heights: Words32, land: Land, kind: Neighbourhood, threads: int) -> 
     return low.astype(np.uint32)
 
 
-def _rim(land: Grid, kind: Neighbourhood) -> int:
+def _margin(land: Grid, kind: Neighbourhood) -> int:
+    """Give the width of a window's edge, in unit cells, that grains must stay out of."""
     return 1 + max(abs(other.v) + abs(other.u) for others in land.stencil(kind) for other in others)
 
 
-def _widened(heights: Bytes, rim: int) -> Bytes:
-    """By as much as twice the grains need."""
-    down, across = (int(0.21 * side) + rim + 1 for side in heights.shape[::2])
+def _widen(heights: Bytes, margin: int) -> Bytes:
+    """Pad a window with enough room for twice its grains."""
+    down, across = (int(_GROWTH * side) + margin + 1 for side in heights.shape[::2])
     return np.pad(heights, [(down, down), (0, 0), (across, across)])
 
 
 def doubled(heights: Bytes, tile: int, digit: int, land: Grid, kind: Neighbourhood) -> Bytes:
-    """The next pile on the endless tiling, yet to topple, in a window about its middle."""
-    wider = _widened(2 * heights, _rim(land, kind))
+    """Double a window of shape (rows, tiles, columns), and add `digit` grains to its middle."""
+    wider = _widen(2 * heights, _margin(land, kind))
     wider[len(wider) // 2, tile, wider.shape[2] // 2] += digit
     return wider
 
 
 def toppled(heights: Bytes, land: Grid, kind: Neighbourhood) -> tuple[Bytes, bool]:
-    """A window after a moment of toppling, and whether it is at rest, and so cut to fit."""
-    rim, (later, at_rest) = _rim(land, kind), large_piles.topple(heights, land, kind)
-    if later[rim:-rim, :, rim:-rim].sum() != heights.sum():
-        return _widened(heights, rim), False
-    if not at_rest:
-        return later, False
-    rows, columns = (np.flatnonzero(later.any(axis=axes)) for axes in ((1, 2), (0, 1)))
-    top = min(rows[0], len(later) - 1 - rows[-1])
-    left = min(columns[0], later.shape[2] - 1 - columns[-1])
-    return later[top : len(later) - top, :, left : later.shape[2] - left], True
+    """Topple a window for a moment. Gives the window, and whether it is stable.
+
+    A stable window is cropped. One that proved too small is given back untoppled, and wider.
+    """
+    margin, (after, is_stable) = _margin(land, kind), large_piles.topple(heights, land, kind)
+    if after[margin:-margin, :, margin:-margin].sum() != heights.sum():
+        return _widen(heights, margin), False
+    if not is_stable:
+        return after, False
+    rows, columns = (np.flatnonzero(after.any(axis=axes)) for axes in ((1, 2), (0, 1)))
+    top = min(rows[0], len(after) - 1 - rows[-1])
+    left = min(columns[0], after.shape[2] - 1 - columns[-1])
+    return after[top : len(after) - top, :, left : after.shape[2] - left], True
 
 
-def _in_the_open(digits: list[int], cell: int, land: Grid, kind: Neighbourhood) -> Words32:
-    """Use up the digits for as long as the pile is clear of the rim."""
+def _grow_in_window(digits: list[int], cell: int, land: Grid, kind: Neighbourhood) -> Words32:
+    """Take digits from the front of the list for as long as the pile is clear of the boundary."""
     row, tile, column = map(int, np.unravel_index(cell, land.shape))
     heights, result = np.zeros((1, land.shape[1], 1), np.uint8), np.zeros(land.shape, np.uint32)
     while digits:
-        heights, at_rest = doubled(heights, tile, digits[0], land, kind), False
-        while not at_rest:
-            heights, at_rest = toppled(heights, land, kind)
+        heights, is_stable = doubled(heights, tile, digits[0], land, kind), False
+        while not is_stable:
+            heights, is_stable = toppled(heights, land, kind)
             heartbeat.beat()
         down = np.arange(len(heights)) - len(heights) // 2
-        lefts = land.shifts(row + down) - land.shifts(np.array(row)) - large_piles.lean(land, down)
-        y, x = row + down, lefts + column - heights.shape[2] // 2
+        lefts = land.shifts(row + down) - land.shifts(np.array(row))
+        y, x = (
+            row + down,
+            lefts - large_piles.row_shear(land, down) + column - heights.shape[2] // 2,
+        )
         if min(y[0], x.min(), land.height - 1 - y[-1], land.width - heights.shape[2] - x.max()) < 1:
             break
         for top, left, line in zip(y.tolist(), x.tolist(), heights, strict=True):
@@ -83,10 +96,10 @@ def _in_the_open(digits: list[int], cell: int, land: Grid, kind: Neighbourhood) 
 
 
 def pile(grains: int, cell: int, land: Land, kind: Neighbourhood, threads: int) -> Words32:
-    """So many grains on one cell, settled: for each binary digit, double, add it and settle."""
+    """Give the stable heights that result from `grains` grains on one cell."""
     digits, heights = list(map(int, f"{grains:b}")), np.zeros(land.count, np.uint32)
     if isinstance(land, Grid) and grains:
-        heights = _in_the_open(digits, cell, land, kind)
+        heights = _grow_in_window(digits, cell, land, kind)
     for digit in digits:
         heights *= 2
         heights[cell] += digit

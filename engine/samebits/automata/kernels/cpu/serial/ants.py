@@ -1,7 +1,13 @@
-"""Running ants that walk across the sides of tiles.
+"""Stepping ants and turmites, which walk across the sides of tiles.
 
 On a tile with an even number of sides, heading h faces side h. On one with an odd number it
 faces the corner where side h begins, so side h is the first to the right.
+
+    ants[a]                     x  y  tile  heading  state
+    table[state, colour]        colour  turn  state
+    moves[tile, heading, turn]  u  v  tile  heading  heading after bouncing off the boundary
+
+On a grid, a turn in `table` is an index into `moves`. On a patch it is the turn itself.
 """
 
 from typing import NamedTuple
@@ -18,22 +24,23 @@ from samebits.base.arrays import Bytes, Ints, Ints32
 from samebits.base.jit import inline, kernel
 
 _X, _Y, _TILE, _HEADING, _STATE = range(5)
-"""The columns of `Ants.rows`."""
+_COLOUR, _TURN, _NEXT_STATE = range(3)
+_U, _V, _ONTO, _ARRIVAL, _BOUNCE = range(5)
 
 
-class _Map(NamedTuple):
+class _Lattice(NamedTuple):
     width: int
     height: int
     wraps: bool
     reach: int
+    """The most rows that one move crosses."""
     shifts: Ints
     """The grid's shifts, from `reach` rows above the first."""
     moves: Ints
-    """By tile, heading and turn: (u, v, tile and heading on arrival, heading if turned back)."""
 
 
 @kernel
-def _walk(cells: Bytes, ants: Ints, table: Ints, land: _Map, steps: int) -> None:
+def _walk_grid(cells: Bytes, ants: Ints, table: Ints, land: _Lattice, steps: int) -> None:
     tiles, u64 = land.moves.shape[0], np.uint64  # an unsigned index needs no check for its sign
     for _ in range(steps):
         for a in range(ants.shape[0]):
@@ -41,22 +48,23 @@ def _walk(cells: Bytes, ants: Ints, table: Ints, land: _Map, steps: int) -> None
             x, y, tile = ant[_X], ant[_Y], ant[_TILE]
             cell = u64((y * tiles + tile) * land.width + x)
             entry = table[u64(ant[_STATE]), cells[cell]]
-            cells[cell], ant[_STATE] = entry[0], entry[2]
-            move = land.moves[u64(tile), u64(ant[_HEADING]), u64(entry[1])]
+            cells[cell], ant[_STATE] = entry[_COLOUR], entry[_NEXT_STATE]
+            move = land.moves[u64(tile), u64(ant[_HEADING]), u64(entry[_TURN])]
             row = y + land.reach
-            x += move[0] + land.shifts[u64(row + move[1])] - land.shifts[u64(row)]
-            y += move[1]
+            x += move[_U] + land.shifts[u64(row + move[_V])] - land.shifts[u64(row)]
+            y += move[_V]
             if 0 <= x < land.width and 0 <= y < land.height:
-                ant[_X], ant[_Y], ant[_TILE], ant[_HEADING] = x, y, move[2], move[3]
+                ant[_X], ant[_Y], ant[_TILE], ant[_HEADING] = x, y, move[_ONTO], move[_ARRIVAL]
             elif land.wraps:
                 ant[_X], ant[_Y] = x % land.width, y % land.height
-                ant[_TILE], ant[_HEADING] = move[2], move[3]
+                ant[_TILE], ant[_HEADING] = move[_ONTO], move[_ARRIVAL]
             else:
-                ant[_HEADING] = move[4]
+                ant[_HEADING] = move[_BOUNCE]
 
 
 @inline
 def _exit_side(sides: int, heading: int, turn: int) -> int:
+    """Give the side by which an ant leaves a tile that has so many `sides`."""
     if turn == U_TURN:
         return (heading + sides // 2) % sides
     return (heading + turn - (sides % 2 if turn > 0 else 0)) % sides
@@ -64,31 +72,39 @@ def _exit_side(sides: int, heading: int, turn: int) -> int:
 
 @inline
 def _heading_from(sides: int, entered: int) -> int:
+    """Give the heading of an ant that has come in by the side `entered`."""
     return (entered + (sides + 1) // 2) % sides
 
 
 @inline
-def _cross(doors: Ints32, degrees: Bytes, ant: Ints, turn: int) -> None:
+def _cross(neighbours: Ints32, degrees: Bytes, ant: Ints, turn: int) -> None:
+    """Turn an ant on a patch and move it to the next cell, or bounce it off the boundary."""
     cell = ant[_X]
     side = _exit_side(int(degrees[cell]), ant[_HEADING], turn)
-    if doors[cell, side] >= 0:
-        ant[_X], side = doors[cell, side], 0
-        while doors[ant[_X], side] != cell:
+    if neighbours[cell, side] >= 0:
+        ant[_X], side = neighbours[cell, side], 0
+        while neighbours[ant[_X], side] != cell:
             side += 1
     ant[_HEADING] = _heading_from(int(degrees[ant[_X]]), side)
 
 
 @kernel
-def _wander(cells: Bytes, ants: Ints, table: Ints, land: Contacts, steps: int) -> None:
+def _walk_patch(cells: Bytes, ants: Ints, table: Ints, land: Contacts, steps: int) -> None:
     for _ in range(steps):
         for a in range(ants.shape[0]):
             ant = ants[a]
             entry = table[ant[_STATE], cells[ant[_X]]]
-            cells[ant[_X]], ant[_STATE] = entry[0], entry[2]
-            _cross(land.table, land.degrees, ant, entry[1])
+            cells[ant[_X]], ant[_STATE] = entry[_COLOUR], entry[_NEXT_STATE]
+            _cross(land.table, land.degrees, ant, entry[_TURN])
 
 
-class PatchWalkRunner(Runner):
+class _AntRunner(Runner):
+    def cost_with(self, state: Ants) -> int:
+        """`cost` is that of one ant."""
+        return self.cost * len(state.rows)
+
+
+class PatchWalkRunner(_AntRunner):
     """Steps a Walk form on a patch, where a tile has a side for each of its edge neighbours."""
 
     cost = 30
@@ -96,17 +112,15 @@ class PatchWalkRunner(Runner):
     def __init__(self, form: Walk, patch: Patch, kind: Neighbourhood) -> None:
         self._table, self._land = np.array(form.table), patch.tiles.contacts["edge"]
 
-    def cost_with(self, state: Ants) -> int:
-        return self.cost * len(state.rows)
-
     def run(
         self, cells: Bytes, state: Ants, steps: int, threads: int, ages: Bytes | None = None
     ) -> None:
-        _wander(cells, state.rows, self._table, self._land, steps if len(state.rows) else 0)
+        """In each step, move every ant once, in order."""
+        _walk_patch(cells, state.rows, self._table, self._land, steps if len(state.rows) else 0)
 
 
 def tables_of(form: Walk, unit: Periodic) -> tuple[Ints, Ints]:
-    """The form's table with its turns numbered, and the `moves` of a map."""
+    """Build the arrays `table` and `moves` for a periodic tiling."""
     across, table = unit.doors, np.array(form.table)
     turns = sorted({turn for row in form.table for _, turn, _ in row})
     moves = np.zeros((len(across), max(map(len, across)), len(turns), 5), np.int64)
@@ -116,35 +130,34 @@ def tables_of(form: Walk, unit: Periodic) -> tuple[Ints, Ints]:
             (onto, u, v), entered = sides[side]
             arrival = _heading_from(len(across[onto]), entered)
             moves[tile, heading, t] = u, v, onto, arrival, _heading_from(len(sides), side)
-    table[..., 1] = np.searchsorted(turns, table[..., 1])
+    table[..., _TURN] = np.searchsorted(turns, table[..., _TURN])
     return table, moves
 
 
-class WalkRunner(Runner):
+class WalkRunner(_AntRunner):
     """Steps a Walk form on a periodic tiling."""
 
     cost = 6
 
     def __init__(self, form: Walk, grid: Grid, kind: Neighbourhood) -> None:
         self._table, moves = tables_of(form, grid.unit)
-        reach = int(np.abs(moves[..., 1]).max())
+        reach = int(np.abs(moves[..., _V]).max())
         shifts = grid.shifts(np.arange(-reach, grid.height + reach))
-        self._map = _Map(grid.width, grid.height, grid.wraps, reach, shifts, moves)
-        self._row = grid.count // grid.height
-
-    def cost_with(self, state: Ants) -> int:
-        return self.cost * len(state.rows)
+        self._lattice = _Lattice(grid.width, grid.height, grid.wraps, reach, shifts, moves)
+        self._row_size = grid.count // grid.height
 
     def changeable_cells(self, state: Ants, steps: int) -> range | None:
+        """Give the rows that the ants could reach, or None if they could wrap round."""
         if not len(state.rows):
             return range(0)
-        far, height = steps * self._map.reach, self._map.height
+        far, height = steps * self._lattice.reach, self._lattice.height
         first, last = int(state.y.min()) - far, int(state.y.max()) + far + 1
-        if self._map.wraps and (first < 0 or last > height):
+        if self._lattice.wraps and (first < 0 or last > height):
             return None
-        return range(max(first, 0) * self._row, min(last, height) * self._row)
+        return range(max(first, 0) * self._row_size, min(last, height) * self._row_size)
 
     def run(
         self, cells: Bytes, state: Ants, steps: int, threads: int, ages: Bytes | None = None
     ) -> None:
-        _walk(cells, state.rows, self._table, self._map, steps if len(state.rows) else 0)
+        """In each step, move every ant once, in order."""
+        _walk_grid(cells, state.rows, self._table, self._lattice, steps if len(state.rows) else 0)

@@ -1,4 +1,11 @@
-"""Running a rule that writes each line of cells from those above."""
+"""Stepping a `Rows` form, which writes each line of cells from the lines above it.
+
+For a whole line at once, each parent adds a digit to `index`, and `index` then looks up the table:
+
+    parent's line  . a b c d .    shifted along by that parent's column
+    index            0 1 2 3      index = index * states + parent
+    new line         table[index]
+"""
 
 import numpy as np
 
@@ -13,7 +20,7 @@ from samebits.base.jit import inline, kernel
 
 @inline
 def _add_digits(index: Halves, scale: int, above: Bytes, shift: int, outside: int) -> None:
-    """`outside` is the state past the ends, or -1 to wrap."""
+    """Append a parent's digit to each index. `outside` is the state past the ends; -1 wraps."""
     width = index.size
     left = min(max(-shift, 0), width)
     right = max(min(width - shift, width), left)
@@ -29,14 +36,17 @@ def _add_digits(index: Halves, scale: int, above: Bytes, shift: int, outside: in
 def _write_lines(
     lines: Bytes, first: int, parents: Ints, rule: tuple[Bytes, int, int], index: Halves
 ) -> None:
-    """`parents` has the shape (lines to write, parents, 2): each one's line, and its shift."""
+    """Write lines from `first` on. `rule` is the table, the count of states and `outside`.
+
+    `parents` has the shape (lines to write, parents, 2): each parent's line, and its shift.
+    """
     table, states, outside = rule
     for i in range(len(parents)):
         for k in range(parents.shape[1]):
             line, shift, scale = parents[i, k, 0], parents[i, k, 1], states if k else 0
             if line >= 0:
                 _add_digits(index, scale, lines[line], shift, outside)
-            else:  # as if the line lay wholly to one side
+            else:  # above the top, so shift a line wholly out of view
                 _add_digits(index, scale, lines[0], index.size, max(outside, 0))
         below = lines[first + i]
         for x in range(index.size):
@@ -44,7 +54,9 @@ def _write_lines(
 
 
 class RowsRunner(Runner):
-    cost = 0  # it stops at the bottom, so no run is long
+    """Steps a `Rows` form, until its cursor reaches the bottom."""
+
+    cost = 0
 
     def __init__(self, form: Rows, grid: Grid, kind: Neighbourhood) -> None:
         height, tiles, self._width = grid.shape
@@ -59,12 +71,14 @@ class RowsRunner(Runner):
         self._index = np.zeros(grid.width, np.uint16)
 
     def changeable_cells(self, state: Cursor, steps: int) -> range:
+        """Give the cursor's line and the next `steps` lines."""
         end = min(state.line + steps + 1, len(self._parents))
         return range(state.line * self._width, end * self._width)
 
     def run(
         self, cells: Bytes, state: Cursor, steps: int, threads: int, ages: Bytes | None = None
     ) -> None:
+        """Write the next `steps` lines, or as many as are left."""
         first = state.line + 1
         parents = self._parents[first : first + steps]
         _write_lines(cells.reshape(-1, self._width), first, parents, self._rule, self._index)
