@@ -56,7 +56,7 @@ def from_golly(family: str, rule: Rule) -> str | None:
     """Give our notation for what Golly does under `rule`, or None if the rule means the same."""
     if family == "elementary":
         if (number := int(squeezed(rule.notation)[1:])) % 2:
-            raise InputError(f"Golly has no {rule.notation}: it allows only even rule numbers")
+            raise InputError(f"Golly has no {rule.notation}: its numbers are even")
         above = (4 * (i >> 7) + 2 * (i & 1) + (i >> 1 & 1) for i in range(256))
         return isotropic.notation_of(bytes(SURVIVAL + (number >> i & 1) for i in above), 2)
     if family not in ("life-like", "generations", "isotropic"):
@@ -66,7 +66,7 @@ def from_golly(family: str, rule: Rule) -> str | None:
     if not classes[0] & BIRTH:
         return isotropic.notation_of(classes, rule.states) if hexagonal else None
     if rule.states > 2:
-        raise InputError(f"Golly has no {rule.notation}: it allows B0 only with two states")
+        raise InputError(f"Golly has no {rule.notation}: B0 is only for two states")
     # Where the background would be alive, Golly shows the opposite of every cell.
     if classes[-1] & SURVIVAL:
         return isotropic.notation_of(_invert_output(_invert_input(classes)), 2)
