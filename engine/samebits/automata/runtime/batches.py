@@ -4,31 +4,20 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from samebits.automata.kernels.programs import Contents
-from samebits.automata.rules.forms import Cases, Counts, Form
 from samebits.automata.runtime.backends.bounded import serial_part
 from samebits.automata.runtime.simulation import Simulation
 from samebits.base.errors import TooLargeError
 from samebits.scenes.command_log import check_steps
 
 
-def _kind(form: Form) -> object:
-    """What the forms of a batch must share. Tables and cases are data, so they may differ."""
-    if isinstance(form, Cases):
-        return len(form.passes), form.is_random
-    return Counts if isinstance(form, Counts) else id(form)
-
-
 def _batch_of(world: Simulation) -> object:
     state, programs = world.state, world.state.programs
     plain = state.grid.boundary in ("dead", "wrap", "live")
-    if (
-        not (world.hardware.gpu and plain)
-        or state.progress.watches
-        or any(map(serial_part, programs))
-    ):
+    serial = any(map(serial_part, programs))
+    if not (world.hardware.gpu and plain) or state.progress.watches or serial:
         return world
-    kinds = (tuple((_kind(p.form), p.neighbours, p.steps_per_gen) for p in own) for own in programs)
-    return world.hardware.gpu, state.grid, *(field.states for field in state.fields), *kinds
+    keys = (tuple((p.form.batch_key, p.neighbours, p.steps_per_gen) for p in f) for f in programs)
+    return world.hardware.gpu, state.grid, *(field.states for field in state.fields), *keys
 
 
 def step_together(worlds: Sequence[Simulation], generations: int) -> None:

@@ -152,7 +152,7 @@ class Simulation(SteppingWorld[AutomataScene]):
     def do(self, command: AutomataCommand, folder: Path) -> None:
         """Carry out a command as a user wrote it, with its files in `folder`."""
         assert self.scene.tiling is not None
-        present = {m.number: m.automaton for m in self.state.machines}
+        present = {a.number: a.settings for a in self.state.automata}
         roster = Roster(self.scene.tiling, folder, list(self.state.added), present)
         self._follow((roster.settle(command),), 0)
         self._has_departed = True

@@ -1,7 +1,13 @@
-"""Running agents that walk across the sides of tiles.
+"""Stepping ants and turmites, which walk across the sides of tiles.
 
 On a tile with an even number of sides, heading h faces side h. On one with an odd number it
 faces the corner where side h begins, so side h is the first to the right.
+
+    ants[a]                     x  y  tile  heading  state
+    table[state, colour]        colour  turn  state
+    moves[tile, heading, turn]  u  v  tile  heading  heading after bouncing off the boundary
+
+On a grid, a turn in `table` is an index into `moves`. On a patch it is the turn itself.
 """
 
 from typing import NamedTuple
@@ -9,50 +15,56 @@ from typing import NamedTuple
 import numpy as np
 
 from samebits.automata.kernels.cpu.runner import Runner
+from samebits.automata.rules.form_states import Ants
 from samebits.automata.rules.forms import U_TURN, Walk
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.patch import Contacts, Patch
-from samebits.automata.tilings.periodic.unit_cell import Periodic
+from samebits.automata.tilings.periodic.unit_cell import Neighbourhood, Periodic
 from samebits.base.arrays import Bytes, Ints, Ints32
 from samebits.base.jit import inline, kernel
 
+_X, _Y, _TILE, _HEADING, _STATE = range(5)
+_COLOUR, _TURN, _NEXT_STATE = range(3)
+_U, _V, _ONTO, _ARRIVAL, _BOUNCE = range(5)
 
-class _Map(NamedTuple):
+
+class _Lattice(NamedTuple):
     width: int
     height: int
     wraps: bool
     reach: int
+    """The most rows that one move crosses."""
     shifts: Ints
     """The grid's shifts, from `reach` rows above the first."""
     moves: Ints
-    """By tile, heading and turn: (u, v, tile and heading on arrival, heading if turned back)."""
 
 
 @kernel
-def _walk(cells: Bytes, agents: Ints, table: Ints, land: _Map, steps: int) -> None:
+def _walk_grid(cells: Bytes, ants: Ints, table: Ints, land: _Lattice, steps: int) -> None:
     tiles, u64 = land.moves.shape[0], np.uint64  # an unsigned index needs no check for its sign
     for _ in range(steps):
-        for a in range(agents.shape[0]):
-            agent = agents[a]
-            x, y, tile = agent[0], agent[1], agent[2]
+        for a in range(ants.shape[0]):
+            ant = ants[a]
+            x, y, tile = ant[_X], ant[_Y], ant[_TILE]
             cell = u64((y * tiles + tile) * land.width + x)
-            entry = table[u64(agent[4]), cells[cell]]
-            cells[cell], agent[4] = entry[0], entry[2]
-            move = land.moves[u64(tile), u64(agent[3]), u64(entry[1])]
+            entry = table[u64(ant[_STATE]), cells[cell]]
+            cells[cell], ant[_STATE] = entry[_COLOUR], entry[_NEXT_STATE]
+            move = land.moves[u64(tile), u64(ant[_HEADING]), u64(entry[_TURN])]
             row = y + land.reach
-            x += move[0] + land.shifts[u64(row + move[1])] - land.shifts[u64(row)]
-            y += move[1]
+            x += move[_U] + land.shifts[u64(row + move[_V])] - land.shifts[u64(row)]
+            y += move[_V]
             if 0 <= x < land.width and 0 <= y < land.height:
-                agent[0], agent[1], agent[2], agent[3] = x, y, move[2], move[3]
+                ant[_X], ant[_Y], ant[_TILE], ant[_HEADING] = x, y, move[_ONTO], move[_ARRIVAL]
             elif land.wraps:
-                agent[0], agent[1] = x % land.width, y % land.height
-                agent[2], agent[3] = move[2], move[3]
+                ant[_X], ant[_Y] = x % land.width, y % land.height
+                ant[_TILE], ant[_HEADING] = move[_ONTO], move[_ARRIVAL]
             else:
-                agent[3] = move[4]
+                ant[_HEADING] = move[_BOUNCE]
 
 
 @inline
 def _exit_side(sides: int, heading: int, turn: int) -> int:
+    """Give the side by which an ant leaves a tile that has so many `sides`."""
     if turn == U_TURN:
         return (heading + sides // 2) % sides
     return (heading + turn - (sides % 2 if turn > 0 else 0)) % sides
@@ -60,49 +72,55 @@ def _exit_side(sides: int, heading: int, turn: int) -> int:
 
 @inline
 def _heading_from(sides: int, entered: int) -> int:
+    """Give the heading of an ant that has come in by the side `entered`."""
     return (entered + (sides + 1) // 2) % sides
 
 
 @inline
-def _cross(doors: Ints32, degrees: Bytes, agent: Ints, turn: int) -> None:
-    cell = agent[0]
-    side = _exit_side(int(degrees[cell]), agent[3], turn)
-    if doors[cell, side] >= 0:
-        agent[0], side = doors[cell, side], 0
-        while doors[agent[0], side] != cell:
+def _cross(neighbours: Ints32, degrees: Bytes, ant: Ints, turn: int) -> None:
+    """Turn an ant on a patch and move it to the next cell, or bounce it off the boundary."""
+    cell = ant[_X]
+    side = _exit_side(int(degrees[cell]), ant[_HEADING], turn)
+    if neighbours[cell, side] >= 0:
+        ant[_X], side = neighbours[cell, side], 0
+        while neighbours[ant[_X], side] != cell:
             side += 1
-    agent[3] = _heading_from(int(degrees[agent[0]]), side)
+    ant[_HEADING] = _heading_from(int(degrees[ant[_X]]), side)
 
 
 @kernel
-def _wander(cells: Bytes, agents: Ints, table: Ints, land: Contacts, steps: int) -> None:
+def _walk_patch(cells: Bytes, ants: Ints, table: Ints, land: Contacts, steps: int) -> None:
     for _ in range(steps):
-        for a in range(agents.shape[0]):
-            agent = agents[a]
-            entry = table[agent[4], cells[agent[0]]]
-            cells[agent[0]], agent[4] = entry[0], entry[2]
-            _cross(land.table, land.degrees, agent, entry[1])
+        for a in range(ants.shape[0]):
+            ant = ants[a]
+            entry = table[ant[_STATE], cells[ant[_X]]]
+            cells[ant[_X]], ant[_STATE] = entry[_COLOUR], entry[_NEXT_STATE]
+            _cross(land.table, land.degrees, ant, entry[_TURN])
 
 
-class PatchWalkRunner(Runner):
+class _AntRunner(Runner):
+    def cost_with(self, state: Ants) -> int:
+        """`cost` is that of one ant."""
+        return self.cost * len(state.rows)
+
+
+class PatchWalkRunner(_AntRunner):
     """Steps a Walk form on a patch, where a tile has a side for each of its edge neighbours."""
 
     cost = 30
 
-    def __init__(self, form: Walk, patch: Patch) -> None:
+    def __init__(self, form: Walk, patch: Patch, kind: Neighbourhood) -> None:
         self._table, self._land = np.array(form.table), patch.tiles.contacts["edge"]
 
-    def cost_with(self, memory: Ints) -> int:
-        return self.cost * len(memory)
-
     def run(
-        self, cells: Bytes, memory: Ints, steps: int, threads: int, ages: Bytes | None = None
+        self, cells: Bytes, state: Ants, steps: int, threads: int, ages: Bytes | None = None
     ) -> None:
-        _wander(cells, memory, self._table, self._land, steps if len(memory) else 0)
+        """In each step, move every ant once, in order."""
+        _walk_patch(cells, state.rows, self._table, self._land, steps if len(state.rows) else 0)
 
 
 def tables_of(form: Walk, unit: Periodic) -> tuple[Ints, Ints]:
-    """The form's table with its turns numbered, and the `moves` of a map."""
+    """Build the arrays `table` and `moves` for a periodic tiling."""
     across, table = unit.doors, np.array(form.table)
     turns = sorted({turn for row in form.table for _, turn, _ in row})
     moves = np.zeros((len(across), max(map(len, across)), len(turns), 5), np.int64)
@@ -112,35 +130,34 @@ def tables_of(form: Walk, unit: Periodic) -> tuple[Ints, Ints]:
             (onto, u, v), entered = sides[side]
             arrival = _heading_from(len(across[onto]), entered)
             moves[tile, heading, t] = u, v, onto, arrival, _heading_from(len(sides), side)
-    table[..., 1] = np.searchsorted(turns, table[..., 1])
+    table[..., _TURN] = np.searchsorted(turns, table[..., _TURN])
     return table, moves
 
 
-class WalkRunner(Runner):
+class WalkRunner(_AntRunner):
     """Steps a Walk form on a periodic tiling."""
 
     cost = 6
 
-    def __init__(self, form: Walk, grid: Grid) -> None:
+    def __init__(self, form: Walk, grid: Grid, kind: Neighbourhood) -> None:
         self._table, moves = tables_of(form, grid.unit)
-        reach = int(np.abs(moves[..., 1]).max())
+        reach = int(np.abs(moves[..., _V]).max())
         shifts = grid.shifts(np.arange(-reach, grid.height + reach))
-        self._map = _Map(grid.width, grid.height, grid.wraps, reach, shifts, moves)
-        self._row = grid.count // grid.height
+        self._lattice = _Lattice(grid.width, grid.height, grid.wraps, reach, shifts, moves)
+        self._row_size = grid.count // grid.height
 
-    def cost_with(self, memory: Ints) -> int:
-        return self.cost * len(memory)
-
-    def cells_within(self, memory: Ints, steps: int) -> range | None:
-        if not len(memory):
+    def changeable_cells(self, state: Ants, steps: int) -> range | None:
+        """Give the rows that the ants could reach, or None if they could wrap round."""
+        if not len(state.rows):
             return range(0)
-        rows, far, height = memory[:, 1], steps * self._map.reach, self._map.height
-        first, last = int(rows.min()) - far, int(rows.max()) + far + 1
-        if self._map.wraps and (first < 0 or last > height):
+        far, height = steps * self._lattice.reach, self._lattice.height
+        first, last = int(state.y.min()) - far, int(state.y.max()) + far + 1
+        if self._lattice.wraps and (first < 0 or last > height):
             return None
-        return range(max(first, 0) * self._row, min(last, height) * self._row)
+        return range(max(first, 0) * self._row_size, min(last, height) * self._row_size)
 
     def run(
-        self, cells: Bytes, memory: Ints, steps: int, threads: int, ages: Bytes | None = None
+        self, cells: Bytes, state: Ants, steps: int, threads: int, ages: Bytes | None = None
     ) -> None:
-        _walk(cells, memory, self._table, self._map, steps if len(memory) else 0)
+        """In each step, move every ant once, in order."""
+        _walk_grid(cells, state.rows, self._table, self._lattice, steps if len(state.rows) else 0)
