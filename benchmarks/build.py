@@ -23,9 +23,9 @@ rule render:
 ONE = """
 import pathlib, sys
 from samebits.book.book import Book
-from samebits.book.running import render_source
+from samebits.book.cache.renders import render_into_cache
 book = Book(pathlib.Path.cwd())
-render_source(book, book.source(sys.argv[1]))
+render_into_cache(book.scene(sys.argv[1]))
 """
 
 

@@ -19,7 +19,7 @@ LIFE = {"rule": "Life", "start": {"random": 0.35}}
 def rivals(**tiling: object) -> tuple[samebits.World, Callable[[], float]]:
     """A world, and the time of a scipy step on the same graph."""
     world = samebits.load({"tiling": tiling, "automata": [LIFE]})
-    table = world._world.state.grid.neighbours(np.arange(world.cells.size), "touch")
+    table = world._simulation.state.grid.neighbours(np.arange(world.cells.size), "touch")
     rows, slots = np.nonzero(table >= 0)
     where = rows.astype(np.int32), table[rows, slots].astype(np.int32)
     graph = sparse.csr_array((np.ones(len(rows), np.uint8), where))

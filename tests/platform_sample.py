@@ -6,17 +6,18 @@ from pathlib import Path
 from samebits.automata.tilings.fingerprint import fingerprint
 from samebits.book import checking
 from samebits.book.book import Book
-from samebits.book.pins import engine_pins
+from samebits.book.pins import golden_tables
 from samebits.models import golden_runs
+from samebits.scenes import registry
 
 FIGURES = ["foraging/brains", "kalman/track", "worlds/three-automata"]
 TILINGS = ["hex", "3.3.3.3.6", "ih28", "penrose-rhomb", "spectre"]
 
 if __name__ == "__main__":
-    pinned = engine_pins.read()
-    rows = dict(golden_runs.rows()) | {f"geometry:{name}": fingerprint(name) for name in TILINGS}
-    assert not (wrong := engine_pins.differences({name: pinned[name] for name in rows}, rows)), (
+    pinned = golden_tables.read(registry.installed())
+    rows = golden_runs.rows() | {f"geometry:{name}": fingerprint(name) for name in TILINGS}
+    assert not (wrong := golden_tables.differences({name: pinned[name] for name in rows}, rows)), (
         wrong
     )
-    checking.insist(checking.judge(Book.around(Path.cwd()), FIGURES))
+    checking.raise_on_failure(checking.check_figures(Book.around(Path.cwd()), FIGURES))
     print(f"{len(rows)} engine pins and {len(FIGURES)} figures match on {platform.machine()}.")

@@ -70,8 +70,8 @@ def test_a_picture_with_tolerances_is_pinned(tmp_path, members, picture, fault):
     folder.write("models/walker.py", source(members=members, picture="np.tri(16, dtype=int)"))
     assert list(accepting.accept(Book(tmp_path), ["walk"], False, "")) == ["walk"]
     folder.write("models/walker.py", source(members=members, picture=picture))
-    [verdict] = checking.judge(Book(tmp_path))
-    assert fault in verdict.faults[0] if fault else not verdict.faults
+    [verdict] = checking.check_figures(Book(tmp_path))
+    assert fault in verdict.errors[0] if fault else not verdict.errors
 
 
 def test_a_review_has_the_old_picture_after_the_data_has_changed(tmp_path):

@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 
-from samebits.scenes.scene_files import read_scene
+from samebits.scenes import scene_files
 from tests.book.bench import Bench
 from tests.support import ROOT, cli
 
@@ -71,6 +71,6 @@ def test_the_readmes_picture_is_the_books_figure():
     picture = ROOT / ".github" / "snowflake.png"
     assert ": ok" in cli("verify", picture).stdout
     assert (
-        read_scene(picture).record.picture
+        scene_files.read(picture).record.picture
         in (ROOT / "pins/figures/life/snowflake.toml").read_text()
     )

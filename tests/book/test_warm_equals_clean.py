@@ -64,9 +64,9 @@ rules out of each short run, and so missed faults that were planted in the cache
 
 def outcome(root):
     book = Book(root)
-    publishing.publish(book, verdicts := checking.judge(book))
-    faults = {v.id: [fault.replace(str(root), "") for fault in v.faults] for v in verdicts}
-    numbers = {v.id: variables.numbers(v) for v in verdicts if v.result}
+    publishing.publish(book, verdicts := checking.check_figures(book))
+    faults = {v.id: [fault.replace(str(root), "") for fault in v.errors] for v in verdicts}
+    numbers = {v.id: variables.numbers(v) for v in verdicts if v.render}
     paths = (*book.figures.rglob("*.*"), *book.rejected.rglob("*.*"))
     return faults, numbers, {path.relative_to(root): path.read_bytes() for path in paths}
 

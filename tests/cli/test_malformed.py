@@ -10,7 +10,6 @@ from samebits.base.errors import InputError
 from samebits.book.pins.drift import drift
 from samebits.book.pins.pin import Pin, parse_pin
 from samebits.models import locks
-from samebits.models.discovery import Library
 from tests.support import cli
 
 DEPTHS = [150, 330, 900, 100_000]
@@ -62,7 +61,7 @@ def test_deep_nesting_in_a_pin_a_lock_or_a_catalogue(here, depth):
     assert drift(old, new).layer == "scene"
     Path(locks.FOLDER).mkdir(parents=True)
     Path(locks.FOLDER, "m.toml").write_text(f"a = {deep}")
-    assert "cannot be checked" in next(locks.faults(Library(here)))
+    assert "cannot be checked" in next(locks.errors(here))
     cli("search", "pile", "--grains", 9)
     for table, column in (("finds", "record"), ("jobs", "task")):
         with closing(sqlite3.connect("catalogue.sqlite")) as db, db:

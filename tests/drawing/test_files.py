@@ -9,9 +9,9 @@ from PIL import Image, ImageSequence, PngImagePlugin
 
 import samebits
 from samebits.drawing.encoders import raster
-from samebits.models.discovery import Library
-from samebits.scenes.scene_files import read_scene
-from samebits.scenes.stepping.verifying import verify
+from samebits.scenes import scene_files
+from samebits.scenes.context import Context
+from samebits.scenes.figures.verifying import verify
 from tests.support import ROOT, cli, soup, world
 
 MOVING = ["webp", "gif", "apng"]
@@ -46,7 +46,7 @@ def test_a_still_with_many_colours_is_lossless_and_its_hash_is_as_documented(tmp
     assert image.getcolors(256) is None
     assert np.array_equal(frames(path)[0], np.asarray(image)[..., :3])
     digest = hashlib.sha256(struct.pack("<II", *image.size) + image.tobytes()).hexdigest()
-    assert read_scene(path).record.picture == digest
+    assert scene_files.read(path).record.picture == digest
 
 
 @pytest.mark.parametrize("kind", ["png", *MOVING])
@@ -62,7 +62,7 @@ def test_a_file_is_all_that_verify_needs(here, kind, runs, width):
     (here / "p.rle").unlink()
     assert ours.hash in cli("verify", f"a.{kind}").stdout
     assert samebits.load(f"a.{kind}").hash == ours.hash
-    assert read_scene(here / f"a.{kind}").record.version == samebits.__version__
+    assert scene_files.read(here / f"a.{kind}").record.version == samebits.__version__
 
 
 def test_the_three_animations_of_one_timeline_have_one_hash(tmp_path):
@@ -70,7 +70,7 @@ def test_the_three_animations_of_one_timeline_have_one_hash(tmp_path):
     for kind in MOVING:
         ours.save(tmp_path / f"a.{kind}")
     ours.save(tmp_path / "slow.webp", animation={"frames": 5, "every": 2, "ms": 80})
-    hashes = {path.name: read_scene(path).record.picture for path in tmp_path.iterdir()}
+    hashes = {path.name: scene_files.read(path).record.picture for path in tmp_path.iterdir()}
     assert hashes["a.webp"] == hashes["a.gif"] == hashes["a.apng"] != hashes["slow.webp"]
 
 
@@ -108,7 +108,7 @@ def test_a_file_cut_short_never_verifies(here, kind):
     for size in range(0, len(data) - 40, len(data) // 23):
         path.write_bytes(data[:size])
         with pytest.raises((samebits.InputError, samebits.MismatchError)):
-            verify(path, read_scene(path), Library(None))
+            verify(path, *scene_files.read(path), Context())
 
 
 def test_a_large_scene_fits_in_every_kind_of_file(here):

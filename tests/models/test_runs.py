@@ -15,7 +15,7 @@ from samebits import InputError
 from samebits.drawing.frames import Frame
 from samebits.drawing.sketch_kernels import sketch_of
 from samebits.models import Streams
-from samebits.scenes import tolerances as scopes
+from samebits.scenes.tolerances import sketch_difference
 from tests.models.walker import scene, source
 from tests.support import ROOT, cli, run_json
 
@@ -267,8 +267,8 @@ def test_the_sketch_estimates_the_distance_between_pictures():
         b.reshape(-1, 4)[random.choice(4800, changed, replace=False), :3] ^= 0x55
         true = np.sqrt(np.mean((a[..., :3] - b[..., :3].astype(float)) ** 2)) / 255
         sketches = [sketch_of([Frame(pixels)]) for pixels in (a, b)]
-        assert scopes.pictures_apart(*sketches, {"picture": (0, true * 0.7)})
-        assert not scopes.pictures_apart(*sketches, {"picture": (0, true * 1.3)})
+        assert sketch_difference(*sketches, {"picture": (0, true * 0.7)})
+        assert not sketch_difference(*sketches, {"picture": (0, true * 1.3)})
 
 
 @pytest.mark.parametrize("kind", ["png", "svg", "gif"])

@@ -49,8 +49,8 @@ class Project:
     def build(self):
         """The measure, or the error. `said` then has why the scene was rendered, if it was."""
         self.said.clear()
-        [verdict] = checking.judge(Book(self.root), ["x"], self.said.append)
-        return verdict.broken or verdict.result.numbers.measures["x"]
+        [verdict] = checking.check_figures(Book(self.root), ["x"], self.said.append)
+        return verdict.broken or verdict.render.measures["x"]
 
     def is_reused(self):
         self.build()

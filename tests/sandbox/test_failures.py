@@ -35,8 +35,8 @@ def test_the_error_names_the_scene_and_the_line(project, ending):
     words, has_line = ENDINGS[ending]
     project.plant(ending)
     project.write("docs_scenes/soup.toml", SOUP)
-    soup, model = checking.judge(Book(project.root))
-    assert soup.result.numbers.generation == 8
+    soup, model = checking.check_figures(Book(project.root))
+    assert soup.render.record.generation == 8
     place = project.place_of("def __init__") * has_line
     assert model.broken.startswith(f"docs_scenes/x.toml: {place}")
     assert words in model.broken

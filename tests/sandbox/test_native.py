@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 from msgspec.structs import replace
 
-from samebits.scenes import isolation
+from samebits.scenes.isolation import Library
 from tests.sandbox.project import NATIVE_READER, scene_text
 
 
@@ -49,8 +49,8 @@ def test_a_child_process_gets_only_the_declared_variables(project, monkeypatch, 
 
 
 def test_without_landlock_a_result_with_untraced_reads_lasts_for_one_build(project, monkeypatch):
-    access_for = isolation.access_for
-    monkeypatch.setattr(isolation, "access_for", lambda *a: replace(access_for(*a), confined=False))
+    access = Library.access
+    monkeypatch.setattr(Library, "access", lambda *a: replace(access(*a), confined=False))
     project.write("v.txt", 1)
     project.plant("open('v.txt').read()", inputs=["v.txt"])
     assert (project.build(), project.is_reused()) == (1, True)
@@ -73,8 +73,8 @@ def test_a_result_from_the_network_is_not_reused(project):
 
 @pytest.mark.parametrize("figure", ["plot = {}\nsvg = true", "animation = { also = ['gif'] }"])
 def test_as_on_other_systems_our_own_drawing_leaves_a_result_reusable(project, monkeypatch, figure):
-    access_for = isolation.access_for
-    monkeypatch.setattr(isolation, "access_for", lambda *a: replace(access_for(*a), confined=False))
+    access = Library.access
+    monkeypatch.setattr(Library, "access", lambda *a: replace(access(*a), confined=False))
     monkeypatch.setattr("samebits.sandbox.workers._CAN_FORK", False)
     project.plant("1")
     text = scene_text().replace("width = 4", f"width = 200\n{figure}\n[[commands]]\nstep = 2")

@@ -4,8 +4,9 @@ import jsonschema
 import pytest
 
 import samebits
-from samebits.scenes.scene_files import config_hash, read_scene
+from samebits.scenes.scene_files import read_scene
 from samebits.scenes.schema import schema
+from samebits.scenes.serialise import config_hash
 from tests.support import ROOT, THREE_AUTOMATA, cli, soup, world
 
 GLIDER = "#N glider\nx = 3, y = 3, rule = B3/S23\nbo$2bo$\n3o!\n"
@@ -115,7 +116,9 @@ def test_text_that_is_not_utf8_is_named(here):
 
 
 def test_cells_gives_about_that_many_in_about_a_square():
-    grid = samebits.load({"tiling": {"family": "3.3.3.4.4", "cells": 20_000}})._world.state.grid
+    grid = samebits.load(
+        {"tiling": {"family": "3.3.3.4.4", "cells": 20_000}}
+    )._simulation.state.grid
     left, top, right, bottom = grid.bounds
     assert grid.count == pytest.approx(20_000, rel=0.02)
     assert (right - left) / (bottom - top) == pytest.approx(1, rel=0.05)

@@ -78,7 +78,8 @@ def test_a_rule_in_the_file_and_the_rule_of_a_drawing(here):
 
 
 def test_the_credit_is_in_the_figure_and_in_no_hash(here):
-    from samebits.scenes.scene_files import config_hash, read_scene
+    from samebits.scenes.scene_files import read_scene
+    from samebits.scenes.serialise import config_hash
 
     for ending in ("rle", "cells"):
         (here / f"a.{ending}").write_text(GLIDERS[ending])

@@ -49,7 +49,7 @@ def test_stepping_a_copy_leaves_the_state_as_it_was(form):
     ],
 )
 def test_a_state_lists_the_documented_numbers(rule, numbers):
-    state = world({"rule": rule}, size=(9, 9)).step(3)._world.state
+    state = world({"rule": rule}, size=(9, 9)).step(3)._simulation.state
     assert state.automata[0].form_state.numbers() == numbers
 
 

@@ -99,7 +99,7 @@ def test_the_first_touch_is_that_of_looking_after_every_step(family, rule, steps
     automaton = {"rule": rule, "start": {"random": 0.6, "size": [2, 2]}}
     slow, wanted = world(automaton, family=family, size=size, seed=seed), None
     for step in range(40 * steps + 1):
-        ants = [row for group in slow._world.state.ants for row in group.rows]
+        ants = [row for group in slow._simulation.state.ants for row in group.rows]
         places = [(y * len(rim) // size[1]) + tile * size[0] + x for x, y, tile, *_ in ants]
         if any(rim[i] for i in [*np.flatnonzero(slow.cells), *places]):
             wanted = -(-step // steps)
@@ -107,7 +107,7 @@ def test_the_first_touch_is_that_of_looking_after_every_step(family, rule, steps
         slow.step()
     scene = world(
         automaton | {"steps_per_gen": steps}, family=family, size=size, seed=seed
-    )._world.scene
+    )._simulation.as_scene()
     assert first_touch(scene, 40, 1) == wanted
 
 

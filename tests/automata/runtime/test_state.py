@@ -37,7 +37,7 @@ CHANGES = {
 def test_each_piece_of_state_moves_the_hash(piece):
     ours = world(*AUTOMATA).step(3)
     hashes = ours.hash, ours.cells_hash
-    CHANGES[piece](ours._world.state)
+    CHANGES[piece](ours._simulation.state)
     assert ours.hash != hashes[0]
     assert (ours.cells_hash != hashes[1]) == piece.startswith("a cell")
 
@@ -107,8 +107,8 @@ def test_stretches_change_nothing_and_an_interrupted_step_is_undone(monkeypatch)
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        ours._world.step(600, interrupt)
+        ours._simulation.step(600, interrupt)
     assert ours.hash == before
-    ours._world.step(600, reports.append)
+    ours._simulation.step(600, reports.append)
     assert ours.hash == wanted
     assert sum(reports) == 600 > len(reports) > 5

@@ -9,8 +9,8 @@ from samebits.drawing import font
 from samebits.drawing.encoders.raster import decode
 from samebits.drawing.flashing_kernels import FlashMeter
 from samebits.drawing.frames import Frame
-from samebits.scenes.scene_files import read_scene
-from samebits.scenes.stepping.series import chart_of
+from samebits.scenes import scene_files
+from samebits.scenes.figures.figure_files import FigureFile
 from tests.shapes import graph, polygons
 from tests.support import TILINGS, cli, soup, world
 
@@ -39,7 +39,10 @@ def test_a_crop_of_squares_is_those_cells():
 @pytest.mark.parametrize("top", [4, 5])
 def test_a_crop_shows_each_cell_where_it_lies(family, top):
     ours = world(soup(), family=family, size=(12, 12))
-    unit, got = ours._world.state.grid.unit, pixels(ours, crop=[3, top, 4, 3], width=400, **RED)
+    unit, got = (
+        ours._simulation.state.grid.unit,
+        pixels(ours, crop=[3, top, 4, 3], width=400, **RED),
+    )
     seen = 0
     for shape, state in zip(polygons(family, 12, 12), ours.cells.ravel(), strict=True):
         x, y = (np.mean(shape, axis=0) - (3 * unit.width, top * unit.height)) * 100 / unit.width
@@ -138,13 +141,13 @@ def test_an_svg_has_each_cell_in_its_colour_and_labels_as_text(here):
 def test_a_plot_records_its_numbers(here, kind):
     panels = [{"label": "_$x^$"}, {"set": {"seed": 1}}]
     ours = world(soup(), figure={"plot": {"every": 4}, "panels": panels, "width": 333}).step(10)
-    lines = chart_of(ours._world).lines
+    lines = FigureFile(ours._simulation, "png").renderer.chart.lines
     assert lines[1].x == [0, 4, 8, 10]
     assert lines[1].y == [world(soup(), seed=1).step(n).population for n in (0, 4, 8, 10)]
     ours.save(f"a.{kind}")
     ours.save(f"b.{kind}")
     assert (here / f"a.{kind}").read_bytes() == (here / f"b.{kind}").read_bytes()
-    assert read_scene(here / f"a.{kind}").record.data
+    assert scene_files.read(here / f"a.{kind}").record.data
     assert ": ok" in cli("verify", f"a.{kind}").stdout
     assert ours.picture().size == (333, 166)
 

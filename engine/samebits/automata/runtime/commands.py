@@ -6,14 +6,14 @@ from samebits.automata.rules.form_states import Pile, Rings
 from samebits.automata.runtime import scripts, setup
 from samebits.automata.runtime.backends.bounded import Backends
 from samebits.automata.runtime.state import AutomatonState, State
-from samebits.automata.scene.automaton_keys import Command, Paint, Start
+from samebits.automata.scene.automaton_keys import AutomataCommand, Paint, Start
 from samebits.automata.scene.normalise.commands import changed
 from samebits.automata.scene.normalise.starts import usual_state
 from samebits.base.arrays import Cells
 from samebits.base.errors import located
 
 
-def carry_out(state: State, command: Command, backends: Backends) -> None:
+def carry_out(state: State, command: AutomataCommand, backends: Backends) -> None:
     """Change the state in place. A cell that gets another state gets a new age."""
     before = [] if state.is_bare else state.snapshot()
     with located(f"the command at generation {state.generation}"):

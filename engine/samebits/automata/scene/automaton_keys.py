@@ -129,9 +129,6 @@ class AutomataCommand(keys.Command, frozen=True):
     """Remove an automaton, by name or number. Its cells stay, and the others keep their numbers."""
 
 
-Command = AutomataCommand
-
-
 class Trigger(Table, frozen=True):
     """It fires after a generation in which any of its keys holds, and then starts afresh."""
 

@@ -67,7 +67,7 @@ def cornered(rows):
 
 
 def cells_of(world):
-    state = world._world.state
+    state = world._simulation.state
     if isinstance(state, OpenState):
         return points_of(state.censuses[0])[:, [0, 1, 3]]
     y, x = np.nonzero(world.cells)

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 import samebits
-from samebits.scenes.stepping.figure_renderer import Shot, at_poster
+from samebits.automata.source import AutomataSource
+from samebits.scenes.figures.figure_files import FigureFile, at_poster
 from tests.automata.kernels.unbounded.test_stepping import GLIDER, patch, plane
 from tests.support import cli, world
 
@@ -35,9 +36,14 @@ def test_zoomed_out_no_cell_is_lost():
 
 def test_a_still_is_framed_as_its_animation_and_files_verify(here):
     ours = plane({"start": GLIDER}, figure={"animation": {"frames": 5, "every": 40}})
-    frames = list(Shot(ours._world, "webp").frames())
+    frames = list(FigureFile(ours._simulation, "webp").renderer.frames())
     assert np.array_equal(
-        next(Shot(at_poster(ours._world), "png").frames()).pixels, frames[0].pixels
+        next(
+            FigureFile(
+                at_poster(ours._simulation, AutomataSource().poster_scene(ours._simulation)), "png"
+            ).renderer.frames()
+        ).pixels,
+        frames[0].pixels,
     )
     assert len({int((frame.pixels[..., 0] < 128).sum()) for frame in frames}) == 1
     for name in ("a.webp", "a.png", "a.svg", "a.json"):

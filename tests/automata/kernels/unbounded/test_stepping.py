@@ -23,7 +23,7 @@ def plane(*automata, family="square", **keys):
 
 def listed(ours, family):
     """Each non-zero cell's place on the lattice, from the first's, with its state and age."""
-    grid = ours._world.state.bounded().grid
+    grid = ours._simulation.state.bounded().grid
     cells, ages = (array.reshape(grid.shape) for array in (ours.cells, ours.ages))
     y, tile, x = where = np.nonzero(cells)
     u = x - Grid(family, 0, 0, "open").shifts(y)
@@ -158,7 +158,7 @@ def test_a_tight_cap_collects_and_spares_what_forks_hold(monkeypatch, force):
     expected = plane(patch("Life", 200)).step(3000).hash
     monkeypatch.setenv("SAMEBITS_MEMORY", "1")
     ours = plane(patch("Life", 200))
-    fork, first = ours._world.fork(), ours.hash
+    fork, first = ours._simulation.fork(), ours.hash
     assert ours.step(3000).hash == expected
     store = fork.state.fields[0].contents.cells.store
     assert store.collections > 10

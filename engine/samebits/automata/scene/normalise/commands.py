@@ -9,9 +9,9 @@ from msgspec.structs import asdict, replace
 from samebits.automata.rules import registry
 from samebits.automata.rules.family import Rule
 from samebits.automata.scene.automaton_keys import (
+    AutomataCommand,
     Automaton,
     Change,
-    Command,
     Paint,
     Paste,
     Reseed,
@@ -71,25 +71,25 @@ class Roster:
             raise unknown("automaton", str(which), map(str, choices))
         return choices[which]
 
-    def settle(self, command: Command) -> Command:
+    def settle(self, command: AutomataCommand) -> AutomataCommand:
         if len(keys := list(plain(command))) > 1:
             raise InputError(f"give one of {' and '.join(keys)}, each in a command of its own")
         if keys in ([], ["step"]):
             return command
         with located(keys[0]):
             if command.paint:
-                return Command(paint=self._paint(command.paint))
+                return AutomataCommand(paint=self._paint(command.paint))
             if command.paste:
-                return Command(paste=self._paste(command.paste))
+                return AutomataCommand(paste=self._paste(command.paste))
             if command.change:
-                return Command(change=self._change(command.change))
+                return AutomataCommand(change=self._change(command.change))
             if command.add:
                 self.sources.append(source := source_of(command.add.start, self.folder))
                 added = settle_automaton(command.add, source, self.tiling, self.folder)
-                return Command(add=self.add(added))
+                return AutomataCommand(add=self.add(added))
             assert command.remove is not None
             del self.present[number := self.number(command.remove)]
-            return Command(remove=number)
+            return AutomataCommand(remove=number)
 
     def _paint(self, paint: Paint) -> Paint:
         number = self.number(paint.automaton)

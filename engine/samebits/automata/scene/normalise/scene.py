@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from samebits.automata.patterns import rle
 from samebits.automata.rules import registry
 from samebits.automata.rules.forms import Walk
-from samebits.automata.scene.automaton_keys import Automaton, Command, Start
+from samebits.automata.scene.automaton_keys import AutomataCommand, Automaton, Start
 from samebits.automata.scene.keys import AutomataScene, Tiling
 from samebits.automata.scene.normalise.automata import settle_automaton
 from samebits.automata.scene.normalise.commands import Roster, settle_scripts
@@ -74,7 +74,7 @@ def _is_lone_ant(scene: AutomataScene, tiling: Tiling) -> bool:
         and automaton.enabled
         and isinstance(start, Start)
         and (start == Start() or (start == Start(ants=start.ants) and len(start.ants or ()) == 1))
-        and all(command == Command(command.step) for command in scene.commands)
+        and all(command == AutomataCommand(command.step) for command in scene.commands)
     )
 
 
