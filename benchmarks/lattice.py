@@ -54,7 +54,7 @@ def stepping() -> None:
 def building() -> None:
     print("\n| Patch | A tile of 20,000 | of 200,000 | of 2,000,000 | Bytes | Steps |")
     print("|---|---|---|---|---|---|")
-    for family in registry.LEVELS:
+    for family in registry.APERIODIC_LEVELS:
         builds = [partial(patch.build.__wrapped__, family, None, 2 * 10**n) for n in (4, 5, 6)]
         *times, step = race(*map(timed, builds), rivals(family=family, cells=200_000)[1], rounds=1)
         tracemalloc.start()

@@ -26,7 +26,7 @@ def main(folder: Path) -> None:
     world, ahead = samebits.load(scene), samebits.load(scene)
     states = [ahead.step(min(frame, 1)).cells for frame in range(FRAMES)]
     grid = Grid("hex", 120, 120, "wrap")
-    hexagons = grid.corners(0, np.arange(120), np.arange(120)).reshape(-1, 6, 2)
+    hexagons = grid.tile_outlines(0, np.arange(120), np.arange(120)).reshape(-1, 6, 2)
     left, top, right, bottom = grid.bounds
 
     def plot() -> tuple[Figure, PolyCollection]:

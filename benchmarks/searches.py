@@ -11,7 +11,7 @@ from pathlib import Path
 import samebits
 from benchmarks.measuring import ROOT, output, race, report, timed
 from samebits.search import jobs, settings
-from samebits.search.rule_space import Habitat
+from samebits.search.rule_space import RuleSpace
 from samebits.search.soups import OpenSoups
 
 SOUPS, PEERS_SOUPS = 20_000, 1000
@@ -48,7 +48,7 @@ def main(folder: Path) -> None:
 
     hunt = {"kind": "hunt", "soups": SOUPS}
     if python := os.environ.get("LIFELIB_PYTHON"):
-        soups = OpenSoups(Habitat.of("square", "Life"), settings.Hunt())
+        soups = OpenSoups(RuleSpace.of("square", "Life"), settings.Hunt())
         starts = {own["name"]: own["scene"]["automata"][0]["start"] for own in search(hunt)}
         objects = [(name, rle(own["cells"])) for name, own in starts.items() if "cells" in own]
         given = [[rle(soups.soup(i).tolist()) for i in range(PEERS_SOUPS)], objects]

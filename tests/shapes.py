@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from samebits.automata.tilings.domain import outlines_of
+from samebits.automata.tilings.domain import cell_outlines
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.patch import Patch
 from tests.reference.geometry import Graph, key, middle
@@ -13,7 +13,9 @@ from tests.reference.plane import Plane
 
 def polygons(family, width, height):
     grid = Grid(family, width, height, "dead")
-    tiles = [grid.corners(t, np.arange(height), np.arange(width)) for t in range(grid.shape[1])]
+    tiles = [
+        grid.tile_outlines(t, np.arange(height), np.arange(width)) for t in range(grid.shape[1])
+    ]
     return [polygon for y in range(height) for tile in tiles for polygon in tile[y].tolist()]
 
 
@@ -37,7 +39,7 @@ def plane(family, size):
     """A rectangle among its copies, or a patch of `size` cells within a much larger one."""
     if isinstance(size, int):
         own, around = (Patch(family, None, n, "dead") for n in (size, 12 * size))
-        own, around = (outlines_of(patch, np.arange(patch.count)) for patch in (own, around))
+        own, around = (cell_outlines(patch, np.arange(patch.count)) for patch in (own, around))
         taken = {key(middle(polygon)) for polygon in own}
         others = [polygon for polygon in around if key(middle(polygon)) not in taken]
         return Plane(own, others, [None] * len(others))

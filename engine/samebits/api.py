@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samebits.base.arrays import Cells
-from samebits.base.errors import InputError, located
+from samebits.base.errors import InputError, error_context
 from samebits.scenes import checks, formats, parsing, registry, scene_files, world
 from samebits.scenes.context import Context
 from samebits.scenes.figures import saving
@@ -187,7 +187,7 @@ class World:
         of the scene's `[figure]`.
         """
         target = Path(path)
-        with located(target):
+        with error_context(target):
             saving.write(self._with_figure(figure), target, formats.kind_of(target))
 
     def _with_figure(self, keys: Mapping[str, Any]) -> world.World[Any]:
@@ -243,7 +243,7 @@ def load(
         library = Library.for_file()
     else:
         (scene, record), library = scene_files.read(Path(source)), Library.for_file(Path(source))
-    with located("scene" if isinstance(source, Mapping) else source):
+    with error_context("scene" if isinstance(source, Mapping) else source):
         context = library.context(scene, backend, threads)
         running = registry.source_of(scene).start(scene, context)
         if check:

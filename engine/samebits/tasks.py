@@ -10,7 +10,7 @@ from pathlib import Path
 from types import FrameType
 from typing import TYPE_CHECKING
 
-from samebits.base.errors import InputError, MismatchError, worded
+from samebits.base.errors import InputError, MismatchError, format_error
 from samebits.base.layout import SCENES, SEARCHES
 
 if TYPE_CHECKING:  # the count of threads has to be set before the engine is loaded
@@ -155,7 +155,7 @@ def main() -> int:
     try:
         _TASKS[options.task](_open_book(options), *options.arguments)
     except (InputError, MismatchError, OSError, MemoryError) as error:
-        _say(f"\nsamebits: {worded(error)}\n")
+        _say(f"\nsamebits: {format_error(error)}\n")
         return 1
     except KeyboardInterrupt:
         return 130

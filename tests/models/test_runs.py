@@ -13,7 +13,7 @@ from PIL import Image
 import samebits
 from samebits import InputError
 from samebits.drawing.frames import Frame
-from samebits.drawing.sketch_kernels import sketch_of
+from samebits.drawing.sketch_kernels import sketch_frames
 from samebits.models import Streams
 from samebits.scenes.tolerances import sketch_difference
 from tests.models.walker import scene, source
@@ -266,7 +266,7 @@ def test_the_sketch_estimates_the_distance_between_pictures():
         b = a.copy()
         b.reshape(-1, 4)[random.choice(4800, changed, replace=False), :3] ^= 0x55
         true = np.sqrt(np.mean((a[..., :3] - b[..., :3].astype(float)) ** 2)) / 255
-        sketches = [sketch_of([Frame(pixels)]) for pixels in (a, b)]
+        sketches = [sketch_frames([Frame(pixels)]) for pixels in (a, b)]
         assert sketch_difference(*sketches, {"picture": (0, true * 0.7)})
         assert not sketch_difference(*sketches, {"picture": (0, true * 1.3)})
 

@@ -10,13 +10,13 @@ import numpy as np
 import pytest
 
 import samebits
-from samebits.automata.tilings.domain import outlines_of
+from samebits.automata.tilings.domain import cell_outlines
 from samebits.automata.tilings.patch import Patch
 from samebits.automata.tilings.periodic.symmetries import symmetries
 from samebits.automata.tilings.registry import EXTENTS, unit_cell
 from samebits.search import names, settings
 from samebits.search.objects import Namer
-from samebits.search.rule_space import Habitat
+from samebits.search.rule_space import RuleSpace
 from samebits.search.soups import OpenSoups
 from samebits.search.strategy import Step
 from tests.search.searching import SMALL, run, search_of
@@ -33,8 +33,8 @@ def drawn(*rows):
 
 
 def objects(cells, rule="B3/S23", tiling="square"):
-    habitat = Habitat.of(tiling, rule)
-    (end,) = habitat.plane(settings.Hunt()).ends([cells])
+    habitat = RuleSpace.of(tiling, rule)
+    (end,) = habitat.plane(settings.Hunt()).stabilise([cells])
     namer = Namer(habitat)
     return Counter(own.name for cluster in end.clusters for own in namer.objects_in(cluster))
 
@@ -104,14 +104,14 @@ def test_a_glider_that_will_hit_something_far_off_is_not_yet_debris():
     ],
 )
 def test_a_soup_and_its_end_are_those_of_its_scene(tiling, rule):
-    habitat, chosen = Habitat.of(tiling, rule), settings.Hunt(side=8, seed=5, population=5000)
+    habitat, chosen = RuleSpace.of(tiling, rule), settings.Hunt(side=8, seed=5, population=5000)
     soups, plane, namer, settled = (
         OpenSoups(habitat, chosen),
         habitat.plane(chosen),
         Namer(habitat),
         0,
     )
-    for index, end in enumerate(plane.ends([soups.soup(i) for i in range(12)])):
+    for index, end in enumerate(plane.stabilise([soups.soup(i) for i in range(12)])):
         world = samebits.load(soups.scene(index, 0))
         assert world.population == len(soups.soup(index))
         if end.fate == "settled" and end.clusters:
@@ -133,20 +133,20 @@ def test_symmetries_are_the_tilings_point_group(tiling):
     cells = np.array(list(product(range(3), range(3), range(len(middles)))))
 
     def distances(own):
-        x, y = (middles[own[:, 2]] + own[:, :2] @ [[unit.width, 0], [unit.lean, unit.height]]).T
+        x, y = (middles[own[:, 2]] + own[:, :2] @ [[unit.width, 0], [unit.skew, unit.height]]).T
         return np.hypot(x - x[:, None], y - y[:, None])
 
     group = symmetries(unit)
     assert len({own.matrix.tobytes() for own in group}) == len(group)
     assert len(group) == ORDERS.get(tiling, 8 if tiling == "3.3.4.3.4" else 4)
     for symmetry in group:
-        assert np.allclose(distances(symmetry.of(cells)), distances(cells))
+        assert np.allclose(distances(symmetry.apply(cells)), distances(cells))
 
 
 def test_a_ship_has_one_name_in_every_phase_and_orientation():
     ship, seen = names.cells_named("xq8_012w3w4013", 6), set()
     for symmetry in symmetries(unit_cell("3.3.4.3.4")):
-        seen.add(names.as_key(turned := symmetry.of(ship)))
+        seen.add(names.as_key(turned := symmetry.apply(ship)))
         assert objects(turned, tiling="3.3.4.3.4") == {"xq8_012w3w4013": 1}
     assert len(seen) == 8
 
@@ -166,9 +166,9 @@ def test_ships_meet_in_as_many_ways_whatever_the_unit_cell(found):
 
 def test_on_a_patch_shapes_share_a_digest_just_when_they_are_congruent():
     patch, digests = Patch("penrose-rhomb", None, 150, "dead"), {}
-    for cell, others in enumerate(patch.tiles.contacts["touch"].table.tolist()):
+    for cell, others in enumerate(patch.tiles.neighbours["touch"].table.tolist()):
         for other in (own for own in others if own > cell):
-            a, b = outlines_of(patch, np.array([cell, other]))
+            a, b = cell_outlines(patch, np.array([cell, other]))
             lengths = [
                 sorted(round(math.dist(p, q), 5) for p in x for q in y)
                 for x, y in ((a, b), (a, a), (b, b))
@@ -287,13 +287,18 @@ def test_a_patch_about_a_centre_is_part_of_the_one_tiling(family):
 def test_a_mover_is_where_one_large_world_has_it(found):
     (find,) = found("mover", rings=60, cells=900).values()
     facts, patch = find.record.facts, Patch("spectre", None, 30_000, "dead")
-    middle, table = patch.nearest(0, 0, 0), patch.tiles.contacts["touch"].table
-    start = {"cells": [[middle], [patch.tiles.contacts["edge"].table[middle, 0]]], "state": [1, 3]}
+    middle, table = patch.nearest_cell(0, 0, 0), patch.tiles.neighbours["touch"].table
+    start = {
+        "cells": [[middle], [patch.tiles.neighbours["edge"].table[middle, 0]]],
+        "state": [1, 3],
+    }
     keys = {"tiling": {"family": "spectre", "cells": 30_000}}
     world = samebits.load(keys | {"automata": [{"rule": "SpectreGlider", "start": start}]})
     cells, last = world.step(facts["generation"]).cells, samebits.load(find.record.scene).cells
     window = Patch("spectre", None, 900, "dead", tuple(find.record.scene["tiling"]["centre"]))
-    ours = [patch.nearest(*np.add(own, window.centre), 0) for own in window.tiles.middles[last > 0]]
+    ours = [
+        patch.nearest_cell(*np.add(own, window.centre), 0) for own in window.tiles.middles[last > 0]
+    ]
     assert cells[ours].tolist() == last[last > 0].tolist()
     rings, queue = {middle: 0}, deque([middle])
     while queue:

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 import samebits
-from samebits.exact.intervals import estimates, t_quantile
+from samebits.exact.intervals import estimate_means, t_quantile
 from tests.models.walker import scene
 from tests.support import cli, soup
 
@@ -48,10 +48,12 @@ def test_workers_change_no_byte_and_text_stays_text_in_a_spreadsheet(folder):
 def test_the_interval_agrees_with_scipy_s_bootstrap():
     sample = np.random.default_rng(1).exponential(size=60)
     theirs = stats.bootstrap((sample,), np.mean, n_resamples=50_000, method="percentile", rng=1)
-    ours, other = (estimates([sample.tolist()], seed, "bootstrap")[0] for seed in (1, 2))
+    ours, other = (estimate_means([sample.tolist()], seed, "bootstrap")[0] for seed in (1, 2))
     assert ours[1:] == pytest.approx(tuple(theirs.confidence_interval), abs=0.015)
-    assert ours == estimates([sample.tolist()], 1, "bootstrap")[0] != other
-    assert estimates([[3]], 1, "bootstrap") == estimates([[3]], 1, "t") == [(3, None, None)]
+    assert ours == estimate_means([sample.tolist()], 1, "bootstrap")[0] != other
+    assert (
+        estimate_means([[3]], 1, "bootstrap") == estimate_means([[3]], 1, "t") == [(3, None, None)]
+    )
 
 
 @pytest.mark.parametrize("degrees", [*range(1, 12), 19, 100, 999, 1000, 1001, 5000, 999_999])
@@ -61,7 +63,7 @@ def test_the_quantile_agrees_with_scipy(degrees):
 
 @pytest.mark.parametrize("count", [3, 5, 20])
 def test_the_default_interval_covers_the_true_mean(folder, count):
-    found = estimates(np.random.default_rng(count).normal(size=(4000, count)).tolist(), 0, "t")
+    found = estimate_means(np.random.default_rng(count).normal(size=(4000, count)).tolist(), 0, "t")
     assert 0.94 < np.mean([low <= 0 <= high for _, low, high in found]) < 0.96
     [arm] = swept("scene.toml", "--replications", count)["arms"]
     theirs = stats.ttest_1samp([run["measures"]["x"] for run in arm["runs"]], 0)

@@ -127,7 +127,7 @@ def _together(group: list[Variation]) -> Variation:
 class _Auditor:
     def __init__(self, scene: Scene, library: Library, steps: int | None) -> None:
         self.runs, context = audited_runs.runs_of(scene, steps), library.context(scene, "cpu")
-        self.access = replace(library.access(scene), refuses=False)
+        self.access = replace(library.access(scene), enforced=False)
         self._task = isolation.task_for(audited_runs.follow_runs, scene, context, None, steps=steps)
         self.tolerances: tolerances.Tolerances | None = None
         self.untried: list[str] = []
@@ -146,7 +146,7 @@ class _Auditor:
             )
             for each in variations
         )
-        with closing(workers.replies(tasks, cores())) as replies:
+        with closing(workers.run_tasks(tasks, cores())) as replies:
             yield from (reply.value for reply in replies)
 
     def first_step(self, plain: RunLog, other: RunLog, variation: Variation) -> int | None:

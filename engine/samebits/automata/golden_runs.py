@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import cycle, product
 from typing import Any
 
-from samebits.automata.kernels.lenia_tables import growth_of
-from samebits.automata.kernels.neighbourhoods import lattice_taps, patch_reach
+from samebits.automata.kernels.lenia_tables import growth_table
+from samebits.automata.kernels.neighbourhoods import lattice_taps, patch_range_table
 from samebits.automata.rules import registry as rules
 from samebits.automata.rules.family import Rule
 from samebits.automata.rules.forms import Blocks, Convolution, Toppling, Walk
@@ -20,8 +20,8 @@ from samebits.automata.tilings.fingerprint import fingerprint
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.patch import Patch
 from samebits.automata.tilings.periodic import archimedean, isohedral
-from samebits.automata.tilings.periodic.incidence import TYPES
-from samebits.automata.tilings.registry import Options
+from samebits.automata.tilings.periodic.incidence import ISOHEDRAL_TYPES
+from samebits.automata.tilings.registry import TilingOptions
 from samebits.base import checksums, installation
 from samebits.base.arrays import Integers
 from samebits.base.installation import cores
@@ -47,7 +47,7 @@ def measure() -> dict[str, tuple[str, ...]]:
     """Every row, as the engine gives it now. A second core takes about half of the compiling."""
     if cores() == 1:
         return _bounded_rows() | other_rows()
-    with workers.aside(workers.Task(other_rows)) as others:
+    with workers.run_in_background(workers.Task(other_rows)) as others:
         return _bounded_rows() | dict(others())
 
 
@@ -74,9 +74,9 @@ def _geometry() -> dict[str, tuple[str, ...]]:
     kept = installation.cache_folder("geometry") / key
     rows: dict[str, tuple[str, ...]] | None = checksums.load(kept, dict[str, tuple[str, ...]])
     if rows is None:
-        rows = {f"geometry:{name}": fingerprint(name) for name in tilings.every_id()}
-        for name, kind in TYPES.items():
-            moved = Options((0.05,) * isohedral.parameter_count(kind), bend=0.05)
+        rows = {f"geometry:{name}": fingerprint(name) for name in tilings.all_ids()}
+        for name, kind in ISOHEDRAL_TYPES.items():
+            moved = TilingOptions((0.05,) * isohedral.parameter_count(kind), bend=0.05)
             rows[f"geometry:{name}/moved"] = fingerprint(name, moved)
         checksums.store(kept, rows)
     return rows
@@ -97,7 +97,7 @@ def _dynamics() -> Iterator[Row]:
         for name, automaton in _AUTOMATA.items():
             tiling = {"family": family, "cells": 4096, "boundary": next(boundaries)}
             yield f"dynamics:{family}/{name}", (_run(tiling, [automaton], 48).hash,)
-    for family, boundary in zip(tilings.LEVELS, cycle(("dead", "live"))):
+    for family, boundary in zip(tilings.APERIODIC_LEVELS, cycle(("dead", "live"))):
         for name in ("life-like", "edge", "generations"):
             state = _run({"family": family, "boundary": boundary}, [_AUTOMATA[name]], 48)
             yield f"dynamics:{family}/{name}", (state.hash,)
@@ -172,10 +172,10 @@ def _weights() -> Iterator[Row]:
     for family in _WEIGHED:
         parts: list[Integers] = []
         for form in convolutions:
-            if family in tilings.LEVELS:
-                parts += patch_reach(form, Patch(family, None, 200, "dead"), "touch")
+            if family in tilings.APERIODIC_LEVELS:
+                parts += patch_range_table(form, Patch(family, None, 200, "dead"), "touch")
             else:
                 parts += lattice_taps(form, Grid(family, 8, 8, "dead"), "touch")
         yield f"weights:{family}", (f"{fnv1a(*map(little_endian, parts)):016x}",)
-    tables = (little_endian(growth_of(form).table) for form in convolutions)
+    tables = (little_endian(growth_table(form).table) for form in convolutions)
     yield "weights:growth", (f"{fnv1a(*tables):016x}",)

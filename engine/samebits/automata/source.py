@@ -10,7 +10,7 @@ from samebits.automata.patterns import pattern_files
 from samebits.automata.rules import registry as rules
 from samebits.automata.scene import inputs, presets
 from samebits.automata.scene.keys import AutomataScene, CellFigure
-from samebits.automata.scene.normalise.scene import settle
+from samebits.automata.scene.normalise.scene import normalise_scene
 from samebits.base import installation
 from samebits.base.errors import MismatchError
 from samebits.scenes.context import Context
@@ -42,7 +42,7 @@ class AutomataSource(SteppingSource[AutomataScene]):
     scene_type = AutomataScene
     usual_measures = ("population",)
     time_label = "Generation"
-    file_endings = tuple(pattern_files.ENDINGS)
+    file_endings = tuple(pattern_files.SUFFIXES)
     golden_tables = _GOLDEN_TABLES
 
     def prepare(self, keys: dict[str, Any]) -> None:
@@ -53,11 +53,11 @@ class AutomataSource(SteppingSource[AutomataScene]):
 
     def expand(self, scene: AutomataScene, varied: Collection[str]) -> AutomataScene:
         """Write out the preset, unless that is what varies."""
-        return scene if "preset" in varied else presets.applied(scene)
+        return scene if "preset" in varied else presets.apply_preset(scene)
 
     def normalise(self, scene: AutomataScene, folder: Path | None) -> AutomataScene:
         """Write out the preset, inline patterns and rule files, and size the tiling."""
-        return settle(presets.applied(scene), folder)
+        return normalise_scene(presets.apply_preset(scene), folder)
 
     def read_file(self, path: Path) -> AutomataScene | None:
         """The scene of a pattern file, preset:ID or apgcode:CODE."""

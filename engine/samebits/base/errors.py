@@ -22,7 +22,7 @@ class TooLargeError(Exception):
 
 
 @contextmanager
-def located(place: object) -> Iterator[None]:
+def error_context(place: object) -> Iterator[None]:
     """Put `place` in front of the message of any `InputError` or `MismatchError` in the block."""
     try:
         yield
@@ -32,7 +32,7 @@ def located(place: object) -> Iterator[None]:
 
 
 @contextmanager
-def writing(path: object) -> Iterator[None]:
+def name_os_errors(path: object) -> Iterator[None]:
     """Make any `OSError` in the block name `path`, instead of a temporary file or nothing."""
     try:
         yield
@@ -40,7 +40,7 @@ def writing(path: object) -> Iterator[None]:
         raise OSError(error.errno, error.strerror, str(path)) from None
 
 
-def worded(error: BaseException) -> str:
+def format_error(error: BaseException) -> str:
     """Return the message to show a user for an error."""
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
@@ -57,16 +57,16 @@ def check_format(what: object, version: int, latest: int) -> None:
         )
 
 
-def suggestion(value: str, choices: Iterable[str]) -> str:
+def suggest(value: str, choices: Iterable[str]) -> str:
     """Return " Did you mean ...?" with the choice nearest to `value`, or "" if none is near."""
     spellings = {choice.lower(): choice for choice in choices}
     near = difflib.get_close_matches(value[:80].lower(), spellings, n=1)
     return f" Did you mean {spellings[near[0]]!r}?" if near else ""
 
 
-def unknown(kind: str, value: str, choices: Iterable[str]) -> InputError:
+def unknown_name(kind: str, value: str, choices: Iterable[str]) -> InputError:
     """Return an error for a name that is not among `choices`, which lists the valid ones."""
     valid = list(choices)
     return InputError(
-        f"unknown {kind} {value[:80]!r}.{suggestion(value, valid)} Valid: {', '.join(valid)}"
+        f"unknown {kind} {value[:80]!r}.{suggest(value, valid)} Valid: {', '.join(valid)}"
     )

@@ -8,14 +8,14 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO
 
-from samebits.base.errors import InputError, writing
+from samebits.base.errors import InputError, name_os_errors
 
 MAX_FILE_BYTES = 1 << 30
 _RECORDED_READS: ContextVar[set[Path] | None] = ContextVar("recorded_reads", default=None)
 
 
 @contextmanager
-def noting(paths: set[Path]) -> Iterator[None]:
+def record_reads(paths: set[Path]) -> Iterator[None]:
     """Add to `paths` each path that `read` is called with in the block, even if it is missing."""
     token = _RECORDED_READS.set(paths)
     try:
@@ -44,13 +44,13 @@ def read(path: Path) -> bytes:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def open_atomic(path: Path) -> Iterator[BinaryIO]:
     """Open a temporary file that atomically replaces `path` if the block ends without an error."""
     path = Path(os.path.realpath(path))
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
-        with writing(path):
+        with name_os_errors(path):
             with partial.open("wb") as file:
                 yield file
             partial.replace(path)
@@ -62,5 +62,5 @@ def write(path: Path, data: bytes) -> None:
     """Write a file atomically. If it already has these contents, its modification time is kept."""
     if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
         return
-    with replacing(path) as file:
+    with open_atomic(path) as file:
         file.write(data)

@@ -12,16 +12,16 @@ _LISTENER: ContextVar[Callable[[], None] | None] = ContextVar("listener", defaul
 
 def beat() -> None:
     """Call this thread's listener, if there is one. Long loops do so a few times a second."""
-    listener()()
+    current_listener()()
 
 
-def listener() -> Callable[[], None]:
+def current_listener() -> Callable[[], None]:
     """Return this thread's listener, or a function that does nothing."""
     return _LISTENER.get() or (lambda: None)
 
 
 @contextmanager
-def listening(callback: Callable[[], None]) -> Iterator[None]:
+def listen(callback: Callable[[], None]) -> Iterator[None]:
     """Call `callback` at each beat of this thread in the block. It may raise to cancel the work."""
     token = _LISTENER.set(callback)
     try:

@@ -136,7 +136,7 @@ def by_type(functions: Mapping[type, Callable[..., Any]]) -> Callable[..., None]
     return dispatch
 
 
-def compiled_form_of(function: Callable[..., Any]) -> Callable[[F], F]:
+def compile_in_place_of(function: Callable[..., Any]) -> Callable[[F], F]:
     """Decorate what compiled code runs in place of `function`. Both must give the same results.
 
     Use it in the module that defines `function`, so that callers' cache keys cover both.

@@ -8,11 +8,11 @@ MODELS = "models"
 SEARCHES = "searches"
 WORK = ".samebits"
 """The folder for the book's cache and other working files."""
-BUILT = (WORK, ".snakemake", "figures", "site")
+BUILD_FOLDERS = (WORK, ".snakemake", "figures", "site")
 """The folders that a build writes in the book's root."""
-OTHERS_FIGURES = f"{WORK}/made-by-rules.json"
+USER_FIGURE_PATTERNS = f"{WORK}/made-by-rules.json"
 """A file of regular expressions for the files in figures/ that the user's Snakemake rules make."""
-ID = r"\w[\w.+-]*(?:/\w[\w.+-]*)*"
+SCENE_ID_PATTERN = r"\w[\w.+-]*(?:/\w[\w.+-]*)*"
 """A regular expression for a scene's id: its path under docs_scenes/, without ".toml"."""
 SITE_CONFIGS = ("mkdocs.yml", "mkdocs.yaml")
 """The names of MkDocs's configuration file, in the order in which it looks for them."""

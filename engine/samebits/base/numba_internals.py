@@ -31,7 +31,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 
 from samebits.base import checksums
-from samebits.base.errors import writing
+from samebits.base.errors import name_os_errors
 
 OPTIONS = {"_nrt": False, "no_cfunc_wrapper": True}
 star_args = types.StarArgTuple.from_types
@@ -73,7 +73,7 @@ def cache_on_disk(dispatcher: Any, path_for: Callable[[Any], Path]) -> None:
         from filelock import FileLock
 
         path = path_for(signature)
-        with writing(path.parent), global_compiler_lock, FileLock(path.with_suffix(".lock")):
+        with name_os_errors(path.parent), global_compiler_lock, FileLock(path.with_suffix(".lock")):
             return load_or_compile(signature)
 
     cache.load_overload, cache.save_overload, dispatcher.compile = load, save, locked

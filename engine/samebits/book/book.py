@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from samebits.base import files, installation
-from samebits.base.errors import InputError, located
-from samebits.base.layout import ID, SCENES, WORK, scene_ids
+from samebits.base.errors import InputError, error_context
+from samebits.base.layout import SCENE_ID_PATTERN, SCENES, WORK, scene_ids
 from samebits.scenes import registry
 from samebits.scenes.context import Context
 from samebits.scenes.isolation import Library, find_book
@@ -145,13 +145,13 @@ class Book:
         if figure not in self._scenes:
             name = self.relative(path := self.scene_path(figure))
             try:
-                if not re.fullmatch(ID, figure):
+                if not re.fullmatch(SCENE_ID_PATTERN, figure):
                     raise InputError(
                         f"{name}: name it with letters, digits, '-', '_' and '.' alone"
                     )
-                with files.noting(self.files_read):
+                with files.record_reads(self.files_read):
                     scene = read_scene(path, name)
-                with located(name):
+                with error_context(name):
                     self._scenes[figure] = self.with_code(figure, scene)
             except InputError as error:
                 self._scenes[figure] = error

@@ -36,7 +36,7 @@ def run_all(tasks: Sequence[Callable[[], Any]]) -> list[Any]:
             raise _CancelledError
 
     def run(task: Callable[[], Any]) -> Any:
-        with heartbeat.listening(listen):
+        with heartbeat.listen(listen):
             return task()
 
     pool = ThreadPoolExecutor(installation.cores())
@@ -69,7 +69,7 @@ def run_unless_edited(
 ) -> None:
     """Do a task on a figure, but give it up if the scene or its code is saved meanwhile."""
     began = looked = reported = time.monotonic()
-    outer = heartbeat.listener()
+    outer = heartbeat.current_listener()
 
     def at_line() -> str:
         return f", at {place}" if (place := workers.awaited_place()) else ""
@@ -89,5 +89,5 @@ def run_unless_edited(
             reported = now
             say(f"{figure.id} is still running after {now - began:.0f} s{at_line()}")
 
-    with suppress(_CancelledError), heartbeat.listening(listen):
+    with suppress(_CancelledError), heartbeat.listen(listen):
         task(figure)

@@ -89,13 +89,13 @@ class HostWorkflow:
 
     def known_files(self, patterns: Iterable[str]) -> list[str]:
         """The inputs for these names, folders and globs: what exists, and what rules can make."""
-        from samebits.sandbox.trace import fixed_part, matching_files
+        from samebits.sandbox.trace import literal_prefix, matching_files
 
         paths: list[str] = []
         for pattern in patterns if self._rules else ():
             paths += matching_files(pattern, self._root)
             paths += (path for path in self._fixed_outputs if _overlaps(pattern, path))
-            paths.append(fixed_part(pattern))
+            paths.append(literal_prefix(pattern))
         found = (self._as_input(path) for path in dict.fromkeys(paths))
         return [path for path in dict.fromkeys(found) if path and "{" not in path]
 

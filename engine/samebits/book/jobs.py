@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from snakemake_interface_common.exceptions import WorkflowError
 
 from samebits.base import checksums, files, layout
-from samebits.base.errors import InputError, worded
+from samebits.base.errors import InputError, format_error
 from samebits.book.host_workflow import HostWorkflow
 from samebits.scenes.formats import PICTURES
 
@@ -47,7 +47,10 @@ class Planner:
     @property
     def any_id(self) -> str:
         """A pattern for the figures alone, which leaves the rest of figures/ to other rules."""
-        return "|".join(re.escape(i) for i in self._ids if re.fullmatch(layout.ID, i)) or "(?!)"
+        return (
+            "|".join(re.escape(i) for i in self._ids if re.fullmatch(layout.SCENE_ID_PATTERN, i))
+            or "(?!)"
+        )
 
     @property
     def _backend(self) -> str:
@@ -80,7 +83,7 @@ class Planner:
         try:
             return f"{self._name}-{self._book.processor}"
         except (InputError, OSError) as error:
-            raise WorkflowError(worded(error)) from None
+            raise WorkflowError(format_error(error)) from None
 
     @property
     def _misplacement(self) -> str | None:
@@ -103,7 +106,7 @@ class Planner:
             self._has_forgotten = True  # Snakemake asks again after a checkpoint
         if self._ids and not self._host.is_dry_run:
             made = self._host.output_patterns("figures")
-            checksums.store(self._root / layout.OTHERS_FIGURES, made)
+            checksums.store(self._root / layout.USER_FIGURE_PATTERNS, made)
         inputs = self._host.known_files([f"{layout.SCENES}/**/*.toml"])
         for figure in self._ids if self._host.makes_files or self._host.on_cluster else ():
             named = self._files_of(figure)
@@ -122,7 +125,7 @@ class Planner:
     def _needs_work(self, figure: str) -> bool:
         from samebits.book import checking
 
-        is_named_well = re.fullmatch(layout.ID, figure)
+        is_named_well = re.fullmatch(layout.SCENE_ID_PATTERN, figure)
         return bool(is_named_well and checking.cached_verdict(self._book, figure).broken)
 
     def pending(self, _: Any) -> str:

@@ -24,7 +24,7 @@ _LONGEST_NAME = 250
 def named_files(book: Book, figure: str) -> list[str]:
     """The names, folders and globs that a figure may need, from the book's root."""
     read, patterns = {book.scene_path(figure)}, list[str]()
-    with suppress(InputError), files.noting(read):
+    with suppress(InputError), files.record_reads(read):
         scene = read_scene(book.scene_path(figure))
         patterns += registry.table_source(scene).inputs(scene)
     # Reading a scene stops at the first file that is missing, so its text is searched too.

@@ -7,7 +7,7 @@ from filelock import FileLock
 
 from samebits.base import checksums, files
 from samebits.base.errors import InputError
-from samebits.base.layout import OTHERS_FIGURES, WORK
+from samebits.base.layout import USER_FIGURE_PATTERNS, WORK
 from samebits.book import checking
 from samebits.book.book import Book
 from samebits.book.pins import gate
@@ -34,7 +34,7 @@ def publish(book: Book, verdicts: list[checking.Verdict]) -> None:
 def _is_ours(book: Book, name: Path) -> bool:
     if name.with_suffix("").as_posix() in book.ids:
         return True
-    others = checksums.load(book.root / OTHERS_FIGURES, list[str]) or ()
+    others = checksums.load(book.root / USER_FIGURE_PATTERNS, list[str]) or ()
     if any(re.match(pattern, f"figures/{name.as_posix()}") for pattern in others):
         return False
     try:

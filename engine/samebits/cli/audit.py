@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from samebits.base.errors import located
+from samebits.base.errors import error_context
 
 if TYPE_CHECKING:
     from samebits.audit.auditor import Report
@@ -28,7 +28,7 @@ def audit(
     from samebits.scenes.isolation import Library
 
     scene = scene_files.read(source).with_seed(seed).scene
-    with located(source):
+    with error_context(source):
         report = auditor.audit(scene, Library.for_file(source), steps)
     if as_json:
         found = report.finding

@@ -11,18 +11,22 @@ _as_json = click.option("--json", "as_json", is_flag=True, help="Print a JSON li
 def _tiling_row(name: str) -> dict[str, Any]:
     from samebits.automata.tilings import registry
     from samebits.automata.tilings.periodic import isohedral, named, uniform
-    from samebits.automata.tilings.periodic.incidence import TYPES
+    from samebits.automata.tilings.periodic.incidence import ISOHEDRAL_TYPES
 
     row: dict[str, Any] = {"id": name, "aliases": registry.ALIASES.get(name, ())}
-    if uniform.has(name):
+    if uniform.in_catalogue(name):
         figures, faces, _ = uniform.entry(name)
-        row |= {"k": len(figures), "faces": faces, "vertices": uniform.written(figures).split(";")}
+        row |= {
+            "k": len(figures),
+            "faces": faces,
+            "vertices": uniform.format_figures(figures).split(";"),
+        }
     elif registry.is_isohedral(name):
-        kind = TYPES[named.PRESETS.get(name, named.Preset(name)).kind]
+        kind = ISOHEDRAL_TYPES[named.ISOHEDRAL_SHAPES.get(name, named.IsohedralShape(name)).type_id]
         row["parameters"] = isohedral.parameter_count(kind)
         row["edges"] = "".join(isohedral.edge_shapes(kind).values())
-    elif name in registry.LEVELS:
-        row["levels"] = registry.LEVELS[name][0], registry.LEVELS[name][-1]
+    elif name in registry.APERIODIC_LEVELS:
+        row["levels"] = registry.APERIODIC_LEVELS[name][0], registry.APERIODIC_LEVELS[name][-1]
     return row
 
 
@@ -36,11 +40,11 @@ def tilings(vertices: str | None, as_json: bool) -> None:
     from samebits.automata.tilings import registry
     from samebits.automata.tilings.periodic import uniform
 
-    names = uniform.with_figures(vertices) if vertices else registry.every_id()
+    names = uniform.with_figures(vertices) if vertices else registry.all_ids()
     if as_json:
         click.echo(json.dumps([_tiling_row(name) for name in names]))
         return
-    for row in (_tiling_row(name) for name in names if vertices or not uniform.has(name)):
+    for row in (_tiling_row(name) for name in names if vertices or not uniform.in_catalogue(name)):
         facts = (
             f"{key} {_words(value)}" for key, value in row.items() if value != () and key != "id"
         )

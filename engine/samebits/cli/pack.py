@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from samebits.base.errors import InputError, MismatchError, located
+from samebits.base.errors import InputError, MismatchError, error_context
 from samebits.cli.jobs import PATH, in_catalogue, opened
 from samebits.cli.reporting import progress
 
@@ -61,7 +61,7 @@ def _checked(
     read, name = packs.read(folder), click.format_filename(name)
     count = sum(len(finds) for _, finds in read.jobs)
     with (
-        located(folder),
+        error_context(folder),
         progress(count if every else min(count, receipts.SAMPLE), "records") as advance,
     ):
         own = receipts.check(read, every, seed, name, advance)

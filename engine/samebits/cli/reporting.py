@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from samebits.base.errors import MismatchError, worded
+from samebits.base.errors import MismatchError, format_error
 
 if TYPE_CHECKING:  # rich takes longer to load than a short run takes
     from rich.progress import Progress
@@ -19,7 +19,7 @@ _SECONDS_BETWEEN_LINES = 10.0
 
 def complain(error: BaseException) -> int:
     """Print a failure, and give its exit status."""
-    click.echo(f"samebits: {worded(error)}", err=True)
+    click.echo(f"samebits: {format_error(error)}", err=True)
     return 1 if isinstance(error, MismatchError) else 2
 
 

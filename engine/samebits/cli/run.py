@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from samebits.base.errors import InputError, located
+from samebits.base.errors import InputError, error_context
 from samebits.cli import outputs
 from samebits.scenes.formats import FORMATS
 
@@ -60,5 +60,5 @@ def run(
     click.echo(json.dumps(result) if as_json else "\n".join(outputs.lines(result)))
     if expect not in (None, result["hash"]):
         errors.append(f"the hash is {result['hash']}, not the expected {expect}")
-    with located(source):
+    with error_context(source):
         checks.raise_on_failure(errors)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from samebits.base import files
-from samebits.base.errors import InputError, located
+from samebits.base.errors import InputError, error_context
 from samebits.cli.reporting import progress
 from samebits.scenes import checks, isolation, registry
 from samebits.scenes.command_log import add_steps
@@ -40,7 +40,7 @@ def call(
 ) -> Any:
     """Call one of this module's functions, and let it read and write `paths`."""
     library = isolation.Library.for_file(scene_path)
-    with located(scene_path):
+    with error_context(scene_path):
         context = library.context(scene, backend, threads)
         is_elsewhere = context.codes and library.root != Path.cwd()  # a worker runs in the root
         names = {key: str(path.absolute() if is_elsewhere else path) for key, path in paths.items()}
@@ -50,7 +50,7 @@ def call(
 
 def _write(world: World[Any], paths: Mapping[str, str]) -> None:
     for kind, path in paths.items():
-        with located(path):
+        with error_context(path):
             saving.write(world, Path(path), kind)
 
 
@@ -113,7 +113,7 @@ def sweep(
     summary, means = paths.pop("summary", None), tables.summary_table(world)
     _write(world, paths)
     if summary:
-        with located(summary):
+        with error_context(summary):
             files.write(Path(summary), tables.as_csv(means))
     result = world.summary() | (world.details() if with_arms else {})
     return Report(result, errors, [list(map(_cell_text, row)) for row in means])

@@ -8,7 +8,7 @@ from typing import Any
 import click
 from msgspec import inspect
 
-from samebits.base.errors import InputError, located
+from samebits.base.errors import InputError, error_context
 from samebits.cli import jobs
 from samebits.search import settings
 
@@ -44,7 +44,7 @@ def _start(chosen: settings.Settings, shard: str | None, **how: Any) -> None:
 def file(path: Path, **how: Any) -> None:
     """Run the search in a TOML file, whose keys are `kind` and that kind's options."""
     chosen, _ = settings.read(path)
-    with located(path):
+    with error_context(path):
         _start(chosen, **how)
 
 

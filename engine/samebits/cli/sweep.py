@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from samebits.base.errors import InputError, located
+from samebits.base.errors import InputError, error_context
 from samebits.cli import outputs
 from samebits.cli.reporting import print_table
 
@@ -72,7 +72,7 @@ def sweep(
     else:
         print_table(table)
         click.echo("\n".join(["", *outputs.lines(result | {"measures": {}})]))
-    with located(source):
+    with error_context(source):
         checks.raise_on_failure(errors)
 
 

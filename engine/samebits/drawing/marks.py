@@ -57,4 +57,4 @@ def overlay(pixels: Bytes, marks: Sequence[Mark], smooth: bool) -> None:
         starts = np.cumsum([0, *map(len, outlines)])
         shapes = raster.Shapes(corners, starts, np.zeros((1, 2), np.int64), 0, 1)
         for runs in scan(shapes, pixels.shape[1], pixels.shape[0], smooth):
-            raster.glaze(runs, paints, pixels.reshape(-1, 4))
+            raster.alpha_blend(runs, paints, pixels.reshape(-1, 4))

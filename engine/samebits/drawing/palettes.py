@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from samebits.base.errors import located, unknown
+from samebits.base.errors import error_context, unknown_name
 
 
 @dataclass(frozen=True)
@@ -91,9 +91,9 @@ class PaletteKeys(Protocol):
 def palette_of(figure: PaletteKeys) -> Palette:
     """The palette that a figure names, or lists with state 0 first."""
     if isinstance(figure.palette, str):
-        with located("figure.palette"):
+        with error_context("figure.palette"):
             if figure.palette not in PALETTES:
-                raise unknown("palette", figure.palette, PALETTES)
+                raise unknown_name("palette", figure.palette, PALETTES)
         palette = PALETTES[figure.palette]
     else:
         empty, *others = (int(colour[1:], 16) for colour in figure.palette)

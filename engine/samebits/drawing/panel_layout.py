@@ -81,5 +81,5 @@ class PanelLayout:
             picture, (left, top) = place.renderer.draw(), place.corner
             pixels[top : top + picture.shape[0], left : left + picture.shape[1]] = picture
             if label:
-                font.write(pixels, label, *place.label_at, self.text_scale, self.palette.text)
+                font.draw_text(pixels, label, *place.label_at, self.text_scale, self.palette.text)
         return pixels

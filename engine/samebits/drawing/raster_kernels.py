@@ -10,8 +10,8 @@ A run is a stretch of pixels in one row that a cell covers equally. `runs` has s
     _PIXEL   the first pixel, as row * width + column
     _PACKED  | length in pixels (24 bits) | weight from 0 to FULL (8 bits) |
 
-Runs are found once for a view. For each frame, `blend` writes their colours into a difference array
-and `develop` takes its prefix sums. Colours are then tints, whose channels add in one operation:
+Runs are found once for a view. For each frame, `accumulate` writes their colours into a difference array
+and `resolve` takes its prefix sums. Colours are then tints, whose channels add in one operation:
 
     | unused | blue | green | red |     16 bits each, red lowest
 """
@@ -20,11 +20,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samebits.base.arrays import Bytes, Cells, Ints, Ints32, Words, Words32
+from samebits.base.arrays import Bytes, Cells, Ints, Ints32, UInts32, UInts64
 from samebits.base.jit import inline, kernel
 
 _WEIGHT_BITS = 4
-FULL = 1 << _WEIGHT_BITS
+FULL_WEIGHT = 1 << _WEIGHT_BITS
 """The weight of a pixel that one tile covers entirely."""
 FINE_BITS = 32
 """Shapes come in units of 2^-32 pixels, so that no error builds up along a row of tiles."""
@@ -115,7 +115,7 @@ def _scan_polygon(canvas: Canvas, sides: int, cell: int, runs: Ints32, count: in
                 if coverage > 0:
                     run = runs[np.uint64(count)]
                     run[_CELL], run[_PIXEL] = cell, row * canvas.width + start
-                    weight = min(coverage << _WEIGHT_BITS - 2 * bits, FULL)
+                    weight = min(coverage << _WEIGHT_BITS - 2 * bits, FULL_WEIGHT)
                     run[_PACKED] = (pixel - start) << _LENGTH_SHIFT | weight
                     count += 1
                 canvas.changes[np.uint64(pixel)], coverage, start = 0, coverage + change, pixel
@@ -161,7 +161,7 @@ def number_cells(runs: Ints32, cells: Ints) -> int:
 
 
 @kernel
-def blend(runs: Ints32, tints: Words, changes: Words) -> None:
+def accumulate(runs: Ints32, tints: UInts64, changes: UInts64) -> None:
     """Add each run's weighted tint to the difference array `changes`, of shape (pixels + 1,)."""
     for i in range(len(runs)):
         tint = tints[np.uint32(runs[i, _CELL])] * np.uint64(runs[i, _PACKED] & _WEIGHT_MASK)
@@ -170,7 +170,7 @@ def blend(runs: Ints32, tints: Words, changes: Words) -> None:
 
 
 @kernel
-def develop(changes: Words, total: np.uint64, pixels: Words32) -> None:
+def resolve(changes: UInts64, total: np.uint64, pixels: UInts32) -> None:
     """Write the prefix sums of `changes`, starting from `total`, as RGBA, and zero `changes`."""
     for i in range(pixels.size):
         total, changes[i] = total + changes[i], 0
@@ -179,7 +179,7 @@ def develop(changes: Words, total: np.uint64, pixels: Words32) -> None:
 
 
 @kernel
-def glaze(runs: Ints32, paints: Ints, pixels: Bytes) -> None:
+def alpha_blend(runs: Ints32, paints: Ints, pixels: Bytes) -> None:
     """Alpha-blend runs over RGBA pixels of shape (count, 4).
 
     `paints` has a row for each cell: a colour 0xRRGGBB and an opacity from 0 to 16. Weight times
@@ -195,7 +195,7 @@ def glaze(runs: Ints32, paints: Ints, pixels: Bytes) -> None:
 
 
 @kernel
-def note_seen(cells: Cells, generation: int, seen: Ints) -> None:
+def update_last_alive(cells: Cells, generation: int, seen: Ints) -> None:
     """Set `seen` to `generation` wherever a cell is alive.
 
     This loop has no branch. A numpy mask takes twenty times as long on a random soup.

@@ -49,7 +49,7 @@ class PixelSketch:
         return " ".join(map(str, (*self._size, self._count, *self._sums.tolist())))
 
 
-def sketch_of(frames: Iterable[Frame]) -> str:
+def sketch_frames(frames: Iterable[Frame]) -> str:
     """Return the sketch of all the frames, as text."""
     for _ in (sketch := PixelSketch()).watch(frames):
         pass

@@ -33,15 +33,15 @@ def state_hash(value: Any) -> str:
 
     The order of a dict or a set does not count. Any other object needs a method `state()`.
     """
-    return hash_of(encoded(value))
+    return hash_bytes(encode(value))
 
 
-def hash_of(data: bytes) -> str:
+def hash_bytes(data: bytes) -> str:
     """Return the FNV-1a hash of some bytes, as 16 hex digits."""
     return f"{fnv1a(data):016x}"
 
 
-def encoded(value: Any, depth: int = 0) -> bytes:
+def encode(value: Any, depth: int = 0) -> bytes:
     """Return a value's canonical bytes. `depth` counts the containers that it lies within."""
     if type(value) not in _BASIC_TYPES:
         value = _simplify(value)
@@ -63,9 +63,9 @@ def encoded(value: Any, depth: int = 0) -> bytes:
     if depth == MAX_DEPTH:
         raise InputError(f"a value holds itself, or is nested more than {MAX_DEPTH} deep")
     if isinstance(value, Mapping):
-        pairs = (encoded(key, depth + 1) + encoded(item, depth + 1) for key, item in value.items())
+        pairs = (encode(key, depth + 1) + encode(item, depth + 1) for key, item in value.items())
         return b"".join([b"d", _pack_count(len(value)), *sorted(pairs)])
-    items = [encoded(item, depth + 1) for item in value]
+    items = [encode(item, depth + 1) for item in value]
     tag, items = (b"e", sorted(items)) if isinstance(value, Set) else (b"l", items)
     return b"".join([tag, _pack_count(len(items)), *items])
 
@@ -75,7 +75,7 @@ def _encode_array(array: NDArray[Any]) -> bytes:
     if array.dtype.kind in "fc":
         array = np.where(np.isnan(array), array.dtype.type(np.nan), array)
     kind = array.dtype.newbyteorder("<")
-    return b"a" + encoded((kind.str[1:], array.shape)) + array.astype(kind, copy=False).tobytes()
+    return b"a" + encode((kind.str[1:], array.shape)) + array.astype(kind, copy=False).tobytes()
 
 
 def _simplify(value: Any) -> Any:
@@ -125,17 +125,17 @@ def leaves(value: Any, path: str) -> Iterator[tuple[str, Any]]:
         yield path, value
 
 
-def builtins(value: Any) -> Any:
+def to_json_types(value: Any) -> Any:
     """Convert an encodable value to JSON's types. Infinities and NaN become text."""
     match value := _simplify(value):
         case Mapping():
-            return {str(key): builtins(value[key]) for key in sorted(value, key=str)}
+            return {str(key): to_json_types(value[key]) for key in sorted(value, key=str)}
         case Set():
-            return [builtins(item) for item in sorted(value, key=encoded)]
+            return [to_json_types(item) for item in sorted(value, key=encode)]
         case np.ndarray():
-            return builtins(value.tolist())
+            return to_json_types(value.tolist())
         case list() | tuple() | bytes():
-            return [builtins(item) for item in value]
+            return [to_json_types(item) for item in value]
         case float() if not math.isfinite(value):
             return str(value)
     return value

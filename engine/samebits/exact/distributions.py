@@ -101,7 +101,7 @@ def _ziggurat_sample(table: Floats, normal: bool, first: np.uint64) -> float:
 
 
 @kernel
-def reals(kind: int, key: int, start: int, shift: float, scale: float, out: Floats) -> None:
+def sample_reals(kind: int, key: int, start: int, shift: float, scale: float, out: Floats) -> None:
     """Fill `out` with `shift` + `scale` * a standard UNIFORM, NORMAL or EXPONENTIAL sample."""
     if kind == UNIFORM:
         for i in range(out.size):
@@ -198,7 +198,7 @@ def _zipf(first: np.uint64, power: float, limit: float) -> int:
 
 
 @kernel
-def counts(kind: int, key: int, start: int, parameter: float, out: Ints) -> None:
+def sample_counts(kind: int, key: int, start: int, parameter: float, out: Ints) -> None:
     """Fill `out` with POISSON samples of mean `parameter`, or ZIPF samples of that exponent."""
     if kind == ZIPF:
         limit = 1.0 - maths.exp((1.0 - parameter) * _LN2)
@@ -214,7 +214,7 @@ def counts(kind: int, key: int, start: int, parameter: float, out: Ints) -> None
 
 
 @kernel
-def integers(key: int, start: int, low: int, count: int, out: Ints) -> None:
+def sample_integers(key: int, start: int, low: int, count: int, out: Ints) -> None:
     """Fill `out` with uniform integers from `low` to `low + count - 1`."""
     size, may_reject = np.uint64(count), False
     for i in range(out.size):  # without the rare second try, this loop is vectorised
@@ -226,7 +226,7 @@ def integers(key: int, start: int, low: int, count: int, out: Ints) -> None:
 
 
 @kernel
-def permutation(key: int, start: int, out: Ints) -> None:
+def sample_permutation(key: int, start: int, out: Ints) -> None:
     """Fill `out` with a permutation of its indices (Fisher-Yates), using one draw for each."""
     for i in range(out.size):
         other = _bounded(draw(key, start + i), np.uint64(i + 1))

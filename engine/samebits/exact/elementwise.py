@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from samebits.base.arrays import Floats
-from samebits.base.jit import compiled_form_of, inline, kernel
+from samebits.base.jit import compile_in_place_of, inline, kernel
 from samebits.exact import maths
 
 _EXP, _LOG, _SIN, _COS, _POW, _ATAN2, _HYPOT = range(7)
@@ -23,7 +23,7 @@ def _evaluate(which: int, x: float, y: float) -> float:
     if which == _LOG:
         return maths.log(x)
     if which <= _COS:
-        return maths.turned_sine(x, which - _SIN)
+        return maths.shifted_sine(x, which - _SIN)
     if which == _POW:
         return maths.pow(x, y)
     return maths.atan2(x, y) if which == _ATAN2 else maths.hypot(x, y)
@@ -83,7 +83,7 @@ def _unary(which: int, compiled: Callable[[float], float]) -> Callable[[Any], An
     def function(x: Any) -> Any:
         return _scalar_kernel(which, x, x) if type(x) is float else _apply(which, x, x)
 
-    compiled_form_of(function)(compiled)
+    compile_in_place_of(function)(compiled)
     return function
 
 
@@ -93,7 +93,7 @@ def _binary(which: int, compiled: Callable[[float, float], float]) -> Callable[[
     def function(x: Any, y: Any) -> Any:
         return _scalar_kernel(which, x, y) if type(x) is type(y) is float else _apply(which, x, y)
 
-    compiled_form_of(function)(compiled)
+    compile_in_place_of(function)(compiled)
     return function
 
 
@@ -108,4 +108,4 @@ def atan(x: Any) -> Any:
     return atan2(x, 1.0)
 
 
-compiled_form_of(atan)(maths.atan)
+compile_in_place_of(atan)(maths.atan)

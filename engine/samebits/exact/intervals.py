@@ -31,7 +31,7 @@ class Estimate(NamedTuple):
     high: float | None
 
 
-def estimates(samples: Sequence[Sequence[float]], seed: int, method: str) -> list[Estimate]:
+def estimate_means(samples: Sequence[Sequence[float]], seed: int, method: str) -> list[Estimate]:
     """Estimate the mean of each series in `samples`, which must all have the same length.
 
     `method` is "t" for Student's t interval, or "bootstrap", which draws its resamples from `seed`.

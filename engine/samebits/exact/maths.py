@@ -13,7 +13,7 @@ import math
 
 import numpy as np
 
-from samebits.base.jit import compiled_form_of, inline
+from samebits.base.jit import compile_in_place_of, inline
 from samebits.exact.pairs import Pair, quotient, two_product, two_sum
 
 TRIG_LIMIT = 1e6
@@ -64,13 +64,13 @@ def _frexp(x: float) -> tuple[float, int]:
     return math.frexp(x)
 
 
-@compiled_form_of(_power_of_two)
+@compile_in_place_of(_power_of_two)
 def _power_by_bits(exponent: int) -> float:
     """Set the exponent's bits. A call to the C library would keep a loop from being vectorised."""
     return np.int64((exponent + 1023) << 52).view(np.float64)
 
 
-@compiled_form_of(_frexp)
+@compile_in_place_of(_frexp)
 def _frexp_by_bits(x: float) -> tuple[float, int]:
     """A float has 52 bits of mantissa, below an exponent that is 1022 for [0.5, 1)."""
     subnormal = x < _SMALLEST_NORMAL
@@ -165,7 +165,7 @@ def check_angle(x: float) -> None:
 
 
 @inline
-def turned_sine(x: float, quarter_turns: int) -> float:
+def shifted_sine(x: float, quarter_turns: int) -> float:
     """sin(x + quarter_turns * pi / 2), for an x that `check_angle` accepts."""
     if not math.isfinite(x):
         return math.nan
@@ -189,14 +189,14 @@ def turned_sine(x: float, quarter_turns: int) -> float:
 def sin(x: float) -> float:
     """The sine of x radians."""
     check_angle(x)
-    return turned_sine(float(x), 0)
+    return shifted_sine(float(x), 0)
 
 
 @inline
 def cos(x: float) -> float:
     """The cosine of x radians."""
     check_angle(x)
-    return turned_sine(float(x), 1)
+    return shifted_sine(float(x), 1)
 
 
 @inline

@@ -10,7 +10,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from samebits.base.arrays import Bytes, Words32
+from samebits.base.arrays import Bytes, UInts32
 from samebits.base.jit import inline, kernel
 
 _INCREMENT = 0x9E3779B97F4A7C15
@@ -40,7 +40,7 @@ def threshold(chance: float, bits: int = 53) -> int:
 
 
 @kernel
-def _fill_choices(key: int, count: int, out: Words32) -> None:
+def _fill_choices(key: int, count: int, out: UInts32) -> None:
     for i in range(out.size):
         out[i] = choice(key, i, count)
 
@@ -72,7 +72,7 @@ class Stream:
         _fill_flips(self.signed, threshold(chance), out)
         return out
 
-    def choices(self, count: int, below: int) -> Words32:
+    def choices(self, count: int, below: int) -> UInts32:
         """Return an integer under `below` for each of the first `count` draws, as `choice` does."""
         out = np.empty(count, np.uint32)
         _fill_choices(self.signed, below, out)

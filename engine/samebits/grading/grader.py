@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict
 
-from samebits.base.errors import InputError, located, unknown
+from samebits.base.errors import InputError, error_context, unknown_name
 from samebits.base.version import VERSION
 from samebits.scenes import checks, parsing, registry, scene_files, tolerances
 from samebits.scenes.context import Code, Context
@@ -56,7 +56,7 @@ def grade(codes: dict[str, Code], body: str, within: Limits) -> tuple[int, dict[
             raise InputError(
                 f'the body must be JSON with a "scene" and a "claim": {error}'
             ) from None
-        with located("scene"):
+        with error_context("scene"):
             written = request.scene
             keys = parsing.decoded(written.encode(), False) if isinstance(written, str) else written
             scene, record = scene_files.from_keys(keys, None)
@@ -110,7 +110,7 @@ def _grade_claims(
     for generation, claim in points:
         world.step(generation - world.generation)
         compared = {key: value for key, value in claim.items() if key not in skipped}
-        with located("claim"):
+        with error_context("claim"):
             mismatch = next(_mismatches(compared, _facts(world, compared), within), None)
         if mismatch:
             mismatch = {"generation": generation, **mismatch}
@@ -147,7 +147,7 @@ def _mismatches(
     claim: Mapping[str, Any], facts: Mapping[str, Any], within: tolerances.Tolerances | None
 ) -> Iterator[dict[str, Any]]:
     if strays := [key for key in claim if key not in facts]:
-        raise unknown("key", strays[0], facts)
+        raise unknown_name("key", strays[0], facts)
     for key in dict.fromkeys([*(key for key in _FIRST if key in claim), *claim]):
         yield from _unlike(key, claim[key], facts[key], within)
 

@@ -10,7 +10,7 @@ from importlib import metadata, util
 from pathlib import Path
 
 from samebits.base import files, installation
-from samebits.base.errors import InputError, located, suggestion
+from samebits.base.errors import InputError, error_context, suggest
 from samebits.base.layout import MODELS
 from samebits.scenes.context import Code, fingerprint
 
@@ -19,7 +19,7 @@ GROUP = "samebits.models"
 
 def read_code(name: str, root: Path, with_data: bool) -> Code:
     """The files of "file:Class" in the models/ folder under `root`, or of an entry point."""
-    with located("model"):
+    with error_context("model"):
         return _in_book(name, root, with_data) if ":" in name else _installed(name, with_data)
 
 
@@ -33,7 +33,7 @@ def _in_book(name: str, root: Path, with_data: bool) -> Code:
     if module not in places:
         raise InputError(
             f"there is no {MODELS}/{module}.py in this book or folder."
-            f"{suggestion(module, places)} Valid: {', '.join(sorted(places)) or 'none'}"
+            f"{suggest(module, places)} Valid: {', '.join(sorted(places)) or 'none'}"
         )
     modules = {stem: _texts(place) for stem, place in places.items()}
     needed = [module]
@@ -54,7 +54,7 @@ def _installed(name: str, with_data: bool) -> Code:
     points = metadata.entry_points(group=GROUP)
     if name not in points.names:
         raise InputError(
-            f"no model {name!r} is installed.{suggestion(name, points.names)} Valid: "
+            f"no model {name!r} is installed.{suggest(name, points.names)} Valid: "
             + ", ".join([*sorted(points.names), f'"file:Class" for {MODELS}/file.py'])
         )
     if (place := _place(points[name].module.partition(".")[0])) is None:
@@ -80,7 +80,7 @@ def _paths(place: Path) -> Iterator[Path]:
 
 
 def _contents(path: Path, name: str) -> bytes:
-    with located(name):
+    with error_context(name):
         data = files.read(path)
     if path.suffix == ".py":  # Python reads both spellings alike
         return data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")

@@ -22,7 +22,7 @@ class Shape(NamedTuple):
     opacity: float
 
 
-class Words(NamedTuple):
+class Text(NamedTuple):
     """A line of text centred on `at`. With no colour, it takes the palette's colour for text."""
 
     at: Point
@@ -41,7 +41,7 @@ class Drawing:
         if not (0 < width < math.inf and 0 < height < math.inf):
             raise ValueError(f"a drawing needs a finite size above 0, not {width} by {height}")
         self.width, self.height = float(width), float(height)
-        self.items: list[Shape | Words] = []
+        self.items: list[Shape | Text] = []
 
     def polygon(
         self, points: Iterable[Sequence[float]], colour: Colour = 1, opacity: float = 1.0
@@ -89,7 +89,7 @@ class Drawing:
         if not (text.isascii() and text.isprintable()):
             raise ValueError(f"cannot draw {text!r}: the font has only printable ASCII")
         ink = None if colour is None else _check_colour(colour)
-        self.items.append(Words(_check_points([(x, y)])[0], text, ink))
+        self.items.append(Text(_check_points([(x, y)])[0], text, ink))
 
     def _add(self, outlines: list[list[Point]], colour: Colour, opacity: float) -> None:
         if not 0 <= opacity <= 1:

@@ -5,7 +5,7 @@ from typing import Any
 
 from samebits.exact import elementwise
 from samebits.exact.canonical import state_hash
-from samebits.exact.intervals import estimates
+from samebits.exact.intervals import estimate_means
 from samebits.models.events import EventQueue
 from samebits.models.random_draws import Streams
 
@@ -51,7 +51,7 @@ def _others() -> Iterator[tuple[str, Any]]:
     for i in range(100):
         queue.schedule(i * i % 7, i % 5, i)
     yield "queue", list(queue.until())
-    yield "bootstrap", estimates([[i * i % 11 / 3 for i in range(20)]], 1, "bootstrap")
+    yield "bootstrap", estimate_means([[i * i % 11 / 3 for i in range(20)]], 1, "bootstrap")
     series = ([i * i % 11 / 3 for i in range(count)] for count in (2, 3, 4, 5, 20, 2000))
-    yield "student-t", [estimates([each], 1, "t") for each in series]
+    yield "student-t", [estimate_means([each], 1, "t") for each in series]
     yield "state", {"a": [None, True, -1 << 70, -0.0, "\u00e9", b"b"], 2: {3, "4"}}

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from samebits.base.errors import InputError, located, unknown
+from samebits.base.errors import InputError, error_context, unknown_name
 from samebits.exact import canonical
 from samebits.models import loading
 from samebits.models.keys import ModelScene
@@ -33,10 +33,10 @@ class Instance:
             # From text, so that a model which changes a parameter does not change the scene.
             self.model = model(self.streams, **loading.keywords(model, json.loads(self._start[0])))
             self._takes_actions = bool(inspect.signature(self.model.step).parameters)
-        with located("model.seeds: of the streams that the model asks for as it starts"):
+        with error_context("model.seeds: of the streams that the model asks for as it starts"):
             for name in scene.model.seeds or ():
                 if name not in self.streams.seeds:
-                    raise unknown("stream", name, self.streams.seeds)
+                    raise unknown_name("stream", name, self.streams.seeds)
         self.generation, self.sealed, self._log = 0, False, bytes(32)
         self.action, self.decision = NO_ACTION, None
 
@@ -49,7 +49,7 @@ class Instance:
                 self.decision, self.sealed = self.model.step(json.loads(action)), True
             else:
                 raise InputError("it is given an action, and its step takes none")
-            entry = self._log + action.encode() + b"\n" + canonical.encoded(self.decision)
+            entry = self._log + action.encode() + b"\n" + canonical.encode(self.decision)
         except MemoryError:
             raise
         except (Exception, SystemExit) as error:
@@ -83,8 +83,8 @@ class Instance:
         with self._asked("picture"):
             if not hasattr(self.model, "picture"):
                 raise InputError("it has no such method. Add one, or give the figure a `plot`")
-            before, picture = canonical.encoded(self.model.state()), self.model.picture()
-            if canonical.encoded(self.model.state()) != before:
+            before, picture = canonical.encode(self.model.state()), self.model.picture()
+            if canonical.encode(self.model.state()) != before:
                 raise InputError("it changes the state, so a run would depend on its pictures")
             return picture
 
@@ -92,9 +92,9 @@ class Instance:
         """That of all that decides what happens next or is reported, and that of the state."""
         state = self.state()
         with self._asked("state"):
-            data = canonical.encoded(state)
+            data = canonical.encode(state)
         whole = self._start, self.generation, data, self.measures(), self.streams, self._log
-        return canonical.state_hash(whole), canonical.hash_of(data)
+        return canonical.state_hash(whole), canonical.hash_bytes(data)
 
 
 def _number(name: object, value: object) -> int | float:

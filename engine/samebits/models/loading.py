@@ -14,9 +14,9 @@ from typing import Any
 import msgspec
 from numba import config
 
-from samebits.base.errors import InputError, located, unknown
+from samebits.base.errors import InputError, error_context, unknown_name
 from samebits.models import importing
-from samebits.sandbox.places import place_among
+from samebits.sandbox.places import find_place
 from samebits.scenes.context import Code
 from samebits.scenes.parsing import reworded
 
@@ -46,7 +46,7 @@ def blamed(code: Code, doing: str) -> Iterator[None]:
 
 def failure(code: Code, doing: str, error: BaseException) -> InputError:
     frames = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
-    place = place_among(reversed(frames), [code.top]) or code.name
+    place = find_place(reversed(frames), [code.top]) or code.name
     kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
     return InputError(f"{place}: {doing}: {kind}{error}")
 
@@ -64,9 +64,9 @@ def class_of(code: Code) -> Any:
         finally:
             config.CACHE_DIR = theirs
     classes = {key: item for key, item in vars(module).items() if inspect.isclass(item)}
-    with located(f"model {code.name}"):
+    with error_context(f"model {code.name}"):
         if name not in classes:
-            raise unknown("class", name, (k for k in classes if hasattr(classes[k], "step")))
+            raise unknown_name("class", name, (k for k in classes if hasattr(classes[k], "step")))
         found = classes[name]
         if lacking := [each for each in _METHODS if not callable(getattr(found, each, None))]:
             raise InputError(f"it has no method {lacking[0]}. It needs {', '.join(_METHODS)}")
@@ -84,7 +84,7 @@ def keywords(model: Any, parameters: Mapping[str, Any]) -> dict[str, Any]:
     found = {}
     for name, value in parameters.items():
         if name not in named and taken[-1].kind != taken[-1].VAR_KEYWORD:
-            raise unknown("parameter", name, named)
+            raise unknown_name("parameter", name, named)
         kind = named[name].annotation if name in named else Any
         if isinstance(kind, str):  # only this one: others may name what is imported for checkers
             kind = eval(kind, vars(sys.modules[model.__module__]))

@@ -14,7 +14,7 @@ from samebits.drawing import font, svg_shapes
 from samebits.drawing.marks import OPAQUE, Label, Mark, overlay
 from samebits.drawing.palettes import palette_of
 from samebits.drawing.sizes import check_size
-from samebits.models.drawing import Colour, Drawing, Point, Words
+from samebits.models.drawing import Colour, Drawing, Point, Text
 from samebits.models.model_run import ModelRun
 from samebits.scenes.keys import Figure
 
@@ -61,7 +61,7 @@ class ModelRenderer:
         yield Mark([ground], self.palette.empty)
         size = 2 if width >= _WIDE else 1
         for item in self._picture().items:
-            if not isinstance(item, Words):
+            if not isinstance(item, Text):
                 outline = np.clip(_joined(item.outlines) * self._scale, -_FARTHEST, _FARTHEST)
                 yield Mark([outline], self._colour(item.colour), round(item.opacity * OPAQUE))
             elif item.text:
@@ -82,7 +82,7 @@ class ModelRenderer:
             items = list(group)
             overlay(pixels, [item for item in items if isinstance(item, Mark)], self._smooth)
             for label in (item for item in items if isinstance(item, Label)):
-                font.write(pixels, *label)
+                font.draw_text(pixels, *label)
         return pixels
 
     def count_shapes(self) -> int:

@@ -11,7 +11,7 @@ from typing import Any, Self
 from msgspec.structs import replace
 
 from samebits.base import heartbeat
-from samebits.base.errors import located
+from samebits.base.errors import error_context
 from samebits.base.heartbeat import Progress
 from samebits.base.version import VERSION
 from samebits.exact import canonical
@@ -107,7 +107,7 @@ class ModelRun(SteppingWorld[ModelScene]):
 
     def act(self, action: Any) -> None:
         """Take a step with this action, in place of any that the scene had logged for later."""
-        with located("action"):
+        with error_context("action"):
             text = sorted_json(action)
         with self._shared.lock:
             actions, now = self._actions, self.generation
@@ -176,7 +176,7 @@ class ModelRun(SteppingWorld[ModelScene]):
             return {
                 "generation": instance.generation,
                 "action": json.loads(instance.action),
-                "decision": canonical.builtins(instance.decision),
+                "decision": canonical.to_json_types(instance.decision),
                 "measures": instance.measures(),
                 "log_hash": instance.log_hash,
                 "hash": instance.hashes()[0],

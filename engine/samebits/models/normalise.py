@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
-from samebits.base.errors import InputError, located
+from samebits.base.errors import InputError, error_context
 from samebits.models.keys import Model, ModelScene
 from samebits.scenes.serialise import sorted_json
 
@@ -17,7 +17,7 @@ def normalise_scene(scene: ModelScene) -> ModelScene:
     """The scene with its model's names, inputs and values sorted and checked."""
     if scene.generation:
         raise InputError("generation is for automata, and this scene has a [model]")
-    with located("model"):
+    with error_context("model"):
         return replace(scene, model=_model(scene.model))
 
 
@@ -32,12 +32,12 @@ def model_name(written: str) -> str:
 
 
 def _model(model: Model) -> Model:
-    with located("parameters"):
+    with error_context("parameters"):
         parameters = json.loads(sorted_json(model.parameters))
-    with located("actions"):
+    with error_context("actions"):
         actions = tuple(json.loads(sorted_json(model.actions)))
     seeds = dict(sorted((model.seeds or {}).items()))
-    with located("inputs"):
+    with error_context("inputs"):
         inputs = tuple(sorted(set(map(_input, model.inputs))))
     environment = tuple(sorted({name.strip() for name in model.environment}))
     if strays := [name for name in environment if not re.fullmatch(r"[^\s=$\0]+", name)]:

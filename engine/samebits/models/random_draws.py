@@ -53,7 +53,7 @@ class Draws:
         if not (-(1 << 63) <= low < high <= 1 << 63 and high - low < 1 << 63):
             raise ValueError(f"the range from {low} to below {high} is empty, or past 63 bits")
         out = self._one_integer if size is None else np.empty(size, np.int64)
-        distributions.integers(self._key, self.taken, low, high - low, out.ravel())
+        distributions.sample_integers(self._key, self.taken, low, high - low, out.ravel())
         return self._advance(out, size)
 
     def poisson(self, mean: float, size: Size = None) -> Any:
@@ -93,7 +93,7 @@ class Draws:
     def shuffle(self, items: MutableSequence[Any] | NDArray[Any]) -> None:
         """Shuffle a list, or an array's rows, in place."""
         order = np.empty(len(items), np.int64)
-        distributions.permutation(self._key, self.taken, order)
+        distributions.sample_permutation(self._key, self.taken, order)
         self.taken += order.size
         items[:] = (
             items[order] if isinstance(items, np.ndarray) else [items[i] for i in order.tolist()]
@@ -103,12 +103,14 @@ class Draws:
         if not (0 <= scale < math.inf and math.isfinite(shift)):
             raise ValueError(f"need a finite location and spread (0 or more), not {shift}, {scale}")
         out = self._one_float if size is None else np.empty(size)
-        distributions.reals(kind, self._key, self.taken, float(shift), float(scale), out.ravel())
+        distributions.sample_reals(
+            kind, self._key, self.taken, float(shift), float(scale), out.ravel()
+        )
         return self._advance(out, size)
 
     def _draw_counts(self, kind: int, parameter: float, size: Size) -> Any:
         out = self._one_integer if size is None else np.empty(size, np.int64)
-        distributions.counts(kind, self._key, self.taken, float(parameter), out.ravel())
+        distributions.sample_counts(kind, self._key, self.taken, float(parameter), out.ravel())
         return self._advance(out, size)
 
     def _draw_index(self, cdf: Floats, size: Size) -> Any:

@@ -42,7 +42,7 @@ class Access(msgspec.Struct, frozen=True):
     """Files that samebits itself reads or replaces in the worker."""
     build: str = ""
     """The id of the current build. A result with reads that could not be traced expires with it."""
-    refuses: bool = True
+    enforced: bool = True
     """Whether an undeclared read is an error. If False, it is only recorded."""
     confined: bool = True
     """Whether to use Landlock where the system has it."""

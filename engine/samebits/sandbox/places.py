@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 
-def place_among(frames: Iterable[tuple[str, int | None]], code_paths: Sequence[str]) -> str:
+def find_place(frames: Iterable[tuple[str, int | None]], code_paths: Sequence[str]) -> str:
     """Return the place of the first `(file, line)` that lies in `code_paths`, or else ""."""
     for file, line in frames:
         for top in code_paths:
@@ -22,7 +22,7 @@ def find_place_in_dump(dump: str, code_paths: Sequence[str]) -> str:
     _, _, current = dump.partition("Current thread")
     frames = re.findall(r'File "(.*)", line (\d+) in', current + dump)
     escaped = [top.encode("ascii", "backslashreplace").decode() for top in code_paths]
-    return place_among(((file, int(line)) for file, line in frames), escaped)
+    return find_place(((file, int(line)) for file, line in frames), escaped)
 
 
 def with_place(place: str, message: str) -> str:

@@ -15,10 +15,10 @@ from typing import NamedTuple
 import msgspec
 
 from samebits.base.errors import InputError
-from samebits.base.layout import BUILT
+from samebits.base.layout import BUILD_FOLDERS
 from samebits.sandbox import environment, linux, trace
 from samebits.sandbox.permissions import SITE_FOLDERS, Access, Permissions, Zone
-from samebits.sandbox.places import place_among
+from samebits.sandbox.places import find_place
 from samebits.sandbox.trace import FileStamp, Observation, ObservationKind, Trace
 
 _SANDBOX = os.path.dirname(__file__)
@@ -31,7 +31,7 @@ _USER_ZONES = (Zone.CODE, Zone.INPUT, Zone.UNDECLARED)
 
 
 class UndeclaredRead(NamedTuple):
-    """A read that was refused, or that would have been if `Access.refuses` were set."""
+    """A read that was refused, or that would have been if `Access.enforced` were set."""
 
     place: str
     subject: str
@@ -105,7 +105,7 @@ class Recorder:
         editable = self.permissions.editable
         self._editable = {f: trace.stamp(f) for top in editable for f in trace.files_under(top)}
         self._trees = {top: trace.observe("tree", top, self.root) for top in editable}
-        self._watcher = self._confine() if access.refuses and access.confined else None
+        self._watcher = self._confine() if access.enforced and access.confined else None
 
     def _confine(self) -> linux.OpenWatcher | None:
         """Apply Landlock and return a watcher of the editable files, or None if unconfined."""
@@ -189,7 +189,7 @@ class Recorder:
 
     def _is_built(self, path: str) -> bool:
         """Return whether a path is in one of the folders that a build writes."""
-        return self._normal_name(path).partition("/")[0] in BUILT
+        return self._normal_name(path).partition("/")[0] in BUILD_FOLDERS
 
     def on_import(self, path: str) -> None:
         """Refuse or record a search for a module at `path`, which has no file extension."""
@@ -264,12 +264,12 @@ class Recorder:
 
     def _place(self) -> str:
         frames = ((f.f_code.co_filename, line) for f, line in traceback.walk_stack(sys._getframe()))
-        return place_among(frames, self.access.code_paths)
+        return find_place(frames, self.access.code_paths)
 
     def _refuse(self, action: str, subject: str, line: str) -> None:
         message = _refusal_message(action, line)
         self._record(_Event(undeclared=UndeclaredRead(self._place(), subject, message)))
-        if self.access.refuses:
+        if self.access.enforced:
             raise InputError(message)
 
     def finish(self) -> Trace:

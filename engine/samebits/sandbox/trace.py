@@ -27,7 +27,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from samebits.base import checksums, installation
-from samebits.base.layout import BUILT
+from samebits.base.layout import BUILD_FOLDERS
 
 ObservationKind = Literal[
     "file", "status", "listing", "tree", "pattern", "variable", "cores", "build"
@@ -81,7 +81,7 @@ class Trace(msgspec.Struct, frozen=True):
         return cls((Observation("build", reason, build),))
 
     @classmethod
-    def joined(cls, traces: Iterable["Trace"]) -> "Trace":
+    def merge(cls, traces: Iterable["Trace"]) -> "Trace":
         """Merge the traces of several runs. If two of them disagree, the result is never valid."""
         traces = list(traces)
         observations = sorted({seen for trace in traces for seen in trace.observations})
@@ -121,7 +121,9 @@ def observe(kind: ObservationKind, subject: str, root: Path) -> str:
             case "status":
                 return _describe_status(path)
             case "listing":
-                entries = (e for e in os.scandir(path) if path != root or e.name not in BUILT)
+                entries = (
+                    e for e in os.scandir(path) if path != root or e.name not in BUILD_FOLDERS
+                )
                 return _hash_names(entry.name + "/" * entry.is_dir() for entry in entries)
             case "tree":
                 return _hash_names(os.path.relpath(file, path) for file in files_under(path))
@@ -185,7 +187,7 @@ def matching_paths(pattern: str, root: Path) -> list[str]:
     return glob.glob(pattern, root_dir=root, recursive=True)
 
 
-def fixed_part(pattern: str) -> str:
+def literal_prefix(pattern: str) -> str:
     """Return the leading components of a declared input that contain no wildcard."""
     return Path(*takewhile(lambda part: glob.escape(part) == part, Path(pattern).parts)).as_posix()
 

@@ -21,7 +21,7 @@ from samebits.base import heartbeat
 from samebits.base.errors import InputError, MismatchError
 from samebits.sandbox.hooks import Hooks
 from samebits.sandbox.messages import OUTCOME, PROGRESS, REQUEST, STACKS, Outcome, Request
-from samebits.sandbox.places import place_among, with_place
+from samebits.sandbox.places import find_place, with_place
 from samebits.sandbox.recorder import Recorder
 
 _ACCESS_DENIED = re.compile("permission|open|exit status|errno", re.IGNORECASE)
@@ -41,7 +41,7 @@ def serve(folder: Path) -> NoReturn:
             resolve_name(name)()
         os.chdir(request.folder)
         _enable_stack_dumps(folder)
-        with heartbeat.listening((folder / PROGRESS).touch):
+        with heartbeat.listen((folder / PROGRESS).touch):
             outcome = _call_traced(request, folder) if request.access else _call(request)
         (folder / OUTCOME).write_bytes(msgspec.json.encode(outcome))
         status = 0
@@ -90,7 +90,7 @@ def _call(request: Request) -> Outcome:
     except MemoryError as error:
         frames = [(f.filename, f.lineno) for f in traceback.extract_tb(error.__traceback__)]
         code_paths = request.access.code_paths if request.access else ()
-        return Outcome("memory", place=place_among(reversed(frames), code_paths))
+        return Outcome("memory", place=find_place(reversed(frames), code_paths))
 
 
 def _call_traced(request: Request, folder: Path) -> Outcome:
@@ -110,11 +110,11 @@ def _call_traced(request: Request, folder: Path) -> Outcome:
     outcome = _call(request)
     hooks.active = False
     outcome.trace = recorder.finish()
-    if recorder.undeclared and access.refuses:
+    if recorder.undeclared and access.enforced:
         place, _, message = recorder.undeclared[0]
         if message not in outcome.message:  # the code caught the refusal
             return Outcome("input", with_place(place, message), trace=outcome.trace)
-    elif recorder.has_untraced_reads and access.refuses and _ACCESS_DENIED.search(outcome.message):
+    elif recorder.has_untraced_reads and access.enforced and _ACCESS_DENIED.search(outcome.message):
         outcome.message += (
             "\n    Native code and programs can read only what `inputs` in [model] lists, "
             "and the folder that `tempfile` gives."

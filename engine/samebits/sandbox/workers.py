@@ -218,7 +218,7 @@ def awaited_place() -> str:
 
 
 @contextmanager
-def aside(task: Task) -> Iterator[Callable[[], Any]]:
+def run_in_background(task: Task) -> Iterator[Callable[[], Any]]:
     """Start a task in the background, and yield a function that waits for its result."""
     with ExitStack() as stack:
         worker = _Worker(task, stack)
@@ -227,11 +227,11 @@ def aside(task: Task) -> Iterator[Callable[[], Any]]:
 
 def call(task: Task) -> Any:
     """Run one task, and return its result."""
-    [reply] = replies([task])
+    [reply] = run_tasks([task])
     return reply.value
 
 
-def replies(tasks: Iterable[Task], at_once: int = 1) -> Generator[Reply, None, None]:
+def run_tasks(tasks: Iterable[Task], at_once: int = 1) -> Generator[Reply, None, None]:
     """Run up to `at_once` tasks at a time, and yield their replies in order.
 
     No process outlives the iterator. Across all threads there is at most one forked worker per

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from samebits.base.errors import InputError, unknown
+from samebits.base.errors import InputError, unknown_name
 from samebits.base.installation import cores
 
 MAX_THREADS = 1024
@@ -92,7 +92,7 @@ class Context(msgspec.Struct, frozen=True):
         if self.threads is not None and not 1 <= self.threads <= MAX_THREADS:
             raise InputError(f"threads must be from 1 to {MAX_THREADS}, not {self.threads}")
         if self.backend not in BACKENDS:
-            raise unknown("backend", str(self.backend), BACKENDS)
+            raise unknown_name("backend", str(self.backend), BACKENDS)
 
     @property
     def thread_count(self) -> int:

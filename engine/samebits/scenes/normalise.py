@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from samebits.base import files
-from samebits.base.errors import InputError, located
+from samebits.base.errors import InputError, error_context
 from samebits.scenes import formats, panels, parsing, registry
 from samebits.scenes.command_log import AnyScene, add_steps
 from samebits.scenes.key_types import NO_FILES, plain
@@ -23,7 +23,7 @@ def normalise(scene: AnyScene, folder: Path | None) -> AnyScene:
 
     `folder` is where the scene's files lie. With None, it may name no file.
     """
-    with located("figure"):
+    with error_context("figure"):
         figure, listed = _figure(scene.figure), panels.list_panels(scene)
     whole: Any = replace(scene, figure=figure, claims=_claims(scene.claims))
     if listed and not scene.sweep:
@@ -35,7 +35,7 @@ def normalise(scene: AnyScene, folder: Path | None) -> AnyScene:
 def _with_panels(scene: Scene, listed: tuple[Panel, ...], folder: Path | None) -> Scene:
     is_sheet, shown = bool(scene.figure.sheet), []
     for i, panel in enumerate(listed):
-        with located(f"figure.sheet: {panel.label}" if is_sheet else f"figure.panels[{i}]"):
+        with error_context(f"figure.sheet: {panel.label}" if is_sheet else f"figure.panels[{i}]"):
             shown.append((_label(panel.label), _panel_scene(panel, scene, folder)))
     inlined = tuple(Panel(label, panel.without_metadata()) for label, panel in shown)
     scene = scene.with_figure(panels=inlined, sheet=None, filmstrip=None)
@@ -73,7 +73,7 @@ def _panel_scene(panel: Panel, around: Scene, folder: Path | None) -> Scene:
         return _normalise_panel(panel.scene or panels.as_panel(around), panel, folder)
     if folder is None:
         raise InputError(NO_FILES)
-    with located(panel.scene):
+    with error_context(panel.scene):
         path = folder / panel.scene
         other = parsing.from_text(files.read(path), formats.kind_of(path) == "json")
         return _normalise_panel(panels.inherit_style(other, around.figure), panel, path.parent)

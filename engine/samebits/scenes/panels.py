@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from samebits.base.errors import InputError, located
+from samebits.base.errors import InputError, error_context
 from samebits.scenes import parsing, registry
 from samebits.scenes.key_types import MAX_DEPTH, MAX_PANELS, cleared, plain
 from samebits.scenes.keys import Figure, Panel, Scene, Vary
@@ -23,7 +23,7 @@ def list_panels(scene: Scene) -> tuple[Panel, ...]:
     if len(ways := [key for key in ("panels", "sheet", "filmstrip") if getattr(figure, key)]) > 1:
         raise InputError(f"give one of {' and '.join(ways)}, not several")
     if figure.sheet:
-        with located("sheet"):
+        with error_context("sheet"):
             values = values_of(figure.sheet)
         return tuple(Panel(label_of(value), set={figure.sheet.key: value}) for value in values)
     if figure.filmstrip:

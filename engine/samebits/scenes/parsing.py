@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import inspect
 
-from samebits.base.errors import InputError, check_format, unknown
+from samebits.base.errors import InputError, check_format, unknown_name
 from samebits.scenes import registry
 from samebits.scenes.key_types import FORMAT, MAX_DEPTH
 from samebits.scenes.keys import Record, Scene
@@ -147,7 +147,7 @@ def _tidied(value: Any, kind: inspect.Type, place: str) -> Any:
             return [_tidied(each, item, f"{place}[{i}]") for i, each in enumerate(items)]
         case inspect.LiteralType(values=words), str():
             if value.strip().lower() not in words:
-                raise _at(place, unknown("value", value, map(str, words)))
+                raise _at(place, unknown_name("value", value, map(str, words)))
             return value.strip().lower()
     return value
 
@@ -167,7 +167,7 @@ def _tidied_table(table: dict[Any, Any], kinds: dict[str, inspect.Type], place: 
     for written, value in table.items():
         key = _key(written)
         if key not in kinds:
-            raise _at(place, unknown("key", str(written), kinds))
+            raise _at(place, unknown_name("key", str(written), kinds))
         if key in tidy:
             raise _at(place, f"{key} is given twice")
         tidy[key] = _tidied(value, kinds[key], f"{place}.{key}")

@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Mapping
 
-from samebits.base.errors import InputError, unknown
+from samebits.base.errors import InputError, unknown_name
 
 _NAMES = (
     "cells cells_hash density dies displacement generation hash lost period population rule seed"
@@ -42,7 +42,9 @@ def fill_in(text: str, numbers: Mapping[str, str], any_name: bool = False) -> st
         if match[1]:
             return f"{{{word}}}"
         if word not in numbers:
-            raise InputError(f"{unknown('number', word, numbers)}. As text, write {{{{{name}}}}}")
+            raise InputError(
+                f"{unknown_name('number', word, numbers)}. As text, write {{{{{name}}}}}"
+            )
         return numbers[word]
 
     return _PLACEHOLDER.sub(fill, text)

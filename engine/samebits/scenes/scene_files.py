@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from samebits.base import files
-from samebits.base.errors import InputError, located, unknown
+from samebits.base.errors import InputError, error_context, unknown_name
 from samebits.scenes import parsing, registry
 from samebits.scenes.formats import PICTURES, kind_of
 from samebits.scenes.key_types import cleared
@@ -33,7 +33,7 @@ def read(path: Path, display_name: str = "", edit: Edit | None = None) -> SceneF
 
     `edit` may change the scene as it was written, after which the record no longer applies.
     """
-    with located(display_name or path):
+    with error_context(display_name or path):
         kind = kind_of(path)
         if kind in PICTURES:
             return from_keys(parsing.decoded(_carried_scene(path), json=True), None, edit)
@@ -44,7 +44,7 @@ def read(path: Path, display_name: str = "", edit: Edit | None = None) -> SceneF
                 return _finish(scene, None, None, edit)
         others = (ending for source in registry.installed() for ending in source.file_endings)
         valid = ".toml", ".json", *others, *(f".{ending}" for ending in PICTURES)
-        raise unknown("file ending", path.suffix.lower(), valid)
+        raise unknown_name("file ending", path.suffix.lower(), valid)
 
 
 def read_scene(path: Path, display_name: str = "") -> Scene:

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from msgspec.structs import replace
 
-from samebits.base.errors import InputError, located
+from samebits.base.errors import InputError, error_context
 from samebits.scenes.command_log import AnyScene
 from samebits.scenes.key_types import Measures, cleared
 from samebits.scenes.keys import Record
@@ -55,7 +55,7 @@ class SteppingWorld(World[AnyScene]):
         """A world for each panel of the scene, where that panel's commands end."""
         worlds: list[Self] = []
         for i, (_, scene) in enumerate(self.scene.panels):
-            with located(f"figure.panels[{i}]"):
+            with error_context(f"figure.panels[{i}]"):
                 worlds.append(self._start_panel(scene, worlds))
                 worlds[-1].replay()
         return worlds

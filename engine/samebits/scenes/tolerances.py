@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from samebits.base.errors import InputError, suggestion
+from samebits.base.errors import InputError, suggest
 from samebits.scenes.keys import Claims
 
 Tolerances = dict[str, tuple[float, float]]
@@ -27,7 +27,7 @@ def check_names(tolerances: Tolerances, measures: Iterable[str]) -> None:
     """Refuse a tolerance for a misspelt measure. Any other unknown one may have no value yet."""
     given = {name.partition(".")[0] for name in measures}
     for name in sorted(tolerances.keys() - given - {PICTURE}):
-        if near := suggestion(name, sorted(given - set(tolerances))):
+        if near := suggest(name, sorted(given - set(tolerances))):
             raise InputError(f"the model has a tolerance for {name!r}, and no such measure.{near}")
 
 
@@ -92,7 +92,7 @@ def false_measures(
         if name not in measures:
             yield (
                 f"the scene claims the measure {name!r}, and there is none."
-                f"{suggestion(name, measures)} Valid: {', '.join(list(measures)[:40])}"
+                f"{suggest(name, measures)} Valid: {', '.join(list(measures)[:40])}"
             )
         elif isinstance(claimed, tuple):
             if not claimed[0] <= (value := measures[name]) <= claimed[1]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from samebits.automata.runtime.hardware import choose_hardware
 from samebits.base import checksums, installation
-from samebits.base.errors import InputError, located
+from samebits.base.errors import InputError, error_context
 from samebits.base.layout import SEARCHES, WORK
 from samebits.sandbox import workers
 from samebits.search import runner, settings
@@ -21,7 +21,7 @@ def _planned(root: Path) -> dict[str, tuple[str, tuple[int, int] | None]]:
     plan: dict[str, tuple[str, tuple[int, int] | None]] = {}
     for path in sorted((root / SEARCHES).rglob("[!.]*.toml")):
         chosen, count = settings.read(path)
-        with located(path):
+        with error_context(path):
             search = search_for(chosen)
             for shard in [(number + 1, count) for number in range(count)] if count > 1 else [None]:
                 plan[task_of(search, shard).id] = str(path), shard
@@ -58,7 +58,7 @@ def run_shard(root: Path, backend: str, name: str) -> None:
     path, shard = _planned(root)[name]
     output = _shard_path(root, name)
     keys = {"path": path, "shard": shard, "backend": backend, "output": str(output)}
-    with located(path):
+    with error_context(path):
         workers.call(workers.Task(in_worker, keys))
     checksums.write(output.with_suffix(".sum"), _checksum(output))
 

@@ -15,7 +15,7 @@ from typing import Any
 import msgspec
 from filelock import FileLock, Timeout
 
-from samebits.base.errors import InputError, check_format, unknown
+from samebits.base.errors import InputError, check_format, unknown_name
 from samebits.search.jobs import Job, Task
 from samebits.search.records import Find, Record
 from samebits.search.strategy import Step
@@ -109,7 +109,7 @@ class Catalogue:
         if len(found) > 1:
             raise InputError(f"{name!r} could be {' or '.join(own.task.id for own in found[:20])}")
         if not found:
-            raise unknown("job", name, (own.task.id for own in jobs[-50:]))
+            raise unknown_name("job", name, (own.task.id for own in jobs[-50:]))
         return found[0]
 
     def finds(self, job: str) -> Iterator[Find]:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from samebits.automata.tilings.domain import Land
+from samebits.automata.tilings.domain import Domain
 from samebits.base.arrays import Ints32
 
 
-def safe_rings(land: Land, rings: Ints32) -> Ints32:
+def safe_rings(land: Domain, rings: Ints32) -> Ints32:
     """The rings, with -1 where a cell could set one whose neighbours are not all there."""
-    rim, marked = np.flatnonzero(land.rim()), np.append(rings, np.int32(0))
+    rim, marked = np.flatnonzero(land.boundary_mask()), np.append(rings, np.int32(0))
     marked[rim] = marked[land.neighbours(rim, "touch")] = -1
     return marked[:-1]

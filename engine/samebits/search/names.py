@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from samebits.automata.patterns import apgcodes
-from samebits.automata.tilings.domain import Land, outlines_of
+from samebits.automata.tilings.domain import Domain, cell_outlines
 from samebits.automata.tilings.periodic.symmetries import Symmetry
 from samebits.base.arrays import Floats, Ints
 from samebits.base.errors import InputError
@@ -47,7 +47,9 @@ def code_of(cells: Ints, tiles: int) -> str:
     rows = cells.tolist()
     left, top = min(row[0] for row in rows), min(row[1] for row in rows)
     return "_".join(
-        apgcodes.strips_of(((u - left) * tiles + t, v - top) for u, v, t, s in rows if s >> bit & 1)
+        apgcodes.encode_wechsler(
+            ((u - left) * tiles + t, v - top) for u, v, t, s in rows if s >> bit & 1
+        )
         for bit in range(max(row[3] for row in rows).bit_length())
     )
 
@@ -55,7 +57,7 @@ def code_of(cells: Ints, tiles: int) -> str:
 def least(phases: Sequence[Ints], symmetries: Sequence[Symmetry]) -> tuple[str, Ints]:
     """The shortest code, and then the first in the alphabet; and its cells."""
     tiles = symmetries[0].images.shape[2]
-    turned = (symmetry.of(phase) for phase in phases for symmetry in symmetries)
+    turned = (symmetry.apply(phase) for phase in phases for symmetry in symmetries)
     codes = ((code_of(cells, tiles), cells) for cells in turned)
     code, cells = min(codes, key=lambda entry: (len(entry[0]), entry[0]))
     return code, tidied(cells)
@@ -64,7 +66,7 @@ def least(phases: Sequence[Ints], symmetries: Sequence[Symmetry]) -> tuple[str, 
 def cells_named(name: str, tiles: int) -> Ints:
     states: dict[tuple[int, int], int] = {}
     match = re.fullmatch(r"x[spq][0-9]+_(.{1,10000})", name)
-    layers = [apgcodes.cells_of(layer) for layer in match[1].split("_")[:9]] if match else []
+    layers = [apgcodes.decode_wechsler(layer) for layer in match[1].split("_")[:9]] if match else []
     for bit, layer in enumerate(layers):
         states |= {cell: states.get(cell, 0) | 1 << bit for cell in layer or ()}
     if not states or None in layers:
@@ -72,11 +74,11 @@ def cells_named(name: str, tiles: int) -> Ints:
     return tidied(np.array([(x // tiles, y, x % tiles, s) for (x, y), s in states.items()]))
 
 
-def _corners(land: Land, pattern: Ints) -> Floats:
+def _corners(land: Domain, pattern: Ints) -> Floats:
     """A row for each corner of each cell: its x and y, the middle of the cell, and the state."""
     rows = []
     for outline, state in zip(
-        outlines_of(land, pattern >> 8), (pattern & 255).tolist(), strict=True
+        cell_outlines(land, pattern >> 8), (pattern & 255).tolist(), strict=True
     ):
         x = y = 0.0
         for point in outline:
@@ -103,7 +105,7 @@ def _digests(first: Floats, phases: Sequence[Floats]) -> list[int]:
     return list(totals.ravel().tolist())
 
 
-def shape_digest(land: Land, phases: Sequence[Ints]) -> str:
+def shape_digest(land: Domain, phases: Sequence[Ints]) -> str:
     """Of the patterns of a whole period on a bounded land."""
     shapes = [_corners(land, phase) for phase in phases]
     alone = [min(_digests(shape, [shape])) for shape in shapes]

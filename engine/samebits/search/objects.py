@@ -6,15 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from samebits.automata.kernels.sparse.block_codegen import Stencil
-from samebits.automata.kernels.sparse.graph_stepping import Graph, stepped
-from samebits.automata.kernels.sparse.sparse_plane import cluster_of
+from samebits.automata.kernels.sparse.graph_stepping import Graph, step_pattern
+from samebits.automata.kernels.sparse.sparse_plane import decode_cluster
 from samebits.automata.kernels.sparse.splitting import split
 from samebits.automata.tilings.periodic.symmetries import symmetries
 from samebits.automata.tilings.periodic.unit_cell import stencil_reach
 from samebits.base.arrays import Ints, Ints32
 from samebits.search import names
 from samebits.search.records import Record, record
-from samebits.search.rule_space import Habitat
+from samebits.search.rule_space import RuleSpace
 
 _REMEMBERED = 1 << 16
 
@@ -38,7 +38,7 @@ class Box(NamedTuple):
     shape: tuple[int, int, int]
 
     @classmethod
-    def about(cls, habitat: Habitat, cells: Ints, margin: int) -> "Box":
+    def about(cls, habitat: RuleSpace, cells: Ints, margin: int) -> "Box":
         low, high = cells[:, :2].min(axis=0) - margin, cells[:, :2].max(axis=0) + margin
         width, height = ((high - low) // 16 * 16 + 16).tolist()
         table = _table(habitat.stencil, width, height)
@@ -53,7 +53,7 @@ class Box(NamedTuple):
         return np.stack([u + self.corner[0], v + self.corner[1], tile, pattern & 255], axis=1)
 
 
-def history(habitat: Habitat, cells: Ints, generations: int) -> tuple[Box, list[Ints]]:
+def history(habitat: RuleSpace, cells: Ints, generations: int) -> tuple[Box, list[Ints]]:
     """The cells and each of so many generations after them, in a box that is large enough."""
     rim = 2 * max(stencil_reach(habitat.stencil))
     margin = rim + 4
@@ -61,7 +61,7 @@ def history(habitat: Habitat, cells: Ints, generations: int) -> tuple[Box, list[
         box = Box.about(habitat, cells, margin)
         phases = [box.pattern(cells)]
         for _ in range(generations):
-            phases.append(stepped(box.graph, phases[-1]))
+            phases.append(step_pattern(box.graph, phases[-1]))
         used = box.cells(np.concatenate(phases))[:, :2] - box.corner
         if used.min() >= rim and (used.max(axis=0) + rim < box.shape[1::-1]).all():
             return box, phases
@@ -79,14 +79,14 @@ def _recurrence(phases: list[Ints]) -> tuple[int, Ints]:
 
 
 class Namer:
-    def __init__(self, habitat: Habitat) -> None:
+    def __init__(self, habitat: RuleSpace) -> None:
         self._habitat, self.symmetries = habitat, symmetries(habitat.endless.unit)
         self.objects_in = lru_cache(_REMEMBERED)(self._objects_in)
         self._objects = lru_cache(_REMEMBERED)(self._split)
         self._record = lru_cache(_REMEMBERED)(self._verified)
 
     def _objects_in(self, cluster: bytes) -> list[Record]:
-        cells, period, _ = cluster_of(cluster)
+        cells, period, _ = decode_cluster(cluster)
         return self._objects(names.as_key(cells), period)
 
     def _split(self, key: bytes, period: int) -> list[Record]:

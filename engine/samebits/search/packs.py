@@ -14,7 +14,13 @@ from msgspec.structs import replace
 
 from samebits.automata.rules import registry
 from samebits.base import files
-from samebits.base.errors import InputError, MismatchError, check_format, located, writing
+from samebits.base.errors import (
+    InputError,
+    MismatchError,
+    check_format,
+    error_context,
+    name_os_errors,
+)
 from samebits.base.version import VERSION
 from samebits.scenes import parsing
 from samebits.scenes.key_types import Table
@@ -76,7 +82,7 @@ def export(catalogue: Catalogue, jobs: Sequence[Job], folder: Path) -> str:
         raise InputError(f"{catalogue.path} has no finished job. Shards need `jobs merge` first")
     partial = folder.absolute().with_name(f".{uuid.uuid4().hex}.partial")
     try:
-        with writing(folder):
+        with name_os_errors(folder):
             for name, data in _files(catalogue, jobs):
                 files.write(partial / name, data)
             partial.rename(folder)
@@ -86,7 +92,7 @@ def export(catalogue: Catalogue, jobs: Sequence[Job], folder: Path) -> str:
 
 
 def _contents(folder: Path, name: str, sha256: str | None = None) -> bytes:
-    with located(name):
+    with error_context(name):
         if not Path(os.path.realpath(folder / name)).is_relative_to(os.path.realpath(folder)):
             raise InputError("this path leaves the pack's folder")
         data = files.read(folder / name)
@@ -102,7 +108,7 @@ def _manifest(folder: Path) -> tuple[str, Manifest]:
     if seal.rstrip("\r\n")[64:] != f"  {MANIFEST}":
         raise MismatchError(f"{SEAL}: it should hold a SHA-256, two spaces and {MANIFEST}")
     data = _contents(folder, MANIFEST, seal[:64])
-    with located(MANIFEST):
+    with error_context(MANIFEST):
         match keys := parsing.decoded(data, json=True):
             case {"format": int(version)}:
                 check_format("it", version, FORMAT)
@@ -136,12 +142,12 @@ def _finds(data: bytes, task: Task) -> list[Find]:
 
 def read(folder: Path) -> Pack:
     """A pack whose files and geometry have been checked, but not its records."""
-    with located(folder):
+    with error_context(folder):
         if not folder.is_dir():
             raise InputError("a pack is a folder, and this is not one")
         (seal, manifest), jobs = _manifest(folder), {}
         for task, name, sha256 in ((own.task, own.file, own.sha256) for own in manifest.jobs):
             data, own = _contents(folder, name, sha256), f"{task.id.partition('@')[0]}@{sha256[:8]}"
-            with located(name):
+            with error_context(name):
                 jobs[own] = replace(task, id=own), _finds(data, task)
     return Pack(seal, list(jobs.values()))

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import msgspec
 from llvmlite import binding
 
-from samebits.base.errors import InputError, MismatchError, located
+from samebits.base.errors import InputError, MismatchError, error_context
 from samebits.base.version import VERSION
 from samebits.exact.streams import Stream
 from samebits.scenes.key_types import Table
@@ -42,7 +42,7 @@ class Receipt(Table, frozen=True):
 
 
 def _search(task: Task) -> Search:
-    with located(task.id):
+    with error_context(task.id):
         own = task_of(search := search_for(task.settings))
         named = task.id.startswith(id_of(task.settings, task.pins))
         named &= task.pins.geometry == own.pins.geometry

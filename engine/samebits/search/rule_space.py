@@ -9,7 +9,7 @@ import numpy as np
 
 from samebits.automata.kernels.sparse import graph_stepping
 from samebits.automata.kernels.sparse.block_codegen import Stencil
-from samebits.automata.kernels.sparse.sparse_plane import Limits, Plane
+from samebits.automata.kernels.sparse.sparse_plane import SearchLimits, SparsePlane
 from samebits.automata.rules import registry
 from samebits.automata.rules.family import Rule
 from samebits.automata.rules.forms import Cases, Counts
@@ -18,7 +18,7 @@ from samebits.automata.scene.keys import AutomataScene, Tiling
 from samebits.automata.scene.normalise.automata import settle_automaton
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
-from samebits.automata.tilings.registry import LEVELS, OWN, tiling_id
+from samebits.automata.tilings.registry import APERIODIC_LEVELS, CUSTOM_FAMILY, tiling_id
 from samebits.base.arrays import Ints, Ints32
 from samebits.base.errors import InputError
 from samebits.scenes import parsing
@@ -37,7 +37,7 @@ class _Limited(Protocol):
 
 
 def tiling_named(name: str) -> str:
-    if (found := tiling_id(name)) == OWN:
+    if (found := tiling_id(name)) == CUSTOM_FAMILY:
         raise InputError("a search needs a tiling that has a name")
     return found
 
@@ -47,14 +47,14 @@ def resolved(keys: dict[str, Any]) -> AutomataScene:
 
 
 @dataclass(frozen=True)
-class Habitat:
+class RuleSpace:
     tiling: str
     rule: Rule
     neighbours: Neighbourhood | None
     """None for the family's usual ones."""
 
     @classmethod
-    def of(cls, tiling: str, rule: str, neighbours: Neighbourhood | None = None) -> "Habitat":
+    def of(cls, tiling: str, rule: str, neighbours: Neighbourhood | None = None) -> "RuleSpace":
         tiling, written = tiling_named(tiling), Automaton(rule, neighbours=neighbours)
         automaton = settle_automaton(written, None, Tiling(tiling), None)
         if (own := registry.parse(automaton.rule or "")[1]).short:
@@ -76,7 +76,7 @@ class Habitat:
 
     @cached_property
     def endless(self) -> Grid:
-        if self.tiling in LEVELS:
+        if self.tiling in APERIODIC_LEVELS:
             raise InputError(
                 f"{self.tiling} never repeats, and this search needs a periodic tiling. "
                 "These take it: bounded, census, mover, evolve, explore"
@@ -100,8 +100,8 @@ class Habitat:
         return form
 
     @cached_property
-    def logic(self) -> graph_stepping.Logic:
-        return graph_stepping.logic_of(self.form)
+    def logic(self) -> graph_stepping.RuleTables:
+        return graph_stepping.tabulate_rule(self.form)
 
     def check_quiet(self, degrees: set[int]) -> None:
         if any(graph_stepping.next_state(self.logic, 0, np.zeros(n, np.int32)) for n in degrees):
@@ -110,10 +110,10 @@ class Habitat:
     def graph(self, table: Ints32) -> graph_stepping.Graph:
         return graph_stepping.graph_of(self.logic, table)
 
-    def plane(self, limits: _Limited) -> Plane:
+    def plane(self, limits: _Limited) -> SparsePlane:
         self.check_quiet(set(map(len, self.stencil)))
-        own = Limits(limits.generations, limits.population, limits.period)
-        return Plane(self.form, self.rule.states, self.stencil, own)
+        own = SearchLimits(limits.generations, limits.population, limits.period)
+        return SparsePlane(self.form, self.rule.states, self.stencil, own)
 
     def scene(
         self, tiling: dict[str, Any], start: Any, steps: int = 0, **claims: Any
@@ -130,7 +130,7 @@ class Habitat:
     def open_scene(self, cells: Ints, steps: int = 0, **claims: Any) -> dict[str, Any]:
         """From rows of u, v, tile and state."""
         places = cells[:, : 2 + (len(self.stencil) > 1)].copy()
-        places[:, 0] += self.endless.shifts(places[:, 1])
+        places[:, 0] += self.endless.row_shifts(places[:, 1])
         return self.scene({"boundary": "open"}, start_of(places, cells[:, 3]), steps, **claims)
 
 

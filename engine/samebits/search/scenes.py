@@ -9,7 +9,7 @@ import tomli_w
 
 from samebits.automata.runtime.hardware import choose_hardware
 from samebits.automata.runtime.simulation import Simulation
-from samebits.base.errors import InputError, located
+from samebits.base.errors import InputError, error_context
 from samebits.scenes import checks
 from samebits.scenes.key_types import MAX_PANELS
 from samebits.search.records import Record
@@ -24,7 +24,7 @@ _WORDS = {"still": "still life", "other": "run that did not settle", "mover": "g
 
 def _checked(record: Record) -> dict[str, Any]:
     """Its scene, whose claims have been shown to hold. There is always one of the population."""
-    with located(f"the record {record.id[:8]}"):
+    with error_context(f"the record {record.id[:8]}"):
         if strays := record.scene.keys() - _KEYS:
             raise InputError(f"its scene should not have {min(strays)[:80]!r}")
         scene = resolved(record.scene)

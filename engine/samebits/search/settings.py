@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Meta
 
 from samebits.base import files
-from samebits.base.errors import InputError, located, unknown
+from samebits.base.errors import InputError, error_context, unknown_name
 from samebits.scenes.key_types import MAX_ANT_STEPS, Table
 
 MAX_ITEMS = 10**15
@@ -184,7 +184,7 @@ def from_data(data: dict[str, Any]) -> Settings:
     kind = next((value for key, value in data.items() if key.strip().lower() == "kind"), None)
     if (name := str(kind).strip().lower()) not in KINDS:
         missing = InputError(f"give a kind of search. Valid: {', '.join(KINDS)}")
-        raise missing if kind is None else unknown("kind of search", str(kind), KINDS)
+        raise missing if kind is None else unknown_name("kind of search", str(kind), KINDS)
     keys = {key: value for key, value in data.items() if key.strip().lower() != "kind"}
     return parsing.converted(keys, KINDS[name])
 
@@ -197,7 +197,7 @@ def read(path: Path) -> tuple[Settings, int]:
     """A search's TOML file: its settings, and in how many shards a book runs it."""
     from samebits.scenes import parsing
 
-    with located(path):
+    with error_context(path):
         data = parsing.decoded(files.read(path), json=False)
         own = {key: data.pop(key) for key in list(data) if key.strip().lower() == "shards"}
         return from_data(data), parsing.converted(own, _Sharing).shards

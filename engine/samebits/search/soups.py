@@ -16,17 +16,17 @@ from samebits.automata.tilings.grid import Grid
 from samebits.base.arrays import Ints
 from samebits.base.errors import InputError
 from samebits.exact.streams import Stream
-from samebits.search.rule_space import Habitat, resolved
+from samebits.search.rule_space import RuleSpace, resolved
 from samebits.search.settings import Bounded, Census, Hunt
 
 Run = Callable[[State, int], None]
 
 
-def _is_mixed(habitat: Habitat) -> bool:
+def _is_mixed(habitat: RuleSpace) -> bool:
     return habitat.rule.mixed or (habitat.rule.states > 2 and habitat.rule.look == "states")
 
 
-def _start(habitat: Habitat, density: float, side: int) -> dict[str, Any]:
+def _start(habitat: RuleSpace, density: float, side: int) -> dict[str, Any]:
     return {"random": density, "size": [side, side]} | (
         {"state": "any"} if _is_mixed(habitat) else {}
     )
@@ -37,7 +37,7 @@ def _named(scene: dict[str, Any], seed: int, soup: int) -> dict[str, Any]:
 
 
 class OpenSoups:
-    def __init__(self, habitat: Habitat, settings: Hunt) -> None:
+    def __init__(self, habitat: RuleSpace, settings: Hunt) -> None:
         self._habitat, self._settings, side = habitat, settings, settings.side
         if side * side * len(habitat.stencil) > settings.population:
             raise InputError(
@@ -45,7 +45,7 @@ class OpenSoups:
                 f"which is more than the population of {settings.population:,}"
             )
         v, tile, x = np.indices((side, len(habitat.stencil), side)).reshape(3, -1)
-        self.cells = np.stack([x - habitat.endless.shifts(v), v, tile, 0 * v + 1], axis=1)
+        self.cells = np.stack([x - habitat.endless.row_shifts(v), v, tile, 0 * v + 1], axis=1)
         """All that a soup may set."""
 
     def soup(self, index: int) -> Ints:
@@ -64,7 +64,7 @@ class OpenSoups:
 
 
 class BoundedSoups:
-    def __init__(self, habitat: Habitat, settings: Bounded | Census) -> None:
+    def __init__(self, habitat: RuleSpace, settings: Bounded | Census) -> None:
         self._habitat, self._seed = habitat, settings.seed
         self.tiling = {"cells": settings.cells, "boundary": settings.boundary}
         self.land = land = land_of(resolved(habitat.scene(self.tiling, None)))
@@ -89,7 +89,7 @@ class BoundedSoups:
 
 
 def _essence(state: State) -> bytes:
-    return b"".join(part.tobytes() for part in state.essence)
+    return b"".join(part.tobytes() for part in state.cycle_key)
 
 
 def period_now(run: Run, state: State, longest: int) -> int | None:

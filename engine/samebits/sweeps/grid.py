@@ -9,7 +9,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from samebits.base.errors import InputError, located
+from samebits.base.errors import InputError, error_context
 from samebits.scenes import panels, registry
 from samebits.scenes.key_types import MAX_PANELS, MAX_RUNS, cleared, plain
 from samebits.scenes.keys import Plot, Scene, Sweep, Vary
@@ -59,7 +59,7 @@ def normalise_sweep(scene: Scene, folder: Path | None) -> Scene:
             f"Valid: {', '.join(_PLOT_KEYS)}"
         )
     written = sweep_of(scene)
-    with located("sweep"):
+    with error_context("sweep"):
         vary = _list_values(written)
         arms = list(_arms(scene, vary, folder))
     # Format 1 spells the bootstrap, or no interval at all, by leaving the key out.
@@ -76,7 +76,7 @@ def _arms(scene: Scene, vary: Sequence[Vary], folder: Path | None) -> Iterator[S
     listed, base = sweep_of(scene).arms, cleared(scene, *_OUTER_KEYS)
     base = registry.table_source(base).expand(base, [each.key for each in vary])
     for i, values in enumerate(combinations(vary)):
-        with located(describe(values) or "its scene"):
+        with error_context(describe(values) or "its scene"):
             arm = listed[i] if listed else panels.set_keys(base, values)
             if strays := [key for key in _OUTER_KEYS if key in plain(arm)]:
                 raise InputError(f"an arm has no {strays[0]} of its own")
@@ -86,7 +86,7 @@ def _arms(scene: Scene, vary: Sequence[Vary], folder: Path | None) -> Iterator[S
 def _list_values(sweep: Sweep) -> tuple[Vary, ...]:
     vary: list[Vary] = []
     for each in sweep.vary:
-        with located(key := each.key.strip()):
+        with error_context(key := each.key.strip()):
             values = tuple(panels.values_of(each))
             sorted_json(values)  # which refuses what a saved scene could not hold
             if len(set(map(panels.label_of, values))) < len(values):

@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from samebits.base import heartbeat
-from samebits.base.errors import InputError, located
+from samebits.base.errors import InputError, error_context
 from samebits.base.heartbeat import Progress
 from samebits.sandbox import workers
 from samebits.scenes import isolation, registry
@@ -57,7 +57,7 @@ def _row(scene: Scene, context: Context, run: int) -> Row:
         return Row(run, single.seed, *end)
     except InputError:
         values = list(grid.combinations(sweep.vary))[run // sweep.replications]
-        with located(f"the run with {grid.describe(values | {'seed': single.seed})}"):
+        with error_context(f"the run with {grid.describe(values | {'seed': single.seed})}"):
             raise
 
 
@@ -99,7 +99,7 @@ def run_rows(
         isolation.task_for(_rows_in_worker, scene, context, None, runs=rest[i::count])
         for i in range(count)
     )
-    for reply in workers.replies(tasks, processes):
+    for reply in workers.run_tasks(tasks, processes):
         for row in reply.value:
             keep(row)
     if context.codes and _run_to_end(_scene_of(scene, runs[0]), context).hash != rows[0].hash:

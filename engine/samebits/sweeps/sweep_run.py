@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from samebits.base.heartbeat import Progress
 from samebits.base.version import VERSION
 from samebits.exact import canonical
-from samebits.exact.intervals import RESAMPLES, Estimate, estimates
+from samebits.exact.intervals import RESAMPLES, Estimate, estimate_means
 from samebits.scenes import registry
 from samebits.scenes.command_log import add_steps
 from samebits.scenes.context import Context
@@ -64,7 +64,7 @@ class SweepRun(World[Scene]):
             # A mean of only the runs that give a measure would be biased.
             names = [name for name in runs[0].measures if all(name in r.measures for r in runs)]
             samples = [[row.measures[name] for row in runs] for name in names]
-            means = estimates(samples, self.scene.seed, sweep.interval_method)
+            means = estimate_means(samples, self.scene.seed, sweep.interval_method)
             arms.append(Arm(values, runs, dict(zip(names, means, strict=True))))
         self.arms = arms
 

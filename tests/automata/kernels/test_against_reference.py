@@ -132,7 +132,7 @@ def test_old_and_young_cells_together(cuts, stay, states):
 @pytest.mark.parametrize("states", [2, 5])
 def test_threads_and_bands(family, boundary, states, monkeypatch):
     monkeypatch.setattr(plane_runner, "BAND_BYTES", 1)
-    monkeypatch.setattr(plane_runner, "BYTES_FOR_A_THREAD", 1)
+    monkeypatch.setattr(plane_runner, "MIN_BYTES_PER_THREAD", 1)
     size = (3, 141)
     for threads in (1, 2, 32):
         pair = counting(random.Random(threads), family, size, boundary, states)

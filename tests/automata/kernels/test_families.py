@@ -28,7 +28,7 @@ ANY = {"random": 0.8, "state": "any"}
 @pytest.fixture(autouse=True)
 def threads_and_circuits_for_small_worlds(monkeypatch):
     """A run of five is taken at once on two threads by a circuit, and in parts on bytes."""
-    monkeypatch.setattr(plane_runner, "BYTES_FOR_A_THREAD", 1)
+    monkeypatch.setattr(plane_runner, "MIN_BYTES_PER_THREAD", 1)
     monkeypatch.setattr(lattice_runner, "CIRCUIT_COST", 0)
     monkeypatch.setattr(lattice_runner, "CIRCUIT_STEPS", 4)
     monkeypatch.setattr(gather_runner, "CELLS_FOR_A_THREAD", 1)

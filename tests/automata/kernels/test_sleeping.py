@@ -26,7 +26,7 @@ STARTS = [
 @pytest.mark.parametrize(("family", "rule", "start"), STARTS, ids=lambda value: str(value)[:20])
 def test_sleeping_changes_no_cell_and_no_age(family, rule, start, monkeypatch):
     monkeypatch.setattr(
-        plane_runner.Planes, "plan", lambda _, steps, threads: (threads, 50, min(steps, 24))
+        plane_runner.PlaneRunner, "plan", lambda _, steps, threads: (threads, 50, min(steps, 24))
     )
     monkeypatch.setattr(lattice_runner, "CIRCUIT_COST", 0)
     for boundary, steps, threads in zip(BOUNDARIES, (601, 744, 290), (1, 2, 3), strict=True):

@@ -97,7 +97,7 @@ def test_tilings_with_one_graph_give_one_run(rule, families):
 def journeys(rule, family, states, generations):
     """For pairs of tiles that share an edge: how far a glider gets, and its most cells."""
     patch = Patch(family, None, 6000, "dead")
-    for first in (patch.nearest(0, 0, rank) for rank in range(4)):
+    for first in (patch.nearest_cell(0, 0, rank) for rank in range(4)):
         second = int(patch.neighbours(np.array([first]), "edge")[0, first % 4])
         start = {"cells": [[first], [second]], "state": states}
         scene = {

@@ -8,9 +8,9 @@ import pytest
 
 import samebits
 from samebits.automata.kernels.cpu.patch import count_runner
-from samebits.automata.tilings.domain import orientations, outlines_of
+from samebits.automata.tilings.domain import cell_outlines, orientation_classes
 from samebits.automata.tilings.patch import Patch
-from samebits.automata.tilings.registry import LEVELS
+from samebits.automata.tilings.registry import APERIODIC_LEVELS
 from tests.reference import automata as reference
 from tests.reference.covering import area, clockwise_neighbours, is_one_disc, rim_of, sides
 from tests.reference.geometry import key, middle
@@ -35,7 +35,7 @@ SHARES = {
 
 
 def polygons(patch):
-    return outlines_of(patch, np.arange(patch.count))
+    return cell_outlines(patch, np.arange(patch.count))
 
 
 def load(family, *automata, threads=None, figure=None, **tiling):
@@ -53,31 +53,41 @@ def load(family, *automata, threads=None, figure=None, **tiling):
 def test_the_counts_of_the_monotiles(family, tiles, special, rim):
     patches = [Patch(family, level, None, "dead") for level in (1, 2, 3, 4)]
     assert [patch.count for patch in patches] == tiles
-    assert [patch.tiles.kinds.sum() for patch in patches] == special
+    assert [patch.tiles.shape_classes.sum() for patch in patches] == special
     assert [len(rim_of(polygons(patch))) for patch in patches] == rim
 
 
 def test_the_counts_of_the_others():
-    assert np.bincount(Patch("penrose-rhomb", 8, None, "dead").tiles.kinds).tolist() == [4890, 3030]
-    assert np.bincount(Patch("penrose-kd", 8, None, "dead").tiles.kinds).tolist() == [7955, 4890]
+    assert np.bincount(Patch("penrose-rhomb", 8, None, "dead").tiles.shape_classes).tolist() == [
+        4890,
+        3030,
+    ]
+    assert np.bincount(Patch("penrose-kd", 8, None, "dead").tiles.shape_classes).tolist() == [
+        7955,
+        4890,
+    ]
     assert Patch("pinwheel", 6, None, "dead").count == 5**6
-    squares, rhombs = np.bincount(Patch("ammann-beenker", None, 200_000, "dead").tiles.kinds)
+    squares, rhombs = np.bincount(
+        Patch("ammann-beenker", None, 200_000, "dead").tiles.shape_classes
+    )
     assert rhombs / squares == pytest.approx(math.sqrt(2), rel=0.01)
 
 
 @pytest.mark.parametrize("family", SHARES)
 def test_the_shares_of_each_degree(family):
-    degrees = Patch(family, None, 80_000, "dead").tiles.contacts["touch"].degrees
+    degrees = Patch(family, None, 80_000, "dead").tiles.neighbours["touch"].degrees
     shares = {n: 100 * count / len(degrees) for n, count in Counter(degrees.tolist()).items()}
     assert shares == pytest.approx(SHARES[family], abs=0.6)
 
 
-@pytest.mark.parametrize("family", LEVELS)
+@pytest.mark.parametrize("family", APERIODIC_LEVELS)
 @pytest.mark.parametrize(("level", "cells"), [(3, None), (None, 1500)])
 def test_no_gap_no_overlap_and_clockwise_neighbours(family, level, cells):
     patch = Patch(family, level, cells, "dead")
     shapes = polygons(patch)
-    assert [area(s) for s in shapes] == pytest.approx([AREAS[family][k] for k in patch.tiles.kinds])
+    assert [area(s) for s in shapes] == pytest.approx(
+        [AREAS[family][k] for k in patch.tiles.shape_classes]
+    )
     if level:
         assert is_one_disc(shapes)
     else:
@@ -94,15 +104,15 @@ def test_no_gap_no_overlap_and_clockwise_neighbours(family, level, cells):
         assert all(cell in got[other] for cell, row in enumerate(got) for other in row)
 
 
-@pytest.mark.parametrize("family", LEVELS)
+@pytest.mark.parametrize("family", APERIODIC_LEVELS)
 def test_every_small_size_and_level_is_surrounded(family):
     counts = [Patch(family, None, n, "dead").count for n in (1, 2, 5, 17, 60, 200, 30_000)]
     assert counts == sorted(counts)
-    counts = [Patch(family, level, None, "dead").count for level in LEVELS[family][:5]]
+    counts = [Patch(family, level, None, "dead").count for level in APERIODIC_LEVELS[family][:5]]
     assert counts == sorted(set(counts))
 
 
-@pytest.mark.parametrize("family", LEVELS)
+@pytest.mark.parametrize("family", APERIODIC_LEVELS)
 def test_a_cell_at_the_rim_keeps_its_degree(family):
     """A small square lies in the middle of a larger one."""
     small, large = (Patch(family, None, cells, "dead") for cells in (200, 900))
@@ -112,13 +122,13 @@ def test_a_cell_at_the_rim_keeps_its_degree(family):
     }
     for i, kind in enumerate(("edge", "touch")):
         wanted = [len(whole[key(middle(shape))][i]) for shape in polygons(small)]
-        assert small.tiles.contacts[kind].degrees.tolist() == wanted
+        assert small.tiles.neighbours[kind].degrees.tolist() == wanted
     if family == "ammann-beenker":
         assert np.allclose(small.tiles.middles.sum(axis=0), 0)
-    assert 0 < small.rim().sum() < small.count
+    assert 0 < small.boundary_mask().sum() < small.count
 
 
-@pytest.mark.parametrize("family", LEVELS)
+@pytest.mark.parametrize("family", APERIODIC_LEVELS)
 @pytest.mark.parametrize("boundary", ["dead", "live"])
 @pytest.mark.parametrize(
     ("kind", "states", "threads"), [("touch", 2, 1), ("edge", 2, 2), ("touch", 5, 3)]
@@ -127,7 +137,7 @@ def test_random_rules_equal_the_reference(family, boundary, kind, states, thread
     monkeypatch.setattr(count_runner, "CELLS_FOR_A_THREAD", 64)
     patch, rng = Patch(family, None, 700, boundary), random.Random(family + kind)
     lists = [row[kind == "touch"] for row in clockwise_neighbours(polygons(patch))]
-    degrees = patch.tiles.contacts[kind].degrees.tolist()
+    degrees = patch.tiles.neighbours[kind].degrees.tolist()
     around = [
         [(j, True) for j in row] + [(0, False)] * (n - len(row))
         for row, n in zip(lists, degrees, strict=True)
@@ -152,7 +162,7 @@ def test_a_long_run_is_the_same_however_it_is_cut():
     assert whole.step(600).hash == cut.step(301).step(1).step(298).hash
 
 
-@pytest.mark.parametrize("family", LEVELS)
+@pytest.mark.parametrize("family", APERIODIC_LEVELS)
 def test_pictures_show_each_cell_where_geojson_puts_it(here, family):
     ours = load(family, soup(), cells=300, figure={"palette": ["#000000", "#ff0000"], "width": 900})
     for kind in ("geojson", "png", "svg"):
@@ -189,8 +199,8 @@ def test_tiles_of_one_orientation_are_translates(family, count):
         | {key(np.subtract(min(s, key=key), middle(s)))}
         for s in polygons(patch)
     ]
-    assert len(set(zip(orientations(patch).tolist(), forms, strict=True))) == count
-    assert len(set(orientations(patch).tolist())) == count
+    assert len(set(zip(orientation_classes(patch).tolist(), forms, strict=True))) == count
+    assert len(set(orientation_classes(patch).tolist())) == count
 
 
 def test_cells_are_named_by_place_or_index():

@@ -5,17 +5,19 @@ import random
 import numpy as np
 import pytest
 
-from samebits.automata.tilings.domain import outlines_of
+from samebits.automata.tilings.domain import cell_outlines
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.periodic import isohedral, uniform
-from samebits.automata.tilings.periodic.incidence import TYPES
-from samebits.automata.tilings.registry import LEVELS, NO_OPTIONS, Options, every_id
+from samebits.automata.tilings.periodic.incidence import ISOHEDRAL_TYPES
+from samebits.automata.tilings.registry import APERIODIC_LEVELS, NO_OPTIONS, TilingOptions, all_ids
 from tests.reference import automata as reference
 from tests.reference.covering import area, clockwise_neighbours, rim_of, sides
 from tests.reference.geometry import key
 from tests.support import BOUNDARIES, soup, world
 
-OTHERS = [name for name in every_id() if name not in LEVELS and not uniform.has(name)]
+OTHERS = [
+    name for name in all_ids() if name not in APERIODIC_LEVELS and not uniform.in_catalogue(name)
+]
 
 
 def check(family, options=NO_OPTIONS, side=7):
@@ -24,7 +26,7 @@ def check(family, options=NO_OPTIONS, side=7):
     cells = np.arange(grid.count).reshape(grid.shape)[side // 2, :, side // 2]
     lists = [grid.neighbours(cells, kind).tolist() for kind in ("edge", "touch")]
     near = sorted({*cells.tolist(), *np.ravel(lists[1]).tolist()} - {-1})
-    polygons, place = outlines_of(grid, np.array(near)), {cell: i for i, cell in enumerate(near)}
+    polygons, place = cell_outlines(grid, np.array(near)), {cell: i for i, cell in enumerate(near)}
     tiles = [polygons[place[cell]] for cell in cells]
     assert min(map(area, tiles)) > 0
     assert sum(map(area, tiles)) == pytest.approx(grid.unit.width * grid.unit.height)
@@ -46,11 +48,11 @@ def test_named_and_isohedral(family):
     assert check(family)
 
 
-@pytest.mark.parametrize("family", TYPES)
+@pytest.mark.parametrize("family", ISOHEDRAL_TYPES)
 def test_isohedral_types_with_their_corners_and_edges_moved(family):
-    rng, kind = random.Random(family), TYPES[family]
+    rng, kind = random.Random(family), ISOHEDRAL_TYPES[family]
     parameters = tuple(rng.uniform(-0.1, 0.1) for _ in range(isohedral.parameter_count(kind)))
-    tiles = check(family, Options(parameters, bend=0.06))
+    tiles = check(family, TilingOptions(parameters, bend=0.06))
     lengths = [sorted(round(np.hypot(*np.subtract(p, q)), 6) for p, q in sides(t)) for t in tiles]
     assert all(each == pytest.approx(lengths[0], abs=1e-5) for each in lengths)
     assert [area(tile) for tile in tiles] == pytest.approx([1] * len(tiles))

@@ -5,8 +5,8 @@ import pytest
 
 import samebits
 from samebits.automata.tilings.periodic import delaney_dress, isohedral
-from samebits.automata.tilings.periodic.incidence import TYPES
-from samebits.automata.tilings.registry import Options, unit_cell
+from samebits.automata.tilings.periodic.incidence import ISOHEDRAL_TYPES
+from samebits.automata.tilings.registry import TilingOptions, unit_cell
 from tests.support import soup, world
 
 # Type, edge shapes, aspects and parameters: Grunbaum and Shephard (1977), and Kaplan's Tactile.
@@ -58,7 +58,7 @@ def test_the_search_finds_93_types_and_the_81_are_among_them():
     }
     assert len(found) == 93
     assert sorted(Counter(found.values()).values()) == [1, 1, 3, 3, 3, 5, 5, 5, 11, 20, 36]
-    ours = set(map(dual_symbol, TYPES.values()))
+    ours = set(map(dual_symbol, ISOHEDRAL_TYPES.values()))
     assert len(ours) == 81
     assert ours <= set(found)
 
@@ -67,18 +67,18 @@ def test_shapes_aspects_and_parameters_are_the_published_ones():
     assert [
         f"{int(name[2:])}:{''.join(isohedral.edge_shapes(kind).values())}:"
         f"{len(unit_cell(name).tiles)}:{isohedral.parameter_count(kind)}"
-        for name, kind in TYPES.items()
+        for name, kind in ISOHEDRAL_TYPES.items()
     ] == PUBLISHED.split()
 
 
-@pytest.mark.parametrize("family", TYPES)
+@pytest.mark.parametrize("family", ISOHEDRAL_TYPES)
 def test_each_parameter_changes_the_shape_independently(family):
     def shape(parameters):
-        corners = np.array(isohedral._corners(TYPES[family], parameters))
+        corners = np.array(isohedral._corners(ISOHEDRAL_TYPES[family], parameters))
         distances = np.linalg.norm(corners[:, None] - corners, axis=2).ravel()
         return distances / distances.sum()
 
-    count = isohedral.parameter_count(TYPES[family])
+    count = isohedral.parameter_count(ISOHEDRAL_TYPES[family])
     changes = [shape(0.03 + 1e-6 * step) - shape([0.03] * count) for step in np.eye(count)]
     assert not count or np.linalg.matrix_rank(np.array(changes) * 1e6, tol=1e-4) == count
 
@@ -132,7 +132,7 @@ def test_a_tilings_shape_is_in_the_hash_and_in_the_picture(tmp_path):
     )
     worlds[3].save(tmp_path / "a.png")
     assert samebits.load(tmp_path / "a.png").hash == worlds[3].hash
-    assert len(unit_cell("ih28", Options(edges=(((0.3, 0.1),),))).tiles[0]) == 7
+    assert len(unit_cell("ih28", TilingOptions(edges=(((0.3, 0.1),),))).tiles[0]) == 7
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 import numpy as np
 import pytest
 
-from samebits.automata.tilings.domain import outlines_of
+from samebits.automata.tilings.domain import cell_outlines
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.periodic import delaney_dress, enumeration, uniform
 from samebits.automata.tilings.registry import tiling_id, unit_cell
@@ -83,7 +83,7 @@ def test_the_coordination_sequences_of_the_2_uniform_tilings():
 @pytest.mark.parametrize("family", uniform.ids()[::97])
 def test_an_entry_has_the_vertex_figures_that_it_lists(family):
     grid, around = Grid(family, 4, 4, "dead"), defaultdict(list)
-    for tile in outlines_of(grid, np.arange(grid.count)):
+    for tile in cell_outlines(grid, np.arange(grid.count)):
         for point in tile:
             around[tuple(point)].append((bearing(point, middle(tile)), len(tile)))
     rings = [tuple(n for _, n in sorted(ring)) for ring in around.values()]

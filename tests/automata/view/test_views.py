@@ -196,9 +196,9 @@ def test_a_scene_that_names_itself_as_a_panel_is_refused(here):
 
 
 def test_every_character_has_its_own_glyph():
-    glyphs = {font.lettering(chr(code), 1).tobytes() for code in range(32, 127)}
+    glyphs = {font.text_bitmap(chr(code), 1).tobytes() for code in range(32, 127)}
     assert len(glyphs) == 95
-    assert font.lettering("L", 1)[:7].tolist() == [[1, 0, 0, 0, 0]] * 6 + [[1] * 5]
+    assert font.text_bitmap("L", 1)[:7].tolist() == [[1, 0, 0, 0, 0]] * 6 + [[1] * 5]
 
 
 @pytest.mark.parametrize(

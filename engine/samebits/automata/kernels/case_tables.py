@@ -66,7 +66,7 @@ def _tally_row(group: tuple[Case, ...], tally: Tally) -> tuple[tuple[int, int, i
             return (ONE_AHEAD, 0, 0), padded
         case forms.Arranged(classes):
             return (ARRANGED, 0, 0), [masks[value] for value in classes]
-        case forms.Luck((first, second)):
+        case forms.Bernoulli((first, second)):
             return (LUCK, threshold(first, DRAW_BITS), threshold(second, DRAW_BITS)), padded
 
 

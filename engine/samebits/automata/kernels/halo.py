@@ -24,7 +24,7 @@ from samebits.automata.tilings.grid import Grid
 from samebits.base.arrays import Ints
 
 
-class Border(NamedTuple):
+class Halo(NamedTuple):
     """The size of a halo, and where the rows lie within it. All distances are in cells."""
 
     columns: int
@@ -37,18 +37,18 @@ class Border(NamedTuple):
     """The index of column 0 in each row, the halo's rows included."""
 
 
-def border_for(grid: Grid, taps: list[Ints], width: int) -> Border:
+def halo_for(grid: Grid, taps: list[Ints], width: int) -> Halo:
     """The smallest halo that holds every tap, around lines of `width` cells.
 
     `taps` has an array for each tile of the unit cell, with rows of (tile, u, v, weight).
     """
     _, u, v, _ = np.concatenate([*taps, np.zeros((1, 4), np.int64)]).T
     rows, columns = int(np.abs(v).max()), 0
-    shifts = grid.shifts(np.arange(-rows, grid.height + rows))
+    shifts = grid.row_shifts(np.arange(-rows, grid.height + rows))
     for down in np.unique(v):
         lean = shifts[rows + down :][: grid.height] - shifts[rows:][: grid.height]
         along = u[v == down]
         columns = int(max(columns, lean.max() + along.max(), -lean.min() - along.min()))
     pitch = width + 2 * columns + int(np.abs(np.diff(shifts, append=shifts[-1])).max())
     starts = np.arange(len(shifts)) * grid.shape[1] * pitch - shifts + shifts[0] + columns
-    return Border(columns, rows, pitch, starts)
+    return Halo(columns, rows, pitch, starts)

@@ -13,12 +13,12 @@ from typing import NamedTuple
 import numpy as np
 
 from samebits.automata.rules.forms import FULL, Convolution
-from samebits.base.arrays import Floats, Ints, Ints32, Words32
+from samebits.base.arrays import Floats, Ints, Ints32, UInts32
 from samebits.base.jit import inline, kernel
 from samebits.exact import maths
 
 UNREAD_BITS = 12
-FINE = 1 << 20
+AREA_SCALE = 1 << 20
 """Squared distances are integers, in which this stands for the area of a mean tile."""
 _TOTAL_WEIGHT = 1 << 20
 _FULL_SUM, _MAX_SUM = (FULL >> UNREAD_BITS) * _TOTAL_WEIGHT, (1 << 32) - 1
@@ -29,7 +29,7 @@ _POLYNOMIAL, _EXPONENTIAL, _STEP, _STAIRCASE = 1, 2, 3, 4
 """Lenia's numbers for the shape of a ring (`kn`) and, up to 3, of the growth function (`gn`)."""
 
 
-class Growth(NamedTuple):
+class GrowthTable(NamedTuple):
     """A cell gains `table[(sum - low) >> shift]`, with the index clamped to the table."""
 
     low: int
@@ -50,7 +50,7 @@ def _ring_profile(kind: int, x: float) -> float:
 
 @kernel
 def _fill_weights(
-    squares: Ints, shape: tuple[float, int, Floats], heights: Floats, weights: Words32
+    squares: Ints, shape: tuple[float, int, Floats], heights: Floats, weights: UInts32
 ) -> None:
     """Round each row's kernel to integers by error diffusion. `heights` is scratch for one row.
 
@@ -61,7 +61,7 @@ def _fill_weights(
     for row in range(len(squares)):
         total = 0.0
         for k in range(heights.size):
-            x = rings.size * math.sqrt(squares[row, k] / FINE) / radius
+            x = rings.size * math.sqrt(squares[row, k] / AREA_SCALE) / radius
             heights[k] = rings[int(x)] * _ring_profile(kind, x % 1) if x < rings.size else 0.0
             total += heights[k]
         owed, first = 0.0, 0
@@ -76,7 +76,7 @@ def _fill_weights(
                 owed, first = owed - weight * (end - first), end
 
 
-def weights_of(form: Convolution, squares: Ints) -> Words32:
+def weights_of(form: Convolution, squares: Ints) -> UInts32:
     """The weights for `squares`, which has shape (centres, cells around each).
 
     Each row of `squares` holds squared distances from one centre in FINE units, in rising order.
@@ -97,7 +97,7 @@ def _fill_growth(kind: int, deviations: Floats, gains: Floats) -> None:
             gains[i] = 2 * (maths.exp(-x * x / 2) if kind == _EXPONENTIAL else abs(x) <= 1) - 1
 
 
-def growth_of(form: Convolution) -> Growth:
+def growth_table(form: Convolution) -> GrowthTable:
     """Tabulate what a cell gains in one step. An entry is taken at the middle of its sums."""
     low = max(math.floor((form.middle - _MAX_DEVIATIONS * form.spread) * _FULL_SUM), 0)
     high = min(math.ceil((form.middle + _MAX_DEVIATIONS * form.spread) * _FULL_SUM), _MAX_SUM)
@@ -105,4 +105,4 @@ def growth_of(form: Convolution) -> Growth:
     means = (low + (np.arange(_GROWTH_ENTRIES) + 0.5) * (1 << shift)) / _FULL_SUM
     gains = np.empty(_GROWTH_ENTRIES)
     _fill_growth(form.growth, (means - form.middle) / form.spread, gains)
-    return Growth(low, shift, np.floor(gains * FULL / form.slowness + 0.5).astype(np.int32))
+    return GrowthTable(low, shift, np.floor(gains * FULL / form.slowness + 0.5).astype(np.int32))

@@ -11,15 +11,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samebits.automata.kernels.lenia_tables import FINE, weights_of
+from samebits.automata.kernels.lenia_tables import AREA_SCALE, weights_of
 from samebits.automata.rules.form import Form
 from samebits.automata.rules.forms import Convolution, Window
 from samebits.automata.tilings.domain import centroids, tile_length
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.patch import Patch
-from samebits.automata.tilings.periodic.unit_cell import Neighbourhood, Shifted
+from samebits.automata.tilings.periodic.unit_cell import LatticeSite, Neighbourhood
 from samebits.base import heartbeat
-from samebits.base.arrays import Floats, Ints, Ints32, Words32
+from samebits.base.arrays import Floats, Ints, Ints32, UInts32
 from samebits.base.errors import InputError
 from samebits.base.jit import kernel
 
@@ -33,21 +33,21 @@ _INDEX_BITS, _FAR_AWAY = 24, 1 << 36
 """A sort key has a cell in its low bits, and above them a squared distance up to this cap."""
 
 
-class Reach(NamedTuple):
+class RangeTable(NamedTuple):
     """The cells in range of each cell of a patch, and their weights, both of shape (cells, most).
 
     Short rows are padded with weights of 0. The index `patch.count` stands for any cell outside.
     """
 
-    cells: Words32
-    weights: Words32
+    cells: UInts32
+    weights: UInts32
 
 
 class Spans(NamedTuple):
     """A `Window` form's rule, as kernels take it."""
 
     states: int
-    spans: Words32
+    spans: UInts32
     """Rows of (first, length) for an interval of birth, and then the same for one of survival."""
 
 
@@ -60,12 +60,12 @@ def spans_of(form: Window) -> Spans:
     return Spans(form.states, spans.reshape(-1, 4))
 
 
-def _ball(form: Window, grid: Grid, kind: Neighbourhood, tile: int) -> set[Shifted]:
+def _ball(form: Window, grid: Grid, kind: Neighbourhood, tile: int) -> set[LatticeSite]:
     """Find the cells within the radius of `tile`, by breadth-first search."""
     r, stencil = form.radius, grid.stencil(kind)
-    ball = ring = {Shifted(tile, 0, 0)}
+    ball = ring = {LatticeSite(tile, 0, 0)}
     for _ in range(r):
-        ring = {other.moved(u, v) for item, u, v in ring for other in stencil[item]} - ball
+        ring = {other.translate(u, v) for item, u, v in ring for other in stencil[item]} - ball
         if form.circular:
             ring = {at for at in ring if at.u * at.u + at.v * at.v <= r * (r + 1)}
         ball |= ring
@@ -85,17 +85,17 @@ def is_box(form: Window, grid: Grid, kind: Neighbourhood) -> bool:
     return not form.circular and (grid.family, kind) == ("square", "touch")
 
 
-def _run_ends(ball: set[Shifted]) -> Ints:
+def _run_ends(ball: set[LatticeSite]) -> Ints:
     """Give the taps that add up a ball from prefix sums: +1 and -1 at the ends of each run."""
-    ends = [(*at, 1) for at in ball if at.moved(1, 0) not in ball]
-    starts = [(*at.moved(-1, 0), -1) for at in ball if at.moved(-1, 0) not in ball]
+    ends = [(*at, 1) for at in ball if at.translate(1, 0) not in ball]
+    starts = [(*at.translate(-1, 0), -1) for at in ball if at.translate(-1, 0) not in ball]
     return np.array(sorted(ends + starts))
 
 
 def _squared_distances(offsets: Floats, length: float) -> Ints:
     """Round the squared lengths of `offsets`, in tile lengths, to multiples of 1 / FINE."""
     x, y = offsets[..., 0] / length, offsets[..., 1] / length
-    return np.asarray(np.floor((x * x + y * y) * FINE + 0.5).astype(np.int64))
+    return np.asarray(np.floor((x * x + y * y) * AREA_SCALE + 0.5).astype(np.int64))
 
 
 def _disc(form: Convolution, grid: Grid, tile: int) -> Ints:
@@ -105,7 +105,7 @@ def _disc(form: Convolution, grid: Grid, tile: int) -> Ints:
     rows, columns = math.ceil(far[1] / unit.height), math.ceil(far[0] / unit.width) + 1
     other, u, v = np.mgrid[: len(centres), -columns : columns + 1, -rows : rows + 1].reshape(3, -1)
     u = u - v * unit.shear.numerator // unit.shear.denominator
-    steps = np.stack([u * unit.width + v * unit.lean, v * unit.height], axis=1)
+    steps = np.stack([u * unit.width + v * unit.skew, v * unit.height], axis=1)
     squares = _squared_distances(centres[other] - centres[tile] + steps, length)
     order = np.argsort(squares, kind="stable")
     weights = weights_of(form, squares[None, order])[0]
@@ -132,7 +132,7 @@ def lattice_taps(form: Window | Convolution, grid: Grid, kind: Neighbourhood) ->
 
 
 @kernel
-def _breadth_first(table: Ints32, radius: int, first: int, seen: Ints32, found: Words32) -> int:
+def _breadth_first(table: Ints32, radius: int, first: int, seen: Ints32, found: UInts32) -> int:
     """Fill a row of `found` with the ball of each cell from `first` on. Gives the largest size."""
     most = 0
     for i in range(len(found)):
@@ -148,16 +148,16 @@ def _breadth_first(table: Ints32, radius: int, first: int, seen: Ints32, found: 
     return most
 
 
-def _patch_balls(form: Window, patch: Patch, kind: Neighbourhood) -> Iterator[Reach]:
-    table = patch.surroundings(steps=form.radius).contacts[kind].table
+def _patch_balls(form: Window, patch: Patch, kind: Neighbourhood) -> Iterator[RangeTable]:
+    table = patch.surroundings(steps=form.radius).neighbours[kind].table
     seen, room = np.full(len(table), -1, np.int32), min(len(table), 40 * (form.radius + 1) ** 2)
     for first in range(0, patch.count, _CELLS_PER_CHUNK):
         found = np.full((min(_CELLS_PER_CHUNK, patch.count - first), room), len(table), np.uint32)
         found = found[:, : _breadth_first(table, form.radius, first, seen, found)]
-        yield Reach(found, (found < len(table)).astype(np.uint32))
+        yield RangeTable(found, (found < len(table)).astype(np.uint32))
 
 
-def _patch_discs(form: Convolution, patch: Patch) -> Iterator[Reach]:
+def _patch_discs(form: Convolution, patch: Patch) -> Iterator[RangeTable]:
     length = tile_length(patch)
     far = form.radius * length
     centres = centroids(patch.surroundings(distance=far))
@@ -170,13 +170,13 @@ def _patch_discs(form: Convolution, patch: Patch) -> Iterator[Reach]:
         near = near[(centres[near, 0] >= left) & (centres[near, 0] <= right)]
         squares = np.minimum(_squared_distances(centres[near] - chunk[:, None], length), _FAR_AWAY)
         keys = np.sort(squares << _INDEX_BITS | near, axis=1)
-        keys = keys[:, : (squares < form.radius * form.radius * FINE).sum(axis=1).max()]
+        keys = keys[:, : (squares < form.radius * form.radius * AREA_SCALE).sum(axis=1).max()]
         cells = (keys & (1 << _INDEX_BITS) - 1).astype(np.uint32)
-        yield Reach(cells, weights_of(form, keys >> _INDEX_BITS))
+        yield RangeTable(cells, weights_of(form, keys >> _INDEX_BITS))
 
 
 @lru_cache(maxsize=1)
-def patch_reach(form: Window | Convolution, patch: Patch, kind: Neighbourhood) -> Reach:
+def patch_range_table(form: Window | Convolution, patch: Patch, kind: Neighbourhood) -> RangeTable:
     """Build a patch's table of the cells in range, or refuse if it would be too large."""
 
     def check(each: float) -> None:
@@ -198,13 +198,13 @@ def patch_reach(form: Window | Convolution, patch: Patch, kind: Neighbourhood) -
     for part in found:
         heartbeat.beat()
         check(part.cells.shape[1])
-        parts.append(Reach(np.minimum(part.cells, patch.count), part.weights))
+        parts.append(RangeTable(np.minimum(part.cells, patch.count), part.weights))
     cells, weights = np.zeros((2, patch.count, max(p.cells.shape[1] for p in parts)), np.uint32)
     for first in reversed(range(0, patch.count, _CELLS_PER_CHUNK)):
         part = parts.pop()
         where = slice(first, first + _CELLS_PER_CHUNK), slice(part.cells.shape[1])
         cells[where], weights[where] = part
-    return Reach(cells, weights)
+    return RangeTable(cells, weights)
 
 
 def reach_of(form: Form, grid: Grid) -> int:

@@ -22,7 +22,7 @@ class Program(NamedTuple):
 class OnDevice(Protocol):
     """Cells and ages in a GPU's memory."""
 
-    def copied(self) -> Self:
+    def copy(self) -> Self:
         """Copy them within the device."""
 
     def fetch(self) -> list[tuple[Cells, Bytes]]:
@@ -36,14 +36,14 @@ class Contents:
         self.place = place
 
     @property
-    def here(self) -> tuple[Cells, Bytes]:
+    def on_host(self) -> tuple[Cells, Bytes]:
         """The cells and the ages as flat arrays, which are moved to the host if need be."""
         if not isinstance(self.place, tuple):
             self.place = self.place.fetch()[0]
         return self.place
 
-    def copied(self) -> "Contents":
+    def copy(self) -> "Contents":
         """Copy the cells and the ages, wherever they are."""
         if isinstance(self.place, tuple):
             return Contents((self.place[0].copy(), self.place[1].copy()))
-        return Contents(self.place.copied())
+        return Contents(self.place.copy())

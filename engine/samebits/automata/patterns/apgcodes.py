@@ -18,7 +18,7 @@ _LETTERS = digits + ascii_lowercase
 _STRIP_ROWS, _MIN_Y_GAP, _MAX_Y_GAP = 5, 4, 39
 
 
-def cells_of(strips: str) -> list[tuple[int, int]] | None:
+def decode_wechsler(strips: str) -> list[tuple[int, int]] | None:
     """The x and y of each live cell, from the text after a code's prefix. None if it is invalid."""
     if not re.fullmatch("(?:y[0-9a-z]|[0-9a-xz])*", strips):
         return None
@@ -34,7 +34,7 @@ def cells_of(strips: str) -> list[tuple[int, int]] | None:
     return cells
 
 
-def strips_of(cells: Iterable[Sequence[int]]) -> str:
+def encode_wechsler(cells: Iterable[Sequence[int]]) -> str:
     """The text after a code's prefix, from the x and y of each live cell, none negative."""
     columns: dict[tuple[int, int], int] = defaultdict(int)
     for x, y in cells:
@@ -51,7 +51,7 @@ def strips_of(cells: Iterable[Sequence[int]]) -> str:
 def read(code: str) -> Pattern:
     """The pattern that an apgcode names. A code gives no rule, so the pattern has none."""
     found = re.fullmatch(r"x[spq][0-9]{1,18}_(.+)", code.strip().lower())
-    if (cells := cells_of(found[1]) if found else None) is None:
+    if (cells := decode_wechsler(found[1]) if found else None) is None:
         raise InputError(
             f"{code[:80]!r} is not the apgcode of a still life, an oscillator or a ship of two "
             "states, such as xs4_33, xp2_7 and xq4_153"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import msgspec
 
 from samebits.automata.patterns import rle
-from samebits.base.errors import InputError, suggestion
+from samebits.base.errors import InputError, suggest
 
 _NAMES_SHOWN = 12
 
@@ -57,7 +57,7 @@ def read(data: bytes, name: str) -> Creature:
     found = found or [record for record in records if record.code == wanted]
     if not found:
         names = list(dict.fromkeys(record.name for record in records))
-        hint = suggestion(wanted, [*names, *(record.code for record in records)])
+        hint = suggest(wanted, [*names, *(record.code for record in records)])
         raise InputError(
             f"there is no creature {wanted[:80]!r}.{hint} "
             f"Of {len(names)} names, the first are: {', '.join(names[:_NAMES_SHOWN])}"

@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from samebits.automata.tilings.domain import Land
+from samebits.automata.tilings.domain import Domain
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.arrays import Ints
 from samebits.base.errors import InputError
@@ -21,7 +21,7 @@ _FEATURE = (
 )
 
 
-def check_size(grid: Land) -> None:
+def check_size(grid: Domain) -> None:
     """Refuse a grid with too many cells to write."""
     if grid.count > MAX_CELLS:
         raise InputError(f"GeoJSON is written for at most {MAX_CELLS:,} cells, not {grid.count:,}")
@@ -40,10 +40,10 @@ def _json_rows(neighbours: Ints) -> list[bytes]:
     return [row.strip(b",") for row in text.split(b"%d" % _END_OF_ROW)[:-1]]
 
 
-def _rings(land: Land, cells: Ints) -> list[bytes]:
+def _rings(land: Domain, cells: Ints) -> list[bytes]:
     """Each cell's outline, as the points of a closed GeoJSON ring."""
     rings = [b""] * len(cells)
-    for which, corners in land.shapes(cells):
+    for which, corners in land.outline_batches(cells):
         closed = np.hstack([corners, corners[:, :1]])
         template = b",".join([b"[%s,%s]"] * closed.shape[1]) + b" "
         texts = (template * len(which) % tuple(_json_values(closed))).split()
@@ -52,7 +52,7 @@ def _rings(land: Land, cells: Ints) -> list[bytes]:
     return rings
 
 
-def write(file: BinaryIO, grid: Land, states: NDArray[Any]) -> None:
+def write(file: BinaryIO, grid: Domain, states: NDArray[Any]) -> None:
     """Write one Polygon for each cell, in cell order, with its state and its neighbours."""
     check_size(grid)
     file.write(b'{"type":"FeatureCollection","features":[')

@@ -12,9 +12,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from samebits.automata.kernels.unbounded import building, nodes
-from samebits.automata.kernels.unbounded.leaf_encoding import Coding
-from samebits.automata.kernels.unbounded.store import Store, Tree
-from samebits.automata.kernels.unbounded.tree_statistics import Census
+from samebits.automata.kernels.unbounded.leaf_encoding import LeafEncoding
+from samebits.automata.kernels.unbounded.store import Quadtree, Store
+from samebits.automata.kernels.unbounded.tree_statistics import TreeStatistics
 from samebits.base.arrays import Cells, Ints
 from samebits.base.errors import InputError
 
@@ -78,7 +78,7 @@ class Macrocell:
         half, parts = 1 << level - 1, self._cells(level - 1, self._quads[level][indices].ravel())
         return parts.reshape(-1, 2, 2, half, half).swapaxes(2, 3).reshape(-1, 2 * half, 2 * half)
 
-    def tree(self, store: Store, coding: Coding) -> Tree:
+    def tree(self, store: Store, coding: LeafEncoding) -> Quadtree:
         """Build the pattern as a quadtree in `store`, with the root's centre at the origin."""
         leaf_level = coding.side.bit_length() - 1
         if self._level <= leaf_level:
@@ -87,7 +87,7 @@ class Macrocell:
             batch = building.dense_batch(coding, cells[:, None], -half, -half)
             return building.from_leaves(store, coding, [batch])
         with store.lock:
-            store.tidy()
+            store.collect_if_full()
             indices = np.arange(self._quads[leaf_level + 1].max() + 1)
             batches = np.split(indices, range(_LEAVES_AT_ONCE, len(indices), _LEAVES_AT_ONCE))
             parts = (self._cells(leaf_level, batch) for batch in batches)
@@ -99,7 +99,7 @@ class Macrocell:
             return store.tree(coding, int(numbers[self._root]), self._level - leaf_level)
 
 
-def lines_of(statistics: Census, two_states: bool) -> Iterator[str]:
+def node_lines(statistics: TreeStatistics, two_states: bool) -> Iterator[str]:
     """A line for each distinct node of a quadtree on the square tiling, from the bottom up."""
     side, smallest, count = statistics.coding.side, _DRAWN_SIDE if two_states else 2, 0
     across = side // smallest

@@ -15,7 +15,7 @@ from samebits.automata.patterns import rle
 from samebits.automata.patterns.rle import Pattern, credit_of
 from samebits.base.errors import InputError
 
-ENDINGS = (".rle", ".cells", ".lif", ".life", ".mc", ".mcl", ".gz")
+SUFFIXES = (".rle", ".cells", ".lif", ".life", ".mc", ".mcl", ".gz")
 MAX_UNPACKED = 1 << 27
 _INTEGER = r"[+-]?[0-9]{1,18}"
 _PAIR = re.compile(rf"({_INTEGER})[\s,]+({_INTEGER})")
@@ -177,7 +177,7 @@ def _parse_mcell(lines: Lines) -> Pattern:
     body = "\n".join(rows.get(number, "") for number in range(1, lines[-1][0] + 1))
     runs = rle.runs_in(body.translate(_MCELL_PREFIXES).partition("!")[0], 1)
     credit = credit_of((key, rest) for _, key, rest in keyed if key == "D")
-    return rle.with_rule(Pattern(runs, credit=credit, by_cells=True), rule)
+    return rle.with_rule(Pattern(runs, credit=credit, placed_by_bounds=True), rule)
 
 
 def _parse_macrocell(lines: Lines) -> Pattern:

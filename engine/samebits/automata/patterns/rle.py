@@ -38,10 +38,10 @@ class Pattern:
     credit: str = ""
     rule_file: str | None = None
     """The text of a @RULE section in the file."""
-    by_cells: bool = False
+    placed_by_bounds: bool = False
     """Whether Golly positions it by its cells' bounding box. If not, no size means a corner."""
 
-    def bare(self) -> str:
+    def cells_text(self) -> str:
         """A file with only the size and the cells, spelt the same whatever the source's layout."""
         if self.nodes is not None:
             return f"[M2]\n{self.nodes}"

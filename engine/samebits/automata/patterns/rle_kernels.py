@@ -59,7 +59,7 @@ def measure(runs: str) -> Measures:
     return _read(np.frombuffer(runs.encode(), np.uint8), _NO_CELLS, 0, 0, _NO_ROWS)
 
 
-def listed(runs: str, count: int) -> Ints:
+def decode_cell_list(runs: str, count: int) -> Ints:
     """Rows of x, y and state for the non-zero cells, whose `count` comes from `measure`."""
     rows = np.empty((count, 3), np.int64)
     _read(np.frombuffer(runs.encode(), np.uint8), _NO_CELLS, 0, 0, rows)
@@ -118,7 +118,7 @@ def _write_cell_list(rows: Ints, two_states: bool, out: Bytes) -> int:
     return at
 
 
-def encode_listed(rows: Ints, states: int) -> str:
+def encode_cell_list(rows: Ints, states: int) -> str:
     """Encode the non-zero cells as runs, from sorted rows of y, x, tile and state."""
     out = np.empty(len(rows) * (2 * len(str(rows.max(initial=0))) + 4), np.uint8)
     return out[: _write_cell_list(rows, states == 2, out)].tobytes().decode()

@@ -9,7 +9,7 @@ import re
 
 from samebits.automata.rules.family import Rule
 from samebits.automata.rules.forms import MAX_COUNT, Counts
-from samebits.automata.rules.notation import read_states, squeezed
+from samebits.automata.rules.notation import compact_upper, read_states
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.errors import InputError
 
@@ -24,7 +24,9 @@ def match_halves(text: str, half: str, end: str, slash: str = "/") -> re.Match[s
     holds the characters that may divide the halves when there is no B and no S.
     """
     parts = {"born": f"(?P<born>{half})", "stay": f"(?P<stay>{half})", "slash": slash}
-    matches = (re.fullmatch(start.format(**parts) + end, squeezed(text)) for start in _SPELLINGS)
+    matches = (
+        re.fullmatch(start.format(**parts) + end, compact_upper(text)) for start in _SPELLINGS
+    )
     return next(filter(None, matches), None)
 
 
@@ -56,7 +58,7 @@ def parse(text: str) -> Rule | None:
 
 def _has_hensels_c(text: str) -> bool:
     """Tell Hensel's letter c, as in B3/S23c4, from the C that gives the states, as in B3S23C4."""
-    if "," in text or not re.search("[1-7]C[0-8]+$", squeezed(text)):
+    if "," in text or not re.search("[1-7]C[0-8]+$", compact_upper(text)):
         return False
     if text.isupper() and "/" not in text:
         return False

@@ -9,7 +9,15 @@ from typing import TypeVar
 
 from samebits.automata.rules import forms
 from samebits.automata.rules.form import Form
-from samebits.automata.rules.forms import BIRTH, CENTRE, HEXAGONAL, SURVIVAL, Cases, Table, Tree
+from samebits.automata.rules.forms import (
+    BIRTH,
+    CENTRE,
+    HEXAGONAL,
+    SURVIVAL,
+    Cases,
+    RuleTable,
+    RuleTree,
+)
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.errors import InputError
 
@@ -64,7 +72,7 @@ class _Forest:
 
 
 @lru_cache(maxsize=16)
-def as_tree(table: Table) -> Tree:
+def as_tree(table: RuleTable) -> RuleTree:
     """Compile a table. The result holds only the nodes that can be reached from its root."""
     forest, anything = _Forest(table.states), ((1 << table.states) - 1,) * len(table.slots)
     trees = []
@@ -88,16 +96,16 @@ def as_tree(table: Table) -> Tree:
         return len(nodes) - 1
 
     renumber(trees[0])
-    return Tree(table.states, (CENTRE, *table.slots), tuple(nodes))
+    return RuleTree(table.states, (CENTRE, *table.slots), tuple(nodes))
 
 
-def as_flat(form: Table | Tree) -> tuple[int, list[int]]:
+def flatten(form: RuleTable | RuleTree) -> tuple[int, list[int]]:
     """Flatten a tree for kernels, to the offset of its root and a list of branches.
 
     A node is a run of one branch for each state. A branch holds its child's offset in the list or,
     at the last level, the new state.
     """
-    tree = as_tree(form) if isinstance(form, Table) else form
+    tree = as_tree(form) if isinstance(form, RuleTable) else form
     level = {len(tree.nodes) - 1}
     for _ in tree.slots[1:]:
         level = {child for node in level for child in tree.nodes[node]}
@@ -106,17 +114,17 @@ def as_flat(form: Table | Tree) -> tuple[int, list[int]]:
     return len(branches) - tree.states, branches
 
 
-def places(form: Table | Tree, family: str) -> list[int]:
+def level_neighbours(form: RuleTable | RuleTree, family: str) -> list[int]:
     """List the touch neighbour that each level of the tree reads, or -1 for the cell itself."""
-    slots = (CENTRE, *form.slots) if isinstance(form, Table) else form.slots
+    slots = (CENTRE, *form.slots) if isinstance(form, RuleTable) else form.slots
     return [-1 if s == CENTRE else HEXAGONAL.index(s) if family == "hex" else s for s in slots]
 
 
 @lru_cache(maxsize=16)
-def _as_cases(form: Table | Tree) -> Cases:
+def _as_cases(form: RuleTable | RuleTree) -> Cases:
     """Tabulate all 512 neighbourhoods of a two-state rule on squares, the cell being bit 8."""
-    root, branches = as_flat(form)
-    bits = [place % 9 for place in places(form, "square")]
+    root, branches = flatten(form)
+    bits = [place % 9 for place in level_neighbours(form, "square")]
     new = [reduce(lambda at, bit: branches[at + (i >> bit & 1)], bits, root) for i in range(512)]
     classes = bytes(BIRTH * new[i] + SURVIVAL * new[256 + i] for i in range(256))
     return forms.by_arrangement(classes, 2)
@@ -129,6 +137,6 @@ def simplify(
 
     Gives the form and the neighbours to run it with. Any other form is given back as it is.
     """
-    if isinstance(form, Table | Tree) and form.states == 2 and family == "square":
+    if isinstance(form, RuleTable | RuleTree) and form.states == 2 and family == "square":
         return _as_cases(form), "touch"
     return form, kind

@@ -40,7 +40,7 @@ class Rule:
         """What messages and the state hash call the rule."""
         return self.short or self.notation
 
-    def in_golly(self, neighbours: Neighbourhood, size: tuple[int, int] | None) -> str | None:
+    def golly_spelling(self, neighbours: Neighbourhood, size: tuple[int, int] | None) -> str | None:
         """Give Golly's spelling, or None if Golly would run the rule differently at this size."""
         small = size and min(size) < self.form.min_golly_side
         return None if small else self.golly.get(neighbours)

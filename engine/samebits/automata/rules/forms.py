@@ -61,13 +61,13 @@ class Arranged:
 
 
 @dataclass(frozen=True)
-class Luck:
+class Bernoulli:
     """A random tally: bit k says that the cell's draw in this step is below `chances[k]`."""
 
     chances: tuple[float, float]
 
 
-Tally = InState | OneAhead | Arranged | Luck
+Tally = InState | OneAhead | Arranged | Bernoulli
 
 
 class Case(NamedTuple):
@@ -90,7 +90,7 @@ class Cases(Form):
 
     def __post_init__(self) -> None:
         needs = [(case, tally) for p in self.passes for case in p for tally, _ in case.needs]
-        by_chance = [case for case, tally in needs if isinstance(tally, Luck)]
+        by_chance = [case for case, tally in needs if isinstance(tally, Bernoulli)]
         self._set_traits(pass_count=len(self.passes), reach=len(self.passes))
         if by_chance:
             births = any(0 in case.states for case in by_chance)
@@ -127,7 +127,7 @@ def by_arrangement(classes: bytes, states: int) -> Cases:
 
 
 @dataclass(frozen=True)
-class Table(Form):
+class RuleTable(Form):
     """A Golly rule table: a cell follows the first transition that fits, or stays as it is.
 
     `slots` are the neighbours that are read. A transition is a bit mask of states for the cell and
@@ -145,7 +145,7 @@ class Table(Form):
 
 
 @dataclass(frozen=True)
-class Tree(Form):
+class RuleTree(Form):
     """A Golly rule tree, whose root is the last of `nodes`.
 
     The state in each of `slots` picks a child in turn, and the last one picks the new state.
@@ -357,5 +357,5 @@ class Alternating(Form):
         return Phase(generation % 2)
 
 
-Local = Counts | Cases | Table | Tree | Infection | Blocks
+Local = Counts | Cases | RuleTable | RuleTree | Infection | Blocks
 """The forms whose passes read only a cell's neighbours, and so can share the row kernels."""

@@ -6,9 +6,9 @@ from itertools import product
 from math import prod
 
 from samebits.automata.rules.family import MAX_STATES
-from samebits.automata.rules.forms import HEXAGONAL, Table, Tree
-from samebits.automata.rules.notation import within
-from samebits.base.errors import InputError, located, unknown
+from samebits.automata.rules.forms import HEXAGONAL, RuleTable, RuleTree
+from samebits.automata.rules.notation import check_range
+from samebits.base.errors import InputError, error_context, unknown_name
 
 MAX_TRANSITIONS = 1 << 18
 """The most transitions that a table may have once its bound variables are expanded."""
@@ -37,7 +37,7 @@ def is_rule_file(text: str) -> bool:
     return re.match(r"\s*(#.*\s+)*@RULE\b", text, re.I) is not None
 
 
-def sections(text: str) -> dict[str, Lines]:
+def split_sections(text: str) -> dict[str, Lines]:
     """Split a file into its sections, by name in upper case without the @.
 
     Text that follows a name on its line is the section's first line. Of two sections with one name,
@@ -55,7 +55,7 @@ def sections(text: str) -> dict[str, Lines]:
     return found
 
 
-def words(line: str) -> list[str]:
+def tokenise(line: str) -> list[str]:
     """Split a line at spaces and punctuation. Each brace is a token too."""
     return re.findall(r"[{}]|[^\s,;:={}]+", line)
 
@@ -64,7 +64,7 @@ def _split_settings(lines: Lines, names: tuple[str, ...]) -> tuple[list[str], Li
     """Return the values of the required settings `names`, and the lines that are not settings."""
     given, rest = dict[str, str](), []
     for number, line in lines:
-        parts = words(line.lower())
+        parts = tokenise(line.lower())
         if len(parts) == 2 and parts[0] in names:
             if given.setdefault(parts[0], parts[1]) != parts[1]:
                 raise InputError(f"line {number}: {parts[0]} is given twice")
@@ -78,7 +78,7 @@ def _split_settings(lines: Lines, names: tuple[str, ...]) -> tuple[list[str], Li
 def _parse_integer(what: str, text: str, least: int, most: int) -> int:
     if not re.fullmatch(_NUMBER, text):
         raise InputError(f"{what} is a whole number, not {text[:40]!r}")
-    return within(what, int(text), least, most)
+    return check_range(what, int(text), least, most)
 
 
 def _symmetry_orders(name: str, count: int) -> tuple[tuple[int, ...], ...] | None:
@@ -92,7 +92,7 @@ def _symmetry_orders(name: str, count: int) -> tuple[tuple[int, ...], ...] | Non
     if name == "permute":
         return None
     if name not in known:
-        raise unknown("symmetry", name, [*known, "permute"])
+        raise unknown_name("symmetry", name, [*known, "permute"])
     rotations, mirrored = known[name]
     return tuple(
         tuple((start + sign * k) % count for k in range(count))
@@ -101,24 +101,24 @@ def _symmetry_orders(name: str, count: int) -> tuple[tuple[int, ...], ...] | Non
     )
 
 
-def read_table(lines: Lines) -> Table:
+def read_table(lines: Lines) -> RuleTable:
     """Parse the lines of a @TABLE section: settings, variables and transitions."""
     (count, shape, symmetry), rest = _split_settings(lines, _TABLE_SETTINGS)
     if not (slots := {name.lower(): each for name, each in _TABLE_SLOTS.items()}.get(shape)):
-        raise unknown("neighborhood", shape, _TABLE_SLOTS)
+        raise unknown_name("neighborhood", shape, _TABLE_SLOTS)
     states = _parse_integer("n_states", count, 2, MAX_STATES)
     orders = _symmetry_orders(symmetry, len(slots))
     variables: Variables = {}
     transitions: list[tuple[tuple[int, ...], int]] = []
     for number, line in rest:
-        with located(f"line {number}"):
-            parts = words(line)
+        with error_context(f"line {number}"):
+            parts = tokenise(line)
             if parts[0].lower() == "var" and len(parts) > 2:
                 variables[parts[1]] = _parse_states(parts[2:], variables, states)
             else:
                 room = MAX_TRANSITIONS - len(transitions)
                 transitions += _expand(_split_entries(parts, len(slots)), variables, states, room)
-    return Table(states, slots, tuple(transitions), orders)
+    return RuleTable(states, slots, tuple(transitions), orders)
 
 
 def _parse_states(parts: list[str], variables: Variables, count: int) -> tuple[int, ...]:
@@ -128,9 +128,9 @@ def _parse_states(parts: list[str], variables: Variables, count: int) -> tuple[i
         if part in variables:
             found += variables[part]
         elif re.fullmatch(_NUMBER, part):
-            found.append(within("a state", int(part), 0, count - 1))
+            found.append(check_range("a state", int(part), 0, count - 1))
         elif part not in "{}":
-            raise unknown("variable", part, variables)
+            raise unknown_name("variable", part, variables)
     return tuple(dict.fromkeys(found))
 
 
@@ -169,7 +169,7 @@ def _expand(
         yield tuple(masks[entry] for entry in entries[:-1]), masks[entries[-1]].bit_length() - 1
 
 
-def read_tree(lines: Lines) -> Tree:
+def read_tree(lines: Lines) -> RuleTree:
     """Parse the lines of a @TREE section: settings, then one node per line, the root last."""
     (count, shape, total), rest = _split_settings(lines, _TREE_SETTINGS)
     if shape not in ("4", "8"):
@@ -178,12 +178,12 @@ def read_tree(lines: Lines) -> Tree:
     depths: list[int] = []
     nodes = []
     for number, line in rest:
-        with located(f"line {number}"):
-            if not re.fullmatch(rf"{_NUMBER}( {_NUMBER}){{{states}}}", " ".join(words(line))):
+        with error_context(f"line {number}"):
+            if not re.fullmatch(rf"{_NUMBER}( {_NUMBER}){{{states}}}", " ".join(tokenise(line))):
                 raise InputError(f"a node is its depth and {states} numbers")
-            depth, *children = map(int, words(line))
-            if within("a depth", depth, 1, len(slots)) == 1:
-                within("a state", max(children), 0, states - 1)
+            depth, *children = map(int, tokenise(line))
+            if check_range("a depth", depth, 1, len(slots)) == 1:
+                check_range("a state", max(children), 0, states - 1)
             elif any(child >= len(depths) or depths[child] != depth - 1 for child in children):
                 raise InputError(f"each child must be an earlier node of depth {depth - 1}")
             depths.append(depth)
@@ -191,7 +191,7 @@ def read_tree(lines: Lines) -> Tree:
     if total != str(len(nodes)) or depths[-1:] != [len(slots)]:
         problem = f"the tree needs {total[:40]} nodes, the last of depth {len(slots)}"
         raise InputError(f"{problem}, and has {len(nodes)}")
-    return Tree(states, slots, tuple(nodes))
+    return RuleTree(states, slots, tuple(nodes))
 
 
 def read_colours(lines: Lines, states: int) -> dict[int, int]:
@@ -203,8 +203,8 @@ def read_colours(lines: Lines, states: int) -> dict[int, int]:
     colours = {}
     for number, line in lines:
         start = re.match(rf"(?:{_NUMBER}\b[ ,]*){{0,6}}", line)
-        values = [int(part) for part in words(start[0] if start else "")]
-        with located(f"line {number}"):
+        values = [int(part) for part in tokenise(start[0] if start else "")]
+        with error_context(f"line {number}"):
             if len(values) == 6:
                 last = max(states - 2, 1)
                 for i in range(states - 1):
@@ -217,4 +217,4 @@ def read_colours(lines: Lines, states: int) -> dict[int, int]:
 
 
 def _pack_colour(channels: list[int]) -> int:
-    return int.from_bytes(bytes(within("red, green or blue", c, 0, 255) for c in channels))
+    return int.from_bytes(bytes(check_range("red, green or blue", c, 0, 255) for c in channels))

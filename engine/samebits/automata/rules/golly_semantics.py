@@ -12,7 +12,7 @@ from samebits.automata.rules.families import isotropic
 from samebits.automata.rules.family import Rule
 from samebits.automata.rules.form import Form
 from samebits.automata.rules.forms import BIRTH, SURVIVAL
-from samebits.automata.rules.notation import squeezed
+from samebits.automata.rules.notation import compact_upper
 from samebits.base.errors import InputError
 
 _ALL, _EDGES, _HEXAGON = 0xFF, 0b01010101, sum(1 << k for k in forms.HEXAGONAL)
@@ -55,22 +55,24 @@ def _invert_input(classes: bytes) -> bytes:
 def from_golly(family: str, rule: Rule) -> str | None:
     """Give our notation for what Golly does under `rule`, or None if the rule means the same."""
     if family == "elementary":
-        if (number := int(squeezed(rule.notation)[1:])) % 2:
+        if (number := int(compact_upper(rule.notation)[1:])) % 2:
             raise InputError(f"Golly has no {rule.notation}: its numbers are even")
         above = (4 * (i >> 7) + 2 * (i & 1) + (i >> 1 & 1) for i in range(256))
-        return isotropic.notation_of(bytes(SURVIVAL + (number >> i & 1) for i in above), 2)
+        return isotropic.format_classes(bytes(SURVIVAL + (number >> i & 1) for i in above), 2)
     if family not in ("life-like", "generations", "isotropic"):
         return None
     hexagonal = rule.tilings == ("hex",)
     classes = _classes(rule.form, _HEXAGON if hexagonal else _EDGES if rule.neighbours else _ALL)
     if not classes[0] & BIRTH:
-        return isotropic.notation_of(classes, rule.states) if hexagonal else None
+        return isotropic.format_classes(classes, rule.states) if hexagonal else None
     if rule.states > 2:
         raise InputError(f"Golly has no {rule.notation}: B0 is only for two states")
     # Where the background would be alive, Golly shows the opposite of every cell.
     if classes[-1] & SURVIVAL:
-        return isotropic.notation_of(_invert_output(_invert_input(classes)), 2)
-    return "|".join(isotropic.notation_of(f(classes), 2) for f in (_invert_output, _invert_input))
+        return isotropic.format_classes(_invert_output(_invert_input(classes)), 2)
+    return "|".join(
+        isotropic.format_classes(f(classes), 2) for f in (_invert_output, _invert_input)
+    )
 
 
 def as_b0_rule(form: forms.Alternating) -> str | None:
@@ -80,4 +82,4 @@ def as_b0_rule(form: forms.Alternating) -> str | None:
     strobes = b0_rule[0] & BIRTH and not b0_rule[-1] & SURVIVAL
     if not strobes or _invert_input(b0_rule) != odd:
         return None
-    return registry.parse(isotropic.notation_of(b0_rule, 2))[1].notation
+    return registry.parse(isotropic.format_classes(b0_rule, 2))[1].notation

@@ -5,7 +5,7 @@ from itertools import product
 
 from samebits.automata.rules.family import Rule
 from samebits.automata.rules.forms import Rows
-from samebits.automata.rules.notation import after, read_states
+from samebits.automata.rules.notation import match_keyword, read_states
 from samebits.base.errors import InputError
 
 
@@ -16,7 +16,9 @@ def parse(text: str, word: str, parents: tuple[int, ...], tiling: str) -> Rule |
     digit for each combination of the parents' states, or with "sum" for each total of them.
     `parents` are positions among a cell's neighbours.
     """
-    if not after(word.upper(), "(?:[0-9]?SUM|[0-9]+,)?[0-9]+", text, f"{word} 6 or {word}3 8229"):
+    if not match_keyword(
+        word.upper(), "(?:[0-9]?SUM|[0-9]+,)?[0-9]+", text, f"{word} 6 or {word}3 8229"
+    ):
         return None
     *first, last = re.findall("[0-9]+", text)
     states, number = read_states(first[0] if first else 2, 9), int(last)

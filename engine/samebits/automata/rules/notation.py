@@ -12,12 +12,12 @@ DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:E[+-]?[0-9]+)?"
 """A regular expression for an unsigned decimal number, in upper case."""
 
 
-def squeezed(text: str) -> str:
+def compact_upper(text: str) -> str:
     """Return the text in upper case, with all white space removed."""
     return "".join(text.upper().split())
 
 
-def after(prefix: str, body: str, text: str, example: str) -> re.Match[str] | None:
+def match_keyword(prefix: str, body: str, text: str, example: str) -> re.Match[str] | None:
     """Match a rule that starts with a family's keyword, and return the match of the rest.
 
     `prefix` and `body` are regular expressions. They see the text in upper case without spaces,
@@ -25,7 +25,9 @@ def after(prefix: str, body: str, text: str, example: str) -> re.Match[str] | No
     with `prefix`. If it does but the rest does not match `body`, raises an `InputError` that shows
     `example`.
     """
-    compact = squeezed(re.sub(r"(?<=[0-9])\s+(?=[0-9.*][^.])|(?<=[0-9])\s+(?=[0-9]$)", ",", text))
+    compact = compact_upper(
+        re.sub(r"(?<=[0-9])\s+(?=[0-9.*][^.])|(?<=[0-9])\s+(?=[0-9]$)", ",", text)
+    )
     if not (start := re.match(prefix, compact)):
         return None
     if match := re.fullmatch(body, compact[start.end() :]):
@@ -33,7 +35,7 @@ def after(prefix: str, body: str, text: str, example: str) -> re.Match[str] | No
     raise InputError(f"cannot read the rule {text[:80]!r}. Write it like {example!r}")
 
 
-def within(what: str, value: Number, least: float, most: float) -> Number:
+def check_range(what: str, value: Number, least: float, most: float) -> Number:
     """Return `value` if it is from `least` to `most`, or else raise `InputError` about `what`."""
     if not least <= value <= most:
         raise InputError(f"{what} is from {least:,} to {most:,}, not {value}")

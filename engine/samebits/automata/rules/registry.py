@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from samebits.automata.rules import families as package
 from samebits.automata.rules.family import Family, Rule
 from samebits.automata.rules.golly_files import is_rule_file
-from samebits.base.errors import InputError, suggestion
+from samebits.base.errors import InputError, suggest
 
 MAX_RULE_LENGTH = 4000
 
@@ -57,6 +57,6 @@ def parse(text: str) -> tuple[Family, Rule]:
     names = [name for family in candidates for name in family.names]
     examples = ", ".join(f.examples[0] for f in candidates if not is_rule_file(f.examples[0]))
     raise InputError(
-        f"unknown rule {text[:80]!r}.{suggestion(text, names)} Write one like {examples}; "
+        f"unknown rule {text[:80]!r}.{suggest(text, names)} Write one like {examples}; "
         "or give a .rule file, or a name that `samebits rules` lists"
     )

@@ -45,7 +45,7 @@ def _step(worlds: list[Simulation], generations: int) -> None:
     for i, each in enumerate(zip(*(state.programs for state in states), strict=True)):
         fields = [state.fields[i] for state in states]
         stepper = field_stepper(gpu, states[0].grid, fields[0].states, each)
-        together = Contents(stepper.upload([field.contents.here for field in fields]))
+        together = Contents(stepper.upload([field.contents.on_host for field in fields]))
         stepper.run(together, each, generations, True)
         assert not isinstance(together.place, tuple)
         for field, arrays in zip(fields, together.place.fetch(), strict=True):

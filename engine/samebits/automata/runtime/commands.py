@@ -10,13 +10,13 @@ from samebits.automata.scene.automaton_keys import AutomataCommand, Paint, Start
 from samebits.automata.scene.normalise.commands import changed
 from samebits.automata.scene.normalise.starts import usual_state
 from samebits.base.arrays import Cells
-from samebits.base.errors import located
+from samebits.base.errors import error_context
 
 
 def carry_out(state: State, command: AutomataCommand, backends: Backends) -> None:
     """Change the state in place. A cell that gets another state gets a new age."""
     before = [] if state.is_bare else state.snapshot()
-    with located(f"the command at generation {state.generation}"):
+    with error_context(f"the command at generation {state.generation}"):
         if command.add:
             setup.add(state, command.add, backends, "add")
         elif command.change:

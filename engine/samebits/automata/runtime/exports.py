@@ -7,30 +7,30 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samebits.automata.kernels.unbounded import building
-from samebits.automata.kernels.unbounded.leaf_encoding import Coding
-from samebits.automata.kernels.unbounded.stepping import Sparse
-from samebits.automata.kernels.unbounded.tree_statistics import Box, Census
+from samebits.automata.kernels.unbounded.leaf_encoding import LeafEncoding
+from samebits.automata.kernels.unbounded.stepping import TreeContents
+from samebits.automata.kernels.unbounded.tree_statistics import Box, TreeStatistics
 from samebits.automata.patterns import macrocell, rle, rle_kernels
 from samebits.automata.rules import golly_semantics
 from samebits.automata.rules.family import MAX_STATES
 from samebits.automata.rules.forms import FULL, Alternating
 from samebits.automata.runtime.state import Field, State
 from samebits.automata.runtime.unbounded_state import OpenState, points_of
-from samebits.automata.tilings.domain import Land
-from samebits.automata.tilings.golly_topologies import Joins
+from samebits.automata.tilings.domain import Domain
+from samebits.automata.tilings.golly_topologies import GollyTopology
 from samebits.automata.tilings.grid import Grid
 from samebits.base.errors import InputError
 from samebits.base.version import VERSION
 
 
-def shaped(values: NDArray[Any], grid: Land) -> NDArray[Any]:
+def shaped(values: NDArray[Any], grid: Domain) -> NDArray[Any]:
     """A read-only view: (height, width) on squares, and in cell order elsewhere."""
     view = values.reshape((grid.height, grid.shape[2]) if grid.family == "square" else -1)
     view.flags.writeable = False
     return view
 
 
-def values_of(field: Field, grid: Land) -> NDArray[Any]:
+def values_of(field: Field, grid: Domain) -> NDArray[Any]:
     """The cells as users see them: a continuous field is from 0 to 1."""
     return shaped(field.cells / FULL if field.look == "amounts" else field.cells, grid)
 
@@ -48,10 +48,10 @@ def check_squares(state: State) -> None:
         )
 
 
-def _joins(grid: Land) -> Joins:
+def _joins(grid: Domain) -> GollyTopology:
     assert isinstance(grid, Grid)
     size = (0, 0) if grid.boundary == "open" else (grid.width, grid.height)
-    return grid.joins or Joins("T" if grid.wraps else "P", size)
+    return grid.topology or GollyTopology("T" if grid.wraps else "P", size)
 
 
 def golly_rule(state: State, kind: str) -> str | None:
@@ -67,7 +67,7 @@ def golly_rule(state: State, kind: str) -> str | None:
         in_step = automaton.form_state.phase == state.generation % 2 and neighbours == "touch"
         rule = golly_semantics.as_b0_rule(form) if in_step else None
     else:
-        rule = automaton.rule.in_golly(neighbours, joins.size if any(joins.size) else None)
+        rule = automaton.rule.golly_spelling(neighbours, joins.size if any(joins.size) else None)
     if rule and kind == "mc" and not golly_semantics.survives_macrocell(rule, states):
         return None
     return rule and rule + f":{joins}" * any(joins.size)
@@ -84,8 +84,8 @@ def to_rle(state: State, credit: str = "") -> str:
     width, height = _joins(state.grid).size
     if isinstance(state, OpenState):
         box = state.censuses[0].bounds or Box(0, 0, 0, 0)
-        building.check_reach(*box)
-        runs = rle_kernels.encode_listed(points_of(state.censuses[0]), field.states)
+        building.check_coordinates(*box)
+        runs = rle_kernels.encode_cell_list(points_of(state.censuses[0]), field.states)
     else:
         cells = shaped(field.cells, state.grid)
         rows, columns = np.flatnonzero(cells.any(axis=1)), np.flatnonzero(cells.any(axis=0))
@@ -107,15 +107,17 @@ def to_macrocell(state: State, credit: str = "") -> str:
     else:
         box = state.bounds() if isinstance(state, OpenState) else Box(0, 0, width, height)
         box, dense = box or Box(0, 0, 0, 0), state.bounded()
-        empty = Sparse.empty(Coding.of(min(field.states, MAX_STATES), 1, True)).cells
+        empty = TreeContents.empty(
+            LeafEncoding.for_states(min(field.states, MAX_STATES), 1, True)
+        ).cells
         cells = dense.fields[0].cells.reshape(dense.grid.shape).astype(np.uint8)
         # Golly has a root's middle at (0, 1).
         batch = building.dense_batch(
             empty.coding, cells, box.left - width // 2, box.top - height // 2 - 1
         )
-        census = Census(building.from_leaves(empty.store, empty.coding, [batch]))
+        census = TreeStatistics(building.from_leaves(empty.store, empty.coding, [batch]))
     lines = [f"[M2] (samebits {VERSION})", *[f"#R {rule}"] * bool(rule)]
     lines += [f"#G {state.generation}"] * bool(state.generation) + _comments(rule, credit)
     # Golly reads a rule table's cells only as leaves of more states.
     drawn = field.states == 2 and not any(a.form.is_rule_table for a in state.automata)
-    return "\n".join([*lines, *macrocell.lines_of(census, drawn), ""])
+    return "\n".join([*lines, *macrocell.node_lines(census, drawn), ""])

@@ -8,9 +8,9 @@ from samebits.automata.runtime.script_state import Watch
 from samebits.automata.runtime.starts import bounded
 from samebits.automata.runtime.state import AutomatonState, State
 from samebits.automata.scene.automaton_keys import Reseed, Trigger
-from samebits.automata.tilings.domain import Land
+from samebits.automata.tilings.domain import Domain
 from samebits.base.arrays import Bools, Cells
-from samebits.base.errors import located
+from samebits.base.errors import error_context
 from samebits.exact.fnv import little_endian
 from samebits.exact.streams import Stream
 
@@ -38,7 +38,7 @@ def snapshot(state: State) -> list[Cells]:
 
 def _digest(state: State) -> bytes:
     digest = hashlib.sha256()
-    for part in state.essence:
+    for part in state.cycle_key:
         digest.update(little_endian(part).data)
     return digest.digest()
 
@@ -91,7 +91,7 @@ def react(state: State, generations: int, before: list[Cells]) -> None:
             policy = progress.policies[i]
             nth = sum(other.mode == policy.mode for other in progress.policies[: i + 1])
             stream = Stream.named(state.seed, f"reseed/{policy.mode}/{nth}")
-            with located(f"reseed[{i}], at generation {state.generation}"):
+            with error_context(f"reseed[{i}], at generation {state.generation}"):
                 _reseed(state, policy, stream.branch(watches[i].fired - 1))
         elif progress.script:
             progress.stage_number += 1
@@ -101,7 +101,7 @@ def react(state: State, generations: int, before: list[Cells]) -> None:
         look_afresh(state)
 
 
-def _blob(land: Land, middle: int, radius: int) -> Bools:
+def _blob(land: Domain, middle: int, radius: int) -> Bools:
     inside, ring = np.zeros(land.count + 1, bool), np.array([middle])
     inside[[middle, -1]] = True
     for _ in range(radius):

@@ -5,8 +5,8 @@ import dataclasses
 import numpy as np
 
 from samebits.automata.kernels.programs import Contents
-from samebits.automata.kernels.unbounded.leaf_encoding import Coding
-from samebits.automata.kernels.unbounded.stepping import Sparse
+from samebits.automata.kernels.unbounded.leaf_encoding import LeafEncoding
+from samebits.automata.kernels.unbounded.stepping import TreeContents
 from samebits.automata.rules import registry
 from samebits.automata.rules.family import MAX_STATES, Look, Rule
 from samebits.automata.rules.form_states import FormState, Rings
@@ -19,36 +19,36 @@ from samebits.automata.runtime.state import AutomatonState, Field, State
 from samebits.automata.runtime.unbounded_state import OpenState
 from samebits.automata.scene.automaton_keys import Automaton, Start
 from samebits.automata.scene.keys import AutomataScene
-from samebits.automata.tilings.domain import Land
-from samebits.automata.tilings.golly_topologies import Joins
+from samebits.automata.tilings.domain import Domain
+from samebits.automata.tilings.golly_topologies import GollyTopology
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.patch import Patch
 from samebits.base.arrays import Cells
-from samebits.base.errors import InputError, located
+from samebits.base.errors import InputError, error_context
 from samebits.exact.streams import Stream
 from samebits.scenes.key_types import MAX_CELLS
 
 
-def land_of(scene: AutomataScene) -> Land:
+def land_of(scene: AutomataScene) -> Domain:
     tiling = scene.tiling
     assert tiling is not None
-    grid: Land
+    grid: Domain
     if tiling.grid:
-        grid = Grid(tiling.family, *Joins.read(tiling.grid).size, tiling.grid)
+        grid = Grid(tiling.family, *GollyTopology.parse(tiling.grid).size, tiling.grid)
     elif tiling.size or tiling.is_open:
         grid = Grid(tiling.family, *(tiling.size or (0, 0)), tiling.boundary, tiling.options)
     else:
         grid = Patch(tiling.family, tiling.level, tiling.cells, tiling.boundary, tiling.centre)
-    with located("tiling"):
+    with error_context("tiling"):
         _ = grid.count
     return grid
 
 
-def _is_open(land: Land) -> bool:
+def _is_open(land: Domain) -> bool:
     return isinstance(land, Grid) and land.is_open
 
 
-def first_state(scene: AutomataScene, grid: Land, backends: Backends) -> State:
+def first_state(scene: AutomataScene, grid: Domain, backends: Backends) -> State:
     """The state of a resolved scene before its commands."""
     watches = (Watch(),) * (len(scene.reseed) + bool(scene.script))
     progress = Progress(scene.script, scene.reseed, watches)
@@ -67,7 +67,7 @@ def add(state: State, settings: Automaton, backends: Backends, place: str) -> No
     (family, rule), land = registry.parse(settings.rule or ""), state.grid
     if state.is_bare:
         state.fields.clear()
-    with located(place):
+    with error_context(place):
         field = _field_for(rule, _label(settings, rule, len(state.added)), state)
     neighbours = settings.neighbours or family.neighbourhoods[0]
     form_state = _initial_state(settings, state)
@@ -75,9 +75,9 @@ def add(state: State, settings: Automaton, backends: Backends, place: str) -> No
     state.automata.append(automaton)
     state.added.append(settings)
     if isinstance(state, OpenState):
-        with located(place):
+        with error_context(place):
             check_quiet(automaton, state.grid)
-    with located(f"{place}.start"):
+    with error_context(f"{place}.start"):
         start = bounded.start_of(settings.start, rule, land)
         name = settings.name
         stream = Stream.named(state.seed, f"start/{name}") if name else stream_of(start, state)
@@ -111,9 +111,11 @@ def _label(settings: Automaton, rule: Rule, number: int) -> object:
     return settings.field or (None if rule.states == 2 else number)
 
 
-def _empty(land: Land, states: int) -> Contents:
+def _empty(land: Domain, states: int) -> Contents:
     if _is_open(land):
-        return Sparse.empty(Coding.of(states, land.shape[1], land.family == "square"))
+        return TreeContents.empty(
+            LeafEncoding.for_states(states, land.shape[1], land.family == "square")
+        )
     cells: Cells = np.zeros(land.count, "u4" if states > MAX_STATES else "u1")
     return Contents((cells, np.zeros(land.count, np.uint8)))
 

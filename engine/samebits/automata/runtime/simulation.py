@@ -88,7 +88,7 @@ class Simulation(SteppingWorld[AutomataScene]):
 
     def audited_parts(self, is_last: bool) -> dict[str, Any]:
         """The cells and the hash."""
-        return {"cells": self.state.essence, "hash": self.hash}
+        return {"cells": self.state.cycle_key, "hash": self.hash}
 
     def describe(self) -> str:
         """The tiling, its size, the generation and the population."""

@@ -15,7 +15,7 @@ from samebits.automata.rules.form import Form
 from samebits.automata.rules.form_states import Ants, FormState, Pile
 from samebits.automata.runtime.script_state import Progress
 from samebits.automata.scene.automaton_keys import Automaton
-from samebits.automata.tilings.domain import Land
+from samebits.automata.tilings.domain import Domain
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.arrays import Bytes, Cells, Ints
 from samebits.exact.fnv import fnv1a, little_endian
@@ -36,11 +36,11 @@ class Field:
 
     @property
     def cells(self) -> Cells:
-        return self.contents.here[0]
+        return self.contents.on_host[0]
 
     @property
     def ages(self) -> Bytes:
-        return self.contents.here[1]
+        return self.contents.on_host[1]
 
 
 @dataclass
@@ -63,7 +63,7 @@ class AutomatonState:
 
 @dataclass
 class State:
-    grid: Land
+    grid: Domain
     seed: int
     generation: int
     progress: Progress
@@ -81,7 +81,7 @@ class State:
         return replace(
             self,
             progress=copy.copy(self.progress),
-            fields=[replace(f, contents=f.contents.copied()) for f in self.fields],
+            fields=[replace(f, contents=f.contents.copy()) for f in self.fields],
             automata=[replace(a, form_state=a.form_state.copy()) for a in self.automata],
             added=list(self.added),
             streams=self.streams.copy(),
@@ -138,7 +138,7 @@ class State:
         return sum(int(np.count_nonzero(field.cells)) for field in self.fields)
 
     @property
-    def essence(self) -> list[Cells | Ints]:
+    def cycle_key(self) -> list[Cells | Ints]:
         """What must be the same for the world to have come round, its scripts aside."""
         keys = (np.array(key, np.int64) for key in self.cycle_keys)
         return [*(field.cells for field in self.fields), *keys]

@@ -9,9 +9,9 @@ import numpy as np
 
 from samebits.automata.kernels.programs import Contents
 from samebits.automata.kernels.unbounded import merging
-from samebits.automata.kernels.unbounded.stepping import Sparse
-from samebits.automata.kernels.unbounded.store import Tree
-from samebits.automata.kernels.unbounded.tree_statistics import Box, Census, census_of
+from samebits.automata.kernels.unbounded.stepping import TreeContents
+from samebits.automata.kernels.unbounded.store import Quadtree
+from samebits.automata.kernels.unbounded.tree_statistics import Box, TreeStatistics, statistics_of
 from samebits.automata.rules.form_states import Ants
 from samebits.automata.runtime.state import Field, State
 from samebits.automata.tilings.grid import Grid
@@ -22,12 +22,12 @@ MAX_DENSE = 1 << 28
 MAX_LISTED = 1 << 24
 
 
-def sparse(field: Field) -> Sparse:
-    assert isinstance(field.contents, Sparse)
+def sparse(field: Field) -> TreeContents:
+    assert isinstance(field.contents, TreeContents)
     return field.contents
 
 
-def points_of(census: Census) -> Ints:
+def points_of(census: TreeStatistics) -> Ints:
     """Rows of v, u, tile and state, in that order, from the corner of its bounds."""
     bounds = census.bounds or Box(0, 0, 0, 0)
     if census.population > MAX_LISTED or max(bounds.width, bounds.height) >> 60:
@@ -37,11 +37,13 @@ def points_of(census: Census) -> Ints:
     return rows[np.lexsort(rows.T[2::-1])]
 
 
-def rectangle(tree: Tree, grid: Grid, corner: tuple[int, int], shrink: int = 0) -> Cells:
+def rectangle(tree: Quadtree, grid: Grid, corner: tuple[int, int], shrink: int = 0) -> Cells:
     """The cells that a grid would have, if its first unit cell lay at a place on the lattice."""
-    (u, v), shifts = corner, grid.shifts(np.arange(grid.height))
+    (u, v), shifts = corner, grid.row_shifts(np.arange(grid.height))
     most, least = int(shifts.max(initial=0)), int(shifts.min(initial=0))
-    cells = census_of(tree).read(Box(u - most, v, u + grid.width - least, v + grid.height), shrink)
+    cells = statistics_of(tree).read(
+        Box(u - most, v, u + grid.width - least, v + grid.height), shrink
+    )
     if most == least:
         return cells
     return np.stack(
@@ -53,15 +55,15 @@ class OpenState(State):
     grid: Grid
 
     @property
-    def censuses(self) -> list[Census]:
-        return [census_of(sparse(field).cells) for field in self.fields]
+    def censuses(self) -> list[TreeStatistics]:
+        return [statistics_of(sparse(field).cells) for field in self.fields]
 
     @property
     def population(self) -> int:
         return sum(census.population for census in self.censuses)
 
     @property
-    def essence(self) -> list[Cells | Ints]:
+    def cycle_key(self) -> list[Cells | Ints]:
         digests = np.frombuffer(b"".join(self.hashed_parts(False)), np.uint8)
         return [digests, *(np.array(key, np.int64) for key in self.cycle_keys)]
 
@@ -73,7 +75,7 @@ class OpenState(State):
         for field in map(sparse, self.fields):
             for tree in (field.cells, field.ages)[: 1 + with_ages]:
                 power = tree.level + tree.coding.side.bit_length() - 1
-                yield struct.pack("<HQ", power, census_of(tree).digest)
+                yield struct.pack("<HQ", power, statistics_of(tree).digest)
 
     def snapshot(self) -> list[Any]:
         return [sparse(field).cells for field in self.fields]
@@ -81,14 +83,16 @@ class OpenState(State):
     def changes_since(self, before: list[Any]) -> int:
         count = 0
         for was, now in zip(before, self.snapshot(), strict=True):
-            other = merging.aged(was, now, now.store.tree(now.coding.ages), 0)
-            count += census_of(other).population + census_of(merging.erased(was, now)).population
+            other = merging.update_ages(was, now, now.store.tree(now.coding.ages), 0)
+            count += (
+                statistics_of(other).population + statistics_of(merging.erase(was, now)).population
+            )
         return count
 
     def renew_ages(self, before: list[Any]) -> None:
         for i, field in enumerate(map(sparse, self.fields)):
             was = before[i] if i < len(before) else field.cells.store.tree(field.cells.coding)
-            field.ages = merging.aged(was, field.cells, field.ages, 0)
+            field.ages = merging.update_ages(was, field.cells, field.ages, 0)
 
     def counts(self) -> list[int]:
         return self.censuses[0].counts()
@@ -100,17 +104,19 @@ class OpenState(State):
         for ants in self.ants if with_ants else ():
             boxes += [Box(x, y, x + 1, y + 1) for x, y, *_ in ants.rows.tolist()]
         for box in boxes[1:]:
-            boxes[0] = box.joined(boxes[0])
+            boxes[0] = box.union(boxes[0])
         return boxes[0] if boxes else None
 
-    def _upright(self, census: Census) -> Box | None:
-        box, shift = census.bounds, self.grid.shift
+    def _upright(self, census: TreeStatistics) -> Box | None:
+        box, shift = census.bounds, self.grid.row_shift
         if box is None or not self.grid.unit.shear:
             return box
         if census.population > MAX_LISTED >> 2 or max(map(abs, box)) >> 40:
             ends = shift(box.top), shift(box.bottom - 1)
             return box._replace(left=box.left + min(ends), right=box.right + max(ends))
-        x = np.concatenate([u + self.grid.shifts(v + box.top) for u, v, _, _ in census.points()])
+        x = np.concatenate(
+            [u + self.grid.row_shifts(v + box.top) for u, v, _, _ in census.points()]
+        )
         return box._replace(left=box.left + int(x.min()), right=box.left + int(x.max()) + 1)
 
     def bounded(self) -> State:
@@ -128,7 +134,7 @@ class OpenState(State):
     def seen(self, box: Box, shrink: int = 0) -> State:
         """A part as a bounded state. The box counts in blocks of 2^shrink unit cells a side."""
         grid = dataclasses.replace(self.grid, width=box.width, height=box.height, boundary="dead")
-        corner, fields, automata = (box.left - self.grid.shift(box.top), box.top), [], []
+        corner, fields, automata = (box.left - self.grid.row_shift(box.top), box.top), [], []
         for field in self.fields:
             cells, ages = (rectangle(t, grid, corner, shrink).ravel() for t in sparse(field).trees)
             fields.append(
@@ -145,7 +151,7 @@ class OpenState(State):
 
     def local(self, x: int, y: int, box: Box, shrink: int) -> tuple[int, int] | None:
         """Where a unit cell is in what is `seen`, if it is."""
-        shift = self.grid.shift
+        shift = self.grid.row_shift
         row = (y >> shrink) - box.top
         column = (x - shift(y) >> shrink) - box.left + shift(box.top) + shift(row)
         return (column, row) if 0 <= column < box.width and 0 <= row < box.height else None

@@ -1,12 +1,12 @@
 """Cells and rectangles as a scene gives them."""
 
-from samebits.automata.tilings.domain import Land
+from samebits.automata.tilings.domain import Domain
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.patch import Patch
 from samebits.base.errors import InputError
 
 
-def cell_at(entry: tuple[int, ...], land: Land) -> int:
+def cell_at(entry: tuple[int, ...], land: Domain) -> int:
     """The index of a cell as a scene gives it."""
     if len(entry) == 1 and 0 <= entry[0] < land.count:
         return entry[0]
@@ -18,7 +18,7 @@ def cell_at(entry: tuple[int, ...], land: Land) -> int:
     if isinstance(land, Patch):
         left, top, right, bottom = land.bounds
         if left <= x <= right and top <= y <= bottom and 0 <= tile < land.count:
-            return land.nearest(x, y, tile)
+            return land.nearest_cell(x, y, tile)
         ranges = (
             f"x is from {left:.1f} to {right:.1f}, y from {top:.1f} to {bottom:.1f}, "
             f"and the third number from 0 to {land.count - 1}"

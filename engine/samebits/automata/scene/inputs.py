@@ -17,7 +17,7 @@ def scene_for(path: Path) -> AutomataScene | None:
         return AutomataScene(preset=name)
     if scheme == "apgcode":
         return converted({"automata": [{"start": {"apgcode": name}}]}, AutomataScene)
-    if path.suffix.lower() not in pattern_files.ENDINGS:
+    if path.suffix.lower() not in pattern_files.SUFFIXES:
         return None
     automata = [{"start": {"pattern": path.name}}]
     keys = {"generation": read_pattern(path).generation, "automata": automata}

@@ -7,7 +7,7 @@ from msgspec import Meta
 from samebits.automata.scene.automaton_keys import AutomataCommand, Automaton, Reseed, Script
 from samebits.automata.scene.claim_keys import AutomataClaims
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
-from samebits.automata.tilings.registry import Options
+from samebits.automata.tilings.registry import TilingOptions
 from samebits.scenes.key_types import (
     MAX_AUTOMATA,
     MAX_CELLS,
@@ -56,9 +56,9 @@ class Tiling(Table, frozen=True):
         return self.boundary == "open" or bool(self.grid and not self.size)
 
     @property
-    def options(self) -> Options:
+    def options(self) -> TilingOptions:
         """The keys that shape the tiles."""
-        return Options(self.parameters, self.edges, self.bend, self.polygons, self.vectors)
+        return TilingOptions(self.parameters, self.edges, self.bend, self.polygons, self.vectors)
 
 
 class Highlight(Table, frozen=True):

@@ -8,8 +8,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from samebits.automata.scene.keys import AutomataScene
-from samebits.automata.tilings.registry import LEVELS, tiling_id
-from samebits.base.errors import InputError, located, suggestion
+from samebits.automata.tilings.registry import APERIODIC_LEVELS, tiling_id
+from samebits.base.errors import InputError, error_context, suggest
 from samebits.scenes import parsing
 from samebits.scenes.key_types import plain
 
@@ -24,22 +24,25 @@ def every_preset() -> dict[str, dict[str, Any]]:
         )
         boundary = table.pop("boundary", "wrap")
         for family, rule in rules.items():
-            tiling = {"family": family, "boundary": "dead" if family in LEVELS else boundary}
+            tiling = {
+                "family": family,
+                "boundary": "dead" if family in APERIODIC_LEVELS else boundary,
+            }
             found[f"{name}/{family}"] = {"tiling": tiling, "automata": [table | {"rule": rule}]}
     return found
 
 
-def applied(scene: AutomataScene) -> AutomataScene:
+def apply_preset(scene: AutomataScene) -> AutomataScene:
     """The scene with its preset's automaton in front of its own, and the preset's tiling."""
     if scene.preset is None:
         return scene
-    with located("preset"):
+    with error_context("preset"):
         name, _, family = "".join(scene.preset.lower().split()).partition("/")
         wanted = f"{name}/{family and tiling_id(family)}"
         if wanted not in every_preset():
             alike = [own for own in every_preset() if own.startswith(f"{name}/")]
             raise InputError(
-                f"there is no preset {scene.preset[:80]!r}.{suggestion(wanted, every_preset())} "
+                f"there is no preset {scene.preset[:80]!r}.{suggest(wanted, every_preset())} "
                 + (f"Valid: {', '.join(alike)}" if alike else "`samebits presets` lists them")
             )
     preset = parsing.converted(every_preset()[wanted], AutomataScene)

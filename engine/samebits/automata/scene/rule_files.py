@@ -7,7 +7,7 @@ from samebits.automata.rules import registry
 from samebits.automata.rules.family import Family, Rule
 from samebits.automata.rules.golly_files import is_rule_file
 from samebits.base import files
-from samebits.base.errors import InputError, located
+from samebits.base.errors import InputError, error_context
 from samebits.scenes.key_types import NO_FILES
 
 _ENDING = ".rule"
@@ -36,7 +36,7 @@ def _find(name: str, folders: list[Path]) -> Path | None:
 
 
 def _read(path: Path) -> tuple[Family, Rule]:
-    with located(path.name):
+    with error_context(path.name):
         # Only comments may hold more than ASCII, and old ones come in many encodings.
         text = files.read(path).decode("utf-8-sig", errors="replace")
         if not is_rule_file(text):

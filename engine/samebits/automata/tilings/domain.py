@@ -7,11 +7,11 @@ import numpy as np
 
 from samebits.automata.tilings import outlines
 from samebits.automata.tilings.grid import Grid
-from samebits.automata.tilings.patch import Patch, Tiles, quantise
-from samebits.automata.tilings.periodic.unit_cell import Neighbourhood, Periodic
+from samebits.automata.tilings.patch import Patch, PatchGeometry, quantise
+from samebits.automata.tilings.periodic.unit_cell import Neighbourhood, UnitCell
 from samebits.base.arrays import Floats, Ints, Ints32
 
-Land = Grid | Patch
+Domain = Grid | Patch
 """The cells that a world runs on. Both kinds give the array shape of their cells, the cells'
 neighbours, degrees and outlines, a mask of the boundary cells, and a bounding box."""
 
@@ -22,7 +22,7 @@ _REGULAR_CLASSES = {6: 0, 3: 1, 4: 2, 8: 3, 12: 4}
 """A regular polygon's shape class, by its sides, so that it has one colour in every tiling."""
 
 
-def tile_of(domain: Land, cells: Ints) -> Ints:
+def class_indices(domain: Domain, cells: Ints) -> Ints:
     """Return each cell's index into the arrays of shape classes and orientation classes.
 
     On a grid that is the cell's tile in the unit cell. On a patch it is the cell's number.
@@ -30,25 +30,25 @@ def tile_of(domain: Land, cells: Ints) -> Ints:
     return cells if isinstance(domain, Patch) else cells // domain.width % domain.shape[1]
 
 
-def centre(domain: Land) -> int:
+def central_cell(domain: Domain) -> int:
     """Return the number of the central cell. On a grid, it is tile 0 of the central unit cell."""
     if isinstance(domain, Patch):
-        return domain.nearest(0, 0, 0)
+        return domain.nearest_cell(0, 0, 0)
     return domain.height // 2 * domain.shape[1] * domain.width + domain.width // 2
 
 
-def outlines_of(domain: Land, cells: Ints) -> list[list[list[float]]]:
+def cell_outlines(domain: Domain, cells: Ints) -> list[list[list[float]]]:
     """Return each cell's outline as a list of [x, y] points, clockwise."""
     found: dict[int, list[list[float]]] = {}
-    for positions, points in domain.shapes(cells):
+    for positions, points in domain.outline_batches(cells):
         found.update(zip(positions.tolist(), points.tolist(), strict=True))
     return [found[i] for i in range(len(cells))]
 
 
-def neighbour_table(domain: Land, kind: Neighbourhood) -> Ints32:
+def neighbour_table(domain: Domain, kind: Neighbourhood) -> Ints32:
     """Return every cell's neighbours, clockwise: shape (cells, largest degree), -1 for none."""
     if isinstance(domain, Patch):
-        return domain.tiles.contacts[kind].table
+        return domain.tiles.neighbours[kind].table
     table = np.empty((domain.count, int(domain.degrees(kind).max())), np.int32)
     for first in range(0, domain.count, _CHUNK_CELLS):
         last = min(first + _CHUNK_CELLS, domain.count)
@@ -66,14 +66,14 @@ def _centroids_and_areas(polygons: Floats) -> tuple[Floats, Floats]:
     return polygons[:, 0] + moment / (3 * area[:, None]), area
 
 
-def centroids(tiles: Periodic | Tiles) -> Floats:
+def centroids(tiles: UnitCell | PatchGeometry) -> Floats:
     """Return the centre of mass of each tile of a unit cell or a patch: shape (tiles, 2)."""
-    if isinstance(tiles, Tiles):
+    if isinstance(tiles, PatchGeometry):
         return _centroids_and_areas(tiles.points[tiles.corners])[0]
     return np.concatenate([_centroids_and_areas(np.array([p]))[0] for p in tiles.polygons])
 
 
-def tile_length(domain: Land) -> float:
+def tile_length(domain: Domain) -> float:
     """Return the square root of the mean area of a tile, in units of length."""
     if isinstance(domain, Grid):
         return math.sqrt(domain.unit.width * domain.unit.height / domain.shape[1])
@@ -87,14 +87,14 @@ def _number_classes(keys: Sequence[Hashable]) -> Ints:
     return np.array([distinct.index(key) for key in keys])
 
 
-def kinds(domain: Land) -> Ints:
+def shape_classes(domain: Domain) -> Ints:
     """Return a shape class for each tile of the unit cell, or for each cell of a patch.
 
     Periodic tiles are in one class if they have the same area and perimeter. A patch's classes come
     from its construction, as kites and darts do.
     """
     if isinstance(domain, Patch):
-        return domain.tiles.kinds.astype(np.int64)
+        return domain.tiles.shape_classes.astype(np.int64)
     sizes, regular = [], True
     for polygon in domain.unit.polygons:
         lengths = [outlines.distance(*side) for side in outlines.sides(polygon)]
@@ -108,7 +108,7 @@ def kinds(domain: Land) -> Ints:
     return _number_classes(sizes)
 
 
-def orientations(domain: Land) -> Ints:
+def orientation_classes(domain: Domain) -> Ints:
     """Return an orientation class for each tile of the unit cell, or for each cell of a patch.
 
     Tiles are in one class if they are translates of one another. On a patch, a tile is classed by

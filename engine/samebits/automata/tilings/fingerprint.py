@@ -6,12 +6,12 @@ import numpy as np
 
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.patch import Patch
-from samebits.automata.tilings.registry import APERIODIC, NO_OPTIONS, Options
+from samebits.automata.tilings.registry import APERIODIC, NO_OPTIONS, TilingOptions
 from samebits.exact.fnv import fnv1a
 
 
 @lru_cache(maxsize=4096)
-def fingerprint(family: str, options: Options = NO_OPTIONS) -> tuple[str, str]:
+def fingerprint(family: str, options: TilingOptions = NO_OPTIONS) -> tuple[str, str]:
     """Return a hash of a tiling's coordinates and a hash of its neighbour lists, in hex.
 
     A periodic tiling is sampled by its unit cell and by where a small grid puts tile 0. An
@@ -20,10 +20,13 @@ def fingerprint(family: str, options: Options = NO_OPTIONS) -> tuple[str, str]:
     if family in APERIODIC:
         patches = [Patch(family, 3, None, "dead").tiles, Patch(family, None, 500, "dead").tiles]
         points = [patch.points[patch.corners] for patch in patches]
-        lists = [array for patch in patches for pair in patch.contacts.values() for array in pair]
+        lists = [array for patch in patches for pair in patch.neighbours.values() for array in pair]
     else:
         grid = Grid(family, 2, 3, "wrap", options)
-        points = [np.concatenate(grid.unit.polygons), grid.corners(0, np.arange(3), np.arange(2))]
+        points = [
+            np.concatenate(grid.unit.polygons),
+            grid.tile_outlines(0, np.arange(3), np.arange(2)),
+        ]
         stencils = (*grid.stencil("edge"), *grid.stencil("touch"))
         lists = [np.array([n for others in stencils for other in (*others, (-1,)) for n in other])]
     return (

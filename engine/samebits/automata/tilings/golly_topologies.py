@@ -14,7 +14,7 @@ _SIDE = r"([0-9]{0,18})(\*?)([+-][0-9]{1,18})?"
 _GRID = re.compile(rf"([PTKCS]){_SIDE}(?:(,){_SIDE})?")
 
 
-class Joins(NamedTuple):
+class GollyTopology(NamedTuple):
     """One of Golly's bounded grids of squares.
 
     `kind` is its letter. `size` is (width, height) in cells, where 0 means unbounded. In `twists`
@@ -27,7 +27,7 @@ class Joins(NamedTuple):
     shifts: tuple[int, int] = (0, 0)
 
     @classmethod
-    def read(cls, text: str) -> "Joins":
+    def parse(cls, text: str) -> "GollyTopology":
         """Parse Golly's notation, in any case and with or without the colon, and normalise it."""
         if not (grid := _GRID.fullmatch("".join(text.upper().split()).removeprefix(":"))):
             raise _grid_error(text, "it is not in Golly's notation")
@@ -58,11 +58,11 @@ class Joins(NamedTuple):
         return f"S{self.size[0]}" if self.kind == "S" else self.kind + ",".join(sides)
 
     @property
-    def is_plain(self) -> bool:
+    def is_dead_or_wrap(self) -> bool:
         """Whether an ordinary rectangle with the boundary "dead" or "wrap" is the same grid."""
         return self.kind in "PT" and all(self.size) and not any(self.shifts)
 
-    def source(self, x: Any, y: Any) -> tuple[Any, Any]:
+    def joined_cells(self, x: Any, y: Any) -> tuple[Any, Any]:
         """Map coordinates up to one cell outside the grid to the cells that are joined there.
 
         `x` and `y` are integers or integer arrays. Coordinates inside the grid are unchanged.

@@ -18,9 +18,9 @@ from functools import cached_property
 
 import numpy as np
 
-from samebits.automata.tilings.golly_topologies import Joins
-from samebits.automata.tilings.periodic.unit_cell import Neighbourhood, Periodic, Shifted
-from samebits.automata.tilings.registry import NO_OPTIONS, Options, unit_cell
+from samebits.automata.tilings.golly_topologies import GollyTopology
+from samebits.automata.tilings.periodic.unit_cell import LatticeSite, Neighbourhood, UnitCell
+from samebits.automata.tilings.registry import NO_OPTIONS, TilingOptions, unit_cell
 from samebits.base.arrays import Bools, Bytes, Floats, Ints
 
 
@@ -34,10 +34,10 @@ class Grid:
     boundary: str
     """One of "dead", "wrap", "live" and "open", or Golly's notation, such as "K40*,20".
     On an open grid, the size only says where starting patterns are placed."""
-    options: Options = NO_OPTIONS
+    options: TilingOptions = NO_OPTIONS
 
     @cached_property
-    def unit(self) -> Periodic:
+    def unit(self) -> UnitCell:
         """The tiling's unit cell."""
         return unit_cell(self.family, self.options)
 
@@ -50,14 +50,14 @@ class Grid:
         return f"{self.family} {size} {self.boundary}{options}"
 
     @cached_property
-    def joins(self) -> Joins | None:
+    def topology(self) -> GollyTopology | None:
         """The parsed boundary, if that is in Golly's notation."""
-        return Joins.read(self.boundary) if self.boundary[0].isupper() else None
+        return GollyTopology.parse(self.boundary) if self.boundary[0].isupper() else None
 
     @property
     def is_open(self) -> bool:
         """Whether the grid is unbounded in at least one direction."""
-        return self.boundary == "open" or bool(self.joins and not all(self.joins.size))
+        return self.boundary == "open" or bool(self.topology and not all(self.topology.size))
 
     @property
     def shape(self) -> tuple[int, int, int]:
@@ -74,11 +74,11 @@ class Grid:
         """Whether the grid is a plain torus."""
         return self.boundary == "wrap"
 
-    def shift(self, row: int) -> int:
+    def row_shift(self, row: int) -> int:
         """Return one row's shift on the open plane, as a Python integer, which cannot overflow."""
         return row * self.unit.shear.numerator // self.unit.shear.denominator
 
-    def shifts(self, rows: Ints) -> Ints:
+    def row_shifts(self, rows: Ints) -> Ints:
         """Return how many unit cells each row is moved left, so that the rows fill a rectangle.
 
         Rows past the top or bottom are those of the torus's next copy, which lies straight above
@@ -88,14 +88,14 @@ class Grid:
         if self.is_open or not self.height:
             return rows * shear.numerator // shear.denominator
         laps, row = np.divmod(rows, self.height)
-        lap_shift = self.shift(self.height)
+        lap_shift = self.row_shift(self.height)
         return np.asarray(laps * lap_shift + row * shear.numerator // shear.denominator)
 
-    def columns_to(self, neighbour: Shifted, rows: Ints) -> Ints:
+    def column_offsets(self, neighbour: LatticeSite, rows: Ints) -> Ints:
         """Return, for each row, how many columns to the right a neighbour in the stencil lies."""
-        return neighbour.u + self.shifts(rows + neighbour.v) - self.shifts(rows)
+        return neighbour.u + self.row_shifts(rows + neighbour.v) - self.row_shifts(rows)
 
-    def stencil(self, kind: Neighbourhood) -> list[list[Shifted]]:
+    def stencil(self, kind: Neighbourhood) -> list[list[LatticeSite]]:
         """Return the neighbours of each tile of the unit cell, clockwise, as (tile, u, v)."""
         return [self.unit.neighbours(tile, kind) for tile in range(len(self.unit.tiles))]
 
@@ -106,7 +106,9 @@ class Grid:
         for kind in ("edge", "touch"):
             stencil = self.stencil(kind)
             most = max(map(len, stencil))
-            arrays[kind] = np.array([s + [Shifted(-1, 0, 0)] * (most - len(s)) for s in stencil])
+            arrays[kind] = np.array(
+                [s + [LatticeSite(-1, 0, 0)] * (most - len(s)) for s in stencil]
+            )
         return arrays
 
     def degrees(self, kind: Neighbourhood) -> Bytes:
@@ -118,24 +120,24 @@ class Grid:
         row, tile, column = np.unravel_index(cells, self.shape)
         other, u, v = np.moveaxis(self._stencil_arrays[kind][tile], -1, 0)
         y = row[:, None] + v
-        x = (column - self.shifts(row))[:, None] + u + self.shifts(y)
-        x, y = self.joins.source(x, y) if self.joins else (x, y)
+        x = (column - self.row_shifts(row))[:, None] + u + self.row_shifts(y)
+        x, y = self.topology.joined_cells(x, y) if self.topology else (x, y)
         inside = (x >= 0) & (x < self.width) & (y >= 0) & (y < self.height)
         index = (y % self.height * self.shape[1] + other) * self.width + x % self.width
         return np.where((other >= 0) & (inside | self.wraps), index, -1)
 
-    def rim(self) -> Bools:
+    def boundary_mask(self) -> Bools:
         """Return a flat mask of the cells that touch the boundary, whether or not that wraps."""
         mask = np.zeros(self.shape, bool)
         y, x = np.arange(self.height)[:, None], np.arange(self.width)
         for tile, others in enumerate(self.stencil("touch")):
             for other in others:
-                dx = self.columns_to(other, y)
+                dx = self.column_offsets(other, y)
                 mask[:, tile] |= (x < -dx) | (x >= self.width - dx)
                 mask[:, tile] |= (y + other.v < 0) | (y + other.v >= self.height)
         return mask.ravel()
 
-    def shapes(self, cells: Ints) -> Iterator[tuple[Ints, Floats]]:
+    def outline_batches(self, cells: Ints) -> Iterator[tuple[Ints, Floats]]:
         """Yield these cells' outlines, in one batch for each tile of the unit cell.
 
         A batch is some positions in `cells`, and their outlines: shape (positions, points, 2).
@@ -143,9 +145,9 @@ class Grid:
         row, tiles, column = np.unravel_index(cells, self.shape)
         for tile in np.unique(tiles).tolist():
             positions = np.flatnonzero(tiles == tile)
-            yield positions, self.corners(tile, row[positions], column[positions, None])[:, 0]
+            yield positions, self.tile_outlines(tile, row[positions], column[positions, None])[:, 0]
 
-    def corners(self, tile: int, rows: Ints, columns: Ints) -> Floats:
+    def tile_outlines(self, tile: int, rows: Ints, columns: Ints) -> Floats:
         """Return the outlines of one tile's copies, clockwise: shape (rows, columns, points, 2).
 
         A vertex gets the same floating-point bits in every tile that meets there.
@@ -153,9 +155,9 @@ class Grid:
         unit = self.unit
         vertex, du, dv = np.array(unit.tiles[tile]).T
         points = np.array(unit.vertices)[vertex]
-        u = (columns - self.shifts(rows)[:, None])[..., None] + du
+        u = (columns - self.row_shifts(rows)[:, None])[..., None] + du
         v = rows[:, None, None] + dv
-        x = points[:, 0] + (u * unit.width + v * unit.lean)
+        x = points[:, 0] + (u * unit.width + v * unit.skew)
         return np.stack(np.broadcast_arrays(x, points[:, 1] + v * unit.height), axis=-1)
 
     @cached_property
@@ -163,5 +165,5 @@ class Grid:
         """The bounding box of all the tiles: left, top, right and bottom, in units of length."""
         rows, ends = np.arange(self.height), np.array([0, self.width - 1])
         tiles = range(len(self.unit.tiles))
-        points = np.concatenate([self.corners(t, rows, ends).reshape(-1, 2) for t in tiles])
+        points = np.concatenate([self.tile_outlines(t, rows, ends).reshape(-1, 2) for t in tiles])
         return tuple(points.min(axis=0).tolist() + points.max(axis=0).tolist())

@@ -38,7 +38,7 @@ _CONSTRUCTIONS: dict[str, Callable[[int | None, float, float, Centre], RawPatch]
 }
 
 
-class Contacts(NamedTuple):
+class NeighbourTable(NamedTuple):
     """The neighbours of a patch's cells, for one kind of neighbourhood."""
 
     table: Ints32
@@ -47,7 +47,7 @@ class Contacts(NamedTuple):
     """Each cell's number of neighbours in the endless tiling."""
 
 
-class Tiles(NamedTuple):
+class PatchGeometry(NamedTuple):
     """The geometry of a patch, as arrays in cell order. All its tiles have equally many sides."""
 
     points: Floats
@@ -56,9 +56,9 @@ class Tiles(NamedTuple):
     """Shape (cells, sides): indices into `points`, clockwise."""
     middles: Floats
     """Shape (cells, 2): the mean of each tile's corners."""
-    kinds: Bytes
+    shape_classes: Bytes
     """Each tile's shape class, 0 or 1, such as kite or dart."""
-    contacts: dict[Neighbourhood, Contacts]
+    neighbours: dict[Neighbourhood, NeighbourTable]
 
 
 def quantise(values: Floats, resolution: int) -> Ints:
@@ -79,21 +79,23 @@ def _merge_vertices(keys: Ints, to_xy: Callable[[Ints], Floats]) -> tuple[Floats
     return points, corners
 
 
-def _find_neighbours(corners: Ints32, chosen: Ints, most: int) -> dict[Neighbourhood, Contacts]:
+def _find_neighbours(
+    corners: Ints32, chosen: Ints, most: int
+) -> dict[Neighbourhood, NeighbourTable]:
     """Tabulate up to `most` neighbours of each chosen tile, numbered by their place in `chosen`."""
     twins, sides = np.empty(corners.size, np.int32), corners.shape[1]
     heads = np.full(corners.max() + 1, -1, np.int32)
     kernels.find_twins(corners.ravel(), sides, heads, np.empty_like(twins), twins)
     cell_of = np.full(len(corners) + 1, -1, np.int32)  # the last item maps -1 to -1
     cell_of[chosen] = np.arange(len(chosen))
-    found: dict[Neighbourhood, Contacts] = {}
+    found: dict[Neighbourhood, NeighbourTable] = {}
     for kind in ("edge", "touch"):
         table = np.full((len(chosen), most if kind == "touch" else min(most, sides)), -1, np.int32)
         degrees = np.empty(len(chosen), np.uint8)
         kernels.list_neighbours(twins, sides, chosen, kind == "touch", table, degrees)
         for first in range(0, len(table), _CHUNK_ROWS):
             table[first : first + _CHUNK_ROWS] = cell_of[table[first : first + _CHUNK_ROWS]]
-        found[kind] = Contacts(table, degrees)
+        found[kind] = NeighbourTable(table, degrees)
     return found
 
 
@@ -108,7 +110,7 @@ def _cell_order(middles: Floats, tile_area: float) -> Ints:
 @lru_cache(maxsize=2)
 def build(
     family: str, level: int | None, cells: int | None, centre: Centre = (0, 0), margin: float = 0
-) -> Tiles:
+) -> PatchGeometry:
     """Build the supertile of `level`, or the smallest square about `centre` with `cells` tiles.
 
     With a `margin`, the arrays go on after the patch's cells with at least all the tiles that lie
@@ -137,7 +139,7 @@ def build(
         chosen = np.concatenate([chosen, np.flatnonzero(~inside)])
     contacts = _find_neighbours(corners, chosen, max_degree)
     assert contacts["touch"].degrees[: inside.sum()].all(), "a cell is not surrounded by tiles"
-    return Tiles(points, corners[chosen], middles[chosen], kinds[chosen], contacts)
+    return PatchGeometry(points, corners[chosen], middles[chosen], kinds[chosen], contacts)
 
 
 @dataclass(frozen=True)
@@ -157,11 +159,11 @@ class Patch:
     wraps = False
 
     @cached_property
-    def tiles(self) -> Tiles:
+    def tiles(self) -> PatchGeometry:
         """The patch's geometry, which is built on first use."""
         return build(self.family, self.level, self.cells, self.centre)
 
-    def surroundings(self, distance: float = 0, steps: int = 0) -> Tiles:
+    def surroundings(self, distance: float = 0, steps: int = 0) -> PatchGeometry:
         """Return the geometry of the cells, followed by that of the tiles around the patch.
 
         Those include every tile that is within `distance`, or `steps` neighbours, of a cell.
@@ -188,32 +190,32 @@ class Patch:
 
     def degrees(self, kind: Neighbourhood) -> Bytes:
         """Return each cell's number of neighbours in the endless tiling: shape (1, 1, cells)."""
-        return self.tiles.contacts[kind].degrees.reshape(self.shape)
+        return self.tiles.neighbours[kind].degrees.reshape(self.shape)
 
     def neighbours(self, cells: Ints, kind: Neighbourhood) -> Ints:
         """Return these cells' neighbours, clockwise: shape (cells, largest degree), -1 for none."""
-        return self.tiles.contacts[kind].table[cells].astype(np.int64)
+        return self.tiles.neighbours[kind].table[cells].astype(np.int64)
 
-    def corners_of(self, cell: int) -> list[int]:
+    def edge_starts(self, cell: int) -> list[int]:
         """Return, for each edge neighbour, the index of the corner where the shared sides begin."""
         tiles = self.surroundings()
-        table, degrees = tiles.contacts["edge"]
+        table, degrees = tiles.neighbours["edge"]
         starts = []
         for other in table[cell, : degrees[cell]]:
             shared = np.isin(tiles.corners[cell], tiles.corners[other])
             starts.append(int(np.flatnonzero(shared & ~np.roll(shared, 1))[0]))
         return starts
 
-    def shapes(self, cells: Ints) -> Iterator[tuple[Ints, Floats]]:
+    def outline_batches(self, cells: Ints) -> Iterator[tuple[Ints, Floats]]:
         """Yield these cells' outlines in batches, as a `Grid` does. Here one batch holds all."""
         yield np.arange(len(cells)), self.tiles.points[self.tiles.corners[cells]]
 
-    def rim(self) -> Bools:
+    def boundary_mask(self) -> Bools:
         """Return a flat mask of the cells that touch a tile outside the patch."""
-        table, degrees = self.tiles.contacts["touch"]
+        table, degrees = self.tiles.neighbours["touch"]
         return np.asarray((table >= 0).sum(axis=1) < degrees)
 
-    def nearest(self, x: float, y: float, rank: int) -> int:
+    def nearest_cell(self, x: float, y: float, rank: int) -> int:
         """Return the cell whose middle is nearest to (x, y) for `rank` 0, the next for 1, etc."""
         dx, dy = (self.tiles.middles - (x, y)).T
         # These stay floats, because a far point's squared distance would overflow an integer.

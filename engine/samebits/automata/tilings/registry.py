@@ -10,12 +10,12 @@ from typing import NamedTuple
 from samebits.automata.tilings.outlines import cross, dot
 from samebits.automata.tilings.periodic import archimedean, isohedral, laves, named, uniform
 from samebits.automata.tilings.periodic.from_polygons import from_polygons
-from samebits.automata.tilings.periodic.incidence import TYPES
-from samebits.automata.tilings.periodic.unit_cell import Periodic
-from samebits.base.errors import InputError, suggestion
+from samebits.automata.tilings.periodic.incidence import ISOHEDRAL_TYPES
+from samebits.automata.tilings.periodic.unit_cell import UnitCell
+from samebits.base.errors import InputError, suggest
 from samebits.exact.cyclotomic import TWELFTHS, XY
 
-OWN = "polygons"
+CUSTOM_FAMILY = "polygons"
 """The family of a tiling whose polygons are given in the scene."""
 MAX_PATCH_CELLS = 1 << 22
 
@@ -43,23 +43,23 @@ APERIODIC = {
     "ammann-beenker": Aperiodic(range(1, 8), 30_000, 0.83, 12, 2),
     "pinwheel": Aperiodic(range(10), 3_000, 1.0, 17, 2.3),
 }
-LEVELS = {name: tiling.levels for name, tiling in APERIODIC.items()}
+APERIODIC_LEVELS = {name: tiling.levels for name, tiling in APERIODIC.items()}
 EXTENTS = {name: tiling.extent for name, tiling in APERIODIC.items()}
 
 ALIASES: dict[str, tuple[str, ...]] = {
     **{name: tiling.aliases for name, tiling in archimedean.TILINGS.items()},
     **{f"laves-{name}": aliases for name, aliases in laves.ALIASES.items()},
-    **dict.fromkeys([*named.POLYGON_TILINGS, *named.PRESETS, *APERIODIC], ()),
+    **dict.fromkeys([*named.POLYGON_TILINGS, *named.ISOHEDRAL_SHAPES, *APERIODIC], ()),
     "penrose-kd": ("p2",),
     "penrose-rhomb": ("p3",),
 }
 """The other names of each tiling, by id. The numbered isohedral and k-uniform ones are left out."""
 _IDS = {spelling: name for name, aliases in ALIASES.items() for spelling in (name, *aliases)}
 _IDS |= {"laves-4.4.4.4": "square", "laves-6.6.6": "triangle", "laves-3.3.3.3.3.3": "hex"}
-_IDS[OWN] = OWN
+_IDS[CUSTOM_FAMILY] = CUSTOM_FAMILY
 
 
-class Options(NamedTuple):
+class TilingOptions(NamedTuple):
     """The keys of a scene that shape a periodic tiling. Their names are part of the state hash.
 
     An isohedral type takes `parameters`, `edges` and `bend`. The family "polygons" takes
@@ -73,12 +73,12 @@ class Options(NamedTuple):
     vectors: tuple[XY, XY] | None = None
 
 
-NO_OPTIONS = Options()
+NO_OPTIONS = TilingOptions()
 
 
-def every_id() -> list[str]:
+def all_ids() -> list[str]:
     """Return the id of every built-in tiling: named ones, isohedral types, then k-uniform ones."""
-    return [*ALIASES, *TYPES, *uniform.ids()]
+    return [*ALIASES, *ISOHEDRAL_TYPES, *uniform.ids()]
 
 
 def tiling_id(name: str) -> str:
@@ -87,25 +87,25 @@ def tiling_id(name: str) -> str:
     if spelling in _IDS:
         return _IDS[spelling]
     if number := re.fullmatch(r"ih-?(\d{1,2})", spelling):
-        if (found := f"ih{int(number[1]):02}") not in TYPES:
-            marked = ", ".join(str(n) for n in range(1, 94) if f"ih{n:02}" not in TYPES)
+        if (found := f"ih{int(number[1]):02}") not in ISOHEDRAL_TYPES:
+            marked = ", ".join(str(n) for n in range(1, 94) if f"ih{n:02}" not in ISOHEDRAL_TYPES)
             raise InputError(
                 f"there is no {found}: types run from 1 to 93, and {marked} need marked tiles"
             )
         return found
     if number := re.fullmatch(r"(k\d)-(\d{1,4})", spelling):
-        if not uniform.has(found := f"{number[1]}-{int(number[2]):03}"):
+        if not uniform.in_catalogue(found := f"{number[1]}-{int(number[2]):03}"):
             last_ids = ", ".join({each[:2]: each for each in uniform.ids()}.values())
             raise InputError(f"there is no {found}. Each k runs from 001 to: {last_ids}")
         return found
     if re.fullmatch(uniform.FIGURE, spelling) and (matches := uniform.with_figures(spelling)):
         # This is an Archimedean tiling's vertex figure, written from another of its polygons.
-        return _IDS[uniform.written(uniform.entry(matches[0]).figures)]
+        return _IDS[uniform.format_figures(uniform.entry(matches[0]).figures)]
     if re.search(r"\d[;,\s]+\d+\.", name):
         return _id_from_figures(name)
     raise InputError(
-        f"unknown tiling {name[:80]!r}.{suggestion(name, _IDS)} Valid: {', '.join(ALIASES)}, "
-        f"{OWN}, ih01 to ih93, and k1-001 to k7-1472"
+        f"unknown tiling {name[:80]!r}.{suggest(name, _IDS)} Valid: {', '.join(ALIASES)}, "
+        f"{CUSTOM_FAMILY}, ih01 to ih93, and k1-001 to k7-1472"
     )
 
 
@@ -121,29 +121,29 @@ def _id_from_figures(text: str) -> str:
 
 def is_isohedral(name: str) -> bool:
     """Return whether the tiling with this id takes `parameters`, `edges` and `bend`."""
-    return name in TYPES or name in named.PRESETS
+    return name in ISOHEDRAL_TYPES or name in named.ISOHEDRAL_SHAPES
 
 
 @lru_cache(maxsize=1024)
-def unit_cell(name: str, options: Options = NO_OPTIONS) -> Periodic:
+def unit_cell(name: str, options: TilingOptions = NO_OPTIONS) -> UnitCell:
     """Build the unit cell of the periodic tiling with this id."""
     if name in archimedean.TILINGS:
         return archimedean.TILINGS[name].build()
     if name.startswith("laves-"):
         return laves.dual(unit_cell(name.removeprefix("laves-")))
     if is_isohedral(name):
-        type_id, parameters, edges = named.PRESETS.get(name, named.Preset(name))
+        type_id, parameters, edges = named.ISOHEDRAL_SHAPES.get(name, named.IsohedralShape(name))
         edges = options.edges if options.edges or options.bend else edges
         parameters = options.parameters or parameters
-        return isohedral.build(TYPES[type_id], parameters, edges, options.bend)
-    if name == OWN or name in named.POLYGON_TILINGS:
+        return isohedral.build(ISOHEDRAL_TYPES[type_id], parameters, edges, options.bend)
+    if name == CUSTOM_FAMILY or name in named.POLYGON_TILINGS:
         polygons, vectors = named.POLYGON_TILINGS.get(name) or (options.polygons, options.vectors)
         assert vectors is not None
         return from_polygons(polygons, *vectors)
     return uniform.entry(name).build()
 
 
-def cell_shape(name: str, options: Options) -> tuple[int, float]:
+def unit_cell_size(name: str, options: TilingOptions) -> tuple[int, float]:
     """Return the number of tiles in a tiling's unit cell, and the cell's width over its height.
 
     The catalogue gives both for a k-uniform tiling, so its unit cell need not be built.

@@ -12,7 +12,7 @@ from samebits.automata.runtime.simulation import Simulation
 from samebits.automata.runtime.state import State
 from samebits.automata.runtime.unbounded_state import OpenState
 from samebits.automata.scene.keys import CellFigure
-from samebits.automata.tilings.domain import kinds, orientations, tile_of
+from samebits.automata.tilings.domain import class_indices, orientation_classes, shape_classes
 from samebits.automata.view.framing import frame
 from samebits.automata.view.marks import ants, highlights
 from samebits.automata.view.pixel_map import PixelMap
@@ -22,7 +22,7 @@ from samebits.base.heartbeat import Progress
 from samebits.drawing import svg_shapes
 from samebits.drawing.marks import Mark, overlay
 from samebits.drawing.palettes import Palette, mix, palette_of
-from samebits.drawing.raster_kernels import note_seen
+from samebits.drawing.raster_kernels import update_last_alive
 
 # Two shades for each doubling: young ages differ most, and few colours keep files small.
 _AGE_SHADES = np.array([(age * age).bit_length() for age in range(256)])
@@ -71,7 +71,9 @@ class CellRenderer:
         colours = [palette.empty]
         self._by_tile: Ints | None = None
         if figure.colour in ("tile", "orientation") or world.state.is_bare:
-            classes = (orientations if figure.colour == "orientation" else kinds)(world.state.grid)
+            classes = (orientation_classes if figure.colour == "orientation" else shape_classes)(
+                world.state.grid
+            )
             count, self._by_tile = int(classes.max()) + 1, classes + 1
             colours += palette.inks[:count] if count <= len(palette.inks) else palette.graded(count)
         elif figure.colour == "age":
@@ -121,7 +123,7 @@ class CellRenderer:
         world.step(generations - watched)
         for _ in range(watched):
             for field in self._seen(world).fields:
-                note_seen(field.cells, world.state.generation, seen)
+                update_last_alive(field.cells, world.state.generation, seen)
             world.step(1)
 
     def step(self, generations: int, progress: Progress | None = None) -> None:
@@ -132,7 +134,9 @@ class CellRenderer:
 
     def shade(self, cells: Ints) -> Ints:
         state, trail = self._seen(self.world), self._figure.trail
-        tiles = None if self._by_tile is None else self._by_tile.take(tile_of(state.grid, cells))
+        tiles = (
+            None if self._by_tile is None else self._by_tile.take(class_indices(state.grid, cells))
+        )
         if tiles is not None and state.is_bare:
             return tiles
         result = None

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from samebits.automata.scene.keys import CellFigure
-from samebits.automata.tilings.domain import Land
+from samebits.automata.tilings.domain import Domain
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.patch import Patch
 from samebits.automata.view import polygons
@@ -22,14 +22,14 @@ Box = tuple[float, float, float, float]
 """Left, top, width and height."""
 
 
-def frame(land: Land, figure: CellFigure, room: int = DEFAULT_SIDE) -> "Framing":
+def frame(land: Domain, figure: CellFigure, room: int = DEFAULT_SIDE) -> "Framing":
     """The part of a world that a figure shows. Without a width or a zoom, it fits in `room`."""
     if isinstance(land, Grid):
         return _GridFraming(land, figure, room)
     return _PatchFraming(land, figure, room)
 
 
-def _whole_or_window(land: Land, figure: CellFigure) -> Box:
+def _whole_or_window(land: Domain, figure: CellFigure) -> Box:
     left, top, right, bottom = land.bounds
     if figure.window is None:
         return left, top, right - left, bottom - top
@@ -51,7 +51,7 @@ class Framing(ABC):
     shapes: Shapes
     count: int
 
-    def __init__(self, land: Land, box: Box, figure: CellFigure, room: int) -> None:
+    def __init__(self, land: Domain, box: Box, figure: CellFigure, room: int) -> None:
         scale = figure.zoom or room / max(box[2:])
         if land.family == "square" and scale > 1 and not figure.zoom:
             scale = math.floor(scale)  # whole pixels keep squares sharp
@@ -106,9 +106,9 @@ class _GridFraming(Framing):
 
     def _shapes(self, first: tuple[int, int], box: Box, outline: float) -> Shapes:
         grid, unit, scale = self._grid, self._grid.unit, self._scale
-        a, b = to_subpixels(np.array([[unit.width, 0], [unit.lean, unit.height]]) * scale)
-        shift = int(grid.shifts(np.array(first[1])))
-        corner = box[0] - (first[1] * unit.lean - shift * unit.width), box[1]
+        a, b = to_subpixels(np.array([[unit.width, 0], [unit.skew, unit.height]]) * scale)
+        shift = int(grid.row_shifts(np.array(first[1])))
+        corner = box[0] - (first[1] * unit.skew - shift * unit.width), box[1]
         vertices = to_subpixels((np.array(unit.vertices) - corner) * scale)
         # Sums of the same integers, so a vertex lands on one spot for every tile that meets there.
         tiles = [
@@ -118,7 +118,7 @@ class _GridFraming(Framing):
         if outline:
             tiles = _outlined(tiles, outline, min(polygons.clearance(t / SUBPIXELS) for t in tiles))
         rows = np.array(self._rows)
-        along = self._columns.start - first[0] - grid.shifts(rows) + shift
+        along = self._columns.start - first[0] - grid.row_shifts(rows) + shift
         origins = (rows - first[1])[:, None] * b + along[:, None] * a
         starts = np.cumsum([0, *map(len, tiles)])
         return Shapes(np.concatenate(tiles), starts, origins, int(a[0]), len(self._columns))

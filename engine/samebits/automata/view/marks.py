@@ -13,7 +13,7 @@ from samebits.automata.tilings.patch import Patch
 from samebits.automata.view import polygons
 from samebits.automata.view.framing import Framing
 from samebits.base.arrays import Floats
-from samebits.base.errors import located
+from samebits.base.errors import error_context
 from samebits.drawing.marks import Mark
 from samebits.drawing.palettes import ORANGE, VERMILION
 
@@ -24,7 +24,7 @@ _ARROWHEAD = np.array([(1.0, 0.0), (-0.7, 0.7), (-0.3, 0.0), (-0.7, -0.7)])
 def highlights(framing: Framing, figure: CellFigure) -> list[Mark]:
     centres, around = list[int](), set[int]()
     for i, highlight in enumerate(figure.highlight):
-        with located(f"figure.highlight[{i}].cell"):
+        with error_context(f"figure.highlight[{i}].cell"):
             centres.append(cell_at(highlight.cell, framing.land))
         if highlight.neighbours:
             around.update(
@@ -52,7 +52,7 @@ def _arrowheads(framing: Framing, state: State) -> Iterator[Floats]:
             continue
         land = state.grid
         shape = points[
-            land.corners_of(cell) if isinstance(land, Patch) else land.unit.corners[tile]
+            land.edge_starts(cell) if isinstance(land, Patch) else land.unit.corners[tile]
         ]
         centre, faced = np.array(middle(shape.tolist())), shape[heading]
         if len(shape) % 2 == 0:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from samebits.automata.view.framing import Framing
-from samebits.base.arrays import Bytes, Ints, Ints32, Words
+from samebits.base.arrays import Bytes, Ints, Ints32, UInts64
 from samebits.drawing import raster_kernels as raster
 from samebits.drawing.marks import scan
 
@@ -27,12 +27,12 @@ class PixelMap:
         # Differences may be negative, but they wrap round, and every total is in range again.
         tints = _tints(colours) - paper
         for runs, cells in self._runs:
-            raster.blend(runs, tints.take(shade(cells)), self._changes)
+            raster.accumulate(runs, tints.take(shade(cells)), self._changes)
         pixels = np.empty((self._size[1], self._size[0], 4), np.uint8)
-        base = paper * raster.FULL + _tints(np.array([0x010101])) * (raster.FULL // 2)
-        raster.develop(self._changes, base[0], pixels.view(np.uint32).ravel())
+        base = paper * raster.FULL_WEIGHT + _tints(np.array([0x010101])) * (raster.FULL_WEIGHT // 2)
+        raster.resolve(self._changes, base[0], pixels.view(np.uint32).ravel())
         return pixels
 
 
-def _tints(colours: Ints) -> Words:
+def _tints(colours: Ints) -> UInts64:
     return (colours >> 16 | (colours >> 8 & 0xFF) << 16 | (colours & 0xFF) << 32).astype(np.uint64)

@@ -40,7 +40,7 @@ def _reached(world: Simulation, animation: Animation | None) -> Box | None:
         later.step(animation.every if animation and frame else 0)
         assert isinstance(later.state, OpenState)
         own = later.state.bounds(with_ants=True)
-        box = own.joined(box) if own else box
+        box = own.union(box) if own else box
     return box
 
 
@@ -65,9 +65,9 @@ def frame_worlds(worlds: Sequence[Simulation], animation: Animation | None) -> l
         ]
         box = alike[0] if alike else Box(*centred(state.grid, 0, 0) * 2)
         for own in alike:
-            box = own.joined(box)
+            box = own.union(box)
         longest = max(box.width, box.height)
-        box = box.wider(max(longest // 32 + 1, (_LEAST + 1 - longest) // 2))
+        box = box.widen(max(longest // 32 + 1, (_LEAST + 1 - longest) // 2))
         if state.grid.boundary != "open":
             box = (
                 box._replace(top=0, bottom=state.grid.height)
@@ -102,8 +102,8 @@ def sight_of(state: OpenState, figure: CellFigure, room: int) -> Sight:
     pixels, shrink = zoom * math.sqrt(unit.width * unit.height / state.grid.shape[1]), 0
     if pixels < 1:
         shrink = 2 - math.frexp(pixels)[1]
-    box = Box(x, y, x + width, y + height).coarse(1 << shrink)
-    crop, box = (_SPARE, _SPARE, box.width, box.height), box.wider(_SPARE)
+    box = Box(x, y, x + width, y + height).to_blocks(1 << shrink)
+    crop, box = (_SPARE, _SPARE, box.width, box.height), box.widen(_SPARE)
     marked = (
         (own, state.local(own.cell[0], own.cell[1], box, shrink))
         for own in figure.highlight

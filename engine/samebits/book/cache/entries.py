@@ -53,7 +53,7 @@ def call_each(
     access = figure.book.library.access(figure.scene, figure.book.build)
     context = replace(figure.context, threads=threads)
     tasks = (isolation.task_for(function, scene, context, access, **each) for each in calls)
-    with closing(workers.replies(tasks, installation.cores())) as replies:
+    with closing(workers.run_tasks(tasks, installation.cores())) as replies:
         yield from ((reply.value, reply.trace) for reply in replies)
 
 

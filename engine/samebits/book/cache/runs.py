@@ -58,7 +58,7 @@ def _run_now(figure: BookScene) -> tuple[Result, Trace]:
         parts |= _run_parts(figure, [i for i in range(count) if i not in parts], count)
     keywords = {"parts": [part.value for part in parts.values()]}
     [(result, trace)] = entries.call_each(figure, _run_or_join, scene, [keywords])
-    return result, Trace.joined([trace, *(part.trace for part in parts.values())])
+    return result, Trace.merge([trace, *(part.trace for part in parts.values())])
 
 
 def _run_or_join(scene: Scene, context: Context, parts: list[str]) -> Result:

@@ -18,7 +18,7 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import TOMLLexer
 
 from samebits.base import files
-from samebits.base.errors import InputError, located, suggestion, unknown
+from samebits.base.errors import InputError, error_context, suggest, unknown_name
 from samebits.base.layout import SCENES
 from samebits.book import checking
 from samebits.book.pages import unresolved, variables
@@ -82,12 +82,12 @@ class Pages:
         """One of a figure's numbers. It needs no placeholder, so it can stand in a heading."""
         known = variables.numbers(self._verdict(Use("number", figure)))
         if name not in known:
-            raise unknown(f"number of {figure}:", name, known)
+            raise unknown_name(f"number of {figure}:", name, known)
         self._uses.append(Use("number", figure))
         return known[name]
 
     def _filled(self, text: str, verdict: checking.Verdict) -> str:
-        with located(verdict.id):
+        with error_context(verdict.id):
             assert verdict.figure is not None
             any_name = not verdict.figure.source.usual_measures
             text = fill_in(text, variables.numbers(verdict), any_name)
@@ -138,7 +138,7 @@ class Pages:
     def _verdict(self, use: Use) -> checking.Verdict:
         verdict = self.store.verdicts.get(use.target)
         if verdict is None:
-            near = suggestion(use.target, self.store.verdicts)
+            near = suggest(use.target, self.store.verdicts)
             raise InputError(f"there is no scene {SCENES}/{use.target}.toml.{near}")
         if verdict.broken:
             whole = use.kind == "figure" or use.target not in self._places

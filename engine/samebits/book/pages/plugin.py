@@ -23,7 +23,7 @@ from samebits.book.pages import site
 from samebits.book.pages.extension import FigureExtension
 from samebits.book.pages.figure_store import FigureStore
 from samebits.book.pages.html import WEB, Pages
-from samebits.sandbox.trace import fixed_part, matching_files
+from samebits.sandbox.trace import literal_prefix, matching_files
 from samebits.scenes import registry
 
 log = get_plugin_logger(__name__)
@@ -149,7 +149,7 @@ def _declared_inputs(book: Book) -> Iterator[str]:
     """Each as far as its first glob, so that new matches are noticed too."""
     for figure in book.scenes():
         for pattern in registry.table_source(figure.scene).inputs(figure.scene):
-            fixed = fixed_part(pattern)
+            fixed = literal_prefix(pattern)
             yield from matching_files(pattern, book.root) if fixed == "." else [fixed]
 
 

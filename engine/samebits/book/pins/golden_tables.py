@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from samebits.base import files
-from samebits.base.errors import InputError, located
+from samebits.base.errors import InputError, error_context
 from samebits.base.installation import SHIPPED
 from samebits.book.cancellation import run_all
 from samebits.scenes.source import GoldenRows, Source
@@ -23,7 +23,7 @@ def read(sources: Iterable[Source[Any]]) -> GoldenRows:
     """The pinned rows of some sources."""
     rows = {}
     for path in paths(sources):
-        with located(path):
+        with error_context(path):
             text = files.read(path).decode("utf-8-sig", errors="replace")
             lines = [
                 words for line in text.splitlines() if (words := line.partition("#")[0].split())

@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from samebits.base import files
-from samebits.base.errors import InputError, MismatchError, suggestion
+from samebits.base.errors import InputError, MismatchError, suggest
 from samebits.base.installation import IN_CHECKOUT
 from samebits.book import checking
 from samebits.book.book import Book
@@ -36,7 +36,7 @@ def _matching(patterns: Sequence[str], ids: Collection[str], kind: str) -> list[
     for pattern in patterns:
         if not (matches := [name for name in ids if fnmatchcase(name, pattern)]):
             raise InputError(
-                f"there is no {kind} {pattern!r}.{suggestion(pattern, ids)} "
+                f"there is no {kind} {pattern!r}.{suggest(pattern, ids)} "
                 "`samebits pins check` names those that fail"
             )
         found += matches

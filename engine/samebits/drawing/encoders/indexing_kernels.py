@@ -8,7 +8,7 @@ The colours seen so far are kept in a hash table with linear probing, as two par
 
 import numpy as np
 
-from samebits.base.arrays import Bytes, Words32
+from samebits.base.arrays import Bytes, UInts32
 from samebits.base.jit import kernel
 
 _MAX_COLOURS, _SLOT_BITS = 256, 12
@@ -17,7 +17,7 @@ _HASH_MULTIPLIER = 2654435761
 
 
 @kernel
-def _index(pixels: Words32, out: Bytes, colours: Words32, indices: Bytes, count: int) -> int:
+def _index(pixels: UInts32, out: Bytes, colours: UInts32, indices: Bytes, count: int) -> int:
     """Write each pixel's index to `out`. Return the new number of colours, or -1 if too many."""
     for i in range(pixels.size):
         slot = np.uint32(pixels[i] * np.uint32(_HASH_MULTIPLIER)) >> np.uint32(32 - _SLOT_BITS)
@@ -33,7 +33,7 @@ def _index(pixels: Words32, out: Bytes, colours: Words32, indices: Bytes, count:
     return count
 
 
-def indexed(frames: list[Bytes]) -> tuple[list[Bytes], bytes] | None:
+def index_colours(frames: list[Bytes]) -> tuple[list[Bytes], bytes] | None:
     """Convert opaque RGBA frames to arrays of indices, of shape (height, width), and a palette.
 
     The palette has three bytes for each colour. Returns None if there are more than 256 colours.

@@ -72,7 +72,7 @@ def _by_pillow(gif: bool, frames: list[Frame], text: str, indexed: bool) -> byte
     if indexed:
         from samebits.drawing.encoders import indexing_kernels
 
-        few = indexing_kernels.indexed([frame.pixels for frame in frames])
+        few = indexing_kernels.index_colours([frame.pixels for frame in frames])
     if few:
         images = [Image.fromarray(indices) for indices in few[0]]
         for image in images:

@@ -16,7 +16,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 import numpy as np
 from PIL import ExifTags, Image
 
-from samebits.base.arrays import Bytes, Words32
+from samebits.base.arrays import Bytes, UInts32
 from samebits.base.errors import MismatchError
 from samebits.drawing.frames import Frame
 
@@ -75,7 +75,7 @@ def _frame_chunk(frame: Frame, previous: Bytes | None) -> bytes:
     return _chunk(b"ANMF", header + bytes([_NO_BLENDING]) + bitstream)
 
 
-def _packed(pixels: Bytes) -> Words32:
+def _packed(pixels: Bytes) -> UInts32:
     """View RGBA pixels as one integer each: shape (height, width)."""
     return pixels.view(np.uint32)[..., 0]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from samebits.base.errors import InputError, located, unknown
+from samebits.base.errors import InputError, error_context, unknown_name
 from samebits.drawing.palettes import palette_of
 from samebits.drawing.plots import Chart, Line, PlotRenderer
 from samebits.scenes.keys import Scene
@@ -36,12 +36,12 @@ def plot(
     """A plot of the measures that the scene asks for, on `axes` that have no lines yet."""
     keys, known = scene.figure.plot, list(dict.fromkeys(each.measure for each in series))
     assert keys is not None
-    with located("figure.plot.measures"):
+    with error_context("figure.plot.measures"):
         if not known:
             raise InputError("the model gives no measures")
         for name in keys.measures:
             if name not in known:
-                raise unknown("measure", name, known)
+                raise unknown_name("measure", name, known)
     names, lines = keys.measures or usual_measures or known, []
     found = {(each.group, each.measure): each for each in series}
     for group, group_label in enumerate(group_labels):

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from samebits.base import files
-from samebits.base.errors import InputError, unknown
+from samebits.base.errors import InputError, unknown_name
 from samebits.scenes import registry
 from samebits.scenes.formats import FORMATS, PICTURES
 from samebits.scenes.serialise import to_json
@@ -14,7 +14,7 @@ from samebits.scenes.world import World
 def check_format(world: World[Any], kind: str) -> None:
     """Refuse a file ending that is unknown, or that the world's source cannot write."""
     if kind not in FORMATS:
-        raise unknown("file ending", f".{kind}", (f".{each}" for each in FORMATS))
+        raise unknown_name("file ending", f".{kind}", (f".{each}" for each in FORMATS))
     if FORMATS[kind].only_for and kind not in registry.source_of(world.scene).writers():
         raise InputError(f"a .{kind} file is only for {FORMATS[kind].only_for}")
 
@@ -22,7 +22,7 @@ def check_format(world: World[Any], kind: str) -> None:
 def write(world: World[Any], path: Path, kind: str) -> None:
     """Save a world in the format with the ending `kind`. The world stays as it is."""
     check_format(world, kind)
-    with files.replacing(path) as file:
+    with files.open_atomic(path) as file:
         if kind in PICTURES:
             from samebits.scenes.figures.figure_files import FigureFile
 

@@ -36,12 +36,14 @@ def _compare_picture(
     kind = "svg" if is_svg else "apng" if world.scene.figure.animation else "png"
     renderer, tolerances = FigureFile(world, kind).renderer, world.tolerances
     if tolerances is not None:
-        from samebits.drawing.sketch_kernels import sketch_of
+        from samebits.drawing.sketch_kernels import sketch_frames
 
         if difference := first_difference(record.values or {}, renderer.values(), tolerances):
             raise MismatchError(f"the measures replay, but in the picture {difference}")
         if record.sketch and (
-            difference := sketch_difference(record.sketch, sketch_of(renderer.frames()), tolerances)
+            difference := sketch_difference(
+                record.sketch, sketch_frames(renderer.frames()), tolerances
+            )
         ):
             raise MismatchError(f"the measures replay, but {difference}")
     elif renderer.data_hash:

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from samebits.base.errors import located
+from samebits.base.errors import error_context
 from samebits.base.heartbeat import Progress
 from samebits.drawing import svg_shapes
 from samebits.drawing.frames import Frame
@@ -41,7 +41,7 @@ class WorldRenderer(FigureRenderer):
                 renderers.append(panel_renderer(world, view, self._layout.room))
                 continue
             style = replace(view, zoom=figure.zoom, smooth=view.smooth and figure.smooth)
-            with located(f"figure.panels[{i}]"):
+            with error_context(f"figure.panels[{i}]"):
                 renderers.append(panel_renderer(self._worlds[i], style, self._layout.room))
         self.size = self._layout.arrange(renderers, self._label_texts())
 

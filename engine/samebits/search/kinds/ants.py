@@ -8,14 +8,14 @@ from msgspec.structs import replace
 
 from samebits.automata.kernels.cpu.serial import highways
 from samebits.automata.kernels.cpu.serial.ants import tables_of
-from samebits.automata.rules.ant_moves import TURNS, turn_named
+from samebits.automata.rules.ant_moves import TURNS, normalise_turn
 from samebits.automata.rules.forms import Walk
-from samebits.automata.tilings.periodic.symmetries import mirrors
+from samebits.automata.tilings.periodic.symmetries import has_reflection
 from samebits.base.errors import InputError
 from samebits.exact.streams import Stream
 from samebits.models.random_draws import Draws
 from samebits.search.records import Find, record
-from samebits.search.rule_space import Habitat
+from samebits.search.rule_space import RuleSpace
 from samebits.search.settings import MAX_ITEMS, Ants
 from samebits.search.strategy import Independent
 
@@ -36,13 +36,13 @@ class Walking(Independent):
     settings: Ants
 
     def __init__(self, settings: Ants) -> None:
-        turns = [turn_named(turn.strip().upper()) for turn in settings.turns]
+        turns = [normalise_turn(turn.strip().upper()) for turn in settings.turns]
         written = settings.rules or ["Ant " + "".join(turns[:1] + turns)]
-        habitats = [Habitat.of(settings.tiling, rule) for rule in written]
+        habitats = [RuleSpace.of(settings.tiling, rule) for rule in written]
         if not all("ants" in habitat.rule.form.start_keys for habitat in habitats):
             raise InputError("rules must be ants or turmites, such as 'Ant RL'")
         self._unit, tiling = habitats[0].endless.unit, habitats[0].tiling
-        sides = [len(own) for own in self._unit.doors]
+        sides = [len(own) for own in self._unit.across_edges]
         if settings.tile >= len(sides) or settings.heading >= sides[settings.tile]:
             raise InputError(f"the tiles of {tiling} count from 0, and have {sides} headings")
         rules = tuple(own.rule.notation for own in habitats[: len(settings.rules)])
@@ -61,9 +61,11 @@ class Walking(Independent):
         }
         first = {effects[turn]: turn for turn in sorted(turns, reverse=True)}
         tile, side = self.settings.tile, self.settings.heading
-        image = side - len(self._unit.doors[tile]) % 2
+        image = side - len(self._unit.across_edges[tile]) % 2
         mirrored = {turn: first.get(effects[turn.translate(_MIRROR)], "") for turn in turns}
-        has_mirror = mirrors(self._unit, (tile, side), (tile, image)) and all(mirrored.values())
+        has_mirror = has_reflection(self._unit, (tile, side), (tile, image)) and all(
+            mirrored.values()
+        )
         return [{turn: first[effects[turn]] for turn in turns}, *[mirrored] * bool(has_mirror)]
 
     def _count(self) -> None:
@@ -129,7 +131,7 @@ class Walking(Independent):
         return [self._find(rule, index) for index in items if (rule := self._rule(index))]
 
     def _find(self, rule: str, index: int) -> Find:
-        settings, habitat = self.settings, Habitat.of(self.settings.tiling, rule)
+        settings, habitat = self.settings, RuleSpace.of(self.settings.tiling, rule)
         form = habitat.rule.form
         assert isinstance(form, Walk)
         proved = highways.prove(form, self._unit, settings.tile, settings.heading, settings.steps)

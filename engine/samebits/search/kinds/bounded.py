@@ -8,8 +8,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from samebits.automata.kernels.sparse.graph_stepping import stepped
-from samebits.automata.kernels.sparse.sparse_plane import Limits
+from samebits.automata.kernels.sparse.graph_stepping import step_pattern
+from samebits.automata.kernels.sparse.sparse_plane import SearchLimits
 from samebits.automata.kernels.sparse.splitting import split
 from samebits.automata.runtime.backends.bounded import Hardware
 from samebits.automata.runtime.state import State
@@ -19,7 +19,7 @@ from samebits.base.arrays import Ints
 from samebits.search import names
 from samebits.search.objects import Namer, history
 from samebits.search.records import Find, Record, record
-from samebits.search.rule_space import Habitat, start_on_graph
+from samebits.search.rule_space import RuleSpace, start_on_graph
 from samebits.search.settings import Bounded
 from samebits.search.soups import BoundedSoups, Run, period_now
 from samebits.search.strategy import Independent
@@ -41,7 +41,7 @@ class BoundedHunting(Independent):
     settings: Bounded
 
     def __init__(self, settings: Bounded) -> None:
-        self._habitat = habitat = Habitat.of(settings.tiling, settings.rule, settings.neighbours)
+        self._habitat = habitat = RuleSpace.of(settings.tiling, settings.rule, settings.neighbours)
         self.settings, self.items = habitat.spelled(settings), settings.soups
         self.uses, self._soups = habitat.uses, BoundedSoups(habitat, settings)
         self._land = self._soups.land
@@ -70,7 +70,7 @@ class BoundedHunting(Independent):
             elif (where := np.flatnonzero(cells := state.fields[0].cells)).size:
                 phases = [where << 8 | cells[where]]
                 for _ in range(period):
-                    phases.append(stepped(graph, phases[-1]))
+                    phases.append(step_pattern(graph, phases[-1]))
                 assert np.array_equal(phases[0], phases[-1])
                 found += [
                     Find(self._record(own[0].tobytes()), 1, index) for own in split(graph, phases)
@@ -89,7 +89,7 @@ class BoundedHunting(Independent):
 
     def _verified(self, data: bytes) -> Record:
         graph, phases = self._habitat.graph(self._table), [np.frombuffer(data, np.int64).copy()]
-        while not np.array_equal(later := stepped(graph, phases[-1]), phases[0]):
+        while not np.array_equal(later := step_pattern(graph, phases[-1]), phases[0]):
             phases.append(later)
             assert len(phases) <= self._longest, "an object does not recur alone"
         if own := self._in_the_open(phases):
@@ -106,11 +106,11 @@ class BoundedHunting(Independent):
         y, tile, x = np.unravel_index(phases[0] >> 8, grid.shape)
         if grid.wraps:
             x, y = _unwrapped(x, grid.width), _unwrapped(y, grid.height)
-        cells = np.stack([x - grid.shifts(y), y, tile, phases[0] & 255], axis=1)
+        cells = np.stack([x - grid.row_shifts(y), y, tile, phases[0] & 255], axis=1)
         free = self._free(names.as_key(cells), len(phases), max(map(len, phases)))
         for t, own in enumerate(free):
             u, v, tile, states = np.add(own, (*cells[:, :2].min(axis=0), 0, 0)).T
-            x = u + grid.shifts(v)
+            x = u + grid.row_shifts(v)
             inside = (x >= 0) & (x < grid.width) & (v >= 0) & (v < grid.height)
             where = np.ravel_multi_index((v, tile, x), grid.shape, mode="wrap")
             same = np.array_equal(np.sort(where << 8 | states), phases[t % len(phases)])
@@ -120,8 +120,8 @@ class BoundedHunting(Independent):
 
     def _freed(self, key: bytes, longest: int, population: int) -> list[Ints]:
         """A period on the endless tiling, with both ends; or nothing if it does not recur there."""
-        cells, limits = names.from_key(key), Limits(0, population, longest)
-        if (cycle := self._habitat.plane(limits).cycle(cells)) is None:
+        cells, limits = names.from_key(key), SearchLimits(0, population, longest)
+        if (cycle := self._habitat.plane(limits).find_cycle(cells)) is None:
             return []
         box, phases = history(self._habitat, cells, cycle[0])
         return [box.cells(own) for own in phases]

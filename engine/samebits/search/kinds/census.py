@@ -11,9 +11,9 @@ from msgspec.structs import replace
 
 from samebits.automata.runtime.backends.bounded import Hardware
 from samebits.automata.runtime.batches import step_together
-from samebits.base.errors import InputError, located
+from samebits.base.errors import InputError, error_context
 from samebits.search.records import Find, record
-from samebits.search.rule_space import Habitat, tiling_named
+from samebits.search.rule_space import RuleSpace, tiling_named
 from samebits.search.settings import MAX_ITEMS, Census
 from samebits.search.soups import BoundedSoups, period_now
 from samebits.search.strategy import Independent
@@ -48,14 +48,14 @@ class Counting(Independent):
         ends = {own % self.items for first in self._firsts for own in (first, first - 1)}
         self.uses = [pair for index in sorted(ends) for pair in self._soups(index)[0].uses]
 
-    def _soups(self, index: int) -> tuple[Habitat, BoundedSoups]:
+    def _soups(self, index: int) -> tuple[RuleSpace, BoundedSoups]:
         which, text = bisect_right(self._firsts, index) - 1, ""
         index -= self._firsts[which]
         for choices in reversed(self._patterns[which]):
             index, own = divmod(index, len(choices))
             text = f"{choices[own]}{text}"
-        with located(text[:80]):
-            habitat = Habitat.of(self.settings.tiling, text, self.settings.neighbours)
+        with error_context(text[:80]):
+            habitat = RuleSpace.of(self.settings.tiling, text, self.settings.neighbours)
             if habitat.rule.form.writes_once:
                 raise InputError(
                     "it draws one picture and stops. Show such rules in a figure's sheet"

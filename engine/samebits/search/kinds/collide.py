@@ -12,15 +12,15 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from samebits.automata.kernels.sparse.graph_stepping import stepped
-from samebits.automata.kernels.sparse.sparse_plane import Plane, cluster_of
+from samebits.automata.kernels.sparse.graph_stepping import step_pattern
+from samebits.automata.kernels.sparse.sparse_plane import SparsePlane, decode_cluster
 from samebits.automata.tilings.periodic.unit_cell import stencil_reach
 from samebits.base.arrays import Ints
 from samebits.base.errors import InputError
 from samebits.search import names
 from samebits.search.objects import Box, Namer, history
 from samebits.search.records import Find, record
-from samebits.search.rule_space import Habitat
+from samebits.search.rule_space import RuleSpace
 from samebits.search.settings import Collide
 from samebits.search.strategy import Independent
 
@@ -54,7 +54,7 @@ class Colliding(Independent):
     settings: Collide
 
     def __init__(self, settings: Collide) -> None:
-        self._habitat = habitat = Habitat.of(settings.tiling, settings.rule, settings.neighbours)
+        self._habitat = habitat = RuleSpace.of(settings.tiling, settings.rule, settings.neighbours)
         objects = tuple(name.strip().lower() for name in settings.objects)
         self.settings, self.uses = replace(habitat.spelled(settings), objects=objects), habitat.uses
         plane, self._namer = habitat.plane(settings), Namer(habitat)
@@ -62,7 +62,7 @@ class Colliding(Independent):
         self._first, second = (self._named(name, plane) for name in objects)
         turned = {}
         for own in self._namer.symmetries:
-            body = self._body(own.of(second.phases[0]), plane)
+            body = self._body(own.apply(second.phases[0]), plane)
             if body and self._gain(body).any():
                 turned[min(names.as_key(phase) for phase in body.phases)] = body
         if not turned:
@@ -75,13 +75,13 @@ class Colliding(Independent):
         )
         self.items, self._disturb = int(np.prod(self._shape)), lru_cache(1 << 16)(self._disturbs)
 
-    def _body(self, cells: Ints, plane: Plane) -> _Body | None:
-        if not (cycle := plane.cycle(cells)):
+    def _body(self, cells: Ints, plane: SparsePlane) -> _Body | None:
+        if not (cycle := plane.find_cycle(cells)):
             return None
         box, phases = history(self._habitat, cells, cycle[0] - 1)
         return _Body([box.cells(phase) for phase in phases], np.array(cycle[1]))
 
-    def _named(self, name: str, plane: Plane) -> _Body:
+    def _named(self, name: str, plane: SparsePlane) -> _Body:
         rule, tiling = self._habitat.rule, self._habitat.tiling
         cells = names.cells_named(name, len(self._habitat.stencil))
         if cells[:, 3].max() >= rule.states or not (body := self._body(cells, plane)):
@@ -103,7 +103,7 @@ class Colliding(Independent):
         pattern = box.pattern(now)
         if not np.diff(pattern >> 8).all():
             return True
-        return not np.array_equal(stepped(box.graph, pattern), box.pattern(then))
+        return not np.array_equal(step_pattern(box.graph, pattern), box.pattern(then))
 
     def _is_first_touch(self, which: int, a: int, b: int, offset: Ints) -> bool:
         first, second = self._first, self._seconds[which]
@@ -138,14 +138,17 @@ class Colliding(Independent):
                     found += self._collision(plane, first, second.moved(offset), index)
         return found
 
-    def _collision(self, plane: Plane, first: _Body, second: _Body, index: int) -> list[Find]:
+    def _collision(self, plane: SparsePlane, first: _Body, second: _Body, index: int) -> list[Find]:
         touch, start = (np.concatenate([first.at(t), second.at(t)]) for t in (0, -_LEAD))
-        name, end = "xc_" + names.least([touch], self._namer.symmetries)[0], plane.ends([start])[0]
+        name, end = (
+            "xc_" + names.least([touch], self._namer.symmetries)[0],
+            plane.stabilise([start])[0],
+        )
         left = [own for cluster in end.clusters for own in self._namer.objects_in(cluster)]
         if end.fate != "settled":
             scene = self._habitat.open_scene(names.tidied(start), end.generation)
             return [Find(record("other", name, scene, fate=end.fate), 1, index)]
-        population = sum(len(cluster_of(own)[0]) for own in end.clusters)
+        population = sum(len(decode_cluster(own)[0]) for own in end.clusters)
         scene = self._habitat.open_scene(names.tidied(start), end.generation, population=population)
         products = dict(sorted(Counter(own.name for own in left).items()))
         own = record("collision", name, scene, products=products)

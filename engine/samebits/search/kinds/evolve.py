@@ -8,13 +8,13 @@ import numpy as np
 from samebits.automata.kernels.sparse.graph_stepping import rings_from, travel
 from samebits.automata.runtime.setup import land_of
 from samebits.automata.scene.normalise.starts import check_state
-from samebits.automata.tilings.domain import centre, neighbour_table
+from samebits.automata.tilings.domain import central_cell, neighbour_table
 from samebits.base.errors import InputError
 from samebits.models.random_draws import Draws
 from samebits.search.map_elites import Breeding, Genome
 from samebits.search.margins import safe_rings
 from samebits.search.records import Record, record
-from samebits.search.rule_space import Habitat, resolved, start_on_graph
+from samebits.search.rule_space import RuleSpace, resolved, start_on_graph
 from samebits.search.settings import Evolve
 
 _MOST_ROWS = 8
@@ -28,11 +28,11 @@ class Evolving(Breeding):
     settings: Evolve
 
     def __init__(self, settings: Evolve) -> None:
-        habitat = Habitat.of(settings.tiling, "Priority 2: 1->1", settings.neighbours)
+        habitat = RuleSpace.of(settings.tiling, "Priority 2: 1->1", settings.neighbours)
         self.settings, self.uses = habitat.spelled(settings), habitat.uses
         self.items, self.kept = settings.tries, settings.kept
         land = land_of(resolved(habitat.scene({"cells": settings.cells}, None)))
-        middle, self._table = np.array([centre(land)]), neighbour_table(land, habitat.kind)
+        middle, self._table = np.array([central_cell(land)]), neighbour_table(land, habitat.kind)
         self._rings = safe_rings(land, rings_from(neighbour_table(land, "touch"), middle))
         others = [own for own in land.neighbours(middle, "edge")[0, :_SIDES].tolist() if own >= 0]
         if self._rings[[*middle, *others]].min() < 0:
@@ -95,7 +95,7 @@ class Evolving(Breeding):
 
     def _judged(self, rule: str) -> Record:
         settings = self.settings
-        habitat = Habitat.of(settings.tiling, rule, settings.neighbours)
+        habitat = RuleSpace.of(settings.tiling, rule, settings.neighbours)
         check_state(settings.states - 1, habitat.rule)
         graph, limits = habitat.graph(self._table), (settings.generations, settings.population)
         trips = [travel(graph, self._rings, start, *limits) for start in self._starts]

@@ -15,12 +15,12 @@ from samebits.automata.runtime.setup import land_of
 from samebits.automata.runtime.simulation import Simulation
 from samebits.automata.runtime.state import State
 from samebits.automata.tilings.domain import neighbour_table
-from samebits.automata.tilings.registry import LEVELS
+from samebits.automata.tilings.registry import APERIODIC_LEVELS
 from samebits.base.errors import InputError
 from samebits.models.random_draws import Draws
 from samebits.search.map_elites import Breeding, Genome
 from samebits.search.records import Record, record
-from samebits.search.rule_space import Habitat, resolved, tiling_named
+from samebits.search.rule_space import RuleSpace, resolved, tiling_named
 from samebits.search.settings import Explore
 
 _LAG = 12
@@ -48,9 +48,9 @@ class Exploring(Breeding):
     def _scene(self, genome: Genome, steps: int = 0, **claims: Any) -> dict[str, Any]:
         tiling = {
             "cells": self.settings.cells,
-            "boundary": "dead" if genome.tiling in LEVELS else "wrap",
+            "boundary": "dead" if genome.tiling in APERIODIC_LEVELS else "wrap",
         }
-        habitat, start = Habitat.of(genome.tiling, genome.rule), {"random": genome.percent / 100}
+        habitat, start = RuleSpace.of(genome.tiling, genome.rule), {"random": genome.percent / 100}
         return {"seed": genome.seed, **habitat.scene(tiling, start, steps, **claims)}
 
     def bred(self, draws: Draws, parents: list[Genome]) -> Genome:

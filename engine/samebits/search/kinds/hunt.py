@@ -5,15 +5,15 @@ from collections import Counter
 import numpy as np
 
 from samebits.automata.kernels.programs import Contents, Program
-from samebits.automata.kernels.sparse.sparse_plane import End
-from samebits.automata.kernels.sparse.stabilisation import OPENING
+from samebits.automata.kernels.sparse.sparse_plane import FinalState
+from samebits.automata.kernels.sparse.stabilisation import FIRST_SAMPLE
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.periodic.unit_cell import stencil_reach
 from samebits.base.arrays import Ints
 from samebits.base.errors import TooLargeError
 from samebits.search.objects import Namer
 from samebits.search.records import Find, record
-from samebits.search.rule_space import Habitat
+from samebits.search.rule_space import RuleSpace
 from samebits.search.settings import Hunt
 from samebits.search.soups import OpenSoups
 from samebits.search.strategy import Independent
@@ -26,7 +26,7 @@ class Hunting(Independent):
     settings: Hunt
 
     def __init__(self, settings: Hunt) -> None:
-        self._habitat = habitat = Habitat.of(settings.tiling, settings.rule, settings.neighbours)
+        self._habitat = habitat = RuleSpace.of(settings.tiling, settings.rule, settings.neighbours)
         self.settings, self.items = habitat.spelled(settings), settings.soups
         habitat.plane(settings)
         self.uses, self._soups = habitat.uses, OpenSoups(habitat, settings)
@@ -38,7 +38,7 @@ class Hunting(Independent):
         counts, firsts, found = Counter[bytes](), dict[bytes, int](), []
         for first in range(0, len(items), at_once):
             batch = items[first : first + at_once]
-            ends = plane.ends(*self._opened([self._soups.soup(index) for index in batch]))
+            ends = plane.stabilise(*self._opened([self._soups.soup(index) for index in batch]))
             for index, end in zip(batch, ends, strict=True):
                 if end.fate != "settled":
                     found.append(self._other(index, end))
@@ -49,7 +49,7 @@ class Hunting(Independent):
             found += [Find(own, counts[cluster], first) for own in self._namer.objects_in(cluster)]
         return found
 
-    def _other(self, index: int, end: End) -> Find:
+    def _other(self, index: int, end: FinalState) -> Find:
         """One that goes on within the limit may hold a gun or a puffer, so each is kept."""
         name = "zz_overgrown" if end.fate == "overgrown" else f"zz_soup_{index}"
         scene = self._soups.scene(index, end.generation)
@@ -64,11 +64,11 @@ class Hunting(Independent):
         from samebits.automata.kernels.gpu.stepping import field_stepper
 
         habitat, (across, down) = self._habitat, stencil_reach(self._habitat.stencil)
-        top = (OPENING + 1) * down
-        left = (OPENING + 1) * across + int(top * abs(habitat.endless.unit.shear)) + 2
+        top = (FIRST_SAMPLE + 1) * down
+        left = (FIRST_SAMPLE + 1) * across + int(top * abs(habitat.endless.unit.shear)) + 2
         width, height = (self.settings.side + 2 * margin for margin in (left, top))
         grid, rows = Grid(habitat.tiling, width, height, "wrap"), np.arange(height)
-        columns = grid.shifts(rows) - grid.shifts(rows)[top] + left
+        columns = grid.row_shifts(rows) - grid.row_shifts(rows)[top] + left
         fields = np.zeros((len(soups), *grid.shape), np.uint8)
         for field, (u, v, tile, state) in zip(fields, (soup.T for soup in soups), strict=True):
             field[v + top, tile, u + columns[v + top]] = state
@@ -78,12 +78,12 @@ class Hunting(Independent):
         except TooLargeError:
             return soups, 0
         contents = Contents(stepper.upload([(field.ravel(),) * 2 for field in fields]))
-        stepper.run(contents, each, OPENING, False)
+        stepper.run(contents, each, FIRST_SAMPLE, False)
         opened = []
         for cells, _ in stepper.take(contents).fetch():
             y, tile, x = np.unravel_index(where := np.flatnonzero(cells), grid.shape)
             opened.append(np.stack([x - columns[y], y - top, tile, cells[where]], axis=1))
-        return opened, OPENING
+        return opened, FIRST_SAMPLE
 
 
 SEARCH = Hunting

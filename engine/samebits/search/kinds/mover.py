@@ -13,12 +13,12 @@ import numpy as np
 from samebits.automata.kernels.sparse.graph_stepping import rings_from, travel
 from samebits.automata.scene.normalise.starts import check_state
 from samebits.automata.tilings.patch import Patch
-from samebits.automata.tilings.registry import LEVELS
+from samebits.automata.tilings.registry import APERIODIC_LEVELS
 from samebits.base.arrays import Ints, Ints32
 from samebits.base.errors import InputError
 from samebits.search.margins import safe_rings
 from samebits.search.records import Find, record
-from samebits.search.rule_space import Habitat, start_on_graph
+from samebits.search.rule_space import RuleSpace, start_on_graph
 from samebits.search.settings import Mover
 from samebits.search.strategy import Search, Step
 
@@ -46,7 +46,7 @@ class _Journey(msgspec.Struct):
 
 
 def _leaders(patch: Patch, rings: Ints32, pattern: Ints) -> Ints:
-    cells, table = pattern >> 8, patch.tiles.contacts["touch"].table
+    cells, table = pattern >> 8, patch.tiles.neighbours["touch"].table
     group, size = np.arange(len(cells)) == np.argmax(rings[cells]), 0
     while size < (size := int(group.sum())):
         group = rings_from(table, cells[group])[cells] <= _APART
@@ -69,9 +69,11 @@ class Following(Search):
     settings: Mover
 
     def __init__(self, settings: Mover) -> None:
-        self._habitat = habitat = Habitat.of(settings.tiling, settings.rule, settings.neighbours)
-        if habitat.tiling not in LEVELS:
-            raise InputError(f"a mover needs an aperiodic tiling. Valid: {', '.join(LEVELS)}")
+        self._habitat = habitat = RuleSpace.of(settings.tiling, settings.rule, settings.neighbours)
+        if habitat.tiling not in APERIODIC_LEVELS:
+            raise InputError(
+                f"a mover needs an aperiodic tiling. Valid: {', '.join(APERIODIC_LEVELS)}"
+            )
         self.settings, self.uses, self.items = (
             habitat.spelled(settings),
             habitat.uses,
@@ -80,12 +82,12 @@ class Following(Search):
         patch = self._window((0, 0))
         habitat.check_quiet(set(patch.degrees(habitat.kind).ravel().tolist()))
         check_state(max(settings.states), habitat.rule)
-        middle, (table, degrees) = patch.nearest(0, 0, 0), patch.tiles.contacts["edge"]
+        middle, (table, degrees) = patch.nearest_cell(0, 0, 0), patch.tiles.neighbours["edge"]
         cells = [middle, *table[middle, : degrees[middle]].tolist()]
         if len(settings.states) > len(cells):
             raise InputError(f"the middle tile and its neighbours take {len(cells)} states at most")
         pairs = zip(cells, settings.states, strict=False)
-        rings = rings_from(patch.tiles.contacts["touch"].table, np.array([middle]))
+        rings = rings_from(patch.tiles.neighbours["touch"].table, np.array([middle]))
         self._start = sorted(cell << 8 | state for cell, state in pairs if state), rings.tolist()
 
     def _window(self, centre: tuple[int, int]) -> Patch:
@@ -98,7 +100,7 @@ class Following(Search):
         for _ in items:
             patch, began = self._window(journey.centre), journey.generation
             pattern, rings = np.array(journey.pattern, np.int64), np.array(journey.rings, np.int32)
-            graph = self._habitat.graph(patch.tiles.contacts[self._habitat.kind].table)
+            graph = self._habitat.graph(patch.tiles.neighbours[self._habitat.kind].table)
             most = min(_LONGEST_LEG, self.settings.generations - began)
             trip = travel(graph, safe_rings(patch, rings), pattern, most, patch.count)
             journey.generation, journey.peak = (
@@ -141,7 +143,7 @@ class Following(Search):
         cells = np.full(patch.count, -1)
         cells[ours] = theirs
         pattern = np.sort(cells[group >> 8] << 8 | group & 255)
-        rings = rings_from(new.tiles.contacts["touch"].table, theirs, rings[ours])
+        rings = rings_from(new.tiles.neighbours["touch"].table, theirs, rings[ours])
         if pattern[0] < 0 or safe_rings(new, rings)[pattern >> 8].min() < 0:
             return "outgrew the window"
         journey.centre, journey.pattern, journey.rings = (x, y), pattern.tolist(), rings.tolist()

@@ -10,7 +10,7 @@ import numpy as np
 
 from samebits.automata.kernels.cpu.sandpile import stabilisation
 from samebits.search.records import Find, record
-from samebits.search.rule_space import Habitat
+from samebits.search.rule_space import RuleSpace
 from samebits.search.settings import Pile
 from samebits.search.strategy import Search, Step
 
@@ -26,7 +26,7 @@ class Piling(Search):
     settings: Pile
 
     def __init__(self, settings: Pile) -> None:
-        self._habitat = habitat = Habitat.of(settings.tiling, "Sandpile", settings.neighbours)
+        self._habitat = habitat = RuleSpace.of(settings.tiling, "Sandpile", settings.neighbours)
         self.settings, self.uses = habitat.spelled(settings), habitat.uses
         self._grid, self.items = habitat.endless, settings.grains.bit_length()
 
@@ -38,8 +38,10 @@ class Piling(Search):
             heights = np.frombuffer(zlib.decompress(window.heights), np.uint8).reshape(window.shape)
             at_rest = window.at_rest
         if at_rest:
-            heights = stabilisation.doubled(heights, 0, int(f"{grains:b}"[items.start]), grid, kind)
-        heights, at_rest = stabilisation.toppled(heights, grid, kind)
+            heights = stabilisation.double_window(
+                heights, 0, int(f"{grains:b}"[items.start]), grid, kind
+            )
+        heights, at_rest = stabilisation.topple_window(heights, grid, kind)
         if (done := items.start + at_rest) < self.items:
             window = _Window(heights.shape, zlib.compress(heights.tobytes(), 1), at_rest)
             return Step([], done, msgspec.msgpack.encode(window))

@@ -7,7 +7,7 @@ import numba
 import numpy as np
 import pytest
 
-from samebits.automata.kernels.cpu.thread_team import NO_SHARE, in_step, may_begin
+from samebits.automata.kernels.cpu.thread_team import NO_SHARE, run_in_lockstep, wait_at_barrier
 
 SPACING = NO_SHARE.reached.size
 ROWS, TURNS = 16, 6
@@ -16,7 +16,7 @@ ROWS, TURNS = 16, 6
 class Script:
     """A kernel in Python that logs what happens to each row.
 
-    `stuck_at(team size, thread)` is a turn whose barrier times out until `in_step` opens it.
+    `stuck_at(team size, thread)` is a turn whose barrier times out until `run_in_lockstep` opens it.
     """
 
     def __init__(self, stuck_at):
@@ -35,7 +35,7 @@ class Script:
 
     def run(self, turns, threads):
         ends = lambda share: self.log(share, "before"), lambda share: self.log(share, "after")
-        in_step(self.kernel, turns, threads, ROWS, ends)
+        run_in_lockstep(self.kernel, turns, threads, ROWS, ends)
         assert self.logs == [["before", *range(turns), "after"]] * ROWS
         return self.teams
 
@@ -70,7 +70,7 @@ def test_a_thread_that_fails_leaves_none_waiting(failing):
 
 
 def test_the_barrier_lets_a_thread_through_once_all_have_reached_its_turn():
-    arrive = numba.njit(lambda share, turn: may_begin(share, turn))
+    arrive = numba.njit(lambda share, turn: wait_at_barrier(share, turn))
     team = NO_SHARE._replace(reached=np.full(3 * SPACING, -1), spins=10)
     arrivals = [(1, 0), (0, 0), (2, 0), (2, 1), (0, 0), (0, 1), (1, 0), (1, 1)]
     passed = [arrive(team._replace(thread=thread), turn) for thread, turn in arrivals]

@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 import samebits
-from samebits.automata.kernels.gpu.fields import Resident
+from samebits.automata.kernels.gpu.fields import DeviceField
 from tests.automata.runtime.test_commands import LOG
 from tests.support import BOUNDARIES, gpu, soup
 
@@ -154,7 +154,7 @@ def test_ages_while_the_state_stays_on_the_device(rule, cuts):
     automata = [soup(rule), soup(enabled=False, field="still")]
     cpu, ours = both({"tiling": {"size": [40, 40], "boundary": "wrap"}, "automata": automata})
     for cut in cuts:
-        assert isinstance(ours.step(cut)._simulation.state.fields[0].contents.place, Resident)
+        assert isinstance(ours.step(cut)._simulation.state.fields[0].contents.place, DeviceField)
     assert ours.hash == cpu.step(sum(cuts)).hash
     assert ours.ages.max() == 255
 

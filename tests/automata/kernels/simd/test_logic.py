@@ -26,7 +26,7 @@ def outputs(gates, wires):
 @given(st.lists(GATE, min_size=INPUTS, max_size=60))
 def test_any_gates_on_all_values_of_nine_bits(plain, gates):
     def circuit(cell, _):
-        return outputs(gates, [cell[0].fixed(0), cell[0].fixed(1), *cell])
+        return outputs(gates, [cell[0].constant(0), cell[0].constant(1), *cell])
 
     with pytest.MonkeyPatch.context() as patched:
         if plain:

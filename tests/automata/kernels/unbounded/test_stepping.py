@@ -26,7 +26,7 @@ def listed(ours, family):
     grid = ours._simulation.state.bounded().grid
     cells, ages = (array.reshape(grid.shape) for array in (ours.cells, ours.ages))
     y, tile, x = where = np.nonzero(cells)
-    u = x - Grid(family, 0, 0, "open").shifts(y)
+    u = x - Grid(family, 0, 0, "open").row_shifts(y)
     return np.stack([u - u[:1], y - y[:1], tile, cells[where], ages[where]], 1).tolist()
 
 
@@ -123,7 +123,7 @@ def test_jumps_reach_the_hash_of_stepping_under_any_cap(rule, seed, cuts):
         stepped = plane(patch(rule, 60), seed=seed)
         expected = [stepped.step(cut).hash for cut in cuts]
         patched.undo()
-        patched.setattr(strategy.Way, "_window_step", lambda *_: float("inf"))
+        patched.setattr(strategy.Strategy, "_window_step", lambda *_: float("inf"))
         patched.setenv("SAMEBITS_MEMORY", "1")
         assert plane(patch(rule, 60), seed=seed).step(sum(cuts)).hash == expected[-1]
 
@@ -140,13 +140,13 @@ def test_a_jump_of_any_length_keeps_ages_though_it_stops_for_room(monkeypatch, f
     expected = [plane(patch(rule, 50), family=family).step(3).step(cut).hash for cut in cuts]
     force("jumps")
     monkeypatch.setenv("SAMEBITS_MEMORY", "1")
-    stages, tidy = set(), store.Store.tidy
+    stages, tidy = set(), store.Store.collect_if_full
 
     def noted(self, frames=None):
         stages.update(() if frames is None else frames.base[: len(frames), 0].tolist())
         tidy(self, frames)
 
-    monkeypatch.setattr(store.Store, "tidy", noted)
+    monkeypatch.setattr(store.Store, "collect_if_full", noted)
     assert [
         plane(patch(rule, 50), family=family).step(3).step(cut).hash for cut in cuts
     ] == expected
@@ -247,9 +247,9 @@ def test_far_and_settled_parts_cost_no_windows(monkeypatch, force):
 
     force("windows")
     runs = []
-    run = windows.Window.run
+    run = windows.DenseWindow.run
     monkeypatch.setattr(
-        windows.Window, "run", lambda self, *a: runs.append(self.cells.size) or run(self, *a)
+        windows.DenseWindow, "run", lambda self, *a: runs.append(self.cells.size) or run(self, *a)
     )
     ours = plane({"start": GLIDER})
     for i in range(1, 9):
@@ -272,8 +272,10 @@ def test_a_window_stays_open_until_its_world_nears_the_rim(monkeypatch, force, r
     from samebits.automata.kernels.unbounded import windows
 
     force("windows")
-    turns, stay = [], windows.Windows._stay
-    monkeypatch.setattr(windows.Windows, "_stay", lambda *a: turns.append(stay(*a)) or turns[-1])
+    turns, stay = [], windows.WindowStepper._stay
+    monkeypatch.setattr(
+        windows.WindowStepper, "_stay", lambda *a: turns.append(stay(*a)) or turns[-1]
+    )
     soup = np.argwhere(world(patch(rule, side), size=(side, side)).cells).tolist()
     for shift in range(0, 32, 6):
         start = {"cells": [[180 + x + shift, 220 + y - shift] for x, y in soup]}

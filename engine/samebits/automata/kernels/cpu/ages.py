@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from samebits.automata.kernels.programs import MAX_AGE
-from samebits.automata.kernels.simd.vectors import WIDTH, load, repeat, store
+from samebits.automata.kernels.simd.vectors import WIDTH, broadcast_word, load, store
 from samebits.base.arrays import Bytes, Cells
 from samebits.base.jit import inline, kernel
 
@@ -18,7 +18,7 @@ from samebits.base.jit import inline, kernel
 def age_line(before: Cells, after: Cells, ages: Bytes) -> None:
     """Update `ages` for the generation that took the cells from `before` to `after`."""
     for i in range(ages.size):
-        age = older(ages[i], 1) if after[i] == before[i] else np.uint8(1)
+        age = add_to_age(ages[i], 1) if after[i] == before[i] else np.uint8(1)
         ages[i] = age if after[i] else np.uint8(0)
 
 
@@ -31,7 +31,7 @@ def age_cells(before: Cells, after: Cells, ages: Bytes) -> None:
 
 
 @inline
-def older(age: np.uint8, generations: int) -> np.uint8:
+def add_to_age(age: np.uint8, generations: int) -> np.uint8:
     """`age + generations`, saturating at MAX_AGE. It stays in bytes, so that loops vectorise."""
     return np.uint8(min(age, np.uint8(MAX_AGE - generations)) + np.uint8(generations))
 
@@ -40,11 +40,11 @@ def older(age: np.uint8, generations: int) -> np.uint8:
 def age_unchanged(cells: Cells, ages: Bytes, generations: int) -> None:
     """Update `ages` for up to MAX_AGE generations in which no cell changed."""
     for i in range(ages.size):
-        ages[i] = older(ages[i], generations) if cells[i] else np.uint8(0)
+        ages[i] = add_to_age(ages[i], generations) if cells[i] else np.uint8(0)
 
 
 @inline
-def note_runs(before: Bytes, after: Bytes, notes: Bytes, at: int, left: int) -> None:
+def record_runs(before: Bytes, after: Bytes, notes: Bytes, at: int, left: int) -> None:
     """Record two generations of a plane of flags in the bit-sliced counters `notes`, at byte `at`.
 
     A flag says that a cell of two states is alive, or that a cell of more states is unchanged.
@@ -61,7 +61,7 @@ def note_runs(before: Bytes, after: Bytes, notes: Bytes, at: int, left: int) -> 
     last = 1  # becomes the lowest set bit of `left`
     while last < bits and not left >> last & 1:
         last += 1
-    ones = repeat(-1)
+    ones = broadcast_word(-1)
     for i in range(0, after.size, WIDTH):
         earlier, lived = load(before, i), load(after, i)
         store(notes[0], at + i, (load(notes[0], at + i) | (earlier ^ ones)) & lived)
@@ -74,7 +74,7 @@ def note_runs(before: Bytes, after: Bytes, notes: Bytes, at: int, left: int) -> 
             store(notes[2 * last - 1], at + i, lived)
 
 
-def in_turns(cells: Cells, ages: Bytes | None, generations: int) -> Iterator[int]:
+def split_for_ages(cells: Cells, ages: Bytes | None, generations: int) -> Iterator[int]:
     """Split a run into counts of generations for the caller to step `cells` by, and keep `ages`.
 
     Only the last MAX_AGE generations can affect an age, so only those are taken one at a time.

@@ -3,12 +3,12 @@
 import time
 from collections.abc import Sequence
 
-from samebits.automata.kernels.cpu.ages import age_cells, age_unchanged, in_turns
+from samebits.automata.kernels.cpu.ages import age_cells, age_unchanged, split_for_ages
 from samebits.automata.kernels.cpu.dispatch import runner_for
 from samebits.automata.kernels.cpu.runner import Runner
 from samebits.automata.kernels.programs import MAX_AGE, Program
 from samebits.automata.rules.form import Form
-from samebits.automata.tilings.domain import Land
+from samebits.automata.tilings.domain import Domain
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.arrays import Bytes, Cells
 
@@ -16,10 +16,10 @@ _CALL_COST = 10_000
 """Roughly the nanoseconds of Python in one call of a runner."""
 
 
-class Cpu:
+class CpuBackend:
     """The runners of one world. `setup_seconds` is the time spent on making and compiling them."""
 
-    def __init__(self, land: Land, threads: int) -> None:
+    def __init__(self, land: Domain, threads: int) -> None:
         self._land, self._threads, self.setup_seconds = land, threads, 0.0
         self.runners: dict[tuple[int, Neighbourhood], tuple[Form, Runner]] = {}
 
@@ -66,7 +66,7 @@ class Cpu:
         stop = max((len(cells) if part is None else part.stop for part in parts), default=0)
         age_unchanged(cells[:start], ages[:start], aged)
         age_unchanged(cells[stop:], ages[stop:], aged)
-        for now in in_turns(cells[start:stop], ages[start:stop], aged if pairs else 0):
+        for now in split_for_ages(cells[start:stop], ages[start:stop], aged if pairs else 0):
             self._step(pairs, cells, now)
 
     def _step(self, pairs: list[tuple[Program, Runner]], cells: Cells, generations: int) -> None:

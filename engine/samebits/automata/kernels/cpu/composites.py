@@ -6,7 +6,7 @@ import numpy as np
 
 from samebits.automata.kernels.cpu.runner import Runner
 from samebits.automata.rules.form_states import FormState, Phase
-from samebits.automata.tilings.golly_topologies import Joins
+from samebits.automata.tilings.golly_topologies import GollyTopology
 from samebits.base.arrays import Bytes
 
 _SINGLE_STEP_SLOWDOWN, _CALL_COST = 4, 50_000
@@ -40,12 +40,12 @@ class TopologyRunner(Runner):
     `inner` runs on a grid that has a halo of one more cell on every side.
     """
 
-    def __init__(self, inner: Runner, joins: Joins) -> None:
+    def __init__(self, inner: Runner, joins: GollyTopology) -> None:
         width, height = joins.size
         self._inner, self._padded = inner, np.zeros((height + 2, width + 2), np.uint8)
         is_halo = np.pad(np.zeros((height, width), bool), 1, constant_values=True)
         y, x = self._halo = np.nonzero(is_halo)
-        x, y = joins.source(x - 1, y - 1)
+        x, y = joins.joined_cells(x - 1, y - 1)
         self._sources = y + 1, x + 1
         self.cost = _SINGLE_STEP_SLOWDOWN * inner.cost + _CALL_COST
 

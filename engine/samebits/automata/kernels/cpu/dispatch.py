@@ -4,7 +4,7 @@ from typing import Any
 
 from samebits.automata.kernels.cpu.composites import AlternatingRunner, TopologyRunner
 from samebits.automata.kernels.cpu.lattice.lattice_runner import LatticeRunner
-from samebits.automata.kernels.cpu.patch.count_runner import GraphRunner
+from samebits.automata.kernels.cpu.patch.count_runner import PatchCountRunner
 from samebits.automata.kernels.cpu.patch.gather_runner import GatherRunner
 from samebits.automata.kernels.cpu.ranges.box_sums import BoxRunner
 from samebits.automata.kernels.cpu.ranges.lattice_sums import TapsRunner
@@ -17,7 +17,7 @@ from samebits.automata.kernels.cpu.serial.rows import RowsRunner
 from samebits.automata.kernels.neighbourhoods import is_box
 from samebits.automata.rules import forms
 from samebits.automata.rules.form import Form
-from samebits.automata.tilings.domain import Land
+from samebits.automata.tilings.domain import Domain
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 
@@ -26,15 +26,15 @@ def _window_runner(form: forms.Window, grid: Grid, kind: Neighbourhood) -> Runne
     return BoxRunner(form, grid) if is_box(form, grid, kind) else TapsRunner(form, grid, kind)
 
 
-def _alternating_runner(form: forms.Alternating, land: Land, kind: Neighbourhood) -> Runner:
+def _alternating_runner(form: forms.Alternating, land: Domain, kind: Neighbourhood) -> Runner:
     return AlternatingRunner([runner_for(phase, land, kind) for phase in form.phases])
 
 
 RUNNERS: dict[type[Form], tuple[Any, Any]] = {
-    forms.Counts: (LatticeRunner, GraphRunner),
+    forms.Counts: (LatticeRunner, PatchCountRunner),
     forms.Cases: (LatticeRunner, GatherRunner),
-    forms.Table: (LatticeRunner, GatherRunner),
-    forms.Tree: (LatticeRunner, GatherRunner),
+    forms.RuleTable: (LatticeRunner, GatherRunner),
+    forms.RuleTree: (LatticeRunner, GatherRunner),
     forms.Infection: (LatticeRunner, GatherRunner),
     forms.Blocks: (LatticeRunner, None),
     forms.Window: (_window_runner, PatchSumsRunner),
@@ -51,11 +51,11 @@ Each is called with the form, the grid or patch, and the kind of neighbours.
 """
 
 
-def runner_for(form: Form, land: Land, kind: Neighbourhood) -> Runner:
+def runner_for(form: Form, land: Domain, kind: Neighbourhood) -> Runner:
     """Make the runner that steps `form` on a grid or a patch."""
     on_grid, on_patch = RUNNERS[type(form)]
-    if isinstance(land, Grid) and land.joins:
+    if isinstance(land, Grid) and land.topology:
         with_halo = Grid(land.family, land.width + 2, land.height + 2, "dead")
-        return TopologyRunner(on_grid(form, with_halo, kind), land.joins)
+        return TopologyRunner(on_grid(form, with_halo, kind), land.topology)
     runner: Runner = (on_grid if isinstance(land, Grid) else on_patch)(form, land, kind)
     return runner

@@ -60,7 +60,7 @@ def _store_release(builder: Any, array: Array, index: Any, value: Any) -> None:
 
 
 @inline
-def may_begin(share: Share, turn: int) -> bool:
+def wait_at_barrier(share: Share, turn: int) -> bool:
     """Arrive at the barrier before `turn`, and spin. Give whether all threads arrived in time.
 
     If not, the kernel must return `turn`. After its last turn it returns `share.turns`.
@@ -78,14 +78,14 @@ def _do_nothing(share: Share) -> None:
     pass
 
 
-def in_step(
+def run_in_lockstep(
     kernel: Callable[[Share], int],
     turns: int,
     threads: int,
     rows: int,
     ends: tuple[_Hook, _Hook] = (_do_nothing, _do_nothing),
 ) -> None:
-    """Run `turns` turns of a kernel that calls `may_begin`, over `rows`, on up to `threads`.
+    """Run `turns` turns of a kernel that calls `wait_at_barrier`, over `rows`, on up to `threads`.
 
     `ends` are called once for each range of rows: one before the first turn, one after the last.
     If the threads mostly wait for each other, as on a busy machine, half as many carry on.

@@ -12,7 +12,7 @@ import numpy as np
 import wgpu
 
 from samebits.base import heartbeat
-from samebits.base.arrays import Integers, Words32
+from samebits.base.arrays import Integers, UInts32
 from samebits.base.errors import DeviceError, TooLargeError
 from samebits.base.installation import digest
 
@@ -141,13 +141,13 @@ class Gpu:
         self.write(buffer := self.zeros(len(words)), words)
         return buffer
 
-    def write(self, buffer: Buffer, words: Words32) -> None:
+    def write(self, buffer: Buffer, words: UInts32) -> None:
         """Overwrite the start of a buffer, after the work that has been dispatched so far."""
         self.submit()
         if len(words):
             self.device.queue.write_buffer(buffer, 0, words)
 
-    def read(self, buffer: Buffer) -> Words32:
+    def read(self, buffer: Buffer) -> UInts32:
         """Wait for all the work so far, and download a buffer."""
         self.submit()
         return np.frombuffer(self.device.queue.read_buffer(buffer), "<u4")

@@ -14,15 +14,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from samebits.automata.kernels.gpu.device import Buffer, Gpu
-from samebits.automata.tilings.domain import Land
-from samebits.base.arrays import Bytes, Cells, Words32
+from samebits.automata.tilings.domain import Domain
+from samebits.base.arrays import Bytes, Cells, UInts32
 
 
 @dataclass(frozen=True)
 class Packing:
     """How the cells of so many `worlds` lie in 32-bit words, at `bits` bits each."""
 
-    land: Land
+    land: Domain
     bits: int
     worlds: int
 
@@ -46,7 +46,7 @@ class Packing:
         """The packing of the same cells' ages."""
         return replace(self, bits=8)
 
-    def pack(self, fields: Sequence[Cells]) -> Words32:
+    def pack(self, fields: Sequence[Cells]) -> UInts32:
         """Pack a flat array of cells for each world into words."""
         width = self.land.shape[2]
         lines = (fields[0] if len(fields) == 1 else np.concatenate(fields)).reshape(-1, width)
@@ -55,7 +55,7 @@ class Packing:
         packed = np.packbits(lines, bitorder="little") if self.bits == 1 else lines.ravel()
         return packed.view(np.uint32)
 
-    def unpack(self, words: Words32) -> list[Cells]:
+    def unpack(self, words: UInts32) -> list[Cells]:
         """Unpack words into a flat array of cells for each world."""
         lines: Cells = words if self.bits == 32 else words.view(np.uint8)
         if self.bits == 1:
@@ -70,7 +70,7 @@ def bits_for(states: int) -> int:
 
 
 @dataclass
-class Resident:
+class DeviceField:
     """The buffers of a field's cells and ages."""
 
     gpu: Gpu
@@ -78,7 +78,7 @@ class Resident:
     cells: Buffer
     ages: Buffer
 
-    def copied(self) -> "Resident":
+    def copy(self) -> "DeviceField":
         """Copy both buffers within the device."""
         with self.gpu.working():
             return replace(self, cells=self.gpu.copy(self.cells), ages=self.gpu.copy(self.ages))

@@ -12,7 +12,7 @@ from samebits.automata.kernels import case_tables
 from samebits.automata.kernels.gpu.device import Gpu, Shader
 from samebits.automata.kernels.gpu.fields import Packing
 from samebits.automata.rules import decision_trees, forms
-from samebits.automata.tilings.domain import Land, centre
+from samebits.automata.tilings.domain import Domain, central_cell
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.patch import Patch
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
@@ -38,7 +38,7 @@ class Dispatch(NamedTuple):
     """Roughly the loop iterations of one thread."""
 
 
-class Plan(NamedTuple):
+class GpuPlan(NamedTuple):
     """All that the GPU needs to step a form. `rule` and `land` fill the buffers of those names."""
 
     dispatches: list[Dispatch]
@@ -53,16 +53,16 @@ class Plan(NamedTuple):
     """The sizes in words of the buffers `first` and `second`."""
 
 
-def _encode_land(land: Land, kind: Neighbourhood) -> tuple[Integers, int, int]:
+def _encode_land(land: Domain, kind: Neighbourhood) -> tuple[Integers, int, int]:
     """Give a plan's `land`, as common.wgsl describes it, and its `most` and `reach`."""
     degrees = land.degrees(kind).ravel()
     most = int(degrees.max())
     if isinstance(land, Patch):
-        table = land.tiles.contacts[kind].table[:, :most]
+        table = land.tiles.neighbours[kind].table[:, :most]
         return np.concatenate([degrees, table.T.ravel()]), most, 0
     offsets = np.array([near + near[:1] * (most - len(near)) for near in land.stencil(kind)])
     reach = int(np.abs(offsets[..., 2]).max())
-    shifts = land.shifts(np.arange(-reach, land.height + reach))
+    shifts = land.row_shifts(np.arange(-reach, land.height + reach))
     return np.concatenate([degrees, offsets.ravel(), shifts]), most, reach
 
 
@@ -76,7 +76,7 @@ def _encode_cases(form: forms.Cases) -> list[int]:
 
 
 def _encode_rule(
-    form: forms.Local, land: Land, kind: Neighbourhood
+    form: forms.Local, land: Domain, kind: Neighbourhood
 ) -> tuple[tuple[str, ...], list[int]]:
     """Give a local form's shader files, and the words of its rule."""
     degree = int(land.degrees(kind).max())
@@ -88,9 +88,9 @@ def _encode_rule(
             return ("cellwise", "counts"), list(b"".join(table))
         case forms.Cases():
             return ("cellwise", "streams", "cases"), _encode_cases(form)
-        case forms.Table() | forms.Tree():
-            root, branches = decision_trees.as_flat(form)
-            places = decision_trees.places(form, land.family)
+        case forms.RuleTable() | forms.RuleTree():
+            root, branches = decision_trees.flatten(form)
+            places = decision_trees.level_neighbours(form, land.family)
             return ("cellwise", "tree"), [root, len(places), *places, *branches]
         case forms.Infection(top, k1, k2, gain):
             return ("cellwise", "infection"), [top, k1, k2, gain]
@@ -100,7 +100,7 @@ def _encode_rule(
 
 def local_plan(
     each: Sequence[forms.Local], packing: Packing, kind: Neighbourhood, gpu: Gpu
-) -> Plan:
+) -> GpuPlan:
     """Plan one local form, or one for each world of a batch."""
     form, land = each[0], packing.land
     kind = "touch" if form.is_rule_table else kind
@@ -115,7 +115,7 @@ def local_plan(
     dispatches = [Dispatch(shader, "step_cells", packing.words, loops)]
     if not form.is_local:  # then a pass depends on the clock, and not only on the cells
         dispatches.append(Dispatch(shader, "tick", packing.worlds))
-    return Plan(dispatches * form.pass_count, words, table, most, reach)
+    return GpuPlan(dispatches * form.pass_count, words, table, most, reach)
 
 
 def shader_for(files: tuple[str, ...], packing: Packing, kind: Neighbourhood) -> Shader:
@@ -126,7 +126,7 @@ def shader_for(files: tuple[str, ...], packing: Packing, kind: Neighbourhood) ->
 
 def toppling_plan(
     each: Sequence[forms.Toppling], packing: Packing, kind: Neighbourhood, gpu: Gpu
-) -> Plan:
+) -> GpuPlan:
     # A software adapter runs a few threads at a time, so a second try would find nothing new.
     """Plan a sandpile's step: drop the grains, and then topple once or until stable."""
     tries = _SETTLE_TRIES if gpu.is_hardware else 1
@@ -143,4 +143,4 @@ def toppling_plan(
     else:
         shader = heaps._replace(files=("cellwise", "toppling"))
         dispatches.append(Dispatch(shader, "step_cells", packing.words, most))
-    return Plan(dispatches, [form.grains, centre(packing.land), tries], table, most, reach)
+    return GpuPlan(dispatches, [form.grains, central_cell(packing.land), tries], table, most, reach)

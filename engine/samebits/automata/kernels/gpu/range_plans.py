@@ -7,10 +7,10 @@ import numpy as np
 
 from samebits.automata.kernels.gpu.device import Gpu, Shader
 from samebits.automata.kernels.gpu.fields import Packing
-from samebits.automata.kernels.gpu.plans import Dispatch, Plan
-from samebits.automata.kernels.halo import Border, border_for
-from samebits.automata.kernels.lenia_tables import growth_of
-from samebits.automata.kernels.neighbourhoods import lattice_taps, patch_reach, spans_of
+from samebits.automata.kernels.gpu.plans import Dispatch, GpuPlan
+from samebits.automata.kernels.halo import Halo, halo_for
+from samebits.automata.kernels.lenia_tables import growth_table
+from samebits.automata.kernels.neighbourhoods import lattice_taps, patch_range_table, spans_of
 from samebits.automata.rules.forms import Convolution, Window
 from samebits.automata.tilings.patch import Patch
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
@@ -25,11 +25,11 @@ def _encode_rule(form: Window | Convolution) -> Integers:
     if isinstance(form, Window):
         spans = spans_of(form).spans
         return np.concatenate([[form.states, len(spans)], spans.ravel()])
-    low, shift, table = growth_of(form)
+    low, shift, table = growth_table(form)
     return np.concatenate([[low, shift, len(table) - 1], table])
 
 
-def _encode_taps(taps: list[Ints], span: int, border: Border, size: int) -> Integers:
+def _encode_taps(taps: list[Ints], span: int, border: Halo, size: int) -> Integers:
     """Give the words of `land`, as taps.wgsl describes them."""
     groups: list[list[tuple[int, list[int]]]] = []
     for tile, rows in enumerate(taps):
@@ -52,7 +52,7 @@ def _encode_taps(taps: list[Ints], span: int, border: Border, size: int) -> Inte
 
 def range_plan(
     each: Sequence[Window | Convolution], packing: Packing, kind: Neighbourhood, gpu: Gpu
-) -> Plan:
+) -> GpuPlan:
     """Plan a step that adds up each cell's range, and then applies the rule to the sums.
 
     On a grid the cells are first copied to a plane with a halo: two to a word for Lenia, and as
@@ -65,13 +65,13 @@ def range_plan(
     spans = 0 if form.is_continuous else int(rule[1])
     finish = Dispatch(shader, "step_cells", packing.words, (1 + spans) * 32 // packing.bits)
     if isinstance(land, Patch):
-        reach = patch_reach(form, land, kind)
+        reach = patch_range_table(form, land, kind)
         table, most = np.stack(reach, axis=-1).swapaxes(0, 1), reach.cells.shape[1]
         dispatches = [Dispatch(shader, "add_up", cells, most), finish]
-        return Plan(dispatches, rule, table, most, 0, (0, cells))
+        return GpuPlan(dispatches, rule, table, most, 0, (0, cells))
     taps = lattice_taps(form, land, kind)
     span = -(-land.width // 2) if form.is_continuous else land.width
-    border = border_for(land, taps, span)
+    border = halo_for(land, taps, span)
     lines, across = packing.worlds * len(border.starts) * len(taps), span + 2 * border.columns
     dispatches = [Dispatch(shader, "lay", lines * across)]
     if not form.is_continuous:
@@ -80,4 +80,6 @@ def range_plan(
     dispatches.append(Dispatch(shader, "add_up", packing.lines * -(-span // 4), loops))
     size = int(border.starts[-1]) + len(taps) * border.pitch
     words = _encode_taps(taps, span, border, size)
-    return Plan([*dispatches, finish], rule, words, 0, border.rows, (packing.worlds * size, cells))
+    return GpuPlan(
+        [*dispatches, finish], rule, words, 0, border.rows, (packing.worlds * size, cells)
+    )

@@ -9,14 +9,14 @@ from samebits.automata.kernels.gpu.plans import Dispatch
 from samebits.automata.kernels.gpu.stepping import FormStepper
 from samebits.automata.rules.form_states import Pile
 from samebits.automata.rules.forms import Toppling
-from samebits.automata.tilings.domain import Land
+from samebits.automata.tilings.domain import Domain
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
-from samebits.base.arrays import Words32
+from samebits.base.arrays import UInts32
 
 
 def stabilise(
-    gpu: Gpu, heights: Words32, land: Land, kind: Neighbourhood, pile: tuple[int, int] = (0, 0)
-) -> Words32:
+    gpu: Gpu, heights: UInts32, land: Domain, kind: Neighbourhood, pile: tuple[int, int] = (0, 0)
+) -> UInts32:
     """Give the stable heights. `pile` is (grains, cell), for a pile to build on empty heights.
 
     For each binary digit of the grains, the heights are doubled and the digit is dropped.

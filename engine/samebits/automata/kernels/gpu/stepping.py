@@ -12,14 +12,14 @@ import numpy as np
 
 from samebits.automata.kernels.gpu import plans
 from samebits.automata.kernels.gpu.device import MAX_THREADS, Buffer, Gpu, Shader
-from samebits.automata.kernels.gpu.fields import Packing, Resident, bits_for
-from samebits.automata.kernels.gpu.plans import Dispatch, Plan
+from samebits.automata.kernels.gpu.fields import DeviceField, Packing, bits_for
+from samebits.automata.kernels.gpu.plans import Dispatch, GpuPlan
 from samebits.automata.kernels.gpu.range_plans import range_plan
 from samebits.automata.kernels.programs import MAX_AGE, Contents, Program
 from samebits.automata.rules import forms
 from samebits.automata.rules.form import Form
 from samebits.automata.rules.form_states import FormState, Pile
-from samebits.automata.tilings.domain import Land
+from samebits.automata.tilings.domain import Domain
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.arrays import Bytes, Cells, Ints
 from samebits.base.errors import TooLargeError
@@ -32,7 +32,7 @@ _STATUS_WORDS = 8
 _MOST_PER_CHECK = 32
 """The most dispatches of `settle` between two checks of whether the pile is stable."""
 
-PLANNERS: dict[type[Form], Callable[[Any, Packing, Neighbourhood, Gpu], Plan]] = {
+PLANNERS: dict[type[Form], Callable[[Any, Packing, Neighbourhood, Gpu], GpuPlan]] = {
     **dict.fromkeys(get_args(forms.Local), plans.local_plan),
     forms.Window: range_plan,
     forms.Convolution: range_plan,
@@ -57,7 +57,7 @@ def _shape(packing: Packing, most: int = 0, reach: int = 0, rule_words: int = 0)
 class FormStepper:
     """The buffers and pipelines of one plan. A run is `begin`, some `step`s, and `end`."""
 
-    def __init__(self, gpu: Gpu, packing: Packing, plan: Plan) -> None:
+    def __init__(self, gpu: Gpu, packing: Packing, plan: GpuPlan) -> None:
         if (loops := max(dispatch.loops for dispatch in plan.dispatches)) > MAX_LOOPS:
             raise TooLargeError(f"each GPU thread would loop {loops:,} times, past {MAX_LOOPS:,}")
         if (threads := max(dispatch.threads for dispatch in plan.dispatches)) > MAX_THREADS:
@@ -142,17 +142,17 @@ class FieldStepper:
         a, b, c = self._unused
         return self.gpu.bind([self._shape, cells, a, b, b, self._before, ages, c])
 
-    def upload(self, fields: Sequence[tuple[Cells, Bytes]]) -> Resident:
+    def upload(self, fields: Sequence[tuple[Cells, Bytes]]) -> DeviceField:
         """Copy the cells and the ages of each world to the device."""
         with self.gpu.working():
             cells, ages = zip(*fields, strict=True)
             words = self.packing.pack(cells), self.packing.ages.pack(ages)
-            return Resident(self.gpu, self.packing, *map(self.gpu.upload, words))
+            return DeviceField(self.gpu, self.packing, *map(self.gpu.upload, words))
 
-    def take(self, contents: Contents) -> Resident:
+    def take(self, contents: Contents) -> DeviceField:
         """Move the contents to the device, unless they are there already."""
-        if not isinstance(contents.place, Resident):
-            contents.place = self.upload([contents.here])
+        if not isinstance(contents.place, DeviceField):
+            contents.place = self.upload([contents.on_host])
         return contents.place
 
     def run(self, contents: Contents, each: Batch, generations: int, aged: bool) -> None:
@@ -163,7 +163,11 @@ class FieldStepper:
             self._run(field, states, generations, aged)
 
     def _run(
-        self, field: Resident, states: Sequence[Sequence[FormState]], generations: int, aged: bool
+        self,
+        field: DeviceField,
+        states: Sequence[Sequence[FormState]],
+        generations: int,
+        aged: bool,
     ) -> None:
         gpu, pair = self.gpu, [field.cells, self._spare]
         for (stepper, _), form_states in zip(self._steppers, states, strict=True):
@@ -188,7 +192,7 @@ class FieldStepper:
         gpu.submit()
 
 
-def field_stepper(gpu: Gpu, land: Land, states: int, each: Batch) -> FieldStepper:
+def field_stepper(gpu: Gpu, land: Domain, states: int, each: Batch) -> FieldStepper:
     """Plan and compile a field's programs. Raises `TooLargeError` past the device's limits."""
     packing, steppers = Packing(land, bits_for(states), len(each)), []
     gpu.check_size(max(packing.words, packing.ages.words))

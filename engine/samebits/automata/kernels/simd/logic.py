@@ -34,11 +34,11 @@ class Bit:
         """The LLVM vector. Any instruction that was put off is emitted now."""
         return self._value
 
-    def shared(self) -> "Bit":
+    def materialise(self) -> "Bit":
         """This bit, computed now, so that the many gates which use it don't each repeat it."""
         return Bit.of(self._builder, self.value)
 
-    def fixed(self, bit: int) -> "Bit":
+    def constant(self, bit: int) -> "Bit":
         """The constant 0 or 1 in every cell, for use in the same code as this bit."""
         return Bit(self._builder, splat(self.value.type, -bit))
 
@@ -56,7 +56,7 @@ class Bit:
         return self._combine(operator.xor, other)
 
     def __invert__(self) -> "Bit":
-        return self ^ self.fixed(1)
+        return self ^ self.constant(1)
 
 
 @cache
@@ -100,6 +100,6 @@ class _TruthTable(Bit):
 
     def _combine(self, gate: _Gate, other: "_TruthTable") -> Bit:
         while len(inputs := self._support() | other._support()) > 3:
-            max(self, other, key=lambda bit: len(bit._support())).shared()
+            max(self, other, key=lambda bit: len(bit._support())).materialise()
         table = gate(self._table_over(inputs), other._table_over(inputs))
         return _TruthTable(self._builder, tuple(inputs.values()) or self._inputs[:1], table)

@@ -9,7 +9,14 @@ from llvmlite import ir
 
 from samebits.automata.kernels.simd import instructions
 from samebits.automata.kernels.simd.instructions import call, has_feature, lanes, shuffle, splat
-from samebits.automata.kernels.simd.vectors import EACH_BYTE, WIDTH, Vector, fused, lanewise, repeat
+from samebits.automata.kernels.simd.vectors import (
+    EACH_BYTE,
+    WIDTH,
+    Vector,
+    broadcast_word,
+    lanewise,
+    ternary_logic,
+)
 from samebits.base.jit import inline
 
 EACH_HALF = 0x0001000100010001
@@ -85,15 +92,15 @@ equal = lanewise(8, _comparison("=="))
 """The mask of the bytes where a == b."""
 at_most = lanewise(8, _comparison("<="))
 """The mask of the bytes where a <= b."""
-smaller = lanewise(8, _byte_intrinsic("umin"))
+minimum = lanewise(8, _byte_intrinsic("umin"))
 """The minimum of each pair of bytes."""
-capped_sum = lanewise(8, _byte_intrinsic("uadd.sat"))
+saturating_add = lanewise(8, _byte_intrinsic("uadd.sat"))
 """The sum of each pair of bytes, saturating at 255."""
 add_halves = lanewise(16, ir.IRBuilder.add)
 """The sum of each pair of halves, which wraps."""
-halves_left = lanewise(16, ir.IRBuilder.shl)
+shift_halves_left = lanewise(16, ir.IRBuilder.shl)
 """Each half of a, shifted left by the same half of b."""
-halves_right = lanewise(16, ir.IRBuilder.lshr)
+shift_halves_right = lanewise(16, ir.IRBuilder.lshr)
 """Each half of a, shifted right by the same half of b."""
 divide_halves = lanewise(16, _quotient)
 """Each half of a, divided by the same half of b and rounded down."""
@@ -106,12 +113,12 @@ last_products = lanewise(32, _widening_product(16))
 
 
 @inline
-def each(byte: int) -> Vector:
+def broadcast_byte(byte: int) -> Vector:
     """A vector with `byte` in every lane."""
-    return repeat(byte * EACH_BYTE)
+    return broadcast_word(byte * EACH_BYTE)
 
 
-@fused
-def pick(mask: Vector, yes: Vector, no: Vector) -> Vector:
+@ternary_logic
+def select(mask: Vector, yes: Vector, no: Vector) -> Vector:
     """The bits of `yes` where `mask` is set, and those of `no` elsewhere."""
     return no ^ (mask & (yes ^ no))

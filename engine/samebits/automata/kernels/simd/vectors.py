@@ -75,7 +75,7 @@ def lanewise(bits: int, emit: _Emit) -> _Binary:
     return cast(_Binary, intrinsic(_VECTOR, _VECTOR, _VECTOR)(_in_lanes(bits, emit)))
 
 
-def fused(function: _Ternary) -> _Ternary:
+def ternary_logic(function: _Ternary) -> _Ternary:
     """Decorate a bitwise function of three vectors, to be one instruction with AVX-512."""
 
     def emit(builder: Any, *vectors: Any) -> Any:
@@ -126,11 +126,11 @@ load: Callable[[NDArray[Any], int], Vector] = intrinsic(_VECTOR, ARRAY, INT)(_lo
 """The 64 bytes of an array that start at an index, which counts items and not bytes."""
 store: Callable[[NDArray[Any], int, Vector], None] = intrinsic(VOID, ARRAY, INT, _VECTOR)(_store)
 """Write a vector into an array, from an index on."""
-constant: Callable[[Ints, int], int] = intrinsic(INT, ARRAY, INT)(_load_invariant)
+load_invariant: Callable[[Ints, int], int] = intrinsic(INT, ARRAY, INT)(_load_invariant)
 """An item of an array that the kernel never writes, so that it can stay in a register."""
-repeat: Callable[[int], Vector] = intrinsic(_VECTOR, INT)(_repeat)
+broadcast_word: Callable[[int], Vector] = intrinsic(_VECTOR, INT)(_repeat)
 """A vector of eight copies of a 64-bit word."""
-as_bits: Callable[[Vector], int] = intrinsic(INT, _VECTOR)(_top_bits)
+top_bits: Callable[[Vector], int] = intrinsic(INT, _VECTOR)(_top_bits)
 """A word whose bit i is the top bit of byte i of a vector (x86's `movemask`)."""
 count_bits: Callable[[int], int] = intrinsic(INT, INT)(lambda builder, word: builder.ctpop(word))
 """How many bits of a 64-bit word are set."""

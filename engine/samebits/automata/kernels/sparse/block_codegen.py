@@ -22,12 +22,12 @@ from samebits.automata.kernels.simd.instructions import I32, I64, lanes, pointer
 from samebits.automata.kernels.simd.intrinsics import ARRAY, INT
 from samebits.automata.kernels.simd.logic import Bit
 from samebits.automata.rules.forms import Cases, Counts
-from samebits.automata.tilings.periodic.unit_cell import Shifted, stencil_reach
+from samebits.automata.tilings.periodic.unit_cell import LatticeSite, stencil_reach
 from samebits.base.arrays import Ints32
 from samebits.base.jit import inline
 
 ACROSS, DOWN, LAYERS = 32, 16, 4
-Stencil = tuple[tuple[Shifted, ...], ...]
+Stencil = tuple[tuple[LatticeSite, ...], ...]
 """The neighbours of each tile of the unit cell."""
 _WEST, _CENTRE, _EAST, _LINKS_IN_ROW, _LINKS = 3, 4, 5, 3, 9
 _PLANE, _ROW_FLAGS = lanes(ACROSS, DOWN), ir.IntType(DOWN)
@@ -48,7 +48,7 @@ def _links_to_wake(builder: Any, changed: Any, stencil: Stencil) -> Any:
 
 
 @lru_cache(maxsize=16)
-def compiled(form: Counts | Cases, bits: int, stencil: Stencil) -> tuple[object, int]:
+def compile_block(form: Counts | Cases, bits: int, stencil: Stencil) -> tuple[object, int]:
     """The object that keeps a rule's code alive, and the address to give to `step_block`."""
     builder, (rows, links, block, old_layer) = _BLOCK.begin(ir.Module("sparse_block"), "block")
     rows, links = pointer(builder, rows, I64(0), _PLANE), pointer(builder, links, I64(0), I32)

@@ -23,7 +23,7 @@ _OUTCOMES = {"same": _SAME, "next": _NEXT}
 _UNREACHED = 1 << 30
 
 
-class Logic(NamedTuple):
+class RuleTables(NamedTuple):
     """A rule as tables, which `next_state` interprets."""
 
     table: Bytes
@@ -37,7 +37,7 @@ class Logic(NamedTuple):
     """The state that each need counts, or _AHEAD or _ARRANGED."""
 
 
-def logic_of(form: Counts | Cases) -> Logic:
+def tabulate_rule(form: Counts | Cases) -> RuleTables:
     """Tabulate a form that has one pass and is not random."""
     if isinstance(form, Cases):
         table, states, cases = np.zeros((0, 0), np.uint8), form.states, form.passes[0]
@@ -55,7 +55,7 @@ def logic_of(form: Counts | Cases) -> Logic:
         tallies.append(tally.state if isinstance(tally, InState) else other)
     outcomes = [_OUTCOMES[c.to] if isinstance(c.to, str) else c.to for c in cases]
     rows = np.stack([[*outcomes, 0], np.cumsum([0, *(len(case.needs) for case in cases)])], axis=1)
-    return Logic(table, states, rows, fits, np.array(tallies, np.int64))
+    return RuleTables(table, states, rows, fits, np.array(tallies, np.int64))
 
 
 @inline
@@ -67,7 +67,7 @@ def _count(around: Ints32, state: int) -> int:
 
 
 @inline
-def next_state(logic: Logic, centre: int, around: Ints32) -> int:
+def next_state(logic: RuleTables, centre: int, around: Ints32) -> int:
     """Give the next state of a cell in state `centre`, from its neighbours' states."""
     if len(logic.table):
         return int(np.int64(logic.table[centre, _count(around, 1)]))
@@ -91,7 +91,7 @@ def next_state(logic: Logic, centre: int, around: Ints32) -> int:
 class Graph(NamedTuple):
     """A rule, a neighbour table, and scratch space for stepping patterns on them."""
 
-    logic: Logic
+    logic: RuleTables
     table: Ints32
     """Each cell's neighbours, with -1 for none."""
     states: Ints32
@@ -101,7 +101,7 @@ class Graph(NamedTuple):
     around: Ints32
 
 
-def graph_of(logic: Logic, table: Ints32) -> Graph:
+def graph_of(logic: RuleTables, table: Ints32) -> Graph:
     """Make a `Graph` from a table of shape (cells, most neighbours). Threads cannot share it."""
     states = np.zeros(len(table) + 1, np.int32)
     states[-1] = ABSENT
@@ -142,7 +142,7 @@ def _step(graph: Graph, pattern: Ints, later: Ints) -> int:
     return count
 
 
-def stepped(graph: Graph, pattern: Ints) -> Ints:
+def step_pattern(graph: Graph, pattern: Ints) -> Ints:
     """Give the pattern one generation later, sorted by cell."""
     later = np.empty(len(pattern) * (graph.table.shape[1] + 1) + 1, np.int64)
     return np.sort(later[: _step(graph, pattern, later)])

@@ -21,7 +21,7 @@ _ROW_ITEMS, _ROW_BYTES = 4, 16
 _FATES = ("settled", "unsettled", "overgrown")
 
 
-class Limits(NamedTuple):
+class SearchLimits(NamedTuple):
     """When to give a pattern up, and the longest period to look for."""
 
     generations: int
@@ -30,7 +30,7 @@ class Limits(NamedTuple):
     period: int
 
 
-class End(NamedTuple):
+class FinalState(NamedTuple):
     """What became of a pattern."""
 
     fate: str
@@ -40,7 +40,7 @@ class End(NamedTuple):
     """Encoded, to serve as keys. Of a pattern that did not settle, only the escaping ships."""
 
 
-def cluster_of(data: bytes) -> tuple[Ints, int, tuple[int, int]]:
+def decode_cluster(data: bytes) -> tuple[Ints, int, tuple[int, int]]:
     """Decode a cluster into its cells (rows of u, v, tile and state), period and displacement."""
     rows = np.frombuffer(data, np.int32).reshape(-1, _ROW_ITEMS).astype(np.int64)
     _, period, u, v = rows[0].tolist()
@@ -58,10 +58,12 @@ def _within_two_steps(stencil: Stencil) -> Ints32:
     return np.array([cells + [(0, 0, -1)] * (most - len(cells)) for cells in near], np.int32)
 
 
-class Plane:
+class SparsePlane:
     """Runs small patterns under one rule, in one thread. A cell is a row: u, v, tile, state."""
 
-    def __init__(self, form: Counts | Cases, states: int, stencil: Stencil, limits: Limits) -> None:
+    def __init__(
+        self, form: Counts | Cases, states: int, stencil: Stencil, limits: SearchLimits
+    ) -> None:
         self._bits, self._limits = (states - 1).bit_length(), limits
         self._near = _within_two_steps(stencil)
         self._gap = tuple(np.abs(self._near[..., :2]).max(axis=(0, 1)).tolist())
@@ -70,7 +72,7 @@ class Plane:
                 f"this tiling cannot be searched: neighbours of neighbours are {max(self._gap)} "
                 f"unit cells apart, and the limit is {block_codegen.DOWN}"
             )
-        self._code_owner, self._code = block_codegen.compiled(form, self._bits, stencil)
+        self._code_owner, self._code = block_codegen.compile_block(form, self._bits, stencil)
         self._allocate(_FIRST_BLOCKS)
 
     def _allocate(self, blocks: int) -> None:
@@ -83,10 +85,10 @@ class Plane:
             main, alone, self._near, self._gap, *self._limits, cells, clusters, spare, history
         )
 
-    def ends(self, patterns: Sequence[Ints | Ints32], generation: int = 0) -> list[End]:
+    def stabilise(self, patterns: Sequence[Ints | Ints32], generation: int = 0) -> list[FinalState]:
         """Run each pattern, which has reached `generation`, until it settles or is given up."""
         cells = np.concatenate(patterns, dtype=np.int32)
-        starts, found = np.cumsum([0, *map(len, patterns)]), list[End]()
+        starts, found = np.cumsum([0, *map(len, patterns)]), list[FinalState]()
         while len(found) < len(patterns):
             heartbeat.beat()
             used, had_room = stabilisation.stabilise_each(
@@ -97,7 +99,7 @@ class Plane:
                 self._allocate(2 * len(self._work.main.links))
         return found
 
-    def cycle(self, cells: Ints) -> tuple[int, tuple[int, int]] | None:
+    def find_cycle(self, cells: Ints) -> tuple[int, tuple[int, int]] | None:
         """The period and displacement with which the cells recur, if they do within the limits."""
         while True:
             work, cluster = self._work, self._work.clusters[0]
@@ -108,7 +110,7 @@ class Plane:
             self._allocate(2 * len(work.main.links))
 
 
-def _decode_results(rows: Ints32) -> list[End]:
+def _decode_results(rows: Ints32) -> list[FinalState]:
     """Read the rows that `stabilise_each` wrote."""
     data, numbers, row, found = rows.tobytes(), rows.ravel().data, 0, []
     while row < len(rows):
@@ -117,5 +119,5 @@ def _decode_results(rows: Ints32) -> list[End]:
         for _ in range(count):
             first, row = row, row + 1 + numbers[_ROW_ITEMS * row]
             clusters.append(data[_ROW_BYTES * first : _ROW_BYTES * row])
-        found.append(End(_FATES[fate], generation, clusters))
+        found.append(FinalState(_FATES[fate], generation, clusters))
     return found

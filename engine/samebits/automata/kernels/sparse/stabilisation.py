@@ -24,7 +24,7 @@ from samebits.base.jit import inline, kernel
 
 _SETTLED, _UNSETTLED, _OVERGROWN, _NO_ROOM, _CHANGING, _MAY_MEET = range(6)
 """The first three are fates. After the last two, which are failed proofs, the pattern runs on."""
-OPENING = 48
+FIRST_SAMPLE = 48
 """The generation at which the population is first sampled."""
 _STRIDE, MAX_LAG = 12, 16
 """The generations between samples of the population, and the longest period sought, in samples."""
@@ -232,7 +232,7 @@ def _stabilise(work: Workspace, cells: Ints32, generation: int) -> tuple[int, in
     of those clusters. The window doubles each time that a cluster fails to recur in it."""
     arena, history, scale, needed_blocks = work.main, work.history, 1, 0
     arenas.load(arena, cells)
-    stride, lag = max(OPENING - generation, 0), -1
+    stride, lag = max(FIRST_SAMPLE - generation, 0), -1
     while True:
         if lag:
             for i in range(MAX_LAG + 1):

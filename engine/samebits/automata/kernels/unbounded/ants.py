@@ -10,8 +10,8 @@ from samebits.automata.kernels.programs import Program
 from samebits.automata.kernels.unbounded import building, merging, partition
 from samebits.automata.kernels.unbounded.building import Batch
 from samebits.automata.kernels.unbounded.partition import Piece
-from samebits.automata.kernels.unbounded.store import Tree
-from samebits.automata.kernels.unbounded.windows import Stepped, Window, Windows
+from samebits.automata.kernels.unbounded.store import Quadtree
+from samebits.automata.kernels.unbounded.windows import DenseWindow, StepResult, WindowStepper
 from samebits.automata.rules.form_states import Ants
 from samebits.base.arrays import Ints
 
@@ -19,15 +19,21 @@ _MARGIN, _FEWEST_STEPS, _MOST_ROUNDS = 128, 32, 2000
 """Windows open with room for _MARGIN steps, and close when an ant has less than _FEWEST_STEPS."""
 
 
-def walk(windows: Windows, program: Program, cells: Tree, ages: Tree | None, most: int) -> Stepped:
+def walk(
+    windows: WindowStepper, program: Program, cells: Quadtree, ages: Quadtree | None, most: int
+) -> StepResult:
     """Take up to `most` steps, in rounds so short that no ant can leave its window."""
     ants, side, plane, done = program.state, cells.coding.side, windows.plane, 0
     assert isinstance(ants, Ants)
     reach, groups = reach_of(program.form, plane), []
-    places = np.stack([ants.x - plane.shifts(ants.y), ants.y], 1)
-    for coarse in partition.apart(places // side, _MARGIN * reach // side) if len(places) else ():
-        box = coarse.fine(side)
-        groups.append((windows.open(Piece(box, box), cells, ages), partition.inside(places, box)))
+    places = np.stack([ants.x - plane.row_shifts(ants.y), ants.y], 1)
+    for coarse in (
+        partition.split_at_gaps(places // side, _MARGIN * reach // side) if len(places) else ()
+    ):
+        box = coarse.to_cells(side)
+        groups.append(
+            (windows.open(Piece(box, box), cells, ages), partition.indices_inside(places, box))
+        )
     for _ in range(_MOST_ROUNDS):
         rooms = (_room(window, places[members]) // reach for window, members in groups)
         steps = min([most - done, *rooms])
@@ -38,20 +44,22 @@ def walk(windows: Windows, program: Program, cells: Tree, ages: Tree | None, mos
             places[members] = _step_group(window, program, group, places[members], steps)
             ants.rows[members] = group.rows
         done += steps
-    ants.x[:], ants.y[:] = places[:, 0] + plane.shifts(places[:, 1]), places[:, 1]
+    ants.x[:], ants.y[:] = places[:, 0] + plane.row_shifts(places[:, 1]), places[:, 1]
     results = [window.results() for window, _ in groups]
     if ages is not None:
-        ages = _overwrite(merging.aged(cells, cells, ages, done), [r[1] for r in results])
+        ages = _overwrite(merging.update_ages(cells, cells, ages, done), [r[1] for r in results])
     return _overwrite(cells, [r[0] for r in results]), ages, done
 
 
-def _room(window: Window, places: Ints) -> int:
+def _room(window: DenseWindow, places: Ints) -> int:
     """Count the unit cells between the window's edge and the place that is nearest to it."""
     box = window.piece.read
     return int(min((places - box[:2]).min(), (box[2:] - places - 1).min()))
 
 
-def _step_group(window: Window, program: Program, ants: Ants, places: Ints, steps: int) -> Ints:
+def _step_group(
+    window: DenseWindow, program: Program, ants: Ants, places: Ints, steps: int
+) -> Ints:
     """Step ants that are at `places` on the lattice, and give their new places there."""
     corner, width = window.piece.read[:2], window.cells.shape[2]
     u, v = (places - corner).T
@@ -60,8 +68,8 @@ def _step_group(window: Window, program: Program, ants: Ants, places: Ints, step
     return np.asarray(np.stack([(ants.x - window.shifts[ants.y]) % width, ants.y], 1) + corner)
 
 
-def _overwrite(tree: Tree, batches: list[Batch]) -> Tree:
+def _overwrite(tree: Quadtree, batches: list[Batch]) -> Quadtree:
     """Replace whole leaves of a tree, their empty cells included."""
     whole = ((x, y, np.full_like(leaves, 0xFF)) for x, y, leaves in batches)
-    emptied = merging.erased(tree, building.from_leaves(tree.store, tree.coding, whole))
-    return merging.over(emptied, building.from_leaves(tree.store, tree.coding, batches))
+    emptied = merging.erase(tree, building.from_leaves(tree.store, tree.coding, whole))
+    return merging.paste_over(emptied, building.from_leaves(tree.store, tree.coding, batches))

@@ -21,10 +21,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from samebits.automata.kernels.cpu.ages import age_line
-from samebits.automata.kernels.cpu.local.row_arguments import Line
+from samebits.automata.kernels.cpu.local.row_arguments import CellLine
 from samebits.automata.kernels.cpu.local.row_kernels import step_line
 from samebits.automata.kernels.simd.operations import equal
-from samebits.automata.kernels.simd.vectors import WIDTH, as_bits, count_bits, load, repeat, store
+from samebits.automata.kernels.simd.vectors import (
+    WIDTH,
+    broadcast_word,
+    count_bits,
+    load,
+    store,
+    top_bits,
+)
 from samebits.automata.kernels.unbounded import nodes
 from samebits.automata.kernels.unbounded.block_codegen import LEAF_BYTES, step_block
 from samebits.automata.kernels.unbounded.leaf_encoding import BIT_SIDE, BYTE_SIDE, row_of_word
@@ -32,7 +39,7 @@ from samebits.automata.kernels.unbounded.nodes import TOP, WORD_SHIFT, NodeTable
 from samebits.base.arrays import Bytes, Ints
 from samebits.base.jit import by_type, inline
 
-PITCH, PLANE, RIM = 16, 256, 128
+PITCH, PLANE, PADDING = 16, 256, 128
 _ROW_WORDS, _PLANE_WORDS, _LEAF_WORDS = PITCH // 8, PLANE // 8, LEAF_BYTES // 8
 """In uint64, one of which is a row of a byte leaf."""
 _ROW_HALVES, _PLANE_HALVES, _MIDDLE_HALF = PITCH // 4, PLANE // 4, (4 * PITCH + 4) // 4
@@ -40,13 +47,13 @@ _ROW_HALVES, _PLANE_HALVES, _MIDDLE_HALF = PITCH // 4, PLANE // 4, (4 * PITCH + 
 _ROWS_PER_VECTOR, _AGES_BYTES = WIDTH // PITCH, BIT_SIDE * BIT_SIDE
 
 
-class BitLaw(NamedTuple):
+class BitRule(NamedTuple):
     """A rule for bit leaves: the address of its machine code."""
 
     address: int
 
 
-class ByteLaw(NamedTuple):
+class ByteRule(NamedTuple):
     """A rule for byte leaves, with the memory that it works in."""
 
     row_rule: Any
@@ -62,7 +69,7 @@ class ByteLaw(NamedTuple):
 
 
 @inline
-def _step_bits(rule: BitLaw, table: NodeTable, quad: Quad, generations: int, aging: bool) -> int:
+def _step_bits(rule: BitRule, table: NodeTable, quad: Quad, generations: int, aging: bool) -> int:
     """For ages, the middle leaf of every generation is kept in the table's free space:
 
     TOP | the leaf of ages | generation 0 | generation 1 | ... | the last generation |
@@ -86,7 +93,7 @@ def _write_ages(table: NodeTable, top: int, history: int, generations: int) -> N
     """Write at byte `top` how many generations in a row each cell has been alive, counting back
     from the last of the `generations + 1` bit leaves that start at word `history`."""
     for at in range(top, top + _AGES_BYTES, WIDTH):
-        store(table.leaves, at, repeat(0))
+        store(table.leaves, at, broadcast_word(0))
     for word in range(_LEAF_WORDS):
         alive, age = np.int64(table.words[history + _LEAF_WORDS * generations + word]), 1
         low_row, high_row = row_of_word(2 * word), row_of_word(2 * word + 1)
@@ -102,9 +109,9 @@ def _write_ages(table: NodeTable, top: int, history: int, generations: int) -> N
 
 
 @inline
-def _step_bytes(rule: ByteLaw, table: NodeTable, quad: Quad, generations: int, aging: bool) -> int:
+def _step_bytes(rule: ByteRule, table: NodeTable, quad: Quad, generations: int, aging: bool) -> int:
     tiles, old, new, ages = rule.degrees.size, rule.scratch[0], rule.scratch[1], rule.scratch[2]
-    words = old[RIM:].view(np.uint64)
+    words = old[PADDING:].view(np.uint64)
     for corner in range(4):
         leaf = table.words[nodes.start_of(table, quad[corner]) >> WORD_SHIFT :]
         first = _ROW_WORDS * BYTE_SIDE * (corner >> 1) + (corner & 1)
@@ -117,9 +124,9 @@ def _step_bytes(rule: ByteLaw, table: NodeTable, quad: Quad, generations: int, a
         # Rows far from any change are the same in both blocks, and stay so.
         top, bottom = max(top - rule.reach, spoilt), min(bottom + rule.reach, PITCH - spoilt)
         for tile in range(tiles if top < bottom else 0):
-            at, offsets, spare = RIM + PLANE * tile, rule.offsets[tile], rule.scratch[3]
+            at, offsets, spare = PADDING + PLANE * tile, rule.offsets[tile], rule.scratch[3]
             start, stop = at + PITCH * top, at + PITCH * bottom
-            line = Line(start, stop, rule.degrees[tile], offsets, (0, tile, 0), (0, 0), spare)
+            line = CellLine(start, stop, rule.degrees[tile], offsets, (0, tile, 0), (0, 0), spare)
             step_line(rule.row_rule, old, new, line)
         if aging:
             age_line(old, new, ages)
@@ -137,8 +144,8 @@ def _changed_rows(old: Bytes, new: Bytes, tiles: int, spoilt: int) -> tuple[int,
     top, bottom, columns = 2 * PITCH, -PITCH, (1 << PITCH - spoilt) - (1 << spoilt)
     for first in range(0, PITCH, _ROWS_PER_VECTOR):
         same = -1
-        for at in range(RIM + PITCH * first, RIM + PLANE * tiles, PLANE):
-            same &= as_bits(equal(load(old, at), load(new, at)))
+        for at in range(PADDING + PITCH * first, PADDING + PLANE * tiles, PLANE):
+            same &= top_bits(equal(load(old, at), load(new, at)))
         for row in range(first, first + _ROWS_PER_VECTOR):
             if spoilt <= row < PITCH - spoilt and ~same >> PITCH * (row - first) & columns:
                 top, bottom = min(top, row), row + 1
@@ -147,13 +154,13 @@ def _changed_rows(old: Bytes, new: Bytes, tiles: int, spoilt: int) -> tuple[int,
 
 @inline
 def _intern_middle(table: NodeTable, block: Bytes, tiles: int) -> int:
-    halves, out = block[RIM:].view(np.uint32), table.words[table.used[TOP] >> WORD_SHIFT :]
+    halves, out = block[PADDING:].view(np.uint32), table.words[table.used[TOP] >> WORD_SHIFT :]
     for i in range(BYTE_SIDE * tiles):
         at = _MIDDLE_HALF + _PLANE_HALVES * (i // BYTE_SIDE) + _ROW_HALVES * (i % BYTE_SIDE)
         out[i] = np.uint64(halves[at]) | np.uint64(halves[at + 1]) << np.uint64(32)
     return intern(table, BYTE_SIDE * BYTE_SIDE * tiles)
 
 
-step_leaves: Any = by_type({BitLaw: _step_bits, ByteLaw: _step_bytes})
+step_leaves: Any = by_type({BitRule: _step_bits, ByteRule: _step_bytes})
 """`step_leaves(rule, table, quad, generations, aging)` gives the middle leaf. With `aging` it gives
 a pair: that leaf, and the ages that its cells would have if all had started at age 1."""

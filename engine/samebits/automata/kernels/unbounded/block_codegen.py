@@ -66,7 +66,7 @@ def _step(builder: Any, rows: list[Any], form: Counts | Cases, kind: Neighbourho
 
 
 @lru_cache(maxsize=64)
-def compiled(forms: tuple[Counts | Cases, ...], kind: Neighbourhood) -> tuple[object, int]:
+def compile_block(forms: tuple[Counts | Cases, ...], kind: Neighbourhood) -> tuple[object, int]:
     """The object that keeps a rule's code alive, and the address to give to `step_block`.
 
     The code is a loop that applies each of `forms` in turn, and may return before any of them.

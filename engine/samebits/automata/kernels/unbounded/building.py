@@ -5,12 +5,12 @@ from collections.abc import Iterable
 import numpy as np
 
 from samebits.automata.kernels.unbounded import nodes
-from samebits.automata.kernels.unbounded.leaf_encoding import Coding
-from samebits.automata.kernels.unbounded.store import Store, Tree
+from samebits.automata.kernels.unbounded.leaf_encoding import LeafEncoding
+from samebits.automata.kernels.unbounded.store import Quadtree, Store
 from samebits.base.arrays import Bytes, Cells, Ints
 from samebits.base.errors import InputError
 
-FARTHEST = 1 << 33
+MAX_DISTANCE = 1 << 33
 """The limit on coordinates outside a tree, in unit cells. It keeps Morton codes within an int64."""
 _MAX_CELLS_IN_LEAVES, _CELLS_AT_ONCE = 1 << 32, 1 << 24
 _COLUMNS = 1 << 32
@@ -20,10 +20,12 @@ Batch = tuple[Ints, Ints, Bytes]
 """Some leaves' columns and rows, counted in leaves, and their bytes, of shape (count, size)."""
 
 
-def check_reach(*coordinates: int) -> None:
+def check_coordinates(*coordinates: int) -> None:
     """Refuse coordinates that are too far from the origin to be handled outside a tree."""
-    if max(map(abs, coordinates)) >= FARTHEST:
-        raise InputError(f"only HashLife and macrocell files go past {FARTHEST:,} from the origin")
+    if max(map(abs, coordinates)) >= MAX_DISTANCE:
+        raise InputError(
+            f"only HashLife and macrocell files go past {MAX_DISTANCE:,} from the origin"
+        )
 
 
 def _morton_codes(x: Ints, y: Ints) -> Ints:
@@ -42,17 +44,17 @@ def intern_leaves(store: Store, leaves: Bytes) -> Ints:
     return found
 
 
-def from_leaves(store: Store, coding: Coding, batches: Iterable[Batch]) -> Tree:
+def from_leaves(store: Store, coding: LeafEncoding, batches: Iterable[Batch]) -> Quadtree:
     """The tree with these leaves, no two of which may be in the same place."""
     with store.lock:
-        store.tidy()
+        store.collect_if_full()
         found = [np.zeros((3, 0), np.int64)]
         for x, y, leaves in batches:
             trees = intern_leaves(store, leaves)
             found.append(np.stack([x, y, trees])[:, trees > 0])
         x, y, trees = np.hstack(found)
         farthest = int(max(distances.max(initial=0) for distances in (x, y, ~x, ~y)))
-        check_reach(farthest * coding.side)
+        check_coordinates(farthest * coding.side)
         level = max(farthest.bit_length() + 1, coding.min_level)
         codes = _morton_codes(x + (1 << level - 1), y + (1 << level - 1))
         codes, trees = codes[order := np.argsort(codes)], trees[order]
@@ -62,20 +64,22 @@ def from_leaves(store: Store, coding: Coding, batches: Iterable[Batch]) -> Tree:
         return store.tree(coding, nodes.assemble(store.nodes, codes, trees, level), level)
 
 
-def dense_batch(coding: Coding, cells: Cells, left: int, top: int) -> Batch:
+def dense_batch(coding: LeafEncoding, cells: Cells, left: int, top: int) -> Batch:
     """Cut cells of shape (height, tiles, width), whose corner is at (left, top), into leaves."""
     side, (height, _, width) = coding.side, cells.shape
-    check_reach(left, top)
+    check_coordinates(left, top)
     padding = (top % side, -(top + height) % side), (0, 0), (left % side, -(left + width) % side)
     leaves = coding.encode(np.pad(cells, padding) if np.any(padding) else cells)
     y, x = np.indices(leaves.shape[:2]).reshape(2, -1)
     return x + left // side, y + top // side, leaves.reshape(-1, coding.size)
 
 
-def from_cells(store: Store, coding: Coding, where: tuple[Ints, Ints, Ints], states: Cells) -> Tree:
+def from_cells(
+    store: Store, coding: LeafEncoding, where: tuple[Ints, Ints, Ints], states: Cells
+) -> Quadtree:
     """The tree with `states` at the u, v and tile in `where`. Of two in a place, the later wins."""
     (u, v, tile), side = where, coding.side
-    check_reach(int(np.abs(u).max(initial=0)), int(np.abs(v).max(initial=0)))
+    check_coordinates(int(np.abs(u).max(initial=0)), int(np.abs(v).max(initial=0)))
     keys = v // side * _COLUMNS + (u // side + _COLUMNS // 2)
     order = np.argsort(keys, kind="stable")
     places, firsts, leaf = np.unique(keys[order], return_index=True, return_inverse=True)
@@ -86,7 +90,7 @@ def from_cells(store: Store, coding: Coding, where: tuple[Ints, Ints, Ints], sta
     def batch(first: int) -> Batch:
         rows, columns = np.divmod(places[first : first + step], _COLUMNS)
         part = slice(firsts[first], firsts[first + step] if first + step < len(places) else None)
-        cells, i = np.zeros((len(rows), side, coding.tiles, side), coding.kind), order[part]
+        cells, i = np.zeros((len(rows), side, coding.tiles, side), coding.dtype), order[part]
         cells[leaf[part] - first, v[i] % side, tile[i], u[i] % side] = states[i]
         leaves = coding.encode(cells.reshape(-1, coding.tiles, side))[:, 0]
         return columns - _COLUMNS // 2, rows, leaves

@@ -22,7 +22,7 @@ rows after the stack are scratch: nine for `_join_rows`, and one for the tree's 
 import numpy as np
 
 from samebits.automata.kernels.unbounded import merging, nodes
-from samebits.automata.kernels.unbounded.base_case import BitLaw, ByteLaw, step_leaves
+from samebits.automata.kernels.unbounded.base_case import BitRule, ByteRule, step_leaves
 from samebits.automata.kernels.unbounded.nodes import NodeTable, Quad, child, int_at, join, quad_at
 from samebits.base.arrays import Ints, Ints32
 from samebits.base.jit import inline, kernel
@@ -41,7 +41,7 @@ _FRAME_SIZE, _SCRATCH_ROWS, _JOINED = 16, 10, 4
 _LOW_MASK, _MAX_ITERATIONS = 0xFFFF, 1 << 19
 
 
-def job_for(level: int, steps: int, base_power: int, aging: bool, keys: tuple[int, int]) -> Ints:
+def make_job(level: int, steps: int, base_power: int, aging: bool, keys: tuple[int, int]) -> Ints:
     """The job that advances a tree of `level` by `steps` generations.
 
     `keys` are those of the memos of partial jumps, and of full jumps with ages.
@@ -52,7 +52,7 @@ def job_for(level: int, steps: int, base_power: int, aging: bool, keys: tuple[in
     return np.array([0, 0, level, top_full, base_power, aging, *keys, low, 0, 0, *twice])
 
 
-def frames_for(level: int, root: int) -> Ints32:
+def make_frames(level: int, root: int) -> Ints32:
     """A stack for a tree of `level`, with `root` in its first frame."""
     frames = np.zeros((level + 1 + _SCRATCH_ROWS, _FRAME_SIZE), np.int32)
     frames[0, _TREE] = root
@@ -171,7 +171,9 @@ def _memo_for(table: NodeTable, job: Ints, node: int, full: bool) -> int:
 
 
 @kernel
-def descend(rule: BitLaw | ByteLaw, table: NodeTable, frames: Ints32, job: Ints, ages: Ints) -> int:
+def advance(
+    rule: BitRule | ByteRule, table: NodeTable, frames: Ints32, job: Ints, ages: Ints
+) -> int:
     """Start or resume a job. Gives the count of frames in use if it pauses, and else 0.
 
     The result replaces the root in the first frame. If the job keeps ages, each result is a pair,

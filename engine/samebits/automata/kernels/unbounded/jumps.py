@@ -7,9 +7,9 @@ import numpy as np
 from samebits.automata.kernels.cpu.local import row_kernels
 from samebits.automata.kernels.programs import MAX_AGE
 from samebits.automata.kernels.unbounded import block_codegen, hashlife, merging
-from samebits.automata.kernels.unbounded.base_case import PITCH, PLANE, RIM, BitLaw, ByteLaw
-from samebits.automata.kernels.unbounded.leaf_encoding import Coding
-from samebits.automata.kernels.unbounded.store import Tree
+from samebits.automata.kernels.unbounded.base_case import PADDING, PITCH, PLANE, BitRule, ByteRule
+from samebits.automata.kernels.unbounded.leaf_encoding import LeafEncoding
+from samebits.automata.kernels.unbounded.store import Quadtree
 from samebits.automata.rules.decision_trees import simplify
 from samebits.automata.rules.form import Form
 from samebits.automata.rules.forms import Cases, Counts, Local
@@ -42,22 +42,24 @@ class Jumper:
     """
 
     def __init__(
-        self, bases: Sequence[BitLaw | ByteLaw], base_power: int, rule: object, code: object
+        self, bases: Sequence[BitRule | ByteRule], base_power: int, rule: object, code: object
     ) -> None:
         self._bases, self.base_power, self._rule, self._code = bases, base_power, rule, code
 
     @classmethod
-    def of(cls, form: Form, kind: Neighbourhood, grid: Grid, coding: Coding) -> "Jumper | None":
+    def of(
+        cls, form: Form, kind: Neighbourhood, grid: Grid, coding: LeafEncoding
+    ) -> "Jumper | None":
         """Build a jumper, or give None if HashLife cannot run the form on this grid."""
         rule = _RuleKey(form, kind)
-        if grid.joins or not all(phase.is_local for phase in form.phases):
+        if grid.topology or not all(phase.is_local for phase in form.phases):
             return None
-        if coding.unit == 0:
+        if coding.cell_bytes == 0:
             form, kind = simplify(form, kind, grid.family)
             phases = tuple(phase for phase in form.phases if isinstance(phase, Counts | Cases))
             orders = (phases[i:] + phases[:i] for i in range(len(phases)))
-            code = [block_codegen.compiled(order, kind) for order in orders]
-            bases = [BitLaw(address) for _, address in code]
+            code = [block_codegen.compile_block(order, kind) for order in orders]
+            bases = [BitRule(address) for _, address in code]
             return cls(bases, _BIT_POWER, rule, code) if code else None
         if not isinstance(form, Local):
             return None
@@ -69,29 +71,29 @@ class Jumper:
         offsets = np.zeros((len(stencil), max(map(len, stencil))), np.int64)
         for tile, near in enumerate(stencil):
             offsets[tile, : len(near)] = [(t - tile) * PLANE + v * PITCH + u for t, u, v in near]
-        scratch = np.zeros((4, max(len(stencil), 4) * PLANE + 2 * RIM), np.uint8)
+        scratch = np.zeros((4, max(len(stencil), 4) * PLANE + 2 * PADDING), np.uint8)
         degrees = np.array(list(map(len, stencil)))
-        base = ByteLaw(local.rule, reach, degrees, offsets, scratch)
+        base = ByteRule(local.rule, reach, degrees, offsets, scratch)
         return cls([base], (_BYTE_HALO // reach).bit_length() - 1, rule, None)
 
     def jump(
-        self, cells: Tree, ages: Tree | None, steps: int, phase: int
-    ) -> tuple[Tree, Tree | None]:
+        self, cells: Quadtree, ages: Quadtree | None, steps: int, phase: int
+    ) -> tuple[Quadtree, Quadtree | None]:
         """Give the trees `steps` generations later. Only a single step may start in phase 1."""
         store, base, aging = cells.store, self._bases[phase], ages is not None
         assert steps <= (1 if phase else MAX_AGE + 1 if aging else steps)
         level = max(cells.level + 2, (steps - 1).bit_length() - self.base_power + 2)
         with store.lock:
             if steps >> self.base_power and not aging:
-                store.obey(self._rule)
-            store.tidy()
-            keys = store.key_of((self._rule, phase, aging, steps)), store.key_of(self._rule)
-            job = hashlife.job_for(level, steps, self.base_power, aging, keys)
-            frames = hashlife.frames_for(level, store.grown(cells, level))
-            follow = merging.following(cells.coding.ages)
-            store.run(lambda nodes: hashlife.descend(base, nodes, frames, job, follow), frames)
+                store.set_rule(self._rule)
+            store.collect_if_full()
+            keys = store.memo_key((self._rule, phase, aging, steps)), store.memo_key(self._rule)
+            job = hashlife.make_job(level, steps, self.base_power, aging, keys)
+            frames = hashlife.make_frames(level, store.pad_root(cells, level))
+            follow = merging.make_chain_job(cells.coding.ages)
+            store.run(lambda nodes: hashlife.advance(base, nodes, frames, job, follow), frames)
             if ages is None:
                 return store.tree(cells.coding, int(frames[0, 1]), level - 1), None
             root, fresh = store.nodes.rows[frames[0, 1], :2].tolist()
             cells = store.tree(cells.coding, root, level - 1)
-            return cells, merging.followed(ages, store.tree(ages.coding, fresh, level - 1), steps)
+            return cells, merging.chain_ages(ages, store.tree(ages.coding, fresh, level - 1), steps)

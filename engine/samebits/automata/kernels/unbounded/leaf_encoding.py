@@ -38,32 +38,32 @@ def row_of_word(word: int) -> int:
     return _BAND_ROWS * (word % _BANDS) + word // _BANDS
 
 
-class Coding(NamedTuple):
+class LeafEncoding(NamedTuple):
     """The layout of one tree's leaves."""
 
     side: int
     """In unit cells."""
     tiles: int
     """The cells in a unit cell."""
-    unit: int
+    cell_bytes: int
     """The bytes in a cell, or 0 for a bit leaf."""
 
     @classmethod
-    def of(cls, states: int, tiles: int, squares: bool) -> "Coding":
+    def for_states(cls, states: int, tiles: int, squares: bool) -> "LeafEncoding":
         """The most compact layout for so many states. `squares` says that the tiling is square."""
         if states <= 2 and squares:
             return cls(BIT_SIDE, 1, 0)
         return cls(BYTE_SIDE, tiles, 1 if states <= 256 else WIDE_BYTES)
 
     @property
-    def ages(self) -> "Coding":
+    def ages(self) -> "LeafEncoding":
         """The layout of these cells' ages. Its `size` is thus the count of cells in a leaf."""
-        return self._replace(unit=1)
+        return self._replace(cell_bytes=1)
 
     @property
     def size(self) -> int:
         """The bytes in a leaf."""
-        return self.side * self.side * self.tiles * (8 * self.unit or 1) // 8
+        return self.side * self.side * self.tiles * (8 * self.cell_bytes or 1) // 8
 
     @property
     def min_level(self) -> int:
@@ -71,16 +71,18 @@ class Coding(NamedTuple):
         return (_MIN_TREE_SIDE // self.side).bit_length() - 1
 
     @property
-    def kind(self) -> str:
+    def dtype(self) -> str:
         """The numpy dtype of a decoded cell."""
-        return "u4" if self.unit == WIDE_BYTES else "u1"
+        return "u4" if self.cell_bytes == WIDE_BYTES else "u1"
 
     def decode(self, leaves: Bytes) -> Cells:
         """Turn leaves of shape (rows, columns, size) into cells of shape (height, tiles, width)."""
         (down, across, _), side = leaves.shape, self.side
-        if self.unit:
-            lines = leaves.view(f"V{side * self.unit}").reshape(down, across, self.tiles, side)
-            cells = np.ascontiguousarray(lines.transpose(0, 3, 2, 1)).view(self.kind)
+        if self.cell_bytes:
+            lines = leaves.view(f"V{side * self.cell_bytes}").reshape(
+                down, across, self.tiles, side
+            )
+            cells = np.ascontiguousarray(lines.transpose(0, 3, 2, 1)).view(self.dtype)
         else:
             words = leaves.view("u4").reshape(down, across, _BAND_ROWS, _BANDS)
             rows = np.ascontiguousarray(words.transpose(0, 3, 2, 1))
@@ -91,8 +93,8 @@ class Coding(NamedTuple):
         """The inverse of `decode`. The height and the width must be multiples of `side`."""
         side = self.side
         down, across = cells.shape[0] // side, cells.shape[2] // side
-        if self.unit:
-            lines = np.ascontiguousarray(cells, self.kind).view(f"V{side * self.unit}")
+        if self.cell_bytes:
+            lines = np.ascontiguousarray(cells, self.dtype).view(f"V{side * self.cell_bytes}")
             parts = lines.reshape(down, side, self.tiles, across)
         else:
             words = np.packbits(cells, -1, "little").view("u4")
@@ -106,8 +108,8 @@ class Coding(NamedTuple):
 
     def occupied_lines(self, leaves: Bytes) -> tuple[Bools, Bools]:
         """Which columns and which rows of each leaf hold a non-zero cell, each as (count, side)."""
-        if self.unit:
-            cells = leaves.view(self.kind).reshape(-1, self.tiles, self.side, self.side)
+        if self.cell_bytes:
+            cells = leaves.view(self.dtype).reshape(-1, self.tiles, self.side, self.side)
             return cells.max((1, 2)) > 0, cells.max((1, 3)) > 0
         words = leaves.view("u4")
         columns = np.bitwise_or.reduce(words, 1, keepdims=True).view("u1")

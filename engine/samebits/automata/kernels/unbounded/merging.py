@@ -8,13 +8,13 @@ The recursion is memoised, and keeps an explicit stack so that it can pause, as 
 
 import numpy as np
 
-from samebits.automata.kernels.cpu.ages import older
+from samebits.automata.kernels.cpu.ages import add_to_age
 from samebits.automata.kernels.programs import MAX_AGE
 from samebits.automata.kernels.unbounded import nodes
-from samebits.automata.kernels.unbounded.leaf_encoding import BIT_SIDE, Coding, word_of_row
+from samebits.automata.kernels.unbounded.leaf_encoding import BIT_SIDE, LeafEncoding, word_of_row
 from samebits.automata.kernels.unbounded.nodes import TOP, NodeTable, Quad, int_at, join, start_of
-from samebits.automata.kernels.unbounded.store import Tree
-from samebits.base.arrays import Bytes, Cells, Ints, Ints32, Words32
+from samebits.automata.kernels.unbounded.store import Quadtree
+from samebits.base.arrays import Bytes, Cells, Ints, Ints32, UInts32
 from samebits.base.jit import inline, kernel
 
 _OVER, _ERASE, _CHAIN, _AGE = range(4)
@@ -37,16 +37,18 @@ def _cover(a: Cells, b: Cells, out: Cells, keeps_b: bool) -> None:
 @inline
 def _age(before: Cells, after: Cells, ages: Bytes, out: Bytes, by: int) -> None:
     for i in range(out.size):
-        out[i] = (older(ages[i], by) if after[i] == before[i] else np.uint8(1)) * (after[i] != 0)
+        out[i] = (add_to_age(ages[i], by) if after[i] == before[i] else np.uint8(1)) * (
+            after[i] != 0
+        )
 
 
 @inline
-def _age_bits(before: Words32, after: Words32, ages: Bytes, out: Bytes, by: int) -> None:
+def _age_bits(before: UInts32, after: UInts32, ages: Bytes, out: Bytes, by: int) -> None:
     for row in range(BIT_SIDE):
         was, now = np.int64(before[word_of_row(row)]), np.int64(after[word_of_row(row)])
         old, new = ages[BIT_SIDE * row :], out[BIT_SIDE * row :]
         for x in range(BIT_SIDE):
-            new[x] = (older(old[x], by) if was >> x & 1 else np.uint8(1)) * (now >> x & 1 != 0)
+            new[x] = (add_to_age(old[x], by) if was >> x & 1 else np.uint8(1)) * (now >> x & 1 != 0)
 
 
 @inline
@@ -58,7 +60,7 @@ def _merge_leaves(table: NodeTable, job: Ints, first: int, second: int, third: i
     wide_a, wide_b = a.view(np.uint32), b.view(np.uint32)
     if operation == _CHAIN:
         for i in range(size):
-            out[i] = older(a[i], elapsed) if b[i] > elapsed else b[i]
+            out[i] = add_to_age(a[i], elapsed) if b[i] > elapsed else b[i]
     elif operation == _AGE and cell_bytes == 0:
         _age_bits(wide_a, wide_b, ages, out, elapsed)
     elif operation == _AGE and cell_bytes == 1:
@@ -117,7 +119,7 @@ def merge(table: NodeTable, frames: Ints32, job: Ints) -> int:
     return depth + 1
 
 
-def following(ages: Coding) -> Ints:
+def make_chain_job(ages: LeafEncoding) -> Ints:
     """A job that chains the ages of two jumps, for HashLife's kernel to start as it needs."""
     return np.array([0, 0, _CHAIN, 0, 1, ages.size, ages.side])
 
@@ -157,33 +159,35 @@ def middle_ages(table: NodeTable, leaves: Quad, job: Ints) -> int:
     return nodes.result_of(table, memo)
 
 
-def _merge_trees(operation: int, elapsed: int, *trees: Tree) -> Tree:
+def _merge_trees(operation: int, elapsed: int, *trees: Quadtree) -> Quadtree:
     store, level, coding = trees[0].store, max(tree.level for tree in trees), trees[-1].coding
-    job = np.array([0, level, operation, min(elapsed, MAX_AGE), trees[0].coding.unit, coding.size])
+    job = np.array(
+        [0, level, operation, min(elapsed, MAX_AGE), trees[0].coding.cell_bytes, coding.size]
+    )
     with store.lock:
-        store.tidy()
+        store.collect_if_full()
         frames = np.zeros((level + 1, _FRAME_SIZE), np.int32)
-        frames[0, _A : _A + len(trees)] = [store.grown(tree, level) for tree in trees]
+        frames[0, _A : _A + len(trees)] = [store.pad_root(tree, level) for tree in trees]
         store.run(lambda table: merge(table, frames, job), frames)
         return store.tree(coding, int(frames[0, _A]), level)
 
 
-def over(below: Tree, above: Tree) -> Tree:
+def paste_over(below: Quadtree, above: Quadtree) -> Quadtree:
     """The non-zero cells of `above`, pasted onto `below`."""
     return _merge_trees(_OVER, 0, below, above)
 
 
-def erased(tree: Tree, where: Tree) -> Tree:
+def erase(tree: Quadtree, where: Quadtree) -> Quadtree:
     """`tree`, with 0 in each cell that is non-zero in `where`."""
     return _merge_trees(_ERASE, 0, tree, where)
 
 
-def aged(before: Tree, after: Tree, ages: Tree, by: int) -> Tree:
+def update_ages(before: Quadtree, after: Quadtree, ages: Quadtree, by: int) -> Quadtree:
     """The ages of the non-zero cells of `after`: `ages + by` where unchanged, and else 1."""
     return _merge_trees(_AGE, by, before, after, ages)
 
 
-def followed(ages: Tree, fresh: Tree, generations: int) -> Tree:
+def chain_ages(ages: Quadtree, fresh: Quadtree, generations: int) -> Quadtree:
     """The ages after a jump, from the `ages` before it and the `fresh` ones that it gives from 1.
 
     A cell whose fresh age is more than `generations` never changed, and so adds to its earlier age.

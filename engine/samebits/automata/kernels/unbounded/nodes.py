@@ -30,7 +30,7 @@ from typing import NamedTuple
 import numpy as np
 
 from samebits.automata.kernels.simd.vectors import prefetch
-from samebits.base.arrays import Bytes, Ints, Ints32, Words
+from samebits.base.arrays import Bytes, Ints, Ints32, UInts64
 from samebits.base.jit import inline, kernel
 
 Quad = tuple[int, int, int, int]
@@ -59,7 +59,7 @@ class NodeTable(NamedTuple):
     slots: Ints
     """Its size is a power of two, and at least twice the capacity of `rows`."""
     leaves: Bytes
-    words: Words
+    words: UInts64
     """The same memory as `leaves`."""
     used: Ints
     """The COUNT of rows in use, and the TOP of `leaves` in bytes."""
@@ -233,7 +233,7 @@ def join_all(table: NodeTable, quads: Ints, out: Ints) -> None:
 
 
 @kernel
-def intern_all(table: NodeTable, leaves: Words, out: Ints) -> None:
+def intern_all(table: NodeTable, leaves: UInts64, out: Ints) -> None:
     """Write the node for each row of `leaves`, of shape (count, words)."""
     for i in range(len(leaves)):
         new = table.words[table.used[TOP] >> WORD_SHIFT :]

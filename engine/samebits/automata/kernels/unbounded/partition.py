@@ -20,12 +20,12 @@ class Piece(NamedTuple):
     write: Box
 
 
-def around(points: Ints, margin: int) -> Box:
+def bounding_box(points: Ints, margin: int) -> Box:
     """The bounding box of some points, with a margin on each side."""
-    return Box(*points.min(0).tolist(), *(points.max(0) + 1).tolist()).wider(margin)
+    return Box(*points.min(0).tolist(), *(points.max(0) + 1).tolist()).widen(margin)
 
 
-def inside(points: Ints, box: Box) -> Ints:
+def indices_inside(points: Ints, box: Box) -> Ints:
     """The indices of the points that lie in a box."""
     return np.flatnonzero(((points >= box[:2]) & (points < box[2:])).all(1))
 
@@ -35,11 +35,11 @@ def cut(points: Ints, write: Box, margin: int, overhead: int) -> list[Piece]:
 
     A piece costs the area that it reads, plus a fixed `overhead`.
     """
-    if not len(points := points[inside(points, write.wider(margin))]):
+    if not len(points := points[indices_inside(points, write.widen(margin))]):
         return []
-    near = around(points, margin)
+    near = bounding_box(points, margin)
     write = Box(*map(max, write[:2], near[:2]), *map(min, write[2:], near[2:]))
-    whole = Piece(write if write == near else write.wider(margin), write)
+    whole = Piece(write if write == near else write.widen(margin), write)
     area = whole.read.width * whole.read.height
     if area <= 2 * max(overhead, len(points)) or max(write.width, write.height) <= 4 * margin:
         return [whole]
@@ -58,12 +58,12 @@ def cut(points: Ints, write: Box, margin: int, overhead: int) -> list[Piece]:
     return parts if cost < area else [whole]
 
 
-def apart(points: Ints, margin: int) -> Iterator[Box]:
+def split_at_gaps(points: Ints, margin: int) -> Iterator[Box]:
     """Disjoint boxes about groups of points, split wherever a gap is wider than two margins."""
     for axis in (0, 1):
         points = points[np.argsort(points[:, axis])]
         if len(gaps := np.flatnonzero(np.diff(points[:, axis]) > 2 * margin)):
             for group in np.split(points, gaps + 1):
-                yield from apart(group, margin)
+                yield from split_at_gaps(group, margin)
             return
-    yield around(points, margin)
+    yield bounding_box(points, margin)

@@ -6,64 +6,66 @@ from typing import NoReturn
 
 from samebits.automata.kernels.programs import MAX_AGE, Contents, Program
 from samebits.automata.kernels.unbounded import merging
-from samebits.automata.kernels.unbounded.leaf_encoding import Coding
-from samebits.automata.kernels.unbounded.store import Store, Tree
-from samebits.automata.kernels.unbounded.strategy import Way
+from samebits.automata.kernels.unbounded.leaf_encoding import LeafEncoding
+from samebits.automata.kernels.unbounded.store import Quadtree, Store
+from samebits.automata.kernels.unbounded.strategy import Strategy
 from samebits.automata.tilings.grid import Grid
 from samebits.base.errors import InputError
 
 
-class Sparse(Contents):
+class TreeContents(Contents):
     """A field's cells and ages, as two quadtrees of one store."""
 
-    def __init__(self, cells: Tree, ages: Tree) -> None:
+    def __init__(self, cells: Quadtree, ages: Quadtree) -> None:
         self.cells, self.ages = cells, ages
 
     @property
-    def trees(self) -> tuple[Tree, Tree]:
+    def trees(self) -> tuple[Quadtree, Quadtree]:
         """The cells, and then the ages."""
         return self.cells, self.ages
 
     @property
-    def here(self) -> NoReturn:
+    def on_host(self) -> NoReturn:
         """Refuse: the open plane has no dense arrays to give."""
         raise InputError("that cannot be done on the open plane. Use a bounded grid")
 
     @classmethod
-    def empty(cls, coding: Coding) -> "Sparse":
+    def empty(cls, coding: LeafEncoding) -> "TreeContents":
         """A field with no cells, in a new store."""
         store = Store(coding)
         return cls(store.tree(coding), store.tree(coding.ages))
 
-    def copied(self) -> "Sparse":
+    def copy(self) -> "TreeContents":
         """A copy, which shares the trees, since they are immutable."""
-        return Sparse(self.cells, self.ages)
+        return TreeContents(self.cells, self.ages)
 
 
-class Stepper:
+class UnboundedStepper:
     """Steps the fields of one world, and keeps a strategy for each of their automata."""
 
     def __init__(self, plane: Grid, threads: int) -> None:
         self._plane, self._threads, self._setup_seconds = plane, threads, 0.0
-        self._strategies: dict[tuple[int, str], Way] = {}
+        self._strategies: dict[tuple[int, str], Strategy] = {}
 
     @property
     def setup_seconds(self) -> float:
         """The time spent so far on preparing and compiling, as opposed to stepping."""
         return self._setup_seconds + sum(s.windows.setup_seconds for s in self._strategies.values())
 
-    def forget(self) -> None:
+    def drop_strategies(self) -> None:
         """Drop the strategies, with all that they have timed and cached."""
         self._setup_seconds, self._strategies = self.setup_seconds, {}
 
-    def _strategy(self, program: Program, coding: Coding) -> Way:
+    def _strategy(self, program: Program, coding: LeafEncoding) -> Strategy:
         if (key := (id(program.form), program.neighbours)) not in self._strategies:
             began = time.perf_counter()
-            self._strategies[key] = Way(program, self._plane, coding, self._threads)
+            self._strategies[key] = Strategy(program, self._plane, coding, self._threads)
             self._setup_seconds += time.perf_counter() - began
         return self._strategies[key]
 
-    def run(self, programs: Sequence[Program], field: Sparse, generations: int, left: int) -> None:
+    def run(
+        self, programs: Sequence[Program], field: TreeContents, generations: int, left: int
+    ) -> None:
         """Advance `field`, applying each of `programs` in turn in every generation.
 
         The ages will next be read in `left` generations, these included. Ages stop at MAX_AGE, so
@@ -73,7 +75,7 @@ class Stepper:
         cells, ages, coding = field.cells, field.ages, field.cells.coding
         automata = [(self._strategy(program, coding), program) for program in programs]
 
-        def step(cells: Tree, count: int) -> Tree:
+        def step(cells: Quadtree, count: int) -> Quadtree:
             at_once = count if len(automata) <= 1 else 1
             for _ in range(count // at_once):
                 for strategy, program in automata:
@@ -85,7 +87,7 @@ class Stepper:
             # So many generations follow that every age will start afresh or reach its cap.
             cells, ages = step(cells, generations - tracked), cells.store.tree(coding.ages)
         if not automata:
-            ages = merging.aged(cells, cells, ages, tracked)
+            ages = merging.update_ages(cells, cells, ages, tracked)
         elif len(automata) == 1 and programs[0].steps_per_gen == 1:
             cells, new_ages = automata[0][0].run(programs[0], cells, ages, tracked)
             assert new_ages is not None
@@ -93,5 +95,5 @@ class Stepper:
         else:
             for _ in range(tracked):
                 before, cells = cells, step(cells, 1)
-                ages = merging.aged(before, cells, ages, 1)
+                ages = merging.update_ages(before, cells, ages, 1)
         field.cells, field.ages = cells, ages

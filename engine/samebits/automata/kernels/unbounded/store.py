@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from samebits.automata.kernels.unbounded import nodes
-from samebits.automata.kernels.unbounded.leaf_encoding import WIDE_BYTES, Coding
+from samebits.automata.kernels.unbounded.leaf_encoding import WIDE_BYTES, LeafEncoding
 from samebits.automata.kernels.unbounded.nodes import COLUMNS, COUNT, RESULT, NodeTable
 from samebits.base import heartbeat
 from samebits.base.arrays import Ints32
@@ -41,13 +41,13 @@ def _memory_cap() -> int:
     return int(text) << 20
 
 
-class Tree:
+class Quadtree:
     """An immutable quadtree of cells or ages, centred on the origin and 2^level leaves a side.
 
     It is false when empty. `root` changes when the store collects garbage.
     """
 
-    def __init__(self, store: "Store", coding: Coding, root: int, level: int) -> None:
+    def __init__(self, store: "Store", coding: LeafEncoding, root: int, level: int) -> None:
         self.store, self.coding, self.root, self.level = store, coding, root, level
         self.statistics: Any = None
         """Cached here by `tree_statistics`."""
@@ -56,7 +56,7 @@ class Tree:
     def __bool__(self) -> bool:
         return bool(self.root)
 
-    def equals(self, other: "Tree") -> bool:
+    def equals(self, other: "Quadtree") -> bool:
         """Whether two trees of one store hold the same cells. Hash-consing makes this O(1)."""
         assert self.store is other.store
         with self.store.lock:
@@ -66,8 +66,8 @@ class Tree:
 class Store:
     """A node table and its trees. Hold `lock` for as long as you keep a bare node number."""
 
-    def __init__(self, coding: Coding) -> None:
-        self.lock, self.live_trees = threading.RLock(), weakref.WeakSet[Tree]()
+    def __init__(self, coding: LeafEncoding) -> None:
+        self.lock, self.live_trees = threading.RLock(), weakref.WeakSet[Quadtree]()
         self.collections, self._cap = 0, _memory_cap()
         self._rule: object = None
         self._memo_keys: dict[object, int] = {}
@@ -83,13 +83,13 @@ class Store:
         """The rows in use, garbage included."""
         return int(self.nodes.used[COUNT])
 
-    def tree(self, coding: Coding, root: int = 0, level: int = 0) -> Tree:
+    def tree(self, coding: LeafEncoding, root: int = 0, level: int = 0) -> Quadtree:
         """Wrap a node as a tree, at the lowest level that holds it. The default is an empty one."""
         self.reserve(level + _ROWS_TO_PAD * coding.min_level, 0)
         level = level or coding.min_level
-        return Tree(self, coding, *nodes.resize(self.nodes, root, level, coding.min_level))
+        return Quadtree(self, coding, *nodes.resize(self.nodes, root, level, coding.min_level))
 
-    def grown(self, tree: Tree, level: int) -> int:
+    def pad_root(self, tree: Quadtree, level: int) -> int:
         """The root of `tree` when padded with empty space up to `level`."""
         if level > _MAX_LEVEL:
             raise InputError(f"a world is at most 2^{_MAX_LEVEL} leaves across, not 2^{level}")
@@ -133,7 +133,7 @@ class Store:
         rows, size = count + 1 + _SPARE_ROWS, top + _SPARE_LEAVES * self.nodes.largest_leaf
         return float(max(rows / self._limit(_ROW_BYTES), size / self._limit(1)))
 
-    def tidy(self, frames: Ints32 | None = None) -> None:
+    def collect_if_full(self, frames: Ints32 | None = None) -> None:
         """Collect garbage if at the cap. The nodes in `frames` are kept too, and renumbered."""
         if self._fullness() < 1:
             return
@@ -168,14 +168,14 @@ class Store:
         """
         while depth := kernel(self.nodes):
             heartbeat.beat()
-            self.tidy(frames[:depth, 1:])
+            self.collect_if_full(frames[:depth, 1:])
             self.reserve(_SPARE_ROWS, _SPARE_LEAVES * self.nodes.largest_leaf)
 
-    def key_of(self, jump: object) -> int:
+    def memo_key(self, jump: object) -> int:
         """The key, below LEAF, of the memos of the kind of jump that a hashable value describes."""
         return self._memo_keys.setdefault(jump, nodes.LEAF - 1 - len(self._memo_keys))
 
-    def obey(self, rule: object) -> None:
+    def set_rule(self, rule: object) -> None:
         """Make the rows' RESULT column belong to `rule`, clearing it if it was another's."""
         if self._rule not in (None, rule):
             self.nodes.rows[1 : self.count, RESULT] = 0

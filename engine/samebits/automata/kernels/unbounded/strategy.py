@@ -12,14 +12,14 @@ import numpy as np
 from samebits.automata.kernels.programs import Program
 from samebits.automata.kernels.unbounded import ants, building, merging
 from samebits.automata.kernels.unbounded.jumps import Jumper
-from samebits.automata.kernels.unbounded.leaf_encoding import Coding
-from samebits.automata.kernels.unbounded.store import Store, Tree
-from samebits.automata.kernels.unbounded.tree_statistics import census_of
+from samebits.automata.kernels.unbounded.leaf_encoding import LeafEncoding
+from samebits.automata.kernels.unbounded.store import Quadtree, Store
+from samebits.automata.kernels.unbounded.tree_statistics import statistics_of
 from samebits.automata.kernels.unbounded.windows import (
     MAX_CELLS,
-    MOST_MARGIN,
-    Stepped,
-    Windows,
+    MAX_HALO,
+    StepResult,
+    WindowStepper,
     steps_at_once,
 )
 from samebits.automata.rules import forms
@@ -37,51 +37,51 @@ _BACKOFF = 16
 """After HashLife loses, windows run for this many times as long as its try took."""
 
 
-class Way:
+class Strategy:
     """Steps one automaton on the open plane. It retries HashLife, as a pattern may settle."""
 
-    def __init__(self, program: Program, plane: Grid, coding: Coding, threads: int) -> None:
-        self.form, self.windows = program.form, Windows(plane, threads)
-        self._cell_seconds = self.windows.cost(program, coding.kind)
+    def __init__(self, program: Program, plane: Grid, coding: LeafEncoding, threads: int) -> None:
+        self.form, self.windows = program.form, WindowStepper(plane, threads)
+        self._cell_seconds = self.windows.cost(program, coding.dtype)
         self._jumper = Jumper.of(program.form, program.neighbours, plane, coding)
         self._has_started, self._longest = False, 0
         self._delay = 0.0
         """The seconds for which windows go on before HashLife is tried."""
         self._load_machine_code(coding)
 
-    def _load_machine_code(self, coding: Coding) -> None:
+    def _load_machine_code(self, coding: LeafEncoding) -> None:
         store, origin = Store(coding), np.zeros(1, np.int64)
         cell = building.from_cells(store, coding, (origin, origin, origin), np.ones(1, np.uint8))
-        merging.aged(cell, cell, store.tree(coding.ages), 0)
+        merging.update_ages(cell, cell, store.tree(coding.ages), 0)
         if self._jumper:
             self._jumper.jump(cell, None, 1, 0)
 
-    def _window_step(self, cells: Tree) -> float:
+    def _window_step_seconds(self, cells: Quadtree) -> float:
         """Estimate the seconds of a step in windows, or give infinity if they cannot hold it."""
-        if (bounds := census_of(cells).bounds) is None:
+        if (bounds := statistics_of(cells).bounds) is None:
             return 0.0
-        steps = steps_at_once(census_of(cells), 1)
+        steps = steps_at_once(statistics_of(cells), 1)
         area = (bounds.width + 2 * steps) * (bounds.height + 2 * steps)
         count = area * cells.coding.tiles
-        if max(map(abs, bounds)) > building.FARTHEST // 2 or count > MAX_CELLS // 4:
+        if max(map(abs, bounds)) > building.MAX_DISTANCE // 2 or count > MAX_CELLS // 4:
             return math.inf
         return (_WINDOW_SECONDS + count * _COPY_SECONDS) / steps + area * self._cell_seconds
 
-    def _initial_delay(self, cells: Tree, jumper: Jumper, steps: int) -> float:
+    def _initial_delay(self, cells: Quadtree, jumper: Jumper, steps: int) -> float:
         """Estimate how long windows should run before HashLife is first tried.
 
         It assumes that no leaf repeats another. A long run can afford a try at once anyway.
         """
-        each = _LEAF_SECONDS * (4 * cells.coding.tiles if cells.coding.unit else 1)
+        each = _LEAF_SECONDS * (4 * cells.coding.tiles if cells.coding.cell_bytes else 1)
         if 4 * each * cells.store.count < _NEGLIGIBLE_SECONDS:
             return 0.0
-        jump, step = len(census_of(cells).leaves) * each, self._window_step(cells)
+        jump, step = len(statistics_of(cells).leaves) * each, self._window_step_seconds(cells)
         delay = 4 * _BACKOFF * jump * (jump / (1 << jumper.base_power) > step)
         return delay * (delay > steps * step)
 
     def run(
-        self, program: Program, cells: Tree, ages: Tree | None, steps: int
-    ) -> tuple[Tree, Tree | None]:
+        self, program: Program, cells: Quadtree, ages: Quadtree | None, steps: int
+    ) -> tuple[Quadtree, Quadtree | None]:
         """Give the cells and the ages, if there are any, `steps` steps later."""
         while steps:
             cells, ages, done = RUNNERS[type(self.form)](self, program, cells, ages, steps)
@@ -89,10 +89,14 @@ class Way:
             heartbeat.beat()
         return cells, ages
 
-    def _walk_ants(self, program: Program, cells: Tree, ages: Tree | None, most: int) -> Stepped:
+    def _walk_ants(
+        self, program: Program, cells: Quadtree, ages: Quadtree | None, most: int
+    ) -> StepResult:
         return ants.walk(self.windows, program, cells, ages, most)
 
-    def _step_windows(self, program: Program, cells: Tree, ages: Tree | None, most: int) -> Stepped:
+    def _step_windows(
+        self, program: Program, cells: Quadtree, ages: Quadtree | None, most: int
+    ) -> StepResult:
         if not cells:
             program.state.advance(most)  # phases go on alternating in an empty world
             return cells, ages, most
@@ -102,17 +106,19 @@ class Way:
         self._delay -= (time.perf_counter() - began) / (1 if ages is None else _BACKOFF)
         return stepped
 
-    def _step_fastest(self, program: Program, cells: Tree, ages: Tree | None, most: int) -> Stepped:
+    def _step_fastest(
+        self, program: Program, cells: Quadtree, ages: Quadtree | None, most: int
+    ) -> StepResult:
         if jumper := self._jumper:
             if not self._has_started:
                 self._has_started, self._delay = True, self._initial_delay(cells, jumper, most)
-            if cells and (self._delay <= 0 or self._window_step(cells) == math.inf):
+            if cells and (self._delay <= 0 or self._window_step_seconds(cells) == math.inf):
                 return self._jump(jumper, program, cells, ages, most)
         return self._step_windows(program, cells, ages, most)
 
     def _jump(
-        self, jumper: Jumper, program: Program, cells: Tree, ages: Tree | None, most: int
-    ) -> Stepped:
+        self, jumper: Jumper, program: Program, cells: Quadtree, ages: Quadtree | None, most: int
+    ) -> StepResult:
         """Take one jump of HashLife, and judge from its time how long the next may be.
 
         Jumps start small, so that a loss is noticed early. The further they are ahead of windows,
@@ -124,27 +130,29 @@ class Way:
         cells, ages = jumper.jump(cells, ages, steps, phase)
         program.state.advance(steps)
         spent = time.perf_counter() - began
-        if spent < max(_NEGLIGIBLE_SECONDS, steps * _WINDOW_SECONDS / MOST_MARGIN):
+        if spent < max(_NEGLIGIBLE_SECONDS, steps * _WINDOW_SECONDS / MAX_HALO):
             self._longest = max(longest, steps << 6)
         elif steps >= short:  # the shortest only fill the memo
-            gain = steps * self._window_step(cells) / spent
+            gain = steps * self._window_step_seconds(cells) / spent
             self._longest = max(longest, steps << int(min(max(gain, 4), 1 << 64)).bit_length() - 1)
             if gain < 1 / (2 if ages is None else 8):
                 self._delay, self._longest = _BACKOFF * spent, 0
         return cells, ages, steps
 
 
-RUNNERS: dict[type[Form], Callable[[Way, Program, Tree, Tree | None, int], Stepped]] = {
-    forms.Counts: Way._step_fastest,
-    forms.Cases: Way._step_fastest,
-    forms.Table: Way._step_fastest,
-    forms.Tree: Way._step_fastest,
-    forms.Infection: Way._step_fastest,
-    forms.Alternating: Way._step_fastest,
-    forms.Blocks: Way._step_windows,
-    forms.Window: Way._step_windows,
-    forms.Convolution: Way._step_windows,
-    forms.Toppling: Way._step_windows,
-    forms.Walk: Way._walk_ants,
+RUNNERS: dict[
+    type[Form], Callable[[Strategy, Program, Quadtree, Quadtree | None, int], StepResult]
+] = {
+    forms.Counts: Strategy._step_fastest,
+    forms.Cases: Strategy._step_fastest,
+    forms.RuleTable: Strategy._step_fastest,
+    forms.RuleTree: Strategy._step_fastest,
+    forms.Infection: Strategy._step_fastest,
+    forms.Alternating: Strategy._step_fastest,
+    forms.Blocks: Strategy._step_windows,
+    forms.Window: Strategy._step_windows,
+    forms.Convolution: Strategy._step_windows,
+    forms.Toppling: Strategy._step_windows,
+    forms.Walk: Strategy._walk_ants,
 }
 """How each form that can run on the open plane takes some of at most so many steps."""

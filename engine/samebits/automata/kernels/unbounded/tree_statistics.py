@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samebits.automata.kernels.unbounded.nodes import UNIT
-from samebits.automata.kernels.unbounded.store import Tree
-from samebits.base.arrays import Bytes, Cells, Ints, Words
+from samebits.automata.kernels.unbounded.store import Quadtree
+from samebits.base.arrays import Bytes, Cells, Ints, UInts64
 from samebits.base.jit import kernel
 from samebits.exact.fnv import BASIS, fold, little_endian
 
@@ -43,27 +43,27 @@ class Box(NamedTuple):
         """The count of rows."""
         return self.bottom - self.top
 
-    def wider(self, by: int) -> "Box":
+    def widen(self, by: int) -> "Box":
         """The box with a margin of `by` on each side."""
         return Box(self.left - by, self.top - by, self.right + by, self.bottom + by)
 
-    def coarse(self, side: int) -> "Box":
+    def to_blocks(self, side: int) -> "Box":
         """The blocks of `side` by `side` that the box overlaps, as a box that counts in blocks."""
         left, top, right, bottom = self
         return Box(left // side, top // side, -(-right // side), -(-bottom // side))
 
-    def fine(self, side: int) -> "Box":
+    def to_cells(self, side: int) -> "Box":
         """From a box that counts in blocks of `side` by `side`, the box of their contents."""
         return Box(*(edge * side for edge in self))
 
-    def joined(self, other: "Box | None") -> "Box":
+    def union(self, other: "Box | None") -> "Box":
         """The smallest box that holds both."""
         other = other or self
         return Box(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
 
 
 @kernel
-def _digest_rows(rows: Bytes, out: Words) -> None:
+def _digest_rows(rows: Bytes, out: UInts64) -> None:
     for i in range(len(rows)):
         any_bits = np.uint8(0)
         for k in range(rows.shape[1]):
@@ -71,21 +71,21 @@ def _digest_rows(rows: Bytes, out: Words) -> None:
         out[i] = fold(np.uint64(BASIS), rows[i]) if any_bits else np.uint64(0)
 
 
-def _digests_of(rows: NDArray[Any]) -> Words:
+def _digests_of(rows: NDArray[Any]) -> UInts64:
     """The FNV-1a digest of each row's little-endian bytes, or 0 for a row of zeros."""
     out = np.empty(len(rows), np.uint64)
     _digest_rows(np.array(little_endian(rows)).reshape(len(rows), -1), out)
     return out
 
 
-def census_of(tree: Tree) -> "Census":
+def statistics_of(tree: Quadtree) -> "TreeStatistics":
     """The statistics of a tree, which are made once and kept with it."""
-    found: Census = tree.statistics or Census(tree)
+    found: TreeStatistics = tree.statistics or TreeStatistics(tree)
     tree.statistics = found
     return found
 
 
-class Census:
+class TreeStatistics:
     """A copy of a tree's distinct nodes, which needs no lock and outlasts garbage collection.
 
     Nodes are indexed within their level, where 0 is the empty tree. The root has index 1.
@@ -94,7 +94,7 @@ class Census:
         the root             ->   level 1: (count, 4)  ->  (count, size) bytes
     """
 
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Quadtree) -> None:
         self.coding, self.level, self.children = tree.coding, tree.level, list[Ints]()
         self._batch = max(_CELLS_AT_ONCE // tree.coding.ages.size, 1)
         with tree.store.lock:
@@ -133,8 +133,8 @@ class Census:
     @cached_property
     def population(self) -> int:
         """The count of non-zero cells."""
-        if self.coding.unit:
-            return self._total(np.count_nonzero(self.leaves.view(self.coding.kind), 1))
+        if self.coding.cell_bytes:
+            return self._total(np.count_nonzero(self.leaves.view(self.coding.dtype), 1))
         return self._total(np.bitwise_count(self.leaves.view("u8")).sum(1))
 
     def counts(self) -> list[int]:
@@ -170,7 +170,7 @@ class Census:
         """The tree's Merkle digest, a part of the state hash: see docs/reference/formats.md."""
         across, tiles = self.coding.side // _HASHED_SIDE, self.coding.tiles
 
-        def of_leaves(cells: Cells) -> Words:
+        def of_leaves(cells: Cells) -> UInts64:
             blocks = cells.reshape(-1, across, _HASHED_SIDE, tiles, across, _HASHED_SIDE)
             rows = blocks.transpose(0, 1, 4, 2, 3, 5).reshape(len(cells) * across**2, -1)
             digests, count = _digests_of(rows), across
@@ -184,7 +184,7 @@ class Census:
             digests = _digests_of(digests[quads])
         return int(digests[1])
 
-    def placed(self, box: Box, level: int = 0) -> tuple[Ints, Ints]:
+    def find_subtrees(self, box: Box, level: int = 0) -> tuple[Ints, Ints]:
         """Find the non-empty subtrees of `level` in `box`, which counts in subtrees of that size.
 
         Gives their indices in the level, and their (x, y) from the box's corner, as (count, 2).
@@ -203,7 +203,7 @@ class Census:
     def _index_grid(self, box: Box, level: int) -> Ints:
         """The index of the subtree of `level` at each place of `box`, as (height, width)."""
         grid = np.zeros((box.height, box.width), np.int64)
-        indices, corners = self.placed(box, level)
+        indices, corners = self.find_subtrees(box, level)
         grid[corners[:, 1], corners[:, 0]] = indices
         return grid
 
@@ -224,7 +224,7 @@ class Census:
             for quads in self.children[:level]:
                 highest = highest[quads].max(1)
             return np.ascontiguousarray(highest[self._index_grid(box, level)].swapaxes(1, 2))
-        outer = box.coarse(side)
+        outer = box.to_blocks(side)
         if shrink:
             block = side, 1 << shrink
             shape = -1, *block, tiles, *block
@@ -241,7 +241,7 @@ class Census:
         if (bounds := self.bounds) is None:
             return
         side, step = self.coding.side, self._batch
-        indices, corners = self.placed(bounds.coarse(side))
+        indices, corners = self.find_subtrees(bounds.to_blocks(side))
         corners = corners * side - (bounds.left % side, bounds.top % side)
         for first in range(0, len(indices), step):
             cells = self.coding.decode_each(self.leaves[indices[first : first + step]])

@@ -18,14 +18,14 @@ from functools import lru_cache
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from samebits.automata.kernels.cpu.backend import Cpu
+from samebits.automata.kernels.cpu.backend import CpuBackend
 from samebits.automata.kernels.neighbourhoods import reach_of
 from samebits.automata.kernels.programs import Program
 from samebits.automata.kernels.unbounded import building, partition
 from samebits.automata.kernels.unbounded.building import Batch
 from samebits.automata.kernels.unbounded.partition import Piece
-from samebits.automata.kernels.unbounded.store import Tree
-from samebits.automata.kernels.unbounded.tree_statistics import Box, Census, census_of
+from samebits.automata.kernels.unbounded.store import Quadtree
+from samebits.automata.kernels.unbounded.tree_statistics import Box, TreeStatistics, statistics_of
 from samebits.automata.tilings.grid import Grid
 from samebits.base.arrays import Bytes, Cells
 from samebits.base.errors import InputError
@@ -34,25 +34,27 @@ MAX_CELLS = 1 << 30
 MAX_LEAVES = 1 << 24
 _CALL_CELLS = 1 << 16
 """The overhead of a window, as the count of cells that take as long to step."""
-_LEAST_MARGIN, MOST_MARGIN = 32, 512
+_LEAST_MARGIN, MAX_HALO = 32, 512
 _MOST_ROUNDS, _SMALL_CELLS = 64, 1 << 22
 """Limits for a window that stays open. A larger one repays its opening in one round."""
 _COMPILING_SECONDS = 0.01
 """Setup that takes longer than this is compiling. Shorter setup counts as stepping."""
 _SAMPLE_WIDTH, _SAMPLE_HEIGHT = 512, 8
-Stepped = tuple[Tree, Tree | None, int]
+StepResult = tuple[Quadtree, Quadtree | None, int]
 """Cells, ages, and how many steps were taken."""
 
 
-class Window:
+class DenseWindow:
     """A box of the lattice, held as a torus of shape (rows, tiles, columns).
 
     What wraps round comes from the halo, and so is either 0 or never written back.
     """
 
-    def __init__(self, grid: Grid, cpu: Cpu, piece: Piece, cells: Tree, ages: Tree | None) -> None:
+    def __init__(
+        self, grid: Grid, cpu: CpuBackend, piece: Piece, cells: Quadtree, ages: Quadtree | None
+    ) -> None:
         self.cpu, self.piece, self._coding = cpu, piece, cells.coding
-        self._width, self.shifts = grid.width, grid.shifts(np.arange(grid.height))
+        self._width, self.shifts = grid.width, grid.row_shifts(np.arange(grid.height))
         self.cells, self.ages = self._read(cells), None if ages is None else self._read(ages)
 
     def _shear(self, cells: Cells, sign: int) -> Cells:
@@ -63,11 +65,11 @@ class Window:
         rows, starts = np.arange(len(cells)), -sign * self.shifts % self._width
         return np.ascontiguousarray(rotations[rows, :, starts])
 
-    def _read(self, tree: Tree) -> Cells:
+    def _read(self, tree: Quadtree) -> Cells:
         if not tree:
-            return np.zeros((len(self.shifts), tree.coding.tiles, self._width), tree.coding.kind)
+            return np.zeros((len(self.shifts), tree.coding.tiles, self._width), tree.coding.dtype)
         left, top, _, _ = read = self.piece.read
-        cells = census_of(tree).read(Box(left, top, left + self._width, top + len(self.shifts)))
+        cells = statistics_of(tree).read(Box(left, top, left + self._width, top + len(self.shifts)))
         cells[read.height :], cells[..., read.width :] = 0, 0
         return self._shear(cells, 1)
 
@@ -97,10 +99,10 @@ class Window:
         ]
 
 
-def steps_at_once(census: Census, reach: int) -> int:
+def steps_at_once(census: TreeStatistics, reach: int) -> int:
     """Choose the steps of a round, a power of 2. A larger pattern can afford a deeper halo."""
     room = math.isqrt(census.leaf_count) * census.coding.side // 8
-    return 1 << max(min(max(room, _LEAST_MARGIN), MOST_MARGIN) // reach, 1).bit_length() - 1
+    return 1 << max(min(max(room, _LEAST_MARGIN), MAX_HALO) // reach, 1).bit_length() - 1
 
 
 def _round_up(length: int) -> int:
@@ -109,7 +111,7 @@ def _round_up(length: int) -> int:
     return -(-length // step) * step
 
 
-class Windows:
+class WindowStepper:
     """The windows of one automaton. `setup_seconds` is the time spent compiling for them."""
 
     def __init__(self, plane: Grid, threads: int) -> None:
@@ -118,10 +120,10 @@ class Windows:
         self._memo: dict[object, list[Batch]] = {}
         """The last round's results, so that a piece which repeats is not stepped again."""
 
-    def _new_cpu(self, width: int, height: int) -> tuple[Grid, Cpu]:
+    def _new_cpu(self, width: int, height: int) -> tuple[Grid, CpuBackend]:
         boundary = "dead" if self.plane.boundary.startswith("P") else "wrap"
         grid = dataclasses.replace(self.plane, width=width, height=height, boundary=boundary)
-        return grid, Cpu(grid, self._threads)
+        return grid, CpuBackend(grid, self._threads)
 
     def cost(self, program: Program, kind: str) -> float:
         """Estimate the seconds per unit cell and step, and compile for cells of dtype `kind`."""
@@ -130,7 +132,7 @@ class Windows:
         cost = cpu.cost([fresh], np.zeros(grid.count, kind)) / (grid.width * grid.height) / 1e9
         return cost / min(self._threads, 4)
 
-    def open(self, piece: Piece, cells: Tree, ages: Tree | None) -> Window:
+    def open(self, piece: Piece, cells: Quadtree, ages: Quadtree | None) -> DenseWindow:
         """Copy a piece of the trees into a new window."""
         plane, read = self.plane, piece.read
         width, height = _round_up(read.width), _round_up(read.height)
@@ -138,24 +140,26 @@ class Windows:
             width, height = plane.width or width, plane.height or height
         if width * height * cells.coding.tiles > MAX_CELLS:
             raise InputError(f"this rule would have to step over {MAX_CELLS:,} cells at once")
-        building.check_reach(*read)
-        return Window(*self._cpu(width, height), piece, cells, ages)
+        building.check_coordinates(*read)
+        return DenseWindow(*self._cpu(width, height), piece, cells, ages)
 
-    def _pieces(self, cells: Tree, reach: int, most: int) -> tuple[list[Piece], int]:
+    def _pieces(self, cells: Quadtree, reach: int, most: int) -> tuple[list[Piece], int]:
         """Cover all that can change with pieces. Gives those, and the steps their halos allow."""
-        census, side, plane = census_of(cells), cells.coding.side, self.plane
+        census, side, plane = statistics_of(cells), cells.coding.side, self.plane
         assert census.bounds is not None
-        building.check_reach(*census.bounds)
+        building.check_coordinates(*census.bounds)
         if census.leaf_count > MAX_LEAVES:
             raise InputError(f"without HashLife, cells may lie in at most {MAX_LEAVES:,} blocks")
-        whole = census.bounds.coarse(side)
-        points = census.placed(whole)[1] + whole[:2]
+        whole = census.bounds.to_blocks(side)
+        points = census.find_subtrees(whole)[1] + whole[:2]
         steps = min(steps_at_once(census, reach), most)
         margin, least = -(-steps * reach // side), _CALL_CELLS // cells.coding.ages.size + 1
         if plane.boundary != "open":  # a strip is never cut across its width
             points[:, int(plane.height > 0)] = 0
-        found = partition.cut(points, partition.around(points, margin), margin, least)
-        return [Piece(*(self._in_strip(box.fine(side)) for box in piece)) for piece in found], steps
+        found = partition.cut(points, partition.bounding_box(points, margin), margin, least)
+        return [
+            Piece(*(self._in_strip(box.to_cells(side)) for box in piece)) for piece in found
+        ], steps
 
     def _in_strip(self, box: Box) -> Box:
         """On one of Golly's infinite strips, stretch a box across the strip's whole width."""
@@ -166,12 +170,12 @@ class Windows:
             return box._replace(top=0, bottom=plane.height)
         return box._replace(left=0, right=plane.width)
 
-    def _step(self, window: Window, program: Program, steps: int) -> int:
+    def _step(self, window: DenseWindow, program: Program, steps: int) -> int:
         setup = window.run(program, steps)
         self.setup_seconds += setup * (setup > _COMPILING_SECONDS)
         return steps
 
-    def _stay(self, window: Window, program: Program, stride: int, most: int) -> int:
+    def _stay(self, window: DenseWindow, program: Program, stride: int, most: int) -> int:
         """Keep stepping a window that holds the whole pattern, `stride` steps at a time.
 
         Few patterns grow as fast as they could, so this saves copying. It stops when the pattern
@@ -186,7 +190,9 @@ class Windows:
                 break
         return done
 
-    def run(self, program: Program, cells: Tree, ages: Tree | None, most: int) -> Stepped:
+    def run(
+        self, program: Program, cells: Quadtree, ages: Quadtree | None, most: int
+    ) -> StepResult:
         """Take a round of up to `most` steps. Without ages, a pattern that repeats skips ahead."""
         reach = reach_of(program.form, self.plane)
         found, steps = self._pieces(cells, reach, most)
@@ -196,7 +202,7 @@ class Windows:
         key = None
         for piece in found:
             if ages is None and len(found) > 1:
-                leaves = census_of(cells).leaves_in(piece.read.coarse(cells.coding.side))
+                leaves = statistics_of(cells).leaves_in(piece.read.to_blocks(cells.coding.side))
                 key = piece, steps, phase, leaves.tobytes()
             if key is None or key not in self._memo:
                 window = self.open(piece, cells, ages)

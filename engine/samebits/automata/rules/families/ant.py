@@ -5,17 +5,17 @@ On a cell of colour c, the ant makes turn number c, advances the cell to the nex
 
 import re
 
-from samebits.automata.rules.ant_moves import TURNS, turn_named
+from samebits.automata.rules.ant_moves import TURNS, normalise_turn
 from samebits.automata.rules.family import MAX_STATES, Family, Rule
 from samebits.automata.rules.forms import Walk
-from samebits.automata.rules.notation import after
+from samebits.automata.rules.notation import match_keyword
 from samebits.base.errors import InputError
 
 
 def _parse(text: str) -> Rule | None:
-    if not (match := after("ANT", ".*", text, "Ant RL")):
+    if not (match := match_keyword("ANT", ".*", text, "Ant RL")):
         return None
-    letters = [turn_named(letter) for letter in re.findall(".[0-9]*", match[0])]
+    letters = [normalise_turn(letter) for letter in re.findall(".[0-9]*", match[0])]
     colours = len(letters)
     if not 2 <= colours <= MAX_STATES:
         raise InputError(f"an ant has 2 to {MAX_STATES} turns, as in 'Ant RL', not {colours}")

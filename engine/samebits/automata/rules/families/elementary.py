@@ -7,12 +7,12 @@ import re
 
 from samebits.automata.rules.family import Family, Rule
 from samebits.automata.rules.forms import Rows
-from samebits.automata.rules.notation import squeezed
+from samebits.automata.rules.notation import compact_upper
 from samebits.base.errors import InputError
 
 
 def _parse(text: str) -> Rule | None:
-    if not (match := re.fullmatch("(?:W|RULE)([0-9]+)", squeezed(text))):
+    if not (match := re.fullmatch("(?:W|RULE)([0-9]+)", compact_upper(text))):
         return None
     if (number := int(match[1])) > 255:
         raise InputError(f"elementary rules run from W0 to W255, not W{number}")

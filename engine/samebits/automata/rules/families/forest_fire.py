@@ -5,17 +5,23 @@ random tally, bit 0 is growth and bit 1 is lightning, so 3 is both.
 """
 
 from samebits.automata.rules.family import Family, Rule
-from samebits.automata.rules.forms import Case, Cases, InState, Luck
-from samebits.automata.rules.notation import DECIMAL, after, at_least, format_decimal, within
+from samebits.automata.rules.forms import Bernoulli, Case, Cases, InState
+from samebits.automata.rules.notation import (
+    DECIMAL,
+    at_least,
+    check_range,
+    format_decimal,
+    match_keyword,
+)
 
 _EXAMPLE = "ForestFire 0.01/0.0001"
 
 
 def _parse(text: str) -> Rule | None:
-    if not (match := after("FOREST-?FIRE", f"({DECIMAL})/({DECIMAL})", text, _EXAMPLE)):
+    if not (match := match_keyword("FOREST-?FIRE", f"({DECIMAL})/({DECIMAL})", text, _EXAMPLE)):
         return None
-    growth, lightning = (within("a chance", float(part), 0, 1) for part in match.groups())
-    luck, empty, tree = Luck((growth, lightning)), frozenset([0]), frozenset([1])
+    growth, lightning = (check_range("a chance", float(part), 0, 1) for part in match.groups())
+    luck, empty, tree = Bernoulli((growth, lightning)), frozenset([0]), frozenset([1])
     # A chance of 0 or 1 draws no random number, so that cycle detection works on such a world.
     lucky = (
         Case(states, ((luck, frozenset([bit, 3])),) * (chance < 1), new)

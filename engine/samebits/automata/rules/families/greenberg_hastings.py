@@ -6,14 +6,14 @@ passes through the remaining, refractory states, and rests again.
 
 from samebits.automata.rules.family import Family, Rule
 from samebits.automata.rules.forms import EVERY, MAX_COUNT, Counts
-from samebits.automata.rules.notation import after, read_states, within
+from samebits.automata.rules.notation import check_range, match_keyword, read_states
 
 
 def _parse(text: str) -> Rule | None:
-    if not (match := after("GH|GREENBERG-?HASTINGS", "([0-9]+)/([0-9]+)", text, "GH 3/1")):
+    if not (match := match_keyword("GH|GREENBERG-?HASTINGS", "([0-9]+)/([0-9]+)", text, "GH 3/1")):
         return None
     states = read_states(match[1])
-    threshold = within("the threshold", int(match[2]), 0, MAX_COUNT)
+    threshold = check_range("the threshold", int(match[2]), 0, MAX_COUNT)
     resting = bytes(excited >= threshold for excited in sorted(EVERY))
     table = (resting, *(bytes([(s + 1) % states]) * len(EVERY) for s in range(1, states)))
     return Rule(f"GH {states}/{threshold}", Counts(table), states, look="fading", mixed=True)

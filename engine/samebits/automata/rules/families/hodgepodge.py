@@ -6,17 +6,17 @@ infected and to ill neighbours, and g is the rate at which an infection grows.
 
 from samebits.automata.rules.family import Family, Rule
 from samebits.automata.rules.forms import Infection
-from samebits.automata.rules.notation import after, within
+from samebits.automata.rules.notation import check_range, match_keyword
 
 _EXAMPLE = "Hodgepodge 200/3/3/28"
 
 
 def _parse(text: str) -> Rule | None:
-    if not (match := after("HODGEPODGE", "/".join(["([0-9]+)"] * 4), text, _EXAMPLE)):
+    if not (match := match_keyword("HODGEPODGE", "/".join(["([0-9]+)"] * 4), text, _EXAMPLE)):
         return None
     limits = (("n", 2), ("k1", 1), ("k2", 1), ("g", 0))
     n, k1, k2, g = (
-        within(name, int(value), least, 255)
+        check_range(name, int(value), least, 255)
         for (name, least), value in zip(limits, match.groups(), strict=True)
     )
     return Rule(

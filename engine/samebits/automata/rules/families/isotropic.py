@@ -14,8 +14,8 @@ from itertools import product
 from samebits.automata.rules.birth_survival import match_halves
 from samebits.automata.rules.family import Family, Rule
 from samebits.automata.rules.forms import BIRTH, SURVIVAL, by_arrangement
-from samebits.automata.rules.notation import read_states, squeezed
-from samebits.base.errors import InputError, unknown
+from samebits.automata.rules.notation import compact_upper, read_states
+from samebits.base.errors import InputError, unknown_name
 
 _LETTERS = (
     "",
@@ -60,7 +60,9 @@ def _parse_half(text: str) -> set[str]:
         known = _letters_of(count)
         for letter in letters:
             if letter not in known:
-                raise unknown(f"letter after {count}", letter, sorted(known - {""}) or ["none"])
+                raise unknown_name(
+                    f"letter after {count}", letter, sorted(known - {""}) or ["none"]
+                )
         wanted = known - set(letters) if minus or not letters else set(letters)
         chosen |= {count + letter for letter in wanted}
     return chosen
@@ -132,14 +134,14 @@ def _make_rule(classes: bytes, states: int) -> Rule | str:
     )
 
 
-def notation_of(classes: bytes, states: int) -> str:
+def format_classes(classes: bytes, states: int) -> str:
     """Return the canonical notation of the rule that has these classes and this many states."""
     rule = _make_rule(classes, states)
     return rule if isinstance(rule, str) else rule.notation
 
 
 def _parse(text: str) -> Rule | str | None:
-    if squeezed(text).startswith("MAP"):
+    if compact_upper(text).startswith("MAP"):
         return _parse_map("".join(text.split())[3:])
     match = match_halves(text, _HALF, _END, slash="/_")
     if match is None or not re.search("[^0-9]", match["born"] + match["stay"]):

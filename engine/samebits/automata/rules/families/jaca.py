@@ -7,7 +7,7 @@ which takes one more pass for each hop.
 from samebits.automata.rules import birth_survival
 from samebits.automata.rules.family import Family, Rule
 from samebits.automata.rules.forms import EVERY, Case, Cases, Counts, InState
-from samebits.automata.rules.notation import after, at_least, within
+from samebits.automata.rules.notation import at_least, check_range, match_keyword
 from samebits.base.errors import InputError
 
 _EXAMPLE = "JACA +B3/S23 -B36/S23 blast 2"
@@ -26,10 +26,10 @@ def _parse_species(text: str) -> tuple[str, frozenset[int], frozenset[int]]:
 
 
 def _parse(text: str) -> Rule | None:
-    if not (match := after("JACA", r"\+([^-]+)-(.+?)(?:BLAST([0-9]+))?", text, _EXAMPLE)):
+    if not (match := match_keyword("JACA", r"\+([^-]+)-(.+?)(?:BLAST([0-9]+))?", text, _EXAMPLE)):
         return None
     (plus, born1, stay1), (minus, born2, stay2) = map(_parse_species, match.group(1, 2))
-    blast = within("the blast", int(match[3] or 0), 0, 100)
+    blast = check_range("the blast", int(match[3] or 0), 0, 100)
     ones, twos, hit = InState(1), InState(2), _HIT if blast else 0
     empty, one, two = (frozenset([state]) for state in range(3))
     living = (

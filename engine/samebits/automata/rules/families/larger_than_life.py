@@ -9,7 +9,7 @@ import re
 
 from samebits.automata.rules.family import MAX_STATES, Family, Rule
 from samebits.automata.rules.forms import Window
-from samebits.automata.rules.notation import after, squeezed, within
+from samebits.automata.rules.notation import check_range, compact_upper, match_keyword
 from samebits.base.errors import InputError
 
 MAX_RANGE = 500
@@ -27,7 +27,7 @@ def _parse_spans(text: str, offset: int, least: int) -> _Spans:
     """Return the counts plus `offset` as merged closed intervals, leaving out any below `least`."""
     spans: list[tuple[int, int]] = []
     for low, high in sorted((int(a), int(b or a)) for a, b in re.findall(_SPAN, text)):
-        if within("a count", high, 0, 10**9) < low:
+        if check_range("a count", high, 0, 10**9) < low:
             raise InputError(f"the counts {low}..{high} must rise")
         if spans and low + offset <= spans[-1][1] + 1:
             spans[-1] = spans[-1][0], max(high + offset, spans[-1][1])
@@ -57,12 +57,15 @@ def _runs_in_golly(form: Window, shape: str) -> bool:
 
 
 def _parse(text: str) -> Rule | str | None:
-    if match := re.fullmatch(",".join(["([0-9]+)"] * 5), squeezed(text)):
+    if match := re.fullmatch(",".join(["([0-9]+)"] * 5), compact_upper(text)):
         return "R{0},C0,M1,S{3}..{4},B{1}..{2},NM".format(*match.groups())
-    if not (match := after("R(?=[0-9]+,)", _NOTATION, text, _EXAMPLE)):
+    if not (match := match_keyword("R(?=[0-9]+,)", _NOTATION, text, _EXAMPLE)):
         return None
-    radius, shape = within("the range", int(match["range"]), 1, MAX_RANGE), match["shape"] or "M"
-    states = max(within("the number of states", int(match["states"] or 0), 0, MAX_STATES), 2)
+    radius, shape = (
+        check_range("the range", int(match["range"]), 1, MAX_RANGE),
+        match["shape"] or "M",
+    )
+    states = max(check_range("the number of states", int(match["states"] or 0), 0, MAX_STATES), 2)
     born = _parse_spans(match["born"], offset=0, least=0)
     stay = _parse_spans(match["stay"], offset=match["middle"] != "1", least=1)
     form = Window(radius, states, born, stay, shape == "C")

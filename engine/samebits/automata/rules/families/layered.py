@@ -6,14 +6,14 @@ previous ring chooses one of the digits.
 
 from samebits.automata.rules.family import Family, Rule
 from samebits.automata.rules.forms import Layers
-from samebits.automata.rules.notation import after, read_states, within
+from samebits.automata.rules.notation import check_range, match_keyword, read_states
 
 
 def _parse(text: str) -> Rule | None:
-    if not (match := after("LAYER(?:ED)?", "([0-9]+)/([0-9]+)", text, "Layer 2/01")):
+    if not (match := match_keyword("LAYER(?:ED)?", "([0-9]+)/([0-9]+)", text, "Layer 2/01")):
         return None
     states, digits = read_states(match[1], 10), bytes(map(int, match[2]))
-    within("a digit", max(digits), 0, states - 1)
+    check_range("a digit", max(digits), 0, states - 1)
     return Rule(f"Layer {states}/{match[2]}", Layers(digits), states)
 
 

@@ -10,8 +10,8 @@ from fractions import Fraction
 
 from samebits.automata.rules.family import Family, Rule
 from samebits.automata.rules.forms import FULL, Convolution
-from samebits.automata.rules.notation import DECIMAL, after, format_decimal, within
-from samebits.base.errors import InputError, unknown
+from samebits.automata.rules.notation import DECIMAL, check_range, format_decimal, match_keyword
+from samebits.base.errors import InputError, unknown_name
 
 MAX_RADIUS, MAX_RINGS = 100, 16
 _EXAMPLE = "Lenia R=13,T=10,b=1,m=0.15,s=0.015"
@@ -27,7 +27,7 @@ def _parse_settings(text: str) -> dict[str, str]:
         raise InputError(f"cannot read {first[:40]!r}. Write Lenia's settings like {_EXAMPLE!r}")
     for key, value in zip(parts[::2], parts[1::2], strict=True):
         if key not in _KEYS:
-            raise unknown("setting", key, _DEFAULTS)
+            raise unknown_name("setting", key, _DEFAULTS)
         if _KEYS[key] in given:
             raise InputError(f"{_KEYS[key]} is given twice")
         given[_KEYS[key]] = value.strip(",;[]()")
@@ -37,7 +37,7 @@ def _parse_settings(text: str) -> dict[str, str]:
 def _parse_number(key: str, text: str) -> float:
     if not re.fullmatch(DECIMAL, text):
         raise InputError(f"{key} is a number, not {text!r}")
-    return within(key, float(text), *_RANGES[key])
+    return check_range(key, float(text), *_RANGES[key])
 
 
 def _parse_rings(text: str) -> list[Fraction]:
@@ -51,14 +51,14 @@ def _parse_rings(text: str) -> list[Fraction]:
 
 
 def _parse(text: str) -> Rule | None:
-    if not (match := after("LENIA", ".*", text, _EXAMPLE)):
+    if not (match := match_keyword("LENIA", ".*", text, _EXAMPLE)):
         return None
     given = _parse_settings(match[0])
     r, t, m, s = (_parse_number(key, given[key]) for key in _RANGES)
     rings = _parse_rings(given["b"])
     for key, choices in (("kn", "1234"), ("gn", "123")):
         if given[key] not in list(choices):
-            raise unknown(key, given[key], choices)
+            raise unknown_name(key, given[key], choices)
     notation = f"Lenia R={format_decimal(r)},T={format_decimal(t)},b={','.join(map(str, rings))}"
     notation += f",m={format_decimal(m)},s={format_decimal(s)}"
     notation += "".join(f",{key}={given[key]}" for key in ("kn", "gn") if given[key] != "1")

@@ -8,8 +8,8 @@ import re
 
 from samebits.automata.rules.family import Family, Rule
 from samebits.automata.rules.forms import Blocks
-from samebits.automata.rules.notation import after, within
-from samebits.base.errors import InputError, unknown
+from samebits.automata.rules.notation import check_range, match_keyword
+from samebits.base.errors import InputError, unknown_name
 
 _NAMES = {
     "Critters": "MS,D15;14;13;3;11;5;6;1;7;9;10;2;12;4;8;0",
@@ -25,14 +25,14 @@ _NAMES = {
 
 def _parse(text: str) -> Rule | str | None:
     prefix = "(?:MARGOLUS)?MS,?D|MARGOLUS|M(?=[0-9]+,)"
-    if not (match := after(prefix, ".+", text, "Margolus Critters")):
+    if not (match := match_keyword(prefix, ".+", text, "Margolus Critters")):
         return None
     if not re.fullmatch("[0-9]+([;,][0-9]+)*;?", match[0]):
         named = (rule for name, rule in _NAMES.items() if name.upper().replace(" ", "") == match[0])
         if found := next(named, None):
             return found
-        raise unknown("block rule", text.split(maxsplit=1)[-1], _NAMES)
-    table = [within("a block", int(part), 0, 15) for part in re.findall("[0-9]+", match[0])]
+        raise unknown_name("block rule", text.split(maxsplit=1)[-1], _NAMES)
+    table = [check_range("a block", int(part), 0, 15) for part in re.findall("[0-9]+", match[0])]
     if len(table) != 16:
         raise InputError(f"a block rule has 16 entries, not {len(table)}")
     return Rule("MS,D" + ";".join(map(str, table)), Blocks(bytes(table)), 2, tilings=("square",))

@@ -10,7 +10,7 @@ import re
 
 from samebits.automata.rules.family import Family, Rule
 from samebits.automata.rules.forms import EVERY, MAX_COUNT, Case, Cases, InState
-from samebits.automata.rules.notation import after, read_states, within
+from samebits.automata.rules.notation import check_range, match_keyword, read_states
 from samebits.base.errors import InputError
 
 _EXAMPLE = "Priority 4: 0|n0>=3&n1>=1->3; 3|n3>=3->0; 3|n1>=1->1"
@@ -22,17 +22,19 @@ _TO_ASCII = str.maketrans({"≥": ">=", "≤": "<=", "≠": "!=", "→": "->"})
 
 def _parse_condition(states: int, state: str, test: str, count: str) -> tuple[int, str, int]:
     """Return a condition as (state, comparison, count), with < and > turned into <= and >=."""
-    number = within("a count", int(count) + (test == ">") - (test == "<"), 0, MAX_COUNT)
+    number = check_range("a count", int(count) + (test == ">") - (test == "<"), 0, MAX_COUNT)
     test = {">": ">=", "<": "<=", "==": "="}.get(test, test)
-    return within("a state", int(state), 0, states - 1), test, number
+    return check_range("a state", int(state), 0, states - 1), test, number
 
 
 def _parse_row(text: str, states: int) -> tuple[str, Case]:
     """Return a row's canonical text and its case."""
     if not (match := re.fullmatch(_ROW, text)):
         raise InputError(f"cannot read the row {text.lower()!r}. Write it like '0|n0>=3&n1>=1->3'")
-    to = within("a state", int(match["to"]), 0, states - 1)
-    cell = None if match["cell"] == "*" else within("a state", int(match["cell"]), 0, states - 1)
+    to = check_range("a state", int(match["to"]), 0, states - 1)
+    cell = (
+        None if match["cell"] == "*" else check_range("a state", int(match["cell"]), 0, states - 1)
+    )
     needs = sorted({_parse_condition(states, *parts) for parts in re.findall(_CONDITION, text)})
     conditions = "|" * bool(needs) + "&".join(f"n{s}{test}{n}" for s, test, n in needs)
     allowed = tuple(
@@ -44,7 +46,9 @@ def _parse_row(text: str, states: int) -> tuple[str, Case]:
 
 
 def _parse(text: str) -> Rule | None:
-    if not (match := after("PRIORITY", "([0-9]+):(.+?);?", text.translate(_TO_ASCII), _EXAMPLE)):
+    if not (
+        match := match_keyword("PRIORITY", "([0-9]+):(.+?);?", text.translate(_TO_ASCII), _EXAMPLE)
+    ):
         return None
     states = read_states(match[1], MAX_COUNT + 1)
     rows, cases = zip(*(_parse_row(r, states) for r in re.split("[;,]", match[2])), strict=True)

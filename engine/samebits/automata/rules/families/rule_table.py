@@ -5,8 +5,8 @@ import re
 
 from samebits.automata.rules import golly_files
 from samebits.automata.rules.family import Family, Rule
-from samebits.automata.rules.forms import HEXAGONAL, Table, Tree
-from samebits.base.errors import InputError, located
+from samebits.automata.rules.forms import HEXAGONAL, RuleTable, RuleTree
+from samebits.base.errors import InputError, error_context
 
 _EXAMPLE = """@RULE Drift
 @TABLE
@@ -41,9 +41,9 @@ num_nodes=9
 """
 
 
-def _is_quiescent(form: Table | Tree) -> bool:
+def _is_quiescent(form: RuleTable | RuleTree) -> bool:
     """Whether an empty neighbourhood stays empty, which Golly takes for granted."""
-    if isinstance(form, Table):
+    if isinstance(form, RuleTable):
         return not next((new for masks, new in form.transitions if all(m & 1 for m in masks)), 0)
     node = len(form.nodes) - 1
     for _ in form.slots:
@@ -53,7 +53,7 @@ def _is_quiescent(form: Table | Tree) -> bool:
 
 def _normalise_line(line: str) -> str:
     """Spell a line in one way, whatever its spacing, its separators and its letter case."""
-    first, *rest = golly_files.words(line) or [""]
+    first, *rest = golly_files.tokenise(line) or [""]
     if first.lower() == "var":
         return f"var {rest[0]}={{{','.join(part for part in rest[1:] if part not in '{}')}}}"
     if len(rest) == 1 and not first.isdigit():
@@ -64,7 +64,7 @@ def _normalise_line(line: str) -> str:
 def _parse(text: str) -> Rule | None:
     if not golly_files.is_rule_file(text):
         return None
-    sections = golly_files.sections(text)
+    sections = golly_files.split_sections(text)
     name = sections["RULE"][0][1].split()[0] if sections["RULE"] else ""
     if not re.fullmatch(r"[\w.+-]{1,100}", name):
         raise InputError(f"@RULE needs a name of letters, digits, - and _, not {name[:100]!r}")
@@ -72,9 +72,9 @@ def _parse(text: str) -> Rule | None:
     if kind is None:
         raise InputError(f"the rule {name} has no @TABLE and no @TREE")
     read = golly_files.read_table if kind == "TABLE" else golly_files.read_tree
-    with located(f"@{kind}"):
+    with error_context(f"@{kind}"):
         form = read(sections[kind])
-    with located("@COLORS"):
+    with error_context("@COLORS"):
         colours = golly_files.read_colours(sections.get("COLORS", []), form.states)
     normalised = (_normalise_line(line) for _, line in sections[kind])
     body = "\n".join(filter(None, [f"@{kind}", *normalised]))

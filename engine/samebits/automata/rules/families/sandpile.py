@@ -6,14 +6,16 @@ cells. With "settle" a step topples until the pile is stable, and otherwise it t
 
 from samebits.automata.rules.family import Family, Rule
 from samebits.automata.rules.forms import MAX_HEIGHT, Toppling
-from samebits.automata.rules.notation import after, within
+from samebits.automata.rules.notation import check_range, match_keyword
 
 
 def _parse(text: str) -> Rule | None:
     rest = "(?:(DROP|RAIN)([0-9]+))?(SETTLE)?"
-    if not (match := after("SAND-?PILE", rest, text, "Sandpile or Sandpile drop 4 settle")):
+    if not (match := match_keyword("SAND-?PILE", rest, text, "Sandpile or Sandpile drop 4 settle")):
         return None
-    grains = within("the number of grains per step", int(match[2]), 1, 1_000_000) if match[1] else 0
+    grains = (
+        check_range("the number of grains per step", int(match[2]), 1, 1_000_000) if match[1] else 0
+    )
     notation = "Sandpile" + (f" {match[1].lower()} {grains}" if grains else "")
     form = Toppling(grains, match[1] == "RAIN", bool(match[3]))
     return Rule(

@@ -6,11 +6,11 @@ colour, a turn and the new state.
 
 import re
 
-from samebits.automata.rules.ant_moves import TURNS, turn_named
+from samebits.automata.rules.ant_moves import TURNS, normalise_turn
 from samebits.automata.rules.family import MAX_STATES, Family, Rule
 from samebits.automata.rules.forms import Walk
-from samebits.automata.rules.notation import after, within
-from samebits.base.errors import InputError, unknown
+from samebits.automata.rules.notation import check_range, match_keyword
+from samebits.base.errors import InputError, unknown_name
 
 _EXAMPLE = "Turmite 1R1,1L0/1R1,0N0"
 _ENTRY = "([0-9]+)([A-Z][0-9]?)([0-9])"
@@ -23,30 +23,32 @@ def _convert_pegg_notation(text: str) -> str:
 
     def convert_entry(match: re.Match[str]) -> str:
         if match[2] not in _GOLLY_TURNS:
-            raise unknown("turn", match[2], _GOLLY_TURNS)
-        return match[1] + _GOLLY_TURNS[match[2]] + str(within("a state", int(match[3]), 0, 9))
+            raise unknown_name("turn", match[2], _GOLLY_TURNS)
+        return match[1] + _GOLLY_TURNS[match[2]] + str(check_range("a state", int(match[3]), 0, 9))
 
     entries = re.sub(r"\{([0-9]+),([0-9]+),([0-9]+)\}", convert_entry, text[1:-1])
     return "Turmite " + entries.replace("},{", "/").strip("{}")
 
 
 def _parse(text: str) -> Rule | str | None:
-    if match := after(r"(?:TURMITE)?(?=\{)", r"\{\{\{.*\}\}\}", text, "{{{1,2,0},{0,8,0}}}"):
+    if match := match_keyword(
+        r"(?:TURMITE)?(?=\{)", r"\{\{\{.*\}\}\}", text, "{{{1,2,0},{0,8,0}}}"
+    ):
         return _convert_pegg_notation(match[0])
-    if not (match := after("TURMITE", f"{_ENTRY}([,/]{_ENTRY})*", text, _EXAMPLE)):
+    if not (match := match_keyword("TURMITE", f"{_ENTRY}([,/]{_ENTRY})*", text, _EXAMPLE)):
         return None
     rows = [
-        [(int(c), turn_named(turn), int(s)) for c, turn, s in re.findall(_ENTRY, row)]
+        [(int(c), normalise_turn(turn), int(s)) for c, turn, s in re.findall(_ENTRY, row)]
         for row in match[0].split("/")
     ]
-    colours = within("the number of colours", len(rows[0]), 2, MAX_STATES)
-    within("the number of a turmite's states", len(rows), 1, 10)
+    colours = check_range("the number of colours", len(rows[0]), 2, MAX_STATES)
+    check_range("the number of a turmite's states", len(rows), 1, 10)
     for row in rows:
         if len(row) != colours:
             raise InputError(f"each state needs an entry for all {colours} colours")
         for colour, _, state in row:
-            within("a colour", colour, 0, colours - 1)
-            within("a state", state, 0, len(rows) - 1)
+            check_range("a colour", colour, 0, colours - 1)
+            check_range("a state", state, 0, len(rows) - 1)
     notation = "/".join(",".join(f"{c}{turn}{s}" for c, turn, s in row) for row in rows)
     table = tuple(tuple((c, TURNS[turn], s) for c, turn, s in row) for row in rows)
     return Rule(f"Turmite {notation}", Walk(table), colours)

@@ -14,7 +14,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from samebits.automata.rules.family import Family, Rule
-from samebits.automata.rules.forms import Table
+from samebits.automata.rules.forms import RuleTable
 
 _GROUND, _ORDINARY, _SPECIAL, _CONFLUENT = 0, 9, 17, 25
 _EXCITED = 4
@@ -77,9 +77,9 @@ def _confluent() -> Iterator[_Transition]:
 
 
 @cache
-def _table() -> Table:
+def _table() -> RuleTable:
     arrows = (*_arrows(_ORDINARY, _SPECIAL), *_arrows(_SPECIAL, _ORDINARY))
-    return Table(29, _SLOTS, (*_building(), *arrows, *_confluent()), ((0, 1, 2, 3),))
+    return RuleTable(29, _SLOTS, (*_building(), *arrows, *_confluent()), ((0, 1, 2, 3),))
 
 
 def _parse(text: str) -> Rule | None:

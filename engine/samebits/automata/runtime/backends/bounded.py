@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from samebits.automata.kernels.cpu.backend import Cpu
+from samebits.automata.kernels.cpu.backend import CpuBackend
 from samebits.automata.kernels.cpu.sandpile import stabilisation
 from samebits.automata.kernels.programs import MAX_AGE, Contents, Program
-from samebits.automata.tilings.domain import Land
+from samebits.automata.tilings.domain import Domain
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
-from samebits.base.arrays import Words32
+from samebits.base.arrays import UInts32
 from samebits.base.errors import TooLargeError
 
 if TYPE_CHECKING:  # only a world that may use a GPU loads wgpu
@@ -51,8 +51,8 @@ def serial_part(programs: Sequence[Program]) -> str | None:
 class Backends:
     """The back ends of one world."""
 
-    def __init__(self, land: Land, hardware: Hardware) -> None:
-        self._land, self.hardware, self._cpu = land, hardware, Cpu(land, hardware.threads)
+    def __init__(self, land: Domain, hardware: Hardware) -> None:
+        self._land, self.hardware, self._cpu = land, hardware, CpuBackend(land, hardware.threads)
         self._gpu, self._gpu_seconds = hardware.gpu, 0.0
         self._steppers: dict[_Key, FieldStepper | str] = {}
         """For the programs of a field, their stepper or why they have none."""
@@ -130,7 +130,7 @@ class Backends:
         key = _key(programs, states)
         self._next[key] = self._chosen(programs, states, contents, ahead)
         if self._next[key] is None:
-            return self._cpu.cost(programs, contents.here[0]) if programs else 0
+            return self._cpu.cost(programs, contents.on_host[0]) if programs else 0
         speeds = self._speeds[key]
         # A trial is a quarter of the CPU's stretch, in case the GPU is far slower.
         return int((speeds.get("gpu") or 4 * speeds.get("cpu", 0)) * 1e9) or _FIRST_GPU_COST
@@ -154,7 +154,7 @@ class Backends:
             if self.hardware.may_look:
                 self.cpu_reasons["for part of the run"] = None
         else:
-            cells, ages = contents.here
+            cells, ages = contents.on_host
             self._cpu.run(programs, cells, ages if aged else None, generations)
         spent = time.perf_counter() - self.setup_seconds - began
         self._speeds[key]["gpu" if stepper else "cpu"] = spent / generations
@@ -165,8 +165,8 @@ class Backends:
             made.clear()
 
     def settled(
-        self, heights: Words32, land: Land, kind: Neighbourhood, pile: tuple[int, int] = (0, 0)
-    ) -> Words32:
+        self, heights: UInts32, land: Domain, kind: Neighbourhood, pile: tuple[int, int] = (0, 0)
+    ) -> UInts32:
         """A sandpile at rest: these heights or, if they are empty, a pile of (grains, cell)."""
         if gpu := self.hardware.gpu:
             from samebits.automata.kernels.gpu.sandpiles import stabilise
@@ -179,10 +179,10 @@ class Backends:
                 self.cpu_reasons[str(error)] = None
         threads = self.hardware.threads
         if pile[0]:
-            return stabilisation.pile(*pile, land, kind, threads)
-        return stabilisation.settled(heights, land, kind, threads)
+            return stabilisation.stabilise_pile(*pile, land, kind, threads)
+        return stabilisation.stabilise(heights, land, kind, threads)
 
-    def identity(self, kind: Neighbourhood) -> Words32:
+    def identity(self, kind: Neighbourhood) -> UInts32:
         """The recurrent pile that changes no other when it is added."""
         land = self._land
         twice = np.broadcast_to(2 * (land.degrees(kind) - 1), land.shape).astype(np.uint32).ravel()

@@ -6,10 +6,10 @@ import numpy as np
 
 from samebits.automata.kernels.cpu.dispatch import runner_for
 from samebits.automata.kernels.programs import Contents, Program
-from samebits.automata.kernels.unbounded.stepping import Sparse, Stepper
+from samebits.automata.kernels.unbounded.stepping import TreeContents, UnboundedStepper
 from samebits.automata.runtime.backends.bounded import Backends, Hardware
 from samebits.automata.runtime.state import AutomatonState
-from samebits.automata.tilings.domain import Land
+from samebits.automata.tilings.domain import Domain
 from samebits.automata.tilings.grid import Grid
 from samebits.base.errors import InputError
 
@@ -17,7 +17,7 @@ from samebits.base.errors import InputError
 class OpenBackends(Backends):
     def __init__(self, plane: Grid, hardware: Hardware) -> None:
         super().__init__(plane, Hardware(hardware.threads))
-        self._open = Stepper(plane, hardware.threads)
+        self._open = UnboundedStepper(plane, hardware.threads)
         if hardware.gpu:
             self.cpu_reasons["the GPU does not run the open plane"] = None
 
@@ -36,14 +36,14 @@ class OpenBackends(Backends):
         generations: int,
         left: int,
     ) -> None:
-        assert isinstance(contents, Sparse)
+        assert isinstance(contents, TreeContents)
         self._open.run(programs, contents, generations, left)
 
     def forget(self) -> None:
-        self._open.forget()
+        self._open.drop_strategies()
 
 
-def backends_for(land: Land, hardware: Hardware) -> Backends:
+def backends_for(land: Domain, hardware: Hardware) -> Backends:
     return (
         OpenBackends(land, hardware)
         if isinstance(land, Grid) and land.is_open

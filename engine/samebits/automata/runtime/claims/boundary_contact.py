@@ -55,11 +55,11 @@ class _Gauge:
         self._state, grid = state, state.grid
         by_contact = all(automaton.form.grows_by_contact for automaton in state.automata)
         self._leaps = by_contact and grid.boundary != "live"
-        self._rim, self._reach = grid.rim().reshape(grid.shape), 0
+        self._rim, self._reach = grid.boundary_mask().reshape(grid.shape), 0
         if isinstance(grid, Grid):
             others = {other for others in grid.stencil("touch") for other in others}
             across = (
-                np.abs(grid.columns_to(other, np.arange(grid.height))).max() for other in others
+                np.abs(grid.column_offsets(other, np.arange(grid.height))).max() for other in others
             )
             self._reach = int(max(*across, *(abs(other.v) for other in others)))
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from samebits.automata.kernels.cpu.serial import highways
-from samebits.automata.kernels.unbounded.tree_statistics import Box, Census, census_of
+from samebits.automata.kernels.unbounded.tree_statistics import Box, TreeStatistics, statistics_of
 from samebits.automata.rules.form_states import Ants
 from samebits.automata.rules.forms import Walk
 from samebits.automata.runtime.claims.boundary_contact import first_touch
@@ -16,9 +16,9 @@ from samebits.automata.runtime.state import State
 from samebits.automata.runtime.unbounded_state import OpenState, points_of, sparse
 from samebits.automata.scene.claim_keys import Highway
 from samebits.automata.scene.keys import AutomataScene
-from samebits.automata.tilings.domain import Land
+from samebits.automata.tilings.domain import Domain
 from samebits.automata.tilings.grid import Grid
-from samebits.automata.tilings.periodic.unit_cell import Shifted
+from samebits.automata.tilings.periodic.unit_cell import LatticeSite
 from samebits.base.arrays import Ints
 from samebits.scenes.key_types import MAX_ANT_STEPS
 
@@ -83,7 +83,9 @@ def _period(world: Simulation, period: int, shift: tuple[int, int]) -> str | Non
         later.step(first.generation + after - later.state.generation)
         whole = after == period or not any(shift)
         moves = (
-            [Shifted(0, *shift)] if whole else _parts(first, later.state, shift, period // after)
+            [LatticeSite(0, *shift)]
+            if whole
+            else _parts(first, later.state, shift, period // after)
         )
         if any(_recurs(first, later.state, move) for move in moves):
             return None if after == period else f"{claimed}, and it repeats after {after}"
@@ -102,38 +104,38 @@ def _places(state: State, grid: Grid) -> Ints:
         y, _, x = np.nonzero(
             np.any([f.cells for f in state.fields], axis=0).reshape(state.grid.shape)
         )
-    return np.stack([x - grid.shifts(y), y], axis=1)
+    return np.stack([x - grid.row_shifts(y), y], axis=1)
 
 
-def _parts(first: State, later: State, shift: tuple[int, int], parts: int) -> list[Shifted]:
+def _parts(first: State, later: State, shift: tuple[int, int], parts: int) -> list[LatticeSite]:
     """The moves that take something to something, and that make `shift` when done `parts` times."""
     grid = first.grid
     assert isinstance(grid, Grid)
     was = _places(first, grid)
     if not len(was):
-        return [Shifted(0, 0, 0)]
+        return [LatticeSite(0, 0, 0)]
     moves = _places(later, grid) - was[0]
     u, v = (parts * moves - shift).T
     if grid.wraps:
         laps, v = np.divmod(v, grid.height)
-        u = (u + grid.shifts(laps * grid.height)) % grid.width
-    return [Shifted(0, *move) for move in moves[(u == 0) & (v == 0)].tolist()]
+        u = (u + grid.row_shifts(laps * grid.height)) % grid.width
+    return [LatticeSite(0, *move) for move in moves[(u == 0) & (v == 0)].tolist()]
 
 
-def _moved(grid: Land, x: Ints, y: Ints, by: Shifted) -> tuple[Ints, Ints]:
+def _moved(grid: Domain, x: Ints, y: Ints, by: LatticeSite) -> tuple[Ints, Ints]:
     assert isinstance(grid, Grid)
-    x, y = x + grid.columns_to(by, y), y + by.v
+    x, y = x + grid.column_offsets(by, y), y + by.v
     return (x % grid.width, y % grid.height) if grid.wraps else (x, y)
 
 
-def _is_moved(was: Census, now: Census, by: Shifted) -> bool:
+def _is_moved(was: TreeStatistics, now: TreeStatistics, by: LatticeSite) -> bool:
     moved = was.bounds and Box(
         *(edge + step for edge, step in zip(was.bounds, by[1:] * 2, strict=True))
     )
     return moved == now.bounds and np.array_equal(points_of(was), points_of(now))
 
 
-def _recurs(first: State, later: State, by: Shifted) -> bool:
+def _recurs(first: State, later: State, by: LatticeSite) -> bool:
     grid = first.grid
     if first.population != later.population or not first.progress.is_like(later.progress):
         return False
@@ -141,7 +143,9 @@ def _recurs(first: State, later: State, by: Shifted) -> bool:
         return False
     for was, now in zip(first.fields, later.fields, strict=True) if by != (0, 0, 0) else ():
         if isinstance(first, OpenState):
-            if not _is_moved(census_of(sparse(was).cells), census_of(sparse(now).cells), by):
+            if not _is_moved(
+                statistics_of(sparse(was).cells), statistics_of(sparse(now).cells), by
+            ):
                 return False
             continue
         y, tile, x = np.nonzero(was.cells.reshape(grid.shape))

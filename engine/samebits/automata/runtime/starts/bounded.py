@@ -15,7 +15,7 @@ from samebits.automata.runtime.state import AutomatonState
 from samebits.automata.scene.automaton_keys import Start, States
 from samebits.automata.scene.coordinates import cell_at, centred, check_fit
 from samebits.automata.scene.normalise.starts import LEVELS, check_state, usual_state
-from samebits.automata.tilings.domain import Land, centre
+from samebits.automata.tilings.domain import Domain, central_cell
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.patch import Patch
 from samebits.base.arrays import Bools, Cells, Ints
@@ -23,7 +23,7 @@ from samebits.base.errors import InputError
 from samebits.exact.streams import Stream
 
 
-def start_of(written: Start | str | None, rule: Rule, land: Land) -> Start:
+def start_of(written: Start | str | None, rule: Rule, land: Domain) -> Start:
     """The start with what goes without saying: one ant, or a cell for a rule to grow from."""
     start = written if isinstance(written, Start) else Start()
     if rule.form.default_start == "ant" and start.ants is None and written != "empty":
@@ -32,7 +32,7 @@ def start_of(written: Start | str | None, rule: Rule, land: Land) -> Start:
     if rule.form.default_start == "top cell" and written is None:
         return Start(cells=((land.shape[2] // 2, 0),))
     if rule.form.default_start == "centre cell" and written is None:
-        return Start(cells=((centre(land),),))
+        return Start(cells=((central_cell(land),),))
     return start
 
 
@@ -40,7 +40,7 @@ def values(
     state: States,
     at_random: bool,
     automaton: AutomatonState,
-    land: Land,
+    land: Domain,
     where: Ints,
     stream: Stream,
 ) -> Cells:
@@ -60,7 +60,7 @@ def values(
 
 
 def place(
-    start: Start, automaton: AutomatonState, land: Land, cells: Cells, stream: Stream
+    start: Start, automaton: AutomatonState, land: Domain, cells: Cells, stream: Stream
 ) -> None:
     """Write the start's cells over whatever is there, and give its ants to the automaton."""
     if start.cells:
@@ -81,7 +81,7 @@ def add_ants(automaton: AutomatonState, rows: list[tuple[int, ...]]) -> None:
 
 
 def _scatter(
-    start: Start, automaton: AutomatonState, land: Land, cells: Cells, stream: Stream
+    start: Start, automaton: AutomatonState, land: Domain, cells: Cells, stream: Stream
 ) -> None:
     assert start.random is not None
     field, part = cells.reshape(land.shape), _random_part(start, land)
@@ -97,7 +97,7 @@ def _scatter(
         field[part] = own * (1 - chosen) + chosen * value.astype(cells.dtype)
 
 
-def _random_part(start: Start, land: Land) -> tuple[slice | Bools, ...]:
+def _random_part(start: Start, land: Domain) -> tuple[slice | Bools, ...]:
     if isinstance(land, Grid):
         width, height = start.size or (land.width, land.height)
         left, top = start.at or centred(land, width, height)
@@ -115,13 +115,13 @@ def _random_part(start: Start, land: Land) -> tuple[slice | Bools, ...]:
 
 
 def add_pile(
-    start: Start, automaton: AutomatonState, land: Land, cells: Cells, backends: Backends
+    start: Start, automaton: AutomatonState, land: Domain, cells: Cells, backends: Backends
 ) -> None:
     """Add the start's pile, if it has one, and let the cells come to rest."""
     if (grains := start.pile) is None:
         return
     kind, before = automaton.neighbours, int(cells.sum(dtype=np.int64))
-    cell = cell_at(start.at, land) if start.at else centre(land)
+    cell = cell_at(start.at, land) if start.at else central_cell(land)
     with_rim = dataclasses.replace(land, boundary="dead") if land.wraps else land
     pile = backends.settled(np.zeros_like(cells), with_rim, kind, (grains, cell))
     cells[:] = backends.settled(cells + pile, with_rim, kind) if before else pile
@@ -134,7 +134,7 @@ def add_pile(
     automaton.form_state.lost += lost
 
 
-def ant_at(entry: tuple[int, ...], land: Land) -> tuple[int, ...]:
+def ant_at(entry: tuple[int, ...], land: Domain) -> tuple[int, ...]:
     if len(entry) not in (3, 4) and not (len(entry) == 2 and isinstance(land, Patch)):
         raise InputError(f"{list(entry)[:9]} should be [x, y, heading] or [x, y, tile, heading]")
     y, tile, x = map(int, np.unravel_index(cell_at(entry[:-1], land), land.shape))

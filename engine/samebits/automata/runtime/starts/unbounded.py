@@ -11,9 +11,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from samebits.automata.kernels.unbounded import building, merging
-from samebits.automata.kernels.unbounded.stepping import Sparse
-from samebits.automata.kernels.unbounded.store import Tree
-from samebits.automata.kernels.unbounded.tree_statistics import Box, census_of
+from samebits.automata.kernels.unbounded.stepping import TreeContents
+from samebits.automata.kernels.unbounded.store import Quadtree
+from samebits.automata.kernels.unbounded.tree_statistics import Box, statistics_of
 from samebits.automata.patterns import pattern_files, rle_kernels
 from samebits.automata.patterns.macrocell import Macrocell
 from samebits.automata.patterns.rle import Pattern
@@ -46,11 +46,15 @@ def place(
     if start.cells:
         x, y, tile = np.array([_place(entry, plane) for entry in start.cells]).T
         values = bounded.values(start.state, False, automaton, one, tile, stream)
-        where, store, coding = (x - plane.shifts(y), y, tile), field.cells.store, field.cells.coding
-        emptied = merging.erased(
+        where, store, coding = (
+            (x - plane.row_shifts(y), y, tile),
+            field.cells.store,
+            field.cells.coding,
+        )
+        emptied = merging.erase(
             field.cells, building.from_cells(store, coding, where, np.ones(1, "u1"))
         )
-        field.cells = merging.over(emptied, building.from_cells(store, coding, where, values))
+        field.cells = merging.paste_over(emptied, building.from_cells(store, coding, where, values))
     if start.random is not None:
         if not all(size := start.size or (plane.width, plane.height)):
             raise InputError("the plane has no end, so give it a size, or give the tiling one")
@@ -61,7 +65,7 @@ def place(
     if start.rle is not None:
         if (pattern := pattern_files.parse(start.rle)).nodes is not None:
             tree = _macrocell(pattern.nodes, start, automaton, plane, field.cells)
-            field.cells = merging.over(field.cells, tree)
+            field.cells = merging.paste_over(field.cells, tree)
         elif automaton.rule.look == "amounts":
             _creature(pattern, start, automaton, state, stream)
         else:
@@ -86,12 +90,12 @@ def _place(entry: tuple[int, ...], plane: Grid) -> tuple[int, int, int]:
     return x, y, tile
 
 
-def _as_tree(like: Tree, grid: Grid, corner: tuple[int, int], cells: Cells) -> Tree:
+def _as_tree(like: Quadtree, grid: Grid, corner: tuple[int, int], cells: Cells) -> Quadtree:
     """The reverse of `rectangle`."""
     (u, v), cells = corner, cells.reshape(grid.shape)
     if grid.unit.shear:
         y, tile, x = np.nonzero(cells)
-        where = x - grid.shifts(y) + u, y + v, tile
+        where = x - grid.row_shifts(y) + u, y + v, tile
         return building.from_cells(like.store, like.coding, where, cells[y, tile, x])
     return building.from_leaves(
         like.store, like.coding, [building.dense_batch(like.coding, cells, u, v)]
@@ -99,7 +103,7 @@ def _as_tree(like: Tree, grid: Grid, corner: tuple[int, int], cells: Cells) -> T
 
 
 def _edit(
-    field: Sparse,
+    field: TreeContents,
     plane: Grid,
     at: tuple[int, int],
     size: tuple[int, int],
@@ -112,20 +116,20 @@ def _edit(
         raise InputError(
             f"on the open plane a start may span {MAX_DENSE:,} cells, not {grid.count:,}"
         )
-    corner = at[0] - plane.shift(at[1]), at[1]
+    corner = at[0] - plane.row_shift(at[1]), at[1]
     cells = rectangle(field.cells, grid, corner).ravel()
     kept = (
-        merging.erased(field.cells, _as_tree(field.cells, grid, corner, cells))
+        merging.erase(field.cells, _as_tree(field.cells, grid, corner, cells))
         if field.cells
         else field.cells
     )
     change(grid, cells)
-    field.cells = merging.over(kept, _as_tree(field.cells, grid, corner, cells))
+    field.cells = merging.paste_over(kept, _as_tree(field.cells, grid, corner, cells))
 
 
 def _about(plane: Grid, x: int, y: int, reach: int) -> tuple[tuple[int, int], tuple[int, int]]:
     """The corner and the size of a square whose middle is this cell."""
-    left = x - plane.shift(y) + plane.shift(y - reach) + plane.shift(reach) - reach
+    left = x - plane.row_shift(y) + plane.row_shift(y - reach) + plane.row_shift(reach) - reach
     return (left, y - reach), (2 * reach + 1, 2 * reach + 1)
 
 
@@ -142,60 +146,60 @@ def _creature(
 
 
 def _runs(
-    pattern: Pattern, start: Start, automaton: AutomatonState, plane: Grid, field: Sparse
+    pattern: Pattern, start: Start, automaton: AutomatonState, plane: Grid, field: TreeContents
 ) -> None:
     size = pattern.size or rle_kernels.measure(pattern.runs)[2:4]
     (left, top), coding = start.at or centred(plane, *size), field.cells.coding
     # A header is nearly always right, and then the runs are read once.
-    box = Box(left, top, left + size[0], top + size[1]).coarse(coding.side).fine(coding.side)
+    box = Box(left, top, left + size[0], top + size[1]).to_blocks(coding.side).to_cells(coding.side)
     dense = box.width * box.height <= min(MAX_DENSE, 64 * len(pattern.runs) + (1 << 20))
-    cells = np.zeros((box.height, box.width) if dense else (0, 0), coding.kind)
+    cells = np.zeros((box.height, box.width) if dense else (0, 0), coding.dtype)
     measures = rle_kernels.paint(pattern.runs, cells, left - box.left, top - box.top)
     first_x, first_y, right, bottom, highest, count = measures
     if not highest:
         return
     check_state(highest, automaton.rule)
     check_fit("the pattern", plane, left + first_x, top + first_y, left + right, top + bottom)
-    building.check_reach(left + first_x, top + first_y, left + right, top + bottom)
+    building.check_coordinates(left + first_x, top + first_y, left + right, top + bottom)
     if dense and left + right <= box.right and top + bottom <= box.bottom:
         batch = building.dense_batch(coding, cells[:, None], box.left, box.top)
         tree = building.from_leaves(field.cells.store, coding, [batch])
     elif count <= MAX_LISTED:
-        across, down, states = rle_kernels.listed(pattern.runs, count).T
+        across, down, states = rle_kernels.decode_cell_list(pattern.runs, count).T
         tree = _from_points(field.cells, across + left, down + top, states)
     else:
         raise InputError(
             f"a pattern of long runs or wide gaps may have {MAX_LISTED:,} cells, and this has "
             f"{count:,}. A macrocell file may have more"
         )
-    field.cells = merging.over(field.cells, tree)
+    field.cells = merging.paste_over(field.cells, tree)
 
 
-def _from_points(like: Tree, x: Ints, y: Ints, states: Ints) -> Tree:
+def _from_points(like: Quadtree, x: Ints, y: Ints, states: Ints) -> Quadtree:
     return building.from_cells(like.store, like.coding, (x, y, 0 * x), states.astype(np.uint8))
 
 
 def _macrocell(
-    nodes: str, start: Start, automaton: AutomatonState, plane: Grid, like: Tree
-) -> Tree:
+    nodes: str, start: Start, automaton: AutomatonState, plane: Grid, like: Quadtree
+) -> Quadtree:
     check_state((read := Macrocell(nodes)).highest, automaton.rule)
     tree = read.tree(like.store, like.coding)
-    if (start.at is None and plane.boundary == "open") or not (box := census_of(tree).bounds):
+    if (start.at is None and plane.boundary == "open") or not (box := statistics_of(tree).bounds):
         return tree
     left, top = start.at or centred(plane, box.width, box.height)
     check_fit("the pattern", plane, left, top, left + box.width, top + box.height)
-    y, x, _, states = points_of(census_of(tree)).T
+    y, x, _, states = points_of(statistics_of(tree)).T
     return _from_points(like, x + left, y + top, states)
 
 
 def _pile(
-    start: Start, automaton: AutomatonState, plane: Grid, field: Sparse, backends: Backends
+    start: Start, automaton: AutomatonState, plane: Grid, field: TreeContents, backends: Backends
 ) -> None:
     """In a rectangle that holds all the field, and is doubled until no grain is lost."""
     x, y = start.at or centred(plane, 0, 0)
     reach, before = math.isqrt((start.pile or 0) // plane.shape[1]) // 2 + 4, field.cells
-    if box := census_of(before).bounds:
-        lean = max(abs(plane.shift(row)) for row in (box.top, box.bottom))
+    if box := statistics_of(before).bounds:
+        lean = max(abs(plane.row_shift(row)) for row in (box.top, box.bottom))
         reach += max(x - box.left, box.right - x, y - box.top, box.bottom - y) + lean
     while True:
         trial = dataclasses.replace(automaton, form_state=(pile := Pile()))

@@ -12,8 +12,8 @@ from samebits.automata.scene.keys import Tiling
 from samebits.automata.scene.normalise.starts import Source, settle_start
 from samebits.automata.scene.rule_files import rule_named
 from samebits.automata.tilings import registry as tilings
-from samebits.automata.tilings.golly_topologies import Joins
-from samebits.base.errors import InputError, located
+from samebits.automata.tilings.golly_topologies import GollyTopology
+from samebits.base.errors import InputError, error_context
 
 _FOUR_SIDED = ("penrose-kd", "penrose-rhomb", "ammann-beenker")
 
@@ -28,7 +28,7 @@ def settle_automaton(
     if neighbours not in allowed:
         raise InputError(f"{text} uses {allowed[0]} neighbours, not {neighbours}")
     start = automaton.start
-    with located("start"):
+    with error_context("start"):
         if isinstance(start, Start):
             start = settle_start(start, source, rule, tiling)
         elif start == "identity" and start not in rule.form.start_keys:
@@ -61,7 +61,7 @@ def _rule(
     if source.radius:
         return text, rule_named(text, near[::-1])
     if (held := source.pattern.rule_file) and held.split()[1:2] == [text]:
-        with located("the pattern's @RULE"):
+        with error_context("the pattern's @RULE"):
             family, rule = registry.parse(held)
     else:
         family, rule = rule_named(
@@ -74,8 +74,14 @@ def _rule(
         )
     if other := golly_semantics.from_golly(family.id, rule):
         return text, registry.parse(other)
-    size = Joins.read(tiling.grid).size if tiling.grid else None if tiling.is_open else tiling.size
-    if family.id != "alternating" and not rule.in_golly(
+    size = (
+        GollyTopology.parse(tiling.grid).size
+        if tiling.grid
+        else None
+        if tiling.is_open
+        else tiling.size
+    )
+    if family.id != "alternating" and not rule.golly_spelling(
         rule.neighbours or family.neighbourhoods[0], size
     ):
         raise InputError(
@@ -112,6 +118,6 @@ def _check_tiling(text: str, rule: Rule, tiling: Tiling) -> None:
 
 
 def _has_odd_tiles(tiling: Tiling) -> bool:
-    if tiling.family in tilings.LEVELS:
+    if tiling.family in tilings.APERIODIC_LEVELS:
         return tiling.family not in _FOUR_SIDED
     return any(len(own) % 2 for own in tilings.unit_cell(tiling.family, tiling.options).corners)

@@ -28,7 +28,7 @@ from samebits.automata.scene.normalise.starts import (
     settle_state,
     source_of,
 )
-from samebits.base.errors import InputError, located, unknown
+from samebits.base.errors import InputError, error_context, unknown_name
 from samebits.scenes.key_types import MAX_AUTOMATA, plain
 
 _USUAL_REPEAT = 1000
@@ -68,7 +68,7 @@ class Roster:
         if not choices:
             raise InputError("there is no automaton here")
         if which not in choices:
-            raise unknown("automaton", str(which), map(str, choices))
+            raise unknown_name("automaton", str(which), map(str, choices))
         return choices[which]
 
     def settle(self, command: AutomataCommand) -> AutomataCommand:
@@ -76,7 +76,7 @@ class Roster:
             raise InputError(f"give one of {' and '.join(keys)}, each in a command of its own")
         if keys in ([], ["step"]):
             return command
-        with located(keys[0]):
+        with error_context(keys[0]):
             if command.paint:
                 return AutomataCommand(paint=self._paint(command.paint))
             if command.paste:
@@ -137,10 +137,10 @@ def settle_scripts(scene: AutomataScene, roster: Roster) -> AutomataScene:
     """`roster` has been through the scene's commands."""
     stages, policies = [], []
     for i, stage in enumerate(scene.script.stages if scene.script else ()):
-        with located(f"script.stages[{i}]"):
+        with error_context(f"script.stages[{i}]"):
             stages.append(_stage(stage, roster))
     for i, policy in enumerate(scene.reseed):
-        with located(f"reseed[{i}]"):
+        with error_context(f"reseed[{i}]"):
             policies.append(_policy(policy, roster))
     script = scene.script and replace(scene.script, stages=tuple(stages))
     return replace(scene, script=script, reseed=tuple(policies))

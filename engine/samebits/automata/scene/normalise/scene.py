@@ -14,15 +14,15 @@ from samebits.automata.scene.normalise.automata import settle_automaton
 from samebits.automata.scene.normalise.commands import Roster, settle_scripts
 from samebits.automata.scene.normalise.starts import grid_of, joins_of, source_of
 from samebits.automata.tilings import registry as tilings
-from samebits.automata.tilings.golly_topologies import Joins
+from samebits.automata.tilings.golly_topologies import GollyTopology
 from samebits.automata.tilings.periodic.from_polygons import MAX_POINTS
-from samebits.base.errors import InputError, located
+from samebits.base.errors import InputError, error_context
 from samebits.scenes.key_types import MAX_CELLS, MAX_SIDE, plain
 
 _DEFAULT_CELLS = 4096
 
 
-def settle(scene: AutomataScene, folder: Path | None) -> AutomataScene:
+def normalise_scene(scene: AutomataScene, folder: Path | None) -> AutomataScene:
     """`folder` is where the scene's files lie. With None, it may name no file."""
     if scene.claims.displacement and not scene.claims.period:
         raise InputError("claims: a displacement goes with a period")
@@ -34,19 +34,19 @@ def settle(scene: AutomataScene, folder: Path | None) -> AutomataScene:
         raise InputError("the scene has no [tiling], no [[automata]] and no [model]")
     written, sources = scene.tiling, []
     for i, automaton in enumerate(scene.automata):
-        with located(f"automata[{i}].start"):
+        with error_context(f"automata[{i}].start"):
             sources.append(source := source_of(automaton.start, folder))
             if source and not source.radius and not (scene.tiling and automaton.rule):
                 written = _with_grid(written, source.pattern, automaton)
-    with located("tiling"):
+    with error_context("tiling"):
         tiling = _tiling(written or Tiling())
     roster, commands = Roster(tiling, folder), []
     for i, (automaton, source) in enumerate(zip(scene.automata, sources, strict=True)):
-        with located(f"automata[{i}]"):
+        with error_context(f"automata[{i}]"):
             roster.add(settle_automaton(automaton, source, tiling, folder))
     automata = tuple(roster.present.values())
     for i, command in enumerate(scene.commands):
-        with located(f"commands[{i}]"):
+        with error_context(f"commands[{i}]"):
             commands.append(roster.settle(command))
     scene = replace(scene, tiling=tiling, automata=automata, commands=tuple(commands))
     if tiling.grid and scene.claims.displacement:
@@ -103,7 +103,7 @@ def _with_grid(tiling: Tiling | None, pattern: rle.Pattern, automaton: Automaton
     return tiling
 
 
-def _golly_grid(tiling: Tiling, joins: Joins) -> Tiling:
+def _golly_grid(tiling: Tiling, joins: GollyTopology) -> Tiling:
     size = joins.size if all(joins.size) else None
     if replace(tiling, size=tiling.size or size) != Tiling(size=size, grid=tiling.grid):
         raise InputError("one of Golly's grids is of squares, and has a size and a boundary itself")
@@ -111,7 +111,7 @@ def _golly_grid(tiling: Tiling, joins: Joins) -> Tiling:
         raise InputError(f"the grid :{joins} is past the limits of {MAX_SIDE:,} a side")
     if not any(joins.size):
         return Tiling(boundary="open")
-    if joins.is_plain:
+    if joins.is_dead_or_wrap:
         return _grid(Tiling(size=size, boundary="wrap" if joins.kind == "T" else "dead"))
     return _grid(own) if (own := Tiling(size=size, grid=str(joins))).size else own
 
@@ -120,22 +120,22 @@ def _tiling(tiling: Tiling) -> Tiling:
     family = tilings.tiling_id(tiling.family)
     tiling, given = replace(tiling, family=family), plain(tiling)
     if tiling.grid is not None:
-        return _golly_grid(tiling, Joins.read(tiling.grid))
-    allowed = ["level" if family in tilings.LEVELS else "size", "cells"]
+        return _golly_grid(tiling, GollyTopology.parse(tiling.grid))
+    allowed = ["level" if family in tilings.APERIODIC_LEVELS else "size", "cells"]
     if sum(key in given for key in allowed) > 1:
         raise InputError(f"give {' or '.join(allowed)}, not both")
-    allowed += ["centre"] * (family in tilings.LEVELS and tiling.level is None)
+    allowed += ["centre"] * (family in tilings.APERIODIC_LEVELS and tiling.level is None)
     allowed += ["parameters", "edges", "bend"] * tilings.is_isohedral(family)
-    allowed += ["polygons", "vectors"] * (family == tilings.OWN)
+    allowed += ["polygons", "vectors"] * (family == tilings.CUSTOM_FAMILY)
     if strays := [key for key in given if key not in ("family", "boundary", *allowed)]:
         raise InputError(f"{family} takes no {strays[0]}. Valid: boundary, {', '.join(allowed)}")
-    if family == tilings.OWN and not (tiling.polygons and tiling.vectors):
+    if family == tilings.CUSTOM_FAMILY and not (tiling.polygons and tiling.vectors):
         raise InputError(f"the family {family} needs both polygons and vectors")
-    return _patch(tiling) if family in tilings.LEVELS else _grid(tiling)
+    return _patch(tiling) if family in tilings.APERIODIC_LEVELS else _grid(tiling)
 
 
 def _patch(tiling: Tiling) -> Tiling:
-    levels = tilings.LEVELS[tiling.family]
+    levels = tilings.APERIODIC_LEVELS[tiling.family]
     if tiling.boundary in ("wrap", "open"):
         cannot = "wrap" if tiling.boundary == "wrap" else "be open"
         raise InputError(f"{tiling.family} never repeats, so it cannot {cannot}. Valid: dead, live")
@@ -153,7 +153,7 @@ def _grid(tiling: Tiling) -> Tiling:
         return tiling
     if tiling.size and tiling.size[0] * tiling.size[1] * MAX_POINTS <= MAX_CELLS:
         return tiling  # within the limits whatever its unit cell, so that need not be built yet
-    (tiles, aspect), size = tilings.cell_shape(tiling.family, tiling.options), tiling.size
+    (tiles, aspect), size = tilings.unit_cell_size(tiling.family, tiling.options), tiling.size
     if size is None:
         count = (tiling.cells or _DEFAULT_CELLS) / tiles
         rows = max(round(math.sqrt(count * aspect)), 1)

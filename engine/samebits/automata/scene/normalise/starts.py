@@ -10,9 +10,9 @@ from samebits.automata.rules.family import Rule
 from samebits.automata.rules.forms import Convolution
 from samebits.automata.scene.automaton_keys import Start, States
 from samebits.automata.scene.keys import Tiling
-from samebits.automata.tilings.golly_topologies import Joins
+from samebits.automata.tilings.golly_topologies import GollyTopology
 from samebits.base import files
-from samebits.base.errors import InputError, located
+from samebits.base.errors import InputError, error_context
 from samebits.scenes.key_types import MAX_COORDINATE, NO_FILES, plain
 
 LEVELS = 255
@@ -53,7 +53,7 @@ def source_of(start: object, folder: Path | None) -> Source | None:
         return None if start.rle is None else Source(pattern_files.parse(start.rle))
     if folder is None:
         raise InputError(NO_FILES)
-    with located(name):
+    with error_context(name):
         if start.name is None:
             return Source(read_pattern(folder / name), (folder / name).parent)
         creature = creatures.read(files.read(folder / name), start.name)
@@ -103,26 +103,26 @@ def settle_start(start: AnyStart, source: Source | None, rule: Rule, tiling: Til
     scale = start.scale
     if creature and isinstance(form, Convolution):
         scale = scale or form.radius / creature
-    at, text = start.at or _position(source.pattern, tiling), source.pattern.bare()
+    at, text = start.at or _position(source.pattern, tiling), source.pattern.cells_text()
     scale = None if scale == 1 else scale
     return replace(
         start, pattern=None, apgcode=None, lenia=None, name=None, rle=text, at=at, scale=scale
     )
 
 
-def joins_of(tiling: Tiling) -> Joins | None:
+def joins_of(tiling: Tiling) -> GollyTopology | None:
     """A resolved tiling as one of Golly's grids, in which the open plane has sides of 0."""
     if tiling.family != "square" or tiling.boundary == "live":
         return None
     if tiling.grid:
-        return Joins.read(tiling.grid)
+        return GollyTopology.parse(tiling.grid)
     size = (0, 0) if tiling.is_open else tiling.size
-    return size and Joins("T" if tiling.boundary == "wrap" else "P", size)
+    return size and GollyTopology("T" if tiling.boundary == "wrap" else "P", size)
 
 
-def grid_of(pattern: rle.Pattern) -> Joins:
-    joins = Joins.read(pattern.grid or "P")
-    return joins if any(joins.size) else Joins("P", (0, 0))
+def grid_of(pattern: rle.Pattern) -> GollyTopology:
+    joins = GollyTopology.parse(pattern.grid or "P")
+    return joins if any(joins.size) else GollyTopology("P", (0, 0))
 
 
 def _position(pattern: rle.Pattern, tiling: Tiling) -> tuple[int, int] | None:

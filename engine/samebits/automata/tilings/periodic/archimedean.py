@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from samebits.automata.tilings.periodic.regular import from_vertices
-from samebits.automata.tilings.periodic.unit_cell import Periodic
+from samebits.automata.tilings.periodic.unit_cell import UnitCell
 from samebits.exact.cyclotomic import EIGHTHS, TWELFTHS, Ring
 
 
@@ -22,7 +22,7 @@ class Archimedean(NamedTuple):
     b: tuple[int, ...]
     ring: Ring = TWELFTHS
 
-    def build(self) -> Periodic:
+    def build(self) -> UnitCell:
         """Build the tiling's unit cell."""
         turn = self.ring.order // self.sides
         path = [self.first_side + k * turn for k in range(self.sides)]

@@ -9,7 +9,12 @@ from collections.abc import Sequence
 
 from samebits.automata.tilings import outlines
 from samebits.automata.tilings.outlines import cross, distance, dot, lattice_coordinates, sides
-from samebits.automata.tilings.periodic.unit_cell import Periodic, Shifted, assemble, tolerant_floor
+from samebits.automata.tilings.periodic.unit_cell import (
+    LatticeSite,
+    UnitCell,
+    assemble,
+    tolerant_floor,
+)
 from samebits.base.errors import InputError
 from samebits.exact.cyclotomic import XY
 
@@ -29,23 +34,23 @@ class _Vertices:
         self.points: list[XY] = []
         self._uv: list[XY] = []
 
-    def position(self, copy: Shifted) -> XY:
+    def position(self, copy: LatticeSite) -> XY:
         """Return the coordinates of a copy of a vertex."""
         (x, y), (_, u, v) = self.points[copy.item], copy
         return x + u * self.a[0] + v * self.b[0], y + u * self.a[1] + v * self.b[1]
 
-    def add(self, point: XY) -> Shifted:
+    def add(self, point: XY) -> LatticeSite:
         """Return a point as a copy of a known vertex, or else store it as a new vertex."""
         [(u, v)] = lattice_coordinates(self.a, self.b, [point])
         for i, (known_u, known_v) in enumerate(self._uv):
-            copy = Shifted(i, round(u - known_u), round(v - known_v))
+            copy = LatticeSite(i, round(u - known_u), round(v - known_v))
             if distance(self.position(copy), point) <= self.tolerance:
                 return copy
         self.points.append(point)
         self._uv.append((u, v))
-        return Shifted(len(self.points) - 1, 0, 0)
+        return LatticeSite(len(self.points) - 1, 0, 0)
 
-    def split(self, start: Shifted, end: Shifted) -> list[Shifted]:
+    def split(self, start: LatticeSite, end: LatticeSite) -> list[LatticeSite]:
         """Return `start`, and then in order the vertices that lie on the side before `end`."""
         p, q, found = self.position(start), self.position(end), []
         us, vs = zip(*lattice_coordinates(self.a, self.b, (p, q)), strict=True)
@@ -53,13 +58,15 @@ class _Vertices:
         for i, (u, v) in enumerate(self._uv):
             for du in range(math.ceil(u0 - u - 0.05), math.floor(u1 - u + 0.05) + 1):
                 for dv in range(math.ceil(v0 - v - 0.05), math.floor(v1 - v + 0.05) + 1):
-                    along, gap = outlines.project(self.position(copy := Shifted(i, du, dv)), p, q)
+                    along, gap = outlines.project(
+                        self.position(copy := LatticeSite(i, du, dv)), p, q
+                    )
                     if gap <= self.tolerance and copy not in (start, end):
                         found.append((along, copy))
         return [start, *(copy for _, copy in sorted(found))]
 
 
-def from_polygons(polygons: Sequence[Sequence[XY]], a: XY, b: XY) -> Periodic:
+def from_polygons(polygons: Sequence[Sequence[XY]], a: XY, b: XY) -> UnitCell:
     """Build the unit cell. Raises InputError unless the polygons' copies cover the plane once."""
     if (count := sum(map(len, polygons))) > MAX_POINTS:
         raise InputError(f"a unit cell may have at most {MAX_POINTS:,} points, not {count:,}")

@@ -117,7 +117,7 @@ _TABLE = """
 91 6.6.6 ab+b- ab+
 93 6.6.6 aaa a
 """
-TYPES = {
+ISOHEDRAL_TYPES = {
     f"ih{number:0>2}": Incidence(tuple(map(int, net.split("."))), _parse(tile), _parse(across))
     for number, net, tile, across in map(str.split, _TABLE.strip().splitlines())
 }

@@ -18,7 +18,7 @@ from samebits.automata.tilings import outlines
 from samebits.automata.tilings.outlines import EPSILON
 from samebits.automata.tilings.periodic.from_polygons import from_polygons
 from samebits.automata.tilings.periodic.incidence import Incidence
-from samebits.automata.tilings.periodic.unit_cell import Periodic
+from samebits.automata.tilings.periodic.unit_cell import UnitCell
 from samebits.base.errors import InputError
 from samebits.exact.cyclotomic import XY
 
@@ -199,7 +199,7 @@ def _aspects(symbol: Incidence, corners: list[XY]) -> tuple[list[_Isometry], lis
 
 def build(
     symbol: Incidence, parameters: Sequence[float], edges: Sequence[Sequence[XY]], bend: float
-) -> Periodic:
+) -> UnitCell:
     """Build the unit cell of an isohedral type, scaled so that each tile has area 1.
 
     `parameters` move the corners. `edges` holds the points of each class of edges, on an edge from

@@ -1,7 +1,7 @@
 """The Laves tilings: the duals of the Archimedean ones."""
 
 from samebits.automata.tilings.outlines import middle
-from samebits.automata.tilings.periodic.unit_cell import Periodic, Shifted, assemble
+from samebits.automata.tilings.periodic.unit_cell import LatticeSite, UnitCell, assemble
 
 ALIASES = {
     "3.6.3.6": ("rhombille",),
@@ -17,12 +17,15 @@ ALIASES = {
 tilings are left out, because their duals are regular tilings again."""
 
 
-def dual(unit: Periodic) -> Periodic:
+def dual(unit: UnitCell) -> UnitCell:
     """Build the dual tiling: a tile around each vertex, with corners at the old tiles' middles."""
     rings = {
-        points[(side + 1) % len(points)].item: (Shifted(tile, 0, 0), *unit.tiles_at_end(tile, side))
+        points[(side + 1) % len(points)].item: (
+            LatticeSite(tile, 0, 0),
+            *unit.tiles_at_end(tile, side),
+        )
         for tile, points in enumerate(unit.tiles)
         for side in range(len(points))
     }
     middles = [middle(polygon) for polygon in unit.polygons]
-    return assemble((unit.width, 0.0), (unit.lean, unit.height), middles, list(rings.values()))
+    return assemble((unit.width, 0.0), (unit.skew, unit.height), middles, list(rings.values()))

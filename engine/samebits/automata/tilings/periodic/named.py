@@ -6,10 +6,10 @@ from typing import NamedTuple
 from samebits.exact.cyclotomic import XY
 
 
-class Preset(NamedTuple):
+class IsohedralShape(NamedTuple):
     """An isohedral type, with default parameters and edges for scenes that give none."""
 
-    kind: str
+    type_id: str
     """The id of the isohedral type, such as "ih07"."""
     parameters: tuple[float, ...] = ()
     edges: tuple[tuple[XY, ...], ...] = ()
@@ -35,8 +35,8 @@ POLYGON_TILINGS: dict[str, tuple[tuple[tuple[XY, ...], ...], tuple[XY, XY]]] = {
     "pythagorean": ((_rectangle(0, 0, 2, 2), _rectangle(2, 0, 1, 1)), ((2, 1), (-1, 2))),
 }
 """For each name, the polygons of one unit cell, and the two vectors by which they repeat."""
-PRESETS = {
-    "lizard": Preset(
+ISOHEDRAL_SHAPES = {
+    "lizard": IsohedralShape(
         "ih07",
         edges=(
             ((0.2, -0.05), (0.3, -0.45), (0.55, -0.55), (0.7, -0.3), (0.6, 0.05), (0.8, 0.15)),
@@ -44,10 +44,12 @@ PRESETS = {
             ((0.2, -0.15), (0.55, -0.55), (0.85, -0.45), (0.55, -0.25), (0.5, 0.1), (0.75, 0.15)),
         ),
     ),
-    "any-quadrilateral": Preset("ih46", (-0.2, 0.25, 0.1, 0.15)),
-    "any-triangle": Preset("ih84", (-0.3, 0.35)),
-    "glide-rectangle": Preset(
+    "any-quadrilateral": IsohedralShape("ih46", (-0.2, 0.25, 0.1, 0.15)),
+    "any-triangle": IsohedralShape("ih84", (-0.3, 0.35)),
+    "glide-rectangle": IsohedralShape(
         "ih43", (0.5,), (((0.3, 0.15), (0.5, 0.15)), ((0.25, 0.12), (0.7, -0.08)))
     ),
-    "turned-square": Preset("ih55", (), (((0.3, 0.2), (0.6, 0.2)), ((0.5, -0.2), (0.75, 0.1)))),
+    "turned-square": IsohedralShape(
+        "ih55", (), (((0.3, 0.2), (0.6, 0.2)), ((0.5, -0.2), (0.75, 0.1)))
+    ),
 }

@@ -7,7 +7,12 @@ is the integer form of Soto Sanchez, Weyrich, Medeiros e Sa and de Figueiredo (2
 from collections.abc import Iterable
 
 from samebits.automata.tilings.outlines import lattice_coordinates
-from samebits.automata.tilings.periodic.unit_cell import Periodic, Shifted, assemble, tolerant_floor
+from samebits.automata.tilings.periodic.unit_cell import (
+    LatticeSite,
+    UnitCell,
+    assemble,
+    tolerant_floor,
+)
 from samebits.exact.cyclotomic import XY, Point, Ring, add, pack
 
 
@@ -24,7 +29,7 @@ def reduce_seeds(ring: Ring, a: Point, b: Point, seeds: list[Point]) -> list[Poi
     return sorted(reduced)
 
 
-def from_vertices(ring: Ring, a: Point, b: Point, seeds: Iterable[Point]) -> Periodic:
+def from_vertices(ring: Ring, a: Point, b: Point, seeds: Iterable[Point]) -> UnitCell:
     """Build the tiling whose vertices are the seeds and all their translates by `a` and `b`.
 
     First find the directed edges, by trying each unit step from each vertex. Then trace the tiles,
@@ -34,20 +39,20 @@ def from_vertices(ring: Ring, a: Point, b: Point, seeds: Iterable[Point]) -> Per
     numbers = {pack(vertex): i for i, vertex in enumerate(vertices)}
     steps = list(zip(map(pack, ring.units), _uv(ring, a, b, ring.units), strict=True))
     key_a, key_b = pack(a), pack(b)
-    edges: dict[tuple[int, int], Shifted] = {}
+    edges: dict[tuple[int, int], LatticeSite] = {}
     for (key, i), (u, v) in zip(numbers.items(), _uv(ring, a, b, vertices), strict=True):
         for direction, (step, (du, dv)) in enumerate(steps):
             end_u, end_v = tolerant_floor(u + du), tolerant_floor(v + dv)
             if (end := numbers.get(key + step - end_u * key_a - end_v * key_b)) is not None:
-                edges[i, direction] = Shifted(end, end_u, end_v)
+                edges[i, direction] = LatticeSite(end, end_u, end_v)
 
     tiles, unused = [], dict(edges)
     while unused:
         start, direction = next(iter(unused))
-        here, corners = Shifted(start, 0, 0), []
+        here, corners = LatticeSite(start, 0, 0), []
         while (here.item, direction) in unused:
             corners.append(here)
-            here = unused.pop((here.item, direction)).moved(here.u, here.v)
+            here = unused.pop((here.item, direction)).translate(here.u, here.v)
             # The sharpest turn to the right keeps to the same tile.
             direction = (direction + ring.order // 2 - 1) % ring.order
             while (here.item, direction) not in edges:

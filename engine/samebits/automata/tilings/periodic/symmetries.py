@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samebits.automata.tilings.periodic.unit_cell import Periodic, Shifted
+from samebits.automata.tilings.periodic.unit_cell import LatticeSite, UnitCell
 from samebits.base.arrays import Ints
 
 Edge = tuple[int, int]
@@ -28,7 +28,7 @@ class Symmetry(NamedTuple):
     images: Ints
     """Shape (n, n, tiles, 3): the image (u, v, tile) of each cell of the block."""
 
-    def of(self, cells: Ints) -> Ints:
+    def apply(self, cells: Ints) -> Ints:
         """Return the images of cells, as rows that begin with u, v and tile. The rest is kept."""
         (blocks, within), result = np.divmod(cells[:, :2], len(self.images)), cells.copy()
         result[:, :3] = self.images[within[:, 0], within[:, 1], cells[:, 2]]
@@ -36,22 +36,24 @@ class Symmetry(NamedTuple):
         return result
 
 
-def _extend(unit: Periodic, n: int, edge: Edge, to: Edge, hand: int) -> Symmetry | None:
+def _extend(unit: UnitCell, n: int, edge: Edge, to: Edge, hand: int) -> Symmetry | None:
     """Return the symmetry that takes `edge` to `to`, reflecting if `hand` is -1, if one exists.
 
     A breadth-first search gives each cell of the block an image and a turn, which takes its edge k
     to edge turn + hand * k. Meeting another copy of a cell gives a step in blocks, and the image of
     that step. Two independent steps fix the matrix, and all the others must agree with it.
     """
-    across, queue, steps = unit.doors, [(0, 0, edge[0])], set()
-    mapping = {queue[0]: (Shifted(edge[0], 0, 0), Shifted(to[0], 0, 0), to[1] - hand * edge[1])}
+    across, queue, steps = unit.across_edges, [(0, 0, edge[0])], set()
+    mapping = {
+        queue[0]: (LatticeSite(edge[0], 0, 0), LatticeSite(to[0], 0, 0), to[1] - hand * edge[1])
+    }
     for key in queue:
         cell, image, turn = mapping[key]
         if (count := len(across[cell.item])) != len(across[image.item]):
             return None
         for k, (near, near_edge) in enumerate(across[cell.item]):
             far, far_edge = across[image.item][(turn + hand * k) % count]
-            near, far = near.moved(cell.u, cell.v), far.moved(image.u, image.v)
+            near, far = near.translate(cell.u, cell.v), far.translate(image.u, image.v)
             near_key, near_turn = (near.u % n, near.v % n, near.item), far_edge - hand * near_edge
             if near_key not in mapping:
                 queue.append(near_key)
@@ -71,23 +73,23 @@ def _extend(unit: Periodic, n: int, edge: Edge, to: Edge, hand: int) -> Symmetry
     return Symmetry(matrix, np.array(rows).reshape(n, n, -1, 3))
 
 
-def _edges(unit: Periodic) -> list[Edge]:
-    return [(tile, k) for tile, across in enumerate(unit.doors) for k in range(len(across))]
+def _edges(unit: UnitCell) -> list[Edge]:
+    return [(tile, k) for tile, across in enumerate(unit.across_edges) for k in range(len(across))]
 
 
-def _count_primitive_cells(unit: Periodic) -> int:
+def _count_primitive_cells(unit: UnitCell) -> int:
     """Return n, by counting the symmetries that are translations within one unit cell."""
     found = (_extend(unit, 1, (0, 0), edge, 1) for edge in _edges(unit))
     return sum(symmetry.matrix.tolist() == [[1, 0], [0, 1]] for symmetry in found if symmetry)
 
 
-def symmetries(unit: Periodic) -> list[Symmetry]:
+def symmetries(unit: UnitCell) -> list[Symmetry]:
     """Return every symmetry, up to translation by unit cells. The first is the identity."""
     n = _count_primitive_cells(unit)
     found = (_extend(unit, n, (0, 0), to, hand) for hand, to in product((1, -1), _edges(unit)))
     return [symmetry for symmetry in found if symmetry]
 
 
-def mirrors(unit: Periodic, edge: Edge, to: Edge) -> bool:
+def has_reflection(unit: UnitCell, edge: Edge, to: Edge) -> bool:
     """Return whether some reflection or glide reflection of the graph takes `edge` to `to`."""
     return _extend(unit, _count_primitive_cells(unit), edge, to, -1) is not None

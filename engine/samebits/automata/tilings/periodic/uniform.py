@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from samebits.automata.tilings.periodic import archimedean
 from samebits.automata.tilings.periodic.regular import from_vertices
-from samebits.automata.tilings.periodic.unit_cell import Periodic
+from samebits.automata.tilings.periodic.unit_cell import UnitCell
 from samebits.base.errors import InputError
 from samebits.exact.cyclotomic import TWELFTHS, Point
 
@@ -43,9 +43,9 @@ class Entry(NamedTuple):
         """Return the tiling's line in the catalogue, with `name` as its id."""
         faces = ",".join(f"{sides}:{count}" for sides, count in self.faces.items())
         letters = bytes(_ZERO + value for point in self.points for value in point).decode("ascii")
-        return f"{name} {written(self.figures)} {faces} {letters}".strip()
+        return f"{name} {format_figures(self.figures)} {faces} {letters}".strip()
 
-    def build(self) -> Periodic:
+    def build(self) -> UnitCell:
         """Build the tiling's unit cell."""
         if self == OCTAGONS:
             return archimedean.TILINGS["4.8.8"].build()
@@ -68,7 +68,7 @@ def ids() -> list[str]:
     return list(_lines())
 
 
-def has(name: str) -> bool:
+def in_catalogue(name: str) -> bool:
     """Return whether the catalogue has a tiling with exactly this id."""
     return name in _lines()
 
@@ -84,7 +84,7 @@ def entry(name: str) -> Entry:
     )
 
 
-def written(figures: tuple[Figure, ...]) -> str:
+def format_figures(figures: tuple[Figure, ...]) -> str:
     """Format vertex figures as the catalogue does, such as "3.4.6.4;4.6.12"."""
     return ";".join(".".join(map(str, figure)) for figure in figures)
 
@@ -102,7 +102,7 @@ def with_figures(text: str) -> list[str]:
     if not re.fullmatch(rf"\W*{FIGURE}(?:[;,\s]+{FIGURE})*\W*", text):
         raise InputError(f"write vertex figures as in '3.4.6.4; 4.6.12', not {text[:80]!r}")
     parts = (tuple(map(int, part.split("."))) for part in re.findall(FIGURE, text))
-    wanted = written(tuple(map(_normalise, parts))).split(";")
+    wanted = format_figures(tuple(map(_normalise, parts))).split(";")
     return [
         name
         for name, line in _lines().items()

@@ -23,42 +23,42 @@ Neighbourhood = Literal["edge", "touch"]
 """Edge neighbours share a side. Touch neighbours share at least a point."""
 
 
-class Shifted(NamedTuple):
+class LatticeSite(NamedTuple):
     """The copy of the unit cell's vertex or tile `item` that is moved by u * a + v * b."""
 
     item: int
     u: int
     v: int
 
-    def moved(self, u: int, v: int) -> "Shifted":
+    def translate(self, u: int, v: int) -> "LatticeSite":
         """Return the copy that lies a further `u` and `v` unit cells away."""
-        return Shifted(self.item, self.u + u, self.v + v)
+        return LatticeSite(self.item, self.u + u, self.v + v)
 
 
-def stencil_reach(stencil: Sequence[Sequence[Shifted]]) -> tuple[int, int]:
+def stencil_reach(stencil: Sequence[Sequence[LatticeSite]]) -> tuple[int, int]:
     """Return how many unit cells apart two neighbours can be, along u and along v."""
     others = [other for neighbours in stencil for other in neighbours]
     return max(abs(other.u) for other in others), max(abs(other.v) for other in others)
 
 
-Tile = tuple[Shifted, ...]
+Tile = tuple[LatticeSite, ...]
 """A tile's points, clockwise. Side k runs from point k to point k + 1."""
 
 
 class Across(NamedTuple):
     """The tile that lies across a side, and the number that the same side has on that tile."""
 
-    tile: Shifted
+    tile: LatticeSite
     side: int
 
 
 @dataclass(frozen=True)
-class Periodic:
+class UnitCell:
     """The unit cell of a periodic tiling. `assemble` builds one."""
 
     width: float
     """The first lattice vector is a = (width, 0)."""
-    lean: float
+    skew: float
     """The x component of the second lattice vector, b, whose y component is `height`."""
     height: float
     vertices: tuple[XY, ...]
@@ -69,14 +69,14 @@ class Periodic:
     @cached_property
     def shear(self) -> Fraction:
         """The fraction of a unit cell by which each row lies to the right of the row above."""
-        return Fraction(self.lean / self.width).limit_denominator(1 << 20)
+        return Fraction(self.skew / self.width).limit_denominator(1 << 20)
 
     def outline(self, tile: int) -> list[XY]:
         """Return the coordinates of a tile's points, clockwise, in the unit cell at u = v = 0."""
         points = []
         for vertex, u, v in self.tiles[tile]:
             x, y = self.vertices[vertex]
-            points.append((x + u * self.width + v * self.lean, y + v * self.height))
+            points.append((x + u * self.width + v * self.skew, y + v * self.height))
         return points
 
     @property
@@ -91,7 +91,7 @@ class Periodic:
         return [[k for k, p in enumerate(tile) if meeting[p.item] > 2] for tile in self.tiles]
 
     @cached_property
-    def doors(self) -> list[list[Across]]:
+    def across_edges(self) -> list[list[Across]]:
         """For each tile, what lies across each of its edges. Here `side` is an edge's number."""
         return [
             [
@@ -101,25 +101,25 @@ class Periodic:
             for across, corners in zip(self.across, self.corners, strict=True)
         ]
 
-    def neighbours(self, tile: int, kind: Neighbourhood) -> list[Shifted]:
+    def neighbours(self, tile: int, kind: Neighbourhood) -> list[LatticeSite]:
         """Return the neighbours of a tile, clockwise from the one across its side 0."""
         found = []
         for side, across in enumerate(self.across[tile]):
             found += self.tiles_at_end(tile, side) if kind == "touch" else [across.tile]
         return list(dict.fromkeys(found))
 
-    def tiles_at_end(self, tile: int, side: int) -> list[Shifted]:
+    def tiles_at_end(self, tile: int, side: int) -> list[LatticeSite]:
         """Return the other tiles at the point where a side ends, clockwise from the one across."""
         found = []
         here, shared_side = self.across[tile][side]
         while here != (tile, 0, 0):
             found.append(here)
             (item, u, v), shared_side = self.across[here.item][shared_side - 1]
-            here = Shifted(item, u + here.u, v + here.v)
+            here = LatticeSite(item, u + here.u, v + here.v)
         return found
 
 
-def assemble(a: XY, b: XY, vertices: Sequence[XY], tiles: Sequence[Tile]) -> Periodic:
+def assemble(a: XY, b: XY, vertices: Sequence[XY], tiles: Sequence[Tile]) -> UnitCell:
     """Build the canonical unit cell of a tiling whose tiles meet side to side.
 
     The plane is turned so that `a` points right; `b` must lie clockwise from `a`. The unit cell is
@@ -129,7 +129,7 @@ def assemble(a: XY, b: XY, vertices: Sequence[XY], tiles: Sequence[Tile]) -> Per
     """
     width = math.sqrt(dot(a, a))
     (lean, height), *points = ((dot(a, p) / width, cross(a, p) / width) for p in (b, *vertices))
-    draft = Periodic(width, lean, height, tuple(points), tuple(tiles), ())
+    draft = UnitCell(width, lean, height, tuple(points), tuple(tiles), ())
     outlines = draft.polygons
     sizes = [_sort_key(area(outline)) for outline in outlines]
     left, top = middle(outlines[sizes.index(max(sizes))])
@@ -141,10 +141,12 @@ def assemble(a: XY, b: XY, vertices: Sequence[XY], tiles: Sequence[Tile]) -> Per
         u = tolerant_floor((x - v * lean) / width)
         first = corners[_northern_side([outline[corner] for corner in corners])]
         key = -size, _sort_key(y - v * height), _sort_key(x - v * lean - u * width)
-        placed.append((key, tuple(point.moved(-u, -v) for point in tile[first:] + tile[:first])))
+        placed.append(
+            (key, tuple(point.translate(-u, -v) for point in tile[first:] + tile[:first]))
+        )
     ordered = tuple(tile for _, tile in sorted(placed))
     centred = tuple((x - left + width / 2, y - top + height / 2) for x, y in points)
-    return Periodic(width, lean, height, centred, ordered, _match_sides(ordered))
+    return UnitCell(width, lean, height, centred, ordered, _match_sides(ordered))
 
 
 def tolerant_floor(value: float) -> int:
@@ -178,8 +180,8 @@ def _match_sides(tiles: tuple[Tile, ...]) -> tuple[tuple[Across, ...], ...]:
     if len(owners) < sum(map(len, tiles)):
         raise KeyError("two tiles lie on the same side of an edge")
 
-    def opposite(start: Shifted, end: Shifted) -> Across:
+    def opposite(start: LatticeSite, end: LatticeSite) -> Across:
         number, side, point = owners[end.item, start.item, start.u - end.u, start.v - end.v]
-        return Across(Shifted(number, end.u - point.u, end.v - point.v), side)
+        return Across(LatticeSite(number, end.u - point.u, end.v - point.v), side)
 
     return tuple(tuple(opposite(*side) for side in sides(tile)) for tile in tiles)

@@ -28,14 +28,14 @@ _Degrees = tuple[int, ...]
 """A tile's degree, and then each of its neighbours'."""
 
 
-class Lines(NamedTuple):
+class CompiledCircuits(NamedTuple):
     """Compiled circuits, in the role that a prepared rule has for a row kernel."""
 
     addresses: Ints
     """The addresses of the machine code, of shape (passes, tiles)."""
 
 
-class Plan(NamedTuple):
+class CircuitPlan(NamedTuple):
     """All that decides a form's machine code on a tiling.
 
     States take `bits` planes. They are stored XORed with `outside`, the state past the boundary,
@@ -55,12 +55,12 @@ class Plan(NamedTuple):
 
 def _lookup(bits: Number, table: Sequence[int]) -> Bit:
     """Give `table[bits]` as a tree of multiplexers. Entries past the end don't matter."""
-    bits = [bit.shared() for bit in bits]
+    bits = [bit.materialise() for bit in bits]
 
     @cache
     def part(entries: tuple[int, ...]) -> Bit:
         if len(set(entries)) == 1:
-            return bits[0].fixed(entries[0])
+            return bits[0].constant(entries[0])
         top = (len(entries) - 1).bit_length() - 1
         low, high = entries[: 1 << top], entries[1 << top :]
         if high == low[: len(high)]:
@@ -81,7 +81,7 @@ def _add_columns(columns: list[list[Bit]]) -> Number:
     while columns or carries:
         column, columns, carries = [*(columns[:1] or [[]])[0], *carries], columns[1:], []
         while len(column) > 1:
-            a, b, c, *rest = *column, *[column[0].fixed(0)] * (len(column) == 2)
+            a, b, c, *rest = *column, *[column[0].constant(0)] * (len(column) == 2)
             column = [*rest, a ^ b ^ c]
             carries.append(a & b | c & (a | b))
         result.append(column[0])
@@ -112,7 +112,7 @@ def _equal(a: Number, b: Number) -> Bit:
 
 def _constant(like: Number, value: int) -> Number:
     """Give `value` as a number that has as many bits as `like`."""
-    return [bit.fixed(value >> b & 1) for b, bit in enumerate(like)]
+    return [bit.constant(value >> b & 1) for b, bit in enumerate(like)]
 
 
 def _count_is_in(flags: list[Bit], wanted: frozenset[int]) -> Bit:
@@ -160,7 +160,9 @@ def _toppling(degrees: _Degrees, cell: Number, around: list[Number]) -> Number:
     return _add_columns([[kept[0], *given], *([bit] for bit in kept[1:])])[: len(cell)]
 
 
-def _on_stored_bits(plan: Plan, circuit: Circuit, cell: Number, around: list[Number]) -> Number:
+def _on_stored_bits(
+    plan: CircuitPlan, circuit: Circuit, cell: Number, around: list[Number]
+) -> Number:
     """Apply a circuit to states as the plan stores them, and add the flag if there is one."""
 
     def flip(number: Number) -> Number:
@@ -181,25 +183,25 @@ def circuit_of(form: Counts | Cases | Toppling, degrees: _Degrees = ()) -> Circu
             return partial(_toppling, degrees)
 
 
-def plan_for(form: forms.Local | Toppling, grid: Grid, kind: Neighbourhood) -> Plan | None:
+def plan_for(form: forms.Local | Toppling, grid: Grid, kind: Neighbourhood) -> CircuitPlan | None:
     """Plan a form's circuits on a grid, or give None if the form has none."""
     stencil, outside = grid.stencil(kind), int(grid.boundary == "live")
     tiles = tuple((len(near), *(len(stencil[other.item]) for other in near)) for near in stencil)
     degrees_alone = tuple(degrees[:1] for degrees in tiles)
     match form:
         case Toppling():
-            return Plan(form, (2 * max(map(max, tiles)) - 1).bit_length(), 0, tiles)
+            return CircuitPlan(form, (2 * max(map(max, tiles)) - 1).bit_length(), 0, tiles)
         case Counts(table):
-            return Plan(form, (len(table) - 1).bit_length(), outside, degrees_alone)
+            return CircuitPlan(form, (len(table) - 1).bit_length(), outside, degrees_alone)
         case Cases(states) if not form.is_random:
             if grid.boundary == "dead" and {InState(0), OneAhead()} & form.tallies:
                 outside = states  # an extra state, since no cell is there to be counted
-            return Plan(form, max(states - 1, outside).bit_length(), outside, degrees_alone)
+            return CircuitPlan(form, max(states - 1, outside).bit_length(), outside, degrees_alone)
     return None
 
 
 @lru_cache(maxsize=64)
-def compile_plan(plan: Plan) -> tuple[object, Lines]:
+def compile_plan(plan: CircuitPlan) -> tuple[object, CompiledCircuits]:
     """Give the owner of the machine code, which the caller must keep alive, and its addresses."""
     form = plan.form
     passes = [Cases(form.states, (p,)) for p in form.passes] if isinstance(form, Cases) else [form]
@@ -210,4 +212,6 @@ def compile_plan(plan: Plan) -> tuple[object, Lines]:
     ]
     engine, addresses = assemble(circuits, plan.bits)
     address_of = dict(zip(distinct, addresses, strict=True))
-    return engine, Lines(np.array([[address_of[p, tile] for tile in plan.tiles] for p in passes]))
+    return engine, CompiledCircuits(
+        np.array([[address_of[p, tile] for tile in plan.tiles] for p in passes])
+    )

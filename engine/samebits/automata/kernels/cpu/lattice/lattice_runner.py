@@ -4,7 +4,7 @@ from functools import cached_property
 
 from samebits.automata.kernels.cpu.lattice import circuits
 from samebits.automata.kernels.cpu.lattice.layout import lay_out
-from samebits.automata.kernels.cpu.lattice.plane_runner import Coding, Planes
+from samebits.automata.kernels.cpu.lattice.plane_runner import PlaneEncoding, PlaneRunner
 from samebits.automata.kernels.cpu.local import row_kernels
 from samebits.automata.kernels.cpu.local.counts import MAX_PACKED_DEGREE, as_masks
 from samebits.automata.kernels.cpu.runner import Runner
@@ -35,25 +35,25 @@ class LatticeRunner(Runner):
         self._cycle = cycle = 0 if form.is_random else local.passes * local.period
         if isinstance(form, Counts) and len(form.table) == 2 and degree <= MAX_PACKED_DEGREE:
             layout, self._plan = lay_out(grid, kind, True, local.outside), None
-            self.planes = Planes(layout, as_masks(form), Coding(1), cycle)
+            self.planes = PlaneRunner(layout, as_masks(form), PlaneEncoding(1), cycle)
         else:
             layout = lay_out(grid, local.kind, False, local.outside)
-            self.planes = Planes(layout, local.rule, Coding(), cycle, local.effort)
+            self.planes = PlaneRunner(layout, local.rule, PlaneEncoding(), cycle, local.effort)
             self._plan = circuits.plan_for(form, grid, kind)
         self.keeps_ages, self._work = local.passes == 1, 0
         self.cost = grid.count // grid.width * layout.span * degree * local.effort // 64
 
     @cached_property
-    def _circuit(self) -> Planes:
+    def _circuit(self) -> PlaneRunner:
         assert self._plan is not None
         self._code, rule = circuits.compile_plan(self._plan)
         layout = lay_out(self._grid, self._local.kind, True, 0)
-        coding = Coding(self._plan.bits, self._plan.flagged, self._plan.outside)
-        planes = Planes(layout, rule, coding, self._cycle)
+        coding = PlaneEncoding(self._plan.bits, self._plan.flagged, self._plan.outside)
+        planes = PlaneRunner(layout, rule, coding, self._cycle)
         planes.compile()
         return planes
 
-    def _planes_for(self, steps: int) -> Planes:
+    def _planes_for(self, steps: int) -> PlaneRunner:
         if self._plan is None or steps < CIRCUIT_STEPS:
             return self.planes
         pays = self._work >= CIRCUIT_COST * len(set(self._plan.tiles))

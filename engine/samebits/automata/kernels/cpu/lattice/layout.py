@@ -81,7 +81,7 @@ def lay_out(grid: Grid, kind: Neighbourhood, packed: bool, outside: int) -> Layo
     """
     stencil, rows = grid.stencil(kind), np.arange(grid.height)
     directions = sorted({other._replace(item=0) for others in stencil for other in others})
-    columns = np.stack([grid.columns_to(direction, rows) for direction in directions], axis=1)
+    columns = np.stack([grid.column_offsets(direction, rows) for direction in directions], axis=1)
     rows_as_bytes = columns.view(f"V{columns.strides[0]}").ravel()
     _, examples, row_kinds = np.unique(rows_as_bytes, return_index=True, return_inverse=True)
     ghosts = int(np.abs(columns).max())

@@ -13,7 +13,7 @@ An unpacked layout is the case of one plane and one strip, with a `mask` of all 
 
 import numpy as np
 
-from samebits.automata.kernels.cpu.ages import older
+from samebits.automata.kernels.cpu.ages import add_to_age
 from samebits.automata.kernels.cpu.lattice.layout import Layout
 from samebits.base.arrays import Bytes
 from samebits.base.jit import inline, kernel
@@ -88,5 +88,5 @@ def unpack_ages(
             part, states = ages[_strip(layout, line, strip)], cells[_strip(layout, line, strip)]
             for i in range(part.size):
                 unchanged = counts[i] == np.uint8(counted)
-                age = older(part[i], counted) if unchanged else np.uint8(counts[i] + base_age)
+                age = add_to_age(part[i], counted) if unchanged else np.uint8(counts[i] + base_age)
                 part[i] = age if states[i] else np.uint8(0)

@@ -15,7 +15,7 @@ import numpy as np
 from samebits.automata.kernels.cpu.lattice.layout import Layout
 from samebits.automata.kernels.cpu.lattice.packing import pack, unpack, unpack_ages
 from samebits.automata.kernels.cpu.lattice.temporal_blocking import SCRATCH_SETS, Work, step_bands
-from samebits.automata.kernels.cpu.thread_team import NO_SHARE, Share, in_step
+from samebits.automata.kernels.cpu.thread_team import NO_SHARE, Share, run_in_lockstep
 from samebits.automata.kernels.programs import MAX_AGE
 from samebits.base.arrays import Bytes
 
@@ -24,7 +24,7 @@ BAND_BYTES = 96 << 10
 DEPTHS = (24, 12, 6, 4, 2, 1)
 """The choices of steps in a turn. Oscillators whose periods divide the depth are skipped, so each
 choice has many divisors."""
-BYTES_FOR_A_THREAD = 4 << 20
+MIN_BYTES_PER_THREAD = 4 << 20
 """A thread must step this many bytes in a run, or starting it costs more than it saves."""
 _REPAYING_TURNS = 64
 """A thread must do that much work within this many turns, or the barriers cost too much."""
@@ -34,7 +34,7 @@ _BAND_PER_HALO = 8
 """A band is at least this many times as tall as its halo, whose steps are wasted work."""
 
 
-class Coding(NamedTuple):
+class PlaneEncoding(NamedTuple):
     """How the states of cells are stored in planes."""
 
     bits: int = 0
@@ -45,7 +45,7 @@ class Coding(NamedTuple):
     """The bits of a state that are stored inverted."""
 
 
-class Planes:
+class PlaneRunner:
     """Steps one rule on one layout, and keeps its buffers from run to run.
 
     `rule` is what `Work.rule` takes. It repeats its behaviour every `cycle` steps, or never if that
@@ -53,7 +53,7 @@ class Planes:
     """
 
     def __init__(
-        self, layout: Layout, rule: Any, coding: Coding, cycle: int, effort: int = 1
+        self, layout: Layout, rule: Any, coding: PlaneEncoding, cycle: int, effort: int = 1
     ) -> None:
         self.layout, self._rule, self._cycle, self._effort = layout, rule, cycle, effort
         self._coding, self._packed, self._state_planes = coding, coding.bits > 0, coding.bits or 1
@@ -71,7 +71,7 @@ class Planes:
             deepest = max(band // (_BAND_PER_HALO * layout.reach), 1)
             depth = next(choice for choice in DEPTHS if choice <= deepest)
             work = rows * row_bytes * self._effort * min(steps, _REPAYING_TURNS * depth)
-            if threads == 1 or work >= BYTES_FOR_A_THREAD:
+            if threads == 1 or work >= MIN_BYTES_PER_THREAD:
                 return min(threads, layout.height), band, max(min(depth, steps), 1)
             threads -= 1 + threads // 8
 
@@ -122,7 +122,7 @@ class Planes:
             elif ages is not None:
                 unpack(layout, ages, counters, mask, rows)
 
-        in_step(step_rows, turns, threads, layout.height, (pack_rows, unpack_rows))
+        run_in_lockstep(step_rows, turns, threads, layout.height, (pack_rows, unpack_rows))
 
     def compile(self) -> None:
         """Load the machine code, by running each kernel over no rows."""

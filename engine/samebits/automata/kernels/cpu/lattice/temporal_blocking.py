@@ -28,16 +28,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from samebits.automata.kernels.cpu.ages import age_line, note_runs
-from samebits.automata.kernels.cpu.lattice.circuits import Lines
+from samebits.automata.kernels.cpu.ages import age_line, record_runs
+from samebits.automata.kernels.cpu.lattice.circuits import CompiledCircuits
 from samebits.automata.kernels.cpu.lattice.layout import STRIPS, Layout
 from samebits.automata.kernels.cpu.local.counts import Masks, next_packed, step_moore_column
-from samebits.automata.kernels.cpu.local.row_arguments import Line
-from samebits.automata.kernels.cpu.local.row_kernels import RULES, step_line
-from samebits.automata.kernels.cpu.thread_team import Share, may_begin
+from samebits.automata.kernels.cpu.local.row_arguments import CellLine
+from samebits.automata.kernels.cpu.local.row_kernels import ROW_KERNELS, step_line
+from samebits.automata.kernels.cpu.thread_team import Share, wait_at_barrier
 from samebits.automata.kernels.simd.codegen import step_at
-from samebits.automata.kernels.simd.operations import each, equal
-from samebits.automata.kernels.simd.vectors import WIDTH, as_bits, load, repeat, store
+from samebits.automata.kernels.simd.operations import broadcast_byte, equal
+from samebits.automata.kernels.simd.vectors import WIDTH, broadcast_word, load, store, top_bits
 from samebits.base.arrays import Bytes, Ints
 from samebits.base.jit import by_type, inline, kernel
 
@@ -65,13 +65,13 @@ class Work(NamedTuple):
 
     packed: bool
     rule: Any
-    """`Masks` or `Lines` if packed, and otherwise the rule of a row kernel."""
+    """`Masks` or `CompiledCircuits` if packed, and otherwise the rule of a row kernel."""
     clock: tuple[int, int]
     """The key of the rule's random stream, and the number of the first step."""
     grids: Bytes
     """Shape (2, planes, bytes). Even turns read the first and write the second."""
     ages: Bytes
-    """The counters of `note_runs` if packed, and otherwise one plane of ages."""
+    """The counters of `record_runs` if packed, and otherwise one plane of ages."""
     steps: int
     aged: int
     """How many of the last steps count for ages."""
@@ -93,11 +93,11 @@ def _copy(source: Bytes, start: int, target: Bytes, to: int, size: int) -> None:
 @inline
 def _write_back(band: Bytes, start: int, planes: tuple[Bytes, Bytes], to: int, size: int) -> bool:
     """Copy a row of a band to the new plane of (old, new). Returns whether the row changed."""
-    (old, new), differences = planes, repeat(0)
+    (old, new), differences = planes, broadcast_word(0)
     for i in range(0, size, WIDTH):
         store(new, to + i, load(band, start + i))
         differences = differences | load(band, start + i) ^ load(old, to + i)
-    return as_bits(equal(differences, repeat(0))) != -1
+    return top_bits(equal(differences, broadcast_word(0))) != -1
 
 
 @inline
@@ -140,7 +140,7 @@ def _next_band(layout: Layout, work: Work, turn: int, rows: tuple[int, int]) -> 
 @inline
 def _fetch(layout: Layout, plane: Bytes, bands: tuple[Bytes, Bytes], top: int, bottom: int) -> None:
     """Copy rows into the first band. Those past the boundary are never stepped, so fill both."""
-    row_bytes, outside = layout.tiles * layout.pitch, each(layout.outside)
+    row_bytes, outside = layout.tiles * layout.pitch, broadcast_byte(layout.outside)
     for y in range(top, bottom):
         to = layout.margin + (y - top) * row_bytes
         if 0 <= y < layout.height:
@@ -216,14 +216,16 @@ def _step_bytes(rule: Any, layout: Layout, planes: tuple[Bytes, ...], rows: _Row
             offsets = layout.offsets[np.uint64(layout.row_kinds[np.uint64(y)]), np.uint64(tile)]
             degree = layout.degrees[tile]
             position = y, tile, (y * layout.tiles + tile) * layout.width
-            line = Line(at, at + layout.width, degree, offsets, position, rows.clock, spare)
+            line = CellLine(at, at + layout.width, degree, offsets, position, rows.clock, spare)
             step_line(rule, old, new, line)
             at += layout.pitch
         y = 0 if y + 1 == layout.height else y + 1
 
 
 @inline
-def _step_circuit(rule: Lines, layout: Layout, planes: tuple[Bytes, ...], rows: _Rows) -> None:
+def _step_circuit(
+    rule: CompiledCircuits, layout: Layout, planes: tuple[Bytes, ...], rows: _Rows
+) -> None:
     """Step rows of several bit planes, by the machine code that was generated for the rule."""
     old, new, stride = planes[0][0], planes[1][0], planes[0].shape[1]
     at, y, step = rows.start, rows.top % layout.height, rows.clock[1]
@@ -236,8 +238,8 @@ def _step_circuit(rule: Lines, layout: Layout, planes: tuple[Bytes, ...], rows: 
         y = 0 if y + 1 == layout.height else y + 1
 
 
-_PACKED: dict[type, Any] = {Masks: _step_packed, Lines: _step_circuit}
-_step_rows = by_type(_PACKED | dict.fromkeys(RULES, _step_bytes))
+_PACKED: dict[type, Any] = {Masks: _step_packed, CompiledCircuits: _step_circuit}
+_step_rows = by_type(_PACKED | dict.fromkeys(ROW_KERNELS, _step_bytes))
 
 
 @inline
@@ -253,12 +255,12 @@ def _update_ages(
     if not packed:
         age_line(before, after, ages[0][at : at + after.size])
     elif remaining % 2 == 0:
-        note_runs(before if remaining + 1 < aged else after, after, ages, at, remaining)
+        record_runs(before if remaining + 1 < aged else after, after, ages, at, remaining)
 
 
 @kernel
 def step_bands(layout: Layout, work: Work, scratch: Bytes, share: Share) -> int:
-    """Take one thread's turns on its rows. Returns the turn that it reached, as `may_begin` asks.
+    """Take one thread's turns on its rows. Returns the turn that it reached, as `wait_at_barrier` asks.
 
     `scratch` has the shape (SCRATCH_SETS, planes, bytes). If there are several planes, the last
     holds flags for ages and needs no ghosts. This is one long function because numba optimises a
@@ -266,7 +268,7 @@ def step_bands(layout: Layout, work: Work, scratch: Bytes, share: Share) -> int:
     """
     row_bytes, planes, reach = layout.tiles * layout.pitch, scratch.shape[1], layout.reach
     for turn in range(share.turn, share.turns):
-        if not may_begin(share, turn):
+        if not wait_at_barrier(share, turn):
             return turn
         done = turn * work.depth
         steps, last = min(work.depth, work.steps - done), share.first

@@ -13,9 +13,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samebits.automata.kernels.cpu.local.row_arguments import Line
-from samebits.automata.kernels.simd.operations import EACH_HALF, each, look_up, pick
-from samebits.automata.kernels.simd.vectors import WIDTH, Vector, constant, load, repeat, store
+from samebits.automata.kernels.cpu.local.row_arguments import CellLine
+from samebits.automata.kernels.simd.operations import EACH_HALF, broadcast_byte, look_up, select
+from samebits.automata.kernels.simd.vectors import (
+    WIDTH,
+    Vector,
+    broadcast_word,
+    load,
+    load_invariant,
+    store,
+)
 from samebits.automata.rules.forms import Blocks
 from samebits.base.arrays import Bytes
 from samebits.base.jit import inline
@@ -26,33 +33,37 @@ _SOUTH = 4
 _EVEN_BYTES = 0xFF * EACH_HALF
 
 
-class Corners(NamedTuple):
+class BlockTable(NamedTuple):
     """A block rule as 64 bytes: the new state for each corner and each pattern."""
 
     table: Bytes
 
 
-def as_corners(form: Blocks) -> Corners:
+def as_block_table(form: Blocks) -> BlockTable:
     """Split each of the form's 16 new blocks into its four corners."""
     table = [block >> corner & 1 for corner in range(_CORNERS) for block in form.table]
-    return Corners(np.array(table, np.uint8))
+    return BlockTable(np.array(table, np.uint8))
 
 
 @inline
 def _half_block(old: Bytes, at: int, on_left: Vector) -> Vector:
     """The two bits of each cell's block that lie in the line at `at`."""
     cells = load(old, at)
-    right = pick(on_left, load(old, at + 1), cells)
-    return pick(on_left, cells, load(old, at - 1)) + right + right
+    right = select(on_left, load(old, at + 1), cells)
+    return select(on_left, cells, load(old, at - 1)) + right + right
 
 
 @inline
-def step_blocks(rule: Corners, old: Bytes, new: Bytes, line: Line) -> None:
+def step_blocks(rule: BlockTable, old: Bytes, new: Bytes, line: CellLine) -> None:
     """Write the next states of a line of squares. Vectors have no byte shift, so sums double."""
     (y, _, _), (_, step) = line.position, line.clock
-    is_lower, on_left = (y + step) & 1, repeat(_EVEN_BYTES << 8 * (step & 1))
-    corner = pick(on_left, each(2 * is_lower * _PATTERNS), each((2 * is_lower + 1) * _PATTERNS))
-    table, pitch = load(rule.table, 0), constant(line.offsets, _SOUTH)
+    is_lower, on_left = (y + step) & 1, broadcast_word(_EVEN_BYTES << 8 * (step & 1))
+    corner = select(
+        on_left,
+        broadcast_byte(2 * is_lower * _PATTERNS),
+        broadcast_byte((2 * is_lower + 1) * _PATTERNS),
+    )
+    table, pitch = load(rule.table, 0), load_invariant(line.offsets, _SOUTH)
     for at in range(line.start, line.stop, WIDTH):
         top = at - is_lower * pitch
         lower = _half_block(old, top + pitch, on_left)

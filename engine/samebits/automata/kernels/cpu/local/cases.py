@@ -13,9 +13,23 @@ import numpy as np
 from samebits.automata.kernels import case_tables
 from samebits.automata.kernels.case_tables import ADD, BY_STATE, DRAW_BITS, KEEP, CaseTables
 from samebits.automata.kernels.cpu.local.counts import count_neighbours
-from samebits.automata.kernels.cpu.local.row_arguments import Line
-from samebits.automata.kernels.simd.operations import at_most, each, equal, look_up, pick, smaller
-from samebits.automata.kernels.simd.vectors import WIDTH, Vector, constant, load, repeat, store
+from samebits.automata.kernels.cpu.local.row_arguments import CellLine
+from samebits.automata.kernels.simd.operations import (
+    at_most,
+    broadcast_byte,
+    equal,
+    look_up,
+    minimum,
+    select,
+)
+from samebits.automata.kernels.simd.vectors import (
+    WIDTH,
+    Vector,
+    broadcast_word,
+    load,
+    load_invariant,
+    store,
+)
 from samebits.base.arrays import Bytes
 from samebits.base.jit import inline
 from samebits.exact.streams import draw
@@ -28,23 +42,28 @@ _MOORE_DEGREE = 8
 @inline
 def _wrap(states: Vector, count: int) -> Vector:
     """`states % count`, for states that are at most `count`."""
-    return pick(equal(states, each(count)), repeat(0), states)
+    return select(equal(states, broadcast_byte(count)), broadcast_word(0), states)
 
 
 @inline
-def _look_up_arrangement(old: Bytes, at: int, line: Line, table: Bytes) -> Vector:
+def _look_up_arrangement(old: Bytes, at: int, line: CellLine, table: Bytes) -> Vector:
     """Index 256 bytes by which neighbours are in state 1. Bits 6 and 7 choose among four tables."""
-    bits = repeat(0)
+    bits = broadcast_word(0)
     for k in range(_MOORE_DEGREE):
-        bits = bits | equal(load(old, at + constant(line.offsets, k)), each(1)) & each(1 << k)
-    no_bit6, no_bit7 = at_most(bits + bits, each(0x7F)), at_most(bits, each(0x7F))
+        bits = bits | equal(
+            load(old, at + load_invariant(line.offsets, k)), broadcast_byte(1)
+        ) & broadcast_byte(1 << k)
+    no_bit6, no_bit7 = (
+        at_most(bits + bits, broadcast_byte(0x7F)),
+        at_most(bits, broadcast_byte(0x7F)),
+    )
     first, second = look_up(load(table, 0), bits), look_up(load(table, WIDTH), bits)
     third, fourth = look_up(load(table, 2 * WIDTH), bits), look_up(load(table, 3 * WIDTH), bits)
-    return pick(no_bit7, pick(no_bit6, first, second), pick(no_bit6, third, fourth))
+    return select(no_bit7, select(no_bit6, first, second), select(no_bit6, third, fourth))
 
 
 @inline
-def _draw_results(line: Line, first: int, second: int, results: Bytes) -> None:
+def _draw_results(line: CellLine, first: int, second: int, results: Bytes) -> None:
     """Write a byte for each cell, whose two bits say if its draw is below `first`, and `second`.
 
     An even cell and the next share a draw of 64 bits, so `results` starts one cell early if the
@@ -60,24 +79,24 @@ def _draw_results(line: Line, first: int, second: int, results: Bytes) -> None:
 
 
 @inline
-def _narrow(line: Line, at: int, reset: Vector, mask: Vector) -> None:
+def _narrow(line: CellLine, at: int, reset: Vector, mask: Vector) -> None:
     """Keep only those candidates of 64 cells that are in `mask`."""
     store(line.scratch, at - line.start, (load(line.scratch, at - line.start) | reset) & mask)
 
 
 @inline
-def _apply_tally(rule: CaseTables, row: int, old: Bytes, line: Line, reset: Vector) -> None:
+def _apply_tally(rule: CaseTables, row: int, old: Bytes, line: CellLine, reset: Vector) -> None:
     """Strike out the candidates that the tally in `row` does not allow."""
     kind, first, second = rule.rows[row, 0], rule.rows[row, 1], rule.rows[row, 2]
     tables = rule.tables[row]
     masks, vectors = load(tables, 0), range(line.start, line.stop, WIDTH)
     if kind == case_tables.IN_STATE:
-        wanted = each(first)
+        wanted = broadcast_byte(first)
         for at in vectors:
             _narrow(line, at, reset, look_up(masks, count_neighbours(old, at, line, wanted)))
     elif kind == case_tables.ONE_AHEAD:
         for at in vectors:
-            wanted = _wrap(load(old, at) + each(1), rule.states)
+            wanted = _wrap(load(old, at) + broadcast_byte(1), rule.states)
             _narrow(line, at, reset, look_up(masks, count_neighbours(old, at, line, wanted)))
     elif kind == case_tables.ARRANGED:
         for at in vectors:
@@ -92,23 +111,23 @@ def _apply_tally(rule: CaseTables, row: int, old: Bytes, line: Line, reset: Vect
 
 
 @inline
-def step_cases(rule: CaseTables, old: Bytes, new: Bytes, line: Line) -> None:
+def step_cases(rule: CaseTables, old: Bytes, new: Bytes, line: CellLine) -> None:
     """Write the next states of a line under one pass of the rule, which the clock chooses."""
     (_, step), passes = line.clock, rule.starts.size - 1
-    this_pass, reset = step % passes if passes > 1 else 0, repeat(-1)
+    this_pass, reset = step % passes if passes > 1 else 0, broadcast_word(-1)
     for row in range(rule.starts[this_pass], rule.starts[this_pass + 1]):
         kind, overwrites, tables = rule.rows[row, 0], rule.rows[row, 1], rule.tables[row]
         if kind != case_tables.OUTCOME:
             _apply_tally(rule, row, old, line, reset)
-            reset = repeat(0)
+            reset = broadcast_word(0)
             continue
         by_state, keep, add = load(tables, BY_STATE), load(tables, KEEP), load(tables, ADD)
         for at in range(line.start, line.stop, WIDTH):
             cells = load(old, at)
             fits = load(line.scratch, at - line.start) | reset
-            fits = fits & look_up(by_state, smaller(cells, each(WIDTH - 1)))
+            fits = fits & look_up(by_state, minimum(cells, broadcast_byte(WIDTH - 1)))
             result = _wrap((cells & look_up(keep, fits)) + look_up(add, fits), rule.states)
             if overwrites:
-                result = pick(equal(fits, repeat(0)), load(new, at), result)
+                result = select(equal(fits, broadcast_word(0)), load(new, at), result)
             store(new, at, result)
-        reset = repeat(-1)
+        reset = broadcast_word(-1)

@@ -19,16 +19,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samebits.automata.kernels.cpu.local.row_arguments import Line
-from samebits.automata.kernels.simd.operations import at_most, each, equal, pick
+from samebits.automata.kernels.cpu.local.row_arguments import CellLine
+from samebits.automata.kernels.simd.operations import at_most, broadcast_byte, equal, select
 from samebits.automata.kernels.simd.vectors import (
     WIDTH,
     Vector,
-    constant,
-    fused,
+    broadcast_word,
     load,
-    repeat,
+    load_invariant,
     store,
+    ternary_logic,
 )
 from samebits.automata.rules.forms import MAX_COUNT, Counts
 from samebits.base.arrays import Bytes, Ints
@@ -76,7 +76,7 @@ def as_boxes(form: Counts, degree: int) -> Boxes:
     return Boxes(np.array(boxes, np.int64).astype(np.uint8).repeat(8).view(np.int64))
 
 
-@fused
+@ternary_logic
 def _majority(a: Vector, b: Vector, c: Vector) -> Vector:
     return (a & b) | (c & (a | b))
 
@@ -89,24 +89,27 @@ def _full_add(a: Vector, b: Vector, c: Vector) -> tuple[Vector, Vector]:
 
 @inline
 def _neighbour(cells: Bytes, at: int, offsets: Ints, k: int, degree: int) -> Vector:
-    return load(cells, at + constant(offsets, k)) if k < degree else repeat(0)
+    return load(cells, at + load_invariant(offsets, k)) if k < degree else broadcast_word(0)
 
 
 @inline
 def _outcome(masks: Ints, count: int, alive: Vector) -> Vector:
     """The new cells, if every cell has this count."""
-    survives, is_born = constant(masks, _SURVIVAL + count), constant(masks, _BIRTH + count)
-    return pick(alive, repeat(survives), repeat(is_born))
+    survives, is_born = (
+        load_invariant(masks, _SURVIVAL + count),
+        load_invariant(masks, _BIRTH + count),
+    )
+    return select(alive, broadcast_word(survives), broadcast_word(is_born))
 
 
 @inline
 def _one_of_2(masks: Ints, base: int, degree: int, alive: Vector, c1: Vector) -> Vector:
     """The new cells, if every count is `base` plus its lowest digit."""
-    if not constant(masks, _PAIR_LIVES + (base >> 1)):
-        return repeat(0)
+    if not load_invariant(masks, _PAIR_LIVES + (base >> 1)):
+        return broadcast_word(0)
     if base == degree:
         return _outcome(masks, base, alive)
-    return pick(c1, _outcome(masks, base + 1, alive), _outcome(masks, base, alive))
+    return select(c1, _outcome(masks, base + 1, alive), _outcome(masks, base, alive))
 
 
 @inline
@@ -114,7 +117,7 @@ def _one_of_4(masks: Ints, base: int, degree: int, alive: Vector, c1: Vector, c2
     """The new cells, if every count is `base` plus its two lowest digits."""
     lower = _one_of_2(masks, base, degree, alive, c1)
     if base + 2 <= degree:
-        return pick(c2, _one_of_2(masks, base + 2, degree, alive, c1), lower)
+        return select(c2, _one_of_2(masks, base + 2, degree, alive, c1), lower)
     return lower
 
 
@@ -125,19 +128,19 @@ def _apply_masks(masks: Ints, degree: int, alive: Vector, count: tuple[Vector, .
     Counts are tried in rising groups of four. Only a group's set digits are tested, which is
     enough: of the groups whose digits a count includes, the last is the right one.
     """
-    (c1, c2, c4, c8, c16), ones = count, repeat(-1)
+    (c1, c2, c4, c8, c16), ones = count, broadcast_word(-1)
     result = _one_of_4(masks, 0, degree, alive, c1, c2)
     for group in range(1, (degree >> 2) + 1):
         matches = (c4 if group & 1 else ones) & (c8 if group & 2 else ones)
         matches = matches & (c16 if group & 4 else ones)
-        result = pick(matches, _one_of_4(masks, 4 * group, degree, alive, c1, c2), result)
+        result = select(matches, _one_of_4(masks, 4 * group, degree, alive, c1, c2), result)
     return result
 
 
 @inline
 def next_packed(cells: Bytes, at: int, offsets: Ints, degree: int, masks: Ints) -> Vector:
     """The next states of the 512 cells from byte `at`. Neighbours are added four at a time."""
-    c1 = c2 = c4 = c8 = c16 = repeat(0)
+    c1 = c2 = c4 = c8 = c16 = broadcast_word(0)
     for group in range((degree + 3) >> 2):
         k = 4 * group
         a = _neighbour(cells, at, offsets, k, degree)
@@ -172,7 +175,7 @@ def step_moore_column(old: Bytes, new: Bytes, at: int, pitch: int, rows: int, ma
         c1, carry = _full_add(above, beside, below)
         twos, fours = _full_add(above2, beside2, below2)
         c2, carry = twos ^ carry, twos & carry
-        count = c1, c2, fours ^ carry, fours & carry, repeat(0)
+        count = c1, c2, fours ^ carry, fours & carry, broadcast_word(0)
         store(new, at, _apply_masks(masks, _MOORE_DEGREE, alive, count))
         above, above2, level, level2, alive = level, level2, below, below2, under
         at += pitch
@@ -181,7 +184,10 @@ def step_moore_column(old: Bytes, new: Bytes, at: int, pitch: int, rows: int, ma
 @inline
 def _in_range(value: Vector, boxes: Ints, at: int) -> Vector:
     """Test bytes against one side of a box. Those below its start wrap round to large values."""
-    return at_most(value + repeat(constant(boxes, at)), repeat(constant(boxes, at + 1)))
+    return at_most(
+        value + broadcast_word(load_invariant(boxes, at)),
+        broadcast_word(load_invariant(boxes, at + 1)),
+    )
 
 
 @inline
@@ -191,22 +197,22 @@ def apply_boxes(cells: Vector, count: Vector, boxes: Ints) -> Vector:
     for box in range(boxes.size // _BOX_WORDS):
         at = _BOX_WORDS * box
         fits = _in_range(cells, boxes, at + _BOX_STATES) & _in_range(count, boxes, at + _BOX_COUNTS)
-        result = result + (fits & repeat(constant(boxes, at + _BOX_CHANGE)))
+        result = result + (fits & broadcast_word(load_invariant(boxes, at + _BOX_CHANGE)))
     return result
 
 
 @inline
-def count_neighbours(old: Bytes, at: int, line: Line, wanted: Vector) -> Vector:
+def count_neighbours(old: Bytes, at: int, line: CellLine, wanted: Vector) -> Vector:
     """For 64 cells, how many neighbours are in the `wanted` state. `equal` gives -1 for each."""
-    count = repeat(0)
+    count = broadcast_word(0)
     for k in range(line.degree):
-        count = count - equal(load(old, at + constant(line.offsets, k)), wanted)
+        count = count - equal(load(old, at + load_invariant(line.offsets, k)), wanted)
     return count
 
 
 @inline
-def step_boxes(rule: Boxes, old: Bytes, new: Bytes, line: Line) -> None:
+def step_boxes(rule: Boxes, old: Bytes, new: Bytes, line: CellLine) -> None:
     """Write the next states of a line whose cells are bytes."""
     for at in range(line.start, line.stop, WIDTH):
-        count = count_neighbours(old, at, line, each(1))
+        count = count_neighbours(old, at, line, broadcast_byte(1))
         store(new, at, apply_boxes(load(old, at), count, rule.table))

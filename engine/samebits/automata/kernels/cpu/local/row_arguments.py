@@ -17,7 +17,7 @@ from typing import NamedTuple
 from samebits.base.arrays import Bytes, Ints
 
 
-class Line(NamedTuple):
+class CellLine(NamedTuple):
     """The cells from byte `start` up to `stop`, each of which has `degree` neighbours."""
 
     start: int

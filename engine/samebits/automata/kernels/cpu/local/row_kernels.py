@@ -10,27 +10,27 @@ from samebits.automata.kernels import case_tables
 from samebits.automata.kernels.cpu.local import blocks, cases, counts, infection, toppling, tree
 from samebits.automata.rules import forms
 from samebits.automata.rules.form_states import FormState
-from samebits.automata.tilings.domain import Land
+from samebits.automata.tilings.domain import Domain
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.jit import by_type
 
-RULES: dict[type, Any] = {
+ROW_KERNELS: dict[type, Any] = {
     counts.Boxes: counts.step_boxes,
     case_tables.CaseTables: cases.step_cases,
-    tree.Branches: tree.step_tree,
-    infection.Rates: infection.step_infection,
-    blocks.Corners: blocks.step_blocks,
-    toppling.Limits: toppling.step_toppling,
+    tree.FlatTree: tree.step_tree,
+    infection.InfectionTables: infection.step_infection,
+    blocks.BlockTable: blocks.step_blocks,
+    toppling.TopplingThresholds: toppling.step_toppling,
 }
-step_line = by_type(RULES)
+step_line = by_type(ROW_KERNELS)
 
 
-class Prepared(NamedTuple):
+class PreparedRule(NamedTuple):
     """A local form, made ready for `step_line`."""
 
     rule: Any
-    """A value of one of the types in `RULES`."""
+    """A value of one of the types in `ROW_KERNELS`."""
     kind: Neighbourhood
     outside: int
     """The state that lies past a boundary that does not wrap."""
@@ -49,22 +49,24 @@ class Prepared(NamedTuple):
         return key, step * self.passes
 
 
-def prepare(form: forms.Local | forms.Toppling, land: Land, kind: Neighbourhood) -> Prepared:
+def prepare(form: forms.Local | forms.Toppling, land: Domain, kind: Neighbourhood) -> PreparedRule:
     """Turn a form into the tables that its row kernel takes."""
     live = int(land.boundary == "live")
     match form:
         case forms.Counts():
-            return Prepared(counts.as_boxes(form, int(land.degrees(kind).max())), kind, live)
+            return PreparedRule(counts.as_boxes(form, int(land.degrees(kind).max())), kind, live)
         case forms.Cases():
             tables, absent = case_tables.as_tables(form), cases.ABSENT
             effort = len(tables.rows) // 2 + 4 * form.is_random
-            return Prepared(tables, kind, live or absent, effort, form.pass_count, absent=absent)
-        case forms.Table() | forms.Tree():
-            return Prepared(tree.as_branches(form, land.family), "touch", live, 16)
+            return PreparedRule(
+                tables, kind, live or absent, effort, form.pass_count, absent=absent
+            )
+        case forms.RuleTable() | forms.RuleTree():
+            return PreparedRule(tree.as_flat_tree(form, land.family), "touch", live, 16)
         case forms.Infection():
-            return Prepared(infection.as_rates(form), kind, live, 4)
+            return PreparedRule(infection.as_infection_tables(form), kind, live, 4)
         case forms.Blocks():
-            return Prepared(blocks.as_corners(form), "touch", live, period=2)
+            return PreparedRule(blocks.as_block_table(form), "touch", live, period=2)
         case forms.Toppling():
             assert isinstance(land, Grid)
-            return Prepared(toppling.as_limits(land, kind), kind, 0)
+            return PreparedRule(toppling.as_toppling_thresholds(land, kind), kind, 0)

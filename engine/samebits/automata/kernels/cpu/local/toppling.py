@@ -13,40 +13,46 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samebits.automata.kernels.cpu.local.row_arguments import Line
+from samebits.automata.kernels.cpu.local.row_arguments import CellLine
 from samebits.automata.kernels.simd.operations import at_most
-from samebits.automata.kernels.simd.vectors import WIDTH, constant, load, repeat, store
+from samebits.automata.kernels.simd.vectors import (
+    WIDTH,
+    broadcast_word,
+    load,
+    load_invariant,
+    store,
+)
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.arrays import Bytes, Ints
 from samebits.base.jit import inline
 
 
-class Limits(NamedTuple):
+class TopplingThresholds(NamedTuple):
     """The heights at which each tile and its neighbours topple."""
 
     degrees: Ints
     """Shape (tiles, 1 + most neighbours)."""
 
 
-def as_limits(grid: Grid, kind: Neighbourhood) -> Limits:
+def as_toppling_thresholds(grid: Grid, kind: Neighbourhood) -> TopplingThresholds:
     """Tabulate the degrees of `grid` for `step_toppling`."""
     stencil = grid.stencil(kind)
     degrees = np.zeros((len(stencil), 1 + max(map(len, stencil))), np.uint8)
     for row, others in zip(degrees, stencil, strict=True):
         row[: 1 + len(others)] = [len(others), *(len(stencil[other.item]) for other in others)]
-    return Limits(degrees.repeat(8, axis=1).view(np.int64))
+    return TopplingThresholds(degrees.repeat(8, axis=1).view(np.int64))
 
 
 @inline
-def step_toppling(rule: Limits, old: Bytes, new: Bytes, line: Line) -> None:
+def step_toppling(rule: TopplingThresholds, old: Bytes, new: Bytes, line: CellLine) -> None:
     """Write the next heights of a line. `at_most` gives -1, so subtracting it adds a grain."""
     _, tile, _ = line.position
     degrees = rule.degrees[tile]
     for at in range(line.start, line.stop, WIDTH):
-        heights, degree = load(old, at), repeat(constant(degrees, 0))
+        heights, degree = load(old, at), broadcast_word(load_invariant(degrees, 0))
         result = heights - (at_most(degree, heights) & degree)
         for k in range(line.degree):
-            other = load(old, at + constant(line.offsets, k))
-            result = result - at_most(repeat(constant(degrees, k + 1)), other)
+            other = load(old, at + load_invariant(line.offsets, k))
+            result = result - at_most(broadcast_word(load_invariant(degrees, k + 1)), other)
         store(new, at, result)

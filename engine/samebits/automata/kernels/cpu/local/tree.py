@@ -1,4 +1,4 @@
-"""The row kernel for `Table` and `Tree`: walking a decision tree over a cell and its neighbours.
+"""The row kernel for `RuleTable` and `RuleTree`: walking a decision tree over a cell and its neighbours.
 
 The tree is one flat array. A node is a run of entries, one for each state. Each level reads one
 cell, whose state picks an entry: the index of the next node or, at the last level, the new state.
@@ -12,44 +12,44 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samebits.automata.kernels.cpu.local.row_arguments import Line
-from samebits.automata.kernels.simd.operations import each, equal
-from samebits.automata.kernels.simd.vectors import WIDTH, as_bits, constant, load, store
-from samebits.automata.rules.decision_trees import as_flat, places
-from samebits.automata.rules.forms import Table, Tree
-from samebits.base.arrays import Bytes, Ints, Words32
+from samebits.automata.kernels.cpu.local.row_arguments import CellLine
+from samebits.automata.kernels.simd.operations import broadcast_byte, equal
+from samebits.automata.kernels.simd.vectors import WIDTH, load, load_invariant, store, top_bits
+from samebits.automata.rules.decision_trees import flatten, level_neighbours
+from samebits.automata.rules.forms import RuleTable, RuleTree
+from samebits.base.arrays import Bytes, Ints, UInts32
 from samebits.base.jit import inline
 
 _NODE_BYTES = 4
 
 
-class Branches(NamedTuple):
+class FlatTree(NamedTuple):
     """A decision tree as a flat array, and the cell that each of its levels reads."""
 
     root: int
     from_zeros: int
     """The new state of a cell that is 0 and has only neighbours that are 0."""
-    branches: Words32
+    branches: UInts32
     reads: Ints
     """Each level's neighbour, or -1 for the cell itself. The number of levels is odd."""
 
 
-def as_branches(form: Table | Tree, family: str) -> Branches:
+def as_flat_tree(form: RuleTable | RuleTree, family: str) -> FlatTree:
     """Flatten `form` for a tiling of this family, which decides the order of the neighbours."""
-    root, branches = as_flat(form)
-    reads = places(form, family)
+    root, branches = flatten(form)
+    reads = level_neighbours(form, family)
     from_zeros = reduce(lambda node, _: branches[node], reads, root)
-    return Branches(root, from_zeros, np.array(branches, np.uint32), np.array(reads))
+    return FlatTree(root, from_zeros, np.array(branches, np.uint32), np.array(reads))
 
 
 @inline
-def _offset(rule: Branches, line: Line, level: int) -> int:
+def _offset(rule: FlatTree, line: CellLine, level: int) -> int:
     """The distance in bytes from a cell to the one that this level reads."""
     return int(line.offsets[rule.reads[level]]) if rule.reads[level] >= 0 else 0
 
 
 @inline
-def step_tree(rule: Branches, old: Bytes, new: Bytes, line: Line) -> None:
+def step_tree(rule: FlatTree, old: Bytes, new: Bytes, line: CellLine) -> None:
     """Write the next states of a line, skipping the tree where 64 cells see only zeros.
 
     The 64 cells descend together, two levels at a time. One cell's lookups must wait for each
@@ -59,9 +59,9 @@ def step_tree(rule: Branches, old: Bytes, new: Bytes, line: Line) -> None:
     for at in range(line.start, line.stop, WIDTH):
         nonzero, count = load(old, at), min(WIDTH, line.stop - at)
         for k in range(line.degree):
-            nonzero = nonzero | load(old, at + constant(line.offsets, k))
-        if as_bits(equal(nonzero, each(0))) == -1:
-            store(new, at, each(rule.from_zeros))
+            nonzero = nonzero | load(old, at + load_invariant(line.offsets, k))
+        if top_bits(equal(nonzero, broadcast_byte(0))) == -1:
+            store(new, at, broadcast_byte(rule.from_zeros))
             continue
         first = old[at + _offset(rule, line, 0) :]
         for i in range(count):

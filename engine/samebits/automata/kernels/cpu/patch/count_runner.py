@@ -18,9 +18,9 @@ import numpy as np
 
 from samebits.automata.kernels.cpu.local.counts import apply_boxes, as_boxes
 from samebits.automata.kernels.cpu.runner import Runner
-from samebits.automata.kernels.cpu.thread_team import Share, in_step, may_begin
-from samebits.automata.kernels.simd.operations import each, equal
-from samebits.automata.kernels.simd.vectors import WIDTH, as_bits, count_bits, load, store
+from samebits.automata.kernels.cpu.thread_team import Share, run_in_lockstep, wait_at_barrier
+from samebits.automata.kernels.simd.operations import broadcast_byte, equal
+from samebits.automata.kernels.simd.vectors import WIDTH, count_bits, load, store, top_bits
 from samebits.automata.rules.form_states import FormState
 from samebits.automata.rules.forms import Counts
 from samebits.automata.tilings.patch import Patch
@@ -91,7 +91,7 @@ def _step(masks: _NeighbourMasks, boxes: Ints, cells: Bytes, bitsets: Ints, shar
     """
     states, counts = cells[0], cells[1]
     for turn in range(share.turn, share.turns):
-        if not may_begin(share, turn):
+        if not wait_at_barrier(share, turn):
             return turn
         for first in range(share.first, share.last, _CHUNK_WORDS):
             last = min(first + _CHUNK_WORDS, share.last)
@@ -102,14 +102,14 @@ def _step(masks: _NeighbourMasks, boxes: Ints, cells: Bytes, bitsets: Ints, shar
                 if turn:
                     vector = apply_boxes(vector, load(counts, word * WIDTH), boxes)
                     store(states, word * WIDTH, vector)
-                bitsets[turn & 1, word] = as_bits(equal(vector, each(1)))
+                bitsets[turn & 1, word] = top_bits(equal(vector, broadcast_byte(1)))
     return share.turns
 
 
 @lru_cache(maxsize=2)
 def _masks_of(patch: Patch, kind: Neighbourhood) -> _NeighbourMasks:
     """Build the masks. That costs about a hundred steps, so panels and forks share the result."""
-    (table, degrees), words = patch.tiles.contacts[kind], -(-patch.count // WIDTH)
+    (table, degrees), words = patch.tiles.neighbours[kind], -(-patch.count // WIDTH)
     outside, near = np.zeros(words * WIDTH, np.uint8), np.zeros(words * WIDTH, np.int64)
     if patch.boundary == "live":
         outside[: patch.count] = degrees - (table >= 0).sum(axis=1)
@@ -120,14 +120,14 @@ def _masks_of(patch: Patch, kind: Neighbourhood) -> _NeighbourMasks:
     return masks
 
 
-class GraphRunner(Runner):
+class PatchCountRunner(Runner):
     """Steps a `Counts` form on a patch."""
 
     def __init__(self, form: Counts, patch: Patch, kind: Neighbourhood) -> None:
         self._masks, self.cost = _masks_of(patch, kind), patch.count
         self._cells = np.zeros((2, len(self._masks.near)), np.uint8)
         self._bitsets = np.zeros((2, len(self._masks.near) // WIDTH), np.int64)
-        self._boxes = as_boxes(form, patch.tiles.contacts[kind].table.shape[1]).table
+        self._boxes = as_boxes(form, patch.tiles.neighbours[kind].table.shape[1]).table
 
     def run(
         self, cells: Bytes, state: FormState, steps: int, threads: int, ages: Bytes | None = None
@@ -136,5 +136,7 @@ class GraphRunner(Runner):
         self._cells[0, : len(cells)] = cells
         worthwhile = min(steps, _REPAYING_STEPS) * len(cells) // CELLS_FOR_A_THREAD
         take_turns = partial(_step, self._masks, self._boxes, self._cells, self._bitsets)
-        in_step(take_turns, steps + 1, max(min(threads, worthwhile), 1), self._bitsets.shape[1])
+        run_in_lockstep(
+            take_turns, steps + 1, max(min(threads, worthwhile), 1), self._bitsets.shape[1]
+        )
         cells[:] = self._cells[0, : len(cells)]

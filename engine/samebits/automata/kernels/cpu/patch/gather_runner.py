@@ -16,15 +16,15 @@ from typing import Any
 import numpy as np
 
 from samebits.automata.kernels.cpu.local import row_kernels
-from samebits.automata.kernels.cpu.local.row_arguments import Line
+from samebits.automata.kernels.cpu.local.row_arguments import CellLine
 from samebits.automata.kernels.cpu.local.row_kernels import step_line
 from samebits.automata.kernels.cpu.runner import Runner
-from samebits.automata.kernels.cpu.thread_team import Share, in_step, may_begin
+from samebits.automata.kernels.cpu.thread_team import Share, run_in_lockstep, wait_at_barrier
 from samebits.automata.rules.form_states import FormState
 from samebits.automata.rules.forms import Local
 from samebits.automata.tilings.patch import Patch
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
-from samebits.base.arrays import Bytes, Ints, Words32
+from samebits.base.arrays import Bytes, Ints, UInts32
 from samebits.base.jit import kernel
 
 CELLS_FOR_A_THREAD, _REPAYING_STEPS = 1 << 17, 8
@@ -36,12 +36,12 @@ _Buffers = tuple[Bytes, Bytes, Ints]
 
 
 @kernel
-def _step(rule: Any, table: Words32, arrays: _Buffers, clock: tuple[int, int], share: Share) -> int:
+def _step(rule: Any, table: UInts32, arrays: _Buffers, clock: tuple[int, int], share: Share) -> int:
     """Take one thread's turns on its lines. Each turn is one pass of the rule."""
     planes, gathered, offsets = arrays[0], arrays[1][share.thread], arrays[2]
     scratch = gathered[table.shape[1] * _LINE :]
     for turn in range(share.turn, share.turns):
-        if not may_begin(share, turn):
+        if not wait_at_barrier(share, turn):
             return turn
         old, new, now = planes[turn & 1], planes[~turn & 1], (clock[0], clock[1] + turn)
         for i in range(share.first, share.last):
@@ -49,15 +49,15 @@ def _step(rule: Any, table: Words32, arrays: _Buffers, clock: tuple[int, int], s
                 sources, target = table[i, k], gathered[k * _LINE :]
                 for x in range(_LINE):
                     target[x] = old[sources[x]]
-            line = Line(0, _LINE, offsets.size, offsets, (0, 0, i * _LINE), now, scratch)
+            line = CellLine(0, _LINE, offsets.size, offsets, (0, 0, i * _LINE), now, scratch)
             step_line(rule, gathered, new[i * _LINE :], line)
     return share.turns
 
 
 @lru_cache(maxsize=2)
-def _gather_table(patch: Patch, kind: Neighbourhood) -> Words32:
+def _gather_table(patch: Patch, kind: Neighbourhood) -> UInts32:
     """Indices into a plane, of shape (lines, 1 + most neighbours, cells in a line)."""
-    neighbours, degrees = patch.tiles.contacts[kind]
+    neighbours, degrees = patch.tiles.neighbours[kind]
     most, size = int(degrees.max()), -(-patch.count // _LINE) * _LINE
     table = np.full((size, 1 + most), size, np.uint32)
     table[: patch.count, 0] = np.arange(patch.count)
@@ -89,5 +89,5 @@ class GatherRunner(Runner):
         self._planes[0, : len(cells)] = cells
         buffers = self._planes, gathered, self._offsets
         take_turns = partial(_step, self._local.rule, self._table, buffers, clock)
-        in_step(take_turns, passes, threads, len(self._table))
+        run_in_lockstep(take_turns, passes, threads, len(self._table))
         cells[:] = self._planes[passes & 1, : len(cells)]

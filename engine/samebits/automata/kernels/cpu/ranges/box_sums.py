@@ -15,12 +15,12 @@ from typing import NamedTuple
 import numpy as np
 
 from samebits.automata.kernels.cpu.ranges import sums
-from samebits.automata.kernels.cpu.ranges.range_runner import Field, RangeRunner, finish
-from samebits.automata.kernels.cpu.thread_team import Share, may_begin
+from samebits.automata.kernels.cpu.ranges.range_runner import RangeRunner, RunArrays, apply_sums
+from samebits.automata.kernels.cpu.thread_team import Share, wait_at_barrier
 from samebits.automata.kernels.neighbourhoods import Spans, spans_of
 from samebits.automata.rules.forms import Window
 from samebits.automata.tilings.grid import Grid
-from samebits.base.arrays import Cells, Halves, Words32
+from samebits.base.arrays import Cells, UInts16, UInts32
 from samebits.base.jit import inline, kernel
 
 
@@ -34,7 +34,7 @@ class _Box(NamedTuple):
 
 
 @inline
-def _add_row(box: _Box, cells: Cells, y: int, sign: int, columns: Halves) -> None:
+def _add_row(box: _Box, cells: Cells, y: int, sign: int, columns: UInts16) -> None:
     """Add row y's cells in state 1 to the columns' counts, or with a `sign` of -1 remove them."""
     if 0 <= y < box.height or box.wraps:
         row = cells[(y if 0 <= y < box.height else y % box.height) * columns.size :]
@@ -46,13 +46,13 @@ def _add_row(box: _Box, cells: Cells, y: int, sign: int, columns: Halves) -> Non
 
 
 @inline
-def _copy_plus(source: Words32, target: Words32, addend: np.uint32) -> None:
+def _copy_plus(source: UInts32, target: UInts32, addend: np.uint32) -> None:
     for i in range(target.size):
         target[i] = source[i] + addend
 
 
 @inline
-def _fill_prefix(box: _Box, columns: Halves, prefix: Words32) -> None:
+def _fill_prefix(box: _Box, columns: UInts16, prefix: UInts32) -> None:
     """Make `prefix[i]` the sum of the columns from 0 up to, but not including, `i - radius`.
 
     On a torus the halo repeats the row's sums, plus or minus the row's total for each lap.
@@ -75,12 +75,16 @@ def _fill_prefix(box: _Box, columns: Halves, prefix: Words32) -> None:
 
 @kernel
 def _step(
-    rule: Spans, box: _Box, field: Field, scratch: tuple[Halves, Words32, Words32], share: Share
+    rule: Spans,
+    box: _Box,
+    field: RunArrays,
+    scratch: tuple[UInts16, UInts32, UInts32],
+    share: Share,
 ) -> int:
     """Take one thread's steps on its rows."""
     (columns, prefix, counts), r, width = scratch, box.radius, scratch[0].size
     for turn in range(share.turn, share.turns):
-        if not may_begin(share, turn):
+        if not wait_at_barrier(share, turn):
             return turn
         old = field.cells[turn & 1]
         for x in range(width):
@@ -94,7 +98,7 @@ def _step(
             ahead = prefix[2 * r + 1 :]
             for x in range(width):
                 counts[x] = ahead[x] - prefix[x]
-            finish(rule, field, turn, counts, y * width, (y + 1) * width)
+            apply_sums(rule, field, turn, counts, y * width, (y + 1) * width)
     return share.turns
 
 
@@ -106,14 +110,14 @@ class BoxRunner(RangeRunner):
         self._box = _Box(form.radius, grid.height, grid.wraps, sums.outside_of(form, grid.boundary))
         self.cost, self.parts = grid.count // 2 + form.radius * grid.width // 8, grid.height
 
-    def begin(self, cells: Cells, threads: int) -> None:
+    def prepare_buffers(self, cells: Cells, threads: int) -> None:
         """Allocate each thread's scratch."""
         self._scratch = [self._new_scratch() for _ in range(threads)]
 
-    def _new_scratch(self) -> tuple[Halves, Words32, Words32]:
+    def _new_scratch(self) -> tuple[UInts16, UInts32, UInts32]:
         prefix = np.empty(self._width + 2 * self._box.radius + 1, np.uint32)
         return np.empty(self._width, np.uint16), prefix, np.empty(self._width, np.uint32)
 
-    def steps(self, field: Field, share: Share) -> int:
+    def take_steps(self, field: RunArrays, share: Share) -> int:
         """Take one thread's steps on its rows, and return the step that it reached."""
         return _step(self._rule, self._box, field, self._scratch[share.thread], share)

@@ -18,10 +18,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from samebits.automata.kernels.cpu.ranges import sums
-from samebits.automata.kernels.cpu.ranges.range_runner import Field, RangeRunner, finish
+from samebits.automata.kernels.cpu.ranges.range_runner import RangeRunner, RunArrays, apply_sums
 from samebits.automata.kernels.cpu.ranges.sums import read_line
-from samebits.automata.kernels.cpu.thread_team import Share, may_begin
-from samebits.automata.kernels.halo import border_for
+from samebits.automata.kernels.cpu.thread_team import Share, wait_at_barrier
+from samebits.automata.kernels.halo import halo_for
 from samebits.automata.kernels.neighbourhoods import lattice_taps
 from samebits.automata.kernels.simd.operations import (
     EACH_WORD,
@@ -33,15 +33,15 @@ from samebits.automata.kernels.simd.operations import (
 from samebits.automata.kernels.simd.vectors import (
     Vector,
     aligned_zeros,
-    constant,
+    broadcast_word,
     load,
-    repeat,
+    load_invariant,
     store,
 )
 from samebits.automata.rules.forms import Convolution, Window
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
-from samebits.base.arrays import Cells, Halves, Ints, Words32
+from samebits.base.arrays import Cells, Ints, UInts16, UInts32
 from samebits.base.jit import inline, kernel
 
 _BLOCK, _LANES = 128, 32
@@ -82,7 +82,7 @@ class _Taps(NamedTuple):
 
 
 @inline
-def _load_line(rule: Any, shape: _Plane, cells: Cells, plane: Halves, y: int, tile: int) -> None:
+def _load_line(rule: Any, shape: _Plane, cells: Cells, plane: UInts16, y: int, tile: int) -> None:
     """Write a line of cells to the plane with its halo, and to its copies above and below."""
     border, width = shape.border, shape.width
     first = y - (y + shape.reach) // shape.height * shape.height if shape.outside < 0 else y
@@ -101,19 +101,19 @@ def _load_line(rule: Any, shape: _Plane, cells: Cells, plane: Halves, y: int, ti
 
 
 @kernel
-def _load_plane(rule: Any, shape: _Plane, cells: Cells, plane: Halves) -> None:
+def _load_plane(rule: Any, shape: _Plane, cells: Cells, plane: UInts16) -> None:
     for line in range(shape.height * shape.tiles):
         values = cells[line * shape.width : (line + 1) * shape.width]
         _load_line(rule, shape, values, plane, line // shape.tiles, line % shape.tiles)
 
 
 @inline
-def _fold(taps: _Taps, tile: int, plane: Halves, at: int, folded: Halves) -> None:
+def _fold(taps: _Taps, tile: int, plane: UInts16, at: int, folded: UInts16) -> None:
     """Add up the pairs of lines for one block of cells, which starts at `at` in the plane."""
     for i in range(taps.firsts[tile + 1, 0] - taps.firsts[tile, 0]):
         first, second, keep = taps.folds[taps.firsts[tile, 0] + i]
         for x in range(0, taps.room, _LANES):
-            other = load(plane, at + second + x) & repeat(keep)
+            other = load(plane, at + second + x) & broadcast_word(keep)
             store(folded, i * taps.room + x, add_halves(load(plane, at + first + x), other))
 
 
@@ -127,18 +127,20 @@ def _add_products(
 
 
 @inline
-def _sum(taps: _Taps, tile: int, plane: Halves, out: Words32, mask: Vector) -> None:
+def _sum(taps: _Taps, tile: int, plane: UInts16, out: UInts32, mask: Vector) -> None:
     """Write one block of sums to `out`, from the folded lines."""
-    none = repeat(0), repeat(0)
+    none = broadcast_word(0), broadcast_word(0)
     totals = none, none, none, none
     for group in range(taps.firsts[tile, 1], taps.firsts[tile + 1, 1]):
-        a = b = c = d = repeat(0)
-        for k in range(constant(taps.groups, 3 * group), constant(taps.groups, 3 * group + 1)):
-            tap = constant(taps.offsets, k)
+        a = b = c = d = broadcast_word(0)
+        for k in range(
+            load_invariant(taps.groups, 3 * group), load_invariant(taps.groups, 3 * group + 1)
+        ):
+            tap = load_invariant(taps.offsets, k)
             a, b = add_halves(a, load(plane, tap)), add_halves(b, load(plane, tap + _LANES))
             c = add_halves(c, load(plane, tap + 2 * _LANES))
             d = add_halves(d, load(plane, tap + 3 * _LANES))
-        by = repeat(constant(taps.groups, 3 * group + 2) * EACH_WORD)
+        by = broadcast_word(load_invariant(taps.groups, 3 * group + 2) * EACH_WORD)
         totals = (
             _add_products(totals[0], a, by),
             _add_products(totals[1], b, by),
@@ -154,15 +156,15 @@ def _sum(taps: _Taps, tile: int, plane: Halves, out: Words32, mask: Vector) -> N
 def _step(
     rule: Any,
     geometry: tuple[_Plane, _Taps],
-    field: Field,
-    scratch: tuple[Halves, Halves, Words32],
+    field: RunArrays,
+    scratch: tuple[UInts16, UInts16, UInts32],
     share: Share,
 ) -> int:
     """Take one thread's share of the steps. Gives the step at which it stopped."""
     (shape, taps), (planes, folded, totals) = geometry, scratch
-    mask = repeat(0xFFFF * EACH_WORD if shape.prefix_sums else -1)  # prefix sums wrap round
+    mask = broadcast_word(0xFFFF * EACH_WORD if shape.prefix_sums else -1)  # prefix sums wrap round
     for turn in range(share.turn, share.turns):
-        if not may_begin(share, turn):
+        if not wait_at_barrier(share, turn):
             return turn
         for line in range(share.first * shape.tiles, share.last * shape.tiles):
             (y, tile), first = divmod(line, shape.tiles), line * shape.width
@@ -170,14 +172,14 @@ def _step(
             for x in range(0, shape.width, _BLOCK):
                 _fold(taps, tile, planes[turn & 1], at + x, folded)
                 _sum(taps, tile, folded, totals[x:], mask)
-            finish(rule, field, turn, totals, first, first + shape.width)
+            apply_sums(rule, field, turn, totals, first, first + shape.width)
             new = field.cells[~turn & 1][first : first + shape.width]
             _load_line(rule, shape, new, planes[~turn & 1], y, tile)
     return share.turns
 
 
 def _plane_for(grid: Grid, taps: list[Ints], outside: int, prefix_sums: bool) -> _Plane:
-    columns, rows, pitch, starts = border_for(grid, taps, grid.width)
+    columns, rows, pitch, starts = halo_for(grid, taps, grid.width)
     sizes = grid.width, grid.height, grid.shape[1], pitch, columns, rows
     return _Plane(*sizes, -1 if grid.wraps else outside, prefix_sums, starts)
 
@@ -233,7 +235,7 @@ class TapsRunner(RangeRunner):
         vectors = grid.height * -(-grid.width // _BLOCK)
         self.cost, self.parts = vectors * sum(map(len, taps)) + grid.count, grid.height
 
-    def begin(self, cells: Cells, threads: int) -> None:
+    def prepare_buffers(self, cells: Cells, threads: int) -> None:
         """Make each thread's scratch space, and load the cells into the first plane."""
         self._totals = np.empty((threads, self._geometry[0].width + _BLOCK), np.uint32)
         taps = self._geometry[1]
@@ -241,7 +243,7 @@ class TapsRunner(RangeRunner):
         self._folded = aligned_zeros(threads, size).view(np.uint16)
         _load_plane(self._rule, self._geometry[0], cells, self._planes[0])
 
-    def steps(self, field: Field, share: Share) -> int:
+    def take_steps(self, field: RunArrays, share: Share) -> int:
         """Step one thread's rows. Gives the step at which it stopped."""
         scratch = self._planes, self._folded[share.thread], self._totals[share.thread]
         return _step(self._rule, self._geometry, field, scratch, share)

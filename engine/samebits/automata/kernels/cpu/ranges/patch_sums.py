@@ -14,31 +14,31 @@ from typing import Any
 import numpy as np
 
 from samebits.automata.kernels.cpu.ranges import sums
-from samebits.automata.kernels.cpu.ranges.range_runner import Field, RangeRunner, finish
+from samebits.automata.kernels.cpu.ranges.range_runner import RangeRunner, RunArrays, apply_sums
 from samebits.automata.kernels.cpu.ranges.sums import read_line
-from samebits.automata.kernels.cpu.thread_team import Share, may_begin
-from samebits.automata.kernels.neighbourhoods import Reach, patch_reach
+from samebits.automata.kernels.cpu.thread_team import Share, wait_at_barrier
+from samebits.automata.kernels.neighbourhoods import RangeTable, patch_range_table
 from samebits.automata.rules.forms import Convolution, Window
 from samebits.automata.tilings.patch import Patch
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
-from samebits.base.arrays import Cells, Halves, Words32
+from samebits.base.arrays import Cells, UInts16, UInts32
 from samebits.base.jit import kernel
 
 
 @kernel
-def _read(rule: Any, cells: Cells, readings: Halves) -> None:
+def _read(rule: Any, cells: Cells, readings: UInts16) -> None:
     """Let Python call `read_line`, which only compiled code can."""
     read_line(rule, cells, readings)
 
 
 @kernel
 def _step(
-    rule: Any, reach: Reach, field: Field, scratch: tuple[Halves, Words32], share: Share
+    rule: Any, reach: RangeTable, field: RunArrays, scratch: tuple[UInts16, UInts32], share: Share
 ) -> int:
     """Take one thread's steps on its cells."""
     (readings, totals), part = scratch, slice(share.first, share.last)
     for turn in range(share.turn, share.turns):
-        if not may_begin(share, turn):
+        if not wait_at_barrier(share, turn):
             return turn
         old = readings[turn & 1]
         for cell in range(share.first, share.last):
@@ -46,7 +46,7 @@ def _step(
             for k in range(others.size):
                 total = np.uint32(total + old[others[k]] * weights[k])
             totals[cell] = total
-        finish(rule, field, turn, totals[part], share.first, share.last)
+        apply_sums(rule, field, turn, totals[part], share.first, share.last)
         read_line(rule, field.cells[~turn & 1][part], readings[~turn & 1][part])
     return share.turns
 
@@ -55,16 +55,16 @@ class PatchSumsRunner(RangeRunner):
     """Steps a `Window` or a `Convolution` form on a patch."""
 
     def __init__(self, form: Window | Convolution, patch: Patch, kind: Neighbourhood) -> None:
-        self._rule, self._reach = sums.prepare(form), patch_reach(form, patch, kind)
+        self._rule, self._reach = sums.prepare(form), patch_range_table(form, patch, kind)
         outside = sums.outside_of(form, patch.boundary)
         self._readings = np.full((2, patch.count + 1), outside, np.uint16)
         self._totals = np.empty(patch.count, np.uint32)
         self.cost, self.parts = self._reach.cells.size // 2, patch.count
 
-    def begin(self, cells: Cells, threads: int) -> None:
+    def prepare_buffers(self, cells: Cells, threads: int) -> None:
         """Take the readings for step 0."""
         _read(self._rule, cells, self._readings[0])
 
-    def steps(self, field: Field, share: Share) -> int:
+    def take_steps(self, field: RunArrays, share: Share) -> int:
         """Take one thread's steps on its cells, and return the step that it reached."""
         return _step(self._rule, self._reach, field, (self._readings, self._totals), share)

@@ -4,7 +4,7 @@ The cells stay in canonical order, in two arrays that take turns to be read and 
 
     step 0:  cells -> spare       step 1:  spare -> cells       ...
 
-A subclass computes each cell's sum, and calls `finish` to turn sums into states.
+A subclass computes each cell's sum, and calls `apply_sums` to turn sums into states.
 """
 
 from abc import abstractmethod
@@ -15,10 +15,10 @@ import numpy as np
 
 from samebits.automata.kernels.cpu.ranges.sums import finish_line
 from samebits.automata.kernels.cpu.runner import Runner
-from samebits.automata.kernels.cpu.thread_team import Share, in_step
+from samebits.automata.kernels.cpu.thread_team import Share, run_in_lockstep
 from samebits.automata.kernels.programs import MAX_AGE
 from samebits.automata.rules.form_states import FormState
-from samebits.base.arrays import Bytes, Cells, Words32
+from samebits.base.arrays import Bytes, Cells, UInts32
 from samebits.base.jit import inline
 
 COST_FOR_A_THREAD = 20_000
@@ -27,7 +27,7 @@ RUN_COST_FOR_A_THREAD = 300_000
 """The nanoseconds of work that a thread needs in the whole run, to repay starting it."""
 
 
-class Field(NamedTuple):
+class RunArrays(NamedTuple):
     """The arrays that one run reads and writes."""
 
     cells: tuple[Cells, Cells]
@@ -38,7 +38,9 @@ class Field(NamedTuple):
 
 
 @inline
-def finish(rule: Any, field: Field, turn: int, sums: Words32, first: int, last: int) -> None:
+def apply_sums(
+    rule: Any, field: RunArrays, turn: int, sums: UInts32, first: int, last: int
+) -> None:
     """Write the new states and ages of the cells from `first` up to `last`, given their sums."""
     old, new = field.cells[turn & 1][first:last], field.cells[~turn & 1][first:last]
     finish_line(rule, (old, new), sums, field.ages[first : last if turn >= field.aged_from else 0])
@@ -52,11 +54,11 @@ class RangeRunner(Runner):
     """How many rows, or cells of a patch, there are to share between the threads."""
 
     @abstractmethod
-    def begin(self, cells: Cells, threads: int) -> None:
+    def prepare_buffers(self, cells: Cells, threads: int) -> None:
         """Prepare the buffers for a run from `cells` on so many threads."""
 
     @abstractmethod
-    def steps(self, field: Field, share: Share) -> int:
+    def take_steps(self, field: RunArrays, share: Share) -> int:
         """Take one thread's steps on its parts, and return the step that it reached."""
 
     def run(
@@ -66,10 +68,10 @@ class RangeRunner(Runner):
         worthwhile = min(self.cost // COST_FOR_A_THREAD, steps * self.cost // RUN_COST_FOR_A_THREAD)
         threads, spare = max(min(threads, worthwhile, self.parts), 1), np.empty_like(cells)
         if ages is None:
-            field = Field((cells, spare), np.zeros(0, np.uint8), steps)
+            field = RunArrays((cells, spare), np.zeros(0, np.uint8), steps)
         else:
-            field = Field((cells, spare), ages, steps - MAX_AGE)
-        self.begin(cells, threads)
-        in_step(partial(self.steps, field), steps, threads, self.parts)
+            field = RunArrays((cells, spare), ages, steps - MAX_AGE)
+        self.prepare_buffers(cells, threads)
+        run_in_lockstep(partial(self.take_steps, field), steps, threads, self.parts)
         if steps % 2:
             cells[:] = spare

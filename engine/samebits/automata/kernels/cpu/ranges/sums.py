@@ -8,16 +8,16 @@ numba from widening to 64 bits, which would spoil vectorisation.
 import numpy as np
 
 from samebits.automata.kernels.cpu.ages import age_line
-from samebits.automata.kernels.lenia_tables import UNREAD_BITS, Growth, growth_of
+from samebits.automata.kernels.lenia_tables import UNREAD_BITS, GrowthTable, growth_table
 from samebits.automata.kernels.neighbourhoods import Spans, spans_of
 from samebits.automata.rules.forms import FULL, Convolution, Window
-from samebits.base.arrays import Bytes, Halves, Words32
+from samebits.base.arrays import Bytes, UInts16, UInts32
 from samebits.base.jit import by_type, inline
 
 
-def prepare(form: Window | Convolution) -> Spans | Growth:
+def prepare(form: Window | Convolution) -> Spans | GrowthTable:
     """Turn a form into the rule that `read_line` and `finish_line` take."""
-    return growth_of(form) if isinstance(form, Convolution) else spans_of(form)
+    return growth_table(form) if isinstance(form, Convolution) else spans_of(form)
 
 
 def outside_of(form: Window | Convolution, boundary: str) -> int:
@@ -26,20 +26,20 @@ def outside_of(form: Window | Convolution, boundary: str) -> int:
 
 
 @inline
-def _read_ones(rule: Spans, cells: Bytes, read: Halves) -> None:
+def _read_ones(rule: Spans, cells: Bytes, read: UInts16) -> None:
     for i in range(cells.size):
         read[i] = cells[i] == 1
 
 
 @inline
-def _read_values(rule: Growth, cells: Words32, read: Halves) -> None:
+def _read_values(rule: GrowthTable, cells: UInts32, read: UInts16) -> None:
     """Round continuous values to their top 12 bits."""
     for i in range(cells.size):
         read[i] = np.uint32(cells[i] + np.uint32(1 << UNREAD_BITS - 1)) >> UNREAD_BITS
 
 
 @inline
-def _apply_intervals(rule: Spans, cells: tuple[Bytes, Bytes], sums: Words32, ages: Bytes) -> None:
+def _apply_intervals(rule: Spans, cells: tuple[Bytes, Bytes], sums: UInts32, ages: Bytes) -> None:
     """Let every cell decay, and then set those that are born or survive to 1."""
     (old, new), u8, u32 = cells, np.uint8, np.uint32
     last = u8(rule.states - 1)
@@ -54,7 +54,9 @@ def _apply_intervals(rule: Spans, cells: tuple[Bytes, Bytes], sums: Words32, age
 
 
 @inline
-def _apply_growth(rule: Growth, cells: tuple[Words32, Words32], sums: Words32, ages: Bytes) -> None:
+def _apply_growth(
+    rule: GrowthTable, cells: tuple[UInts32, UInts32], sums: UInts32, ages: Bytes
+) -> None:
     """Look up each sum's growth, which overwrites the sum, and add that to the cell."""
     (old, new), u32, i32 = cells, np.uint32, np.int32
     low, last = u32(rule.low), u32(rule.table.size - 1)
@@ -67,6 +69,6 @@ def _apply_growth(rule: Growth, cells: tuple[Words32, Words32], sums: Words32, a
     age_line(old, new, ages)
 
 
-read_line = by_type({Spans: _read_ones, Growth: _read_values})
-finish_line = by_type({Spans: _apply_intervals, Growth: _apply_growth})
+read_line = by_type({Spans: _read_ones, GrowthTable: _read_values})
+finish_line = by_type({Spans: _apply_intervals, GrowthTable: _apply_growth})
 """Takes the rule, a pair of the old and new cells, their sums, and their ages or an empty array."""

@@ -12,16 +12,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samebits.automata.kernels.cpu.ages import age_cells, in_turns
+from samebits.automata.kernels.cpu.ages import age_cells, split_for_ages
 from samebits.automata.kernels.cpu.lattice.lattice_runner import LatticeRunner
 from samebits.automata.kernels.cpu.runner import Runner
 from samebits.automata.rules.form_states import Pile
 from samebits.automata.rules.forms import Toppling
-from samebits.automata.tilings.domain import Land, centre, neighbour_table
+from samebits.automata.tilings.domain import Domain, central_cell, neighbour_table
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base import heartbeat
-from samebits.base.arrays import Bytes, Ints, Ints32, Words32
+from samebits.base.arrays import Bytes, Ints, Ints32, UInts32
 from samebits.base.jit import inline, kernel
 from samebits.exact.streams import choice, draw
 
@@ -34,11 +34,11 @@ _LOST, _KEY, _STEP, _STEPS_LEFT, _UNSTABLE, _MID_STEP = range(6)
 class _Graph(NamedTuple):
     table: Ints32
     degrees: Bytes
-    lists: Words32
+    lists: UInts32
 
 
 @inline
-def _add(graph: _Graph, heights: Words32, cell: int, grains: int, count: int) -> int:
+def _add(graph: _Graph, heights: UInts32, cell: int, grains: int, count: int) -> int:
     """Add grains to a cell, and list it if that makes it unstable. Gives the list's new length."""
     at = np.uint64(cell)
     before, degree = np.int64(heights[at]), np.int64(graph.degrees[at])
@@ -47,7 +47,7 @@ def _add(graph: _Graph, heights: Words32, cell: int, grains: int, count: int) ->
 
 
 @inline
-def _topple_all(graph: _Graph, heights: Words32, counters: Ints, count: int) -> int:
+def _topple_all(graph: _Graph, heights: UInts32, counters: Ints, count: int) -> int:
     """Topple the `count` listed cells at once. Gives the count that are unstable afterwards."""
     unstable, toppling, shares = graph.lists[_WAITING], graph.lists[_TOPPLING], graph.lists[_SHARES]
     for i in range(count):
@@ -66,7 +66,7 @@ def _topple_all(graph: _Graph, heights: Words32, counters: Ints, count: int) -> 
 
 
 @kernel
-def _list_unstable(graph: _Graph, heights: Words32) -> int:
+def _list_unstable(graph: _Graph, heights: UInts32) -> int:
     count = 0
     for cell in range(heights.size):
         graph.lists[_WAITING, count] = cell
@@ -75,7 +75,7 @@ def _list_unstable(graph: _Graph, heights: Words32) -> int:
 
 
 @kernel
-def _steps(graph: _Graph, heights: Words32, rule: tuple[int, int, int], counters: Ints) -> None:
+def _steps(graph: _Graph, heights: UInts32, rule: tuple[int, int, int], counters: Ints) -> None:
     """Step until no steps are left, or until it is time to let Python hear of Ctrl-C.
 
     `rule` is the grains, the cell that they fall on or -1 for rain, and whether to settle.
@@ -99,7 +99,7 @@ def _steps(graph: _Graph, heights: Words32, rule: tuple[int, int, int], counters
 class PileRunner(Runner):
     """Steps a `Toppling` form. Low piles on a grid that get no more grains run as a local rule."""
 
-    def __init__(self, form: Toppling, land: Land, kind: Neighbourhood) -> None:
+    def __init__(self, form: Toppling, land: Domain, kind: Neighbourhood) -> None:
         self._form, self._land, self._kind = form, land, kind
         self._degrees = land.degrees(kind)
         self._is_local = isinstance(land, Grid) and not form.needs_sink
@@ -117,12 +117,12 @@ class PileRunner(Runner):
         assert isinstance(self._land, Grid)
         return LatticeRunner(self._form, self._land, self._kind)
 
-    def is_low(self, heights: Words32) -> bool:
+    def is_low(self, heights: UInts32) -> bool:
         """Whether each height is below twice its degree. Toppling keeps that true."""
         highest = heights.reshape(self._land.shape).max(axis=(0, 2), keepdims=True)
         return bool((highest < 2 * self._degrees).all())
 
-    def compile(self, cells: Words32, state: Pile) -> None:
+    def compile(self, cells: UInts32, state: Pile) -> None:
         """Load the machine code of whichever methods these cells will need."""
         if self._is_local:
             self.lattice.compile(np.zeros(0, np.uint8), state)
@@ -136,11 +136,11 @@ class PileRunner(Runner):
             self.lattice.expect(steps)
 
     def run(
-        self, cells: Words32, state: Pile, steps: int, threads: int, ages: Bytes | None = None
+        self, cells: UInts32, state: Pile, steps: int, threads: int, ages: Bytes | None = None
     ) -> None:
         """Step the heights, and add the grains that leave to `state.lost`."""
         if not (self._is_local and self.is_low(cells)):
-            for now in in_turns(cells, ages, steps):
+            for now in split_for_ages(cells, ages, steps):
                 self.run_worklist(cells, state, now, self._form)
             return
         low = cells.astype(np.uint8)
@@ -148,7 +148,7 @@ class PileRunner(Runner):
         state.lost += int(cells.sum(dtype=np.int64)) - int(low.sum(dtype=np.int64))
         cells[:] = low
 
-    def run_worklist(self, cells: Words32, state: Pile, steps: int, form: Toppling) -> None:
+    def run_worklist(self, cells: UInts32, state: Pile, steps: int, form: Toppling) -> None:
         """Take steps of `form`, which need not be the runner's form, from the worklist."""
         rule = form.grains, -1 if form.rain else self._centre, int(form.settles)
         counters = np.array([0, *state.clock(), steps, _list_unstable(self._graph, cells), 0])
@@ -161,4 +161,4 @@ class PileRunner(Runner):
 
     @cached_property
     def _centre(self) -> int:
-        return centre(self._land)
+        return central_cell(self._land)

@@ -10,11 +10,11 @@ from samebits.automata.kernels.cpu.sandpile import large_piles
 from samebits.automata.kernels.cpu.sandpile.pile_runner import PileRunner
 from samebits.automata.rules.form_states import Pile
 from samebits.automata.rules.forms import Toppling
-from samebits.automata.tilings.domain import Land
+from samebits.automata.tilings.domain import Domain
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base import heartbeat
-from samebits.base.arrays import Bytes, Words32
+from samebits.base.arrays import Bytes, UInts32
 
 _ONE_ROUND, _UNTIL_STABLE = Toppling(0, False, False), Toppling(0, False, True)
 _COST_PER_CHECK = 200_000_000
@@ -22,7 +22,7 @@ _GROWTH = 0.21
 """Twice the grains need sides √2 times as long, which adds this share at either end."""
 
 
-def settled(heights: Words32, land: Land, kind: Neighbourhood, threads: int) -> Words32:
+def stabilise(heights: UInts32, land: Domain, kind: Neighbourhood, threads: int) -> UInts32:
     """Give the heights, in cell order, once nothing is left to topple."""
     runner = PileRunner(_ONE_ROUND, land, kind)
     if not (isinstance(land, Grid) and runner.is_low(heights)):
@@ -49,14 +49,14 @@ def _widen(heights: Bytes, margin: int) -> Bytes:
     return np.pad(heights, [(down, down), (0, 0), (across, across)])
 
 
-def doubled(heights: Bytes, tile: int, digit: int, land: Grid, kind: Neighbourhood) -> Bytes:
+def double_window(heights: Bytes, tile: int, digit: int, land: Grid, kind: Neighbourhood) -> Bytes:
     """Double a window of shape (rows, tiles, columns), and add `digit` grains to its middle."""
     wider = _widen(2 * heights, _margin(land, kind))
     wider[len(wider) // 2, tile, wider.shape[2] // 2] += digit
     return wider
 
 
-def toppled(heights: Bytes, land: Grid, kind: Neighbourhood) -> tuple[Bytes, bool]:
+def topple_window(heights: Bytes, land: Grid, kind: Neighbourhood) -> tuple[Bytes, bool]:
     """Topple a window for a moment. Gives the window, and whether it is stable.
 
     A stable window is cropped. One that proved too small is given back untoppled, and wider.
@@ -72,17 +72,17 @@ def toppled(heights: Bytes, land: Grid, kind: Neighbourhood) -> tuple[Bytes, boo
     return after[top : len(after) - top, :, left : after.shape[2] - left], True
 
 
-def _grow_in_window(digits: list[int], cell: int, land: Grid, kind: Neighbourhood) -> Words32:
+def _grow_in_window(digits: list[int], cell: int, land: Grid, kind: Neighbourhood) -> UInts32:
     """Take digits from the front of the list for as long as the pile is clear of the boundary."""
     row, tile, column = map(int, np.unravel_index(cell, land.shape))
     heights, result = np.zeros((1, land.shape[1], 1), np.uint8), np.zeros(land.shape, np.uint32)
     while digits:
-        heights, is_stable = doubled(heights, tile, digits[0], land, kind), False
+        heights, is_stable = double_window(heights, tile, digits[0], land, kind), False
         while not is_stable:
-            heights, is_stable = toppled(heights, land, kind)
+            heights, is_stable = topple_window(heights, land, kind)
             heartbeat.beat()
         down = np.arange(len(heights)) - len(heights) // 2
-        lefts = land.shifts(row + down) - land.shifts(np.array(row))
+        lefts = land.row_shifts(row + down) - land.row_shifts(np.array(row))
         y, x = (
             row + down,
             lefts - large_piles.row_shear(land, down) + column - heights.shape[2] // 2,
@@ -95,7 +95,9 @@ def _grow_in_window(digits: list[int], cell: int, land: Grid, kind: Neighbourhoo
     return result.ravel()
 
 
-def pile(grains: int, cell: int, land: Land, kind: Neighbourhood, threads: int) -> Words32:
+def stabilise_pile(
+    grains: int, cell: int, land: Domain, kind: Neighbourhood, threads: int
+) -> UInts32:
     """Give the stable heights that result from `grains` grains on one cell."""
     digits, heights = list(map(int, f"{grains:b}")), np.zeros(land.count, np.uint32)
     if isinstance(land, Grid) and grains:
@@ -103,5 +105,5 @@ def pile(grains: int, cell: int, land: Land, kind: Neighbourhood, threads: int) 
     for digit in digits:
         heights *= 2
         heights[cell] += digit
-        heights = settled(heights, land, kind, threads)
+        heights = stabilise(heights, land, kind, threads)
     return heights

@@ -18,8 +18,8 @@ from samebits.automata.kernels.cpu.runner import Runner
 from samebits.automata.rules.form_states import Ants
 from samebits.automata.rules.forms import U_TURN, Walk
 from samebits.automata.tilings.grid import Grid
-from samebits.automata.tilings.patch import Contacts, Patch
-from samebits.automata.tilings.periodic.unit_cell import Neighbourhood, Periodic
+from samebits.automata.tilings.patch import NeighbourTable, Patch
+from samebits.automata.tilings.periodic.unit_cell import Neighbourhood, UnitCell
 from samebits.base.arrays import Bytes, Ints, Ints32
 from samebits.base.jit import inline, kernel
 
@@ -89,7 +89,7 @@ def _cross(neighbours: Ints32, degrees: Bytes, ant: Ints, turn: int) -> None:
 
 
 @kernel
-def _walk_patch(cells: Bytes, ants: Ints, table: Ints, land: Contacts, steps: int) -> None:
+def _walk_patch(cells: Bytes, ants: Ints, table: Ints, land: NeighbourTable, steps: int) -> None:
     for _ in range(steps):
         for a in range(ants.shape[0]):
             ant = ants[a]
@@ -110,7 +110,7 @@ class PatchWalkRunner(_AntRunner):
     cost = 30
 
     def __init__(self, form: Walk, patch: Patch, kind: Neighbourhood) -> None:
-        self._table, self._land = np.array(form.table), patch.tiles.contacts["edge"]
+        self._table, self._land = np.array(form.table), patch.tiles.neighbours["edge"]
 
     def run(
         self, cells: Bytes, state: Ants, steps: int, threads: int, ages: Bytes | None = None
@@ -119,9 +119,9 @@ class PatchWalkRunner(_AntRunner):
         _walk_patch(cells, state.rows, self._table, self._land, steps if len(state.rows) else 0)
 
 
-def tables_of(form: Walk, unit: Periodic) -> tuple[Ints, Ints]:
+def tables_of(form: Walk, unit: UnitCell) -> tuple[Ints, Ints]:
     """Build the arrays `table` and `moves` for a periodic tiling."""
-    across, table = unit.doors, np.array(form.table)
+    across, table = unit.across_edges, np.array(form.table)
     turns = sorted({turn for row in form.table for _, turn, _ in row})
     moves = np.zeros((len(across), max(map(len, across)), len(turns), 5), np.int64)
     for tile, sides in enumerate(across):
@@ -142,7 +142,7 @@ class WalkRunner(_AntRunner):
     def __init__(self, form: Walk, grid: Grid, kind: Neighbourhood) -> None:
         self._table, moves = tables_of(form, grid.unit)
         reach = int(np.abs(moves[..., _V]).max())
-        shifts = grid.shifts(np.arange(-reach, grid.height + reach))
+        shifts = grid.row_shifts(np.arange(-reach, grid.height + reach))
         self._lattice = _Lattice(grid.width, grid.height, grid.wraps, reach, shifts, moves)
         self._row_size = grid.count // grid.height
 

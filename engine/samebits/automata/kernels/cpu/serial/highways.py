@@ -19,7 +19,7 @@ import numpy as np
 
 from samebits.automata.kernels.cpu.serial.ants import tables_of
 from samebits.automata.rules.forms import Walk
-from samebits.automata.tilings.periodic.unit_cell import Periodic
+from samebits.automata.tilings.periodic.unit_cell import UnitCell
 from samebits.base import heartbeat
 from samebits.base.arrays import Bytes, Ints, Ints32
 from samebits.base.jit import inline, kernel
@@ -130,7 +130,7 @@ def _find_period(trail: _Trail, z: Ints32) -> tuple[int, int, int, int]:
     return 0, 0, 0, 0
 
 
-def _move_table(form: Walk, unit: Periodic) -> Ints:
+def _move_table(form: Walk, unit: UnitCell) -> Ints:
     """Build `moves`, in the shape (tiles, headings, states, colours, 6)."""
     table, turns = tables_of(form, unit)
     u, v, tile, heading, _ = np.moveaxis(turns[:, :, table[..., 1]], -1, 0)
@@ -139,7 +139,7 @@ def _move_table(form: Walk, unit: Periodic) -> Ints:
     return np.stack(parts, axis=-1)
 
 
-def prove(form: Walk, unit: Periodic, tile: int, heading: int, steps: int) -> Recurrence | None:
+def prove(form: Walk, unit: UnitCell, tile: int, heading: int, steps: int) -> Recurrence | None:
     """Find what an ant that starts in state 0 does for ever, if `steps` steps can prove it."""
     moves, slots, tried = _move_table(form, unit), _FIRST_STEPS, min(_FIRST_STEPS, steps)
     pose = int(np.ravel_multi_index((tile, heading, 0, 0), moves.shape[:-1]))

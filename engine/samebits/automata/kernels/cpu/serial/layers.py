@@ -5,7 +5,7 @@ import numpy as np
 from samebits.automata.kernels.cpu.runner import Runner
 from samebits.automata.rules.form_states import Rings
 from samebits.automata.rules.forms import Layers
-from samebits.automata.tilings.domain import Land
+from samebits.automata.tilings.domain import Domain
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.arrays import Bytes, Ints
 
@@ -15,7 +15,7 @@ class LayersRunner(Runner):
 
     cost = 0
 
-    def __init__(self, form: Layers, land: Land, kind: Neighbourhood) -> None:
+    def __init__(self, form: Layers, land: Domain, kind: Neighbourhood) -> None:
         self._digits, self._land, self._kind = np.frombuffer(form.digits, np.uint8), land, kind
         self._cache: dict[bytes, tuple[Ints, list[Ints]]] = {}
 

@@ -14,12 +14,12 @@ from samebits.automata.rules.form_states import Cursor
 from samebits.automata.rules.forms import Rows
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
-from samebits.base.arrays import Bytes, Halves, Ints
+from samebits.base.arrays import Bytes, Ints, UInts16
 from samebits.base.jit import inline, kernel
 
 
 @inline
-def _add_digits(index: Halves, scale: int, above: Bytes, shift: int, outside: int) -> None:
+def _add_digits(index: UInts16, scale: int, above: Bytes, shift: int, outside: int) -> None:
     """Append a parent's digit to each index. `outside` is the state past the ends; -1 wraps."""
     width = index.size
     left = min(max(-shift, 0), width)
@@ -34,7 +34,7 @@ def _add_digits(index: Halves, scale: int, above: Bytes, shift: int, outside: in
 
 @kernel
 def _write_lines(
-    lines: Bytes, first: int, parents: Ints, rule: tuple[Bytes, int, int], index: Halves
+    lines: Bytes, first: int, parents: Ints, rule: tuple[Bytes, int, int], index: UInts16
 ) -> None:
     """Write lines from `first` on. `rule` is the table, the count of states and `outside`.
 
@@ -64,7 +64,7 @@ class RowsRunner(Runner):
         for tile, others in enumerate(grid.stencil("touch")):
             for k, other in enumerate(others[place] for place in form.parents):
                 parents[:, tile, k, 0] = (rows + other.v) * tiles + other.item
-                parents[:, tile, k, 1] = grid.columns_to(other, rows)
+                parents[:, tile, k, 1] = grid.column_offsets(other, rows)
         self._parents = parents.reshape(height * tiles, -1, 2)
         outside = -1 if grid.wraps else int(grid.boundary == "live")
         self._rule = np.frombuffer(form.table, np.uint8), form.states, outside
