@@ -89,8 +89,8 @@ def test_listings():
 def test_help_and_reading_a_book_load_no_numba():
     program = (
         "import sys, pathlib, samebits.cli; from samebits.book import book, checking;"
-        f"found = book.Book.around(pathlib.Path({str(THREE_AUTOMATA)!r})).sources();"
-        "print(bool(found[0].key), sorted({'numba', 'numpy', 'PIL'} & set(sys.modules)))"
+        f"found = book.Book.around(pathlib.Path({str(THREE_AUTOMATA)!r})).scenes();"
+        "print(bool(found[0].render_key), sorted({'numba', 'numpy', 'PIL'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "True []\n"
 

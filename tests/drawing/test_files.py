@@ -142,7 +142,7 @@ def test_an_encoder_that_alters_pixels_is_caught(tmp_path, monkeypatch, kind):
         ("a.gif", {"ms": 33}, "multiple of 10"),
         ("a.webp", {"frames": 5000}, "pixels in all"),
         ("a.webp", {"frames": 11, "ms": 60_000}, "600 s at most"),
-        ("a.jpg", {}, "Valid: .json, .png"),
+        ("a.jpg", {}, "Valid: .png, .svg"),
     ],
 )
 def test_refusals(tmp_path, name, animation, message):

@@ -140,7 +140,7 @@ def test_claims_on_measures(folder):
         ({"tiling": {}}, "tiling is for automata"),
         ({"figure": {"trail": 3}}, "figure.trail is for automata"),
         ({"claims": {"period": 2}}, "Valid: measures"),
-        ({"commands": [{"remove": 0}]}, "only `step`"),
+        ({"commands": [{"remove": 0}]}, "unknown key 'remove'. Valid: step"),
     ],
 )
 def test_bad_scenes_are_refused_with_the_cause(folder, keys, words):

@@ -16,7 +16,7 @@ ROWS, TURNS = 16, 6
 class Script:
     """A kernel in Python that logs what happens to each row.
 
-    `stuck_at(team size, thread)` is a turn whose barrier times out until `run_in_lockstep` opens it.
+    `stuck_at(team size, thread)` is a turn whose barrier fails until `run_in_lockstep` opens it.
     """
 
     def __init__(self, stuck_at):

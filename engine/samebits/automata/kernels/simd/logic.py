@@ -85,7 +85,7 @@ class _TruthTable(Bit):
             self._table = _INPUT_TABLES[0]
         return self._inputs[0]
 
-    def fixed(self, bit: int) -> Bit:
+    def constant(self, bit: int) -> Bit:
         return _TruthTable(self._builder, self._inputs[:1], 0xFF * bit)
 
     def _support(self) -> dict[int, Any]:

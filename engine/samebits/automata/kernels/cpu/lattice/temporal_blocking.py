@@ -260,7 +260,7 @@ def _update_ages(
 
 @kernel
 def step_bands(layout: Layout, work: Work, scratch: Bytes, share: Share) -> int:
-    """Take one thread's turns on its rows. Returns the turn that it reached, as `wait_at_barrier` asks.
+    """Take one thread's turns on its rows. Returns the turn that it reached at the barrier.
 
     `scratch` has the shape (SCRATCH_SETS, planes, bytes). If there are several planes, the last
     holds flags for ages and needs no ghosts. This is one long function because numba optimises a

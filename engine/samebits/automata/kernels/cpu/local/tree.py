@@ -1,4 +1,4 @@
-"""The row kernel for `RuleTable` and `RuleTree`: walking a decision tree over a cell and its neighbours.
+"""The row kernel for `RuleTable` and `RuleTree`: it walks a decision tree for each cell.
 
 The tree is one flat array. A node is a run of entries, one for each state. Each level reads one
 cell, whose state picks an entry: the index of the next node or, at the last level, the new state.
