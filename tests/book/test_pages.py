@@ -62,7 +62,7 @@ def test_faults_in_pages_are_all_named(book):
     output = book.run("mkdocs", "build", status=1)
     assert "index.md: soup has no alt text" in output
     assert "more/ships.md: there is no scene docs_scenes/suop.toml. Did you mean 'soup'?" in output
-    assert "'period'. Valid: generation, hash, cells_hash, population" in output
+    assert "'period'. Valid: generation, seed, hash, cells_hash" in output
     assert "ships/glider, which no page shows" in output
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from samebits.base.errors import InputError
-from samebits.book.pins.drift import drift
+from samebits.book.pins.drift import find_drift
 from samebits.book.pins.pin import Pin, parse_pin
 from samebits.models import locks
 from tests.support import cli
@@ -58,7 +58,7 @@ def test_deep_nesting_in_a_pin_a_lock_or_a_catalogue(here, depth):
     with pytest.raises(InputError, match="its pin cannot be read"):
         parse_pin(f"a = {deep}".encode())
     old, new = (Pin(format=1, kind="data", config=text, scene=text) for text in (deep, "{}"))
-    assert drift(old, new).layer == "scene"
+    assert find_drift(old, new).layer == "scene"
     Path(locks.FOLDER).mkdir(parents=True)
     Path(locks.FOLDER, "m.toml").write_text(f"a = {deep}")
     assert "cannot be checked" in next(locks.errors(here))

@@ -8,10 +8,10 @@ A run is a stretch of pixels in one row that a cell covers equally. `runs` has s
 
     _CELL    the cell's number
     _PIXEL   the first pixel, as row * width + column
-    _PACKED  | length in pixels (24 bits) | weight from 0 to FULL (8 bits) |
+    _PACKED  | length in pixels (24 bits) | weight from 0 to FULL_WEIGHT (8 bits) |
 
-Runs are found once for a view. For each frame, `accumulate` writes their colours into a difference array
-and `resolve` takes its prefix sums. Colours are then tints, whose channels add in one operation:
+Runs are found once for a view. For each frame, `accumulate` writes their colours into a difference
+array, whose prefix sums `resolve` takes. A colour is then a tint, whose channels add at once:
 
     | unused | blue | green | red |     16 bits each, red lowest
 """

@@ -20,10 +20,11 @@ def schema() -> dict[str, Any]:
     """The schema for scenes of the installed sources, in TOML and in JSON alike."""
     scene_types = dict.fromkeys(source.scene_type for source in registry.installed())
     _, components = msgspec.json.schema_components([keys.Scene, *scene_types, keys.Record])
-    tables = {table.__name__: table for table in _subclasses(Table) if table.__name__ in components}
-    for name, table in tables.items():
-        for key, description in _descriptions(table):
-            components[name]["properties"][key]["description"] = description
+    for table in _subclasses(Table):
+        properties = components.get(table.__name__, {}).get("properties", {})
+        if properties.keys() == set(table.__struct_fields__):  # else it only shares the name
+            for key, description in _descriptions(table):
+                properties[key]["description"] = description
     text = json.dumps(components)
     for base in _EXTENDED:
         for table in _subclasses(base):

@@ -12,6 +12,6 @@ def force(monkeypatch):
         if way == "windows":
             monkeypatch.setattr(strategy.Jumper, "of", lambda *_: None)
         else:
-            monkeypatch.setattr(strategy.Strategy, "_window_step", lambda *_: float("inf"))
+            monkeypatch.setattr(strategy.Strategy, "_window_step_seconds", lambda *_: float("inf"))
 
     return force

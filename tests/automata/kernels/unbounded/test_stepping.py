@@ -123,7 +123,7 @@ def test_jumps_reach_the_hash_of_stepping_under_any_cap(rule, seed, cuts):
         stepped = plane(patch(rule, 60), seed=seed)
         expected = [stepped.step(cut).hash for cut in cuts]
         patched.undo()
-        patched.setattr(strategy.Strategy, "_window_step", lambda *_: float("inf"))
+        patched.setattr(strategy.Strategy, "_window_step_seconds", lambda *_: float("inf"))
         patched.setenv("SAMEBITS_MEMORY", "1")
         assert plane(patch(rule, 60), seed=seed).step(sum(cuts)).hash == expected[-1]
 
