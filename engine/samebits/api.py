@@ -191,14 +191,15 @@ class World:
             saving.write(self._with_figure(figure), target, formats.kind_of(target))
 
     def _with_figure(self, keys: Mapping[str, Any]) -> world.World[Any]:
+        present = self._running.fork()  # another thread may step a model meanwhile
         if not keys:
-            return self._running
-        before = self._running.as_scene()
+            return present
+        before = present.as_scene()
         scene = normalise(restyle(before, _builtins(keys)), None)
         context = self._library.context(scene, self._context.backend, self._context.threads)
         is_same_run = scene.starts_like(before) and scene.commands == before.commands
         if is_same_run and context.codes.keys() <= self._context.codes.keys():
-            return self._running.fork(scene)
+            return present.fork(scene)
         # A sheet has put its first panel in this world's place, or a panel names other code.
         (other := registry.source_of(scene).start(scene, context)).replay()
         return other
@@ -206,7 +207,7 @@ class World:
     def _repr_png_(self) -> bytes:
         from samebits.scenes.figures.figure_files import FigureFile
 
-        return FigureFile(self._running, "png").encode().data
+        return FigureFile(self._with_figure({}), "png").encode().data
 
     def __repr__(self) -> str:
         return f"<World {self._running.describe()}, hash {self.hash}>"

@@ -67,6 +67,12 @@ def find_book(folder: Path) -> Path | None:
     return next((root for root in (folder, *folder.parents) if (root / SCENES).is_dir()), None)
 
 
+def needs_sandbox(scene: Scene) -> bool:
+    """Whether running a scene may read more than its keys: users' code, files or variables."""
+    source = registry.table_source(scene)
+    return bool(source.code_names(scene) or source.inputs(scene) or source.environment(scene))
+
+
 def task_for(
     function: Callable[..., Any],
     scene: Scene,
@@ -96,8 +102,8 @@ def _receive_scene(sent: tuple[str, dict[str, Any]]) -> Scene:
 def call(
     function: Callable[..., Any], scene: Scene, context: Context, access: Access, **keywords: Any
 ) -> Any:
-    """Call `function(scene, context, **keywords)`: in the sandbox if there is users' code."""
-    if not context.codes:
+    """Call `function(scene, context, **keywords)`: in the sandbox if the scene needs it."""
+    if not needs_sandbox(scene):
         return function(scene, context, **keywords)
     draws_plot = bool(scene.figure.plot)
     return workers.call(task_for(function, scene, context, access, draws_plot, **keywords))

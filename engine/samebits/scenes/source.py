@@ -86,7 +86,7 @@ class Source(ABC, Generic[AnyScene]):
         return folder / text if text.lower().endswith(self.file_endings) else None
 
     def code_names(self, scene: AnyScene) -> Sequence[str]:
-        """The users' code that the scene runs. A scene that has any runs in the sandbox."""
+        """The users' code that the scene runs."""
         return ()
 
     def read_code(self, name: str, root: Path, with_data: bool) -> Code:
@@ -94,11 +94,15 @@ class Source(ABC, Generic[AnyScene]):
         raise NotImplementedError
 
     def inputs(self, scene: AnyScene) -> Sequence[str]:
-        """The files, folders and globs that users' code may read, named from the book's root."""
+        """The files, folders and globs that a run may read, named from the book's root.
+
+        A scene with any of these, `code_names` or `environment` runs in the sandbox, which traces
+        what it reads. Any other scene must depend on its keys alone.
+        """
         return ()
 
     def environment(self, scene: AnyScene) -> Sequence[str]:
-        """The environment variables that users' code may read."""
+        """The environment variables that a run may read."""
         return ()
 
     def code_key(self, drawing: bool) -> str:

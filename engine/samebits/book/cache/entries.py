@@ -47,7 +47,7 @@ def call_each(
     Users' code runs in sandboxed workers, one for each core, and with so many `threads` each.
     Anything else runs here, and has an empty trace.
     """
-    if not figure.context.codes:
+    if not isolation.needs_sandbox(figure.scene):
         yield from ((function(scene, figure.context, **keywords), Trace()) for keywords in calls)
         return
     access = figure.book.library.access(figure.scene, figure.book.build)
@@ -69,4 +69,4 @@ def undisturbed(figure: BookScene, work: Callable[[], tuple[Value, Trace]]) -> t
 def failure_trace(figure: BookScene) -> Trace:
     """The trace under which a failure is cached. Users' code may fail for an untraced reason."""
     once = Trace.for_one_build(figure.book.build, "it failed last time")
-    return once if figure.context.codes else Trace()
+    return once if isolation.needs_sandbox(figure.scene) else Trace()

@@ -79,20 +79,17 @@ def _run_and_draw(scene: Scene, context: Context) -> tuple[Result, Pictures]:
 
 def render_into_cache(figure: BookScene) -> None:
     """Render a figure. A failure is cached too, so that the check reports it with the rest."""
-    path, value = path_of(figure), None
+    path = path_of(figure)
+    value: Render | Refusal
     try:
         value, pictures, trace = render_now(figure)
-    except InputError as error:
-        entry = Entry[Render | Refusal](
-            figure.render_key, entries.failure_trace(figure), Refusal(str(error))
-        )
-    else:
-        entry = Entry(figure.render_key, trace, value)
         for kind, picture in picture_paths(path, value).items():
             files.write(picture, pictures[kind])
-    if entry.trace.observations:
+    except InputError as error:
+        value, trace = Refusal(str(error)), entries.failure_trace(figure)
+    if trace.observations:
         _keep_if_pinned(figure)
-    checksums.store(path, entry)  # last, since it makes the pictures count
+    checksums.store(path, Entry(figure.render_key, trace, value))  # which makes the pictures count
 
 
 def _keep_if_pinned(figure: BookScene) -> None:
@@ -151,15 +148,14 @@ def forget(book: Book) -> None:
 def why_missing(figure: BookScene) -> str:
     """Why a figure needs rendering, by its trace or by how its key differs from the last one's."""
     book, path = figure.book, path_of(figure)
-    latest = (
-        path
-        if path.exists()
-        else max(path.parent.glob("*.json"), key=os.path.getmtime, default=None)
-    )
-    if latest is None:
-        return "it has not been rendered here before"
-    if (entry := _whole_entry(latest)) is None:
-        return "its cached render is damaged"
+    others = sorted(path.parent.glob("*.json"), key=os.path.getmtime, reverse=True)
+    entry = next(filter(None, map(_whole_entry, [path] if path.exists() else others)), None)
+    if entry is None:
+        return (
+            "its cached render is damaged"
+            if path.exists()
+            else "it has not been rendered here before"
+        )
     code = "the model or the engine's source" if figure.context.codes else "the engine's source"
     names = ("the scene", code, "a library's version", "the processor or back end")
     parts = zip(names, entry.key, figure.render_key, strict=True)

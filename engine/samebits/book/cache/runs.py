@@ -15,6 +15,7 @@ from samebits.book.cache.entries import Entry
 from samebits.sandbox.trace import Trace
 from samebits.scenes import registry
 from samebits.scenes.context import Context
+from samebits.scenes.isolation import needs_sandbox
 from samebits.scenes.keys import Scene
 from samebits.scenes.results import Result
 
@@ -53,7 +54,7 @@ def _run_now(figure: BookScene) -> tuple[Result, Trace]:
     assert scene is not None
     if runs := figure.source.count_runs(scene):
         # Users' code gets a worker for each core even when there are too few runs to cache parts.
-        workers = min(installation.cores(), runs) if figure.context.codes else 1
+        workers = min(installation.cores(), runs) if needs_sandbox(scene) else 1
         count, parts = len(part_paths(figure)) or workers, _cached_parts(figure)
         parts |= _run_parts(figure, [i for i in range(count) if i not in parts], count)
     keywords = {"parts": [part.value for part in parts.values()]}
