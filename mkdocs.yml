@@ -84,10 +84,14 @@ nav:
       - manual/gpu.md
       - manual/reproducibility.md
       - manual/performance.md
+  - Contributing:
       - manual/architecture.md
+      - manual/engine.md
+      - manual/extending.md
   - Reference:
       - reference/scenes.md
       - reference/commands.md
       - reference/python.md
       - reference/formats.md
       - reference/limits.md
+      - reference/glossary.md
