@@ -1,7 +1,9 @@
 """What a rule family provides: a parser from its notation to a `Rule`, which holds a form."""
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal
 
 from samebits.automata.rules.form import Form
@@ -63,3 +65,24 @@ class Family:
     parse: Callable[[str], Rule | str | None]
     neighbourhoods: tuple[Neighbourhood, ...] = ("touch", "edge")
     names: Mapping[str, str] = field(default_factory=dict)
+
+
+@lru_cache(maxsize=1024)
+def _name_key(name: str) -> str:
+    """Reduce a name to its letters and digits, so that "Day & Night" matches "dayandnight"."""
+    return re.sub(r"[\W_]", "", name.upper().replace("&", "AND"))
+
+
+def look_up_name(families: Collection[Family], text: str) -> str | None:
+    """Return the notation that a name such as "Life" stands for in one of these families."""
+    key, names = _name_key(text), (pair for family in families for pair in family.names.items())
+    return next((notation for name, notation in names if _name_key(name) == key), None)
+
+
+def parse_among(families: Collection[Family], text: str) -> tuple[Family, Rule] | None:
+    """Parse a name or a notation with the first of these families that can read it, if any can."""
+    text = look_up_name(families, text) or text
+    for family in families:
+        if rule := family.parse(text):
+            return parse_among(families, rule) if isinstance(rule, str) else (family, rule)
+    return None

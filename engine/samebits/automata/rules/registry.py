@@ -2,11 +2,10 @@
 
 import importlib
 import pkgutil
-import re
 from functools import cache, lru_cache
 
 from samebits.automata.rules import families as package
-from samebits.automata.rules.family import Family, Rule
+from samebits.automata.rules.family import Family, Rule, look_up_name, parse_among
 from samebits.automata.rules.golly_files import is_rule_file
 from samebits.base.errors import InputError, suggest
 
@@ -21,19 +20,9 @@ def families() -> dict[str, Family]:
     return {family.id: family for family in found}
 
 
-def _name_key(name: str) -> str:
-    """Reduce a name to its letters and digits, so that "Day & Night" matches "dayandnight"."""
-    return re.sub(r"[\W_]", "", name.upper().replace("&", "AND"))
-
-
-@cache
-def _rules_by_name() -> dict[str, str]:
-    return {_name_key(name): rule for f in families().values() for name, rule in f.names.items()}
-
-
 def is_name(text: str) -> bool:
     """Return whether the text is the name of a rule, such as "Life"."""
-    return _name_key(text) in _rules_by_name()
+    return look_up_name(families().values(), text) is not None
 
 
 @lru_cache(maxsize=1024)
@@ -47,13 +36,10 @@ def parse(text: str) -> tuple[Family, Rule]:
         candidates = [families()["rule-table"]]
     elif len(text) > MAX_RULE_LENGTH:
         raise InputError(f"a rule has at most {MAX_RULE_LENGTH} characters, not {len(text)}")
-    elif is_name(text) and _rules_by_name()[_name_key(text)] != text:
-        return parse(_rules_by_name()[_name_key(text)])
     else:
         candidates = list(families().values())
-    for family in candidates:
-        if rule := family.parse(text):
-            return parse(rule) if isinstance(rule, str) else (family, rule)
+    if found := parse_among(candidates, text):
+        return found
     names = [name for family in candidates for name in family.names]
     examples = ", ".join(f.examples[0] for f in candidates if not is_rule_file(f.examples[0]))
     raise InputError(

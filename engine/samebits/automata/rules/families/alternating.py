@@ -1,35 +1,35 @@
 """Alternating rules: two two-state rules, of which the first steps from even generations."""
 
-from samebits.automata.rules import registry
-from samebits.automata.rules.family import Family, Rule
+from samebits.automata.rules.families import isotropic, life
+from samebits.automata.rules.family import Family, Rule, parse_among
 from samebits.automata.rules.forms import Alternating, Cases, Counts
-from samebits.base.errors import InputError
+from samebits.base.errors import InputError, suggest
+
+
+def _parse_half(text: str) -> Rule:
+    found = parse_among((isotropic.FAMILY, life.FAMILY), text)
+    if found and found[1].states == 2:
+        return found[1]
+    raise InputError(
+        "rules that take turns are Life-like or isotropic, as in B3/S23|B36/S23, "
+        f"not {text[:80]!r}.{suggest(text, [*life.FAMILY.names, *isotropic.FAMILY.names])}"
+    )
 
 
 def _parse(text: str) -> Rule | None:
     if text.count("|") != 1 or "->" in text:
         return None
-    (first, even), (second, odd) = (registry.parse(half) for half in text.split("|"))
-    if not (
-        {first.id, second.id} <= {"life-like", "isotropic"}
-        and even.states == odd.states == 2
-        and isinstance(even.form, Counts | Cases)
-        and isinstance(odd.form, Counts | Cases)
-    ):
-        raise InputError("rules that take turns are Life-like or isotropic, as in B3/S23|B36/S23")
+    even, odd = map(_parse_half, text.split("|"))
     if even.neighbours != odd.neighbours:
         raise InputError("rules that take turns need the same neighbours")
-    is_isotropic = "isotropic" in (first.id, second.id)
     if len(tilings := {*even.tilings, *odd.tilings}) > 1:
         raise InputError("rules that take turns need the same tiling")
-    return Rule(
-        f"{even.notation}|{odd.notation}",
-        Alternating((even.form, odd.form)),
-        2,
-        neighbours="touch" if is_isotropic else even.neighbours,
-        tilings=tuple(tilings),
-        look="fading",
-    )
+    assert isinstance(even.form, Counts | Cases)
+    assert isinstance(odd.form, Counts | Cases)
+    notation, form = f"{even.notation}|{odd.notation}", Alternating((even.form, odd.form))
+    # Only an isotropic half is limited to squares, and it needs touch neighbours.
+    neighbours = "touch" if "square" in tilings else even.neighbours
+    return Rule(notation, form, 2, neighbours, tuple(tilings), look="fading")
 
 
 FAMILY = Family(
