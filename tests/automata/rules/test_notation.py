@@ -84,6 +84,7 @@ def test_the_written_form_reads_back_as_the_same_table(born, stay, states):
         ("B3,4/S12", "one count or two"),
         ("Life|W30", "Life-like or isotropic.*not 'W30'"),
         ("Life|B2-a/S12/C3", "Life-like or isotropic"),
+        ("Life|B2S345C4", "Life-like or isotropic"),
         ("Lief|Life", "Did you mean 'Life'"),
         ("W256", "W0 to W255"),
         ("Ant R", "2 to 256 turns"),

@@ -1,6 +1,6 @@
 """Rule notations, and the forms that they compile to.
 
-A family is one notation and its meaning, such as Life-like rules or Lenia, and is one module in
+A family is one notation and its meaning, such as Life-like rules or Lenia, and is defined in
 families/. Parsing a rule gives a form (forms.py): plain data that the back ends know how to run.
 registry.py finds the family that can read a given text.
 

@@ -24,9 +24,8 @@ def match_halves(text: str, half: str, end: str, slash: str = "/") -> re.Match[s
     holds the characters that may divide the halves when there is no B and no S.
     """
     parts = {"born": f"(?P<born>{half})", "stay": f"(?P<stay>{half})", "slash": slash}
-    matches = (
-        re.fullmatch(start.format(**parts) + end, compact_upper(text)) for start in _SPELLINGS
-    )
+    patterns = (start.format(**parts) + end for start in _SPELLINGS)
+    matches = (re.fullmatch(pattern, compact_upper(text)) for pattern in patterns)
     return next(filter(None, matches), None)
 
 

@@ -9,15 +9,7 @@ from typing import TypeVar
 
 from samebits.automata.rules import forms
 from samebits.automata.rules.form import Form
-from samebits.automata.rules.forms import (
-    BIRTH,
-    CENTRE,
-    HEXAGONAL,
-    SURVIVAL,
-    Cases,
-    RuleTable,
-    RuleTree,
-)
+from samebits.automata.rules.forms import CENTRE, HEXAGONAL, Cases, RuleTable, RuleTree
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.errors import InputError
 
@@ -72,7 +64,7 @@ class _Forest:
 
 
 @lru_cache(maxsize=16)
-def as_tree(table: RuleTable) -> RuleTree:
+def _as_tree(table: RuleTable) -> RuleTree:
     """Compile a table. The result holds only the nodes that can be reached from its root."""
     forest, anything = _Forest(table.states), ((1 << table.states) - 1,) * len(table.slots)
     trees = []
@@ -105,7 +97,7 @@ def flatten(form: RuleTable | RuleTree) -> tuple[int, list[int]]:
     A node is a run of one branch for each state. A branch holds its child's offset in the list or,
     at the last level, the new state.
     """
-    tree = as_tree(form) if isinstance(form, RuleTable) else form
+    tree = _as_tree(form) if isinstance(form, RuleTable) else form
     level = {len(tree.nodes) - 1}
     for _ in tree.slots[1:]:
         level = {child for node in level for child in tree.nodes[node]}
@@ -126,7 +118,7 @@ def _as_cases(form: RuleTable | RuleTree) -> Cases:
     root, branches = flatten(form)
     bits = [place % 9 for place in level_neighbours(form, "square")]
     new = [reduce(lambda at, bit: branches[at + (i >> bit & 1)], bits, root) for i in range(512)]
-    classes = bytes(BIRTH * new[i] + SURVIVAL * new[256 + i] for i in range(256))
+    classes = bytes(forms.BIRTH * new[i] + forms.SURVIVAL * new[256 + i] for i in range(256))
     return forms.by_arrangement(classes, 2)
 
 

@@ -60,11 +60,11 @@ class Family:
     """
 
     id: str
-    version: int
     examples: tuple[str, ...]
     parse: Callable[[str], Rule | str | None]
     neighbourhoods: tuple[Neighbourhood, ...] = ("touch", "edge")
     names: Mapping[str, str] = field(default_factory=dict)
+    version: int = 1
 
 
 @lru_cache(maxsize=1024)

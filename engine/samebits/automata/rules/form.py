@@ -61,6 +61,8 @@ class Form:
     """The kinds of start that only this form accepts."""
     default_start: Literal["empty", "ant", "top cell", "centre cell"] = "empty"
     """What an automaton starts with if its scene gives no start."""
+    state_type: type[FormState] = FormState
+    """The type of the state that `initial_state` makes, for a form that does not override that."""
 
     def _set_traits(self, **traits: object) -> None:
         """Override traits from `__post_init__`, where a frozen dataclass allows no assignment."""
@@ -82,12 +84,11 @@ class Form:
 
         `key` is that of the automaton's random stream, if the form `is_random`.
         """
-        return FormState()
+        return self.state_type()
 
-    def resume(self, old: Any, initial: Any) -> FormState:
+    def resume(self, old: Any, initial: Any) -> Any:
         """Give the state with which this form takes over from another of the same type."""
-        kept: FormState = old if type(old) is type(initial) else initial
-        return kept
+        return old if type(old) is type(initial) else initial
 
     def is_finished(self, state: Any, cells: Cells, degrees: Integers) -> bool:
         """Whether no step will change anything again.

@@ -1,7 +1,8 @@
 """The state that an automaton has beside its cells, such as its ants or a random stream.
 
 Each form makes one of these in `initial_state`, and back ends change it in place as they step.
-The order of `numbers` is a part of the hash format, so it must never change.
+The order of `numbers`, and so of each state's fields, is a part of the hash format. It must never
+change.
 """
 
 from __future__ import annotations
@@ -27,8 +28,8 @@ class FormState:
     """Which of a form's alternating kinds of step comes next."""
 
     def numbers(self) -> list[int]:
-        """List the whole state, as the "memory" line of the hash has it."""
-        return []
+        """List the whole state, as the "memory" line of the hash has it: by default, the fields."""
+        return list(vars(self).values())
 
     def cycle_key(self) -> list[int]:
         """List the part of the state that must recur for the world to repeat."""
@@ -50,11 +51,7 @@ class FormState:
 class Phase(FormState):
     """The state of a form that alternates between two kinds of step: `phase` is 0 or 1."""
 
-    phase: int
-
-    def numbers(self) -> list[int]:
-        """List the phase."""
-        return [self.phase]
+    phase: int = 0
 
     def advance(self, steps: int) -> None:
         """Flip the phase once for each step."""
@@ -67,10 +64,6 @@ class Noise(FormState):
 
     key: int
     step: int = 0
-
-    def numbers(self) -> list[int]:
-        """List the key and the steps taken."""
-        return [self.key, self.step]
 
     def clock(self) -> tuple[int, int]:
         """Give the key and the steps taken."""
@@ -114,10 +107,6 @@ class Cursor(FormState):
     """The last line of cells that a rule of rows has written. A row has a line for each tile."""
 
     line: int = 0
-
-    def numbers(self) -> list[int]:
-        """List the line."""
-        return [self.line]
 
 
 @dataclass

@@ -25,6 +25,7 @@ HEXAGONAL = (0, 2, 3, 4, 6, 7)
 CENTRE = 8
 """The slot of the cell itself. Slots 0 to 7 are a square's neighbours, clockwise from north."""
 BIRTH, SURVIVAL = 1, 2
+"""The flags of an arrangement of neighbours in which a dead cell is born, or a live one stays."""
 
 
 @dataclass(frozen=True)
@@ -179,16 +180,14 @@ class Infection(Form):
 class Blocks(Form):
     """A Margolus rule: a 2 by 2 block becomes `table[i]`, with bits 0 to 3 of i in reading order.
 
-    In phase 1 the blocks are shifted by one cell in both directions.
+    In phase 1 the blocks are shifted by one cell in both directions. An automaton starts in phase
+    0, whatever the generation.
     """
 
     table: bytes
 
     block_side = 2
-
-    def initial_state(self, key: int = 0, generation: int = 0) -> Phase:
-        """Start with the blocks at the corner, whatever the generation."""
-        return Phase(0)
+    state_type = Phase
 
 
 @dataclass(frozen=True)
@@ -278,10 +277,7 @@ class Rows(Form):
     writes_once = can_finish = needs_bounded_grid = True
     serial_name = "rules of rows"
     default_start = "top cell"
-
-    def initial_state(self, key: int = 0, generation: int = 0) -> Cursor:
-        """Start on the top line."""
-        return Cursor()
+    state_type = Cursor
 
     def is_finished(self, state: Cursor, cells: Cells, degrees: Integers) -> bool:
         """Whether the bottom line has been written."""
@@ -300,10 +296,7 @@ class Layers(Form):
     writes_once = can_finish = needs_bounded_grid = True
     serial_name = "layered rules"
     default_start = "centre cell"
-
-    def initial_state(self, key: int = 0, generation: int = 0) -> Rings:
-        """Start with no origins."""
-        return Rings()
+    state_type = Rings
 
     def is_finished(self, state: Rings, cells: Cells, degrees: Integers) -> bool:
         """Whether no ring is left."""
@@ -323,14 +316,11 @@ class Walk(Form):
     serial_name = "ants"
     start_keys = ("ants",)
     default_start = "ant"
+    state_type = Ants
 
     def __post_init__(self) -> None:
         goes_straight = any(turn == 0 for row in self.table for _, turn, _ in row)
         self._set_traits(needs_even_tiles=goes_straight)
-
-    def initial_state(self, key: int = 0, generation: int = 0) -> Ants:
-        """Start with no ants."""
-        return Ants()
 
     def resume(self, old: Ants, initial: Ants) -> Ants:
         """Keep the ants. One whose state this table lacks goes to state 0."""

@@ -7,7 +7,7 @@ from math import prod
 
 from samebits.automata.rules.family import MAX_STATES
 from samebits.automata.rules.forms import HEXAGONAL, RuleTable, RuleTree
-from samebits.automata.rules.notation import check_range
+from samebits.automata.rules.notation import check_range, read_state
 from samebits.base.errors import InputError, error_context, unknown_name
 
 MAX_TRANSITIONS = 1 << 18
@@ -128,7 +128,7 @@ def _parse_states(parts: list[str], variables: Variables, count: int) -> tuple[i
         if part in variables:
             found += variables[part]
         elif re.fullmatch(_NUMBER, part):
-            found.append(check_range("a state", int(part), 0, count - 1))
+            found.append(read_state(part, count))
         elif part not in "{}":
             raise unknown_name("variable", part, variables)
     return tuple(dict.fromkeys(found))
@@ -183,7 +183,7 @@ def read_tree(lines: Lines) -> RuleTree:
                 raise InputError(f"a node is its depth and {states} numbers")
             depth, *children = map(int, tokenise(line))
             if check_range("a depth", depth, 1, len(slots)) == 1:
-                check_range("a state", max(children), 0, states - 1)
+                read_state(max(children), states)
             elif any(child >= len(depths) or depths[child] != depth - 1 for child in children):
                 raise InputError(f"each child must be an earlier node of depth {depth - 1}")
             depths.append(depth)

@@ -70,9 +70,8 @@ def from_golly(family: str, rule: Rule) -> str | None:
     # Where the background would be alive, Golly shows the opposite of every cell.
     if classes[-1] & SURVIVAL:
         return isotropic.format_classes(_invert_output(_invert_input(classes)), 2)
-    return "|".join(
-        isotropic.format_classes(f(classes), 2) for f in (_invert_output, _invert_input)
-    )
+    halves = _invert_output(classes), _invert_input(classes)
+    return "|".join(isotropic.format_classes(half, 2) for half in halves)
 
 
 def as_b0_rule(form: forms.Alternating) -> str | None:

@@ -25,9 +25,8 @@ def match_keyword(prefix: str, body: str, text: str, example: str) -> re.Match[s
     with `prefix`. If it does but the rest does not match `body`, raises an `InputError` that shows
     `example`.
     """
-    compact = compact_upper(
-        re.sub(r"(?<=[0-9])\s+(?=[0-9.*][^.])|(?<=[0-9])\s+(?=[0-9]$)", ",", text)
-    )
+    between_numbers = r"(?<=[0-9])\s+(?=[0-9.*][^.]|[0-9]$)"
+    compact = compact_upper(re.sub(between_numbers, ",", text))
     if not (start := re.match(prefix, compact)):
         return None
     if match := re.fullmatch(body, compact[start.end() :]):
@@ -47,6 +46,11 @@ def read_states(text: str | int, most: int = MAX_STATES) -> int:
     if not 2 <= int(text) <= most:
         raise InputError(f"this kind of rule has 2 to {most} states, not {text}")
     return int(text)
+
+
+def read_state(text: str | int, states: int) -> int:
+    """Return one state of a rule, or raise `InputError` unless it is below `states`."""
+    return check_range("a state", int(text), 0, states - 1)
 
 
 def format_decimal(value: float) -> str:

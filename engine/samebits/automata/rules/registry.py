@@ -14,10 +14,11 @@ MAX_RULE_LENGTH = 4000
 
 @cache
 def families() -> dict[str, Family]:
-    """Return every family by its id, in the order of the modules' names."""
-    names = sorted(module.name for module in pkgutil.iter_modules(package.__path__))
-    found = (importlib.import_module(f"{package.__name__}.{name}").FAMILY for name in names)
-    return {family.id: family for family in found}
+    """Return every family that a module in families/ defines, by id and in the order of the ids."""
+    names = (module.name for module in pkgutil.iter_modules(package.__path__))
+    modules = (importlib.import_module(f"{package.__name__}.{name}") for name in names)
+    found = {f.id: f for module in modules for f in vars(module).values() if isinstance(f, Family)}
+    return dict(sorted(found.items()))
 
 
 def is_name(text: str) -> bool:

@@ -1,1 +1,1 @@
-"""The rule families. Each module defines a `FAMILY`, which the registry finds by listing."""
+"""The rule families. The registry finds every `Family` that a module here defines."""

@@ -1,13 +1,14 @@
 """Alternating rules: two two-state rules, of which the first steps from even generations."""
 
-from samebits.automata.rules.families import isotropic, life
+from samebits.automata.rules.families import generations, isotropic, life
 from samebits.automata.rules.family import Family, Rule, parse_among
 from samebits.automata.rules.forms import Alternating, Cases, Counts
 from samebits.base.errors import InputError, suggest
 
 
 def _parse_half(text: str) -> Rule:
-    found = parse_among((isotropic.FAMILY, life.FAMILY), text)
+    # Generations comes first, as in the registry, or the C of B2S345C4 would be Hensel's letter.
+    found = parse_among((generations.FAMILY, isotropic.FAMILY, life.FAMILY), text)
     if found and found[1].states == 2:
         return found[1]
     raise InputError(
@@ -32,9 +33,4 @@ def _parse(text: str) -> Rule | None:
     return Rule(notation, form, 2, neighbours, tuple(tilings), look="fading")
 
 
-FAMILY = Family(
-    id="alternating",
-    version=1,
-    examples=("B3/S23|B36/S125", "B2-a/S12|B3/S23"),
-    parse=_parse,
-)
+FAMILY = Family(id="alternating", examples=("B3/S23|B36/S125", "B2-a/S12|B3/S23"), parse=_parse)

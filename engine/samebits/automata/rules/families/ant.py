@@ -25,7 +25,6 @@ def _parse(text: str) -> Rule | None:
 
 FAMILY = Family(
     id="ant",
-    version=1,
     examples=("Ant RL", "Ant RNLUL2R2R"),
     parse=_parse,
     neighbourhoods=("edge",),

@@ -21,9 +21,5 @@ def _parse(text: str) -> Rule | None:
 
 
 FAMILY = Family(
-    id="elementary",
-    version=1,
-    examples=("W30", "W110", "W73"),
-    parse=_parse,
-    neighbourhoods=("touch",),
+    id="elementary", examples=("W30", "W110", "W73"), parse=_parse, neighbourhoods=("touch",)
 )

@@ -5,14 +5,8 @@ random tally, bit 0 is growth and bit 1 is lightning, so 3 is both.
 """
 
 from samebits.automata.rules.family import Family, Rule
-from samebits.automata.rules.forms import Bernoulli, Case, Cases, InState
-from samebits.automata.rules.notation import (
-    DECIMAL,
-    at_least,
-    check_range,
-    format_decimal,
-    match_keyword,
-)
+from samebits.automata.rules.forms import EVERY, Bernoulli, Case, Cases, InState
+from samebits.automata.rules.notation import DECIMAL, check_range, format_decimal, match_keyword
 
 _EXAMPLE = "ForestFire 0.01/0.0001"
 
@@ -21,21 +15,16 @@ def _parse(text: str) -> Rule | None:
     if not (match := match_keyword("FOREST-?FIRE", f"({DECIMAL})/({DECIMAL})", text, _EXAMPLE)):
         return None
     growth, lightning = (check_range("a chance", float(part), 0, 1) for part in match.groups())
-    luck, empty, tree = Bernoulli((growth, lightning)), frozenset([0]), frozenset([1])
+    draws, empty, tree = Bernoulli((growth, lightning)), frozenset([0]), frozenset([1])
     # A chance of 0 or 1 draws no random number, so that cycle detection works on such a world.
-    lucky = (
-        Case(states, ((luck, frozenset([bit, 3])),) * (chance < 1), new)
+    by_chance = (
+        Case(states, ((draws, frozenset([bit, 3])),) * (chance < 1), new)
         for states, chance, bit, new in ((empty, growth, 1, 1), (tree, lightning, 2, 2))
         if chance
     )
-    cases = *lucky, Case(tree, ((InState(2), at_least(1)),), 2), Case(tree, (), 1)
+    cases = *by_chance, Case(tree, ((InState(2), EVERY - {0}),), 2), Case(tree, (), 1)
     notation = f"ForestFire {format_decimal(growth)}/{format_decimal(lightning)}"
     return Rule(notation, Cases(3, (cases,)), 3, colours={1: 0x1B5E4B, 2: 0xF07A1A})
 
 
-FAMILY = Family(
-    id="forest-fire",
-    version=1,
-    examples=(_EXAMPLE, "ForestFire 0.2/0.01"),
-    parse=_parse,
-)
+FAMILY = Family(id="forest-fire", examples=(_EXAMPLE, "ForestFire 0.2/0.01"), parse=_parse)

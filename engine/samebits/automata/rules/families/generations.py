@@ -14,7 +14,6 @@ def _parse(text: str) -> Rule | None:
 
 FAMILY = Family(
     id="generations",
-    version=1,
     examples=("B2/S/C3", "B03/S345/C6", "B1/S12/C20V"),
     parse=_parse,
     names={

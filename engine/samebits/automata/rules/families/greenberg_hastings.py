@@ -19,4 +19,4 @@ def _parse(text: str) -> Rule | None:
     return Rule(f"GH {states}/{threshold}", Counts(table), states, look="fading", mixed=True)
 
 
-FAMILY = Family(id="greenberg-hastings", version=1, examples=("GH 3/1", "GH 7/2"), parse=_parse)
+FAMILY = Family(id="greenberg-hastings", examples=("GH 3/1", "GH 7/2"), parse=_parse)

@@ -19,14 +19,8 @@ def _parse(text: str) -> Rule | None:
         check_range(name, int(value), least, 255)
         for (name, least), value in zip(limits, match.groups(), strict=True)
     )
-    return Rule(
-        f"Hodgepodge {n}/{k1}/{k2}/{g}", Infection(n, k1, k2, g), n + 1, look="levels", mixed=True
-    )
+    notation = f"Hodgepodge {n}/{k1}/{k2}/{g}"
+    return Rule(notation, Infection(n, k1, k2, g), n + 1, look="levels", mixed=True)
 
 
-FAMILY = Family(
-    id="hodgepodge",
-    version=1,
-    examples=(_EXAMPLE, "Hodgepodge 255/1/2/70"),
-    parse=_parse,
-)
+FAMILY = Family(id="hodgepodge", examples=(_EXAMPLE, "Hodgepodge 255/1/2/70"), parse=_parse)

@@ -58,11 +58,9 @@ def _parse_half(text: str) -> set[str]:
     chosen = set()
     for count, minus, letters in re.findall("([0-8])(-?)([a-z]*)", text.lower()):
         known = _letters_of(count)
-        for letter in letters:
-            if letter not in known:
-                raise unknown_name(
-                    f"letter after {count}", letter, sorted(known - {""}) or ["none"]
-                )
+        if unknown := [letter for letter in letters if letter not in known]:
+            valid = sorted(known - {""}) or ["none"]
+            raise unknown_name(f"letter after {count}", unknown[0], valid)
         wanted = known - set(letters) if minus or not letters else set(letters)
         chosen |= {count + letter for letter in wanted}
     return chosen
@@ -87,7 +85,7 @@ def _decode_map(data: bytes, slots: tuple[int, ...]) -> bytes:
     """Convert a MAP's table of bits to classes."""
     indices = (_map_index(bits, slots) for bits in range(512))
     alive = [data[i // 8] >> (7 - i % 8) & 1 for i in indices]
-    return bytes(alive[i] + 2 * alive[256 + i] for i in range(256))
+    return bytes(BIRTH * alive[i] + SURVIVAL * alive[256 + i] for i in range(256))
 
 
 def _parse_map(text: str) -> Rule | str:
@@ -124,14 +122,9 @@ def _make_rule(classes: bytes, states: int) -> Rule | str:
         notation, golly = f"{notation}/C{states}", f"{golly}/{states}"
     if re.fullmatch("[BSC/0-9]*", notation):
         return notation
-    return Rule(
-        notation,
-        by_arrangement(classes, states),
-        states,
-        tilings=("square",),
-        look="fading",
-        golly={} if classes[0] & BIRTH else {"touch": golly},
-    )
+    form = by_arrangement(classes, states)
+    rule = Rule(notation, form, states, tilings=("square",), look="fading")
+    return rule if classes[0] & BIRTH else replace(rule, golly={"touch": golly})
 
 
 def format_classes(classes: bytes, states: int) -> str:
@@ -153,7 +146,6 @@ def _parse(text: str) -> Rule | str | None:
 
 FAMILY = Family(
     id="isotropic",
-    version=1,
     examples=("B2-a/S12", "B2cek3inqy4ajrtw5-ky/S1e2-n3ajr4-iqz6ak/C5", "MAPWpYzzA"),
     parse=_parse,
     neighbourhoods=("touch",),

@@ -44,14 +44,8 @@ def _parse(text: str) -> Rule | None:
         (Case(EVERY, ((InState(_HIT), at_least(1)),), to), Case(kept, (), "same"))
         for to, kept in [(_HIT, EVERY)] * (blast - 1) + [(0, one | two)] * min(blast, 1)
     )
-    return Rule(
-        f"JACA +{plus} -{minus} blast {blast}", Cases(4, (living, *spreading)), 3, mixed=True
-    )
+    notation = f"JACA +{plus} -{minus} blast {blast}"
+    return Rule(notation, Cases(4, (living, *spreading)), 3, mixed=True)
 
 
-FAMILY = Family(
-    id="jaca",
-    version=1,
-    examples=(_EXAMPLE, "JACA +B25/S345 -B34/S1234 blast 0"),
-    parse=_parse,
-)
+FAMILY = Family(id="jaca", examples=(_EXAMPLE, "JACA +B25/S345 -B34/S1234 blast 0"), parse=_parse)

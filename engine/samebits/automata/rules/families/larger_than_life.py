@@ -61,10 +61,8 @@ def _parse(text: str) -> Rule | str | None:
         return "R{0},C0,M1,S{3}..{4},B{1}..{2},NM".format(*match.groups())
     if not (match := match_keyword("R(?=[0-9]+,)", _NOTATION, text, _EXAMPLE)):
         return None
-    radius, shape = (
-        check_range("the range", int(match["range"]), 1, MAX_RANGE),
-        match["shape"] or "M",
-    )
+    radius = check_range("the range", int(match["range"]), 1, MAX_RANGE)
+    shape = match["shape"] or "M"
     states = max(check_range("the number of states", int(match["states"] or 0), 0, MAX_STATES), 2)
     born = _parse_spans(match["born"], offset=0, least=0)
     stay = _parse_spans(match["stay"], offset=match["middle"] != "1", least=1)
@@ -83,7 +81,6 @@ def _parse(text: str) -> Rule | str | None:
 
 FAMILY = Family(
     id="larger-than-life",
-    version=1,
     examples=(_EXAMPLE, "R3,C5,S4-9,12,B5-7,NN", "R4,C0,M0,S17..30,B18..25,NC"),
     parse=_parse,
     names={

@@ -17,4 +17,4 @@ def _parse(text: str) -> Rule | None:
     return Rule(f"Layer {states}/{match[2]}", Layers(digits), states)
 
 
-FAMILY = Family(id="layered", version=1, examples=("Layer 2/01", "Layer 4/01320"), parse=_parse)
+FAMILY = Family(id="layered", examples=("Layer 2/01", "Layer 4/01320"), parse=_parse)

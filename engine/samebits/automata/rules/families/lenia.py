@@ -68,7 +68,6 @@ def _parse(text: str) -> Rule | None:
 
 FAMILY = Family(
     id="lenia",
-    version=1,
     examples=(
         _EXAMPLE,
         "Lenia R=5,T=7,b=1/2,1,m=0.25,s=0.06,kn=2,gn=2",

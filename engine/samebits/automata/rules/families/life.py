@@ -11,7 +11,6 @@ def _parse(text: str) -> Rule | None:
 
 FAMILY = Family(
     id="life-like",
-    version=1,
     examples=("B3/S23", "B0137/S468", "B13/S024V"),
     parse=_parse,
     names={

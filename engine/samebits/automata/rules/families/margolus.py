@@ -8,7 +8,7 @@ import re
 
 from samebits.automata.rules.family import Family, Rule
 from samebits.automata.rules.forms import Blocks
-from samebits.automata.rules.notation import check_range, match_keyword
+from samebits.automata.rules.notation import check_range, compact_upper, match_keyword
 from samebits.base.errors import InputError, unknown_name
 
 _NAMES = {
@@ -28,9 +28,9 @@ def _parse(text: str) -> Rule | str | None:
     if not (match := match_keyword(prefix, ".+", text, "Margolus Critters")):
         return None
     if not re.fullmatch("[0-9]+([;,][0-9]+)*;?", match[0]):
-        named = (rule for name, rule in _NAMES.items() if name.upper().replace(" ", "") == match[0])
-        if found := next(named, None):
-            return found
+        for name, notation in _NAMES.items():
+            if compact_upper(name) == match[0]:
+                return notation
         raise unknown_name("block rule", text.split(maxsplit=1)[-1], _NAMES)
     table = [check_range("a block", int(part), 0, 15) for part in re.findall("[0-9]+", match[0])]
     if len(table) != 16:
@@ -40,7 +40,6 @@ def _parse(text: str) -> Rule | str | None:
 
 FAMILY = Family(
     id="margolus",
-    version=1,
     examples=("Margolus Critters", "MS,D0;4;8;12;4;12;12;13;8;12;12;14;12;13;14;15"),
     parse=_parse,
     neighbourhoods=("touch",),

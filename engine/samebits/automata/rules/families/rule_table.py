@@ -93,9 +93,5 @@ def _parse(text: str) -> Rule | None:
 
 
 FAMILY = Family(
-    id="rule-table",
-    version=1,
-    examples=(_EXAMPLE, _TREE),
-    parse=_parse,
-    neighbourhoods=("touch",),
+    id="rule-table", examples=(_EXAMPLE, _TREE), parse=_parse, neighbourhoods=("touch",)
 )

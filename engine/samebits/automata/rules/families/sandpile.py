@@ -13,19 +13,17 @@ def _parse(text: str) -> Rule | None:
     rest = "(?:(DROP|RAIN)([0-9]+))?(SETTLE)?"
     if not (match := match_keyword("SAND-?PILE", rest, text, "Sandpile or Sandpile drop 4 settle")):
         return None
-    grains = (
-        check_range("the number of grains per step", int(match[2]), 1, 1_000_000) if match[1] else 0
-    )
-    notation = "Sandpile" + (f" {match[1].lower()} {grains}" if grains else "")
+    notation, grains = "Sandpile", 0
+    if match[1]:
+        grains = check_range("the number of grains per step", int(match[2]), 1, 1_000_000)
+        notation += f" {match[1].lower()} {grains}"
     form = Toppling(grains, match[1] == "RAIN", bool(match[3]))
-    return Rule(
-        notation + " settle" * form.settles, form, MAX_HEIGHT + 1, look="heights", mixed=True
-    )
+    notation += " settle" * form.settles
+    return Rule(notation, form, MAX_HEIGHT + 1, look="heights", mixed=True)
 
 
 FAMILY = Family(
     id="sandpile",
-    version=1,
     examples=("Sandpile", "Sandpile drop 9", "Sandpile rain 5 settle"),
     parse=_parse,
     neighbourhoods=("edge", "touch"),

@@ -9,12 +9,13 @@ import re
 from samebits.automata.rules.ant_moves import TURNS, normalise_turn
 from samebits.automata.rules.family import MAX_STATES, Family, Rule
 from samebits.automata.rules.forms import Walk
-from samebits.automata.rules.notation import check_range, match_keyword
+from samebits.automata.rules.notation import check_range, match_keyword, read_state
 from samebits.base.errors import InputError, unknown_name
 
 _EXAMPLE = "Turmite 1R1,1L0/1R1,0N0"
+_PEGG_EXAMPLE = "{{{1,2,0},{0,8,0}}}"
 _ENTRY = "([0-9]+)([A-Z][0-9]?)([0-9])"
-_GOLLY_TURNS = {"1": "N", "2": "R", "4": "U", "8": "L"}
+_PEGG_TURNS = {"1": "N", "2": "R", "4": "U", "8": "L"}
 """The turns of Ed Pegg's notation: none, right, U-turn and left."""
 
 
@@ -22,18 +23,16 @@ def _convert_pegg_notation(text: str) -> str:
     """Convert Ed Pegg's notation, such as {{{1,2,0},{0,8,0}}}, which Golly uses, to ours."""
 
     def convert_entry(match: re.Match[str]) -> str:
-        if match[2] not in _GOLLY_TURNS:
-            raise unknown_name("turn", match[2], _GOLLY_TURNS)
-        return match[1] + _GOLLY_TURNS[match[2]] + str(check_range("a state", int(match[3]), 0, 9))
+        if match[2] not in _PEGG_TURNS:
+            raise unknown_name("turn", match[2], _PEGG_TURNS)
+        return match[1] + _PEGG_TURNS[match[2]] + str(read_state(match[3], 10))
 
     entries = re.sub(r"\{([0-9]+),([0-9]+),([0-9]+)\}", convert_entry, text[1:-1])
     return "Turmite " + entries.replace("},{", "/").strip("{}")
 
 
 def _parse(text: str) -> Rule | str | None:
-    if match := match_keyword(
-        r"(?:TURMITE)?(?=\{)", r"\{\{\{.*\}\}\}", text, "{{{1,2,0},{0,8,0}}}"
-    ):
+    if match := match_keyword(r"(?:TURMITE)?(?=\{)", r"\{\{\{.*\}\}\}", text, _PEGG_EXAMPLE):
         return _convert_pegg_notation(match[0])
     if not (match := match_keyword("TURMITE", f"{_ENTRY}([,/]{_ENTRY})*", text, _EXAMPLE)):
         return None
@@ -48,7 +47,7 @@ def _parse(text: str) -> Rule | str | None:
             raise InputError(f"each state needs an entry for all {colours} colours")
         for colour, _, state in row:
             check_range("a colour", colour, 0, colours - 1)
-            check_range("a state", state, 0, len(rows) - 1)
+            read_state(state, len(rows))
     notation = "/".join(",".join(f"{c}{turn}{s}" for c, turn, s in row) for row in rows)
     table = tuple(tuple((c, TURNS[turn], s) for c, turn, s in row) for row in rows)
     return Rule(f"Turmite {notation}", Walk(table), colours)
@@ -56,7 +55,6 @@ def _parse(text: str) -> Rule | str | None:
 
 FAMILY = Family(
     id="turmite",
-    version=1,
     examples=(_EXAMPLE, "Turmite 1L21,2U0,0R2/2R20,0N2,1L1/1R0,1L2,0R1"),
     parse=_parse,
     neighbourhoods=("edge",),

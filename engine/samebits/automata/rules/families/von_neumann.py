@@ -11,7 +11,6 @@ The rule is compiled to a table, in which the first transition that matches wins
 """
 
 from collections.abc import Iterable, Iterator
-from functools import cache
 
 from samebits.automata.rules.family import Family, Rule
 from samebits.automata.rules.forms import RuleTable
@@ -76,21 +75,16 @@ def _confluent() -> Iterator[_Transition]:
         yield _when(states, {}, new)
 
 
-@cache
-def _table() -> RuleTable:
-    arrows = (*_arrows(_ORDINARY, _SPECIAL), *_arrows(_SPECIAL, _ORDINARY))
-    return RuleTable(29, _SLOTS, (*_building(), *arrows, *_confluent()), ((0, 1, 2, 3),))
-
-
 def _parse(text: str) -> Rule | None:
     if text != "JvN29":
         return None
-    return Rule(text, _table(), 29, tilings=("square",), colours=_COLOURS, golly={"edge": text})
+    arrows = (*_arrows(_ORDINARY, _SPECIAL), *_arrows(_SPECIAL, _ORDINARY))
+    table = RuleTable(29, _SLOTS, (*_building(), *arrows, *_confluent()), ((0, 1, 2, 3),))
+    return Rule(text, table, 29, tilings=("square",), colours=_COLOURS, golly={"edge": text})
 
 
 FAMILY = Family(
     id="von-neumann",
-    version=1,
     examples=("JvN29",),
     parse=_parse,
     neighbourhoods=("edge",),

@@ -4,20 +4,9 @@ from samebits.automata.rules.family import Family, Rule
 from samebits.automata.rules.forms import EVERY, Counts
 
 _COLOURS = {1: 0x14284B, 2: 0x56B4E9, 3: 0xE69F00}
+_WIRE = bytes(1 if heads in (1, 2) else 3 for heads in sorted(EVERY))
+_TABLE = (*(bytes([new]) * len(EVERY) for new in (0, 2, 3)), _WIRE)
+_NAME = "WireWorld"
+_RULE = Rule(_NAME, Counts(_TABLE), 4, colours=_COLOURS, golly={"touch": _NAME})
 
-
-def _parse(text: str) -> Rule | None:
-    if text != "WireWorld":
-        return None
-    wire = bytes(1 if heads in (1, 2) else 3 for heads in sorted(EVERY))
-    table = (*(bytes([new]) * len(EVERY) for new in (0, 2, 3)), wire)
-    return Rule(text, Counts(table), 4, colours=_COLOURS, golly={"touch": text})
-
-
-FAMILY = Family(
-    id="wireworld",
-    version=1,
-    examples=("WireWorld",),
-    parse=_parse,
-    names={"WireWorld": "WireWorld"},
-)
+FAMILY = Family(id="wireworld", examples=(_NAME,), parse={_NAME: _RULE}.get, names={_NAME: _NAME})
