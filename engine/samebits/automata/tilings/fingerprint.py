@@ -23,13 +23,10 @@ def fingerprint(family: str, options: TilingOptions = NO_OPTIONS) -> tuple[str, 
         lists = [array for patch in patches for pair in patch.neighbours.values() for array in pair]
     else:
         grid = Grid(family, 2, 3, "wrap", options)
-        points = [
-            np.concatenate(grid.unit.polygons),
-            grid.tile_outlines(0, np.arange(3), np.arange(2)),
-        ]
+        placed = grid.tile_outlines(0, np.arange(3), np.arange(2))
+        points = [np.concatenate(grid.unit.polygons), placed]
         stencils = (*grid.stencil("edge"), *grid.stencil("touch"))
         lists = [np.array([n for others in stencils for other in (*others, (-1,)) for n in other])]
-    return (
-        f"{fnv1a(*(array.astype('<f8').tobytes() for array in points)):016x}",
-        f"{fnv1a(*(array.astype('<i8').tobytes() for array in lists)):016x}",
-    )
+    coordinates = b"".join(array.astype("<f8").tobytes() for array in points)
+    neighbours = b"".join(array.astype("<i8").tobytes() for array in lists)
+    return f"{fnv1a(coordinates):016x}", f"{fnv1a(neighbours):016x}"

@@ -15,6 +15,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import zip_longest
 
 import numpy as np
 
@@ -102,14 +103,9 @@ class Grid:
     @cached_property
     def _stencil_arrays(self) -> dict[str, Ints]:
         """Both stencils, as arrays of shape (tiles, largest degree, 3) padded with tile -1."""
-        arrays = {}
-        for kind in ("edge", "touch"):
-            stencil = self.stencil(kind)
-            most = max(map(len, stencil))
-            arrays[kind] = np.array(
-                [s + [LatticeSite(-1, 0, 0)] * (most - len(s)) for s in stencil]
-            )
-        return arrays
+        stencils = {"edge": self.stencil("edge"), "touch": self.stencil("touch")}
+        padded = {kind: zip_longest(*s, fillvalue=(-1, 0, 0)) for kind, s in stencils.items()}
+        return {kind: np.stack(list(columns), axis=1) for kind, columns in padded.items()}
 
     def degrees(self, kind: Neighbourhood) -> Bytes:
         """Return each tile's number of neighbours in the endless tiling: shape (1, tiles, 1)."""

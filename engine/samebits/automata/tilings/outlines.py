@@ -12,6 +12,11 @@ EPSILON = 1e-9
 """A margin for rounding errors, so that cases which tie exactly always fall the same way."""
 
 
+def tolerant_floor(value: float) -> int:
+    """Return the floor, but round up a value that is only a rounding error below an integer."""
+    return math.floor(value + EPSILON)
+
+
 def sides(outline: Sequence[T]) -> list[tuple[T, T]]:
     """Pair each point with the next, and the last with the first."""
     return list(zip(outline, [*outline[1:], outline[0]], strict=True))

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samebits.automata.tilings import contact_kernels as kernels
+from samebits.automata.tilings import neighbour_kernels as kernels
 from samebits.automata.tilings.aperiodic import ammann_beenker, monotiles, penrose, pinwheel
 from samebits.automata.tilings.aperiodic.raw_patch import Centre, RawPatch
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
@@ -47,6 +47,9 @@ class NeighbourTable(NamedTuple):
     """Each cell's number of neighbours in the endless tiling."""
 
 
+NeighbourTables = dict[Neighbourhood, NeighbourTable]
+
+
 class PatchGeometry(NamedTuple):
     """The geometry of a patch, as arrays in cell order. All its tiles have equally many sides."""
 
@@ -58,7 +61,7 @@ class PatchGeometry(NamedTuple):
     """Shape (cells, 2): the mean of each tile's corners."""
     shape_classes: Bytes
     """Each tile's shape class, 0 or 1, such as kite or dart."""
-    neighbours: dict[Neighbourhood, NeighbourTable]
+    neighbours: NeighbourTables
 
 
 def quantise(values: Floats, resolution: int) -> Ints:
@@ -79,16 +82,14 @@ def _merge_vertices(keys: Ints, to_xy: Callable[[Ints], Floats]) -> tuple[Floats
     return points, corners
 
 
-def _find_neighbours(
-    corners: Ints32, chosen: Ints, most: int
-) -> dict[Neighbourhood, NeighbourTable]:
+def _find_neighbours(corners: Ints32, chosen: Ints, most: int) -> NeighbourTables:
     """Tabulate up to `most` neighbours of each chosen tile, numbered by their place in `chosen`."""
     twins, sides = np.empty(corners.size, np.int32), corners.shape[1]
     heads = np.full(corners.max() + 1, -1, np.int32)
     kernels.find_twins(corners.ravel(), sides, heads, np.empty_like(twins), twins)
     cell_of = np.full(len(corners) + 1, -1, np.int32)  # the last item maps -1 to -1
     cell_of[chosen] = np.arange(len(chosen))
-    found: dict[Neighbourhood, NeighbourTable] = {}
+    found: NeighbourTables = {}
     for kind in ("edge", "touch"):
         table = np.full((len(chosen), most if kind == "touch" else min(most, sides)), -1, np.int32)
         degrees = np.empty(len(chosen), np.uint8)
@@ -123,7 +124,7 @@ def build(
             f"{family} is built up to {extent:,} from its middle on each axis, and a patch about "
             f"{list(centre)} goes further. Give a nearer centre, or fewer cells"
         )
-    keys, kinds, inside, to_xy = _CONSTRUCTIONS[family](level, half_side, margin, centre)
+    keys, classes, inside, to_xy = _CONSTRUCTIONS[family](level, half_side, margin, centre)
     points, corners = _merge_vertices(keys, to_xy)
     del keys
     middles = np.zeros((len(corners), 2))
@@ -137,9 +138,9 @@ def build(
     chosen = np.flatnonzero(inside)[_cell_order(middles[inside], tile_area)]
     if margin:
         chosen = np.concatenate([chosen, np.flatnonzero(~inside)])
-    contacts = _find_neighbours(corners, chosen, max_degree)
-    assert contacts["touch"].degrees[: inside.sum()].all(), "a cell is not surrounded by tiles"
-    return PatchGeometry(points, corners[chosen], middles[chosen], kinds[chosen], contacts)
+    neighbours = _find_neighbours(corners, chosen, max_degree)
+    assert neighbours["touch"].degrees[: inside.sum()].all(), "a cell is not surrounded by tiles"
+    return PatchGeometry(points, corners[chosen], middles[chosen], classes[chosen], neighbours)
 
 
 @dataclass(frozen=True)

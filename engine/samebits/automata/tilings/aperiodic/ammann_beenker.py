@@ -50,17 +50,17 @@ def construct(level: int | None, half_side: float, margin: float, centre: Centre
     reach = (half_side if level is None else radius) + margin + _RING_WIDTH + 2 * any(centre)
     vertices, steps = _vertices(reach, *centre), np.eye(4, dtype=np.int32)
     has_edge = [_is_vertex(vertices + step) for step in steps]
-    keys, kinds = [], []
+    keys, shape_classes = [], []
     for j, k in combinations(range(4), 2):
         first = vertices[has_edge[j] & has_edge[k]]
         first = first[_is_vertex(first + steps[j] + steps[k])]
         corners = np.array([0 * steps[j], steps[j], steps[j] + steps[k], steps[k]])
         keys.append(pack(first)[:, None] + pack(corners))
-        kinds.append(np.full(len(first), k - j != 2, np.uint8))
+        shape_classes.append(np.full(len(first), k - j != 2, np.uint8))
     tiles, to_xy, inside = np.concatenate(keys), partial(unpack_xy, EIGHTHS, centre), None
     if level is not None:
         inside = np.ones(len(tiles), bool)
         for corner in tiles.T:
             short, long = np.sort(np.abs(to_xy(corner)), axis=1).T
             inside &= long + (_ROOT2 - 1) * short <= radius + 1e-6
-    return RawPatch(tiles, np.concatenate(kinds), inside, to_xy)
+    return RawPatch(tiles, np.concatenate(shape_classes), inside, to_xy)

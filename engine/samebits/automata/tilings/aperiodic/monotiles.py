@@ -56,7 +56,7 @@ class Monotile(NamedTuple):
     next_keys: tuple[tuple[int, int], ...]
     """Each key point of the next level, as a slot and a key point of the cluster in that slot."""
     inner_slots: tuple[int, ...]
-    """Slots that, taken in turn going up the levels, leave a cluster ever further from the rim."""
+    """Slots that, taken in turn going up the levels, leave a cluster ever deeper inside."""
 
 
 HAT = Monotile(
@@ -171,6 +171,6 @@ def construct(
     # Far out, the coefficients are too large to pack, but those of near tiles differ little.
     base = shifts[0] * any(centre)
     keys += raw_patch.pack(shifts - base)[:, None]
-    kinds = (poses % 2 if tile.reflects else poses // 12).astype(np.uint8)
+    shape_classes = (poses % 2 if tile.reflects else poses // 12).astype(np.uint8)
     to_xy = partial(raw_patch.unpack_xy, TWELFTHS, TWELFTHS.xy(tuple((-base).tolist())))
-    return RawPatch(keys, kinds, None if level is None else inside, to_xy)
+    return RawPatch(keys, shape_classes, None if level is None else inside, to_xy)

@@ -91,7 +91,7 @@ def construct(
         ]
     # Popping frees each array of triangles as soon as its tiles are made.
     tiles = [_whole_tiles(rule, triangles.pop(-1 if rule.rhombs else 0)) for _ in range(2)]
-    kinds = np.repeat(np.arange(2, dtype=np.uint8), [len(array) for array in tiles])
+    shape_classes = np.repeat(np.arange(2, dtype=np.uint8), [len(array) for array in tiles])
     inside = None if level is None else np.concatenate([_in_wheel(t, radius) for t in tiles])
     keys = np.concatenate([raw_patch.pack(array) for array in tiles])
-    return RawPatch(keys, kinds, inside, partial(raw_patch.unpack_xy, TENTHS, centre))
+    return RawPatch(keys, shape_classes, inside, partial(raw_patch.unpack_xy, TENTHS, centre))

@@ -25,7 +25,7 @@ class RawPatch(NamedTuple):
 
     keys: Ints
     """Shape (tiles, sides): the corners, clockwise, as one integer for each distinct point."""
-    kinds: Bytes
+    shape_classes: Bytes
     """Each tile's shape class, 0 or 1."""
     inside: Bools | None
     """Which tiles belong to the supertile. It is None if a square was asked for."""

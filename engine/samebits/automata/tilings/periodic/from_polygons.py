@@ -9,12 +9,7 @@ from collections.abc import Sequence
 
 from samebits.automata.tilings import outlines
 from samebits.automata.tilings.outlines import cross, distance, dot, lattice_coordinates, sides
-from samebits.automata.tilings.periodic.unit_cell import (
-    LatticeSite,
-    UnitCell,
-    assemble,
-    tolerant_floor,
-)
+from samebits.automata.tilings.periodic.unit_cell import LatticeSite, UnitCell, assemble
 from samebits.base.errors import InputError
 from samebits.exact.cyclotomic import XY
 
@@ -58,9 +53,8 @@ class _Vertices:
         for i, (u, v) in enumerate(self._uv):
             for du in range(math.ceil(u0 - u - 0.05), math.floor(u1 - u + 0.05) + 1):
                 for dv in range(math.ceil(v0 - v - 0.05), math.floor(v1 - v + 0.05) + 1):
-                    along, gap = outlines.project(
-                        self.position(copy := LatticeSite(i, du, dv)), p, q
-                    )
+                    copy = LatticeSite(i, du, dv)
+                    along, gap = outlines.project(self.position(copy), p, q)
                     if gap <= self.tolerance and copy not in (start, end):
                         found.append((along, copy))
         return [start, *(copy for _, copy in sorted(found))]
@@ -76,7 +70,7 @@ def from_polygons(polygons: Sequence[Sequence[XY]], a: XY, b: XY) -> UnitCell:
     if cell_area < 0.01 * len(polygons):
         raise InputError("the tiles are too small: scale them up to a mean area of 0.01 or more")
     b = b if cross(a, b) > 0 else (-b[0], -b[1])
-    steps = tolerant_floor(dot(a, b) / dot(a, a) + _TOLERANCE)
+    steps = outlines.tolerant_floor(dot(a, b) / dot(a, a) + _TOLERANCE)
     b = b[0] - steps * a[0], b[1] - steps * a[1]
     vertices = _Vertices(a, b, _TOLERANCE * math.sqrt(cell_area / len(polygons)))
     shapes = [_check_polygon(polygon, i, vertices) for i, polygon in enumerate(polygons)]

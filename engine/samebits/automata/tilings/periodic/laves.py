@@ -1,6 +1,6 @@
 """The Laves tilings: the duals of the Archimedean ones."""
 
-from samebits.automata.tilings.outlines import middle
+from samebits.automata.tilings.outlines import middle, sides
 from samebits.automata.tilings.periodic.unit_cell import LatticeSite, UnitCell, assemble
 
 ALIASES = {
@@ -19,13 +19,9 @@ tilings are left out, because their duals are regular tilings again."""
 
 def dual(unit: UnitCell) -> UnitCell:
     """Build the dual tiling: a tile around each vertex, with corners at the old tiles' middles."""
-    rings = {
-        points[(side + 1) % len(points)].item: (
-            LatticeSite(tile, 0, 0),
-            *unit.tiles_at_end(tile, side),
-        )
-        for tile, points in enumerate(unit.tiles)
-        for side in range(len(points))
-    }
+    rings = {}
+    for tile, points in enumerate(unit.tiles):
+        for side, (_, end) in enumerate(sides(points)):
+            rings[end.item] = LatticeSite(tile, 0, 0), *unit.tiles_at_end(tile, side)
     middles = [middle(polygon) for polygon in unit.polygons]
     return assemble((unit.width, 0.0), (unit.skew, unit.height), middles, list(rings.values()))

@@ -6,13 +6,8 @@ is the integer form of Soto Sanchez, Weyrich, Medeiros e Sa and de Figueiredo (2
 
 from collections.abc import Iterable
 
-from samebits.automata.tilings.outlines import lattice_coordinates
-from samebits.automata.tilings.periodic.unit_cell import (
-    LatticeSite,
-    UnitCell,
-    assemble,
-    tolerant_floor,
-)
+from samebits.automata.tilings.outlines import lattice_coordinates, tolerant_floor
+from samebits.automata.tilings.periodic.unit_cell import LatticeSite, UnitCell, assemble
 from samebits.exact.cyclotomic import XY, Point, Ring, add, pack
 
 

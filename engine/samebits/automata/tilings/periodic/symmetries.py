@@ -44,9 +44,8 @@ def _extend(unit: UnitCell, n: int, edge: Edge, to: Edge, hand: int) -> Symmetry
     that step. Two independent steps fix the matrix, and all the others must agree with it.
     """
     across, queue, steps = unit.across_edges, [(0, 0, edge[0])], set()
-    mapping = {
-        queue[0]: (LatticeSite(edge[0], 0, 0), LatticeSite(to[0], 0, 0), to[1] - hand * edge[1])
-    }
+    first_turn = to[1] - hand * edge[1]
+    mapping = {queue[0]: (LatticeSite(edge[0], 0, 0), LatticeSite(to[0], 0, 0), first_turn)}
     for key in queue:
         cell, image, turn = mapping[key]
         if (count := len(across[cell.item])) != len(across[image.item]):

@@ -16,7 +16,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from samebits.automata.tilings.outlines import EPSILON, area, cross, dot, middle, sides
+from samebits.automata.tilings.outlines import area, cross, dot, middle, sides, tolerant_floor
 from samebits.exact.cyclotomic import XY
 
 Neighbourhood = Literal["edge", "touch"]
@@ -128,8 +128,8 @@ def assemble(a: XY, b: XY, vertices: Sequence[XY], tiles: Sequence[Tile]) -> Uni
     the left. Raises KeyError or ValueError if the tiles leave gaps or overlap.
     """
     width = math.sqrt(dot(a, a))
-    (lean, height), *points = ((dot(a, p) / width, cross(a, p) / width) for p in (b, *vertices))
-    draft = UnitCell(width, lean, height, tuple(points), tuple(tiles), ())
+    (skew, height), *points = ((dot(a, p) / width, cross(a, p) / width) for p in (b, *vertices))
+    draft = UnitCell(width, skew, height, tuple(points), tuple(tiles), ())
     outlines = draft.polygons
     sizes = [_sort_key(area(outline)) for outline in outlines]
     left, top = middle(outlines[sizes.index(max(sizes))])
@@ -138,20 +138,14 @@ def assemble(a: XY, b: XY, vertices: Sequence[XY], tiles: Sequence[Tile]) -> Uni
         x, y = middle(outline)
         x, y = x - left + width / 2, y - top + height / 2
         v = tolerant_floor(y / height)
-        u = tolerant_floor((x - v * lean) / width)
+        u = tolerant_floor((x - v * skew) / width)
         first = corners[_northern_side([outline[corner] for corner in corners])]
-        key = -size, _sort_key(y - v * height), _sort_key(x - v * lean - u * width)
-        placed.append(
-            (key, tuple(point.translate(-u, -v) for point in tile[first:] + tile[:first]))
-        )
+        key = -size, _sort_key(y - v * height), _sort_key(x - v * skew - u * width)
+        from_north = tile[first:] + tile[:first]
+        placed.append((key, tuple(point.translate(-u, -v) for point in from_north)))
     ordered = tuple(tile for _, tile in sorted(placed))
     centred = tuple((x - left + width / 2, y - top + height / 2) for x, y in points)
-    return UnitCell(width, lean, height, centred, ordered, _match_sides(ordered))
-
-
-def tolerant_floor(value: float) -> int:
-    """Return the floor, but round up a value that is only a rounding error below an integer."""
-    return math.floor(value + EPSILON)
+    return UnitCell(width, skew, height, centred, ordered, _match_sides(ordered))
 
 
 def _sort_key(value: float) -> int:
