@@ -67,6 +67,5 @@ def suggest(value: str, choices: Iterable[str]) -> str:
 def unknown_name(kind: str, value: str, choices: Iterable[str]) -> InputError:
     """Return an error for a name that is not among `choices`, which lists the valid ones."""
     valid = list(choices)
-    return InputError(
-        f"unknown {kind} {value[:80]!r}.{suggest(value, valid)} Valid: {', '.join(valid)}"
-    )
+    advice = f"{suggest(value, valid)} Valid: {', '.join(valid)}"
+    return InputError(f"unknown {kind} {value[:80]!r}.{advice}")

@@ -27,7 +27,7 @@ def record_reads(paths: set[Path]) -> Iterator[None]:
 def read(path: Path) -> bytes:
     """Return the contents of a file that a user named.
 
-    Any failure is an `InputError` that leaves out the path, so call this within `located`.
+    Any failure is an `InputError` that leaves out the path, so call this within `error_context`.
     """
     if "\0" in str(path):
         raise InputError("a file's name cannot hold a NUL character")

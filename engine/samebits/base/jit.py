@@ -130,9 +130,8 @@ def by_type(functions: Mapping[type, Callable[..., Any]]) -> Callable[..., None]
     def dispatch(*_: object) -> None:
         raise TypeError("only compiled code can call a function made by jit.by_type")
 
-    overload(dispatch, strict=False, jit_options=_INLINED)(
-        lambda first, *_: functions[numba_internals.tuple_class(first)]
-    )
+    register = overload(dispatch, strict=False, jit_options=_INLINED)
+    register(lambda first, *_: functions[numba_internals.tuple_class(first)])
     return dispatch
 
 

@@ -8,44 +8,45 @@ from samebits.base.errors import error_context, unknown_name
 
 @dataclass(frozen=True)
 class Palette:
-    """`inks` tell states apart. `ramp` runs from new to old, steadily towards `empty` in
-    lightness, so that it reads the same without colour vision."""
+    """The colours of a figure.
+
+    `empty` is the colour of state 0, and `inks` tell the other states apart. `ramp` runs from new
+    to old, steadily towards `empty` in lightness, so that it reads the same without colour vision.
+    """
 
     background: int
     empty: int
     inks: tuple[int, ...]
     ramp: tuple[int, ...]
-    way_back: tuple[int, ...] = ()
-    """From the ramp's first colour round to `empty`, by other hues."""
+    ring_hues: tuple[int, ...] = ()
+    """Other hues that lead from the ramp's first colour to `empty`, and so close a ring."""
 
     @property
     def text(self) -> int:
-        """A colour to write in on the background."""
+        """The colour for text on the background."""
         return 0x222222 if sum(self.background.to_bytes(3)) > 384 else 0xEEEEEE
 
     def graded(self, count: int) -> list[int]:
-        """So many colours, evenly along the ramp."""
+        """Return `count` colours that are spaced evenly along the ramp."""
         last, steps = len(self.ramp) - 1, max(count - 1, 1)
         places = (divmod(i * last, steps) for i in range(count))
         return [mix(self.ramp[k], self.ramp[min(k + 1, last)], part, steps) for k, part in places]
 
     def rising(self, count: int) -> list[int]:
-        """So many colours, from the one after `empty` back along the ramp."""
+        """Return `count` colours that lead away from `empty`, up the ramp from old to new."""
         return replace(self, ramp=(self.empty, *reversed(self.ramp))).graded(count + 1)[1:]
 
     def ring(self, count: int) -> list[int]:
-        """So many colours, which with `empty` close a circle."""
-        ramp = self.empty, *reversed(self.ramp), *self.way_back, self.empty
+        """Return `count` colours that form a cycle together with `empty`."""
+        ramp = self.empty, *reversed(self.ramp), *self.ring_hues, self.empty
         return replace(self, ramp=ramp).graded(count + 2)[1:-1]
 
 
 def mix(first: int, second: int, part: int, whole: int) -> int:
-    """The colour that is `part` of the `whole` way from the first to the second."""
-    return sum(
-        ((first >> at & 0xFF) * (whole - part) + (second >> at & 0xFF) * part + whole // 2) // whole
-        << at
-        for at in (0, 8, 16)
-    )
+    """Return the colour that lies `part` / `whole` of the way from the first to the second."""
+    channels = zip(first.to_bytes(3), second.to_bytes(3), strict=True)
+    mixed = ((a * (whole - part) + b * part + whole // 2) // whole for a, b in channels)
+    return int.from_bytes(bytes(mixed))
 
 
 # Okabe and Ito's colours (2008), which stay apart under the common kinds of colour blindness.
@@ -58,14 +59,14 @@ PALETTES = {
         empty=0xF1EDE4,
         inks=(0x14284B, ORANGE, _SKY, VERMILION, _GREEN, _PINK, _BLUE, _YELLOW),
         ramp=(0x14284B, 0x6B3F86, 0xC9553D, 0xEDB458),
-        way_back=(_BLUE, 0x7CC4D8),
+        ring_hues=(_BLUE, 0x7CC4D8),
     ),
     "night": Palette(
         background=0x04070D,
         empty=0x121A2B,
         inks=(0xFFF3D1, _BLUE, ORANGE, _GREEN, _SKY, VERMILION, _PINK, _YELLOW),
         ramp=(0xFFF3D1, 0xF7B13C, 0xD6564A, 0x7D3F9B, 0x33408F),
-        way_back=(0x6CC7B8, 0x1D6A86),
+        ring_hues=(0x6CC7B8, 0x1D6A86),
     ),
     "print": Palette(
         background=0xFFFFFF,
@@ -89,7 +90,7 @@ class PaletteKeys(Protocol):
 
 
 def palette_of(figure: PaletteKeys) -> Palette:
-    """The palette that a figure names, or lists with state 0 first."""
+    """Return the palette that a figure names, or make one from its colours, state 0 first."""
     if isinstance(figure.palette, str):
         with error_context("figure.palette"):
             if figure.palette not in PALETTES:

@@ -73,6 +73,5 @@ TWELFTHS = Ring(12, (-1, 0, 1, 0), ((1.0, 0.0), (_COS30, 0.5), (0.5, _COS30), (0
 EIGHTHS = Ring(8, (-1, 0, 0, 0), ((1.0, 0.0), (_COS45, _COS45), (0.0, 1.0), (-_COS45, _COS45)))
 _COS36, _COS72 = (math.sqrt(5) + 1) / 4, (math.sqrt(5) - 1) / 4
 _SIN36, _SIN72 = math.sqrt(1 - _COS36 * _COS36), math.sqrt(1 - _COS72 * _COS72)
-TENTHS = Ring(
-    10, (-1, 1, -1, 1), ((1.0, 0.0), (_COS36, _SIN36), (_COS72, _SIN72), (-_COS72, _SIN72))
-)
+_TENTHS_BASIS = (1.0, 0.0), (_COS36, _SIN36), (_COS72, _SIN72), (-_COS72, _SIN72)
+TENTHS = Ring(10, (-1, 1, -1, 1), _TENTHS_BASIS)

@@ -93,11 +93,8 @@ def _ziggurat_sample(table: Floats, normal: bool, first: np.uint64) -> float:
             x /= edge
             if x * x < -2.0 * maths.log(1.0 - _fraction(bits)):
                 return edge + x
-            chance, bits, used = (
-                _fraction(_extra_draw(first, used)),
-                _extra_draw(first, used + 1),
-                used + 2,
-            )
+            chance = _fraction(_extra_draw(first, used))
+            bits, used = _extra_draw(first, used + 1), used + 2
 
 
 @kernel

@@ -79,9 +79,8 @@ def t_quantile(degrees: int) -> float:
         return z + z * correction
     low, high = _NORMAL_QUANTILE, 13.0
     while low < (middle := (low + high) / 2) < high:
-        low, high = (
-            (middle, high) if _central_probability(middle, degrees) < 0.95 else (low, middle)
-        )
+        is_too_low = _central_probability(middle, degrees) < 0.95
+        low, high = (middle, high) if is_too_low else (low, middle)
     return high
 
 

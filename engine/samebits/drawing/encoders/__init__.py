@@ -1,1 +1,1 @@
-"""Picture files that carry their scene as text."""
+"""Encoders and decoders of picture files, each of which has its scene embedded as text."""

@@ -1,4 +1,4 @@
-"""PNG, WebP, GIF and APNG files that carry a text."""
+"""Encoding and decoding PNG, APNG, WebP and GIF files, with a text such as a scene embedded."""
 
 import io
 import struct
@@ -14,6 +14,8 @@ from samebits.drawing.frames import Frame, Timeline
 
 _KEYWORD = "samebits"
 _LONGEST_APNG_MS = 60_000
+_DECODING_ERRORS = OSError, EOFError, SyntaxError, ValueError, IndexError, struct.error
+"""What Pillow raises for a damaged file."""
 MAX_TEXT = 60 << 20
 """Pillow reads at most 64 MiB of text from a PNG."""
 
@@ -33,7 +35,7 @@ def encode(
     threads: int,
     indexed: bool = True,
 ) -> Picture:
-    """A png, apng, webp or gif, which has been decoded again and found to show these frames.
+    """Encode frames as a png, apng, webp or gif, and check that the file decodes to them again.
 
     `describe` turns the picture hash into the ASCII text that the file is to carry. Without
     `indexed`, a PNG gets no palette, which spares loading the kernel that looks for one.
@@ -50,14 +52,14 @@ def encode(
 
         data = webp.encode(timeline, text, threads)
     else:
-        data = _by_pillow(kind == "gif", list(timeline), text(), indexed)
+        data = _encode_with_pillow(kind == "gif", list(timeline), text(), indexed)
         if Timeline(decode(data)).hash() != timeline.hash():
             raise MismatchError(f"the {kind} encoder did not keep the pixels and their timing")
     return Picture(data, timeline.hash(), timeline.pixels_hash())
 
 
-def _in_short_holds(frames: list[Frame]) -> list[Frame]:
-    """An APNG frame's duration has a numerator of 16 bits, so a long one is given several times."""
+def _split_long_frames(frames: list[Frame]) -> list[Frame]:
+    """Repeat each frame that lasts too long for APNG, whose durations have 16-bit numerators."""
     return [
         Frame(pixels, min(ms - shown, _LONGEST_APNG_MS))
         for pixels, ms in frames
@@ -65,18 +67,18 @@ def _in_short_holds(frames: list[Frame]) -> list[Frame]:
     ]
 
 
-def _by_pillow(gif: bool, frames: list[Frame], text: str, indexed: bool) -> bytes:
+def _encode_with_pillow(gif: bool, frames: list[Frame], text: str, indexed: bool) -> bytes:
     if len(frames) > 1 and not gif:
-        frames = _in_short_holds(frames)
-    few = None
+        frames = _split_long_frames(frames)
+    paletted = None
     if indexed:
         from samebits.drawing.encoders import indexing_kernels
 
-        few = indexing_kernels.index_colours([frame.pixels for frame in frames])
-    if few:
-        images = [Image.fromarray(indices) for indices in few[0]]
+        paletted = indexing_kernels.index_colours([frame.pixels for frame in frames])
+    if paletted:
+        images = [Image.fromarray(indices) for indices in paletted[0]]
         for image in images:
-            image.putpalette(few[1])
+            image.putpalette(paletted[1])
     elif gif:
         raise InputError("a GIF holds 256 colours and this needs more: use fewer states, or WebP")
     else:
@@ -94,22 +96,19 @@ def _by_pillow(gif: bool, frames: list[Frame], text: str, indexed: bool) -> byte
 
 
 @contextmanager
-def _opened(data: bytes) -> Iterator[Image.Image]:
+def _open_image(data: bytes) -> Iterator[Image.Image]:
     try:
         with Image.open(io.BytesIO(data), formats=("PNG", "WEBP", "GIF")) as image:
             yield image
     except UnidentifiedImageError:
         raise InputError("this is not a whole PNG, WebP or GIF picture") from None
-    except (
-        *(OSError, EOFError, SyntaxError, ValueError, IndexError, struct.error),
-        Image.DecompressionBombError,
-    ) as error:
+    except (*_DECODING_ERRORS, Image.DecompressionBombError) as error:
         raise InputError(f"the picture is damaged: {error}") from None
 
 
 def carried_text(data: bytes) -> str:
-    """The text that `encode` put in a file, or nothing."""
-    with _opened(data) as image:
+    """Return the text that `encode` embedded in a file, or "" if there is none."""
+    with _open_image(data) as image:
         if image.format == "WEBP":
             return str(image.getexif().get(ExifTags.Base.ImageDescription, ""))
         if image.format == "GIF":
@@ -118,8 +117,8 @@ def carried_text(data: bytes) -> str:
 
 
 def decode(data: bytes) -> Iterator[Frame]:
-    """The frames of a file, one at a time."""
-    with _opened(data) as image:
+    """Yield the frames of a PNG, APNG, WebP or GIF file."""
+    with _open_image(data) as image:
         for frame in ImageSequence.Iterator(image):
             pixels = np.asarray(frame.convert("RGBA"))
             yield Frame(pixels, round(frame.info.get("duration", 0)))

@@ -1,4 +1,4 @@
-"""SVG files that carry a text. An SVG's picture hash is SHA-256 of the rest of it."""
+"""Embedding a text, such as a scene, in an SVG file's metadata, and reading it back."""
 
 import hashlib
 import re
@@ -7,15 +7,15 @@ from xml.sax.saxutils import escape, unescape
 
 from samebits.drawing.encoders.raster import Picture
 
-_CARRIED = re.compile(r'<metadata id="samebits">([^<]*)</metadata>')
+_METADATA = re.compile(r'<metadata id="samebits">([^<]*)</metadata>')
 
 
 def encode(drawing: str, describe: Callable[[str], str]) -> Picture:
-    """The drawing with a text in it. `describe` makes that from the picture hash."""
+    """Return the SVG with a text embedded in it, which `describe` makes from the picture hash."""
     digest = picture_hash(drawing.encode())
     start = drawing.index(">", drawing.index("<svg")) + 1
-    carried = f'<metadata id="samebits">{escape(describe(digest))}</metadata>'
-    return Picture((drawing[:start] + carried + drawing[start:]).encode(), digest, digest)
+    metadata = f'<metadata id="samebits">{escape(describe(digest))}</metadata>'
+    return Picture((drawing[:start] + metadata + drawing[start:]).encode(), digest, digest)
 
 
 def _text(data: bytes) -> str:
@@ -23,9 +23,11 @@ def _text(data: bytes) -> str:
 
 
 def picture_hash(data: bytes) -> str:
-    return hashlib.sha256(_CARRIED.sub("", _text(data), count=1).encode()).hexdigest()
+    """Return the SHA-256 of an SVG file without its embedded text, in hex."""
+    return hashlib.sha256(_METADATA.sub("", _text(data), count=1).encode()).hexdigest()
 
 
 def carried_text(data: bytes) -> str:
-    found = _CARRIED.search(_text(data))
+    """Return the text that `encode` embedded in a file, or "" if there is none."""
+    found = _METADATA.search(_text(data))
     return unescape(found[1]) if found else ""
