@@ -95,6 +95,16 @@ def test_help_and_reading_a_book_load_no_numba():
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "True []\n"
 
 
+def test_help_loads_no_slow_library():
+    program = (
+        "import sys; from samebits.cli import main; main(['--help'], standalone_mode=False);"
+        "print(sorted({'numba', 'numpy', 'rich'} & set(sys.modules)))"
+    )
+    output = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert "tilings" in output
+    assert output.endswith("\n[]\n")
+
+
 def test_a_world_shows_itself_and_keeps_its_cells_to_itself():
     ours = samebits.load(THREE_AUTOMATA)
     assert ours._repr_png_().startswith(b"\x89PNG")

@@ -81,7 +81,7 @@ def test_it_refuses_and_keeps_serving(post):
     Path("glider.rle").write_text("bo$2bo$3o!")
     claim, life = {"hash": "0" * 16}, {"tiling": {}, "automata": [soup()]}
     pattern = {"tiling": {}, "automata": [{"start": {"pattern": "glider.rle"}}]}
-    for own, status, words in [
+    for keys, status, words in [
         (scene(10**7), 413, "10,000,000 steps"),
         (
             scene(0, sweep={"replications": 10**6, "vary": [{"key": "seed", "range": [1, 2]}]}),
@@ -102,7 +102,7 @@ def test_it_refuses_and_keeps_serving(post):
             "listed",
         ),
     ]:
-        found, answer = post({"scene": own, "claim": claim})
+        found, answer = post({"scene": keys, "claim": claim})
         assert (found, words in answer["error"]) == (status, True), answer
     assert not Path("ran").exists()
     assert post(b"{")[0] == post({"scene": scene(), "claim": {"generation": 8}})[0] == 400
@@ -146,10 +146,10 @@ def test_the_foraging_baseline_is_graded_by_the_server(here):
     pin = tomllib.loads((ROOT / "pins" / "figures" / "foraging" / "baseline.toml").read_text())
     requests = [{"scene": text, "claim": {"hash": pin["states"]["600"]}}]
     for brain in ("wanderer", "reflex", "planner"):
-        own = {"model": {"name": "foraging:Foraging", "parameters": {"brain": brain}}, "seed": 20}
-        world = samebits.load(own)
+        keys = {"model": {"name": "foraging:Foraging", "parameters": {"brain": brain}}, "seed": 20}
+        world = samebits.load(keys)
         ends = [world.step(200).result for _ in range(3)]
         claims = [{key: end[key] for key in ("generation", "measures", "log_hash")} for end in ends]
-        requests.append({"scene": own | {"commands": [{"step": 600}]}, "claim": claims})
+        requests.append({"scene": keys | {"commands": [{"step": 600}]}, "claim": claims})
     with serving(here, "--model", "foraging:Foraging") as post, ThreadPoolExecutor(2) as pool:
         assert [answer["verdict"] for _, answer in pool.map(post, requests)] == ["match"] * 4

@@ -43,8 +43,12 @@ def test_a_result_has_its_seeds_and_config_and_no_clock(folder):
     assert ours.keys() >= {"generation", "population", "hash", "cells_hash", "step_seconds"}
     assert (ours["seeds"], other["seeds"]) == ({"moves": 7}, {"moves": 8})
     assert all(ours[key] != other[key] for key in ("cells_hash", "config", "measures"))
-    own = samebits.load(scene(model={"seeds": {"moves": 8}})).result
-    assert (own["cells_hash"], own["seed"], own["seeds"]) == (other["cells_hash"], 7, {"moves": 8})
+    mixed = samebits.load(scene(model={"seeds": {"moves": 8}})).result
+    assert (mixed["cells_hash"], mixed["seed"], mixed["seeds"]) == (
+        other["cells_hash"],
+        7,
+        {"moves": 8},
+    )
 
 
 def test_cuts_pictures_and_failures_leave_a_run_as_it_was(folder):

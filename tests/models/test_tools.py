@@ -21,7 +21,7 @@ def test_compiled_maths_gives_the_bits_of_plain_python(name):
     )
     x = np.where(np.abs(x) > 1e6, np.inf, x) if name in ("sin", "cos") else x
     arguments = (x, random.permutation(x))[: 1 + (name in ("pow", "atan2", "hypot"))]
-    rows = list(zip(*(own.tolist() for own in arguments), strict=True))
+    rows = list(zip(*(array.tolist() for array in arguments), strict=True))
     expected = np.array([getattr(plain, name)(*row) for row in rows])
     assert state_hash(getattr(maths, name)(*arguments)) == state_hash(expected)
     assert state_hash([getattr(maths, name)(*row) for row in rows]) == state_hash(expected.tolist())

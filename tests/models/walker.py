@@ -45,8 +45,8 @@ def source(top="", members="", start="", step="pass", picture="drawing"):
 
 
 def scene(steps=8, seed=7, model=(), **keys):
-    own = {"name": "walker:Walker", **dict(model)}
-    return {"seed": seed, "model": own, "commands": [{"step": steps}], **keys}
+    table = {"name": "walker:Walker", **dict(model)}
+    return {"seed": seed, "model": table, "commands": [{"step": steps}], **keys}
 
 
 class Folder:
@@ -61,4 +61,4 @@ class Folder:
 
     def line_of(self, text):
         lines = (self.root / "models" / "walker.py").read_text().splitlines()
-        return f"models/walker.py:{next(i for i, own in enumerate(lines, 1) if text in own)}"
+        return f"models/walker.py:{next(i for i, line in enumerate(lines, 1) if text in line)}"

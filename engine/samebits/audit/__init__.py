@@ -1,1 +1,1 @@
-"""Finding out why a scene does not repeat."""
+"""`samebits audit`: finding out why a scene does not give the same result each time."""

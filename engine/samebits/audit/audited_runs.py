@@ -1,4 +1,4 @@
-"""An audit's runs, as its workers carry them out."""
+"""The worker's side of an audit: run a scene step by step, and log a digest of each step."""
 
 import inspect
 import sys
@@ -9,8 +9,8 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from samebits.audit import determinism_lint, perturbations
-from samebits.audit.determinism_lint import Suspect
+from samebits.audit import perturbations
+from samebits.audit.determinism_lint import Suspect, find_definition
 from samebits.base import heartbeat
 from samebits.base.errors import InputError
 from samebits.exact import canonical
@@ -22,25 +22,25 @@ from samebits.scenes.key_types import Measures
 from samebits.scenes.keys import Scene
 from samebits.scenes.tolerances import Tolerances
 
-_MOST_ELEMENTS = 100_000
-_SHOWN = 60
+_MAX_ELEMENTS = 100_000
+_MAX_SHOWN_CHARACTERS = 60
 
 
 class RunLog(msgspec.Struct):
-    """A digest for each step of each scene, from 0 on and up to any failure."""
+    """What a worker saw. `digests` has one for each step of each run, from 0 up to any failure."""
 
     digests: list[str] = []
     measures: list[Measures] = []
-    """Only of a model with tolerances."""
+    """The measures at each step, if the model has tolerances."""
     tolerances: Tolerances | None = None
     failure: str | None = None
     fields: dict[str, tuple[str, str]] = {}
-    """At the step that was asked for, the digest and the text of each innermost part."""
+    """The digest and the text of each innermost value at the step `stop_at`, by its path."""
     suspects: list[Suspect] = []
 
 
-def runs_of(scene: Scene, steps: int | None) -> list[tuple[str, Scene]]:
-    """The named runs that an audit follows: to their ends, or for so many steps."""
+def list_runs(scene: Scene, steps: int | None) -> list[tuple[str, Scene]]:
+    """Return the runs that an audit follows, with their names, cut to `steps` if that is given."""
     runs = registry.source_of(scene).single_runs(scene)
     if steps is None:
         return runs
@@ -54,28 +54,29 @@ def follow_runs(
     scene: Scene,
     context: Context,
     steps: int | None,
-    detail: int | None,
-    before: int | None = None,
+    stop_at: int | None,
+    prior_seed: int | None = None,
     perturbation: str | None = None,
 ) -> RunLog:
-    """Follow `runs_of` the scene, and stop at the digest with the index `detail`, if one is given.
+    """Step through a scene's runs, and stop at the digest with the index `stop_at`, if given.
 
-    With `before`, each run comes after another whose seed is so much higher.
+    With `prior_seed`, each run follows an unlogged one whose seed is higher by that much.
+    `perturbation` names a function of the module `perturbations` to call first.
     """
     log = RunLog()
     if perturbation:
-        {"clock": perturbations.move_clock, "libm": perturbations.nudge_libm}[perturbation]()
+        getattr(perturbations, perturbation)()
     try:
         globals_before = dict(_global_state(context))
         log.tolerances = registry.table_source(scene).tolerances(scene, context)
-        for _, run in runs_of(scene, steps):
-            if before is not None:
-                _follow(replace(run, seed=run.seed + before), context, RunLog(), None)
-            if detail is None or len(log.digests) <= detail:
-                _follow(run, context, log, detail)
+        for _, run in list_runs(scene, steps):
+            if prior_seed is not None:
+                _follow_run(replace(run, seed=run.seed + prior_seed), context, RunLog(), None)
+            if stop_at is None or len(log.digests) <= stop_at:
+                _follow_run(run, context, log, stop_at)
         for (model, name), digest in _global_state(context):
             if globals_before.get((model, name)) != digest:
-                place = determinism_lint.line_of(context.codes[model], name.rpartition(".")[2])
+                place = find_definition(context.codes[model], name.rpartition(".")[2])
                 log.suspects.append(Suspect("kept", place, name))
     except InputError as error:
         log.failure = str(error)
@@ -84,7 +85,7 @@ def follow_runs(
     return log
 
 
-def _follow(scene: Scene, context: Context, log: RunLog, detail: int | None) -> None:
+def _follow_run(scene: Scene, context: Context, log: RunLog, stop_at: int | None) -> None:
     world = registry.source_of(scene).start(scene, context)
     has_tolerances = world.tolerances is not None
     for step in range(scene.steps + 1):
@@ -94,26 +95,27 @@ def _follow(scene: Scene, context: Context, log: RunLog, detail: int | None) -> 
         log.digests.append(canonical.state_hash(parts))
         if has_tolerances:
             log.measures.append(world.measures)
-        if len(log.digests) - 1 == detail:
-            log.fields = dict(pair for key in parts for pair in _fields(parts[key], key))
+        if len(log.digests) - 1 == stop_at:
+            log.fields = dict(leaf for key in parts for leaf in _leaf_fields(parts[key], key))
             return
 
 
-def _fields(value: Any, path: str) -> Iterator[tuple[str, tuple[str, str]]]:
+def _leaf_fields(value: Any, path: str) -> Iterator[tuple[str, tuple[str, str]]]:
+    """Yield the path of each innermost value, with its digest and its text."""
     for place, leaf in canonical.leaves(value, path):
-        if isinstance(leaf, np.ndarray) and 0 < leaf.size <= _MOST_ELEMENTS:
-            yield from _fields(leaf.tolist(), place)
+        if isinstance(leaf, np.ndarray) and 0 < leaf.size <= _MAX_ELEMENTS:
+            yield from _leaf_fields(leaf.tolist(), place)
         else:
-            yield place, (canonical.state_hash(leaf), repr(leaf)[:_SHOWN])
+            yield place, (canonical.state_hash(leaf), repr(leaf)[:_MAX_SHOWN_CHARACTERS])
 
 
 def _global_state(context: Context) -> Iterator[tuple[tuple[str, str], str]]:
-    """Digests of what the model's modules, classes and default arguments hold."""
+    """Yield a digest of each value that a model's modules, classes and default arguments hold."""
     for code in context.codes.values():
-        loading.class_of(code)
+        loading.load_class(code)
         package = importing.package_of(code)
         for key, module in list(sys.modules.items()):
-            for name, value in _held(module, "", key) if key.split(".")[0] == package else ():
+            for name, value in _members(module, "", key) if key.split(".")[0] == package else ():
                 for form in (value, getattr(value, "__dict__", None)):
                     try:
                         yield (code.name, name), canonical.state_hash(form)
@@ -122,12 +124,13 @@ def _global_state(context: Context) -> Iterator[tuple[tuple[str, str], str]]:
                         continue
 
 
-def _held(owner: Any, prefix: str, module: str) -> Iterator[tuple[str, Any]]:
+def _members(owner: Any, prefix: str, module: str) -> Iterator[tuple[str, Any]]:
+    """Yield the data that a module or class holds, and its functions' default arguments."""
     for name, value in list(vars(owner).items()):
         if inspect.isfunction(value):
             yield prefix + name, (value.__defaults__, value.__kwdefaults__)
         elif inspect.isclass(value):
             if value.__module__ == module and not prefix:
-                yield from _held(value, f"{name}.", module)
+                yield from _members(value, f"{name}.", module)
         elif not (name.startswith("__") or inspect.ismodule(value) or callable(value)):
             yield prefix + name, value

@@ -1,4 +1,4 @@
-"""Places in a model's source that may keep it from repeating."""
+"""A lint for a model's source: it finds code that may keep a run from repeating exactly."""
 
 import ast
 import re
@@ -11,7 +11,8 @@ LIBM = re.compile(
     "a?(sin|cos|tan)h?|arc(sin|cos|tan)h?|a(rc)?tan2|exp2?|expm1|log(2|10|1p)?|logaddexp2?"
     "|pow|(float_)?power|hypot|dist|cbrt|erfc?|l?gamma|sinc|angle|logspace|geomspace"
 )
-_CALLS = {
+"""The functions of math and numpy whose last bit depends on the maths library."""
+_SUSPECT_CALLS = {
     "clock": r"time\.(time|monotonic|perf_counter|process_time)(_ns)?|time\.(local|gm|c|strf)time"
     r"|datetime\.(datetime|date)\.(now|utcnow|today)",
     "random": r"(numpy\.)?random\.(?!Random$|default_rng$|Generator$|SeedSequence$|PCG64$)\w+"
@@ -26,7 +27,8 @@ _CALLS = {
     "zone": r"datetime\.(datetime|date)\.fromtimestamp|.*\.(astimezone|timestamp)|time\.mktime",
     "threads": r"os\.(cpu_count|sched_getaffinity)|multiprocessing\.cpu_count|numba\.prange",
 }
-ADVICE = {
+"""For each kind of suspect, a pattern for the full names of the functions that make one."""
+_ADVICE = {
     "clock": "reads the clock",
     "random": "draws on global random state or on the machine: use a stream",
     "generator": "makes a generator that other versions may change: use a stream",
@@ -42,30 +44,33 @@ ADVICE = {
     "kept": "is changed by a run and kept for the next: set it in __init__",
     "file": "is not declared: add it to `inputs` or `environment` in [model]",
 }
-_UNSTABLE = ("argsort", "argpartition", "sort_values")
-_ORDERED = ("list", "tuple", "enumerate", "iter", "zip", "sum", "min", "max")
+_UNSTABLE_SORTS = ("argsort", "argpartition", "sort_values")
+_ORDER_SENSITIVE = ("list", "tuple", "enumerate", "iter", "zip", "sum", "min", "max", "join")
 
 
 class Suspect(NamedTuple):
+    """A possible cause of a difference: its kind, its `file:line`, and the code or name there."""
+
     kind: str
     place: str
     what: str
 
     def __str__(self) -> str:
-        return f"{self.place}: {self.what} {ADVICE[self.kind]}"
+        return f"{self.place}: {self.what} {_ADVICE[self.kind]}"
 
 
-def in_source(code: Code) -> Iterator[Suspect]:
+def find_suspects(code: Code) -> Iterator[Suspect]:
+    """Yield the suspects in a model's Python files, in the order of their lines."""
     for file, tree in code.trees():
-        names, sets = _imported(tree), _sets(tree)
-        found = [(node, kind) for node in ast.walk(tree) if (kind := _kind(node, names, sets))]
+        names, sets = _imported_names(tree), _names_of_sets(tree)
+        found = [(node, kind) for node in ast.walk(tree) if (kind := _kind_of(node, names, sets))]
         for node, kind in sorted(found, key=lambda pair: getattr(pair[0], "lineno", 0)):
-            shown: Any = _looped(node) if kind == "set" else getattr(node, "func", node)
+            shown: Any = _iterated(node) if kind == "set" else getattr(node, "func", node)
             yield Suspect(kind, f"{file}:{shown.lineno}", ast.unparse(shown)[:60])
 
 
-def line_of(code: Code, name: str) -> str:
-    """Where a name of a module or a class, or a function, is first given its value."""
+def find_definition(code: Code, name: str) -> str:
+    """Return the `file:line` at which a name is first assigned or defined, or the model's name."""
     for file, tree in code.trees():
         for node in ast.walk(tree):
             assigned = isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
@@ -74,7 +79,8 @@ def line_of(code: Code, name: str) -> str:
     return code.name
 
 
-def _imported(tree: ast.Module) -> dict[str, str]:
+def _imported_names(tree: ast.Module) -> dict[str, str]:
+    """Return the full dotted name behind each name that an import statement binds."""
     names = {}
     for node in ast.walk(tree):
         for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
@@ -97,8 +103,8 @@ def _last_name(node: ast.AST | None) -> str | None:
     return getattr(node, "attr", None) or getattr(node, "id", None)
 
 
-def _sets(tree: ast.Module) -> set[str]:
-    """The names that are given a set somewhere."""
+def _names_of_sets(tree: ast.Module) -> set[str]:
+    """Return the variables and attributes to which a set is assigned anywhere."""
     names: set[str] = set()
     for node in ast.walk(tree):
         if isinstance(node, ast.Assign | ast.AnnAssign) and _is_set(node.value, set()):
@@ -107,10 +113,11 @@ def _sets(tree: ast.Module) -> set[str]:
     return names
 
 
-def _looped(node: ast.AST) -> ast.expr | None:
+def _iterated(node: ast.AST) -> ast.expr | None:
+    """Return what a loop or a call iterates over, if the order can affect its result."""
     if isinstance(node, ast.For | ast.comprehension):
         return node.iter
-    if isinstance(node, ast.Call) and node.args and _last_name(node.func) in (*_ORDERED, "join"):
+    if isinstance(node, ast.Call) and node.args and _last_name(node.func) in _ORDER_SENSITIVE:
         ties = _last_name(node.func) not in ("min", "max") or node.keywords
         return node.args[0] if ties else None
     return None
@@ -121,18 +128,19 @@ def _asks_for_stable(call: ast.Call) -> bool:
     return any(re.fullmatch("(kind=)?'(stable|mergesort)'|stable=True", word) for word in words)
 
 
-def _kind(node: ast.AST, names: dict[str, str], sets: set[str]) -> str | None:
-    if _is_set(_looped(node), sets):
+def _kind_of(node: ast.AST, names: dict[str, str], sets: set[str]) -> str | None:
+    """Return the kind of suspect that a node is, or None. `names` are the imported names."""
+    if _is_set(_iterated(node), sets):
         return "set"
     match node:
         case ast.Call(func=function):
-            if _last_name(function) in _UNSTABLE and not _asks_for_stable(node):
+            if _last_name(function) in _UNSTABLE_SORTS and not _asks_for_stable(node):
                 return "sort"
             first, dot, rest = ast.unparse(function).partition(".")
-            # A name that was not imported is the model's own, as `random = streams["x"]` is.
-            own = "" if first in ("hash", "id") else "own:"
-            name = names.get(first, own + first) + dot + rest
-            kind = next((k for k, calls in _CALLS.items() if re.fullmatch(calls, name)), None)
+            # A name that was not imported is a local one, as in `random = streams["x"]`.
+            prefix = "" if first in ("hash", "id") else "local:"
+            name = names.get(first, prefix + first) + dot + rest
+            kind = next((k for k in _SUSPECT_CALLS if re.fullmatch(_SUSPECT_CALLS[k], name)), None)
             return "random" if kind == "generator" and not (node.args or node.keywords) else kind
         case ast.BinOp(op=ast.MatMult()):
             return "blas"

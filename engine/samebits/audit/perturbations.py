@@ -1,7 +1,7 @@
-"""Making a model see another day, or another maths library. Only an audit's workers do.
+"""Making a model see another date, or another maths library. Only an audit's workers do this.
 
-The replacement that a module gives depends on who asks. numba, and a library that is being
-imported, get the real function, since they inspect it or build on it.
+Whether a module hands out the real function or the perturbed one depends on the caller. numba, and
+a library that is being imported, get the real one, since they inspect it or build on it.
 """
 
 import datetime
@@ -17,19 +17,19 @@ import numpy as np
 from samebits.audit.determinism_lint import LIBM
 from samebits.sandbox.permissions import SITE_FOLDERS
 
-_LATER = 400 * 86_400 + 5 * 3600 + 7 * 60 + 11
+_SHIFT_SECONDS = 400 * 86_400 + 5 * 3600 + 7 * 60 + 11
 _CLOCKS = ("time", "monotonic", "perf_counter", "process_time")
 _ENGINE = ("samebits", "numba", "llvmlite", "numpy")
 
 
-class _Changed:
-    """A function with its result changed, and its attributes as they were."""
+class _Perturbed:
+    """A function whose result goes through `change`, and whose attributes are the original's."""
 
     def __init__(self, function: Callable[..., Any], change: Callable[[Any], Any]) -> None:
         self._function, self._change = function, change
 
-    def __call__(self, *given: Any, **keys: Any) -> Any:
-        return self._change(self._function(*given, **keys))
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self._change(self._function(*args, **kwargs))
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._function, name)
@@ -39,41 +39,46 @@ def _package(frame: FrameType) -> str:
     return str(frame.f_globals.get("__name__")).partition(".")[0]
 
 
-def _is_users(frame: FrameType) -> bool:
+def _is_user_code(frame: FrameType) -> bool:
     package, file = _package(frame), frame.f_code.co_filename
     installed = package in sys.stdlib_module_names or any(name in file for name in SITE_FOLDERS)
     return not (installed or package in (*_ENGINE, "importlib") or file.startswith("<frozen"))
 
 
-def _is_users_or_called(frame: FrameType) -> bool:
+def _is_user_code_or_library_call(frame: FrameType) -> bool:
+    """Return whether a frame is the user's, or a call of a library other than the engine's."""
     in_function = frame.f_locals is not frame.f_globals
-    return _is_users(frame) or (in_function and _package(frame) not in _ENGINE)
+    return _is_user_code(frame) or (in_function and _package(frame) not in _ENGINE)
 
 
-def _replace(
+def _replace_members(
     module: ModuleType, replacements: Mapping[str, Any], applies: Callable[[FrameType], bool]
 ) -> None:
-    """A module's `__getattr__` is asked only for the names that it lacks, so these are removed."""
+    """Give the replacements in place of a module's members to callers for which `applies` holds.
+
+    Python asks a module's `__getattr__` only for names that it lacks, so the members are removed.
+    """
     members, names = vars(module), dir(module)
     members.setdefault("__all__", [name for name in names if not name.startswith("_")])
-    real, others = {name: members.pop(name) for name in replacements}, members.get("__getattr__")
+    real, fallback = {name: members.pop(name) for name in replacements}, members.get("__getattr__")
 
     def choose(name: str) -> Any:
         if name in real:
             return (replacements if applies(sys._getframe(1)) else real)[name]
-        if others is None:
+        if fallback is None:
             raise AttributeError(f"module {module.__name__!r} has no attribute {name!r}")
-        return others(name)
+        return fallback(name)
 
     members.update(__getattr__=choose, __dir__=lambda: names)
 
 
 def move_clock() -> None:
+    """Move the clocks of `time` and `datetime` on by over a year, for the life of the process."""
     clocks = {}
     for name in _CLOCKS:
-        clocks[name] = _Changed(getattr(time, name), lambda now: now + _LATER)
+        clocks[name] = _Perturbed(getattr(time, name), lambda now: now + _SHIFT_SECONDS)
         in_ns = getattr(time, f"{name}_ns")
-        clocks[f"{name}_ns"] = _Changed(in_ns, lambda now: now + _LATER * 10**9)
+        clocks[f"{name}_ns"] = _Perturbed(in_ns, lambda now: now + _SHIFT_SECONDS * 10**9)
     real = datetime.datetime
 
     class AnyDatetime(type):
@@ -81,8 +86,8 @@ def move_clock() -> None:
             return isinstance(value, real)
 
     class Later(datetime.datetime, metaclass=AnyDatetime):
-        def __new__(cls, *given: Any, **keys: Any) -> Any:
-            return real(*given, **keys)
+        def __new__(cls, *args: Any, **kwargs: Any) -> Any:
+            return real(*args, **kwargs)
 
         @classmethod
         def now(cls, tz: datetime.tzinfo | None = None) -> Any:
@@ -96,12 +101,12 @@ def move_clock() -> None:
         def utcnow(cls) -> Any:
             return cls.now(datetime.UTC).replace(tzinfo=None)
 
-    _replace(time, clocks, _is_users_or_called)
-    _replace(datetime, {"datetime": Later}, _is_users)
+    _replace_members(time, clocks, _is_user_code_or_library_call)
+    _replace_members(datetime, {"datetime": Later}, _is_user_code)
 
 
-def _nudged(value: Any) -> Any:
-    """All libraries agree on whole results, such as exp(0)."""
+def _nudge(value: Any) -> Any:
+    """Move floats one step towards zero, except whole ones such as exp(0), on which all agree."""
     if not isinstance(value, float | np.floating | np.ndarray) or np.result_type(value).kind != "f":
         return value
     with np.errstate(all="ignore"):
@@ -110,8 +115,8 @@ def _nudged(value: Any) -> Any:
 
 
 def nudge_libm() -> None:
-    """Move each result by its last bit, as another maths library may."""
+    """Change the last bit of each result of `math` and numpy, as another maths library may."""
     for module in (math, np):
         names = filter(LIBM.fullmatch, dir(module))
-        nudged = {name: _Changed(getattr(module, name), _nudged) for name in names}
-        _replace(module, nudged, _is_users_or_called)
+        nudged = {name: _Perturbed(getattr(module, name), _nudge) for name in names}
+        _replace_members(module, nudged, _is_user_code_or_library_call)

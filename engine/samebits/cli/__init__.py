@@ -1,42 +1,36 @@
 """The command line. Each command imports the engine only when it runs."""
 
+from importlib import import_module
 from typing import Any
 
 import click
 
 from samebits.base.errors import InputError, MismatchError
 from samebits.base.version import VERSION
-from samebits.cli import (
-    audit,
-    doctor,
-    init,
-    jobs,
-    listings,
-    pack,
-    pins,
-    records,
-    run,
-    search,
-    serve,
-    sweep,
-    verify,
+from samebits.cli.reporting import print_error
+
+_COMMANDS = (
+    "run verify init pins audit sweep serve search jobs records pack "
+    "listings:tilings listings:rules listings:presets listings:schema doctor"
 )
-from samebits.cli.reporting import complain
+"""Each is `module:function` in this package, or one name for both. The manual has this order."""
 
 
-class _Commands(click.Group):
+class _ErrorReportingGroup(click.Group):
+    """Turns an expected error in any command into a message and an exit status."""
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly
         except (InputError, MismatchError, OSError, MemoryError) as error:
-            ctx.exit(complain(error))
+            ctx.exit(print_error(error))
         except KeyboardInterrupt:
             ctx.exit(130)
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=_ErrorReportingGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(VERSION, prog_name="samebits")
 def main() -> None:
     """Cellular automata, simulations and figures that are the same, bit for bit, everywhere.
@@ -45,22 +39,6 @@ def main() -> None:
     """
 
 
-for _command in (
-    run.run,
-    verify.verify,
-    init.init,
-    pins.pins,
-    audit.audit,
-    sweep.sweep,
-    serve.serve,
-    search.search,
-    jobs.jobs,
-    records.records,
-    pack.pack,
-    listings.tilings,
-    listings.rules,
-    listings.presets,
-    listings.schema,
-    doctor.doctor,
-):
-    main.add_command(_command)
+for _entry in _COMMANDS.split():
+    _module, _, _function = _entry.partition(":")
+    main.add_command(getattr(import_module(f"{__name__}.{_module}"), _function or _module))

@@ -1,4 +1,4 @@
-"""samebits audit"""
+"""The command `samebits audit`."""
 
 import json
 from collections.abc import Iterator
@@ -6,22 +6,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+import msgspec
 
 from samebits.base.errors import error_context
+from samebits.cli import options
 
 if TYPE_CHECKING:
-    from samebits.audit.auditor import Report
+    from samebits.audit.auditor import AuditReport
 
 
 @click.command()
-@click.argument("source", metavar="SCENE", type=click.Path(path_type=Path, readable=False))
+@click.argument("source", metavar="SCENE", type=options.INPUT)
 @click.option("--steps", type=click.IntRange(0), help="Follow so many, in place of the scene's.")
-@click.option("--seed", type=int, help="Use this seed in place of the scene's.")
+@options.seed
 @click.option("--json", "as_json", is_flag=True, help="Print the report as one JSON object.")
-@click.pass_context
-def audit(
-    context: click.Context, source: Path, steps: int | None, seed: int | None, as_json: bool
-) -> None:
+def audit(source: Path, steps: int | None, seed: int | None, as_json: bool) -> None:
     """Run a scene again under other conditions, and say where it first differs."""
     from samebits.audit import auditor
     from samebits.scenes import scene_files
@@ -31,16 +30,14 @@ def audit(
     with error_context(source):
         report = auditor.audit(scene, Library.for_file(source), steps)
     if as_json:
-        found = report.finding
-        finding = found and found._asdict() | {"suspects": list(map(str, found.suspects))}
-        texts = {"finding": finding, "suspects": list(map(str, report.suspects))}
-        click.echo(json.dumps({"identical": not found, **report._asdict(), **texts}))
+        fields = msgspec.to_builtins(report)
+        click.echo(json.dumps({"identical": not report.finding, **fields}))
     else:
-        click.echo("\n".join(_lines(report)))
-    context.exit(1 if report.finding else 0)
+        click.echo("\n".join(_format_report(report)))
+    raise SystemExit(1 if report.finding else 0)
 
 
-def _lines(report: "Report") -> Iterator[str]:
+def _format_report(report: "AuditReport") -> Iterator[str]:
     if found := report.finding:
         yield "DIFFERENT"
         yield f"variation: {found.variation}"

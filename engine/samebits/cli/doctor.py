@@ -1,9 +1,8 @@
-"""samebits doctor"""
+"""The command `samebits doctor`."""
 
 import json
 import platform
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -11,23 +10,8 @@ from samebits.base.errors import InputError, MismatchError
 from samebits.base.version import VERSION
 
 
-def _adapters() -> list[dict[str, Any]]:
-    from samebits.automata.kernels.gpu.device import adapters
-    from samebits.automata.runtime.gpu_self_test import verdict
-
-    return [
-        {
-            "name": gpu.name,
-            "driver": gpu.driver,
-            "hardware": gpu.is_hardware,
-            "max_buffer_mib": gpu.max_bytes >> 20,
-            "self_test": verdict(gpu, afresh=True),
-        }
-        for gpu in adapters()
-    ]
-
-
-def _pins() -> dict[str, str]:
+def _check_pins() -> dict[str, str]:
+    """Say whether the engine's pins match and, inside a book, whether the figures' do."""
     from samebits.book import checking
     from samebits.book.book import Book
     from samebits.book.pins import gate, golden_tables
@@ -55,28 +39,27 @@ def doctor(as_json: bool) -> None:
     """
     from llvmlite import binding
 
-    from samebits.base import installation
-    from samebits.base.installation import cores
+    from samebits.automata.kernels.gpu import device
+    from samebits.automata.runtime.gpu_self_test import verdict
+    from samebits.base.installation import cache_folder, cores
 
     about = {
         "samebits": f"{VERSION}, Python {platform.python_version()}, {platform.platform()}",
         "processor": f"{binding.get_host_cpu_name()}, {cores()} threads",
-        "cache": str(installation.cache_folder()),
+        "cache": str(cache_folder()),
     }
-    adapters, pins = _adapters(), _pins()
-    lines = [f"{key}: {value}" for key, value in about.items()]
-    for gpu in adapters:
-        kind = "hardware" if gpu["hardware"] else "software, used only with --gpu"
-        lines += [f"adapter: {gpu['name']} ({kind})", f"  driver: {gpu['driver']}"]
-        lines += [
-            f"  largest buffer: {gpu['max_buffer_mib']:,} MiB",
-            f"  self-test: {gpu['self_test']}",
-        ]
+    lines, adapters, outcomes = [f"{key}: {value}" for key, value in about.items()], [], []
+    for gpu in device.adapters():
+        outcomes.append(outcome := verdict(gpu, afresh=True))
+        mib = gpu.max_bytes >> 20
+        identity = {"name": gpu.name, "driver": gpu.driver, "hardware": gpu.is_hardware}
+        adapters.append(identity | {"max_buffer_mib": mib, "self_test": outcome})
+        kind = "hardware" if gpu.is_hardware else "software, used only with --gpu"
+        lines += [f"adapter: {gpu.name} ({kind})", f"  driver: {gpu.driver}"]
+        lines += [f"  largest buffer: {mib:,} MiB", f"  self-test: {outcome}"]
+    pins = _check_pins()
     lines += ["adapter: none"] * (not adapters) + [f"{key} pins: {pins[key]}" for key in pins]
-    click.echo(
-        json.dumps({**about, "adapters": adapters, "pins": pins}) if as_json else "\n".join(lines)
-    )
-    if any(
-        text.startswith("failed") for text in (*pins.values(), *(g["self_test"] for g in adapters))
-    ):
+    report = {**about, "adapters": adapters, "pins": pins}
+    click.echo(json.dumps(report) if as_json else "\n".join(lines))
+    if any(text.startswith("failed") for text in (*outcomes, *pins.values())):
         raise SystemExit(1)

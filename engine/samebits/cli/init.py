@@ -1,4 +1,4 @@
-"""samebits init"""
+"""The command `samebits init`."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ def init(folder: Path) -> None:
     """Start a small book that builds as it stands, or add what a project lacks to be one."""
     from samebits.book.starter import scaffold
 
-    for name, written in scaffold.start_book(folder):
+    for name, written in scaffold.write_book(folder):
         click.echo(f"{'wrote' if written else 'kept '} {name}")
     additions = list(scaffold.lines_to_add(folder))
     for place, lines in additions:

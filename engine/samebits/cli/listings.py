@@ -1,14 +1,17 @@
-"""samebits tilings, rules, presets and schema"""
+"""The commands `samebits tilings`, `rules`, `presets` and `schema`."""
 
 import json
 from typing import Any
 
 import click
 
+from samebits.cli.reporting import print_table
+
 _as_json = click.option("--json", "as_json", is_flag=True, help="Print a JSON list.")
 
 
-def _tiling_row(name: str) -> dict[str, Any]:
+def _describe_tiling(name: str) -> dict[str, Any]:
+    """Return a tiling's id and aliases, and the facts that its family has."""
     from samebits.automata.tilings import registry
     from samebits.automata.tilings.periodic import isohedral, named, uniform
     from samebits.automata.tilings.periodic.incidence import ISOHEDRAL_TYPES
@@ -16,11 +19,8 @@ def _tiling_row(name: str) -> dict[str, Any]:
     row: dict[str, Any] = {"id": name, "aliases": registry.ALIASES.get(name, ())}
     if uniform.in_catalogue(name):
         figures, faces, _ = uniform.entry(name)
-        row |= {
-            "k": len(figures),
-            "faces": faces,
-            "vertices": uniform.format_figures(figures).split(";"),
-        }
+        vertices = uniform.format_figures(figures).split(";")
+        row |= {"k": len(figures), "faces": faces, "vertices": vertices}
     elif registry.is_isohedral(name):
         kind = ISOHEDRAL_TYPES[named.ISOHEDRAL_SHAPES.get(name, named.IsohedralShape(name)).type_id]
         row["parameters"] = isohedral.parameter_count(kind)
@@ -31,9 +31,7 @@ def _tiling_row(name: str) -> dict[str, Any]:
 
 
 @click.command()
-@click.option(
-    "--vertices", metavar="FIGURES", help="Only those with these, as in '3.4.6.4; 4.6.12'."
-)
+@click.option("--vertices", metavar="FIGURES", help="Only those with these, as '3.4.6.4; 4.6.12'.")
 @_as_json
 def tilings(vertices: str | None, as_json: bool) -> None:
     """List the tilings. The k-uniform ones are listed with --vertices or --json."""
@@ -42,18 +40,20 @@ def tilings(vertices: str | None, as_json: bool) -> None:
 
     names = uniform.with_figures(vertices) if vertices else registry.all_ids()
     if as_json:
-        click.echo(json.dumps([_tiling_row(name) for name in names]))
+        click.echo(json.dumps([_describe_tiling(name) for name in names]))
         return
-    for row in (_tiling_row(name) for name in names if vertices or not uniform.in_catalogue(name)):
-        facts = (
-            f"{key} {_words(value)}" for key, value in row.items() if value != () and key != "id"
-        )
-        click.echo(f"{row['id']:<19}{'; '.join(facts)}".rstrip())
+    shown = (name for name in names if vertices or not uniform.in_catalogue(name))
+    print_table((name, _format_facts(_describe_tiling(name))) for name in shown)
     if not vertices:
         click.echo(f"k1-001 to {names[-1]}: {len(uniform.ids()):,} tilings by regular polygons")
 
 
-def _words(value: object) -> str:
+def _format_facts(tiling: dict[str, Any]) -> str:
+    facts = {key: value for key, value in tiling.items() if value != () and key != "id"}
+    return "; ".join(f"{key} {_format_value(value)}" for key, value in facts.items())
+
+
+def _format_value(value: object) -> str:
     if isinstance(value, dict):
         return ", ".join(f"{count} x {sides}-gon" for sides, count in value.items())
     return ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)

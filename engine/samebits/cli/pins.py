@@ -1,8 +1,12 @@
-"""samebits pins"""
+"""The commands of `samebits pins`."""
 
 from pathlib import Path
 
 import click
+
+from samebits.base import files
+from samebits.base.layout import WORK
+from samebits.cli.options import OUTPUT
 
 
 @click.group()
@@ -39,25 +43,18 @@ def accept(ids: tuple[str, ...], new: bool, reason: str) -> None:
 
     if not ids and not new:
         raise click.UsageError("name the pins to accept, or give --new")
-    accepted = False
+    name = None
     for name in accepting.accept(Book.around(Path.cwd()), ids, new, reason):
         click.echo(f"accepted {name}")
-        accepted = True
-    if not accepted:
+    if name is None:
         click.echo("Nothing to accept.")
 
 
 @pins.command()
-@click.option(
-    "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Where to write the page, in place of .samebits/review.html.",
-)
+@click.option("--output", type=OUTPUT, help="The page to write, in place of .samebits/review.html.")
 @click.option("--against", metavar="COMMIT", help="Take the old pins from this git commit.")
 def review(output: Path | None, against: str | None) -> None:
     """Write one page with the old, the new and the difference of each changed figure."""
-    from samebits.base import files
-    from samebits.base.layout import WORK
     from samebits.book.book import Book
     from samebits.book.review import page
 
@@ -70,13 +67,12 @@ def review(output: Path | None, against: str | None) -> None:
 @pins.command()
 @click.argument("names", metavar="MODEL...", nargs=-1, required=True)
 def lock(names: tuple[str, ...]) -> None:
-    """Record the SHA-256 of each file of a model. The gate and the grader then insist on them."""
+    """Record the SHA-256 of each file of a model. The gate and the grader then check them."""
     from samebits.models import locks
     from samebits.scenes.isolation import Library
 
-    root = Library.for_file().root
     for name in names:
-        click.echo(f"locked {name}: {locks.write(root, name)}")
+        click.echo(f"locked {name}: {locks.write(Library.for_file().root, name)}")
 
 
 @pins.command()

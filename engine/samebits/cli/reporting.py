@@ -1,59 +1,72 @@
-"""What commands print beside their results: failures, tables, and the progress of long runs."""
+"""Printing results, errors, tables and the progress of long runs.
+
+rich is imported late, since it takes longer to load than a short run takes.
+"""
 
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
 from samebits.base.errors import MismatchError, format_error
 
-if TYPE_CHECKING:  # rich takes longer to load than a short run takes
-    from rich.progress import Progress
-
 _QUIET_SECONDS = 1.0
 _SECONDS_BETWEEN_LINES = 10.0
 
 
-def complain(error: BaseException) -> int:
-    """Print a failure, and give its exit status."""
+def print_error(error: BaseException) -> int:
+    """Print an error to standard error, and return the exit status for it."""
     click.echo(f"samebits: {format_error(error)}", err=True)
     return 1 if isinstance(error, MismatchError) else 2
 
 
 @contextmanager
 def progress(total: int, noun: str = "generations") -> Iterator[Callable[[int], None]]:
-    """Count what is done. Short runs show nothing, a terminal gets a bar, and a log gets lines."""
-    done, due = 0, None
-    bar: Progress | None = None
+    """Yield a function to call with each further amount done, out of `total`.
+
+    A short run shows nothing. After that a terminal gets a bar, and a log gets a line now and then.
+    """
+    done, next_report = 0, None
+    bar: Any = None
 
     def advance(more: int) -> None:
-        nonlocal done, due, bar
+        nonlocal done, next_report, bar
         done += more
-        # The clock starts at the first report, so that compiling does not count.
-        due = due or time.monotonic() + _QUIET_SECONDS
+        # The clock starts at the first call, so that compiling does not count.
+        next_report = next_report or time.monotonic() + _QUIET_SECONDS
         if bar:
             bar.update(bar.task_ids[0], completed=done)
-        elif time.monotonic() >= due and done < total:
+        elif time.monotonic() >= next_report and done < total:
             if sys.stderr.isatty():
-                bar = stack.enter_context(_progress_bar())
+                bar = stack.enter_context(_make_progress_bar())
                 bar.add_task(noun, total=total, completed=done)
             else:
                 click.echo(f"{done:,} of {total:,} {noun} ({100 * done // total}%)", err=True)
-                due = time.monotonic() + _SECONDS_BETWEEN_LINES
+                next_report = time.monotonic() + _SECONDS_BETWEEN_LINES
 
     with ExitStack() as stack:
         yield advance
 
 
-def _progress_bar() -> "Progress":
+def _make_progress_bar() -> Any:
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     return Progress(*columns, console=Console(stderr=True), redirect_stdout=False)
+
+
+def print_result(result: Mapping[str, Any], indent: str = "") -> None:
+    """Print a nested mapping as indented `key: value` lines, leaving out empty mappings."""
+    for key, value in result.items():
+        if not isinstance(value, Mapping):
+            click.echo(f"{indent}{key}: {'none' if value is None else value}")
+        elif value:
+            click.echo(f"{indent}{key}:")
+            print_result(value, f"{indent}  ")
 
 
 def print_table(rows: Iterable[Iterable[str]]) -> None:

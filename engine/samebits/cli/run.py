@@ -1,33 +1,30 @@
-"""samebits run"""
+"""The command `samebits run`."""
 
 import json
 import re
 from pathlib import Path
 
 import click
+from click import IntRange
 
 from samebits.base.errors import InputError, error_context
-from samebits.cli import outputs
+from samebits.cli import options
+from samebits.cli.reporting import print_result
 from samebits.scenes.formats import FORMATS
+
+_PERIOD_HELP = "Then look for an exact repeat within so many generations."
 
 
 @click.command()
-@click.argument("source", metavar="INPUT", type=click.Path(path_type=Path, readable=False))
-@click.option(
-    "--gens", type=click.IntRange(0), default=0, help="Run on after the scene's commands."
-)
-@click.option("--seed", type=int, help="Use this seed in place of the scene's.")
+@click.argument("source", metavar="INPUT", type=options.INPUT)
+@click.option("--gens", type=IntRange(0), default=0, help="Run on after the scene's commands.")
+@options.seed
 @click.option("--threads", type=int, help="Use at most this many. No result depends on it.")
 @click.option("--cpu", is_flag=True, help="Never use a GPU.")
 @click.option("--gpu", is_flag=True, help="Use a GPU, a software one too, for all that it can run.")
 @click.option("--expect", metavar="HASH", help="Fail unless the run ends on this hash.")
-@click.option(
-    "--period",
-    metavar="WITHIN",
-    type=click.IntRange(1),
-    help="Then look for an exact repeat within so many generations.",
-)
-@outputs.options(*FORMATS)
+@click.option("--period", metavar="WITHIN", type=IntRange(1), help=_PERIOD_HELP)
+@options.output_files(*FORMATS)
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 def run(
     source: Path,
@@ -49,15 +46,18 @@ def run(
         raise click.UsageError("give --cpu or --gpu, not both")
     if expect is not None and not re.fullmatch("[0-9a-f]{16}", expect := expect.strip().lower()):
         raise InputError(f"--expect takes a hash of 16 hex digits, not {expect!r}")
-    wanted = outputs.wanted(paths)
+    outputs = options.check_outputs(paths)
     scene, record = scene_files.read(source).with_seed(seed)
     backend = "cpu" if cpu else "gpu" if gpu else "auto"
     keywords = {"record": record, "gens": gens, "period": period, "with_timing": as_json}
     result, errors, notes = scene_work.call(
-        scene_work.run, source, scene, wanted, backend, threads, **keywords
+        scene_work.run, source, scene, outputs, backend, threads, **keywords
     )
     click.echo(notes, err=True, nl=False)
-    click.echo(json.dumps(result) if as_json else "\n".join(outputs.lines(result)))
+    if as_json:
+        click.echo(json.dumps(result))
+    else:
+        print_result(result)
     if expect not in (None, result["hash"]):
         errors.append(f"the hash is {result['hash']}, not the expected {expect}")
     with error_context(source):

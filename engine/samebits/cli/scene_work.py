@@ -1,6 +1,6 @@
-"""What `run`, `sweep` and `verify` do with a scene. With users' code, that happens in the sandbox.
+"""The work of `run`, `sweep` and `verify`, done in the sandbox if a scene has users' code.
 
-So each function takes and gives what JSON can hold, and loads the engine only when it is called.
+So each function takes and returns only what JSON can hold, and imports the engine late.
 """
 
 from collections.abc import Callable, Mapping
@@ -20,13 +20,13 @@ from samebits.scenes.world import World
 
 
 class Report(NamedTuple):
-    """What a command has to print."""
+    """What a command has to print when its work is done."""
 
     result: dict[str, Any]
     errors: list[str]
     """The claims and records that do not hold."""
     extra: Any
-    """Of `run`, notes on the files that were written. Of `sweep`, the table of means."""
+    """From `run`, notes on the files that were written. From `sweep`, the table of means."""
 
 
 def call(
@@ -38,7 +38,7 @@ def call(
     threads: int | None = None,
     **keywords: Any,
 ) -> Any:
-    """Call one of this module's functions, and let it read and write `paths`."""
+    """Call `run`, `sweep` or `verify` on a scene, and let it read and write `paths`."""
     library = isolation.Library.for_file(scene_path)
     with error_context(scene_path):
         context = library.context(scene, backend, threads)
@@ -48,7 +48,7 @@ def call(
         return isolation.call(function, scene, context, access, paths=names, **keywords)
 
 
-def _write(world: World[Any], paths: Mapping[str, str]) -> None:
+def _write_files(world: World[Any], paths: Mapping[str, str]) -> None:
     for kind, path in paths.items():
         with error_context(path):
             saving.write(world, Path(path), kind)
@@ -75,20 +75,19 @@ def run(
             source.check_writable(world, kind)
         errors = checks.replay_and_compare(world, record, advance)
         world.step(gens, advance)
-    _write(world, paths)
+    _write_files(world, paths)
     result = world.summary()
     if is_automata or with_timing:
         result = {"generation": 0, "population": world.measures.get("population", 0), **result}
         result |= {"backend": world.backend, "step_seconds": round(world.step_seconds, 6)}
-    return Report(
-        result, errors, _finish_automata(world, result, paths, period) if is_automata else ""
-    )
+    notes = _finish_automata(world, result, paths, period) if is_automata else ""
+    return Report(result, errors, notes)
 
 
 def _finish_automata(
     world: Any, result: dict[str, Any], paths: dict[str, str], period: int | None
 ) -> str:
-    """Add any period to the result, and give a note on each pattern file that Golly cannot run."""
+    """Add any period to `result`, and return a note on each pattern file that Golly cannot run."""
     from samebits.automata.patterns.rle import CELLS_ONLY
     from samebits.automata.runtime import exports
     from samebits.automata.runtime.periods import find_period
@@ -111,15 +110,15 @@ def sweep(
     with progress(scene.total_steps) as advance:
         errors = checks.replay_and_compare(world, record, advance)
     summary, means = paths.pop("summary", None), tables.summary_table(world)
-    _write(world, paths)
+    _write_files(world, paths)
     if summary:
         with error_context(summary):
             files.write(Path(summary), tables.as_csv(means))
     result = world.summary() | (world.details() if with_arms else {})
-    return Report(result, errors, [list(map(_cell_text, row)) for row in means])
+    return Report(result, errors, [list(map(_format_cell, row)) for row in means])
 
 
-def _cell_text(value: object) -> str:
+def _format_cell(value: object) -> str:
     return f"{value:.6g}" if isinstance(value, float) else "" if value is None else label_of(value)
 
 

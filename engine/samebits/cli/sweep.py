@@ -1,4 +1,4 @@
-"""samebits sweep"""
+"""The command `samebits sweep`."""
 
 import json
 import re
@@ -9,15 +9,17 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from samebits.base.errors import InputError, error_context
-from samebits.cli import outputs
-from samebits.cli.reporting import print_table
+from samebits.cli import options
+from samebits.cli.reporting import print_result, print_table
 
 if TYPE_CHECKING:
     from samebits.scenes.keys import Scene
 
+_WORKERS = click.IntRange(1, 1024)
+
 
 @click.command()
-@click.argument("source", metavar="SCENE", type=click.Path(path_type=Path, readable=False))
+@click.argument("source", metavar="SCENE", type=options.INPUT)
 @click.option(
     "--vary",
     metavar="KEY=V,V",
@@ -32,13 +34,9 @@ if TYPE_CHECKING:
 )
 @click.option("--gens", type=click.IntRange(0), default=0, help="Run on after the commands.")
 @click.option("--seed", type=int, help="The first seed, in place of the scene's.")
-@click.option(
-    "--workers",
-    type=click.IntRange(1, 1024),
-    help="Use so many processes. No result depends on it.",
-)
-@outputs.options("png", "svg", "json", "csv")
-@click.option("--summary", type=outputs.FILE, help="Write the means and intervals as CSV.")
+@click.option("--workers", type=_WORKERS, help="Use so many processes. No result depends on it.")
+@options.output_files("png", "svg", "json", "csv")
+@click.option("--summary", type=options.OUTPUT, help="Write the means and intervals as CSV.")
 @click.option("--json", "as_json", is_flag=True, help="Print the arms and their runs as JSON.")
 def sweep(
     source: Path,
@@ -58,28 +56,32 @@ def sweep(
     from samebits.scenes.command_log import add_steps
     from samebits.scenes.key_types import cleared
 
-    outputs.wanted({"csv": summary})
-    wanted = outputs.wanted(paths) | ({"summary": summary} if summary else {})
-    edit = partial(_with_sweep, vary, replications, interval)
+    options.check_outputs({"csv": summary})
+    outputs = options.check_outputs(paths) | ({"summary": summary} if summary else {})
+    edit = partial(_apply_options, vary, replications, interval)
     scene, record = scene_files.read(source, edit=edit).with_seed(seed)
     if gens:
         scene, record = cleared(add_steps(scene, gens), "claims"), None
     result, errors, table = scene_work.call(
-        scene_work.sweep, source, scene, wanted, "cpu", workers, record=record, with_arms=as_json
+        scene_work.sweep, source, scene, outputs, "cpu", workers, record=record, with_arms=as_json
     )
     if as_json:
         click.echo(json.dumps(result))
     else:
         print_table(table)
-        click.echo("\n".join(["", *outputs.lines(result | {"measures": {}})]))
+        click.echo()
+        print_result(result | {"measures": {}})
     with error_context(source):
         checks.raise_on_failure(errors)
 
 
-def _with_sweep(
+def _apply_options(
     vary: tuple[str, ...], replications: int | None, interval: str | None, scene: "Scene"
 ) -> "Scene":
-    """Options make it another sweep, of which the scene's claims and record say nothing."""
+    """Return the scene with the options put into its [sweep].
+
+    That makes it another sweep, so its claims are dropped.
+    """
     from msgspec.structs import replace
 
     from samebits.scenes import parsing
@@ -96,7 +98,7 @@ def _with_sweep(
     if interval:
         keys["interval"] = interval
     if vary:
-        keys |= {"vary": list(map(_varied, vary)), "arms": ()}
+        keys |= {"vary": list(map(_parse_vary, vary)), "arms": ()}
     if replications is not None:
         keys["replications"] = replications
     sweep = parsing.from_data({"sweep": keys}).sweep
@@ -106,7 +108,8 @@ def _with_sweep(
     return replace(cleared(scene, "claims"), sweep=sweep)
 
 
-def _varied(text: str) -> dict[str, Any]:
+def _parse_vary(text: str) -> dict[str, Any]:
+    """Turn the text of one --vary into the keys of an entry of `sweep.vary`."""
     from samebits.scenes import parsing
 
     key, equals, values = text.partition("=")

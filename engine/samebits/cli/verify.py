@@ -1,23 +1,17 @@
-"""samebits verify"""
+"""The command `samebits verify`."""
 
 from pathlib import Path
 
 import click
 
 from samebits.base.errors import InputError, MismatchError
-from samebits.cli.reporting import complain
+from samebits.cli import options
+from samebits.cli.reporting import print_error
 
 
 @click.command()
-@click.argument(
-    "paths",
-    metavar="FILE...",
-    nargs=-1,
-    required=True,
-    type=click.Path(path_type=Path, readable=False),
-)
-@click.pass_context
-def verify(context: click.Context, paths: tuple[Path, ...]) -> None:
+@click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=options.INPUT)
+def verify(paths: tuple[Path, ...]) -> None:
     """Make saved scenes and pictures again from the files alone, and compare."""
     from samebits.cli import scene_work
     from samebits.scenes import scene_files
@@ -34,5 +28,5 @@ def verify(context: click.Context, paths: tuple[Path, ...]) -> None:
             scene_work.call(scene_work.verify, path, scene, {"input": path}, record=record)
             click.echo(f"{path}: ok, generation {record.generation}, hash {record.hash}")
         except (InputError, MismatchError) as error:
-            status = max(status, complain(error))
-    context.exit(status)
+            status = max(status, print_error(error))
+    raise SystemExit(status)

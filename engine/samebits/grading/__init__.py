@@ -1,1 +1,1 @@
-"""Replaying a submitted scene and comparing what is claimed of it, as an HTTP service."""
+"""The grader: an HTTP service that replays a submitted scene and checks what is claimed of it."""

@@ -1,4 +1,4 @@
-"""Replaying a stranger's scene, and comparing what they claim of it."""
+"""Replaying a submitted scene, and comparing the run with what is claimed of it."""
 
 import sys
 from collections.abc import Iterator, Mapping
@@ -9,21 +9,23 @@ from msgspec.structs import asdict
 
 from samebits.base.errors import InputError, error_context, unknown_name
 from samebits.base.version import VERSION
-from samebits.scenes import checks, parsing, registry, scene_files, tolerances
+from samebits.scenes import checks, parsing, registry, scene_files
 from samebits.scenes.context import Code, Context
 from samebits.scenes.key_types import plain
 from samebits.scenes.keys import Record, Scene
+from samebits.scenes.tolerances import Tolerances, is_close
 from samebits.scenes.world import World
 
 _NOT_RESULTS = ("backend", "step_seconds", "version")
 _EXACT_ONLY = ("hash", "cells_hash", "log_hash")
-_SUBSTANCE = {*_EXACT_ONLY, "population", "measures", "lost", "decision", "arms"}
-_FIRST = ("models", "config", "seed", "seeds", "measures", "population", "action", "decision")
-"""A wrong model or scene explains a wrong measure, and that says more than a wrong hash."""
+_SUBSTANTIAL = {*_EXACT_ONLY, "population", "measures", "lost", "decision", "arms"}
+"""A claim must have one of these keys, or it would say nothing about the run."""
+_KEY_ORDER = ("models", "config", "seed", "seeds", "measures", "population", "action", "decision")
+"""Compared first: a wrong model explains a wrong measure, which explains a wrong hash."""
 
 
-class Limits(msgspec.Struct, frozen=True):
-    """For one request. `steps` is over all its runs."""
+class RequestLimits(msgspec.Struct, frozen=True):
+    """The most that one request may use. `steps` counts all its runs, and `memory` is in bytes."""
 
     bytes: int
     steps: int
@@ -37,30 +39,34 @@ class _Request(msgspec.Struct, forbid_unknown_fields=True):
     claim: dict[str, Any] | list[dict[str, Any]] | None = None
 
 
-class _RefusedError(InputError):
-    def __init__(self, status: int, message: str) -> None:
-        super().__init__(message)
-        self.status = status
+class _ForbiddenError(InputError):
+    status = 403
 
 
-def grade(codes: dict[str, Code], body: str, within: Limits) -> tuple[int, dict[str, Any]]:
-    """The HTTP status and the answer. It limits the memory of this process for good."""
+class _OverLimitError(InputError):
+    status = 413
+
+
+def grade(codes: dict[str, Code], body: str, limits: RequestLimits) -> tuple[int, dict[str, Any]]:
+    """Grade the body of a request, and return the HTTP status and the answer.
+
+    `codes` are the models that the scene may name. Call this only in a worker, since it lowers the
+    process's memory limit for good.
+    """
     if sys.platform == "linux":
         import resource
 
-        resource.setrlimit(resource.RLIMIT_DATA, (within.memory, within.memory))
+        resource.setrlimit(resource.RLIMIT_DATA, (limits.memory, limits.memory))
     try:
-        try:
-            request = msgspec.json.decode(body, type=_Request)
-        except (msgspec.DecodeError, RecursionError) as error:
-            raise InputError(
-                f'the body must be JSON with a "scene" and a "claim": {error}'
-            ) from None
+        request = msgspec.json.decode(body, type=_Request)
+    except (msgspec.DecodeError, RecursionError) as error:
+        return 400, {"error": f'the body must be JSON with a "scene" and a "claim": {error}'}
+    try:
         with error_context("scene"):
             written = request.scene
             keys = parsing.decoded(written.encode(), False) if isinstance(written, str) else written
             scene, record = scene_files.from_keys(keys, None)
-            context = _admit(scene, codes, within)
+            context = _admit(scene, codes, limits)
         claims = request.claim if isinstance(request.claim, list) else [request.claim or {}]
         if record:
             hashes = {key: getattr(record, key) for key in ("generation", "hash", "cells_hash")}
@@ -70,50 +76,45 @@ def grade(codes: dict[str, Code], body: str, within: Limits) -> tuple[int, dict[
         return getattr(error, "status", 400), {"error": str(error)}
 
 
-def _admit(scene: Scene, codes: dict[str, Code], limits: Limits) -> Context:
-    """The context in which to replay a scene, unless it is past what the grader allows."""
+def _admit(scene: Scene, codes: dict[str, Code], limits: RequestLimits) -> Context:
+    """Refuse a scene that the grader does not allow, or return the context for replaying it."""
     source = registry.table_source(scene)
-    for name in source.code_names(scene):
+    for name in (names := source.code_names(scene)):
         if name not in codes:
             valid = ", ".join(codes) or "none"
-            raise _RefusedError(403, f"the model {name!r} is not listed. Valid: {valid}")
+            raise _ForbiddenError(f"the model {name!r} is not listed. Valid: {valid}")
     if source.inputs(scene) or source.environment(scene):
-        raise _RefusedError(
-            403, "the grader gives a model no `inputs` or `environment`: keep its data in models/"
-        )
+        advice = "keep its data in models/"
+        raise _ForbiddenError(f"the grader gives a model no `inputs` or `environment`: {advice}")
     source = registry.source_of(scene)
     steps = scene.total_steps + source.count_runs(scene)  # even a run of no steps costs one
     if steps > limits.steps:
-        raise _RefusedError(413, f"it takes {steps:,} steps, and the limit is {limits.steps:,}")
+        raise _OverLimitError(f"it takes {steps:,} steps, and the limit is {limits.steps:,}")
     if source.count_cells(scene) > limits.cells:
-        raise _RefusedError(413, f"it has more cells than the limit of {limits.cells:,}")
-    return Context(
-        "cpu", 1, {name: codes[name] for name in registry.table_source(scene).code_names(scene)}
-    )
+        raise _OverLimitError(f"it has more cells than the limit of {limits.cells:,}")
+    return Context("cpu", 1, {name: codes[name] for name in names})
 
 
 def _grade_claims(
     scene: Scene, record: Record | None, claims: list[dict[str, Any]], context: Context
 ) -> dict[str, Any]:
+    """Replay a scene to each claim's generation in turn, and return the answer to send."""
     world = registry.source_of(scene).start(scene, context)
-    points = sorted(((_generation(c, world), c) for c in claims), key=lambda pair: pair[0])
+    claims = sorted(claims, key=lambda claim: _claimed_generation(claim, world))
     within, mismatch = world.tolerances, None
     skipped = {*_NOT_RESULTS, *(_EXACT_ONLY if within is not None else ())}
     checked = {key for claim in claims for key, value in claim.items() if value != {}} - skipped
-    valid = sorted(_SUBSTANCE - skipped - ({"population", "lost"} if context.codes else set()))
-    if not (
-        checked.intersection(valid)
-        or scene.claims.measures
-        or plain(scene.claims).keys() - {"measures"}
-    ):
+    valid = sorted(_SUBSTANTIAL - skipped - ({"population", "lost"} if context.codes else set()))
+    scene_has_claims = scene.claims.measures or plain(scene.claims).keys() - {"measures"}
+    if not (checked.intersection(valid) or scene_has_claims):
         raise InputError(f"claim: there is nothing in it to check. Valid: {', '.join(valid)}")
-    for generation, claim in points:
-        world.step(generation - world.generation)
+    for claim in claims:
+        world.step(_claimed_generation(claim, world) - world.generation)
         compared = {key: value for key, value in claim.items() if key not in skipped}
         with error_context("claim"):
-            mismatch = next(_mismatches(compared, _facts(world, compared), within), None)
+            mismatch = next(_compare_claim(compared, world, within), None)
         if mismatch:
-            mismatch = {"generation": generation, **mismatch}
+            mismatch = {"generation": world.generation, **mismatch}
             break
     else:
         if errors := checks.replay_and_compare(world, record):
@@ -129,7 +130,7 @@ def _grade_claims(
     }
 
 
-def _generation(claim: dict[str, Any], world: World[Any]) -> int:
+def _claimed_generation(claim: dict[str, Any], world: World[Any]) -> int:
     first, end = world.generation, world.scene.last_generation
     generation = claim.get("generation", end)
     if type(generation) is not int or not first <= generation <= end:
@@ -137,39 +138,37 @@ def _generation(claim: dict[str, Any], world: World[Any]) -> int:
     return generation
 
 
-def _facts(world: World[Any], claim: Mapping[str, Any]) -> dict[str, Any]:
+def _compare_claim(
+    claim: Mapping[str, Any], world: World[Any], within: Tolerances | None
+) -> Iterator[dict[str, Any]]:
+    """Yield each value of a claim that differs from the world as it is now."""
     facts = {"population": world.measures.get("population", 0), **world.details()}
-    # A claim for each step would otherwise hash a long scene each time.
-    return facts if claim.keys() <= facts.keys() else facts | world.summary()
+    if claim.keys() - facts.keys():  # only then, since the summary hashes the whole scene
+        facts |= world.summary()
+    if unknown := [key for key in claim if key not in facts]:
+        raise unknown_name("key", unknown[0], facts)
+    for key in dict.fromkeys([*(key for key in _KEY_ORDER if key in claim), *claim]):
+        yield from _compare_values(key, claim[key], facts[key], within)
 
 
-def _mismatches(
-    claim: Mapping[str, Any], facts: Mapping[str, Any], within: tolerances.Tolerances | None
+def _compare_values(
+    field: str, claimed: Any, replayed: Any, within: Tolerances | None
 ) -> Iterator[dict[str, Any]]:
-    if strays := [key for key in claim if key not in facts]:
-        raise unknown_name("key", strays[0], facts)
-    for key in dict.fromkeys([*(key for key in _FIRST if key in claim), *claim]):
-        yield from _unlike(key, claim[key], facts[key], within)
-
-
-def _unlike(
-    field: str, claimed: Any, replayed: Any, within: tolerances.Tolerances | None
-) -> Iterator[dict[str, Any]]:
-    """A claim may leave out keys, except of an action or a decision."""
+    """Yield the innermost differences. A claim may omit keys, but not in an action or decision."""
     partial, same = not field.startswith(("action", "decision")), claimed == replayed
     if isinstance(claimed, dict) and isinstance(replayed, dict):
         for key in claimed if partial else claimed | replayed:
             if within is None or not (partial and key in _EXACT_ONLY):
                 pair = claimed.get(key, "absent"), replayed.get(key, "absent")
-                yield from _unlike(f"{field}.{key}", *pair, within)
+                yield from _compare_values(f"{field}.{key}", *pair, within)
         return
     if isinstance(claimed, list) and isinstance(replayed, list) and len(claimed) == len(replayed):
         for i, pair in enumerate(zip(claimed, replayed, strict=True)):
-            yield from _unlike(f"{field}[{i}]", *pair, within)
+            yield from _compare_values(f"{field}[{i}]", *pair, within)
         return
     numbers = all(type(n) in (int, float) and abs(n) < 1e308 for n in (claimed, replayed))
     if numbers and ("measures." in field or isinstance(replayed, float)):
-        same = tolerances.is_close(field.partition("measures.")[2], replayed, claimed, within)
+        same = is_close(field.partition("measures.")[2], replayed, claimed, within)
     elif field.endswith("hash") and isinstance(claimed, str):
         same = claimed.strip().lower() == replayed
     if not same:

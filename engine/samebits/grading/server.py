@@ -1,4 +1,4 @@
-"""The grader over HTTP. Each request is replayed in a process of its own, under limits."""
+"""The grader's HTTP service. Each request is replayed in a new worker process, under limits."""
 
 import ipaddress
 from collections.abc import Iterable
@@ -7,6 +7,7 @@ from typing import Any
 
 import anyio
 import msgspec
+from anyio.to_thread import run_sync
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
@@ -19,39 +20,44 @@ from samebits.base.errors import InputError
 from samebits.base.installation import cores
 from samebits.base.version import VERSION
 from samebits.grading import grader
-from samebits.grading.grader import Limits
+from samebits.grading.grader import RequestLimits
 from samebits.models import declarations, discovery, locks
+from samebits.models.normalise import model_name
 from samebits.models.source import load_tools
 from samebits.sandbox import workers
 from samebits.sandbox.permissions import Access
 from samebits.scenes import isolation
 from samebits.scenes.context import Code
 
-_MOST_WAITING = 256
+_MAX_WAITING = 256
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "NUMBA_NUM_THREADS": "1"}
 
 
-class Grader:
+class GradingService:
     """The HTTP service. Scenes may name only the models in `names`, from the book at `root`."""
 
-    def __init__(self, root: Path, names: Iterable[str], limits: Limits) -> None:
+    def __init__(self, root: Path, names: Iterable[str], limits: RequestLimits) -> None:
+        names = list(map(model_name, names))
         locks.check(root)
         self._root, self._limits = root, limits
         self._codes = self._read_codes(names)
         self._models = {name: declarations.version_of(code) for name, code in self._codes.items()}
-        self._turns, self._waiting = anyio.CapacityLimiter(cores()), 0
+        self._worker_slots, self._waiting = anyio.CapacityLimiter(cores()), 0
 
     def _read_codes(self, names: Iterable[str]) -> dict[str, Code]:
         return {name: discovery.read_code(name, self._root, with_data=True) for name in names}
 
-    def application(self, address: str) -> Starlette:
-        """On loopback it answers only to loopback's names, so no web page can rebind its own."""
+    def make_application(self, address: str) -> Starlette:
+        """Return the ASGI application for a server that listens on `address`.
+
+        On loopback it accepts only loopback's host names, which prevents DNS rebinding.
+        """
         names = ["localhost", f"[{address}]" if ":" in address else address]
         hosts = names if ipaddress.ip_address(address).is_loopback else ["*"]
         return Starlette(
             routes=[Route("/", self._about), Route("/replay", self._replay, methods=["POST"])],
             middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=hosts)],
-            exception_handlers={HTTPException: _refusal},
+            exception_handlers={HTTPException: _error_response},
         )
 
     async def _about(self, _: Request) -> JSONResponse:
@@ -59,23 +65,21 @@ class Grader:
         return JSONResponse({"versions": versions, "limits": msgspec.to_builtins(self._limits)})
 
     async def _replay(self, request: Request) -> JSONResponse:
-        # A web page cannot send this type to another origin without leave.
-        if (
-            request.headers.get("content-type", "").split(";")[0].strip().lower()
-            != "application/json"
-        ):
+        # A web page cannot send this type to another origin without a CORS preflight.
+        content_type = request.headers.get("content-type", "").partition(";")[0]
+        if content_type.strip().lower() != "application/json":
             raise HTTPException(415, "send the header Content-Type: application/json")
-        if self._waiting >= _MOST_WAITING:
+        if self._waiting >= _MAX_WAITING:
             raise HTTPException(503, "too many requests are waiting: try again later")
         self._waiting += 1
         try:
-            body = await self._body(request)
-            status, answer = await anyio.to_thread.run_sync(self._grade, body, limiter=self._turns)
+            body = await self._read_body(request)
+            status, answer = await run_sync(self._grade, body, limiter=self._worker_slots)
         finally:
             self._waiting -= 1
         return JSONResponse(answer, status)
 
-    async def _body(self, request: Request) -> str:
+    async def _read_body(self, request: Request) -> str:
         data, limit = bytearray(), self._limits.bytes
         try:
             with anyio.fail_after(self._limits.seconds):
@@ -90,6 +94,7 @@ class Grader:
             raise HTTPException(400, "the body is not UTF-8 text") from None
 
     def _grade(self, body: str) -> Any:
+        """Grade a request's body in a worker, and return the HTTP status and the answer."""
         try:
             unchanged = self._read_codes(self._codes) == self._codes
         except InputError:
@@ -97,14 +102,12 @@ class Grader:
         if not unchanged:
             raise HTTPException(503, "a model's files have changed since the grader started")
         limits = self._limits
-        keywords = {"codes": self._codes, "body": body, "within": limits}
+        keywords = {"codes": self._codes, "body": body, "limits": limits}
         access = Access(str(self._root), tuple(code.top for code in self._codes.values()))
         warm_up = [isolation.load_sources, load_tools]
-        task = workers.Task(
-            grader.grade, keywords, access, warm_up, _ONE_THREAD, None, limits.seconds
-        )
+        task = workers.Task(grader.grade, keywords, access, warm_up, _ONE_THREAD)
         try:
-            return workers.call(task)
+            return workers.call(task._replace(seconds=limits.seconds))
         except TimeoutError:
             raise HTTPException(413, f"it ran past the limit of {limits.seconds:g} s") from None
         except workers.OutOfMemoryError:
@@ -115,5 +118,5 @@ class Grader:
             raise HTTPException(400, str(error)) from None
 
 
-def _refusal(_: Request, error: Any) -> JSONResponse:
+def _error_response(_: Request, error: Any) -> JSONResponse:
     return JSONResponse({"error": error.detail}, error.status_code, error.headers)

@@ -1,4 +1,4 @@
-"""Users' own simulations. The names here are the tools that a model imports."""
+"""Simulations that users write. The names here are the tools that a model imports."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from samebits.models.random_draws import Draws, Streams
 
 __all__ = ["Drawing", "Draws", "EventQueue", "Streams", "maths", "state_hash"]
-_HOMES = {
+_MODULES = {
     "Drawing": "models.drawing",
     "Draws": "models.random_draws",
     "EventQueue": "models.events",
@@ -24,6 +24,6 @@ def __getattr__(name: str) -> Any:
     # A build with nothing to render reads models' files, and loads neither numpy nor numba.
     if name == "maths":
         return import_module("samebits.exact.elementwise")
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module 'samebits.models' has no attribute {name!r}")
-    return getattr(import_module(f"samebits.{_HOMES[name]}"), name)
+    return getattr(import_module(f"samebits.{_MODULES[name]}"), name)

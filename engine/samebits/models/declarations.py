@@ -14,27 +14,27 @@ from samebits.scenes.tolerances import Tolerances, loosest
 
 
 def version_of(code: Code) -> dict[str, int | str]:
-    """A model's version, and the fingerprints of its files."""
-    return {"version": loading.class_of(code).version, **code.fingerprints}
+    """Return a model's version, and the fingerprints of its files."""
+    return {"version": loading.load_class(code).version, **code.fingerprints}
 
 
 def versions(scene: ModelScene, context: Context) -> Versions:
-    """The version of each model that a scene runs."""
+    """Return the version of each model that a scene runs."""
     return {name: version_of(context.codes[name]) for name in scene.model_names}
 
 
 def tolerances(scene: ModelScene, context: Context) -> Tolerances | None:
-    """The loosest tolerances of the models that a scene runs. None if all are exact."""
+    """Return the loosest tolerances of the models that a scene runs, or None if all are exact."""
     found = []
     for code in map(context.codes.__getitem__, scene.model_names):
-        model = loading.class_of(code)
-        with loading.blamed(code, "in its tolerances"):
+        model = loading.load_class(code)
+        with loading.locate_errors(code, "in its tolerances"):
             found.append(_tolerances_of(model))
     return loosest(found)
 
 
 def _tolerances_of(model: Any) -> Tolerances | None:
-    """A class gives a measure one number for both tolerances, or (relative, absolute)."""
+    """Read a class's `tolerances`: by measure, (relative, absolute) or one number for both."""
     if (declared := getattr(model, "tolerances", None)) is None:
         return None
     given = msgspec.convert(declared, dict[str, float | tuple[float, float]])

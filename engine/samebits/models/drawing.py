@@ -10,6 +10,7 @@ from samebits.exact import maths
 
 Colour = int | str
 Point = tuple[float, float]
+Points = Iterable[Sequence[float]]
 _UNIT_CIRCLE = [(maths.cos(math.tau * i / 64), maths.sin(math.tau * i / 64)) for i in range(64)]
 _OCTAGON = _UNIT_CIRCLE[::8]
 
@@ -43,9 +44,7 @@ class Drawing:
         self.width, self.height = float(width), float(height)
         self.items: list[Shape | Text] = []
 
-    def polygon(
-        self, points: Iterable[Sequence[float]], colour: Colour = 1, opacity: float = 1.0
-    ) -> None:
+    def polygon(self, points: Points, colour: Colour = 1, opacity: float = 1.0) -> None:
         """Fill the polygon whose corners are the points `(x, y)`."""
         self._add([_check_points(points)], colour, opacity)
 
@@ -68,13 +67,7 @@ class Drawing:
         """Fill a disc centred on `(x, y)`."""
         self.polygon([(x + radius * c, y + radius * s) for c, s in _UNIT_CIRCLE], colour, opacity)
 
-    def line(
-        self,
-        points: Iterable[Sequence[float]],
-        width: float,
-        colour: Colour = 1,
-        opacity: float = 1.0,
-    ) -> None:
+    def line(self, points: Points, width: float, colour: Colour = 1, opacity: float = 1.0) -> None:
         """Draw a line through the points `(x, y)`, with rounded ends and corners."""
         path, half = _check_points(points), width / 2
         outlines = [[(x + half * c, y + half * s) for c, s in _OCTAGON] for x, y in path]
@@ -102,7 +95,7 @@ class Drawing:
         return {"size": (self.width, self.height), "shapes": self.items}
 
 
-def _check_points(points: Iterable[Sequence[float]]) -> list[Point]:
+def _check_points(points: Points) -> list[Point]:
     found = [(float(x), float(y)) for x, y in points]
     if bad := [(x, y) for x, y in found if not math.isfinite(x + y)]:
         raise ValueError(f"the points of a drawing must be finite, not {bad[0]}")

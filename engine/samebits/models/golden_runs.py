@@ -1,4 +1,4 @@
-"""The engine's pins for what models are built on."""
+"""Fixed uses of the tools that models are built on, whose hashes are pinned in pins/."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -10,16 +10,16 @@ from samebits.models.events import EventQueue
 from samebits.models.random_draws import Streams
 
 _COUNT = 50_000
-"""Enough to reach the tails of the ziggurats."""
+"""Enough samples to reach the tail cases of the ziggurat algorithm."""
 
 
 def rows() -> dict[str, tuple[str, ...]]:
-    """The hash of what each tool gives, by ids such as tools:normal."""
-    values = (*_draws(), *_functions(), *_others())
+    """Return the hash of each tool's output, by ids such as tools:normal."""
+    values = (*_draw_samples(), *_apply_functions(), *_use_other_tools())
     return {f"tools:{name}": (state_hash(value),) for name, value in values}
 
 
-def _draws() -> Iterator[tuple[str, Any]]:
+def _draw_samples() -> Iterator[tuple[str, Any]]:
     cases: dict[str, list[tuple[Any, ...]]] = {
         "uniform": [(-1.0, 3.0)],
         "normal": [(1.0, 2.0)],
@@ -30,23 +30,22 @@ def _draws() -> Iterator[tuple[str, Any]]:
         "zipf": [(1.1, None), (0.8, 500)],
         "choice": [((2, 3, 5), (0.1, 0.2, 0.4))],
     }
-    for name, own in cases.items():
+    for name, calls in cases.items():
         method = getattr(Streams(1)[name], name)
-        yield name, [method(*arguments, size=_COUNT) for arguments in own]
+        yield name, [method(*arguments, size=_COUNT) for arguments in calls]
     Streams(1)["shuffle"].shuffle(deck := list(range(1000)))
     yield "shuffle", deck
 
 
-def _functions() -> Iterator[tuple[str, Any]]:
+def _apply_functions() -> Iterator[tuple[str, Any]]:
     x, y = (Streams(1)[name].normal(0, 10, _COUNT) for name in "xy")
-    for name, arguments in {
-        **dict.fromkeys(("exp", "log", "sin", "cos"), (x,)),
-        **dict.fromkeys(("pow", "atan2", "hypot"), (x, y)),
-    }.items():
-        yield name, getattr(elementwise, name)(*arguments)
+    for name in ("exp", "log", "sin", "cos"):
+        yield name, getattr(elementwise, name)(x)
+    for name in ("pow", "atan2", "hypot"):
+        yield name, getattr(elementwise, name)(x, y)
 
 
-def _others() -> Iterator[tuple[str, Any]]:
+def _use_other_tools() -> Iterator[tuple[str, Any]]:
     queue = EventQueue()
     for i in range(100):
         queue.schedule(i * i % 7, i % 5, i)

@@ -1,12 +1,13 @@
 """Importing a book's models/ folder as one package, whose modules can import each other.
 
-Python's own importer goes by times and by module names. This one runs the very bytes that were
-hashed, and keeps the modules of each book and each version apart.
+Python's importer trusts timestamps, and keeps one module of each name. This one runs exactly the
+bytes that were hashed, in a package whose name is unique to the book and to its version.
 """
 
 import builtins
 import sys
 from importlib import import_module
+from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_file_location
 from pathlib import Path
@@ -19,14 +20,19 @@ from samebits.models.discovery import is_installed
 from samebits.scenes.context import Code
 
 
-class _Importer:
+class _Importer(Loader):
+    """The finder and loader of one version of a models/ folder, as the package `package`.
+
+    Its modules get an `__import__` that turns `import helper` into an import from that package.
+    """
+
     def __init__(self, code: Code, package: str) -> None:
         self._code, self.package = code, package
         self._builtins = vars(builtins) | {"__import__": self._import}
         self._known: dict[str, bool] = {}
 
-    def has(self, name: str) -> bool:
-        """Whether a top-level name means a module of the folder. What is installed comes first."""
+    def is_local(self, name: str) -> bool:
+        """Return whether a top-level name is a module of the folder, and is not installed."""
         if name not in self._known:
             path = Path(self._code.folder, name)
             self._known[name] = not is_installed(name) and (
@@ -43,7 +49,7 @@ class _Importer:
     ) -> ModuleType:
         top = name.partition(".")[0]
         # C code such as pickle's gives a list, and then looks in sys.modules for the plain name.
-        if level or isinstance(fromlist, list) or not self.has(top):
+        if level or isinstance(fromlist, list) or not self.is_local(top):
             return __import__(name, globals, locals, fromlist, level)
         module = __import__(self.full_name(name), fromlist=fromlist)
         return module if fromlist else sys.modules[self.full_name(top)]
@@ -56,18 +62,14 @@ class _Importer:
         for file in (f"{stem}/__init__.py", f"{stem}.py") if rest else ():
             if file in self._code.texts or (folder / file).is_file():
                 inside = [str(folder / stem)] if file.endswith("/__init__.py") else None
-                loader: Any = self
                 return spec_from_file_location(
-                    name, folder / file, loader=loader, submodule_search_locations=inside
+                    name, folder / file, loader=self, submodule_search_locations=inside
                 )
         if rest:
             return None
         spec = ModuleSpec(name, None, is_package=True)
         spec.submodule_search_locations = [str(folder)]
         return spec
-
-    def create_module(self, _: ModuleSpec) -> None:
-        return None
 
     def exec_module(self, module: ModuleType) -> None:
         path = Path(module.__file__ or "")
@@ -77,14 +79,14 @@ class _Importer:
         exec(compiled, vars(module))
 
 
-class _Aliases:
-    """Serves `importlib.import_module("helper")`, from the folder of the latest model."""
+class _Aliases(Loader):
+    """A finder of last resort, for `importlib.import_module("helper")` in the latest model."""
 
     def __init__(self) -> None:
         self.names: set[str] = set()
         self._importer: _Importer | None = None
 
-    def serve(self, importer: _Importer) -> None:
+    def use(self, importer: _Importer) -> None:
         if self not in sys.meta_path:
             sys.meta_path.append(self)
         if importer is not self._importer:
@@ -96,11 +98,7 @@ class _Aliases:
         importer = self._importer
         if package_path or importer is None or not importer.find_spec(importer.full_name(name)):
             return None
-        loader: Any = self
-        return ModuleSpec(name, loader)
-
-    def create_module(self, _: ModuleSpec) -> None:
-        return None
+        return ModuleSpec(name, self)
 
     def exec_module(self, module: ModuleType) -> None:
         assert self._importer is not None
@@ -113,18 +111,18 @@ _IMPORTERS: dict[str, _Importer] = {}
 
 
 def package_of(code: Code) -> str:
-    """The name of its top package in `sys.modules`."""
+    """Return the name under which a model's top package is in `sys.modules`."""
     if code.installed:
         return code.module.partition(".")[0]
     return f"{MODELS}_{installation.digest(code.folder, code.folder_key)}"
 
 
-def module_of(code: Code) -> ModuleType:
-    """The module that holds the model's class. Only one thread may call this at a time."""
+def import_model_module(code: Code) -> ModuleType:
+    """Import the module that holds a model's class. Only one thread may call this at a time."""
     if code.installed:
         return import_module(code.module)
     if (package := package_of(code)) not in _IMPORTERS:
         _IMPORTERS[package] = _Importer(code, package)
         sys.meta_path.insert(0, _IMPORTERS[package])
-    _ALIASES.serve(_IMPORTERS[package])
+    _ALIASES.use(_IMPORTERS[package])
     return import_module(f"{package}.{code.module}")

@@ -1,4 +1,4 @@
-"""One object of a model's class, with its streams and its decision log."""
+"""One object of a model's class, with its random streams and the hash chain of its decisions."""
 
 import hashlib
 import inspect
@@ -23,15 +23,19 @@ NO_ACTION = "null"
 
 
 class Instance:
-    """It only goes forward. After a failure in `step` it is of no use."""
+    """Calls a model's methods, and checks what they return and that they have no side effects.
+
+    An instance only steps forward. After an error in `step` it must not be used again.
+    """
 
     def __init__(self, scene: ModelScene, code: Code) -> None:
-        self.code, model = code, loading.class_of(code)
-        self._start = json.dumps(scene.model.parameters or {}), scene.seed, scene.model.seeds
+        self.code, model = code, loading.load_class(code)
+        # As text, so that a model which changes a parameter does not change the scene.
+        parameters = json.dumps(scene.model.parameters or {})
+        self._start = parameters, scene.seed, scene.model.seeds
         self.streams = Streams(scene.seed, scene.model.seeds)
-        with loading.blamed(code, "at the start"):
-            # From text, so that a model which changes a parameter does not change the scene.
-            self.model = model(self.streams, **loading.keywords(model, json.loads(self._start[0])))
+        with loading.locate_errors(code, "at the start"):
+            self.model = model(self.streams, **loading.convert_parameters(model, parameters))
             self._takes_actions = bool(inspect.signature(self.model.step).parameters)
         with error_context("model.seeds: of the streams that the model asks for as it starts"):
             for name in scene.model.seeds or ():
@@ -41,8 +45,8 @@ class Instance:
         self.action, self.decision = NO_ACTION, None
 
     def step(self, action: str) -> None:
-        """The action is JSON, so the model gets the same value live as in a replay."""
-        try:
+        """Take one step. The action is JSON, so the model gets the same value as in a replay."""
+        try:  # `locate_errors` would slow each step
             if action == NO_ACTION:
                 self.decision = self.model.step()
             elif self._takes_actions:
@@ -53,13 +57,14 @@ class Instance:
         except MemoryError:
             raise
         except (Exception, SystemExit) as error:
-            raise loading.failure(self.code, f"in step {self.generation + 1}", error) from error
+            raise loading.make_error(self.code, f"in step {self.generation + 1}", error) from error
         self._log, self.action = hashlib.sha256(entry).digest(), action
         self.generation += 1
 
     @contextmanager
-    def _asked(self, method: str) -> Iterator[None]:
-        with loading.blamed(self.code, f"in {method}() after step {self.generation}"):
+    def _observing(self, method: str) -> Iterator[None]:
+        """Guard a call of a method that only looks at the model, and so may not use a stream."""
+        with loading.locate_errors(self.code, f"in {method}() after step {self.generation}"):
             before = self.streams.state()
             yield
             if self.streams.state() != before:
@@ -67,20 +72,24 @@ class Instance:
 
     @property
     def log_hash(self) -> str:
+        """The SHA-256 chain of all actions and decisions so far, in hex."""
         return self._log.hex()
 
     def state(self) -> Any:
-        with self._asked("state"):
+        """Return what the model's `state()` returns."""
+        with self._observing("state"):
             return self.model.state()
 
     def measures(self) -> Measures:
-        with self._asked("measures"):
+        """Return the model's measures, as plain finite numbers."""
+        with self._observing("measures"):
             if not isinstance(given := self.model.measures(), Mapping):
                 raise InputError("it must give a dict of numbers")
-            return {name: _number(name, value) for name, value in given.items()}
+            return {name: _check_measure(name, value) for name, value in given.items()}
 
     def picture(self) -> Any:
-        with self._asked("picture"):
+        """Return what the model's `picture()` returns, which must leave the state unchanged."""
+        with self._observing("picture"):
             if not hasattr(self.model, "picture"):
                 raise InputError("it has no such method. Add one, or give the figure a `plot`")
             before, picture = canonical.encode(self.model.state()), self.model.picture()
@@ -89,15 +98,15 @@ class Instance:
             return picture
 
     def hashes(self) -> tuple[str, str]:
-        """That of all that decides what happens next or is reported, and that of the state."""
+        """Return the hash of the whole run so far, and the hash of the model's state alone."""
         state = self.state()
-        with self._asked("state"):
+        with self._observing("state"):
             data = canonical.encode(state)
         whole = self._start, self.generation, data, self.measures(), self.streams, self._log
         return canonical.state_hash(whole), canonical.hash_bytes(data)
 
 
-def _number(name: object, value: object) -> int | float:
+def _check_measure(name: object, value: object) -> int | float:
     if not (isinstance(name, str) and name.isidentifier()):
         raise InputError(f"name a measure with letters, digits and _ alone, not {name!r}")
     if isinstance(value, numbers.Integral | np.bool_) and abs(int(value)) < 1 << 63:

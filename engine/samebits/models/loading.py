@@ -1,11 +1,11 @@
-"""A model's class from its code, and the model's failures as messages that say where."""
+"""Loading a model's class, and turning its exceptions into messages with a file and a line."""
 
 import inspect
+import json
 import sys
 import tempfile
 import threading
-import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -16,77 +16,78 @@ from numba import config
 
 from samebits.base.errors import InputError, error_context, unknown_name
 from samebits.models import importing
-from samebits.sandbox.places import find_place
+from samebits.sandbox.places import find_error_place
 from samebits.scenes.context import Code
 from samebits.scenes.parsing import reworded
 
 _METHODS = ("step", "state", "measures")
-_LOADING = threading.RLock()
+_IMPORT_LOCK = threading.RLock()
 
 
 @cache
 def _numba_cache() -> tempfile.TemporaryDirectory[str]:
-    """numba freezes a function's globals, and would not notice that their source has changed.
+    """Return the folder for what models compile with `cache=True`, which ends with this process.
 
-    So what a model compiles with `cache=True` is kept for this process alone.
+    numba freezes a function's globals, and would not notice that their source has changed.
     """
     return tempfile.TemporaryDirectory(prefix="samebits-", ignore_cleanup_errors=True)
 
 
 @contextmanager
-def blamed(code: Code, doing: str) -> Iterator[None]:
-    """Turn what the model raises into a message with its file and line."""
+def locate_errors(code: Code, activity: str) -> Iterator[None]:
+    """Turn what a model raises in the block into an `InputError`. `activity` is as "on import"."""
     try:
         yield
     except MemoryError:
         raise
     except (Exception, SystemExit) as error:
-        raise failure(code, doing, error) from error
+        raise make_error(code, activity, error) from error
 
 
-def failure(code: Code, doing: str, error: BaseException) -> InputError:
-    frames = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
-    place = find_place(reversed(frames), [code.top]) or code.name
+def make_error(code: Code, activity: str, error: BaseException) -> InputError:
+    """Return an `InputError` that gives the line of the model at which `error` was raised."""
+    place = find_error_place(error, [code.top]) or code.name
     kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
-    return InputError(f"{place}: {doing}: {kind}{error}")
+    return InputError(f"{place}: {activity}: {kind}{error}")
 
 
-def class_of(code: Code) -> Any:
+def load_class(code: Code) -> Any:
+    """Import a model's class, and check that it has a version and the methods that it needs."""
     name, package = code.target.partition(":")[2], importing.package_of(code)
-    with _LOADING:
+    with _IMPORT_LOCK:
         if package not in sys.modules:
             list(code.trees())  # a syntax error has no frame to point at
         folder = Path(_numba_cache().name, package)
-        theirs, config.CACHE_DIR = config.CACHE_DIR, str(folder)
+        previous, config.CACHE_DIR = config.CACHE_DIR, str(folder)
         try:
-            with blamed(code, "on import"):
-                module = importing.module_of(code)
+            with locate_errors(code, "on import"):
+                module = importing.import_model_module(code)
         finally:
-            config.CACHE_DIR = theirs
+            config.CACHE_DIR = previous
     classes = {key: item for key, item in vars(module).items() if inspect.isclass(item)}
     with error_context(f"model {code.name}"):
         if name not in classes:
             raise unknown_name("class", name, (k for k in classes if hasattr(classes[k], "step")))
         found = classes[name]
-        if lacking := [each for each in _METHODS if not callable(getattr(found, each, None))]:
-            raise InputError(f"it has no method {lacking[0]}. It needs {', '.join(_METHODS)}")
+        if missing := [each for each in _METHODS if not callable(getattr(found, each, None))]:
+            raise InputError(f"it has no method {missing[0]}. It needs {', '.join(_METHODS)}")
         if type(getattr(found, "version", None)) is not int:
             raise InputError("it needs a whole number as its version, as in `version = 1`")
     return found
 
 
-def keywords(model: Any, parameters: Mapping[str, Any]) -> dict[str, Any]:
-    """A scene's parameters, checked against the class's signature and its annotations."""
-    taken = list(inspect.signature(model).parameters.values())
-    if not taken:
+def convert_parameters(model: Any, parameters: str) -> dict[str, Any]:
+    """Return parameters given as JSON as keywords for a class, checked against its annotations."""
+    accepted = list(inspect.signature(model).parameters.values())
+    if not accepted:
         raise InputError("__init__ must take the streams, and then the parameters")
-    named = {p.name: p for p in taken[1:] if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
+    named = {p.name: p for p in accepted[1:] if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
     found = {}
-    for name, value in parameters.items():
-        if name not in named and taken[-1].kind != taken[-1].VAR_KEYWORD:
+    for name, value in json.loads(parameters).items():
+        if name not in named and accepted[-1].kind != accepted[-1].VAR_KEYWORD:
             raise unknown_name("parameter", name, named)
         kind = named[name].annotation if name in named else Any
-        if isinstance(kind, str):  # only this one: others may name what is imported for checkers
+        if isinstance(kind, str):  # not get_type_hints: other names may exist only for mypy
             kind = eval(kind, vars(sys.modules[model.__module__]))
         try:
             found[name] = msgspec.convert(value, Any if kind is inspect.Parameter.empty else kind)

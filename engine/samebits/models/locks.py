@@ -1,4 +1,4 @@
-"""Vendor locks: the SHA-256 of each file of a model, so that two parties run the same bytes."""
+"""Lock files: the SHA-256 of each file of a model, so that two parties run the same bytes."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,7 +16,7 @@ FOLDER = "pins/models"
 
 
 class Lock(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """A file of pins/models/."""
+    """The contents of a lock file in pins/models/. `files` has each file's SHA-256 by its name."""
 
     format: Literal[1]
     model: str
@@ -24,7 +24,7 @@ class Lock(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def write(root: Path, name: str) -> Path:
-    """Lock a model of the book at `root` as it is now, and give the path of the lock."""
+    """Lock a model of the book at `root` as it is now, and return the path of the lock."""
     import tomli_w
 
     code = read_code(model_name(name), root, with_data=True)
@@ -34,7 +34,7 @@ def write(root: Path, name: str) -> Path:
 
 
 def errors(root: Path) -> Iterator[str]:
-    """A sentence for each file that is not as its lock says."""
+    """Yield a sentence for each file that differs from its lock."""
     for path in sorted((root / FOLDER).glob("[!.]*.toml")):
         try:
             lock = msgspec.convert(parsing.decoded(files.read(path), json=False), Lock)

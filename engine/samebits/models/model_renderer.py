@@ -1,4 +1,4 @@
-"""A model in one picture: its Drawing, or its array of pixels."""
+"""Rendering what a model's `picture()` returns: a Drawing, or an array of pixels."""
 
 import math
 from collections.abc import Iterator
@@ -18,17 +18,18 @@ from samebits.models.drawing import Colour, Drawing, Point, Text
 from samebits.models.model_run import ModelRun
 from samebits.scenes.keys import Figure
 
-_FARTHEST = 1e6
-"""In pixels. The rasteriser's integers would overflow not far beyond."""
-_WIDE = 600
+_LIMIT = 1e6
+"""The largest pixel coordinate. The rasteriser's integers would overflow not far beyond."""
+_LARGE_TEXT_WIDTH = 600
+"""From this width in pixels on, text is drawn at twice the size."""
 
 
 class ModelRenderer:
-    """Draws a model as it steps. Without a width or a zoom, the picture fits in `room`."""
+    """Draws a model as it steps. Without a width or a zoom, the picture fits in `room` pixels."""
 
     def __init__(self, world: ModelRun, figure: Figure, room: int) -> None:
         self.world, self.palette, self._smooth = world, palette_of(figure), figure.smooth
-        self._taken: tuple[int, Any] = -1, None
+        self._latest: tuple[int, Any] = -1, None
         self.has_shapes = isinstance(self._picture(), Drawing)
         self._extent = wide, high = _extent(self._picture())
         scale = figure.zoom or room / max(wide, high)
@@ -39,44 +40,46 @@ class ModelRenderer:
         check_size(*self.size)
 
     def _picture(self) -> Any:
-        if self._taken[0] != self.world.generation:
+        """Return the model's picture, which is asked for only once in each generation."""
+        if self._latest[0] != self.world.generation:
             with self.world.instance() as instance:
-                picture = instance.picture()
-                self._taken = instance.generation, _checked(picture)
-        return self._taken[1]
+                self._latest = instance.generation, _check_picture(instance.picture())
+        return self._latest[1]
 
     def step(self, generations: int, progress: Progress | None = None) -> None:
+        """Step the model."""
         self.world.step(generations, progress)
 
     def _colour(self, colour: Colour) -> int:
+        """Return a Drawing's colour as 0xRRGGBB. Indices past the palette's end wrap around."""
         if isinstance(colour, str):
             return int(colour[1:])
         inks = self.palette.inks
         return inks[(colour - 1) % len(inks)] if colour else self.palette.empty
 
     def items(self) -> Iterator[Mark | Label]:
-        """A Drawing's shapes and words, in pixels, on the ground."""
+        """Yield the background, and then a Drawing's shapes and text, scaled to pixels."""
         width, height = self.size
         ground = np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float64)
         yield Mark([ground], self.palette.empty)
-        size = 2 if width >= _WIDE else 1
+        size = 2 if width >= _LARGE_TEXT_WIDTH else 1
         for item in self._picture().items:
             if not isinstance(item, Text):
-                outline = np.clip(_joined(item.outlines) * self._scale, -_FARTHEST, _FARTHEST)
+                outline = (_join_outlines(item.outlines) * self._scale).clip(-_LIMIT, _LIMIT)
                 yield Mark([outline], self._colour(item.colour), round(item.opacity * OPAQUE))
             elif item.text:
-                x, y = (round(min(max(n * self._scale, -_FARTHEST), _FARTHEST)) for n in item.at)
+                x, y = (round(min(max(n * self._scale, -_LIMIT), _LIMIT)) for n in item.at)
                 ink = self.palette.text if item.colour is None else self._colour(item.colour)
                 yield Label(item.text, x, y - 7 * size // 2, size, ink)
 
     def draw(self) -> Bytes:
-        """RGBA pixels, of shape (height, width, 4)."""
+        """Return the picture as RGBA bytes of shape (height, width, 4)."""
         picture = self._picture()
         if (_extent(picture), isinstance(picture, Drawing)) != (self._extent, self.has_shapes):
-            raise InputError(f"the model's picture changes its size in step {self._taken[0]}")
+            raise InputError(f"the model's picture changes its size in step {self._latest[0]}")
         pixels = np.full((self.size[1], self.size[0], 4), 255, np.uint8)
         if not self.has_shapes:
-            pixels[..., :3] = self._scaled(picture)
+            pixels[..., :3] = self._resample(picture)
             return pixels
         for _, group in groupby(self.items(), type):
             items = list(group)
@@ -86,19 +89,19 @@ class ModelRenderer:
         return pixels
 
     def count_shapes(self) -> int:
-        """No limit applies to a Drawing's shapes. An array of pixels is refused."""
+        """Return 0, as no limit applies to a Drawing. Refuse an array, which has no SVG form."""
         if self.has_shapes:
             return 0
         raise InputError("this model's picture is an array of pixels, and an SVG needs a Drawing")
 
     def svg_elements(self) -> Iterator[str]:
-        """A Drawing's shapes and words as SVG."""
+        """Return a Drawing's shapes and text as SVG elements."""
         return svg_shapes.elements(self.items())
 
-    def _scaled(self, picture: Any) -> Any:
-        """Each pixel takes the element that its middle falls in."""
+    def _resample(self, picture: Any) -> Any:
+        """Scale an array to the picture's size by nearest neighbour, and return it as RGB."""
         sizes = zip(self.size, picture.shape[1::-1], strict=True)
-        x, y = ((2 * np.arange(ours) + 1) * theirs // (2 * ours) for ours, theirs in sizes)
+        x, y = ((2 * np.arange(new) + 1) * old // (2 * new) for new, old in sizes)
         if picture.ndim == 2:
             numbers = range(len(self.palette.inks) + 1)
             colours = np.array([tuple(self._colour(n).to_bytes(3)) for n in numbers], np.uint8)
@@ -106,7 +109,7 @@ class ModelRenderer:
         return picture[y][:, x]
 
 
-def _checked(picture: Any) -> Any:
+def _check_picture(picture: Any) -> Any:
     if isinstance(picture, Drawing):
         return picture
     if isinstance(picture, np.ndarray) and picture.size:
@@ -124,8 +127,8 @@ def _extent(picture: Any) -> tuple[float, float]:
     return (picture.width, picture.height) if isinstance(picture, Drawing) else picture.shape[1::-1]
 
 
-def _joined(outlines: list[list[Point]]) -> Floats:
-    """One clockwise outline that goes round each and comes back, so overlaps are painted once."""
+def _join_outlines(outlines: list[list[Point]]) -> Floats:
+    """Join polygons into one clockwise outline, so that their overlaps are painted only once."""
     points: list[Point] = []
     for outline in outlines:
         pairs = zip(outline, outline[1:] + outline[:1], strict=True)

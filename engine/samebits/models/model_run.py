@@ -1,4 +1,4 @@
-"""A model's run, with the log that leads to it."""
+"""A model's run: its generation and its log of actions, from which its state can be replayed."""
 
 import json
 import threading
@@ -32,36 +32,39 @@ _SECONDS_BETWEEN_BEATS = 0.2
 
 
 @dataclass
-class _Shared:
-    """A model need not be copyable. So forks share one, and a fork that it has left replays."""
+class _SharedInstance:
+    """The one instance that a run and its forks share, since a model need not be copyable.
+
+    A fork that finds it ahead, or on other actions, replays from the start.
+    """
 
     instance: Instance | None = None
     actions: list[str] = field(default_factory=list)
-    """The log that it has been following."""
+    """The actions that the instance has been given, as JSON."""
     lock: threading.RLock = field(default_factory=threading.RLock)
 
 
 class ModelRun(SteppingWorld[ModelScene]):
     """A run of a user's model.
 
-    Any thread may call it: calls take turns, and actions are logged in the order of their turns.
+    Any thread may call it. Calls hold a lock, and actions are logged in the order that they get it.
     """
 
     def __init__(self, scene: ModelScene, context: Context) -> None:
         super().__init__(scene)
         self._context, self.threads = context, context.thread_count
-        self._code, self._shared = context.codes[scene.model.name], _Shared()
+        self._code, self._shared = context.codes[scene.model.name], _SharedInstance()
         self._actions, self._generation = list(map(sorted_json, scene.model.actions)), 0
         with self.instance():  # so that a model which cannot start fails here
             pass
 
     @property
     def generation(self) -> int:
-        """How many steps it has taken."""
+        """The number of steps taken."""
         return self._generation
 
     def as_scene(self) -> ModelScene:
-        """A scene that replays to the present state."""
+        """Return a scene that replays to the present state."""
         with self._shared.lock:
             return super().as_scene()
 
@@ -71,37 +74,36 @@ class ModelRun(SteppingWorld[ModelScene]):
 
     @contextmanager
     def instance(self) -> Iterator[Instance]:
-        """The model as it is in this run's generation, which no other thread touches meanwhile."""
+        """Yield the model at this run's generation, and keep other threads from it meanwhile."""
         with self._shared.lock:
-            yield self._at(self.generation, self._actions)
+            yield self._advance_to(self.generation, self._actions, None)
 
-    def _at(
-        self, generation: int, actions: list[str], progress: Progress | None = None
-    ) -> Instance:
+    def _advance_to(self, end: int, actions: list[str], progress: Progress | None) -> Instance:
+        """Step the shared instance to generation `end`, replaying from the start if need be."""
         shared, instance = self._shared, self._shared.instance
         done = instance.generation if instance else 0
-        strayed = shared.actions is not actions and shared.actions[:done] != actions[:done]
-        if instance is None or done > generation or strayed:
+        diverged = shared.actions is not actions and shared.actions[:done] != actions[:done]
+        if instance is None or done > end or diverged:
             instance = Instance(self.scene, self._code)
-        shared.instance, shared.actions = None, actions  # if a step fails, it is lost
-        told, due = max(instance.generation, self.generation), 0.0
-        for now in range(instance.generation, generation):
+        shared.instance, shared.actions = None, actions  # a failed step leaves no instance
+        reported, next_beat = max(instance.generation, self.generation), 0.0
+        for now in range(instance.generation, end):
             instance.step(actions[now] if now < len(actions) else NO_ACTION)
-            if time.monotonic() > due or now + 1 == generation:
-                due = time.monotonic() + _SECONDS_BETWEEN_BEATS
+            if time.monotonic() > next_beat or now + 1 == end:
+                next_beat = time.monotonic() + _SECONDS_BETWEEN_BEATS
                 heartbeat.beat()
-                if progress and now >= told:
-                    progress(now + 1 - told)
-                    told = now + 1
+                if progress and now >= reported:
+                    progress(now + 1 - reported)
+                    reported = now + 1
         shared.instance = instance
         return instance
 
     def step(self, generations: int, progress: Progress | None = None) -> None:
-        """Run on. If this is interrupted, the run stays as it was before."""
+        """Take some steps. If this is interrupted, the run stays as it was before."""
         with self._shared.lock:
             command_log.check_steps(self.generation, generations)
             began = time.perf_counter()
-            self._at(self.generation + generations, self._actions, progress)
+            self._advance_to(self.generation + generations, self._actions, progress)
             self._generation += generations
             self.step_seconds += time.perf_counter() - began
 
@@ -115,21 +117,21 @@ class ModelRun(SteppingWorld[ModelScene]):
                 actions = actions[:now] + [NO_ACTION] * (now - len(actions))
             try:
                 actions.append(text)
-                self._at(now + 1, actions)
+                self._advance_to(now + 1, actions, None)
             except BaseException:
                 del actions[now:]
                 raise
             self._actions, self._has_departed, self._generation = actions, True, now + 1
 
     def fork(self, scene: ModelScene | None = None) -> Self:
-        """An independent run in the same state."""
+        """Return an independent run in the same state."""
         with self._shared.lock:
             other = super().fork(scene)
             other._actions = self._actions.copy()
             return other
 
     def start_another(self, scene: ModelScene) -> Self:
-        """A run at the start of another scene, with the same code."""
+        """Return a run at the start of another scene, with the same code."""
         return type(self)(scene, self._context)
 
     @property
@@ -150,7 +152,7 @@ class ModelRun(SteppingWorld[ModelScene]):
             return instance.hashes()[0]
 
     def record(self) -> Record:
-        """The hashes of the present state, with the measures and the model's version."""
+        """Return the hashes of the present state, with the measures and the model's version."""
         with self.instance() as instance:
             scene, measures = self.as_scene(), instance.measures()
             tolerances = declarations.tolerances(scene, self._context)
@@ -162,16 +164,16 @@ class ModelRun(SteppingWorld[ModelScene]):
             return Record(VERSION, self.generation, *instance.hashes(), outcome=outcome)
 
     def describe(self) -> str:
-        """The model's name and the generation."""
+        """Return the model's name and the generation, for `repr`."""
         return f"of {self.scene.model.name}, generation {self.generation}"
 
     def ending(self) -> Ending:
-        """The present hashes and measures."""
+        """Return the present hashes and measures."""
         with self.instance() as end:
             return Ending(end.hashes()[0], end.log_hash, end.sealed, end.measures())
 
     def details(self) -> dict[str, Any]:
-        """The decision log's entry for the last step."""
+        """Return the decision log's entry for the last step."""
         with self.instance() as instance:
             return {
                 "generation": instance.generation,
@@ -183,7 +185,7 @@ class ModelRun(SteppingWorld[ModelScene]):
             }
 
     def audited_parts(self, is_last: bool) -> dict[str, Any]:
-        """The state, the decision, the measures, the draws taken, and at the end the picture."""
+        """Return what an audit compares: state, decision, measures, draws, and the last picture."""
         with self.instance() as instance:
             instance.hashes()  # for its message, if the state cannot be hashed
             has_picture = is_last and hasattr(instance.model, "picture")
@@ -196,7 +198,7 @@ class ModelRun(SteppingWorld[ModelScene]):
             }
 
     def log(self) -> Iterator[dict[str, Any]]:
-        """An entry for each step so far. They are not kept, so this replays the run."""
+        """Yield an entry for each step so far. Entries are not kept, so this replays the run."""
         run = self.start_another(self.as_scene())
         for _ in range(self.generation):
             run.step(1)

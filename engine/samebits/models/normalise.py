@@ -1,4 +1,4 @@
-"""A scene with a [model], in its one spelling. Nothing here looks at the model's code."""
+"""Normalising a scene with a [model]. Nothing here looks at the model's code."""
 
 import json
 import re
@@ -14,15 +14,15 @@ _NAME = re.compile(r"[^\W\d][\w-]*(\.\w+)*(:\w+)?")
 
 
 def normalise_scene(scene: ModelScene) -> ModelScene:
-    """The scene with its model's names, inputs and values sorted and checked."""
+    """Return the scene with the keys of its [model] checked and sorted."""
     if scene.generation:
         raise InputError("generation is for automata, and this scene has a [model]")
     with error_context("model"):
-        return replace(scene, model=_model(scene.model))
+        return replace(scene, model=_normalise_model(scene.model))
 
 
 def model_name(written: str) -> str:
-    """The name of a model without spaces around it. A path is refused."""
+    """Return a model's name without the spaces around it. A path is refused."""
     if not _NAME.fullmatch(name := written.strip()):
         raise InputError(
             f"{name[:100]!r} is not the name of a model, which is never a path. "
@@ -31,24 +31,23 @@ def model_name(written: str) -> str:
     return name
 
 
-def _model(model: Model) -> Model:
+def _normalise_model(model: Model) -> Model:
     with error_context("parameters"):
         parameters = json.loads(sorted_json(model.parameters))
     with error_context("actions"):
         actions = tuple(json.loads(sorted_json(model.actions)))
     seeds = dict(sorted((model.seeds or {}).items()))
     with error_context("inputs"):
-        inputs = tuple(sorted(set(map(_input, model.inputs))))
+        inputs = tuple(sorted(set(map(_normalise_input, model.inputs))))
     environment = tuple(sorted({name.strip() for name in model.environment}))
-    if strays := [name for name in environment if not re.fullmatch(r"[^\s=$\0]+", name)]:
-        raise InputError(
-            f'environment: give a variable\'s name alone, as in "SCALE", not {strays[0]!r}'
-        )
+    for name in environment:
+        if not re.fullmatch(r"[^\s=$\0]+", name):
+            raise InputError(f'environment: give only a variable\'s name, as "SCALE", not {name!r}')
     name = model_name(model.name)
     return Model(name, parameters or None, seeds or None, actions, inputs, environment)
 
 
-def _input(written: str) -> str:
+def _normalise_input(written: str) -> str:
     path = written.strip().replace("\\", "/")
     if not path or "\0" in path or path.startswith(("~", "scene:")):
         raise InputError(f'{written!r} is not a path from the book\'s root, such as "data/*.csv"')

@@ -11,10 +11,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from samebits.base.arrays import Floats
 from samebits.exact import distributions, elementwise
-from samebits.exact.distributions import EXPONENTIAL, NORMAL, POISSON, UNIFORM, ZIPF
+from samebits.exact.distributions import EXPONENTIAL, NORMAL, POISSON, UNIFORM, ZIPF, sample_reals
 from samebits.exact.streams import Stream
 
 Size = int | tuple[int, ...] | None
+Items = Sequence[Any] | NDArray[Any]
 MAX_MEAN = 1e12
 MAX_RANKS = 10_000_000
 LEAST_EXPONENT = 1.001
@@ -73,12 +74,7 @@ class Draws:
             raise ValueError(f"give `ranks`, or an exponent from {LEAST_EXPONENT}, not {exponent}")
         return self._draw_counts(ZIPF, exponent, size)
 
-    def choice(
-        self,
-        items: Sequence[Any] | NDArray[Any],
-        weights: ArrayLike | None = None,
-        size: Size = None,
-    ) -> Any:
+    def choice(self, items: Items, weights: ArrayLike | None = None, size: Size = None) -> Any:
         """Choose one of the items, or with `size` an array of them, with replacement."""
         if isinstance(items, Set | Mapping):
             raise TypeError("a set or a dict has no order to choose by: give sorted(items)")
@@ -103,9 +99,7 @@ class Draws:
         if not (0 <= scale < math.inf and math.isfinite(shift)):
             raise ValueError(f"need a finite location and spread (0 or more), not {shift}, {scale}")
         out = self._one_float if size is None else np.empty(size)
-        distributions.sample_reals(
-            kind, self._key, self.taken, float(shift), float(scale), out.ravel()
-        )
+        sample_reals(kind, self._key, self.taken, float(shift), float(scale), out.ravel())
         return self._advance(out, size)
 
     def _draw_counts(self, kind: int, parameter: float, size: Size) -> Any:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import traceback
 from collections.abc import Iterable, Sequence
 
 
@@ -12,6 +13,12 @@ def find_place(frames: Iterable[tuple[str, int | None]], code_paths: Sequence[st
             if file == top or file.startswith(top + os.sep):
                 return f"{os.path.relpath(file, os.path.dirname(top))}:{line}".replace(os.sep, "/")
     return ""
+
+
+def find_error_place(error: BaseException, code_paths: Sequence[str]) -> str:
+    """Return the innermost place in the traceback of an exception, or else ""."""
+    frames = reversed(traceback.extract_tb(error.__traceback__))
+    return find_place(((frame.filename, frame.lineno) for frame in frames), code_paths)
 
 
 def find_place_in_dump(dump: str, code_paths: Sequence[str]) -> str:
