@@ -24,7 +24,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import msgspec
 
@@ -34,6 +34,15 @@ _MAX_SERVERS, _MAX_REQUEST_BYTES = 2, 1 << 16
 _SERVERS_LOCK = threading.Lock()
 _SERVERS: dict[frozenset[tuple[str, str]], tuple[subprocess.Popen[bytes], socket.socket]] = {}
 """The running servers and their sockets, by environment, oldest first."""
+
+
+def start_python(module: str, *arguments: str, **options: Any) -> subprocess.Popen[bytes]:
+    """Run a module's `main()` in a new interpreter, whose output goes to standard error.
+
+    It gets a new session, so that Ctrl-C reaches only the caller, which then kills it.
+    """
+    command = [sys.executable, "-P", "-c", f"from {module} import main; main()", *arguments]
+    return subprocess.Popen(command, stdout=2, start_new_session=True, **options)
 
 
 def _socket_pair() -> tuple[socket.socket, socket.socket]:
@@ -49,16 +58,8 @@ def _server_for(environment: Mapping[str, str]) -> socket.socket:
             requests.close()
             process.wait()
         caller_end, remote_end = _socket_pair()
-        command = [sys.executable, "-P", "-c", f"from {__name__} import main; main()"]
         with remote_end:
-            process = subprocess.Popen(
-                command,
-                env=environment,
-                cwd="/",
-                stdin=remote_end.fileno(),
-                stdout=2,
-                start_new_session=True,
-            )
+            process = start_python(__name__, env=environment, cwd="/", stdin=remote_end.fileno())
         _SERVERS[key] = process, caller_end
     return _SERVERS[key][1]
 

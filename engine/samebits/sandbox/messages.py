@@ -7,7 +7,7 @@ import msgspec
 from samebits.sandbox.permissions import Access
 from samebits.sandbox.trace import Trace
 
-REQUEST, OUTCOME = "request", "outcome"
+REQUEST, RESPONSE = "request", "response"
 """The files that hold the two messages, as JSON."""
 PROGRESS = "progress"
 """An empty file that the worker touches at each heartbeat."""
@@ -31,7 +31,7 @@ class Request(msgspec.Struct):
     """All the caller's environment variables. Empty if `access` is None."""
 
 
-class Outcome(msgspec.Struct):
+class Response(msgspec.Struct):
     """What the task's function returned or raised, and what it read."""
 
     failure: Literal["input", "mismatch", "system", "memory"] | None = None

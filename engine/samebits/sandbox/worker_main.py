@@ -20,18 +20,18 @@ import msgspec
 from samebits.base import heartbeat
 from samebits.base.errors import InputError, MismatchError
 from samebits.sandbox.hooks import Hooks
-from samebits.sandbox.messages import OUTCOME, PROGRESS, REQUEST, STACKS, Outcome, Request
-from samebits.sandbox.places import find_place, with_place
+from samebits.sandbox.messages import PROGRESS, REQUEST, RESPONSE, STACKS, Request, Response
+from samebits.sandbox.places import find_error_place, with_place
 from samebits.sandbox.recorder import Recorder
 
-_ACCESS_DENIED = re.compile("permission|open|exit status|errno", re.IGNORECASE)
+_DENIED = re.compile("permission|open|exit status|errno", re.IGNORECASE)
 """Words with which native code or a program may report a read that Landlock refused."""
 recorder: Recorder | None = None
 """The recorder of this process's task, if the task runs users' code."""
 
 
 def serve(folder: Path) -> NoReturn:
-    """Run the request in `folder`, write the outcome there, and exit without joining threads."""
+    """Run the request in `folder`, write the response there, and exit without joining threads."""
     status, real_exit = 1, os._exit
     try:
         request = msgspec.json.decode((folder / REQUEST).read_bytes(), type=Request)
@@ -42,8 +42,8 @@ def serve(folder: Path) -> NoReturn:
         os.chdir(request.folder)
         _enable_stack_dumps(folder)
         with heartbeat.listen((folder / PROGRESS).touch):
-            outcome = _call_traced(request, folder) if request.access else _call(request)
-        (folder / OUTCOME).write_bytes(msgspec.json.encode(outcome))
+            response = _call_traced(request, folder) if request.access else _call(request)
+        (folder / RESPONSE).write_bytes(msgspec.json.encode(response))
         status = 0
     except BaseException:
         traceback.print_exc()
@@ -69,8 +69,8 @@ def _enable_stack_dumps(folder: Path) -> None:
     os._exit = exit_with_stacks
 
 
-def _call(request: Request) -> Outcome:
-    """Call the requested function, and turn an expected error into a failed outcome."""
+def _call(request: Request) -> Response:
+    """Call the requested function, and turn an expected error into a failed response."""
     function = resolve_name(request.function)
     parameters = inspect.signature(function).parameters
     try:
@@ -80,20 +80,19 @@ def _call(request: Request) -> Outcome:
             else msgspec.json.decode(value, type=parameters[key].annotation)
             for key, value in request.keywords.items()
         }
-        return Outcome(value=msgspec.Raw(msgspec.json.encode(function(**keywords))))
+        return Response(value=msgspec.Raw(msgspec.json.encode(function(**keywords))))
     except InputError as error:
-        return Outcome("input", str(error))
+        return Response("input", str(error))
     except MismatchError as error:
-        return Outcome("mismatch", str(error))
+        return Response("mismatch", str(error))
     except OSError as error:
-        return Outcome("system", error.strerror or str(error), str(error.filename or ""))
+        return Response("system", error.strerror or str(error), str(error.filename or ""))
     except MemoryError as error:
-        frames = [(f.filename, f.lineno) for f in traceback.extract_tb(error.__traceback__)]
         code_paths = request.access.code_paths if request.access else ()
-        return Outcome("memory", place=find_place(reversed(frames), code_paths))
+        return Response("memory", place=find_error_place(error, code_paths))
 
 
-def _call_traced(request: Request, folder: Path) -> Outcome:
+def _call_traced(request: Request, folder: Path) -> Response:
     """Call the requested function with its reads restricted and traced."""
     global recorder
     access, variables = request.access, request.caller_environment
@@ -107,19 +106,19 @@ def _call_traced(request: Request, folder: Path) -> Outcome:
     resolve_name(request.function)  # import it now, so that the import is not traced
     recorder = Recorder(access, variables, str(folder))
     (hooks := Hooks(recorder)).install()
-    outcome = _call(request)
+    response = _call(request)
     hooks.active = False
-    outcome.trace = recorder.finish()
+    response.trace = recorder.finish()
     if recorder.undeclared and access.enforced:
         place, _, message = recorder.undeclared[0]
-        if message not in outcome.message:  # the code caught the refusal
-            return Outcome("input", with_place(place, message), trace=outcome.trace)
-    elif recorder.has_untraced_reads and access.enforced and _ACCESS_DENIED.search(outcome.message):
-        outcome.message += (
+        if message not in response.message:  # the code caught the refusal
+            return Response("input", with_place(place, message), trace=response.trace)
+    elif recorder.has_untraced_reads and access.enforced and _DENIED.search(response.message):
+        response.message += (
             "\n    Native code and programs can read only what `inputs` in [model] lists, "
             "and the folder that `tempfile` gives."
         )
-    return outcome
+    return response
 
 
 def _exit_with_caller(folder: Path) -> None:

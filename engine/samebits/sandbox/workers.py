@@ -19,8 +19,9 @@ import msgspec
 
 from samebits.base import heartbeat, installation
 from samebits.base.errors import InputError, MismatchError
-from samebits.sandbox import environment, forkserver
-from samebits.sandbox.messages import OUTCOME, PROGRESS, REQUEST, STACKS, Outcome, Request
+from samebits.sandbox import environment
+from samebits.sandbox.forkserver import ForkedWorker, start_python
+from samebits.sandbox.messages import PROGRESS, REQUEST, RESPONSE, STACKS, Request, Response
 from samebits.sandbox.permissions import Access
 from samebits.sandbox.places import find_place_in_dump, with_place
 from samebits.sandbox.trace import Trace
@@ -65,19 +66,19 @@ class OutOfMemoryError(WorkerError):
 class Reply(NamedTuple):
     """A finished task: its trace, and its result or error."""
 
-    outcome: Outcome
+    response: Response
     return_type: Any
 
     @property
     def trace(self) -> Trace:
         """What the task read. The trace is there even if the function raised an error."""
-        return self.outcome.trace
+        return self.response.trace
 
     @property
     def value(self) -> Any:
         """What the function returned. If it raised an error, this raises the same kind."""
-        message, place = self.outcome.message, self.outcome.place
-        match self.outcome.failure:
+        message, place = self.response.message, self.response.place
+        match self.response.failure:
             case "input":
                 raise InputError(message)
             case "mismatch":
@@ -86,7 +87,7 @@ class Reply(NamedTuple):
                 raise OSError(None, message, place) if place else OSError(message)
             case "memory":
                 raise OutOfMemoryError(with_place(place, "the code ran out of memory"))
-        return msgspec.json.decode(self.outcome.value, type=self.return_type)
+        return msgspec.json.decode(self.response.value, type=self.return_type)
 
 
 def _qualified_name(function: Callable[..., Any]) -> str:
@@ -123,33 +124,29 @@ class _Worker:
         search = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
         variables = environment.initial_variables() if task.access else os.environ | search
         variables |= {"SAMEBITS_CACHE": str(installation.cache_folder()), **task.environment}
-        self._process: forkserver.ForkedWorker | subprocess.Popen[bytes]
+        self._process: ForkedWorker | subprocess.Popen[bytes]
         if task.warm_up and _CAN_FORK:
-            self._process = forkserver.ForkedWorker(self._folder, request.warm_up, variables)
+            self._process = ForkedWorker(self._folder, request.warm_up, variables)
         else:
-            code = "from samebits.sandbox.worker_main import main; main()"
-            command = [sys.executable, "-P", "-c", code, str(self._folder)]
-            # In a new session, Ctrl-C reaches only the caller, which then kills the worker.
-            process = subprocess.Popen(
-                command, env=variables, stdin=subprocess.PIPE, stdout=2, start_new_session=True
-            )
+            module = "samebits.sandbox.worker_main"
+            process = start_python(module, str(self._folder), env=variables, stdin=subprocess.PIPE)
             self._process = stack.enter_context(process)
         stack.callback(self._process.kill)
 
     def reply(self) -> Reply:
-        """Wait for the worker to exit, and read its outcome."""
+        """Wait for the worker to exit, and read its response."""
         token = _AWAITED.set(self)
         try:
             status = self._wait()
         finally:
             _AWAITED.reset(token)
-        if status or not (self._folder / OUTCOME).exists():
+        if status or not (self._folder / RESPONSE).exists():
             if self._task.access is None:
                 raise ChildProcessError(f"a worker {_describe_exit(status)}")
             problem = f"the code {_describe_exit(status)}"
             raise WorkerError(with_place(self._dumped_place(), problem))
-        outcome = msgspec.json.decode((self._folder / OUTCOME).read_bytes(), type=Outcome)
-        return Reply(outcome, inspect.signature(self._task.function).return_annotation)
+        response = msgspec.json.decode((self._folder / RESPONSE).read_bytes(), type=Response)
+        return Reply(response, inspect.signature(self._task.function).return_annotation)
 
     def _wait(self) -> int:
         """Return the exit status, or raise if the worker runs past either of its time limits."""
