@@ -1,4 +1,4 @@
-"""Long work in a build: it reports itself, and ends on Ctrl-C or when its scene is saved again."""
+"""Running a build's long work so that it stops on Ctrl-C, or when its scene is saved again."""
 
 import os
 import sys
@@ -15,16 +15,15 @@ from samebits.sandbox import workers
 
 _SECONDS_BETWEEN_REPORTS = 10
 _SECONDS_TO_STOP = 0.7
-_INTERRUPTED = 130
-"""The exit status after Ctrl-C."""
+_CTRL_C_STATUS = 130
 
 
 class _CancelledError(Exception):
-    pass
+    """Raised from a heartbeat, to unwind the work on that thread."""
 
 
 def run_all(tasks: Sequence[Callable[[], Any]]) -> list[Any]:
-    """The results of some tasks, from a thread for each core.
+    """Run some tasks on a thread for each core, and return their results in order.
 
     Ctrl-C ends them at their next heartbeat. If that is slow to come, as it is in a compile, it
     ends the process, which loses nothing since every file is written by rename.
@@ -43,17 +42,16 @@ def run_all(tasks: Sequence[Callable[[], Any]]) -> list[Any]:
     futures: list[Future[Any]] = []
     try:
         futures += (pool.submit(run, task) for task in tasks)
-        results = []
         for future in futures:
             while not wait([future], 0.1).done:  # a wait without end hears no Ctrl-C on Windows
                 pass
-            results.append(future.result())
-        return results
+            future.result()  # raise its error now, without waiting for the rest
+        return [future.result() for future in futures]
     except KeyboardInterrupt:
         stop.set()
         if wait([future for future in futures if not future.cancel()], _SECONDS_TO_STOP).not_done:
             sys.stderr.flush()
-            os._exit(_INTERRUPTED)
+            os._exit(_CTRL_C_STATUS)
         raise
     finally:
         stop.set()
@@ -61,33 +59,37 @@ def run_all(tasks: Sequence[Callable[[], Any]]) -> list[Any]:
 
 
 def _identity(figure: BookScene) -> object:
+    """Return something that changes whenever the work on a figure would."""
     return figure.config, figure.scene.claims, figure.render_key.code
 
 
 def run_unless_edited(
     task: Callable[[BookScene], None], figure: BookScene, say: Callable[[str], object]
 ) -> None:
-    """Do a task on a figure, but give it up if the scene or its code is saved meanwhile."""
-    began = looked = reported = time.monotonic()
+    """Do a task on a figure, and abandon it if the scene or its code is edited meanwhile.
+
+    `say` is told now and then that the task is still running, and at which line of users' code.
+    """
+    started = checked = reported = time.monotonic()
     outer = heartbeat.current_listener()
 
     def at_line() -> str:
         return f", at {place}" if (place := workers.awaited_place()) else ""
 
     def listen() -> None:
-        nonlocal looked, reported
+        nonlocal checked, reported
         try:
             outer()
         except _CancelledError:
             say(f"{figure.id} was stopped{at_line()}")
             raise
-        if (now := time.monotonic()) > looked + 1:
-            looked, fresh = now, Book(figure.book.root).scene(figure.id)
+        if (now := time.monotonic()) > checked + 1:
+            checked, fresh = now, Book(figure.book.root).scene(figure.id)
             if not isinstance(fresh, BookScene) or _identity(fresh) != _identity(figure):
                 raise _CancelledError
         if now > reported + _SECONDS_BETWEEN_REPORTS:
             reported = now
-            say(f"{figure.id} is still running after {now - began:.0f} s{at_line()}")
+            say(f"{figure.id} is still running after {now - started:.0f} s{at_line()}")
 
     with suppress(_CancelledError), heartbeat.listen(listen):
         task(figure)

@@ -15,6 +15,8 @@ from snakemake_interface_common.exceptions import WorkflowError
 from samebits.base import checksums, files, layout
 from samebits.base.errors import InputError, format_error
 from samebits.book.host_workflow import HostWorkflow
+from samebits.book.interrupts import end_promptly
+from samebits.book.old_profiles import refuse_old_profile
 from samebits.scenes.formats import PICTURES
 
 if TYPE_CHECKING:  # a plan for one machine seldom has to read a scene
@@ -28,7 +30,10 @@ _FRESH_MARKER = f"{layout.WORK}/planned"
 
 
 class Planner:
-    """The book is the working folder. It is not looked for until one of our rules is used."""
+    """The functions with which rules.smk computes its inputs, commands and messages.
+
+    The book is the working folder. It is not read until one of samebits's rules is used.
+    """
 
     any_kind = "|".join(PICTURES)
 
@@ -39,18 +44,16 @@ class Planner:
         self._config, self._root = config, Path.cwd()
         self._host = HostWorkflow(workflow, self._root)
         self._ids = layout.scene_ids(self._root)
-        self._has_forgotten = False
-        self._name = uuid.uuid4().hex[:16]
-        self._host.refuse_old_profile()
-        self._host.end_promptly()
+        self._has_cleared_cache = False
+        self._plan_id = uuid.uuid4().hex[:16]
+        refuse_old_profile(Path(workflow.main_snakefile))
+        end_promptly()
 
     @property
     def any_id(self) -> str:
-        """A pattern for the figures alone, which leaves the rest of figures/ to other rules."""
-        return (
-            "|".join(re.escape(i) for i in self._ids if re.fullmatch(layout.SCENE_ID_PATTERN, i))
-            or "(?!)"
-        )
+        """A pattern that matches only the figures' ids, so other rules may write to figures/."""
+        valid = (figure for figure in self._ids if re.fullmatch(layout.SCENE_ID_PATTERN, figure))
+        return "|".join(map(re.escape, valid)) or "(?!)"
 
     @property
     def _backend(self) -> str:
@@ -58,17 +61,17 @@ class Planner:
 
     @property
     def arguments(self) -> list[str]:
-        """How a job starts. Rules with lasting outputs must not see it change."""
+        """The start of every job's command. It is constant, as a change would run rules again."""
         return [sys.executable, "-P", "-m", "samebits.tasks", "--backend", self._backend]
 
     def command(self, _: Any) -> list[str]:
-        """A refusal is left to the job, since Snakemake would add a traceback to it here."""
-        if self._misplacement:
-            return [*self.arguments, "--refuse", self._misplacement]
+        """Return a job's command. The job reports any refusal, as here it would get a traceback."""
+        if self._refusal:
+            return [*self.arguments, "--refuse", self._refusal]
         return [*self.arguments, *(["--build", self._build] if self._host.on_cluster else [])]
 
     def threads(self, _: Any) -> int:
-        """Snakemake lowers it to the cores that it was given."""
+        """Return the machine's cores. Snakemake lowers that to the number that it was given."""
         return os.cpu_count() or 1
 
     @cached_property
@@ -79,14 +82,15 @@ class Planner:
 
     @cached_property
     def _build(self) -> str:
-        """A node may have another processor, and must file its renders under this one's."""
+        """The build's id with this processor's key, under which nodes must cache their renders."""
         try:
-            return f"{self._name}-{self._book.processor}"
+            return f"{self._plan_id}-{self._book.processor}"
         except (InputError, OSError) as error:
             raise WorkflowError(format_error(error)) from None
 
     @property
-    def _misplacement(self) -> str | None:
+    def _refusal(self) -> str | None:
+        """Why the rules cannot work where they were included, or None if they can."""
         if Path.cwd() != self._root:
             return "put `workdir:` before `include: RULES`"
         if self._host.has_prefix:
@@ -97,18 +101,19 @@ class Planner:
         return None
 
     def for_all_figures(self, _: Any) -> list[str]:
-        if self._misplacement:
+        """Return the inputs of `site` and `figures`: scenes' files and, on a cluster, renders."""
+        if self._refusal:
             return []
-        if self._host.forces_all and not (self._host.is_dry_run or self._has_forgotten):
+        if self._host.forces_all and not (self._host.is_dry_run or self._has_cleared_cache):
             from samebits.book.cache import renders
 
             renders.forget(self._book)
-            self._has_forgotten = True  # Snakemake asks again after a checkpoint
+            self._has_cleared_cache = True  # Snakemake asks again after a checkpoint
         if self._ids and not self._host.is_dry_run:
             made = self._host.output_patterns("figures")
             checksums.store(self._root / layout.USER_FIGURE_PATTERNS, made)
         inputs = self._host.known_files([f"{layout.SCENES}/**/*.toml"])
-        for figure in self._ids if self._host.makes_files or self._host.on_cluster else ():
+        for figure in self._ids if self._host.outputs or self._host.on_cluster else ():
             named = self._files_of(figure)
             inputs += named
             if self._host.on_cluster and (self._needs_work(figure) or self._host.may_remake(named)):
@@ -116,7 +121,8 @@ class Planner:
         return list(dict.fromkeys(inputs))
 
     def _files_of(self, figure: str) -> list[str]:
-        if not self._host.makes_files:
+        """Return the files that a figure needs, if the user has rules that could make any."""
+        if not self._host.outputs:
             return []
         from samebits.book.named_files import named_files
 
@@ -129,7 +135,7 @@ class Planner:
         return bool(is_named_well and checking.cached_verdict(self._book, figure).broken)
 
     def pending(self, _: Any) -> str:
-        """In a dry run, a line for each scene that would be rendered, and why."""
+        """Return, in a dry run, a line for each scene that would be rendered, and why."""
         if self._host.on_cluster or not self._host.is_dry_run:
             return ""
         from samebits.book.cache import renders
@@ -138,10 +144,11 @@ class Planner:
         return "".join(f"\nrender {scene.id}: {renders.why_missing(scene)}" for scene in stale)
 
     def for_figure(self, wildcards: Any, ancient: Callable[[str], Any]) -> list[Any]:
+        """Return the inputs of one file of figures/, dated so that its rule runs only if stale."""
         from samebits.book import publishing
 
-        if self._misplacement:
-            raise WorkflowError(f"samebits: {self._misplacement}")
+        if self._refusal:
+            raise WorkflowError(f"samebits: {self._refusal}")
         figure, kind = wildcards.samebits_id, wildcards.samebits_kind
         marker, published = self._marker, self._root / "figures" / f"{figure}.{kind}"
         if publishing.is_published(self._book, figure, kind):
@@ -153,13 +160,15 @@ class Planner:
     @cached_property
     def _marker(self) -> Path:
         # Snakemake passes over a newer input that has the checksum which it has recorded.
-        files.write(path := self._root / _FRESH_MARKER, self._name.encode())
+        files.write(path := self._root / _FRESH_MARKER, self._plan_id.encode())
         return path
 
     def for_part(self, wildcards: Any) -> list[str]:
+        """Return the inputs of one part of a sweep: the gate, and the scene's files."""
         return [f"{_JOBS}/{wildcards.samebits_build}/gate", *self._files_of(wildcards.samebits_id)]
 
     def for_render(self, wildcards: Any) -> list[str]:
+        """Return the inputs of a render on a cluster, with any parts that have yet to run."""
         from samebits.book.cache import runs
 
         figure, folder = wildcards.samebits_id, f"{_JOBS}/{wildcards.samebits_build}"
@@ -169,11 +178,11 @@ class Planner:
         return [*self.for_part(wildcards), *(f"{folder}/part-{n}/{figure}.done" for n in numbers)]
 
     def for_searches(self, _: Any) -> list[str]:
-        if self._misplacement or not self._host.on_cluster:
+        """Return the inputs of `searches`: on a cluster, the shards that have yet to run."""
+        if self._refusal or not self._host.on_cluster:
             return []
         try:
-            return [
-                f"{_JOBS}/{self._build}/shard-{n}.done" for n in self._shards_to_run(self._root)
-            ]
+            shards = self._shards_to_run(self._root)
         except InputError:  # the merge says why, where Snakemake would add a traceback
             return []
+        return [f"{_JOBS}/{self._build}/shard-{name}.done" for name in shards]

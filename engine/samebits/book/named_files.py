@@ -18,11 +18,11 @@ _NOT_FILE_KEYS = (
     *("title", "alt", "caption", "credit", "label"),
     *("parameters", "actions", "rle", "inputs"),
 )
-_LONGEST_NAME = 250
+_MAX_NAME_LENGTH = 250
 
 
 def named_files(book: Book, figure: str) -> list[str]:
-    """The names, folders and globs that a figure may need, from the book's root."""
+    """Return the names, folders and globs that a figure may need, from the book's root."""
     read, patterns = {book.scene_path(figure)}, list[str]()
     with suppress(InputError), files.record_reads(read):
         scene = read_scene(book.scene_path(figure))
@@ -32,7 +32,7 @@ def named_files(book: Book, figure: str) -> list[str]:
     for path in scenes:
         with suppress(InputError):
             keys = parsing.decoded(files.read(book.root / path), kind_of(path) == "json")
-            for key, text in _texts(keys, ""):
+            for key, text in _strings(keys, ""):
                 if text.lower().endswith((".toml", ".json")):
                     read.add(book.root / (named := Path(os.path.normpath(path.parent / text))))
                     scenes += [named] * (key == "scene" and named not in scenes)
@@ -44,18 +44,19 @@ def named_files(book: Book, figure: str) -> list[str]:
     return [*sorted(names), *patterns]
 
 
-def _texts(value: Any, key: str) -> Iterator[tuple[str, str]]:
-    """Each text that could name a file, with the last part of its key."""
+def _strings(value: Any, key: str) -> Iterator[tuple[str, str]]:
+    """Yield (last part of the key, string) for each string that could name a file."""
     if isinstance(value, str):
-        if value.isprintable() and 0 < len(value) < _LONGEST_NAME:
+        if value.isprintable() and 0 < len(value) < _MAX_NAME_LENGTH:
             yield key, value
     elif isinstance(value, list):
         for item in value:
-            yield from _texts(item, key)
+            yield from _strings(item, key)
     elif isinstance(value, dict) and isinstance(value.get("key"), str):
         varied = parsing.converted(value, Vary)
-        yield from _texts({varied.key: panels.values_of(varied)} if varied.key != "key" else {}, "")
+        if varied.key != "key":
+            yield from _strings({varied.key: panels.values_of(varied)}, "")
     elif isinstance(value, dict):
         for name, item in value.items():
             if (last := name.rpartition(".")[2].strip().lower()) not in _NOT_FILE_KEYS:
-                yield from _texts(item, last)
+                yield from _strings(item, last)

@@ -1,4 +1,4 @@
-"""Keeping figures/ to exactly the pictures that passed their check."""
+"""Publishing: figures/ holds exactly the pictures that passed their check."""
 
 import re
 from pathlib import Path
@@ -16,7 +16,7 @@ from samebits.scenes.scene_files import read_scene
 
 
 def publish(book: Book, verdicts: list[checking.Verdict]) -> None:
-    """Copy in what passed, and take out what failed or no longer has a scene."""
+    """Copy the figures that passed to figures/, and withdraw those that failed or have no scene."""
     (book.root / WORK).mkdir(exist_ok=True)
     with FileLock(book.root / WORK / "figures.lock"):
         passed = (verdict for verdict in verdicts if not verdict.errors)
@@ -25,13 +25,14 @@ def publish(book: Book, verdicts: list[checking.Verdict]) -> None:
             name = path.relative_to(book.figures)
             if path.match(".*.partial"):  # left by a build that was killed
                 path.unlink()
-            elif path.is_file() and kind_of(path) in PICTURES and _is_ours(book, name):
+            elif path.is_file() and kind_of(path) in PICTURES and _is_from_samebits(book, name):
                 # Not deleted: one that somebody saved here may be their only copy of its scene.
                 files.write(book.root / WORK / "withdrawn" / name, path.read_bytes())
                 path.unlink()
 
 
-def _is_ours(book: Book, name: Path) -> bool:
+def _is_from_samebits(book: Book, name: Path) -> bool:
+    """Return whether a file in figures/ is a published figure, and not one of the user's files."""
     if name.with_suffix("").as_posix() in book.ids:
         return True
     others = checksums.load(book.root / USER_FIGURE_PATTERNS, list[str]) or ()
@@ -45,7 +46,7 @@ def _is_ours(book: Book, name: Path) -> bool:
 
 
 def publish_file(book: Book, verdict: checking.Verdict, kind: str) -> None:
-    """Copy in one file of a figure that has passed."""
+    """Copy one file of a figure that has passed to figures/."""
     if kind not in verdict.pictures:
         raise InputError(
             f"{verdict.id} has no .{kind} file. Its [figure] gives: {', '.join(verdict.pictures)}"
@@ -54,7 +55,7 @@ def publish_file(book: Book, verdict: checking.Verdict, kind: str) -> None:
 
 
 def is_published(book: Book, figure: str, kind: str) -> bool:
-    """Whether it is known, with no work done, that figures/ has this file as a build would."""
+    """Return whether the cache shows that figures/ has this file as a build would write it."""
     path = book.figures / f"{figure}.{kind}"
     if not (path.is_file() and gate.is_passed(book, figure)):
         return False

@@ -1,4 +1,4 @@
-"""A Slurm job's status, in the words of Snakemake's cluster-generic executor."""
+"""The status command for Snakemake's cluster-generic executor: `python -m samebits.book.slurm`."""
 
 import re
 import subprocess
@@ -8,6 +8,7 @@ _FAILED = "BOOT_FAIL CANCELLED DEADLINE FAILED NODE_FAIL OUT_OF_MEMORY PREEMPTED
 
 
 def status(job: str) -> str:
+    """Ask Slurm about a job, and return "success", "failed" or "running"."""
     shown = subprocess.run(["scontrol", "show", "job", job], capture_output=True, text=True)
     if "Invalid job id" in shown.stderr:
         return "success"  # Slurm has forgotten it, and Snakemake will look for its outputs

@@ -30,7 +30,11 @@ _KINDS = {("img", "scene"): "figure", ("img", "gallery"): "gallery", ("a", "scen
 
 
 class FigureExtension(Extension):
-    """Given `pages`, its owner finishes them. Otherwise each document is numbered by itself."""
+    """Puts placeholders for figures into Markdown, and fills in quoted numbers.
+
+    A caller that passes `pages` numbers the figures and finishes the pages. Otherwise the book is
+    that around the current folder, and each document is numbered and finished by itself.
+    """
 
     def __init__(self, pages: Pages | None = None, **settings: Any) -> None:
         self.config = {"base": ["/", "the address under which figures/ is served"]}
@@ -38,49 +42,50 @@ class FigureExtension(Extension):
         self._pages = pages
 
     def extendMarkdown(self, md: Markdown) -> None:
+        """Register the processors with a Markdown converter."""
         pages = self._pages
         if pages is None:
-            pages = Pages(
-                FigureStore(Book.around(Path.cwd()), False, logging.getLogger("samebits").info)
-            )
-            md.postprocessors.register(_Finish(pages, self.getConfig("base")), "samebits", 0)
+            store = FigureStore(Book.around(Path.cwd()), False, logging.getLogger("samebits").info)
+            pages = Pages(store)
+            md.postprocessors.register(_Finisher(pages, self.getConfig("base")), "samebits", 0)
         # After code spans (190) and escapes (180), so that both can show the syntax.
-        md.inlinePatterns.register(_Numbers(md, pages), "samebits", 175)
+        md.inlinePatterns.register(_QuoteProcessor(md, pages), "samebits", 175)
         md.inlinePatterns.register(_EscapedQuote(r"\\\{(?=\s*scene:)", md), "samebits-escape", 181)
         # After attribute lists (8), and before the table of contents (5).
-        md.treeprocessors.register(_Figures(md, pages), "samebits", 7)
+        md.treeprocessors.register(_FigureProcessor(md, pages), "samebits", 7)
 
 
-class _Numbers(InlineProcessor):
+class _QuoteProcessor(InlineProcessor):
     def __init__(self, md: Markdown, pages: Pages) -> None:
         super().__init__(QUOTE, md)
         self._pages = pages
 
     def handleMatch(self, m: re.Match[str], data: str) -> tuple[str, int, int]:  # type: ignore[override]
-        return _quoted(self.md, self._pages, m), m.start(), m.end()
+        return _resolve_quote(self.md, self._pages, m), m.start(), m.end()
 
 
 class _EscapedQuote(InlineProcessor):
-    """The brace becomes an entity, which tells it from a quote that was left unresolved."""
+    """Turns an escaped brace into an entity, which tells it from a quote left unresolved."""
 
     def handleMatch(self, m: re.Match[str], data: str) -> tuple[str, int, int]:  # type: ignore[override]
         return self.md.htmlStash.store("&#123;"), m.start(), m.end()
 
 
-def _quoted(md: Markdown, pages: Pages, match: re.Match[str]) -> str:
+def _resolve_quote(md: Markdown, pages: Pages, match: re.Match[str]) -> str:
     try:
         return pages.quote(match[1], match[2])
-    except InputError:  # it is raised again when the page is finished, and has a name
+    except InputError:  # raised again when the page is finished, and its name is known
         return md.htmlStash.store(pages.placeholder(Use("number", match[1], match[2])))
 
 
 def _as_latex(text: str, is_argument: bool) -> str:
+    """Typeset a number for LaTeX, in braces if it is the argument of a command or a script."""
     if re.fullmatch(r"-?[\d,.]+(e[-+]\d+)?", text):
         text = re.sub(r"e(-?)\+?0*(\d+)", r" \\times 10^{\1\2}", text.replace(",", "{,}"))
     return f"{{{text}}}" if is_argument else text
 
 
-class _Figures(Treeprocessor):
+class _FigureProcessor(Treeprocessor):
     def __init__(self, md: Markdown, pages: Pages) -> None:
         super().__init__(md)
         self._pages = pages
@@ -89,49 +94,47 @@ class _Figures(Treeprocessor):
         raw = self.md.htmlStash.rawHtmlBlocks
         for i, block in enumerate(raw):
             if isinstance(block, str) and (fence := re.match(_DRAWN_FENCE, block)):
-                raw[i] = self._with_numbers(block, is_maths=fence[1] != "mermaid")
+                raw[i] = self._fill_in_numbers(block, is_maths=fence[1] != "mermaid")
             elif isinstance(block, str) and "<code" not in block and re.search(_IN_HTML, block):
-                fault = "scene: works in Markdown, not inside raw HTML"
-                raw[i] = block + self._pages.placeholder(Use("fault", "", fault))
+                message = "scene: works in Markdown, not inside raw HTML"
+                raw[i] = block + self._pages.placeholder(Use("error", "", message))
         for element in root.iter():
             if "arithmatex" in element.get("class", "") or "math/tex" in element.get("type", ""):
                 for part in (part for part in element.iter() if part.text):
-                    part.text = AtomicString(self._with_numbers(part.text or ""))
+                    part.text = AtomicString(self._fill_in_numbers(part.text or ""))
         for parent in list(root.iter()):
             blocks = sum(self._replace(child, parent) for child in parent)
-            if blocks and parent.tag == "p":  # which may hold no figure
+            if blocks and parent.tag == "p":  # HTML allows no figure inside a paragraph
                 parent.tag = "div"
                 layout = "samebits-row" if blocks > 1 else "samebits-one"
                 parent.set("class", f"{layout} {parent.get('class', '')}".strip())
 
-    def _with_numbers(self, text: str, is_maths: bool = True) -> str:
-        """For text that is kept from the inline patterns."""
+    def _fill_in_numbers(self, text: str, is_maths: bool = True) -> str:
+        """Resolve the quotes in maths or a diagram, which the inline patterns do not see."""
 
         def number(match: re.Match[str]) -> str:
             is_argument = LATEX_ARGUMENT.search(match.string, 0, match.start())
-            quoted = _quoted(self.md, self._pages, match)
+            quoted = _resolve_quote(self.md, self._pages, match)
             return _as_latex(quoted, bool(is_argument)) if is_maths else quoted
 
         return re.sub(QUOTE, number, text)
 
     def _replace(self, element: Element, parent: Element) -> bool:
-        """Put a placeholder in a figure or a reference. Gives whether that is a block."""
-        plain = UnescapeTreeprocessor().unescape
-        scheme, _, rest = plain(element.get("src") or element.get("href") or "").partition(":")
+        """Put a placeholder into a figure or a reference, and return whether it is a block."""
+        unescape = UnescapeTreeprocessor().unescape
+        scheme, _, rest = unescape(element.get("src") or element.get("href") or "").partition(":")
         kind, target = _KINDS.get((element.tag, scheme.lower())), unquote(rest).strip()
         if kind is None:
             return False
         if kind == "reference" and (len(element) or (element.text or "").strip()):
             element.set("href", self._pages.address(target))
             return False
-        use = Use(kind, target, plain(element.get("alt", "")))
+        use = Use(kind, target, unescape(element.get("alt", "")))
         if re.fullmatch("h[1-6]", parent.tag):
-            use = Use("fault", target, f"a heading can refer to {target} only in its own words")
+            use = Use("error", target, f"a heading can refer to {target} only in its own words")
         elif STX in use.text:
-            use = Use("fault", target, f"the alt text of {target} has HTML or a bad quote in it")
-        kept: dict[str, str] = {
-            key: element.attrib[key] for key in ("id", "class", "style") if key in element.attrib
-        }
+            use = Use("error", target, f"the alt text of {target} has HTML or a bad quote in it")
+        kept = {key: value for key, value in element.items() if key in ("id", "class", "style")}
         if width := element.get("width"):
             kept["style"] = f"max-width: {width}{'px' * width.isdigit()}; {kept.get('style', '')}"
         element.tag, element.attrib = "span" if kind == "reference" else "div", kept
@@ -139,13 +142,13 @@ class _Figures(Treeprocessor):
         return kind != "reference"
 
 
-class _Finish(Postprocessor):
+class _Finisher(Postprocessor):
     def __init__(self, pages: Pages, base: str) -> None:
         super().__init__()
         self._pages, self._base = pages, base
 
     def run(self, text: str) -> str:
-        self._pages.number([("", text)])
+        self._pages.number_figures([("", text)])
         html = self._pages.finish(text, "this page", self._base)
         if self._pages.problems:
             raise InputError("\n".join(sorted(self._pages.problems)))

@@ -1,4 +1,4 @@
-"""A book's figures, made ready for a site: gated, rendered, checked and published."""
+"""A book's figures for a site: the engine is checked, then they are rendered and published."""
 
 import os
 from collections.abc import Callable
@@ -12,10 +12,13 @@ from samebits.book.pins import gate
 
 
 class FigureStore:
-    """A failure is raised, unless `drafts` is set: then pages show it in the figure's place."""
+    """Checks every figure of a book, and holds the verdicts by id.
+
+    A failure is raised, unless `drafts` is set: then pages show it in the figure's place.
+    """
 
     def __init__(self, book: Book, drafts: bool, say: Callable[[str], object]) -> None:
-        self.book, self.drafts = book, drafts
+        self.book = book
         try:
             gate.pass_gate(book, say=say)
         except MismatchError as error:
@@ -30,7 +33,7 @@ class FigureStore:
         self.verdicts = {verdict.id: verdict for verdict in verdicts}
 
     def files(self) -> dict[str, Path]:
-        """The pictures, scenes and patterns that the site has to serve, by address."""
+        """Return the pictures, scenes and patterns that the site has to serve, by URL path."""
         named = (Path(os.path.normpath(path)) for path in sorted(self.book.files_read))
         inside = (p for p in named if p.is_relative_to(self.book.root / SCENES) and p.is_file())
         served = {self.book.relative(path): path for path in inside}

@@ -41,7 +41,11 @@ _ADDRESS = re.compile(r'(<a\b[^<>]* href=")samebits:(\d+)')
 
 
 class Use(NamedTuple):
-    """Something that a page asks for. `text` is an alt text, a number's name, or a fault."""
+    """Something that a page asks for, about the figure `target`.
+
+    `kind` is figure, gallery, reference, address, number or error. `text` is an alt text, a
+    number's name, or an error's message.
+    """
 
     kind: str
     target: str
@@ -49,7 +53,7 @@ class Use(NamedTuple):
 
 
 class Place(NamedTuple):
-    """Where a figure first appears."""
+    """Where a figure first appears: its number, the page's URL, and the index of that `Use`."""
 
     number: int
     url: str
@@ -57,12 +61,18 @@ class Place(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def _highlighted(scene: bytes) -> Markup:
+def _highlight_toml(scene: bytes) -> Markup:
     text = scene.decode("utf-8-sig", errors="replace")
     return Markup(highlight(text, TOMLLexer(), HtmlFormatter(nowrap=True)))
 
 
+def _macro(name: str, *arguments: object) -> str:
+    return str(getattr(TEMPLATES.get_template("macros.html").module, name)(*arguments)).strip()
+
+
 class Pages:
+    """The figures that a site's pages use. Errors gather in `problems`, each with its page."""
+
     def __init__(self, store: FigureStore) -> None:
         self.store = store
         self.problems: set[str] = set()
@@ -70,72 +80,65 @@ class Pages:
         self._places: dict[str, Place] = {}
 
     def placeholder(self, use: Use) -> str:
+        """Return a placeholder for `fill_in` to replace with the HTML of `use`."""
         self._uses.append(use)
         return f"<samebits-{len(self._uses) - 1}>"
 
     def address(self, figure: str) -> str:
-        """A placeholder for a link's address."""
+        """Return a placeholder for the URL of a figure, to stand in an `href`."""
         self._uses.append(Use("address", figure))
         return f"samebits:{len(self._uses) - 1}"
 
     def quote(self, figure: str, name: str) -> str:
-        """One of a figure's numbers. It needs no placeholder, so it can stand in a heading."""
-        known = variables.numbers(self._verdict(Use("number", figure)))
+        """Return one of a figure's numbers. It needs no placeholder, so a heading can hold it."""
+        known = variables.numbers(self._find_verdict(Use("number", figure)))
         if name not in known:
             raise unknown_name(f"number of {figure}:", name, known)
         self._uses.append(Use("number", figure))
         return known[name]
 
-    def _filled(self, text: str, verdict: checking.Verdict) -> str:
+    def _fill_in_numbers(self, text: str, verdict: checking.Verdict) -> str:
         with error_context(verdict.id):
             assert verdict.figure is not None
             any_name = not verdict.figure.source.usual_measures
             text = fill_in(text, variables.numbers(verdict), any_name)
             return re.sub(QUOTE, lambda match: self.quote(match[1], match[2]), text)
 
-    def number(self, pages: Iterable[tuple[str, str]]) -> None:
-        """Number the figures of (address, HTML) pairs, in the order of reading."""
+    def number_figures(self, pages: Iterable[tuple[str, str]]) -> None:
+        """Number the figures of some pages, given as (URL, HTML) in the order of reading."""
         for url, html in pages:
             for index in map(int, _PLACEHOLDER.findall(html)):
                 if (use := self._uses[index]).kind == "figure":
                     self._places.setdefault(use.target, Place(len(self._places) + 1, url, index))
 
     def unused(self) -> list[str]:
-        """The scenes that no page shows or quotes."""
+        """Return the ids of the scenes that no page shows or quotes."""
         used = {use.target for use in self._uses}
         return [figure for figure in self.store.verdicts if figure not in used]
 
     def finish(self, html: str, name: str, base: str) -> str:
-        """Fill in a page's content, and check it. Faults go to `problems`."""
+        """Fill in the page called `name`, and check that nothing in it is left unresolved."""
         html = self.fill_in(html, name, base)
         if not any(problem.startswith(f"{name}: ") for problem in self.problems):
-            self.problems.update(f"{name}: {fault}" for fault in unresolved.in_page(html))
+            self.problems.update(f"{name}: {error}" for error in unresolved.in_page(html))
         return html
 
     def fill_in(self, html: str, name: str, base: str) -> str:
-        """Replace the placeholders. `base` leads from the page to the site's root."""
+        """Replace the placeholders in a page. `base` is the URL from it to the site's root."""
 
-        def fill(match: re.Match[str]) -> str:
-            use = self._uses[int(match[1])]
+        def render(index: int) -> str:
+            use = self._uses[index]
             try:
-                return self._html(use, int(match[1]), base)
+                return self._render(use, index, base)
             except InputError as error:
                 self.problems.add(f"{name}: {error}")
-                return self._macro("trouble", str(error), use.kind in ("figure", "gallery"))
+                is_block = use.kind in ("figure", "gallery")
+                return "#" if use.kind == "address" else _macro("trouble", str(error), is_block)
 
-        def link(match: re.Match[str]) -> str:
-            try:
-                return match[1] + self._html(self._uses[int(match[2])], 0, base)
-            except InputError as error:
-                self.problems.add(f"{name}: {error}")
-                return f"{match[1]}#"
+        html = _ADDRESS.sub(lambda match: match[1] + render(int(match[2])), html)
+        return _PLACEHOLDER.sub(lambda match: render(int(match[1])), html)
 
-        return _PLACEHOLDER.sub(fill, _ADDRESS.sub(link, html))
-
-    def _macro(self, name: str, *arguments: object) -> str:
-        return str(getattr(TEMPLATES.get_template("macros.html").module, name)(*arguments)).strip()
-
-    def _verdict(self, use: Use) -> checking.Verdict:
+    def _find_verdict(self, use: Use) -> checking.Verdict:
         verdict = self.store.verdicts.get(use.target)
         if verdict is None:
             near = suggest(use.target, self.store.verdicts)
@@ -149,29 +152,27 @@ class Pages:
         assert verdict.figure is not None
         if not (alt := (from_page or verdict.figure.scene.figure.alt).strip()):
             raise InputError(f"{verdict.id} has no alt text. Give `alt` in its [figure]")
-        return self._filled(alt, verdict)
+        return self._fill_in_numbers(alt, verdict)
 
-    def _html(self, use: Use, index: int, base: str) -> str:
-        if use.kind == "fault":
+    def _render(self, use: Use, index: int, base: str) -> str:
+        if use.kind == "error":
             raise InputError(use.text)
         if use.kind == "gallery":
             return self._gallery(use.target or "*", base)
         if use.kind == "number":
             return self.quote(use.target, use.text)
-        verdict, place = self._verdict(use), self._places.get(use.target)
+        verdict, place = self._find_verdict(use), self._places.get(use.target)
         if place is None:
             raise InputError(f"this refers to the figure {use.target}, which no page shows")
         if use.kind != "figure":
-            return self._macro(use.kind, verdict, place, base)
+            return _macro(use.kind, verdict, place, base)
         assert verdict.figure is not None
-        words = (
-            self._alt(verdict, use.text),
-            self._filled(verdict.figure.scene.figure.caption, verdict),
-        )
-        scene = _highlighted(files.read(self.store.book.scene_path(use.target)))
+        alt = self._alt(verdict, use.text)
+        caption = self._fill_in_numbers(verdict.figure.scene.figure.caption, verdict)
+        scene = _highlight_toml(files.read(self.store.book.scene_path(use.target)))
         draft = checking.explain(verdict, rejected=False) if verdict.errors else ""
         first = place.use == index
-        return self._macro("figure", verdict, place.number, first, base, *words, scene, draft)
+        return _macro("figure", verdict, place.number, first, base, alt, caption, scene, draft)
 
     def _gallery(self, pattern: str, base: str) -> str:
         last = Place(len(self._places) + 1, "", 0)
@@ -183,7 +184,6 @@ class Pages:
             if verdict.figure:
                 place = self._places.get(verdict.id)
                 alt = self._alt(verdict, self._uses[place.use].text if place else "")
-                items.append(
-                    (verdict, place, alt, self._filled(verdict.figure.scene.title, verdict))
-                )
-        return self._macro("gallery", items, base)
+                title = self._fill_in_numbers(verdict.figure.scene.title, verdict)
+                items.append((verdict, place, alt, title))
+        return _macro("gallery", items, base)

@@ -30,15 +30,18 @@ log = get_plugin_logger(__name__)
 
 
 class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
+    """Checks the figures, fills them into the pages, and installs the site only if all is well."""
+
     _serving = False
     _server: LiveReloadServer | None = None
     _staging: ExitStack | None = None
     """Set by a command that writes the site, and closed when the command ends."""
     _staged: tuple[MkDocsConfig, str] | None = None
-    """The configuration, while it points at the staging folder, and its own `site_dir`."""
-    _is_whole = False
+    """The configuration, while it points at the staging folder, and its real `site_dir`."""
+    _is_complete = False
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
+        """Note whether this is a preview, which shows errors in its pages and does not fail."""
         self._serving = command == "serve"
         if dirty:
             raise Abort("samebits: --dirty would leave pages with old figures and numbers")
@@ -46,7 +49,7 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
 
     @event_priority(100)  # before other plugins take note of site_dir
     def _on_config_stage(self, config: MkDocsConfig) -> None:
-        """MkDocs empties site_dir first, so it builds elsewhere until the site is known good."""
+        """Point `site_dir` at a staging folder, since MkDocs empties it before it builds."""
         root = Path(config.config_file_path).parent
         if self._staging is not None and not site.is_staged(root, Path(config.site_dir)):
             self._staged = config, config.site_dir
@@ -66,6 +69,7 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     on_config = CombinedEvent(_on_config_stage, _on_config_open_book)
 
     def on_files(self, files: Files, *, config: MkDocsConfig) -> None:
+        """Add the figures, their scenes, and samebits's style sheet and script to the site."""
         assets = {f"assets/{name}": WEB / name for name in ("samebits.css", "samebits.js")}
         for address, path in (assets | self._pages.store.files()).items():
             if files.get_file_from_path(address):
@@ -73,15 +77,14 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
             files.append(File.generated(config, address, abs_src_path=str(path)))
 
     def on_nav(self, nav: Navigation, **_: Any) -> None:
+        """Note the order of the pages, in which figures are numbered."""
         self._order = {page.url: i for i, page in enumerate(nav.pages)}
 
     def on_env(self, env: Any, *, files: Files, **_: Any) -> None:
-        """By now every page has been converted, and none has been written."""
-        pages = [
-            file.page for file in files.documentation_pages() if file.page and file.page.content
-        ]
+        """Number and fill in the figures, now that all pages are converted and none is written."""
+        pages = [f.page for f in files.documentation_pages() if f.page and f.page.content]
         pages.sort(key=lambda page: self._order.get(page.url, len(self._order)))
-        self._pages.number((page.url, page.content or "") for page in pages)
+        self._pages.number_figures((page.url, page.content or "") for page in pages)
         for page in pages:
             if "{scene:" in str(page.meta.get("title")):
                 self._pages.problems.add(f"{page.file.src_uri}: quote in a heading, not in `title`")
@@ -89,42 +92,46 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
             page.content = self._pages.finish(page.content or "", page.file.src_uri, base)
         if unused := self._pages.unused():
             log.info(f"no page shows these figures, galleries aside: {', '.join(unused)}")
-        if self._pages.problems and not self._serving:
-            raise PluginError("\n".join(sorted(self._pages.problems)))
+        self._raise_problems()
         for problem in sorted(self._pages.problems):
             # A warning would fail a strict rebuild, and leave the browser waiting for it.
             log.info(problem)
 
     @event_priority(-100)  # after other plugins have written their pages
     def on_post_build(self, *, config: MkDocsConfig) -> None:
-        """Blogs' excerpts and pages for printing are copies that `on_env` did not reach."""
+        """Fill in copies of pages that `on_env` missed, such as excerpts, and check the site."""
         for path in Path(config.site_dir).rglob("*.html"):
             if re.search(rb'<samebits-\d|"samebits:\d', data := path.read_bytes()):
                 name = path.relative_to(config.site_dir).as_posix()
                 html = self._pages.fill_in(data.decode(), name, get_relative_url("./", name))
                 path.write_bytes(html.encode())
-        if self._pages.problems and not self._serving:
-            raise PluginError("\n".join(sorted(self._pages.problems)))
+        self._raise_problems()
         if self._staged:
             try:
                 site.check(Path(config.site_dir))
             except InputError as error:
                 raise PluginError(str(error)) from None
-        self._is_whole = True
+        self._is_complete = True
+
+    def _raise_problems(self) -> None:
+        if self._pages.problems and not self._serving:
+            raise PluginError("\n".join(sorted(self._pages.problems)))
 
     def on_build_error(self, *, error: Exception) -> None:
-        """Strict mode fails a build after `on_post_build`."""
-        self._is_whole = False
+        """Keep the site from being installed. Strict mode fails a build after `on_post_build`."""
+        self._is_complete = False
 
     def on_shutdown(self) -> None:
+        """Install the staged site if it is complete, and remove the staging folder."""
         with self._staging or ExitStack():
             if self._staged:
                 (config, site_dir), self._staged = self._staged, None
                 new, config.site_dir = config.site_dir, site_dir
-                if self._is_whole:  # the folder itself stays, as it does under MkDocs alone
+                if self._is_complete:  # the folder itself stays, as it does under MkDocs alone
                     site.mirror(Path(new), Path(site_dir))
 
     def on_serve(self, server: LiveReloadServer, **_: Any) -> None:
+        """Make the preview watch the scenes, pins and models, and the files that they name."""
         book = self._pages.store.book
         for folder in (book.root / SCENES, book.root / "pins"):
             folder.mkdir(exist_ok=True)
@@ -146,7 +153,7 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
 
 
 def _declared_inputs(book: Book) -> Iterator[str]:
-    """Each as far as its first glob, so that new matches are noticed too."""
+    """Yield each scene's inputs up to the first wildcard, so that new matches are noticed too."""
     for figure in book.scenes():
         for pattern in registry.table_source(figure.scene).inputs(figure.scene):
             fixed = literal_prefix(pattern)

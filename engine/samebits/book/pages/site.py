@@ -1,4 +1,4 @@
-"""Building the site aside, and putting it in place only when it is whole and checked."""
+"""Building the site in a staging folder, and installing it only when it is whole and checked."""
 
 import os
 import shutil
@@ -19,7 +19,7 @@ _STAGING = f"{layout.WORK}/staging"
 
 
 def build(book: Book) -> None:
-    """Run MkDocs in strict mode."""
+    """Run MkDocs in strict mode, check the result, and install it in the site's folder."""
     from mkdocs.config import load_config
     from mkdocs.exceptions import MkDocsException
 
@@ -39,38 +39,39 @@ def build(book: Book) -> None:
 
 
 def is_staged(root: Path, site: Path) -> bool:
+    """Return whether `site` lies in the staging folder of the book at `root`."""
     return site.resolve().is_relative_to((root / _STAGING).resolve())
 
 
 @contextmanager
 def staging(root: Path) -> Iterator[Path]:
-    """An empty folder to build in, which one build has at a time."""
+    """Yield a path to build the site at, and hold a lock on it until it has been removed again."""
     (folder := root / _STAGING).parent.mkdir(exist_ok=True)
     with FileLock(root / layout.WORK / "staging.lock"):
         shutil.rmtree(folder, ignore_errors=True)
-        new = folder / "site"
         try:
-            yield new
+            yield folder / "site"
         finally:
             shutil.rmtree(folder, ignore_errors=True)
 
 
 def check(new: Path) -> None:
-    if faults := unresolved.in_site(new):
+    """Raise `InputError` if the built site still has an unresolved quote or figure."""
+    if errors := unresolved.in_site(new):
         advice = "If no figure was made at all, add samebits to `plugins` in mkdocs.yml."
-        raise InputError("\n  ".join(["the site was not published", *faults[:20], advice]))
+        raise InputError("\n  ".join(["the site was not published", *errors[:20], advice]))
 
 
 def install(new: Path, site: Path) -> None:
-    """As MkDocs does, keep hidden entries, such as a checkout. They are never even moved."""
+    """Replace `site` with `new`. Hidden entries, such as a checkout, stay, as under MkDocs."""
     site = site.resolve()
     site.parent.mkdir(parents=True, exist_ok=True)
-    if any(site.glob(".*")) or not _swapped(new, site):
+    if any(site.glob(".*")) or not _try_swap(new, site):
         mirror(new, site)
 
 
-def _swapped(new: Path, site: Path) -> bool:
-    """Replace the whole site by renaming, unless it is on another file system or a mount point."""
+def _try_swap(new: Path, site: Path) -> bool:
+    """Replace the site by renaming. Return False if that fails, as across file systems."""
     try:
         if site.exists():
             site.rename(new.with_name("old"))
@@ -81,7 +82,7 @@ def _swapped(new: Path, site: Path) -> bool:
 
 
 def mirror(new: Path, site: Path) -> None:
-    """Replace it file by file, the pages after what they show. Then remove what is left over."""
+    """Copy `new` over `site` file by file, pages last, and then remove what is left over."""
     site.mkdir(parents=True, exist_ok=True)
     names = {path.relative_to(new) for path in new.rglob("*") if path.is_file()}
     for name in sorted(names, key=lambda name: (name.suffix == ".html", name)):

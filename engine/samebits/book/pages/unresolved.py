@@ -14,13 +14,13 @@ _RAW = re.compile(
 _CODE = re.compile(r"<(code|pre|style|script(?![^<>]*math/tex))\b.*?</\1>|<!--.*?-->", re.DOTALL)
 
 
-def _raw(html: str) -> list[str]:
-    return (
-        _RAW.findall(_CODE.sub("", html)) if "scene" in html.lower() or "samebits" in html else []
-    )
+def _find_unresolved(html: str) -> list[str]:
+    if "scene" not in html.lower() and "samebits" not in html:  # far quicker than the patterns
+        return []
+    return _RAW.findall(_CODE.sub("", html))
 
 
-def _fault(found: str) -> str:
+def _message(found: str) -> str:
     return (
         f"{found[:100]} was left unresolved. Write {{scene:ID NAME}} in Markdown text or maths, "
         "or show it as code"
@@ -28,21 +28,21 @@ def _fault(found: str) -> str:
 
 
 def in_page(html: str) -> Iterator[str]:
-    """A sentence for each in a page's content."""
-    return map(_fault, _raw(html))
+    """Yield an error message for each unresolved quote, figure or reference in a page's HTML."""
+    return map(_message, _find_unresolved(html))
 
 
 def in_site(folder: Path) -> list[str]:
-    """A sentence for each that a theme or another plugin has put into the written pages."""
+    """Return an error message for each one in a built site, where themes and plugins add some."""
     found: dict[str, str] = {}
     shown: set[str] = set()
     for path in sorted(folder.rglob("*.html")):
         html = path.read_text("utf-8", errors="replace")
-        for raw in _raw(html):
+        for raw in _find_unresolved(html):
             if raw.startswith("<") or _WHOLE_QUOTE.fullmatch(raw):  # not a script's {scene: 2}
                 found.setdefault(raw, path.relative_to(folder).as_posix())
         # A heading that shows the syntax loses its markup in titles and tables of contents.
         for heading in re.findall(r"<h[1-6]\b.*?</h[1-6]>", html, re.DOTALL):
             for code in re.findall(r"<code\b.*?</code>|&#123;[^<]*", heading, re.DOTALL):
                 shown.update(re.findall(_QUOTE, unescape(code)))
-    return [f"{page}: {_fault(raw)}" for raw, page in found.items() if raw not in shown]
+    return [f"{page}: {_message(raw)}" for raw, page in found.items() if raw not in shown]

@@ -6,7 +6,7 @@ from samebits.scenes.placeholders import format_number
 
 
 def numbers(verdict: Verdict) -> dict[str, str]:
-    """The hashes and measures where the commands end, and what the scene's sources add."""
+    """Return, as text by name, a figure's final hashes and measures and its sources' variables."""
     assert verdict.figure is not None
     assert verdict.render is not None
     scene, record = verdict.figure.scene, verdict.render.record

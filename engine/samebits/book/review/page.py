@@ -1,4 +1,4 @@
-"""One page, complete in itself, with the old, the new and the difference of each changed figure."""
+"""The review page: one HTML file with the old, new and difference of each changed figure."""
 
 import base64
 import io
@@ -30,23 +30,22 @@ class Change:
     acceptable: bool = False
     had_pin: bool = False
     stills: dict[str, str] = field(default_factory=dict)
-    """Addresses by "Old", "New" and "Difference"."""
+    """Data URLs, by "Old", "New" and "Difference"."""
     animations: dict[str, str] = field(default_factory=dict)
 
 
 def review(book: Book, against: str | None) -> tuple[str, int]:
-    """The page, and how many figures are on it. `against` is a commit whose pins count as old."""
+    """Return the page and its number of figures. `against` is a commit whose pins count as old."""
     commit = history.commit_of(book, against) if against else None
     try:
         gate.pass_gate(book)
         warning = None
-    except MismatchError as error:  # what such an engine draws is just what needs looking at
+    except MismatchError as error:  # go on, since what a failing engine draws needs review
         warning = str(error)
     gone = sorted(set(history.pinned_ids(book, commit)) - set(book.ids)) if commit else []
-    verdicts = checking.check_figures(book) + [
-        checking.Verdict(g, broken="it was removed") for g in gone
-    ]
-    changes = [c for verdict in verdicts if (c := _change(book, verdict, commit))]
+    verdicts = checking.check_figures(book)
+    verdicts += (checking.Verdict(figure, broken="it was removed") for figure in gone)
+    changes = list(filter(None, (_describe_change(book, verdict, commit) for verdict in verdicts)))
     page = TEMPLATES.get_template("review.html")
     return page.render(changes=changes, warning=warning, against=against), len(changes)
 
@@ -61,7 +60,7 @@ def _old_pin(book: Book, figure: str, commit: str | None) -> Pin | None:
         return None
 
 
-def _change(book: Book, verdict: checking.Verdict, commit: str | None) -> Change | None:
+def _describe_change(book: Book, verdict: checking.Verdict, commit: str | None) -> Change | None:
     pin, notes = _old_pin(book, verdict.id, commit), verdict.errors
     if commit and verdict.render and not (pin and pin.stands_for(verdict.render.pin)):
         moved = find_drift(pin, verdict.render.pin) if pin else None
@@ -71,32 +70,27 @@ def _change(book: Book, verdict: checking.Verdict, commit: str | None) -> Change
     acceptable = bool(verdict.drift) and not verdict.false_claims
     change, files = Change(verdict.id, notes, acceptable, pin is not None), {}
     now = verdict.render.pin if verdict.render else None
-    # Where the frames are as they were, it may be the poster that moved.
-    stills = (
-        pin
-        and now
-        and pin.frames == now.frames
-        and pin.pictures.get("png") != now.pictures.get("png")
-    )
+    # If the frames are unchanged, it may be the still picture that moved.
+    use_png = False
+    if pin and now and pin.frames == now.frames:
+        use_png = pin.pictures.get("png") != now.pictures.get("png")
     if pin:
-        kind = "webp" if pin.frames and not stills else "png"
+        kind = "webp" if pin.frames and not use_png else "png"
         if old := history.pinned_picture(book, verdict.id, pin, kind, commit or "HEAD"):
             files["Old"] = old
     if now:
-        kind = "webp" if now.frames and not stills else "png"
+        kind = "webp" if now.frames and not use_png else "png"
         files["New"] = verdict.pictures[kind].read_bytes()
-    change.animations = {
-        k: _address(data, "webp") for k, data in files.items() if data[8:12] == b"WEBP"
-    }
+    change.animations = {k: _data_url(v, "webp") for k, v in files.items() if v[8:12] == b"WEBP"}
     if len(files) == 2:
-        _compare(change, files["Old"], files["New"])
+        _compare_pictures(change, files["Old"], files["New"])
     else:
-        change.stills = {name: _still(next(decode(data)).pixels) for name, data in files.items()}
+        change.stills = {k: _png_url(next(decode(data)).pixels) for k, data in files.items()}
     return change
 
 
-def _compare(change: Change, old_file: bytes, new_file: bytes) -> None:
-    """Show the first frames that differ, or the last if none do."""
+def _compare_pictures(change: Change, old_file: bytes, new_file: bytes) -> None:
+    """Add to a change the first frames that differ, or else the last, and their difference."""
     for index, pair in enumerate(zip_longest(decode(old_file), decode(new_file))):
         if index == 0 or all(pair):
             old, new, frame = pair[0].pixels, pair[1].pixels, index
@@ -106,24 +100,22 @@ def _compare(change: Change, old_file: bytes, new_file: bytes) -> None:
             new, frame = pair[1].pixels, index
         if not np.array_equal(old, new):
             break
-    height, width = np.maximum(old.shape[:2], new.shape[:2])
-    a, b = (
-        np.pad(p, ((0, height - p.shape[0]), (0, width - p.shape[1]), (0, 0))) for p in (old, new)
-    )
+    shape = np.maximum(old.shape, new.shape)
+    a, b = (np.pad(each, [(0, extra) for extra in shape - each.shape]) for each in (old, new))
     differs = (a != b).any(axis=2)
-    marked = np.repeat(191 + b[..., 1:2] // 4, 3, axis=2)
+    marked = np.repeat(191 + b[..., 1:2] // 4, 3, axis=2)  # the new picture, in pale grey
     marked[differs] = tuple(VERMILION.to_bytes(3))
-    change.stills = {"Old": _still(old), "New": _still(new), "Difference": _still(marked)}
+    change.stills = {"Old": _png_url(old), "New": _png_url(new), "Difference": _png_url(marked)}
     count = np.count_nonzero(differs)
     where = f" in frame {frame}, the first that differs" if change.animations and count else ""
     change.notes.append(f"{count:,} of {differs.size:,} pixels differ{where}")
 
 
-def _still(pixels: Bytes) -> str:
+def _png_url(pixels: Bytes) -> str:
     file = io.BytesIO()
     Image.fromarray(pixels).save(file, "PNG")
-    return _address(file.getvalue(), "png")
+    return _data_url(file.getvalue(), "png")
 
 
-def _address(data: bytes, kind: str) -> str:
+def _data_url(data: bytes, kind: str) -> str:
     return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
