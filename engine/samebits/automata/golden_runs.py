@@ -1,4 +1,4 @@
-"""The runs behind the engine's pins. Each gives a row: an id, and some words."""
+"""The golden runs behind the engine's pins. Each gives a row: an id, and some hashes."""
 
 from collections.abc import Iterator
 from itertools import cycle, product
@@ -24,16 +24,17 @@ from samebits.automata.tilings.periodic.incidence import ISOHEDRAL_TYPES
 from samebits.automata.tilings.registry import TilingOptions
 from samebits.base import checksums, installation
 from samebits.base.arrays import Integers
-from samebits.base.installation import cores
 from samebits.exact.fnv import fnv1a, little_endian
 from samebits.sandbox import workers
 from samebits.scenes import parsing
 from samebits.scenes.normalise import normalise
+from samebits.scenes.source import GoldenRows
 
 Row = tuple[str, tuple[str, ...]]
 
 _BOUNDARIES = ("dead", "wrap", "live")
-_WEIGHED = ("square", "hex", "triangle", "3.6.3.6", "laves-3.3.4.3.4", "penrose-rhomb", "spectre")
+_LENIA_GRIDS = ("square", "hex", "triangle", "3.6.3.6", "laves-3.3.4.3.4")
+_LENIA_PATCHES = ("penrose-rhomb", "spectre")
 _SOUP = {"random": 0.35}
 _AUTOMATA: dict[str, dict[str, Any]] = {
     "life-like": {"rule": "B25/S346", "start": _SOUP},
@@ -43,36 +44,31 @@ _AUTOMATA: dict[str, dict[str, Any]] = {
 }
 
 
-def measure() -> dict[str, tuple[str, ...]]:
-    """Every row, as the engine gives it now. A second core takes about half of the compiling."""
-    if cores() == 1:
+def measure() -> GoldenRows:
+    """Compute every row with the engine as it is now. A second core shares the compiling."""
+    if installation.cores() == 1:
         return _bounded_rows() | other_rows()
     with workers.run_in_background(workers.Task(other_rows)) as others:
         return _bounded_rows() | dict(others())
 
 
-def _bounded_rows() -> dict[str, tuple[str, ...]]:
+def _bounded_rows() -> GoldenRows:
     return dict((*_dynamics(), *_semantics(), *_presets()))
 
 
-def other_rows() -> dict[str, tuple[str, ...]]:
+def other_rows() -> GoldenRows:
+    """The rows of geometry, weights and the open plane, which a second process can compute."""
     return dict((*_geometry().items(), *_weights(), *_open_dynamics()))
 
 
-def _geometry() -> dict[str, tuple[str, ...]]:
+def _geometry() -> GoldenRows:
     """Thousands of tilings take a while, so their rows are kept until what they rest on changes."""
-    patterns = (
-        "base/jit.py",
-        "base/numba_internals.py",
-        "exact/*.py",
-        "automata/tilings/**/*.py",
-        "automata/tilings/**/*.txt",
-        "automata/golden_runs.py",
-    )
+    patterns = ["base/jit.py", "base/numba_internals.py", "exact/*.py"]
+    patterns += "automata/tilings/**/*.py", "automata/tilings/**/*.txt", "automata/golden_runs.py"
     source = installation.files_digest(path for p in patterns for path in installation.sources(p))
     key = installation.digest(source, *installation.engine_key()[1:])
     kept = installation.cache_folder("geometry") / key
-    rows: dict[str, tuple[str, ...]] | None = checksums.load(kept, dict[str, tuple[str, ...]])
+    rows: GoldenRows | None = checksums.load(kept, dict[str, tuple[str, ...]])
     if rows is None:
         rows = {f"geometry:{name}": fingerprint(name) for name in tilings.all_ids()}
         for name, kind in ISOHEDRAL_TYPES.items():
@@ -83,10 +79,8 @@ def _geometry() -> dict[str, tuple[str, ...]]:
 
 
 def _run(tiling: dict[str, Any], automata: list[dict[str, Any]], generations: int) -> State:
-    scene = normalise(
-        parsing.converted({"tiling": tiling, "automata": automata}, AutomataScene), None
-    )
-    world = Simulation(scene, Hardware(2))
+    scene = parsing.converted({"tiling": tiling, "automata": automata}, AutomataScene)
+    world = Simulation(normalise(scene, None), Hardware(2))
     world.step(generations)
     return world.state
 
@@ -101,12 +95,9 @@ def _dynamics() -> Iterator[Row]:
         for name in ("life-like", "edge", "generations"):
             state = _run({"family": family, "boundary": boundary}, [_AUTOMATA[name]], 48)
             yield f"dynamics:{family}/{name}", (state.hash,)
-    shared: list[dict[str, Any]] = [
-        {"rule": "W30"},
-        {"rule": "B3/S23"},
-        {"rule": "Ant RL", "steps_per_gen": 9},
-    ]
-    yield "dynamics:square/shared", (_run({"cells": 4096}, shared, 48).hash,)
+    ant = {"rule": "Ant RL", "steps_per_gen": 9}
+    state = _run({"cells": 4096}, [{"rule": "W30"}, {"rule": "B3/S23"}, ant], 48)
+    yield "dynamics:square/shared", (state.hash,)
     # Large enough for threads and bands, and long enough for ages to be skipped at first.
     for name, size in (("life-like", [2000, 1001]), ("generations", [500, 601])):
         state = _run({"size": size, "boundary": "wrap"}, [_AUTOMATA[name]], 300)
@@ -144,12 +135,12 @@ def _semantics() -> Iterator[Row]:
             size = [30, 24] if isinstance(rule.form, Blocks) else [29, 23]
             tiling = {"family": (*rule.tilings, "square")[0], "size": size, "boundary": boundary}
             for generations in (12, 600):
-                state = _run(tiling, [{"rule": example, "start": _scribble(rule)}], generations)
+                state = _run(tiling, [{"rule": example, "start": _fixed_start(rule)}], generations)
                 parts.append(little_endian(state.fields[0].cells))
         yield f"semantics:{family.id}", (str(family.version), f"{fnv1a(*parts):016x}")
 
 
-def _scribble(rule: Rule) -> dict[str, Any]:
+def _fixed_start(rule: Rule) -> dict[str, Any]:
     """A start in which there is every state that does not follow from state 1 by itself."""
     cells = [[x, y] for y in range(23) for x in range(29) if (x * x * y + 3 * x + y * y) % 7 < 3]
     if isinstance(rule.form, Walk) or (rule.look == "fading" and not rule.mixed):
@@ -169,10 +160,10 @@ def _weights() -> Iterator[Row]:
     """The integers that each of Lenia's examples comes to."""
     forms = [rules.parse(example)[1].form for example in rules.families()["lenia"].examples]
     convolutions = [form for form in forms if isinstance(form, Convolution)]
-    for family in _WEIGHED:
+    for family in _LENIA_GRIDS + _LENIA_PATCHES:
         parts: list[Integers] = []
         for form in convolutions:
-            if family in tilings.APERIODIC_LEVELS:
+            if family in _LENIA_PATCHES:
                 parts += patch_range_table(form, Patch(family, None, 200, "dead"), "touch")
             else:
                 parts += lattice_taps(form, Grid(family, 8, 8, "dead"), "touch")

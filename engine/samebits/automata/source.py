@@ -7,17 +7,18 @@ from typing import TYPE_CHECKING, Any
 from msgspec.structs import asdict
 
 from samebits.automata.patterns import pattern_files
-from samebits.automata.rules import registry as rules
+from samebits.automata.runtime.claims import registry as claim_registry
 from samebits.automata.scene import inputs, presets
-from samebits.automata.scene.keys import AutomataScene, CellFigure
+from samebits.automata.scene.automaton_keys import Automaton
+from samebits.automata.scene.keys import AutomataScene, CellFigure, Tiling
 from samebits.automata.scene.normalise.scene import normalise_scene
 from samebits.base import installation
 from samebits.base.errors import MismatchError
+from samebits.scenes.command_log import add_steps
 from samebits.scenes.context import Context
 from samebits.scenes.formats import PICTURES
 from samebits.scenes.key_types import Measures, plain
 from samebits.scenes.keys import Animation, Figure, Panel
-from samebits.scenes.parsing import converted
 from samebits.scenes.source import GoldenRows, Writer
 from samebits.scenes.stepping_source import SteppingSource
 from samebits.scenes.tolerances import Tolerances
@@ -33,7 +34,7 @@ _GOLDEN_TABLES = {
     "dynamics": "run, state hash",
     "presets": "preset, state hash after 48 generations",
 }
-"""Those that name the cause of a failure come before those that only show its effect."""
+"""The columns of each table of pins. Those that show a failure's cause come before its effects."""
 
 
 class AutomataSource(SteppingSource[AutomataScene]):
@@ -57,7 +58,9 @@ class AutomataSource(SteppingSource[AutomataScene]):
 
     def normalise(self, scene: AutomataScene, folder: Path | None) -> AutomataScene:
         """Write out the preset, inline patterns and rule files, and size the tiling."""
-        return normalise_scene(presets.apply_preset(scene), folder)
+        scene = normalise_scene(presets.apply_preset(scene), folder)
+        claim_registry.validate_claims(scene)
+        return scene
 
     def read_file(self, path: Path) -> AutomataScene | None:
         """The scene of a pattern file, preset:ID or apgcode:CODE."""
@@ -65,7 +68,7 @@ class AutomataSource(SteppingSource[AutomataScene]):
 
     def variables(self, scene: AutomataScene) -> dict[str, object]:
         """The names of the rules, and the numbers that the scene claims."""
-        labels = (rules.parse(automaton.rule or "")[1].label for automaton in scene.automata)
+        labels = (automaton.parsed_rule.label for automaton in scene.automata)
         claims = scene.claims
         return {
             "rule": ", ".join(label.partition("@")[0] for label in labels),
@@ -137,14 +140,12 @@ class AutomataSource(SteppingSource[AutomataScene]):
             yield f"the scene claims a population of {claimed}, and it is {found}"
 
     def claims_need_running(self, scene: AutomataScene) -> bool:
-        """Whether anything but the population is claimed."""
-        return bool(plain(scene.claims).keys() - {"population"})
+        """Whether any claim has a check that needs the world."""
+        return any(claim_registry.CLAIMS[key].check for key in plain(scene.claims))
 
     def check_claims(self, world: "Simulation") -> Iterator[str]:
         """Test periods, deaths and the other claims by stepping copies of the world."""
-        from samebits.automata.runtime.claims.checks import false_by_running
-
-        return false_by_running(world.scene, world)
+        return claim_registry.check_claims(world)
 
     def panel_renderer(self, world: "Simulation", figure: CellFigure, room: int) -> "CellRenderer":
         """What draws the cells."""
@@ -172,24 +173,20 @@ class AutomataSource(SteppingSource[AutomataScene]):
 
     def writers(self) -> Mapping[str, Writer]:
         """Pattern files, numpy arrays and GeoJSON."""
-        from samebits.automata.runtime.writers import WRITERS
+        from samebits.automata.runtime.exports import WRITERS
 
         return WRITERS
 
     def check_writable(self, world: "Simulation", kind: str) -> None:
         """Refuse a tiling or a size that the format cannot hold."""
-        from samebits.automata.runtime import writers
+        from samebits.automata.runtime import exports
         from samebits.scenes.figures.figure_files import FigureFile
 
-        writers.check_writable(world, kind)
+        exports.check_writable(world.state, kind)
         if kind in PICTURES and not (world.scene.panels or world.scene.figure.plot):
             FigureFile(world, kind)
 
     def preload(self) -> None:
         """Step and draw a tiny world."""
-        keys = {
-            "tiling": {"size": [4, 4]},
-            "automata": [{"rule": "Life"}],
-            "commands": [{"step": 1}],
-        }
-        self.run_and_draw(self.normalise(converted(keys, AutomataScene), None), Context())
+        scene = AutomataScene(tiling=Tiling(size=(4, 4)), automata=(Automaton("Life"),))
+        self.run_and_draw(add_steps(self.normalise(scene, None), 1), Context())

@@ -13,12 +13,16 @@ import numpy as np
 
 from samebits.automata.kernels.unbounded import building, nodes
 from samebits.automata.kernels.unbounded.leaf_encoding import LeafEncoding
+from samebits.automata.kernels.unbounded.stepping import TreeContents
 from samebits.automata.kernels.unbounded.store import Quadtree, Store
 from samebits.automata.kernels.unbounded.tree_statistics import TreeStatistics
+from samebits.automata.rules.family import MAX_STATES
 from samebits.base.arrays import Cells, Ints
 from samebits.base.errors import InputError
 
 MAX_LEVEL = 250
+GOLLY_ROOT_Y = 1
+"""Golly has the middle of a root at (0, 1), where a quadtree has it at the origin."""
 _DRAWN_LEVEL, _DRAWN_SIDE = 3, 8
 """Of a leaf of two states, which the file draws in . and *."""
 _NODE = re.compile(r"[0-9]{1,9}( [0-9]{1,9}){4}")
@@ -97,6 +101,18 @@ class Macrocell:
                 store.reserve(len(quads := numbers[self._quads[level]]), 0)
                 nodes.join_all(store.nodes, quads, numbers := np.empty(len(quads), np.int64))
             return store.tree(coding, int(numbers[self._root]), self._level - leaf_level)
+
+    def statistics(self) -> TreeStatistics:
+        """Build the pattern in a new store, from which its bounds and cells can be read."""
+        if self.highest >= MAX_STATES:
+            raise InputError(f"there is no state {self.highest}")
+        empty = empty_tree(self.highest + 1)
+        return TreeStatistics(self.tree(empty.store, empty.coding))
+
+
+def empty_tree(states: int) -> Quadtree:
+    """Make an empty quadtree of squares with so many states, in a new store."""
+    return TreeContents.empty(LeafEncoding.for_states(states, 1, True)).cells
 
 
 def node_lines(statistics: TreeStatistics, two_states: bool) -> Iterator[str]:

@@ -7,6 +7,7 @@ import gzip
 import io
 import re
 import zlib
+from collections import deque
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import dropwhile, groupby
@@ -24,6 +25,8 @@ _MCELL_PREFIXES = str.maketrans("abcdefghij", "pqrstuvwxy")
 _GZIP_MAGIC = b"\x1f\x8b"
 _CREDIT_KEYS = {"name": "N", "author": "O"}
 Lines = list[tuple[int, str]]
+_inlined: deque[tuple[str, Pattern]] = deque(maxlen=8)
+"""The latest texts from `inline`, each with the pattern that it spells."""
 
 
 def from_bytes(data: bytes) -> Pattern:
@@ -39,9 +42,22 @@ def from_bytes(data: bytes) -> Pattern:
     return parse(data.decode("utf-8-sig", errors="replace"))
 
 
-@lru_cache(maxsize=2)  # a scene's pattern is read when it is resolved, and when it is placed
+def inline(pattern: Pattern) -> str:
+    """The text that a normalised scene holds: only the size and the cells, always spelt alike.
+
+    `parse` is told what the text means, so placing the pattern does not parse it a second time.
+    """
+    header = "x = {}, y = {}\n".format(*pattern.size) if pattern.size else ""
+    text = f"{header}{pattern.runs}!" if pattern.nodes is None else f"[M2]\n{pattern.nodes}"
+    _inlined.append((text, Pattern(pattern.runs, pattern.size, nodes=pattern.nodes)))
+    return text
+
+
+@lru_cache(maxsize=2)  # a scene may be normalised and started many times
 def parse(text: str) -> Pattern:
     """Detect the format of `text`, and parse it. Anything not recognised is read as RLE."""
+    if known := dict(_inlined).get(text):
+        return known
     text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
     signature = re.match(r"\s*(?:\[M2\]|#\s*(?:MCell|Life\s*1\.0[56])|!|)", text, re.I)
     match "".join((signature[0] if signature else "").lower().split()):

@@ -41,13 +41,6 @@ class Pattern:
     placed_by_bounds: bool = False
     """Whether Golly positions it by its cells' bounding box. If not, no size means a corner."""
 
-    def cells_text(self) -> str:
-        """A file with only the size and the cells, spelt the same whatever the source's layout."""
-        if self.nodes is not None:
-            return f"[M2]\n{self.nodes}"
-        header = "x = {}, y = {}\n".format(*self.size) if self.size else ""
-        return f"{header}{self.runs}!"
-
 
 def with_rule(pattern: Pattern, rule: str | None) -> Pattern:
     """A copy with `rule` and `grid` from a rule as Golly writes it, such as `B3/S23:T64,64`."""

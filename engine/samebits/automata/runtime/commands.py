@@ -1,4 +1,4 @@
-"""Carrying out the commands that are not steps."""
+"""Carrying out the commands that are not steps: paint, paste, add, change and remove."""
 
 import numpy as np
 
@@ -7,21 +7,20 @@ from samebits.automata.runtime import scripts, setup
 from samebits.automata.runtime.backends.bounded import Backends
 from samebits.automata.runtime.state import AutomatonState, State
 from samebits.automata.scene.automaton_keys import AutomataCommand, Paint, Start
-from samebits.automata.scene.normalise.commands import changed
-from samebits.automata.scene.normalise.starts import usual_state
+from samebits.automata.scene.normalise.starts import state_or_default
 from samebits.base.arrays import Cells
 from samebits.base.errors import error_context
 
 
 def carry_out(state: State, command: AutomataCommand, backends: Backends) -> None:
-    """Change the state in place. A cell that gets another state gets a new age."""
+    """Apply a normalised command to the state in place, and restart the ages of changed cells."""
     before = [] if state.is_bare else state.snapshot()
     with error_context(f"the command at generation {state.generation}"):
         if command.add:
             setup.add(state, command.add, backends, "add")
         elif command.change:
             automaton = _automaton(state, command.change.automaton)
-            setup.change(state, automaton, changed(automaton.settings, command.change), backends)
+            setup.change(state, automaton, command.change, backends)
         elif action := command.paint or command.paste:
             automaton = _automaton(state, action.automaton)
             start = _as_start(action, automaton) if isinstance(action, Paint) else action
@@ -33,8 +32,8 @@ def carry_out(state: State, command: AutomataCommand, backends: Backends) -> Non
             if isinstance(pile := _automaton(state, command.remove).form_state, Pile):
                 state.lost_before += pile.lost
             state.automata = [a for a in state.automata if a.number != command.remove]
-    state.renew_ages(before)
-    scripts.look_afresh(state)
+    state.reset_changed_ages(before)
+    scripts.reset_history(state)
 
 
 def _seed_layers(rings: Rings, cells: Cells, before: Cells) -> None:
@@ -45,14 +44,13 @@ def _seed_layers(rings: Rings, cells: Cells, before: Cells) -> None:
 
 def _automaton(state: State, number: object) -> AutomatonState:
     automaton = state.automaton(number)
-    assert automaton is not None, "settling the command has checked that"
+    assert automaton is not None, "normalising the command has checked that"
     return automaton
 
 
 def _as_start(paint: Paint, automaton: AutomatonState) -> Start:
     if paint.cells is not None:
         return Start(cells=paint.cells, state=paint.state)
-    usual = usual_state(automaton.rule, paint.random is not None)
-    state = usual if paint.state is None else paint.state
+    state = state_or_default(paint.state, automaton.rule, paint.random is not None)
     chance = 1.0 if paint.random is None else paint.random
     return Start(random=chance, size=paint.size, at=paint.at, state=state)

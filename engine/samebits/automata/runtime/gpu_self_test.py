@@ -1,4 +1,4 @@
-"""Which GPUs to trust: those that have given the CPU's results in a self-test."""
+"""The self-test that a GPU must pass before it is used: it has to give the CPU's hashes."""
 
 import threading
 from collections.abc import Iterator
@@ -19,8 +19,7 @@ from samebits.scenes.normalise import normalise
 
 PASSED = "passed"
 _TESTING = threading.Lock()
-_ANY = {"random": 0.6, "state": "any"}
-_ANYWHERE = (
+_RULES_FOR_ANY_TILING = (
     "B36/S235",
     "B2/S345/C5",
     "JACA +B3/S23 -B36/S23 blast 1",
@@ -40,12 +39,12 @@ def _trials() -> Iterator[tuple[dict[str, Any], list[dict[str, Any]], int]]:
     """
 
     def soups(*rules: str) -> list[dict[str, Any]]:
-        return [{"rule": rule, "start": _ANY} for rule in rules]
+        return [{"rule": rule, "start": {"random": 0.6, "state": "any"}} for rule in rules]
 
     torus: dict[str, Any] = {"size": [78, 10], "boundary": "wrap"}
     patch: dict[str, Any] = {"family": "hat", "cells": 300}
     leaning: dict[str, Any] = {"family": "3.6.3.6", "size": [37, 5], "boundary": "live"}
-    for tiling, rule in product((torus, leaning, patch), _ANYWHERE):
+    for tiling, rule in product((torus, leaning, patch), _RULES_FOR_ANY_TILING):
         yield tiling, soups(rule), 5
     tree = families()["rule-table"].examples[1]
     for rule in ("B13/S012V", "B2-a/S12", "Critters", "JvN29", "Cyclic 5/1", tree):
@@ -66,25 +65,25 @@ def _hashes(scenes: list[AutomataScene], generations: int, hardware: Hardware) -
 
 
 def self_test(gpu: Gpu) -> str:
-    """PASSED, or how it differed."""
+    """Run every trial on the CPU and the GPU. Give `PASSED`, or say which trial differed."""
     for tiling, automata, generations in _trials():
-        keys = ({"seed": n, "tiling": tiling, "automata": [own]} for n, own in enumerate(automata))
-        scenes = [normalise(parsing.converted(own, AutomataScene), None) for own in keys]
-        if _hashes(scenes, generations, Hardware(1)) != _hashes(
-            scenes, generations, Hardware(1, gpu)
-        ):
+        keys = ({"seed": n, "tiling": tiling, "automata": [a]} for n, a in enumerate(automata))
+        scenes = [normalise(parsing.converted(each, AutomataScene), None) for each in keys]
+        expected = _hashes(scenes, generations, Hardware(1))
+        if _hashes(scenes, generations, Hardware(1, gpu)) != expected:
             rule = parse(automata[0]["rule"])[1].label
             return f"failed: {rule} on {tiling.get('family', 'square')} differs from the CPU"
     return PASSED
 
 
 def _record(gpu: Gpu) -> Path:
+    """The file in which the verdict is cached."""
     key = installation.digest(gpu.key, *installation.engine_key())
     return installation.cache_folder("adapters") / key
 
 
 def verdict(gpu: Gpu, afresh: bool = False) -> str:
-    """That of its self-test, which is remembered for the adapter, the driver and the engine."""
+    """The result of a GPU's self-test, which is cached for the adapter, driver and engine."""
     with _TESTING:
         found: str | None = None if afresh else checksums.load(_record(gpu), str)
         if found is None:
@@ -96,21 +95,22 @@ def verdict(gpu: Gpu, afresh: bool = False) -> str:
 
 
 def any_trusted() -> Gpu:
-    """The best adapter that passes, a software one too."""
+    """The best adapter that passes the self-test, even a software one."""
     verdicts = []
     for gpu in adapters():
         if (found := verdict(gpu)) == PASSED:
             return gpu
         verdicts.append(f"the self-test of {gpu.name} {found}")
+    if verdicts:
+        raise DeviceError(f"there is no GPU to use: {'; '.join(verdicts)}. See `samebits doctor`")
     raise DeviceError(
-        f"there is no GPU to use: {'; '.join(verdicts)}. See `samebits doctor`"
-        if verdicts
-        else "there is no GPU: wgpu finds no adapter for Vulkan, Metal or Direct3D 12. Install the "
+        "there is no GPU: wgpu finds no adapter for Vulkan, Metal or Direct3D 12. Install the "
         "card's driver, or mesa-vulkan-drivers for a software one; or run on the CPU"
     )
 
 
 def trusted_hardware(may_test: bool) -> Gpu | None:
+    """The best hardware adapter that passes. Unless `may_test`, only cached verdicts count."""
     real = (gpu for gpu in adapters() if gpu.is_hardware and not gpu.failure)
     known = (gpu for gpu in real if may_test or _record(gpu).exists())
     return next((gpu for gpu in known if verdict(gpu) == PASSED), None)

@@ -10,7 +10,7 @@ if TYPE_CHECKING:  # only a world that may use a GPU loads wgpu
 
 
 def choose_hardware(backend: str = "auto", threads: int | None = None) -> Hardware:
-    """The hardware for "cpu", "gpu" or "auto", which takes a GPU only where it pays."""
+    """The hardware for "cpu", "gpu" or "auto", which takes a GPU only where it is faster."""
     threads = Context(backend, threads).thread_count
     if backend != "gpu":
         return Hardware(threads, None, _find_gpu if backend == "auto" else None)

@@ -1,35 +1,35 @@
-"""Finding when a world first repeats, by comparing whole states (Brent, 1980)."""
+"""Finding when a world first repeats, by Brent's cycle detection (1980).
+
+`State.is_same_as` says which states count as the same.
+"""
 
 from samebits.automata.runtime.backends.bounded import Hardware
 from samebits.automata.runtime.simulation import Simulation
-from samebits.automata.runtime.state import State
-
-
-def _is_same(a: State, b: State) -> bool:
-    return a.cycle_keys == b.cycle_keys and a.progress.is_like(b.progress) and a.has_cells_of(b)
 
 
 def find_period(world: Simulation, within: int) -> tuple[int, int] | None:
     """The first generation of the cycle and its length, if it closes within so many generations."""
-    run = world.fork(
-        hardware=Hardware(world.hardware.threads)
-    ).run_on  # a GPU would only go to and fro
-    ahead, lap, period = world.state.copied(), 1, 0
-    while not period and lap < 2 * within:
-        kept = ahead.copied()
-        for steps in range(1, min(lap, within) + 1):
-            run(ahead, 1)
-            if _is_same(kept, ahead):
-                period = steps
-                break
-        lap *= 2
-    if not period:
+    # On a GPU, every comparison would need a download.
+    world = world.fork(hardware=Hardware(world.hardware.threads))
+    if (period := _cycle_length(world, within)) is None:
         return None
     behind, ahead = world.state.copied(), world.state.copied()
-    run(ahead, period)
+    world.run_on(ahead, period)
     for _ in range(within - period + 1):
-        if _is_same(behind, ahead):
+        if behind.is_same_as(ahead):
             return behind.generation, period
-        run(behind, 1)
-        run(ahead, 1)
+        world.run_on(behind, 1)
+        world.run_on(ahead, 1)
+    return None
+
+
+def _cycle_length(world: Simulation, within: int) -> int | None:
+    """Compare each state with one that is saved anew whenever the count of steps has doubled."""
+    state = world.state.copied()
+    for power in range(max(2 * within - 1, 0).bit_length()):
+        saved = state.copied()
+        for steps in range(1, min(1 << power, within) + 1):
+            world.run_on(state, 1)
+            if saved.is_same_as(state):
+                return steps
     return None

@@ -1,13 +1,14 @@
-"""Watching for triggers, and acting on them: the next stage of a script, or a reseeding."""
+"""Testing triggers, and acting on those that fire: the next stage of a script, or a reseeding."""
 
 import hashlib
 
 import numpy as np
 
-from samebits.automata.runtime.script_state import Watch
-from samebits.automata.runtime.starts import bounded
+from samebits.automata.runtime.script_state import TriggerState
+from samebits.automata.runtime.starts.bounded import cell_values
 from samebits.automata.runtime.state import AutomatonState, State
 from samebits.automata.scene.automaton_keys import Reseed, Trigger
+from samebits.automata.scene.normalise.starts import state_or_default
 from samebits.automata.tilings.domain import Domain
 from samebits.base.arrays import Bools, Cells
 from samebits.base.errors import error_context
@@ -17,23 +18,22 @@ from samebits.exact.streams import Stream
 _FOR_EVER = 1 << 60
 
 
-def next_look(state: State) -> int:
+def generations_to_next_test(state: State) -> int:
     """How many generations may run before a trigger could fire."""
-    pairs = zip(state.progress.triggers, state.progress.watches, strict=True)
-    return min((_quiet(trigger, watch) for trigger, watch in pairs), default=_FOR_EVER)
+    pairs = zip(state.script_state.triggers, state.script_state.trigger_states, strict=True)
+    return min((_wait(trigger, memory) for trigger, memory in pairs), default=_FOR_EVER)
 
 
-def _quiet(trigger: Trigger, watch: Watch) -> int:
+def _wait(trigger: Trigger, memory: TriggerState) -> int:
     if trigger != Trigger(trigger.generations):
         return 1
-    return trigger.generations - watch.age if trigger.generations else _FOR_EVER
+    return trigger.generations - memory.age if trigger.generations else _FOR_EVER
 
 
 def snapshot(state: State) -> list[Cells]:
-    """The cells, if a trigger will ask how many have changed."""
-    bounds = ((t.activity_above, t.activity_below) for t in state.progress.triggers)
-    asked = any(pair != (None, None) for pair in bounds)
-    return state.snapshot() if asked else []
+    """Copy the cells if a trigger will ask how many have changed. Otherwise give an empty list."""
+    bounds = ((t.activity_above, t.activity_below) for t in state.script_state.triggers)
+    return state.snapshot() if any(pair != (None, None) for pair in bounds) else []
 
 
 def _digest(state: State) -> bytes:
@@ -43,12 +43,12 @@ def _digest(state: State) -> bytes:
     return digest.digest()
 
 
-def look_afresh(state: State) -> None:
-    """Forget the states before this one, which did not lead to it by the present rules."""
-    progress = state.progress
-    pairs = zip(progress.triggers, progress.watches, strict=True)
-    progress.watches = tuple(
-        w._replace(recent=(_digest(state),)) if t.repeat else w for t, w in pairs
+def reset_history(state: State) -> None:
+    """Make `repeat` triggers forget earlier states, which did not lead here by steps alone."""
+    script = state.script_state
+    script.trigger_states = tuple(
+        memory._replace(recent=(_digest(state),)) if trigger.repeat else memory
+        for trigger, memory in zip(script.triggers, script.trigger_states, strict=True)
     )
 
 
@@ -58,54 +58,55 @@ def _is_finished(automaton: AutomatonState, state: State) -> bool:
     return automaton.form.is_finished(automaton.form_state, cells, degrees)
 
 
-def _outside(value: int, above: int | None, below: int | None) -> bool:
+def _is_outside(value: int, above: int | None, below: int | None) -> bool:
     return (above is not None and value > above) or (below is not None and value < below)
 
 
-def _watched(trigger: Trigger, watch: Watch, state: State, before: list[Cells]) -> Watch | None:
-    """What the trigger remembers now, or None if it fires."""
-    fires = watch.age == trigger.generations
+def _fires(trigger: Trigger, age: int, state: State, before: list[Cells]) -> bool:
+    """Whether any key of the trigger holds, `repeat` aside."""
+    fires = age == trigger.generations
     if (bounds := (trigger.population_above, trigger.population_below)) != (None, None):
-        fires |= _outside(state.population, *bounds)
+        fires |= _is_outside(state.population, *bounds)
     if (bounds := (trigger.activity_above, trigger.activity_below)) != (None, None):
-        fires |= _outside(state.changes_since(before), *bounds)
+        fires |= _is_outside(state.changes_since(before), *bounds)
     if trigger.done:
         fires |= {_is_finished(a, state) for a in state.running if a.form.can_finish} == {True}
-    if trigger.repeat:
-        fires |= (digest := _digest(state)) in watch.recent
-        watch = watch._replace(recent=(*watch.recent, digest)[-trigger.repeat :])
-    return None if fires else watch
+    return fires
 
 
-def react(state: State, generations: int, before: list[Cells]) -> None:
-    """After so many generations: every trigger looks, and then those that fired act in order."""
-    progress, watches, fired = state.progress, [], []
-    for i, (trigger, watch) in enumerate(zip(progress.triggers, progress.watches, strict=True)):
-        older = watch._replace(age=watch.age + generations * bool(trigger.generations))
-        now = _watched(trigger, older, state, before)
-        watches.append(now or Watch(fired=watch.fired + (i < len(progress.policies))))
-        fired += [i] * (now is None)
-    progress.watches = tuple(watches)
+def run_triggers(state: State, generations: int, before: list[Cells]) -> None:
+    """Test every trigger after so many generations, and then let those that fired act in order."""
+    script, memories, fired = state.script_state, [], []
+    for i, (trigger, memory) in enumerate(zip(script.triggers, script.trigger_states, strict=True)):
+        age = memory.age + generations * bool(trigger.generations)
+        recent = (*memory.recent, _digest(state)) if trigger.repeat else ()
+        if _fires(trigger, age, state, before) or (recent and recent[-1] in memory.recent):
+            memories.append(TriggerState(fired=memory.fired + (i < len(script.policies))))
+            fired.append(i)
+        else:
+            memories.append(TriggerState(age, recent[-trigger.repeat :], memory.fired))
+    script.trigger_states = tuple(memories)
     for i in fired:
-        if i < len(progress.policies):
-            policy = progress.policies[i]
-            nth = sum(other.mode == policy.mode for other in progress.policies[: i + 1])
+        if i < len(script.policies):
+            policy = script.policies[i]
+            nth = sum(other.mode == policy.mode for other in script.policies[: i + 1])
             stream = Stream.named(state.seed, f"reseed/{policy.mode}/{nth}")
             with error_context(f"reseed[{i}], at generation {state.generation}"):
-                _reseed(state, policy, stream.branch(watches[i].fired - 1))
-        elif progress.script:
-            progress.stage_number += 1
-            if progress.script.loop:
-                progress.stage_number %= len(progress.script.stages)
+                _reseed(state, policy, stream.branch(memories[i].fired - 1))
+        elif script.script:
+            script.stage_number += 1
+            if script.script.loop:
+                script.stage_number %= len(script.script.stages)
     if fired:
-        look_afresh(state)
+        reset_history(state)
 
 
-def _blob(land: Domain, middle: int, radius: int) -> Bools:
-    inside, ring = np.zeros(land.count + 1, bool), np.array([middle])
-    inside[[middle, -1]] = True
+def _blob(domain: Domain, middle: int, radius: int) -> Bools:
+    """Mark the cells within `radius` steps of a cell, by breadth-first search."""
+    inside, ring = np.zeros(domain.count + 1, bool), np.array([middle])
+    inside[[middle, -1]] = True  # a missing neighbour is -1
     for _ in range(radius):
-        around = land.neighbours(ring, "touch")
+        around = domain.neighbours(ring, "touch")
         ring = np.unique(around[~inside[around]])
         inside[ring] = True
     return inside[:-1]
@@ -118,9 +119,8 @@ def _reseed(state: State, policy: Reseed, stream: Stream) -> None:
     chosen = stream.flips(count, policy.chance).view(bool)
     if policy.mode == "blob":
         chosen &= _blob(state.grid, int(stream.branch(-2).choices(1, count)[0]), policy.radius)
-    where = np.flatnonzero(chosen)
-    values = bounded.values(policy.state, True, automaton, state.grid, where, stream)
-    before = field.cells[where]
+    where, given = np.flatnonzero(chosen), state_or_default(policy.state, automaton.rule, True)
+    values, before = cell_values(given, automaton, state.grid, where, stream), field.cells[where]
     field.cells[where] = values * (before == 0) if policy.mode == "toggle" else values
     changed = where[field.cells[where] != before]
     field.ages[changed] = field.cells[changed] > 0

@@ -8,7 +8,7 @@ from typing import Any, Self
 from numpy.typing import NDArray
 
 from samebits.automata.kernels.programs import MAX_AGE
-from samebits.automata.runtime import exports, scripts
+from samebits.automata.runtime import scripts
 from samebits.automata.runtime.backends.bounded import Hardware
 from samebits.automata.runtime.backends.unbounded import backends_for
 from samebits.automata.runtime.commands import carry_out
@@ -17,7 +17,7 @@ from samebits.automata.runtime.state import State
 from samebits.automata.runtime.unbounded_state import OpenState
 from samebits.automata.scene.automaton_keys import AutomataCommand
 from samebits.automata.scene.keys import AutomataScene
-from samebits.automata.scene.normalise.commands import Roster
+from samebits.automata.scene.normalise.commands import CommandNormaliser
 from samebits.base import heartbeat
 from samebits.base.errors import DeviceError, InputError
 from samebits.base.heartbeat import Progress
@@ -29,22 +29,22 @@ from samebits.scenes.stepping_world import SteppingWorld
 
 Log = command_log.Log[AutomataCommand]
 _STRETCH_COST = 400_000_000
-"""About the nanoseconds between two reports of progress, which is when Ctrl-C is heard too."""
+"""The rough nanoseconds of stepping between two reports of progress, or two checks for Ctrl-C."""
 
 
 class Simulation(SteppingWorld[AutomataScene]):
     """Automata on a tiling. As it steps, it carries out its scene's commands where they fall.
 
-    A `state` that it has had never changes, so forks share it.
+    A `State` is never changed once it is the world's `state`, so forks can share it.
     """
 
     def __init__(self, scene: AutomataScene, hardware: Hardware) -> None:
         super().__init__(scene)
-        land, self.hardware, self.threads = land_of(scene), hardware, hardware.threads
-        self._backends = backends_for(land, self.hardware)
-        self.state = first_state(scene, land, self._backends)
+        self.hardware, self.threads = hardware, hardware.threads
+        self._backends = backends_for(domain := land_of(scene), hardware)
+        self.state = first_state(scene, domain, self._backends)
         self._log: Log = ()
-        self._follow(scene.commands, 0)
+        self._execute(scene.commands, 0)
 
     @property
     def generation(self) -> int:
@@ -99,12 +99,12 @@ class Simulation(SteppingWorld[AutomataScene]):
     def field_values(self) -> Iterator[NDArray[Any]]:
         """The states of each field, as users see them. On the open plane they hold `bounds`."""
         state = self.state.bounded()
-        return (exports.values_of(field, state.grid) for field in state.fields)
+        return map(state.values_of, state.fields)
 
     def ages(self) -> NDArray[Any]:
         """The ages of the first field's cells, in the shape of its values."""
         state = self.state.bounded()
-        return exports.shaped(state.fields[0].ages, state.grid)
+        return state.shaped(state.fields[0].ages)
 
     def bounds(self) -> tuple[int, int, int, int] | None:
         """On the open plane, the x, y, width and height of the non-zero cells. Otherwise None."""
@@ -121,7 +121,7 @@ class Simulation(SteppingWorld[AutomataScene]):
         other.hardware = hardware or self.hardware
         other._backends = backends_for(self.state.grid, other.hardware)
         if scene and (remaining := self._commands_to_come(scene)) is not None:
-            other._follow(remaining, 0)
+            other._execute(remaining, 0)
         return other
 
     def _commands_to_come(self, scene: AutomataScene) -> Log | None:
@@ -147,48 +147,48 @@ class Simulation(SteppingWorld[AutomataScene]):
     def step(self, generations: int, progress: Progress | None = None) -> None:
         """Run so many generations. If that is interrupted, the world stays as it was."""
         command_log.check_steps(self.generation, generations)
-        self._follow(self._pending, generations, progress)
+        self._execute(self._pending, generations, progress)
 
     def do(self, command: AutomataCommand, folder: Path) -> None:
         """Carry out a command as a user wrote it, with its files in `folder`."""
         assert self.scene.tiling is not None
         present = {a.number: a.settings for a in self.state.automata}
-        roster = Roster(self.scene.tiling, folder, list(self.state.added), present)
-        self._follow((roster.settle(command),), 0)
+        normaliser = CommandNormaliser(self.scene.tiling, folder, list(self.state.added), present)
+        self._execute((normaliser.normalise(command),), 0)
         self._has_departed = True
 
-    def _follow(self, commands: Log, generations: int, progress: Progress | None = None) -> None:
-        """Take these as the commands that are still to come, and run so many generations."""
+    def _execute(self, commands: Log, generations: int, progress: Progress | None = None) -> None:
+        """Run so many generations of a log, and keep the rest of the log as pending."""
         due, rest = command_log.split(commands, generations, AutomataCommand)
         if due:
             began = time.perf_counter() - self._backends.setup_seconds
             try:
-                state = self._after(due, generations, progress)
+                state = self._state_after(due, generations, progress)
             except DeviceError:
-                if not self.hardware.may_look:
+                if not self.hardware.is_auto:
                     raise
                 self.hardware = Hardware(self.hardware.threads)  # nobody asked for the GPU
                 self._backends = backends_for(self.state.grid, self.hardware)
-                state = self._after(due, generations, None)
+                state = self._state_after(due, generations, None)
             spent = time.perf_counter() - self._backends.setup_seconds - began
             self.step_seconds += spent if generations else 0
-            self._take(state, due)
+            self._commit(state, due)
         self._pending: Log = rest
 
     def run_on(self, state: State, generations: int) -> None:
-        """Step a copy of a state in place, with no ages, for those who only compare cells."""
+        """Step a copy of a state in place, on this world's back ends. Its ages become invalid."""
         until = state.generation + generations
         self._run(state, until, until + MAX_AGE, None)
 
-    def arrive(self, state: State, generations: int) -> None:
-        """Take a copy of the state that a batch has stepped."""
+    def adopt_stepped(self, state: State, generations: int) -> None:
+        """Move on to a copy of the state, whose cells a GPU batch has stepped."""
         state.generation, self._backends.used_gpu = state.generation + generations, True
-        self._take(state, (AutomataCommand(generations),))
+        self._commit(state, (AutomataCommand(generations),))
 
-    def _take(self, state: State, done: Log) -> None:
+    def _commit(self, state: State, done: Log) -> None:
         self.state, self._log = state, command_log.merge(self._log + done)
 
-    def _after(self, commands: Log, generations: int, progress: Progress | None) -> State:
+    def _state_after(self, commands: Log, generations: int, progress: Progress | None) -> State:
         state, end = self.state.copied(), self.state.generation + generations
         for command in commands:
             if command.step:
@@ -196,26 +196,26 @@ class Simulation(SteppingWorld[AutomataScene]):
             else:
                 carry_out(state, command, self._backends)
             if command.change or command.remove is not None:
-                self._backends.forget()
-        for field in state.fields if self._backends.hardware.may_look else ():
+                self._backends.clear_caches()
+        for field in state.fields if self._backends.hardware.is_auto else ():
             _ = field.cells  # so that a GPU which nobody asked for cannot lose it
         return state
 
     def _run(self, state: State, until: int, end: int, progress: Progress | None) -> None:
-        """Nobody looks at the ages before generation `end`."""
+        """Step to generation `until` in stretches. No age is read before generation `end`."""
         while state.generation < until:
-            ahead = min(until - state.generation, scripts.next_look(state))
+            ahead = min(until - state.generation, scripts.generations_to_next_test(state))
             pairs = zip(state.programs, state.fields, strict=True)
-            cost = sum(self._backends.plan(own, f.states, f.contents, ahead) for own, f in pairs)
+            cost = sum(self._backends.plan(programs, field, ahead) for programs, field in pairs)
             stretch = max(_STRETCH_COST // cost, 1) if cost else 1 << 40
             now, before = min(ahead, stretch), scripts.snapshot(state)
             self._advance(state, now, end - state.generation)
             state.generation += now
-            scripts.react(state, now, before)
+            scripts.run_triggers(state, now, before)
             heartbeat.beat()
             if progress:
                 progress(now)
 
     def _advance(self, state: State, generations: int, left: int) -> None:
-        for own, field in zip(state.programs, state.fields, strict=True):
-            self._backends.run(own, field.states, field.contents, generations, left)
+        for programs, field in zip(state.programs, state.fields, strict=True):
+            self._backends.run(programs, field, generations, left)

@@ -1,19 +1,25 @@
-"""Everything that decides what a world does next, and the hashes of it."""
+"""The state of a world, which is everything that decides what it does next, and its hashes.
 
-import copy
+Two states are *the same*, for periods, claims, triggers and searches, if they have the same cells,
+form states and script state. Ages, the generation and lost grains don't count. `State.is_same_as`
+compares them, and `State.cycle_key` gives the cells and form states as data to store.
+"""
+
 import dataclasses
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from samebits.automata.kernels.programs import Contents, Program
 from samebits.automata.rules.family import Look, Rule
 from samebits.automata.rules.form import Form
 from samebits.automata.rules.form_states import Ants, FormState, Pile
-from samebits.automata.runtime.script_state import Progress
+from samebits.automata.rules.forms import FULL
+from samebits.automata.runtime.script_state import ScriptState
 from samebits.automata.scene.automaton_keys import Automaton
 from samebits.automata.tilings.domain import Domain
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
@@ -21,11 +27,11 @@ from samebits.base.arrays import Bytes, Cells, Ints
 from samebits.exact.fnv import fnv1a, little_endian
 from samebits.exact.streams import Stream
 
-_MOST_COUNTED = np.uint32(1 << 16)
+_HIGHEST_COUNTED = np.uint32(1 << 16)
 
 
 @dataclass
-class Field:
+class CellField:
     """A state and an age for each cell, in cell order. Automata with its `label` share it."""
 
     label: object
@@ -36,10 +42,12 @@ class Field:
 
     @property
     def cells(self) -> Cells:
+        """The state of each cell, as a flat array on the host."""
         return self.contents.on_host[0]
 
     @property
     def ages(self) -> Bytes:
+        """The age of each cell, as a flat array on the host."""
         return self.contents.on_host[1]
 
 
@@ -63,46 +71,45 @@ class AutomatonState:
 
 @dataclass
 class State:
+    """The fields, automata and script state of a world on a bounded grid."""
+
     grid: Domain
     seed: int
     generation: int
-    progress: Progress
-    fields: list[Field] = dataclasses.field(default_factory=list)
+    script_state: ScriptState
+    fields: list[CellField] = dataclasses.field(default_factory=list)
     automata: list[AutomatonState] = dataclasses.field(default_factory=list)
     added: list[Automaton] = dataclasses.field(default_factory=list)
-    """Every automaton that it has had, by number."""
+    """The keys of every automaton that the world has had, by number."""
     streams: Counter[str] = dataclasses.field(default_factory=Counter)
     lost_before: int = 0
-    """By sandpiles that have been removed."""
+    """The grains lost by sandpiles that have since been removed."""
 
     def copied(self) -> "State":
-        """One that can be changed in place."""
-        replace = dataclasses.replace
-        return replace(
-            self,
-            progress=copy.copy(self.progress),
-            fields=[replace(f, contents=f.contents.copy()) for f in self.fields],
-            automata=[replace(a, form_state=a.form_state.copy()) for a in self.automata],
-            added=list(self.added),
-            streams=self.streams.copy(),
-        )
+        """Make a copy that can be changed in place."""
+        other = replace(self, added=list(self.added), streams=self.streams.copy())
+        other.script_state = replace(self.script_state)
+        other.fields = [replace(f, contents=f.contents.copy()) for f in self.fields]
+        other.automata = [replace(a, form_state=a.form_state.copy()) for a in self.automata]
+        return other
 
     def new_stream(self, name: str) -> Stream:
-        """Streams that would share a name are numbered from 1."""
+        """Make a random stream. Streams that would share a name are numbered from 1."""
         self.streams[name] += 1
         return Stream.named(self.seed, f"{name}/{self.streams[name]}")
 
     def automaton(self, number: object) -> AutomatonState | None:
+        """The automaton with this number, unless it has been removed or is yet to be added."""
         return next((a for a in self.automata if a.number == number), None)
 
     @property
     def running(self) -> list[AutomatonState]:
         """The automata that step in the next generation."""
-        return [a for a in self.automata if a.settings.enabled and self.progress.runs(a.number)]
+        return [a for a in self.automata if a.settings.enabled and self.script_state.runs(a.number)]
 
     @property
     def programs(self) -> list[list[Program]]:
-        """Those automata, by field."""
+        """For each field, the running automata as a back end takes them."""
         programs: list[list[Program]] = [[] for _ in self.fields]
         for a in self.running:
             steps = a.settings.steps_per_gen
@@ -111,6 +118,7 @@ class State:
 
     @property
     def is_bare(self) -> bool:
+        """Whether the world is only a tiling, which has never had an automaton."""
         return not self.added
 
     @property
@@ -129,34 +137,43 @@ class State:
         return self.lost_before + sum(pile.lost for pile in self.piles)
 
     @property
-    def cycle_keys(self) -> list[list[int]]:
+    def form_keys(self) -> list[list[int]]:
         """For each automaton, the part of its form's state that must recur in a cycle."""
         return [a.form_state.cycle_key() for a in self.automata]
 
     @property
     def population(self) -> int:
+        """The count of non-zero cells in all fields."""
         return sum(int(np.count_nonzero(field.cells)) for field in self.fields)
 
     @property
     def cycle_key(self) -> list[Cells | Ints]:
-        """What must be the same for the world to have come round, its scripts aside."""
-        keys = (np.array(key, np.int64) for key in self.cycle_keys)
-        return [*(field.cells for field in self.fields), *keys]
+        """The cells and the form states as arrays, which are equal in states that are the same."""
+        return [*self._cell_keys(), *(np.array(key, np.int64) for key in self.form_keys)]
 
-    def has_cells_of(self, other: "State") -> bool:
+    def _cell_keys(self) -> list[Cells]:
+        return [field.cells for field in self.fields]
+
+    def is_same_as(self, other: "State") -> bool:
+        """Whether the world has come back to the other state. No hash or digest is trusted."""
+        same_script = self.script_state == other.script_state
+        return same_script and self.form_keys == other.form_keys and self._has_same_cells(other)
+
+    def _has_same_cells(self, other: "State") -> bool:
         pairs = zip(self.fields, other.fields, strict=True)
         return all(np.array_equal(ours.cells, theirs.cells) for ours, theirs in pairs)
 
     def snapshot(self) -> list[Any]:
-        """Each field's cells as they are now, for the next two."""
+        """Copy each field's cells, for `changes_since` and `reset_changed_ages`."""
         return [field.cells.copy() for field in self.fields]
 
     def changes_since(self, before: list[Any]) -> int:
+        """Count the cells that differ from a snapshot."""
         pairs = zip(before, self.fields, strict=True)
         return sum(int(np.count_nonzero(was != field.cells)) for was, field in pairs)
 
-    def renew_ages(self, before: list[Any]) -> None:
-        """A cell that has been given another state gets a new age. New fields were empty."""
+    def reset_changed_ages(self, before: list[Any]) -> None:
+        """Restart the age of each cell that differs from a snapshot. Later fields were empty."""
         for i, field in enumerate(self.fields):
             if i < len(before):
                 new = field.cells != before[i]
@@ -165,35 +182,43 @@ class State:
                 np.greater(field.cells, 0, out=field.ages.view(bool))
 
     def counts(self) -> list[int]:
-        """Of the first field's cells in state 1, state 2, and so on to the last that it has."""
-        found: list[int] = np.bincount(np.minimum(self.fields[0].cells, _MOST_COUNTED))[1:].tolist()
-        return found
+        """How many cells of the first field are in state 1, state 2, and so on to the highest."""
+        return list(np.bincount(np.minimum(self.fields[0].cells, _HIGHEST_COUNTED))[1:].tolist())
 
     def bounded(self) -> "State":
-        """One whose fields are arrays."""
+        """A state with the same cells, whose fields are arrays."""
         return self
 
+    def shaped(self, values: NDArray[Any]) -> NDArray[Any]:
+        """A read-only view of a value for each cell: (height, width) on squares, else flat."""
+        view = values.reshape(self.grid.shape[::2] if self.grid.family == "square" else -1)
+        view.flags.writeable = False
+        return view
+
+    def values_of(self, field: CellField) -> NDArray[Any]:
+        """A field's cells as users see them: shaped, and from 0 to 1 if they are continuous."""
+        return self.shaped(field.cells / FULL if field.look == "amounts" else field.cells)
+
     def hashed_parts(self, with_ages: bool) -> Iterator[Any]:
+        """The bytes of each field that go into a hash."""
         for field in self.fields:
             yield from (little_endian(field.cells), field.ages)[: 1 + with_ages]
 
     @property
     def cells_hash(self) -> str:
+        """The hash of the cells alone."""
         return f"{fnv1a(*self.hashed_parts(False)):016x}"
 
     @property
     def hash(self) -> str:
-        """The layout is part of the format: see the manual's page on hashes."""
-        lines = [
-            f"tiling {self.grid.description}",
-            f"generation {self.generation}",
-            f"fields {len(self.fields)}",
-        ]
+        """The state hash. Its layout is part of the format: see the manual's page on hashes."""
+        lines = [f"tiling {self.grid.description}", f"generation {self.generation}"]
+        lines.append(f"fields {len(self.fields)}")
         for a in self.automata:
             steps = a.settings.steps_per_gen
             lines.append(f"automaton {a.field} {a.neighbours} {steps} {a.rule.label}")
             lines.append(" ".join(["memory", *map(str, a.form_state.numbers())]))
             lines += ["off"] * (not a.settings.enabled)
-        lines += self.progress.lines([a.number for a in self.automata], self.seed)
+        lines += self.script_state.hash_lines([a.number for a in self.automata], self.seed)
         header = "".join(line + "\n" for line in lines).encode() + b"\n"
         return f"{fnv1a(header, *self.hashed_parts(True)):016x}"

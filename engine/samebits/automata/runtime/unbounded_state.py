@@ -1,8 +1,13 @@
-"""A state on the open plane, whose fields are trees."""
+"""The state of a world on the open plane, whose fields are quadtrees.
 
-import dataclasses
+Trees are indexed by lattice coordinates (u, v). Where rows lean, a scene's x is u plus the row's
+shift.
+"""
+
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -13,115 +18,128 @@ from samebits.automata.kernels.unbounded.stepping import TreeContents
 from samebits.automata.kernels.unbounded.store import Quadtree
 from samebits.automata.kernels.unbounded.tree_statistics import Box, TreeStatistics, statistics_of
 from samebits.automata.rules.form_states import Ants
-from samebits.automata.runtime.state import Field, State
+from samebits.automata.runtime.state import CellField, State
 from samebits.automata.tilings.grid import Grid
 from samebits.base.arrays import Cells, Ints
 from samebits.base.errors import InputError
 
 MAX_DENSE = 1 << 28
+"""The most cells that are put in an array."""
 MAX_LISTED = 1 << 24
+"""The most non-zero cells that are listed one by one."""
+NO_BOX = Box(0, 0, 0, 0)
 
 
-def sparse(field: Field) -> TreeContents:
+def trees_of(field: CellField) -> TreeContents:
+    """The quadtrees of a field's cells and ages."""
     assert isinstance(field.contents, TreeContents)
     return field.contents
 
 
-def points_of(census: TreeStatistics) -> Ints:
-    """Rows of v, u, tile and state, in that order, from the corner of its bounds."""
-    bounds = census.bounds or Box(0, 0, 0, 0)
-    if census.population > MAX_LISTED or max(bounds.width, bounds.height) >> 60:
+def points_of(statistics: TreeStatistics) -> Ints:
+    """List the non-zero cells as sorted rows of (v, u, tile, state), from their bounds' corner."""
+    bounds = statistics.bounds or NO_BOX
+    if statistics.population > MAX_LISTED or max(bounds.width, bounds.height) >> 60:
         raise InputError(f"this lists every cell, which is for at most {MAX_LISTED:,} of them")
-    batches = [np.stack([v, u, tile, states], 1) for u, v, tile, states in census.points()]
+    batches = [np.stack([v, u, tile, states], 1) for u, v, tile, states in statistics.points()]
     rows = np.concatenate([np.zeros((0, 4), np.int64), *batches])
     return rows[np.lexsort(rows.T[2::-1])]
 
 
-def rectangle(tree: Quadtree, grid: Grid, corner: tuple[int, int], shrink: int = 0) -> Cells:
-    """The cells that a grid would have, if its first unit cell lay at a place on the lattice."""
+def bounding_box(boxes: Iterable[Box | None]) -> Box | None:
+    """The smallest box that holds all those given, or None if there are none."""
+    present = [box for box in boxes if box]
+    return reduce(Box.union, present) if present else None
+
+
+def read_region(tree: Quadtree, grid: Grid, corner: tuple[int, int], shrink: int = 0) -> Cells:
+    """The cells that `grid` would have, in its shape, if its first unit cell lay at (u, v)."""
     (u, v), shifts = corner, grid.row_shifts(np.arange(grid.height))
     most, least = int(shifts.max(initial=0)), int(shifts.min(initial=0))
-    cells = statistics_of(tree).read(
-        Box(u - most, v, u + grid.width - least, v + grid.height), shrink
-    )
+    box = Box(u - most, v, u + grid.width - least, v + grid.height)
+    cells = statistics_of(tree).read(box, shrink)
     if most == least:
         return cells
-    return np.stack(
-        [row[:, most - own :][:, : grid.width] for row, own in zip(cells, shifts, strict=True)]
-    )
+    rows = zip(cells, most - shifts, strict=True)
+    return np.stack([row[:, first : first + grid.width] for row, first in rows])
 
 
 class OpenState(State):
+    """A state on the open plane. `State` documents the methods that this overrides."""
+
     grid: Grid
 
     @property
     def censuses(self) -> list[TreeStatistics]:
-        return [statistics_of(sparse(field).cells) for field in self.fields]
+        """The statistics of each field's tree of cells."""
+        return [statistics_of(trees_of(field).cells) for field in self.fields]
 
     @property
     def population(self) -> int:
-        return sum(census.population for census in self.censuses)
+        """The count of non-zero cells in all fields."""
+        return sum(statistics.population for statistics in self.censuses)
 
-    @property
-    def cycle_key(self) -> list[Cells | Ints]:
-        digests = np.frombuffer(b"".join(self.hashed_parts(False)), np.uint8)
-        return [digests, *(np.array(key, np.int64) for key in self.cycle_keys)]
+    def _cell_keys(self) -> list[Cells]:
+        """A digest of each tree stands for its cells."""
+        return [np.frombuffer(b"".join(self.hashed_parts(False)), np.uint8)]
 
-    def has_cells_of(self, other: State) -> bool:
+    def _has_same_cells(self, other: State) -> bool:
         pairs = zip(self.fields, other.fields, strict=True)
-        return all(sparse(ours).cells.equals(sparse(theirs).cells) for ours, theirs in pairs)
+        return all(trees_of(ours).cells.equals(trees_of(theirs).cells) for ours, theirs in pairs)
 
     def hashed_parts(self, with_ages: bool) -> Iterator[Any]:
-        for field in map(sparse, self.fields):
+        """The size and the digest of each tree."""
+        for field in map(trees_of, self.fields):
             for tree in (field.cells, field.ages)[: 1 + with_ages]:
                 power = tree.level + tree.coding.side.bit_length() - 1
                 yield struct.pack("<HQ", power, statistics_of(tree).digest)
 
     def snapshot(self) -> list[Any]:
-        return [sparse(field).cells for field in self.fields]
+        """Each field's tree of cells, which is immutable."""
+        return [trees_of(field).cells for field in self.fields]
 
     def changes_since(self, before: list[Any]) -> int:
+        """Count the cells that differ from a snapshot."""
         count = 0
         for was, now in zip(before, self.snapshot(), strict=True):
-            other = merging.update_ages(was, now, now.store.tree(now.coding.ages), 0)
-            count += (
-                statistics_of(other).population + statistics_of(merging.erase(was, now)).population
-            )
+            # From ages of 0, only the cells that took a new non-zero state get an age.
+            renewed = merging.update_ages(was, now, now.store.tree(now.coding.ages), 0)
+            count += sum(statistics_of(t).population for t in (renewed, merging.erase(was, now)))
         return count
 
-    def renew_ages(self, before: list[Any]) -> None:
-        for i, field in enumerate(map(sparse, self.fields)):
+    def reset_changed_ages(self, before: list[Any]) -> None:
+        """Restart the age of each cell that differs from a snapshot."""
+        for i, field in enumerate(map(trees_of, self.fields)):
             was = before[i] if i < len(before) else field.cells.store.tree(field.cells.coding)
             field.ages = merging.update_ages(was, field.cells, field.ages, 0)
 
     def counts(self) -> list[int]:
+        """How many cells of the first field are in each non-zero state."""
         return self.censuses[0].counts()
 
     def bounds(self, with_ants: bool = False) -> Box | None:
-        """Of the non-zero cells, in a scene's x and y. Where rows lean, it has room to spare if
-        the cells are too many to list."""
-        boxes = [own for census in self.censuses if (own := self._upright(census))]
-        for ants in self.ants if with_ants else ():
-            boxes += [Box(x, y, x + 1, y + 1) for x, y, *_ in ants.rows.tolist()]
-        for box in boxes[1:]:
-            boxes[0] = box.union(boxes[0])
-        return boxes[0] if boxes else None
+        """The box round the non-zero cells, in a scene's x and y.
 
-    def _upright(self, census: TreeStatistics) -> Box | None:
-        box, shift = census.bounds, self.grid.row_shift
+        Where rows lean, it has room to spare if the cells are too many to list.
+        """
+        ants = [row for group in self.ants for row in group.rows.tolist()] if with_ants else []
+        ant_boxes = (Box(x, y, x + 1, y + 1) for x, y, *_ in ants)
+        return bounding_box([*map(self._scene_bounds, self.censuses), *ant_boxes])
+
+    def _scene_bounds(self, statistics: TreeStatistics) -> Box | None:
+        box, shift = statistics.bounds, self.grid.row_shift
         if box is None or not self.grid.unit.shear:
             return box
-        if census.population > MAX_LISTED >> 2 or max(map(abs, box)) >> 40:
+        if statistics.population > MAX_LISTED >> 2 or max(map(abs, box)) >> 40:
             ends = shift(box.top), shift(box.bottom - 1)
             return box._replace(left=box.left + min(ends), right=box.right + max(ends))
-        x = np.concatenate(
-            [u + self.grid.row_shifts(v + box.top) for u, v, _, _ in census.points()]
-        )
+        batches = statistics.points()
+        x = np.concatenate([u + self.grid.row_shifts(v + box.top) for u, v, _, _ in batches])
         return box._replace(left=box.left + int(x.min()), right=box.left + int(x.max()) + 1)
 
     def bounded(self) -> State:
-        """The rectangle that holds its non-zero cells."""
-        box = self.bounds() or Box(0, 0, 0, 0)
+        """A bounded state of the rectangle that holds the non-zero cells."""
+        box = self.bounds() or NO_BOX
         if self.grid.unit.shear and box.height:  # the rectangle's rows may be shifted otherwise
             box = box._replace(left=box.left - 1, right=box.right + 1)
         if box.width * box.height * self.grid.shape[1] > MAX_DENSE:
@@ -129,28 +147,28 @@ class OpenState(State):
                 f"its cells span {box.width:,} by {box.height:,}, and an array has at most "
                 f"{MAX_DENSE:,}. Save it as a macrocell file"
             )
-        return self.seen(box)
+        return self.crop(box)
 
-    def seen(self, box: Box, shrink: int = 0) -> State:
-        """A part as a bounded state. The box counts in blocks of 2^shrink unit cells a side."""
-        grid = dataclasses.replace(self.grid, width=box.width, height=box.height, boundary="dead")
+    def crop(self, box: Box, shrink: int = 0) -> State:
+        """Cut out a bounded state. The box counts in blocks of 2^shrink unit cells a side."""
+        grid = replace(self.grid, width=box.width, height=box.height, boundary="dead")
         corner, fields, automata = (box.left - self.grid.row_shift(box.top), box.top), [], []
         for field in self.fields:
-            cells, ages = (rectangle(t, grid, corner, shrink).ravel() for t in sparse(field).trees)
-            fields.append(
-                dataclasses.replace(field, contents=Contents((cells, ages.view(np.uint8))))
-            )
+            trees = trees_of(field).trees
+            cells, ages = (read_region(tree, grid, corner, shrink).ravel() for tree in trees)
+            fields.append(replace(field, contents=Contents((cells, ages.view(np.uint8)))))
         for automaton in self.automata:
             if isinstance(ants := automaton.form_state, Ants):
                 rows = ants.rows.tolist()
-                moved = ((self.local(x, y, box, shrink), pose) for x, y, *pose in rows)
+                moved = ((self.position_in_crop(x, y, box, shrink), pose) for x, y, *pose in rows)
                 visible = Ants([(*place, *pose) for place, pose in moved if place])
-                automaton = dataclasses.replace(automaton, form_state=visible)
+                automaton = replace(automaton, form_state=visible)
             automata.append(automaton)
-        return State(grid, self.seed, self.generation, self.progress, fields, automata, self.added)
+        script = self.script_state
+        return State(grid, self.seed, self.generation, script, fields, automata, self.added)
 
-    def local(self, x: int, y: int, box: Box, shrink: int) -> tuple[int, int] | None:
-        """Where a unit cell is in what is `seen`, if it is."""
+    def position_in_crop(self, x: int, y: int, box: Box, shrink: int) -> tuple[int, int] | None:
+        """The x and y of a unit cell in what `crop` gives, or None if it is outside."""
         shift = self.grid.row_shift
         row = (y >> shrink) - box.top
         column = (x - shift(y) >> shrink) - box.left + shift(box.top) + shift(row)

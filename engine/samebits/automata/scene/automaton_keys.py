@@ -1,21 +1,16 @@
-"""The part of the scene model that acts: automata, their starts, commands and scripts."""
+"""The keys of a scene that act: automata, their starts, commands and scripts."""
 
 from typing import Annotated, Literal
 
 from msgspec import Meta
+from msgspec.structs import replace
 
+from samebits.automata.rules import registry
+from samebits.automata.rules.family import Family, Rule
 from samebits.automata.rules.forms import MAX_HEIGHT
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.scenes import keys
-from samebits.scenes.key_types import (
-    Chance,
-    Coordinate,
-    Count,
-    Interval,
-    Name,
-    Side,
-    Table,
-)
+from samebits.scenes.key_types import Chance, Coordinate, Count, Interval, Name, Side, Table, plain
 
 Places = tuple[tuple[Coordinate, ...], ...]
 Value = Annotated[int, Meta(ge=0, le=MAX_HEIGHT)]
@@ -74,6 +69,21 @@ class Automaton(Table, frozen=True):
     enabled: bool = True
     """Whether it steps."""
 
+    @property
+    def family(self) -> Family:
+        """The family of a normalised automaton's rule."""
+        return registry.parse(self.rule or "")[0]
+
+    @property
+    def parsed_rule(self) -> Rule:
+        """A normalised automaton's rule."""
+        return registry.parse(self.rule or "")[1]
+
+    @property
+    def neighbourhood(self) -> Neighbourhood:
+        """The neighbours that a normalised automaton counts."""
+        return self.neighbours or self.family.neighbourhoods[0]
+
 
 class Paint(Table, frozen=True):
     """Sets `cells`, or a rectangle, or the whole field."""
@@ -105,13 +115,17 @@ class Change(Table, frozen=True):
     automaton: Which = 0
     """Which, by name or by number from 0."""
     rule: str | None = None
-    """Its new rule, which brings its own neighbours. Cells in states that it lacks become 0."""
+    """Its new rule, which resets the neighbours. Cells in states that it lacks become 0."""
     steps_per_gen: Steps | None = None
     """Its new steps in each generation."""
     neighbours: Neighbourhood | None = None
     """Its new neighbours."""
     enabled: bool | None = None
     """Switches it on or off."""
+
+    def apply_to(self, automaton: Automaton) -> Automaton:
+        """Give the automaton with the keys that this sets."""
+        return replace(automaton, **plain(replace(self, automaton=0)))
 
 
 class AutomataCommand(keys.Command, frozen=True):
@@ -148,7 +162,7 @@ class Trigger(Table, frozen=True):
     """Running rules of rows or layers have all ended, and sandpiles without drops are at rest."""
 
 
-class Stage(Table, frozen=True):
+class ScriptStage(Table, frozen=True):
     """A part of a script."""
 
     run: tuple[Which, ...] | None = None
@@ -160,7 +174,7 @@ class Stage(Table, frozen=True):
 class Script(Table, frozen=True):
     """Stages, one after another."""
 
-    stages: Annotated[tuple[Stage, ...], Meta(min_length=1, max_length=1000)]
+    stages: Annotated[tuple[ScriptStage, ...], Meta(min_length=1, max_length=1000)]
     """The stages."""
     loop: bool = False
     """Whether the first follows the last. Otherwise nothing steps after that."""

@@ -1,4 +1,4 @@
-"""The part of the scene model that says what must be true."""
+"""The keys of a scene that say what must be true. runtime/claims/registry.py has their checks."""
 
 from typing import Annotated
 

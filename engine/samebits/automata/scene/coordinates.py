@@ -1,43 +1,44 @@
-"""Cells and rectangles as a scene gives them."""
+"""Cells and rectangles as a scene gives them, checked against the grid."""
 
 from samebits.automata.tilings.domain import Domain
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.patch import Patch
 from samebits.base.errors import InputError
 
+Point = tuple[int, int]
 
-def cell_at(entry: tuple[int, ...], land: Domain) -> int:
+
+def cell_at(entry: tuple[int, ...], domain: Domain) -> int:
     """The index of a cell as a scene gives it."""
-    if len(entry) == 1 and 0 <= entry[0] < land.count:
+    if len(entry) == 1 and 0 <= entry[0] < domain.count:
         return entry[0]
     if len(entry) not in (2, 3):
         raise InputError(
-            f"{list(entry)[:9]} should be [x, y], [x, y, tile], or [index] below {land.count}"
+            f"{list(entry)[:9]} should be [x, y], [x, y, tile], or [index] below {domain.count}"
         )
     x, y, tile = (*entry, 0)[:3]
-    if isinstance(land, Patch):
-        left, top, right, bottom = land.bounds
-        if left <= x <= right and top <= y <= bottom and 0 <= tile < land.count:
-            return land.nearest_cell(x, y, tile)
-        ranges = (
-            f"x is from {left:.1f} to {right:.1f}, y from {top:.1f} to {bottom:.1f}, "
-            f"and the third number from 0 to {land.count - 1}"
-        )
-    elif 0 <= x < land.width and 0 <= y < land.height and 0 <= tile < land.shape[1]:
-        return (y * land.shape[1] + tile) * land.width + x
+    if isinstance(domain, Patch):
+        left, top, right, bottom = domain.bounds
+        if left <= x <= right and top <= y <= bottom and 0 <= tile < domain.count:
+            return domain.nearest_cell(x, y, tile)
+        across, down = f"{left:.1f} to {right:.1f}", f"{top:.1f} to {bottom:.1f}"
+        third = f"third number from 0 to {domain.count - 1}"
+    elif 0 <= x < domain.width and 0 <= y < domain.height and 0 <= tile < domain.shape[1]:
+        return (y * domain.shape[1] + tile) * domain.width + x
     else:
-        ranges = (
-            f"x is from 0 to {land.width - 1}, y from 0 to {land.height - 1}, "
-            f"and the tile from 0 to {land.shape[1] - 1}"
-        )
+        across, down = f"0 to {domain.width - 1}", f"0 to {domain.height - 1}"
+        third = f"tile from 0 to {domain.shape[1] - 1}"
+    ranges = f"x is from {across}, y from {down}, and the {third}"
     raise InputError(f"{list(entry)} is off the grid: {ranges}")
 
 
-def centred(grid: Grid, width: int, height: int) -> tuple[int, int]:
+def centred(grid: Grid, width: int, height: int) -> Point:
+    """The top left corner of a rectangle in the middle of the grid."""
     return grid.width // 2 - width // 2, grid.height // 2 - height // 2
 
 
 def check_fit(what: str, grid: Grid, left: int, top: int, right: int, bottom: int) -> None:
+    """Refuse a box that passes a bounded side of the grid. `right` and `bottom` are exclusive."""
     across = grid.width and (left < 0 or right > grid.width)
     down = grid.height and (top < 0 or bottom > grid.height)
     if (across or down) and grid.boundary != "open":
@@ -45,3 +46,10 @@ def check_fit(what: str, grid: Grid, left: int, top: int, right: int, bottom: in
             f"{what} reaches from [{left}, {top}] to [{right - 1}, {bottom - 1}], "
             f"which does not fit a grid of {grid.width or 'any'} by {grid.height or 'any'}"
         )
+
+
+def fit_rectangle(what: str, grid: Grid, at: Point | None, width: int, height: int) -> Point:
+    """The corner of a rectangle, which is `at` or else centred, once it is known to fit."""
+    left, top = at or centred(grid, width, height)
+    check_fit(what, grid, left, top, left + width, top + height)
+    return left, top

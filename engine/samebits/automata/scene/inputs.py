@@ -4,7 +4,7 @@ from pathlib import Path
 
 from samebits.automata.patterns import pattern_files
 from samebits.automata.scene.keys import AutomataScene
-from samebits.automata.scene.normalise.starts import read_pattern
+from samebits.base import files
 from samebits.base.errors import InputError
 from samebits.scenes.normalise import normalise
 from samebits.scenes.parsing import converted
@@ -19,8 +19,8 @@ def scene_for(path: Path) -> AutomataScene | None:
         return converted({"automata": [{"start": {"apgcode": name}}]}, AutomataScene)
     if path.suffix.lower() not in pattern_files.SUFFIXES:
         return None
-    automata = [{"start": {"pattern": path.name}}]
-    keys = {"generation": read_pattern(path).generation, "automata": automata}
+    generation = pattern_files.from_bytes(files.read(path)).generation
+    keys = {"generation": generation, "automata": [{"start": {"pattern": path.name}}]}
     scene = converted(keys, AutomataScene)
     try:
         return normalise(scene, path.parent)

@@ -8,28 +8,19 @@ from samebits.automata.scene.automaton_keys import AutomataCommand, Automaton, R
 from samebits.automata.scene.claim_keys import AutomataClaims
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.automata.tilings.registry import TilingOptions
-from samebits.scenes.key_types import (
-    MAX_AUTOMATA,
-    MAX_CELLS,
-    Coordinate,
-    Extent,
-    Length,
-    Name,
-    Points,
-    Side,
-    Table,
-)
+from samebits.scenes import key_types
+from samebits.scenes.key_types import Coordinate, Extent, Length, Name, Points, Side, Table
 from samebits.scenes.keys import Figure, Scene
 
 
 class Tiling(Table, frozen=True):
-    """The cells and their boundary. Without it, a pattern has its own grid or the open plane."""
+    """The cells and their boundary. Without it, a pattern has its saved grid or the open plane."""
 
     family: str = "square"
     """A tiling that `samebits tilings` lists."""
     size: tuple[Side, Side] | None = None
     """Width and height, in unit cells."""
-    cells: Annotated[int, Meta(ge=1, le=MAX_CELLS)] | None = None
+    cells: Annotated[int, Meta(ge=1, le=key_types.MAX_CELLS)] | None = None
     """In place of `size`: about this many cells, in a square. With neither, about 4,096."""
     level: Annotated[int, Meta(ge=0)] | None = None
     """For an aperiodic tiling, in place of `cells`: a supertile of this level."""
@@ -104,11 +95,11 @@ class AutomataScene(Scene, frozen=True):
     """One that `samebits presets` lists. It gives the first automaton and the tiling's family."""
     tiling: Tiling | None = None
     """The cells."""
-    automata: Annotated[tuple[Automaton, ...], Meta(max_length=MAX_AUTOMATA)] = ()
+    automata: Annotated[tuple[Automaton, ...], Meta(max_length=key_types.MAX_AUTOMATA)] = ()
     """The rules. With none, the figure shows the bare tiling."""
     script: Script | None = None
     """Which automata run when."""
-    reseed: Annotated[tuple[Reseed, ...], Meta(max_length=MAX_AUTOMATA)] = ()
+    reseed: Annotated[tuple[Reseed, ...], Meta(max_length=key_types.MAX_AUTOMATA)] = ()
     """Policies that put in new cells as the world runs."""
     commands: tuple[AutomataCommand, ...] = ()
     claims: AutomataClaims = AutomataClaims()

@@ -16,31 +16,27 @@ from samebits.scenes.key_types import plain
 
 @cache
 def every_preset() -> dict[str, dict[str, Any]]:
-    """The keys of each one's scene, by ids such as life/3.6.3.6."""
+    """The keys of each preset's scene, by ids such as life/3.6.3.6."""
     found = {}
     for name, table in tomllib.loads(Path(__file__).with_suffix(".toml").read_text()).items():
-        rules = table.pop("rules", None) or dict.fromkeys(
-            table.pop("tilings").split(), table["rule"]
-        )
-        boundary = table.pop("boundary", "wrap")
+        families, usual_boundary = table.pop("tilings", "").split(), table.pop("boundary", "wrap")
+        rules = table.pop("rules", None) or dict.fromkeys(families, table["rule"])
         for family, rule in rules.items():
-            tiling = {
-                "family": family,
-                "boundary": "dead" if family in APERIODIC_LEVELS else boundary,
-            }
+            boundary = "dead" if family in APERIODIC_LEVELS else usual_boundary
+            tiling = {"family": family, "boundary": boundary}
             found[f"{name}/{family}"] = {"tiling": tiling, "automata": [table | {"rule": rule}]}
     return found
 
 
 def apply_preset(scene: AutomataScene) -> AutomataScene:
-    """The scene with its preset's automaton in front of its own, and the preset's tiling."""
+    """Put the preset's automaton in front of the scene's, and take the preset's tiling."""
     if scene.preset is None:
         return scene
     with error_context("preset"):
         name, _, family = "".join(scene.preset.lower().split()).partition("/")
         wanted = f"{name}/{family and tiling_id(family)}"
         if wanted not in every_preset():
-            alike = [own for own in every_preset() if own.startswith(f"{name}/")]
+            alike = [known for known in every_preset() if known.startswith(f"{name}/")]
             raise InputError(
                 f"there is no preset {scene.preset[:80]!r}.{suggest(wanted, every_preset())} "
                 + (f"Valid: {', '.join(alike)}" if alike else "`samebits presets` lists them")

@@ -14,24 +14,20 @@ _ENDING = ".rule"
 _LONGEST_NAME = 200
 
 
-def _elsewhere(near: list[Path]) -> list[Path]:
-    """Golly keeps a folder Rules beside its folder Patterns."""
-    above = (own for folder in near for own in (folder / "_").absolute().parents)
+def _library_folders(near: list[Path]) -> list[Path]:
+    """The folder Rules that Golly keeps beside Patterns, and those in SAMEBITS_RULES."""
+    above = (parent for folder in near for parent in (folder / "_").absolute().parents)
     listed = [Path(part) for part in os.environ.get("SAMEBITS_RULES", "").split(os.pathsep) if part]
-    return [*(own.parent / "Rules" for own in above if own.name == "Patterns"), *listed]
+    return [*(parent.parent / "Rules" for parent in above if parent.name == "Patterns"), *listed]
 
 
 def _find(name: str, folders: list[Path]) -> Path | None:
-    """The file of just that name if there is one, and else one whose name has other case."""
+    """Find the file with exactly that name, or else one whose name differs only in case."""
     if len(name) > _LONGEST_NAME or not name.isprintable():
         return None
     wanted = [folder / name for folder in folders]
-    alike = (
-        path
-        for exact in wanted
-        for path in sorted(exact.parent.glob(f"*{_ENDING}"))
-        if path.name.lower() == exact.name.lower()
-    )
+    nearby = (path for exact in wanted for path in sorted(exact.parent.glob(f"*{_ENDING}")))
+    alike = (path for path in nearby if path.name.lower() == Path(name).name.lower())
     return next(filter(Path.is_file, wanted), None) or next(alike, None)
 
 
@@ -44,13 +40,13 @@ def _read(path: Path) -> tuple[Family, Rule]:
         return registry.parse(text)
 
 
-def rule_named(text: str, near: list[Path], as_golly: bool = False) -> tuple[Family, Rule]:
-    """A rule that samebits knows, or else a file in the folders `near` or in SAMEBITS_RULES.
+def find_rule(text: str, near: list[Path], as_golly: bool = False) -> tuple[Family, Rule]:
+    """Parse a rule that samebits knows, or else read its file from `near` or SAMEBITS_RULES.
 
-    With nothing near, no file is read. To Golly every name is a file's, so `as_golly` prefers
-    a file that is near to a name that samebits knows, and takes no rule that Golly lacks.
+    If `near` is empty, no file is read. To Golly every name is a file's, so `as_golly` prefers a
+    file in `near` to a name that samebits knows, and any file to a rule that Golly lacks.
     """
-    name, folders = text.strip(), near and near + _elsewhere(near)
+    name, folders = text.strip(), near and near + _library_folders(near)
     if name.lower().endswith(_ENDING) and not is_rule_file(text):
         if not near:
             raise InputError(NO_FILES)

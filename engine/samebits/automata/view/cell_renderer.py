@@ -1,4 +1,4 @@
-"""One world in one picture: the colour of each cell, and the marks over them."""
+"""Drawing one world in one picture: the colour of each cell, and the marks over the cells."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -16,7 +16,7 @@ from samebits.automata.tilings.domain import class_indices, orientation_classes,
 from samebits.automata.view.framing import frame
 from samebits.automata.view.marks import ants, highlights
 from samebits.automata.view.pixel_map import PixelMap
-from samebits.automata.view.viewport import sight_of
+from samebits.automata.view.viewport import viewport_of
 from samebits.base.arrays import Bytes, Ints
 from samebits.base.heartbeat import Progress
 from samebits.drawing import svg_shapes
@@ -31,7 +31,7 @@ _AMOUNT_SHADES = 51
 
 
 def _shade_count(state: State, number: int) -> int:
-    """Of a sandpile's heights, all that are unstable on every tile look alike."""
+    """How many colours a field's non-zero states need. Heights past every degree share one."""
     field = state.fields[number]
     if field.look == "heights":
         kinds = [a.neighbours for a in state.automata if a.field == number] or ["edge"]
@@ -56,24 +56,27 @@ def _state_colours(
 
 
 class CellRenderer:
-    """Draws a world as it steps. `colours` are 0xRRGGBB, and `shade` indexes them."""
+    """Draws a world as it steps. `colours` are 0xRRGGBB, and a *shade* is an index into them."""
 
     def __init__(self, world: Simulation, figure: CellFigure, room: int) -> None:
         state = world.state
-        self._sight = sight_of(state, figure, room) if isinstance(state, OpenState) else None
-        self._seen_last: tuple[State, State] | None = None
-        self.world, self._figure = world, self._sight.figure if self._sight else figure
-        self.framing = framing = frame(self._seen(world).grid, figure := self._figure, room)
+        self._viewport = viewport_of(state, figure, room) if isinstance(state, OpenState) else None
+        self._last_crop: tuple[State, State] | None = None
+        """The last open state that was cropped, and its crop."""
+        figure = self._viewport.figure if self._viewport else figure
+        self.world, self._figure = world, figure
+        self.framing = framing = frame(self._visible(world).grid, figure, room)
         self.size = framing.width, framing.height
         self.palette = palette = palette_of(figure)
         self._highlights = highlights(framing, figure)
         self._shades: list[Ints] = []
+        """For each field, the shade of each state or age."""
         colours = [palette.empty]
         self._by_tile: Ints | None = None
-        if figure.colour in ("tile", "orientation") or world.state.is_bare:
-            classes = (orientation_classes if figure.colour == "orientation" else shape_classes)(
-                world.state.grid
-            )
+        """The shade of each class of tile, if colours go by tile."""
+        if figure.colour in ("tile", "orientation") or state.is_bare:
+            classify = orientation_classes if figure.colour == "orientation" else shape_classes
+            classes = classify(state.grid)
             count, self._by_tile = int(classes.max()) + 1, classes + 1
             colours += palette.inks[:count] if count <= len(palette.inks) else palette.graded(count)
         elif figure.colour == "age":
@@ -86,86 +89,88 @@ class CellRenderer:
         colours += [mix(palette.empty, ink, n, 8) for n in range(_TRAIL_SHADES, 0, -1)]
         self.colours = np.array(colours)
 
-    def _seen(self, world: Simulation) -> State:
-        if self._seen_last is None or self._seen_last[0] is not world.state:
-            self._seen_last = (
-                world.state,
-                self._sight.of(world.state) if self._sight else world.state,
-            )
-        return self._seen_last[1]
+    def _visible(self, world: Simulation) -> State:
+        """The world's state, which on the open plane is cropped to the viewport."""
+        if not (self._viewport and isinstance(state := world.state, OpenState)):
+            return world.state
+        if self._last_crop is None or self._last_crop[0] is not state:
+            self._last_crop = state, state.crop(self._viewport.box, self._viewport.shrink)
+        return self._last_crop[1]
 
     def _add_state_colours(self, colours: list[int]) -> None:
         inks, state = list(self.palette.inks), self.world.state
         for number, field in enumerate(state.fields):
             count = _shade_count(state, number)
             self._shades.append(np.array([0, *range(len(colours), len(colours) + count)]))
-            own, used = _state_colours(self.palette, self._figure, field.look, count, inks)
+            usual, used = _state_colours(self.palette, self._figure, field.look, count, inks)
             asked = field.colours if self._figure.palette == CellFigure().palette else {}
-            colours += (asked.get(i, colour) for i, colour in enumerate(own, 1))
+            colours += (asked.get(i, colour) for i, colour in enumerate(usual, 1))
             colours[0] = asked.get(0, colours[0])
             inks = inks[used:] + inks[:used]
 
     @cached_property
-    def _view(self) -> PixelMap:
+    def _pixel_map(self) -> PixelMap:
         return PixelMap(self.framing, self._figure.smooth)
 
     @cached_property
-    def _last_seen(self) -> Ints:
+    def _last_alive(self) -> Ints:
         """The last generation in which each cell was not 0. A world keeps no past, so replay it."""
         scene = self.world.as_scene()
         past = Simulation(scene, self.world.hardware)
-        seen = np.full(self.framing.land.count, -1 - self._figure.trail)
-        self._trace(past, scene.steps, seen)
-        return seen
+        last_alive = np.full(self.framing.domain.count, -1 - self._figure.trail)
+        self._step_with_trail(past, scene.steps, last_alive)
+        return last_alive
 
-    def _trace(self, world: Simulation, generations: int, seen: Ints) -> None:
+    def _step_with_trail(self, world: Simulation, generations: int, last_alive: Ints) -> None:
         watched = min(generations, self._figure.trail)
         world.step(generations - watched)
         for _ in range(watched):
-            for field in self._seen(world).fields:
-                update_last_alive(field.cells, world.state.generation, seen)
+            for field in self._visible(world).fields:
+                update_last_alive(field.cells, world.state.generation, last_alive)
             world.step(1)
 
     def step(self, generations: int, progress: Progress | None = None) -> None:
+        """Step the world, and keep the trail up to date if the figure has one."""
         if self._figure.trail:
-            self._trace(self.world, generations, self._last_seen)
+            self._step_with_trail(self.world, generations, self._last_alive)
         else:
             self.world.step(generations, progress)
 
     def shade(self, cells: Ints) -> Ints:
-        state, trail = self._seen(self.world), self._figure.trail
-        tiles = (
-            None if self._by_tile is None else self._by_tile.take(class_indices(state.grid, cells))
-        )
-        if tiles is not None and state.is_bare:
-            return tiles
-        result = None
+        """The shade of each of some cells. A later field's non-zero cells cover an earlier's."""
+        state, trail = self._visible(self.world), self._figure.trail
+        by_age = self._figure.colour == "age"
+        tiles = result = None
+        if self._by_tile is not None:
+            tiles = self._by_tile.take(class_indices(state.grid, cells))
+            if state.is_bare:
+                return tiles
         if trail:
-            ago = state.generation - 1 - self._last_seen.take(cells)
-            result = np.where(
-                ago < trail, self._first_trail_shade + ago * _TRAIL_SHADES // trail, 0
-            )
+            ago = state.generation - 1 - self._last_alive.take(cells)
+            fading = self._first_trail_shade + ago * _TRAIL_SHADES // trail
+            result = np.where(ago < trail, fading, 0)
         for i, field in enumerate(state.fields):
-            values = (field.ages if self._figure.colour == "age" else field.cells).take(cells)
-            if field.look == "amounts" and self._figure.colour != "age":
+            values = (field.ages if by_age else field.cells).take(cells)
+            if field.look == "amounts" and not by_age:
                 values = (values * _AMOUNT_SHADES + FULL // 2) // FULL
-            own = (
-                self._shades[i].take(values, mode="clip") if tiles is None else tiles * (values > 0)
-            )
-            result = own if result is None else np.where(own, own, result)
+            if tiles is None:
+                top = self._shades[i].take(values, mode="clip")
+            else:
+                top = tiles * (values > 0)
+            result = top if result is None else np.where(top, top, result)
         assert result is not None
         return result
 
     def marks(self) -> list[Mark]:
+        """The highlights, and the ants if the figure shows them."""
         if not self._figure.ants:
             return self._highlights
-        return self._highlights + ants(
-            self.framing, self._seen(self.world), self.palette.background
-        )
+        state = self._visible(self.world)
+        return self._highlights + ants(self.framing, state, self.palette.background)
 
     def draw(self) -> Bytes:
         """RGBA pixels, of shape (height, width, 4)."""
-        pixels = self._view.draw(self.shade, self.colours, self.palette.background)
+        pixels = self._pixel_map.draw(self.shade, self.colours, self.palette.background)
         overlay(pixels, self.marks(), self._figure.smooth)
         return pixels
 

@@ -1,4 +1,4 @@
-"""Where a world's tiles fall in a picture, in fixed point."""
+"""Where a world's tiles fall in a picture, in fixed-point subpixels."""
 
 import math
 from abc import ABC, abstractmethod
@@ -18,26 +18,27 @@ from samebits.drawing.raster_kernels import Shapes
 from samebits.drawing.sizes import DEFAULT_SIDE, check_size
 from samebits.scenes.key_types import MAX_SIDE
 
-Box = tuple[float, float, float, float]
+Rectangle = tuple[float, float, float, float]
 """Left, top, width and height."""
 
 
-def frame(land: Domain, figure: CellFigure, room: int = DEFAULT_SIDE) -> "Framing":
+def frame(domain: Domain, figure: CellFigure, room: int = DEFAULT_SIDE) -> "Framing":
     """The part of a world that a figure shows. Without a width or a zoom, it fits in `room`."""
-    if isinstance(land, Grid):
-        return _GridFraming(land, figure, room)
-    return _PatchFraming(land, figure, room)
+    if isinstance(domain, Grid):
+        return _GridFraming(domain, figure, room)
+    return _PatchFraming(domain, figure, room)
 
 
-def _whole_or_window(land: Domain, figure: CellFigure) -> Box:
-    left, top, right, bottom = land.bounds
+def _whole_or_window(domain: Domain, figure: CellFigure) -> Rectangle:
+    left, top, right, bottom = domain.bounds
     if figure.window is None:
         return left, top, right - left, bottom - top
-    x, y = (0.0, 0.0) if isinstance(land, Patch) else ((left + right) / 2, (top + bottom) / 2)
+    x, y = (0.0, 0.0) if isinstance(domain, Patch) else ((left + right) / 2, (top + bottom) / 2)
     return x - figure.window[0] / 2, y - figure.window[1] / 2, *figure.window
 
 
 def _outlined(tiles: list[Ints], outline: float, clearance: float) -> list[Ints]:
+    """Inset the tiles, so that the background shows between them as an outline."""
     inset = min(outline / 2, clearance / 4)
     if inset <= 1 / 64:
         return tiles
@@ -46,16 +47,19 @@ def _outlined(tiles: list[Ints], outline: float, clearance: float) -> list[Ints]
 
 
 class Framing(ABC):
-    """`count` cells might show, and `shapes` numbers them among themselves, in cell order."""
+    """The tiles that might show in a picture of `width` by `height` pixels.
+
+    There are `count` of them. `shapes` has their outlines, numbered from 0 in cell order.
+    """
 
     shapes: Shapes
     count: int
 
-    def __init__(self, land: Domain, box: Box, figure: CellFigure, room: int) -> None:
+    def __init__(self, domain: Domain, box: Rectangle, figure: CellFigure, room: int) -> None:
         scale = figure.zoom or room / max(box[2:])
-        if land.family == "square" and scale > 1 and not figure.zoom:
+        if domain.family == "square" and scale > 1 and not figure.zoom:
             scale = math.floor(scale)  # whole pixels keep squares sharp
-        self.land, self.width = land, figure.width or max(round(box[2] * scale), 1)
+        self.domain, self.width = domain, figure.width or max(round(box[2] * scale), 1)
         self.height = max(round(box[3] * self.width / box[2]), 1)
         check_size(self.width, self.height)
         self._scale = self.width / box[2]
@@ -77,11 +81,8 @@ class _GridFraming(Framing):
     def __init__(self, grid: Grid, figure: CellFigure, room: int) -> None:
         unit, self._grid = grid.unit, grid
         x, y, columns, rows = figure.crop or (0, 0, grid.width, grid.height)
-        if (
-            min(x, y, columns - 1, rows - 1) < 0
-            or x + columns > grid.width
-            or y + rows > grid.height
-        ):
+        is_inside = 0 <= x < x + columns <= grid.width and 0 <= y < y + rows <= grid.height
+        if not is_inside:
             raise InputError(
                 f"figure.crop: {[x, y, columns, rows]} is not [x, y, width, height] "
                 f"within a grid of {grid.width} by {grid.height}"
@@ -96,25 +97,22 @@ class _GridFraming(Framing):
         super().__init__(grid, box, figure, room)
         # Tiles reach out of their unit cell, so those just outside the box can show in it.
         points = np.concatenate([unit.outline(tile) for tile in range(len(unit.tiles))])
-        spare_x, spare_y = (
-            np.ceil(np.abs(points).max(axis=0) / (unit.width, unit.height)).astype(int) + 1
-        )
+        reach = np.abs(points).max(axis=0) / (unit.width, unit.height)
+        spare_x, spare_y = np.ceil(reach).astype(int) + 1
         self._rows = range(max(y - spare_y, 0), min(y + rows + spare_y, grid.height))
         self._columns = range(max(x - spare_x, 0), min(x + columns + spare_x, grid.width))
         self.count = len(self._rows) * len(unit.tiles) * len(self._columns)
         self.shapes = self._shapes((x, y), box, figure.outline)
 
-    def _shapes(self, first: tuple[int, int], box: Box, outline: float) -> Shapes:
+    def _shapes(self, first: tuple[int, int], box: Rectangle, outline: float) -> Shapes:
         grid, unit, scale = self._grid, self._grid.unit, self._scale
         a, b = to_subpixels(np.array([[unit.width, 0], [unit.skew, unit.height]]) * scale)
         shift = int(grid.row_shifts(np.array(first[1])))
         corner = box[0] - (first[1] * unit.skew - shift * unit.width), box[1]
         vertices = to_subpixels((np.array(unit.vertices) - corner) * scale)
         # Sums of the same integers, so a vertex lands on one spot for every tile that meets there.
-        tiles = [
-            vertices[i] + u[:, None] * a + v[:, None] * b
-            for i, u, v in (np.array(t).T for t in unit.tiles)
-        ]
+        corners = (np.array(tile).T for tile in unit.tiles)
+        tiles = [vertices[i] + u[:, None] * a + v[:, None] * b for i, u, v in corners]
         if outline:
             tiles = _outlined(tiles, outline, min(polygons.clearance(t / SUBPIXELS) for t in tiles))
         rows = np.array(self._rows)
@@ -151,18 +149,14 @@ class _PatchFraming(Framing):
             raise InputError(f"figure.crop: {list(box)} is not [x, y, width, height] on this patch")
         super().__init__(patch, box, figure, room)
         points, corners, middles, kinds, _ = patch.tiles
-        samples = points[
-            corners[[np.argmax(kinds == own) for own in np.flatnonzero(np.bincount(kinds))]]
-        ]
+        one_of_each = [np.argmax(kinds == kind) for kind in np.flatnonzero(np.bincount(kinds))]
+        samples = points[corners[one_of_each]]
         x, y = (middles - box[:2]).T
         spare = 2 * float(np.ptp(samples, axis=1).max())
-        self._shown = np.flatnonzero(
-            (x > -spare) & (x < box[2] + spare) & (y > -spare) & (y < box[3] + spare)
-        )
+        is_near = (x > -spare) & (x < box[2] + spare) & (y > -spare) & (y < box[3] + spare)
+        self._shown = np.flatnonzero(is_near)
         if not len(self._shown):
-            raise InputError(
-                f"figure.crop: no tile is there. The centre of {patch.family} is [0, 0]"
-            )
+            raise InputError(f"figure.crop: no tile is there. {patch.family} is centred on [0, 0]")
         tiles = to_subpixels((points - box[:2]) * self._scale).take(corners.take(self._shown, 0), 0)
         clearance = min(map(polygons.clearance, samples)) * self._scale
         [self._tiles] = _outlined([tiles], figure.outline, clearance)

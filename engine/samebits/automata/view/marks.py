@@ -22,38 +22,34 @@ _ARROWHEAD = np.array([(1.0, 0.0), (-0.7, 0.7), (-0.3, 0.0), (-0.7, -0.7)])
 
 
 def highlights(framing: Framing, figure: CellFigure) -> list[Mark]:
-    centres, around = list[int](), set[int]()
+    """Translucent marks over the neighbours of highlighted cells, and over the cells themselves."""
+    domain, centres, around = framing.domain, set[int](), set[int]()
     for i, highlight in enumerate(figure.highlight):
         with error_context(f"figure.highlight[{i}].cell"):
-            centres.append(cell_at(highlight.cell, framing.land))
+            centres.add(cell := cell_at(highlight.cell, domain))
         if highlight.neighbours:
-            around.update(
-                framing.land.neighbours(np.array(centres[-1:]), highlight.neighbours)[0].tolist()
-            )
-    marks = []
-    for cells, colour, opacity in (
-        (around - {-1, *centres}, ORANGE, 9),
-        ({*centres}, VERMILION, 12),
-    ):
-        outlines = map(framing.outline, sorted(cells))
-        marks.append(Mark([shape for shape in outlines if shape is not None], colour, opacity))
-    return marks
+            around.update(domain.neighbours(np.array([cell]), highlight.neighbours)[0].tolist())
+
+    def outlines(cells: set[int]) -> list[Floats]:
+        return [shape for shape in map(framing.outline, sorted(cells)) if shape is not None]
+
+    neighbours = Mark(outlines(around - centres - {-1}), ORANGE, opacity=9)
+    return [neighbours, Mark(outlines(centres), VERMILION, opacity=12)]
 
 
 def ants(framing: Framing, state: State, halo: int) -> list[Mark]:
+    """An arrowhead for each ant, over a slightly larger one in the colour `halo`."""
     arrowheads = list(_arrowheads(framing, state))
     return [Mark([polygons.inset(a, -1.0) for a in arrowheads], halo), Mark(arrowheads, VERMILION)]
 
 
 def _arrowheads(framing: Framing, state: State) -> Iterator[Floats]:
-    _, tiles, width = state.grid.shape
+    grid, (_, tiles, width) = state.grid, state.grid.shape
     for x, y, tile, heading, _ in (row for group in state.ants for row in group.rows.tolist()):
         if (points := framing.outline(cell := (y * tiles + tile) * width + x)) is None:
             continue
-        land = state.grid
-        shape = points[
-            land.edge_starts(cell) if isinstance(land, Patch) else land.unit.corners[tile]
-        ]
+        corners = grid.edge_starts(cell) if isinstance(grid, Patch) else grid.unit.corners[tile]
+        shape = points[corners]
         centre, faced = np.array(middle(shape.tolist())), shape[heading]
         if len(shape) % 2 == 0:
             faced = (faced + shape[(heading + 1) % len(shape)]) / 2

@@ -23,16 +23,18 @@ class PixelMap:
 
     def draw(self, shade: Callable[[Ints], Ints], colours: Ints, background: int) -> Bytes:
         """RGBA pixels. `shade` gives each of some cells an index into `colours` (0xRRGGBB)."""
-        paper = _tints(np.array([background]))
+        paper = _spread(np.array([background]))
         # Differences may be negative, but they wrap round, and every total is in range again.
-        tints = _tints(colours) - paper
+        differences = _spread(colours) - paper
         for runs, cells in self._runs:
-            raster.accumulate(runs, tints.take(shade(cells)), self._changes)
+            raster.accumulate(runs, differences.take(shade(cells)), self._changes)
         pixels = np.empty((self._size[1], self._size[0], 4), np.uint8)
-        base = paper * raster.FULL_WEIGHT + _tints(np.array([0x010101])) * (raster.FULL_WEIGHT // 2)
+        rounding = _spread(np.array([0x010101])) * (raster.FULL_WEIGHT // 2)
+        base = paper * raster.FULL_WEIGHT + rounding
         raster.resolve(self._changes, base[0], pixels.view(np.uint32).ravel())
         return pixels
 
 
-def _tints(colours: Ints) -> UInts64:
+def _spread(colours: Ints) -> UInts64:
+    """Spread each colour's channels 16 bits apart, so that one addition sums all three."""
     return (colours >> 16 | (colours >> 8 & 0xFF) << 16 | (colours & 0xFF) << 32).astype(np.uint64)

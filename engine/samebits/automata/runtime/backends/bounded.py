@@ -1,8 +1,9 @@
-"""Where each field of a world steps. No result depends on it."""
+"""Stepping the fields of a bounded grid on the CPU or a GPU. Both give identical results."""
 
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
@@ -10,7 +11,8 @@ import numpy as np
 
 from samebits.automata.kernels.cpu.backend import CpuBackend
 from samebits.automata.kernels.cpu.sandpile import stabilisation
-from samebits.automata.kernels.programs import MAX_AGE, Contents, Program
+from samebits.automata.kernels.programs import MAX_AGE, Program
+from samebits.automata.runtime.state import CellField
 from samebits.automata.tilings.domain import Domain
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.arrays import UInts32
@@ -21,10 +23,11 @@ if TYPE_CHECKING:  # only a world that may use a GPU loads wgpu
     from samebits.automata.kernels.gpu.stepping import FieldStepper
 
 SECONDS_TO_TRY = 3.0
-"""Finding a GPU and loading a world onto it is tried only if the CPU has so long still to go."""
+"""A GPU is looked for only if the CPU would need at least this long for the rest of the run."""
 SECONDS_TO_TEST = 60.0
-"""And so long, if the GPU has yet to take its self-test."""
+"""The same, for a GPU that has yet to take its self-test."""
 _FIRST_GPU_COST = 25_000_000
+"""The nanoseconds that a generation is assumed to take on a GPU, until one has been timed."""
 _Key = tuple[object, ...]
 
 
@@ -38,37 +41,38 @@ class Hardware:
     """Called if a GPU might pay, with whether there is time for an adapter's self-test."""
 
     @property
-    def may_look(self) -> bool:
+    def is_auto(self) -> bool:
         """Whether a GPU is used only where it turns out faster."""
         return self.find_gpu is not None
 
 
-def serial_part(programs: Sequence[Program]) -> str | None:
-    """What among the programs cannot step in parallel."""
+def serial_name(programs: Sequence[Program]) -> str | None:
+    """The name of the first of the programs that cannot step in parallel, if there is one."""
     return next((p.form.serial_name for p in programs if p.form.serial_name), None)
 
 
 class Backends:
-    """The back ends of one world."""
+    """The CPU and GPU back ends of one world, with the timings that choose between them."""
 
-    def __init__(self, land: Domain, hardware: Hardware) -> None:
-        self._land, self.hardware, self._cpu = land, hardware, CpuBackend(land, hardware.threads)
+    def __init__(self, domain: Domain, hardware: Hardware) -> None:
+        self._domain, self.hardware = domain, hardware
+        self._cpu = CpuBackend(domain, hardware.threads)
         self._gpu, self._gpu_seconds = hardware.gpu, 0.0
         self._steppers: dict[_Key, FieldStepper | str] = {}
         """For the programs of a field, their stepper or why they have none."""
-        self._next: dict[_Key, FieldStepper | None] = {}
+        self._chosen: dict[_Key, FieldStepper | None] = {}
         self._speeds: dict[_Key, dict[Literal["cpu", "gpu"], float]] = defaultdict(dict)
-        """The last seconds for a generation."""
+        """The seconds that a generation last took on each."""
         self.used_gpu, self.cpu_reasons = False, dict[str, None]()
 
     @property
     def setup_seconds(self) -> float:
-        """The time that they have spent getting ready."""
+        """The time spent on compiling and preparing, as opposed to stepping."""
         return self._cpu.setup_seconds + self._gpu_seconds
 
     @property
     def name(self) -> str:
-        """What has done the work so far, or is meant to."""
+        """What has done the stepping so far or is meant to, with any reasons for using the CPU."""
         cpu = "cpu" + f" ({'; '.join(self.cpu_reasons)})" * bool(self.cpu_reasons)
         if self._gpu is None or not (self.used_gpu or (self.hardware.gpu and not self.cpu_reasons)):
             return cpu
@@ -82,14 +86,12 @@ class Backends:
 
             began = time.perf_counter()
             try:
-                serial = (
-                    "Golly's grids" if self._land.boundary[0].isupper() else serial_part(programs)
-                )
-                self._steppers[key] = (
-                    f"the GPU does not run {serial}"
-                    if serial
-                    else field_stepper(self._gpu, self._land, states, [programs])
-                )
+                if self._domain.boundary[0].isupper():
+                    self._steppers[key] = "the GPU does not run Golly's grids"
+                elif serial := serial_name(programs):
+                    self._steppers[key] = f"the GPU does not run {serial}"
+                else:
+                    self._steppers[key] = field_stepper(self._gpu, self._domain, states, [programs])
             except TooLargeError as error:
                 self._steppers[key] = str(error)
             self._gpu_seconds += time.perf_counter() - began
@@ -98,97 +100,84 @@ class Backends:
             return None
         return found
 
-    def _chosen(
-        self, programs: Sequence[Program], states: int, contents: Contents, ahead: int
-    ) -> "FieldStepper | None":
-        """Unless told to, a GPU gets a stretch of a long run, and the rest if it was faster."""
-        if self.hardware.may_look:
-            speeds = self._speeds[_key(programs, states)]
-            seconds = ahead * speeds.get("cpu", 0) * (serial_part(programs) is None)
-            is_here = isinstance(contents.place, tuple)
-            too_short = is_here and seconds < SECONDS_TO_TRY
-            was_slower = speeds.get("gpu", 0) > speeds.get("cpu", 0)
-            if too_short or was_slower:
-                return None
-            self._gpu = self._gpu or self._look(seconds >= SECONDS_TO_TEST)
-        return self._stepper(programs, states) if programs else None
-
-    def _look(self, may_test: bool) -> "Gpu | None":
-        began = time.perf_counter()
-        try:
-            return self.hardware.find_gpu(may_test) if self.hardware.find_gpu else None
-        except (ImportError, OSError, RuntimeError):  # a GPU is only an option
-            return None
-        finally:
+    def _should_try_gpu(self, programs: Sequence[Program], field: CellField, ahead: int) -> bool:
+        """With "auto", a GPU gets one stretch of a long run, and the rest if it was faster."""
+        speeds = self._speeds[_key(programs, field.states)]
+        seconds = ahead * speeds.get("cpu", 0) * (serial_name(programs) is None)
+        too_short = isinstance(field.contents.place, tuple) and seconds < SECONDS_TO_TRY
+        if too_short or speeds.get("gpu", 0) > speeds.get("cpu", 0):
+            return False
+        if self._gpu is None and self.hardware.find_gpu:
+            began = time.perf_counter()
+            with suppress(ImportError, OSError, RuntimeError):  # a GPU is only an option
+                self._gpu = self.hardware.find_gpu(seconds >= SECONDS_TO_TEST)
             self._gpu_seconds += time.perf_counter() - began
+        return True
 
-    def plan(self, programs: Sequence[Program], states: int, contents: Contents, ahead: int) -> int:
-        """Choose where a field steps next, given how many generations may go by without a look.
+    def plan(self, programs: Sequence[Program], field: CellField, ahead: int) -> int:
+        """Choose where a field steps next, given that `ahead` generations may run unobserved.
 
-        Gives roughly the nanoseconds of one, or 0 if the work comes to an end by itself.
+        Gives the rough nanoseconds of one generation, or 0 if the work need not be cut up.
         """
-        key = _key(programs, states)
-        self._next[key] = self._chosen(programs, states, contents, ahead)
-        if self._next[key] is None:
-            return self._cpu.cost(programs, contents.on_host[0]) if programs else 0
+        key = _key(programs, field.states)
+        on_gpu = not self.hardware.is_auto or self._should_try_gpu(programs, field, ahead)
+        self._chosen[key] = self._stepper(programs, field.states) if programs and on_gpu else None
+        if self._chosen[key] is None:
+            return self._cpu.cost(programs, field.cells) if programs else 0
         speeds = self._speeds[key]
         # A trial is a quarter of the CPU's stretch, in case the GPU is far slower.
         return int((speeds.get("gpu") or 4 * speeds.get("cpu", 0)) * 1e9) or _FIRST_GPU_COST
 
-    def run(
-        self,
-        programs: Sequence[Program],
-        states: int,
-        contents: Contents,
-        generations: int,
-        left: int,
-    ) -> None:
-        """Step a field. Nobody looks at its ages for `left` generations, these among them."""
-        key, aged = _key(programs, states), left - generations < MAX_AGE
-        if stepper := self._next.get(key):
-            stepper.take(contents)
+    def run(self, programs: Sequence[Program], field: CellField, count: int, left: int) -> None:
+        """Step a field `count` generations. Its ages are next read in `left`, these included."""
+        key, aged = _key(programs, field.states), left - count < MAX_AGE
+        if stepper := self._chosen.get(key):
+            stepper.take(field.contents)
         began = time.perf_counter() - self.setup_seconds
         if stepper:
-            stepper.run(contents, [programs], generations, aged)
+            stepper.run(field.contents, [programs], count, aged)
             self.used_gpu = True
-            if self.hardware.may_look:
+            if self.hardware.is_auto:
                 self.cpu_reasons["for part of the run"] = None
         else:
-            cells, ages = contents.on_host
-            self._cpu.run(programs, cells, ages if aged else None, generations)
+            self._cpu.run(programs, field.cells, field.ages if aged else None, count)
         spent = time.perf_counter() - self.setup_seconds - began
-        self._speeds[key]["gpu" if stepper else "cpu"] = spent / generations
+        self._speeds[key]["gpu" if stepper else "cpu"] = spent / count
 
-    def forget(self) -> None:
+    def clear_caches(self) -> None:
         """Free what was made for automata that may now be gone."""
-        for made in (self._steppers, self._next, self._speeds, self._cpu.runners):
+        for made in (self._steppers, self._chosen, self._speeds, self._cpu.runners):
             made.clear()
 
-    def settled(
-        self, heights: UInts32, land: Domain, kind: Neighbourhood, pile: tuple[int, int] = (0, 0)
+    def stabilise(
+        self, heights: UInts32, domain: Domain, kind: Neighbourhood, pile: tuple[int, int] = (0, 0)
     ) -> UInts32:
-        """A sandpile at rest: these heights or, if they are empty, a pile of (grains, cell)."""
+        """Topple a sandpile to rest: these heights or, if they are 0, a pile of (grains, cell)."""
         if gpu := self.hardware.gpu:
             from samebits.automata.kernels.gpu.sandpiles import stabilise
 
             try:
                 with gpu.working():
-                    heights, self.used_gpu = stabilise(gpu, heights, land, kind, pile), True
+                    heights, self.used_gpu = stabilise(gpu, heights, domain, kind, pile), True
                 return heights
             except TooLargeError as error:
                 self.cpu_reasons[str(error)] = None
         threads = self.hardware.threads
         if pile[0]:
-            return stabilisation.stabilise_pile(*pile, land, kind, threads)
-        return stabilisation.stabilise(heights, land, kind, threads)
+            return stabilisation.stabilise_pile(*pile, domain, kind, threads)
+        return stabilisation.stabilise(heights, domain, kind, threads)
 
-    def identity(self, kind: Neighbourhood) -> UInts32:
-        """The recurrent pile that changes no other when it is added."""
-        land = self._land
-        twice = np.broadcast_to(2 * (land.degrees(kind) - 1), land.shape).astype(np.uint32).ravel()
-        return self.settled(twice - self.settled(twice, land, kind), land, kind)
+    def sandpile_identity(self, kind: Neighbourhood) -> UInts32:
+        """The identity of the sandpile group: the recurrent pile that changes no other."""
+        domain = self._domain
+        fullest = np.broadcast_to(domain.degrees(kind) - 1, domain.shape)
+        twice = (2 * fullest).astype(np.uint32).ravel()
+        return self.stabilise(twice - self.stabilise(twice, domain, kind), domain, kind)
 
 
 def _key(programs: Sequence[Program], states: int) -> _Key:
-    """A form can be too large to hash each time. The runners that are keyed by it keep it alive."""
+    """A key for a field's programs, with forms by `id`, since one can be slow to hash.
+
+    The cached runners keep each form alive, so no `id` is reused.
+    """
     return states, *((id(p.form), p.neighbours, p.steps_per_gen) for p in programs)

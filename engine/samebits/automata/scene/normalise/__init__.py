@@ -1,1 +1,1 @@
-"""Bringing a scene of automata to its one spelling, and refusing what cannot run."""
+"""Normalising a scene of automata: one spelling for each meaning, and no files named."""

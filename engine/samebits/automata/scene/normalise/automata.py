@@ -1,4 +1,4 @@
-"""An automaton in its one spelling, and whether its rule can run on its tiling."""
+"""Normalising an automaton: finding its rule, and checking that the rule can run on its tiling."""
 
 import re
 from pathlib import Path
@@ -9,8 +9,8 @@ from samebits.automata.rules import golly_semantics, registry
 from samebits.automata.rules.family import Family, Rule
 from samebits.automata.scene.automaton_keys import Automaton, Start
 from samebits.automata.scene.keys import Tiling
-from samebits.automata.scene.normalise.starts import Source, settle_start
-from samebits.automata.scene.rule_files import rule_named
+from samebits.automata.scene.normalise.starts import LoadedPattern, normalise_start
+from samebits.automata.scene.rule_files import find_rule
 from samebits.automata.tilings import registry as tilings
 from samebits.automata.tilings.golly_topologies import GollyTopology
 from samebits.base.errors import InputError, error_context
@@ -19,9 +19,25 @@ _FOUR_SIDED = ("penrose-kd", "penrose-rhomb", "ammann-beenker")
 
 
 def settle_automaton(
-    automaton: Automaton, source: Source | None, tiling: Tiling, folder: Path | None
+    automaton: Automaton, loaded: LoadedPattern | None, tiling: Tiling, folder: Path | None
 ) -> Automaton:
-    text, (family, rule) = _rule(automaton, source, tiling, folder)
+    """Spell an automaton's rule, neighbours and start in their normal forms.
+
+    `loaded` is what `load_pattern` gave for its start, and `folder` is where the scene's files lie.
+    """
+    near = [each for each in (folder, loaded and loaded.folder) if each]
+    if (text := automaton.rule) is not None:
+        if re.fullmatch(r".*:\s*[TPKCS]\s*[0-9][0-9,*+\s-]*", text, re.I):
+            raise InputError(
+                f"rule {text[:80]!r} names a grid. Give its size and boundary in [tiling]"
+            )
+        family, rule = find_rule(text, near)
+        text = rule.short or text
+    elif loaded:
+        text = loaded.pattern.rule or "B3/S23"
+        family, rule = _pattern_rule(text, loaded, tiling, near[::-1])
+    else:
+        raise InputError('there is no rule. Give one, as in rule = "B3/S23"')
     _check_tiling(text, rule, tiling)
     allowed = (rule.neighbours,) if rule.neighbours else family.neighbourhoods
     neighbours = automaton.neighbours or allowed[0]
@@ -30,77 +46,55 @@ def settle_automaton(
     start = automaton.start
     with error_context("start"):
         if isinstance(start, Start):
-            start = settle_start(start, source, rule, tiling)
+            start = normalise_start(start, loaded, rule, tiling)
         elif start == "identity" and start not in rule.form.start_keys:
             raise InputError(f"the identity needs the rule 'Sandpile', not {text}")
         elif start == "identity" and tiling.is_open:
             raise InputError("the open plane has no identity. Use a dead boundary")
         elif start == "identity" and tiling.boundary == "wrap":
             raise InputError("a torus loses no grains, so it has no identity. Use a dead boundary")
-    default = neighbours == family.neighbourhoods[0]
-    return replace(
-        automaton, rule=rule.notation, neighbours=None if default else neighbours, start=start
-    )
+    written = None if neighbours == family.neighbourhoods[0] else neighbours
+    return replace(automaton, rule=rule.notation, neighbours=written, start=start)
 
 
-def _rule(
-    automaton: Automaton, source: Source | None, tiling: Tiling, folder: Path | None
-) -> tuple[str, tuple[Family, Rule]]:
-    """What messages call the rule, and the rule."""
-    text, near = automaton.rule, [own for own in (folder, source and source.folder) if own]
-    if text is not None:
-        if re.fullmatch(r".*:\s*[TPKCS]\s*[0-9][0-9,*+\s-]*", text, re.I):
-            raise InputError(
-                f"rule {text[:80]!r} names a grid. Give its size and boundary in [tiling]"
-            )
-        family, rule = rule_named(text, near)
-        return rule.short or text, (family, rule)
-    if source is None:
-        raise InputError('there is no rule. Give one, as in rule = "B3/S23"')
-    text = source.pattern.rule or "B3/S23"
-    if source.radius:
-        return text, rule_named(text, near[::-1])
-    if (held := source.pattern.rule_file) and held.split()[1:2] == [text]:
+def _pattern_rule(
+    text: str, loaded: LoadedPattern, tiling: Tiling, near: list[Path]
+) -> tuple[Family, Rule]:
+    """Find the rule that a pattern file names as `text`, with the meaning that Golly gives it."""
+    if loaded.radius:
+        return find_rule(text, near)
+    if (rule_file := loaded.pattern.rule_file) and rule_file.split()[1:2] == [text]:
         with error_context("the pattern's @RULE"):
-            family, rule = registry.parse(held)
+            family, rule = registry.parse(rule_file)
     else:
-        family, rule = rule_named(
-            golly_semantics.complete_notation(text), near[::-1], as_golly=True
-        )
-    if source.pattern.nodes and not golly_semantics.survives_macrocell(rule.notation, rule.states):
+        family, rule = find_rule(golly_semantics.complete_notation(text), near, as_golly=True)
+    if loaded.pattern.nodes and not golly_semantics.survives_macrocell(rule.notation, rule.states):
         raise InputError(
             "Golly runs a MAP rule from a macrocell file otherwise than from RLE. "
             "Give the rule in a scene to run it as it is written"
         )
     if other := golly_semantics.from_golly(family.id, rule):
-        return text, registry.parse(other)
-    size = (
-        GollyTopology.parse(tiling.grid).size
-        if tiling.grid
-        else None
-        if tiling.is_open
-        else tiling.size
-    )
-    if family.id != "alternating" and not rule.golly_spelling(
-        rule.neighbours or family.neighbourhoods[0], size
-    ):
+        return registry.parse(other)
+    size = None if tiling.is_open else tiling.size
+    size = GollyTopology.parse(tiling.grid).size if tiling.grid else size
+    neighbours = rule.neighbours or family.neighbourhoods[0]
+    if family.id != "alternating" and not rule.golly_spelling(neighbours, size):
         raise InputError(
             f"Golly runs the pattern's rule {text} in a way that is not supported, or from a .rule "
             "file that is not here. Give the rule in a scene to run it as it is written"
         )
-    return text, (family, rule)
+    return family, rule
 
 
 def _check_tiling(text: str, rule: Rule, tiling: Tiling) -> None:
-    form, wraps = rule.form, tiling.boundary == "wrap"
-    if rule.tilings and tiling.family not in rule.tilings:
-        raise InputError(
-            f"{text} needs the {' or '.join(rule.tilings)} tiling, not {tiling.family}"
-        )
+    """Refuse a rule that cannot run on the tiling. Errors call the rule `text`."""
+    form, family, wraps = rule.form, tiling.family, tiling.boundary == "wrap"
+    if rule.tilings and family not in rule.tilings:
+        raise InputError(f"{text} needs the {' or '.join(rule.tilings)} tiling, not {family}")
     if form.needs_even_tiles and _has_odd_tiles(tiling):
         raise InputError(
             f"{text} goes straight on, so it needs tiles with an even number of sides, "
-            f"as in square, hex, 4.8.8, 4.6.12 and penrose-rhomb, not {tiling.family}"
+            f"as in square, hex, 4.8.8, 4.6.12 and penrose-rhomb, not {family}"
         )
     if tiling.is_open and form.needs_bounded_grid:
         raise InputError(f"{text} acts on a whole grid, so it needs a bounded one")
@@ -109,10 +103,8 @@ def _check_tiling(text: str, rule: Rule, tiling: Tiling) -> None:
         raise InputError(
             f"the grid :{tiling.grid} is for rules that read their neighbours alone, not {text}"
         )
-    if wraps and any(side % form.block_side for side in tiling.size or ()):
-        raise InputError(
-            f"blocks of 2 by 2 need a torus of even sides, not {list(tiling.size or ())}"
-        )
+    if wraps and tiling.size and any(side % form.block_side for side in tiling.size):
+        raise InputError(f"blocks of 2 by 2 need a torus of even sides, not {list(tiling.size)}")
     if wraps and form.needs_sink:
         raise InputError(f"a torus loses no grains, so {text} needs a dead boundary")
 
@@ -120,4 +112,4 @@ def _check_tiling(text: str, rule: Rule, tiling: Tiling) -> None:
 def _has_odd_tiles(tiling: Tiling) -> bool:
     if tiling.family in tilings.APERIODIC_LEVELS:
         return tiling.family not in _FOUR_SIDED
-    return any(len(own) % 2 for own in tilings.unit_cell(tiling.family, tiling.options).corners)
+    return any(len(tile) % 2 for tile in tilings.unit_cell(tiling.family, tiling.options).corners)

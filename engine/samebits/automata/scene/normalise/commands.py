@@ -1,68 +1,52 @@
-"""Commands, scripts and reseed policies in their one spelling, with automata by number."""
+"""Normalising commands, scripts and reseed policies, which then name automata by number."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
-from samebits.automata.rules import registry
 from samebits.automata.rules.family import Rule
-from samebits.automata.scene.automaton_keys import (
-    AutomataCommand,
-    Automaton,
-    Change,
-    Paint,
-    Paste,
-    Reseed,
-    Stage,
-    Trigger,
-    Which,
-)
-from samebits.automata.scene.keys import AutomataScene, Tiling
+from samebits.automata.scene import automaton_keys as keys
+from samebits.automata.scene.automaton_keys import AutomataCommand, Automaton, Which
+from samebits.automata.scene.keys import Tiling
+from samebits.automata.scene.normalise import starts
 from samebits.automata.scene.normalise.automata import settle_automaton
-from samebits.automata.scene.normalise.starts import (
-    Source,
-    check_state,
-    settle_start,
-    settle_state,
-    source_of,
-)
 from samebits.base.errors import InputError, error_context, unknown_name
 from samebits.scenes.key_types import MAX_AUTOMATA, plain
 
-_USUAL_REPEAT = 1000
-
-
-def changed(automaton: Automaton, change: Change) -> Automaton:
-    given = {key: value for key, value in asdict(change).items() if value is not None}
-    return replace(automaton, **{key: given[key] for key in given if key != "automaton"})
+_DEFAULT_REPEAT = 1000
 
 
 @dataclass
-class Roster:
-    """The automata at some point of the log. `ever` has each as it was added, by number."""
+class CommandNormaliser:
+    """Normalises a log of commands in order, and tracks the automata that they refer to.
+
+    `added` has every automaton as it was added, and `present` has those that remain, as they are
+    now. Both are by number. `later_rules` has the number and the new rule from each change.
+    """
 
     tiling: Tiling
     folder: Path | None
-    ever: list[Automaton] = field(default_factory=list)
+    added: list[Automaton] = field(default_factory=list)
     present: dict[int, Automaton] = field(default_factory=dict)
     later_rules: list[tuple[int, Rule]] = field(default_factory=list)
-
-    sources: list[Source | None] = field(default_factory=list)
-    """Those of the commands."""
+    patterns: list[starts.LoadedPattern | None] = field(default_factory=list)
+    """What the commands have loaded, whose authors the figure credits."""
 
     def add(self, automaton: Automaton) -> Automaton:
-        if automaton.name and any(other.name == automaton.name for other in self.ever):
+        """Give the next number to a normalised automaton."""
+        if automaton.name and any(other.name == automaton.name for other in self.added):
             raise InputError(f"two automata have the name {automaton.name!r}")
         if len(self.present) == MAX_AUTOMATA:
             raise InputError(f"a world has at most {MAX_AUTOMATA} automata")
-        self.present[len(self.ever)] = automaton
-        self.ever.append(automaton)
+        self.present[len(self.added)] = automaton
+        self.added.append(automaton)
         return automaton
 
     def number(self, which: Which, removed_too: bool = False) -> int:
-        among = dict(enumerate(self.ever)) if removed_too else self.present
+        """The number of the automaton that has this name or number."""
+        among = dict(enumerate(self.added)) if removed_too else self.present
         names: dict[Which, int] = {a.name: number for number, a in among.items() if a.name}
         choices = names | {number: number for number in among}
         if not choices:
@@ -71,12 +55,13 @@ class Roster:
             raise unknown_name("automaton", str(which), map(str, choices))
         return choices[which]
 
-    def settle(self, command: AutomataCommand) -> AutomataCommand:
-        if len(keys := list(plain(command))) > 1:
-            raise InputError(f"give one of {' and '.join(keys)}, each in a command of its own")
-        if keys in ([], ["step"]):
+    def normalise(self, command: AutomataCommand) -> AutomataCommand:
+        """Normalise the next command, and note what it does to the automata."""
+        if len(given := list(plain(command))) > 1:
+            raise InputError(f"give one of {' and '.join(given)}, each in a separate command")
+        if given in ([], ["step"]):
             return command
-        with error_context(keys[0]):
+        with error_context(given[0]):
             if command.paint:
                 return AutomataCommand(paint=self._paint(command.paint))
             if command.paste:
@@ -84,85 +69,61 @@ class Roster:
             if command.change:
                 return AutomataCommand(change=self._change(command.change))
             if command.add:
-                self.sources.append(source := source_of(command.add.start, self.folder))
-                added = settle_automaton(command.add, source, self.tiling, self.folder)
+                self.patterns.append(loaded := starts.load_pattern(command.add.start, self.folder))
+                added = settle_automaton(command.add, loaded, self.tiling, self.folder)
                 return AutomataCommand(add=self.add(added))
             assert command.remove is not None
             del self.present[number := self.number(command.remove)]
             return AutomataCommand(remove=number)
 
-    def _paint(self, paint: Paint) -> Paint:
+    def _paint(self, paint: keys.Paint) -> keys.Paint:
         number = self.number(paint.automaton)
-        cells = None if paint.cells is None else len(paint.cells)
-        if cells is not None and (paint.size or paint.at or paint.random is not None):
+        if paint.cells is not None and (paint.size or paint.at or paint.random is not None):
             raise InputError("give cells, or else size, at and random")
         if paint.at and not paint.size:
             raise InputError("at goes with size")
-        state = settle_state(
-            paint.state, _rule(self.present[number]), cells, paint.random is not None
-        )
+        state = starts.normalise_state(paint, self.present[number].parsed_rule)
         return replace(paint, automaton=number, state=state)
 
-    def _paste(self, paste: Paste) -> Paste:
-        number, source = self.number(paste.automaton), source_of(paste, self.folder)
-        self.sources.append(source)
-        paste = settle_start(paste, source, _rule(self.present[number]), self.tiling)
+    def _paste(self, paste: keys.Paste) -> keys.Paste:
+        number, loaded = self.number(paste.automaton), starts.load_pattern(paste, self.folder)
+        self.patterns.append(loaded)
+        paste = starts.normalise_start(paste, loaded, self.present[number].parsed_rule, self.tiling)
         return replace(paste, automaton=number)
 
-    def _change(self, change: Change) -> Change:
-        """A new rule brings its own neighbours."""
+    def _change(self, change: keys.Change) -> keys.Change:
+        """A new rule resets the neighbours, unless the change gives those too."""
         number = self.number(change.automaton)
-        after = replace(changed(self.present[number], change), start=None)
+        after = replace(change.apply_to(self.present[number]), start=None)
         if change.rule is not None:
             after = replace(after, neighbours=change.neighbours)
         self.present[number] = after = settle_automaton(after, None, self.tiling, self.folder)
         if change.rule is not None:
-            family, rule = registry.parse(after.rule or "")
-            neighbours = after.neighbours or family.neighbourhoods[0]
-            change = replace(change, rule=after.rule, neighbours=neighbours)
-            self.later_rules.append((number, rule))
+            change = replace(change, rule=after.rule, neighbours=after.neighbourhood)
+            self.later_rules.append((number, after.parsed_rule))
         return replace(change, automaton=number)
 
-    def rules_of(self, numbers: Collection[Which]) -> list[Rule]:
-        """All that these automata have had."""
-        every = [*enumerate(map(_rule, self.ever)), *self.later_rules]
-        return [rule for number, rule in every if number in numbers]
+    def _rules_of(self, numbers: Collection[Which] | None) -> list[Rule]:
+        """Every rule that these automata have had. None stands for all of them."""
+        every = [*enumerate(a.parsed_rule for a in self.added), *self.later_rules]
+        return [rule for number, rule in every if numbers is None or number in numbers]
+
+    def normalise_stage(self, stage: keys.ScriptStage) -> keys.ScriptStage:
+        """Normalise a stage of the script, once all the commands have been through."""
+        run = stage.run and tuple(sorted({self.number(which, True) for which in stage.run}))
+        return keys.ScriptStage(run, stage.until and _trigger(stage.until, self._rules_of(run)))
+
+    def normalise_policy(self, policy: keys.Reseed) -> keys.Reseed:
+        """Normalise a reseed policy, once all the commands have been through."""
+        number = self.number(policy.automaton, True)
+        if isinstance(policy.state, int):
+            starts.check_state(policy.state, max(self._rules_of([number]), key=lambda r: r.states))
+        return replace(policy, automaton=number, when=_trigger(policy.when, self._rules_of(None)))
 
 
-def _rule(automaton: Automaton) -> Rule:
-    return registry.parse(automaton.rule or "")[1]
-
-
-def settle_scripts(scene: AutomataScene, roster: Roster) -> AutomataScene:
-    """`roster` has been through the scene's commands."""
-    stages, policies = [], []
-    for i, stage in enumerate(scene.script.stages if scene.script else ()):
-        with error_context(f"script.stages[{i}]"):
-            stages.append(_stage(stage, roster))
-    for i, policy in enumerate(scene.reseed):
-        with error_context(f"reseed[{i}]"):
-            policies.append(_policy(policy, roster))
-    script = scene.script and replace(scene.script, stages=tuple(stages))
-    return replace(scene, script=script, reseed=tuple(policies))
-
-
-def _stage(stage: Stage, roster: Roster) -> Stage:
-    run = stage.run and tuple(sorted({roster.number(which, True) for which in stage.run}))
-    rules = roster.rules_of(range(len(roster.ever)) if run is None else run)
-    return Stage(run, stage.until and _trigger(stage.until, rules))
-
-
-def _policy(policy: Reseed, roster: Roster) -> Reseed:
-    number = roster.number(policy.automaton, True)
-    if isinstance(policy.state, int):
-        check_state(policy.state, max(roster.rules_of([number]), key=lambda rule: rule.states))
-    when = _trigger(policy.when, roster.rules_of(range(len(roster.ever))))
-    return replace(policy, automaton=number, when=when)
-
-
-def _trigger(trigger: Trigger, running: list[Rule]) -> Trigger:
+def _trigger(trigger: keys.Trigger, running: list[Rule]) -> keys.Trigger:
     if not plain(trigger):
-        raise InputError(f"a trigger needs one of {', '.join(Trigger.__struct_fields__)}")
+        raise InputError(f"a trigger needs one of {', '.join(keys.Trigger.__struct_fields__)}")
     if trigger.done and not any(rule.form.can_finish for rule in running):
         raise InputError("only a rule of rows or layers, or a sandpile with no drops, is ever done")
-    return replace(trigger, repeat=_USUAL_REPEAT) if trigger.repeat is True else trigger
+    return replace(trigger, repeat=_DEFAULT_REPEAT) if trigger.repeat is True else trigger

@@ -1,15 +1,16 @@
-"""A start in its one spelling, with its pattern or creature inlined."""
+"""Normalising a start: checking its keys, and inlining its pattern or creature as `rle`."""
 
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
 from samebits.automata.patterns import apgcodes, creatures, pattern_files, rle
 from samebits.automata.rules.family import Rule
 from samebits.automata.rules.forms import Convolution
-from samebits.automata.scene.automaton_keys import Start, States
+from samebits.automata.scene.automaton_keys import Paint, Start, States
 from samebits.automata.scene.keys import Tiling
+from samebits.automata.scene.start_kinds import START_KINDS
 from samebits.automata.tilings.golly_topologies import GollyTopology
 from samebits.base import files
 from samebits.base.errors import InputError, error_context
@@ -17,101 +18,103 @@ from samebits.scenes.key_types import MAX_COORDINATE, NO_FILES, plain
 
 LEVELS = 255
 """The state in a scene or a pattern that stands for 1 in a continuous field."""
-_SOURCES = ("cells", "random", "pattern", "rle", "apgcode", "lenia", "pile")
-_GOES_WITH = {
-    "size": ("random",),
-    "at": ("random", "pattern", "rle", "apgcode", "lenia", "pile"),
-    "state": ("cells", "random"),
-    "name": ("lenia",),
-    "lenia": ("name",),
-    "scale": ("pattern", "rle", "lenia"),
-}
 AnyStart = TypeVar("AnyStart", bound=Start)
 
 
-class Source(NamedTuple):
+class LoadedPattern(NamedTuple):
+    """The pattern that a start names or holds."""
+
     pattern: rle.Pattern
     folder: Path | None = None
     """Where its file lies, if it has one."""
     radius: float | None = None
-    """The R of a creature."""
+    """The R of a Lenia creature."""
 
 
-def source_of(start: object, folder: Path | None) -> Source | None:
+def _check_keys(start: Start) -> None:
+    given = plain(start)
+    if len(kinds := [key for key in START_KINDS if key in given and key != "ants"]) > 1:
+        raise InputError(f"give one of {' and '.join(kinds)}, not several")
+    for key in given:
+        owners = [name for name, kind in START_KINDS.items() if key in kind.options]
+        if owners and not any(owner in given for owner in owners):
+            raise InputError(f"{key} goes with {' or '.join(owners)}")
+    if "lenia" in given and "name" not in given:
+        raise InputError("lenia goes with name")
+
+
+def load_pattern(start: object, folder: Path | None) -> LoadedPattern | None:
+    """Check that a start's keys go together, and read its pattern if it has one."""
     if not isinstance(start, Start):
         return None
-    given = plain(start)
-    if len(sources := [key for key in _SOURCES if key in given]) > 1:
-        raise InputError(f"give one of {' and '.join(sources)}, not several")
-    for key, owners in _GOES_WITH.items():
-        if key in given and not any(owner in given for owner in owners):
-            raise InputError(f"{key} goes with {' or '.join(owners)}")
+    _check_keys(start)
     name = start.lenia if start.pattern is None else start.pattern
     if start.apgcode is not None:
-        return Source(apgcodes.read(start.apgcode))
+        return LoadedPattern(apgcodes.read(start.apgcode))
     if name is None:
-        return None if start.rle is None else Source(pattern_files.parse(start.rle))
+        return None if start.rle is None else LoadedPattern(pattern_files.parse(start.rle))
     if folder is None:
         raise InputError(NO_FILES)
     with error_context(name):
+        data = files.read(folder / name)
         if start.name is None:
-            return Source(read_pattern(folder / name), (folder / name).parent)
-        creature = creatures.read(files.read(folder / name), start.name)
-        return Source(creature.pattern, radius=creature.radius)
+            return LoadedPattern(pattern_files.from_bytes(data), (folder / name).parent)
+        creature = creatures.read(data, start.name)
+        return LoadedPattern(creature.pattern, radius=creature.radius)
 
 
-def read_pattern(path: Path) -> rle.Pattern:
-    return pattern_files.from_bytes(files.read(path))
+def state_or_default(state: States, rule: Rule, at_random: bool) -> States:
+    """The `state` key of a start, or what it means under this rule if it is left out."""
+    default = LEVELS if rule.look == "amounts" else 1
+    return state if state is not None else "any" if at_random and rule.mixed else default
 
 
-def usual_state(rule: Rule, at_random: bool) -> int | Literal["any"]:
-    return "any" if at_random and rule.mixed else LEVELS if rule.look == "amounts" else 1
-
-
-def settle_state(state: States, rule: Rule, cells: int | None, at_random: bool) -> States:
-    """The state, or None if it goes without saying. `cells` is how many are listed, if any are."""
+def normalise_state(keys: Start | Paint, rule: Rule) -> States:
+    """Check the `state` key of a start or a paint. Give it, or None if it is the default."""
+    state, cells = keys.state, None if keys.cells is None else len(keys.cells)
     if isinstance(state, tuple) and len(state) != cells:
         raise InputError(f"a list of states needs as many cells, and there are {cells or 0}")
     for each in state if isinstance(state, tuple) else [state]:
         if isinstance(each, int):
             check_state(each, rule)
-    return None if state == usual_state(rule, at_random) else state
+    return None if state == state_or_default(None, rule, keys.random is not None) else state
 
 
 def check_state(state: int, rule: Rule) -> None:
+    """Refuse a state that the rule does not have."""
     last = LEVELS if rule.look == "amounts" else rule.states - 1
     if state > last:
         raise InputError(f"there is no state {state}: {rule.label} has states 0 to {last}")
 
 
-def settle_start(start: AnyStart, source: Source | None, rule: Rule, tiling: Tiling) -> AnyStart:
-    form, creature = rule.form, source and source.radius
+def normalise_start(
+    start: AnyStart, loaded: LoadedPattern | None, rule: Rule, tiling: Tiling
+) -> AnyStart:
+    """Check a start against its rule and tiling, and inline what `load_pattern` gave for it."""
+    form, radius = rule.form, loaded and loaded.radius
     if start.ants is not None and "ants" not in form.start_keys:
         raise InputError(f"ants need a rule such as 'Ant RL', not {rule.label}")
     if start.pile is not None and "pile" not in form.start_keys:
         raise InputError(f"a pile needs the rule 'Sandpile', not {rule.label}")
-    if (creature or start.scale) and not form.is_continuous:
+    if (radius or start.scale) and not form.is_continuous:
         raise InputError(f"a creature, and scale, need a Lenia rule, not {rule.label}")
-    cells = None if start.cells is None else len(start.cells)
-    start = replace(start, state=settle_state(start.state, rule, cells, start.random is not None))
-    if source is None:
+    start = replace(start, state=normalise_state(start, rule))
+    if loaded is None:
         return start
     if tiling.family != "square" and not form.is_continuous:
         raise InputError(f"a pattern needs the square tiling, not {tiling.family}")
-    if source.pattern.nodes is not None and form.is_continuous:
+    if loaded.pattern.nodes is not None and form.is_continuous:
         raise InputError("a macrocell file cannot start Lenia")
     scale = start.scale
-    if creature and isinstance(form, Convolution):
-        scale = scale or form.radius / creature
-    at, text = start.at or _position(source.pattern, tiling), source.pattern.cells_text()
-    scale = None if scale == 1 else scale
-    return replace(
-        start, pattern=None, apgcode=None, lenia=None, name=None, rle=text, at=at, scale=scale
-    )
+    if radius and isinstance(form, Convolution):
+        scale = scale or form.radius / radius
+    at, text = start.at or _position(loaded.pattern, tiling), pattern_files.inline(loaded.pattern)
+    start = replace(start, pattern=None, apgcode=None, lenia=None, name=None)
+    return replace(start, rle=text, at=at, scale=None if scale == 1 else scale)
 
 
-def joins_of(tiling: Tiling) -> GollyTopology | None:
-    """A resolved tiling as one of Golly's grids, in which the open plane has sides of 0."""
+def golly_topology(tiling: Tiling) -> GollyTopology | None:
+    """A normalised tiling as one of Golly's grids, in which the open plane has sides of 0."""
     if tiling.family != "square" or tiling.boundary == "live":
         return None
     if tiling.grid:
@@ -120,20 +123,32 @@ def joins_of(tiling: Tiling) -> GollyTopology | None:
     return size and GollyTopology("T" if tiling.boundary == "wrap" else "P", size)
 
 
-def grid_of(pattern: rle.Pattern) -> GollyTopology:
-    joins = GollyTopology.parse(pattern.grid or "P")
-    return joins if any(joins.size) else GollyTopology("P", (0, 0))
+def pattern_topology(pattern: rle.Pattern) -> GollyTopology:
+    """The grid that a pattern was saved from."""
+    topology = GollyTopology.parse(pattern.grid or "P")
+    return topology if any(topology.size) else GollyTopology("P", (0, 0))
 
 
 def _position(pattern: rle.Pattern, tiling: Tiling) -> tuple[int, int] | None:
-    """Where Golly puts the pattern, if it is on the grid that it was saved from."""
-    position, joins = pattern.position, joins_of(tiling)
-    if joins is None or joins != grid_of(pattern) or (tiling.is_open and tiling.size):
+    """Where Golly puts the pattern's corner, if the tiling is the grid that it was saved from."""
+    position, grid = pattern.position, golly_topology(tiling)
+    if grid is None or grid != pattern_topology(pattern) or (tiling.is_open and tiling.size):
         return None
-    if any(joins.size) and position is None and pattern.size is None:
-        from samebits.automata.runtime.starts.patterns import golly_position
-
-        position = golly_position(pattern, joins.size)
+    if any(grid.size) and position is None and pattern.size is None:
+        position = _default_position(pattern, *grid.size)
     if position and max(map(abs, position)) > MAX_COORDINATE // 2:
         raise InputError(f"its position is more than {MAX_COORDINATE // 2:,} from the origin")
-    return position and (position[0] + joins.size[0] // 2, position[1] + joins.size[1] // 2)
+    return position and (position[0] + grid.size[0] // 2, position[1] + grid.size[1] // 2)
+
+
+def _default_position(pattern: rle.Pattern, width: int, height: int) -> tuple[int, int] | None:
+    """Where Golly puts a pattern that gives neither its place nor its size, on a bounded grid."""
+    from samebits.automata.patterns import macrocell, rle_kernels  # these load numba
+
+    if pattern.nodes is not None:
+        box = macrocell.Macrocell(pattern.nodes).statistics().bounds
+        return box and (box.left, box.top + macrocell.GOLLY_ROOT_Y)
+    if not pattern.placed_by_bounds:
+        return -(width // 2), -(height // 2)
+    left, top, right, bottom, highest, _ = rle_kernels.measure(pattern.runs)
+    return (-((right - left) // 2), -((bottom - top) // 2)) if highest else None
