@@ -52,11 +52,11 @@ def measure() -> GoldenRows:
         return _bounded_rows() | dict(others())
 
 
-def _bounded_rows() -> GoldenRows:
+def _bounded_rows() -> dict[str, tuple[str, ...]]:
     return dict((*_dynamics(), *_semantics(), *_presets()))
 
 
-def other_rows() -> GoldenRows:
+def other_rows() -> dict[str, tuple[str, ...]]:
     """The rows of geometry, weights and the open plane, which a second process can compute."""
     return dict((*_geometry().items(), *_weights(), *_open_dynamics()))
 
