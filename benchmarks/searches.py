@@ -10,7 +10,7 @@ from pathlib import Path
 
 import samebits
 from benchmarks.measuring import ROOT, output, race, report, timed
-from samebits.search import jobs, settings
+from samebits.search import job_specs, settings
 from samebits.search.rule_space import RuleSpace
 from samebits.search.soups import OpenSoups
 
@@ -66,7 +66,7 @@ def main(folder: Path) -> None:
         print("| The Life hunt: set LIFELIB_PYTHON to a Python that has python-lifelib | | | | |")
     for keys in OTHERS:
         own, (seconds,) = (
-            jobs.search_for(settings.from_data(keys)),
+            job_specs.search_for(settings.from_data(keys)),
             race(timed(lambda k=keys: search(k)), rounds=1),
         )
         words = ", ".join(f"{key} {value}" for key, value in keys.items() if key != "kind")

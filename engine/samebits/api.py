@@ -265,7 +265,7 @@ def run_search(
     Gives its finds, the commonest first. `samebits.load` takes the `"scene"` of each.
     """
     from samebits.automata.runtime.hardware import choose_hardware
-    from samebits.search import jobs, reports, runner, settings
+    from samebits.search import job_runner, job_specs, reports, settings
     from samebits.search.catalogue import Catalogue
 
     chosen = (
@@ -273,9 +273,9 @@ def run_search(
         if isinstance(search, Mapping)
         else settings.read(Path(search))[0]
     )
-    strategy = jobs.search_for(chosen, choose_hardware(backend, threads))
-    job = runner.run(
-        file := Catalogue(Path(catalogue), create=True), strategy, jobs.task_of(strategy)
+    strategy = job_specs.search_for(chosen, choose_hardware(backend, threads))
+    job = job_runner.run(
+        file := Catalogue(Path(catalogue), create=True), strategy, job_specs.task_of(strategy)
     )
     return [reports.as_data(find) for find in reports.ranked(list(file.finds(job.task.id)))]
 

@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 
 from samebits.automata.runtime.hardware import choose_hardware
-from samebits.search import jobs, runner, settings
+from samebits.search import job_runner, job_specs, settings
 from samebits.search.catalogue import Catalogue
 
 SMALL = {
@@ -22,13 +22,13 @@ SMALL = {
 
 def search_of(kind, threads=1, backend="cpu", **keys):
     chosen = settings.from_data({"kind": kind, **keys})
-    return jobs.search_for(chosen, choose_hardware(backend, threads))
+    return job_specs.search_for(chosen, choose_hardware(backend, threads))
 
 
 def run(path, kind, threads=1, batch=None, backend="cpu", shard=None, **keys):
     """Gives the job's finds."""
     search, catalogue = search_of(kind, threads, backend, **keys), Catalogue(path, create=True)
-    job = runner.run(catalogue, search, jobs.task_of(search, shard), batch)
+    job = job_runner.run(catalogue, search, job_specs.task_of(search, shard), batch)
     return list(catalogue.finds(job.task.id))
 
 

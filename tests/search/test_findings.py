@@ -15,10 +15,10 @@ from samebits.automata.tilings.patch import Patch
 from samebits.automata.tilings.periodic.symmetries import symmetries
 from samebits.automata.tilings.registry import EXTENTS, unit_cell
 from samebits.search import names, settings
+from samebits.search.interface import Step
 from samebits.search.objects import Namer
 from samebits.search.rule_space import RuleSpace
 from samebits.search.soups import OpenSoups
-from samebits.search.strategy import Step
 from tests.search.searching import SMALL, run, search_of
 from tests.support import ROOT, cli
 

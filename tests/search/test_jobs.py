@@ -191,7 +191,7 @@ def test_a_change_of_the_engine_flags_records_and_ends_unfinished_jobs(change, h
         newer = lambda text: (replace(parse(text)[0], version=2), parse(text)[1])  # noqa: E731
         monkeypatch.setattr(registry, "parse", newer)
     else:
-        for module in (records, sys.modules["samebits.search.jobs"]):
+        for module in (records, sys.modules["samebits.search.job_specs"]):
             monkeypatch.setattr(module, "geometry_of", lambda _: "other")
     assert f", since the {change}" in cli("jobs", "report").stdout
     assert change in json.loads(cli("records", "show", "xs4_33").stdout)["flag"]

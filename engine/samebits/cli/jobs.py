@@ -13,8 +13,8 @@ from samebits.cli.reporting import progress
 if TYPE_CHECKING:
     from samebits.automata.runtime.backends.bounded import Hardware
     from samebits.search.catalogue import Catalogue
-    from samebits.search.jobs import Job, Task
-    from samebits.search.strategy import Search
+    from samebits.search.interface import Search
+    from samebits.search.job_specs import Job, Task
 
 _SHOWN = 10
 PATH = click.Path(path_type=Path, readable=False)
@@ -60,13 +60,13 @@ def opened(path: Path, create: bool = False) -> "Catalogue":
 def run_and_report(
     search: "Search", task: "Task", path_of_catalogue: Path, batch: int | None, as_json: bool
 ) -> None:
-    from samebits.search import runner
+    from samebits.search import job_runner
     from samebits.search.catalogue import LostError
 
     catalogue = opened(path_of_catalogue, create=True)
     try:
         with progress(task.last - task.first, task.noun) as advance:
-            job = runner.run(catalogue, search, task, batch, advance)
+            job = job_runner.run(catalogue, search, task, batch, advance)
     except LostError as error:
         click.echo(f"samebits: {error}", err=True)
         raise SystemExit(3) from None
@@ -140,10 +140,10 @@ def stop(name: str | None, path_of_catalogue: Path) -> None:
 @running
 def resume(name: str | None, threads: int | None, gpu: bool, **how: Any) -> None:
     """Run a stopped or stalled job on from its last step."""
-    from samebits.search import runner
+    from samebits.search import job_runner
 
     task = opened(how["path_of_catalogue"]).job(name).task
-    run_and_report(runner.resumed(task, hardware_of(threads, gpu)), task, **how)
+    run_and_report(job_runner.resumed(task, hardware_of(threads, gpu)), task, **how)
 
 
 @jobs.command()
@@ -162,9 +162,9 @@ def report(name: str | None, every: bool, path_of_catalogue: Path, as_json: bool
 @in_catalogue
 def merge(sources: tuple[Path, ...], path_of_catalogue: Path) -> None:
     """Join the finished shards in some catalogues into the job that a single run would give."""
-    from samebits.search import reports, runner
+    from samebits.search import job_runner, reports
 
-    wholes, faults = runner.joined(list(map(opened, sources)))
+    wholes, faults = job_runner.joined(list(map(opened, sources)))
     if not wholes:
         raise InputError("; ".join(faults) or "these catalogues hold no shards")
     click.echo("".join(f"not merged: {fault}\n" for fault in faults), err=True, nl=False)

@@ -60,11 +60,11 @@ def scene(
 ) -> None:
     """Make a scene with claims of a record, or a contact sheet of several."""
     from samebits.base import files
-    from samebits.search import scenes
+    from samebits.search import scene_export
 
     if target and target.exists():
         raise InputError(f"{target} exists already. Remove it, or give another name")
-    text = scenes.as_toml(_chosen(opened(path_of_catalogue), names, job))
+    text = scene_export.as_toml(_chosen(opened(path_of_catalogue), names, job))
     if target:
         files.write(target, text.encode())
     else:

@@ -22,7 +22,7 @@ def search() -> None:
 
 
 def _start(chosen: settings.Settings, shard: str | None, **how: Any) -> None:
-    from samebits.search.jobs import search_for, task_of
+    from samebits.search.job_specs import search_for, task_of
 
     part = None
     if shard is not None:

@@ -8,9 +8,9 @@ from samebits.base import checksums, installation
 from samebits.base.errors import InputError, error_context
 from samebits.base.layout import SEARCHES, WORK
 from samebits.sandbox import workers
-from samebits.search import runner, settings
+from samebits.search import job_runner, settings
 from samebits.search.catalogue import Catalogue
-from samebits.search.jobs import search_for, task_of
+from samebits.search.job_specs import search_for, task_of
 
 CATALOGUE = "catalogue.sqlite"
 
@@ -70,7 +70,7 @@ def in_worker(path: str, shard: tuple[int, int] | None, backend: str, output: st
     task = task_of(search, shard)
     if task.id != Path(output).stem:
         raise InputError("it changed during the build")
-    runner.run(Catalogue(partial, create=True), search, task)
+    job_runner.run(Catalogue(partial, create=True), search, task)
     partial.replace(output)
 
 
@@ -84,4 +84,4 @@ def merge(root: Path) -> None:
         (j.task, list(own.finds(j.task.id)), j.seconds) for j, own in jobs if not j.task.is_shard
     ]
     if outputs:
-        Catalogue(root / CATALOGUE, create=True).take([*wholes, *runner.joined(sources)[0]])
+        Catalogue(root / CATALOGUE, create=True).take([*wholes, *job_runner.joined(sources)[0]])

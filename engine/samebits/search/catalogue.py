@@ -16,9 +16,9 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from samebits.base.errors import InputError, check_format, unknown_name
-from samebits.search.jobs import Job, Task
+from samebits.search.interface import Step
+from samebits.search.job_specs import Job, Task
 from samebits.search.records import Find, Record
-from samebits.search.strategy import Step
 
 FORMAT = 1
 _APPLICATION = int.from_bytes(b"smbt")

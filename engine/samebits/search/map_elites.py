@@ -14,9 +14,9 @@ import msgspec
 from samebits.exact.streams import Stream
 from samebits.models.random_draws import Draws
 from samebits.scenes import parsing
+from samebits.search.interface import Search, Step
 from samebits.search.records import Find, Record
 from samebits.search.settings import Evolve, Explore
-from samebits.search.strategy import Search, Step
 
 
 class Genome(msgspec.Struct, frozen=True):

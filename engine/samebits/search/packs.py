@@ -25,7 +25,7 @@ from samebits.base.version import VERSION
 from samebits.scenes import parsing
 from samebits.scenes.key_types import Table
 from samebits.search.catalogue import Catalogue
-from samebits.search.jobs import Job, Task
+from samebits.search.job_specs import Job, Task
 from samebits.search.records import Find, Line, geometry_of
 
 FORMAT = 1

@@ -12,10 +12,10 @@ from samebits.base.errors import InputError, MismatchError, error_context
 from samebits.base.version import VERSION
 from samebits.exact.streams import Stream
 from samebits.scenes.key_types import Table
-from samebits.search.jobs import Pins, Task, id_of, search_for, task_of
+from samebits.search.interface import Independent, Search
+from samebits.search.job_specs import Pins, Task, id_of, search_for, task_of
 from samebits.search.packs import Pack
 from samebits.search.records import Find, Record
-from samebits.search.strategy import Independent, Search
 
 FORMAT = 1
 SAMPLE = 3000

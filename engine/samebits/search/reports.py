@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from samebits.search.jobs import Job
+from samebits.search.job_specs import Job
 from samebits.search.records import Find
 
 _WIDEST_NAME, _LONGEST_NAME, _WIDEST_FACTS = 40, 120, 80

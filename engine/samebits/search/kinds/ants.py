@@ -14,10 +14,10 @@ from samebits.automata.tilings.periodic.symmetries import has_reflection
 from samebits.base.errors import InputError
 from samebits.exact.streams import Stream
 from samebits.models.random_draws import Draws
+from samebits.search.interface import Independent
 from samebits.search.records import Find, record
 from samebits.search.rule_space import RuleSpace
 from samebits.search.settings import MAX_ITEMS, Ants
-from samebits.search.strategy import Independent
 
 _MOST_TABLE_COLOURS = 4
 _MIRROR = str.maketrans("LR", "RL")

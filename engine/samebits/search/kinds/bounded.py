@@ -17,12 +17,12 @@ from samebits.automata.tilings.domain import neighbour_table
 from samebits.automata.tilings.grid import Grid
 from samebits.base.arrays import Ints
 from samebits.search import names
+from samebits.search.interface import Independent
 from samebits.search.objects import Namer, history
 from samebits.search.records import Find, Record, record
 from samebits.search.rule_space import RuleSpace, start_on_graph
 from samebits.search.settings import Bounded
 from samebits.search.soups import BoundedSoups, Run, period_now
-from samebits.search.strategy import Independent
 
 _FIRST_LOOK = 256
 _SLOWEST_SHIP, _LONGEST_LAP = 24, 1 << 16

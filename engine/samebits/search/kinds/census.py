@@ -12,11 +12,11 @@ from msgspec.structs import replace
 from samebits.automata.runtime.backends.bounded import Hardware
 from samebits.automata.runtime.batches import step_together
 from samebits.base.errors import InputError, error_context
+from samebits.search.interface import Independent
 from samebits.search.records import Find, record
 from samebits.search.rule_space import RuleSpace, tiling_named
 from samebits.search.settings import MAX_ITEMS, Census
 from samebits.search.soups import BoundedSoups, period_now
-from samebits.search.strategy import Independent
 
 FATES = ("died", "froze", "oscillates", "active", "exploded")
 _CELLS_AT_ONCE = 1 << 24

@@ -18,11 +18,11 @@ from samebits.automata.tilings.periodic.unit_cell import stencil_reach
 from samebits.base.arrays import Ints
 from samebits.base.errors import InputError
 from samebits.search import names
+from samebits.search.interface import Independent
 from samebits.search.objects import Box, Namer, history
 from samebits.search.records import Find, record
 from samebits.search.rule_space import RuleSpace
 from samebits.search.settings import Collide
-from samebits.search.strategy import Independent
 
 _LEAD = 16
 """A collision's scene starts so many generations before it."""

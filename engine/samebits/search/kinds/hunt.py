@@ -11,12 +11,12 @@ from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.periodic.unit_cell import stencil_reach
 from samebits.base.arrays import Ints
 from samebits.base.errors import TooLargeError
+from samebits.search.interface import Independent
 from samebits.search.objects import Namer
 from samebits.search.records import Find, record
 from samebits.search.rule_space import RuleSpace
 from samebits.search.settings import Hunt
 from samebits.search.soups import OpenSoups
-from samebits.search.strategy import Independent
 
 _CELLS_AT_ONCE, _SOUPS_AT_ONCE = 1 << 16, 256
 

@@ -16,11 +16,11 @@ from samebits.automata.tilings.patch import Patch
 from samebits.automata.tilings.registry import APERIODIC_LEVELS
 from samebits.base.arrays import Ints, Ints32
 from samebits.base.errors import InputError
+from samebits.search.interface import Search, Step
 from samebits.search.margins import safe_rings
 from samebits.search.records import Find, record
 from samebits.search.rule_space import RuleSpace, start_on_graph
 from samebits.search.settings import Mover
-from samebits.search.strategy import Search, Step
 
 _LONGEST_LEG = 100_000
 _WAYPOINTS = 32

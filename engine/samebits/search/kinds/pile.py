@@ -9,10 +9,10 @@ import msgspec
 import numpy as np
 
 from samebits.automata.kernels.cpu.sandpile import stabilisation
+from samebits.search.interface import Search, Step
 from samebits.search.records import Find, record
 from samebits.search.rule_space import RuleSpace
 from samebits.search.settings import Pile
-from samebits.search.strategy import Search, Step
 
 
 class _Window(msgspec.Struct):

@@ -11,9 +11,9 @@ from samebits.automata.runtime.backends.bounded import Hardware
 from samebits.base import heartbeat
 from samebits.base.errors import InputError
 from samebits.search.catalogue import Catalogue
-from samebits.search.jobs import Job, Pins, Task, search_for
+from samebits.search.interface import Search
+from samebits.search.job_specs import Job, Pins, Task, search_for
 from samebits.search.records import Find
-from samebits.search.strategy import Search
 
 STEP_SECONDS = 2.0
 _MOST_GROWTH = 8

@@ -12,9 +12,9 @@ from samebits.automata.runtime.hardware import choose_hardware
 from samebits.base.errors import InputError
 from samebits.base.installation import digest
 from samebits.scenes.key_types import Table, plain
+from samebits.search.interface import Independent, Search
 from samebits.search.records import Line, geometry_of
 from samebits.search.settings import AnySettings, Settings
-from samebits.search.strategy import Independent, Search
 
 METHODS = 1
 """It must rise whenever the same settings come to give other finds."""
