@@ -3,8 +3,7 @@
 import sqlite3
 from contextlib import closing
 
-from samebits.automata.runtime.hardware import choose_hardware
-from samebits.search import job_runner, job_specs, settings
+from samebits.search import interface, job_runner, job_specs, settings
 from samebits.search.catalogue import Catalogue
 
 SMALL = {
@@ -22,14 +21,14 @@ SMALL = {
 
 def search_of(kind, threads=1, backend="cpu", **keys):
     chosen = settings.from_data({"kind": kind, **keys})
-    return job_specs.search_for(chosen, choose_hardware(backend, threads))
+    return interface.create_search(chosen, backend, threads)
 
 
 def run(path, kind, threads=1, batch=None, backend="cpu", shard=None, **keys):
     """Gives the job's finds."""
     search, catalogue = search_of(kind, threads, backend, **keys), Catalogue(path, create=True)
-    job = job_runner.run(catalogue, search, job_specs.task_of(search, shard), batch)
-    return list(catalogue.finds(job.task.id))
+    job = job_runner.run(catalogue, search, job_specs.make_spec(search, shard), batch)
+    return catalogue.finds(job.spec.id)
 
 
 def contents(path):

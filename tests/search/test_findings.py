@@ -1,4 +1,4 @@
-"""What searches find, against published values, plain references and the engine's own worlds."""
+"""What searches find, against published values, plain references and the engine's worlds."""
 
 import math
 import tomllib
@@ -15,8 +15,8 @@ from samebits.automata.tilings.patch import Patch
 from samebits.automata.tilings.periodic.symmetries import symmetries
 from samebits.automata.tilings.registry import EXTENTS, unit_cell
 from samebits.search import names, settings
-from samebits.search.interface import Step
-from samebits.search.objects import Namer
+from samebits.search.interface import StepResult
+from samebits.search.objects import ObjectNamer
 from samebits.search.rule_space import RuleSpace
 from samebits.search.soups import OpenSoups
 from tests.search.searching import SMALL, run, search_of
@@ -33,10 +33,10 @@ def drawn(*rows):
 
 
 def objects(cells, rule="B3/S23", tiling="square"):
-    habitat = RuleSpace.of(tiling, rule)
-    (end,) = habitat.plane(settings.Hunt()).stabilise([cells])
-    namer = Namer(habitat)
-    return Counter(own.name for cluster in end.clusters for own in namer.objects_in(cluster))
+    space = RuleSpace.of(tiling, rule)
+    (end,) = space.make_plane(settings.HuntSettings()).stabilise([cells])
+    namer = ObjectNamer(space)
+    return Counter(each.name for cluster in end.clusters for each in namer.records_in(cluster))
 
 
 def test_life_has_catagolues_shares(found):
@@ -51,7 +51,9 @@ def test_life_has_catagolues_shares(found):
 def test_guttesens_ships_are_in_most_soups(found, tiling, period):
     search, soups = search_of("hunt", tiling=tiling, population=4000), 0
     for soup in range(7):
-        ships = [f.record for f in search.finds(range(soup, soup + 1)) if f.record.kind == "ship"]
+        ships = [
+            f.record for f in search.run_items(range(soup, soup + 1)) if f.record.kind == "ship"
+        ]
         soups += any(ship.facts["period"] == period for ship in ships)
     assert soups > 3
     samebits.load(ships[0].scene)
@@ -104,13 +106,12 @@ def test_a_glider_that_will_hit_something_far_off_is_not_yet_debris():
     ],
 )
 def test_a_soup_and_its_end_are_those_of_its_scene(tiling, rule):
-    habitat, chosen = RuleSpace.of(tiling, rule), settings.Hunt(side=8, seed=5, population=5000)
-    soups, plane, namer, settled = (
-        OpenSoups(habitat, chosen),
-        habitat.plane(chosen),
-        Namer(habitat),
-        0,
+    space, chosen = (
+        RuleSpace.of(tiling, rule),
+        settings.HuntSettings(side=8, seed=5, population=5000),
     )
+    soups, plane, namer = OpenSoups(space, chosen), space.make_plane(chosen), ObjectNamer(space)
+    settled = 0
     for index, end in enumerate(plane.stabilise([soups.soup(i) for i in range(12)])):
         world = samebits.load(soups.scene(index, 0))
         assert world.population == len(soups.soup(index))
@@ -118,8 +119,8 @@ def test_a_soup_and_its_end_are_those_of_its_scene(tiling, rule):
             settled += 1
             cells = sum(len(cluster) // 16 - 1 for cluster in end.clusters)
             assert world.step(end.generation).population == cells
-            for record in (own for cluster in end.clusters for own in namer.objects_in(cluster)):
-                samebits.load(record.scene)  # which checks the period on the engine's own kernels
+            for record in (each for cluster in end.clusters for each in namer.records_in(cluster)):
+                samebits.load(record.scene)  # which checks the period on the engine's kernels
     assert settled
 
 
@@ -132,19 +133,19 @@ def test_symmetries_are_the_tilings_point_group(tiling):
     middles = np.array([np.mean(unit.outline(tile), axis=0) for tile in range(len(unit.tiles))])
     cells = np.array(list(product(range(3), range(3), range(len(middles)))))
 
-    def distances(own):
-        x, y = (middles[own[:, 2]] + own[:, :2] @ [[unit.width, 0], [unit.skew, unit.height]]).T
+    def distances(each):
+        x, y = (middles[each[:, 2]] + each[:, :2] @ [[unit.width, 0], [unit.skew, unit.height]]).T
         return np.hypot(x - x[:, None], y - y[:, None])
 
     group = symmetries(unit)
-    assert len({own.matrix.tobytes() for own in group}) == len(group)
+    assert len({each.matrix.tobytes() for each in group}) == len(group)
     assert len(group) == ORDERS.get(tiling, 8 if tiling == "3.3.4.3.4" else 4)
     for symmetry in group:
         assert np.allclose(distances(symmetry.apply(cells)), distances(cells))
 
 
 def test_a_ship_has_one_name_in_every_phase_and_orientation():
-    ship, seen = names.cells_named("xq8_012w3w4013", 6), set()
+    ship, seen = names.decode_name("xq8_012w3w4013", 6), set()
     for symmetry in symmetries(unit_cell("3.3.4.3.4")):
         seen.add(names.as_key(turned := symmetry.apply(ship)))
         assert objects(turned, tiling="3.3.4.3.4") == {"xq8_012w3w4013": 1}
@@ -159,7 +160,7 @@ def test_a_unit_cell_of_several_hexagons_has_all_their_symmetries(found, tiling)
 
 
 def test_ships_meet_in_as_many_ways_whatever_the_unit_cell(found):
-    (name,) = (own for own in found("hunt", tiling="ih46", side=6, soups=30) if own[:2] == "xq")
+    (name,) = (each for each in found("hunt", tiling="ih46", side=6, soups=30) if each[:2] == "xq")
     finds = found("collide", tiling="ih46", objects=[name, name]).values()
     assert [find.record.kind for find in finds].count("collision") == 71
 
@@ -167,7 +168,7 @@ def test_ships_meet_in_as_many_ways_whatever_the_unit_cell(found):
 def test_on_a_patch_shapes_share_a_digest_just_when_they_are_congruent():
     patch, digests = Patch("penrose-rhomb", None, 150, "dead"), {}
     for cell, others in enumerate(patch.tiles.neighbours["touch"].table.tolist()):
-        for other in (own for own in others if own > cell):
+        for other in (each for each in others if each > cell):
             a, b = cell_outlines(patch, np.array([cell, other]))
             lengths = [
                 sorted(round(math.dist(p, q), 5) for p in x for q in y)
@@ -175,7 +176,7 @@ def test_on_a_patch_shapes_share_a_digest_just_when_they_are_congruent():
             ]
             digest = names.shape_digest(patch, [np.array([cell, other]) << 8 | 1])
             digests.setdefault(digest, set()).add(repr((lengths[0], sorted(lengths[1:]))))
-    shapes = [shape for own in digests.values() for shape in own]
+    shapes = [shape for each in digests.values() for shape in each]
     assert len(digests) == len(shapes) == len(set(shapes)) > 10
 
 
@@ -240,7 +241,7 @@ def test_proofs_hold_far_past_where_they_were_made(found, steps):
     for rule, find in finds.items():
         if find.record.kind != "wanderer":
             facts, seen = find.record.facts, deeds(rule, 6000)
-            onset, period, moves = facts["onset"], facts["period"], [own[:3] for own in seen]
+            onset, period, moves = facts["onset"], facts["period"], [each[:3] for each in seen]
             assert moves[onset:-period] == moves[onset + period :]
             assert onset == 0 or moves[onset - 1] != moves[onset - 1 + period]
             assert all(moves[onset:-n] != moves[onset + n :] for n in range(1, period))
@@ -257,7 +258,7 @@ def test_strings_are_tried_once_but_for_repeats_and_mirrors_that_the_tiling_has(
 
 def test_two_gliders_have_the_71_published_collisions(found):
     collisions = [f.record for f in found("collide").values() if f.record.kind == "collision"]
-    products = Counter(tuple(own.facts["products"].items()) for own in collisions)
+    products = Counter(tuple(each.facts["products"].items()) for each in collisions)
     assert (len(collisions), products[()], products[(("xs4_33", 1),)]) == (71, 28, 6)
     for record in collisions[::9]:
         samebits.load(record.scene)
@@ -274,9 +275,9 @@ def test_the_published_pile(found):
 @pytest.mark.parametrize("family", EXTENTS)
 def test_a_patch_about_a_centre_is_part_of_the_one_tiling(family):
     large, small = Patch(family, None, 9000, "dead"), Patch(family, None, 200, "dead", (17, -11))
-    places = {tuple(own) for own in np.round(large.tiles.middles + 0.123456, 4).tolist()}
+    places = {tuple(each) for each in np.round(large.tiles.middles + 0.123456, 4).tolist()}
     moved = np.round(np.add(small.tiles.middles, (17, -11)) + 0.123456, 4)
-    assert all(tuple(own) in places for own in moved.tolist())
+    assert all(tuple(each) in places for each in moved.tolist())
     far = EXTENTS[family] - 100
     for centre in product((-far, 0, far), repeat=2):
         assert Patch(family, None, 200, "dead", centre).count >= 200
@@ -297,7 +298,8 @@ def test_a_mover_is_where_one_large_world_has_it(found):
     cells, last = world.step(facts["generation"]).cells, samebits.load(find.record.scene).cells
     window = Patch("spectre", None, 900, "dead", tuple(find.record.scene["tiling"]["centre"]))
     ours = [
-        patch.nearest_cell(*np.add(own, window.centre), 0) for own in window.tiles.middles[last > 0]
+        patch.nearest_cell(*np.add(each, window.centre), 0)
+        for each in window.tiles.middles[last > 0]
     ]
     assert cells[ours].tolist() == last[last > 0].tolist()
     rings, queue = {middle: 0}, deque([middle])
@@ -311,7 +313,7 @@ def test_a_mover_is_where_one_large_world_has_it(found):
 
 @pytest.mark.thorough
 def test_the_spectre_glider_goes_100000_rings_in_constant_memory():
-    search, step, peaks = search_of("mover", rings=100_000), Step([], 0), []
+    search, step, peaks = search_of("mover", rings=100_000), StepResult([], 0), []
     search.step(range(1), b"")
     tracemalloc.start()
     while step.done < search.items:

@@ -3,29 +3,28 @@
 import json
 import multiprocessing
 import os
-import random
 import signal
 import sqlite3
 import sys
-import time
 from contextlib import closing
 from dataclasses import replace
+from itertools import count
 
 import pytest
 
 from samebits.automata.rules import registry
-from samebits.search import records, settings
+from samebits.search import catalogue, job_specs, records, settings
 from samebits.search.catalogue import Catalogue
 from tests.search.searching import SMALL, contents, run
 from tests.support import cli, gpu
 
 forks = pytest.mark.skipif(sys.platform != "linux", reason="it forks, which spares a start-up")
 quiet = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
-LONG = ("search", "hunt", "--soups", 1500, "--batch", 10, "--threads", 1)
+HUNT = ("search", "hunt", "--soups", 60, "--batch", 10, "--threads", 1)
 
 
-def started(work, *arguments, **keys):
-    process = multiprocessing.get_context("fork").Process(target=work, args=arguments, kwargs=keys)
+def started(work, *arguments):
+    process = multiprocessing.get_context("fork").Process(target=work, args=arguments)
     process.start()
     return process
 
@@ -34,18 +33,16 @@ def job(path):
     return Catalogue(path).job()
 
 
-def wait_for(path, done):
-    """Until the job has done more than so many items."""
-    deadline = time.monotonic() + 60
-    while time.monotonic() < deadline:
-        try:
-            with closing(sqlite3.connect(f"file:{path}?mode=ro", uri=True)) as db:
-                if db.execute("SELECT 1 FROM jobs WHERE done > ?", (done,)).fetchone():
-                    return
-        except sqlite3.OperationalError:
-            pass
-        time.sleep(0.002)
-    pytest.fail("the runner made no progress")
+def signal_at_second_call(holder, name, number):
+    """In a child: make it signal itself just before it calls `holder.name` for the second time."""
+    function, calls = getattr(holder, name), count(1)
+
+    def wrapper(*arguments):
+        if next(calls) == 2:
+            os.kill(os.getpid(), number)
+        return function(*arguments)
+
+    setattr(holder, name, wrapper)
 
 
 def test_each_kind_has_a_small_case():
@@ -55,32 +52,29 @@ def test_each_kind_has_a_small_case():
 @forks
 @quiet
 @pytest.mark.parametrize("kind", SMALL)
-def test_a_job_that_is_killed_again_and_again_ends_as_one_that_is_not(kind, tmp_path, monkeypatch):
-    whole, path, rng = tmp_path / "whole.sqlite", tmp_path / "killed.sqlite", random.Random(kind)
+def test_a_job_that_is_killed_again_and_again_ends_as_one_that_is_not(kind, tmp_path):
+    whole, path, done = tmp_path / "whole.sqlite", tmp_path / "killed.sqlite", 0
     assert run(whole, kind, **SMALL[kind])
-    done, stalls, write = 0, 0, Catalogue.write
-    # Or the smallest jobs could end before the first kill.
-    monkeypatch.setattr(Catalogue, "write", lambda *own: (time.sleep(0.02), write(*own)))
-    for batch in (1, 1, 2, 3):
-        process = started(run, path, kind, rng.randint(1, 3), batch, **SMALL[kind])
-        wait_for(path, done)
-        time.sleep(rng.random() * 0.03)
-        process.kill()
-        process.join()
-        if (now := job(path)).state != "stalled":
-            break
-        done, stalls = now.done, stalls + 1
-    assert stalls
+
+    def die_within_second_write(threads, batch):
+        # By then the transaction has changed the job's progress, but has not added its finds.
+        signal_at_second_call(catalogue, "_add_finds", signal.SIGKILL)
+        run(path, kind, threads, batch, **SMALL[kind])
+
+    for threads, batch in ((1, 1), (3, 1), (2, 2), (3, 3)):
+        started(die_within_second_write, threads, batch).join()
+        assert job(path).state == "stalled"
+        assert done < (done := job(path).done)
     run(path, kind, threads=2, batch=7, **SMALL[kind])
     assert contents(path) == contents(whole)
-    assert sorted(own.name for own in tmp_path.iterdir()) == ["killed.sqlite", "whole.sqlite"]
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["killed.sqlite", "whole.sqlite"]
 
 
 def test_a_pile_resumes_in_the_middle_of_an_avalanche(tmp_path, monkeypatch):
     whole, steps = run(tmp_path / "a", "pile", grains=9000), []
     monkeypatch.setattr("samebits.automata.kernels.cpu.sandpile.large_piles._BYTES_AT_ONCE", 1)
     write = Catalogue.write
-    monkeypatch.setattr(Catalogue, "write", lambda *own: steps.append(write(*own)))
+    monkeypatch.setattr(Catalogue, "write", lambda *args: steps.append(write(*args)))
     assert run(tmp_path / "b", "pile", grains=9000) == whole
     assert len(steps) > 3 * (9000).bit_length()
 
@@ -118,44 +112,47 @@ def test_shards_merge_to_the_catalogue_of_one_run(kind, here):
 
 
 def command(*arguments):
+    """In a child: run a command, which suspends itself between two steps of its job."""
     from samebits.cli import main
 
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a run in the background ignores it
+    signal_at_second_call(Catalogue, "write", signal.SIGSTOP)
     main(list(map(str, arguments)))
+
+
+def wait_until_suspended_or_ended(process):
+    os.waitid(os.P_PID, process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+
+
+def finish(process):
+    """Let a suspended process go on, and return its exit status."""
+    if process.is_alive():
+        os.kill(process.pid, signal.SIGCONT)
+    process.join()
+    return process.exitcode
 
 
 @pytest.fixture
 def running(here):
-    cli(*LONG, "--catalogue", "whole")
-    process = started(command, *LONG)
-    wait_for("catalogue.sqlite", 0)
+    """A runner that has written one step of a hunt, and is suspended."""
+    cli(*HUNT, "--catalogue", "whole")
+    process = started(command, *HUNT)
+    wait_until_suspended_or_ended(process)
     yield process
     process.kill()
     process.join()
 
 
-def pause(process):
-    """Outside any transaction, as nearly all of a step is."""
-    with closing(sqlite3.connect("catalogue.sqlite", timeout=30)) as db:
-        db.execute("BEGIN EXCLUSIVE")
-        time.sleep(0.001)
-        os.kill(process.pid, signal.SIGSTOP)
-        os.waitid(os.P_PID, process.pid, os.WSTOPPED)
-
-
 @forks
 @quiet
 def test_a_job_has_one_runner_and_one_that_lost_it_writes_nothing(running, here):
-    pause(running)
     assert json.loads(cli("jobs", "status", "--json").stdout)["state"] == "running"
-    for second in (LONG, ("jobs", "resume")):
+    for second in (HUNT, ("jobs", "resume")):
         assert "has a runner already" in cli(*second, status=2).output
     assert ": stopped, " in cli("jobs", "stop").stdout
     assert ": done in " in cli("jobs", "resume").stdout
     before = (here / "catalogue.sqlite").read_bytes()
-    os.kill(running.pid, signal.SIGCONT)
-    running.join()
-    assert (running.exitcode, (here / "catalogue.sqlite").read_bytes()) == (3, before)
+    assert (finish(running), (here / "catalogue.sqlite").read_bytes()) == (3, before)
     assert contents("catalogue.sqlite") == contents("whole")
 
 
@@ -168,8 +165,8 @@ def test_of_several_runners_that_race_for_a_stalled_job_one_gets_it(running):
     assert ": stalled, " in cli("jobs", "list").stdout
     rivals = [started(command, "jobs", "resume", "--batch", 1) for _ in range(3)]
     for rival in rivals:
-        rival.join()
-    assert sorted(rival.exitcode for rival in rivals) == [0, 2, 2]
+        wait_until_suspended_or_ended(rival)  # whichever got the job still has it
+    assert sorted(map(finish, rivals)) == [0, 2, 2]
     assert contents("catalogue.sqlite") == contents("whole")
 
 
@@ -177,8 +174,7 @@ def test_of_several_runners_that_race_for_a_stalled_job_one_gets_it(running):
 @quiet
 def test_ctrl_c_leaves_a_job_stopped(running, here):
     os.kill(running.pid, signal.SIGINT)
-    running.join()
-    assert (running.exitcode, job(here / "catalogue.sqlite").state) == (130, "stopped")
+    assert (finish(running), job(here / "catalogue.sqlite").state) == (130, "stopped")
 
 
 @pytest.mark.parametrize("change", ["family", "geometry"])
@@ -191,8 +187,8 @@ def test_a_change_of_the_engine_flags_records_and_ends_unfinished_jobs(change, h
         newer = lambda text: (replace(parse(text)[0], version=2), parse(text)[1])  # noqa: E731
         monkeypatch.setattr(registry, "parse", newer)
     else:
-        for module in (records, sys.modules["samebits.search.job_specs"]):
-            monkeypatch.setattr(module, "geometry_of", lambda _: "other")
+        for module in (records, job_specs):
+            monkeypatch.setattr(module, "geometry_pin", lambda _: "other")
     assert f", since the {change}" in cli("jobs", "report").stdout
     assert change in json.loads(cli("records", "show", "xs4_33").stdout)["flag"]
     assert "cannot go on" in cli("jobs", "resume", status=2).output

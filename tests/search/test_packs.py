@@ -58,24 +58,25 @@ def test_every_kind_goes_through_a_pack_and_gets_a_receipt(here):
     ).items() < receipt.items()
     assert all(receipt[key] for key in ("sample_seed", "pins", "system", "processor", "date"))
     ours, theirs = (
-        sorted(row[1:] for row in contents(own)[1]) for own in ("catalogue.sqlite", "theirs")
+        sorted(row[1:] for row in contents(path)[1]) for path in ("catalogue.sqlite", "theirs")
     )
     assert ours == theirs
 
 
-def test_an_imported_job_is_taken_once_and_never_stands_in_for_ones_own(pack):
+def test_an_imported_job_is_taken_once_and_never_stands_in_for_a_local_one(pack):
     rewrite(pack, lambda text: re.sub(r'"count":\d+', '"count":7', text))
     for _ in range(2):
         cli("pack", "import", pack)
-    imported, own = cli("jobs", "report", "--json"), cli("search", "hunt", "--soups", 20, "--json")
-    assert json.loads(imported.stdout)["hash"] != json.loads(own.stdout)["hash"]
+    imported = cli("jobs", "report", "--json")
+    local = cli("search", "hunt", "--soups", 20, "--json")
+    assert json.loads(imported.stdout)["hash"] != json.loads(local.stdout)["hash"]
     assert len(cli("jobs", "list").stdout.splitlines()) == 3
-    assert len(list((pack.parent / "receipts").iterdir())) == 2  # each drew its own seed
+    assert len(list((pack.parent / "receipts").iterdir())) == 2  # each drew a seed
 
 
 def test_any_changed_byte_is_refused(pack):
     rng = random.Random(0)
-    for path in (own for own in pack.iterdir() if own.name[0] != "."):
+    for path in pack.glob("[!.]*"):
         data = path.read_bytes()
         for at in (0, len(data) - 1, *rng.sample(range(len(data)), 6)):
             path.write_bytes(data[:at] + bytes([data[at] ^ 1]) + data[at + 1 :])
@@ -141,7 +142,7 @@ def test_a_pack_that_contradicts_itself_or_is_from_a_later_release(pack, edits, 
 
 
 def test_a_large_pack_is_sampled_unless_all_is_asked_for(pack, monkeypatch):
-    monkeypatch.setattr(receipts, "SAMPLE", 3)
+    monkeypatch.setattr(receipts, "SAMPLE_SIZE", 3)
     rewrite(pack, lambda text: text.replace("xs6_696", "xs6_697", 1))
     failures = 0
     for seed in range(12):
@@ -153,8 +154,8 @@ def test_a_large_pack_is_sampled_unless_all_is_asked_for(pack, monkeypatch):
 
 
 def test_samples_are_even():
-    drawn = [own for seed in range(2000) for own in receipts.sample(10, 3, seed)]
-    assert all(500 < drawn.count(own) < 700 for own in range(10))
+    drawn = [number for seed in range(2000) for number in receipts.sample(10, 3, seed)]
+    assert all(500 < drawn.count(number) < 700 for number in range(10))
     assert receipts.sample(4, 9, 0) == [0, 1, 2, 3]
 
 
@@ -162,7 +163,7 @@ def test_what_format_1_stored_still_opens_whole(here):
     assert "passed of the" in cli("pack", "verify", STORED / "format-1", "--all").stdout
     shutil.copy(STORED / "format-1.sqlite", "catalogue.sqlite")
     jobs = json.loads(cli("jobs", "list", "--json").stdout)
-    assert [job["state"] for job in jobs] == ["stopped"] * len(SMALL)
+    assert [job["state"] for job in jobs] == ["stopped"] * 9  # one of each kind that it had
     for job in jobs:
         cli("jobs", "resume", job["id"])
     cli("pack", "export", "again")

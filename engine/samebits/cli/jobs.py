@@ -1,7 +1,8 @@
-"""samebits jobs"""
+"""The command `samebits jobs`, and the options that other commands for searches share."""
 
 import json
 from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,82 +10,73 @@ import click
 
 from samebits.base.errors import InputError
 from samebits.cli.reporting import progress
+from samebits.search import reports
 
 if TYPE_CHECKING:
-    from samebits.automata.runtime.backends.bounded import Hardware
     from samebits.search.catalogue import Catalogue
-    from samebits.search.interface import Search
-    from samebits.search.job_specs import Job, Task
+    from samebits.search.interface import AnySearch
+    from samebits.search.job_specs import Job, JobSpec
+
+
+def combine_options(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """Make one decorator of several of click's, which keep their order in the help."""
+    return lambda command: reduce(lambda inner, add: add(inner), reversed(decorators), command)
+
 
 _SHOWN = 10
 PATH = click.Path(path_type=Path, readable=False)
-in_catalogue = click.option(
+_job_argument = click.argument("name", metavar="[JOB]", required=False)
+_json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+catalogue_option = click.option(
     "--catalogue",
-    "path_of_catalogue",
+    "catalogue_path",
     type=PATH,
     default="catalogue.sqlite",
     envvar="SAMEBITS_CATALOGUE",
     show_default=True,
     help="The file of jobs and finds.",
 )
-as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-_job = click.argument("name", metavar="[JOB]", required=False)
+run_options = combine_options(
+    catalogue_option,
+    click.option("--threads", type=int, help="Use at most this many."),
+    click.option("--batch", type=click.IntRange(1), help="Items in a step, not a few seconds'."),
+    click.option("--gpu", is_flag=True, help="Use a GPU for a hunt, a census or explore."),
+    _json_option,
+)
 
 
-def running(command: Callable[..., Any]) -> Callable[..., Any]:
-    for option in (
-        as_json,
-        click.option("--gpu", is_flag=True, help="Use a GPU for a hunt, a census or explore."),
-        click.option(
-            "--batch", type=click.IntRange(1), help="Items in a step, not a few seconds'."
-        ),
-        click.option("--threads", type=int, help="Use at most this many."),
-        in_catalogue,
-    ):
-        command = option(command)
-    return command
-
-
-def hardware_of(threads: int | None, gpu: bool) -> "Hardware":
-    from samebits.automata.runtime.hardware import choose_hardware
-
-    return choose_hardware("gpu" if gpu else "cpu", threads)
-
-
-def opened(path: Path, create: bool = False) -> "Catalogue":
+def open_catalogue(path: Path, create: bool = False) -> "Catalogue":
+    """Open a catalogue. Its module loads the engine, so it is imported only now."""
     from samebits.search.catalogue import Catalogue
 
     return Catalogue(path, create)
 
 
 def run_and_report(
-    search: "Search", task: "Task", path_of_catalogue: Path, batch: int | None, as_json: bool
+    search: "AnySearch", spec: "JobSpec", catalogue_path: Path, batch: int | None, as_json: bool
 ) -> None:
+    """Run a job to its end and print its report. Exit with status 3 if the job is taken away."""
     from samebits.search import job_runner
-    from samebits.search.catalogue import LostError
+    from samebits.search.catalogue import JobLostError
 
-    catalogue = opened(path_of_catalogue, create=True)
+    catalogue = open_catalogue(catalogue_path, create=True)
     try:
-        with progress(task.last - task.first, task.noun) as advance:
-            job = job_runner.run(catalogue, search, task, batch, advance)
-    except LostError as error:
+        with progress(spec.last - spec.first, spec.noun) as advance:
+            job = job_runner.run(catalogue, search, spec, batch, advance)
+    except JobLostError as error:
         click.echo(f"samebits: {error}", err=True)
         raise SystemExit(3) from None
-    _report(catalogue, job, _SHOWN, as_json)
+    _print_report(catalogue, job, _SHOWN, as_json)
 
 
-def _report(catalogue: "Catalogue", job: "Job", most: int | None, as_json: bool) -> None:
-    from samebits.search import reports
-
-    finds = list(catalogue.finds(job.task.id))
-    digest = reports.results_hash(finds)
+def _print_report(catalogue: "Catalogue", job: "Job", limit: int | None, as_json: bool) -> None:
+    digest = reports.results_hash(finds := catalogue.finds(job.spec.id))
     if as_json:
-        rows = [reports.as_data(find) for find in reports.ranked(finds)]
-        click.echo(json.dumps(reports.status(job) | {"hash": digest, "finds": rows}))
+        results = {"hash": digest, "finds": reports.finds_as_data(finds)}
+        click.echo(json.dumps(reports.job_as_data(job) | results))
     else:
-        click.echo(
-            "\n".join([reports.headline(job), f"hash: {digest}", *reports.table(finds, most)])
-        )
+        lines = reports.headline(job), f"hash: {digest}", *reports.table_lines(finds, limit)
+        click.echo("\n".join(lines))
 
 
 @click.group()
@@ -93,81 +85,72 @@ def jobs() -> None:
 
 
 @jobs.command("list")
-@in_catalogue
-@as_json
-def list_jobs(path_of_catalogue: Path, as_json: bool) -> None:
+@catalogue_option
+@_json_option
+def list_jobs(catalogue_path: Path, as_json: bool) -> None:
     """List the jobs."""
-    from samebits.search import reports
-
-    found = opened(path_of_catalogue).jobs()
+    found = open_catalogue(catalogue_path).jobs()
     if as_json:
-        click.echo(json.dumps(list(map(reports.status, found))))
+        click.echo(json.dumps(list(map(reports.job_as_data, found))))
     else:
         click.echo("".join(f"{reports.headline(job)}\n" for job in found), nl=False)
 
 
 @jobs.command()
-@_job
-@in_catalogue
-@as_json
-def status(name: str | None, path_of_catalogue: Path, as_json: bool) -> None:
+@_job_argument
+@catalogue_option
+@_json_option
+def status(name: str | None, catalogue_path: Path, as_json: bool) -> None:
     """Say whether a job is running, stalled, stopped or done, and give its settings."""
-    from samebits.search import reports
-
-    own = reports.status(job := opened(path_of_catalogue).job(name))
-    keys = (
-        f"  {key} = {json.dumps(value)}"
-        for key, value in own["settings"].items()
-        if value is not None
-    )
-    click.echo(json.dumps(own) if as_json else "\n".join([reports.headline(job), *keys]))
+    data = reports.job_as_data(job := open_catalogue(catalogue_path).job(name))
+    settings = data["settings"].items()
+    lines = [f"  {key} = {json.dumps(value)}" for key, value in settings if value is not None]
+    click.echo(json.dumps(data) if as_json else "\n".join([reports.headline(job), *lines]))
 
 
 @jobs.command()
-@_job
-@in_catalogue
-def stop(name: str | None, path_of_catalogue: Path) -> None:
+@_job_argument
+@catalogue_option
+def stop(name: str | None, catalogue_path: Path) -> None:
     """Take a job from its runner, which writes nothing more."""
-    from samebits.search import reports
-
-    catalogue = opened(path_of_catalogue)
-    catalogue.stop(name := catalogue.job(name).task.id)
+    catalogue = open_catalogue(catalogue_path)
+    catalogue.stop(name := catalogue.job(name).spec.id)
     click.echo(reports.headline(catalogue.job(name)))
 
 
 @jobs.command()
-@_job
-@running
-def resume(name: str | None, threads: int | None, gpu: bool, **how: Any) -> None:
+@_job_argument
+@run_options
+def resume(name: str | None, threads: int | None, gpu: bool, **options: Any) -> None:
     """Run a stopped or stalled job on from its last step."""
+    from samebits.search.interface import create_search
+
+    spec = open_catalogue(options["catalogue_path"]).job(name).spec
+    run_and_report(create_search(spec.settings, "gpu" if gpu else "cpu", threads), spec, **options)
+
+
+@jobs.command()
+@_job_argument
+@click.option("--all", "every", is_flag=True, help=f"List every find, not {_SHOWN} of each kind.")
+@catalogue_option
+@_json_option
+def report(name: str | None, every: bool, catalogue_path: Path, as_json: bool) -> None:
+    """List what a job has found so far. Two runs that found the same have the same hash."""
+    catalogue = open_catalogue(catalogue_path)
+    _print_report(catalogue, catalogue.job(name), None if every else _SHOWN, as_json)
+
+
+@jobs.command()
+@click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=PATH)
+@catalogue_option
+def merge(paths: tuple[Path, ...], catalogue_path: Path) -> None:
+    """Join the finished shards in some catalogues into the job that a single run would give."""
     from samebits.search import job_runner
 
-    task = opened(how["path_of_catalogue"]).job(name).task
-    run_and_report(job_runner.resumed(task, hardware_of(threads, gpu)), task, **how)
-
-
-@jobs.command()
-@_job
-@click.option("--all", "every", is_flag=True, help=f"List every find, not {_SHOWN} of each kind.")
-@in_catalogue
-@as_json
-def report(name: str | None, every: bool, path_of_catalogue: Path, as_json: bool) -> None:
-    """List what a job has found so far. Two runs that found the same have the same hash."""
-    catalogue = opened(path_of_catalogue)
-    _report(catalogue, catalogue.job(name), None if every else _SHOWN, as_json)
-
-
-@jobs.command()
-@click.argument("sources", metavar="FILE...", nargs=-1, required=True, type=PATH)
-@in_catalogue
-def merge(sources: tuple[Path, ...], path_of_catalogue: Path) -> None:
-    """Join the finished shards in some catalogues into the job that a single run would give."""
-    from samebits.search import job_runner, reports
-
-    wholes, faults = job_runner.joined(list(map(opened, sources)))
-    if not wholes:
-        raise InputError("; ".join(faults) or "these catalogues hold no shards")
-    click.echo("".join(f"not merged: {fault}\n" for fault in faults), err=True, nl=False)
-    (catalogue := opened(path_of_catalogue, create=True)).take(wholes)
-    for task, _, _ in wholes:
-        click.echo(reports.headline(catalogue.job(task.id)))
+    merged, problems = job_runner.merge_shards(map(open_catalogue, paths))
+    if not merged:
+        raise InputError("; ".join(problems) or "these catalogues hold no shards")
+    click.echo("".join(f"not merged: {problem}\n" for problem in problems), err=True, nl=False)
+    (catalogue := open_catalogue(catalogue_path, create=True)).add_finished(merged)
+    for job in merged:
+        click.echo(reports.headline(catalogue.job(job.spec.id)))

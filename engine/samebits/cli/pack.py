@@ -1,19 +1,26 @@
-"""samebits pack"""
+"""The command `samebits pack`."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+import msgspec
 
+from samebits.base import files
 from samebits.base.errors import InputError, MismatchError, error_context
-from samebits.cli.jobs import PATH, in_catalogue, opened
+from samebits.cli.jobs import PATH, catalogue_option, combine_options, open_catalogue
 from samebits.cli.reporting import progress
 
 if TYPE_CHECKING:
     from samebits.search.packs import Pack
 
-_folder = click.argument("folder", type=PATH)
+_verify_options = combine_options(
+    click.argument("folder", type=PATH),
+    click.option("--all", "every", is_flag=True, help="Run every record again, not a sample."),
+    click.option("--seed", type=click.IntRange(0, 1 << 53), help="Repeat a receipt's sample."),
+    click.option("--name", default="", help="Who is checking, for the receipt."),
+    click.option("--receipt", type=PATH, help="Write the receipt here, not in receipts/."),
+)
 
 
 @click.group()
@@ -22,75 +29,50 @@ def pack() -> None:
 
 
 @pack.command()
-@_folder
+@click.argument("folder", type=PATH)
 @click.argument("names", metavar="[JOB]...", nargs=-1)
-@in_catalogue
-def export(folder: Path, names: tuple[str, ...], path_of_catalogue: Path) -> None:
+@catalogue_option
+def export(folder: Path, names: tuple[str, ...], catalogue_path: Path) -> None:
     """Write some jobs, or all that are finished, as a new folder."""
     from samebits.search import packs
 
-    catalogue = opened(path_of_catalogue)
-    whole = [job for job in catalogue.jobs() if job.state == "done" and not job.task.is_shard]
-    click.echo(
-        f"manifest: {packs.export(catalogue, list(map(catalogue.job, names)) or whole, folder)}"
-    )
+    catalogue = open_catalogue(catalogue_path)
+    finished = [job for job in catalogue.jobs() if job.state == "done" and not job.spec.is_shard]
+    chosen = list(map(catalogue.job, names)) or finished
+    click.echo(f"manifest: {packs.export(catalogue, chosen, folder)}")
 
 
-def _checking(command: Callable[..., Any]) -> Callable[..., Any]:
-    for option in (
-        click.option("--receipt", type=PATH, help="Write the receipt here, not in receipts/."),
-        click.option("--name", default="", help="Who is checking, for the receipt."),
-        click.option("--seed", type=click.IntRange(0, 1 << 53), help="Repeat a receipt's sample."),
-        click.option("--all", "every", is_flag=True, help="Run every record again, not a sample."),
-        _folder,
-    ):
-        command = option(command)
-    return command
-
-
-def _checked(
-    folder: Path, every: bool, seed: int | None, name: str, receipt: Path | None
-) -> "Pack":
-    import msgspec
-
-    from samebits.base import files
+@pack.command()
+@_verify_options
+def verify(folder: Path, every: bool, seed: int | None, name: str, receipt: Path | None) -> "Pack":
+    """Check a pack's files and geometry, run a sample of its records again, and write a receipt."""
     from samebits.search import packs, receipts
 
     if receipt and receipt.exists():
         raise InputError(f"{receipt} exists already, and a receipt replaces nothing")
-    read, name = packs.read(folder), click.format_filename(name)
-    count = sum(len(finds) for _, finds in read.jobs)
-    with (
-        error_context(folder),
-        progress(count if every else min(count, receipts.SAMPLE), "records") as advance,
-    ):
-        own = receipts.check(read, every, seed, name, advance)
-    receipt = receipt or Path("receipts", f"{read.hash[:16]}-{own.sample_seed}.json")
-    files.write(receipt, msgspec.json.format(msgspec.json.encode(own)) + b"\n")
-    click.echo(f"manifest: {read.hash}\nreceipt: {receipt}")
-    click.echo(f"{own.passed:,} passed of the {own.checked:,} checked, among {count:,} records")
-    if own.failed:
-        shown = ", ".join(record[:8] for record in own.failed[:10])
+    contents = packs.read(folder)
+    count = sum(len(job.finds) for job in contents.jobs)
+    to_check = count if every else min(count, receipts.SAMPLE_SIZE)
+    with error_context(folder), progress(to_check, "records") as advance:
+        result = receipts.check(contents, every, seed, click.format_filename(name), advance)
+    receipt = receipt or Path("receipts", f"{contents.hash[:16]}-{result['sample_seed']}.json")
+    files.write(receipt, msgspec.json.format(msgspec.json.encode(result)) + b"\n")
+    click.echo(f"manifest: {contents.hash}\nreceipt: {receipt}")
+    click.echo(f"{result['passed']:,} passed of the {to_check:,} checked, among {count:,} records")
+    if shown := ", ".join(record_id[:8] for record_id in result["failed"][:10]):
         raise MismatchError(f"{folder}: running them again does not give these records: {shown}")
-    return read
-
-
-@pack.command()
-@_checking
-def verify(**how: Any) -> None:
-    """Check a pack's files and geometry, run a sample of its records again, and write a receipt."""
-    _checked(**how)
+    return contents
 
 
 @pack.command("import")
-@_checking
-@in_catalogue
-def import_pack(path_of_catalogue: Path, **how: Any) -> None:
+@_verify_options
+@catalogue_option
+def import_pack(catalogue_path: Path, **options: Any) -> None:
     """Verify a pack, and add all of it to the catalogue or nothing."""
-    if how["receipt"] and how["receipt"].resolve() == path_of_catalogue.resolve():
+    if options["receipt"] and options["receipt"].resolve() == catalogue_path.resolve():
         raise InputError("the receipt and the catalogue need a file each")
-    if path_of_catalogue.exists():
-        opened(path_of_catalogue)  # a wrong file is refused before the long check
-    jobs = _checked(**how).jobs
-    opened(path_of_catalogue, create=True).take((task, finds, 0) for task, finds in jobs)
-    click.echo("".join(f"imported {task.id}\n" for task, _ in jobs), nl=False)
+    if catalogue_path.exists():
+        open_catalogue(catalogue_path)  # Refuses a wrong file before the long check.
+    jobs = click.get_current_context().invoke(verify, **options).jobs
+    open_catalogue(catalogue_path, create=True).add_finished(jobs)
+    click.echo("\n".join(f"imported {job.spec.id}" for job in jobs))

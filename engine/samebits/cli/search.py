@@ -1,7 +1,6 @@
-"""samebits search"""
+"""The command `samebits search`. Each kind has a subcommand, which is made from its settings."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +10,10 @@ from msgspec import inspect
 from samebits.base.errors import InputError, error_context
 from samebits.cli import jobs
 from samebits.search import settings
+from samebits.search.settings import MAX_SHARDS, Settings
 
 _TYPES = {inspect.IntType: click.INT, inspect.FloatType: click.FLOAT, inspect.StrType: click.STRING}
-_sharding = click.option("--shard", metavar="I/N", help="Run only part I of N, for `jobs merge`.")
+_shard = click.option("--shard", metavar="I/N", help="Run only part I of N, for `jobs merge`.")
 
 
 @click.group()
@@ -21,62 +21,60 @@ def search() -> None:
     """Run a search as a job in the catalogue. The same command again resumes it."""
 
 
-def _start(chosen: settings.Settings, shard: str | None, **how: Any) -> None:
-    from samebits.search.job_specs import search_for, task_of
+def _parse_shard(text: str) -> tuple[int, int]:
+    numbers = re.fullmatch(r"\s*(\d{1,5})\s*/\s*(\d{1,5})\s*", text)
+    if not (numbers and 0 < int(numbers[1]) <= int(numbers[2]) <= MAX_SHARDS):
+        raise InputError(f"--shard takes I/N, where 1 <= I <= N <= {MAX_SHARDS:,}, not {text!r}")
+    return int(numbers[1]), int(numbers[2])
 
-    part = None
-    if shard is not None:
-        numbers = re.fullmatch(r"\s*(\d{1,5})\s*/\s*(\d{1,5})\s*", shard)
-        part = (int(numbers[1]), int(numbers[2])) if numbers else (0, 0)
-        if not 0 < part[0] <= part[1] <= settings.MAX_SHARDS:
-            most = f"{settings.MAX_SHARDS:,}"
-            raise InputError(
-                f"--shard takes I/N, with I from 1 to N and N up to {most}, not {shard!r}"
-            )
-    own = search_for(chosen, jobs.hardware_of(how.pop("threads"), how.pop("gpu")))
-    jobs.run_and_report(own, task_of(own, part), **how)
+
+def _run(chosen: Settings, shard: str | None, threads: int | None, gpu: bool, **rest: Any) -> None:
+    from samebits.search import interface, job_specs
+
+    part = None if shard is None else _parse_shard(shard)
+    created = interface.create_search(chosen, "gpu" if gpu else "cpu", threads)
+    jobs.run_and_report(created, job_specs.make_spec(created, part), **rest)
 
 
 @search.command()
-@click.argument("path", metavar="FILE", type=click.Path(path_type=Path, readable=False))
-@_sharding
-@jobs.running
-def file(path: Path, **how: Any) -> None:
+@click.argument("path", metavar="FILE", type=jobs.PATH)
+@_shard
+@jobs.run_options
+def file(path: Path, **options: Any) -> None:
     """Run the search in a TOML file, whose keys are `kind` and that kind's options."""
     chosen, _ = settings.read(path)
     with error_context(path):
-        _start(chosen, **how)
+        _run(chosen, **options)
 
 
-def _options(kind: type[settings.Settings]) -> Iterator[click.Option]:
-    model = inspect.type_info(kind)
-    assert isinstance(model, inspect.StructType)
-    for field in model.fields:
-        assert isinstance(field.type, inspect.Metadata)
-        own, words = field.type.type, (field.type.extra_json_schema or {})["description"]
-        item = own.item_type if isinstance(own, inspect.VarTupleType) else own
-        item = item.types[0] if isinstance(item, inspect.UnionType) else item
-        choices = item.values if isinstance(item, inspect.LiteralType) else ()
-        yield click.Option(
-            [f"--{field.name}"],
-            type=click.Choice(choices, case_sensitive=False) if choices else _TYPES[type(item)],
-            multiple=isinstance(own, inspect.VarTupleType),
-            default=field.default,
-            show_default=bool(field.default) or field.default == 0,
-            help=words + " Repeat it for each." * isinstance(own, inspect.VarTupleType),
-        )
+def _make_option(field: inspect.Field) -> click.Option:
+    """Make the option for a field of some settings. A tuple is an option that can be repeated."""
+    assert isinstance(field.type, inspect.Metadata)
+    value, description = field.type.type, (field.type.extra_json_schema or {})["description"]
+    item = value.item_type if isinstance(value, inspect.VarTupleType) else value
+    item = item.types[0] if isinstance(item, inspect.UnionType) else item
+    choices = item.values if isinstance(item, inspect.LiteralType) else ()
+    return click.Option(
+        [f"--{field.name}"],
+        type=click.Choice(choices, case_sensitive=False) if choices else _TYPES[type(item)],
+        multiple=isinstance(value, inspect.VarTupleType),
+        default=field.default,
+        show_default=bool(field.default) or field.default == 0,
+        help=description + " Repeat it for each." * isinstance(value, inspect.VarTupleType),
+    )
 
 
-def _command(name: str, kind: type[settings.Settings]) -> click.Command:
-    @click.command(name, help=kind.__doc__, params=list(_options(kind)))
-    @_sharding
-    @jobs.running
-    def command(**keys: Any) -> None:
-        own = {key: keys.pop(key) for key in kind.__struct_fields__}
-        _start(settings.from_data({"kind": name, **own}), **keys)
+def _add_command(name: str, kind: type[Settings]) -> None:
+    struct = inspect.type_info(kind)
+    assert isinstance(struct, inspect.StructType)
 
-    return command
+    @search.command(name, help=kind.__doc__, params=list(map(_make_option, struct.fields)))
+    @_shard
+    @jobs.run_options
+    def command(**options: Any) -> None:
+        keys = {key: options.pop(key) for key in kind.__struct_fields__}
+        _run(settings.from_data({"kind": name, **keys}), **options)
 
 
 for _name, _kind in settings.KINDS.items():
-    search.add_command(_command(_name, _kind))
+    _add_command(_name, _kind)

@@ -1,8 +1,8 @@
-"""The SQLite file that holds jobs and their finds.
+"""The catalogue: an SQLite file that holds jobs and their finds.
 
-A running job names its owner, and every write checks that name in the same transaction. The owner
-holds a lock on a file of that name, which the system frees if it dies. So no clock decides
-whether a job has stalled.
+The process that runs a job is its owner, and has a random name. The job's row holds that name, and
+every write checks it in the same transaction. The owner also locks a file of that name, which the
+system unlocks if the process dies. So no clock is needed to tell whether a job has stalled.
 """
 
 import sqlite3
@@ -16,14 +16,14 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from samebits.base.errors import InputError, check_format, unknown_name
-from samebits.search.interface import Step
-from samebits.search.job_specs import Job, Task
-from samebits.search.records import Find, Record
+from samebits.search.interface import StepResult
+from samebits.search.job_specs import FinishedJob, Job, JobSpec
+from samebits.search.records import Find, SearchRecord
 
 FORMAT = 1
-_APPLICATION = int.from_bytes(b"smbt")
+_APPLICATION_ID = int.from_bytes(b"smbt")
 _SECONDS_TO_WAIT = 60
-_TABLES = (
+_SCHEMA = (
     """CREATE TABLE jobs (
         id TEXT PRIMARY KEY, task TEXT NOT NULL, done INTEGER NOT NULL, checkpoint BLOB NOT NULL,
         seconds REAL NOT NULL, owner TEXT)""",
@@ -33,27 +33,41 @@ _TABLES = (
         record TEXT NOT NULL, PRIMARY KEY (job, tiling, rule, name))""",
     "CREATE INDEX ids ON finds (id)",
     "CREATE INDEX names ON finds (name)",
-    f"PRAGMA application_id = {_APPLICATION}",
+    f"PRAGMA application_id = {_APPLICATION_ID}",
     f"PRAGMA user_version = {FORMAT}",
 )
+"""The column `task` holds a `JobSpec`, and `record` a `SearchRecord`, each as JSON."""
 
 
-class LostError(Exception):
-    """A runner's job was stopped or given to another, so its step was not written."""
+class JobLostError(Exception):
+    """A runner's job was stopped or given to another runner, so its step was not written."""
+
+
+def _add_finds(db: sqlite3.Connection, job: str, finds: Iterable[Find], replace: bool) -> None:
+    """Add to the counts of a job's finds. With `replace`, delete its earlier ones first."""
+    if replace:
+        db.execute("DELETE FROM finds WHERE job = ?", (job,))
+    query = """INSERT INTO finds VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+        ON CONFLICT DO UPDATE SET count = count + excluded.count"""
+    for record, count, first in map(msgspec.structs.astuple, finds):
+        row = job, *record.key, record.kind, record.id, count, first, record.json.decode()
+        db.execute(query, row)
 
 
 class Catalogue:
+    """A catalogue file. Each method is one transaction, so processes can share the file."""
+
     def __init__(self, path: Path, create: bool = False) -> None:
         self.path = path
-        if not (create or path.exists()):
-            raise InputError(f"there is no catalogue {path}. A search or an import makes one")
         if create:
             path.parent.mkdir(parents=True, exist_ok=True)
+        elif not path.exists():
+            raise InputError(f"there is no catalogue {path}. A search or an import makes one")
         with self._transaction(writes=create) as db:
             if create and not db.execute("SELECT 1 FROM sqlite_master").fetchone():
-                for statement in _TABLES:
+                for statement in _SCHEMA:
                     db.execute(statement)
-            if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
+            if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
                 raise InputError(f"{path} is not a catalogue of samebits")
             check_format(path, db.execute("PRAGMA user_version").fetchone()[0], FORMAT)
 
@@ -64,8 +78,14 @@ class Catalogue:
                 db.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
                 yield db
                 db.execute("COMMIT")
-        except (sqlite3.Error, msgspec.DecodeError, RecursionError) as error:
+        except sqlite3.Error as error:
             raise InputError(f"the catalogue {self.path}: {error}") from None
+
+    def _decode(self, text: str, kind: type) -> Any:
+        try:
+            return msgspec.json.decode(text, type=kind)
+        except (msgspec.DecodeError, RecursionError) as error:
+            raise InputError(f"the catalogue {self.path} is damaged: {error}") from None
 
     def _lock_path(self, owner: str) -> Path:
         path = self.path.resolve()
@@ -74,99 +94,65 @@ class Catalogue:
     def _is_alive(self, owner: str | None) -> bool:
         if owner is None or not self._lock_path(owner).exists():
             return False
-        try:  # another who asks this holds the lock for a moment
+        try:  # Another process that asks the same question holds the lock for a moment.
             with FileLock(self._lock_path(owner), timeout=0.1):
                 return False
         except Timeout:
             return True
 
-    def _jobs(self, db: sqlite3.Connection, name: str | None = None) -> list[Job]:
-        query = (
-            "SELECT task, done, seconds, owner FROM jobs WHERE id = coalesce(?, id) ORDER BY rowid"
-        )
-        jobs = []
-        for text, done, seconds, owner in db.execute(query, (name,)).fetchall():
-            task = msgspec.json.decode(text, type=Task)
-            unowned: Any = "done" if done >= task.last else "stalled" if owner else "stopped"
-            jobs.append(Job(task, "running" if self._is_alive(owner) else unowned, done, seconds))
+    def jobs(self) -> list[Job]:
+        """Return every job, the oldest first."""
+        query, jobs = "SELECT task, done, seconds, owner FROM jobs ORDER BY rowid", []
+        with self._transaction() as db:  # While this lasts, no owner can hand its job back.
+            for text, done, seconds, owner in db.execute(query).fetchall():
+                spec = self._decode(text, JobSpec)
+                idle: Any = "done" if done >= spec.last else "stalled" if owner else "stopped"
+                jobs.append(Job(spec, "running" if self._is_alive(owner) else idle, done, seconds))
         return jobs
 
-    def jobs(self) -> list[Job]:
-        """The oldest first."""
-        with self._transaction() as db:
-            return self._jobs(db)
-
     def job(self, name: str | None = None) -> Job:
-        """By its id or the start of that. With no name, the latest."""
-        jobs = self.jobs()
-        if not jobs:
+        """Return the job whose id is `name` or starts with it. With no name, return the latest."""
+        if not (jobs := {job.spec.id: job for job in self.jobs()}):
             raise InputError(f"{self.path} has no jobs")
-        if name is None:
-            return jobs[-1]
-        name = name.strip().lower()
-        found = [own for own in jobs if own.task.id == name]
-        found = found or [own for own in jobs if own.task.id.startswith(name)]
-        if len(found) > 1:
-            raise InputError(f"{name!r} could be {' or '.join(own.task.id for own in found[:20])}")
-        if not found:
-            raise unknown_name("job", name, (own.task.id for own in jobs[-50:]))
-        return found[0]
+        name = list(jobs)[-1] if name is None else name.strip().lower()
+        matches = [name] if name in jobs else [key for key in jobs if key.startswith(name)]
+        if len(matches) > 1:
+            raise InputError(f"{name!r} could be {' or '.join(matches[:20])}")
+        if not matches:
+            raise unknown_name("job", name, list(jobs)[-50:])
+        return jobs[matches[0]]
 
-    def finds(self, job: str) -> Iterator[Find]:
-        """In the order in which they were first met."""
+    def finds(self, job: str) -> list[Find]:
+        """Return the finds of the job with this id, in the order in which they were first met."""
+        query = "SELECT record, count, first FROM finds WHERE job = ? ORDER BY first, id"
         with self._transaction() as db:
-            query = "SELECT record, count, first FROM finds WHERE job = ? ORDER BY first, id"
             rows = db.execute(query, (job,)).fetchall()
-        return (Find(self._decoded(text), count, first) for text, count, first in rows)
+        return [Find(self._decode(text, SearchRecord), count, first) for text, count, first in rows]
 
-    def _decoded(self, text: str) -> Record:
-        try:
-            return msgspec.json.decode(text, type=Record)
-        except (msgspec.DecodeError, RecursionError) as error:
-            raise InputError(f"the catalogue {self.path} has a damaged record: {error}") from None
+    def records(self, name: str, job: str | None = None) -> list[SearchRecord]:
+        """Return the records with this name, or whose ids start with it, the latest first.
 
-    def records(self, name: str, job: str | None = None) -> list[Record]:
-        """Those with this name, or whose id starts so. The latest job's come first."""
+        The start of an id needs at least six digits. `job` is the id of the only job to look in.
+        """
         query = """SELECT record FROM finds WHERE job = coalesce(:job, job) AND
             (name = :name OR name = :id OR id BETWEEN :id AND :id || 'g' AND length(:id) > 5)
             ORDER BY rowid DESC"""
         with self._transaction() as db:
             rows = db.execute(query, {"job": job, "name": name, "id": name.lower()}).fetchall()
-        return [self._decoded(text) for text in dict.fromkeys(row[0] for row in rows)]
+        return [self._decode(text, SearchRecord) for (text,) in dict.fromkeys(rows)]
 
-    @staticmethod
-    def _add(db: sqlite3.Connection, job: str, finds: Iterable[Find]) -> None:
-        rows = (
-            (
-                job,
-                *f.record.key,
-                f.record.kind,
-                f.record.id,
-                f.count,
-                f.first,
-                f.record.text.decode(),
-            )
-            for f in finds
-        )
-        db.executemany(
-            """INSERT INTO finds VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
-            ON CONFLICT DO UPDATE SET count = count + excluded.count""",
-            rows,
-        )
-
-    def take(self, finished: Iterable[tuple[Task, Iterable[Find], float]]) -> None:
-        """Add whole jobs, with their finds and seconds: all of them or none."""
+    def add_finished(self, jobs: Iterable[FinishedJob]) -> None:
+        """Add finished jobs, all of them or none. One that is already done here is skipped."""
+        is_done = "SELECT 1 FROM jobs WHERE id = ? AND done >= ?"
         with self._transaction(writes=True) as db:
-            for task, finds, seconds in finished:
-                if any(job.state == "done" for job in self._jobs(db, task.id)):
-                    continue
-                row = task.id, msgspec.json.encode(task).decode(), task.last, seconds
-                db.execute("REPLACE INTO jobs VALUES (?, ?, ?, x'', ?, NULL)", row)
-                db.execute("DELETE FROM finds WHERE job = ?", (task.id,))
-                self._add(db, task.id, finds)
+            for spec, finds, seconds in jobs:
+                if not db.execute(is_done, (spec.id, spec.last)).fetchone():
+                    row = spec.id, msgspec.json.encode(spec).decode(), spec.last, seconds
+                    db.execute("REPLACE INTO jobs VALUES (?, ?, ?, x'', ?, NULL)", row)
+                    _add_finds(db, spec.id, finds, replace=True)
 
     def stop(self, job: str) -> None:
-        """Take a job from its runner, which ends when it next tries to write."""
+        """Take a job from its owner, which gets a `JobLostError` when it next tries to write."""
         with self._transaction(writes=True) as db:
             (owner,) = db.execute("SELECT owner FROM jobs WHERE id = ?", (job,)).fetchone()
             db.execute("UPDATE jobs SET owner = NULL WHERE id = ?", (job,))
@@ -174,22 +160,24 @@ class Catalogue:
             self._lock_path(owner).unlink(missing_ok=True)
 
     @contextmanager
-    def owning(self, task: Task) -> Iterator[tuple[str, int, bytes]]:
-        """Be the runner of a job, new or not. Gives the owner, the progress and the checkpoint."""
-        owner, owners = uuid.uuid4().hex, "SELECT owner, done, checkpoint FROM jobs WHERE id = ?"
+    def claim(self, spec: JobSpec) -> Iterator[tuple[str, int, bytes]]:
+        """Be the owner of a job for the block, adding the job if it is new.
+
+        Yield the owner's name, the first item that is still to do, and the checkpoint.
+        """
+        owner, query = uuid.uuid4().hex, "SELECT owner, done, checkpoint FROM jobs WHERE id = ?"
         try:
             with FileLock(self._lock_path(owner)):
                 with self._transaction(writes=True) as db:
-                    row = task.id, msgspec.json.encode(task).decode(), task.first
+                    row = spec.id, msgspec.json.encode(spec).decode(), spec.first
                     db.execute("INSERT OR IGNORE INTO jobs VALUES (?, ?, ?, x'', 0, NULL)", row)
-                    last, done, checkpoint = db.execute(owners, (task.id,)).fetchone()
-                    if self._is_alive(last):
-                        raise InputError(
-                            f"{task.id} has a runner already: see `samebits jobs stop --help`"
-                        )
-                    db.execute("UPDATE jobs SET owner = ? WHERE id = ?", (owner, task.id))
-                if last:
-                    self._lock_path(last).unlink(missing_ok=True)
+                    previous, done, checkpoint = db.execute(query, (spec.id,)).fetchone()
+                    if self._is_alive(previous):
+                        advice = "see `samebits jobs stop --help`"
+                        raise InputError(f"{spec.id} has a runner already: {advice}")
+                    db.execute("UPDATE jobs SET owner = ? WHERE id = ?", (owner, spec.id))
+                if previous:
+                    self._lock_path(previous).unlink(missing_ok=True)
                 try:
                     yield owner, done, checkpoint
                 finally:
@@ -198,16 +186,11 @@ class Catalogue:
         finally:
             self._lock_path(owner).unlink(missing_ok=True)
 
-    def write(self, job: str, owner: str, step: Step, seconds: float) -> None:
-        """A step's finds, progress and checkpoint, together or not at all."""
+    def write(self, job: str, owner: str, step: StepResult, seconds: float) -> None:
+        """Store a step's finds, progress and checkpoint, together or not at all."""
+        query = """UPDATE jobs SET done = ?, checkpoint = ?, seconds = seconds + ?
+            WHERE id = ? AND owner = ?"""
         with self._transaction(writes=True) as db:
-            changed = db.execute(
-                """UPDATE jobs SET done = ?, checkpoint = ?, seconds = seconds + ?
-                WHERE id = ? AND owner = ?""",
-                (step.done, step.checkpoint, seconds, job, owner),
-            )
-            if not changed.rowcount:
-                raise LostError(f"{job} was stopped, or given to another runner")
-            if step.replaces:
-                db.execute("DELETE FROM finds WHERE job = ?", (job,))
-            self._add(db, job, step.finds)
+            if not db.execute(query, (step.done, step.checkpoint, seconds, job, owner)).rowcount:
+                raise JobLostError(f"{job} was stopped, or given to another runner")
+            _add_finds(db, job, step.finds, step.replaces)

@@ -1,70 +1,111 @@
-"""What the job runner asks of a search."""
+"""The interface that each kind of search implements, and that the job runner calls."""
 
+import importlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from msgspec.structs import asdict, replace
 
 from samebits.automata.runtime.backends.bounded import Hardware
-from samebits.search.records import Find, Record, merged
+from samebits.automata.runtime.hardware import choose_hardware
+from samebits.search.records import Find, SearchRecord, merge_finds
+from samebits.search.rule_space import RuleSpace
 from samebits.search.settings import Settings
 
-T = TypeVar("T")
-_PARTS_A_THREAD = 4
+Result = TypeVar("Result")
+KindSettings = TypeVar("KindSettings", bound=Settings)
+_PARTS_PER_THREAD = 4
 
 
-class Step(NamedTuple):
+class StepResult(NamedTuple):
+    """What one step of a search gave. The catalogue stores it in one transaction."""
+
     finds: list[Find]
     done: int
     """The first item that is still to do."""
     checkpoint: bytes = b""
+    """Whatever the next step needs from this one."""
     replaces: bool = False
     """Whether these finds take the place of the job's earlier ones."""
 
 
-class Search(ABC):
-    """Items, numbered from 0. No result may depend on where steps end, or on the hardware."""
+class Search(ABC, Generic[KindSettings]):
+    """A search, as a sequence of items that are numbered from 0 and are run in steps.
 
-    settings: Settings
-    """In their one spelling."""
+    A subclass's constructor takes its settings, checks them, and sets the attributes below. No
+    result may depend on where steps end, or on the hardware.
+    """
+
+    settings: KindSettings
+    """With canonical names for the tiling and rule, since the job's id is a digest of them."""
     items: int
     noun: str
-    """What the items are."""
+    """What the items are, such as "soups"."""
     uses: list[tuple[str, str]]
-    """Tilings and rules that stand for all those of its records."""
+    """Pairs of a tiling and a rule, which cover the tilings and rule families of all records."""
     hardware: Hardware
+    """Set by `create_search`, after the constructor."""
+
+    def init_rule_space(self, settings: KindSettings, rule: str) -> RuleSpace:
+        """Set `space`, `settings` and `uses`, for settings that have `tiling` and `neighbours`."""
+        keys = asdict(settings)
+        self.space = space = RuleSpace.of(keys["tiling"], rule, keys["neighbours"])
+        self.uses = [(space.tiling, space.rule.notation)]
+        canonical = {"tiling": space.tiling, "neighbours": space.neighbours}
+        canonical |= {"rule": space.rule.notation} if "rule" in keys else {}
+        self.settings = replace(settings, **canonical)
+        return space
 
     @abstractmethod
-    def step(self, items: range, checkpoint: bytes) -> Step:
-        """Go on from the checkpoint, which is empty at first, by about so many items."""
+    def step(self, items: range, checkpoint: bytes) -> StepResult:
+        """Run roughly these items, going on from the last step's checkpoint (empty at first)."""
 
-    def again(self, find: Find) -> Iterable[Record]:
-        """Records from a fresh run, among which a true find's must be."""
-        step = Step([], 0)
-        while step.done < self.items:
-            step = self.step(range(step.done, self.items), step.checkpoint)
-        return [own.record for own in step.finds]
+    def rerun(self, find: Find) -> list[SearchRecord]:
+        """Run enough of the search again to give `find.record`, if that record is true."""
+        result = StepResult([], 0)
+        while result.done < self.items:
+            result = self.step(range(result.done, self.items), result.checkpoint)
+        return [again.record for again in result.finds]
 
-    def in_parts(self, work: Callable[[range], Sequence[T]], items: range) -> list[T]:
-        """Share out the items among the threads. The results are in their order."""
+    def map_threads(self, work: Callable[[range], Sequence[Result]], items: range) -> list[Result]:
+        """Call `work` on parts of `items` in several threads, and join the results in order."""
         if (threads := self.hardware.threads) == 1 or len(items) == 1:
             return list(work(items))
-        count = min(len(items), threads * _PARTS_A_THREAD)
+        count = min(len(items), threads * _PARTS_PER_THREAD)
         parts = (items[a:b] for a, b in pairwise(len(items) * i // count for i in range(count + 1)))
         with ThreadPoolExecutor(threads) as pool:
-            return [result for own in pool.map(work, parts) for result in own]
+            return [result for results in pool.map(work, parts) for result in results]
 
 
-class Independent(Search):
-    """One whose items know nothing of each other, so that it can be run in shards."""
+class ShardableSearch(Search[KindSettings]):
+    """A search whose items are independent of each other, so that it can be run in shards."""
 
     @abstractmethod
-    def finds(self, items: range) -> list[Find]:
-        """In the order of the items. Several threads call this at once."""
+    def run_items(self, items: range) -> list[Find]:
+        """Return the items' finds, each record's in order. Several threads call this at once."""
 
-    def step(self, items: range, checkpoint: bytes) -> Step:
-        return Step(merged(self.in_parts(self.finds, items)), items.stop)
+    def step(self, items: range, checkpoint: bytes) -> StepResult:
+        """Run exactly these items. No checkpoint is needed."""
+        return StepResult(merge_finds(self.map_threads(self.run_items, items)), items.stop)
 
-    def again(self, find: Find) -> Iterable[Record]:
-        return [own.record for own in self.finds(range(self.items)[find.first : find.first + 1])]
+    def rerun(self, find: Find) -> list[SearchRecord]:
+        """Run only the item that first gave the find."""
+        item = range(self.items)[find.first : find.first + 1]
+        return [again.record for again in self.run_items(item)]
+
+
+AnySearch = Search[Any]
+
+
+def create_search(settings: Settings, backend: str = "cpu", threads: int | None = 1) -> AnySearch:
+    """Make the search for some settings: for the kind "hunt", `HuntSearch` in `kinds/hunt.py`.
+
+    With `threads=None` it uses every core.
+    """
+    module = importlib.import_module(f"samebits.search.kinds.{settings.kind}")
+    search: AnySearch = getattr(module, f"{settings.kind.title()}Search")(settings)
+    search.hardware = choose_hardware(backend, threads)
+    return search

@@ -1,72 +1,72 @@
-"""Running jobs in steps, and merging their shards."""
+"""Running a job in steps, resuming it, and merging its shards."""
 
 import re
 import time
 from collections.abc import Callable, Iterable
-from itertools import chain
 
 from msgspec.structs import replace
 
-from samebits.automata.runtime.backends.bounded import Hardware
 from samebits.base import heartbeat
 from samebits.base.errors import InputError
 from samebits.search.catalogue import Catalogue
-from samebits.search.interface import Search
-from samebits.search.job_specs import Job, Pins, Task, search_for
-from samebits.search.records import Find
+from samebits.search.interface import AnySearch
+from samebits.search.job_specs import FinishedJob, Job, JobSpec, Versions
 
-STEP_SECONDS = 2.0
-_MOST_GROWTH = 8
-Whole = tuple[Task, list[Find], float]
+_STEP_SECONDS = 2.0
+_MAX_GROWTH = 8
+"""A step has at most so many times the items of the step before."""
 
 
 def run(
     catalogue: Catalogue,
-    search: Search,
-    task: Task,
+    search: AnySearch,
+    spec: JobSpec,
     batch: int | None = None,
     progress: Callable[[int], None] = lambda _: None,
 ) -> Job:
-    """Run a job to its end, from wherever it is. `batch` fixes the items of a step."""
-    with catalogue.owning(task) as (owner, done, checkpoint):
-        size, reported = batch or search.hardware.threads, task.first
-        while done < task.last:
-            began, items = time.perf_counter(), range(done, min(done + size, task.last))
-            step = search.step(items, checkpoint)
-            catalogue.write(task.id, owner, step, seconds := time.perf_counter() - began)
-            progress(step.done - reported)
-            heartbeat.beat()
-            done, reported, checkpoint = step.done, step.done, step.checkpoint
-            wanted = int(len(items) * min(STEP_SECONDS / max(seconds, 1e-3), _MOST_GROWTH))
-            size = batch or max(wanted, search.hardware.threads)
-    return catalogue.job(task.id)
+    """Run a job to its end, from wherever the catalogue has it.
 
-
-def resumed(task: Task, hardware: Hardware) -> Search:
-    search = search_for(task.settings, hardware)
-    if Pins.of(search) != task.pins:
+    A step has `batch` items, or by default as many as take about two seconds. After each step,
+    `progress` is called with the number of items that it has not yet been told of.
+    """
+    if Versions.of(search) != spec.pins:
         raise InputError(
-            f"{task.id} began with another version of its tiling, its rule or the search itself, "
+            f"{spec.id} began with another version of its tiling, its rule or the search itself, "
             "so it cannot go on. Start the search again"
         )
-    return search
+    with catalogue.claim(spec) as (owner, done, checkpoint):
+        size, reported = batch or search.hardware.threads, spec.first
+        while done < spec.last:
+            began, items = time.perf_counter(), range(done, min(done + size, spec.last))
+            result = search.step(items, checkpoint)
+            catalogue.write(spec.id, owner, result, seconds := time.perf_counter() - began)
+            progress(result.done - reported)
+            heartbeat.beat()
+            done, reported, checkpoint = result.done, result.done, result.checkpoint
+            growth = min(_STEP_SECONDS / max(seconds, 1e-3), _MAX_GROWTH)
+            size = batch or max(int(len(items) * growth), search.hardware.threads)
+    return catalogue.job(spec.id)
 
 
-def joined(sources: Iterable[Catalogue]) -> tuple[list[Whole], list[str]]:
-    """The jobs whose shards are all done in these catalogues, and what each of the others lacks."""
-    shards: dict[tuple[str, int], dict[int, tuple[Job, Catalogue]]] = {}
-    for source in sources:
-        for job in (own for own in source.jobs() if own.task.is_shard):
-            name, number, count = re.split(r"\.|of(?=\d+$)", job.task.id)
-            own = shards.setdefault((name, int(count)), {})
-            own |= {int(number): (job, source)} if job.state == "done" else {}
-    wholes, faults = [], []
-    for (name, size), own in shards.items():
-        if missing := [f"{n}of{size}" for n in range(1, size + 1) if n not in own]:
-            faults.append(f"{name} lacks the finished shards {', '.join(missing[:20])}")
+def merge_shards(catalogues: Iterable[Catalogue]) -> tuple[list[FinishedJob], list[str]]:
+    """Join the shards in some catalogues.
+
+    Return each search whose shards are all done as one job, and a message for each that lacks some.
+    """
+    searches: dict[tuple[str, int], dict[int, tuple[Job, Catalogue]]] = {}
+    for catalogue in catalogues:
+        for job in catalogue.jobs():
+            if shard := re.fullmatch(r"(.*)\.(\d+)of(\d+)", job.spec.id):
+                done = searches.setdefault((shard[1], int(shard[3])), {})
+                if job.state == "done":
+                    done[int(shard[2])] = job, catalogue
+    merged, problems = [], []
+    for (name, count), done in searches.items():
+        if missing := [f"{n}of{count}" for n in range(1, count + 1) if n not in done]:
+            problems.append(f"{name} lacks the finished shards {', '.join(missing[:20])}")
             continue
-        parts = [own[n] for n in range(1, size + 1)]
-        finds = list(chain.from_iterable(source.finds(job.task.id) for job, source in parts))
-        seconds = sum(job.seconds for job, _ in parts)
-        wholes.append((replace(parts[-1][0].task, id=name, first=0), finds, seconds))
-    return wholes, faults
+        shards = [done[n] for n in range(1, count + 1)]
+        finds = [find for job, catalogue in shards for find in catalogue.finds(job.spec.id)]
+        spec = replace(done[count][0].spec, id=name, first=0)
+        merged.append(FinishedJob(spec, finds, sum(job.seconds for job, _ in shards)))
+    return merged, problems

@@ -1,87 +1,94 @@
-"""A job: a search, or a shard of one, and how far it has come."""
+"""Jobs. A job is a search, or one shard of a search, that is run in a catalogue.
 
-import importlib
-from typing import Annotated, Literal
+`JobSpec` and `Versions` are stored in catalogues and packs, so their fields cannot change.
+"""
+
+from typing import Annotated, Literal, NamedTuple
 
 import msgspec
-from msgspec import Meta
 
 from samebits.automata.rules import registry
-from samebits.automata.runtime.backends.bounded import Hardware
-from samebits.automata.runtime.hardware import choose_hardware
 from samebits.base.errors import InputError
 from samebits.base.installation import digest
 from samebits.scenes.key_types import Table, plain
-from samebits.search.interface import Independent, Search
-from samebits.search.records import Line, geometry_of
+from samebits.search.interface import AnySearch, ShardableSearch
+from samebits.search.records import Find, ItemNumber, Printable, geometry_pin
 from samebits.search.settings import AnySettings, Settings
 
-METHODS = 1
-"""It must rise whenever the same settings come to give other finds."""
-State = Literal["running", "stalled", "stopped", "done"]
+METHODS_VERSION = 1
+"""Raise this whenever the same settings come to give different finds."""
+_JOB_ID = r"^[a-z]+-[0-9a-f]{8}(\.\d{1,5}of\d{1,5}|@[0-9a-f]{8})?\Z"
+Shard = tuple[int, int]
+"""A shard's number, from 1, and how many shards there are."""
 
 
-class Pins(Table, frozen=True):
-    """What a job's results depend on, beside its settings."""
+class Versions(Table, frozen=True):
+    """The parts of the engine that a job's results depend on."""
 
     methods: int
-    geometry: dict[Line, Line]
-    families: dict[Line, int]
+    geometry: dict[Printable, Printable]
+    """The geometry pin of each tiling."""
+    families: dict[Printable, int]
+    """The version of each rule family."""
 
     @classmethod
-    def of(cls, search: Search) -> "Pins":
+    def of(cls, search: AnySearch) -> "Versions":
+        """Return this engine's versions of what a search uses."""
         families = (registry.parse(rule)[0] for _, rule in search.uses)
-        geometry = {tiling: geometry_of(tiling) for tiling, _ in search.uses}
-        return cls(METHODS, geometry, {family.id: family.version for family in families})
+        geometry = {tiling: geometry_pin(tiling) for tiling, _ in search.uses}
+        return cls(METHODS_VERSION, geometry, {family.id: family.version for family in families})
 
 
-class Task(Table, frozen=True):
-    """What a job is to do. It never changes."""
+class JobSpec(Table, frozen=True):
+    """What a job is to do: the items from `first` up to, but not including, `last`."""
 
-    id: Annotated[str, Meta(pattern=r"^[a-z]+-[0-9a-f]{8}(\.\d{1,5}of\d{1,5}|@[0-9a-f]{8})?\Z")]
-    """A shard's ends in .2of8, and that of a job from a pack in @ and a digest."""
+    id: Annotated[str, msgspec.Meta(pattern=_JOB_ID)]
+    """The kind and a digest. A shard adds ".2of8", and a job from a pack adds "@" and a digest."""
     settings: AnySettings
-    pins: Pins
-    noun: Line
-    first: Annotated[int, Meta(ge=0, lt=1 << 62)]
-    last: Annotated[int, Meta(ge=0, lt=1 << 62)]
-    """It has the items from `first` up to this."""
+    pins: Versions
+    noun: Printable
+    first: ItemNumber
+    last: ItemNumber
 
     @property
     def is_shard(self) -> bool:
+        """Whether the job is only a part of a search."""
         return "." in self.id
 
 
-class Job(Table, frozen=True):
-    task: Task
-    state: State
+class Job(NamedTuple):
+    """A job in a catalogue, and how far it has come."""
+
+    spec: JobSpec
+    state: Literal["running", "stalled", "stopped", "done"]
     done: int
     """The first item that is still to do."""
     seconds: float
-    """Spent on it so far. No result depends on that."""
+    """The time spent on it so far. No result depends on that."""
 
 
-def search_for(settings: Settings, hardware: Hardware | None = None) -> Search:
-    module = importlib.import_module(f"samebits.search.kinds.{settings.kind}")
-    search: Search = module.SEARCH(settings)
-    search.hardware = hardware or choose_hardware("cpu")
-    return search
+class FinishedJob(NamedTuple):
+    """A job and all its finds, outside a catalogue: merged from shards, or read from a pack."""
+
+    spec: JobSpec
+    finds: list[Find]
+    seconds: float = 0
 
 
-def id_of(settings: Settings, pins: Pins) -> str:
-    """Settings at their default are left out, so that a new one renames no job."""
-    text = msgspec.json.encode([plain(settings), pins], order="sorted")
+def job_id(settings: Settings, versions: Versions) -> str:
+    """Name a whole job. Settings at their default are left out, so a new one renames no job."""
+    text = msgspec.json.encode([plain(settings), versions], order="sorted")
     return f"{settings.kind}-{digest(text)[:8]}"
 
 
-def task_of(search: Search, shard: tuple[int, int] | None = None) -> Task:
-    """`shard` is a number from 1, and how many there are."""
-    settings, pins = search.settings, Pins.of(search)
-    assert isinstance(settings, AnySettings)
-    name = id_of(settings, pins)
+def make_spec(search: AnySearch, shard: Shard | None = None) -> JobSpec:
+    """Describe the job that runs a whole search, or one shard of it."""
+    settings, versions = search.settings, Versions.of(search)
+    name = job_id(settings, versions)
     if shard is None:
-        return Task(name, settings, pins, search.noun, 0, search.items)
-    if not isinstance(search, Independent):
-        raise InputError(f"each step of {settings.kind} needs the last, so it has no shards")
-    first, last = (search.items * own // shard[1] for own in (shard[0] - 1, shard[0]))
-    return Task(f"{name}.{shard[0]}of{shard[1]}", settings, pins, search.noun, first, last)
+        return JobSpec(name, settings, versions, search.noun, 0, search.items)
+    if not isinstance(search, ShardableSearch):
+        raise InputError(f"each step of {settings.kind} needs the one before, so it has no shards")
+    number, count = shard
+    first, last = search.items * (number - 1) // count, search.items * number // count
+    return JobSpec(f"{name}.{number}of{count}", settings, versions, search.noun, first, last)

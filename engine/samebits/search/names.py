@@ -1,8 +1,9 @@
-"""One name for an object, whatever its place, phase and orientation.
+"""Canonical names: an object has one name, whatever its place, phase and orientation.
 
-On a periodic tiling it is an apgcode, in which each tile of the unit cell has a column of its own
-and each binary digit of the states a layer. So it can be read back. Elsewhere it is a digest of
-the shapes of all the phases.
+On a periodic tiling the name is an apgcode, extended so that each tile of the unit cell has a
+column and each binary digit of the states has a layer. It can be decoded into cells again.
+Elsewhere the name is a digest of the shapes of all the phases. `rule_space` describes cells and
+patterns.
 """
 
 import re
@@ -10,76 +11,80 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from samebits.automata.patterns import apgcodes
+from samebits.automata.patterns.apgcodes import decode_wechsler, encode_wechsler
 from samebits.automata.tilings.domain import Domain, cell_outlines
 from samebits.automata.tilings.periodic.symmetries import Symmetry
 from samebits.base.arrays import Floats, Ints
 from samebits.base.errors import InputError
 from samebits.exact.streams import draw
 
-_FINENESS = 256
+_RESOLUTION = 256
+"""A digest rounds each coordinate to so many steps in a unit of length."""
 
 
-def class_of(population: int, period: int, moves: bool) -> tuple[str, str]:
-    """Its kind, and how its name begins."""
+def classify(population: int, period: int, moves: bool) -> tuple[str, str]:
+    """Return an object's kind, and the prefix of its apgcode."""
     if moves:
         return "ship", f"xq{period}_"
     return ("oscillator", f"xp{period}_") if period > 1 else ("still", f"xs{population}_")
 
 
-def tidied(cells: Ints) -> Ints:
-    """Rows of u, v, tile and state, in order, and moved so that the least u and v are 0."""
+def normalise_cells(cells: Ints) -> Ints:
+    """Return the cells sorted by v, u and tile, and moved so that the least u and v are 0."""
     cells = cells[np.lexsort((cells[:, 2], cells[:, 0], cells[:, 1]))]
     cells[:, :2] -= cells[:, :2].min(axis=0)
     return cells
 
 
 def as_key(cells: Ints) -> bytes:
-    """The same for cells that differ only in place and order."""
-    return tidied(cells).tobytes()
+    """Return a hashable key, which is equal for cells that differ only in place and order."""
+    return normalise_cells(cells).tobytes()
 
 
 def from_key(key: bytes) -> Ints:
+    """Return the normalised cells that `as_key` encoded."""
     return np.frombuffer(key, np.int64).reshape(-1, 4).copy()
 
 
-def code_of(cells: Ints, tiles: int) -> str:
+def _encode(cells: Ints, tiles: int) -> str:
+    """Write cells in the extended Wechsler format, for a unit cell of so many tiles."""
     rows = cells.tolist()
     left, top = min(row[0] for row in rows), min(row[1] for row in rows)
     return "_".join(
-        apgcodes.encode_wechsler(
-            ((u - left) * tiles + t, v - top) for u, v, t, s in rows if s >> bit & 1
-        )
+        encode_wechsler(((u - left) * tiles + t, v - top) for u, v, t, s in rows if s >> bit & 1)
         for bit in range(max(row[3] for row in rows).bit_length())
     )
 
 
-def least(phases: Sequence[Ints], symmetries: Sequence[Symmetry]) -> tuple[str, Ints]:
-    """The shortest code, and then the first in the alphabet; and its cells."""
+def canonical_code(phases: Sequence[Ints], symmetries: Sequence[Symmetry]) -> tuple[str, Ints]:
+    """Return the least code of any phase in any orientation, and the cells that have it.
+
+    As in apgcodes, the shortest is least, and then the first in the alphabet.
+    """
     tiles = symmetries[0].images.shape[2]
-    turned = (symmetry.apply(phase) for phase in phases for symmetry in symmetries)
-    codes = ((code_of(cells, tiles), cells) for cells in turned)
+    images = (symmetry.apply(phase) for phase in phases for symmetry in symmetries)
+    codes = ((_encode(cells, tiles), cells) for cells in images)
     code, cells = min(codes, key=lambda entry: (len(entry[0]), entry[0]))
-    return code, tidied(cells)
+    return code, normalise_cells(cells)
 
 
-def cells_named(name: str, tiles: int) -> Ints:
+def decode_name(name: str, tiles: int) -> Ints:
+    """Return the cells of a name such as "xq4_153", for a unit cell of so many tiles."""
     states: dict[tuple[int, int], int] = {}
     match = re.fullmatch(r"x[spq][0-9]+_(.{1,10000})", name)
-    layers = [apgcodes.decode_wechsler(layer) for layer in match[1].split("_")[:9]] if match else []
+    layers = [decode_wechsler(layer) for layer in match[1].split("_")[:9]] if match else []
     for bit, layer in enumerate(layers):
         states |= {cell: states.get(cell, 0) | 1 << bit for cell in layer or ()}
     if not states or None in layers:
         raise InputError(f"{name[:80]!r} is not the name of an object, such as xs4_33 or xq4_153")
-    return tidied(np.array([(x // tiles, y, x % tiles, s) for (x, y), s in states.items()]))
+    cells = [(x // tiles, y, x % tiles, state) for (x, y), state in states.items()]
+    return normalise_cells(np.array(cells))
 
 
-def _corners(land: Domain, pattern: Ints) -> Floats:
-    """A row for each corner of each cell: its x and y, the middle of the cell, and the state."""
-    rows = []
-    for outline, state in zip(
-        cell_outlines(land, pattern >> 8), (pattern & 255).tolist(), strict=True
-    ):
+def _corners(domain: Domain, pattern: Ints) -> Floats:
+    """Return a row for each corner of each cell: its x and y, the cell's x and y, and the state."""
+    rows, outlines = [], cell_outlines(domain, pattern >> 8)
+    for outline, state in zip(outlines, (pattern & 255).tolist(), strict=True):
         x = y = 0.0
         for point in outline:
             x, y = x + point[0] / len(outline), y + point[1] / len(outline)
@@ -87,27 +92,32 @@ def _corners(land: Domain, pattern: Ints) -> Floats:
     return np.array(rows)
 
 
-def _digests(first: Floats, phases: Sequence[Floats]) -> list[int]:
-    """One for each hand, and each way from the middle of `first` to a furthest corner."""
-    middle = np.cumsum(first[:, :2], axis=0)[-1] / len(first)  # a sum in a fixed order
-    x, y = (first[:, :2] - middle).T
-    far = np.sqrt(x * x + y * y)
-    c, s = (side[far > far.max() - 1e-6, None] / far.max() for side in (x, y))
-    totals = np.zeros((2, len(c)), np.uint64)
-    for t, rows in enumerate(phases):
-        for total, hand in zip(totals, (1, -1), strict=True):
-            mixed = draw(t, rows[:, 4].astype(np.uint64))  # type: ignore[arg-type]
+def _least_digest(phases: Sequence[Floats]) -> int:
+    """Hash the corners of some phases, in a way that ignores their place, turning and mirroring.
+
+    They are hashed in each frame that has its origin at the middle of the first phase and its x
+    axis through a furthest corner, and in each such frame's mirror image. The least hash is kept.
+    """
+    corners = phases[0][:, :2]
+    middle = np.cumsum(corners, axis=0)[-1] / len(corners)  # Unlike sum, this has a fixed order.
+    x, y = (corners - middle).T
+    radii = np.sqrt(x * x + y * y)
+    cos, sin = (side[radii > radii.max() - 1e-6, None] / radii.max() for side in (x, y))
+    totals = np.zeros((2, len(cos)), np.uint64)
+    for generation, rows in enumerate(phases):
+        for total, mirror in zip(totals, (1, -1), strict=True):
+            hashes = draw(generation, rows[:, 4].astype(np.uint64))  # type: ignore[arg-type]
             for x, y in ((rows[:, :2] - middle).T, (rows[:, 2:4] - middle).T):
-                for value in (x * c + y * s, hand * (y * c - x * s)):
-                    whole = np.floor(value * _FINENESS + 0.25).astype(np.int64).view(np.uint64)
-                    mixed = draw(mixed, whole)  # type: ignore[arg-type]
-            total += np.asarray(mixed).sum(axis=1)
-    return list(totals.ravel().tolist())
+                for value in (x * cos + y * sin, mirror * (y * cos - x * sin)):
+                    rounded = np.floor(value * _RESOLUTION + 0.25).astype(np.int64).view(np.uint64)
+                    hashes = draw(hashes, rounded)  # type: ignore[arg-type]
+            total += np.asarray(hashes).sum(axis=1)
+    return int(totals.min())
 
 
-def shape_digest(land: Domain, phases: Sequence[Ints]) -> str:
-    """Of the patterns of a whole period on a bounded land."""
-    shapes = [_corners(land, phase) for phase in phases]
-    alone = [min(_digests(shape, [shape])) for shape in shapes]
-    firsts = [t for t, own in enumerate(alone) if own == min(alone)]
-    return f"{min(min(_digests(shapes[t], shapes[t:] + shapes[:t])) for t in firsts):016x}"
+def shape_digest(domain: Domain, phases: Sequence[Ints]) -> str:
+    """Hash the patterns of one period, so that congruent objects match whichever phase is first."""
+    shapes = [_corners(domain, phase) for phase in phases]
+    digests = [_least_digest([shape]) for shape in shapes]
+    firsts = [t for t, digest in enumerate(digests) if digest == min(digests)]
+    return f"{min(_least_digest(shapes[t:] + shapes[:t]) for t in firsts):016x}"

@@ -1,5 +1,9 @@
-"""From the clusters that a pattern settles into on an endless tiling to records of objects."""
+"""Objects on the unbounded plane: their cycles, and how a settled cluster is split into them.
 
+`rule_space` describes the two forms, cells and patterns.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -7,108 +11,147 @@ import numpy as np
 
 from samebits.automata.kernels.sparse.block_codegen import Stencil
 from samebits.automata.kernels.sparse.graph_stepping import Graph, step_pattern
-from samebits.automata.kernels.sparse.sparse_plane import decode_cluster
+from samebits.automata.kernels.sparse.sparse_plane import SparsePlane, decode_cluster
 from samebits.automata.kernels.sparse.splitting import split
 from samebits.automata.tilings.periodic.symmetries import symmetries
 from samebits.automata.tilings.periodic.unit_cell import stencil_reach
 from samebits.base.arrays import Ints, Ints32
 from samebits.search import names
-from samebits.search.records import Record, record
+from samebits.search.records import SearchRecord, make_record
 from samebits.search.rule_space import RuleSpace
 
-_REMEMBERED = 1 << 16
+CACHE_SIZE = 1 << 16
+"""Soups leave the same few objects again and again, so searches remember this many answers."""
+
+
+def evolve(graph: Graph, pattern: Ints, generations: int) -> Iterator[Ints]:
+    """Yield a pattern, and then the pattern after each of so many generations."""
+    yield pattern
+    for _ in range(generations):
+        yield (pattern := step_pattern(graph, pattern))
+
+
+def take_period(phases: Iterable[Ints], key: Callable[[Ints], bytes]) -> list[Ints]:
+    """Take phases up to and including the first that has the same key as phase 0."""
+    taken: list[Ints] = []
+    for phase in phases:
+        taken.append(phase)
+        if len(taken) > 1 and key(phase) == key(taken[0]):
+            return taken
+    raise AssertionError("two kernels disagree on whether a pattern recurs")
 
 
 @lru_cache(maxsize=32)
-def _table(stencil: Stencil, width: int, height: int) -> Ints32:
+def _torus_neighbours(stencil: Stencil, width: int, height: int) -> Ints32:
     table = np.full((height, width, len(stencil), max(map(len, stencil))), -1, np.int32)
     v, u = np.mgrid[:height, :width]
-    for tile, others in enumerate(stencil):
-        for k, other in enumerate(others):
-            x, y = (u + other.u) % width, (v + other.v) % height
-            table[:, :, tile, k] = (y * width + x) * len(stencil) + other.item
+    for tile, neighbours in enumerate(stencil):
+        for k, neighbour in enumerate(neighbours):
+            x, y = (u + neighbour.u) % width, (v + neighbour.v) % height
+            table[:, :, tile, k] = (y * width + x) * len(stencil) + neighbour.item
     return table.reshape(-1, table.shape[-1])
 
 
-class Box(NamedTuple):
-    """A part of the endless tiling as a graph. It wraps, so patterns must keep off its edges."""
+class Torus(NamedTuple):
+    """A rectangle of the plane as a graph. Its edges wrap, so patterns must keep off them."""
 
     graph: Graph
     corner: Ints
+    """The least u and v."""
     shape: tuple[int, int, int]
+    """The height and width in unit cells, and the tiles of a unit cell."""
 
     @classmethod
-    def about(cls, habitat: RuleSpace, cells: Ints, margin: int) -> "Box":
+    def around(cls, space: RuleSpace, cells: Ints, margin: int) -> "Torus":
+        """Make a torus that has at least `margin` unit cells on each side of some cells."""
         low, high = cells[:, :2].min(axis=0) - margin, cells[:, :2].max(axis=0) + margin
-        width, height = ((high - low) // 16 * 16 + 16).tolist()
-        table = _table(habitat.stencil, width, height)
-        return cls(habitat.graph(table), low, (height, width, len(habitat.stencil)))
+        width, height = ((high - low) // 16 * 16 + 16).tolist()  # Few sizes, so few tables.
+        table = _torus_neighbours(space.stencil, width, height)
+        return cls(space.make_graph(table), low, (height, width, len(space.stencil)))
 
-    def pattern(self, cells: Ints) -> Ints:
+    def to_pattern(self, cells: Ints) -> Ints:
+        """Convert cells of the plane into a sorted pattern on the graph."""
         u, v = (cells[:, :2] - self.corner).T
         return np.sort(((v * self.shape[1] + u) * self.shape[2] + cells[:, 2]) << 8 | cells[:, 3])
 
-    def cells(self, pattern: Ints) -> Ints:
+    def to_cells(self, pattern: Ints) -> Ints:
+        """Convert a pattern on the graph into cells of the plane."""
         v, u, tile = np.unravel_index(pattern >> 8, self.shape)
         return np.stack([u + self.corner[0], v + self.corner[1], tile, pattern & 255], axis=1)
 
 
-def history(habitat: RuleSpace, cells: Ints, generations: int) -> tuple[Box, list[Ints]]:
-    """The cells and each of so many generations after them, in a box that is large enough."""
-    rim = 2 * max(stencil_reach(habitat.stencil))
-    margin = rim + 4
+def _evolve_on_torus(space: RuleSpace, cells: Ints, generations: int) -> tuple[Torus, list[Ints]]:
+    """Evolve cells on a torus that is large enough to stand for the plane. Return its patterns."""
+    clearance = 2 * max(stencil_reach(space.stencil))
+    margin = clearance + 4
     while True:
-        box = Box.about(habitat, cells, margin)
-        phases = [box.pattern(cells)]
-        for _ in range(generations):
-            phases.append(step_pattern(box.graph, phases[-1]))
-        used = box.cells(np.concatenate(phases))[:, :2] - box.corner
-        if used.min() >= rim and (used.max(axis=0) + rim < box.shape[1::-1]).all():
-            return box, phases
+        torus = Torus.around(space, cells, margin)
+        phases = list(evolve(torus.graph, torus.to_pattern(cells), generations))
+        used = torus.to_cells(np.concatenate(phases))[:, :2] - torus.corner
+        if used.min() >= clearance and (used.max(axis=0) + clearance < torus.shape[1::-1]).all():
+            return torus, phases
         margin *= 2
 
 
-def _recurrence(phases: list[Ints]) -> tuple[int, Ints]:
-    """The least period and its displacement, from cells in order."""
-    for period, later in enumerate(phases[1:], 1):
-        if len(later) == len(phases[0]):
-            moves = later - phases[0]
-            if (moves == moves[0]).all() and not moves[0, 2:].any():
-                return period, moves[0, :2]
-    raise AssertionError("two kernels disagree on whether a pattern recurs")
+class Cycle(NamedTuple):
+    """An object that recurs on the plane: the cells of each phase, and how far it moves."""
+
+    phases: list[Ints]
+    shift: Ints
+    """The displacement (u, v) in one period."""
+
+    @classmethod
+    def trace(cls, space: RuleSpace, cells: Ints, within: int) -> "Cycle":
+        """Follow cells that are known to recur `within` so many generations, for one period."""
+        torus, patterns = _evolve_on_torus(space, cells, within)
+        *phases, last = take_period(map(torus.to_cells, patterns), names.as_key)
+        return cls(phases, last[0, :2] - phases[0][0, :2])
+
+    @classmethod
+    def find(cls, space: RuleSpace, cells: Ints, plane: SparsePlane) -> "Cycle | None":
+        """Return the cycle of some cells, or None if they don't recur within the plane's limits."""
+        return cls.trace(space, cells, found[0]) if (found := plane.find_cycle(cells)) else None
+
+    @property
+    def period(self) -> int:
+        """The number of generations in the cycle."""
+        return len(self.phases)
+
+    def cells_at(self, generation: int, offset: Ints | int = 0) -> Ints:
+        """Return the cells at any generation, even a negative one, moved by `offset` (u, v)."""
+        laps, phase = divmod(generation, self.period)
+        return np.add(self.phases[phase], (*(laps * self.shift + offset), 0, 0))
 
 
-class Namer:
-    def __init__(self, habitat: RuleSpace) -> None:
-        self._habitat, self.symmetries = habitat, symmetries(habitat.endless.unit)
-        self.objects_in = lru_cache(_REMEMBERED)(self._objects_in)
-        self._objects = lru_cache(_REMEMBERED)(self._split)
-        self._record = lru_cache(_REMEMBERED)(self._verified)
+class ObjectNamer:
+    """Makes the records of the objects in settled clusters, and caches each stage of the work."""
 
-    def _objects_in(self, cluster: bytes) -> list[Record]:
+    def __init__(self, space: RuleSpace) -> None:
+        self._space, self.symmetries = space, symmetries(space.open_grid.unit)
+        self.records_in = lru_cache(CACHE_SIZE)(self._records_in)
+        """Given a cluster from `SparsePlane.stabilise`, this returns a record for each object."""
+        self._cached_split = lru_cache(CACHE_SIZE)(self._split)
+        self._cached_record = lru_cache(CACHE_SIZE)(self._make_record)
+
+    def _records_in(self, cluster: bytes) -> list[SearchRecord]:
         cells, period, _ = decode_cluster(cluster)
-        return self._objects(names.as_key(cells), period)
+        return self._cached_split(names.as_key(cells), period)
 
-    def _split(self, key: bytes, period: int) -> list[Record]:
-        box, phases = history(self._habitat, names.from_key(key), period)
-        return [self.record_of(box.cells(own[0]), period) for own in split(box.graph, phases)]
+    def _split(self, key: bytes, period: int) -> list[SearchRecord]:
+        torus, phases = _evolve_on_torus(self._space, names.from_key(key), period)
+        objects = split(torus.graph, phases)
+        return [self.record_of(torus.to_cells(first), period) for first, *_ in objects]
 
-    def record_of(self, cells: Ints, period: int) -> Record:
-        """Of one object, whose own period divides this one."""
-        return self._record(names.as_key(cells), period)
+    def record_of(self, cells: Ints, within: int) -> SearchRecord:
+        """Return the record of one object, which recurs `within` so many generations."""
+        return self._cached_record(names.as_key(cells), within)
 
-    def _cycle(self, cells: Ints, within: int) -> tuple[list[Ints], Ints]:
-        box, patterns = history(self._habitat, cells, within)
-        period, shift = _recurrence(phases := [box.cells(own) for own in patterns])
-        return phases[:period], shift
-
-    def _verified(self, key: bytes, within: int) -> Record:
-        phases, _ = self._cycle(names.from_key(key), within)
-        code, cells = names.least(phases, self.symmetries)
-        # Turned, a ship may take longer to go a whole number of unit cells.
-        phases, shift = self._cycle(cells, len(phases) * len(self.symmetries[0].images))
-        period = len(phases)
-        kind, prefix = names.class_of(len(cells), period, bool(shift.any()))
-        moved = {"displacement": shift.tolist()} if shift.any() else {}
-        facts = {"population": len(cells), "period": period, **moved}
-        return record(kind, prefix + code, self._habitat.open_scene(cells, **facts), **facts)
+    def _make_record(self, key: bytes, within: int) -> SearchRecord:
+        cycle = Cycle.trace(self._space, names.from_key(key), within)
+        code, cells = names.canonical_code(cycle.phases, self.symmetries)
+        # In another orientation, a ship may take longer to go a whole number of unit cells.
+        cycle = Cycle.trace(self._space, cells, cycle.period * len(self.symmetries[0].images))
+        kind, prefix = names.classify(len(cells), cycle.period, bool(cycle.shift.any()))
+        moves = {"displacement": cycle.shift.tolist()} if cycle.shift.any() else {}
+        facts = {"population": len(cells), "period": cycle.period, **moves}
+        return make_record(kind, prefix + code, self._space.open_scene(cells, **facts), **facts)

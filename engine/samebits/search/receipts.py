@@ -1,9 +1,10 @@
-"""Running a pack's records again, and the receipt that says what was checked."""
+"""Checking a pack by running its records again, and the receipt that says what was checked."""
 
 import datetime
 import platform
 import secrets
 from collections.abc import Callable
+from typing import Any
 
 import msgspec
 from llvmlite import binding
@@ -11,71 +12,42 @@ from llvmlite import binding
 from samebits.base.errors import InputError, MismatchError, error_context
 from samebits.base.version import VERSION
 from samebits.exact.streams import Stream
-from samebits.scenes.key_types import Table
-from samebits.search.interface import Independent, Search
-from samebits.search.job_specs import Pins, Task, id_of, search_for, task_of
+from samebits.search.interface import AnySearch, ShardableSearch, create_search
+from samebits.search.job_specs import JobSpec, Versions, job_id, make_spec
 from samebits.search.packs import Pack
-from samebits.search.records import Find, Record
+from samebits.search.records import Find, SearchRecord
 
 FORMAT = 1
-SAMPLE = 3000
-"""If so many pass, fewer than 0.1% of all are wrong, with 95% confidence."""
+SAMPLE_SIZE = 3000
+"""If so many records pass, fewer than 0.1% of all are wrong, with 95% confidence."""
 
 
-class Receipt(Table, frozen=True):
-    format: int
-    manifest: str
-    mode: str
-    sample_seed: int
-    records: int
-    checked: int
-    passed: int
-    failed: list[str]
-    """The ids of those records."""
-    version: str
-    pins: dict[str, Pins]
-    """This engine's, for each job."""
-    system: str
-    processor: str
-    date: str
-    name: str
-
-
-def _search(task: Task) -> Search:
-    with error_context(task.id):
-        own = task_of(search := search_for(task.settings))
-        named = task.id.startswith(id_of(task.settings, task.pins))
-        named &= task.pins.geometry == own.pins.geometry
-        if not named or (task.first, task.last, task.noun) != (0, own.last, own.noun):
+def _create_checked_search(spec: JobSpec) -> AnySearch:
+    """Make the search of a pack's job, and check that the job is what its settings give."""
+    with error_context(spec.id):
+        ours = make_spec(search := create_search(spec.settings, threads=None))
+        agrees = spec.id.startswith(job_id(spec.settings, spec.pins))
+        agrees &= spec.pins.geometry == ours.pins.geometry
+        if not agrees or (spec.first, spec.last, spec.noun) != (0, ours.last, ours.noun):
             raise MismatchError("its id, pins or count of items does not go with its settings")
     return search
 
 
-def _unversioned(record: Record) -> bytes:
-    """A record of an earlier version of its family stays flagged, but it may still be true."""
-    return msgspec.structs.replace(record, version=0).text
+def _without_version(record: SearchRecord) -> bytes:
+    """A record from an earlier version of its family stays flagged, but it may still be true."""
+    return msgspec.structs.replace(record, version=0).json
 
 
-def _checker(search: Search) -> Callable[[Find], bool]:
-    def again(find: Find) -> set[bytes]:
-        try:
-            return set(map(_unversioned, search.again(find)))
-        except InputError:
-            return set()
-
-    last: dict[int, set[bytes]] = {}
-
-    def holds(find: Find) -> bool:
-        if not (isinstance(search, Independent) and find.first in last):
-            last.clear()
-            last[find.first] = again(find)
-        return _unversioned(find.record) in last[find.first]
-
-    return holds
+def _rerun(search: AnySearch, find: Find) -> set[bytes]:
+    """Return the records that a fresh run gives, or none if the find cannot even be run."""
+    try:
+        return set(map(_without_version, search.rerun(find)))
+    except InputError:
+        return set()
 
 
 def sample(count: int, size: int, seed: int) -> list[int]:
-    """So many numbers below `count`, none twice, in order (Floyd)."""
+    """Draw up to `size` distinct numbers below `count`, by Floyd's algorithm, and sort them."""
     chosen, stream = set[int](), Stream.named(seed, "sample")
     for top in range(max(count - size, 0), count):
         drawn = stream.draw(top) % (top + 1)
@@ -85,24 +57,38 @@ def sample(count: int, size: int, seed: int) -> list[int]:
 
 def check(
     pack: Pack, every: bool, seed: int | None, name: str, progress: Callable[[int], None]
-) -> Receipt:
-    """With no seed one is drawn here, so that the pack's maker cannot know the sample."""
+) -> dict[str, Any]:
+    """Run a sample of a pack's records again, or with `every` all, and return the receipt.
+
+    With no seed, one is drawn here, so that the pack's maker cannot know the sample. `name` says
+    who checked. In the receipt, `failed` has the ids of the false records, and `pins` has this
+    engine's versions for each job.
+    """
     seed = secrets.randbits(53) if seed is None else seed
-    searches = {task.id: _search(task) for task, _ in pack.jobs}
-    checkers = {job: _checker(search) for job, search in searches.items()}
-    finds, failed = [(task.id, find) for task, own in pack.jobs for find in own], []
-    chosen = range(len(finds)) if every else sample(len(finds), SAMPLE, seed)
-    for job, find in map(finds.__getitem__, chosen):
-        if not checkers[job](find):
+    searches = {job.spec.id: _create_checked_search(job.spec) for job in pack.jobs}
+    finds = [(searches[job.spec.id], find) for job in pack.jobs for find in job.finds]
+    chosen = finds if every else [finds[i] for i in sample(len(finds), SAMPLE_SIZE, seed)]
+    failed, last_item, true_records = [], None, set[bytes]()
+    for search, find in chosen:
+        # Finds are in the order of their items, so one run often serves for several.
+        if (search, find.first) != last_item or not isinstance(search, ShardableSearch):
+            last_item, true_records = (search, find.first), _rerun(search, find)
+        if _without_version(find.record) not in true_records:
             failed.append(find.record.id)
         progress(1)
-    return Receipt(
-        *(FORMAT, pack.hash, "all" if every else "sample", seed),
-        *(len(finds), len(chosen), len(chosen) - len(failed), failed),
-        version=VERSION,
-        pins={job: Pins.of(search) for job, search in searches.items()},
-        system=f"{platform.system()} {platform.release()}",
-        processor=f"{platform.machine()} {binding.get_host_cpu_name()}",
-        date=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
-        name=name,
-    )
+    return {
+        "format": FORMAT,
+        "manifest": pack.hash,
+        "mode": "all" if every else "sample",
+        "sample_seed": seed,
+        "records": len(finds),
+        "checked": len(chosen),
+        "passed": len(chosen) - len(failed),
+        "failed": failed,
+        "version": VERSION,
+        "pins": {job: Versions.of(search) for job, search in searches.items()},
+        "system": f"{platform.system()} {platform.release()}",
+        "processor": f"{platform.machine()} {binding.get_host_cpu_name()}",
+        "date": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
+        "name": name,
+    }

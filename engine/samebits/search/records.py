@@ -1,11 +1,9 @@
-"""What searches find."""
+"""What searches find: records, and how often a job met each. Both are stored formats."""
 
-from collections.abc import Iterable
 from functools import lru_cache
 from typing import Annotated, Any
 
 import msgspec
-from msgspec import Meta
 
 from samebits.automata.rules import registry
 from samebits.automata.tilings.fingerprint import fingerprint
@@ -13,73 +11,82 @@ from samebits.automata.tilings.registry import tiling_id
 from samebits.base.installation import digest
 from samebits.scenes.key_types import Table
 
-Line = Annotated[str, Meta(pattern=r"^[ -~]+\Z")]
+Printable = Annotated[str, msgspec.Meta(pattern=r"^[ -~]+\Z")]
+"""One line of printable ASCII, which is safe to show even if it came from a stranger's pack."""
+ItemNumber = Annotated[int, msgspec.Meta(ge=0, lt=1 << 62)]
 
 
-class Record(Table, frozen=True):
-    """One finding. It is told apart from the others of its job by tiling, rule and name."""
+class SearchRecord(Table, frozen=True):
+    """One thing that a search found, such as an object, a highway or the fate of a rule."""
 
-    kind: Line
+    kind: Printable
     """Such as "still", "oscillator", "ship", "highway" or "exploded"."""
-    name: Line
-    tiling: Line
-    rule: Line
+    name: Printable
+    tiling: Printable
+    rule: Printable
     version: int
-    """That of the rule's family."""
-    geometry: Line
-    """The tiling's pin."""
+    """The version of the rule's family."""
+    geometry: Printable
+    """The tiling's geometry pin."""
     facts: dict[str, Any]
     """What was measured."""
     scene: dict[str, Any]
-    """The keys of a scene that shows it, with claims."""
+    """The keys of a scene that shows the finding, with claims."""
 
     @property
     def key(self) -> tuple[str, str, str]:
+        """What tells this record from the others of its job."""
         return self.tiling, self.rule, self.name
 
     @property
-    def text(self) -> bytes:
+    def json(self) -> bytes:
+        """The record as it is stored: JSON, with the keys of its dicts sorted."""
         return msgspec.json.encode(self, order="deterministic")
 
     @property
     def id(self) -> str:
-        """The same on every machine."""
-        return digest(self.text)
+        """A digest of the record's contents, which is the same on every machine."""
+        return digest(self.json)
 
     @property
     def flag(self) -> str | None:
-        """How this engine differs from the one that verified it, if it does."""
-        if self.geometry != geometry_of(self.tiling):
+        """How this engine differs from the one that made the record, or None if it does not."""
+        if self.geometry != geometry_pin(self.tiling):
             return f"the geometry of {self.tiling} has changed"
         family = registry.parse(self.rule)[0]
         if self.version != family.version:
-            return (
-                f"the family {family.id} was at version {self.version}, and is at {family.version}"
-            )
+            return f"the family {family.id} went from version {self.version} to {family.version}"
         return None
 
 
 class Find(Table, frozen=True):
-    """A record, how often a job met it, and in which item it first did."""
+    """A record, with the first item of a job that gave it and how often the job met it."""
 
-    record: Record
-    count: Annotated[int, Meta(ge=1, lt=1 << 62)]
-    first: Annotated[int, Meta(ge=0, lt=1 << 62)]
+    record: SearchRecord
+    count: Annotated[int, msgspec.Meta(ge=1, lt=1 << 62)]
+    first: ItemNumber
 
 
 @lru_cache(maxsize=256)
-def geometry_of(tiling: str) -> str:
+def geometry_pin(tiling: str) -> str:
+    """Return the hash of a tiling's geometry, as this engine builds it."""
     return "".join(fingerprint(tiling_id(tiling)))
 
 
-def record(kind: str, name: str, scene: dict[str, Any], **facts: Any) -> Record:
+def make_record(kind: str, name: str, scene: dict[str, Any], **facts: Any) -> SearchRecord:
+    """Make a record with the tiling and rule of `scene`, and this engine's versions of them."""
     tiling, rule = scene["tiling"]["family"], scene["automata"][0]["rule"]
     version = registry.parse(rule)[0].version
-    return Record(kind, name, tiling, rule, version, geometry_of(tiling), facts, scene)
+    return SearchRecord(kind, name, tiling, rule, version, geometry_pin(tiling), facts, scene)
 
 
-def merged(finds: Iterable[Find]) -> list[Find]:
-    """One for each record, from finds that are in the order of their items."""
+def make_find(item: int, kind: str, name: str, scene: dict[str, Any], **facts: Any) -> Find:
+    """Make a record that was met once, in `item`."""
+    return Find(make_record(kind, name, scene, **facts), count=1, first=item)
+
+
+def merge_finds(finds: list[Find]) -> list[Find]:
+    """Add up the counts of each record. The finds of a record must be in the order of items."""
     firsts, counts = dict[object, Find](), dict[object, int]()
     for find in finds:
         firsts.setdefault(key := find.record.key, find)

@@ -1,14 +1,16 @@
-"""Soups, and their periods on bounded lands. A scene gives one by naming its automaton so."""
+"""Soups: squares of random cells, and the period that one has reached on a grid or a patch.
+
+A start draws from a stream that is named after its automaton. So soup 7 of a search is the start
+of a scene with the same seed whose automaton is named "soup 7".
+"""
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 
 from samebits.automata.runtime.backends.bounded import Hardware
-from samebits.automata.runtime.setup import land_of
 from samebits.automata.runtime.simulation import Simulation
 from samebits.automata.runtime.state import State
 from samebits.automata.tilings.domain import tile_length
@@ -16,93 +18,100 @@ from samebits.automata.tilings.grid import Grid
 from samebits.base.arrays import Ints
 from samebits.base.errors import InputError
 from samebits.exact.streams import Stream
-from samebits.search.rule_space import RuleSpace, resolved
-from samebits.search.settings import Bounded, Census, Hunt
-
-Run = Callable[[State, int], None]
+from samebits.search.rule_space import Keys, RuleSpace, resolve_scene
+from samebits.search.settings import BoundedSettings, CensusSettings, HuntSettings
 
 
-def _is_mixed(habitat: RuleSpace) -> bool:
-    return habitat.rule.mixed or (habitat.rule.states > 2 and habitat.rule.look == "states")
+def _start(space: RuleSpace, density: float, side: int) -> Keys:
+    """Return a soup's start. Its cells get random states if the rule has no one live state."""
+    is_mixed = space.rule.mixed or (space.rule.states > 2 and space.rule.look == "states")
+    return {"random": density, "size": [side, side]} | ({"state": "any"} if is_mixed else {})
 
 
-def _start(habitat: RuleSpace, density: float, side: int) -> dict[str, Any]:
-    return {"random": density, "size": [side, side]} | (
-        {"state": "any"} if _is_mixed(habitat) else {}
-    )
-
-
-def _named(scene: dict[str, Any], seed: int, soup: int) -> dict[str, Any]:
-    return {"seed": seed, **scene, "automata": [scene["automata"][0] | {"name": f"soup {soup}"}]}
+def _select_soup(scene: Keys, seed: int, index: int) -> Keys:
+    return {"seed": seed, **scene, "automata": [scene["automata"][0] | {"name": f"soup {index}"}]}
 
 
 class OpenSoups:
-    def __init__(self, habitat: RuleSpace, settings: Hunt) -> None:
-        self._habitat, self._settings, side = habitat, settings, settings.side
-        if side * side * len(habitat.stencil) > settings.population:
+    """The numbered soups of a hunt, on the unbounded plane."""
+
+    def __init__(self, space: RuleSpace, settings: HuntSettings) -> None:
+        self._space, self._settings, side = space, settings, settings.side
+        if (area := side * side * len(space.stencil)) > settings.population:
             raise InputError(
-                f"a soup of side {side} has {side * side * len(habitat.stencil):,} cells, "
+                f"a soup of side {side} has {area:,} cells, "
                 f"which is more than the population of {settings.population:,}"
             )
-        v, tile, x = np.indices((side, len(habitat.stencil), side)).reshape(3, -1)
-        self.cells = np.stack([x - habitat.endless.row_shifts(v), v, tile, 0 * v + 1], axis=1)
-        """All that a soup may set."""
+        self._start = _start(space, settings.density, side) | {"at": [0, 0]}
+        v, tile, x = np.indices((side, len(space.stencil), side)).reshape(3, -1)
+        self.cells = np.stack([x - space.open_grid.row_shifts(v), v, tile, np.ones_like(v)], axis=1)
+        """Every cell that a soup may set, in state 1."""
 
     def soup(self, index: int) -> Ints:
-        """The cells that `scene` starts with, without the cost of a world."""
+        """Draw the cells that `scene(index)` starts with, without the cost of making a world."""
         stream = Stream.named(self._settings.seed, f"start/soup {index}")
         cells = self.cells.compress(stream.flips(len(self.cells), self._settings.density), axis=0)
-        if not _is_mixed(self._habitat):
+        if "state" not in self._start:
             return cells
-        cells[:, 3] = stream.branch(-1).choices(len(cells), self._habitat.rule.states)
+        cells[:, 3] = stream.branch(-1).choices(len(cells), self._space.rule.states)
         return cells[cells[:, 3] > 0]
 
-    def scene(self, index: int, steps: int) -> dict[str, Any]:
-        habitat, settings = self._habitat, self._settings
-        start = _start(habitat, settings.density, settings.side) | {"at": [0, 0]}
-        return _named(habitat.scene({"boundary": "open"}, start, steps), settings.seed, index)
+    def scene(self, index: int, steps: int) -> Keys:
+        """Return the scene that runs a soup for `steps` generations."""
+        scene = self._space.scene({"boundary": "open"}, self._start, steps)
+        return _select_soup(scene, self._settings.seed, index)
 
 
 class BoundedSoups:
-    def __init__(self, habitat: RuleSpace, settings: Bounded | Census) -> None:
-        self._habitat, self._seed = habitat, settings.seed
+    """Numbered soups in the middle of a grid or a patch. `area` is about how many cells one has."""
+
+    def __init__(self, space: RuleSpace, settings: BoundedSettings | CensusSettings) -> None:
+        self.space, self._seed = space, settings.seed
         self.tiling = {"cells": settings.cells, "boundary": settings.boundary}
-        self.land = land = land_of(resolved(habitat.scene(self.tiling, None)))
-        if isinstance(land, Grid):
-            side, self.area = settings.side, settings.side**2 * land.shape[1]
-            if side > min(land.width, land.height):
-                raise InputError(
-                    f"a soup of side {side} does not fit {land.width} by {land.height} unit cells"
-                )
+        self.domain = domain = space.make_domain(self.tiling)
+        if isinstance(domain, Grid):
+            side, self.area = settings.side, settings.side**2 * domain.shape[1]
+            if side > min(domain.width, domain.height):
+                size = f"{domain.width} by {domain.height} unit cells"
+                raise InputError(f"a soup of side {side} does not fit {size}. Give more cells")
         else:
-            side, self.area = round(settings.side * tile_length(land)), settings.side**2
-        self._start = _start(habitat, settings.density, max(side, 1))
-        self._resolved = resolved(self.scene(0))
+            side, self.area = round(settings.side * tile_length(domain)), settings.side**2
+        self._start = _start(space, settings.density, max(side, 1))
+        self._resolved = resolve_scene(self.scene(0))
 
-    def scene(self, index: int, steps: int = 0, **claims: Any) -> dict[str, Any]:
-        scene = self._habitat.scene(self.tiling, self._start, steps, **claims)
-        return _named(scene, self._seed, index)
+    def scene(self, index: int, steps: int = 0, **claims: Any) -> Keys:
+        """Return the scene that runs a soup for `steps` generations."""
+        scene = self.space.scene(self.tiling, self._start, steps, **claims)
+        return _select_soup(scene, self._seed, index)
 
-    def world(self, index: int, hardware: Hardware) -> Simulation:
+    def make_world(self, index: int, hardware: Hardware) -> Simulation:
+        """Start the world of `scene(index)`, without the cost of resolving that scene."""
         automaton = replace(self._resolved.automata[0], name=f"soup {index}")
         return Simulation(replace(self._resolved, automata=(automaton,)), hardware)
 
 
-def _essence(state: State) -> bytes:
+def _cycle_key(state: State) -> bytes:
     return b"".join(part.tobytes() for part in state.cycle_key)
 
 
-def period_now(run: Run, state: State, longest: int) -> int | None:
-    """After how many generations this very state comes back, by Shanks's baby and giant steps."""
+def find_period_now(world: Simulation, state: State, longest: int) -> int | None:
+    """Return after how many generations this very state comes back, if within `longest`.
+
+    `world` only lends its kernels, so it may be any world with the same rule and domain.
+
+    This is Shanks's baby-step giant-step method: it looks at about 2 * sqrt(longest) states, and
+    lets the kernels run unhindered between them. `periods.find_period` also finds cycles that
+    begin later, but looks at every generation.
+    """
     later, stride, seen, done = state.copied(), math.isqrt(longest - 1) + 1, {}, 0
-    while (now := _essence(later)) not in seen:
+    while (key := _cycle_key(later)) not in seen:
         if done >= longest + stride:
             return None
         if done < stride:
-            seen[now] = done
+            seen[key] = done
         steps = 1 if done < stride - 1 else stride
-        run(later, steps)
+        world.run_on(later, steps)
         done += steps
-    # A later state may be the one that came back.
-    run(later := state.copied(), period := done - seen[now])
-    return period if period <= longest and _essence(later) == _essence(state) else None
+    # The state that came back may be a later one, so check that this one does too.
+    world.run_on(later := state.copied(), period := done - seen[key])
+    return period if period <= longest and _cycle_key(later) == _cycle_key(state) else None

@@ -1,1 +1,1 @@
-"""A file for each kind of search, named after its settings. Each has a SEARCH."""
+"""A module for each kind of search. For the kind "hunt", `hunt.py` has the class `HuntSearch`."""

@@ -1,4 +1,9 @@
-"""Ants and turmites, one of each that are the same but for names, repeats or a mirror."""
+"""The search of ants and turmites: prove which of them build highways or go round in cycles.
+
+The rules are numbered as digits: an ant has one for the turn on each colour, and a turmite one for
+each entry of its table. Rules are equivalent if they differ only by a mirror, a repeat, or the
+numbering of colours and states. Only the least of those is run.
+"""
 
 import math
 from bisect import bisect_right
@@ -14,16 +19,17 @@ from samebits.automata.tilings.periodic.symmetries import has_reflection
 from samebits.base.errors import InputError
 from samebits.exact.streams import Stream
 from samebits.models.random_draws import Draws
-from samebits.search.interface import Independent
-from samebits.search.records import Find, record
+from samebits.search.interface import ShardableSearch
+from samebits.search.records import Find, make_find
 from samebits.search.rule_space import RuleSpace
-from samebits.search.settings import MAX_ITEMS, Ants
+from samebits.search.settings import MAX_ITEMS, AntsSettings
 
-_MOST_TABLE_COLOURS = 4
+_MAX_TABLE_COLOURS = 4
 _MIRROR = str.maketrans("LR", "RL")
 
 
-def _is_all_used(table: list[list[tuple[int, str, int]]]) -> bool:
+def _is_all_reachable(table: list[list[tuple[int, str, int]]]) -> bool:
+    """Whether a turmite can come to every state and colour. An entry is (colour, turn, state)."""
     colours, states = {0}, {0}
     for _ in range(len(table) + len(table[0])):
         entries = [table[state][colour] for state in states for colour in colours]
@@ -31,120 +37,115 @@ def _is_all_used(table: list[list[tuple[int, str, int]]]) -> bool:
     return (len(states), len(colours)) == (len(table), len(table[0]))
 
 
-class Walking(Independent):
-    noun = "ants"
-    settings: Ants
+class AntsSearch(ShardableSearch[AntsSettings]):
+    """Each item is a rule: one that was given, one drawn at random, or the next of them all."""
 
-    def __init__(self, settings: Ants) -> None:
+    noun = "ants"
+
+    def __init__(self, settings: AntsSettings) -> None:
         turns = [normalise_turn(turn.strip().upper()) for turn in settings.turns]
+        # With no rules given, one that has every turn serves to check the turns.
         written = settings.rules or ["Ant " + "".join(turns[:1] + turns)]
-        habitats = [RuleSpace.of(settings.tiling, rule) for rule in written]
-        if not all("ants" in habitat.rule.form.start_keys for habitat in habitats):
+        spaces = [RuleSpace.of(settings.tiling, rule) for rule in written]
+        if not all("ants" in space.rule.form.start_keys for space in spaces):
             raise InputError("rules must be ants or turmites, such as 'Ant RL'")
-        self._unit, tiling = habitats[0].endless.unit, habitats[0].tiling
-        sides = [len(own) for own in self._unit.across_edges]
+        self._unit, tiling = spaces[0].open_grid.unit, spaces[0].tiling
+        sides = list(map(len, self._unit.across_edges))
         if settings.tile >= len(sides) or settings.heading >= sides[settings.tile]:
             raise InputError(f"the tiles of {tiling} count from 0, and have {sides} headings")
-        rules = tuple(own.rule.notation for own in habitats[: len(settings.rules)])
+        rules = tuple(space.rule.notation for space in spaces[: len(settings.rules)])
         self.settings = replace(settings, tiling=tiling, turns=tuple(turns), rules=rules)
         self.uses = [(tiling, rule) for rule in rules or ("Ant RL", "Turmite 1R0,0L0")]
-        self._spellings = self._spell(turns)
-        self._turns = sorted(set(self._spellings[0].values()))
-        self._count()
-
-    def _spell(self, turns: list[str]) -> list[dict[str, str]]:
-        """Each turn as the first that does the same here; and as its mirror image, if any is."""
-        moves = tables_of(Walk((tuple((0, turn, 0) for turn in TURNS.values()),)), self._unit)[1]
-        effects = {
-            name: moves[:, :, i].tobytes()
-            for i, name in enumerate(sorted(TURNS, key=TURNS.__getitem__))
-        }
-        first = {effects[turn]: turn for turn in sorted(turns, reverse=True)}
-        tile, side = self.settings.tile, self.settings.heading
-        image = side - len(self._unit.across_edges[tile]) % 2
-        mirrored = {turn: first.get(effects[turn.translate(_MIRROR)], "") for turn in turns}
-        has_mirror = has_reflection(self._unit, (tile, side), (tile, image)) and all(
-            mirrored.values()
-        )
-        return [{turn: first[effects[turn]] for turn in turns}, *[mirrored] * bool(has_mirror)]
-
-    def _count(self) -> None:
-        settings, turns = self.settings, len(self._turns)
-        if settings.states == 1:
-            self._shapes = [(turns, length) for length in range(2, settings.colours + 1)]
-        elif settings.colours > _MOST_TABLE_COLOURS:
-            raise InputError(f"a table has at most {_MOST_TABLE_COLOURS} colours")
-        else:
-            entries = settings.colours * settings.states
-            self._shapes = [(entries * turns, entries)]
-        *self._firsts, every = accumulate((base**size for base, size in self._shapes), initial=0)
-        self.items = len(settings.rules) or settings.samples or every
+        self._turn_maps = self._map_turns(turns)
+        self._turns = sorted(set(self._turn_maps[0].values()))
+        self._sizes = self._base_and_digits()
+        *self._first_items, total = accumulate((base**n for base, n in self._sizes), initial=0)
+        self.items = len(rules) or settings.samples or total
         if self.items > MAX_ITEMS:
             raise InputError(f"there are more than {MAX_ITEMS:,} such ants, so give samples")
 
+    def _map_turns(self, turns: list[str]) -> list[dict[str, str]]:
+        """Map each turn to the first that has the same effect on this tiling.
+
+        If the ant's start has a mirror symmetry, a second map takes each turn to its mirror image.
+        """
+        moves = tables_of(Walk((tuple((0, turn, 0) for turn in TURNS.values()),)), self._unit)[1]
+        in_order = sorted(TURNS, key=TURNS.__getitem__)
+        effects = {turn: moves[:, :, i].tobytes() for i, turn in enumerate(in_order)}
+        first = {effects[turn]: turn for turn in sorted(turns, reverse=True)}
+        same = {turn: first[effects[turn]] for turn in turns}
+        mirrored = {turn: first.get(effects[turn.translate(_MIRROR)], "") for turn in turns}
+        tile, side = self.settings.tile, self.settings.heading
+        image = side - len(self._unit.across_edges[tile]) % 2
+        has_mirror = has_reflection(self._unit, (tile, side), (tile, image))
+        return [same, mirrored] if has_mirror and all(mirrored.values()) else [same]
+
+    def _base_and_digits(self) -> list[tuple[int, int]]:
+        """Return the base and the number of digits for each size of rule, the smallest first."""
+        colours, states, turns = self.settings.colours, self.settings.states, len(self._turns)
+        if states == 1:
+            return [(turns, length) for length in range(2, colours + 1)]
+        if colours > _MAX_TABLE_COLOURS:
+            raise InputError(f"a table has at most {_MAX_TABLE_COLOURS} colours, not {colours}")
+        return [(colours * turns * states, colours * states)]
+
     def _rule(self, index: int) -> str | None:
-        """None if another item stands for this one."""
-        settings = self.settings
-        if settings.rules:
+        """Return an item's rule, or None if an equivalent item is run in its place."""
+        if (settings := self.settings).rules:
             return settings.rules[index]
         if settings.samples:
-            base, size = self._shapes[-1]
+            base, size = self._sizes[-1]
             draws = Draws(Stream.named(settings.seed, f"ant {index}"))
             digits = draws.integer(base, size=size).tolist()
         else:
-            base, size = self._shapes[which := bisect_right(self._firsts, index) - 1]
-            digits = [(index - self._firsts[which]) // base**k % base for k in range(size)][::-1]
-        alike = self._strings(digits) if settings.states == 1 else self._tables(digits)
-        best = min(alike, key=lambda rule: (len(rule), rule.translate(_MIRROR)), default=None)
-        return best if best and (settings.samples or best == alike[0]) else None
+            base, size = self._sizes[which := bisect_right(self._first_items, index) - 1]
+            number = index - self._first_items[which]
+            digits = [number // base**place % base for place in reversed(range(size))]
+        rules = self._ant_forms(digits) if settings.states == 1 else self._turmite_forms(digits)
+        least = min(rules, key=lambda rule: (len(rule), rule.translate(_MIRROR)), default=None)
+        return least if least and (settings.samples or least == rules[0]) else None
 
-    def _strings(self, digits: list[int]) -> list[str]:
-        turns, size = [self._turns[digit] for digit in digits], len(digits)
-        parts = [
-            turns[:n]
-            for n in range(size, 1, -1)
-            if (turns[:n] * size)[:size] == turns and (size % n == 0 or len(set(turns)) == 1)
-        ]
-        return [
-            "Ant " + "".join(map(own.__getitem__, part))
-            for part in parts
-            for own in self._spellings
-        ]
+    def _ant_forms(self, digits: list[int]) -> list[str]:
+        """Return the ant with these digits, and then those that are equivalent to it."""
+        turns, size, rules = [self._turns[digit] for digit in digits], len(digits), []
+        for n in range(size, 1, -1):
+            if (turns[:n] * size)[:size] == turns and (size % n == 0 or len(set(turns)) == 1):
+                rules += ["Ant " + "".join(to[t] for t in turns[:n]) for to in self._turn_maps]
+        return rules
 
-    def _tables(self, digits: list[int]) -> list[str]:
+    def _turmite_forms(self, digits: list[int]) -> list[str]:
+        """Return a turmite and then its equivalents, or nothing if it is really a smaller one."""
         colours, states = range(self.settings.colours), range(self.settings.states)
-        entries = list(product(colours, self._turns, states))
+        entries, rules = list(product(colours, self._turns, states)), []
         table = [[entries[digits[s * len(colours) + c]] for c in colours] for s in states]
-        alike = []
-        for cs, ss, turns in product(
-            permutations(colours[1:]), permutations(states[1:]), self._spellings
-        ):
-            cs, ss = (0, *cs), (0, *ss)
-            rows = ((table[s][c] for c in cs) for s in ss)
-            groups = (
-                ",".join(f"{cs.index(c)}{turns[t]}{ss.index(s)}" for c, t, s in row) for row in rows
-            )
-            alike.append("Turmite " + "/".join(groups))
-        return alike if _is_all_used(table) else []
+        if not _is_all_reachable(table):
+            return []
+        # Colour 0 and state 0 keep their numbers, since the turmite starts with them.
+        by_colour = [(0, *rest) for rest in permutations(colours[1:])]
+        by_state = [(0, *rest) for rest in permutations(states[1:])]
+        for colour_order, state_order, turn in product(by_colour, by_state, self._turn_maps):
+            colour, state = colour_order.index, state_order.index
+            rows = ((table[s][c] for c in colour_order) for s in state_order)
+            texts = ([f"{colour(c)}{turn[t]}{state(s)}" for c, t, s in row] for row in rows)
+            rules.append("Turmite " + "/".join(map(",".join, texts)))
+        return rules
 
-    def finds(self, items: range) -> list[Find]:
-        return [self._find(rule, index) for index in items if (rule := self._rule(index))]
+    def run_items(self, items: range) -> list[Find]:
+        """Give a highway, a cycle or a wanderer for each rule that is the least of its class."""
+        return [self._run_rule(rule, index) for index in items if (rule := self._rule(index))]
 
-    def _find(self, rule: str, index: int) -> Find:
-        settings, habitat = self.settings, RuleSpace.of(self.settings.tiling, rule)
-        form = habitat.rule.form
+    def _run_rule(self, rule: str, index: int) -> Find:
+        settings, space = self.settings, RuleSpace.of(self.settings.tiling, rule)
+        form = space.rule.form
         assert isinstance(form, Walk)
-        proved = highways.prove(form, self._unit, settings.tile, settings.heading, settings.steps)
+        proof = highways.prove(form, self._unit, settings.tile, settings.heading, settings.steps)
         start = {"ants": [[0, 0, settings.tile, settings.heading]]}
-        if proved is None:
-            scene = habitat.scene({"boundary": "open"}, start, settings.steps)
-            return Find(record("wanderer", rule, scene, steps=settings.steps), 1, index)
-        (onset, period, shift), facts = proved, proved._asdict()
-        # Enough periods that the highway is about as long as the rest is wide.
+        if proof is None:
+            scene = space.scene({"boundary": "open"}, start, settings.steps)
+            return make_find(index, "wanderer", rule, scene, steps=settings.steps)
+        (onset, period, shift), facts = proof, proof._asdict()
+        # Show enough periods that the highway is about as long as the rest is wide.
         periods = max(math.isqrt(onset + period) // 4 // max(*map(abs, shift), 1), 8)
         steps = onset + period * (periods if any(shift) else 1)
-        scene = habitat.scene({"boundary": "open"}, start, steps, highway=facts)
-        return Find(record("highway" if any(shift) else "cycle", rule, scene, **facts), 1, index)
-
-
-SEARCH = Walking
+        scene = space.scene({"boundary": "open"}, start, steps, highway=facts)
+        return make_find(index, "highway" if any(shift) else "cycle", rule, scene, **facts)

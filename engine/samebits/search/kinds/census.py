@@ -1,9 +1,8 @@
-"""Many rules on the same soups."""
+"""The census of rules: run many rules on the same soups, and class each by their usual fate."""
 
 import math
 import re
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
 
@@ -12,83 +11,83 @@ from msgspec.structs import replace
 from samebits.automata.runtime.backends.bounded import Hardware
 from samebits.automata.runtime.batches import step_together
 from samebits.base.errors import InputError, error_context
-from samebits.search.interface import Independent
-from samebits.search.records import Find, record
-from samebits.search.rule_space import RuleSpace, tiling_named
-from samebits.search.settings import MAX_ITEMS, Census
-from samebits.search.soups import BoundedSoups, period_now
+from samebits.search.interface import ShardableSearch
+from samebits.search.records import Find, make_find
+from samebits.search.rule_space import RuleSpace, canonical_tiling
+from samebits.search.settings import MAX_ITEMS, CensusSettings
+from samebits.search.soups import BoundedSoups, find_period_now
 
 FATES = ("died", "froze", "oscillates", "active", "exploded")
 _CELLS_AT_ONCE = 1 << 24
 
 
-def _choices(pattern: str) -> list[Sequence[object]]:
-    """What each part of a rule may be."""
+def _parse_template(template: str) -> list[Sequence[object]]:
+    """Split a template such as "B3[67]/S{2..3}" into parts, and list what each part may be."""
     parts: list[Sequence[object]] = []
     tokens = r"\[([^]]*)\]|\{\s*(\d{1,15})\s*\.\.\s*(\d{1,15})\s*\}|(.)"
-    for optional, first, last, plain in re.findall(tokens, pattern):
+    for optional, first, last, literal in re.findall(tokens, template):
         if first and int(first) > int(last):
             raise InputError(f"the range {{{first}..{last}}} must rise")
-        parts += [range(int(first), int(last) + 1)] if first else [[plain]] if plain else []
+        parts += [range(int(first), int(last) + 1)] if first else [[literal]] if literal else []
         parts += [("", letter) for letter in "".join(optional.split())]
     return parts
 
 
-class Counting(Independent):
-    noun = "rules"
-    settings: Census
+def _fate(population: int, period: int | None, soup_area: int) -> str:
+    if population > 2 * soup_area:
+        return "exploded"
+    if period is None:
+        return "active"
+    return "oscillates" if period > 1 else "froze" if population else "died"
 
-    def __init__(self, settings: Census) -> None:
-        self.settings = replace(settings, tiling=tiling_named(settings.tiling))
-        self._patterns = list(map(_choices, settings.rules))
-        sizes = (math.prod(map(len, parts)) for parts in self._patterns)
-        *self._firsts, self.items = accumulate(sizes, initial=0)
+
+class CensusSearch(ShardableSearch[CensusSettings]):
+    """Each item is one of the rules that the templates stand for."""
+
+    noun = "rules"
+
+    def __init__(self, settings: CensusSettings) -> None:
+        self.settings = replace(settings, tiling=canonical_tiling(settings.tiling))
+        self._templates = list(map(_parse_template, settings.rules))
+        sizes = (math.prod(map(len, parts)) for parts in self._templates)
+        *self._first_items, self.items = accumulate(sizes, initial=0)
         if self.items > MAX_ITEMS:
             raise InputError(f"a census has at most {MAX_ITEMS:,} rules")
-        ends = {own % self.items for first in self._firsts for own in (first, first - 1)}
-        self.uses = [pair for index in sorted(ends) for pair in self._soups(index)[0].uses]
+        # The first and last rules of each template stand for all of it.
+        ends = sorted({i % self.items for first in self._first_items for i in (first, first - 1)})
+        self.uses = [(self.settings.tiling, self._soups(i).space.rule.notation) for i in ends]
 
-    def _soups(self, index: int) -> tuple[RuleSpace, BoundedSoups]:
-        which, text = bisect_right(self._firsts, index) - 1, ""
-        index -= self._firsts[which]
-        for choices in reversed(self._patterns[which]):
-            index, own = divmod(index, len(choices))
-            text = f"{choices[own]}{text}"
-        with error_context(text[:80]):
-            habitat = RuleSpace.of(self.settings.tiling, text, self.settings.neighbours)
-            if habitat.rule.form.writes_once:
-                raise InputError(
-                    "it draws one picture and stops. Show such rules in a figure's sheet"
-                )
-            return habitat, BoundedSoups(habitat, self.settings)
+    def _soups(self, index: int) -> BoundedSoups:
+        """Spell out the rule of an item, and return its soups."""
+        which, rule = bisect_right(self._first_items, index) - 1, ""
+        index -= self._first_items[which]
+        for choices in reversed(self._templates[which]):
+            index, choice = divmod(index, len(choices))
+            rule = f"{choices[choice]}{rule}"
+        with error_context(rule[:80]):
+            space = RuleSpace.of(self.settings.tiling, rule, self.settings.neighbours)
+            if space.rule.form.writes_once:
+                raise InputError("it draws one picture and stops. Show such rules in a sheet")
+            return BoundedSoups(space, self.settings)
 
-    def finds(self, items: range) -> list[Find]:
-        return [self._find(index) for index in items]
+    def run_items(self, items: range) -> list[Find]:
+        """Give one find for each rule. Its scene is the first soup that had the commonest fate."""
+        return [self._run_rule(index) for index in items]
 
-    def _find(self, index: int) -> Find:
-        (habitat, soups), settings, runs = self._soups(index), self.settings, []
-        run, at_once = soups.world(0, Hardware(1)).run_on, _CELLS_AT_ONCE // settings.cells
+    def _run_rule(self, index: int) -> Find:
+        soups, settings, runs = self._soups(index), self.settings, []
+        on_cpu, at_once = soups.make_world(0, Hardware(1)), _CELLS_AT_ONCE // settings.cells
         for first in range(0, settings.soups, at_once):
             batch = range(settings.soups)[first : first + at_once]
-            worlds = [soups.world(soup, Hardware(1, self.hardware.gpu)) for soup in batch]
+            worlds = [soups.make_world(soup, Hardware(1, self.hardware.gpu)) for soup in batch]
             step_together(worlds, settings.generations)
             for state in (world.state for world in worlds):
-                period, population = period_now(run, state, settings.period), state.population
-                fate = (
-                    "exploded" if population > 2 * soups.area
-                    else "active" if period is None
-                    else "oscillates" if period > 1
-                    else "froze" if population
-                    else "died"
-                )  # fmt: skip
+                period = find_period_now(on_cpu, state, settings.period)
+                fate = _fate(population := state.population, period, soups.area)
                 runs.append({"fate": fate, "population": population, "period": period})
-        fates = Counter(own["fate"] for own in runs)
-        usual = max(FATES, key=fates.__getitem__)
-        soup, shown = next((i, own) for i, own in enumerate(runs) if own["fate"] == usual)
-        claims = {"population": shown["population"], "period": shown["period"]}
-        scene = soups.scene(soup, settings.generations, **claims)
-        counts = {fate: fates[fate] for fate in FATES if fates[fate]}
-        return Find(record(usual, habitat.rule.notation, scene, **counts, runs=runs), 1, index)
-
-
-SEARCH = Counting
+        fates = [run["fate"] for run in runs]
+        shown = fates.index(usual := max(FATES, key=fates.count))
+        claims = {key: runs[shown][key] for key in ("population", "period")}
+        scene = soups.scene(shown, settings.generations, **claims)
+        counts = {fate: fates.count(fate) for fate in FATES if fate in fates}
+        return make_find(index, usual, soups.space.rule.notation, scene, **counts, runs=runs)

@@ -1,13 +1,13 @@
-"""Every way in which two objects meet.
+"""The search of collisions: every way in which two objects meet, and what each leaves.
 
-A collision is the last generation in which both are still themselves. So there are only so many:
-each orientation, pair of phases and near offset at which they first disturb each other.
+A collision is known by the last generation in which both objects are still themselves. So there
+are finitely many: one for each orientation, pair of phases and near offset at which the objects
+first disturb each other.
 """
 
 from collections import Counter
 from functools import lru_cache
 from itertools import count, product
-from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -18,141 +18,118 @@ from samebits.automata.tilings.periodic.unit_cell import stencil_reach
 from samebits.base.arrays import Ints
 from samebits.base.errors import InputError
 from samebits.search import names
-from samebits.search.interface import Independent
-from samebits.search.objects import Box, Namer, history
-from samebits.search.records import Find, record
-from samebits.search.rule_space import RuleSpace
-from samebits.search.settings import Collide
+from samebits.search.interface import ShardableSearch
+from samebits.search.objects import CACHE_SIZE, Cycle, ObjectNamer, Torus
+from samebits.search.records import Find, make_find
+from samebits.search.settings import CollideSettings
 
 _LEAD = 16
-"""A collision's scene starts so many generations before it."""
+"""A collision's scene starts so many generations before the objects touch."""
 
 
-class _Body(NamedTuple):
-    phases: list[Ints]
-    shift: Ints
-    """In a period."""
-
-    def at(self, generation: int) -> Ints:
-        laps, phase = divmod(generation, len(self.phases))
-        return np.asarray(self.phases[phase] + (*(laps * self.shift), 0, 0))
-
-    def moved(self, by: Ints) -> "_Body":
-        return _Body([np.add(phase, (*by, 0, 0)) for phase in self.phases], self.shift)
-
-    def later(self, generations: int) -> "_Body":
-        return _Body([self.at(generations + t) for t in range(len(self.phases))], self.shift)
-
-    @property
-    def box(self) -> tuple[Ints, Ints]:
-        places = np.concatenate(self.phases)[:, :2]
-        return places.min(axis=0), places.max(axis=0)
+def _bounds(*phases: Ints) -> tuple[Ints, Ints]:
+    """Return the least (u, v) and the greatest (u, v) of some cells."""
+    places = np.concatenate(phases)[:, :2]
+    return places.min(axis=0), places.max(axis=0)
 
 
-class Colliding(Independent):
+class CollideSearch(ShardableSearch[CollideSettings]):
+    """Each item is an orientation of the second object, with a phase for each object.
+
+    Below, `which` numbers the orientation, `a` and `b` are the phases of the first and second
+    objects, and `offset` is the (u, v) by which the second is moved.
+    """
+
     noun = "phases"
-    settings: Collide
 
-    def __init__(self, settings: Collide) -> None:
-        self._habitat = habitat = RuleSpace.of(settings.tiling, settings.rule, settings.neighbours)
+    def __init__(self, settings: CollideSettings) -> None:
         objects = tuple(name.strip().lower() for name in settings.objects)
-        self.settings, self.uses = replace(habitat.spelled(settings), objects=objects), habitat.uses
-        plane, self._namer = habitat.plane(settings), Namer(habitat)
-        self._gap = 2 * np.array(stencil_reach(habitat.stencil))
-        self._first, second = (self._named(name, plane) for name in objects)
-        turned = {}
-        for own in self._namer.symmetries:
-            body = self._body(own.apply(second.phases[0]), plane)
-            if body and self._gain(body).any():
-                turned[min(names.as_key(phase) for phase in body.phases)] = body
-        if not turned:
+        space = self.init_rule_space(replace(settings, objects=objects), settings.rule)
+        plane, self._namer = space.make_plane(settings), ObjectNamer(space)
+        self._gap = 2 * np.array(stencil_reach(space.stencil))
+        """Cells that are further apart than this, along u or v, affect no cell in common."""
+        self._first, second = (self._decode_object(name, plane) for name in objects)
+        orientations = {}
+        for symmetry in self._namer.symmetries:
+            cycle = Cycle.find(space, symmetry.apply(second.phases[0]), plane)
+            if cycle and self._relative_motion(cycle).any():
+                orientations[min(map(names.as_key, cycle.phases))] = cycle
+        if not orientations:
             raise InputError("these two never move towards each other: one must be a ship")
-        self._seconds = list(turned.values())
-        self._shape = (
-            len(turned),
-            len(self._first.phases),
-            max(len(own.phases) for own in self._seconds),
-        )
-        self.items, self._disturb = int(np.prod(self._shape)), lru_cache(1 << 16)(self._disturbs)
+        self._seconds = list(orientations.values())
+        self._shape = len(orientations), self._first.period, max(c.period for c in self._seconds)
+        self.items = int(np.prod(self._shape))
+        self._cached_interact = lru_cache(CACHE_SIZE)(self._interact)
 
-    def _body(self, cells: Ints, plane: SparsePlane) -> _Body | None:
-        if not (cycle := plane.find_cycle(cells)):
-            return None
-        box, phases = history(self._habitat, cells, cycle[0] - 1)
-        return _Body([box.cells(phase) for phase in phases], np.array(cycle[1]))
+    def _decode_object(self, name: str, plane: SparsePlane) -> Cycle:
+        space, rule = self.space, self.space.rule
+        cells = names.decode_name(name, len(space.stencil))
+        if cells[:, 3].max() >= rule.states or not (cycle := Cycle.find(space, cells, plane)):
+            raise InputError(f"{name[:80]} does not recur under {rule.label} on {space.tiling}")
+        return cycle
 
-    def _named(self, name: str, plane: SparsePlane) -> _Body:
-        rule, tiling = self._habitat.rule, self._habitat.tiling
-        cells = names.cells_named(name, len(self._habitat.stencil))
-        if cells[:, 3].max() >= rule.states or not (body := self._body(cells, plane)):
-            raise InputError(f"{name[:80]} does not recur under {rule.label} on {tiling}")
-        return body
+    def _relative_motion(self, second: Cycle) -> Ints:
+        """Return the direction (u, v) in which the second object moves, as the first sees it."""
+        return second.shift * self._first.period - self._first.shift * second.period
 
-    def _gain(self, second: _Body) -> Ints:
-        """Which way the second moves, as the first sees it."""
-        return second.shift * len(self._first.phases) - self._first.shift * len(second.phases)
+    def _place_both(self, which: int, a: int, b: int, offset: Ints) -> Ints:
+        """Return the cells of both objects, each as it would be alone."""
+        return np.concatenate([self._first.cells_at(a), self._seconds[which].cells_at(b, offset)])
 
-    def _disturbs(self, which: int, a: int, b: int, u: int, v: int) -> bool:
-        """Whether the next generation is other than both objects' own."""
-        first, second = self._first, self._seconds[which]
-        now, then = (
-            np.concatenate([first.at(a + t), np.add(second.at(b + t), (u, v, 0, 0))])
-            for t in (0, 1)
-        )
-        box = Box.about(self._habitat, now, int(2 * self._gap.max()))
-        pattern = box.pattern(now)
-        if not np.diff(pattern >> 8).all():
+    def _interact(self, which: int, a: int, b: int, *offset: int) -> bool:
+        """Whether the objects overlap, or their next generation differs from theirs when apart."""
+        now, apart = (self._place_both(which, a + t, b + t, np.array(offset)) for t in (0, 1))
+        torus = Torus.around(self.space, now, int(2 * self._gap.max()))
+        if not np.diff((pattern := torus.to_pattern(now)) >> 8).all():
             return True
-        return not np.array_equal(step_pattern(box.graph, pattern), box.pattern(then))
+        return not np.array_equal(step_pattern(torus.graph, pattern), torus.to_pattern(apart))
 
     def _is_first_touch(self, which: int, a: int, b: int, offset: Ints) -> bool:
+        """Whether the objects interact now, and never did on their way here."""
         first, second = self._first, self._seconds[which]
-        (low, high), (least, most) = first.box, second.box
-        room, gain = self._gap + abs(first.shift) + abs(second.shift), self._gain(second)
+        first_low, first_high = _bounds(*first.phases)
+        second_low, second_high = _bounds(*second.phases)
+        room = self._gap + abs(first.shift) + abs(second.shift)
+        motion = self._relative_motion(second)
         for ago in count():
-            (laps, ours), (rounds, theirs) = (
-                divmod(t - ago, len(own.phases)) for t, own in ((a, first), (b, second))
-            )
-            then = offset + rounds * second.shift - laps * first.shift
-            before, after = most + then < low - room, least + then > high + room
-            if (before & (gain >= 0) | after & (gain <= 0)).any():
-                break
-            if self._disturb(which, ours, theirs, *then.tolist()) != (ago == 0):
+            first_laps, earlier_a = divmod(a - ago, first.period)
+            second_laps, earlier_b = divmod(b - ago, second.period)
+            moved = offset + second_laps * second.shift - first_laps * first.shift
+            below = second_high + moved < first_low - room
+            above = second_low + moved > first_high + room
+            if (below & (motion >= 0) | above & (motion <= 0)).any():
+                break  # They are out of reach, and before this they were no nearer.
+            if self._cached_interact(which, earlier_a, earlier_b, *moved.tolist()) != (ago == 0):
                 return False
         return ago > 0
 
-    def finds(self, items: range) -> list[Find]:
-        plane, found = self._habitat.plane(self.settings), []
+    def run_items(self, items: range) -> list[Find]:
+        """Try every offset at which the objects are within reach, and run each first touch."""
+        plane, finds = self.space.make_plane(self.settings), []
         for index in items:
             which, a, b = map(int, np.unravel_index(index, self._shape))
-            if b >= len(self._seconds[which].phases):
+            if b >= self._seconds[which].period:
                 continue
-            first, second = self._first.later(a), self._seconds[which].later(b)
-            ours, theirs = first.phases[0][:, :2], second.phases[0][:, :2]
-            low, high = (
-                ours.min(0) - theirs.max(0) - self._gap,
-                ours.max(0) - theirs.min(0) + self._gap,
-            )
+            first_low, first_high = _bounds(self._first.phases[a])
+            second_low, second_high = _bounds(self._seconds[which].phases[b])
+            low, high = first_low - second_high - self._gap, first_high - second_low + self._gap
             for offset in map(np.array, product(*map(range, low, high + 1))):
                 if self._is_first_touch(which, a, b, offset):
-                    found += self._collision(plane, first, second.moved(offset), index)
-        return found
+                    touch = self._place_both(which, a, b, offset)
+                    start = self._place_both(which, a - _LEAD, b - _LEAD, offset)
+                    finds += self._run_collision(plane, touch, start, index)
+        return finds
 
-    def _collision(self, plane: SparsePlane, first: _Body, second: _Body, index: int) -> list[Find]:
-        touch, start = (np.concatenate([first.at(t), second.at(t)]) for t in (0, -_LEAD))
-        name, end = (
-            "xc_" + names.least([touch], self._namer.symmetries)[0],
-            plane.stabilise([start])[0],
-        )
-        left = [own for cluster in end.clusters for own in self._namer.objects_in(cluster)]
+    def _run_collision(self, plane: SparsePlane, touch: Ints, start: Ints, item: int) -> list[Find]:
+        """Run the cells `start`, which come to `touch`. Return the collision and its products."""
+        name = "xc_" + names.canonical_code([touch], self._namer.symmetries)[0]
+        (end,), start = plane.stabilise([start]), names.normalise_cells(start)
         if end.fate != "settled":
-            scene = self._habitat.open_scene(names.tidied(start), end.generation)
-            return [Find(record("other", name, scene, fate=end.fate), 1, index)]
-        population = sum(len(decode_cluster(own)[0]) for own in end.clusters)
-        scene = self._habitat.open_scene(names.tidied(start), end.generation, population=population)
-        products = dict(sorted(Counter(own.name for own in left).items()))
-        own = record("collision", name, scene, products=products)
-        return [Find(each, 1, index) for each in (own, *left)]
-
-
-SEARCH = Colliding
+            scene = self.space.open_scene(start, end.generation)
+            return [make_find(item, "other", name, scene, fate=end.fate)]
+        left = [record for cluster in end.clusters for record in self._namer.records_in(cluster)]
+        population = sum(len(decode_cluster(cluster)[0]) for cluster in end.clusters)
+        scene = self.space.open_scene(start, end.generation, population=population)
+        products = dict(sorted(Counter(record.name for record in left).items()))
+        collision = make_find(item, "collision", name, scene, products=products)
+        return [collision, *(Find(record, 1, item) for record in left)]

@@ -1,7 +1,8 @@
-"""MAP-Elites (Mouret and Clune, 2015) over tiling, Life-like or Generations rule, and soup.
+"""MAP-Elites over tilings, Life-like and Generations rules, and soups.
 
-A niche is a tiling and a tenth each of density and activity. The score is how much more often an
-active cell's neighbours are active than chance would have it, so structure beats noise.
+A niche is a tiling, with a tenth of the range of density and a tenth of that of activity. The score
+is how much more often than by chance an active cell's neighbours are active, in thousandths, so
+structure beats noise.
 """
 
 import re
@@ -11,99 +12,93 @@ from msgspec.structs import replace
 
 from samebits.automata.runtime.backends.bounded import Hardware
 from samebits.automata.runtime.batches import step_together
-from samebits.automata.runtime.setup import land_of
 from samebits.automata.runtime.simulation import Simulation
 from samebits.automata.runtime.state import State
 from samebits.automata.tilings.domain import neighbour_table
 from samebits.automata.tilings.registry import APERIODIC_LEVELS
 from samebits.base.errors import InputError
 from samebits.models.random_draws import Draws
-from samebits.search.map_elites import Breeding, Genome
-from samebits.search.records import Record, record
-from samebits.search.rule_space import RuleSpace, resolved, tiling_named
-from samebits.search.settings import Explore
+from samebits.search.map_elites import Genome, MapElitesSearch
+from samebits.search.records import SearchRecord, make_record
+from samebits.search.rule_space import Keys, RuleSpace, canonical_tiling, resolve_scene
+from samebits.search.settings import ExploreSettings
 
 _LAG = 12
-"""A cell is active if it is not as it was so long before, which leaves out small oscillators."""
-_MOST_STATES = 6
+"""A cell is active if it differs from so many generations ago, which ignores small oscillators."""
 _CELLS_AT_ONCE = 1 << 22
 
 
-def _counts(text: str) -> set[int]:
+def _parse_counts(text: str) -> set[int]:
+    """Read the counts after B or S, which are single digits unless commas separate them."""
     return set(map(int, re.findall(r"\d+" if "," in text else r"\d", text)))
 
 
-class Exploring(Breeding):
-    settings: Explore
-    kept = 1 << 20
+class ExploreSearch(MapElitesSearch[ExploreSettings]):
+    """Each item is a tiling, rule and soup. The order of the random draws is part of the result."""
 
-    def __init__(self, settings: Explore) -> None:
-        tilings = tuple(dict.fromkeys(map(tiling_named, settings.tilings)))
+    max_elites = 1 << 20
+
+    def __init__(self, settings: ExploreSettings) -> None:
+        tilings = tuple(dict.fromkeys(map(canonical_tiling, settings.tilings)))
         self.settings, self.items = replace(settings, tilings=tilings), settings.tries
-        self.uses = [(own, rule) for own in tilings for rule in ("B3/S23", "B2/S/C3")]
-        lands = (land_of(resolved(self._scene(Genome(own, "B3/S23")))) for own in tilings)
-        self._tables = {land.family: neighbour_table(land, "touch") for land in lands}
-        self._degrees = {own: int((table >= 0).sum(1).max()) for own, table in self._tables.items()}
+        self.uses = [(tiling, rule) for tiling in tilings for rule in ("B3/S23", "B2/S/C3")]
+        domains = (RuleSpace.of(t, "B3/S23").make_domain(self._tiling_keys(t)) for t in tilings)
+        self._tables = {domain.family: neighbour_table(domain, "touch") for domain in domains}
+        self._degrees = {t: int((table >= 0).sum(1).max()) for t, table in self._tables.items()}
 
-    def _scene(self, genome: Genome, steps: int = 0, **claims: Any) -> dict[str, Any]:
-        tiling = {
-            "cells": self.settings.cells,
-            "boundary": "dead" if genome.tiling in APERIODIC_LEVELS else "wrap",
-        }
-        habitat, start = RuleSpace.of(genome.tiling, genome.rule), {"random": genome.percent / 100}
-        return {"seed": genome.seed, **habitat.scene(tiling, start, steps, **claims)}
+    def _tiling_keys(self, tiling: str) -> Keys:
+        boundary = "dead" if tiling in APERIODIC_LEVELS else "wrap"
+        return {"cells": self.settings.cells, "boundary": boundary}
 
-    def bred(self, draws: Draws, parents: list[Genome]) -> Genome:
+    def _scene(self, genome: Genome, steps: int = 0, **claims: Any) -> Keys:
+        space, start = RuleSpace.of(genome.tiling, genome.rule), {"random": genome.percent / 100}
+        scene = space.scene(self._tiling_keys(genome.tiling), start, steps, **claims)
+        return {"seed": genome.seed, **scene}
+
+    def breed(self, draws: Draws, parents: list[Genome]) -> Genome:
+        """Flip a few of a parent's birth and survival counts. One time in eight, start afresh."""
         tiling, seed = draws.choice(self.settings.tilings), draws.integer(1_000_000)
-        percent, states = draws.integer(10, 61), draws.choice((2, 2, 2, 3, 4, _MOST_STATES))
-        born, stay, flips = set[int](), set[int](), draws.integer(2, 9)
+        percent, states = draws.integer(10, 61), draws.choice((2, 2, 2, 3, 4, 6))
+        birth, survival, flips = set[int](), set[int](), draws.integer(2, 9)
         if parents and draws.integer(8):
             parent, flips = draws.choice(parents), draws.integer(1, 3)
-            own = re.fullmatch(r"B(.*)/S([^/]*)(?:/C(.*))?", parent.rule)
-            assert own is not None
-            born, stay = _counts(own[1]), _counts(own[2])
+            parts = re.fullmatch(r"B(.*)/S([^/]*)(?:/C(.*))?", parent.rule)
+            assert parts is not None
+            birth, survival = _parse_counts(parts[1]), _parse_counts(parts[2])
             tiling = parent.tiling if draws.integer(4) else tiling
             percent = parent.percent if draws.integer(4) else percent
-            states = int(own[3] or 2) if draws.integer(4) else states
+            states = int(parts[3] or 2) if draws.integer(4) else states
         counts = range(self._degrees[tiling] + 1)
         for _ in range(flips):
-            draws.choice((born, stay)).symmetric_difference_update({draws.choice(counts)})
-        b, s = (
-            "".join(f"{n}," for n in counts[first:] if n in own)
-            for first, own in ((1, born), (0, stay))
-        )
+            draws.choice((birth, survival)).symmetric_difference_update({draws.choice(counts)})
+        b = "".join(f"{n}," for n in counts[1:] if n in birth)
+        s = "".join(f"{n}," for n in counts if n in survival)
         return Genome(tiling, f"B{b}/S{s}/C{states}", seed, percent)
 
-    def judged(self, genomes: list[Genome]) -> list[Record]:
-        if any(own.tiling not in self._tables for own in genomes):
-            raise InputError("its tiling is not one of the search's")
-        hardware, at_once, found = (
-            Hardware(1, self.hardware.gpu),
-            _CELLS_AT_ONCE // self.settings.cells,
-            list[Record](),
-        )
+    def evaluate(self, genomes: list[Genome]) -> list[SearchRecord]:
+        """Run the candidates in batches, which a GPU takes together, and measure each."""
+        if any(genome.tiling not in self._tables for genome in genomes):
+            raise InputError("a candidate's tiling is not one of the search's")
+        hardware, at_once = Hardware(1, self.hardware.gpu), _CELLS_AT_ONCE // self.settings.cells
+        records: list[SearchRecord] = []
         for first in range(0, len(genomes), at_once):
             batch = genomes[first : first + at_once]
-            worlds = [Simulation(resolved(self._scene(own)), hardware) for own in batch]
+            worlds = [Simulation(resolve_scene(self._scene(genome)), hardware) for genome in batch]
             step_together(worlds, self.settings.generations)
-            befores = [world.state for world in worlds]
+            earlier = [world.state for world in worlds]
             step_together(worlds, _LAG)
-            found += map(self._measured, batch, befores, (world.state for world in worlds))
-        return found
+            records += map(self._measure, batch, earlier, (world.state for world in worlds))
+        return records
 
-    def _measured(self, genome: Genome, before: State, after: State) -> Record:
+    def _measure(self, genome: Genome, before: State, after: State) -> SearchRecord:
         active, table = before.fields[0].cells != after.fields[0].cells, self._tables[genome.tiling]
-        cells, count, around = len(active), int(active.sum()), table[active]
-        together, pairs = int(active[around[around >= 0]].sum()), int((around >= 0).sum())
-        score = 1000 * together // max(pairs, 1) - 1000 * count // cells
-        density, activity = (min(100 * n // cells, 99) for n in (before.population, count))
+        cells, active_cells, neighbours = len(active), int(active.sum()), table[active]
+        is_pair_active = active[neighbours[neighbours >= 0]]
+        by_chance = 1000 * active_cells // cells
+        score = 1000 * int(is_pair_active.sum()) // max(len(is_pair_active), 1) - by_chance
+        density, activity = (min(100 * n // cells, 99) for n in (before.population, active_cells))
         scene = self._scene(genome, self.settings.generations, population=before.population)
         name = f"{scene['automata'][0]['rule']} at {genome.percent}% from seed {genome.seed}"
-        facts = {"score": score, "density": density, "activity": activity}
         niche = f"{genome.tiling} {density // 10} {activity // 10}"
-        return record(
-            "elite", name, scene, **facts, niche=niche, seed=genome.seed, percent=genome.percent
-        )
-
-
-SEARCH = Exploring
+        facts = {"score": score, "density": density, "activity": activity, "niche": niche}
+        return make_record("elite", name, scene, **facts, seed=genome.seed, percent=genome.percent)

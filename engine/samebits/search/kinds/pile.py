@@ -1,6 +1,8 @@
-"""A pile on one cell: for each binary digit of its grains, double it, add the digit and settle.
+"""Settling a large pile of sand on one cell, by doubling.
 
-A step may end in the middle of an avalanche, since the order of topplings changes nothing (Dhar).
+For each binary digit of the number of grains, the settled pile is doubled, the digit is added, and
+it settles again. A step may end in the middle of an avalanche, since the order of topplings does
+not change the result (Dhar, 1990).
 """
 
 import zlib
@@ -8,47 +10,44 @@ import zlib
 import msgspec
 import numpy as np
 
-from samebits.automata.kernels.cpu.sandpile import stabilisation
-from samebits.search.interface import Search, Step
-from samebits.search.records import Find, record
-from samebits.search.rule_space import RuleSpace
-from samebits.search.settings import Pile
+from samebits.automata.kernels.cpu.sandpile.stabilisation import double_window, topple_window
+from samebits.search.interface import Search, StepResult
+from samebits.search.records import make_find
+from samebits.search.settings import PileSettings
 
 
-class _Window(msgspec.Struct):
+class _Checkpoint(msgspec.Struct):
     shape: tuple[int, int, int]
     heights: bytes
+    """A byte for each cell of the window around the pile, compressed."""
     at_rest: bool
 
 
-class Piling(Search):
+class PileSearch(Search[PileSettings]):
+    """Each item is a binary digit of the number of grains, the highest first."""
+
     noun = "digits"
-    settings: Pile
 
-    def __init__(self, settings: Pile) -> None:
-        self._habitat = habitat = RuleSpace.of(settings.tiling, "Sandpile", settings.neighbours)
-        self.settings, self.uses = habitat.spelled(settings), habitat.uses
-        self._grid, self.items = habitat.endless, settings.grains.bit_length()
+    def __init__(self, settings: PileSettings) -> None:
+        self._grid = self.init_rule_space(settings, "Sandpile").open_grid
+        self.items = settings.grains.bit_length()
 
-    def step(self, items: range, checkpoint: bytes) -> Step:
-        grid, kind, grains = self._grid, self._habitat.kind, self.settings.grains
+    def step(self, items: range, checkpoint: bytes) -> StepResult:
+        """Topple for a while, towards the end of the first of these digits."""
+        grid, neighbourhood, grains = self._grid, self.space.neighbourhood, self.settings.grains
         heights, at_rest = np.zeros((1, grid.shape[1], 1), np.uint8), True
         if checkpoint:
-            window = msgspec.msgpack.decode(checkpoint, type=_Window)
-            heights = np.frombuffer(zlib.decompress(window.heights), np.uint8).reshape(window.shape)
-            at_rest = window.at_rest
+            saved = msgspec.msgpack.decode(checkpoint, type=_Checkpoint)
+            heights = np.frombuffer(zlib.decompress(saved.heights), np.uint8).reshape(saved.shape)
+            at_rest = saved.at_rest
         if at_rest:
-            heights = stabilisation.double_window(
-                heights, 0, int(f"{grains:b}"[items.start]), grid, kind
-            )
-        heights, at_rest = stabilisation.topple_window(heights, grid, kind)
+            digit = int(f"{grains:b}"[items.start])
+            heights = double_window(heights, 0, digit, grid, neighbourhood)
+        heights, at_rest = topple_window(heights, grid, neighbourhood)
         if (done := items.start + at_rest) < self.items:
-            window = _Window(heights.shape, zlib.compress(heights.tobytes(), 1), at_rest)
-            return Step([], done, msgspec.msgpack.encode(window))
+            saved = _Checkpoint(heights.shape, zlib.compress(heights.tobytes(), 1), at_rest)
+            return StepResult([], done, msgspec.msgpack.encode(saved))
         counts = np.bincount(heights.ravel())[1:].tolist()
         facts = {"population": sum(counts), "counts": counts}
-        scene = self._habitat.scene({"boundary": "open"}, {"pile": grains}, **facts)
-        return Step([Find(record("pile", f"{grains} grains", scene, **facts), 1, 0)], done)
-
-
-SEARCH = Piling
+        scene = self.space.scene({"boundary": "open"}, {"pile": grains}, **facts)
+        return StepResult([make_find(0, "pile", f"{grains} grains", scene, **facts)], done)
