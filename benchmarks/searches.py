@@ -10,7 +10,7 @@ from pathlib import Path
 
 import samebits
 from benchmarks.measuring import ROOT, output, race, report, timed
-from samebits.search import job_specs, settings
+from samebits.search import interface, settings
 from samebits.search.rule_space import RuleSpace
 from samebits.search.soups import OpenSoups
 
@@ -48,7 +48,7 @@ def main(folder: Path) -> None:
 
     hunt = {"kind": "hunt", "soups": SOUPS}
     if python := os.environ.get("LIFELIB_PYTHON"):
-        soups = OpenSoups(RuleSpace.of("square", "Life"), settings.Hunt())
+        soups = OpenSoups(RuleSpace.of("square", "Life"), settings.HuntSettings())
         starts = {own["name"]: own["scene"]["automata"][0]["start"] for own in search(hunt)}
         objects = [(name, rle(own["cells"])) for name, own in starts.items() if "cells" in own]
         given = [[rle(soups.soup(i).tolist()) for i in range(PEERS_SOUPS)], objects]
@@ -66,7 +66,7 @@ def main(folder: Path) -> None:
         print("| The Life hunt: set LIFELIB_PYTHON to a Python that has python-lifelib | | | | |")
     for keys in OTHERS:
         own, (seconds,) = (
-            job_specs.search_for(settings.from_data(keys)),
+            interface.create_search(settings.from_data(keys)),
             race(timed(lambda k=keys: search(k)), rounds=1),
         )
         words = ", ".join(f"{key} {value}" for key, value in keys.items() if key != "kind")

@@ -264,8 +264,7 @@ def run_search(
 
     Gives its finds, the commonest first. `samebits.load` takes the `"scene"` of each.
     """
-    from samebits.automata.runtime.hardware import choose_hardware
-    from samebits.search import job_runner, job_specs, reports, settings
+    from samebits.search import interface, job_runner, job_specs, reports, settings
     from samebits.search.catalogue import Catalogue
 
     chosen = (
@@ -273,11 +272,10 @@ def run_search(
         if isinstance(search, Mapping)
         else settings.read(Path(search))[0]
     )
-    strategy = job_specs.search_for(chosen, choose_hardware(backend, threads))
-    job = job_runner.run(
-        file := Catalogue(Path(catalogue), create=True), strategy, job_specs.task_of(strategy)
-    )
-    return [reports.as_data(find) for find in reports.ranked(list(file.finds(job.task.id)))]
+    created = interface.create_search(chosen, backend, threads)
+    file = Catalogue(Path(catalogue), create=True)
+    job = job_runner.run(file, created, job_specs.make_spec(created))
+    return reports.finds_as_data(file.finds(job.spec.id))
 
 
 def step_together(worlds: Iterable[World], n: int = 1) -> None:
