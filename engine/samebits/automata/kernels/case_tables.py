@@ -18,6 +18,7 @@ BY_STATE holds the mask for each state of the cell. The new state is then
 group but the first to run `overwrites`: it changes only the cells that one of its cases fits.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -50,14 +51,14 @@ class CaseTables(NamedTuple):
     """Shape (rows, 256)."""
 
 
-def _mask(group: tuple[Case, ...], tally: Tally, value: int) -> int:
-    """A bit for each case that still fits when `tally` has this value."""
-    fits = (all(value in wanted for need, wanted in case.needs if need == tally) for case in group)
-    return sum(fit << bit for bit, fit in enumerate(fits))
+def _bits(flags: Iterable[bool]) -> int:
+    """Pack a flag for each case of a group into a mask, with the first case in the lowest bit."""
+    return sum(flag << bit for bit, flag in enumerate(flags))
 
 
 def _tally_row(group: tuple[Case, ...], tally: Tally) -> tuple[tuple[int, int, int], list[int]]:
-    masks = [_mask(group, tally, value) for value in range(_ENTRIES)]
+    needs = [[wanted for need, wanted in case.needs if need == tally] for case in group]
+    masks = [_bits(all(n in wanted for wanted in each) for each in needs) for n in range(_ENTRIES)]
     padded = masks * _TABLES_PER_ROW
     match tally:
         case forms.InState(state):
@@ -72,9 +73,7 @@ def _tally_row(group: tuple[Case, ...], tally: Tally) -> tuple[tuple[int, int, i
 
 def _outcome_tables(group: tuple[Case, ...]) -> list[int]:
     """The tables of an OUTCOME row. The lowest candidate wins, and with none the cell becomes 0."""
-    by_state = [
-        sum((s in case.states) << bit for bit, case in enumerate(group)) for s in range(_ENTRIES)
-    ]
+    by_state = [_bits(state in case.states for case in group) for state in range(_ENTRIES)]
     outcomes = [case.to for case in group] + [0] * _GROUP_SIZE
     winners = [0, *(outcomes[(bits & -bits).bit_length() - 1] for bits in range(1, _ENTRIES))]
     keep = [0xFF if isinstance(to, str) else 0 for to in winners]
@@ -93,7 +92,5 @@ def as_tables(form: Cases) -> CaseTables:
             overwrites = first + _GROUP_SIZE < len(cases)
             rows.append(((OUTCOME, overwrites, 0), _outcome_tables(group)))
         starts.append(len(rows))
-    heads, tables = zip(*rows, strict=True)
-    return CaseTables(
-        form.states & 0xFF, np.array(starts), np.array(heads), np.array(tables, np.uint8)
-    )
+    heads, tables = map(np.array, zip(*rows, strict=True))
+    return CaseTables(form.states & 0xFF, np.array(starts), heads, tables.astype(np.uint8))

@@ -16,6 +16,8 @@ offset in every row: `pitch` for each line down, plus its u.
 A row has one such line for each tile of the unit cell.
 """
 
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -52,3 +54,14 @@ def halo_for(grid: Grid, taps: list[Ints], width: int) -> Halo:
     pitch = width + 2 * columns + int(np.abs(np.diff(shifts, append=shifts[-1])).max())
     starts = np.arange(len(shifts)) * grid.shape[1] * pitch - shifts + shifts[0] + columns
     return Halo(columns, rows, pitch, starts)
+
+
+def group_by_weight(taps: Iterable[tuple[int, int]], most: int) -> list[tuple[int, list[int]]]:
+    """Sort (offset, weight) pairs into groups: a weight, and up to `most` offsets that have it.
+
+    The values of a group are added up before they are multiplied.
+    """
+    found = defaultdict(list)
+    for offset, weight in taps:
+        found[weight].append(offset)
+    return [(w, same[i : i + most]) for w, same in found.items() for i in range(0, len(same), most)]

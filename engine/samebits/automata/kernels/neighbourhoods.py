@@ -17,7 +17,7 @@ from samebits.automata.rules.forms import Convolution, Window
 from samebits.automata.tilings.domain import centroids, tile_length
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.patch import Patch
-from samebits.automata.tilings.periodic.unit_cell import LatticeSite, Neighbourhood
+from samebits.automata.tilings.periodic.unit_cell import LatticeSite, Neighbourhood, stencil_reach
 from samebits.base import heartbeat
 from samebits.base.arrays import Floats, Ints, Ints32, UInts32
 from samebits.base.errors import InputError
@@ -60,7 +60,7 @@ def spans_of(form: Window) -> Spans:
     return Spans(form.states, spans.reshape(-1, 4))
 
 
-def _ball(form: Window, grid: Grid, kind: Neighbourhood, tile: int) -> set[LatticeSite]:
+def _lattice_ball(form: Window, grid: Grid, kind: Neighbourhood, tile: int) -> set[LatticeSite]:
     """Find the cells within the radius of `tile`, by breadth-first search."""
     r, stencil = form.radius, grid.stencil(kind)
     ball = ring = {LatticeSite(tile, 0, 0)}
@@ -98,7 +98,7 @@ def _squared_distances(offsets: Floats, length: float) -> Ints:
     return np.asarray(np.floor((x * x + y * y) * AREA_SCALE + 0.5).astype(np.int64))
 
 
-def _disc(form: Convolution, grid: Grid, tile: int) -> Ints:
+def _lattice_disc(form: Convolution, grid: Grid, tile: int) -> Ints:
     """Give the taps of Lenia's kernel about `tile`, the nearest first."""
     unit, length, centres = grid.unit, tile_length(grid), centroids(grid.unit)
     far = form.radius * length + np.ptp(centres, axis=0)
@@ -123,11 +123,11 @@ def lattice_taps(form: Window | Convolution, grid: Grid, kind: Neighbourhood) ->
     for tile in range(grid.shape[1]):
         heartbeat.beat()
         if isinstance(form, Convolution):
-            taps.append(_disc(form, grid, tile))
+            taps.append(_lattice_disc(form, grid, tile))
         elif is_box(form, grid, kind):
             taps.append(_box(form.radius))
         else:
-            taps.append(_run_ends(_ball(form, grid, kind, tile)))
+            taps.append(_run_ends(_lattice_ball(form, grid, kind, tile)))
     return taps
 
 
@@ -148,7 +148,7 @@ def _breadth_first(table: Ints32, radius: int, first: int, seen: Ints32, found: 
     return most
 
 
-def _patch_balls(form: Window, patch: Patch, kind: Neighbourhood) -> Iterator[RangeTable]:
+def _balls(form: Window, patch: Patch, kind: Neighbourhood) -> Iterator[RangeTable]:
     table = patch.surroundings(steps=form.radius).neighbours[kind].table
     seen, room = np.full(len(table), -1, np.int32), min(len(table), 40 * (form.radius + 1) ** 2)
     for first in range(0, patch.count, _CELLS_PER_CHUNK):
@@ -157,7 +157,7 @@ def _patch_balls(form: Window, patch: Patch, kind: Neighbourhood) -> Iterator[Ra
         yield RangeTable(found, (found < len(table)).astype(np.uint32))
 
 
-def _patch_discs(form: Convolution, patch: Patch) -> Iterator[RangeTable]:
+def _discs(form: Convolution, patch: Patch) -> Iterator[RangeTable]:
     length = tile_length(patch)
     far = form.radius * length
     centres = centroids(patch.surroundings(distance=far))
@@ -186,16 +186,11 @@ def patch_range_table(form: Window | Convolution, patch: Patch, kind: Neighbourh
                 f"limit of {MAX_PAIRS:,} pairs on an aperiodic patch. Use fewer, or a smaller range"
             )
 
-    check(1.5 * form.radius * form.radius)
-    if form.radius > MAX_PATCH_RADIUS:
-        raise InputError(
-            f"an aperiodic patch's range is at most {MAX_PATCH_RADIUS}, not {form.radius}"
-        )
-    found = (
-        _patch_balls(form, patch, kind) if isinstance(form, Window) else _patch_discs(form, patch)
-    )
-    parts = []
-    for part in found:
+    radius, parts = form.radius, []
+    check(1.5 * radius * radius)
+    if radius > MAX_PATCH_RADIUS:
+        raise InputError(f"an aperiodic patch's range is at most {MAX_PATCH_RADIUS}, not {radius}")
+    for part in _balls(form, patch, kind) if isinstance(form, Window) else _discs(form, patch):
         heartbeat.beat()
         check(part.cells.shape[1])
         parts.append(RangeTable(np.minimum(part.cells, patch.count), part.weights))
@@ -211,8 +206,7 @@ def reach_of(form: Form, grid: Grid) -> int:
     """Count the unit cells that a step can read along either direction of the lattice."""
     if isinstance(form, Convolution):
         return _disc_reach(form, grid)
-    near = max(max(abs(at.u), abs(at.v)) for others in grid.stencil("touch") for at in others)
-    return near * form.reach
+    return max(stencil_reach(grid.stencil("touch"))) * form.reach
 
 
 @lru_cache(maxsize=8)

@@ -5,15 +5,21 @@ from collections.abc import Sequence
 
 from samebits.automata.kernels.cpu.ages import age_cells, age_unchanged, split_for_ages
 from samebits.automata.kernels.cpu.dispatch import runner_for
-from samebits.automata.kernels.cpu.runner import Runner
+from samebits.automata.kernels.cpu.runner import AgeingRunner, Ages, Runner
 from samebits.automata.kernels.programs import MAX_AGE, Program
 from samebits.automata.rules.form import Form
 from samebits.automata.tilings.domain import Domain
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
-from samebits.base.arrays import Bytes, Cells
+from samebits.base.arrays import Cells
 
 _CALL_COST = 10_000
 """Roughly the nanoseconds of Python in one call of a runner."""
+
+
+def _ageing_runner(programs: Sequence[Program], runner: Runner) -> AgeingRunner | None:
+    """Give the runner if it can keep the ages by itself, since a generation is one of its steps."""
+    one_step = len(programs) == 1 and programs[0].steps_per_gen == 1
+    return runner if one_step and isinstance(runner, AgeingRunner) and runner.keeps_ages else None
 
 
 class CpuBackend:
@@ -25,11 +31,11 @@ class CpuBackend:
 
     def _runners_for(self, programs: Sequence[Program], cells: Cells) -> list[Runner]:
         """Give each program's runner, which is made and compiled at its first use."""
-        for form, kind, steps, state in programs:
+        for form, kind, _, state in programs:
             if (id(form), kind) not in self.runners:  # a form can be too large to hash each time
                 began, runner = time.perf_counter(), runner_for(form, self._land, kind)
                 runner.compile(cells, state)
-                if not runner.keeps_ages or steps > 1 or len(programs) > 1:  # compile ageing
+                if not _ageing_runner(programs, runner):  # load the kernels that keep ages instead
                     age_cells(cells[:0], cells[:0], cells[:0].view("u1"))
                     age_unchanged(cells[:0], cells[:0].view("u1"), 0)
                 self.runners[id(form), kind] = form, runner
@@ -42,9 +48,7 @@ class CpuBackend:
         cost = sum(runner.cost_with(p.state) * p.steps_per_gen for p, runner in pairs)
         return cost + (_CALL_COST * len(programs) + len(cells) // 4) * (len(programs) > 1)
 
-    def run(
-        self, programs: Sequence[Program], cells: Cells, ages: Bytes | None, generations: int
-    ) -> None:
+    def run(self, programs: Sequence[Program], cells: Cells, ages: Ages, generations: int) -> None:
         """Step in place. In each generation the programs take their steps in order.
 
         Ages stop at 255, so only the last 255 generations are taken singly to keep them.
@@ -53,8 +57,8 @@ class CpuBackend:
         for program, runner in zip(programs, runners, strict=True):
             runner.expect(program.steps_per_gen * (generations if len(programs) == 1 else 1))
         self.setup_seconds += time.perf_counter() - began
-        if len(programs) == 1 and programs[0].steps_per_gen == 1 and runners[0].keeps_ages:
-            runners[0].run(cells, programs[0].state, generations, self._threads, ages)
+        if runners and (ageing := _ageing_runner(programs, runners[0])):
+            ageing.run(cells, programs[0].state, generations, self._threads, ages)
             return
         pairs = list(zip(programs, runners, strict=True))
         aged = 0 if ages is None else min(generations, MAX_AGE)

@@ -25,9 +25,7 @@ class AlternatingRunner(Runner):
         for runner in self._runners:
             runner.compile(cells, FormState())
 
-    def run(
-        self, cells: Bytes, state: Phase, steps: int, threads: int, ages: Bytes | None = None
-    ) -> None:
+    def run(self, cells: Bytes, state: Phase, steps: int, threads: int) -> None:
         """Take one step at a time, each with the runner of its phase."""
         for _ in range(steps):
             self._runners[state.phase].run(cells, FormState(), 1, threads)
@@ -53,9 +51,7 @@ class TopologyRunner(Runner):
         """Load the inner runner's machine code."""
         self._inner.compile(self._padded.ravel(), state)
 
-    def run(
-        self, cells: Bytes, state: FormState, steps: int, threads: int, ages: Bytes | None = None
-    ) -> None:
+    def run(self, cells: Bytes, state: FormState, steps: int, threads: int) -> None:
         """Before each step, fill the halo from the cells that it is joined to."""
         padded, interior = self._padded, self._padded[1:-1, 1:-1]
         interior[:] = cells.reshape(interior.shape)

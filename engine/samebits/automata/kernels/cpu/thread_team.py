@@ -46,6 +46,7 @@ class Share(NamedTuple):
 
 NO_SHARE = Share(0, 0, 0, 0, 0, np.zeros(_SPACING, np.int64), 1)
 """No rows and no turns, for calling a kernel only to compile it."""
+_Kernel = Callable[[Share], int]
 _Hook = Callable[[Share], None]
 
 
@@ -74,16 +75,11 @@ def wait_at_barrier(share: Share, turn: int) -> bool:
     return False
 
 
-def _do_nothing(share: Share) -> None:
-    pass
+_NO_HOOKS: tuple[_Hook, _Hook] = (lambda _: None), (lambda _: None)
 
 
 def run_in_lockstep(
-    kernel: Callable[[Share], int],
-    turns: int,
-    threads: int,
-    rows: int,
-    ends: tuple[_Hook, _Hook] = (_do_nothing, _do_nothing),
+    kernel: _Kernel, turns: int, threads: int, rows: int, ends: tuple[_Hook, _Hook] = _NO_HOOKS
 ) -> None:
     """Run `turns` turns of a kernel that calls `wait_at_barrier`, over `rows`, on up to `threads`.
 
@@ -105,10 +101,10 @@ def run_in_lockstep(
                     after(share)
         if turn == turns:
             return
-        before, threads = _do_nothing, threads // 2
+        before, threads = _NO_HOOKS[0], threads // 2
 
 
-def _in_parallel(work: Callable[[Share], int], shares: list[Share]) -> list[int]:
+def _in_parallel(work: _Kernel, shares: list[Share]) -> list[int]:
     """Give each share a new thread: a pool that outlived a run would be dead in a forked child."""
     if len(shares) == 1:
         return [work(shares[0])]
@@ -117,9 +113,7 @@ def _in_parallel(work: Callable[[Share], int], shares: list[Share]) -> list[int]
         return [work(shares[0]), *(other.result() for other in others)]
 
 
-def _work(
-    kernel: Callable[[Share], int], before: _Hook, after: _Hook, stop: threading.Event, share: Share
-) -> int:
+def _work(kernel: _Kernel, before: _Hook, after: _Hook, stop: threading.Event, share: Share) -> int:
     """Run one thread's share, and give the turn that it stopped at.
 
     A thread that has waited too long stops all the others, so none waits for one that has failed.

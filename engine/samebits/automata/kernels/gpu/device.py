@@ -26,15 +26,18 @@ _RANKS = {"DiscreteGPU": 0, "IntegratedGPU": 1, "VirtualGPU": 2}
 _READ, _WRITE = "read-only-storage", "storage"
 _BINDINGS = ("uniform", _READ, _WRITE, _READ, _READ, _WRITE, _WRITE, _WRITE)
 """The types of common.wgsl's shape, old, new, land, rule, first, second and status."""
+_BUFFER_LIMITS = "max-storage-buffer-binding-size", "max-buffer-size"
 _SHADERS = Path(__file__).parent / "shaders"
 
 Buffer = Any
+Files = tuple[str, ...]
+"""The names of some WGSL files, without their suffix."""
 
 
 class Shader(NamedTuple):
     """The names of the WGSL files that follow common.wgsl, and the constants that precede it."""
 
-    files: tuple[str, ...]
+    files: Files
     bits: int
     patch: bool = False
     square: int = 0
@@ -42,13 +45,9 @@ class Shader(NamedTuple):
     @property
     def code(self) -> str:
         """The whole WGSL source."""
-        constants = {
-            "BITS": f"{self.bits}u",
-            "PATCH": f"{self.patch:d} == 1",
-            "SQUARE": f"{self.square}u",
-        }
+        head = f"const BITS = {self.bits}u;\nconst PATCH = {self.patch:d} == 1;\n"
         files = ((_SHADERS / f"{name}.wgsl").read_text() for name in ("common", *self.files))
-        return "\n".join([*(f"const {k} = {value};" for k, value in constants.items()), *files])
+        return "\n".join([f"{head}const SQUARE = {self.square}u;", *files])
 
 
 class Gpu:
@@ -61,8 +60,7 @@ class Gpu:
         self.key = digest(self.name, self.driver, wgpu.__version__)
         self.rank = _RANKS.get(info["adapter_type"], len(_RANKS))
         self.is_hardware = self.rank < len(_RANKS)
-        limits = adapter.limits
-        self.max_bytes = min(limits["max-storage-buffer-binding-size"], limits["max-buffer-size"])
+        self.max_bytes = min(adapter.limits[name] for name in _BUFFER_LIMITS)
         self.failure: str | None = None
         """Why this process can no longer use the adapter, once it has failed."""
         self.most_work = 1 << 30
@@ -90,19 +88,15 @@ class Gpu:
     @cached_property
     def device(self) -> Any:
         """The wgpu device, with the largest buffers that the adapter allows."""
-        wanted = ("max-storage-buffer-binding-size", "max-buffer-size")
-        return self._adapter.request_device_sync(
-            required_limits={name: self._adapter.limits[name] for name in wanted}
-        )
+        limits = {name: self._adapter.limits[name] for name in _BUFFER_LIMITS}
+        return self._adapter.request_device_sync(required_limits=limits)
 
     @cached_property
     def _layout(self) -> Any:
-        entries = [
-            {"binding": i, "visibility": wgpu.ShaderStage.COMPUTE, "buffer": {"type": kind}}
-            for i, kind in enumerate(_BINDINGS)
-        ]
-        dynamic = {"type": "uniform", "has_dynamic_offset": True}
-        entries.append({**entries[0], "binding": len(entries), "buffer": dynamic})
+        buffers: list[dict[str, Any]] = [{"type": kind} for kind in _BINDINGS]
+        buffers.append({"type": "uniform", "has_dynamic_offset": True})
+        visible = {"visibility": wgpu.ShaderStage.COMPUTE}
+        entries = [visible | {"binding": i, "buffer": buffer} for i, buffer in enumerate(buffers)]
         return self.device.create_bind_group_layout(entries=entries)
 
     @cached_property
@@ -123,10 +117,8 @@ class Gpu:
     def check_size(self, words: int) -> None:
         """Raise `TooLargeError` if a buffer cannot hold so many words."""
         if 4 * words > self.max_bytes:
-            raise TooLargeError(
-                f"it needs {-(-words >> 18):,} MiB in one buffer, "
-                f"and the GPU has {self.max_bytes >> 20:,} at most"
-            )
+            mib, most = f"{-(-words >> 18):,}", f"{self.max_bytes >> 20:,}"
+            raise TooLargeError(f"it needs {mib} MiB in one buffer, and the GPU has {most} at most")
 
     def zeros(self, words: int) -> Buffer:
         """Make a buffer of so many words, all 0."""
@@ -162,12 +154,9 @@ class Gpu:
 
     def bind(self, buffers: Sequence[Buffer]) -> Any:
         """Make a bind group from the buffers for bindings 0 to 7 of common.wgsl."""
-        entries = [
-            {"binding": i, "resource": {"buffer": buffer, "offset": 0, "size": buffer.size}}
-            for i, buffer in enumerate(buffers)
-        ]
-        rows = {"buffer": self._row_numbers, "offset": 0, "size": 16}
-        entries.append({"binding": len(entries), "resource": rows})
+        resources = [{"buffer": buffer, "offset": 0, "size": buffer.size} for buffer in buffers]
+        resources.append({"buffer": self._row_numbers, "offset": 0, "size": 16})
+        entries = [{"binding": i, "resource": resource} for i, resource in enumerate(resources)]
         return self.device.create_bind_group(layout=self._layout, entries=entries)
 
     def dispatch(self, pipeline: Any, group: Any, threads: int, loops: int = 1) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from samebits.automata.kernels import case_tables
-from samebits.automata.kernels.gpu.device import Gpu, Shader
+from samebits.automata.kernels.gpu.device import Files, Gpu, Shader
 from samebits.automata.kernels.gpu.fields import Packing
 from samebits.automata.rules import decision_trees, forms
 from samebits.automata.tilings.domain import Domain, central_cell
@@ -75,9 +75,7 @@ def _encode_cases(form: forms.Cases) -> list[int]:
     return words
 
 
-def _encode_rule(
-    form: forms.Local, land: Domain, kind: Neighbourhood
-) -> tuple[tuple[str, ...], list[int]]:
+def _encode_rule(form: forms.Local, land: Domain, kind: Neighbourhood) -> tuple[Files, list[int]]:
     """Give a local form's shader files, and the words of its rule."""
     degree = int(land.degrees(kind).max())
     can_bit_slice = isinstance(land, Grid) and degree <= _MOST_BITWISE_DEGREE
@@ -118,7 +116,7 @@ def local_plan(
     return GpuPlan(dispatches * form.pass_count, words, table, most, reach)
 
 
-def shader_for(files: tuple[str, ...], packing: Packing, kind: Neighbourhood) -> Shader:
+def shader_for(files: Files, packing: Packing, kind: Neighbourhood) -> Shader:
     """Specialise shader files to a field's packing and neighbours."""
     square = (4 if kind == "edge" else 8) * (packing.land.family == "square")
     return Shader(files, packing.bits, isinstance(packing.land, Patch), square)
@@ -127,8 +125,8 @@ def shader_for(files: tuple[str, ...], packing: Packing, kind: Neighbourhood) ->
 def toppling_plan(
     each: Sequence[forms.Toppling], packing: Packing, kind: Neighbourhood, gpu: Gpu
 ) -> GpuPlan:
-    # A software adapter runs a few threads at a time, so a second try would find nothing new.
     """Plan a sandpile's step: drop the grains, and then topple once or until stable."""
+    # A software adapter runs a few threads at a time, so a second poll would find nothing new.
     tries = _SETTLE_TRIES if gpu.is_hardware else 1
     form, heaps = each[0], shader_for(HEAPS, packing, kind)
     table, most, reach = _encode_land(packing.land, kind)

@@ -1,6 +1,5 @@
 """Plans for the forms that sum over a range: Larger than Life and Lenia."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from samebits.automata.kernels.gpu.device import Gpu, Shader
 from samebits.automata.kernels.gpu.fields import Packing
 from samebits.automata.kernels.gpu.plans import Dispatch, GpuPlan
-from samebits.automata.kernels.halo import Halo, halo_for
+from samebits.automata.kernels.halo import Halo, group_by_weight, halo_for
 from samebits.automata.kernels.lenia_tables import growth_table
 from samebits.automata.kernels.neighbourhoods import lattice_taps, patch_range_table, spans_of
 from samebits.automata.rules.forms import Convolution, Window
@@ -31,15 +30,11 @@ def _encode_rule(form: Window | Convolution) -> Integers:
 
 def _encode_taps(taps: list[Ints], span: int, border: Halo, size: int) -> Integers:
     """Give the words of `land`, as taps.wgsl describes them."""
-    groups: list[list[tuple[int, list[int]]]] = []
+    groups = []
     for tile, rows in enumerate(taps):
-        by_weight = defaultdict(list)
-        for other, u, v, weight in rows.tolist():
-            by_weight[weight].append((v * len(taps) + other - tile) * border.pitch + u)
-        groups.append([])
-        for weight, same in by_weight.items():
-            cuts = range(0, len(same), _MOST_PER_GROUP)
-            groups[-1] += [(weight, same[i : i + _MOST_PER_GROUP]) for i in cuts]
+        other, u, v, weights = rows.T
+        in_plane = (v * len(taps) + other - tile) * border.pitch + u
+        groups.append(group_by_weight(np.stack([in_plane, weights], 1).tolist(), _MOST_PER_GROUP))
     words = [span, border.columns, border.pitch, size, *border.starts.tolist()]
     firsts = len(words) + len(taps) + 1 + 3 * np.cumsum([0, *map(len, groups)])
     words += firsts.tolist()
@@ -80,6 +75,5 @@ def range_plan(
     dispatches.append(Dispatch(shader, "add_up", packing.lines * -(-span // 4), loops))
     size = int(border.starts[-1]) + len(taps) * border.pitch
     words = _encode_taps(taps, span, border, size)
-    return GpuPlan(
-        [*dispatches, finish], rule, words, 0, border.rows, (packing.worlds * size, cells)
-    )
+    scratch = packing.worlds * size, cells
+    return GpuPlan([*dispatches, finish], rule, words, 0, border.rows, scratch)

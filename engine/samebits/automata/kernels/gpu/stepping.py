@@ -69,8 +69,8 @@ class FormStepper:
         self.rule = gpu.upload(rules)
         self._rest = [*map(gpu.zeros, plan.scratch), gpu.zeros(_STATUS_WORDS * packing.worlds)]
         self._tick = Dispatch(plan.dispatches[0].shader, "tick", packing.worlds)
-        needed = *plan.dispatches, self._tick
-        self._pipelines = {d: gpu.pipeline(d.shader, d.entry) for d in needed}
+        for dispatch in (*plan.dispatches, self._tick):  # compile now, before any run is timed
+            gpu.pipeline(dispatch.shader, dispatch.entry)
 
     def begin(self, pair: list[Buffer], states: Sequence[FormState]) -> None:
         """Upload each world's clock. `pair` is the cells and a spare buffer, which steps swap."""
@@ -86,7 +86,7 @@ class FormStepper:
     def send(self, dispatch: Dispatch) -> None:
         """Queue a dispatch. Sandpile shaders work in place, and `step_cells` swaps the pair."""
         in_place = "heaps" in dispatch.shader.files
-        pipeline = self._pipelines.get(dispatch) or self._gpu.pipeline(*dispatch[:2])
+        pipeline = self._gpu.pipeline(dispatch.shader, dispatch.entry)
         self._gpu.dispatch(pipeline, self._groups[id(self._pair[in_place])], *dispatch[2:])
         self._ticks += dispatch.entry == "tick"
         if dispatch.entry == "step_cells":
@@ -158,17 +158,11 @@ class FieldStepper:
     def run(self, contents: Contents, each: Batch, generations: int, aged: bool) -> None:
         """Step the contents, which then stay on the device. Ages are kept only if `aged`."""
         field = self.take(contents)
-        states = [[program.state for program in programs] for programs in zip(*each, strict=True)]
         with self.gpu.working():
-            self._run(field, states, generations, aged)
+            self._run(field, each, generations, aged)
 
-    def _run(
-        self,
-        field: DeviceField,
-        states: Sequence[Sequence[FormState]],
-        generations: int,
-        aged: bool,
-    ) -> None:
+    def _run(self, field: DeviceField, each: Batch, generations: int, aged: bool) -> None:
+        states = [[program.state for program in programs] for programs in zip(*each, strict=True)]
         gpu, pair = self.gpu, [field.cells, self._spare]
         for (stepper, _), form_states in zip(self._steppers, states, strict=True):
             stepper.begin(pair, form_states)

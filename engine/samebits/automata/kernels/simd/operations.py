@@ -1,4 +1,4 @@
-"""Operations on the lanes of a vector: 64 bytes, 32 "halves" of 16 bits, or 16 "words" of 32.
+"""Operations on the lanes of a vector: 64 bytes, 32 of 16 bits (u16), or 16 of 32 bits (u32).
 
 All lanes are unsigned. A comparison gives a mask: 255 in each byte where it holds, and 0 elsewhere.
 """
@@ -9,20 +9,12 @@ from llvmlite import ir
 
 from samebits.automata.kernels.simd import instructions
 from samebits.automata.kernels.simd.instructions import call, has_feature, lanes, shuffle, splat
-from samebits.automata.kernels.simd.vectors import (
-    EACH_BYTE,
-    WIDTH,
-    Vector,
-    broadcast_word,
-    lanewise,
-    ternary_logic,
-)
-from samebits.base.jit import inline
+from samebits.automata.kernels.simd.vectors import WIDTH, Vector, lanewise, ternary_logic
 
-EACH_HALF = 0x0001000100010001
-"""Multiply a 16-bit number by this to fill 64 bits with it."""
-EACH_WORD = 0x0000000100000001
-"""Multiply a 32-bit number by this to fill 64 bits with it."""
+EACH_U16 = 0x0001000100010001
+"""Multiply a 16-bit number by this to fill a 64-bit word with it."""
+EACH_U32 = 0x0000000100000001
+"""Multiply a 32-bit number by this to fill a 64-bit word with it."""
 
 
 def _split(builder: Any, vector: Any, size: int) -> list[Any]:
@@ -73,15 +65,15 @@ def _byte_intrinsic(name: str) -> Any:
 
 def _quotient(builder: Any, dividend: Any, divisor: Any) -> Any:
     """Divide as floats. Rounding to 24 bits cannot carry a 16-bit quotient up to an integer."""
-    floats, words = ir.VectorType(ir.FloatType(), 32), lanes(32, 32)
-    a, b = (builder.sitofp(builder.zext(arg, words), floats) for arg in (dividend, divisor))
-    return builder.trunc(builder.fptosi(builder.fdiv(a, b), words), dividend.type)
+    floats, wide = ir.VectorType(ir.FloatType(), 32), lanes(32, 32)
+    a, b = (builder.sitofp(builder.zext(arg, wide), floats) for arg in (dividend, divisor))
+    return builder.trunc(builder.fptosi(builder.fdiv(a, b), wide), dividend.type)
 
 
 def _widening_product(first: int) -> Any:
-    def emit(builder: Any, halves: Any, words: Any) -> Any:
-        chosen = shuffle(builder, range(first, first + 16), builder.bitcast(halves, lanes(16, 32)))
-        return builder.mul(builder.zext(chosen, words.type), words)
+    def emit(builder: Any, narrow: Any, wide: Any) -> Any:
+        chosen = shuffle(builder, range(first, first + 16), builder.bitcast(narrow, lanes(16, 32)))
+        return builder.mul(builder.zext(chosen, wide.type), wide)
 
     return emit
 
@@ -96,29 +88,29 @@ minimum = lanewise(8, _byte_intrinsic("umin"))
 """The minimum of each pair of bytes."""
 saturating_add = lanewise(8, _byte_intrinsic("uadd.sat"))
 """The sum of each pair of bytes, saturating at 255."""
-add_halves = lanewise(16, ir.IRBuilder.add)
-"""The sum of each pair of halves, which wraps."""
-shift_halves_left = lanewise(16, ir.IRBuilder.shl)
-"""Each half of a, shifted left by the same half of b."""
-shift_halves_right = lanewise(16, ir.IRBuilder.lshr)
-"""Each half of a, shifted right by the same half of b."""
-divide_halves = lanewise(16, _quotient)
-"""Each half of a, divided by the same half of b and rounded down."""
-add_words = lanewise(32, ir.IRBuilder.add)
-"""The sum of each pair of words, which wraps."""
+add_u16 = lanewise(16, ir.IRBuilder.add)
+"""The sum of each pair of u16, which wraps."""
+shift_left_u16 = lanewise(16, ir.IRBuilder.shl)
+"""Each u16 of a, shifted left by the same u16 of b."""
+shift_right_u16 = lanewise(16, ir.IRBuilder.lshr)
+"""Each u16 of a, shifted right by the same u16 of b."""
+divide_u16 = lanewise(16, _quotient)
+"""Each u16 of a, divided by the same u16 of b and rounded down."""
+add_u32 = lanewise(32, ir.IRBuilder.add)
+"""The sum of each pair of u32, which wraps."""
 first_products = lanewise(32, _widening_product(0))
-"""The first 16 halves of a, each times a word of b, as words."""
+"""The first 16 u16 of a, each times a u32 of b, as u32."""
 last_products = lanewise(32, _widening_product(16))
-"""The last 16 halves of a, each times a word of b, as words."""
-
-
-@inline
-def broadcast_byte(byte: int) -> Vector:
-    """A vector with `byte` in every lane."""
-    return broadcast_word(byte * EACH_BYTE)
+"""The last 16 u16 of a, each times a u32 of b, as u32."""
 
 
 @ternary_logic
 def select(mask: Vector, yes: Vector, no: Vector) -> Vector:
     """The bits of `yes` where `mask` is set, and those of `no` elsewhere."""
     return no ^ (mask & (yes ^ no))
+
+
+@ternary_logic
+def majority(a: Vector, b: Vector, c: Vector) -> Vector:
+    """The bits that are set in at least two of three vectors: the carries of a full adder."""
+    return (a & b) | (c & (a | b))

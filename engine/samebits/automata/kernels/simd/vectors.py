@@ -22,7 +22,7 @@ from samebits.base.arrays import Bytes, Ints
 
 WIDTH = 64
 """The bytes in a vector."""
-EACH_BYTE = 0x0101010101010101
+_EACH_BYTE = 0x0101010101010101
 """Multiply a byte by this to fill a 64-bit word with it."""
 
 
@@ -58,9 +58,8 @@ def _in_lanes(bits: int, emit: _Emit) -> _Emit:
 
 def _define_operator(function: Callable[[Any, Any], Any], emit: _Emit) -> None:
     type_callable(function)(lambda _: lambda a, b: _VECTOR if a == b == _VECTOR else None)
-    lower_builtin(function, _VectorType, _VectorType)(
-        lambda _, builder, __, args: emit(builder, *args)
-    )
+    register = lower_builtin(function, _VectorType, _VectorType)
+    register(lambda _, builder, __, args: emit(builder, *args))
 
 
 _define_operator(operator.and_, ir.IRBuilder.and_)
@@ -111,6 +110,10 @@ def _repeat(builder: Any, word: Any) -> Any:
     return shuffle(builder, [0] * WORDS.count, first_lane)
 
 
+def _repeat_byte(builder: Any, byte: Any) -> Any:
+    return _repeat(builder, builder.mul(byte, I64(_EACH_BYTE)))
+
+
 def _top_bits(builder: Any, vector: Any) -> Any:
     signed = builder.bitcast(vector, lanes(8, WIDTH))
     return builder.bitcast(builder.icmp_signed("<", signed, signed.type(None)), I64)
@@ -130,6 +133,8 @@ load_invariant: Callable[[Ints, int], int] = intrinsic(INT, ARRAY, INT)(_load_in
 """An item of an array that the kernel never writes, so that it can stay in a register."""
 broadcast_word: Callable[[int], Vector] = intrinsic(_VECTOR, INT)(_repeat)
 """A vector of eight copies of a 64-bit word."""
+broadcast_byte: Callable[[int], Vector] = intrinsic(_VECTOR, INT)(_repeat_byte)
+"""A vector of 64 copies of a byte."""
 top_bits: Callable[[Vector], int] = intrinsic(INT, _VECTOR)(_top_bits)
 """A word whose bit i is the top bit of byte i of a vector (x86's `movemask`)."""
 count_bits: Callable[[int], int] = intrinsic(INT, INT)(lambda builder, word: builder.ctpop(word))

@@ -10,7 +10,7 @@ from samebits.automata.kernels.programs import Program
 from samebits.automata.kernels.unbounded import building, merging, partition
 from samebits.automata.kernels.unbounded.building import Batch
 from samebits.automata.kernels.unbounded.partition import Piece
-from samebits.automata.kernels.unbounded.store import Quadtree
+from samebits.automata.kernels.unbounded.store import AgeTree, Quadtree
 from samebits.automata.kernels.unbounded.windows import DenseWindow, StepResult, WindowStepper
 from samebits.automata.rules.form_states import Ants
 from samebits.base.arrays import Ints
@@ -20,20 +20,18 @@ _MARGIN, _FEWEST_STEPS, _MOST_ROUNDS = 128, 32, 2000
 
 
 def walk(
-    windows: WindowStepper, program: Program, cells: Quadtree, ages: Quadtree | None, most: int
+    windows: WindowStepper, program: Program, cells: Quadtree, ages: AgeTree, most: int
 ) -> StepResult:
     """Take up to `most` steps, in rounds so short that no ant can leave its window."""
     ants, side, plane, done = program.state, cells.coding.side, windows.plane, 0
     assert isinstance(ants, Ants)
     reach, groups = reach_of(program.form, plane), []
     places = np.stack([ants.x - plane.row_shifts(ants.y), ants.y], 1)
-    for coarse in (
-        partition.split_at_gaps(places // side, _MARGIN * reach // side) if len(places) else ()
-    ):
-        box = coarse.to_cells(side)
-        groups.append(
-            (windows.open(Piece(box, box), cells, ages), partition.indices_inside(places, box))
-        )
+    margin = _MARGIN * reach // side
+    for in_leaves in partition.split_at_gaps(places // side, margin) if len(places) else ():
+        box = in_leaves.to_cells(side)
+        members = partition.indices_inside(places, box)
+        groups.append((windows.open(Piece(box, box), cells, ages), members))
     for _ in range(_MOST_ROUNDS):
         rooms = (_room(window, places[members]) // reach for window, members in groups)
         steps = min([most - done, *rooms])
@@ -41,7 +39,7 @@ def walk(
             break
         for window, members in groups:
             group = Ants(ants.rows[members])
-            places[members] = _step_group(window, program, group, places[members], steps)
+            places[members] = _step(window, program, group, places[members], steps)
             ants.rows[members] = group.rows
         done += steps
     ants.x[:], ants.y[:] = places[:, 0] + plane.row_shifts(places[:, 1]), places[:, 1]
@@ -57,9 +55,7 @@ def _room(window: DenseWindow, places: Ints) -> int:
     return int(min((places - box[:2]).min(), (box[2:] - places - 1).min()))
 
 
-def _step_group(
-    window: DenseWindow, program: Program, ants: Ants, places: Ints, steps: int
-) -> Ints:
+def _step(window: DenseWindow, program: Program, ants: Ants, places: Ints, steps: int) -> Ints:
     """Step ants that are at `places` on the lattice, and give their new places there."""
     corner, width = window.piece.read[:2], window.cells.shape[2]
     u, v = (places - corner).T

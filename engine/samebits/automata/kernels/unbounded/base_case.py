@@ -23,15 +23,9 @@ import numpy as np
 from samebits.automata.kernels.cpu.ages import age_line
 from samebits.automata.kernels.cpu.local.row_arguments import CellLine
 from samebits.automata.kernels.cpu.local.row_kernels import step_line
+from samebits.automata.kernels.simd import vectors
 from samebits.automata.kernels.simd.operations import equal
-from samebits.automata.kernels.simd.vectors import (
-    WIDTH,
-    broadcast_word,
-    count_bits,
-    load,
-    store,
-    top_bits,
-)
+from samebits.automata.kernels.simd.vectors import WIDTH, broadcast_byte, count_bits, load, store
 from samebits.automata.kernels.unbounded import nodes
 from samebits.automata.kernels.unbounded.block_codegen import LEAF_BYTES, step_block
 from samebits.automata.kernels.unbounded.leaf_encoding import BIT_SIDE, BYTE_SIDE, row_of_word
@@ -68,6 +62,9 @@ class ByteRule(NamedTuple):
     """Four blocks: two generations, the ages, and scratch for the row kernels."""
 
 
+LeafRule = BitRule | ByteRule
+
+
 @inline
 def _step_bits(rule: BitRule, table: NodeTable, quad: Quad, generations: int, aging: bool) -> int:
     """For ages, the middle leaf of every generation is kept in the table's free space:
@@ -93,7 +90,7 @@ def _write_ages(table: NodeTable, top: int, history: int, generations: int) -> N
     """Write at byte `top` how many generations in a row each cell has been alive, counting back
     from the last of the `generations + 1` bit leaves that start at word `history`."""
     for at in range(top, top + _AGES_BYTES, WIDTH):
-        store(table.leaves, at, broadcast_word(0))
+        store(table.leaves, at, broadcast_byte(0))
     for word in range(_LEAF_WORDS):
         alive, age = np.int64(table.words[history + _LEAF_WORDS * generations + word]), 1
         low_row, high_row = row_of_word(2 * word), row_of_word(2 * word + 1)
@@ -145,7 +142,7 @@ def _changed_rows(old: Bytes, new: Bytes, tiles: int, spoilt: int) -> tuple[int,
     for first in range(0, PITCH, _ROWS_PER_VECTOR):
         same = -1
         for at in range(PADDING + PITCH * first, PADDING + PLANE * tiles, PLANE):
-            same &= top_bits(equal(load(old, at), load(new, at)))
+            same &= vectors.top_bits(equal(load(old, at), load(new, at)))
         for row in range(first, first + _ROWS_PER_VECTOR):
             if spoilt <= row < PITCH - spoilt and ~same >> PITCH * (row - first) & columns:
                 top, bottom = min(top, row), row + 1

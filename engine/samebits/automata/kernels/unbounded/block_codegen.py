@@ -55,9 +55,8 @@ def _step(builder: Any, rows: list[Any], form: Counts | Cases, kind: Neighbourho
     below = shuffle(builder, [*range(1, 8), 0], rows[0])
     one = splat(WORDS, 1)
     lines = [(builder.shl(row, one), row, builder.lshr(row, one)) for row in (above, *rows, below)]
-    offsets = (
-        _CLOCKWISE[::2] if kind == "edge" else _BY_ROWS if isinstance(form, Counts) else _CLOCKWISE
-    )
+    touching = _BY_ROWS if isinstance(form, Counts) else _CLOCKWISE
+    offsets = _CLOCKWISE[::2] if kind == "edge" else touching
     circuit, new = circuit_of(form), []
     for k, row in enumerate(rows):
         neighbours = [[Bit.of(builder, lines[k + 1 + y][1 + x])] for x, y in offsets]

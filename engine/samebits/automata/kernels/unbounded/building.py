@@ -23,9 +23,8 @@ Batch = tuple[Ints, Ints, Bytes]
 def check_coordinates(*coordinates: int) -> None:
     """Refuse coordinates that are too far from the origin to be handled outside a tree."""
     if max(map(abs, coordinates)) >= MAX_DISTANCE:
-        raise InputError(
-            f"only HashLife and macrocell files go past {MAX_DISTANCE:,} from the origin"
-        )
+        limit = f"{MAX_DISTANCE:,}"
+        raise InputError(f"only HashLife and macrocell files go past {limit} from the origin")
 
 
 def _morton_codes(x: Ints, y: Ints) -> Ints:

@@ -22,7 +22,7 @@ rows after the stack are scratch: nine for `_join_rows`, and one for the tree's 
 import numpy as np
 
 from samebits.automata.kernels.unbounded import merging, nodes
-from samebits.automata.kernels.unbounded.base_case import BitRule, ByteRule, step_leaves
+from samebits.automata.kernels.unbounded.base_case import LeafRule, step_leaves
 from samebits.automata.kernels.unbounded.nodes import NodeTable, Quad, child, int_at, join, quad_at
 from samebits.base.arrays import Ints, Ints32
 from samebits.base.jit import inline, kernel
@@ -62,13 +62,8 @@ def make_frames(level: int, root: int) -> Ints32:
 @inline
 def _unpair(table: NodeTable, pairs: Quad, half: int) -> Quad:
     """The _CELLS or the _AGES of four pairs."""
-    a, b, c, d = pairs
-    return (
-        child(table, a, half),
-        child(table, b, half),
-        child(table, c, half),
-        child(table, d, half),
-    )
+    nw, ne = child(table, pairs[0], half), child(table, pairs[1], half)
+    return nw, ne, child(table, pairs[2], half), child(table, pairs[3], half)
 
 
 @inline
@@ -171,9 +166,7 @@ def _memo_for(table: NodeTable, job: Ints, node: int, full: bool) -> int:
 
 
 @kernel
-def advance(
-    rule: BitRule | ByteRule, table: NodeTable, frames: Ints32, job: Ints, ages: Ints
-) -> int:
+def advance(rule: LeafRule, table: NodeTable, frames: Ints32, job: Ints, ages: Ints) -> int:
     """Start or resume a job. Gives the count of frames in use if it pauses, and else 0.
 
     The result replaces the root in the first frame. If the job keeps ages, each result is a pair,

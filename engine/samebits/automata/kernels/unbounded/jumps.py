@@ -1,6 +1,8 @@
 """HashLife under one rule: building the code of its base case, and jumping trees ahead."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 
@@ -9,7 +11,7 @@ from samebits.automata.kernels.programs import MAX_AGE
 from samebits.automata.kernels.unbounded import block_codegen, hashlife, merging
 from samebits.automata.kernels.unbounded.base_case import PADDING, PITCH, PLANE, BitRule, ByteRule
 from samebits.automata.kernels.unbounded.leaf_encoding import LeafEncoding
-from samebits.automata.kernels.unbounded.store import Quadtree
+from samebits.automata.kernels.unbounded.store import AgeTree, Quadtree, Trees
 from samebits.automata.rules.decision_trees import simplify
 from samebits.automata.rules.form import Form
 from samebits.automata.rules.forms import Cases, Counts, Local
@@ -22,36 +24,30 @@ _BYTE_HALO = 4
 """Leaves of bytes are 8 unit cells wide, so their base case can read 4 beyond the result."""
 
 
+@dataclass(frozen=True)
 class _RuleKey:
     """A memo key that compares forms by identity, since one can be too large to hash."""
 
-    def __init__(self, form: Form, kind: Neighbourhood) -> None:
-        self._form, self._key = form, (id(form), kind)
-
-    def __hash__(self) -> int:
-        return hash(self._key)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _RuleKey) and self._key == other._key
+    form_id: int
+    kind: Neighbourhood
+    form: Form = field(compare=False)
+    """The form is kept alive so that no other can be given its id."""
 
 
+@dataclass
 class Jumper:
-    """HashLife under one rule. The smallest full jump is of 2^base_power generations.
+    """HashLife under one rule. The smallest full jump is of 2^base_power generations."""
 
-    `bases` has the base case for each phase, and `code` keeps their machine code alive.
-    """
-
-    def __init__(
-        self, bases: Sequence[BitRule | ByteRule], base_power: int, rule: object, code: object
-    ) -> None:
-        self._bases, self.base_power, self._rule, self._code = bases, base_power, rule, code
+    _bases: Sequence[BitRule | ByteRule]
+    """The base case for each phase."""
+    base_power: int
+    _rule: _RuleKey
+    _code_owner: object = None
 
     @classmethod
-    def of(
-        cls, form: Form, kind: Neighbourhood, grid: Grid, coding: LeafEncoding
-    ) -> "Jumper | None":
+    def of(cls, form: Form, kind: Neighbourhood, grid: Grid, coding: LeafEncoding) -> Self | None:
         """Build a jumper, or give None if HashLife cannot run the form on this grid."""
-        rule = _RuleKey(form, kind)
+        rule = _RuleKey(id(form), kind, form)
         if grid.topology or not all(phase.is_local for phase in form.phases):
             return None
         if coding.cell_bytes == 0:
@@ -74,11 +70,9 @@ class Jumper:
         scratch = np.zeros((4, max(len(stencil), 4) * PLANE + 2 * PADDING), np.uint8)
         degrees = np.array(list(map(len, stencil)))
         base = ByteRule(local.rule, reach, degrees, offsets, scratch)
-        return cls([base], (_BYTE_HALO // reach).bit_length() - 1, rule, None)
+        return cls([base], (_BYTE_HALO // reach).bit_length() - 1, rule)
 
-    def jump(
-        self, cells: Quadtree, ages: Quadtree | None, steps: int, phase: int
-    ) -> tuple[Quadtree, Quadtree | None]:
+    def jump(self, cells: Quadtree, ages: AgeTree, steps: int, phase: int) -> Trees:
         """Give the trees `steps` generations later. Only a single step may start in phase 1."""
         store, base, aging = cells.store, self._bases[phase], ages is not None
         assert steps <= (1 if phase else MAX_AGE + 1 if aging else steps)

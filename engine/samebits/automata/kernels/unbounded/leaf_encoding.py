@@ -79,9 +79,8 @@ class LeafEncoding(NamedTuple):
         """Turn leaves of shape (rows, columns, size) into cells of shape (height, tiles, width)."""
         (down, across, _), side = leaves.shape, self.side
         if self.cell_bytes:
-            lines = leaves.view(f"V{side * self.cell_bytes}").reshape(
-                down, across, self.tiles, side
-            )
+            line_type = f"V{side * self.cell_bytes}"
+            lines = leaves.view(line_type).reshape(down, across, self.tiles, side)
             cells = np.ascontiguousarray(lines.transpose(0, 3, 2, 1)).view(self.dtype)
         else:
             words = leaves.view("u4").reshape(down, across, _BAND_ROWS, _BANDS)

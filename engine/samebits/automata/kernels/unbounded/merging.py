@@ -37,9 +37,8 @@ def _cover(a: Cells, b: Cells, out: Cells, keeps_b: bool) -> None:
 @inline
 def _age(before: Cells, after: Cells, ages: Bytes, out: Bytes, by: int) -> None:
     for i in range(out.size):
-        out[i] = (add_to_age(ages[i], by) if after[i] == before[i] else np.uint8(1)) * (
-            after[i] != 0
-        )
+        age = add_to_age(ages[i], by) if after[i] == before[i] else np.uint8(1)
+        out[i] = age * (after[i] != 0)
 
 
 @inline
@@ -161,9 +160,8 @@ def middle_ages(table: NodeTable, leaves: Quad, job: Ints) -> int:
 
 def _merge_trees(operation: int, elapsed: int, *trees: Quadtree) -> Quadtree:
     store, level, coding = trees[0].store, max(tree.level for tree in trees), trees[-1].coding
-    job = np.array(
-        [0, level, operation, min(elapsed, MAX_AGE), trees[0].coding.cell_bytes, coding.size]
-    )
+    cell_bytes = trees[0].coding.cell_bytes
+    job = np.array([0, level, operation, min(elapsed, MAX_AGE), cell_bytes, coding.size])
     with store.lock:
         store.collect_if_full()
         frames = np.zeros((level + 1, _FRAME_SIZE), np.int32)

@@ -42,9 +42,8 @@ UNIT, WORD_SHIFT = 64, 3
 """Leaves are aligned to UNIT bytes. A count of bytes >> WORD_SHIFT is a count of 64-bit words."""
 _SPARE_ROWS, _SPARE_LEAVES = 512, 16
 """Enough for one iteration of a kernel's main loop, and for trimming its result."""
-_MIX_A, _MIX_B, _MIX_C = map(
-    np.uint64, (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
-)
+_SPLITMIX = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
+_MIX_A, _MIX_B, _MIX_C = map(np.uint64, _SPLITMIX)
 """The constants of SplitMix64."""
 _FOLD_SHIFT, _TO_31_BITS = np.uint64(32), np.uint64(33)
 _NODE_BITS, _NODE_MASK = 32, 0xFFFFFFFF
@@ -71,9 +70,8 @@ class NodeTable(NamedTuple):
 def is_nearly_full(table: NodeTable) -> bool:
     """Whether a kernel must return for more room, since one more iteration might not fit."""
     few_rows = table.used[COUNT] + _SPARE_ROWS > len(table.rows)
-    return bool(
-        few_rows or table.used[TOP] + _SPARE_LEAVES * table.largest_leaf > table.leaves.size
-    )
+    few_bytes = table.used[TOP] + _SPARE_LEAVES * table.largest_leaf > table.leaves.size
+    return bool(few_rows or few_bytes)
 
 
 @inline

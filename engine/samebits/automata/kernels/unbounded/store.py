@@ -63,6 +63,12 @@ class Quadtree:
             return (self.root, self.level) == (other.root, other.level)
 
 
+AgeTree = Quadtree | None
+"""The tree of a field's ages, or None while they are not kept."""
+Trees = tuple[Quadtree, AgeTree]
+"""A field's cells and ages."""
+
+
 class Store:
     """A node table and its trees. Hold `lock` for as long as you keep a bare node number."""
 

@@ -6,22 +6,17 @@ That choice is made by timing both. They give identical results.
 import math
 import time
 from collections.abc import Callable
+from typing import get_args
 
 import numpy as np
 
 from samebits.automata.kernels.programs import Program
-from samebits.automata.kernels.unbounded import ants, building, merging
+from samebits.automata.kernels.unbounded import ants, building, merging, windows
 from samebits.automata.kernels.unbounded.jumps import Jumper
 from samebits.automata.kernels.unbounded.leaf_encoding import LeafEncoding
-from samebits.automata.kernels.unbounded.store import Quadtree, Store
+from samebits.automata.kernels.unbounded.store import AgeTree, Quadtree, Store, Trees
 from samebits.automata.kernels.unbounded.tree_statistics import statistics_of
-from samebits.automata.kernels.unbounded.windows import (
-    MAX_CELLS,
-    MAX_HALO,
-    StepResult,
-    WindowStepper,
-    steps_at_once,
-)
+from samebits.automata.kernels.unbounded.windows import StepResult, WindowStepper
 from samebits.automata.rules import forms
 from samebits.automata.rules.form import Form
 from samebits.automata.tilings.grid import Grid
@@ -60,10 +55,10 @@ class Strategy:
         """Estimate the seconds of a step in windows, or give infinity if they cannot hold it."""
         if (bounds := statistics_of(cells).bounds) is None:
             return 0.0
-        steps = steps_at_once(statistics_of(cells), 1)
+        steps = windows.steps_at_once(statistics_of(cells), 1)
         area = (bounds.width + 2 * steps) * (bounds.height + 2 * steps)
         count = area * cells.coding.tiles
-        if max(map(abs, bounds)) > building.MAX_DISTANCE // 2 or count > MAX_CELLS // 4:
+        if max(map(abs, bounds)) > building.MAX_DISTANCE // 2 or count > windows.MAX_CELLS // 4:
             return math.inf
         return (_WINDOW_SECONDS + count * _COPY_SECONDS) / steps + area * self._cell_seconds
 
@@ -79,9 +74,7 @@ class Strategy:
         delay = 4 * _BACKOFF * jump * (jump / (1 << jumper.base_power) > step)
         return delay * (delay > steps * step)
 
-    def run(
-        self, program: Program, cells: Quadtree, ages: Quadtree | None, steps: int
-    ) -> tuple[Quadtree, Quadtree | None]:
+    def run(self, program: Program, cells: Quadtree, ages: AgeTree, steps: int) -> Trees:
         """Give the cells and the ages, if there are any, `steps` steps later."""
         while steps:
             cells, ages, done = RUNNERS[type(self.form)](self, program, cells, ages, steps)
@@ -89,13 +82,11 @@ class Strategy:
             heartbeat.beat()
         return cells, ages
 
-    def _walk_ants(
-        self, program: Program, cells: Quadtree, ages: Quadtree | None, most: int
-    ) -> StepResult:
+    def _walk(self, program: Program, cells: Quadtree, ages: AgeTree, most: int) -> StepResult:
         return ants.walk(self.windows, program, cells, ages, most)
 
-    def _step_windows(
-        self, program: Program, cells: Quadtree, ages: Quadtree | None, most: int
+    def _use_windows(
+        self, program: Program, cells: Quadtree, ages: AgeTree, most: int
     ) -> StepResult:
         if not cells:
             program.state.advance(most)  # phases go on alternating in an empty world
@@ -106,31 +97,30 @@ class Strategy:
         self._delay -= (time.perf_counter() - began) / (1 if ages is None else _BACKOFF)
         return stepped
 
-    def _step_fastest(
-        self, program: Program, cells: Quadtree, ages: Quadtree | None, most: int
+    def _use_fastest(
+        self, program: Program, cells: Quadtree, ages: AgeTree, most: int
     ) -> StepResult:
         if jumper := self._jumper:
             if not self._has_started:
                 self._has_started, self._delay = True, self._initial_delay(cells, jumper, most)
             if cells and (self._delay <= 0 or self._window_step_seconds(cells) == math.inf):
-                return self._jump(jumper, program, cells, ages, most)
-        return self._step_windows(program, cells, ages, most)
+                return self._jump(program, cells, ages, most)
+        return self._use_windows(program, cells, ages, most)
 
-    def _jump(
-        self, jumper: Jumper, program: Program, cells: Quadtree, ages: Quadtree | None, most: int
-    ) -> StepResult:
+    def _jump(self, program: Program, cells: Quadtree, ages: AgeTree, most: int) -> StepResult:
         """Take one jump of HashLife, and judge from its time how long the next may be.
 
         Jumps start small, so that a loss is noticed early. The further they are ahead of windows,
         the faster they grow.
         """
-        began, short, phase = time.perf_counter(), 4 << jumper.base_power, program.state.phase
+        assert self._jumper
+        began, short, phase = time.perf_counter(), 4 << self._jumper.base_power, program.state.phase
         longest = max(self._longest, short)
         steps = 1 if phase else min(most, longest)
-        cells, ages = jumper.jump(cells, ages, steps, phase)
+        cells, ages = self._jumper.jump(cells, ages, steps, phase)
         program.state.advance(steps)
         spent = time.perf_counter() - began
-        if spent < max(_NEGLIGIBLE_SECONDS, steps * _WINDOW_SECONDS / MAX_HALO):
+        if spent < max(_NEGLIGIBLE_SECONDS, steps * _WINDOW_SECONDS / windows.MAX_HALO):
             self._longest = max(longest, steps << 6)
         elif steps >= short:  # the shortest only fill the memo
             gain = steps * self._window_step_seconds(cells) / spent
@@ -140,19 +130,9 @@ class Strategy:
         return cells, ages, steps
 
 
-RUNNERS: dict[
-    type[Form], Callable[[Strategy, Program, Quadtree, Quadtree | None, int], StepResult]
-] = {
-    forms.Counts: Strategy._step_fastest,
-    forms.Cases: Strategy._step_fastest,
-    forms.RuleTable: Strategy._step_fastest,
-    forms.RuleTree: Strategy._step_fastest,
-    forms.Infection: Strategy._step_fastest,
-    forms.Alternating: Strategy._step_fastest,
-    forms.Blocks: Strategy._step_windows,
-    forms.Window: Strategy._step_windows,
-    forms.Convolution: Strategy._step_windows,
-    forms.Toppling: Strategy._step_windows,
-    forms.Walk: Strategy._walk_ants,
+RUNNERS: dict[type[Form], Callable[[Strategy, Program, Quadtree, AgeTree, int], StepResult]] = {
+    **dict.fromkeys((*get_args(forms.Local), forms.Alternating), Strategy._use_fastest),
+    **dict.fromkeys((forms.Window, forms.Convolution, forms.Toppling), Strategy._use_windows),
+    forms.Walk: Strategy._walk,
 }
 """How each form that can run on the open plane takes some of at most so many steps."""

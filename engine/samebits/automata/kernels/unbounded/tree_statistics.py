@@ -5,7 +5,7 @@ hash-consed tree, and not the area that it covers.
 """
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -141,13 +141,11 @@ class TreeStatistics:
         """The counts of cells in state 1, state 2, and so on. States past 256 count as 256."""
         cap = np.uint16(_MAX_COUNTED_STATE)
 
-        def per_leaf(state: int) -> Ints:
-            return self._measure_leaves(
-                lambda cells: (np.minimum(cells, cap) == state).sum((1, 2, 3))
-            )
+        def count(state: int, cells: Cells) -> Ints:
+            return np.asarray((np.minimum(cells, cap) == state).sum((1, 2, 3)))
 
         highest = int(min(self._measure_leaves(lambda cells: cells.max((1, 2, 3))).max(), cap))
-        return [self._total(per_leaf(state)) for state in range(1, highest + 1)]
+        return [self._total(self._measure_leaves(partial(count, n))) for n in range(1, highest + 1)]
 
     @cached_property
     def bounds(self) -> Box | None:

@@ -24,7 +24,7 @@ from samebits.automata.kernels.programs import Program
 from samebits.automata.kernels.unbounded import building, partition
 from samebits.automata.kernels.unbounded.building import Batch
 from samebits.automata.kernels.unbounded.partition import Piece
-from samebits.automata.kernels.unbounded.store import Quadtree
+from samebits.automata.kernels.unbounded.store import AgeTree, Quadtree
 from samebits.automata.kernels.unbounded.tree_statistics import Box, TreeStatistics, statistics_of
 from samebits.automata.tilings.grid import Grid
 from samebits.base.arrays import Bytes, Cells
@@ -40,7 +40,7 @@ _MOST_ROUNDS, _SMALL_CELLS = 64, 1 << 22
 _COMPILING_SECONDS = 0.01
 """Setup that takes longer than this is compiling. Shorter setup counts as stepping."""
 _SAMPLE_WIDTH, _SAMPLE_HEIGHT = 512, 8
-StepResult = tuple[Quadtree, Quadtree | None, int]
+StepResult = tuple[Quadtree, AgeTree, int]
 """Cells, ages, and how many steps were taken."""
 
 
@@ -51,7 +51,7 @@ class DenseWindow:
     """
 
     def __init__(
-        self, grid: Grid, cpu: CpuBackend, piece: Piece, cells: Quadtree, ages: Quadtree | None
+        self, grid: Grid, cpu: CpuBackend, piece: Piece, cells: Quadtree, ages: AgeTree
     ) -> None:
         self.cpu, self.piece, self._coding = cpu, piece, cells.coding
         self._width, self.shifts = grid.width, grid.row_shifts(np.arange(grid.height))
@@ -91,12 +91,9 @@ class DenseWindow:
         (left, top, _, _), write = self.piece.read, self.piece.write
         rows = slice(write.top - top, write.bottom - top)
         part = rows, slice(None), slice(write.left - left, write.right - left)
-        pairs = (self._coding, self.cells), (self._coding.ages, self.ages)
-        return [
-            building.dense_batch(coding, self._shear(array, -1)[part], write.left, write.top)
-            for coding, array in pairs
-            if array is not None
-        ]
+        arrays = [self._shear(a, -1)[part] for a in (self.cells, self.ages) if a is not None]
+        pairs = zip((self._coding, self._coding.ages), arrays, strict=False)
+        return [building.dense_batch(*pair, write.left, write.top) for pair in pairs]
 
 
 def steps_at_once(census: TreeStatistics, reach: int) -> int:
@@ -132,7 +129,7 @@ class WindowStepper:
         cost = cpu.cost([fresh], np.zeros(grid.count, kind)) / (grid.width * grid.height) / 1e9
         return cost / min(self._threads, 4)
 
-    def open(self, piece: Piece, cells: Quadtree, ages: Quadtree | None) -> DenseWindow:
+    def open(self, piece: Piece, cells: Quadtree, ages: AgeTree) -> DenseWindow:
         """Copy a piece of the trees into a new window."""
         plane, read = self.plane, piece.read
         width, height = _round_up(read.width), _round_up(read.height)
@@ -157,9 +154,8 @@ class WindowStepper:
         if plane.boundary != "open":  # a strip is never cut across its width
             points[:, int(plane.height > 0)] = 0
         found = partition.cut(points, partition.bounding_box(points, margin), margin, least)
-        return [
-            Piece(*(self._in_strip(box.to_cells(side)) for box in piece)) for piece in found
-        ], steps
+        boxes = ([self._in_strip(box.to_cells(side)) for box in piece] for piece in found)
+        return [Piece(read, write) for read, write in boxes], steps
 
     def _in_strip(self, box: Box) -> Box:
         """On one of Golly's infinite strips, stretch a box across the strip's whole width."""
@@ -190,9 +186,7 @@ class WindowStepper:
                 break
         return done
 
-    def run(
-        self, program: Program, cells: Quadtree, ages: Quadtree | None, most: int
-    ) -> StepResult:
+    def run(self, program: Program, cells: Quadtree, ages: AgeTree, most: int) -> StepResult:
         """Take a round of up to `most` steps. Without ages, a pattern that repeats skips ahead."""
         reach = reach_of(program.form, self.plane)
         found, steps = self._pieces(cells, reach, most)

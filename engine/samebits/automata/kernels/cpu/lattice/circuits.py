@@ -160,9 +160,7 @@ def _toppling(degrees: _Degrees, cell: Number, around: list[Number]) -> Number:
     return _add_columns([[kept[0], *given], *([bit] for bit in kept[1:])])[: len(cell)]
 
 
-def _on_stored_bits(
-    plan: CircuitPlan, circuit: Circuit, cell: Number, around: list[Number]
-) -> Number:
+def _as_stored(plan: CircuitPlan, circuit: Circuit, cell: Number, around: list[Number]) -> Number:
     """Apply a circuit to states as the plan stores them, and add the flag if there is one."""
 
     def flip(number: Number) -> Number:
@@ -206,12 +204,9 @@ def compile_plan(plan: CircuitPlan) -> tuple[object, CompiledCircuits]:
     form = plan.form
     passes = [Cases(form.states, (p,)) for p in form.passes] if isinstance(form, Cases) else [form]
     distinct = list(dict.fromkeys(product(passes, plan.tiles)))
-    circuits: list[tuple[Circuit, int]] = [
-        (partial(_on_stored_bits, plan, circuit_of(one_pass, degrees)), degrees[0])
-        for one_pass, degrees in distinct
-    ]
-    engine, addresses = assemble(circuits, plan.bits)
+    circuits = [partial(_as_stored, plan, circuit_of(*pair)) for pair in distinct]
+    degrees = [tile[0] for _, tile in distinct]
+    engine, addresses = assemble(list(zip(circuits, degrees, strict=True)), plan.bits)
     address_of = dict(zip(distinct, addresses, strict=True))
-    return engine, CompiledCircuits(
-        np.array([[address_of[p, tile] for tile in plan.tiles] for p in passes])
-    )
+    table = [[address_of[one_pass, tile] for tile in plan.tiles] for one_pass in passes]
+    return engine, CompiledCircuits(np.array(table))

@@ -4,10 +4,10 @@ from functools import cached_property
 
 from samebits.automata.kernels.cpu.lattice import circuits
 from samebits.automata.kernels.cpu.lattice.layout import lay_out
+from samebits.automata.kernels.cpu.lattice.packed_counts import MAX_PACKED_DEGREE, as_masks
 from samebits.automata.kernels.cpu.lattice.plane_runner import PlaneEncoding, PlaneRunner
 from samebits.automata.kernels.cpu.local import row_kernels
-from samebits.automata.kernels.cpu.local.counts import MAX_PACKED_DEGREE, as_masks
-from samebits.automata.kernels.cpu.runner import Runner
+from samebits.automata.kernels.cpu.runner import AgeingRunner, Ages
 from samebits.automata.rules.decision_trees import simplify
 from samebits.automata.rules.form_states import FormState
 from samebits.automata.rules.forms import Counts, Local, Toppling
@@ -21,7 +21,7 @@ CIRCUIT_STEPS = 8
 """Fewer steps at once do not repay the packing of bits."""
 
 
-class LatticeRunner(Runner):
+class LatticeRunner(AgeingRunner):
     """Steps a local form on a grid.
 
     A two-state `Counts` form is always bit-sliced. Other forms run on bytes until they have been
@@ -66,7 +66,7 @@ class LatticeRunner(Runner):
         self._planes_for(steps)
 
     def run(
-        self, cells: Bytes, state: FormState, steps: int, threads: int, ages: Bytes | None = None
+        self, cells: Bytes, state: FormState, steps: int, threads: int, ages: Ages = None
     ) -> None:
         """Step by temporal blocking, with the circuit if it is compiled and the run is long."""
         clock = self._local.tick(state, steps)

@@ -18,6 +18,11 @@ from samebits.automata.kernels.cpu.lattice.layout import Layout
 from samebits.base.arrays import Bytes
 from samebits.base.jit import inline, kernel
 
+_Rows = tuple[int, int]
+"""The first row of a range, and the row after its last."""
+_Reading = tuple[int, int, Bytes]
+"""How many generations were counted, the age that a count of 0 stands for, and spare bytes."""
+
 
 @inline
 def _move_bits(source: Bytes, from_bit: int, mask: int, target: Bytes, to_bit: int) -> None:
@@ -47,7 +52,7 @@ def _line(layout: Layout, line: int) -> slice:
 
 
 @kernel
-def pack(layout: Layout, cells: Bytes, planes: Bytes, mask: int, rows: tuple[int, int]) -> None:
+def pack(layout: Layout, cells: Bytes, planes: Bytes, mask: int, rows: _Rows) -> None:
     """Copy a range of rows from `cells` to `planes`. `mask` is 1 if packed, and otherwise 255."""
     for line in range(rows[0] * layout.tiles, rows[1] * layout.tiles):
         for strip in range(-(-layout.width // layout.span)):
@@ -57,7 +62,7 @@ def pack(layout: Layout, cells: Bytes, planes: Bytes, mask: int, rows: tuple[int
 
 
 @kernel
-def unpack(layout: Layout, cells: Bytes, planes: Bytes, mask: int, rows: tuple[int, int]) -> None:
+def unpack(layout: Layout, cells: Bytes, planes: Bytes, mask: int, rows: _Rows) -> None:
     """Copy a range of rows from `planes` back to `cells`: the inverse of `pack`."""
     for line in range(rows[0] * layout.tiles, rows[1] * layout.tiles):
         for strip in range(-(-layout.width // layout.span)):
@@ -68,17 +73,12 @@ def unpack(layout: Layout, cells: Bytes, planes: Bytes, mask: int, rows: tuple[i
 
 @kernel
 def unpack_ages(
-    layout: Layout,
-    field: tuple[Bytes, Bytes],
-    counters: Bytes,
-    reading: tuple[int, int, Bytes],
-    rows: tuple[int, int],
+    layout: Layout, field: tuple[Bytes, Bytes], counters: Bytes, reading: _Reading, rows: _Rows
 ) -> None:
-    """Update the ages of a range of rows, from the bit-sliced `counters` of `note_runs`.
+    """Update the ages of a range of rows, from the bit-sliced `counters` of `record_runs`.
 
-    `field` is (cells, ages) in canonical order. `reading` is how many generations were counted, the
-    age that a count of 0 stands for, and scratch for one strip. A cell whose count covers all those
-    generations adds them to the age that it had before.
+    `field` is (cells, ages) in canonical order. A cell whose count covers all the generations that
+    were counted adds them to the age that it had before.
     """
     (cells, ages), (counted, base_age, counts) = field, reading
     for line in range(rows[0] * layout.tiles, rows[1] * layout.tiles):

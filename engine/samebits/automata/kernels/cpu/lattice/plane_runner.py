@@ -15,6 +15,8 @@ import numpy as np
 from samebits.automata.kernels.cpu.lattice.layout import Layout
 from samebits.automata.kernels.cpu.lattice.packing import pack, unpack, unpack_ages
 from samebits.automata.kernels.cpu.lattice.temporal_blocking import SCRATCH_SETS, Work, step_bands
+from samebits.automata.kernels.cpu.local.row_arguments import Clock
+from samebits.automata.kernels.cpu.runner import Ages
 from samebits.automata.kernels.cpu.thread_team import NO_SHARE, Share, run_in_lockstep
 from samebits.automata.kernels.programs import MAX_AGE
 from samebits.base.arrays import Bytes
@@ -75,13 +77,8 @@ class PlaneRunner:
                 return min(threads, layout.height), band, max(min(depth, steps), 1)
             threads -= 1 + threads // 8
 
-    def run(
-        self, cells: Bytes, ages: Bytes | None, clock: tuple[int, int], steps: int, threads: int
-    ) -> None:
-        """Advance `cells` in place, and `ages` if given. Both are in canonical order.
-
-        `clock` is the key of the rule's random stream and the number of the first step.
-        """
+    def run(self, cells: Bytes, ages: Ages, clock: Clock, steps: int, threads: int) -> None:
+        """Advance `cells` in place, and `ages` if given. Both are in canonical order."""
         layout, packed, mask = self.layout, self._packed, 1 if self._packed else 0xFF
         threads, band, depth = self.plan(steps, threads)
         turns, aged = -(-steps // depth), 0 if ages is None else min(steps, MAX_AGE)

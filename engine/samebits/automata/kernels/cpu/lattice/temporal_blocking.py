@@ -29,15 +29,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from samebits.automata.kernels.cpu.ages import age_line, record_runs
+from samebits.automata.kernels.cpu.lattice import packed_counts
 from samebits.automata.kernels.cpu.lattice.circuits import CompiledCircuits
 from samebits.automata.kernels.cpu.lattice.layout import STRIPS, Layout
-from samebits.automata.kernels.cpu.local.counts import Masks, next_packed, step_moore_column
-from samebits.automata.kernels.cpu.local.row_arguments import CellLine
+from samebits.automata.kernels.cpu.lattice.packed_counts import Masks
+from samebits.automata.kernels.cpu.local.row_arguments import CellLine, Clock
 from samebits.automata.kernels.cpu.local.row_kernels import ROW_KERNELS, step_line
 from samebits.automata.kernels.cpu.thread_team import Share, wait_at_barrier
 from samebits.automata.kernels.simd.codegen import step_at
-from samebits.automata.kernels.simd.operations import broadcast_byte, equal
-from samebits.automata.kernels.simd.vectors import WIDTH, broadcast_word, load, store, top_bits
+from samebits.automata.kernels.simd.operations import equal
+from samebits.automata.kernels.simd.vectors import WIDTH, broadcast_byte, load, store, top_bits
 from samebits.base.arrays import Bytes, Ints
 from samebits.base.jit import by_type, inline, kernel
 
@@ -49,6 +50,8 @@ _HEXAGON_DEGREE, _TRIANGLE_DEGREE = 6, 12
 """These degrees are compiled as constants, so loops unroll and the rule stays in registers."""
 _BYTE_TWICE = 0x101
 """A byte times this is two copies of it side by side, from which a shift takes a rotation."""
+_Planes = tuple[Bytes, ...]
+"""The old, the new and the spare set of a band's planes, each of shape (planes, bytes)."""
 
 
 class _Rows(NamedTuple):
@@ -57,7 +60,7 @@ class _Rows(NamedTuple):
     start: int
     top: int
     bottom: int
-    clock: tuple[int, int]
+    clock: Clock
 
 
 class Work(NamedTuple):
@@ -66,8 +69,8 @@ class Work(NamedTuple):
     packed: bool
     rule: Any
     """`Masks` or `CompiledCircuits` if packed, and otherwise the rule of a row kernel."""
-    clock: tuple[int, int]
-    """The key of the rule's random stream, and the number of the first step."""
+    clock: Clock
+    """That of the first step."""
     grids: Bytes
     """Shape (2, planes, bytes). Even turns read the first and write the second."""
     ages: Bytes
@@ -93,11 +96,11 @@ def _copy(source: Bytes, start: int, target: Bytes, to: int, size: int) -> None:
 @inline
 def _write_back(band: Bytes, start: int, planes: tuple[Bytes, Bytes], to: int, size: int) -> bool:
     """Copy a row of a band to the new plane of (old, new). Returns whether the row changed."""
-    (old, new), differences = planes, broadcast_word(0)
+    (old, new), differences = planes, broadcast_byte(0)
     for i in range(0, size, WIDTH):
         store(new, to + i, load(band, start + i))
         differences = differences | load(band, start + i) ^ load(old, to + i)
-    return top_bits(equal(differences, broadcast_word(0))) != -1
+    return top_bits(equal(differences, broadcast_byte(0))) != -1
 
 
 @inline
@@ -177,7 +180,7 @@ def _step_tile(
         at = start
         # With its test at the end the loop always runs, so LLVM loads the rule once for all lines.
         while True:
-            store(new, at, next_packed(old, at, offsets, degree, masks))
+            store(new, at, packed_counts.next_packed(old, at, offsets, degree, masks))
             at += WIDTH
             if at >= start + layout.span:
                 break
@@ -186,14 +189,15 @@ def _step_tile(
 
 
 @inline
-def _step_packed(rule: Masks, layout: Layout, planes: tuple[Bytes, ...], rows: _Rows) -> None:
+def _step_packed(rule: Masks, layout: Layout, planes: _Planes, rows: _Rows) -> None:
     """Step rows of one bit plane, under a `Counts` rule of two states."""
     old, new, height = planes[0][0], planes[1][0], rows.bottom - rows.top
     if layout.moore:
         for y in range(0, height, _COLUMN_ROWS):
             first, count = rows.start + y * layout.pitch, min(_COLUMN_ROWS, height - y)
             for i in range(-(-layout.span // WIDTH)):
-                step_moore_column(old, new, first + i * WIDTH, layout.pitch, count, rule.table)
+                at = first + i * WIDTH
+                packed_counts.step_moore_column(old, new, at, layout.pitch, count, rule.table)
         return
     for tile in range(layout.tiles):
         lines = tile, rows.start + tile * layout.pitch, rows.top % layout.height, height
@@ -207,7 +211,7 @@ def _step_packed(rule: Masks, layout: Layout, planes: tuple[Bytes, ...], rows: _
 
 
 @inline
-def _step_bytes(rule: Any, layout: Layout, planes: tuple[Bytes, ...], rows: _Rows) -> None:
+def _step_bytes(rule: Any, layout: Layout, planes: _Planes, rows: _Rows) -> None:
     """Step rows of one plane of bytes, by a row kernel."""
     old, new, spare = planes[0][0], planes[1][0], planes[_SPARE][0]
     at, y = rows.start, rows.top % layout.height
@@ -223,9 +227,7 @@ def _step_bytes(rule: Any, layout: Layout, planes: tuple[Bytes, ...], rows: _Row
 
 
 @inline
-def _step_circuit(
-    rule: CompiledCircuits, layout: Layout, planes: tuple[Bytes, ...], rows: _Rows
-) -> None:
+def _step_circuit(rule: CompiledCircuits, layout: Layout, planes: _Planes, rows: _Rows) -> None:
     """Step rows of several bit planes, by the machine code that was generated for the rule."""
     old, new, stride = planes[0][0], planes[1][0], planes[0].shape[1]
     at, y, step = rows.start, rows.top % layout.height, rows.clock[1]
@@ -243,19 +245,15 @@ _step_rows = by_type(_PACKED | dict.fromkeys(ROW_KERNELS, _step_bytes))
 
 
 @inline
-def _update_ages(
-    packed: bool, ages: Bytes, lines: tuple[Bytes, Bytes], at: int, steps: tuple[int, int]
-) -> None:
+def _update_ages(work: Work, before: Bytes, after: Bytes, at: int, remaining: int) -> None:
     """Record a step in the ages from byte `at`. Packed ages record two steps at every other call.
 
-    `lines` is the cells before and after the step, or their flags if packed. `steps` is how many
-    are still to come, and how many of the last count for ages.
+    `before` and `after` are the cells, or their flags if packed. `remaining` steps are to come.
     """
-    (before, after), (remaining, aged) = lines, steps
-    if not packed:
-        age_line(before, after, ages[0][at : at + after.size])
+    if not work.packed:
+        age_line(before, after, work.ages[0][at : at + after.size])
     elif remaining % 2 == 0:
-        record_runs(before if remaining + 1 < aged else after, after, ages, at, remaining)
+        record_runs(before if remaining + 1 < work.aged else after, after, work.ages, at, remaining)
 
 
 @kernel
@@ -296,7 +294,7 @@ def step_bands(layout: Layout, work: Work, scratch: Bytes, share: Share) -> int:
                 remaining = work.steps - 1 - done - step
                 if remaining < work.aged:
                     lines = old[planes - 1][in_band:], new[planes - 1][in_band : in_band + size]
-                    _update_ages(work.packed, work.ages, lines, in_grid, (remaining, work.aged))
+                    _update_ages(work, lines[0], lines[1], in_grid, remaining)
             for p in range(planes):
                 band = scratch[steps & 1, p]
                 grids = work.grids[turn & 1, p], work.grids[~turn & 1, p]

@@ -14,15 +14,9 @@ from typing import NamedTuple
 import numpy as np
 
 from samebits.automata.kernels.cpu.local.row_arguments import CellLine
-from samebits.automata.kernels.simd.operations import EACH_HALF, broadcast_byte, look_up, select
-from samebits.automata.kernels.simd.vectors import (
-    WIDTH,
-    Vector,
-    broadcast_word,
-    load,
-    load_invariant,
-    store,
-)
+from samebits.automata.kernels.simd import vectors
+from samebits.automata.kernels.simd.operations import EACH_U16, look_up, select
+from samebits.automata.kernels.simd.vectors import WIDTH, Vector, broadcast_byte, load, store
 from samebits.automata.rules.forms import Blocks
 from samebits.base.arrays import Bytes
 from samebits.base.jit import inline
@@ -30,7 +24,7 @@ from samebits.base.jit import inline
 _CORNERS, _PATTERNS = 4, 16
 _SOUTH = 4
 """The index of the square below, among the eight that run clockwise from north."""
-_EVEN_BYTES = 0xFF * EACH_HALF
+_EVEN_BYTES = 0xFF * EACH_U16
 
 
 class BlockTable(NamedTuple):
@@ -57,13 +51,10 @@ def _half_block(old: Bytes, at: int, on_left: Vector) -> Vector:
 def step_blocks(rule: BlockTable, old: Bytes, new: Bytes, line: CellLine) -> None:
     """Write the next states of a line of squares. Vectors have no byte shift, so sums double."""
     (y, _, _), (_, step) = line.position, line.clock
-    is_lower, on_left = (y + step) & 1, broadcast_word(_EVEN_BYTES << 8 * (step & 1))
-    corner = select(
-        on_left,
-        broadcast_byte(2 * is_lower * _PATTERNS),
-        broadcast_byte((2 * is_lower + 1) * _PATTERNS),
-    )
-    table, pitch = load(rule.table, 0), load_invariant(line.offsets, _SOUTH)
+    is_lower, on_left = (y + step) & 1, vectors.broadcast_word(_EVEN_BYTES << 8 * (step & 1))
+    left = 2 * is_lower * _PATTERNS
+    corner = select(on_left, broadcast_byte(left), broadcast_byte(left + _PATTERNS))
+    table, pitch = load(rule.table, 0), vectors.load_invariant(line.offsets, _SOUTH)
     for at in range(line.start, line.stop, WIDTH):
         top = at - is_lower * pitch
         lower = _half_block(old, top + pitch, on_left)

@@ -12,24 +12,10 @@ import numpy as np
 
 from samebits.automata.kernels import case_tables
 from samebits.automata.kernels.case_tables import ADD, BY_STATE, DRAW_BITS, KEEP, CaseTables
-from samebits.automata.kernels.cpu.local.counts import count_neighbours
-from samebits.automata.kernels.cpu.local.row_arguments import CellLine
-from samebits.automata.kernels.simd.operations import (
-    at_most,
-    broadcast_byte,
-    equal,
-    look_up,
-    minimum,
-    select,
-)
-from samebits.automata.kernels.simd.vectors import (
-    WIDTH,
-    Vector,
-    broadcast_word,
-    load,
-    load_invariant,
-    store,
-)
+from samebits.automata.kernels.cpu.local import row_arguments
+from samebits.automata.kernels.cpu.local.row_arguments import CellLine, count_neighbours
+from samebits.automata.kernels.simd.operations import at_most, equal, look_up, minimum, select
+from samebits.automata.kernels.simd.vectors import WIDTH, Vector, broadcast_byte, load, store
 from samebits.base.arrays import Bytes
 from samebits.base.jit import inline
 from samebits.exact.streams import draw
@@ -42,21 +28,18 @@ _MOORE_DEGREE = 8
 @inline
 def _wrap(states: Vector, count: int) -> Vector:
     """`states % count`, for states that are at most `count`."""
-    return select(equal(states, broadcast_byte(count)), broadcast_word(0), states)
+    return select(equal(states, broadcast_byte(count)), broadcast_byte(0), states)
 
 
 @inline
 def _look_up_arrangement(old: Bytes, at: int, line: CellLine, table: Bytes) -> Vector:
     """Index 256 bytes by which neighbours are in state 1. Bits 6 and 7 choose among four tables."""
-    bits = broadcast_word(0)
+    bits = broadcast_byte(0)
     for k in range(_MOORE_DEGREE):
-        bits = bits | equal(
-            load(old, at + load_invariant(line.offsets, k)), broadcast_byte(1)
-        ) & broadcast_byte(1 << k)
-    no_bit6, no_bit7 = (
-        at_most(bits + bits, broadcast_byte(0x7F)),
-        at_most(bits, broadcast_byte(0x7F)),
-    )
+        is_alive = equal(row_arguments.load_neighbour(old, at, line, k), broadcast_byte(1))
+        bits = bits | is_alive & broadcast_byte(1 << k)
+    no_bit6 = at_most(bits + bits, broadcast_byte(0x7F))
+    no_bit7 = at_most(bits, broadcast_byte(0x7F))
     first, second = look_up(load(table, 0), bits), look_up(load(table, WIDTH), bits)
     third, fourth = look_up(load(table, 2 * WIDTH), bits), look_up(load(table, 3 * WIDTH), bits)
     return select(no_bit7, select(no_bit6, first, second), select(no_bit6, third, fourth))
@@ -114,12 +97,12 @@ def _apply_tally(rule: CaseTables, row: int, old: Bytes, line: CellLine, reset: 
 def step_cases(rule: CaseTables, old: Bytes, new: Bytes, line: CellLine) -> None:
     """Write the next states of a line under one pass of the rule, which the clock chooses."""
     (_, step), passes = line.clock, rule.starts.size - 1
-    this_pass, reset = step % passes if passes > 1 else 0, broadcast_word(-1)
+    this_pass, reset = step % passes if passes > 1 else 0, broadcast_byte(0xFF)
     for row in range(rule.starts[this_pass], rule.starts[this_pass + 1]):
         kind, overwrites, tables = rule.rows[row, 0], rule.rows[row, 1], rule.tables[row]
         if kind != case_tables.OUTCOME:
             _apply_tally(rule, row, old, line, reset)
-            reset = broadcast_word(0)
+            reset = broadcast_byte(0)
             continue
         by_state, keep, add = load(tables, BY_STATE), load(tables, KEEP), load(tables, ADD)
         for at in range(line.start, line.stop, WIDTH):
@@ -128,6 +111,6 @@ def step_cases(rule: CaseTables, old: Bytes, new: Bytes, line: CellLine) -> None
             fits = fits & look_up(by_state, minimum(cells, broadcast_byte(WIDTH - 1)))
             result = _wrap((cells & look_up(keep, fits)) + look_up(add, fits), rule.states)
             if overwrites:
-                result = select(equal(fits, broadcast_word(0)), load(new, at), result)
+                result = select(equal(fits, broadcast_byte(0)), load(new, at), result)
             store(new, at, result)
-        reset = broadcast_word(-1)
+        reset = broadcast_byte(0xFF)

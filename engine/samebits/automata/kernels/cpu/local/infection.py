@@ -12,28 +12,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samebits.automata.kernels.cpu.local.row_arguments import CellLine
-from samebits.automata.kernels.simd import operations
-from samebits.automata.kernels.simd.operations import (
-    EACH_HALF,
-    broadcast_byte,
-    equal,
-    look_up,
-    select,
-)
-from samebits.automata.kernels.simd.vectors import (
-    WIDTH,
-    Vector,
-    broadcast_word,
-    load,
-    load_invariant,
-    store,
-)
+from samebits.automata.kernels.cpu.local.row_arguments import CellLine, load_neighbour
+from samebits.automata.kernels.simd import operations, vectors
+from samebits.automata.kernels.simd.operations import EACH_U16, equal, look_up, minimum, select
+from samebits.automata.kernels.simd.vectors import WIDTH, Vector, broadcast_byte, load, store
 from samebits.automata.rules.forms import Infection
 from samebits.base.arrays import Bytes
 from samebits.base.jit import inline
 
-_EVEN_BYTES, _BYTE_SHIFT = 0xFF * EACH_HALF, 8 * EACH_HALF
+_EVEN_BYTES, _BYTE_SHIFT = 0xFF * EACH_U16, 8 * EACH_U16
 
 
 class InfectionTables(NamedTuple):
@@ -54,34 +41,28 @@ def as_infection_tables(form: Infection) -> InfectionTables:
 @inline
 def _widen(value: Vector) -> tuple[Vector, Vector]:
     """The even and the odd bytes, each in 16 bits."""
-    return value & broadcast_word(_EVEN_BYTES), operations.shift_halves_right(
-        value, broadcast_word(_BYTE_SHIFT)
-    )
+    odd = operations.shift_right_u16(value, vectors.broadcast_word(_BYTE_SHIFT))
+    return value & vectors.broadcast_word(_EVEN_BYTES), odd
 
 
 @inline
 def step_infection(rule: InfectionTables, old: Bytes, new: Bytes, line: CellLine) -> None:
     """Write the next states of a line. `sick` counts the infected and the ill neighbours."""
-    top, by_k1, by_k2 = (
-        broadcast_byte(rule.top),
-        load(rule.quotients, 0),
-        load(rule.quotients, WIDTH),
-    )
+    top = broadcast_byte(rule.top)
+    by_k1, by_k2 = load(rule.quotients, 0), load(rule.quotients, WIDTH)
     for at in range(line.start, line.stop, WIDTH):
         cells = load(old, at)
-        (even, odd), sick, ill = _widen(cells), broadcast_word(0), broadcast_word(0)
+        (even, odd), sick, ill = _widen(cells), broadcast_byte(0), broadcast_byte(0)
         for k in range(line.degree):
-            other = load(old, at + load_invariant(line.offsets, k))
-            sick, ill = sick + operations.minimum(other, broadcast_byte(1)), ill - equal(other, top)
+            other = load_neighbour(old, at, line, k)
+            sick, ill = sick + minimum(other, broadcast_byte(1)), ill - equal(other, top)
             more_even, more_odd = _widen(other)
-            even, odd = operations.add_halves(even, more_even), operations.add_halves(odd, more_odd)
+            even, odd = operations.add_u16(even, more_even), operations.add_u16(odd, more_odd)
         even_divisor, odd_divisor = _widen(sick + broadcast_byte(1))
-        even = operations.divide_halves(even, even_divisor)
-        odd = operations.divide_halves(odd, odd_divisor)
-        mean = even | operations.shift_halves_left(odd, broadcast_word(_BYTE_SHIFT))
+        even = operations.divide_u16(even, even_divisor)
+        odd = operations.divide_u16(odd, odd_divisor)
+        mean = even | operations.shift_left_u16(odd, vectors.broadcast_word(_BYTE_SHIFT))
         if_infected = operations.saturating_add(mean, broadcast_byte(rule.gain))
         if_healthy = look_up(by_k1, sick - ill) + look_up(by_k2, ill)
-        result = operations.minimum(
-            select(equal(cells, broadcast_word(0)), if_healthy, if_infected), top
-        )
-        store(new, at, select(equal(cells, top), broadcast_word(0), result))
+        result = minimum(select(equal(cells, broadcast_byte(0)), if_healthy, if_infected), top)
+        store(new, at, select(equal(cells, top), broadcast_byte(0), result))

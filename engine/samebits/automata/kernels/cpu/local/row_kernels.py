@@ -57,10 +57,8 @@ def prepare(form: forms.Local | forms.Toppling, land: Domain, kind: Neighbourhoo
             return PreparedRule(counts.as_boxes(form, int(land.degrees(kind).max())), kind, live)
         case forms.Cases():
             tables, absent = case_tables.as_tables(form), cases.ABSENT
-            effort = len(tables.rows) // 2 + 4 * form.is_random
-            return PreparedRule(
-                tables, kind, live or absent, effort, form.pass_count, absent=absent
-            )
+            effort, passes = len(tables.rows) // 2 + 4 * form.is_random, form.pass_count
+            return PreparedRule(tables, kind, live or absent, effort, passes, absent=absent)
         case forms.RuleTable() | forms.RuleTree():
             return PreparedRule(tree.as_flat_tree(form, land.family), "touch", live, 16)
         case forms.Infection():

@@ -13,15 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samebits.automata.kernels.cpu.local.row_arguments import CellLine
+from samebits.automata.kernels.cpu.local.row_arguments import CellLine, load_neighbour
+from samebits.automata.kernels.simd import vectors
 from samebits.automata.kernels.simd.operations import at_most
-from samebits.automata.kernels.simd.vectors import (
-    WIDTH,
-    broadcast_word,
-    load,
-    load_invariant,
-    store,
-)
+from samebits.automata.kernels.simd.vectors import WIDTH, broadcast_word, load, store
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.arrays import Bytes, Ints
@@ -50,9 +45,9 @@ def step_toppling(rule: TopplingThresholds, old: Bytes, new: Bytes, line: CellLi
     _, tile, _ = line.position
     degrees = rule.degrees[tile]
     for at in range(line.start, line.stop, WIDTH):
-        heights, degree = load(old, at), broadcast_word(load_invariant(degrees, 0))
+        heights, degree = load(old, at), broadcast_word(vectors.load_invariant(degrees, 0))
         result = heights - (at_most(degree, heights) & degree)
         for k in range(line.degree):
-            other = load(old, at + load_invariant(line.offsets, k))
-            result = result - at_most(broadcast_word(load_invariant(degrees, k + 1)), other)
+            other = load_neighbour(old, at, line, k)
+            result = result - at_most(broadcast_word(vectors.load_invariant(degrees, k + 1)), other)
         store(new, at, result)

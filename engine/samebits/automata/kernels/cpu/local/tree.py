@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samebits.automata.kernels.cpu.local.row_arguments import CellLine
-from samebits.automata.kernels.simd.operations import broadcast_byte, equal
-from samebits.automata.kernels.simd.vectors import WIDTH, load, load_invariant, store, top_bits
+from samebits.automata.kernels.cpu.local.row_arguments import CellLine, load_neighbour
+from samebits.automata.kernels.simd.operations import equal
+from samebits.automata.kernels.simd.vectors import WIDTH, broadcast_byte, load, store, top_bits
 from samebits.automata.rules.decision_trees import flatten, level_neighbours
 from samebits.automata.rules.forms import RuleTable, RuleTree
 from samebits.base.arrays import Bytes, Ints, UInts32
@@ -59,7 +59,7 @@ def step_tree(rule: FlatTree, old: Bytes, new: Bytes, line: CellLine) -> None:
     for at in range(line.start, line.stop, WIDTH):
         nonzero, count = load(old, at), min(WIDTH, line.stop - at)
         for k in range(line.degree):
-            nonzero = nonzero | load(old, at + load_invariant(line.offsets, k))
+            nonzero = nonzero | load_neighbour(old, at, line, k)
         if top_bits(equal(nonzero, broadcast_byte(0))) == -1:
             store(new, at, broadcast_byte(rule.from_zeros))
             continue

@@ -19,8 +19,9 @@ import numpy as np
 from samebits.automata.kernels.cpu.local.counts import apply_boxes, as_boxes
 from samebits.automata.kernels.cpu.runner import Runner
 from samebits.automata.kernels.cpu.thread_team import Share, run_in_lockstep, wait_at_barrier
-from samebits.automata.kernels.simd.operations import broadcast_byte, equal
-from samebits.automata.kernels.simd.vectors import WIDTH, count_bits, load, store, top_bits
+from samebits.automata.kernels.simd import vectors
+from samebits.automata.kernels.simd.operations import equal
+from samebits.automata.kernels.simd.vectors import WIDTH, broadcast_byte, count_bits, load, store
 from samebits.automata.rules.form_states import FormState
 from samebits.automata.rules.forms import Counts
 from samebits.automata.tilings.patch import Patch
@@ -102,7 +103,7 @@ def _step(masks: _NeighbourMasks, boxes: Ints, cells: Bytes, bitsets: Ints, shar
                 if turn:
                     vector = apply_boxes(vector, load(counts, word * WIDTH), boxes)
                     store(states, word * WIDTH, vector)
-                bitsets[turn & 1, word] = top_bits(equal(vector, broadcast_byte(1)))
+                bitsets[turn & 1, word] = vectors.top_bits(equal(vector, broadcast_byte(1)))
     return share.turns
 
 
@@ -129,14 +130,11 @@ class PatchCountRunner(Runner):
         self._bitsets = np.zeros((2, len(self._masks.near) // WIDTH), np.int64)
         self._boxes = as_boxes(form, patch.tiles.neighbours[kind].table.shape[1]).table
 
-    def run(
-        self, cells: Bytes, state: FormState, steps: int, threads: int, ages: Bytes | None = None
-    ) -> None:
+    def run(self, cells: Bytes, state: FormState, steps: int, threads: int) -> None:
         """Advance `cells` in place, by way of a copy that is padded to whole words."""
         self._cells[0, : len(cells)] = cells
         worthwhile = min(steps, _REPAYING_STEPS) * len(cells) // CELLS_FOR_A_THREAD
         take_turns = partial(_step, self._masks, self._boxes, self._cells, self._bitsets)
-        run_in_lockstep(
-            take_turns, steps + 1, max(min(threads, worthwhile), 1), self._bitsets.shape[1]
-        )
+        words = self._bitsets.shape[1]
+        run_in_lockstep(take_turns, steps + 1, max(min(threads, worthwhile), 1), words)
         cells[:] = self._cells[0, : len(cells)]

@@ -78,9 +78,7 @@ class GatherRunner(Runner):
         self._offsets = np.arange(1, 1 + most) * _LINE
         self.cost = size * most * self._local.passes // 2
 
-    def run(
-        self, cells: Bytes, state: FormState, steps: int, threads: int, ages: Bytes | None = None
-    ) -> None:
+    def run(self, cells: Bytes, state: FormState, steps: int, threads: int) -> None:
         """Advance `cells` and the rule's clock in place."""
         clock, passes = self._local.tick(state, steps), steps * self._local.passes
         worthwhile = min(passes, _REPAYING_STEPS) * len(cells) // CELLS_FOR_A_THREAD

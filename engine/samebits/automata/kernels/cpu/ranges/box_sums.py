@@ -10,18 +10,19 @@ prefix sums of those counts give each box by one subtraction. Each thread has th
 The halo continues the sums past the boundary. On the left they are negative, modulo 2^32.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from samebits.automata.kernels.cpu.ranges import sums
 from samebits.automata.kernels.cpu.ranges.range_runner import RangeRunner, RunArrays, apply_sums
 from samebits.automata.kernels.cpu.thread_team import Share, wait_at_barrier
-from samebits.automata.kernels.neighbourhoods import Spans, spans_of
 from samebits.automata.rules.forms import Window
 from samebits.automata.tilings.grid import Grid
 from samebits.base.arrays import Cells, UInts16, UInts32
 from samebits.base.jit import inline, kernel
+
+_Scratch = tuple[UInts16, UInts32, UInts32]
+"""A thread's columns, prefix and counts."""
 
 
 class _Box(NamedTuple):
@@ -74,13 +75,7 @@ def _fill_prefix(box: _Box, columns: UInts16, prefix: UInts32) -> None:
 
 
 @kernel
-def _step(
-    rule: Spans,
-    box: _Box,
-    field: RunArrays,
-    scratch: tuple[UInts16, UInts32, UInts32],
-    share: Share,
-) -> int:
+def _step(rule: Any, box: _Box, field: RunArrays, scratch: _Scratch, share: Share) -> int:
     """Take one thread's steps on its rows."""
     (columns, prefix, counts), r, width = scratch, box.radius, scratch[0].size
     for turn in range(share.turn, share.turns):
@@ -106,18 +101,13 @@ class BoxRunner(RangeRunner):
     """Steps a `Window` form whose neighbourhood is a box of squares."""
 
     def __init__(self, form: Window, grid: Grid) -> None:
-        self._rule, self._width = spans_of(form), grid.width
-        self._box = _Box(form.radius, grid.height, grid.wraps, sums.outside_of(form, grid.boundary))
+        super().__init__(form, grid.boundary)
+        self._width = grid.width
+        self._box = _Box(form.radius, grid.height, grid.wraps, self._outside)
         self.cost, self.parts = grid.count // 2 + form.radius * grid.width // 8, grid.height
-
-    def prepare_buffers(self, cells: Cells, threads: int) -> None:
-        """Allocate each thread's scratch."""
-        self._scratch = [self._new_scratch() for _ in range(threads)]
-
-    def _new_scratch(self) -> tuple[UInts16, UInts32, UInts32]:
-        prefix = np.empty(self._width + 2 * self._box.radius + 1, np.uint32)
-        return np.empty(self._width, np.uint16), prefix, np.empty(self._width, np.uint32)
 
     def take_steps(self, field: RunArrays, share: Share) -> int:
         """Take one thread's steps on its rows, and return the step that it reached."""
-        return _step(self._rule, self._box, field, self._scratch[share.thread], share)
+        prefix = np.empty(self._width + 2 * self._box.radius + 1, np.uint32)
+        scratch = np.empty(self._width, np.uint16), prefix, np.empty(self._width, np.uint32)
+        return _step(self._rule, self._box, field, scratch, share)

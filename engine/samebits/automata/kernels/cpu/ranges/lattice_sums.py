@@ -17,27 +17,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from samebits.automata.kernels.cpu.ranges import sums
 from samebits.automata.kernels.cpu.ranges.range_runner import RangeRunner, RunArrays, apply_sums
 from samebits.automata.kernels.cpu.ranges.sums import read_line
 from samebits.automata.kernels.cpu.thread_team import Share, wait_at_barrier
-from samebits.automata.kernels.halo import halo_for
+from samebits.automata.kernels.halo import Halo, group_by_weight, halo_for
 from samebits.automata.kernels.neighbourhoods import lattice_taps
-from samebits.automata.kernels.simd.operations import (
-    EACH_WORD,
-    add_halves,
-    add_words,
-    first_products,
-    last_products,
-)
-from samebits.automata.kernels.simd.vectors import (
-    Vector,
-    aligned_zeros,
-    broadcast_word,
-    load,
-    load_invariant,
-    store,
-)
+from samebits.automata.kernels.simd import operations, vectors
+from samebits.automata.kernels.simd.operations import EACH_U32, add_u16, add_u32
+from samebits.automata.kernels.simd.vectors import Vector, broadcast_word, load, load_invariant
 from samebits.automata.rules.forms import Convolution, Window
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
@@ -48,6 +35,8 @@ _BLOCK, _LANES = 128, 32
 """The sums that stay in registers at once, and the 16-bit values in a vector."""
 _MOST_PER_GROUP = 8
 """So many sums of two 12-bit values fit in 16 bits."""
+_Scratch = tuple[UInts16, UInts16, UInts32]
+"""The two planes, and a thread's folded lines and sums."""
 _Profile = tuple[tuple[int, int], ...]
 """The taps of a line: columns from the first, and weights."""
 
@@ -56,16 +45,10 @@ class _Plane(NamedTuple):
     width: int
     height: int
     tiles: int
-    pitch: int
-    border: int
-    """The halo's columns on either side."""
-    reach: int
-    """The halo's rows above and below."""
     outside: int
     """The value in the halo, or -1 to wrap."""
     prefix_sums: bool
-    starts: Ints
-    """Where each row's first cell is, from `reach` rows above the first."""
+    halo: Halo
 
 
 class _Taps(NamedTuple):
@@ -84,11 +67,11 @@ class _Taps(NamedTuple):
 @inline
 def _load_line(rule: Any, shape: _Plane, cells: Cells, plane: UInts16, y: int, tile: int) -> None:
     """Write a line of cells to the plane with its halo, and to its copies above and below."""
-    border, width = shape.border, shape.width
-    first = y - (y + shape.reach) // shape.height * shape.height if shape.outside < 0 else y
-    last = shape.height + shape.reach if shape.outside < 0 else y + 1
+    (border, reach, pitch, starts), width = shape.halo, shape.width
+    first = y - (y + reach) // shape.height * shape.height if shape.outside < 0 else y
+    last = shape.height + reach if shape.outside < 0 else y + 1
     for row in range(first, last, shape.height):
-        at = shape.starts[row + shape.reach] + tile * shape.pitch
+        at = starts[row + reach] + tile * pitch
         line = plane[at - border : at + width + border]
         read_line(rule, cells, line[border:])
         for i in range(border):
@@ -114,33 +97,30 @@ def _fold(taps: _Taps, tile: int, plane: UInts16, at: int, folded: UInts16) -> N
         first, second, keep = taps.folds[taps.firsts[tile, 0] + i]
         for x in range(0, taps.room, _LANES):
             other = load(plane, at + second + x) & broadcast_word(keep)
-            store(folded, i * taps.room + x, add_halves(load(plane, at + first + x), other))
+            vectors.store(folded, i * taps.room + x, add_u16(load(plane, at + first + x), other))
 
 
 @inline
-def _add_products(
-    total: tuple[Vector, Vector], halves: Vector, by: Vector
-) -> tuple[Vector, Vector]:
+def _add_products(total: tuple[Vector, ...], values: Vector, by: Vector) -> tuple[Vector, Vector]:
     """Multiply 16-bit values by a weight, and add the products to two vectors of 32-bit sums."""
-    first, last = first_products(halves, by), last_products(halves, by)
-    return add_words(total[0], first), add_words(total[1], last)
+    first, last = operations.first_products(values, by), operations.last_products(values, by)
+    return add_u32(total[0], first), add_u32(total[1], last)
 
 
 @inline
 def _sum(taps: _Taps, tile: int, plane: UInts16, out: UInts32, mask: Vector) -> None:
     """Write one block of sums to `out`, from the folded lines."""
     none = broadcast_word(0), broadcast_word(0)
-    totals = none, none, none, none
+    totals, groups = (none, none, none, none), taps.groups
     for group in range(taps.firsts[tile, 1], taps.firsts[tile + 1, 1]):
         a = b = c = d = broadcast_word(0)
-        for k in range(
-            load_invariant(taps.groups, 3 * group), load_invariant(taps.groups, 3 * group + 1)
-        ):
+        start, stop = load_invariant(groups, 3 * group), load_invariant(groups, 3 * group + 1)
+        for k in range(start, stop):
             tap = load_invariant(taps.offsets, k)
-            a, b = add_halves(a, load(plane, tap)), add_halves(b, load(plane, tap + _LANES))
-            c = add_halves(c, load(plane, tap + 2 * _LANES))
-            d = add_halves(d, load(plane, tap + 3 * _LANES))
-        by = broadcast_word(load_invariant(taps.groups, 3 * group + 2) * EACH_WORD)
+            a, b = add_u16(a, load(plane, tap)), add_u16(b, load(plane, tap + _LANES))
+            c = add_u16(c, load(plane, tap + 2 * _LANES))
+            d = add_u16(d, load(plane, tap + 3 * _LANES))
+        by = broadcast_word(load_invariant(groups, 3 * group + 2) * EACH_U32)
         totals = (
             _add_products(totals[0], a, by),
             _add_products(totals[1], b, by),
@@ -148,27 +128,23 @@ def _sum(taps: _Taps, tile: int, plane: UInts16, out: UInts32, mask: Vector) -> 
             _add_products(totals[3], d, by),
         )
     for i in range(4):
-        store(out, _LANES * i, totals[i][0] & mask)
-        store(out, _LANES * i + _LANES // 2, totals[i][1] & mask)
+        vectors.store(out, _LANES * i, totals[i][0] & mask)
+        vectors.store(out, _LANES * i + _LANES // 2, totals[i][1] & mask)
 
 
 @kernel
 def _step(
-    rule: Any,
-    geometry: tuple[_Plane, _Taps],
-    field: RunArrays,
-    scratch: tuple[UInts16, UInts16, UInts32],
-    share: Share,
+    rule: Any, shape: _Plane, taps: _Taps, field: RunArrays, scratch: _Scratch, share: Share
 ) -> int:
     """Take one thread's share of the steps. Gives the step at which it stopped."""
-    (shape, taps), (planes, folded, totals) = geometry, scratch
-    mask = broadcast_word(0xFFFF * EACH_WORD if shape.prefix_sums else -1)  # prefix sums wrap round
+    planes, folded, totals = scratch
+    mask = broadcast_word(0xFFFF * EACH_U32 if shape.prefix_sums else -1)  # prefix sums wrap round
     for turn in range(share.turn, share.turns):
         if not wait_at_barrier(share, turn):
             return turn
         for line in range(share.first * shape.tiles, share.last * shape.tiles):
             (y, tile), first = divmod(line, shape.tiles), line * shape.width
-            at = shape.starts[y + shape.reach] + tile * shape.pitch
+            at = shape.halo.starts[y + shape.halo.rows] + tile * shape.halo.pitch
             for x in range(0, shape.width, _BLOCK):
                 _fold(taps, tile, planes[turn & 1], at + x, folded)
                 _sum(taps, tile, folded, totals[x:], mask)
@@ -178,19 +154,14 @@ def _step(
     return share.turns
 
 
-def _plane_for(grid: Grid, taps: list[Ints], outside: int, prefix_sums: bool) -> _Plane:
-    columns, rows, pitch, starts = halo_for(grid, taps, grid.width)
-    sizes = grid.width, grid.height, grid.shape[1], pitch, columns, rows
-    return _Plane(*sizes, -1 if grid.wraps else outside, prefix_sums, starts)
-
-
 def _lines_by_profile(rows: Ints, tile: int, shape: _Plane) -> dict[_Profile, list[int]]:
     """Group the lines that one tile reads by their taps. Each is the offset of its first tap."""
     lines, alike = defaultdict(list), defaultdict(list)
     for other, u, v, weight in sorted(rows.tolist()):
         lines[v * shape.tiles + other - tile].append((u, weight))
     for line, taps in lines.items():
-        alike[tuple((u - taps[0][0], w) for u, w in taps)].append(line * shape.pitch + taps[0][0])
+        left = taps[0][0]
+        alike[tuple((u - left, w) for u, w in taps)].append(line * shape.halo.pitch + left)
     return alike
 
 
@@ -202,48 +173,45 @@ def _group_taps(taps: list[Ints], shape: _Plane) -> _Taps:
     folds, firsts = list[tuple[int, int, int]](), [(0, 0)]
     offsets, groups = list[int](), list[int]()
     for alike in tiles:
-        by_weight = defaultdict(list)
+        weighted = []
         for profile, lines in alike.items():
             for pair in (lines[i : i + 2] for i in range(0, len(lines), 2)):
-                for u, weight in profile:
-                    by_weight[weight % (1 << 32)].append((len(folds) - firsts[-1][0]) * room + u)
+                start = (len(folds) - firsts[-1][0]) * room
+                weighted += [(start + u, weight % (1 << 32)) for u, weight in profile]
                 folds.append((pair[0], pair[-1], 1 - len(pair)))
-        for weight, places in by_weight.items():
-            most = len(places) if shape.prefix_sums else _MOST_PER_GROUP
-            for some in (places[i : i + most] for i in range(0, len(places), most)):
-                groups += len(offsets), len(offsets) + len(some), weight
-                offsets += some
+        most = len(weighted) if shape.prefix_sums else _MOST_PER_GROUP
+        for weight, some in group_by_weight(weighted, most):
+            groups += len(offsets), len(offsets) + len(some), weight
+            offsets += some
         firsts.append((len(folds), len(groups) // 3))
     pairs = np.array(folds, np.int64).reshape(-1, 3)
-    return _Taps(
-        pairs, room, np.array(offsets, np.int64), np.array(groups, np.int64), np.array(firsts)
-    )
+    flat_offsets, flat_groups = np.array(offsets, np.int64), np.array(groups, np.int64)
+    return _Taps(pairs, room, flat_offsets, flat_groups, np.array(firsts))
 
 
 class TapsRunner(RangeRunner):
     """Steps a `Window` or a `Convolution` on a periodic tiling."""
 
     def __init__(self, form: Window | Convolution, grid: Grid, kind: Neighbourhood) -> None:
-        taps, outside = lattice_taps(form, grid, kind), sums.outside_of(form, grid.boundary)
-        self._rule = sums.prepare(form)
-        shape = _plane_for(grid, taps, outside, prefix_sums=not form.is_continuous)
-        self._geometry = shape, _group_taps(taps, shape)
-        size = int(shape.starts[-1]) + shape.tiles * shape.pitch + 2 * self._geometry[1].room
-        self._planes = np.full((2, size), outside, np.uint16)
-        if shape.prefix_sums:
+        super().__init__(form, grid.boundary)
+        taps, tiles = lattice_taps(form, grid, kind), grid.shape[1]
+        halo, outside = halo_for(grid, taps, grid.width), -1 if grid.wraps else self._outside
+        self._shape = _Plane(grid.width, grid.height, tiles, outside, not form.is_continuous, halo)
+        self._taps = _group_taps(taps, self._shape)
+        self._folded_bytes = 2 * self._taps.room * int(np.diff(self._taps.firsts[:, 0]).max())
+        size = int(halo.starts[-1]) + tiles * halo.pitch + 2 * self._taps.room
+        self._planes = np.full((2, size), self._outside, np.uint16)
+        if self._shape.prefix_sums:
             np.cumsum(self._planes, axis=1, out=self._planes)
-        vectors = grid.height * -(-grid.width // _BLOCK)
-        self.cost, self.parts = vectors * sum(map(len, taps)) + grid.count, grid.height
+        blocks = grid.height * -(-grid.width // _BLOCK)
+        self.cost, self.parts = blocks * sum(map(len, taps)) + grid.count, grid.height
 
-    def prepare_buffers(self, cells: Cells, threads: int) -> None:
-        """Make each thread's scratch space, and load the cells into the first plane."""
-        self._totals = np.empty((threads, self._geometry[0].width + _BLOCK), np.uint32)
-        taps = self._geometry[1]
-        size = 2 * taps.room * int(np.diff(taps.firsts[:, 0]).max())
-        self._folded = aligned_zeros(threads, size).view(np.uint16)
-        _load_plane(self._rule, self._geometry[0], cells, self._planes[0])
+    def load_cells(self, cells: Cells) -> None:
+        """Load the cells into the first plane."""
+        _load_plane(self._rule, self._shape, cells, self._planes[0])
 
     def take_steps(self, field: RunArrays, share: Share) -> int:
-        """Step one thread's rows. Gives the step at which it stopped."""
-        scratch = self._planes, self._folded[share.thread], self._totals[share.thread]
-        return _step(self._rule, self._geometry, field, scratch, share)
+        """Take one thread's steps on its rows, and return the step that it reached."""
+        folded = vectors.aligned_zeros(1, self._folded_bytes)[0].view(np.uint16)
+        scratch = self._planes, folded, np.empty(self._shape.width + _BLOCK, np.uint32)
+        return _step(self._rule, self._shape, self._taps, field, scratch, share)

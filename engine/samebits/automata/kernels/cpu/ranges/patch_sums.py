@@ -13,7 +13,6 @@ from typing import Any
 
 import numpy as np
 
-from samebits.automata.kernels.cpu.ranges import sums
 from samebits.automata.kernels.cpu.ranges.range_runner import RangeRunner, RunArrays, apply_sums
 from samebits.automata.kernels.cpu.ranges.sums import read_line
 from samebits.automata.kernels.cpu.thread_team import Share, wait_at_barrier
@@ -24,6 +23,9 @@ from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.arrays import Cells, UInts16, UInts32
 from samebits.base.jit import kernel
 
+_Scratch = tuple[UInts16, UInts32]
+"""The two rows of readings, and each cell's sum."""
+
 
 @kernel
 def _read(rule: Any, cells: Cells, readings: UInts16) -> None:
@@ -32,9 +34,7 @@ def _read(rule: Any, cells: Cells, readings: UInts16) -> None:
 
 
 @kernel
-def _step(
-    rule: Any, reach: RangeTable, field: RunArrays, scratch: tuple[UInts16, UInts32], share: Share
-) -> int:
+def _step(rule: Any, reach: RangeTable, field: RunArrays, scratch: _Scratch, share: Share) -> int:
     """Take one thread's steps on its cells."""
     (readings, totals), part = scratch, slice(share.first, share.last)
     for turn in range(share.turn, share.turns):
@@ -55,13 +55,13 @@ class PatchSumsRunner(RangeRunner):
     """Steps a `Window` or a `Convolution` form on a patch."""
 
     def __init__(self, form: Window | Convolution, patch: Patch, kind: Neighbourhood) -> None:
-        self._rule, self._reach = sums.prepare(form), patch_range_table(form, patch, kind)
-        outside = sums.outside_of(form, patch.boundary)
-        self._readings = np.full((2, patch.count + 1), outside, np.uint16)
+        super().__init__(form, patch.boundary)
+        self._reach = patch_range_table(form, patch, kind)
+        self._readings = np.full((2, patch.count + 1), self._outside, np.uint16)
         self._totals = np.empty(patch.count, np.uint32)
         self.cost, self.parts = self._reach.cells.size // 2, patch.count
 
-    def prepare_buffers(self, cells: Cells, threads: int) -> None:
+    def load_cells(self, cells: Cells) -> None:
         """Take the readings for step 0."""
         _read(self._rule, cells, self._readings[0])
 

@@ -14,10 +14,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from samebits.automata.kernels.cpu.ranges.sums import finish_line
-from samebits.automata.kernels.cpu.runner import Runner
+from samebits.automata.kernels.cpu.runner import AgeingRunner, Ages
 from samebits.automata.kernels.cpu.thread_team import Share, run_in_lockstep
+from samebits.automata.kernels.lenia_tables import UNREAD_BITS, growth_table
+from samebits.automata.kernels.neighbourhoods import spans_of
 from samebits.automata.kernels.programs import MAX_AGE
 from samebits.automata.rules.form_states import FormState
+from samebits.automata.rules.forms import FULL, Convolution, Window
 from samebits.base.arrays import Bytes, Cells, UInts32
 from samebits.base.jit import inline
 
@@ -38,31 +41,32 @@ class RunArrays(NamedTuple):
 
 
 @inline
-def apply_sums(
-    rule: Any, field: RunArrays, turn: int, sums: UInts32, first: int, last: int
-) -> None:
+def apply_sums(rule: Any, run: RunArrays, turn: int, sums: UInts32, first: int, last: int) -> None:
     """Write the new states and ages of the cells from `first` up to `last`, given their sums."""
-    old, new = field.cells[turn & 1][first:last], field.cells[~turn & 1][first:last]
-    finish_line(rule, (old, new), sums, field.ages[first : last if turn >= field.aged_from else 0])
+    old, new = run.cells[turn & 1][first:last], run.cells[~turn & 1][first:last]
+    finish_line(rule, old, new, sums, run.ages[first : last if turn >= run.aged_from else 0])
 
 
-class RangeRunner(Runner):
+class RangeRunner(AgeingRunner):
     """Shares a run between threads, which meet at a barrier after each step."""
 
-    keeps_ages = True
     parts: int
     """How many rows, or cells of a patch, there are to share between the threads."""
 
-    @abstractmethod
-    def prepare_buffers(self, cells: Cells, threads: int) -> None:
-        """Prepare the buffers for a run from `cells` on so many threads."""
+    def __init__(self, form: Window | Convolution, boundary: str) -> None:
+        self._rule = growth_table(form) if isinstance(form, Convolution) else spans_of(form)
+        self._outside = (FULL >> UNREAD_BITS if form.is_continuous else 1) * (boundary == "live")
+        """The value that is read past a boundary that does not wrap."""
+
+    def load_cells(self, cells: Cells) -> None:
+        """Copy the cells into whatever the first step reads, unless it reads them in place."""
 
     @abstractmethod
     def take_steps(self, field: RunArrays, share: Share) -> int:
         """Take one thread's steps on its parts, and return the step that it reached."""
 
     def run(
-        self, cells: Cells, state: FormState, steps: int, threads: int, ages: Bytes | None = None
+        self, cells: Cells, state: FormState, steps: int, threads: int, ages: Ages = None
     ) -> None:
         """Advance `cells` in place, and `ages` if given."""
         worthwhile = min(self.cost // COST_FOR_A_THREAD, steps * self.cost // RUN_COST_FOR_A_THREAD)
@@ -71,7 +75,7 @@ class RangeRunner(Runner):
             field = RunArrays((cells, spare), np.zeros(0, np.uint8), steps)
         else:
             field = RunArrays((cells, spare), ages, steps - MAX_AGE)
-        self.prepare_buffers(cells, threads)
+        self.load_cells(cells)
         run_in_lockstep(partial(self.take_steps, field), steps, threads, self.parts)
         if steps % 2:
             cells[:] = spare

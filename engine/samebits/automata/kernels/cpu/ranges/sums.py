@@ -8,21 +8,11 @@ numba from widening to 64 bits, which would spoil vectorisation.
 import numpy as np
 
 from samebits.automata.kernels.cpu.ages import age_line
-from samebits.automata.kernels.lenia_tables import UNREAD_BITS, GrowthTable, growth_table
-from samebits.automata.kernels.neighbourhoods import Spans, spans_of
-from samebits.automata.rules.forms import FULL, Convolution, Window
+from samebits.automata.kernels.lenia_tables import UNREAD_BITS, GrowthTable
+from samebits.automata.kernels.neighbourhoods import Spans
+from samebits.automata.rules.forms import FULL
 from samebits.base.arrays import Bytes, UInts16, UInts32
 from samebits.base.jit import by_type, inline
-
-
-def prepare(form: Window | Convolution) -> Spans | GrowthTable:
-    """Turn a form into the rule that `read_line` and `finish_line` take."""
-    return growth_table(form) if isinstance(form, Convolution) else spans_of(form)
-
-
-def outside_of(form: Window | Convolution, boundary: str) -> int:
-    """Give the value that is read past a boundary that does not wrap."""
-    return (FULL >> UNREAD_BITS if form.is_continuous else 1) * (boundary == "live")
 
 
 @inline
@@ -39,9 +29,9 @@ def _read_values(rule: GrowthTable, cells: UInts32, read: UInts16) -> None:
 
 
 @inline
-def _apply_intervals(rule: Spans, cells: tuple[Bytes, Bytes], sums: UInts32, ages: Bytes) -> None:
+def _apply_intervals(rule: Spans, old: Bytes, new: Bytes, sums: UInts32, ages: Bytes) -> None:
     """Let every cell decay, and then set those that are born or survive to 1."""
-    (old, new), u8, u32 = cells, np.uint8, np.uint32
+    u8, u32 = np.uint8, np.uint32
     last = u8(rule.states - 1)
     for i in range(old.size):
         new[i] = u8(old[i] + u8(1)) if u8(old[i] - u8(1)) < u8(last - u8(1)) else u8(0)
@@ -54,11 +44,9 @@ def _apply_intervals(rule: Spans, cells: tuple[Bytes, Bytes], sums: UInts32, age
 
 
 @inline
-def _apply_growth(
-    rule: GrowthTable, cells: tuple[UInts32, UInts32], sums: UInts32, ages: Bytes
-) -> None:
+def _grow(rule: GrowthTable, old: UInts32, new: UInts32, sums: UInts32, ages: Bytes) -> None:
     """Look up each sum's growth, which overwrites the sum, and add that to the cell."""
-    (old, new), u32, i32 = cells, np.uint32, np.int32
+    u32, i32 = np.uint32, np.int32
     low, last = u32(rule.low), u32(rule.table.size - 1)
     for i in range(old.size):
         sums[i] = min(u32(u32(max(sums[i], low) - low) >> u32(rule.shift & 31)), last)
@@ -70,5 +58,5 @@ def _apply_growth(
 
 
 read_line = by_type({Spans: _read_ones, GrowthTable: _read_values})
-finish_line = by_type({Spans: _apply_intervals, GrowthTable: _apply_growth})
-"""Takes the rule, a pair of the old and new cells, their sums, and their ages or an empty array."""
+finish_line = by_type({Spans: _apply_intervals, GrowthTable: _grow})
+"""Takes the rule, the old and the new cells, their sums, and their ages or an empty array."""

@@ -14,7 +14,7 @@ import numpy as np
 
 from samebits.automata.kernels.cpu.ages import age_cells, split_for_ages
 from samebits.automata.kernels.cpu.lattice.lattice_runner import LatticeRunner
-from samebits.automata.kernels.cpu.runner import Runner
+from samebits.automata.kernels.cpu.runner import AgeingRunner, Ages
 from samebits.automata.rules.form_states import Pile
 from samebits.automata.rules.forms import Toppling
 from samebits.automata.tilings.domain import Domain, central_cell, neighbour_table
@@ -96,14 +96,14 @@ def _steps(graph: _Graph, heights: UInts32, rule: tuple[int, int, int], counters
     counters[_UNSTABLE] = count
 
 
-class PileRunner(Runner):
+class PileRunner(AgeingRunner):
     """Steps a `Toppling` form. Low piles on a grid that get no more grains run as a local rule."""
 
     def __init__(self, form: Toppling, land: Domain, kind: Neighbourhood) -> None:
         self._form, self._land, self._kind = form, land, kind
         self._degrees = land.degrees(kind)
         self._is_local = isinstance(land, Grid) and not form.needs_sink
-        self.keeps_ages, self.cost = True, land.count // 16 + 100 * form.grains
+        self.cost = land.count // 16 + 100 * form.grains
 
     @cached_property
     def _graph(self) -> _Graph:
@@ -135,9 +135,7 @@ class PileRunner(Runner):
         if self._is_local:
             self.lattice.expect(steps)
 
-    def run(
-        self, cells: UInts32, state: Pile, steps: int, threads: int, ages: Bytes | None = None
-    ) -> None:
+    def run(self, cells: UInts32, state: Pile, steps: int, threads: int, ages: Ages = None) -> None:
         """Step the heights, and add the grains that leave to `state.lost`."""
         if not (self._is_local and self.is_low(cells)):
             for now in split_for_ages(cells, ages, steps):

@@ -83,10 +83,8 @@ def _grow_in_window(digits: list[int], cell: int, land: Grid, kind: Neighbourhoo
             heartbeat.beat()
         down = np.arange(len(heights)) - len(heights) // 2
         lefts = land.row_shifts(row + down) - land.row_shifts(np.array(row))
-        y, x = (
-            row + down,
-            lefts - large_piles.row_shear(land, down) + column - heights.shape[2] // 2,
-        )
+        y = row + down
+        x = lefts - large_piles.row_shear(land, down) + column - heights.shape[2] // 2
         if min(y[0], x.min(), land.height - 1 - y[-1], land.width - heights.shape[2] - x.max()) < 1:
             break
         for top, left, line in zip(y.tolist(), x.tolist(), heights, strict=True):

@@ -112,9 +112,7 @@ class PatchWalkRunner(_AntRunner):
     def __init__(self, form: Walk, patch: Patch, kind: Neighbourhood) -> None:
         self._table, self._land = np.array(form.table), patch.tiles.neighbours["edge"]
 
-    def run(
-        self, cells: Bytes, state: Ants, steps: int, threads: int, ages: Bytes | None = None
-    ) -> None:
+    def run(self, cells: Bytes, state: Ants, steps: int, threads: int) -> None:
         """In each step, move every ant once, in order."""
         _walk_patch(cells, state.rows, self._table, self._land, steps if len(state.rows) else 0)
 
@@ -156,8 +154,6 @@ class WalkRunner(_AntRunner):
             return None
         return range(max(first, 0) * self._row_size, min(last, height) * self._row_size)
 
-    def run(
-        self, cells: Bytes, state: Ants, steps: int, threads: int, ages: Bytes | None = None
-    ) -> None:
+    def run(self, cells: Bytes, state: Ants, steps: int, threads: int) -> None:
         """In each step, move every ant once, in order."""
         _walk_grid(cells, state.rows, self._table, self._lattice, steps if len(state.rows) else 0)

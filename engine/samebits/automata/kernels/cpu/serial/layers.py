@@ -32,9 +32,7 @@ class LayersRunner(Runner):
             rings.append(ring)
         return ring_of, rings
 
-    def run(
-        self, cells: Bytes, state: Rings, steps: int, threads: int, ages: Bytes | None = None
-    ) -> None:
+    def run(self, cells: Bytes, state: Rings, steps: int, threads: int) -> None:
         """Write the next `steps` rings, or as many as are left."""
         end = state.written + steps + 1
         ring_of, rings = self._rings(state.origins, end)

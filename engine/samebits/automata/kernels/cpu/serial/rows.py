@@ -75,9 +75,7 @@ class RowsRunner(Runner):
         end = min(state.line + steps + 1, len(self._parents))
         return range(state.line * self._width, end * self._width)
 
-    def run(
-        self, cells: Bytes, state: Cursor, steps: int, threads: int, ages: Bytes | None = None
-    ) -> None:
+    def run(self, cells: Bytes, state: Cursor, steps: int, threads: int) -> None:
         """Write the next `steps` lines, or as many as are left."""
         first = state.line + 1
         parents = self._parents[first : first + steps]
