@@ -10,7 +10,9 @@ import pytest
 import wgpu
 
 import samebits
-from samebits.automata.kernels.gpu import device
+from samebits.automata.kernels.gpu import device, stepping
+from samebits.automata.kernels.gpu.fields import DeviceField
+from samebits.automata.kernels.programs import MAX_AGE
 from samebits.automata.runtime import gpu_self_test, simulation
 from samebits.automata.runtime.backends import bounded
 from tests.support import THREE_AUTOMATA, cli, gpu, run_json, soup
@@ -20,10 +22,10 @@ SOUP = {"tiling": {"size": [64, 64], "boundary": "wrap"}, "automata": [soup()]}
 
 @pytest.fixture
 def adapter(monkeypatch):
-    """The trusted adapter on a device of its own, which a test may ruin."""
-    own = device.Gpu(gpu()._adapter)
-    monkeypatch.setattr(gpu_self_test, "adapters", lambda: [own])
-    return own
+    """The trusted adapter on a separate device, which a test may ruin."""
+    separate = device.Gpu(gpu()._adapter)
+    monkeypatch.setattr(gpu_self_test, "adapters", lambda: [separate])
+    return separate
 
 
 def python(program, **environment):
@@ -76,18 +78,30 @@ def test_loops_that_a_driver_would_cut_short_run_on_the_cpu():
     assert (ours.hash, "would loop" in ours.backend) == (samebits.load(scene).step(2).hash, True)
 
 
-@pytest.mark.parametrize(
-    ("right", "wrong"),
-    [
-        ("size - 1u - u32(-1 - value) % size", "u32(value) % size"),
-        ("u32(age != 255u)", "1u"),
-        ("first_row.x + id.y", "id.y"),
-    ],
-)
-def test_an_adapter_that_fails_its_self_test_is_never_used(adapter, monkeypatch, right, wrong):
-    code, tests = device.Shader.code.fget, []
-    monkeypatch.setattr(device.Shader, "code", property(lambda s: code(s).replace(right, wrong)))
-    trials = list(gpu_self_test._trials())
+def wrapping_nothing(adapter, monkeypatch):
+    """The shaders are told that a torus has a dead boundary."""
+    monkeypatch.setattr(stepping, "_BOUNDARIES", ("wrap", "live", "dead"))
+
+
+def overflowing_ages(adapter, monkeypatch):
+    """Ages that should have saturated are read back as 0."""
+    fetch = DeviceField.fetch
+
+    def corrupted(field):
+        return [(cells, ages * (ages < MAX_AGE)) for cells, ages in fetch(field)]
+
+    monkeypatch.setattr(DeviceField, "fetch", corrupted)
+
+
+def ignoring_the_first_row(adapter, monkeypatch):
+    """Each part of a long dispatch starts again from the first thread."""
+    adapter._row_numbers = adapter.zeros(adapter._row_numbers.size // 4)
+
+
+@pytest.mark.parametrize("fault", [wrapping_nothing, overflowing_ages, ignoring_the_first_row])
+def test_an_adapter_that_fails_its_self_test_is_never_used(adapter, monkeypatch, fault):
+    fault(adapter, monkeypatch)
+    trials, tests = list(gpu_self_test._trials()), []
     monkeypatch.setattr(
         gpu_self_test, "_trials", lambda: tests.append(1) or trials[:1] + trials[-2:]
     )

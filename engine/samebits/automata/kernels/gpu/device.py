@@ -25,7 +25,7 @@ _MOST_DISPATCHES = 1024
 _RANKS = {"DiscreteGPU": 0, "IntegratedGPU": 1, "VirtualGPU": 2}
 _READ, _WRITE = "read-only-storage", "storage"
 _BINDINGS = ("uniform", _READ, _WRITE, _READ, _READ, _WRITE, _WRITE, _WRITE)
-"""The types of common.wgsl's shape, old, new, land, rule, first, second and status."""
+"""The types of shape, old, updated, topology, rule, scratch0, scratch1 and status."""
 _BUFFER_LIMITS = "max-storage-buffer-binding-size", "max-buffer-size"
 _SHADERS = Path(__file__).parent / "shaders"
 
@@ -38,16 +38,17 @@ class Shader(NamedTuple):
     """The names of the WGSL files that follow common.wgsl, and the constants that precede it."""
 
     files: Files
-    bits: int
-    patch: bool = False
-    square: int = 0
+    cell_bits: int
+    is_patch: bool = False
+    square_degree: int = 0
 
     @property
     def code(self) -> str:
         """The whole WGSL source."""
-        head = f"const BITS = {self.bits}u;\nconst PATCH = {self.patch:d} == 1;\n"
+        head = [f"const CELL_BITS = {self.cell_bits}u;", f"const IS_PATCH = {self.is_patch:d} > 0;"]
+        head.append(f"const SQUARE_DEGREE = {self.square_degree}u;")
         files = ((_SHADERS / f"{name}.wgsl").read_text() for name in ("common", *self.files))
-        return "\n".join([f"{head}const SQUARE = {self.square}u;", *files])
+        return "\n".join([*head, *files])
 
 
 class Gpu:

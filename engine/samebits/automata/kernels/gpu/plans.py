@@ -18,12 +18,12 @@ from samebits.automata.tilings.patch import Patch
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.arrays import Integers
 
-HEAPS = "streams", "heaps"
+SANDPILE_FILES = "streams", "sandpile"
 """The shader files that change a sandpile in place."""
 _MOST_BITWISE_DEGREE = 31
-"""bits.wgsl holds a row of the table in one word, with a bit for each count."""
-_SETTLE_TRIES = 256
-"""How often a thread checks whether its cell can topple, in one dispatch of `settle`."""
+"""bit_sliced_counts.wgsl holds a row of the table in one word, with a bit for each count."""
+_MAX_POLLS = 256
+"""How often a thread checks whether its cell can topple, in one dispatch of `stabilise`."""
 _TALLY_WORDS = 256
 """The words in the table of one tally, in cases.wgsl."""
 
@@ -39,22 +39,22 @@ class Dispatch(NamedTuple):
 
 
 class GpuPlan(NamedTuple):
-    """All that the GPU needs to step a form. `rule` and `land` fill the buffers of those names."""
+    """All that the GPU needs to step a form. `rule` and `topology` fill the buffers so named."""
 
     dispatches: list[Dispatch]
     """Those of one step. After each `step_cells`, the buffers of old and new cells swap."""
     rule: Integers | Sequence[int]
-    land: Integers
-    most: int
+    topology: Integers
+    max_degree: int
     """The most neighbours that a cell has."""
     reach: int
     """The most rows between a cell and one that it reads."""
     scratch: tuple[int, int] = (0, 0)
-    """The sizes in words of the buffers `first` and `second`."""
+    """The sizes in words of the buffers `scratch0` and `scratch1`."""
 
 
-def _encode_land(land: Domain, kind: Neighbourhood) -> tuple[Integers, int, int]:
-    """Give a plan's `land`, as common.wgsl describes it, and its `most` and `reach`."""
+def _encode_topology(land: Domain, kind: Neighbourhood) -> tuple[Integers, int, int]:
+    """Give a plan's `topology`, as common.wgsl describes it, and its `max_degree` and `reach`."""
     degrees = land.degrees(kind).ravel()
     most = int(degrees.max())
     if isinstance(land, Patch):
@@ -81,19 +81,21 @@ def _encode_rule(form: forms.Local, land: Domain, kind: Neighbourhood) -> tuple[
     can_bit_slice = isinstance(land, Grid) and degree <= _MOST_BITWISE_DEGREE
     match form:
         case forms.Counts(table) if len(table) == 2 and can_bit_slice:
-            return ("bits",), [sum(row[n] << n for n in range(degree + 1)) for row in table]
+            return ("bit_sliced_counts",), [
+                sum(row[n] << n for n in range(degree + 1)) for row in table
+            ]
         case forms.Counts(table):
-            return ("cellwise", "counts"), list(b"".join(table))
+            return ("per_cell", "counts"), list(b"".join(table))
         case forms.Cases():
-            return ("cellwise", "streams", "cases"), _encode_cases(form)
+            return ("per_cell", "streams", "cases"), _encode_cases(form)
         case forms.RuleTable() | forms.RuleTree():
             root, branches = decision_trees.flatten(form)
             places = decision_trees.level_neighbours(form, land.family)
-            return ("cellwise", "tree"), [root, len(places), *places, *branches]
+            return ("per_cell", "tree"), [root, len(places), *places, *branches]
         case forms.Infection(top, k1, k2, gain):
-            return ("cellwise", "infection"), [top, k1, k2, gain]
+            return ("per_cell", "infection"), [top, k1, k2, gain]
         case forms.Blocks(blocks):
-            return ("cellwise", "blocks"), list(blocks)
+            return ("per_cell", "blocks"), list(blocks)
 
 
 def local_plan(
@@ -106,13 +108,15 @@ def local_plan(
     words = np.zeros((len(rules), max(map(len, rules))), np.int64)
     for row, rule in zip(words, rules, strict=True):
         row[: len(rule)] = rule
-    table, most, reach = _encode_land(land, kind)
+    table, most, reach = _encode_topology(land, kind)
     shader = shader_for(files[0], packing, kind)
     tallies = words.shape[1] // _TALLY_WORDS if "cases" in shader.files else 1
-    loops = (most + 2) * (1 if "bits" in shader.files else tallies * 32 // packing.bits)
+    loops = (most + 2) * (
+        1 if "bit_sliced_counts" in shader.files else tallies * 32 // packing.bits
+    )
     dispatches = [Dispatch(shader, "step_cells", packing.words, loops)]
     if not form.is_local:  # then a pass depends on the clock, and not only on the cells
-        dispatches.append(Dispatch(shader, "tick", packing.worlds))
+        dispatches.append(Dispatch(shader, "advance_clock", packing.worlds))
     return GpuPlan(dispatches * form.pass_count, words, table, most, reach)
 
 
@@ -127,18 +131,18 @@ def toppling_plan(
 ) -> GpuPlan:
     """Plan a sandpile's step: drop the grains, and then topple once or until stable."""
     # A software adapter runs a few threads at a time, so a second poll would find nothing new.
-    tries = _SETTLE_TRIES if gpu.is_hardware else 1
-    form, heaps = each[0], shader_for(HEAPS, packing, kind)
-    table, most, reach = _encode_land(packing.land, kind)
+    polls = _MAX_POLLS if gpu.is_hardware else 1
+    form, in_place = each[0], shader_for(SANDPILE_FILES, packing, kind)
+    table, most, reach = _encode_topology(packing.land, kind)
     dispatches = []
     if form.rain:
-        dispatches.append(Dispatch(heaps, "rain", packing.worlds * form.grains))
-        dispatches.append(Dispatch(heaps, "tick", packing.worlds))
+        dispatches.append(Dispatch(in_place, "rain", packing.worlds * form.grains))
+        dispatches.append(Dispatch(in_place, "advance_clock", packing.worlds))
     elif form.grains:
-        dispatches.append(Dispatch(heaps, "drop_grains", packing.worlds))
+        dispatches.append(Dispatch(in_place, "drop_grains", packing.worlds))
     if form.settles:
-        dispatches.append(Dispatch(heaps, "settle", packing.words, tries * (most + 1)))
+        dispatches.append(Dispatch(in_place, "stabilise", packing.words, polls * (most + 1)))
     else:
-        shader = heaps._replace(files=("cellwise", "toppling"))
+        shader = in_place._replace(files=("per_cell", "toppling"))
         dispatches.append(Dispatch(shader, "step_cells", packing.words, most))
-    return GpuPlan(dispatches, [form.grains, central_cell(packing.land), tries], table, most, reach)
+    return GpuPlan(dispatches, [form.grains, central_cell(packing.land), polls], table, most, reach)

@@ -20,7 +20,7 @@ _MOST_PER_GROUP = 16
 
 
 def _encode_rule(form: Window | Convolution) -> Integers:
-    """Give the words of `rule`, as sums.wgsl describes them."""
+    """Give the words of `rule`, as range_rules.wgsl describes them."""
     if isinstance(form, Window):
         spans = spans_of(form).spans
         return np.concatenate([[form.states, len(spans)], spans.ravel()])
@@ -29,7 +29,7 @@ def _encode_rule(form: Window | Convolution) -> Integers:
 
 
 def _encode_taps(taps: list[Ints], span: int, border: Halo, size: int) -> Integers:
-    """Give the words of `land`, as taps.wgsl describes them."""
+    """Give the words of `topology`, as lattice_sums.wgsl describes them."""
     groups = []
     for tile, rows in enumerate(taps):
         other, u, v, weights = rows.T
@@ -55,24 +55,24 @@ def range_plan(
     """
     form, land = each[0], packing.land
     rule, cells = _encode_rule(form), packing.worlds * land.count
-    files = "cellwise", "sums", "patch_sums" if isinstance(land, Patch) else "taps"
+    files = "per_cell", "range_rules", "patch_sums" if isinstance(land, Patch) else "lattice_sums"
     shader = Shader(files, packing.bits, isinstance(land, Patch))
     spans = 0 if form.is_continuous else int(rule[1])
     finish = Dispatch(shader, "step_cells", packing.words, (1 + spans) * 32 // packing.bits)
     if isinstance(land, Patch):
         reach = patch_range_table(form, land, kind)
         table, most = np.stack(reach, axis=-1).swapaxes(0, 1), reach.cells.shape[1]
-        dispatches = [Dispatch(shader, "add_up", cells, most), finish]
+        dispatches = [Dispatch(shader, "sum_taps", cells, most), finish]
         return GpuPlan(dispatches, rule, table, most, 0, (0, cells))
     taps = lattice_taps(form, land, kind)
     span = -(-land.width // 2) if form.is_continuous else land.width
     border = halo_for(land, taps, span)
     lines, across = packing.worlds * len(border.starts) * len(taps), span + 2 * border.columns
-    dispatches = [Dispatch(shader, "lay", lines * across)]
+    dispatches = [Dispatch(shader, "fill_plane", lines * across)]
     if not form.is_continuous:
-        dispatches.append(Dispatch(shader, "run_along", lines, across))
+        dispatches.append(Dispatch(shader, "prefix_sums", lines, across))
     loops = 3 * max(map(len, taps)) + 1
-    dispatches.append(Dispatch(shader, "add_up", packing.lines * -(-span // 4), loops))
+    dispatches.append(Dispatch(shader, "sum_taps", packing.lines * -(-span // 4), loops))
     size = int(border.starts[-1]) + len(taps) * border.pitch
     words = _encode_taps(taps, span, border, size)
     scratch = packing.worlds * size, cells

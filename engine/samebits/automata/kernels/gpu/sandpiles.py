@@ -22,14 +22,14 @@ def stabilise(
     For each binary digit of the grains, the heights are doubled and the digit is dropped.
     """
     form, packing = Toppling(1, False, True), Packing(land, 32, 1)
-    shader = plans.shader_for(plans.HEAPS, packing, kind)
+    shader = plans.shader_for(plans.SANDPILE_FILES, packing, kind)
     stepper = FormStepper(gpu, packing, plans.toppling_plan([form], packing, kind, gpu))
     cells, states = gpu.upload(packing.pack([heights])), [Pile()]
     stepper.begin([cells, gpu.zeros(1)], states)
     for digit in f"{pile[0]:b}":
         gpu.write(stepper.rule, np.array([int(digit), pile[1]], np.uint32))
         if pile[0]:
-            stepper.send(Dispatch(shader, "double_all", packing.words))
+            stepper.send(Dispatch(shader, "double_heights", packing.words))
         stepper.step()
     stepper.end(states)
     return packing.unpack(gpu.read(cells))[0]

@@ -30,7 +30,7 @@ _BOUNDARIES = ("dead", "live", "wrap")
 _KEY, _CLOCK, _LOST, _BUSY = range(4)
 _STATUS_WORDS = 8
 _MOST_PER_CHECK = 32
-"""The most dispatches of `settle` between two checks of whether the pile is stable."""
+"""The most dispatches of `stabilise` between two checks of whether the pile is stable."""
 
 PLANNERS: dict[type[Form], Callable[[Any, Packing, Neighbourhood, Gpu], GpuPlan]] = {
     **dict.fromkeys(get_args(forms.Local), plans.local_plan),
@@ -47,11 +47,14 @@ Batch = Sequence[Sequence[Program]]
 """The programs of a field, for each of some worlds that share a tiling and batch keys."""
 
 
-def _shape(packing: Packing, most: int = 0, reach: int = 0, rule_words: int = 0) -> list[int]:
-    """Give the words of the uniform `Shape` in common.wgsl, with its padding."""
+def _shape(packing: Packing, degree: int = 0, reach: int = 0, rule_words: int = 0) -> list[int]:
+    """Give the words of the uniform `Shape` in common.wgsl, with its padding.
+
+    `degree` is the most neighbours that a cell has.
+    """
     (height, tiles, width), boundary = packing.land.shape, _BOUNDARIES.index(packing.land.boundary)
     sizes = [width, height, tiles, packing.pitch, packing.worlds]
-    return [*sizes, boundary, most, reach, rule_words, 0, 0, 0]
+    return [*sizes, boundary, degree, reach, rule_words, 0, 0, 0]
 
 
 class FormStepper:
@@ -64,49 +67,49 @@ class FormStepper:
             raise TooLargeError(f"it needs {threads:,} GPU threads, past {MAX_THREADS:,}")
         self._gpu, self._dispatches = gpu, plan.dispatches
         rules = np.atleast_2d(plan.rule)
-        shape = _shape(packing, plan.most, plan.reach, rules.shape[1] * (len(rules) > 1))
-        self._shape, self._land = gpu.upload(shape), gpu.upload(plan.land)
+        shape = _shape(packing, plan.max_degree, plan.reach, rules.shape[1] * (len(rules) > 1))
+        self._shape, self._topology = gpu.upload(shape), gpu.upload(plan.topology)
         self.rule = gpu.upload(rules)
         self._rest = [*map(gpu.zeros, plan.scratch), gpu.zeros(_STATUS_WORDS * packing.worlds)]
-        self._tick = Dispatch(plan.dispatches[0].shader, "tick", packing.worlds)
-        for dispatch in (*plan.dispatches, self._tick):  # compile now, before any run is timed
+        self._advance_clock = Dispatch(plan.dispatches[0].shader, "advance_clock", packing.worlds)
+        for dispatch in (*plan.dispatches, self._advance_clock):  # so that no run has to compile
             gpu.pipeline(dispatch.shader, dispatch.entry)
 
     def begin(self, pair: list[Buffer], states: Sequence[FormState]) -> None:
         """Upload each world's clock. `pair` is the cells and a spare buffer, which steps swap."""
         self._pair, self._status = pair, np.zeros((len(states), 4), np.int64)
-        self._groups = {
-            id(old): self._gpu.bind([self._shape, old, new, self._land, self.rule, *self._rest])
-            for old, new in (pair, pair[::-1])
-        }
+        self._groups = {}
+        for old, new in (pair, pair[::-1]):
+            buffers = self._shape, old, new, self._topology, self.rule, *self._rest
+            self._groups[id(old)] = self._gpu.bind(buffers)
         self._status[:, [_KEY, _CLOCK]] = [state.clock() for state in states]
         self._gpu.write(self._rest[-1], self._status.view(np.uint32).ravel())
         self._ticks = 0
 
     def send(self, dispatch: Dispatch) -> None:
         """Queue a dispatch. Sandpile shaders work in place, and `step_cells` swaps the pair."""
-        in_place = "heaps" in dispatch.shader.files
+        in_place = "sandpile" in dispatch.shader.files
         pipeline = self._gpu.pipeline(dispatch.shader, dispatch.entry)
         self._gpu.dispatch(pipeline, self._groups[id(self._pair[in_place])], *dispatch[2:])
-        self._ticks += dispatch.entry == "tick"
+        self._ticks += dispatch.entry == "advance_clock"
         if dispatch.entry == "step_cells":
             self._pair.reverse()
 
     def step(self) -> None:
         """Queue the dispatches of one step."""
         for dispatch in self._dispatches:
-            if dispatch.entry == "settle":
-                self._settle(dispatch)
+            if dispatch.entry == "stabilise":
+                self._stabilise(dispatch)
             else:
                 self.send(dispatch)
 
-    def _settle(self, dispatch: Dispatch) -> None:
+    def _stabilise(self, dispatch: Dispatch) -> None:
         """Repeat a dispatch until one finds nothing to topple, checking ever less often."""
         count, busy = 1, True
         while busy:
             for _ in range(count):
                 self.send(dispatch)
-            self.send(Dispatch(dispatch.shader, "calm", 1))
+            self.send(Dispatch(dispatch.shader, "clear_busy", 1))
             self.send(dispatch)
             count, busy = min(2 * count, _MOST_PER_CHECK), self._read_status()[0, _BUSY]
 
@@ -115,7 +118,7 @@ class FormStepper:
 
     def end(self, states: Sequence[FormState]) -> None:
         """Wait for the steps, and bring each world's form state up to date."""
-        self.send(self._tick)
+        self.send(self._advance_clock)
         status = self._read_status()
         # A device that has been lost may drop work silently.
         if not np.array_equal(status[:, _CLOCK], self._status[:, _CLOCK] + self._ticks):
@@ -135,8 +138,8 @@ class FieldStepper:
         self._spare, self._before = gpu.zeros(packing.words), gpu.zeros(packing.words)
         self._shape, self._unused = gpu.upload(_shape(packing)), [gpu.zeros(1) for _ in range(3)]
         shader = Shader(("ages",), packing.bits)
-        self._grow_older = gpu.pipeline(shader, "grow_older")
-        self._remember = gpu.pipeline(shader, "remember")
+        self._update_ages = gpu.pipeline(shader, "update_ages")
+        self._save_cells = gpu.pipeline(shader, "save_cells")
 
     def _bind_for_ages(self, cells: Buffer, ages: Buffer) -> Any:
         a, b, c = self._unused
@@ -173,12 +176,12 @@ class FieldStepper:
         try:
             for left in reversed(range(generations)):
                 if keeps_ages := aged and left < MAX_AGE:
-                    gpu.dispatch(self._remember, groups[id(pair[0])], words)
+                    gpu.dispatch(self._save_cells, groups[id(pair[0])], words)
                 for stepper, steps in self._steppers:
                     for _ in range(steps):
                         stepper.step()
                 if keeps_ages:
-                    gpu.dispatch(self._grow_older, groups[id(pair[0])], age_words)
+                    gpu.dispatch(self._update_ages, groups[id(pair[0])], age_words)
         finally:
             field.cells, self._spare = pair
         for (stepper, _), form_states in zip(self._steppers, states, strict=True):

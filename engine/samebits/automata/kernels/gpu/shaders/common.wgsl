@@ -1,9 +1,9 @@
 // What every shader starts with: the buffers, and how to find a cell and its neighbours in them.
 //
 // Python puts three constants before this file:
-//   BITS     the bits of a cell: 1, 8 or 32
-//   PATCH    whether the tiling is an aperiodic patch
-//   SQUARE   4 or 8 for squares with so many neighbours, and 0 for any other tiling
+//   CELL_BITS       the bits of a cell: 1, 8 or 32
+//   IS_PATCH        whether the tiling is an aperiodic patch
+//   SQUARE_DEGREE   4 or 8 for squares with so many neighbours, and 0 for any other tiling
 //
 // Cells are packed into words of 32 bits, the first cell in the lowest bits. Each row of a lattice
 // has one line for each tile of the unit cell, and a patch is a single line. The worlds of a batch
@@ -14,12 +14,12 @@
 //   a line     | `width` cells | zeros, up to a multiple of 32 cells |
 //              |<---------------------- pitch ---------------------->|
 //
-// `land` describes the tiling, with each cell's neighbours padded to `max_degree`:
+// `topology` describes the tiling, with each cell's neighbours padded to `max_degree`:
 //
 //   a lattice  | each tile's degree | each tile's neighbours as (tile, u, v) | each row's shift |
 //   a patch    | each cell's degree | each cell's neighbour 0 | each cell's neighbour 1 | ...
 //
-// The shifts start `reach` rows above the first. The shaders for sums fill `land` differently.
+// The shifts start `reach` rows above the first. The shaders for sums fill `topology` differently.
 
 struct Shape {
     width: u32,
@@ -34,13 +34,13 @@ struct Shape {
 }
 
 // Binding 2 holds the cells that are written. Each shader declares it, since some need atomics.
-// `first` and `second` are scratch, and each shader that uses them says what they hold.
+// `scratch0` and `scratch1` are scratch, and each shader that uses them says what they hold.
 @group(0) @binding(0) var<uniform> shape: Shape;
 @group(0) @binding(1) var<storage, read> old: array<u32>;
-@group(0) @binding(3) var<storage, read> land: array<i32>;
+@group(0) @binding(3) var<storage, read> topology: array<i32>;
 @group(0) @binding(4) var<storage, read> rule: array<u32>;
-@group(0) @binding(5) var<storage, read_write> first: array<u32>;
-@group(0) @binding(6) var<storage, read_write> second: array<u32>;
+@group(0) @binding(5) var<storage, read_write> scratch0: array<u32>;
+@group(0) @binding(6) var<storage, read_write> scratch1: array<u32>;
 @group(0) @binding(7) var<storage, read_write> status: array<atomic<u32>>;
 @group(0) @binding(8) var<uniform> first_row: vec4<u32>;
 
@@ -48,8 +48,8 @@ const DEAD = 0u;
 const LIVE = 1u;
 const WRAP = 2u;
 const ABSENT = 0xFFFFFFFFu;  // -1: no such cell
-const CELLS_PER_WORD = 32u / BITS;
-const CELL_MASK = 0xFFFFFFFFu >> (32u - BITS);
+const CELLS_PER_WORD = 32u / CELL_BITS;
+const CELL_MASK = 0xFFFFFFFFu >> (32u - CELL_BITS);
 const THREADS_PER_ROW = 65536u;
 
 // Each world has four numbers in `status`. Each is 64 bits, in two words with the low half first.
@@ -115,22 +115,22 @@ fn canonical_index(cell: Cell) -> u32 {
 }
 
 fn degree_of(cell: Cell) -> u32 {
-    if SQUARE > 0u {
-        return SQUARE;
+    if SQUARE_DEGREE > 0u {
+        return SQUARE_DEGREE;
     }
-    return u32(land[select(cell.tile, cell.x, PATCH)]);
+    return u32(topology[select(cell.tile, cell.x, IS_PATCH)]);
 }
 
 // From a cell of a lattice to its neighbour k: (that neighbour's tile, columns right, rows down).
 fn neighbour_offset(cell: Cell, k: u32) -> vec3<i32> {
-    if SQUARE > 0u {
-        let bit = k * select(2u, 4u, SQUARE == 4u);
+    if SQUARE_DEGREE > 0u {
+        let bit = k * select(2u, 4u, SQUARE_DEGREE == 4u);
         return vec3(0, i32((SQUARE_DX >> bit) & 3u) - 1, i32((SQUARE_DY >> bit) & 3u) - 1);
     }
     let at = shape.tiles + 3u * (cell.tile * shape.max_degree + k);
     let shift = i32(shape.tiles * (1u + 3u * shape.max_degree) + shape.reach + cell.y);
-    let down = land[at + 2u];
-    return vec3(land[at], land[at + 1u] + land[shift + down] - land[shift], down);
+    let down = topology[at + 2u];
+    return vec3(topology[at], topology[at + 1u] + topology[shift + down] - topology[shift], down);
 }
 
 // The cell of a lattice at coordinates that may lie past the boundary.
@@ -145,8 +145,8 @@ fn lattice_cell(world: u32, y: i32, tile: u32, x: i32) -> Cell {
 }
 
 fn neighbour(cell: Cell, k: u32) -> Cell {
-    if PATCH {
-        return Cell(cell.world, 0u, 0u, u32(land[(k + 1u) * shape.width + cell.x]));
+    if IS_PATCH {
+        return Cell(cell.world, 0u, 0u, u32(topology[(k + 1u) * shape.width + cell.x]));
     }
     let offset = neighbour_offset(cell, k);
     return lattice_cell(cell.world, i32(cell.y) + offset.z, u32(offset.x), i32(cell.x) + offset.y);
@@ -157,7 +157,7 @@ fn state_of(cell: Cell, if_dead: u32) -> u32 {
     if cell.x == ABSENT {
         return select(if_dead, 1u, shape.boundary == LIVE);
     }
-    return (old[word_of(cell)] >> (cell.x % CELLS_PER_WORD * BITS)) & CELL_MASK;
+    return (old[word_of(cell)] >> (cell.x % CELLS_PER_WORD * CELL_BITS)) & CELL_MASK;
 }
 
 // A word of the rule for this cell's world.
@@ -180,7 +180,7 @@ fn add_to_status(world: u32, field: u32, amount: u32) {
 
 // Advances the clock. One thread for each world.
 @compute @workgroup_size(64)
-fn tick(@builtin(global_invocation_id) id: vec3<u32>) {
+fn advance_clock(@builtin(global_invocation_id) id: vec3<u32>) {
     if thread_index(id) < shape.worlds {
         add_to_status(thread_index(id), CLOCK, 1u);
     }

@@ -1,4 +1,4 @@
-// A `Table` or `Tree` rule: walking a decision tree, as kernels/cpu/local/tree.py describes.
+// A `RuleTable` or a `RuleTree`: walking the tree that kernels/cpu/local/tree.py describes.
 //
 //   rule   | ROOT | LEVELS | READS: each level's neighbour, or ABSENT for the cell | branches |
 

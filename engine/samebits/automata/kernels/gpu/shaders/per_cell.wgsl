@@ -13,7 +13,7 @@ fn step_cells(@builtin(global_invocation_id) id: vec3<u32>) {
     let states = old[word];
     var result = 0u;
     for (var i = 0u; i < CELLS_PER_WORD && cell.x < shape.width; i++) {
-        result |= next_state(cell, (states >> (i * BITS)) & CELL_MASK) << (i * BITS);
+        result |= next_state(cell, (states >> (i * CELL_BITS)) & CELL_MASK) << (i * CELL_BITS);
         cell.x++;
     }
     updated[word] = result;

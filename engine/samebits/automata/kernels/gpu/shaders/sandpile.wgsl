@@ -1,6 +1,6 @@
 // Changing a sandpile in place: adding grains, and stabilising. A cell is a word.
 //
-//   rule   | GRAINS in a step | the DROP_CELL that they fall on | MAX_POLLS of a cell in `settle` |
+//   rule   | GRAINS in a step | the DROP_CELL that they fall on | MAX_POLLS for `stabilise` |
 
 @group(0) @binding(2) var<storage, read_write> heights: array<atomic<u32>>;
 
@@ -40,7 +40,7 @@ fn rain(@builtin(global_invocation_id) id: vec3<u32>) {
 
 // Doubles every height, to build a large pile one binary digit at a time. One thread for each word.
 @compute @workgroup_size(64)
-fn double_all(@builtin(global_invocation_id) id: vec3<u32>) {
+fn double_heights(@builtin(global_invocation_id) id: vec3<u32>) {
     let word = thread_index(id);
     if word < world_words() * shape.worlds {
         atomicAdd(&heights[word], atomicLoad(&heights[word]));
@@ -51,7 +51,7 @@ fn double_all(@builtin(global_invocation_id) id: vec3<u32>) {
 // each cell. Only that thread takes grains from the cell, so every toppling is legal, and by the
 // abelian property (Dhar, 1990) the stable result is the same. Python repeats this until not BUSY.
 @compute @workgroup_size(64)
-fn settle(@builtin(global_invocation_id) id: vec3<u32>) {
+fn stabilise(@builtin(global_invocation_id) id: vec3<u32>) {
     let word = thread_index(id);
     let cell = cell_at(word, shape.pitch);
     if cell.world >= shape.worlds || cell.x >= shape.width {
@@ -83,8 +83,8 @@ fn settle(@builtin(global_invocation_id) id: vec3<u32>) {
     }
 }
 
-// Clears BUSY, so that it shows whether the next `settle` topples anything.
+// Clears BUSY, so that it shows whether the next `stabilise` topples anything.
 @compute @workgroup_size(64)
-fn calm() {
+fn clear_busy() {
     atomicStore(&status[BUSY], 0u);
 }

@@ -86,7 +86,7 @@ fn step_cells(@builtin(global_invocation_id) id: vec3<u32>) {
     // The digits worth 1, 2, 4 and 8 of every cell's count, and then the digit worth 16.
     var digits = vec4(0u);
     var sixteens = 0u;
-    if SQUARE == 8u {
+    if SQUARE_DEGREE == 8u {
         let a = load_three(cell, -1);
         let b = load_three(cell, 0);
         let c = load_three(cell, 1);

@@ -1,5 +1,6 @@
 // The two ends of a rule that sums over a range: what a cell adds to a sum, and what a sum does to
-// a cell. Between them, taps.wgsl or patch_sums.wgsl writes the sums to `second`, with no padding.
+// a cell. Between them, lattice_sums.wgsl or patch_sums.wgsl writes the sums to `scratch1`, with no
+// padding.
 //
 // With 32 bits to a cell the rule is Lenia, in the fixed point of kernels/lenia_tables.py:
 //
@@ -26,7 +27,7 @@ const ROW_WORDS = 4u;
 // What a cell adds to a sum, before it is weighted.
 fn reading(cell: Cell) -> u32 {
     let state = state_of(cell, 0u);
-    if BITS < 32u {
+    if CELL_BITS < 32u {
         return u32(state == 1u);
     }
     let outside = state * (FULL >> UNREAD_BITS);
@@ -38,8 +39,8 @@ fn sum_index(cell: Cell) -> u32 {
 }
 
 fn next_state(cell: Cell, state: u32) -> u32 {
-    let total = second[sum_index(cell)];
-    if BITS == 32u {
+    let total = scratch1[sum_index(cell)];
+    if CELL_BITS == 32u {
         let excess = max(total, rule[LOWEST_SUM]) - rule[LOWEST_SUM];
         let entry = min(excess >> rule[SHIFT], rule[LAST_ENTRY]);
         return u32(clamp(i32(state) + bitcast<i32>(rule[GROWTH + entry]), 0, i32(FULL)));
