@@ -13,7 +13,7 @@ ALGORITHMS = ["QuickLife", "Generations"]
 
 
 def golly(path, generations, algorithm="QuickLife"):
-    """The pattern after so many generations, cropped to its live cells, by a reader of our own."""
+    """The pattern after so many generations, cropped to its live cells, read independently."""
     out = path.with_name("golly.rle")
     command = [program("bgolly"), "-q", "-q", "-a", algorithm, "-s", f"{path.parent}/"]
     command += ["-m", str(generations), "-o", out, path]

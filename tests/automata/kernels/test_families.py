@@ -31,9 +31,9 @@ def threads_and_circuits_for_small_worlds(monkeypatch):
     monkeypatch.setattr(plane_runner, "MIN_BYTES_PER_THREAD", 1)
     monkeypatch.setattr(lattice_runner, "CIRCUIT_COST", 0)
     monkeypatch.setattr(lattice_runner, "CIRCUIT_STEPS", 4)
-    monkeypatch.setattr(gather_runner, "CELLS_FOR_A_THREAD", 1)
-    monkeypatch.setattr(range_runner, "COST_FOR_A_THREAD", 1)
-    monkeypatch.setattr(range_runner, "RUN_COST_FOR_A_THREAD", 1)
+    monkeypatch.setattr(gather_runner, "MIN_CELLS_PER_THREAD", 1)
+    monkeypatch.setattr(range_runner, "MIN_STEP_COST", 1)
+    monkeypatch.setattr(range_runner, "MIN_RUN_COST", 1)
 
 
 def load(automaton, family, size, boundary, threads=1):
@@ -107,10 +107,10 @@ def priority(rng):
         for _ in range(rng.choice([5, 7, 20]))
     ]
     written = (
-        f"{own}|{'&'.join('n{}{}{}'.format(*need) for need in needs)}->{new}".replace("None", "*")
-        for own, needs, new in rows
+        f"{state}|{'&'.join('n{}{}{}'.format(*need) for need in needs)}->{new}".replace("None", "*")
+        for state, needs, new in rows
     )
-    rows = [(own, [(s, signs[t], n) for s, t, n in needs], new) for own, needs, new in rows]
+    rows = [(state, [(s, signs[t], n) for s, t, n in needs], new) for state, needs, new in rows]
     return "Priority 4: " + "; ".join(written), families.Local, families.priority(rows)
 
 
@@ -324,7 +324,7 @@ def test_rule_tables(around, symmetry, ways, orders, boundary, states):
         lines = [
             f"@RULE T\n@TABLE\nn_states:{states}\nneighborhood:{around}\nsymmetries:{symmetry}"
         ]
-        lines += [f"var {name}={{{','.join(map(str, own))}}}" for name, own in sets.items()]
+        lines += [f"var {name}={{{','.join(map(str, values))}}}" for name, values in sets.items()]
         transitions = []
         for _ in range(len(ways) + 3):
             inputs = rng.choices([*every, *sets], k=1 + len(ways))
@@ -341,10 +341,10 @@ def test_rule_tables(around, symmetry, ways, orders, boundary, states):
 def test_map_rules(boundary, states):
     data = random.Random(boundary).randbytes(64)
 
-    def rule(own, around):
+    def rule(state, around):
         n, ne, e, se, s, sw, w, nw = (int(state == 1) for state in around)
-        index = int("".join(map(str, [nw, n, ne, w, int(own == 1), e, sw, s, se])), 2)
-        return families.decayed(own, own < 2 and data[index // 8] >> 7 - index % 8 & 1, states)
+        index = int("".join(map(str, [nw, n, ne, w, int(state == 1), e, sw, s, se])), 2)
+        return families.decayed(state, state < 2 and data[index // 8] >> 7 - index % 8 & 1, states)
 
     automaton = {"rule": f"MAP{base64.b64encode(data).decode()}/{states}", "start": {"random": 0.5}}
     twin = families.Ordered((rule, families.COMPASS), plane("square", (70, 4)), boundary)

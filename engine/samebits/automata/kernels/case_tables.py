@@ -10,7 +10,7 @@ So a group is one row for each tally, and then an OUTCOME row. A row is three nu
     IN_STATE   state       0             the mask for each count, in the first 64
     ONE_AHEAD  0           0             the mask for each count, in the first 64
     ARRANGED   0           0             the mask for each arrangement of 8 neighbours
-    LUCK       threshold   threshold     the mask for each pair of results, in the first 4
+    BERNOULLI       threshold   threshold     the mask for each pair of results, in the first 4
     OUTCOME    overwrites  0             | BY_STATE: 64 | KEEP: 64 | ADD: 64 | unused: 64 |
 
 BY_STATE holds the mask for each state of the cell. The new state is then
@@ -34,7 +34,7 @@ _ENTRIES = 1 << _GROUP_SIZE
 _TABLES_PER_ROW = 4
 DRAW_BITS = 32
 """The random bits that a cell compares with each threshold."""
-IN_STATE, ONE_AHEAD, ARRANGED, LUCK, OUTCOME = range(5)
+IN_STATE, ONE_AHEAD, ARRANGED, BERNOULLI, OUTCOME = range(5)
 BY_STATE, KEEP, ADD = 0, _ENTRIES, 2 * _ENTRIES
 
 
@@ -68,7 +68,7 @@ def _tally_row(group: tuple[Case, ...], tally: Tally) -> tuple[tuple[int, int, i
         case forms.Arranged(classes):
             return (ARRANGED, 0, 0), [masks[value] for value in classes]
         case forms.Bernoulli((first, second)):
-            return (LUCK, threshold(first, DRAW_BITS), threshold(second, DRAW_BITS)), padded
+            return (BERNOULLI, threshold(first, DRAW_BITS), threshold(second, DRAW_BITS)), padded
 
 
 def _outcome_tables(group: tuple[Case, ...]) -> list[int]:

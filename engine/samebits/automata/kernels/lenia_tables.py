@@ -79,7 +79,7 @@ def _fill_weights(
 def weights_of(form: Convolution, squares: Ints) -> UInts32:
     """The weights for `squares`, which has shape (centres, cells around each).
 
-    Each row of `squares` holds squared distances from one centre in FINE units, in rising order.
+    A row of `squares` holds squared distances from one centre, times AREA_SCALE, in rising order.
     """
     weights, shape = np.empty(squares.shape, np.uint32), (form.radius, form.core)
     _fill_weights(squares, (*shape, np.array(form.rings)), np.empty(squares.shape[1]), weights)

@@ -93,7 +93,7 @@ def _run_ends(ball: set[LatticeSite]) -> Ints:
 
 
 def _squared_distances(offsets: Floats, length: float) -> Ints:
-    """Round the squared lengths of `offsets`, in tile lengths, to multiples of 1 / FINE."""
+    """Round the squared lengths of `offsets`, in tile lengths, to multiples of 1 / AREA_SCALE."""
     x, y = offsets[..., 0] / length, offsets[..., 1] / length
     return np.asarray(np.floor((x * x + y * y) * AREA_SCALE + 0.5).astype(np.int64))
 

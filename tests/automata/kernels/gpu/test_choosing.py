@@ -188,7 +188,7 @@ def test_a_broken_wgpu_stops_no_run_that_did_not_ask_for_it(monkeypatch):
 def test_long_work_is_cut_into_several_dispatches(adapter):
     scene = {"tiling": {"size": [600, 400]}, "automata": [soup("Lenia R=2,m=0.2,s=0.1")]}
     counts, hashes = [], {samebits.load(scene).step(2).hash}
-    for adapter.most_work in (1 << 30, 1):
+    for adapter.max_work in (1 << 30, 1):
         before = adapter.dispatches
         hashes.add(samebits.load(scene, backend="gpu").step(2).hash)
         counts.append(adapter.dispatches - before)

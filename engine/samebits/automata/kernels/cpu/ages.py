@@ -44,34 +44,34 @@ def age_unchanged(cells: Cells, ages: Bytes, generations: int) -> None:
 
 
 @inline
-def record_runs(before: Bytes, after: Bytes, notes: Bytes, at: int, left: int) -> None:
-    """Record two generations of a plane of flags in the bit-sliced counters `notes`, at byte `at`.
+def record_runs(before: Bytes, after: Bytes, planes: Bytes, at: int, left: int) -> None:
+    """Record two generations of a plane of flags in the bit-sliced counters `planes`, at byte `at`.
 
     A flag says that a cell of two states is alive, or that a cell of more states is unchanged.
     `left` is the count of generations still to run, and is even. When the run ends, the even planes
     spell in binary how many were left when each flag was last clear, which gives the age.
 
-        notes[2b]       bit b of that count
-        notes[2b - 1]   whether the flag stayed set through the last stretch of 2^b generations
+        planes[2b]       bit b of that count
+        planes[2b - 1]   whether the flag stayed set through the last stretch of 2^b generations
 
     Bit b of `left` holds still for 2^b generations, so plane 2b needs writing only that often. A
     generation thus touches a plane and a half on average, where a plain counter would touch eight.
     """
-    bits = (notes.shape[0] + 1) // 2
+    bits = (planes.shape[0] + 1) // 2
     last = 1  # becomes the lowest set bit of `left`
     while last < bits and not left >> last & 1:
         last += 1
     ones = broadcast_word(-1)
     for i in range(0, after.size, WIDTH):
         earlier, lived = load(before, i), load(after, i)
-        store(notes[0], at + i, (load(notes[0], at + i) | (earlier ^ ones)) & lived)
+        store(planes[0], at + i, (load(planes[0], at + i) | (earlier ^ ones)) & lived)
         lived = lived & earlier
         for b in range(1, last):
-            store(notes[2 * b], at + i, load(notes[2 * b], at + i) & lived)
-            lived = lived & load(notes[2 * b - 1], at + i)
+            store(planes[2 * b], at + i, load(planes[2 * b], at + i) & lived)
+            lived = lived & load(planes[2 * b - 1], at + i)
         if last < bits:
-            store(notes[2 * last], at + i, load(notes[2 * last], at + i) | (lived ^ ones))
-            store(notes[2 * last - 1], at + i, lived)
+            store(planes[2 * last], at + i, load(planes[2 * last], at + i) | (lived ^ ones))
+            store(planes[2 * last - 1], at + i, lived)
 
 
 def split_for_ages(cells: Cells, ages: Bytes | None, generations: int) -> Iterator[int]:

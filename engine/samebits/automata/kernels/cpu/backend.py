@@ -25,15 +25,15 @@ def _ageing_runner(programs: Sequence[Program], runner: Runner) -> AgeingRunner 
 class CpuBackend:
     """The runners of one world. `setup_seconds` is the time spent on making and compiling them."""
 
-    def __init__(self, land: Domain, threads: int) -> None:
-        self._land, self._threads, self.setup_seconds = land, threads, 0.0
+    def __init__(self, domain: Domain, threads: int) -> None:
+        self._domain, self._threads, self.setup_seconds = domain, threads, 0.0
         self.runners: dict[tuple[int, Neighbourhood], tuple[Form, Runner]] = {}
 
     def _runners_for(self, programs: Sequence[Program], cells: Cells) -> list[Runner]:
         """Give each program's runner, which is made and compiled at its first use."""
         for form, kind, _, state in programs:
             if (id(form), kind) not in self.runners:  # a form can be too large to hash each time
-                began, runner = time.perf_counter(), runner_for(form, self._land, kind)
+                began, runner = time.perf_counter(), runner_for(form, self._domain, kind)
                 runner.compile(cells, state)
                 if not _ageing_runner(programs, runner):  # load the kernels that keep ages instead
                     age_cells(cells[:0], cells[:0], cells[:0].view("u1"))

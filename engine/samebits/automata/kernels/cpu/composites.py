@@ -38,12 +38,12 @@ class TopologyRunner(Runner):
     `inner` runs on a grid that has a halo of one more cell on every side.
     """
 
-    def __init__(self, inner: Runner, joins: GollyTopology) -> None:
-        width, height = joins.size
+    def __init__(self, inner: Runner, topology: GollyTopology) -> None:
+        width, height = topology.size
         self._inner, self._padded = inner, np.zeros((height + 2, width + 2), np.uint8)
         is_halo = np.pad(np.zeros((height, width), bool), 1, constant_values=True)
         y, x = self._halo = np.nonzero(is_halo)
-        x, y = joins.joined_cells(x - 1, y - 1)
+        x, y = topology.joined_cells(x - 1, y - 1)
         self._sources = y + 1, x + 1
         self.cost = _SINGLE_STEP_SLOWDOWN * inner.cost + _CALL_COST
 

@@ -26,8 +26,8 @@ def _window_runner(form: forms.Window, grid: Grid, kind: Neighbourhood) -> Runne
     return BoxRunner(form, grid) if is_box(form, grid, kind) else TapsRunner(form, grid, kind)
 
 
-def _alternating_runner(form: forms.Alternating, land: Domain, kind: Neighbourhood) -> Runner:
-    return AlternatingRunner([runner_for(phase, land, kind) for phase in form.phases])
+def _alternating_runner(form: forms.Alternating, domain: Domain, kind: Neighbourhood) -> Runner:
+    return AlternatingRunner([runner_for(phase, domain, kind) for phase in form.phases])
 
 
 RUNNERS: dict[type[Form], tuple[Any, Any]] = {
@@ -51,11 +51,11 @@ Each is called with the form, the grid or patch, and the kind of neighbours.
 """
 
 
-def runner_for(form: Form, land: Domain, kind: Neighbourhood) -> Runner:
+def runner_for(form: Form, domain: Domain, kind: Neighbourhood) -> Runner:
     """Make the runner that steps `form` on a grid or a patch."""
     on_grid, on_patch = RUNNERS[type(form)]
-    if isinstance(land, Grid) and land.topology:
-        with_halo = Grid(land.family, land.width + 2, land.height + 2, "dead")
-        return TopologyRunner(on_grid(form, with_halo, kind), land.topology)
-    runner: Runner = (on_grid if isinstance(land, Grid) else on_patch)(form, land, kind)
+    if isinstance(domain, Grid) and domain.topology:
+        with_halo = Grid(domain.family, domain.width + 2, domain.height + 2, "dead")
+        return TopologyRunner(on_grid(form, with_halo, kind), domain.topology)
+    runner: Runner = (on_grid if isinstance(domain, Grid) else on_patch)(form, domain, kind)
     return runner

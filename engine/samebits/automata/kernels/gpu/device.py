@@ -16,12 +16,12 @@ from samebits.base.arrays import Integers, UInts32
 from samebits.base.errors import DeviceError, TooLargeError
 from samebits.base.installation import digest
 
-_WORKGROUP, _ROW_THREADS, _MOST_ROWS = 64, 1 << 16, 1 << 14
+_WORKGROUP, _ROW_THREADS, _MAX_ROWS = 64, 1 << 16, 1 << 14
 """A dimension has at most 65,535 workgroups, so a dispatch lays its threads out in rows."""
 _UNIFORM_ALIGNMENT = 256
 """The bytes between the offsets at which every adapter can bind a uniform."""
-MAX_THREADS = _ROW_THREADS * _MOST_ROWS
-_MOST_DISPATCHES = 1024
+MAX_THREADS = _ROW_THREADS * _MAX_ROWS
+_MAX_DISPATCHES = 1024
 _RANKS = {"DiscreteGPU": 0, "IntegratedGPU": 1, "VirtualGPU": 2}
 _READ, _WRITE = "read-only-storage", "storage"
 _BINDINGS = ("uniform", _READ, _WRITE, _READ, _READ, _WRITE, _WRITE, _WRITE)
@@ -64,7 +64,7 @@ class Gpu:
         self.max_bytes = min(adapter.limits[name] for name in _BUFFER_LIMITS)
         self.failure: str | None = None
         """Why this process can no longer use the adapter, once it has failed."""
-        self.most_work = 1 << 30
+        self.max_work = 1 << 30
         """The most loop iterations in one submission, so that no driver takes it for a hang."""
         self.dispatches = 0
         self._running: Any = None
@@ -103,7 +103,7 @@ class Gpu:
     @cached_property
     def _row_numbers(self) -> Buffer:
         """Each row's number at an offset that can be bound, to tell a dispatch its first row."""
-        return self.upload(np.arange(_MOST_ROWS).repeat(_UNIFORM_ALIGNMENT // 4))
+        return self.upload(np.arange(_MAX_ROWS).repeat(_UNIFORM_ALIGNMENT // 4))
 
     def pipeline(self, shader: Shader, entry: str) -> Any:
         """Give the compute pipeline of an entry point, which is compiled at its first use."""
@@ -165,14 +165,14 @@ class Gpu:
 
         Each dispatch sees what the earlier ones wrote.
         """
-        at_once = max(self.most_work // (loops * _ROW_THREADS), 1) * _ROW_THREADS
+        at_once = max(self.max_work // (loops * _ROW_THREADS), 1) * _ROW_THREADS
         for first in range(0, threads, at_once):
             self._enqueue((pipeline, group, first, min(at_once, threads - first)), loops)
 
     def _enqueue(self, dispatch: tuple[Any, Any, int, int], loops: int) -> None:
         self._waiting.append(dispatch)
         self.dispatches, self._work = self.dispatches + 1, self._work + dispatch[3] * loops
-        if len(self._waiting) >= _MOST_DISPATCHES or self._work >= self.most_work:
+        if len(self._waiting) >= _MAX_DISPATCHES or self._work >= self.max_work:
             self.submit()
             # One submission runs while the next is made, and no more queue up behind it.
             earlier, self._running = self._running, self.device.queue.on_submitted_work_done_async()

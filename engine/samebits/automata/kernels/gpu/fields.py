@@ -22,19 +22,19 @@ from samebits.base.arrays import Bytes, Cells, UInts32
 class Packing:
     """How the cells of so many `worlds` lie in 32-bit words, at `bits` bits each."""
 
-    land: Domain
+    domain: Domain
     bits: int
     worlds: int
 
     @property
     def pitch(self) -> int:
         """The cells in a padded line."""
-        return -(-self.land.shape[2] // 32) * 32
+        return -(-self.domain.shape[2] // 32) * 32
 
     @property
     def lines(self) -> int:
         """The lines of all the worlds."""
-        return self.worlds * self.land.shape[0] * self.land.shape[1]
+        return self.worlds * self.domain.shape[0] * self.domain.shape[1]
 
     @property
     def words(self) -> int:
@@ -48,7 +48,7 @@ class Packing:
 
     def pack(self, fields: Sequence[Cells]) -> UInts32:
         """Pack a flat array of cells for each world into words."""
-        width = self.land.shape[2]
+        width = self.domain.shape[2]
         lines = (fields[0] if len(fields) == 1 else np.concatenate(fields)).reshape(-1, width)
         if width < self.pitch:
             lines = np.pad(lines, [(0, 0), (0, self.pitch - width)])
@@ -60,7 +60,7 @@ class Packing:
         lines: Cells = words if self.bits == 32 else words.view(np.uint8)
         if self.bits == 1:
             lines = np.unpackbits(words.view(np.uint8), bitorder="little")
-        worlds = lines.reshape(self.worlds, -1, self.pitch)[..., : self.land.shape[2]]
+        worlds = lines.reshape(self.worlds, -1, self.pitch)[..., : self.domain.shape[2]]
         return [world.flatten() for world in worlds]
 
 

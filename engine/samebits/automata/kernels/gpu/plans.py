@@ -20,7 +20,7 @@ from samebits.base.arrays import Integers
 
 SANDPILE_FILES = "streams", "sandpile"
 """The shader files that change a sandpile in place."""
-_MOST_BITWISE_DEGREE = 31
+_MAX_BIT_SLICED_DEGREE = 31
 """bit_sliced_counts.wgsl holds a row of the table in one word, with a bit for each count."""
 _MAX_POLLS = 256
 """How often a thread checks whether its cell can topple, in one dispatch of `stabilise`."""
@@ -53,16 +53,16 @@ class GpuPlan(NamedTuple):
     """The sizes in words of the buffers `scratch0` and `scratch1`."""
 
 
-def _encode_topology(land: Domain, kind: Neighbourhood) -> tuple[Integers, int, int]:
+def _encode_topology(domain: Domain, kind: Neighbourhood) -> tuple[Integers, int, int]:
     """Give a plan's `topology`, as common.wgsl describes it, and its `max_degree` and `reach`."""
-    degrees = land.degrees(kind).ravel()
+    degrees = domain.degrees(kind).ravel()
     most = int(degrees.max())
-    if isinstance(land, Patch):
-        table = land.tiles.neighbours[kind].table[:, :most]
+    if isinstance(domain, Patch):
+        table = domain.tiles.neighbours[kind].table[:, :most]
         return np.concatenate([degrees, table.T.ravel()]), most, 0
-    offsets = np.array([near + near[:1] * (most - len(near)) for near in land.stencil(kind)])
+    offsets = np.array([near + near[:1] * (most - len(near)) for near in domain.stencil(kind)])
     reach = int(np.abs(offsets[..., 2]).max())
-    shifts = land.row_shifts(np.arange(-reach, land.height + reach))
+    shifts = domain.row_shifts(np.arange(-reach, domain.height + reach))
     return np.concatenate([degrees, offsets.ravel(), shifts]), most, reach
 
 
@@ -75,10 +75,10 @@ def _encode_cases(form: forms.Cases) -> list[int]:
     return words
 
 
-def _encode_rule(form: forms.Local, land: Domain, kind: Neighbourhood) -> tuple[Files, list[int]]:
+def _encode_rule(form: forms.Local, domain: Domain, kind: Neighbourhood) -> tuple[Files, list[int]]:
     """Give a local form's shader files, and the words of its rule."""
-    degree = int(land.degrees(kind).max())
-    can_bit_slice = isinstance(land, Grid) and degree <= _MOST_BITWISE_DEGREE
+    degree = int(domain.degrees(kind).max())
+    can_bit_slice = isinstance(domain, Grid) and degree <= _MAX_BIT_SLICED_DEGREE
     match form:
         case forms.Counts(table) if len(table) == 2 and can_bit_slice:
             return ("bit_sliced_counts",), [
@@ -90,7 +90,7 @@ def _encode_rule(form: forms.Local, land: Domain, kind: Neighbourhood) -> tuple[
             return ("per_cell", "streams", "cases"), _encode_cases(form)
         case forms.RuleTable() | forms.RuleTree():
             root, branches = decision_trees.flatten(form)
-            places = decision_trees.level_neighbours(form, land.family)
+            places = decision_trees.level_neighbours(form, domain.family)
             return ("per_cell", "tree"), [root, len(places), *places, *branches]
         case forms.Infection(top, k1, k2, gain):
             return ("per_cell", "infection"), [top, k1, k2, gain]
@@ -99,16 +99,16 @@ def _encode_rule(form: forms.Local, land: Domain, kind: Neighbourhood) -> tuple[
 
 
 def local_plan(
-    each: Sequence[forms.Local], packing: Packing, kind: Neighbourhood, gpu: Gpu
+    variants: Sequence[forms.Local], packing: Packing, kind: Neighbourhood, gpu: Gpu
 ) -> GpuPlan:
     """Plan one local form, or one for each world of a batch."""
-    form, land = each[0], packing.land
+    form, domain = variants[0], packing.domain
     kind = "touch" if form.is_rule_table else kind
-    files, rules = zip(*(_encode_rule(other, land, kind) for other in each), strict=True)
+    files, rules = zip(*(_encode_rule(other, domain, kind) for other in variants), strict=True)
     words = np.zeros((len(rules), max(map(len, rules))), np.int64)
     for row, rule in zip(words, rules, strict=True):
         row[: len(rule)] = rule
-    table, most, reach = _encode_topology(land, kind)
+    table, most, reach = _encode_topology(domain, kind)
     shader = shader_for(files[0], packing, kind)
     tallies = words.shape[1] // _TALLY_WORDS if "cases" in shader.files else 1
     loops = (most + 2) * (
@@ -122,18 +122,18 @@ def local_plan(
 
 def shader_for(files: Files, packing: Packing, kind: Neighbourhood) -> Shader:
     """Specialise shader files to a field's packing and neighbours."""
-    square = (4 if kind == "edge" else 8) * (packing.land.family == "square")
-    return Shader(files, packing.bits, isinstance(packing.land, Patch), square)
+    square = (4 if kind == "edge" else 8) * (packing.domain.family == "square")
+    return Shader(files, packing.bits, isinstance(packing.domain, Patch), square)
 
 
 def toppling_plan(
-    each: Sequence[forms.Toppling], packing: Packing, kind: Neighbourhood, gpu: Gpu
+    variants: Sequence[forms.Toppling], packing: Packing, kind: Neighbourhood, gpu: Gpu
 ) -> GpuPlan:
     """Plan a sandpile's step: drop the grains, and then topple once or until stable."""
     # A software adapter runs a few threads at a time, so a second poll would find nothing new.
     polls = _MAX_POLLS if gpu.is_hardware else 1
-    form, in_place = each[0], shader_for(SANDPILE_FILES, packing, kind)
-    table, most, reach = _encode_topology(packing.land, kind)
+    form, in_place = variants[0], shader_for(SANDPILE_FILES, packing, kind)
+    table, most, reach = _encode_topology(packing.domain, kind)
     dispatches = []
     if form.rain:
         dispatches.append(Dispatch(in_place, "rain", packing.worlds * form.grains))
@@ -145,4 +145,5 @@ def toppling_plan(
     else:
         shader = in_place._replace(files=("per_cell", "toppling"))
         dispatches.append(Dispatch(shader, "step_cells", packing.words, most))
-    return GpuPlan(dispatches, [form.grains, central_cell(packing.land), polls], table, most, reach)
+    rule = [form.grains, central_cell(packing.domain), polls]
+    return GpuPlan(dispatches, rule, table, most, reach)

@@ -15,7 +15,7 @@ from samebits.automata.tilings.patch import Patch
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.arrays import Integers, Ints
 
-_MOST_PER_GROUP = 16
+_MAX_PER_GROUP = 16
 """So many 12-bit values can be added in 16 bits, before they are multiplied by their weight."""
 
 
@@ -28,14 +28,14 @@ def _encode_rule(form: Window | Convolution) -> Integers:
     return np.concatenate([[low, shift, len(table) - 1], table])
 
 
-def _encode_taps(taps: list[Ints], span: int, border: Halo, size: int) -> Integers:
+def _encode_taps(taps: list[Ints], span: int, halo: Halo, size: int) -> Integers:
     """Give the words of `topology`, as lattice_sums.wgsl describes them."""
     groups = []
     for tile, rows in enumerate(taps):
         other, u, v, weights = rows.T
-        in_plane = (v * len(taps) + other - tile) * border.pitch + u
-        groups.append(group_by_weight(np.stack([in_plane, weights], 1).tolist(), _MOST_PER_GROUP))
-    words = [span, border.columns, border.pitch, size, *border.starts.tolist()]
+        in_plane = (v * len(taps) + other - tile) * halo.pitch + u
+        groups.append(group_by_weight(np.stack([in_plane, weights], 1).tolist(), _MAX_PER_GROUP))
+    words = [span, halo.columns, halo.pitch, size, *halo.starts.tolist()]
     firsts = len(words) + len(taps) + 1 + 3 * np.cumsum([0, *map(len, groups)])
     words += firsts.tolist()
     offsets: list[int] = []
@@ -46,34 +46,34 @@ def _encode_taps(taps: list[Ints], span: int, border: Halo, size: int) -> Intege
 
 
 def range_plan(
-    each: Sequence[Window | Convolution], packing: Packing, kind: Neighbourhood, gpu: Gpu
+    variants: Sequence[Window | Convolution], packing: Packing, kind: Neighbourhood, gpu: Gpu
 ) -> GpuPlan:
     """Plan a step that adds up each cell's range, and then applies the rule to the sums.
 
     On a grid the cells are first copied to a plane with a halo: two to a word for Lenia, and as
     prefix sums for a `Window`.
     """
-    form, land = each[0], packing.land
-    rule, cells = _encode_rule(form), packing.worlds * land.count
-    files = "per_cell", "range_rules", "patch_sums" if isinstance(land, Patch) else "lattice_sums"
-    shader = Shader(files, packing.bits, isinstance(land, Patch))
+    form, domain = variants[0], packing.domain
+    rule, cells = _encode_rule(form), packing.worlds * domain.count
+    files = "per_cell", "range_rules", "patch_sums" if isinstance(domain, Patch) else "lattice_sums"
+    shader = Shader(files, packing.bits, isinstance(domain, Patch))
     spans = 0 if form.is_continuous else int(rule[1])
     finish = Dispatch(shader, "step_cells", packing.words, (1 + spans) * 32 // packing.bits)
-    if isinstance(land, Patch):
-        reach = patch_range_table(form, land, kind)
-        table, most = np.stack(reach, axis=-1).swapaxes(0, 1), reach.cells.shape[1]
+    if isinstance(domain, Patch):
+        in_range = patch_range_table(form, domain, kind)
+        table, most = np.stack(in_range, axis=-1).swapaxes(0, 1), in_range.cells.shape[1]
         dispatches = [Dispatch(shader, "sum_taps", cells, most), finish]
         return GpuPlan(dispatches, rule, table, most, 0, (0, cells))
-    taps = lattice_taps(form, land, kind)
-    span = -(-land.width // 2) if form.is_continuous else land.width
-    border = halo_for(land, taps, span)
-    lines, across = packing.worlds * len(border.starts) * len(taps), span + 2 * border.columns
+    taps = lattice_taps(form, domain, kind)
+    span = -(-domain.width // 2) if form.is_continuous else domain.width
+    halo = halo_for(domain, taps, span)
+    lines, across = packing.worlds * len(halo.starts) * len(taps), span + 2 * halo.columns
     dispatches = [Dispatch(shader, "fill_plane", lines * across)]
     if not form.is_continuous:
         dispatches.append(Dispatch(shader, "prefix_sums", lines, across))
     loops = 3 * max(map(len, taps)) + 1
     dispatches.append(Dispatch(shader, "sum_taps", packing.lines * -(-span // 4), loops))
-    size = int(border.starts[-1]) + len(taps) * border.pitch
-    words = _encode_taps(taps, span, border, size)
+    size = int(halo.starts[-1]) + len(taps) * halo.pitch
+    words = _encode_taps(taps, span, halo, size)
     scratch = packing.worlds * size, cells
-    return GpuPlan([*dispatches, finish], rule, words, 0, border.rows, scratch)
+    return GpuPlan([*dispatches, finish], rule, words, 0, halo.rows, scratch)

@@ -15,13 +15,13 @@ from samebits.base.arrays import UInts32
 
 
 def stabilise(
-    gpu: Gpu, heights: UInts32, land: Domain, kind: Neighbourhood, pile: tuple[int, int] = (0, 0)
+    gpu: Gpu, heights: UInts32, domain: Domain, kind: Neighbourhood, pile: tuple[int, int] = (0, 0)
 ) -> UInts32:
     """Give the stable heights. `pile` is (grains, cell), for a pile to build on empty heights.
 
     For each binary digit of the grains, the heights are doubled and the digit is dropped.
     """
-    form, packing = Toppling(1, False, True), Packing(land, 32, 1)
+    form, packing = Toppling(1, False, True), Packing(domain, 32, 1)
     shader = plans.shader_for(plans.SANDPILE_FILES, packing, kind)
     stepper = FormStepper(gpu, packing, plans.toppling_plan([form], packing, kind, gpu))
     cells, states = gpu.upload(packing.pack([heights])), [Pile()]

@@ -29,7 +29,7 @@ MAX_LOOPS = 60_000
 _BOUNDARIES = ("dead", "live", "wrap")
 _KEY, _CLOCK, _LOST, _BUSY = range(4)
 _STATUS_WORDS = 8
-_MOST_PER_CHECK = 32
+_MAX_PER_CHECK = 32
 """The most dispatches of `stabilise` between two checks of whether the pile is stable."""
 
 PLANNERS: dict[type[Form], Callable[[Any, Packing, Neighbourhood, Gpu], GpuPlan]] = {
@@ -52,7 +52,8 @@ def _shape(packing: Packing, degree: int = 0, reach: int = 0, rule_words: int = 
 
     `degree` is the most neighbours that a cell has.
     """
-    (height, tiles, width), boundary = packing.land.shape, _BOUNDARIES.index(packing.land.boundary)
+    height, tiles, width = packing.domain.shape
+    boundary = _BOUNDARIES.index(packing.domain.boundary)
     sizes = [width, height, tiles, packing.pitch, packing.worlds]
     return [*sizes, boundary, degree, reach, rule_words, 0, 0, 0]
 
@@ -111,7 +112,7 @@ class FormStepper:
                 self.send(dispatch)
             self.send(Dispatch(dispatch.shader, "clear_busy", 1))
             self.send(dispatch)
-            count, busy = min(2 * count, _MOST_PER_CHECK), self._read_status()[0, _BUSY]
+            count, busy = min(2 * count, _MAX_PER_CHECK), self._read_status()[0, _BUSY]
 
     def _read_status(self) -> Ints:
         return self._gpu.read(self._rest[-1]).view(np.int64).reshape(-1, 4)
@@ -158,14 +159,14 @@ class FieldStepper:
             contents.place = self.upload([contents.on_host])
         return contents.place
 
-    def run(self, contents: Contents, each: Batch, generations: int, aged: bool) -> None:
+    def run(self, contents: Contents, batch: Batch, generations: int, aged: bool) -> None:
         """Step the contents, which then stay on the device. Ages are kept only if `aged`."""
         field = self.take(contents)
         with self.gpu.working():
-            self._run(field, each, generations, aged)
+            self._run(field, batch, generations, aged)
 
-    def _run(self, field: DeviceField, each: Batch, generations: int, aged: bool) -> None:
-        states = [[program.state for program in programs] for programs in zip(*each, strict=True)]
+    def _run(self, field: DeviceField, batch: Batch, generations: int, aged: bool) -> None:
+        states = [[program.state for program in programs] for programs in zip(*batch, strict=True)]
         gpu, pair = self.gpu, [field.cells, self._spare]
         for (stepper, _), form_states in zip(self._steppers, states, strict=True):
             stepper.begin(pair, form_states)
@@ -189,12 +190,12 @@ class FieldStepper:
         gpu.submit()
 
 
-def field_stepper(gpu: Gpu, land: Domain, states: int, each: Batch) -> FieldStepper:
+def field_stepper(gpu: Gpu, domain: Domain, states: int, batch: Batch) -> FieldStepper:
     """Plan and compile a field's programs. Raises `TooLargeError` past the device's limits."""
-    packing, steppers = Packing(land, bits_for(states), len(each)), []
+    packing, steppers = Packing(domain, bits_for(states), len(batch)), []
     gpu.check_size(max(packing.words, packing.ages.words))
     with gpu.working():
-        for programs in zip(*each, strict=True):
+        for programs in zip(*batch, strict=True):
             form, kind, steps, _ = programs[0]
             differ = any(program.form is not form for program in programs)
             planned = [program.form for program in programs] if differ else [form]

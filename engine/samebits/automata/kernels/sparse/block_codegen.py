@@ -90,8 +90,8 @@ def compile_block(form: Counts | Cases, bits: int, stencil: Stencil) -> tuple[ob
         changes.append(builder.xor(bit.value, builder.load(target, align=4)))
         builder.store(bit.value, target, align=4)
     builder.ret(_links_to_wake(builder, reduce(builder.or_, changes), stencil))
-    engine, [code] = codegen.link(builder.module)
-    return engine, code
+    code_owner, [entry_point] = codegen.link(builder.module)
+    return code_owner, entry_point
 
 
 @inline

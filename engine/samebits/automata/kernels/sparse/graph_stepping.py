@@ -15,6 +15,7 @@ from samebits.automata.rules.forms import MAX_COUNT, Arranged, Cases, Counts, In
 from samebits.base.arrays import Bytes, Ints, Ints32
 from samebits.base.jit import inline, kernel
 
+STATE_BITS, STATE_MASK = 8, 255
 ABSENT = -1
 """The state of a neighbour that does not exist."""
 _AHEAD, _ARRANGED = -1, -2
@@ -67,23 +68,23 @@ def _count(around: Ints32, state: int) -> int:
 
 
 @inline
-def next_state(logic: RuleTables, centre: int, around: Ints32) -> int:
+def next_state(rule: RuleTables, centre: int, around: Ints32) -> int:
     """Give the next state of a cell in state `centre`, from its neighbours' states."""
-    if len(logic.table):
-        return int(np.int64(logic.table[centre, _count(around, 1)]))
-    ahead, cases = (centre + 1) % logic.states, len(logic.cases) - 1
+    if len(rule.table):
+        return int(np.int64(rule.table[centre, _count(around, 1)]))
+    ahead, cases = (centre + 1) % rule.states, len(rule.cases) - 1
     for case in range(cases):
-        fits, need = logic.fits[case, centre], logic.cases[case, 1]
-        while fits and need < logic.cases[case + 1, 1]:
-            state, tally = logic.tallies[need], 0
+        fits, need = rule.fits[case, centre], rule.cases[case, 1]
+        while fits and need < rule.cases[case + 1, 1]:
+            state, tally = rule.tallies[need], 0
             if state == _ARRANGED:
                 for k in range(around.size):
                     tally |= (around[k] == 1) << k
             else:
                 tally = _count(around, ahead if state == _AHEAD else state)
-            fits, need = logic.fits[cases + need, tally], need + 1
+            fits, need = rule.fits[cases + need, tally], need + 1
         if fits:
-            to = logic.cases[case, 0]
+            to = rule.cases[case, 0]
             return int(to if to >= 0 else centre if to == _SAME else ahead)
     return 0
 
@@ -91,7 +92,7 @@ def next_state(logic: RuleTables, centre: int, around: Ints32) -> int:
 class Graph(NamedTuple):
     """A rule, a neighbour table, and scratch space for stepping patterns on them."""
 
-    logic: RuleTables
+    rule: RuleTables
     table: Ints32
     """Each cell's neighbours, with -1 for none."""
     states: Ints32
@@ -101,12 +102,12 @@ class Graph(NamedTuple):
     around: Ints32
 
 
-def graph_of(logic: RuleTables, table: Ints32) -> Graph:
+def graph_of(rule: RuleTables, table: Ints32) -> Graph:
     """Make a `Graph` from a table of shape (cells, most neighbours). Threads cannot share it."""
     states = np.zeros(len(table) + 1, np.int32)
     states[-1] = ABSENT
     seen, near = (states < 0).view(np.uint8), np.empty(len(table) + 1, np.int64)
-    return Graph(logic, table, states, seen, near, np.empty(table.shape[1], np.int32))
+    return Graph(rule, table, states, seen, near, np.empty(table.shape[1], np.int32))
 
 
 @inline
@@ -114,8 +115,9 @@ def list_near(graph: Graph, pattern: Ints) -> int:
     """Put the pattern's cells and their neighbours in `near`, and give their count."""
     count = 0
     for i in range(pattern.size):
+        centre = pattern[i] >> STATE_BITS
         for k in range(-1, graph.table.shape[1]):
-            cell = pattern[i] >> 8 if k < 0 else np.int64(graph.table[pattern[i] >> 8, k])
+            cell = centre if k < 0 else np.int64(graph.table[centre, k])
             graph.near[count] = cell
             count += 1 - graph.seen[cell]
             graph.seen[cell] = 1
@@ -129,14 +131,14 @@ def _step(graph: Graph, pattern: Ints, later: Ints) -> int:
     """Write the next generation to `later`, which may overlap `pattern`, and give its size."""
     size, count = list_near(graph, pattern), 0
     for i in range(pattern.size):
-        graph.states[pattern[i] >> 8] = pattern[i] & 255
+        graph.states[pattern[i] >> STATE_BITS] = pattern[i] & STATE_MASK
     for i in range(size):
         cell = graph.near[i]
         for k in range(graph.around.size):
             graph.around[k] = graph.states[graph.table[cell, k]]
-        state = next_state(graph.logic, int(np.int64(graph.states[cell])), graph.around)
-        later[count] = cell << 8 | state
-        count += later[count] & 255 > 0
+        state = next_state(graph.rule, int(np.int64(graph.states[cell])), graph.around)
+        later[count] = cell << STATE_BITS | state
+        count += later[count] & STATE_MASK > 0
     for i in range(size):
         graph.states[graph.near[i]] = 0
     return count
@@ -167,7 +169,7 @@ def _travel(
     for done in range(generations + 1):
         least = _UNREACHED
         for i in range(size):
-            least = min(least, rings[cells[i] >> 8])
+            least = min(least, rings[cells[i] >> STATE_BITS])
         if not 0 < size <= most or least < 0:
             break
         furthest = max(furthest, least)

@@ -81,8 +81,9 @@ class SparsePlane:
         cells, spare, self._results = np.zeros((3, _CELLS_PER_BLOCK * blocks, _ROW_ITEMS), np.int32)
         clusters = np.zeros((len(cells) + 1, stabilisation.COLUMNS), np.int32)
         history = np.zeros((2, stabilisation.MAX_LAG + 1), np.int64)
-        arrays, limits = (cells, clusters, spare, history), self._limits
-        self._work = stabilisation.Workspace(main, alone, self._near, self._gap, *limits, *arrays)
+        self._work = stabilisation.Workspace(
+            main, alone, self._near, self._gap, *self._limits, cells, clusters, spare, history
+        )
 
     def stabilise(self, patterns: Sequence[Ints | Ints32], generation: int = 0) -> list[FinalState]:
         """Run each pattern, which has reached `generation`, until it settles or is given up."""

@@ -12,12 +12,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from samebits.automata.kernels.sparse.graph_stepping import ABSENT, Graph, list_near, next_state
+from samebits.automata.kernels.sparse import graph_stepping
+from samebits.automata.kernels.sparse.graph_stepping import ABSENT, STATE_BITS, STATE_MASK, Graph
 from samebits.base.arrays import Ints
 from samebits.base.jit import inline, kernel
 
-_STATE_BITS, _STATE_MASK = 8, 255
-_Work = tuple[Ints, Ints, Ints, Ints]
+_Forest = tuple[Ints, Ints, Ints, Ints]
 """For each node, its parent in the union-find forest, and its root when this round began. Then for
 each cell of the graph, its node in this phase and in the next, or -1."""
 
@@ -45,10 +45,10 @@ def _node_at(graph: Graph, now: Ints, cell: int, k: int) -> int:
 
 
 @inline
-def _merge_causes(graph: Graph, nodes: Ints, work: _Work, cell: int) -> None:
+def _merge_causes(graph: Graph, nodes: Ints, forest: _Forest, cell: int) -> None:
     """Step `cell` with each nearby object alone. If at most one of them makes it non-zero, and that
     gives its true next state, the cell joins that object. Otherwise merge them all."""
-    (parents, labels, now, later), cause, causes, state = work, -1, 0, 0
+    (parents, labels, now, later), cause, causes, state = forest, -1, 0, 0
     for k in range(-1, graph.around.size):
         node = _node_at(graph, now, cell, k)
         if node < 0 or (causes and labels[node] == labels[cause]):
@@ -56,15 +56,15 @@ def _merge_causes(graph: Graph, nodes: Ints, work: _Work, cell: int) -> None:
         centre = 0
         for j in range(-1, graph.around.size):
             other = _node_at(graph, now, cell, j)
-            seen = nodes[other] & _STATE_MASK if other >= 0 and labels[other] == labels[node] else 0
+            seen = nodes[other] & STATE_MASK if other >= 0 and labels[other] == labels[node] else 0
             if j < 0:
                 centre = seen
             else:
                 graph.around[j] = seen if graph.table[cell, j] >= 0 else ABSENT
-        alone = next_state(graph.logic, centre, graph.around)
+        alone = graph_stepping.next_state(graph.rule, centre, graph.around)
         if alone:
             cause, causes, state = node, causes + 1, alone
-    if causes < 2 and state == (nodes[later[cell]] & _STATE_MASK if later[cell] >= 0 else 0):
+    if causes < 2 and state == (nodes[later[cell]] & STATE_MASK if later[cell] >= 0 else 0):
         _union(parents, cause, later[cell])
         return
     merged = later[cell]
@@ -74,25 +74,25 @@ def _merge_causes(graph: Graph, nodes: Ints, work: _Work, cell: int) -> None:
 
 
 @kernel
-def _merge_round(graph: Graph, nodes: Ints, starts: Ints, work: _Work, by_touch: bool) -> None:
+def _merge_round(graph: Graph, nodes: Ints, starts: Ints, forest: _Forest, by_touch: bool) -> None:
     """Go through the phases once, merging by touch or by causes. A round decides by the labels that
     it began with, so the order of the cells does not matter."""
-    parents, labels, now, later = work
+    parents, labels, now, later = forest
     for phase in range(len(starts) - 2):
         first, middle, end = starts[phase], starts[phase + 1], starts[phase + 2]
         for node in range(first, end):
-            (now if node < middle else later)[nodes[node] >> _STATE_BITS] = node
+            (now if node < middle else later)[nodes[node] >> STATE_BITS] = node
         if by_touch:
             for node in range(first, middle):
-                _union(parents, node, later[nodes[node] >> _STATE_BITS])
+                _union(parents, node, later[nodes[node] >> STATE_BITS])
                 _union(parents, node, starts[-2] + node if phase == 0 else -1)
                 for k in range(graph.around.size):
-                    _union(parents, node, _node_at(graph, now, nodes[node] >> _STATE_BITS, k))
+                    _union(parents, node, _node_at(graph, now, nodes[node] >> STATE_BITS, k))
         else:
-            for i in range(list_near(graph, nodes[first:middle])):
-                _merge_causes(graph, nodes, work, graph.near[i])
+            for i in range(graph_stepping.list_near(graph, nodes[first:middle])):
+                _merge_causes(graph, nodes, forest, graph.near[i])
         for node in range(first, end):
-            now[nodes[node] >> _STATE_BITS] = later[nodes[node] >> _STATE_BITS] = -1
+            now[nodes[node] >> STATE_BITS] = later[nodes[node] >> STATE_BITS] = -1
     for node in range(nodes.size):
         labels[node] = _find(parents, node)
 
@@ -105,11 +105,11 @@ def split(graph: Graph, phases: Sequence[Ints]) -> list[list[Ints]]:
     nodes, starts = np.concatenate(phases), np.cumsum([0, *map(len, phases)])
     labels, before = np.arange(len(nodes)), nodes[:0]
     now, later = np.full((2, len(graph.states)), -1)
-    work = labels.copy(), labels, now, later
-    _merge_round(graph, nodes, starts, work, True)
+    forest = labels.copy(), labels, now, later
+    _merge_round(graph, nodes, starts, forest, True)
     while labels.any() and not np.array_equal(labels, before):
         before = labels.copy()
-        _merge_round(graph, nodes, starts, work, False)
+        _merge_round(graph, nodes, starts, forest, False)
     order = np.argsort(labels, kind="stable")
     objects = np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
     return [np.split(nodes[members], np.searchsorted(members, starts[1:-1])) for members in objects]

@@ -4,7 +4,7 @@ Bit leaves are stepped by the code from `block_codegen`. Byte leaves are copied 
 stepped there by the row kernels of bounded grids. A block has a plane of 16 by 16 bytes for each
 tile, and padding into which a neighbour's offset or the end of a vector may stray:
 
-    | RIM | PLANE of tile 0 | PLANE of tile 1 | ... | RIM |
+    | PADDING | PLANE of tile 0 | PLANE of tile 1 | ... | PADDING |
 
     a plane   <-- PITCH -->
               +-----+-----+    Each generation spoils `reach` more cells inward from the
@@ -66,20 +66,20 @@ LeafRule = BitRule | ByteRule
 
 
 @inline
-def _step_bits(rule: BitRule, table: NodeTable, quad: Quad, generations: int, aging: bool) -> int:
+def _step_bits(rule: BitRule, table: NodeTable, quad: Quad, steps: int, ageing: bool) -> int:
     """For ages, the middle leaf of every generation is kept in the table's free space:
 
     TOP | the leaf of ages | generation 0 | generation 1 | ... | the last generation |
     """
     top = int(table.used[TOP])
-    out, stride = (top + _AGES_BYTES, LEAF_BYTES) if aging else (top, 0)
+    out, stride = (top + _AGES_BYTES, LEAF_BYTES) if ageing else (top, 0)
     a, b = nodes.start_of(table, quad[0]), nodes.start_of(table, quad[1])
     c, d = nodes.start_of(table, quad[2]), nodes.start_of(table, quad[3])
-    step_block(rule.address, table.leaves, (a, b, c, d, out, generations, stride))
-    if not aging:
+    step_block(rule.address, table.leaves, (a, b, c, d, out, steps, stride))
+    if not ageing:
         return intern(table, LEAF_BYTES)
-    _write_ages(table, top, out >> WORD_SHIFT, generations)
-    ages, last = intern(table, _AGES_BYTES), out + generations * stride
+    _write_ages(table, top, out >> WORD_SHIFT, steps)
+    ages, last = intern(table, _AGES_BYTES), out + steps * stride
     for at in range(0, LEAF_BYTES, WIDTH):
         store(table.leaves, table.used[TOP] + at, load(table.leaves, last + at))
     return nodes.join(table, intern(table, LEAF_BYTES), ages, 0, 0)
@@ -106,7 +106,7 @@ def _write_ages(table: NodeTable, top: int, history: int, generations: int) -> N
 
 
 @inline
-def _step_bytes(rule: ByteRule, table: NodeTable, quad: Quad, generations: int, aging: bool) -> int:
+def _step_bytes(rule: ByteRule, table: NodeTable, quad: Quad, steps: int, ageing: bool) -> int:
     tiles, old, new, ages = rule.degrees.size, rule.scratch[0], rule.scratch[1], rule.scratch[2]
     words = old[PADDING:].view(np.uint64)
     for corner in range(4):
@@ -114,10 +114,10 @@ def _step_bytes(rule: ByteRule, table: NodeTable, quad: Quad, generations: int, 
         first = _ROW_WORDS * BYTE_SIDE * (corner >> 1) + (corner & 1)
         for i in range(BYTE_SIDE * tiles):
             words[first + _PLANE_WORDS * (i // BYTE_SIDE) + _ROW_WORDS * (i % BYTE_SIDE)] = leaf[i]
-    if aging:
+    if ageing:
         ages[:] = 1
     top, bottom = 0, PITCH
-    for spoilt in range(rule.reach, rule.reach * generations + 1, rule.reach):
+    for spoilt in range(rule.reach, rule.reach * steps + 1, rule.reach):
         # Rows far from any change are the same in both blocks, and stay so.
         top, bottom = max(top - rule.reach, spoilt), min(bottom + rule.reach, PITCH - spoilt)
         for tile in range(tiles if top < bottom else 0):
@@ -125,11 +125,11 @@ def _step_bytes(rule: ByteRule, table: NodeTable, quad: Quad, generations: int, 
             start, stop = at + PITCH * top, at + PITCH * bottom
             line = CellLine(start, stop, rule.degrees[tile], offsets, (0, tile, 0), (0, 0), spare)
             step_line(rule.row_rule, old, new, line)
-        if aging:
+        if ageing:
             age_line(old, new, ages)
         old, new, (top, bottom) = new, old, _changed_rows(old, new, tiles, spoilt)
     cells = _intern_middle(table, old, tiles)
-    return nodes.join(table, cells, _intern_middle(table, ages, tiles), 0, 0) if aging else cells
+    return nodes.join(table, cells, _intern_middle(table, ages, tiles), 0, 0) if ageing else cells
 
 
 @inline
@@ -159,5 +159,5 @@ def _intern_middle(table: NodeTable, block: Bytes, tiles: int) -> int:
 
 
 step_leaves: Any = by_type({BitRule: _step_bits, ByteRule: _step_bytes})
-"""`step_leaves(rule, table, quad, generations, aging)` gives the middle leaf. With `aging` it gives
-a pair: that leaf, and the ages that its cells would have if all had started at age 1."""
+"""`step_leaves(rule, table, quad, steps, ageing)` gives the middle leaf. With `ageing` it
+gives a pair: that leaf, and the ages that its cells would have if all had started at age 1."""

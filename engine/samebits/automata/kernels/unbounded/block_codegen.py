@@ -93,8 +93,8 @@ def compile_block(forms: tuple[Counts | Cases, ...], kind: Neighbourhood) -> tup
     for phi, value in zip(loop_phis, values, strict=True):
         phi.add_incoming(value, builder.block)
     builder.branch(loop)
-    engine, [address] = codegen.link(builder.module)
-    return engine, address
+    code_owner, [address] = codegen.link(builder.module)
+    return code_owner, address
 
 
 @inline

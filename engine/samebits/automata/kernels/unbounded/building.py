@@ -16,7 +16,7 @@ _MAX_CELLS_IN_LEAVES, _CELLS_AT_ONCE = 1 << 32, 1 << 24
 _COLUMNS = 1 << 32
 """Leaves are sorted by their index in a grid of this width, whose middle column is 0."""
 
-Batch = tuple[Ints, Ints, Bytes]
+LeafBatch = tuple[Ints, Ints, Bytes]
 """Some leaves' columns and rows, counted in leaves, and their bytes, of shape (count, size)."""
 
 
@@ -43,7 +43,7 @@ def intern_leaves(store: Store, leaves: Bytes) -> Ints:
     return found
 
 
-def from_leaves(store: Store, coding: LeafEncoding, batches: Iterable[Batch]) -> Quadtree:
+def from_leaves(store: Store, encoding: LeafEncoding, batches: Iterable[LeafBatch]) -> Quadtree:
     """The tree with these leaves, no two of which may be in the same place."""
     with store.lock:
         store.collect_if_full()
@@ -53,45 +53,45 @@ def from_leaves(store: Store, coding: LeafEncoding, batches: Iterable[Batch]) ->
             found.append(np.stack([x, y, trees])[:, trees > 0])
         x, y, trees = np.hstack(found)
         farthest = int(max(distances.max(initial=0) for distances in (x, y, ~x, ~y)))
-        check_coordinates(farthest * coding.side)
-        level = max(farthest.bit_length() + 1, coding.min_level)
+        check_coordinates(farthest * encoding.side)
+        level = max(farthest.bit_length() + 1, encoding.min_level)
         codes = _morton_codes(x + (1 << level - 1), y + (1 << level - 1))
         codes, trees = codes[order := np.argsort(codes)], trees[order]
         # A leaf needs a new branch on each level up to where its code differs from the last one's.
         branches = np.frexp((codes[1:] ^ codes[:-1]).astype(np.float64))[1] // 2
         store.reserve(int(branches.sum()) + level, 0)
-        return store.tree(coding, nodes.assemble(store.nodes, codes, trees, level), level)
+        return store.tree(encoding, nodes.assemble(store.nodes, codes, trees, level), level)
 
 
-def dense_batch(coding: LeafEncoding, cells: Cells, left: int, top: int) -> Batch:
+def dense_batch(encoding: LeafEncoding, cells: Cells, left: int, top: int) -> LeafBatch:
     """Cut cells of shape (height, tiles, width), whose corner is at (left, top), into leaves."""
-    side, (height, _, width) = coding.side, cells.shape
+    side, (height, _, width) = encoding.side, cells.shape
     check_coordinates(left, top)
     padding = (top % side, -(top + height) % side), (0, 0), (left % side, -(left + width) % side)
-    leaves = coding.encode(np.pad(cells, padding) if np.any(padding) else cells)
+    leaves = encoding.encode(np.pad(cells, padding) if np.any(padding) else cells)
     y, x = np.indices(leaves.shape[:2]).reshape(2, -1)
-    return x + left // side, y + top // side, leaves.reshape(-1, coding.size)
+    return x + left // side, y + top // side, leaves.reshape(-1, encoding.size)
 
 
 def from_cells(
-    store: Store, coding: LeafEncoding, where: tuple[Ints, Ints, Ints], states: Cells
+    store: Store, encoding: LeafEncoding, where: tuple[Ints, Ints, Ints], states: Cells
 ) -> Quadtree:
     """The tree with `states` at the u, v and tile in `where`. Of two in a place, the later wins."""
-    (u, v, tile), side = where, coding.side
+    (u, v, tile), side = where, encoding.side
     check_coordinates(int(np.abs(u).max(initial=0)), int(np.abs(v).max(initial=0)))
     keys = v // side * _COLUMNS + (u // side + _COLUMNS // 2)
     order = np.argsort(keys, kind="stable")
     places, firsts, leaf = np.unique(keys[order], return_index=True, return_inverse=True)
-    if len(places) * coding.ages.size > _MAX_CELLS_IN_LEAVES:
+    if len(places) * encoding.ages.size > _MAX_CELLS_IN_LEAVES:
         raise InputError(f"the cells are scattered over {len(places):,} blocks: place them closer")
-    states, step = np.broadcast_to(states, u.shape), max(_CELLS_AT_ONCE // coding.ages.size, 1)
+    states, step = np.broadcast_to(states, u.shape), max(_CELLS_AT_ONCE // encoding.ages.size, 1)
 
-    def batch(first: int) -> Batch:
+    def batch(first: int) -> LeafBatch:
         rows, columns = np.divmod(places[first : first + step], _COLUMNS)
         part = slice(firsts[first], firsts[first + step] if first + step < len(places) else None)
-        cells, i = np.zeros((len(rows), side, coding.tiles, side), coding.dtype), order[part]
+        cells, i = np.zeros((len(rows), side, encoding.tiles, side), encoding.dtype), order[part]
         cells[leaf[part] - first, v[i] % side, tile[i], u[i] % side] = states[i]
-        leaves = coding.encode(cells.reshape(-1, coding.tiles, side))[:, 0]
+        leaves = encoding.encode(cells.reshape(-1, encoding.tiles, side))[:, 0]
         return columns - _COLUMNS // 2, rows, leaves
 
-    return from_leaves(store, coding, map(batch, range(0, len(places), step)))
+    return from_leaves(store, encoding, map(batch, range(0, len(places), step)))

@@ -27,12 +27,12 @@ from samebits.automata.kernels.unbounded.nodes import NodeTable, Quad, child, in
 from samebits.base.arrays import Ints, Ints32
 from samebits.base.jit import inline, kernel
 
-_DEPTH, _PARTIAL, _LEVEL, _TOP_FULL, _BASE_POWER, _AGING, _KEY, _FULL_KEY, _LOW, _TWICE = range(10)
+_DEPTH, _PARTIAL, _LEVEL, _TOP_FULL, _BASE_POWER, _AGEING, _KEY, _FULL_KEY, _LOW, _TWICE = range(10)
 """The items of a job. _DEPTH is that of the current frame, and those down to _PARTIAL make partial
 jumps. _LEVEL is the root's. Up to level _TOP_FULL, a jump that ends with the job is full anyway.
 _LOW has the low bits of `generations - 1`. Item _TWICE + n says whether a partial jump of level n
 advances the nine parts as well as the four."""
-_STAGE, _TREE, _NINE, _BETWEEN, _FOUR, _DONE, _MERGING = 0, 1, 2, 11, 12, 16, 17
+_STAGE, TREE, _NINE, _BETWEEN, _FOUR, _DONE, _MERGING = 0, 1, 2, 11, 12, 16, 17
 """A frame's columns, and its stages. A new frame is at stage 0."""
 _CELLS, _AGES = range(2)
 """The columns of a pair."""
@@ -41,7 +41,7 @@ _FRAME_SIZE, _SCRATCH_ROWS, _JOINED = 16, 10, 4
 _LOW_MASK, _MAX_ITERATIONS = 0xFFFF, 1 << 19
 
 
-def make_job(level: int, steps: int, base_power: int, aging: bool, keys: tuple[int, int]) -> Ints:
+def make_job(level: int, steps: int, base_power: int, ageing: bool, keys: tuple[int, int]) -> Ints:
     """The job that advances a tree of `level` by `steps` generations.
 
     `keys` are those of the memos of partial jumps, and of full jumps with ages.
@@ -49,13 +49,13 @@ def make_job(level: int, steps: int, base_power: int, aging: bool, keys: tuple[i
     top_full = (steps & -steps).bit_length() - base_power
     twice = (steps - 1 >> base_power + below & 1 for below in range(level - 1))
     low = steps - 1 & _LOW_MASK
-    return np.array([0, 0, level, top_full, base_power, aging, *keys, low, 0, 0, *twice])
+    return np.array([0, 0, level, top_full, base_power, ageing, *keys, low, 0, 0, *twice])
 
 
 def make_frames(level: int, root: int) -> Ints32:
     """A stack for a tree of `level`, with `root` in its first frame."""
     frames = np.zeros((level + 1 + _SCRATCH_ROWS, _FRAME_SIZE), np.int32)
-    frames[0, _TREE] = root
+    frames[0, TREE] = root
     return frames
 
 
@@ -82,7 +82,7 @@ def _list_grandchildren(table: NodeTable, frame: Ints32, grid: Ints32) -> None:
     """Write the grandchildren of a frame's tree as a flat grid of 4 by 4."""
     for i in range(4):
         at = 4 * (i & 2) + 2 * (i & 1)
-        quad = nodes.children(table, child(table, int_at(frame, _TREE), i))
+        quad = nodes.children(table, child(table, int_at(frame, TREE), i))
         grid[at], grid[at + 1], grid[at + 4], grid[at + 5] = quad
 
 
@@ -99,7 +99,7 @@ def _make_nine(table: NodeTable, frame: Ints32, scratch: Ints32, twice: bool) ->
         frame[_NINE + (_NOT_CORNERS[i] if twice else i)] = scratch[i, _JOINED]
     if twice:
         nine = frame[_NINE:]
-        nine[0], nine[2], nine[6], nine[8] = nodes.children(table, int_at(frame, _TREE))
+        nine[0], nine[2], nine[6], nine[8] = nodes.children(table, int_at(frame, TREE))
 
 
 @inline
@@ -141,7 +141,7 @@ def _finish(table: NodeTable, frames: Ints32, job: Ints, ages_job: Ints, twice: 
     the ages of the jump's two halves. Gives -1 if that merge has to pause."""
     frame, level = frames[0], int(job[_LEVEL] - job[_DEPTH])
     quad, ages = quad_at(frame, _FOUR, 2), 0
-    if job[_AGING]:
+    if job[_AGEING]:
         ages = join(table, *_unpair(table, quad, _AGES))
         quad = _unpair(table, quad, _CELLS)
     if ages and twice:
@@ -152,15 +152,15 @@ def _finish(table: NodeTable, frames: Ints32, job: Ints, ages_job: Ints, twice: 
             frame[_STAGE] = _MERGING
         if merging.merge(table, frames[1:], ages_job):
             return -1
-        ages = int_at(frames[1], _TREE)
+        ages = int_at(frames[1], TREE)
     cells = join(table, *quad)
-    return join(table, cells, ages, 0, 0) if job[_AGING] else cells
+    return join(table, cells, ages, 0, 0) if job[_AGEING] else cells
 
 
 @inline
 def _memo_for(table: NodeTable, job: Ints, node: int, full: bool) -> int:
     """The row that memoises a jump of `node`: the node itself, or a memo."""
-    if node and (job[_AGING] or not full):
+    if node and (job[_AGEING] or not full):
         return join(table, node, 0, 0, int(job[_KEY + full]))
     return node
 
@@ -172,7 +172,7 @@ def advance(rule: LeafRule, table: NodeTable, frames: Ints32, job: Ints, ages: I
     The result replaces the root in the first frame. If the job keeps ages, each result is a pair,
     as in `base_case`. `ages` is the job of `merging` that chains the ages of two jumps.
     """
-    scratch, aging = frames[-_SCRATCH_ROWS:], job[_AGING] > 0
+    scratch, ageing = frames[-_SCRATCH_ROWS:], job[_AGEING] > 0
     for _ in range(_MAX_ITERATIONS):
         if nodes.is_nearly_full(table):
             break
@@ -190,7 +190,7 @@ def advance(rule: LeafRule, table: NodeTable, frames: Ints32, job: Ints, ages: I
             stage = _NINE if twice else _BETWEEN
         while stage < _DONE:
             if stage == _BETWEEN:
-                _make_four(table, frame, scratch, aging and twice)
+                _make_four(table, frame, scratch, ageing and twice)
                 stage = _FOUR
             node = int_at(frame, stage)
             full = stage < _FOUR or depth > partial or level - 1 <= job[_TOP_FULL]
@@ -200,22 +200,22 @@ def advance(rule: LeafRule, table: NodeTable, frames: Ints32, job: Ints, ages: I
                 break
             if result < 0:
                 generations = _generations(job, 1, full)
-                result = step_leaves(rule, table, nodes.children(table, node), generations, aging)
+                result = step_leaves(rule, table, nodes.children(table, node), generations, ageing)
                 table.rows[memo, nodes.RESULT] = result + 1
             frame[stage], stage = result, stage + 1
         frame[_STAGE] = stage
         if stage < _DONE:  # call: push a frame for the part that has no result yet
             job[_DEPTH], job[_PARTIAL] = depth + 1, partial + (not full)
             frames[depth + 1, :] = 0
-            frames[depth + 1, _TREE] = frame[stage]
+            frames[depth + 1, TREE] = frame[stage]
             continue
         result = _finish(table, frames[depth:], job, ages, twice)
         if result < 0:
             break
-        memo = _memo_for(table, job, int_at(frame, _TREE), depth > partial)
+        memo = _memo_for(table, job, int_at(frame, TREE), depth > partial)
         table.rows[memo, nodes.RESULT] = result + 1
         if depth == 0:
-            frame[_TREE] = result
+            frame[TREE] = result
             return 0
         job[_DEPTH], job[_PARTIAL], frame = depth - 1, min(partial, depth - 1), frames[depth - 1]
         frame[int_at(frame, _STAGE)] = result

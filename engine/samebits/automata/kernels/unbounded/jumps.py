@@ -45,12 +45,12 @@ class Jumper:
     _code_owner: object = None
 
     @classmethod
-    def of(cls, form: Form, kind: Neighbourhood, grid: Grid, coding: LeafEncoding) -> Self | None:
+    def of(cls, form: Form, kind: Neighbourhood, grid: Grid, encoding: LeafEncoding) -> Self | None:
         """Build a jumper, or give None if HashLife cannot run the form on this grid."""
         rule = _RuleKey(id(form), kind, form)
         if grid.topology or not all(phase.is_local for phase in form.phases):
             return None
-        if coding.cell_bytes == 0:
+        if encoding.cell_bytes == 0:
             form, kind = simplify(form, kind, grid.family)
             phases = tuple(phase for phase in form.phases if isinstance(phase, Counts | Cases))
             orders = (phases[i:] + phases[:i] for i in range(len(phases)))
@@ -59,8 +59,8 @@ class Jumper:
             return cls(bases, _BIT_POWER, rule, code) if code else None
         if not isinstance(form, Local):
             return None
-        local = row_kernels.prepare(form, grid, kind)
-        stencil = grid.stencil(local.kind)
+        prepared = row_kernels.prepare(form, grid, kind)
+        stencil = grid.stencil(prepared.kind)
         reach = max(stencil_reach(stencil))
         if reach > _BYTE_HALO:
             return None
@@ -69,25 +69,27 @@ class Jumper:
             offsets[tile, : len(near)] = [(t - tile) * PLANE + v * PITCH + u for t, u, v in near]
         scratch = np.zeros((4, max(len(stencil), 4) * PLANE + 2 * PADDING), np.uint8)
         degrees = np.array(list(map(len, stencil)))
-        base = ByteRule(local.rule, reach, degrees, offsets, scratch)
+        base = ByteRule(prepared.rule, reach, degrees, offsets, scratch)
         return cls([base], (_BYTE_HALO // reach).bit_length() - 1, rule)
 
     def jump(self, cells: Quadtree, ages: AgeTree, steps: int, phase: int) -> Trees:
         """Give the trees `steps` generations later. Only a single step may start in phase 1."""
-        store, base, aging = cells.store, self._bases[phase], ages is not None
-        assert steps <= (1 if phase else MAX_AGE + 1 if aging else steps)
+        store, base, ageing = cells.store, self._bases[phase], ages is not None
+        assert steps <= (1 if phase else MAX_AGE + 1 if ageing else steps)
         level = max(cells.level + 2, (steps - 1).bit_length() - self.base_power + 2)
         with store.lock:
-            if steps >> self.base_power and not aging:
+            if steps >> self.base_power and not ageing:
                 store.set_rule(self._rule)
             store.collect_if_full()
-            keys = store.memo_key((self._rule, phase, aging, steps)), store.memo_key(self._rule)
-            job = hashlife.make_job(level, steps, self.base_power, aging, keys)
+            keys = store.memo_key((self._rule, phase, ageing, steps)), store.memo_key(self._rule)
+            job = hashlife.make_job(level, steps, self.base_power, ageing, keys)
             frames = hashlife.make_frames(level, store.pad_root(cells, level))
-            follow = merging.make_chain_job(cells.coding.ages)
-            store.run(lambda nodes: hashlife.advance(base, nodes, frames, job, follow), frames)
+            chain = merging.make_chain_job(cells.coding.ages)
+            store.run(lambda nodes: hashlife.advance(base, nodes, frames, job, chain), frames)
+            result = int(frames[0, hashlife.TREE])
             if ages is None:
-                return store.tree(cells.coding, int(frames[0, 1]), level - 1), None
-            root, fresh = store.nodes.rows[frames[0, 1], :2].tolist()
+                return store.tree(cells.coding, result, level - 1), None
+            root, fresh = store.nodes.rows[result, :2].tolist()
             cells = store.tree(cells.coding, root, level - 1)
-            return cells, merging.chain_ages(ages, store.tree(ages.coding, fresh, level - 1), steps)
+            fresh_ages = store.tree(ages.coding, fresh, level - 1)
+            return cells, merging.chain_ages(ages, fresh_ages, steps)

@@ -159,15 +159,15 @@ def middle_ages(table: NodeTable, leaves: Quad, job: Ints) -> int:
 
 
 def _merge_trees(operation: int, elapsed: int, *trees: Quadtree) -> Quadtree:
-    store, level, coding = trees[0].store, max(tree.level for tree in trees), trees[-1].coding
+    store, level, encoding = trees[0].store, max(tree.level for tree in trees), trees[-1].coding
     cell_bytes = trees[0].coding.cell_bytes
-    job = np.array([0, level, operation, min(elapsed, MAX_AGE), cell_bytes, coding.size])
+    job = np.array([0, level, operation, min(elapsed, MAX_AGE), cell_bytes, encoding.size])
     with store.lock:
         store.collect_if_full()
         frames = np.zeros((level + 1, _FRAME_SIZE), np.int32)
         frames[0, _A : _A + len(trees)] = [store.pad_root(tree, level) for tree in trees]
         store.run(lambda table: merge(table, frames, job), frames)
-        return store.tree(coding, int(frames[0, _A]), level)
+        return store.tree(encoding, int(frames[0, _A]), level)
 
 
 def paste_over(below: Quadtree, above: Quadtree) -> Quadtree:

@@ -30,10 +30,10 @@ class TreeContents(Contents):
         raise InputError("that cannot be done on the open plane. Use a bounded grid")
 
     @classmethod
-    def empty(cls, coding: LeafEncoding) -> "TreeContents":
+    def empty(cls, encoding: LeafEncoding) -> "TreeContents":
         """A field with no cells, in a new store."""
-        store = Store(coding)
-        return cls(store.tree(coding), store.tree(coding.ages))
+        store = Store(encoding)
+        return cls(store.tree(encoding), store.tree(encoding.ages))
 
     def copy(self) -> "TreeContents":
         """A copy, which shares the trees, since they are immutable."""
@@ -56,10 +56,10 @@ class UnboundedStepper:
         """Drop the strategies, with all that they have timed and cached."""
         self._setup_seconds, self._strategies = self.setup_seconds, {}
 
-    def _strategy(self, program: Program, coding: LeafEncoding) -> Strategy:
+    def _strategy(self, program: Program, encoding: LeafEncoding) -> Strategy:
         if (key := (id(program.form), program.neighbours)) not in self._strategies:
             began = time.perf_counter()
-            self._strategies[key] = Strategy(program, self._plane, coding, self._threads)
+            self._strategies[key] = Strategy(program, self._plane, encoding, self._threads)
             self._setup_seconds += time.perf_counter() - began
         return self._strategies[key]
 
@@ -72,8 +72,8 @@ class UnboundedStepper:
         they are tracked only through the last MAX_AGE + 1 of those.
         """
         tracked = min(max(MAX_AGE + 1 - (left - generations), 0), generations)
-        cells, ages, coding = field.cells, field.ages, field.cells.coding
-        automata = [(self._strategy(program, coding), program) for program in programs]
+        cells, ages, encoding = field.cells, field.ages, field.cells.coding
+        automata = [(self._strategy(program, encoding), program) for program in programs]
 
         def step(cells: Quadtree, count: int) -> Quadtree:
             at_once = count if len(automata) <= 1 else 1
@@ -85,7 +85,7 @@ class UnboundedStepper:
 
         if tracked < generations:
             # So many generations follow that every age will start afresh or reach its cap.
-            cells, ages = step(cells, generations - tracked), cells.store.tree(coding.ages)
+            cells, ages = step(cells, generations - tracked), cells.store.tree(encoding.ages)
         if not automata:
             ages = merging.update_ages(cells, cells, ages, tracked)
         elif len(automata) == 1 and programs[0].steps_per_gen == 1:

@@ -47,8 +47,8 @@ class Quadtree:
     It is false when empty. `root` changes when the store collects garbage.
     """
 
-    def __init__(self, store: "Store", coding: LeafEncoding, root: int, level: int) -> None:
-        self.store, self.coding, self.root, self.level = store, coding, root, level
+    def __init__(self, store: "Store", encoding: LeafEncoding, root: int, level: int) -> None:
+        self.store, self.coding, self.root, self.level = store, encoding, root, level
         self.statistics: Any = None
         """Cached here by `tree_statistics`."""
         store.live_trees.add(self)
@@ -72,12 +72,12 @@ Trees = tuple[Quadtree, AgeTree]
 class Store:
     """A node table and its trees. Hold `lock` for as long as you keep a bare node number."""
 
-    def __init__(self, coding: LeafEncoding) -> None:
+    def __init__(self, encoding: LeafEncoding) -> None:
         self.lock, self.live_trees = threading.RLock(), weakref.WeakSet[Quadtree]()
         self.collections, self._cap = 0, _memory_cap()
         self._rule: object = None
         self._memo_keys: dict[object, int] = {}
-        largest = WIDE_BYTES * coding.ages.size  # also holds ages with the history behind them
+        largest = WIDE_BYTES * encoding.ages.size  # also holds ages with the history behind them
         leaves, used = np.zeros(_FIRST_LEAVES * largest, np.uint8), np.array([1, largest])
         rows, slots = np.zeros((_FIRST_ROWS, COLUMNS), np.int32), np.zeros(2 * _FIRST_ROWS, "i8")
         self.nodes = NodeTable(rows, slots, leaves, leaves.view("u8"), used, largest)
@@ -89,11 +89,11 @@ class Store:
         """The rows in use, garbage included."""
         return int(self.nodes.used[COUNT])
 
-    def tree(self, coding: LeafEncoding, root: int = 0, level: int = 0) -> Quadtree:
+    def tree(self, encoding: LeafEncoding, root: int = 0, level: int = 0) -> Quadtree:
         """Wrap a node as a tree, at the lowest level that holds it. The default is an empty one."""
-        self.reserve(level + _ROWS_TO_PAD * coding.min_level, 0)
-        level = level or coding.min_level
-        return Quadtree(self, coding, *nodes.resize(self.nodes, root, level, coding.min_level))
+        self.reserve(level + _ROWS_TO_PAD * encoding.min_level, 0)
+        level = level or encoding.min_level
+        return Quadtree(self, encoding, *nodes.resize(self.nodes, root, level, encoding.min_level))
 
     def pad_root(self, tree: Quadtree, level: int) -> int:
         """The root of `tree` when padded with empty space up to `level`."""

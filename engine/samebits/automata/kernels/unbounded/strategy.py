@@ -35,19 +35,19 @@ _BACKOFF = 16
 class Strategy:
     """Steps one automaton on the open plane. It retries HashLife, as a pattern may settle."""
 
-    def __init__(self, program: Program, plane: Grid, coding: LeafEncoding, threads: int) -> None:
+    def __init__(self, program: Program, plane: Grid, encoding: LeafEncoding, threads: int) -> None:
         self.form, self.windows = program.form, WindowStepper(plane, threads)
-        self._cell_seconds = self.windows.cost(program, coding.dtype)
-        self._jumper = Jumper.of(program.form, program.neighbours, plane, coding)
+        self._cell_seconds = self.windows.cost(program, encoding.dtype)
+        self._jumper = Jumper.of(program.form, program.neighbours, plane, encoding)
         self._has_started, self._longest = False, 0
         self._delay = 0.0
         """The seconds for which windows go on before HashLife is tried."""
-        self._load_machine_code(coding)
+        self._load_machine_code(encoding)
 
-    def _load_machine_code(self, coding: LeafEncoding) -> None:
-        store, origin = Store(coding), np.zeros(1, np.int64)
-        cell = building.from_cells(store, coding, (origin, origin, origin), np.ones(1, np.uint8))
-        merging.update_ages(cell, cell, store.tree(coding.ages), 0)
+    def _load_machine_code(self, encoding: LeafEncoding) -> None:
+        store, origin = Store(encoding), np.zeros(1, np.int64)
+        cell = building.from_cells(store, encoding, (origin, origin, origin), np.ones(1, np.uint8))
+        merging.update_ages(cell, cell, store.tree(encoding.ages), 0)
         if self._jumper:
             self._jumper.jump(cell, None, 1, 0)
 
@@ -85,7 +85,7 @@ class Strategy:
     def _walk(self, program: Program, cells: Quadtree, ages: AgeTree, most: int) -> StepResult:
         return ants.walk(self.windows, program, cells, ages, most)
 
-    def _use_windows(
+    def _step_dense(
         self, program: Program, cells: Quadtree, ages: AgeTree, most: int
     ) -> StepResult:
         if not cells:
@@ -97,7 +97,7 @@ class Strategy:
         self._delay -= (time.perf_counter() - began) / (1 if ages is None else _BACKOFF)
         return stepped
 
-    def _use_fastest(
+    def _step_timed(
         self, program: Program, cells: Quadtree, ages: AgeTree, most: int
     ) -> StepResult:
         if jumper := self._jumper:
@@ -105,7 +105,7 @@ class Strategy:
                 self._has_started, self._delay = True, self._initial_delay(cells, jumper, most)
             if cells and (self._delay <= 0 or self._window_step_seconds(cells) == math.inf):
                 return self._jump(program, cells, ages, most)
-        return self._use_windows(program, cells, ages, most)
+        return self._step_dense(program, cells, ages, most)
 
     def _jump(self, program: Program, cells: Quadtree, ages: AgeTree, most: int) -> StepResult:
         """Take one jump of HashLife, and judge from its time how long the next may be.
@@ -131,8 +131,8 @@ class Strategy:
 
 
 RUNNERS: dict[type[Form], Callable[[Strategy, Program, Quadtree, AgeTree, int], StepResult]] = {
-    **dict.fromkeys((*get_args(forms.Local), forms.Alternating), Strategy._use_fastest),
-    **dict.fromkeys((forms.Window, forms.Convolution, forms.Toppling), Strategy._use_windows),
+    **dict.fromkeys((*get_args(forms.Local), forms.Alternating), Strategy._step_timed),
+    **dict.fromkeys((forms.Window, forms.Convolution, forms.Toppling), Strategy._step_dense),
     forms.Walk: Strategy._walk,
 }
 """How each form that can run on the open plane takes some of at most so many steps."""

@@ -153,7 +153,8 @@ class TreeStatistics:
         if len(self.leaves) == 1:
             return None
         columns, rows = self.coding.occupied_lines(self.leaves)
-        dtype, side = (np.int64 if self.level < _INT64_LENGTH_LEVELS else object), self.coding.side
+        dtype = np.int64 if self.level < _INT64_LENGTH_LEVELS else object
+        side = self.coding.side
         # For each node, the empty margins at its left, top, right and bottom.
         margins = np.stack([columns, rows, columns[:, ::-1], rows[:, ::-1]], 1).argmax(2)
         margins, insets = margins.astype(dtype), np.hstack([_CORNERS, 1 - _CORNERS]).astype(dtype)

@@ -22,7 +22,7 @@ from samebits.automata.kernels.cpu.backend import CpuBackend
 from samebits.automata.kernels.neighbourhoods import reach_of
 from samebits.automata.kernels.programs import Program
 from samebits.automata.kernels.unbounded import building, partition
-from samebits.automata.kernels.unbounded.building import Batch
+from samebits.automata.kernels.unbounded.building import LeafBatch
 from samebits.automata.kernels.unbounded.partition import Piece
 from samebits.automata.kernels.unbounded.store import AgeTree, Quadtree
 from samebits.automata.kernels.unbounded.tree_statistics import Box, TreeStatistics, statistics_of
@@ -34,8 +34,8 @@ MAX_CELLS = 1 << 30
 MAX_LEAVES = 1 << 24
 _CALL_CELLS = 1 << 16
 """The overhead of a window, as the count of cells that take as long to step."""
-_LEAST_MARGIN, MAX_HALO = 32, 512
-_MOST_ROUNDS, _SMALL_CELLS = 64, 1 << 22
+_MIN_HALO, MAX_HALO = 32, 512
+_MAX_ROUNDS, _SMALL_CELLS = 64, 1 << 22
 """Limits for a window that stays open. A larger one repays its opening in one round."""
 _COMPILING_SECONDS = 0.01
 """Setup that takes longer than this is compiling. Shorter setup counts as stepping."""
@@ -53,7 +53,7 @@ class DenseWindow:
     def __init__(
         self, grid: Grid, cpu: CpuBackend, piece: Piece, cells: Quadtree, ages: AgeTree
     ) -> None:
-        self.cpu, self.piece, self._coding = cpu, piece, cells.coding
+        self.cpu, self.piece, self._encoding = cpu, piece, cells.coding
         self._width, self.shifts = grid.width, grid.row_shifts(np.arange(grid.height))
         self.cells, self.ages = self._read(cells), None if ages is None else self._read(ages)
 
@@ -66,10 +66,11 @@ class DenseWindow:
         return np.ascontiguousarray(rotations[rows, :, starts])
 
     def _read(self, tree: Quadtree) -> Cells:
+        height = len(self.shifts)
         if not tree:
-            return np.zeros((len(self.shifts), tree.coding.tiles, self._width), tree.coding.dtype)
+            return np.zeros((height, tree.coding.tiles, self._width), tree.coding.dtype)
         left, top, _, _ = read = self.piece.read
-        cells = statistics_of(tree).read(Box(left, top, left + self._width, top + len(self.shifts)))
+        cells = statistics_of(tree).read(Box(left, top, left + self._width, top + height))
         cells[read.height :], cells[..., read.width :] = 0, 0
         return self._shear(cells, 1)
 
@@ -86,20 +87,20 @@ class DenseWindow:
         mask[depth : read.height - depth, :, depth : read.width - depth] = 0
         return self._shear(mask, 1)
 
-    def results(self) -> list[Batch]:
+    def results(self) -> list[LeafBatch]:
         """Cut `piece.write` into leaves: a batch for the cells, and one for the ages if any."""
         (left, top, _, _), write = self.piece.read, self.piece.write
         rows = slice(write.top - top, write.bottom - top)
         part = rows, slice(None), slice(write.left - left, write.right - left)
         arrays = [self._shear(a, -1)[part] for a in (self.cells, self.ages) if a is not None]
-        pairs = zip((self._coding, self._coding.ages), arrays, strict=False)
+        pairs = zip((self._encoding, self._encoding.ages), arrays, strict=False)
         return [building.dense_batch(*pair, write.left, write.top) for pair in pairs]
 
 
-def steps_at_once(census: TreeStatistics, reach: int) -> int:
+def steps_at_once(statistics: TreeStatistics, reach: int) -> int:
     """Choose the steps of a round, a power of 2. A larger pattern can afford a deeper halo."""
-    room = math.isqrt(census.leaf_count) * census.coding.side // 8
-    return 1 << max(min(max(room, _LEAST_MARGIN), MAX_HALO) // reach, 1).bit_length() - 1
+    room = math.isqrt(statistics.leaf_count) * statistics.coding.side // 8
+    return 1 << max(min(max(room, _MIN_HALO), MAX_HALO) // reach, 1).bit_length() - 1
 
 
 def _round_up(length: int) -> int:
@@ -114,7 +115,7 @@ class WindowStepper:
     def __init__(self, plane: Grid, threads: int) -> None:
         self.plane, self._threads, self.setup_seconds = plane, threads, 0.0
         self._cpu = lru_cache(maxsize=8)(self._new_cpu)
-        self._memo: dict[object, list[Batch]] = {}
+        self._memo: dict[object, list[LeafBatch]] = {}
         """The last round's results, so that a piece which repeats is not stepped again."""
 
     def _new_cpu(self, width: int, height: int) -> tuple[Grid, CpuBackend]:
@@ -142,14 +143,14 @@ class WindowStepper:
 
     def _pieces(self, cells: Quadtree, reach: int, most: int) -> tuple[list[Piece], int]:
         """Cover all that can change with pieces. Gives those, and the steps their halos allow."""
-        census, side, plane = statistics_of(cells), cells.coding.side, self.plane
-        assert census.bounds is not None
-        building.check_coordinates(*census.bounds)
-        if census.leaf_count > MAX_LEAVES:
+        statistics, side, plane = statistics_of(cells), cells.coding.side, self.plane
+        assert statistics.bounds is not None
+        building.check_coordinates(*statistics.bounds)
+        if statistics.leaf_count > MAX_LEAVES:
             raise InputError(f"without HashLife, cells may lie in at most {MAX_LEAVES:,} blocks")
-        whole = census.bounds.to_blocks(side)
-        points = census.find_subtrees(whole)[1] + whole[:2]
-        steps = min(steps_at_once(census, reach), most)
+        whole = statistics.bounds.to_blocks(side)
+        points = statistics.find_subtrees(whole)[1] + whole[:2]
+        steps = min(steps_at_once(statistics, reach), most)
         margin, least = -(-steps * reach // side), _CALL_CELLS // cells.coding.ages.size + 1
         if plane.boundary != "open":  # a strip is never cut across its width
             points[:, int(plane.height > 0)] = 0
@@ -177,7 +178,7 @@ class WindowStepper:
         Few patterns grow as fast as they could, so this saves copying. It stops when the pattern
         repeats or nears the edge, and gives the steps taken.
         """
-        done, most = 0, min(most, _MOST_ROUNDS * stride)
+        done, most = 0, min(most, _MAX_ROUNDS * stride)
         edge_mask = window.edge_mask(stride * reach_of(program.form, self.plane))
         while done < most and not (window.cells & edge_mask).any():
             before = window.cells.copy()
@@ -190,7 +191,7 @@ class WindowStepper:
         """Take a round of up to `most` steps. Without ages, a pattern that repeats skips ahead."""
         reach = reach_of(program.form, self.plane)
         found, steps = self._pieces(cells, reach, most)
-        phase, memo, batches = program.state.phase, dict[object, list[Batch]](), []
+        phase, memo, batches = program.state.phase, dict[object, list[LeafBatch]](), []
         whole = len(found) == 1 and found[0].read == found[0].write
         stays = whole and steps < most and self.plane.boundary == "open"
         key = None

@@ -206,7 +206,7 @@ def compile_plan(plan: CircuitPlan) -> tuple[object, CompiledCircuits]:
     distinct = list(dict.fromkeys(product(passes, plan.tiles)))
     circuits = [partial(_as_stored, plan, circuit_of(*pair)) for pair in distinct]
     degrees = [tile[0] for _, tile in distinct]
-    engine, addresses = assemble(list(zip(circuits, degrees, strict=True)), plan.bits)
+    code_owner, addresses = assemble(list(zip(circuits, degrees, strict=True)), plan.bits)
     address_of = dict(zip(distinct, addresses, strict=True))
     table = [[address_of[one_pass, tile] for tile in plan.tiles] for one_pass in passes]
-    return engine, CompiledCircuits(np.array(table))
+    return code_owner, CompiledCircuits(np.array(table))

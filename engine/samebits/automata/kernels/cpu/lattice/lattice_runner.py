@@ -30,26 +30,27 @@ class LatticeRunner(AgeingRunner):
 
     def __init__(self, form: Local | Toppling, grid: Grid, kind: Neighbourhood) -> None:
         form, kind = simplify(form, kind, grid.family)
-        self._local = local = row_kernels.prepare(form, grid, kind)
-        self._grid, degree = grid, int(grid.degrees(local.kind).max())
-        self._cycle = cycle = 0 if form.is_random else local.passes * local.period
+        self._prepared = prepared = row_kernels.prepare(form, grid, kind)
+        self._grid, degree = grid, int(grid.degrees(prepared.kind).max())
+        self._cycle = cycle = 0 if form.is_random else prepared.passes * prepared.period
         if isinstance(form, Counts) and len(form.table) == 2 and degree <= MAX_PACKED_DEGREE:
-            layout, self._plan = lay_out(grid, kind, True, local.outside), None
+            layout, self._plan = lay_out(grid, kind, True, prepared.outside), None
             self.planes = PlaneRunner(layout, as_masks(form), PlaneEncoding(1), cycle)
         else:
-            layout = lay_out(grid, local.kind, False, local.outside)
-            self.planes = PlaneRunner(layout, local.rule, PlaneEncoding(), cycle, local.effort)
+            layout = lay_out(grid, prepared.kind, False, prepared.outside)
+            as_bytes = PlaneEncoding()
+            self.planes = PlaneRunner(layout, prepared.rule, as_bytes, cycle, prepared.effort)
             self._plan = circuits.plan_for(form, grid, kind)
-        self.keeps_ages, self._work = local.passes == 1, 0
-        self.cost = grid.count // grid.width * layout.span * degree * local.effort // 64
+        self.keeps_ages, self._work = prepared.passes == 1, 0
+        self.cost = grid.count // grid.width * layout.span * degree * prepared.effort // 64
 
     @cached_property
     def _circuit(self) -> PlaneRunner:
         assert self._plan is not None
-        self._code, rule = circuits.compile_plan(self._plan)
-        layout = lay_out(self._grid, self._local.kind, True, 0)
-        coding = PlaneEncoding(self._plan.bits, self._plan.flagged, self._plan.outside)
-        planes = PlaneRunner(layout, rule, coding, self._cycle)
+        self._code_owner, rule = circuits.compile_plan(self._plan)
+        layout = lay_out(self._grid, self._prepared.kind, True, 0)
+        encoding = PlaneEncoding(self._plan.bits, self._plan.flagged, self._plan.outside)
+        planes = PlaneRunner(layout, rule, encoding, self._cycle)
         planes.compile()
         return planes
 
@@ -69,8 +70,8 @@ class LatticeRunner(AgeingRunner):
         self, cells: Bytes, state: FormState, steps: int, threads: int, ages: Ages = None
     ) -> None:
         """Step by temporal blocking, with the circuit if it is compiled and the run is long."""
-        clock = self._local.tick(state, steps)
-        self._planes_for(steps).run(cells, ages, clock, steps * self._local.passes, threads)
+        clock = self._prepared.tick(state, steps)
+        self._planes_for(steps).run(cells, ages, clock, steps * self._prepared.passes, threads)
 
     def compile(self, cells: Bytes, state: FormState) -> None:
         """Load the kernel that needs no circuit."""

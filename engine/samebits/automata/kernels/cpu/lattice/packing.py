@@ -1,6 +1,6 @@
-"""Copying cells between their canonical order and the planes that `layout` describes.
+"""Copying cells between cell order and the planes that `layout` describes.
 
-In canonical order a cell is a byte, and lines follow each other with no padding. Packing moves
+In cell order a cell is a byte, and lines follow each other with no padding. Packing moves
 bit b of each cell to plane b, and strip s of a line to bit s of that line's bytes:
 
     cells      | strip 0 | strip 1 | strip 2 |      `span` cells each
@@ -18,7 +18,7 @@ from samebits.automata.kernels.cpu.lattice.layout import Layout
 from samebits.base.arrays import Bytes
 from samebits.base.jit import inline, kernel
 
-_Rows = tuple[int, int]
+_Range = tuple[int, int]
 """The first row of a range, and the row after its last."""
 _Reading = tuple[int, int, Bytes]
 """How many generations were counted, the age that a count of 0 stands for, and spare bytes."""
@@ -39,7 +39,7 @@ def _move_bits(source: Bytes, from_bit: int, mask: int, target: Bytes, to_bit: i
 
 @inline
 def _strip(layout: Layout, line: int, strip: int) -> slice:
-    """Where a strip of a line is, in canonical order."""
+    """Where a strip of a line is, in cell order."""
     start = line * layout.width
     return slice(start + strip * layout.span, start + min((strip + 1) * layout.span, layout.width))
 
@@ -52,7 +52,7 @@ def _line(layout: Layout, line: int) -> slice:
 
 
 @kernel
-def pack(layout: Layout, cells: Bytes, planes: Bytes, mask: int, rows: _Rows) -> None:
+def pack(layout: Layout, cells: Bytes, planes: Bytes, mask: int, rows: _Range) -> None:
     """Copy a range of rows from `cells` to `planes`. `mask` is 1 if packed, and otherwise 255."""
     for line in range(rows[0] * layout.tiles, rows[1] * layout.tiles):
         for strip in range(-(-layout.width // layout.span)):
@@ -62,7 +62,7 @@ def pack(layout: Layout, cells: Bytes, planes: Bytes, mask: int, rows: _Rows) ->
 
 
 @kernel
-def unpack(layout: Layout, cells: Bytes, planes: Bytes, mask: int, rows: _Rows) -> None:
+def unpack(layout: Layout, cells: Bytes, planes: Bytes, mask: int, rows: _Range) -> None:
     """Copy a range of rows from `planes` back to `cells`: the inverse of `pack`."""
     for line in range(rows[0] * layout.tiles, rows[1] * layout.tiles):
         for strip in range(-(-layout.width // layout.span)):
@@ -73,11 +73,11 @@ def unpack(layout: Layout, cells: Bytes, planes: Bytes, mask: int, rows: _Rows) 
 
 @kernel
 def unpack_ages(
-    layout: Layout, field: tuple[Bytes, Bytes], counters: Bytes, reading: _Reading, rows: _Rows
+    layout: Layout, field: tuple[Bytes, Bytes], counters: Bytes, reading: _Reading, rows: _Range
 ) -> None:
     """Update the ages of a range of rows, from the bit-sliced `counters` of `record_runs`.
 
-    `field` is (cells, ages) in canonical order. A cell whose count covers all the generations that
+    `field` is (cells, ages) in cell order. A cell whose count covers all the generations that
     were counted adds them to the age that it had before.
     """
     (cells, ages), (counted, base_age, counts) = field, reading

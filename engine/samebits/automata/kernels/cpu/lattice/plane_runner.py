@@ -55,16 +55,17 @@ class PlaneRunner:
     """
 
     def __init__(
-        self, layout: Layout, rule: Any, coding: PlaneEncoding, cycle: int, effort: int = 1
+        self, layout: Layout, rule: Any, encoding: PlaneEncoding, cycle: int, effort: int = 1
     ) -> None:
         self.layout, self._rule, self._cycle, self._effort = layout, rule, cycle, effort
-        self._coding, self._packed, self._state_planes = coding, coding.bits > 0, coding.bits or 1
+        self._encoding = encoding
+        self._packed, self._state_planes = encoding.bits > 0, encoding.bits or 1
         self._buffers: dict[str, Bytes] = {}
 
     def plan(self, steps: int, threads: int) -> tuple[int, int, int]:
         """Choose how many of `threads` to use, the rows in a band, and the steps in a turn."""
         layout = self.layout
-        row_bytes = layout.tiles * layout.pitch * (self._state_planes + self._coding.flagged)
+        row_bytes = layout.tiles * layout.pitch * (self._state_planes + self._encoding.flagged)
         tallest = max(BAND_BYTES // row_bytes, _MIN_BAND_REACHES * layout.reach)
         while True:
             rows = -(-layout.height // threads)
@@ -78,11 +79,11 @@ class PlaneRunner:
             threads -= 1 + threads // 8
 
     def run(self, cells: Bytes, ages: Ages, clock: Clock, steps: int, threads: int) -> None:
-        """Advance `cells` in place, and `ages` if given. Both are in canonical order."""
+        """Advance `cells` in place, and `ages` if given. Both are in cell order."""
         layout, packed, mask = self.layout, self._packed, 1 if self._packed else 0xFF
         threads, band, depth = self.plan(steps, threads)
         turns, aged = -(-steps // depth), 0 if ages is None else min(steps, MAX_AGE)
-        planes = self._state_planes + self._coding.flagged
+        planes = self._state_planes + self._encoding.flagged
         grids = self._buffer("grids", layout.height, 2, planes)
         age_planes = 2 * aged.bit_length() - 1 if packed and aged else 1
         counters = self._buffer("ages", layout.height, 1, age_planes)[0]
@@ -114,7 +115,7 @@ class PlaneRunner:
             self._flip(cells, rows)
             if ages is not None and packed:
                 spare = scratch[SCRATCH_SETS * share.thread, 0, : layout.span]
-                reading = aged, int(self._coding.flagged), spare
+                reading = aged, int(self._encoding.flagged), spare
                 unpack_ages(layout, (cells, ages), counters, reading, rows)
             elif ages is not None:
                 unpack(layout, ages, counters, mask, rows)
@@ -133,8 +134,8 @@ class PlaneRunner:
             unpack_ages(self.layout, (cells, cells), grids[0], (0, 0, cells), no_rows)
 
     def _flip(self, cells: Bytes, rows: tuple[int, int]) -> None:
-        if self._coding.flipped:
-            cells.reshape(self.layout.height, -1)[slice(*rows)] ^= self._coding.flipped
+        if self._encoding.flipped:
+            cells.reshape(self.layout.height, -1)[slice(*rows)] ^= self._encoding.flipped
 
     def _buffer(self, name: str, rows: int, sets: int, planes: int) -> Bytes:
         """An array of shape (sets, planes, bytes). Reusing it spares the next run page faults."""

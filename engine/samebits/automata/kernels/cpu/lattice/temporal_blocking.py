@@ -95,7 +95,7 @@ def _copy(source: Bytes, start: int, target: Bytes, to: int, size: int) -> None:
 
 @inline
 def _write_back(band: Bytes, start: int, planes: tuple[Bytes, Bytes], to: int, size: int) -> bool:
-    """Copy a row of a band to the new plane of (old, new). Returns whether the row changed."""
+    """Copy a row of a band to the new plane of (old, new). Gives whether the row changed."""
     (old, new), differences = planes, broadcast_byte(0)
     for i in range(0, size, WIDTH):
         store(new, to + i, load(band, start + i))
@@ -258,7 +258,7 @@ def _update_ages(work: Work, before: Bytes, after: Bytes, at: int, remaining: in
 
 @kernel
 def step_bands(layout: Layout, work: Work, scratch: Bytes, share: Share) -> int:
-    """Take one thread's turns on its rows. Returns the turn that it reached at the barrier.
+    """Take one thread's turns on its rows. Gives the turn that it reached at the barrier.
 
     `scratch` has the shape (SCRATCH_SETS, planes, bytes). If there are several planes, the last
     holds flags for ages and needs no ghosts. This is one long function because numba optimises a

@@ -10,6 +10,7 @@ from samebits.automata.kernels import case_tables
 from samebits.automata.kernels.cpu.local import blocks, cases, counts, infection, toppling, tree
 from samebits.automata.rules import forms
 from samebits.automata.rules.form_states import FormState
+from samebits.automata.rules.forms import Local, Toppling
 from samebits.automata.tilings.domain import Domain
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
@@ -49,22 +50,22 @@ class PreparedRule(NamedTuple):
         return key, step * self.passes
 
 
-def prepare(form: forms.Local | forms.Toppling, land: Domain, kind: Neighbourhood) -> PreparedRule:
+def prepare(form: Local | Toppling, domain: Domain, kind: Neighbourhood) -> PreparedRule:
     """Turn a form into the tables that its row kernel takes."""
-    live = int(land.boundary == "live")
+    live = int(domain.boundary == "live")
     match form:
         case forms.Counts():
-            return PreparedRule(counts.as_boxes(form, int(land.degrees(kind).max())), kind, live)
+            return PreparedRule(counts.as_boxes(form, int(domain.degrees(kind).max())), kind, live)
         case forms.Cases():
             tables, absent = case_tables.as_tables(form), cases.ABSENT
             effort, passes = len(tables.rows) // 2 + 4 * form.is_random, form.pass_count
             return PreparedRule(tables, kind, live or absent, effort, passes, absent=absent)
         case forms.RuleTable() | forms.RuleTree():
-            return PreparedRule(tree.as_flat_tree(form, land.family), "touch", live, 16)
+            return PreparedRule(tree.as_flat_tree(form, domain.family), "touch", live, 16)
         case forms.Infection():
             return PreparedRule(infection.as_infection_tables(form), kind, live, 4)
         case forms.Blocks():
             return PreparedRule(blocks.as_block_table(form), "touch", live, period=2)
         case forms.Toppling():
-            assert isinstance(land, Grid)
-            return PreparedRule(toppling.as_toppling_thresholds(land, kind), kind, 0)
+            assert isinstance(domain, Grid)
+            return PreparedRule(toppling.as_toppling_thresholds(domain, kind), kind, 0)

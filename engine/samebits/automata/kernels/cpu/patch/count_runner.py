@@ -29,7 +29,7 @@ from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.arrays import Bytes, Ints, Ints32
 from samebits.base.jit import inline, kernel
 
-CELLS_FOR_A_THREAD, _REPAYING_STEPS = 1 << 19, 16
+MIN_CELLS_PER_THREAD, _REPAYING_STEPS = 1 << 19, 16
 """A thread is worth starting if it updates this many cells within this many steps."""
 _CHUNK_WORDS = 64
 """So many words of cells are counted and then updated, while their counts are still in cache."""
@@ -50,7 +50,7 @@ class _NeighbourMasks(NamedTuple):
 
 @kernel
 def _fill_masks(neighbours: Ints32, masks: _NeighbourMasks) -> int:
-    """Fill in `masks`, as far as `masks.far` has room. Returns how many rows that needs."""
+    """Fill in `masks`, as far as `masks.far` has room. Gives how many rows that needs."""
     rows = 0
     for cell in range(len(neighbours)):
         if cell % WIDTH == 0:
@@ -133,7 +133,7 @@ class PatchCountRunner(Runner):
     def run(self, cells: Bytes, state: FormState, steps: int, threads: int) -> None:
         """Advance `cells` in place, by way of a copy that is padded to whole words."""
         self._cells[0, : len(cells)] = cells
-        worthwhile = min(steps, _REPAYING_STEPS) * len(cells) // CELLS_FOR_A_THREAD
+        worthwhile = min(steps, _REPAYING_STEPS) * len(cells) // MIN_CELLS_PER_THREAD
         take_turns = partial(_step, self._masks, self._boxes, self._cells, self._bitsets)
         words = self._bitsets.shape[1]
         run_in_lockstep(take_turns, steps + 1, max(min(threads, worthwhile), 1), words)

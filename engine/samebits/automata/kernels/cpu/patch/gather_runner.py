@@ -27,7 +27,7 @@ from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.arrays import Bytes, Ints, UInts32
 from samebits.base.jit import kernel
 
-CELLS_FOR_A_THREAD, _REPAYING_STEPS = 1 << 17, 8
+MIN_CELLS_PER_THREAD, _REPAYING_STEPS = 1 << 17, 8
 """A thread is worth starting if it updates this many cells within this many steps."""
 _LINE, _SCRATCH_LINES = 512, 4
 """The cells in a line, and the lines of scratch that a row kernel is given."""
@@ -70,22 +70,22 @@ class GatherRunner(Runner):
     """Steps a local form on a patch, with the same row kernels as on a lattice."""
 
     def __init__(self, form: Local, patch: Patch, kind: Neighbourhood) -> None:
-        self._local = row_kernels.prepare(form, patch, kind)
+        self._prepared = row_kernels.prepare(form, patch, kind)
         self._table = _gather_table(patch, kind)
         size, most = len(self._table) * _LINE, self._table.shape[1] - 1
         self._planes = np.zeros((2, size + 2), np.uint8)
-        self._planes[:, size:] = self._local.absent, self._local.outside
+        self._planes[:, size:] = self._prepared.absent, self._prepared.outside
         self._offsets = np.arange(1, 1 + most) * _LINE
-        self.cost = size * most * self._local.passes // 2
+        self.cost = size * most * self._prepared.passes // 2
 
     def run(self, cells: Bytes, state: FormState, steps: int, threads: int) -> None:
         """Advance `cells` and the rule's clock in place."""
-        clock, passes = self._local.tick(state, steps), steps * self._local.passes
-        worthwhile = min(passes, _REPAYING_STEPS) * len(cells) // CELLS_FOR_A_THREAD
+        clock, passes = self._prepared.tick(state, steps), steps * self._prepared.passes
+        worthwhile = min(passes, _REPAYING_STEPS) * len(cells) // MIN_CELLS_PER_THREAD
         threads = max(min(threads, worthwhile), 1)
         gathered = np.empty((threads, (self._table.shape[1] + _SCRATCH_LINES) * _LINE), np.uint8)
         self._planes[0, : len(cells)] = cells
         buffers = self._planes, gathered, self._offsets
-        take_turns = partial(_step, self._local.rule, self._table, buffers, clock)
+        take_turns = partial(_step, self._prepared.rule, self._table, buffers, clock)
         run_in_lockstep(take_turns, passes, threads, len(self._table))
         cells[:] = self._planes[passes & 1, : len(cells)]

@@ -25,7 +25,7 @@ _Scratch = tuple[UInts16, UInts32, UInts32]
 """A thread's columns, prefix and counts."""
 
 
-class _Box(NamedTuple):
+class _BoxFilter(NamedTuple):
     radius: int
     height: int
     """The rows of the grid."""
@@ -35,7 +35,7 @@ class _Box(NamedTuple):
 
 
 @inline
-def _add_row(box: _Box, cells: Cells, y: int, sign: int, columns: UInts16) -> None:
+def _add_row(box: _BoxFilter, cells: Cells, y: int, sign: int, columns: UInts16) -> None:
     """Add row y's cells in state 1 to the columns' counts, or with a `sign` of -1 remove them."""
     if 0 <= y < box.height or box.wraps:
         row = cells[(y if 0 <= y < box.height else y % box.height) * columns.size :]
@@ -53,7 +53,7 @@ def _copy_plus(source: UInts32, target: UInts32, addend: np.uint32) -> None:
 
 
 @inline
-def _fill_prefix(box: _Box, columns: UInts16, prefix: UInts32) -> None:
+def _fill_prefix(box: _BoxFilter, columns: UInts16, prefix: UInts32) -> None:
     """Make `prefix[i]` the sum of the columns from 0 up to, but not including, `i - radius`.
 
     On a torus the halo repeats the row's sums, plus or minus the row's total for each lap.
@@ -75,13 +75,13 @@ def _fill_prefix(box: _Box, columns: UInts16, prefix: UInts32) -> None:
 
 
 @kernel
-def _step(rule: Any, box: _Box, field: RunArrays, scratch: _Scratch, share: Share) -> int:
+def _step(rule: Any, box: _BoxFilter, run: RunArrays, scratch: _Scratch, share: Share) -> int:
     """Take one thread's steps on its rows."""
     (columns, prefix, counts), r, width = scratch, box.radius, scratch[0].size
     for turn in range(share.turn, share.turns):
         if not wait_at_barrier(share, turn):
             return turn
-        old = field.cells[turn & 1]
+        old = run.cells[turn & 1]
         for x in range(width):
             columns[x] = 0
         for y in range(share.first - r - 1, share.first + r):
@@ -93,7 +93,7 @@ def _step(rule: Any, box: _Box, field: RunArrays, scratch: _Scratch, share: Shar
             ahead = prefix[2 * r + 1 :]
             for x in range(width):
                 counts[x] = ahead[x] - prefix[x]
-            apply_sums(rule, field, turn, counts, y * width, (y + 1) * width)
+            apply_sums(rule, run, turn, counts, y * width, (y + 1) * width)
     return share.turns
 
 
@@ -103,11 +103,11 @@ class BoxRunner(RangeRunner):
     def __init__(self, form: Window, grid: Grid) -> None:
         super().__init__(form, grid.boundary)
         self._width = grid.width
-        self._box = _Box(form.radius, grid.height, grid.wraps, self._outside)
+        self._box = _BoxFilter(form.radius, grid.height, grid.wraps, self._outside)
         self.cost, self.parts = grid.count // 2 + form.radius * grid.width // 8, grid.height
 
-    def take_steps(self, field: RunArrays, share: Share) -> int:
-        """Take one thread's steps on its rows, and return the step that it reached."""
+    def take_steps(self, run: RunArrays, share: Share) -> int:
+        """Take one thread's steps on its rows, and give the step that it reached."""
         prefix = np.empty(self._width + 2 * self._box.radius + 1, np.uint32)
         scratch = np.empty(self._width, np.uint16), prefix, np.empty(self._width, np.uint32)
-        return _step(self._rule, self._box, field, scratch, share)
+        return _step(self._rule, self._box, run, scratch, share)

@@ -33,7 +33,7 @@ from samebits.base.jit import inline, kernel
 
 _BLOCK, _LANES = 128, 32
 """The sums that stay in registers at once, and the 16-bit values in a vector."""
-_MOST_PER_GROUP = 8
+_MAX_PER_GROUP = 8
 """So many sums of two 12-bit values fit in 16 bits."""
 _Scratch = tuple[UInts16, UInts16, UInts32]
 """The two planes, and a thread's folded lines and sums."""
@@ -67,15 +67,15 @@ class _Taps(NamedTuple):
 @inline
 def _load_line(rule: Any, shape: _Plane, cells: Cells, plane: UInts16, y: int, tile: int) -> None:
     """Write a line of cells to the plane with its halo, and to its copies above and below."""
-    (border, reach, pitch, starts), width = shape.halo, shape.width
+    (columns, reach, pitch, starts), width = shape.halo, shape.width
     first = y - (y + reach) // shape.height * shape.height if shape.outside < 0 else y
     last = shape.height + reach if shape.outside < 0 else y + 1
     for row in range(first, last, shape.height):
         at = starts[row + reach] + tile * pitch
-        line = plane[at - border : at + width + border]
-        read_line(rule, cells, line[border:])
-        for i in range(border):
-            left, right = border - 1 - i, border + width + i
+        line = plane[at - columns : at + width + columns]
+        read_line(rule, cells, line[columns:])
+        for i in range(columns):
+            left, right = columns - 1 - i, columns + width + i
             line[left] = line[left + width] if shape.outside < 0 else shape.outside
             line[right] = line[right - width] if shape.outside < 0 else shape.outside
         total = np.uint16(0)
@@ -134,7 +134,7 @@ def _sum(taps: _Taps, tile: int, plane: UInts16, out: UInts32, mask: Vector) -> 
 
 @kernel
 def _step(
-    rule: Any, shape: _Plane, taps: _Taps, field: RunArrays, scratch: _Scratch, share: Share
+    rule: Any, shape: _Plane, taps: _Taps, run: RunArrays, scratch: _Scratch, share: Share
 ) -> int:
     """Take one thread's share of the steps. Gives the step at which it stopped."""
     planes, folded, totals = scratch
@@ -148,8 +148,8 @@ def _step(
             for x in range(0, shape.width, _BLOCK):
                 _fold(taps, tile, planes[turn & 1], at + x, folded)
                 _sum(taps, tile, folded, totals[x:], mask)
-            apply_sums(rule, field, turn, totals, first, first + shape.width)
-            new = field.cells[~turn & 1][first : first + shape.width]
+            apply_sums(rule, run, turn, totals, first, first + shape.width)
+            new = run.cells[~turn & 1][first : first + shape.width]
             _load_line(rule, shape, new, planes[~turn & 1], y, tile)
     return share.turns
 
@@ -179,7 +179,7 @@ def _group_taps(taps: list[Ints], shape: _Plane) -> _Taps:
                 start = (len(folds) - firsts[-1][0]) * room
                 weighted += [(start + u, weight % (1 << 32)) for u, weight in profile]
                 folds.append((pair[0], pair[-1], 1 - len(pair)))
-        most = len(weighted) if shape.prefix_sums else _MOST_PER_GROUP
+        most = len(weighted) if shape.prefix_sums else _MAX_PER_GROUP
         for weight, some in group_by_weight(weighted, most):
             groups += len(offsets), len(offsets) + len(some), weight
             offsets += some
@@ -210,8 +210,8 @@ class TapsRunner(RangeRunner):
         """Load the cells into the first plane."""
         _load_plane(self._rule, self._shape, cells, self._planes[0])
 
-    def take_steps(self, field: RunArrays, share: Share) -> int:
-        """Take one thread's steps on its rows, and return the step that it reached."""
+    def take_steps(self, run: RunArrays, share: Share) -> int:
+        """Take one thread's steps on its rows, and give the step that it reached."""
         folded = vectors.aligned_zeros(1, self._folded_bytes)[0].view(np.uint16)
         scratch = self._planes, folded, np.empty(self._shape.width + _BLOCK, np.uint32)
-        return _step(self._rule, self._shape, self._taps, field, scratch, share)
+        return _step(self._rule, self._shape, self._taps, run, scratch, share)

@@ -4,7 +4,7 @@ Each cell has a row of the cells that it reads and a row of their weights, padde
 (the ELLPACK format). They index the *readings*: what each cell adds to a sum, in 16 bits.
 
     readings   | cell 0 | cell 1 | ... | last cell | outside |
-    sum of c = readings[reach.cells[c]] . reach.weights[c]
+    sum of c = readings[table.cells[c]] . table.weights[c]
 
 There are two rows of readings: a step reads one and writes the other.
 """
@@ -34,7 +34,7 @@ def _read(rule: Any, cells: Cells, readings: UInts16) -> None:
 
 
 @kernel
-def _step(rule: Any, reach: RangeTable, field: RunArrays, scratch: _Scratch, share: Share) -> int:
+def _step(rule: Any, table: RangeTable, run: RunArrays, scratch: _Scratch, share: Share) -> int:
     """Take one thread's steps on its cells."""
     (readings, totals), part = scratch, slice(share.first, share.last)
     for turn in range(share.turn, share.turns):
@@ -42,12 +42,12 @@ def _step(rule: Any, reach: RangeTable, field: RunArrays, scratch: _Scratch, sha
             return turn
         old = readings[turn & 1]
         for cell in range(share.first, share.last):
-            others, weights, total = reach.cells[cell], reach.weights[cell], np.uint32(0)
+            others, weights, total = table.cells[cell], table.weights[cell], np.uint32(0)
             for k in range(others.size):
                 total = np.uint32(total + old[others[k]] * weights[k])
             totals[cell] = total
-        apply_sums(rule, field, turn, totals[part], share.first, share.last)
-        read_line(rule, field.cells[~turn & 1][part], readings[~turn & 1][part])
+        apply_sums(rule, run, turn, totals[part], share.first, share.last)
+        read_line(rule, run.cells[~turn & 1][part], readings[~turn & 1][part])
     return share.turns
 
 
@@ -56,15 +56,15 @@ class PatchSumsRunner(RangeRunner):
 
     def __init__(self, form: Window | Convolution, patch: Patch, kind: Neighbourhood) -> None:
         super().__init__(form, patch.boundary)
-        self._reach = patch_range_table(form, patch, kind)
+        self._table = patch_range_table(form, patch, kind)
         self._readings = np.full((2, patch.count + 1), self._outside, np.uint16)
         self._totals = np.empty(patch.count, np.uint32)
-        self.cost, self.parts = self._reach.cells.size // 2, patch.count
+        self.cost, self.parts = self._table.cells.size // 2, patch.count
 
     def load_cells(self, cells: Cells) -> None:
         """Take the readings for step 0."""
         _read(self._rule, cells, self._readings[0])
 
-    def take_steps(self, field: RunArrays, share: Share) -> int:
-        """Take one thread's steps on its cells, and return the step that it reached."""
-        return _step(self._rule, self._reach, field, (self._readings, self._totals), share)
+    def take_steps(self, run: RunArrays, share: Share) -> int:
+        """Take one thread's steps on its cells, and give the step that it reached."""
+        return _step(self._rule, self._table, run, (self._readings, self._totals), share)

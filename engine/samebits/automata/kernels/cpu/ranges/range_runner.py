@@ -1,6 +1,6 @@
 """The base of the runners for rules that sum over a range: Larger than Life, and Lenia.
 
-The cells stay in canonical order, in two arrays that take turns to be read and written:
+The states stay in cell order, in two arrays that take turns to be read and written:
 
     step 0:  cells -> spare       step 1:  spare -> cells       ...
 
@@ -24,9 +24,9 @@ from samebits.automata.rules.forms import FULL, Convolution, Window
 from samebits.base.arrays import Bytes, Cells, UInts32
 from samebits.base.jit import inline
 
-COST_FOR_A_THREAD = 20_000
+MIN_STEP_COST = 20_000
 """The nanoseconds of work that a thread needs in each step, to repay the barrier."""
-RUN_COST_FOR_A_THREAD = 300_000
+MIN_RUN_COST = 300_000
 """The nanoseconds of work that a thread needs in the whole run, to repay starting it."""
 
 
@@ -62,20 +62,20 @@ class RangeRunner(AgeingRunner):
         """Copy the cells into whatever the first step reads, unless it reads them in place."""
 
     @abstractmethod
-    def take_steps(self, field: RunArrays, share: Share) -> int:
-        """Take one thread's steps on its parts, and return the step that it reached."""
+    def take_steps(self, run: RunArrays, share: Share) -> int:
+        """Take one thread's steps on its parts, and give the step that it reached."""
 
     def run(
         self, cells: Cells, state: FormState, steps: int, threads: int, ages: Ages = None
     ) -> None:
         """Advance `cells` in place, and `ages` if given."""
-        worthwhile = min(self.cost // COST_FOR_A_THREAD, steps * self.cost // RUN_COST_FOR_A_THREAD)
+        worthwhile = min(self.cost // MIN_STEP_COST, steps * self.cost // MIN_RUN_COST)
         threads, spare = max(min(threads, worthwhile, self.parts), 1), np.empty_like(cells)
         if ages is None:
-            field = RunArrays((cells, spare), np.zeros(0, np.uint8), steps)
+            run = RunArrays((cells, spare), np.zeros(0, np.uint8), steps)
         else:
-            field = RunArrays((cells, spare), ages, steps - MAX_AGE)
+            run = RunArrays((cells, spare), ages, steps - MAX_AGE)
         self.load_cells(cells)
-        run_in_lockstep(partial(self.take_steps, field), steps, threads, self.parts)
+        run_in_lockstep(partial(self.take_steps, run), steps, threads, self.parts)
         if steps % 2:
             cells[:] = spare

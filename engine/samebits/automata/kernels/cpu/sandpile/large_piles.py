@@ -83,7 +83,7 @@ def topple(heights: Bytes, grid: Grid, kind: Neighbourhood) -> tuple[Bytes, bool
     (rows, tiles, columns), stencil = heights.shape, grid.stencil(kind)
     plan = circuits.plan_for(Toppling(0, False, False), grid, kind)
     assert plan is not None
-    _code, lines = circuits.compile_plan(plan)
+    _code_owner, compiled = circuits.compile_plan(plan)
     pitch, down = columns + math.ceil(abs(grid.unit.shear)), np.arange(rows) - rows // 2
     starts = down * pitch - row_shear(grid, down)
     places = (starts - starts[0])[:, None] + np.arange(columns)
@@ -100,7 +100,7 @@ def topple(heights: Bytes, grid: Grid, kind: Neighbourhood) -> tuple[Bytes, bool
     strips.reshape(tiles, -1)[:, places] = heights.swapaxes(0, 1)
     for b, plane in enumerate(interior):
         plane[:] = np.bitwise_or.reduce((strips >> b & 1) << bit, axis=1)
-    helix = _Helix(span, halo, lines.addresses[0], offsets)
+    helix = _Helix(span, halo, compiled.addresses[0], offsets)
     checks = _BYTES_AT_ONCE // planes.size // _STEPS_PER_CHECK + 1
     is_stable = _sweep(helix, planes.reshape(2, plan.bits + 1, -1), checks)
     strips = np.bitwise_or.reduce([(p[:, None] >> bit & 1) << b for b, p in enumerate(interior)])

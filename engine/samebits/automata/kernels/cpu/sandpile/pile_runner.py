@@ -31,65 +31,65 @@ _LOST, _KEY, _STEP, _STEPS_LEFT, _UNSTABLE, _MID_STEP = range(6)
 """The entries of `counters`, which carries a run over from one call of the kernel to the next."""
 
 
-class _Graph(NamedTuple):
+class _Worklist(NamedTuple):
     table: Ints32
     degrees: Bytes
     lists: UInts32
 
 
 @inline
-def _add(graph: _Graph, heights: UInts32, cell: int, grains: int, count: int) -> int:
+def _add(work: _Worklist, heights: UInts32, cell: int, grains: int, count: int) -> int:
     """Add grains to a cell, and list it if that makes it unstable. Gives the list's new length."""
     at = np.uint64(cell)
-    before, degree = np.int64(heights[at]), np.int64(graph.degrees[at])
-    heights[at], graph.lists[_WAITING, np.uint64(count)] = before + grains, cell
+    before, degree = np.int64(heights[at]), np.int64(work.degrees[at])
+    heights[at], work.lists[_WAITING, np.uint64(count)] = before + grains, cell
     return int(count + ((before < degree) & (before + grains >= degree)))
 
 
 @inline
-def _topple_all(graph: _Graph, heights: UInts32, counters: Ints, count: int) -> int:
+def _topple_all(work: _Worklist, heights: UInts32, counters: Ints, count: int) -> int:
     """Topple the `count` listed cells at once. Gives the count that are unstable afterwards."""
-    unstable, toppling, shares = graph.lists[_WAITING], graph.lists[_TOPPLING], graph.lists[_SHARES]
+    unstable, toppling, shares = work.lists[_WAITING], work.lists[_TOPPLING], work.lists[_SHARES]
     for i in range(count):
         cell = toppling[i] = unstable[i]
-        degree = np.uint32(graph.degrees[cell])
+        degree = np.uint32(work.degrees[cell])
         shares[i], heights[cell] = heights[cell] // degree, heights[cell] % degree
     found = 0
     for i in range(count):
-        for k in range(graph.degrees[toppling[i]]):
-            other = graph.table[toppling[i], k]
+        for k in range(work.degrees[toppling[i]]):
+            other = work.table[toppling[i], k]
             if other < 0:
                 counters[_LOST] += shares[i]
             else:
-                found = _add(graph, heights, other, shares[i], found)
+                found = _add(work, heights, other, shares[i], found)
     return found
 
 
 @kernel
-def _list_unstable(graph: _Graph, heights: UInts32) -> int:
+def _list_unstable(work: _Worklist, heights: UInts32) -> int:
     count = 0
     for cell in range(heights.size):
-        graph.lists[_WAITING, count] = cell
-        count += heights[cell] >= graph.degrees[cell]
+        work.lists[_WAITING, count] = cell
+        count += heights[cell] >= work.degrees[cell]
     return count
 
 
 @kernel
-def _steps(graph: _Graph, heights: UInts32, rule: tuple[int, int, int], counters: Ints) -> None:
+def _steps(work: _Worklist, heights: UInts32, rule: tuple[int, int, int], counters: Ints) -> None:
     """Step until no steps are left, or until it is time to let Python hear of Ctrl-C.
 
     `rule` is the grains, the cell that they fall on or -1 for rain, and whether to settle.
     """
-    (grains, target, settles), count, work = rule, counters[_UNSTABLE], 0
-    while counters[_STEPS_LEFT] and work < _TOPPLINGS_AT_ONCE:
+    (grains, target, settles), count, effort = rule, counters[_UNSTABLE], 0
+    while counters[_STEPS_LEFT] and effort < _TOPPLINGS_AT_ONCE:
         if not counters[_MID_STEP] and target >= 0:
-            count = _add(graph, heights, target, grains, count)
+            count = _add(work, heights, target, grains, count)
         elif not counters[_MID_STEP]:
             key = int(np.int64(draw(counters[_KEY], counters[_STEP])))
             for grain in range(grains):
-                count = _add(graph, heights, choice(key, grain, heights.size), 1, count)
-            counters[_STEP], work = counters[_STEP] + 1, work + grains
-        work, count = work + count + 1, _topple_all(graph, heights, counters, count)
+                count = _add(work, heights, choice(key, grain, heights.size), 1, count)
+            counters[_STEP], effort = counters[_STEP] + 1, effort + grains
+        effort, count = effort + count + 1, _topple_all(work, heights, counters, count)
         counters[_MID_STEP] = settles and count > 0
         steps_left = counters[_STEPS_LEFT] - 1 + counters[_MID_STEP]
         counters[_STEPS_LEFT] = steps_left if count or grains else 0
@@ -99,27 +99,27 @@ def _steps(graph: _Graph, heights: UInts32, rule: tuple[int, int, int], counters
 class PileRunner(AgeingRunner):
     """Steps a `Toppling` form. Low piles on a grid that get no more grains run as a local rule."""
 
-    def __init__(self, form: Toppling, land: Domain, kind: Neighbourhood) -> None:
-        self._form, self._land, self._kind = form, land, kind
-        self._degrees = land.degrees(kind)
-        self._is_local = isinstance(land, Grid) and not form.needs_sink
-        self.cost = land.count // 16 + 100 * form.grains
+    def __init__(self, form: Toppling, domain: Domain, kind: Neighbourhood) -> None:
+        self._form, self._domain, self._kind = form, domain, kind
+        self._degrees = domain.degrees(kind)
+        self._is_local = isinstance(domain, Grid) and not form.needs_sink
+        self.cost = domain.count // 16 + 100 * form.grains
 
     @cached_property
-    def _graph(self) -> _Graph:
-        degrees = np.broadcast_to(self._degrees, self._land.shape).flatten()
-        lists = np.empty((3, self._land.count + 1), np.uint32)
-        return _Graph(neighbour_table(self._land, self._kind), degrees, lists)
+    def _worklist(self) -> _Worklist:
+        degrees = np.broadcast_to(self._degrees, self._domain.shape).flatten()
+        lists = np.empty((3, self._domain.count + 1), np.uint32)
+        return _Worklist(neighbour_table(self._domain, self._kind), degrees, lists)
 
     @cached_property
     def lattice(self) -> LatticeRunner:
         """The runner for heights that are low, and held in bytes."""
-        assert isinstance(self._land, Grid)
-        return LatticeRunner(self._form, self._land, self._kind)
+        assert isinstance(self._domain, Grid)
+        return LatticeRunner(self._form, self._domain, self._kind)
 
     def is_low(self, heights: UInts32) -> bool:
         """Whether each height is below twice its degree. Toppling keeps that true."""
-        highest = heights.reshape(self._land.shape).max(axis=(0, 2), keepdims=True)
+        highest = heights.reshape(self._domain.shape).max(axis=(0, 2), keepdims=True)
         return bool((highest < 2 * self._degrees).all())
 
     def compile(self, cells: UInts32, state: Pile) -> None:
@@ -149,14 +149,14 @@ class PileRunner(AgeingRunner):
     def run_worklist(self, cells: UInts32, state: Pile, steps: int, form: Toppling) -> None:
         """Take steps of `form`, which need not be the runner's form, from the worklist."""
         rule = form.grains, -1 if form.rain else self._centre, int(form.settles)
-        counters = np.array([0, *state.clock(), steps, _list_unstable(self._graph, cells), 0])
-        _steps(self._graph, cells, rule, counters)
+        counters = np.array([0, *state.clock(), steps, _list_unstable(self._worklist, cells), 0])
+        _steps(self._worklist, cells, rule, counters)
         while counters[_STEPS_LEFT]:
             heartbeat.beat()
-            _steps(self._graph, cells, rule, counters)
+            _steps(self._worklist, cells, rule, counters)
         state.lost += int(counters[_LOST])
         state.advance(steps)
 
     @cached_property
     def _centre(self) -> int:
-        return central_cell(self._land)
+        return central_cell(self._domain)

@@ -22,25 +22,25 @@ _GROWTH = 0.21
 """Twice the grains need sides √2 times as long, which adds this share at either end."""
 
 
-def stabilise(heights: UInts32, land: Domain, kind: Neighbourhood, threads: int) -> UInts32:
+def stabilise(heights: UInts32, domain: Domain, kind: Neighbourhood, threads: int) -> UInts32:
     """Give the heights, in cell order, once nothing is left to topple."""
-    runner = PileRunner(_ONE_ROUND, land, kind)
-    if not (isinstance(land, Grid) and runner.is_low(heights)):
+    runner = PileRunner(_ONE_ROUND, domain, kind)
+    if not (isinstance(domain, Grid) and runner.is_low(heights)):
         runner.run_worklist(heights := heights.copy(), Pile(), 1, _UNTIL_STABLE)
         return heights
-    low, degrees = heights.astype(np.uint8), land.degrees(kind)
+    low, degrees = heights.astype(np.uint8), domain.degrees(kind)
     # Grains diffuse, so the rounds needed grow with the area.
-    steps = max(min(land.width * land.height // 128, _COST_PER_CHECK // (1 + runner.cost)), 8)
-    runner.expect(land.width * land.height)
-    while (low.reshape(land.shape) >= degrees).any():
+    steps = max(min(domain.width * domain.height // 128, _COST_PER_CHECK // (1 + runner.cost)), 8)
+    runner.expect(domain.width * domain.height)
+    while (low.reshape(domain.shape) >= degrees).any():
         runner.lattice.run(low, Pile(), steps, threads)
         heartbeat.beat()
     return low.astype(np.uint32)
 
 
-def _margin(land: Grid, kind: Neighbourhood) -> int:
+def _margin(grid: Grid, kind: Neighbourhood) -> int:
     """Give the width of a window's edge, in unit cells, that grains must stay out of."""
-    return 1 + max(abs(other.v) + abs(other.u) for others in land.stencil(kind) for other in others)
+    return 1 + max(abs(other.v) + abs(other.u) for others in grid.stencil(kind) for other in others)
 
 
 def _widen(heights: Bytes, margin: int) -> Bytes:
@@ -49,19 +49,19 @@ def _widen(heights: Bytes, margin: int) -> Bytes:
     return np.pad(heights, [(down, down), (0, 0), (across, across)])
 
 
-def double_window(heights: Bytes, tile: int, digit: int, land: Grid, kind: Neighbourhood) -> Bytes:
+def double_window(heights: Bytes, tile: int, digit: int, grid: Grid, kind: Neighbourhood) -> Bytes:
     """Double a window of shape (rows, tiles, columns), and add `digit` grains to its middle."""
-    wider = _widen(2 * heights, _margin(land, kind))
+    wider = _widen(2 * heights, _margin(grid, kind))
     wider[len(wider) // 2, tile, wider.shape[2] // 2] += digit
     return wider
 
 
-def topple_window(heights: Bytes, land: Grid, kind: Neighbourhood) -> tuple[Bytes, bool]:
+def topple_window(heights: Bytes, grid: Grid, kind: Neighbourhood) -> tuple[Bytes, bool]:
     """Topple a window for a moment. Gives the window, and whether it is stable.
 
     A stable window is cropped. One that proved too small is given back untoppled, and wider.
     """
-    margin, (after, is_stable) = _margin(land, kind), large_piles.topple(heights, land, kind)
+    margin, (after, is_stable) = _margin(grid, kind), large_piles.topple(heights, grid, kind)
     if after[margin:-margin, :, margin:-margin].sum() != heights.sum():
         return _widen(heights, margin), False
     if not is_stable:
@@ -72,20 +72,20 @@ def topple_window(heights: Bytes, land: Grid, kind: Neighbourhood) -> tuple[Byte
     return after[top : len(after) - top, :, left : after.shape[2] - left], True
 
 
-def _grow_in_window(digits: list[int], cell: int, land: Grid, kind: Neighbourhood) -> UInts32:
+def _grow_in_window(digits: list[int], cell: int, grid: Grid, kind: Neighbourhood) -> UInts32:
     """Take digits from the front of the list for as long as the pile is clear of the boundary."""
-    row, tile, column = map(int, np.unravel_index(cell, land.shape))
-    heights, result = np.zeros((1, land.shape[1], 1), np.uint8), np.zeros(land.shape, np.uint32)
+    row, tile, column = map(int, np.unravel_index(cell, grid.shape))
+    heights, result = np.zeros((1, grid.shape[1], 1), np.uint8), np.zeros(grid.shape, np.uint32)
     while digits:
-        heights, is_stable = double_window(heights, tile, digits[0], land, kind), False
+        heights, is_stable = double_window(heights, tile, digits[0], grid, kind), False
         while not is_stable:
-            heights, is_stable = topple_window(heights, land, kind)
+            heights, is_stable = topple_window(heights, grid, kind)
             heartbeat.beat()
         down = np.arange(len(heights)) - len(heights) // 2
-        lefts = land.row_shifts(row + down) - land.row_shifts(np.array(row))
+        lefts = grid.row_shifts(row + down) - grid.row_shifts(np.array(row))
         y = row + down
-        x = lefts - large_piles.row_shear(land, down) + column - heights.shape[2] // 2
-        if min(y[0], x.min(), land.height - 1 - y[-1], land.width - heights.shape[2] - x.max()) < 1:
+        x = lefts - large_piles.row_shear(grid, down) + column - heights.shape[2] // 2
+        if min(y[0], x.min(), grid.height - 1 - y[-1], grid.width - heights.shape[2] - x.max()) < 1:
             break
         for top, left, line in zip(y.tolist(), x.tolist(), heights, strict=True):
             result[top, :, left : left + line.shape[1]] = line
@@ -94,14 +94,14 @@ def _grow_in_window(digits: list[int], cell: int, land: Grid, kind: Neighbourhoo
 
 
 def stabilise_pile(
-    grains: int, cell: int, land: Domain, kind: Neighbourhood, threads: int
+    grains: int, cell: int, domain: Domain, kind: Neighbourhood, threads: int
 ) -> UInts32:
     """Give the stable heights that result from `grains` grains on one cell."""
-    digits, heights = list(map(int, f"{grains:b}")), np.zeros(land.count, np.uint32)
-    if isinstance(land, Grid) and grains:
-        heights = _grow_in_window(digits, cell, land, kind)
+    digits, heights = list(map(int, f"{grains:b}")), np.zeros(domain.count, np.uint32)
+    if isinstance(domain, Grid) and grains:
+        heights = _grow_in_window(digits, cell, domain, kind)
     for digit in digits:
         heights *= 2
         heights[cell] += digit
-        heights = stabilise(heights, land, kind, threads)
+        heights = stabilise(heights, domain, kind, threads)
     return heights

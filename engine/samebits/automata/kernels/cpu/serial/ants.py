@@ -40,23 +40,23 @@ class _Lattice(NamedTuple):
 
 
 @kernel
-def _walk_grid(cells: Bytes, ants: Ints, table: Ints, land: _Lattice, steps: int) -> None:
-    tiles, u64 = land.moves.shape[0], np.uint64  # an unsigned index needs no check for its sign
+def _walk_grid(cells: Bytes, ants: Ints, table: Ints, grid: _Lattice, steps: int) -> None:
+    tiles, u64 = grid.moves.shape[0], np.uint64  # an unsigned index needs no check for its sign
     for _ in range(steps):
         for a in range(ants.shape[0]):
             ant = ants[a]
             x, y, tile = ant[_X], ant[_Y], ant[_TILE]
-            cell = u64((y * tiles + tile) * land.width + x)
+            cell = u64((y * tiles + tile) * grid.width + x)
             entry = table[u64(ant[_STATE]), cells[cell]]
             cells[cell], ant[_STATE] = entry[_COLOUR], entry[_NEXT_STATE]
-            move = land.moves[u64(tile), u64(ant[_HEADING]), u64(entry[_TURN])]
-            row = y + land.reach
-            x += move[_U] + land.shifts[u64(row + move[_V])] - land.shifts[u64(row)]
+            move = grid.moves[u64(tile), u64(ant[_HEADING]), u64(entry[_TURN])]
+            row = y + grid.reach
+            x += move[_U] + grid.shifts[u64(row + move[_V])] - grid.shifts[u64(row)]
             y += move[_V]
-            if 0 <= x < land.width and 0 <= y < land.height:
+            if 0 <= x < grid.width and 0 <= y < grid.height:
                 ant[_X], ant[_Y], ant[_TILE], ant[_HEADING] = x, y, move[_ONTO], move[_ARRIVAL]
-            elif land.wraps:
-                ant[_X], ant[_Y] = x % land.width, y % land.height
+            elif grid.wraps:
+                ant[_X], ant[_Y] = x % grid.width, y % grid.height
                 ant[_TILE], ant[_HEADING] = move[_ONTO], move[_ARRIVAL]
             else:
                 ant[_HEADING] = move[_BOUNCE]
@@ -89,13 +89,13 @@ def _cross(neighbours: Ints32, degrees: Bytes, ant: Ints, turn: int) -> None:
 
 
 @kernel
-def _walk_patch(cells: Bytes, ants: Ints, table: Ints, land: NeighbourTable, steps: int) -> None:
+def _walk_patch(cells: Bytes, ants: Ints, table: Ints, patch: NeighbourTable, steps: int) -> None:
     for _ in range(steps):
         for a in range(ants.shape[0]):
             ant = ants[a]
             entry = table[ant[_STATE], cells[ant[_X]]]
             cells[ant[_X]], ant[_STATE] = entry[_COLOUR], entry[_NEXT_STATE]
-            _cross(land.table, land.degrees, ant, entry[_TURN])
+            _cross(patch.table, patch.degrees, ant, entry[_TURN])
 
 
 class _AntRunner(Runner):
@@ -110,11 +110,11 @@ class PatchWalkRunner(_AntRunner):
     cost = 30
 
     def __init__(self, form: Walk, patch: Patch, kind: Neighbourhood) -> None:
-        self._table, self._land = np.array(form.table), patch.tiles.neighbours["edge"]
+        self._table, self._patch = np.array(form.table), patch.tiles.neighbours["edge"]
 
     def run(self, cells: Bytes, state: Ants, steps: int, threads: int) -> None:
         """In each step, move every ant once, in order."""
-        _walk_patch(cells, state.rows, self._table, self._land, steps if len(state.rows) else 0)
+        _walk_patch(cells, state.rows, self._table, self._patch, steps if len(state.rows) else 0)
 
 
 def tables_of(form: Walk, unit: UnitCell) -> tuple[Ints, Ints]:

@@ -15,18 +15,18 @@ class LayersRunner(Runner):
 
     cost = 0
 
-    def __init__(self, form: Layers, land: Domain, kind: Neighbourhood) -> None:
-        self._digits, self._land, self._kind = np.frombuffer(form.digits, np.uint8), land, kind
+    def __init__(self, form: Layers, domain: Domain, kind: Neighbourhood) -> None:
+        self._digits, self._domain, self._kind = np.frombuffer(form.digits, np.uint8), domain, kind
         self._cache: dict[bytes, tuple[Ints, list[Ints]]] = {}
 
     def _rings(self, origins: Ints, last: int) -> tuple[Ints, list[Ints]]:
         """Give each cell's ring or -1, and the rings up to `last` or to the first empty one."""
         if (key := origins.tobytes()) not in self._cache:
-            self._cache[key] = np.full(self._land.count + 1, -1, np.int32), [origins]
+            self._cache[key] = np.full(self._domain.count + 1, -1, np.int32), [origins]
             self._cache[key][0][origins] = 0
         ring_of, rings = self._cache[key]
         while len(rings) <= last and len(rings[-1]):
-            around = self._land.neighbours(rings[-1], self._kind)
+            around = self._domain.neighbours(rings[-1], self._kind)
             ring = np.unique(around[(around >= 0) & (ring_of[around] < 0)])
             ring_of[ring] = len(rings)
             rings.append(ring)
@@ -37,7 +37,7 @@ class LayersRunner(Runner):
         end = state.written + steps + 1
         ring_of, rings = self._rings(state.origins, end)
         for ring in range(state.written + 1, min(end, len(rings) - 1)):
-            around = self._land.neighbours(rings[ring], self._kind)
+            around = self._domain.neighbours(rings[ring], self._kind)
             total = (cells[around] * (ring_of[around] == ring - 1)).sum(axis=1)
             cells[rings[ring]], state.written = self._digits[total % len(self._digits)], ring
         state.finished = state.written + 1 >= len(rings) or not len(rings[state.written + 1])

@@ -24,7 +24,7 @@ const ALL_CANDIDATES = ENTRIES - 1u;
 const IN_STATE = 0u;
 const ONE_AHEAD = 1u;
 const ARRANGED = 2u;
-const LUCK = 3u;
+const BERNOULLI = 3u;
 const OUTCOME = 4u;
 
 // The value for this cell of the tally whose row starts at word `row`.
@@ -37,10 +37,10 @@ fn tally(cell: Cell, state: u32, row: u32) -> u32 {
         }
         return bits;
     }
-    if kind == LUCK {
+    if kind == BERNOULLI {
         // An even cell and the next share a draw of 64 bits.
-        let pair = draw_for_step(cell.world, canonical_index(cell) / 2u);
-        let drawn = select(pair.x, pair.y, canonical_index(cell) % 2u == 1u);
+        let pair = draw_for_step(cell.world, cell_index(cell) / 2u);
+        let drawn = select(pair.x, pair.y, cell_index(cell) % 2u == 1u);
         let below = vec2(drawn) < vec2(rule_word(cell, row + FIRST), rule_word(cell, row + SECOND));
         return u32(below.x) | (u32(below.y) << 1u) | rule_word(cell, row + CERTAIN);
     }

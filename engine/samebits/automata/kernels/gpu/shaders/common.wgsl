@@ -109,8 +109,8 @@ fn word_of(cell: Cell) -> u32 {
     return line_of(cell) * line_words() + cell.x / CELLS_PER_WORD;
 }
 
-// A cell's index in its world's canonical order, which has no padding.
-fn canonical_index(cell: Cell) -> u32 {
+// A cell's index in its world's cell order, which has no padding.
+fn cell_index(cell: Cell) -> u32 {
     return (cell.y * shape.tiles + cell.tile) * shape.width + cell.x;
 }
 

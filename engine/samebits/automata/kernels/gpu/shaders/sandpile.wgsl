@@ -14,7 +14,7 @@ fn world_cells() -> u32 {
     return shape.width * shape.tiles * shape.height;
 }
 
-// The word of the cell that has this index in its world's canonical order.
+// The word of the cell that has this index in its world's cell order.
 fn word_at(world: u32, index: u32) -> u32 {
     return word_of(cell_at(world * world_cells() + index, shape.width));
 }
