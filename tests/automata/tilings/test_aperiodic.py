@@ -134,7 +134,7 @@ def test_a_cell_at_the_rim_keeps_its_degree(family):
     ("kind", "states", "threads"), [("touch", 2, 1), ("edge", 2, 2), ("touch", 5, 3)]
 )
 def test_random_rules_equal_the_reference(family, boundary, kind, states, threads, monkeypatch):
-    monkeypatch.setattr(count_runner, "CELLS_FOR_A_THREAD", 64)
+    monkeypatch.setattr(count_runner, "MIN_CELLS_PER_THREAD", 64)
     patch, rng = Patch(family, None, 700, boundary), random.Random(family + kind)
     lists = [row[kind == "touch"] for row in clockwise_neighbours(polygons(patch))]
     degrees = patch.tiles.neighbours[kind].degrees.tolist()
