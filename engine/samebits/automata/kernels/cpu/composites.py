@@ -25,9 +25,7 @@ class AlternatingRunner(Runner):
         for runner in self._runners:
             runner.compile(cells, FormState())
 
-    def run(
-        self, cells: Bytes, state: Phase, steps: int, threads: int, ages: Bytes | None = None
-    ) -> None:
+    def run(self, cells: Bytes, state: Phase, steps: int, threads: int) -> None:
         """Take one step at a time, each with the runner of its phase."""
         for _ in range(steps):
             self._runners[state.phase].run(cells, FormState(), 1, threads)
@@ -40,12 +38,12 @@ class TopologyRunner(Runner):
     `inner` runs on a grid that has a halo of one more cell on every side.
     """
 
-    def __init__(self, inner: Runner, joins: GollyTopology) -> None:
-        width, height = joins.size
+    def __init__(self, inner: Runner, topology: GollyTopology) -> None:
+        width, height = topology.size
         self._inner, self._padded = inner, np.zeros((height + 2, width + 2), np.uint8)
         is_halo = np.pad(np.zeros((height, width), bool), 1, constant_values=True)
         y, x = self._halo = np.nonzero(is_halo)
-        x, y = joins.joined_cells(x - 1, y - 1)
+        x, y = topology.joined_cells(x - 1, y - 1)
         self._sources = y + 1, x + 1
         self.cost = _SINGLE_STEP_SLOWDOWN * inner.cost + _CALL_COST
 
@@ -53,9 +51,7 @@ class TopologyRunner(Runner):
         """Load the inner runner's machine code."""
         self._inner.compile(self._padded.ravel(), state)
 
-    def run(
-        self, cells: Bytes, state: FormState, steps: int, threads: int, ages: Bytes | None = None
-    ) -> None:
+    def run(self, cells: Bytes, state: FormState, steps: int, threads: int) -> None:
         """Before each step, fill the halo from the cells that it is joined to."""
         padded, interior = self._padded, self._padded[1:-1, 1:-1]
         interior[:] = cells.reshape(interior.shape)

@@ -1,6 +1,5 @@
 """Plans for the forms that sum over a range: Larger than Life and Lenia."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from samebits.automata.kernels.gpu.device import Gpu, Shader
 from samebits.automata.kernels.gpu.fields import Packing
 from samebits.automata.kernels.gpu.plans import Dispatch, GpuPlan
-from samebits.automata.kernels.halo import Halo, halo_for
+from samebits.automata.kernels.halo import Halo, group_by_weight, halo_for
 from samebits.automata.kernels.lenia_tables import growth_table
 from samebits.automata.kernels.neighbourhoods import lattice_taps, patch_range_table, spans_of
 from samebits.automata.rules.forms import Convolution, Window
@@ -16,12 +15,12 @@ from samebits.automata.tilings.patch import Patch
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.arrays import Integers, Ints
 
-_MOST_PER_GROUP = 16
+_MAX_PER_GROUP = 16
 """So many 12-bit values can be added in 16 bits, before they are multiplied by their weight."""
 
 
 def _encode_rule(form: Window | Convolution) -> Integers:
-    """Give the words of `rule`, as sums.wgsl describes them."""
+    """Give the words of `rule`, as range_rules.wgsl describes them."""
     if isinstance(form, Window):
         spans = spans_of(form).spans
         return np.concatenate([[form.states, len(spans)], spans.ravel()])
@@ -29,18 +28,14 @@ def _encode_rule(form: Window | Convolution) -> Integers:
     return np.concatenate([[low, shift, len(table) - 1], table])
 
 
-def _encode_taps(taps: list[Ints], span: int, border: Halo, size: int) -> Integers:
-    """Give the words of `land`, as taps.wgsl describes them."""
-    groups: list[list[tuple[int, list[int]]]] = []
+def _encode_taps(taps: list[Ints], span: int, halo: Halo, size: int) -> Integers:
+    """Give the words of `topology`, as lattice_sums.wgsl describes them."""
+    groups = []
     for tile, rows in enumerate(taps):
-        by_weight = defaultdict(list)
-        for other, u, v, weight in rows.tolist():
-            by_weight[weight].append((v * len(taps) + other - tile) * border.pitch + u)
-        groups.append([])
-        for weight, same in by_weight.items():
-            cuts = range(0, len(same), _MOST_PER_GROUP)
-            groups[-1] += [(weight, same[i : i + _MOST_PER_GROUP]) for i in cuts]
-    words = [span, border.columns, border.pitch, size, *border.starts.tolist()]
+        other, u, v, weights = rows.T
+        in_plane = (v * len(taps) + other - tile) * halo.pitch + u
+        groups.append(group_by_weight(np.stack([in_plane, weights], 1).tolist(), _MAX_PER_GROUP))
+    words = [span, halo.columns, halo.pitch, size, *halo.starts.tolist()]
     firsts = len(words) + len(taps) + 1 + 3 * np.cumsum([0, *map(len, groups)])
     words += firsts.tolist()
     offsets: list[int] = []
@@ -51,35 +46,34 @@ def _encode_taps(taps: list[Ints], span: int, border: Halo, size: int) -> Intege
 
 
 def range_plan(
-    each: Sequence[Window | Convolution], packing: Packing, kind: Neighbourhood, gpu: Gpu
+    variants: Sequence[Window | Convolution], packing: Packing, kind: Neighbourhood, gpu: Gpu
 ) -> GpuPlan:
     """Plan a step that adds up each cell's range, and then applies the rule to the sums.
 
     On a grid the cells are first copied to a plane with a halo: two to a word for Lenia, and as
     prefix sums for a `Window`.
     """
-    form, land = each[0], packing.land
-    rule, cells = _encode_rule(form), packing.worlds * land.count
-    files = "cellwise", "sums", "patch_sums" if isinstance(land, Patch) else "taps"
-    shader = Shader(files, packing.bits, isinstance(land, Patch))
+    form, domain = variants[0], packing.domain
+    rule, cells = _encode_rule(form), packing.worlds * domain.count
+    files = "per_cell", "range_rules", "patch_sums" if isinstance(domain, Patch) else "lattice_sums"
+    shader = Shader(files, packing.bits, isinstance(domain, Patch))
     spans = 0 if form.is_continuous else int(rule[1])
     finish = Dispatch(shader, "step_cells", packing.words, (1 + spans) * 32 // packing.bits)
-    if isinstance(land, Patch):
-        reach = patch_range_table(form, land, kind)
-        table, most = np.stack(reach, axis=-1).swapaxes(0, 1), reach.cells.shape[1]
-        dispatches = [Dispatch(shader, "add_up", cells, most), finish]
+    if isinstance(domain, Patch):
+        in_range = patch_range_table(form, domain, kind)
+        table, most = np.stack(in_range, axis=-1).swapaxes(0, 1), in_range.cells.shape[1]
+        dispatches = [Dispatch(shader, "sum_taps", cells, most), finish]
         return GpuPlan(dispatches, rule, table, most, 0, (0, cells))
-    taps = lattice_taps(form, land, kind)
-    span = -(-land.width // 2) if form.is_continuous else land.width
-    border = halo_for(land, taps, span)
-    lines, across = packing.worlds * len(border.starts) * len(taps), span + 2 * border.columns
-    dispatches = [Dispatch(shader, "lay", lines * across)]
+    taps = lattice_taps(form, domain, kind)
+    span = -(-domain.width // 2) if form.is_continuous else domain.width
+    halo = halo_for(domain, taps, span)
+    lines, across = packing.worlds * len(halo.starts) * len(taps), span + 2 * halo.columns
+    dispatches = [Dispatch(shader, "fill_plane", lines * across)]
     if not form.is_continuous:
-        dispatches.append(Dispatch(shader, "run_along", lines, across))
+        dispatches.append(Dispatch(shader, "prefix_sums", lines, across))
     loops = 3 * max(map(len, taps)) + 1
-    dispatches.append(Dispatch(shader, "add_up", packing.lines * -(-span // 4), loops))
-    size = int(border.starts[-1]) + len(taps) * border.pitch
-    words = _encode_taps(taps, span, border, size)
-    return GpuPlan(
-        [*dispatches, finish], rule, words, 0, border.rows, (packing.worlds * size, cells)
-    )
+    dispatches.append(Dispatch(shader, "sum_taps", packing.lines * -(-span // 4), loops))
+    size = int(halo.starts[-1]) + len(taps) * halo.pitch
+    words = _encode_taps(taps, span, halo, size)
+    scratch = packing.worlds * size, cells
+    return GpuPlan([*dispatches, finish], rule, words, 0, halo.rows, scratch)

@@ -10,21 +10,22 @@ prefix sums of those counts give each box by one subtraction. Each thread has th
 The halo continues the sums past the boundary. On the left they are negative, modulo 2^32.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from samebits.automata.kernels.cpu.ranges import sums
 from samebits.automata.kernels.cpu.ranges.range_runner import RangeRunner, RunArrays, apply_sums
 from samebits.automata.kernels.cpu.thread_team import Share, wait_at_barrier
-from samebits.automata.kernels.neighbourhoods import Spans, spans_of
 from samebits.automata.rules.forms import Window
 from samebits.automata.tilings.grid import Grid
 from samebits.base.arrays import Cells, UInts16, UInts32
 from samebits.base.jit import inline, kernel
 
+_Scratch = tuple[UInts16, UInts32, UInts32]
+"""A thread's columns, prefix and counts."""
 
-class _Box(NamedTuple):
+
+class _BoxFilter(NamedTuple):
     radius: int
     height: int
     """The rows of the grid."""
@@ -34,7 +35,7 @@ class _Box(NamedTuple):
 
 
 @inline
-def _add_row(box: _Box, cells: Cells, y: int, sign: int, columns: UInts16) -> None:
+def _add_row(box: _BoxFilter, cells: Cells, y: int, sign: int, columns: UInts16) -> None:
     """Add row y's cells in state 1 to the columns' counts, or with a `sign` of -1 remove them."""
     if 0 <= y < box.height or box.wraps:
         row = cells[(y if 0 <= y < box.height else y % box.height) * columns.size :]
@@ -52,7 +53,7 @@ def _copy_plus(source: UInts32, target: UInts32, addend: np.uint32) -> None:
 
 
 @inline
-def _fill_prefix(box: _Box, columns: UInts16, prefix: UInts32) -> None:
+def _fill_prefix(box: _BoxFilter, columns: UInts16, prefix: UInts32) -> None:
     """Make `prefix[i]` the sum of the columns from 0 up to, but not including, `i - radius`.
 
     On a torus the halo repeats the row's sums, plus or minus the row's total for each lap.
@@ -74,19 +75,13 @@ def _fill_prefix(box: _Box, columns: UInts16, prefix: UInts32) -> None:
 
 
 @kernel
-def _step(
-    rule: Spans,
-    box: _Box,
-    field: RunArrays,
-    scratch: tuple[UInts16, UInts32, UInts32],
-    share: Share,
-) -> int:
+def _step(rule: Any, box: _BoxFilter, run: RunArrays, scratch: _Scratch, share: Share) -> int:
     """Take one thread's steps on its rows."""
     (columns, prefix, counts), r, width = scratch, box.radius, scratch[0].size
     for turn in range(share.turn, share.turns):
         if not wait_at_barrier(share, turn):
             return turn
-        old = field.cells[turn & 1]
+        old = run.cells[turn & 1]
         for x in range(width):
             columns[x] = 0
         for y in range(share.first - r - 1, share.first + r):
@@ -98,7 +93,7 @@ def _step(
             ahead = prefix[2 * r + 1 :]
             for x in range(width):
                 counts[x] = ahead[x] - prefix[x]
-            apply_sums(rule, field, turn, counts, y * width, (y + 1) * width)
+            apply_sums(rule, run, turn, counts, y * width, (y + 1) * width)
     return share.turns
 
 
@@ -106,18 +101,13 @@ class BoxRunner(RangeRunner):
     """Steps a `Window` form whose neighbourhood is a box of squares."""
 
     def __init__(self, form: Window, grid: Grid) -> None:
-        self._rule, self._width = spans_of(form), grid.width
-        self._box = _Box(form.radius, grid.height, grid.wraps, sums.outside_of(form, grid.boundary))
+        super().__init__(form, grid.boundary)
+        self._width = grid.width
+        self._box = _BoxFilter(form.radius, grid.height, grid.wraps, self._outside)
         self.cost, self.parts = grid.count // 2 + form.radius * grid.width // 8, grid.height
 
-    def prepare_buffers(self, cells: Cells, threads: int) -> None:
-        """Allocate each thread's scratch."""
-        self._scratch = [self._new_scratch() for _ in range(threads)]
-
-    def _new_scratch(self) -> tuple[UInts16, UInts32, UInts32]:
+    def take_steps(self, run: RunArrays, share: Share) -> int:
+        """Take one thread's steps on its rows, and give the step that it reached."""
         prefix = np.empty(self._width + 2 * self._box.radius + 1, np.uint32)
-        return np.empty(self._width, np.uint16), prefix, np.empty(self._width, np.uint32)
-
-    def take_steps(self, field: RunArrays, share: Share) -> int:
-        """Take one thread's steps on its rows, and return the step that it reached."""
-        return _step(self._rule, self._box, field, self._scratch[share.thread], share)
+        scratch = np.empty(self._width, np.uint16), prefix, np.empty(self._width, np.uint32)
+        return _step(self._rule, self._box, run, scratch, share)
