@@ -1,5 +1,6 @@
-"""A small book with its own copy of the engine, built by the real programs."""
+"""A small book with a copy of the engine, built by the real programs."""
 
+import inspect
 import os
 import re
 import shutil
@@ -72,10 +73,28 @@ class Bench:
         return (self.root / name).read_text("utf-8")
 
     def edit(self, name, old, new):
-        """Edit a file, and make it look older than anything built."""
+        """Edit one of the book's files, and make it look older than anything built."""
+        assert not name.startswith("engine/"), "change the engine with `inject`"
         assert old in self.read(name)
         self.write(name, self.read(name).replace(old, new))
         os.utime(self.root / name, (1e9, 1e9))
+
+    def inject(self, module, fault, *arguments):
+        """Have the book's programs call `fault(module, *arguments)` when they import `module`.
+
+        The fault becomes a new file beside the module, so the keys of renders and of the gate
+        notice it as they would an edit there. The keys of compiled kernels do not, so a fault must
+        patch nothing that a kernel uses. Only the function is copied: it must import what it needs.
+
+        Returns the file. Deleting it removes the fault.
+        """
+        engine = self.root / "engine"
+        shutil.copy(Path(__file__).with_name("fault_loader.py"), engine / "sitecustomize.py")
+        name = Path(module.__file__).resolve().relative_to(installation.PACKAGE.parent)
+        path = engine / name.with_suffix(f".{fault.__name__}.py")
+        call = f"{fault.__name__}(module, *{arguments!r})"
+        path.write_text(f"{inspect.getsource(fault)}\n{call}\n", "utf-8")
+        return path
 
     def start(self, name, *arguments, **options):
         program = shutil.which(name, path=self.environment["PATH"])
@@ -97,6 +116,15 @@ class Bench:
     def contents(self, folder):
         paths = (self.root / folder).rglob("*")
         return {p.relative_to(self.root).as_posix(): p.read_bytes() for p in paths if p.is_file()}
+
+
+def wait_for(process, *texts):
+    """Read a process's output until each text has appeared, as often as it is given."""
+    output = ""
+    while any(output.count(text) < texts.count(text) for text in texts):
+        line = process.stdout.readline()
+        assert line, f"the output ended before {texts}:\n{output}"
+        output += line
 
 
 def rendered(output):

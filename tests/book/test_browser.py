@@ -5,14 +5,16 @@ import http.server
 import shutil
 import socket
 import threading
+import time
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.book.bench import SOUP, Bench
+from tests.book.bench import SOUP, Bench, wait_for
 from tests.support import ROOT, program
 
-expect.set_options(timeout=30_000)
+TIMEOUT_SECONDS = 30
+expect.set_options(timeout=1000 * TIMEOUT_SECONDS)
 LOADED = """async () => {
   const images = [...document.images];
   images.forEach((image) => (image.loading = "eager"));
@@ -68,12 +70,14 @@ def test_the_built_site(browser, site):
 
     page.goto(address + "life/")
     image, button = figure(page, "life/gun")
-    playing = {(page.wait_for_timeout(100), image.screenshot()) for _ in range(4)}
-    assert len(playing) > 1
+    page.evaluate(LOADED)
+    first_frame, deadline = image.screenshot(), time.monotonic() + TIMEOUT_SECONDS
+    while image.screenshot() == first_frame:
+        assert time.monotonic() < deadline, "the animation does not play"
     button.click()
     expect(button).to_have_text("Play")
     page.evaluate(LOADED)
-    assert len({(page.wait_for_timeout(100), image.screenshot()) for _ in range(4)}) == 1
+    assert ".png" in image.evaluate("image => image.currentSrc")
     button.press("Enter")
     assert ".webp" in image.get_attribute("src")
 
@@ -99,7 +103,7 @@ def test_editing_under_mkdocs_serve(browser, book):
         address = f"127.0.0.1:{spare.getsockname()[1]}"
     server = book.start("mkdocs", "serve", "--dev-addr", address)
     try:
-        assert any("Serving on" in line for line in server.stdout)
+        wait_for(server, "Serving on")
         page = browser.new_page()
         page.goto(f"http://{address}/")
         image, card = page.locator("figure img"), page.locator(".samebits-card")

@@ -5,6 +5,8 @@ import uuid
 
 import pytest
 
+from samebits.drawing import palettes
+from tests.book import faults
 from tests.book.bench import SOUP, rendered
 from tests.support import gpu
 
@@ -57,11 +59,7 @@ def test_deleting_snakemakes_records_or_editing_words_renders_and_writes_nothing
 @pytest.mark.slow
 def test_a_harmless_edit_to_the_engine_renders_again_and_touches_no_pin(book):
     before, pins = times(book), book.contents("pins")
-    book.edit(
-        "engine/samebits/automata/view/cell_renderer.py",
-        "import numpy",
-        f"# {uuid.uuid4()}\nimport numpy",
-    )
+    book.write("engine/samebits/automata/harmless.py", f"# {uuid.uuid4()}\n")
     output = book.build()
     assert "gate: " in output
     assert "render soup: the engine's source changed" in output
@@ -70,7 +68,7 @@ def test_a_harmless_edit_to_the_engine_renders_again_and_touches_no_pin(book):
 
 
 def test_an_edit_to_the_engine_that_moves_pixels(book):
-    book.edit("engine/samebits/drawing/palettes.py", "0xF1EDE4", "0xF1EDE5")
+    book.inject(palettes, faults.shift_a_colour)
     assert "the scene is the same, but the pixels moved" in book.build(status=1)
     assert not book.contents("figures")
 

@@ -1,4 +1,4 @@
-"""A failure says where it began. Each case changes the scene or a copy of the engine."""
+"""A failure says where it began. Each case edits a scene or injects a fault into the engine."""
 
 import base64
 import io
@@ -10,11 +10,16 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from samebits.automata import source
+from samebits.automata.runtime import simulation
+from samebits.drawing import palettes, plots
+from samebits.scenes import stepping_world
+from samebits.scenes.figures import world_renderer
+from tests.book import faults
 from tests.book.bench import SOUP
 from tests.support import program
 
 CHECK, REVIEW = ("samebits", "pins", "check"), ("samebits", "pins", "review")
-PALETTE = ("engine/samebits/drawing/palettes.py", "0xF1EDE4", "0xF1EDE5")
 
 
 def test_scene(book):
@@ -29,18 +34,12 @@ def test_scene(book):
 
 
 def test_geometry(book):
-    book.edit(
-        "engine/samebits/scenes/stepping/rendering.py",
-        "in fingerprint(*shape)",
-        "in fingerprint(*shape)[1:]",
-    )
+    book.inject(source, faults.change_geometry_digest)
     assert "soup: the scene is the same, but the geometry moved" in book.run(*CHECK, status=1)
 
 
 def test_state(book):
-    step = "            state.generation += now\n"
-    fault = "            if state.generation == 6: state.fields[0].cells[0] ^= 1\n"
-    book.edit("engine/samebits/automata/runtime/simulation.py", step, step + fault)
+    book.inject(simulation, faults.flip_a_cell, 6)
     output = book.run(*CHECK, status=1)
     assert "soup: the scene is the same, but the state moved between generations 4 and 6" in output
     assert "CHANGELOG.md" in output
@@ -48,11 +47,7 @@ def test_state(book):
 
 @pytest.mark.slow
 def test_timing(book):
-    book.edit(
-        "engine/samebits/scenes/stepping/figure_renderer.py",
-        "draw(), animation.ms)",
-        "draw(), 2 * animation.ms)",
-    )
+    book.inject(world_renderer, faults.slow_down_frames)
     output = book.run(*CHECK, status=1)
     assert "glider: the scene is the same, but the timing of the frames moved" in output
     assert "1 of 2 figures failed" in output
@@ -63,13 +58,10 @@ def test_a_plots_numbers(book):
     book.write("docs_scenes/plot.toml", SOUP.replace("width = 64", "plot = {}"))
     book.run("samebits", "pins", "accept", "--new")
     assert 'kind = "data"' in book.read("pins/figures/plot.toml")
-    book.edit("engine/samebits/drawing/plots.py", "linewidth=1.2", "linewidth=3")
+    book.inject(plots, faults.thicken_lines)
     book.run(*CHECK)
-    book.edit(
-        "engine/samebits/scenes/stepping/series.py",
-        "append(measures[name])",
-        "append(measures[name] + 1)",
-    )
+    assert len(list(book.root.glob(".samebits/renders/plot/*.png"))) == 2, "thin and thick"
+    book.inject(stepping_world, faults.miscount_a_plotted_point)
     assert "the plot's numbers moved" in book.run(*CHECK, status=1)
 
 
@@ -101,7 +93,10 @@ def test_a_review_on_a_fresh_clone_has_old_new_and_difference(book, change):
     old = np.asarray(Image.open(book.root / "figures/soup.png").convert("RGB"))
     if change != "scene":
         commit(book)
-    book.edit(*(PALETTE if change == "engine" else ("docs_scenes/soup.toml", "= 8", "= 9")))
+    if change == "engine":
+        book.inject(palettes, faults.shift_a_colour)
+    else:
+        book.edit("docs_scenes/soup.toml", "= 8", "= 9")
     if change == "accepted":
         book.run("samebits", "pins", "accept", "soup")
     for folder in (".samebits", "figures"):
@@ -116,7 +111,7 @@ def test_a_review_on_a_fresh_clone_has_old_new_and_difference(book, change):
 
 
 def test_a_review_never_passes_off_another_picture_as_the_old_one(book):
-    book.edit(*PALETTE)
+    book.inject(palettes, faults.shift_a_colour)
     book.run(*REVIEW)
     assert "Old: soup" in stills(book)
     shutil.rmtree(book.root / ".samebits")

@@ -1,17 +1,18 @@
 import pytest
 from llvmlite import binding
 
+from samebits.automata.rules import ant_moves, birth_survival
+from samebits.automata.rules.families import ant
+from samebits.automata.tilings.periodic import archimedean
+from tests.book import faults
 from tests.book.bench import rendered
 
 ACCEPT = ("samebits", "pins", "accept")
-ANT = "engine/samebits/automata/rules/families/ant.py"
 
 
 @pytest.mark.slow
 def test_a_broken_rule_stops_the_build_at_the_gate(book):
-    book.edit(
-        "engine/samebits/automata/rules/birth_survival.py", "n in born for", "n + 1 in born for"
-    )
+    book.inject(birth_survival, faults.break_life)
     renders = book.contents(".samebits/renders")
     output = book.run("snakemake", "--keep-going", status=1)
     assert "semantics:life-like is pinned as" in output
@@ -24,16 +25,16 @@ def test_a_broken_rule_stops_the_build_at_the_gate(book):
 @pytest.mark.slow
 def test_a_changed_rule_needs_a_new_version_and_a_reason(book):
     book.write("CHANGELOG.md", "# Changelog\n\n## 0.1.0\n\nFirst.\n")
-    book.edit(ANT, "TURNS[letter]", 'TURNS[letter.replace("L2", "L")]')
-    pins = book.contents("pins")
+    book.inject(ant_moves, faults.turn_less)
+    pins, version = book.contents("pins"), ant.FAMILY.version
     refusal = book.run(*ACCEPT, "semantics:ant", "--reason", "Why not", status=1)
-    assert "version must first be raised above 1" in refusal
-    book.edit(ANT, "version=1", "version=2")
+    assert f"version must first be raised above {version}" in refusal
+    book.inject(ant, faults.raise_version)
     assert "--reason" in book.run(*ACCEPT, "semantics:ant", status=2)
     assert "Nothing to accept" in book.run(*ACCEPT, "--new")
     assert book.contents("pins") == pins
     book.run(*ACCEPT, "semantics:*", "presets:hex-ant/*", "--reason", "L2 turns less.")
-    assert "\nant 2 " in book.read("pins/semantics.txt")
+    assert f"\nant {version + 1} " in book.read("pins/semantics.txt")
     assert "First.\n" in book.read("CHANGELOG.md")
     assert "- L2 turns less. (`semantics:ant`, `presets:" in book.read("CHANGELOG.md")
     assert "match their pins" in book.run("samebits", "pins", "check")
@@ -41,11 +42,7 @@ def test_a_changed_rule_needs_a_new_version_and_a_reason(book):
 
 @pytest.mark.slow
 def test_moved_geometry_and_missing_pins_fail_the_gate(book):
-    book.edit(
-        "engine/samebits/automata/tilings/periodic/archimedean.py",
-        "(0, 0, 2), (2, 2, 4)",
-        "(0, 2, 2), (2, 4, 4)",
-    )
+    book.inject(archimedean, faults.mirror_snub_hexagons)
     book.edit("pins/dynamics.txt", "\nhex/ant ", "\n# hex/ant ")
     output = book.run("samebits", "pins", "check", status=1)
     assert "geometry:3.3.3.3.6 is pinned as" in output

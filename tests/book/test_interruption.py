@@ -1,16 +1,23 @@
+"""Builds that are stopped, that overlap or that cannot write."""
+
 import os
 import shutil
 import signal
-import time
+from contextlib import contextmanager, suppress
 from functools import partial
 
 import pytest
 
-from samebits.base import checksums
-from tests.book.bench import SOUP, rendered
+from samebits.base import jit
+from samebits.book import cancellation, checking
+from samebits.book.book import Book
+from samebits.book.cache import renders
+from tests.book import faults
+from tests.book.bench import SOUP, rendered, wait_for
 from tests.models.walker import SCENE, source
 
-COUNT = 24
+TIMEOUT_SECONDS = 120
+"""Only a build that would never end should take this long to stop."""
 
 
 def hear_ctrl_c():
@@ -18,33 +25,41 @@ def hear_ctrl_c():
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
+@contextmanager
+def endless_build(book, *command):
+    """Start a build in a new process group, which is killed if the test leaves it running."""
+    with book.start(*command, start_new_session=True, preexec_fn=hear_ctrl_c) as build:
+        try:
+            yield build
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(build.pid, signal.SIGKILL)
+
+
 @pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such signals")
 @pytest.mark.parametrize("name", ["SIGKILL", "SIGINT"])
 def test_a_build_that_is_stopped_publishes_nothing_partial_and_the_next_carries_on(book, name):
-    for seed in range(COUNT):
-        scene = SOUP.replace("width = 64", "width = 500\nanimation = { frames = 10 }")
-        book.write(f"docs_scenes/many/{seed}.toml", f"seed = {seed}\n{scene}")
+    finished, unfinished = ["a", "b", "c"], ["x", "y", "z"]
+    scene = SOUP.replace("width = 64", "width = 64\nanimation = { frames = 3 }")
+    for seed, figure in enumerate(finished + unfinished):
+        book.write(f"docs_scenes/{figure}.toml", f"seed = {seed}\n{scene}")
     book.run("samebits", "pins", "accept", "--new")
-    for path in (book.root / ".samebits/renders/many").rglob("*.*"):
-        path.unlink()
-
-    def finished():
-        return len(list((book.root / ".samebits/renders/many").rglob("*.json")))
-
+    for figure in finished + unfinished:
+        shutil.rmtree(book.root / ".samebits/renders" / figure)
     before = book.contents("figures")
-    build = book.start("snakemake", "figures", start_new_session=True, preexec_fn=hear_ctrl_c)
-    while finished() < 4 and build.poll() is None:
-        time.sleep(0.002)
-    os.killpg(build.pid, getattr(signal, name))
-    build.communicate()
-    done = finished()
-    assert 2 <= done < COUNT
+    fault = book.inject(checking, faults.hang_before_storing, unfinished)
+    with endless_build(book, "snakemake", "figures") as build:
+        wait_for(build, "<hanging>", *["<stored>"] * len(finished))
+        os.killpg(build.pid, getattr(signal, name))
+        build.communicate(timeout=TIMEOUT_SECONDS)
     assert book.contents("figures") == before
+    fault.unlink()
     book.write("figures/.0123.partial", "what a kill while copying leaves")
-    assert len(rendered(book.build())) == COUNT - done
+    assert rendered(book.build()) == unfinished
     pictures = [*book.contents("figures")]
-    assert book.run("samebits", "verify", *pictures).count(": ok") == len(pictures) == 5 + 2 * COUNT
+    assert len(pictures) == len(before) + 2 * len(finished + unfinished)
+    assert book.run("samebits", "verify", *pictures).count(": ok") == len(pictures)
 
 
 def test_a_site_that_fails_leaves_the_last_one_whole(book):
@@ -56,9 +71,12 @@ def test_a_site_that_fails_leaves_the_last_one_whole(book):
 
 
 def test_a_node_with_another_processor_renders_under_the_planned_key(book):
-    result = next((book.root / ".samebits/renders/soup").glob("*.json"))
+    here, planner = Book(book.root), Book(book.root)
+    planner.processor = "00000000"
+    assert renders.cached(planner.scene("soup")) is None
     book.run("python", "-m", "samebits.tasks", "--build", "1-00000000", "render", "soup")
-    assert checksums.read(result.with_stem(result.stem[:-8] + "0" * 8)) == checksums.read(result)
+    assert isinstance(render := renders.cached(planner.scene("soup")), renders.Render)
+    assert render == renders.cached(here.scene("soup"))
 
 
 @pytest.mark.slow
@@ -67,17 +85,15 @@ def test_a_node_with_another_processor_renders_under_the_planned_key(book):
 @pytest.mark.parametrize("end", ["Ctrl-C", "mend the scene"])
 def test_a_render_that_would_never_end_is_given_up(book, command, end):
     book.edit("docs_scenes/soup.toml", "step = 8", "step = 100_000_000_000_000")
-    build = book.start(*command, preexec_fn=hear_ctrl_c)
-    try:
-        assert any("render soup" in line for line in build.stdout)
-        time.sleep(2)
+    book.inject(cancellation, faults.report_heartbeats)
+    with endless_build(book, *command) as build:
+        wait_for(build, "render soup")
+        wait_for(build, "<heartbeat>")
         if end == "Ctrl-C":
             build.send_signal(signal.SIGINT)
         else:
             book.write("docs_scenes/soup.toml", SOUP)
-        assert "Traceback" not in build.communicate(timeout=60)[0]
-    finally:
-        build.kill()
+        assert "Traceback" not in build.communicate(timeout=TIMEOUT_SECONDS)[0]
     assert build.returncode != 0
 
 
@@ -88,21 +104,16 @@ def test_a_render_that_would_never_end_is_given_up(book, command, end):
 )
 @pytest.mark.parametrize("busy", ["a model", "the compiler"])
 def test_one_ctrl_c_ends_a_build_whatever_it_is_doing(book, command, busy):
-    book.write("models/walker.py", source(step="Path('begun').touch(); sum(iter(int, 1))"))
+    book.write("models/walker.py", source(step="os.write(2, b'<stepping>\\n'); sum(iter(int, 1))"))
     book.write("docs_scenes/walk.toml", SCENE)
-    if busy == "the compiler":
-        book.environment["SAMEBITS_CACHE"] = str(book.root / "cache")
-    build = book.start(*command, start_new_session=True, preexec_fn=hear_ctrl_c)
-    try:
-        while build.poll() is None and not [
-            *book.root.glob("begun"),
-            *book.root.glob("cache/*/*/*.nbc"),
-        ]:
-            time.sleep(0.05)
+    if busy == "a model":
+        book.inject(cancellation, faults.wait_for_tasks_to_stop)
+    else:
+        book.inject(jit, faults.compile_for_ever)
+    with endless_build(book, *command) as build:
+        wait_for(build, "<stepping>" if busy == "a model" else "<compiling>")
         os.killpg(build.pid, signal.SIGINT)
-        output = build.communicate(timeout=10)[0]
-    finally:
-        build.kill()
+        output = build.communicate(timeout=TIMEOUT_SECONDS)[0]
     assert build.returncode != 0
     assert "Traceback" not in output
     assert ("walk was stopped, at models/walker.py:17" in output) == (busy == "a model")
@@ -113,7 +124,15 @@ def test_two_builds_at_once_both_end_well(book):
     before = book.contents("figures")
     for folder in (".samebits", "figures"):
         shutil.rmtree(book.root / folder)
-    builds = [book.start("snakemake") for _ in range(2)]
+    book.inject(checking, faults.pause_before_rendering)
+    reading_end, writing_end = os.pipe()
+    builds = [book.start("snakemake", stdin=reading_end) for _ in range(2)]
+    try:
+        for build in builds:
+            wait_for(build, "<paused>")
+    finally:
+        os.close(reading_end)
+        os.close(writing_end)  # both go on, each with every figure to render
     outputs = [build.communicate()[0] for build in builds]
     assert [build.returncode for build in builds] == [0, 0], outputs
     assert book.contents("figures") == before

@@ -37,8 +37,8 @@ def test_the_gate_checks_locks_and_a_model_must_repeat(book):
     book.run(*ACCEPT, "walk")
     book.run("samebits", "pins", "lock", "walker:Walker")
     book.build()
-    leak = "self.x += time.time() * (self.time > 8)"
-    book.write("models/walker.py", source(members="tolerances = {}", step=leak))
+    counter, leak = "calls = iter(range(10**6))", "self.x += next(calls) * (self.time > 8)"
+    book.write("models/walker.py", source(top=counter, members="tolerances = {}", step=leak))
     book.edit("docs_scenes/walk.toml", "width = 40", "width = 40\nanimation = { frames = 3 }")
     output = book.build(status=1)
     assert ("models/walker.py has changed" in output, rendered(output)) == (True, [])
