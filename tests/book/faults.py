@@ -75,8 +75,9 @@ def break_life(birth_survival):
     birth_survival.parse = misparse
 
 
-def turn_less(ant_moves):
-    ant_moves.TURNS["L2"] = ant_moves.TURNS["L"]
+def turn_less(ant):
+    """Turmites share the table of turns, and keep the original."""
+    ant.TURNS = ant.TURNS | {"L2": ant.TURNS["L"]}
 
 
 def raise_version(family):

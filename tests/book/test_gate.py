@@ -1,7 +1,7 @@
 import pytest
 from llvmlite import binding
 
-from samebits.automata.rules import ant_moves, birth_survival
+from samebits.automata.rules import birth_survival
 from samebits.automata.rules.families import ant
 from samebits.automata.tilings.periodic import archimedean
 from tests.book import faults
@@ -25,7 +25,7 @@ def test_a_broken_rule_stops_the_build_at_the_gate(book):
 @pytest.mark.slow
 def test_a_changed_rule_needs_a_new_version_and_a_reason(book):
     book.write("CHANGELOG.md", "# Changelog\n\n## 0.1.0\n\nFirst.\n")
-    book.inject(ant_moves, faults.turn_less)
+    book.inject(ant, faults.turn_less)
     pins, version = book.contents("pins"), ant.FAMILY.version
     refusal = book.run(*ACCEPT, "semantics:ant", "--reason", "Why not", status=1)
     assert f"version must first be raised above {version}" in refusal
