@@ -53,7 +53,7 @@ class ModelRenderer:
     def _colour(self, colour: Colour) -> int:
         """Return a Drawing's colour as 0xRRGGBB. Indices past the palette's end wrap around."""
         if isinstance(colour, str):
-            return int(colour[1:])
+            return int(colour[1:], 16)
         inks = self.palette.inks
         return inks[(colour - 1) % len(inks)] if colour else self.palette.empty
 

@@ -44,7 +44,7 @@ def schema() -> dict[str, Any]:
     return {"$schema": draft, "$ref": "#/$defs/Scene", "$defs": components}
 
 
-def _subclasses(base: type[Any]) -> Iterator[type]:
+def _subclasses(base: type[Any]) -> Iterator[Any]:
     for table in base.__subclasses__():
         yield table
         yield from _subclasses(table)
