@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 import samebits
-from samebits.automata.runtime.gpu_self_test import any_trusted
+from samebits.automata.runtime.gpu_self_test import require_trusted_gpu
 
 SOUP, ANY = {"random": 0.35}, {"random": 1, "state": "any"}
 CASES = [
@@ -79,7 +79,7 @@ def pile(real: bool) -> None:
 
 def main(folder: Path) -> None:
     try:
-        gpu = any_trusted()
+        gpu = require_trusted_gpu()
     except samebits.DeviceError as error:
         print(f"| {error} | | | | |")
         return

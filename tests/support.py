@@ -40,11 +40,11 @@ def _lacking(name, what):
 def gpu():
     """The adapter that --gpu would use."""
     from samebits.automata.kernels.gpu.device import adapters
-    from samebits.automata.runtime.gpu_self_test import any_trusted
+    from samebits.automata.runtime.gpu_self_test import require_trusted_gpu
 
     if not adapters():
         _lacking("vulkan", "a Vulkan driver, such as mesa-vulkan-drivers,")
-    return any_trusted()
+    return require_trusted_gpu()
 
 
 def world(*automata, family="square", size=(12, 10), boundary="dead", threads=None, **keys):

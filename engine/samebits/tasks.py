@@ -79,7 +79,7 @@ def shards_to_run(root: Path) -> list[str]:
     """The ids of the shards of a book's searches that still have to run."""
     from samebits.search import book_searches
 
-    return book_searches.to_run(root)
+    return book_searches.pending_shards(root)
 
 
 def _shard(book: "Book", name: str) -> None:

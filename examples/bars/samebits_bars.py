@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from samebits import InputError
-from samebits.drawing.palettes import palette_of
+from samebits.drawing.palettes import resolve_palette
 from samebits.drawing.renderers import PixelRenderer
 from samebits.scenes.context import Context
 from samebits.scenes.key_types import Table
@@ -42,7 +42,7 @@ class BarsSource(Source[BarsScene]):
         return Result.of({"total": sum(counts)}, data=counts)
 
     def draw(self, scene: BarsScene, result: Result) -> PixelRenderer:
-        palette, width = palette_of(scene.figure), scene.figure.width or 480
+        palette, width = resolve_palette(scene.figure), scene.figure.width or 480
         counts, height = result.data, width // 2
         pixels = np.full((height, width, 3), list(palette.background.to_bytes(3)), np.uint8)
         for i, count in enumerate(counts):

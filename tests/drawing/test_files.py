@@ -124,7 +124,7 @@ def test_words_stay_out_of_the_picture(tmp_path):
     world(soup(), title="secret", figure={"alt": "secret", "caption": "secret"}).save(
         tmp_path / "a.png"
     )
-    assert "secret" not in raster.carried_text((tmp_path / "a.png").read_bytes())
+    assert "secret" not in raster.extract_text((tmp_path / "a.png").read_bytes())
 
 
 @pytest.mark.parametrize("kind", ["png", "webp"])

@@ -248,6 +248,11 @@ def test_a_drawing_covers_its_area_and_overlaps_of_a_line_are_painted_once(folde
     assert ink[:, 135:].max() == pytest.approx(0.5, abs=0.01)
 
 
+def test_a_drawing_has_the_colour_that_it_names(folder):
+    folder.plant(top="d = Drawing(20, 10); d.circle(10, 5, 30, '#12ab56')", picture="d")
+    assert samebits.load("scene.toml").picture().getpixel((20, 10))[:3] == (0x12, 0xAB, 0x56)
+
+
 def test_arrays_are_pictures_too(folder):
     folder.plant(picture="np.array([[0, 1], [2, 0]])")
     samebits.load("scene.toml").save("a.png", width=4, palette=["#000001", "#000002", "#000003"])

@@ -11,10 +11,10 @@ from samebits.automata.rules.family import Rule
 from samebits.automata.rules.forms import Blocks, Convolution, Toppling, Walk
 from samebits.automata.runtime.backends.bounded import Hardware
 from samebits.automata.runtime.simulation import Simulation
-from samebits.automata.runtime.state import State
+from samebits.automata.runtime.state import WorldState
 from samebits.automata.scene.keys import AutomataScene
 from samebits.automata.scene.normalise.starts import LEVELS
-from samebits.automata.scene.presets import every_preset
+from samebits.automata.scene.presets import all_presets
 from samebits.automata.tilings import registry as tilings
 from samebits.automata.tilings.fingerprint import fingerprint
 from samebits.automata.tilings.grid import Grid
@@ -78,7 +78,7 @@ def _geometry() -> GoldenRows:
     return rows
 
 
-def _run(tiling: dict[str, Any], automata: list[dict[str, Any]], generations: int) -> State:
+def _run(tiling: dict[str, Any], automata: list[dict[str, Any]], generations: int) -> WorldState:
     scene = parsing.converted({"tiling": tiling, "automata": automata}, AutomataScene)
     world = Simulation(normalise(scene, None), Hardware(2))
     world.step(generations)
@@ -150,7 +150,7 @@ def _fixed_start(rule: Rule) -> dict[str, Any]:
 
 
 def _presets() -> Iterator[Row]:
-    for name in every_preset():
+    for name in all_presets():
         world = Simulation(normalise(AutomataScene(preset=name), None), Hardware(2))
         world.step(48)
         yield f"presets:{name}", (world.state.hash,)

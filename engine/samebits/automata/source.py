@@ -128,9 +128,9 @@ class AutomataSource(SteppingSource[AutomataScene]):
 
     def count_cells(self, scene: AutomataScene) -> int:
         """The cells of the tiling."""
-        from samebits.automata.runtime.setup import land_of
+        from samebits.automata.runtime.setup import build_domain
 
-        return (scene.tiling and scene.tiling.cells) or land_of(scene).count
+        return (scene.tiling and scene.tiling.cells) or build_domain(scene).count
 
     def false_claims(
         self, scene: AutomataScene, measures: Measures, tolerances: Tolerances | None

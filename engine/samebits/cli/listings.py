@@ -83,10 +83,10 @@ def rules(as_json: bool) -> None:
 def presets(as_json: bool) -> None:
     """List the presets: rules on tilings, each with a start. Run one as preset:ID."""
     from samebits.automata.rules.registry import parse
-    from samebits.automata.scene.presets import every_preset
+    from samebits.automata.scene.presets import all_presets
 
     rows = []
-    for name, scene in every_preset().items():
+    for name, scene in all_presets().items():
         family, rule = parse(scene["automata"][0]["rule"])
         tiling = scene["tiling"]["family"]
         rows.append({"id": name, "family": family.id, "rule": rule.notation, "tiling": tiling})

@@ -26,7 +26,7 @@ class Palette:
         """The colour for text on the background."""
         return 0x222222 if sum(self.background.to_bytes(3)) > 384 else 0xEEEEEE
 
-    def graded(self, count: int) -> list[int]:
+    def gradient(self, count: int) -> list[int]:
         """Return `count` colours that are spaced evenly along the ramp."""
         last, steps = len(self.ramp) - 1, max(count - 1, 1)
         places = (divmod(i * last, steps) for i in range(count))
@@ -34,12 +34,12 @@ class Palette:
 
     def rising(self, count: int) -> list[int]:
         """Return `count` colours that lead away from `empty`, up the ramp from old to new."""
-        return replace(self, ramp=(self.empty, *reversed(self.ramp))).graded(count + 1)[1:]
+        return replace(self, ramp=(self.empty, *reversed(self.ramp))).gradient(count + 1)[1:]
 
     def ring(self, count: int) -> list[int]:
         """Return `count` colours that form a cycle together with `empty`."""
         ramp = self.empty, *reversed(self.ramp), *self.ring_hues, self.empty
-        return replace(self, ramp=ramp).graded(count + 2)[1:-1]
+        return replace(self, ramp=ramp).gradient(count + 2)[1:-1]
 
 
 def mix(first: int, second: int, part: int, whole: int) -> int:
@@ -89,7 +89,7 @@ class PaletteKeys(Protocol):
         """A colour in place of the palette's background."""
 
 
-def palette_of(figure: PaletteKeys) -> Palette:
+def resolve_palette(figure: PaletteKeys) -> Palette:
     """Return the palette that a figure names, or make one from its colours, state 0 first."""
     if isinstance(figure.palette, str):
         with error_context("figure.palette"):

@@ -12,7 +12,7 @@ from samebits.base.errors import InputError
 from samebits.base.heartbeat import Progress
 from samebits.drawing import font, svg_shapes
 from samebits.drawing.marks import OPAQUE, Label, Mark, overlay
-from samebits.drawing.palettes import palette_of
+from samebits.drawing.palettes import resolve_palette
 from samebits.drawing.sizes import check_size
 from samebits.models.drawing import Colour, Drawing, Point, Text
 from samebits.models.model_run import ModelRun
@@ -28,7 +28,7 @@ class ModelRenderer:
     """Draws a model as it steps. Without a width or a zoom, the picture fits in `room` pixels."""
 
     def __init__(self, world: ModelRun, figure: Figure, room: int) -> None:
-        self.world, self.palette, self._smooth = world, palette_of(figure), figure.smooth
+        self.world, self.palette, self._smooth = world, resolve_palette(figure), figure.smooth
         self._latest: tuple[int, Any] = -1, None
         self.has_shapes = isinstance(self._picture(), Drawing)
         self._extent = wide, high = _extent(self._picture())

@@ -51,7 +51,7 @@ def _is_intact(path: Path) -> bool:
     return path.exists() and checksums.read(path.with_suffix(".sum")) == _checksum(path)
 
 
-def to_run(root: Path) -> list[str]:
+def pending_shards(root: Path) -> list[str]:
     """Return the ids of the shards that are neither merged nor finished in the work folder."""
     return [path.stem for path in _unmerged_shards(root) if not _is_intact(path)]
 
@@ -78,7 +78,7 @@ def run_in_worker(path: str, shard: Shard | None, backend: str, output: str) -> 
 
 def merge(root: Path) -> None:
     """Merge the shards, which must all have been run, into the book's catalogue."""
-    if to_run(root):
+    if pending_shards(root):
         raise InputError("a search or the catalogue changed during the build. Build again")
     catalogues, undivided = list(map(Catalogue, _unmerged_shards(root))), []
     for catalogue in catalogues:

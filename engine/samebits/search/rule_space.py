@@ -20,10 +20,10 @@ from samebits.automata.kernels.sparse.sparse_plane import SearchLimits, SparsePl
 from samebits.automata.rules import registry
 from samebits.automata.rules.family import Rule
 from samebits.automata.rules.forms import Cases, Counts
-from samebits.automata.runtime.setup import land_of
+from samebits.automata.runtime.setup import build_domain
 from samebits.automata.scene.automaton_keys import Automaton
 from samebits.automata.scene.keys import AutomataScene, Tiling
-from samebits.automata.scene.normalise.automata import settle_automaton
+from samebits.automata.scene.normalise.automata import normalise_automaton
 from samebits.automata.tilings.domain import Domain
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
@@ -63,7 +63,7 @@ class RuleSpace:
     def of(cls, tiling: str, rule: str, neighbours: Neighbourhood | None = None) -> "RuleSpace":
         """Check a tiling and a rule as a user wrote them, and normalise their names."""
         tiling, written = canonical_tiling(tiling), Automaton(rule, neighbours=neighbours)
-        automaton = settle_automaton(written, None, Tiling(tiling), None)
+        automaton = normalise_automaton(written, None, Tiling(tiling), None)
         if (parsed := registry.parse(automaton.rule or "")[1]).short:
             raise InputError("a search takes a rule of one line, not a rule file")
         return cls(tiling, parsed, automaton.neighbours)
@@ -121,7 +121,7 @@ class RuleSpace:
 
     def make_domain(self, tiling: Keys) -> Domain:
         """Build the grid or patch that a scene would have, with these keys in [tiling]."""
-        return land_of(resolve_scene(self.scene(tiling, None)))
+        return build_domain(resolve_scene(self.scene(tiling, None)))
 
     def scene(self, tiling: Keys, start: Keys | None, steps: int = 0, **claims: Any) -> Keys:
         """Return the scene that runs `start` for `steps` generations. Empty keys are left out."""

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from samebits.automata.runtime.backends.bounded import Hardware
 from samebits.automata.runtime.simulation import Simulation
-from samebits.automata.runtime.state import State
+from samebits.automata.runtime.state import WorldState
 from samebits.automata.tilings.domain import tile_length
 from samebits.automata.tilings.grid import Grid
 from samebits.base.arrays import Ints
@@ -90,11 +90,11 @@ class BoundedSoups:
         return Simulation(replace(self._resolved, automata=(automaton,)), hardware)
 
 
-def _cycle_key(state: State) -> bytes:
+def _cycle_key(state: WorldState) -> bytes:
     return b"".join(part.tobytes() for part in state.cycle_key)
 
 
-def find_period_now(world: Simulation, state: State, longest: int) -> int | None:
+def find_period_now(world: Simulation, state: WorldState, longest: int) -> int | None:
     """Return after how many generations this very state comes back, if within `longest`.
 
     `world` only lends its kernels, so it may be any world with the same rule and domain.
@@ -103,15 +103,15 @@ def find_period_now(world: Simulation, state: State, longest: int) -> int | None
     lets the kernels run unhindered between them. `periods.find_period` also finds cycles that
     begin later, but looks at every generation.
     """
-    later, stride, seen, done = state.copied(), math.isqrt(longest - 1) + 1, {}, 0
+    later, stride, seen, done = state.copy(), math.isqrt(longest - 1) + 1, {}, 0
     while (key := _cycle_key(later)) not in seen:
         if done >= longest + stride:
             return None
         if done < stride:
             seen[key] = done
         steps = 1 if done < stride - 1 else stride
-        world.run_on(later, steps)
+        world.step_in_place(later, steps)
         done += steps
     # The state that came back may be a later one, so check that this one does too.
-    world.run_on(later := state.copied(), period := done - seen[key])
+    world.step_in_place(later := state.copy(), period := done - seen[key])
     return period if period <= longest and _cycle_key(later) == _cycle_key(state) else None

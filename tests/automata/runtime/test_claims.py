@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import samebits
-from samebits.automata.runtime.claims.boundary_contact import first_touch
+from samebits.automata.runtime.claims.boundary_contact import find_first_contact
 from tests.shapes import graph
 from tests.support import TILINGS, soup, world
 
@@ -108,7 +108,7 @@ def test_the_first_touch_is_that_of_looking_after_every_step(family, rule, steps
     scene = world(
         automaton | {"steps_per_gen": steps}, family=family, size=size, seed=seed
     )._simulation.as_scene()
-    assert first_touch(scene, 40, 1) == wanted
+    assert find_first_contact(scene, 40, 1) == wanted
 
 
 def test_the_edge_is_watched_between_the_automata_of_one_generation():

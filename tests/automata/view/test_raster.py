@@ -100,7 +100,7 @@ def lightness(colour):
 @pytest.mark.parametrize("name", PALETTES)
 def test_ramps_and_first_inks_need_no_colour_vision(name):
     palette = PALETTES[name]
-    steps = np.diff([lightness(colour) for colour in (*palette.graded(16), palette.empty)])
+    steps = np.diff([lightness(colour) for colour in (*palette.gradient(16), palette.empty)])
     assert np.all(steps > 0) or np.all(steps < 0)
     dark, light = sorted([lightness(palette.inks[0]), lightness(palette.empty)])
     assert (light + 0.05) / (dark + 0.05) > 7

@@ -107,7 +107,7 @@ class Macrocell:
         if self.highest >= MAX_STATES:
             raise InputError(f"there is no state {self.highest}")
         empty = empty_tree(self.highest + 1)
-        return TreeStatistics(self.tree(empty.store, empty.coding))
+        return TreeStatistics(self.tree(empty.store, empty.encoding))
 
 
 def empty_tree(states: int) -> Quadtree:
@@ -117,9 +117,9 @@ def empty_tree(states: int) -> Quadtree:
 
 def node_lines(statistics: TreeStatistics, two_states: bool) -> Iterator[str]:
     """A line for each distinct node of a quadtree on the square tiling, from the bottom up."""
-    side, smallest, count = statistics.coding.side, _DRAWN_SIDE if two_states else 2, 0
+    side, smallest, count = statistics.encoding.side, _DRAWN_SIDE if two_states else 2, 0
     across = side // smallest
-    cells = statistics.coding.decode_each(statistics.leaves).astype(np.uint8)
+    cells = statistics.encoding.decode_each(statistics.leaves).astype(np.uint8)
     blocks = cells.reshape(-1, across, smallest, across, smallest).swapaxes(2, 3)
     rows, level = blocks.reshape(-1, smallest * smallest), smallest.bit_length() - 1
     if two_states:

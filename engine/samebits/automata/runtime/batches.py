@@ -41,7 +41,7 @@ def step_together(worlds: Sequence[Simulation], generations: int) -> None:
 def _step_batch(worlds: list[Simulation], generations: int) -> None:
     from samebits.automata.kernels.gpu.stepping import field_stepper
 
-    gpu, states = worlds[0].hardware.gpu, [world.state.copied() for world in worlds]
+    gpu, states = worlds[0].hardware.gpu, [world.state.copy() for world in worlds]
     assert gpu is not None
     for i, programs in enumerate(zip(*(state.programs for state in states), strict=True)):
         fields = [state.fields[i] for state in states]

@@ -5,14 +5,14 @@ import numpy as np
 from samebits.automata.rules.form_states import Pile, Rings
 from samebits.automata.runtime import scripts, setup
 from samebits.automata.runtime.backends.bounded import Backends
-from samebits.automata.runtime.state import AutomatonState, State
+from samebits.automata.runtime.state import AutomatonState, WorldState
 from samebits.automata.scene.automaton_keys import AutomataCommand, Paint, Start
 from samebits.automata.scene.normalise.starts import state_or_default
 from samebits.base.arrays import Cells
 from samebits.base.errors import error_context
 
 
-def carry_out(state: State, command: AutomataCommand, backends: Backends) -> None:
+def carry_out(state: WorldState, command: AutomataCommand, backends: Backends) -> None:
     """Apply a normalised command to the state in place, and restart the ages of changed cells."""
     before = [] if state.is_bare else state.snapshot()
     with error_context(f"the command at generation {state.generation}"):
@@ -42,7 +42,7 @@ def _seed_layers(rings: Rings, cells: Cells, before: Cells) -> None:
     rings.origins, rings.finished = origins[cells[origins] > 0], False
 
 
-def _automaton(state: State, number: object) -> AutomatonState:
+def _automaton(state: WorldState, number: object) -> AutomatonState:
     automaton = state.automaton(number)
     assert automaton is not None, "normalising the command has checked that"
     return automaton

@@ -12,8 +12,8 @@ from samebits.automata.rules import golly_semantics
 from samebits.automata.rules.family import MAX_STATES
 from samebits.automata.rules.forms import Alternating
 from samebits.automata.runtime.simulation import Simulation
-from samebits.automata.runtime.state import State
-from samebits.automata.runtime.unbounded_state import NO_BOX, OpenState, points_of
+from samebits.automata.runtime.state import WorldState
+from samebits.automata.runtime.unbounded_state import NO_BOX, OpenState, list_cells
 from samebits.automata.tilings.domain import Domain
 from samebits.automata.tilings.golly_topologies import GollyTopology
 from samebits.automata.tilings.grid import Grid
@@ -24,7 +24,7 @@ from samebits.scenes.source import Writer
 _COMMENT_WIDTH = 67
 
 
-def check_writable(state: State, kind: str) -> None:
+def check_writable(state: WorldState, kind: str) -> None:
     """Refuse a tiling or a size that the format with the ending `kind` cannot hold."""
     if kind == "geojson" and not isinstance(state, OpenState):
         geojson.check_size(state.grid)
@@ -45,7 +45,7 @@ def _topology(grid: Domain) -> GollyTopology:
     return grid.topology or GollyTopology("T" if grid.wraps else "P", size)
 
 
-def golly_rule(state: State, kind: str) -> str | None:
+def golly_rule(state: WorldState, kind: str) -> str | None:
     """The rule and grid under which Golly carries on as this world would, if there are any."""
     check_writable(state, kind)
     if len(state.automata) != 1 or state.grid.boundary == "live" or state.script_state.triggers:
@@ -74,9 +74,9 @@ def _write_rle(world: Simulation, file: BinaryIO) -> None:
     state, field = world.state, world.state.fields[0]
     rule, (width, height) = golly_rule(state, "rle"), _topology(state.grid).size
     if isinstance(state, OpenState):
-        box = state.censuses[0].bounds or NO_BOX
+        box = state.tree_statistics[0].bounds or NO_BOX
         building.check_coordinates(*box)
-        runs = rle_kernels.encode_cell_list(points_of(state.censuses[0]), field.states)
+        runs = rle_kernels.encode_cell_list(list_cells(state.tree_statistics[0]), field.states)
     else:
         cells = state.shaped(field.cells)
         rows, columns = np.flatnonzero(cells.any(axis=1)), np.flatnonzero(cells.any(axis=0))
@@ -93,14 +93,14 @@ def _write_macrocell(world: Simulation, file: BinaryIO) -> None:
     state, field = world.state, world.state.fields[0]
     rule, (width, height) = golly_rule(state, "mc"), _topology(state.grid).size
     if isinstance(state, OpenState) and state.grid.boundary == "open":
-        statistics = state.censuses[0]
+        statistics = state.tree_statistics[0]
     else:
         box = (state.bounds() if isinstance(state, OpenState) else None) or NO_BOX
         dense, empty = state.bounded(), macrocell.empty_tree(min(field.states, MAX_STATES))
         cells = dense.fields[0].cells.reshape(dense.grid.shape).astype(np.uint8)
         corner = box.left - width // 2, box.top - height // 2 - macrocell.GOLLY_ROOT_Y
-        batch = building.dense_batch(empty.coding, cells, *corner)
-        statistics = TreeStatistics(building.from_leaves(empty.store, empty.coding, [batch]))
+        batch = building.dense_batch(empty.encoding, cells, *corner)
+        statistics = TreeStatistics(building.from_leaves(empty.store, empty.encoding, [batch]))
     lines = [f"[M2] (samebits {VERSION})", *[f"#R {rule}"] * bool(rule)]
     lines += [f"#G {state.generation}"] * bool(state.generation) + _comments(rule, world)
     # Golly reads a rule table's cells only as leaves of more states.

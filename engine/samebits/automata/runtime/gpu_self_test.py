@@ -94,7 +94,7 @@ def verdict(gpu: Gpu, afresh: bool = False) -> str:
         return found
 
 
-def any_trusted() -> Gpu:
+def require_trusted_gpu() -> Gpu:
     """The best adapter that passes the self-test, even a software one."""
     verdicts = []
     for gpu in adapters():
@@ -109,7 +109,7 @@ def any_trusted() -> Gpu:
     )
 
 
-def trusted_hardware(may_test: bool) -> Gpu | None:
+def find_trusted_gpu(may_test: bool) -> Gpu | None:
     """The best hardware adapter that passes. Unless `may_test`, only cached verdicts count."""
     real = (gpu for gpu in adapters() if gpu.is_hardware and not gpu.failure)
     known = (gpu for gpu in real if may_test or _record(gpu).exists())

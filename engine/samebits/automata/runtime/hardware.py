@@ -16,10 +16,10 @@ def choose_hardware(backend: str = "auto", threads: int | None = None) -> Hardwa
         return Hardware(threads, None, _find_gpu if backend == "auto" else None)
     from samebits.automata.runtime import gpu_self_test
 
-    return Hardware(threads, gpu_self_test.any_trusted())
+    return Hardware(threads, gpu_self_test.require_trusted_gpu())
 
 
 def _find_gpu(may_test: bool) -> "Gpu | None":
     from samebits.automata.runtime import gpu_self_test
 
-    return gpu_self_test.trusted_hardware(may_test)
+    return gpu_self_test.find_trusted_gpu(may_test)

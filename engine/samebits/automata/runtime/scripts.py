@@ -6,7 +6,7 @@ import numpy as np
 
 from samebits.automata.runtime.script_state import TriggerState
 from samebits.automata.runtime.starts.bounded import cell_values
-from samebits.automata.runtime.state import AutomatonState, State
+from samebits.automata.runtime.state import AutomatonState, WorldState
 from samebits.automata.scene.automaton_keys import Reseed, Trigger
 from samebits.automata.scene.normalise.starts import state_or_default
 from samebits.automata.tilings.domain import Domain
@@ -18,7 +18,7 @@ from samebits.exact.streams import Stream
 _FOR_EVER = 1 << 60
 
 
-def generations_to_next_test(state: State) -> int:
+def generations_to_next_test(state: WorldState) -> int:
     """How many generations may run before a trigger could fire."""
     pairs = zip(state.script_state.triggers, state.script_state.trigger_states, strict=True)
     return min((_wait(trigger, memory) for trigger, memory in pairs), default=_FOR_EVER)
@@ -30,20 +30,20 @@ def _wait(trigger: Trigger, memory: TriggerState) -> int:
     return trigger.generations - memory.age if trigger.generations else _FOR_EVER
 
 
-def snapshot(state: State) -> list[Cells]:
+def snapshot(state: WorldState) -> list[Cells]:
     """Copy the cells if a trigger will ask how many have changed. Otherwise give an empty list."""
     bounds = ((t.activity_above, t.activity_below) for t in state.script_state.triggers)
     return state.snapshot() if any(pair != (None, None) for pair in bounds) else []
 
 
-def _digest(state: State) -> bytes:
+def _digest(state: WorldState) -> bytes:
     digest = hashlib.sha256()
     for part in state.cycle_key:
         digest.update(little_endian(part).data)
     return digest.digest()
 
 
-def reset_history(state: State) -> None:
+def reset_history(state: WorldState) -> None:
     """Make `repeat` triggers forget earlier states, which did not lead here by steps alone."""
     script = state.script_state
     script.trigger_states = tuple(
@@ -52,7 +52,7 @@ def reset_history(state: State) -> None:
     )
 
 
-def _is_finished(automaton: AutomatonState, state: State) -> bool:
+def _is_finished(automaton: AutomatonState, state: WorldState) -> bool:
     cells = state.fields[automaton.field].cells.reshape(state.grid.shape)
     degrees = state.grid.degrees(automaton.neighbours)
     return automaton.form.is_finished(automaton.form_state, cells, degrees)
@@ -62,7 +62,7 @@ def _is_outside(value: int, above: int | None, below: int | None) -> bool:
     return (above is not None and value > above) or (below is not None and value < below)
 
 
-def _fires(trigger: Trigger, age: int, state: State, before: list[Cells]) -> bool:
+def _fires(trigger: Trigger, age: int, state: WorldState, before: list[Cells]) -> bool:
     """Whether any key of the trigger holds, `repeat` aside."""
     fires = age == trigger.generations
     if (bounds := (trigger.population_above, trigger.population_below)) != (None, None):
@@ -74,7 +74,7 @@ def _fires(trigger: Trigger, age: int, state: State, before: list[Cells]) -> boo
     return fires
 
 
-def run_triggers(state: State, generations: int, before: list[Cells]) -> None:
+def run_triggers(state: WorldState, generations: int, before: list[Cells]) -> None:
     """Test every trigger after so many generations, and then let those that fired act in order."""
     script, memories, fired = state.script_state, [], []
     for i, (trigger, memory) in enumerate(zip(script.triggers, script.trigger_states, strict=True)):
@@ -112,7 +112,7 @@ def _blob(domain: Domain, middle: int, radius: int) -> Bools:
     return inside[:-1]
 
 
-def _reseed(state: State, policy: Reseed, stream: Stream) -> None:
+def _reseed(state: WorldState, policy: Reseed, stream: Stream) -> None:
     if (automaton := state.automaton(policy.automaton)) is None:
         return
     field, count = state.fields[automaton.field], state.grid.count

@@ -13,7 +13,7 @@ from samebits.automata.runtime.backends.unbounded import check_quiescent
 from samebits.automata.runtime.script_state import ScriptState, TriggerState
 from samebits.automata.runtime.starts.bounded import BoundedPlacer, complete_start
 from samebits.automata.runtime.starts.unbounded import OpenPlacer
-from samebits.automata.runtime.state import AutomatonState, CellField, State
+from samebits.automata.runtime.state import AutomatonState, CellField, WorldState
 from samebits.automata.runtime.unbounded_state import OpenState, trees_of
 from samebits.automata.scene.automaton_keys import Automaton, Change, Start
 from samebits.automata.scene.keys import AutomataScene
@@ -26,7 +26,7 @@ from samebits.exact.streams import Stream
 from samebits.scenes.key_types import MAX_CELLS
 
 
-def land_of(scene: AutomataScene) -> Domain:
+def build_domain(scene: AutomataScene) -> Domain:
     """Build the grid or the patch of a normalised scene."""
     tiling = scene.tiling
     assert tiling is not None
@@ -42,11 +42,11 @@ def land_of(scene: AutomataScene) -> Domain:
     return domain
 
 
-def first_state(scene: AutomataScene, domain: Domain, backends: Backends) -> State:
+def first_state(scene: AutomataScene, domain: Domain, backends: Backends) -> WorldState:
     """Make the state of a normalised scene before its commands."""
     memories = (TriggerState(),) * (len(scene.reseed) + bool(scene.script))
     script = ScriptState(scene.script, scene.reseed, memories)
-    state_type = OpenState if isinstance(domain, Grid) and domain.is_open else State
+    state_type = OpenState if isinstance(domain, Grid) and domain.is_open else WorldState
     state = state_type(domain, scene.seed, scene.generation, script)
     for i, settings in enumerate(scene.automata):
         add(state, settings, backends, f"automata[{i}]")
@@ -57,7 +57,7 @@ def first_state(scene: AutomataScene, domain: Domain, backends: Backends) -> Sta
     return state
 
 
-def add(state: State, settings: Automaton, backends: Backends, place: str) -> None:
+def add(state: WorldState, settings: Automaton, backends: Backends, place: str) -> None:
     """Add an automaton and its start, but leave the ages. Errors call the automaton `place`."""
     rule, number, neighbours = settings.parsed_rule, len(state.added), settings.neighbourhood
     if state.is_bare:
@@ -82,7 +82,7 @@ def add(state: State, settings: Automaton, backends: Backends, place: str) -> No
 
 
 def put(
-    start: Start, automaton: AutomatonState, state: State, stream: Stream, backends: Backends
+    start: Start, automaton: AutomatonState, state: WorldState, stream: Stream, backends: Backends
 ) -> None:
     """Put a start on an automaton's field."""
     field = state.fields[automaton.field]
@@ -92,7 +92,7 @@ def put(
         BoundedPlacer(automaton, stream, backends, state.grid, field.cells).put(start)
 
 
-def stream_of(start: Start, state: State, prefix: str = "") -> Stream:
+def stream_of(start: Start, state: WorldState, prefix: str = "") -> Stream:
     """Make a start's stream. Its name has no rule or automaton, so those can change freely."""
     sizes = [*(start.size or ("", "")), *(start.at or ("", ""))]
     return state.new_stream(f"{prefix}random/" + ",".join(map(str, [start.random, *sizes])))
@@ -103,7 +103,7 @@ def _field_label(settings: Automaton, number: int) -> object:
     return settings.field or (None if settings.parsed_rule.states == 2 else number)
 
 
-def _empty_contents(state: State, states: int) -> Contents:
+def _empty_contents(state: WorldState, states: int) -> Contents:
     grid = state.grid
     if isinstance(state, OpenState):
         coding = LeafEncoding.for_states(states, grid.shape[1], grid.family == "square")
@@ -112,7 +112,7 @@ def _empty_contents(state: State, states: int) -> Contents:
     return Contents((cells, np.zeros(grid.count, np.uint8)))
 
 
-def _find_or_add_field(rule: Rule, label: object, state: State) -> int:
+def _find_or_add_field(rule: Rule, label: object, state: WorldState) -> int:
     for index, field in enumerate(state.fields):
         if field.label == label:
             _check_sharing(rule, field)
@@ -136,7 +136,7 @@ def _check_sharing(rule: Rule, field: CellField) -> None:
         )
 
 
-def _initial_form_state(settings: Automaton, state: State) -> FormState:
+def _initial_form_state(settings: Automaton, state: WorldState) -> FormState:
     """Make a form's state, with a new random stream if it needs one. A start adds any ants."""
     form, key = settings.parsed_rule.form, 0
     if form.is_random and settings.name:
@@ -146,7 +146,7 @@ def _initial_form_state(settings: Automaton, state: State) -> FormState:
     return form.initial_state(key, state.generation)
 
 
-def change(state: State, automaton: AutomatonState, keys: Change, backends: Backends) -> None:
+def change(state: WorldState, automaton: AutomatonState, keys: Change, backends: Backends) -> None:
     """Change an automaton's settings. Under another type of form it starts afresh on its cells."""
     settings, field = keys.apply_to(automaton.settings), state.fields[automaton.field]
     rule, old_form, old_neighbours = settings.parsed_rule, automaton.form, automaton.neighbours

@@ -12,8 +12,8 @@ from samebits.automata.runtime import scripts
 from samebits.automata.runtime.backends.bounded import Hardware
 from samebits.automata.runtime.backends.unbounded import backends_for
 from samebits.automata.runtime.commands import carry_out
-from samebits.automata.runtime.setup import first_state, land_of
-from samebits.automata.runtime.state import State
+from samebits.automata.runtime.setup import build_domain, first_state
+from samebits.automata.runtime.state import WorldState
 from samebits.automata.runtime.unbounded_state import OpenState
 from samebits.automata.scene.automaton_keys import AutomataCommand
 from samebits.automata.scene.keys import AutomataScene
@@ -35,13 +35,13 @@ _STRETCH_COST = 400_000_000
 class Simulation(SteppingWorld[AutomataScene]):
     """Automata on a tiling. As it steps, it carries out its scene's commands where they fall.
 
-    A `State` is never changed once it is the world's `state`, so forks can share it.
+    A `WorldState` is never changed once it is the world's `state`, so forks can share it.
     """
 
     def __init__(self, scene: AutomataScene, hardware: Hardware) -> None:
         super().__init__(scene)
         self.hardware, self.threads = hardware, hardware.threads
-        self._backends = backends_for(domain := land_of(scene), hardware)
+        self._backends = backends_for(domain := build_domain(scene), hardware)
         self.state = first_state(scene, domain, self._backends)
         self._log: Log = ()
         self._execute(scene.commands, 0)
@@ -136,7 +136,7 @@ class Simulation(SteppingWorld[AutomataScene]):
         last = earlier[-1] if earlier else self
         goes_on = scene.starts_like(last.scene) and last._commands_to_come(scene) is not None
         world = last.fork(scene) if goes_on else self.start_another(scene)
-        states = (each.state for each in (*earlier, world) if type(each.state) is State)
+        states = (each.state for each in (*earlier, world) if type(each.state) is WorldState)
         if sum(state.grid.count * len(state.fields) for state in states) > MAX_CELLS:
             raise InputError(f"all panels together may have at most {MAX_CELLS:,} cells")
         return world
@@ -175,21 +175,23 @@ class Simulation(SteppingWorld[AutomataScene]):
             self._commit(state, due)
         self._pending: Log = rest
 
-    def run_on(self, state: State, generations: int) -> None:
+    def step_in_place(self, state: WorldState, generations: int) -> None:
         """Step a copy of a state in place, on this world's back ends. Its ages become invalid."""
         until = state.generation + generations
         self._run(state, until, until + MAX_AGE, None)
 
-    def adopt_stepped(self, state: State, generations: int) -> None:
+    def adopt_stepped(self, state: WorldState, generations: int) -> None:
         """Move on to a copy of the state, whose cells a GPU batch has stepped."""
         state.generation, self._backends.used_gpu = state.generation + generations, True
         self._commit(state, (AutomataCommand(generations),))
 
-    def _commit(self, state: State, done: Log) -> None:
+    def _commit(self, state: WorldState, done: Log) -> None:
         self.state, self._log = state, command_log.merge(self._log + done)
 
-    def _state_after(self, commands: Log, generations: int, progress: Progress | None) -> State:
-        state, end = self.state.copied(), self.state.generation + generations
+    def _state_after(
+        self, commands: Log, generations: int, progress: Progress | None
+    ) -> WorldState:
+        state, end = self.state.copy(), self.state.generation + generations
         for command in commands:
             if command.step:
                 self._run(state, state.generation + command.step, end, progress)
@@ -201,7 +203,7 @@ class Simulation(SteppingWorld[AutomataScene]):
             _ = field.cells  # so that a GPU which nobody asked for cannot lose it
         return state
 
-    def _run(self, state: State, until: int, end: int, progress: Progress | None) -> None:
+    def _run(self, state: WorldState, until: int, end: int, progress: Progress | None) -> None:
         """Step to generation `until` in stretches. No age is read before generation `end`."""
         while state.generation < until:
             ahead = min(until - state.generation, scripts.generations_to_next_test(state))
@@ -216,6 +218,6 @@ class Simulation(SteppingWorld[AutomataScene]):
             if progress:
                 progress(now)
 
-    def _advance(self, state: State, generations: int, left: int) -> None:
+    def _advance(self, state: WorldState, generations: int, left: int) -> None:
         for programs, field in zip(state.programs, state.fields, strict=True):
             self._backends.run(programs, field, generations, left)

@@ -1,8 +1,8 @@
 """The state of a world, which is everything that decides what it does next, and its hashes.
 
 Two states are *the same*, for periods, claims, triggers and searches, if they have the same cells,
-form states and script state. Ages, the generation and lost grains don't count. `State.is_same_as`
-compares them, and `State.cycle_key` gives the cells and form states as data to store.
+form states and script state. Ages, the generation and lost grains don't count. `WorldState.is_same_as`
+compares them, and `WorldState.cycle_key` gives the cells and form states as data to store.
 """
 
 import dataclasses
@@ -70,7 +70,7 @@ class AutomatonState:
 
 
 @dataclass
-class State:
+class WorldState:
     """The fields, automata and script state of a world on a bounded grid."""
 
     grid: Domain
@@ -85,7 +85,7 @@ class State:
     lost_before: int = 0
     """The grains lost by sandpiles that have since been removed."""
 
-    def copied(self) -> "State":
+    def copy(self) -> "WorldState":
         """Make a copy that can be changed in place."""
         other = replace(self, added=list(self.added), streams=self.streams.copy())
         other.script_state = replace(self.script_state)
@@ -154,12 +154,12 @@ class State:
     def _cell_keys(self) -> list[Cells]:
         return [field.cells for field in self.fields]
 
-    def is_same_as(self, other: "State") -> bool:
+    def is_same_as(self, other: "WorldState") -> bool:
         """Whether the world has come back to the other state. No hash or digest is trusted."""
         same_script = self.script_state == other.script_state
         return same_script and self.form_keys == other.form_keys and self._has_same_cells(other)
 
-    def _has_same_cells(self, other: "State") -> bool:
+    def _has_same_cells(self, other: "WorldState") -> bool:
         pairs = zip(self.fields, other.fields, strict=True)
         return all(np.array_equal(ours.cells, theirs.cells) for ours, theirs in pairs)
 
@@ -185,7 +185,7 @@ class State:
         """How many cells of the first field are in state 1, state 2, and so on to the highest."""
         return list(np.bincount(np.minimum(self.fields[0].cells, _HIGHEST_COUNTED))[1:].tolist())
 
-    def bounded(self) -> "State":
+    def bounded(self) -> "WorldState":
         """A state with the same cells, whose fields are arrays."""
         return self
 

@@ -18,7 +18,7 @@ from samebits.automata.kernels.unbounded.stepping import TreeContents
 from samebits.automata.kernels.unbounded.store import Quadtree
 from samebits.automata.kernels.unbounded.tree_statistics import Box, TreeStatistics, statistics_of
 from samebits.automata.rules.form_states import Ants
-from samebits.automata.runtime.state import CellField, State
+from samebits.automata.runtime.state import CellField, WorldState
 from samebits.automata.tilings.grid import Grid
 from samebits.base.arrays import Cells, Ints
 from samebits.base.errors import InputError
@@ -36,7 +36,7 @@ def trees_of(field: CellField) -> TreeContents:
     return field.contents
 
 
-def points_of(statistics: TreeStatistics) -> Ints:
+def list_cells(statistics: TreeStatistics) -> Ints:
     """List the non-zero cells as sorted rows of (v, u, tile, state), from their bounds' corner."""
     bounds = statistics.bounds or NO_BOX
     if statistics.population > MAX_LISTED or max(bounds.width, bounds.height) >> 60:
@@ -64,26 +64,26 @@ def read_region(tree: Quadtree, grid: Grid, corner: tuple[int, int], shrink: int
     return np.stack([row[:, first : first + grid.width] for row, first in rows])
 
 
-class OpenState(State):
-    """A state on the open plane. `State` documents the methods that this overrides."""
+class OpenState(WorldState):
+    """A state on the open plane. `WorldState` documents the methods that this overrides."""
 
     grid: Grid
 
     @property
-    def censuses(self) -> list[TreeStatistics]:
+    def tree_statistics(self) -> list[TreeStatistics]:
         """The statistics of each field's tree of cells."""
         return [statistics_of(trees_of(field).cells) for field in self.fields]
 
     @property
     def population(self) -> int:
         """The count of non-zero cells in all fields."""
-        return sum(statistics.population for statistics in self.censuses)
+        return sum(statistics.population for statistics in self.tree_statistics)
 
     def _cell_keys(self) -> list[Cells]:
         """A digest of each tree stands for its cells."""
         return [np.frombuffer(b"".join(self.hashed_parts(False)), np.uint8)]
 
-    def _has_same_cells(self, other: State) -> bool:
+    def _has_same_cells(self, other: WorldState) -> bool:
         pairs = zip(self.fields, other.fields, strict=True)
         return all(trees_of(ours).cells.equals(trees_of(theirs).cells) for ours, theirs in pairs)
 
@@ -91,7 +91,7 @@ class OpenState(State):
         """The size and the digest of each tree."""
         for field in map(trees_of, self.fields):
             for tree in (field.cells, field.ages)[: 1 + with_ages]:
-                power = tree.level + tree.coding.side.bit_length() - 1
+                power = tree.level + tree.encoding.side.bit_length() - 1
                 yield struct.pack("<HQ", power, statistics_of(tree).digest)
 
     def snapshot(self) -> list[Any]:
@@ -103,19 +103,19 @@ class OpenState(State):
         count = 0
         for was, now in zip(before, self.snapshot(), strict=True):
             # From ages of 0, only the cells that took a new non-zero state get an age.
-            renewed = merging.update_ages(was, now, now.store.tree(now.coding.ages), 0)
+            renewed = merging.update_ages(was, now, now.store.tree(now.encoding.ages), 0)
             count += sum(statistics_of(t).population for t in (renewed, merging.erase(was, now)))
         return count
 
     def reset_changed_ages(self, before: list[Any]) -> None:
         """Restart the age of each cell that differs from a snapshot."""
         for i, field in enumerate(map(trees_of, self.fields)):
-            was = before[i] if i < len(before) else field.cells.store.tree(field.cells.coding)
+            was = before[i] if i < len(before) else field.cells.store.tree(field.cells.encoding)
             field.ages = merging.update_ages(was, field.cells, field.ages, 0)
 
     def counts(self) -> list[int]:
         """How many cells of the first field are in each non-zero state."""
-        return self.censuses[0].counts()
+        return self.tree_statistics[0].counts()
 
     def bounds(self, with_ants: bool = False) -> Box | None:
         """The box round the non-zero cells, in a scene's x and y.
@@ -124,7 +124,7 @@ class OpenState(State):
         """
         ants = [row for group in self.ants for row in group.rows.tolist()] if with_ants else []
         ant_boxes = (Box(x, y, x + 1, y + 1) for x, y, *_ in ants)
-        return bounding_box([*map(self._scene_bounds, self.censuses), *ant_boxes])
+        return bounding_box([*map(self._scene_bounds, self.tree_statistics), *ant_boxes])
 
     def _scene_bounds(self, statistics: TreeStatistics) -> Box | None:
         box, shift = statistics.bounds, self.grid.row_shift
@@ -137,7 +137,7 @@ class OpenState(State):
         x = np.concatenate([u + self.grid.row_shifts(v + box.top) for u, v, _, _ in batches])
         return box._replace(left=box.left + int(x.min()), right=box.left + int(x.max()) + 1)
 
-    def bounded(self) -> State:
+    def bounded(self) -> WorldState:
         """A bounded state of the rectangle that holds the non-zero cells."""
         box = self.bounds() or NO_BOX
         if self.grid.unit.shear and box.height:  # the rectangle's rows may be shifted otherwise
@@ -149,7 +149,7 @@ class OpenState(State):
             )
         return self.crop(box)
 
-    def crop(self, box: Box, shrink: int = 0) -> State:
+    def crop(self, box: Box, shrink: int = 0) -> WorldState:
         """Cut out a bounded state. The box counts in blocks of 2^shrink unit cells a side."""
         grid = replace(self.grid, width=box.width, height=box.height, boundary="dead")
         corner, fields, automata = (box.left - self.grid.row_shift(box.top), box.top), [], []
@@ -165,7 +165,7 @@ class OpenState(State):
                 automaton = replace(automaton, form_state=visible)
             automata.append(automaton)
         script = self.script_state
-        return State(grid, self.seed, self.generation, script, fields, automata, self.added)
+        return WorldState(grid, self.seed, self.generation, script, fields, automata, self.added)
 
     def position_in_crop(self, x: int, y: int, box: Box, shrink: int) -> tuple[int, int] | None:
         """The x and y of a unit cell in what `crop` gives, or None if it is outside."""

@@ -15,7 +15,7 @@ from samebits.scenes.key_types import plain
 
 
 @cache
-def every_preset() -> dict[str, dict[str, Any]]:
+def all_presets() -> dict[str, dict[str, Any]]:
     """The keys of each preset's scene, by ids such as life/3.6.3.6."""
     found = {}
     for name, table in tomllib.loads(Path(__file__).with_suffix(".toml").read_text()).items():
@@ -35,13 +35,13 @@ def apply_preset(scene: AutomataScene) -> AutomataScene:
     with error_context("preset"):
         name, _, family = "".join(scene.preset.lower().split()).partition("/")
         wanted = f"{name}/{family and tiling_id(family)}"
-        if wanted not in every_preset():
-            alike = [known for known in every_preset() if known.startswith(f"{name}/")]
+        if wanted not in all_presets():
+            alike = [known for known in all_presets() if known.startswith(f"{name}/")]
             raise InputError(
-                f"there is no preset {scene.preset[:80]!r}.{suggest(wanted, every_preset())} "
+                f"there is no preset {scene.preset[:80]!r}.{suggest(wanted, all_presets())} "
                 + (f"Valid: {', '.join(alike)}" if alike else "`samebits presets` lists them")
             )
-    preset = parsing.converted(every_preset()[wanted], AutomataScene)
+    preset = parsing.converted(all_presets()[wanted], AutomataScene)
     tiling = scene.tiling or preset.tiling
     if tiling and preset.tiling and "family" not in plain(tiling):
         tiling = replace(tiling, family=preset.tiling.family)

@@ -9,7 +9,7 @@ import numpy as np
 from samebits.automata.rules.family import Look
 from samebits.automata.rules.forms import FULL
 from samebits.automata.runtime.simulation import Simulation
-from samebits.automata.runtime.state import State
+from samebits.automata.runtime.state import WorldState
 from samebits.automata.runtime.unbounded_state import OpenState
 from samebits.automata.scene.keys import CellFigure
 from samebits.automata.tilings.domain import class_indices, orientation_classes, shape_classes
@@ -21,7 +21,7 @@ from samebits.base.arrays import Bytes, Ints
 from samebits.base.heartbeat import Progress
 from samebits.drawing import svg_shapes
 from samebits.drawing.marks import Mark, overlay
-from samebits.drawing.palettes import Palette, mix, palette_of
+from samebits.drawing.palettes import Palette, mix, resolve_palette
 from samebits.drawing.raster_kernels import update_last_alive
 
 # Two shades for each doubling: young ages differ most, and few colours keep files small.
@@ -30,7 +30,7 @@ _TRAIL_SHADES = 6
 _AMOUNT_SHADES = 51
 
 
-def _shade_count(state: State, number: int) -> int:
+def _shade_count(state: WorldState, number: int) -> int:
     """How many colours a field's non-zero states need. Heights past every degree share one."""
     field = state.fields[number]
     if field.look == "heights":
@@ -49,9 +49,9 @@ def _state_colours(
     if look == "cycle" and named and count > 2:
         return palette.ring(count), 1
     if look == "amounts":
-        return replace(palette, ramp=(palette.empty, *inks)).graded(count + 1)[1:], 1
+        return replace(palette, ramp=(palette.empty, *inks)).gradient(count + 1)[1:], 1
     if count > len(inks) or (look == "fading" and count > 1 and named):
-        return palette.graded(count), 1  # a ramp begins with the first ink
+        return palette.gradient(count), 1  # a ramp begins with the first ink
     return inks[:count], count
 
 
@@ -61,13 +61,13 @@ class CellRenderer:
     def __init__(self, world: Simulation, figure: CellFigure, room: int) -> None:
         state = world.state
         self._viewport = viewport_of(state, figure, room) if isinstance(state, OpenState) else None
-        self._last_crop: tuple[State, State] | None = None
+        self._last_crop: tuple[WorldState, WorldState] | None = None
         """The last open state that was cropped, and its crop."""
         figure = self._viewport.figure if self._viewport else figure
         self.world, self._figure = world, figure
         self.framing = framing = frame(self._visible(world).grid, figure, room)
         self.size = framing.width, framing.height
-        self.palette = palette = palette_of(figure)
+        self.palette = palette = resolve_palette(figure)
         self._highlights = highlights(framing, figure)
         self._shades: list[Ints] = []
         """For each field, the shade of each state or age."""
@@ -78,9 +78,11 @@ class CellRenderer:
             classify = orientation_classes if figure.colour == "orientation" else shape_classes
             classes = classify(state.grid)
             count, self._by_tile = int(classes.max()) + 1, classes + 1
-            colours += palette.inks[:count] if count <= len(palette.inks) else palette.graded(count)
+            colours += (
+                palette.inks[:count] if count <= len(palette.inks) else palette.gradient(count)
+            )
         elif figure.colour == "age":
-            colours += palette.graded(int(_AGE_SHADES[-1]))
+            colours += palette.gradient(int(_AGE_SHADES[-1]))
             self._shades = [_AGE_SHADES] * len(world.state.fields)
         else:
             self._add_state_colours(colours)
@@ -89,7 +91,7 @@ class CellRenderer:
         colours += [mix(palette.empty, ink, n, 8) for n in range(_TRAIL_SHADES, 0, -1)]
         self.colours = np.array(colours)
 
-    def _visible(self, world: Simulation) -> State:
+    def _visible(self, world: Simulation) -> WorldState:
         """The world's state, which on the open plane is cropped to the viewport."""
         if not (self._viewport and isinstance(state := world.state, OpenState)):
             return world.state

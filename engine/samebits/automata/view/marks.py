@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from samebits.automata.runtime.state import State
+from samebits.automata.runtime.state import WorldState
 from samebits.automata.scene.coordinates import cell_at
 from samebits.automata.scene.keys import CellFigure
 from samebits.automata.tilings.outlines import middle
@@ -37,13 +37,13 @@ def highlights(framing: Framing, figure: CellFigure) -> list[Mark]:
     return [neighbours, Mark(outlines(centres), VERMILION, opacity=12)]
 
 
-def ants(framing: Framing, state: State, halo: int) -> list[Mark]:
+def ants(framing: Framing, state: WorldState, halo: int) -> list[Mark]:
     """An arrowhead for each ant, over a slightly larger one in the colour `halo`."""
     arrowheads = list(_arrowheads(framing, state))
     return [Mark([polygons.inset(a, -1.0) for a in arrowheads], halo), Mark(arrowheads, VERMILION)]
 
 
-def _arrowheads(framing: Framing, state: State) -> Iterator[Floats]:
+def _arrowheads(framing: Framing, state: WorldState) -> Iterator[Floats]:
     grid, (_, tiles, width) = state.grid, state.grid.shape
     for x, y, tile, heading, _ in (row for group in state.ants for row in group.rows.tolist()):
         if (points := framing.outline(cell := (y * tiles + tile) * width + x)) is None:

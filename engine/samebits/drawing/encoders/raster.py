@@ -106,7 +106,7 @@ def _open_image(data: bytes) -> Iterator[Image.Image]:
         raise InputError(f"the picture is damaged: {error}") from None
 
 
-def carried_text(data: bytes) -> str:
+def extract_text(data: bytes) -> str:
     """Return the text that `encode` embedded in a file, or "" if there is none."""
     with _open_image(data) as image:
         if image.format == "WEBP":

@@ -27,7 +27,7 @@ def picture_hash(data: bytes) -> str:
     return hashlib.sha256(_METADATA.sub("", _text(data), count=1).encode()).hexdigest()
 
 
-def carried_text(data: bytes) -> str:
+def extract_text(data: bytes) -> str:
     """Return the text that `encode` embedded in a file, or "" if there is none."""
     found = _METADATA.search(_text(data))
     return unescape(found[1]) if found else ""

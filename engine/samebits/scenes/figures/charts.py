@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from samebits.base.errors import InputError, error_context, unknown_name
-from samebits.drawing.palettes import palette_of
+from samebits.drawing.palettes import resolve_palette
 from samebits.drawing.plots import Chart, Line, PlotRenderer
 from samebits.scenes.keys import Scene
 from samebits.scenes.placeholders import fill_label
@@ -56,7 +56,7 @@ def plot(
     chart = axes._replace(
         lines=lines, x_label=keys.x_label or axes.x_label, y_label=keys.y_label or y_label
     )
-    return PlotRenderer(chart, palette_of(scene.figure), scene.figure.width)
+    return PlotRenderer(chart, resolve_palette(scene.figure), scene.figure.width)
 
 
 def _check_labels(labels: list[str]) -> None:

@@ -9,7 +9,7 @@ from samebits.base.errors import error_context
 from samebits.base.heartbeat import Progress
 from samebits.drawing import svg_shapes
 from samebits.drawing.frames import Frame
-from samebits.drawing.palettes import palette_of
+from samebits.drawing.palettes import resolve_palette
 from samebits.drawing.panel_layout import PanelLayout
 from samebits.drawing.renderers import FigureRenderer, PanelRenderer
 from samebits.scenes.keys import Animation, Figure
@@ -33,7 +33,7 @@ class WorldRenderer(FigureRenderer):
         self._worlds = world.panel_worlds() or [world]
         self._labels = [label for label, _ in world.scene.panels]
         self._layout = PanelLayout(
-            palette_of(figure), len(self._labels), figure.columns, figure.width
+            resolve_palette(figure), len(self._labels), figure.columns, figure.width
         )
         renderers = []
         for i, view in enumerate(frame(self._worlds, figure.animation)):

@@ -12,7 +12,7 @@ from samebits.automata.kernels.sparse.sparse_plane import SearchLimits
 from samebits.automata.kernels.sparse.splitting import split
 from samebits.automata.runtime.backends.bounded import Hardware
 from samebits.automata.runtime.simulation import Simulation
-from samebits.automata.runtime.state import State
+from samebits.automata.runtime.state import WorldState
 from samebits.automata.tilings.domain import neighbour_table
 from samebits.automata.tilings.grid import Grid
 from samebits.base.arrays import Ints
@@ -60,7 +60,7 @@ class BoundedSearch(ShardableSearch[BoundedSettings]):
         one_thread, graph, finds = Hardware(1), self.space.make_graph(self._table), []
         world = self._soups.make_world(0, one_thread)
         for index in items:
-            state = self._soups.make_world(index, one_thread).state.copied()
+            state = self._soups.make_world(index, one_thread).state.copy()
             if (period := self._settle(world, state)) is None:
                 scene = self._soups.scene(index, state.generation, population=state.population)
                 finds.append(make_find(index, "other", "zz_unsettled", scene, fate="unsettled"))
@@ -71,11 +71,11 @@ class BoundedSearch(ShardableSearch[BoundedSettings]):
                     finds.append(Find(self._cached_record(parts[0].tobytes()), 1, index))
         return finds
 
-    def _settle(self, world: Simulation, state: State) -> int | None:
+    def _settle(self, world: Simulation, state: WorldState) -> int | None:
         """Advance a state until it has a period, testing ever less often. Return the period."""
         until, last = _FIRST_CHECK, self.settings.generations
         while True:
-            world.run_on(state, min(until, last) - state.generation)
+            world.step_in_place(state, min(until, last) - state.generation)
             state.generation = min(until, last)
             longest = self._max_period if until >= last else min(until // 16, self._max_period)
             if (period := find_period_now(world, state, longest)) or until >= last:

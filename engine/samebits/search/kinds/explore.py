@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from samebits.automata.runtime.backends.bounded import Hardware
 from samebits.automata.runtime.batches import step_together
 from samebits.automata.runtime.simulation import Simulation
-from samebits.automata.runtime.state import State
+from samebits.automata.runtime.state import WorldState
 from samebits.automata.tilings.domain import neighbour_table
 from samebits.automata.tilings.registry import APERIODIC_LEVELS
 from samebits.base.errors import InputError
@@ -90,7 +90,7 @@ class ExploreSearch(MapElitesSearch[ExploreSettings]):
             records += map(self._measure, batch, earlier, (world.state for world in worlds))
         return records
 
-    def _measure(self, genome: Genome, before: State, after: State) -> SearchRecord:
+    def _measure(self, genome: Genome, before: WorldState, after: WorldState) -> SearchRecord:
         active, table = before.fields[0].cells != after.fields[0].cells, self._tables[genome.tiling]
         cells, active_cells, neighbours = len(active), int(active.sum()), table[active]
         is_pair_active = active[neighbours[neighbours >= 0]]

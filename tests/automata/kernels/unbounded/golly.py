@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from samebits.automata.runtime.unbounded_state import OpenState, points_of
+from samebits.automata.runtime.unbounded_state import OpenState, list_cells
 from tests.support import program
 
 ALGORITHMS = ("QuickLife", "Generations", "Larger than Life", "JvN", "RuleLoader", "HashLife")
@@ -69,6 +69,6 @@ def cornered(rows):
 def cells_of(world):
     state = world._simulation.state
     if isinstance(state, OpenState):
-        return points_of(state.censuses[0])[:, [0, 1, 3]]
+        return list_cells(state.tree_statistics[0])[:, [0, 1, 3]]
     y, x = np.nonzero(world.cells)
     return cornered(np.stack([y, x, world.cells[y, x]], 1))

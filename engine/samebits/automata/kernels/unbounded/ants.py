@@ -23,7 +23,7 @@ def walk(
     windows: WindowStepper, program: Program, cells: Quadtree, ages: AgeTree, most: int
 ) -> StepResult:
     """Take up to `most` steps, in rounds so short that no ant can leave its window."""
-    ants, side, plane, done = program.state, cells.coding.side, windows.plane, 0
+    ants, side, plane, done = program.state, cells.encoding.side, windows.plane, 0
     assert isinstance(ants, Ants)
     reach, groups = reach_of(program.form, plane), []
     positions = np.stack([ants.x - plane.row_shifts(ants.y), ants.y], 1)
@@ -67,5 +67,5 @@ def _step(window: DenseWindow, program: Program, ants: Ants, positions: Ints, st
 def _overwrite(tree: Quadtree, batches: list[LeafBatch]) -> Quadtree:
     """Replace whole leaves of a tree, their empty cells included."""
     whole = ((x, y, np.full_like(leaves, 0xFF)) for x, y, leaves in batches)
-    emptied = merging.erase(tree, building.from_leaves(tree.store, tree.coding, whole))
-    return merging.paste_over(emptied, building.from_leaves(tree.store, tree.coding, batches))
+    emptied = merging.erase(tree, building.from_leaves(tree.store, tree.encoding, whole))
+    return merging.paste_over(emptied, building.from_leaves(tree.store, tree.encoding, batches))

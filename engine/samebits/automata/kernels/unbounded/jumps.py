@@ -84,12 +84,12 @@ class Jumper:
             keys = store.memo_key((self._rule, phase, ageing, steps)), store.memo_key(self._rule)
             job = hashlife.make_job(level, steps, self.base_power, ageing, keys)
             frames = hashlife.make_frames(level, store.pad_root(cells, level))
-            chain = merging.make_chain_job(cells.coding.ages)
+            chain = merging.make_chain_job(cells.encoding.ages)
             store.run(lambda nodes: hashlife.advance(base, nodes, frames, job, chain), frames)
             result = int(frames[0, hashlife.TREE])
             if ages is None:
-                return store.tree(cells.coding, result, level - 1), None
+                return store.tree(cells.encoding, result, level - 1), None
             root, fresh = store.nodes.rows[result, :2].tolist()
-            cells = store.tree(cells.coding, root, level - 1)
-            fresh_ages = store.tree(ages.coding, fresh, level - 1)
+            cells = store.tree(cells.encoding, root, level - 1)
+            fresh_ages = store.tree(ages.encoding, fresh, level - 1)
             return cells, merging.chain_ages(ages, fresh_ages, steps)

@@ -159,8 +159,8 @@ def middle_ages(table: NodeTable, leaves: Quad, job: Ints) -> int:
 
 
 def _merge_trees(operation: int, elapsed: int, *trees: Quadtree) -> Quadtree:
-    store, level, encoding = trees[0].store, max(tree.level for tree in trees), trees[-1].coding
-    cell_bytes = trees[0].coding.cell_bytes
+    store, level, encoding = trees[0].store, max(tree.level for tree in trees), trees[-1].encoding
+    cell_bytes = trees[0].encoding.cell_bytes
     job = np.array([0, level, operation, min(elapsed, MAX_AGE), cell_bytes, encoding.size])
     with store.lock:
         store.collect_if_full()

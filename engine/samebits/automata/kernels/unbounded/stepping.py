@@ -72,7 +72,7 @@ class UnboundedStepper:
         they are tracked only through the last MAX_AGE + 1 of those.
         """
         tracked = min(max(MAX_AGE + 1 - (left - generations), 0), generations)
-        cells, ages, encoding = field.cells, field.ages, field.cells.coding
+        cells, ages, encoding = field.cells, field.ages, field.cells.encoding
         automata = [(self._strategy(program, encoding), program) for program in programs]
 
         def step(cells: Quadtree, count: int) -> Quadtree:

@@ -48,7 +48,7 @@ class Quadtree:
     """
 
     def __init__(self, store: "Store", encoding: LeafEncoding, root: int, level: int) -> None:
-        self.store, self.coding, self.root, self.level = store, encoding, root, level
+        self.store, self.encoding, self.root, self.level = store, encoding, root, level
         self.statistics: Any = None
         """Cached here by `tree_statistics`."""
         store.live_trees.add(self)

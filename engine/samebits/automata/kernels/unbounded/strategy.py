@@ -57,7 +57,7 @@ class Strategy:
             return 0.0
         steps = windows.steps_at_once(statistics_of(cells), 1)
         area = (bounds.width + 2 * steps) * (bounds.height + 2 * steps)
-        count = area * cells.coding.tiles
+        count = area * cells.encoding.tiles
         if max(map(abs, bounds)) > building.MAX_DISTANCE // 2 or count > windows.MAX_CELLS // 4:
             return math.inf
         return (_WINDOW_SECONDS + count * _COPY_SECONDS) / steps + area * self._cell_seconds
@@ -67,7 +67,7 @@ class Strategy:
 
         It assumes that no leaf repeats another. A long run can afford a try at once anyway.
         """
-        each = _LEAF_SECONDS * (4 * cells.coding.tiles if cells.coding.cell_bytes else 1)
+        each = _LEAF_SECONDS * (4 * cells.encoding.tiles if cells.encoding.cell_bytes else 1)
         if 4 * each * cells.store.count < _NEGLIGIBLE_SECONDS:
             return 0.0
         jump, step = len(statistics_of(cells).leaves) * each, self._window_step_seconds(cells)

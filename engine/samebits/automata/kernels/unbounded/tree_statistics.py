@@ -95,21 +95,21 @@ class TreeStatistics:
     """
 
     def __init__(self, tree: Quadtree) -> None:
-        self.coding, self.level, self.children = tree.coding, tree.level, list[Ints]()
-        self._batch = max(_CELLS_AT_ONCE // tree.coding.ages.size, 1)
+        self.encoding, self.level, self.children = tree.encoding, tree.level, list[Ints]()
+        self._batch = max(_CELLS_AT_ONCE // tree.encoding.ages.size, 1)
         with tree.store.lock:
             table, nodes = tree.store.nodes, np.array([0, tree.root])
             for _ in range(tree.level):
                 nodes, indices = np.unique(table.rows[nodes, :4].ravel(), return_inverse=True)
                 self.children.insert(0, indices.reshape(-1, 4))
-            units = table.rows[nodes, :1] + np.arange(tree.coding.size // UNIT)
+            units = table.rows[nodes, :1] + np.arange(tree.encoding.size // UNIT)
             leaves = table.leaves.reshape(-1, UNIT).take(units, 0)
         self.leaves: Bytes = leaves.reshape(len(nodes), -1)
 
     def _measure_leaves(self, measure: Callable[[Cells], NDArray[Any]]) -> NDArray[Any]:
         """Apply `measure` to the distinct leaves, in batches of (count, side, tiles, side)."""
         parts = (self.leaves[i : i + self._batch] for i in range(0, len(self.leaves), self._batch))
-        return np.concatenate([measure(self.coding.decode_each(part)) for part in parts])
+        return np.concatenate([measure(self.encoding.decode_each(part)) for part in parts])
 
     @cached_property
     def _copies(self) -> NDArray[Any]:
@@ -133,8 +133,8 @@ class TreeStatistics:
     @cached_property
     def population(self) -> int:
         """The count of non-zero cells."""
-        if self.coding.cell_bytes:
-            return self._total(np.count_nonzero(self.leaves.view(self.coding.dtype), 1))
+        if self.encoding.cell_bytes:
+            return self._total(np.count_nonzero(self.leaves.view(self.encoding.dtype), 1))
         return self._total(np.bitwise_count(self.leaves.view("u8")).sum(1))
 
     def counts(self) -> list[int]:
@@ -152,9 +152,9 @@ class TreeStatistics:
         """The bounding box of the non-zero cells, in unit cells, or None if there are none."""
         if len(self.leaves) == 1:
             return None
-        columns, rows = self.coding.occupied_lines(self.leaves)
+        columns, rows = self.encoding.occupied_lines(self.leaves)
         dtype = np.int64 if self.level < _INT64_LENGTH_LEVELS else object
-        side = self.coding.side
+        side = self.encoding.side
         # For each node, the empty margins at its left, top, right and bottom.
         margins = np.stack([columns, rows, columns[:, ::-1], rows[:, ::-1]], 1).argmax(2)
         margins, insets = margins.astype(dtype), np.hstack([_CORNERS, 1 - _CORNERS]).astype(dtype)
@@ -167,7 +167,7 @@ class TreeStatistics:
     @cached_property
     def digest(self) -> int:
         """The tree's Merkle digest, a part of the state hash: see docs/reference/formats.md."""
-        across, tiles = self.coding.side // _HASHED_SIDE, self.coding.tiles
+        across, tiles = self.encoding.side // _HASHED_SIDE, self.encoding.tiles
 
         def of_leaves(cells: Cells) -> UInts64:
             blocks = cells.reshape(-1, across, _HASHED_SIDE, tiles, across, _HASHED_SIDE)
@@ -215,10 +215,10 @@ class TreeStatistics:
 
         With `shrink`, the box counts in blocks of 2^shrink a side. Each gives its highest state.
         """
-        side, tiles = self.coding.side >> shrink, self.coding.tiles
+        side, tiles = self.encoding.side >> shrink, self.encoding.tiles
         if side == 0:
             # A block is larger than a leaf. It may even be larger than the root's children.
-            level = min(shrink - self.coding.side.bit_length() + 1, self.level - 1)
+            level = min(shrink - self.encoding.side.bit_length() + 1, self.level - 1)
             highest = self._measure_leaves(lambda cells: cells.max((1, 3)))
             for quads in self.children[:level]:
                 highest = highest[quads].max(1)
@@ -231,7 +231,7 @@ class TreeStatistics:
             parts = small[self._index_grid(outer, 0)].transpose(0, 2, 3, 1, 4)
             cells = parts.reshape(outer.height * side, tiles, -1)
         else:
-            cells = self.coding.decode(self.leaves_in(outer))
+            cells = self.encoding.decode(self.leaves_in(outer))
         x, y = box.left - outer.left * side, box.top - outer.top * side
         return np.ascontiguousarray(cells[y : y + box.height, :, x : x + box.width])
 
@@ -239,10 +239,10 @@ class TreeStatistics:
         """Batches of the non-zero cells' u, v, tile and state, from the corner of `bounds`."""
         if (bounds := self.bounds) is None:
             return
-        side, step = self.coding.side, self._batch
+        side, step = self.encoding.side, self._batch
         indices, corners = self.find_subtrees(bounds.to_blocks(side))
         corners = corners * side - (bounds.left % side, bounds.top % side)
         for first in range(0, len(indices), step):
-            cells = self.coding.decode_each(self.leaves[indices[first : first + step]])
+            cells = self.encoding.decode_each(self.leaves[indices[first : first + step]])
             leaf, v, tile, u = where = np.nonzero(cells)
             yield corners[first + leaf, 0] + u, corners[first + leaf, 1] + v, tile, cells[where]

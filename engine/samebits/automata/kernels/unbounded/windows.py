@@ -53,7 +53,7 @@ class DenseWindow:
     def __init__(
         self, grid: Grid, cpu: CpuBackend, piece: Piece, cells: Quadtree, ages: AgeTree
     ) -> None:
-        self.cpu, self.piece, self._encoding = cpu, piece, cells.coding
+        self.cpu, self.piece, self._encoding = cpu, piece, cells.encoding
         self._width, self.shifts = grid.width, grid.row_shifts(np.arange(grid.height))
         self.cells, self.ages = self._read(cells), None if ages is None else self._read(ages)
 
@@ -68,7 +68,7 @@ class DenseWindow:
     def _read(self, tree: Quadtree) -> Cells:
         height = len(self.shifts)
         if not tree:
-            return np.zeros((height, tree.coding.tiles, self._width), tree.coding.dtype)
+            return np.zeros((height, tree.encoding.tiles, self._width), tree.encoding.dtype)
         left, top, _, _ = read = self.piece.read
         cells = statistics_of(tree).read(Box(left, top, left + self._width, top + height))
         cells[read.height :], cells[..., read.width :] = 0, 0
@@ -99,7 +99,7 @@ class DenseWindow:
 
 def steps_at_once(statistics: TreeStatistics, reach: int) -> int:
     """Choose the steps of a round, a power of 2. A larger pattern can afford a deeper halo."""
-    room = math.isqrt(statistics.leaf_count) * statistics.coding.side // 8
+    room = math.isqrt(statistics.leaf_count) * statistics.encoding.side // 8
     return 1 << max(min(max(room, _MIN_HALO), MAX_HALO) // reach, 1).bit_length() - 1
 
 
@@ -136,14 +136,14 @@ class WindowStepper:
         width, height = _round_up(read.width), _round_up(read.height)
         if plane.boundary != "open":
             width, height = plane.width or width, plane.height or height
-        if width * height * cells.coding.tiles > MAX_CELLS:
+        if width * height * cells.encoding.tiles > MAX_CELLS:
             raise InputError(f"this rule would have to step over {MAX_CELLS:,} cells at once")
         building.check_coordinates(*read)
         return DenseWindow(*self._cpu(width, height), piece, cells, ages)
 
     def _pieces(self, cells: Quadtree, reach: int, most: int) -> tuple[list[Piece], int]:
         """Cover all that can change with pieces. Gives those, and the steps their halos allow."""
-        statistics, side, plane = statistics_of(cells), cells.coding.side, self.plane
+        statistics, side, plane = statistics_of(cells), cells.encoding.side, self.plane
         assert statistics.bounds is not None
         building.check_coordinates(*statistics.bounds)
         if statistics.leaf_count > MAX_LEAVES:
@@ -151,7 +151,7 @@ class WindowStepper:
         whole = statistics.bounds.to_blocks(side)
         points = statistics.find_subtrees(whole)[1] + whole[:2]
         steps = min(steps_at_once(statistics, reach), most)
-        margin, least = -(-steps * reach // side), _CALL_CELLS // cells.coding.ages.size + 1
+        margin, least = -(-steps * reach // side), _CALL_CELLS // cells.encoding.ages.size + 1
         if plane.boundary != "open":  # a strip is never cut across its width
             points[:, int(plane.height > 0)] = 0
         found = partition.cut(points, partition.bounding_box(points, margin), margin, least)
@@ -197,7 +197,7 @@ class WindowStepper:
         key = None
         for piece in found:
             if ages is None and len(found) > 1:
-                leaves = statistics_of(cells).leaves_in(piece.read.to_blocks(cells.coding.side))
+                leaves = statistics_of(cells).leaves_in(piece.read.to_blocks(cells.encoding.side))
                 key = piece, steps, phase, leaves.tobytes()
             if key is None or key not in self._memo:
                 window = self.open(piece, cells, ages)
@@ -212,8 +212,8 @@ class WindowStepper:
         in_phase = program.state.phase == phase
         self._memo = memo if in_phase and key else {}
         store = cells.store
-        new = building.from_leaves(store, cells.coding, (b[0] for b in batches))
+        new = building.from_leaves(store, cells.encoding, (b[0] for b in batches))
         if ages is not None:
-            return new, building.from_leaves(store, ages.coding, (b[1] for b in batches)), steps
+            return new, building.from_leaves(store, ages.encoding, (b[1] for b in batches)), steps
         settled = new.equals(cells) and in_phase
         return new, None, most - most % steps if settled else steps

@@ -9,7 +9,7 @@ from samebits.automata.kernels.programs import Program
 from samebits.automata.kernels.unbounded.stepping import UnboundedStepper
 from samebits.automata.rules.family import MAX_STATES
 from samebits.automata.runtime.backends.bounded import Backends, Hardware
-from samebits.automata.runtime.state import AutomatonState, CellField, State
+from samebits.automata.runtime.state import AutomatonState, CellField, WorldState
 from samebits.automata.runtime.unbounded_state import OpenState, trees_of
 from samebits.automata.tilings.domain import Domain
 from samebits.automata.tilings.grid import Grid
@@ -50,7 +50,7 @@ def backends_for(domain: Domain, hardware: Hardware) -> Backends:
     return Backends(domain, hardware)
 
 
-def check_quiescent(automaton: AutomatonState, state: State) -> None:
+def check_quiescent(automaton: AutomatonState, state: WorldState) -> None:
     """On the open plane, refuse a rule under which empty cells come alive by themselves."""
     if not isinstance(state, OpenState) or automaton.form.grows_by_contact:
         return

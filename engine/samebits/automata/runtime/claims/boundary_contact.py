@@ -5,7 +5,7 @@ import numpy as np
 from samebits.automata.kernels.programs import MAX_AGE
 from samebits.automata.runtime.backends.bounded import Hardware
 from samebits.automata.runtime.simulation import Simulation
-from samebits.automata.runtime.state import State
+from samebits.automata.runtime.state import WorldState
 from samebits.automata.scene.keys import AutomataScene
 from samebits.automata.tilings.grid import Grid
 from samebits.base import heartbeat
@@ -17,13 +17,13 @@ def check_edge(world: Simulation, never: bool) -> str | None:
     """Run the scene to the end of its figure, or of a claimed period, and watch the edge."""
     scene = world.scene
     generations = scene.steps + max(scene.shown_steps, scene.claims.period or 0)
-    if (touched := first_touch(scene, generations, world.hardware.threads)) is None:
+    if (touched := find_first_contact(scene, generations, world.hardware.threads)) is None:
         return None if never else "the scene claims to reach the edge, and never does"
     failure = f"the scene claims never to reach the edge, and does in generation {touched}"
     return failure if never else None
 
 
-def first_touch(scene: AutomataScene, generations: int, threads: int) -> int | None:
+def find_first_contact(scene: AutomataScene, generations: int, threads: int) -> int | None:
     """The generation in which a step first puts a non-zero cell or an ant on the edge.
 
     Every step counts, not only the last of a generation. Steps are taken in leaps that are too
@@ -44,7 +44,7 @@ class _TouchedError(Exception):
 class _Probe(Simulation):
     """A world that steps each automaton in safe leaps, and stops when the edge is reached."""
 
-    def _advance(self, state: State, generations: int, left: int) -> None:
+    def _advance(self, state: WorldState, generations: int, left: int) -> None:
         clearance = _Clearance(state)
         if not (safe := clearance.safe_steps()):
             raise _TouchedError(state.generation)
@@ -67,7 +67,7 @@ class _Probe(Simulation):
 class _Clearance:
     """Measures the gap to the edge. `_reach` is how many rows or columns one step can cross."""
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: WorldState) -> None:
         self._state, grid = state, state.grid
         by_contact = all(automaton.form.grows_by_contact for automaton in state.automata)
         self._leaps = by_contact and grid.boundary != "live"

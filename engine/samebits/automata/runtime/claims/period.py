@@ -8,8 +8,8 @@ import numpy as np
 from samebits.automata.kernels.unbounded.tree_statistics import statistics_of
 from samebits.automata.rules.form_states import Ants
 from samebits.automata.runtime.simulation import Simulation
-from samebits.automata.runtime.state import CellField, State
-from samebits.automata.runtime.unbounded_state import OpenState, points_of, trees_of
+from samebits.automata.runtime.state import CellField, WorldState
+from samebits.automata.runtime.unbounded_state import OpenState, list_cells, trees_of
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.periodic.unit_cell import LatticeSite
 from samebits.base.arrays import Ints
@@ -37,20 +37,22 @@ def check_period(world: Simulation, period: int) -> str | None:
     return f"{claimed}, and it does not repeat so"
 
 
-def _landmarks(state: State, grid: Grid) -> Ints:
+def _landmarks(state: WorldState, grid: Grid) -> Ints:
     """Where the ants are, or else the non-zero cells, as rows of (u, v)."""
     if ants := next((ants for ants in state.ants if len(ants.rows)), None):
         x, y = ants.x, ants.y
     elif isinstance(state, OpenState):
         # With no wrapping, a translation takes a pattern's corner to its corner.
-        corners = [statistics.bounds[:2] for statistics in state.censuses if statistics.bounds]
+        corners = [
+            statistics.bounds[:2] for statistics in state.tree_statistics if statistics.bounds
+        ]
         return np.array(corners[:1], object).reshape(-1, 2)
     else:
         y, _, x = np.nonzero(np.any([f.cells for f in state.fields], axis=0).reshape(grid.shape))
     return np.stack([x - grid.row_shifts(y), y], axis=1)
 
 
-def _partial_moves(first: State, later: State, shift: _Move, times: int) -> list[_Move]:
+def _partial_moves(first: WorldState, later: WorldState, shift: _Move, times: int) -> list[_Move]:
     """The moves from a landmark to a later one that add up to `shift` if made so many times."""
     grid = first.grid
     assert isinstance(grid, Grid)
@@ -64,7 +66,7 @@ def _partial_moves(first: State, later: State, shift: _Move, times: int) -> list
     return list(moves[(u == 0) & (v == 0)].tolist())
 
 
-def _recurs(first: State, later: State, move: _Move) -> bool:
+def _recurs(first: WorldState, later: WorldState, move: _Move) -> bool:
     """Whether `later` is the same state as `first`, once its cells and ants have been moved."""
     if not any(move):
         return first.is_same_as(later)
@@ -90,7 +92,7 @@ def _is_moved(was: CellField, now: CellField, grid: Grid, move: _Move) -> bool:
     if grid.is_open:
         old, new = (statistics_of(trees_of(field).cells) for field in (was, now))
         moved = old.bounds and tuple(map(operator.add, old.bounds, (*move, *move)))
-        return moved == new.bounds and np.array_equal(points_of(old), points_of(new))
+        return moved == new.bounds and np.array_equal(list_cells(old), list_cells(new))
     y, tile, x = np.nonzero(was.cells.reshape(grid.shape))
     x, y = _translate(grid, x, y, move)
     if np.any((x < 0) | (x >= grid.width) | (y < 0) | (y >= grid.height)):

@@ -20,7 +20,7 @@ from samebits.automata.patterns.macrocell import Macrocell
 from samebits.automata.patterns.rle import Pattern
 from samebits.automata.rules.form_states import Pile
 from samebits.automata.runtime.starts.bounded import BoundedPlacer, Placer, ant_row, cell_values
-from samebits.automata.runtime.unbounded_state import MAX_DENSE, MAX_LISTED, points_of, read_region
+from samebits.automata.runtime.unbounded_state import MAX_DENSE, MAX_LISTED, list_cells, read_region
 from samebits.automata.scene.automaton_keys import Start
 from samebits.automata.scene.coordinates import centred, check_fit, fit_rectangle
 from samebits.automata.scene.normalise.starts import check_state
@@ -107,11 +107,11 @@ class OpenPlacer(Placer):
 
     def _tree(self, where: tuple[Ints, Ints, Ints], states: Cells) -> Quadtree:
         """Build a tree in the field's store, with `states` at the u, v and tile in `where`."""
-        return building.from_cells(self.field.cells.store, self.field.cells.coding, where, states)
+        return building.from_cells(self.field.cells.store, self.field.cells.encoding, where, states)
 
     def _dense_tree(self, cells: Cells, u: int, v: int) -> Quadtree:
         """Build a tree from cells of shape (height, tiles, width), with their corner at (u, v)."""
-        store, coding = self.field.cells.store, self.field.cells.coding
+        store, coding = self.field.cells.store, self.field.cells.encoding
         return building.from_leaves(store, coding, [building.dense_batch(coding, cells, u, v)])
 
     @contextmanager
@@ -144,7 +144,7 @@ class OpenPlacer(Placer):
 
     def _put_runs(self, pattern: Pattern, start: Start) -> None:
         size = pattern.size or rle_kernels.measure(pattern.runs)[2:4]
-        (left, top), coding = start.at or centred(self.plane, *size), self.field.cells.coding
+        (left, top), coding = start.at or centred(self.plane, *size), self.field.cells.encoding
         # A header is nearly always right, and then the runs are read once.
         header = Box(left, top, left + size[0], top + size[1])
         box = header.to_blocks(coding.side).to_cells(coding.side)
@@ -171,9 +171,9 @@ class OpenPlacer(Placer):
 
     def _put_macrocell(self, file: Macrocell, start: Start) -> None:
         check_state(file.highest, self.automaton.rule)
-        tree = file.tree(self.field.cells.store, self.field.cells.coding)
+        tree = file.tree(self.field.cells.store, self.field.cells.encoding)
         if (start.at or self.plane.boundary != "open") and (box := statistics_of(tree).bounds):
             left, top = fit_rectangle("the pattern", self.plane, start.at, box.width, box.height)
-            y, x, tile, states = points_of(statistics_of(tree)).T
+            y, x, tile, states = list_cells(statistics_of(tree)).T
             tree = self._tree((x + left, y + top, tile), states.astype(np.uint8))
         self._paste(tree)

@@ -18,7 +18,7 @@ from samebits.base.errors import InputError, error_context
 _FOUR_SIDED = ("penrose-kd", "penrose-rhomb", "ammann-beenker")
 
 
-def settle_automaton(
+def normalise_automaton(
     automaton: Automaton, loaded: LoadedPattern | None, tiling: Tiling, folder: Path | None
 ) -> Automaton:
     """Spell an automaton's rule, neighbours and start in their normal forms.

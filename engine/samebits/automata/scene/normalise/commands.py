@@ -11,7 +11,7 @@ from samebits.automata.scene import automaton_keys as keys
 from samebits.automata.scene.automaton_keys import AutomataCommand, Automaton, Which
 from samebits.automata.scene.keys import Tiling
 from samebits.automata.scene.normalise import starts
-from samebits.automata.scene.normalise.automata import settle_automaton
+from samebits.automata.scene.normalise.automata import normalise_automaton
 from samebits.base.errors import InputError, error_context, unknown_name
 from samebits.scenes.key_types import MAX_AUTOMATA, plain
 
@@ -70,7 +70,7 @@ class CommandNormaliser:
                 return AutomataCommand(change=self._change(command.change))
             if command.add:
                 self.patterns.append(loaded := starts.load_pattern(command.add.start, self.folder))
-                added = settle_automaton(command.add, loaded, self.tiling, self.folder)
+                added = normalise_automaton(command.add, loaded, self.tiling, self.folder)
                 return AutomataCommand(add=self.add(added))
             assert command.remove is not None
             del self.present[number := self.number(command.remove)]
@@ -97,7 +97,7 @@ class CommandNormaliser:
         after = replace(change.apply_to(self.present[number]), start=None)
         if change.rule is not None:
             after = replace(after, neighbours=change.neighbours)
-        self.present[number] = after = settle_automaton(after, None, self.tiling, self.folder)
+        self.present[number] = after = normalise_automaton(after, None, self.tiling, self.folder)
         if change.rule is not None:
             change = replace(change, rule=after.rule, neighbours=after.neighbourhood)
             self.later_rules.append((number, after.parsed_rule))

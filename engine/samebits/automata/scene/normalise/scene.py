@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from samebits.automata.patterns import rle
 from samebits.automata.scene.automaton_keys import Automaton
 from samebits.automata.scene.keys import AutomataScene, Tiling
-from samebits.automata.scene.normalise.automata import settle_automaton
+from samebits.automata.scene.normalise.automata import normalise_automaton
 from samebits.automata.scene.normalise.commands import CommandNormaliser
 from samebits.automata.scene.normalise.starts import golly_topology, load_pattern, pattern_topology
 from samebits.automata.tilings import registry as tilings
@@ -40,7 +40,7 @@ def normalise_scene(scene: AutomataScene, folder: Path | None) -> AutomataScene:
     normaliser = CommandNormaliser(tiling, folder)
     for i, (automaton, loaded) in enumerate(zip(scene.automata, patterns, strict=True)):
         with error_context(f"automata[{i}]"):
-            normaliser.add(settle_automaton(automaton, loaded, tiling, folder))
+            normaliser.add(normalise_automaton(automaton, loaded, tiling, folder))
     automata = tuple(normaliser.present.values())
     commands = _each("commands", scene.commands, normaliser.normalise)
     scene = replace(scene, tiling=tiling, automata=automata, commands=commands)
