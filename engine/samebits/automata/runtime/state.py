@@ -1,8 +1,8 @@
 """The state of a world, which is everything that decides what it does next, and its hashes.
 
 Two states are *the same*, for periods, claims, triggers and searches, if they have the same cells,
-form states and script state. Ages, the generation and lost grains don't count. `WorldState.is_same_as`
-compares them, and `WorldState.cycle_key` gives the cells and form states as data to store.
+form states and script state. Ages, the generation and lost grains don't count. `is_same_as`
+compares them, and `cycle_key` gives the cells and form states as data to store.
 """
 
 import dataclasses
