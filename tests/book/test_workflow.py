@@ -169,7 +169,7 @@ def test_on_a_cluster_scenes_parts_and_shards_are_jobs(book):
     book.write("docs_scenes/walk.toml", SCENE.replace("40", "400") + sweep)
     book.write("searches/soups.toml", 'kind = "hunt"\nsoups = 20\nshards = 2\n')
     book.run("samebits", "pins", "accept", "walk")
-    for folder in ("renders/walk", "parts"):
+    for folder in ("renders/walk", "runs/walk", "parts"):
         shutil.rmtree(book.root / ".samebits" / folder)
     output = book.run("snakemake", "figures", "searches", *ON_CLUSTER)
     jobs = set(re.findall(r"^Job \d+: (run part \d|render \w+|search)", output, re.M))
