@@ -111,9 +111,14 @@ def test_calls_are_found_under_any_name_and_streams_are_not_suspect(folder):
 
     top = "from math import exp as e; import numpy.random as r; from samebits.models import maths"
     step = "random = self.moves; random.normal(); maths.exp(1); e(1); r.seed(1); self.x ** 1.5"
-    folder.plant(top=top, step=step + "; sorted({1}); math.sqrt(2); self.x ** 2")
+    folder.plant(top=top, step=step + "; sorted({1}); math.sqrt(2); self.x ** 2; 2**.5; 2**n")
     found = find_suspects(read_code("walker:Walker", folder.root, with_data=True))
-    expected = [("libm", "e"), ("libm", "self.x ** 1.5"), ("random", "r.seed")]
+    expected = [
+        ("libm", "2 ** 0.5"),
+        ("libm", "e"),
+        ("libm", "self.x ** 1.5"),
+        ("random", "r.seed"),
+    ]
     assert sorted((each.kind, each.what) for each in found) == expected
 
 

@@ -71,6 +71,9 @@ def test_true_claims_match_and_forged_ones_do_not(post):
     wrong = {"generation": 8, "field": "measures.time", "claimed": 9, "replayed": 8}
     assert (answer["verdict"], answer["mismatch"]) == ("mismatch", wrong)
 
+    invented = {"measures": {"nosuch": "absent"}}
+    assert post({"scene": SCENE, "claim": invented})[1]["verdict"] == "mismatch"
+
     samebits.load("scene.toml").act(0.5).save("run.json")
     answer = post({"scene": json.loads(Path("run.json").read_text())})[1]
     assert (answer["verdict"], answer["result"]["decisions"]) == ("sealed", "sealed")

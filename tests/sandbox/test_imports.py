@@ -67,6 +67,18 @@ def test_a_lock_covers_the_modules_that_are_imported(project, monkeypatch):
     assert [name in lock for name in ("helper", "queue", "unused")] == [True, False, False]
 
 
+def test_a_lock_covers_data_of_any_visible_name(project, monkeypatch):
+    project.plant("1")
+    names = ("_weights.csv", "w", ".hidden", "backup.csv~")
+    for name in names:
+        project.write(f"models/{name}", 1)
+    monkeypatch.chdir(project.root)
+    cli("pins", "lock", "reader:Reader")
+    lock = (project.root / "pins/models/reader.Reader.toml").read_text()
+    listed = {line.partition(" = ")[0].strip('"') for line in lock.splitlines()}
+    assert listed & set(names) == {"_weights.csv", "w"}
+
+
 def test_what_numba_compiled_from_old_data_is_not_used(project):
     top = "import numba\nV = int(open('v').read())\n@numba.njit(cache=True)\ndef v(): return V"
     project.plant("v()", top, inputs=["v"])

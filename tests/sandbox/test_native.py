@@ -71,6 +71,13 @@ def test_a_result_from_the_network_is_not_reused(project):
         assert (project.build(), project.is_reused()) == (1, False)
 
 
+def test_a_result_from_a_unix_socket_is_not_reused(project, monkeypatch):
+    monkeypatch.chdir(project.root)
+    with socket.create_server("server", family=socket.AF_UNIX):
+        project.plant("socket.socket(socket.AF_UNIX).connect('server') or 1", "import socket")
+        assert (project.build(), project.is_reused()) == (1, False)
+
+
 @pytest.mark.parametrize("figure", ["plot = {}\nsvg = true", "animation = { also = ['gif'] }"])
 def test_as_on_other_systems_our_own_drawing_leaves_a_result_reusable(project, monkeypatch, figure):
     access = Library.access

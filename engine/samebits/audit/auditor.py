@@ -79,17 +79,20 @@ _FRESH = Variation("a fresh process", _PROCESS_STATE, ("clock", "random"))
 
 
 def _variation_groups(empty: Path) -> list[list[Variation]]:
-    """Return all variations, in groups that can be applied at once. `empty` is an empty folder."""
+    """Return all variations, in groups that can be applied at once. `empty` is an empty folder.
+
+    In each group, either all variations imitate another machine or none does.
+    """
     kept = _KEPT_STATE, ("kept", "random")
-    again = Variation("a second run in one process", *kept, {}, {"prior_seed": 0})
-    after = Variation("a run after another seed", *kept, {}, {"prior_seed": 1})
+    again = Variation("a second run in one process", *kept, keywords={"prior_seed": 0})
+    after = Variation("a run after another seed", *kept, keywords={"prior_seed": 1})
     # Three seeds, since a small set may well keep its order under one.
     order = "the order of a set, or hash() of text", ("hash", "set")
     seeds = [Variation(f"hash seed {n}", *order, {"PYTHONHASHSEED": n}) for n in "123"]
-    day = Variation("another day", "the clock", ("clock",), {}, {"perturbation": "move_clock"})
+    day = Variation("another day", "the clock", ("clock",), keywords={"perturbation": "move_clock"})
     homes = dict.fromkeys(("HOME", "USERPROFILE", "XDG_CONFIG_HOME", "XDG_DATA_HOME"), str(empty))
     home = Variation("another home", "a file in the home folder", ("file", "home"), homes)
-    cwd = Variation("another folder", "a file named from there", ("file", "folder"), folder=empty)
+    cwd = Variation("another folder", "a relative path to a file", ("file", "folder"), folder=empty)
     zone = Variation("another time zone", "local time", ("zone", "clock"), {"TZ": "AAA-13:45"})
     three = dict.fromkeys(_THREAD_VARIABLES, "3")
     threads = Variation("3 threads", "a sum whose order depends on threads", ("threads",), three)
@@ -162,19 +165,27 @@ class _Auditor:
         return [f"measures.{name}" for name in {**a, **b} if name not in near]
 
     def isolate(self, base: RunLog, group: list[Variation], step: int) -> Finding | None:
-        """Find which variation of a group made the difference that the group made at `step`."""
-        singles, known = [_FRESH, *group], len(self.untried)
+        """Find which variation of a group made the difference that the group made at `step`.
+
+        A perturbation under which the model fails, as one that numba compiles does, goes into
+        `untried`. If no other variation differs, the result is then None.
+        """
+        singles, untried_before = [_FRESH, *group], len(self.untried)
         with closing(self.run(singles)) as logs:
             for variation, other in zip(singles, logs, strict=True):
                 if other.failure and "perturbation" in variation.keywords:
-                    self.untried.append(variation.name)  # numba cannot compile perturbed functions
+                    self.untried.append(variation.name)
                 elif (first := self.first_difference(base, other, variation)) is not None:
                     logs.close()
                     return self._locate(base, variation, first)
-        return None if self.untried[known:] else self._locate(base, _combine(group), step)
+        return None if self.untried[untried_before:] else self._locate(base, _combine(group), step)
 
     def _locate(self, base: RunLog, variation: Variation, step: int) -> Finding:
-        """Run the baseline and a variation again as far as `step`, and compare their fields."""
+        """Run the baseline and a variation again as far as `step`, and compare their fields.
+
+        A log joins the runs end to end, so `step` counts through all of them. The finding has the
+        run, and the step within that run.
+        """
         fresh, varied = self.run([_FRESH, variation], step)
         if fresh.digests != base.digests[: step + 1] and variation is not _FRESH:
             # The baseline differs from itself, so the variation was not to blame.
@@ -187,8 +198,8 @@ class _Auditor:
         values = a.get(field, ("", "absent"))[1], b.get(field, ("", "absent"))[1]
         if varied.failure:
             field, values = "the run itself", ("it goes on", varied.failure)
-        known = dict.fromkeys([*base.suspects, *self.linted])
-        likely = [suspect for kind in variation.kinds for suspect in known if suspect.kind == kind]
+        suspects = dict.fromkeys([*base.suspects, *self.linted])
+        likely = [each for kind in variation.kinds for each in suspects if each.kind == kind]
         for run, scene in self.runs:  # noqa: B007
             if step <= scene.steps:
                 break

@@ -15,7 +15,7 @@ LIBM = re.compile(
 _SUSPECT_CALLS = {
     "clock": r"time\.(time|monotonic|perf_counter|process_time)(_ns)?|time\.(local|gm|c|strf)time"
     r"|datetime\.(datetime|date)\.(now|utcnow|today)",
-    "random": r"(numpy\.)?random\.(?!Random$|default_rng$|Generator$|SeedSequence$|PCG64$)\w+"
+    "random": r"(numpy\.)?random\.(?!(Random(State)?|default_rng|Generator|SeedSequence|PCG64)$)\w+"
     r"|os\.(urandom|getpid)|secrets\.\w+|uuid\.uuid[14]|id",
     "generator": r"numpy\.random\.\w+|random\.Random",
     "libm": rf"(math|cmath|numpy)\.({LIBM.pattern})|scipy\.(special|stats)\..+",
@@ -44,6 +44,7 @@ _ADVICE = {
     "kept": "is changed by a run and kept for the next: set it in __init__",
     "file": "is not declared: add it to `inputs` or `environment` in [model]",
 }
+"""What to say of each kind of suspect. `audited_runs` finds the last two as the model runs."""
 _UNSTABLE_SORTS = ("argsort", "argpartition", "sort_values")
 _ORDER_SENSITIVE = ("list", "tuple", "enumerate", "iter", "zip", "sum", "min", "max", "join")
 
@@ -63,14 +64,17 @@ def find_suspects(code: Code) -> Iterator[Suspect]:
     """Yield the suspects in a model's Python files, in the order of their lines."""
     for file, tree in code.trees():
         names, sets = _imported_names(tree), _names_of_sets(tree)
-        found = [(node, kind) for node in ast.walk(tree) if (kind := _kind_of(node, names, sets))]
-        for node, kind in sorted(found, key=lambda pair: getattr(pair[0], "lineno", 0)):
-            shown: Any = _iterated(node) if kind == "set" else getattr(node, "func", node)
+        found: list[tuple[Any, str]] = [
+            (_iterated(node) if kind == "set" else getattr(node, "func", node), kind)
+            for node in ast.walk(tree)
+            if (kind := _kind_of(node, names, sets))
+        ]
+        for shown, kind in sorted(found, key=lambda pair: pair[0].lineno):
             yield Suspect(kind, f"{file}:{shown.lineno}", ast.unparse(shown)[:60])
 
 
 def find_definition(code: Code, name: str) -> str:
-    """Return the `file:line` at which a name is first assigned or defined, or the model's name."""
+    """Return the `file:line` of a name's least nested definition, or the model's name."""
     for file, tree in code.trees():
         for node in ast.walk(tree):
             assigned = isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
@@ -114,12 +118,15 @@ def _names_of_sets(tree: ast.Module) -> set[str]:
 
 
 def _iterated(node: ast.AST) -> ast.expr | None:
-    """Return what a loop or a call iterates over, if the order can affect its result."""
+    """Return what a loop or a call iterates over, if the order can affect its result.
+
+    `min` and `max` depend on the order only with `key=`, under which items can tie.
+    """
     if isinstance(node, ast.For | ast.comprehension):
         return node.iter
     if isinstance(node, ast.Call) and node.args and _last_name(node.func) in _ORDER_SENSITIVE:
-        ties = _last_name(node.func) not in ("min", "max") or node.keywords
-        return node.args[0] if ties else None
+        order_matters = _last_name(node.func) not in ("min", "max") or node.keywords
+        return node.args[0] if order_matters else None
     return None
 
 
@@ -129,7 +136,11 @@ def _asks_for_stable(call: ast.Call) -> bool:
 
 
 def _kind_of(node: ast.AST, names: dict[str, str], sets: set[str]) -> str | None:
-    """Return the kind of suspect that a node is, or None. `names` are the imported names."""
+    """Return the kind of suspect that a node is, or None. `names` are the imported names.
+
+    A generator without a seed draws on the machine. A power is taken to be exact if its exponent
+    is a whole literal, or if its base is one and its exponent shows no sign of a fraction.
+    """
     if _is_set(_iterated(node), sets):
         return "set"
     match node:
@@ -145,6 +156,7 @@ def _kind_of(node: ast.AST, names: dict[str, str], sets: set[str]) -> str | None
         case ast.BinOp(op=ast.MatMult()):
             return "blas"
         case ast.BinOp(op=ast.Pow(), left=base, right=power):
-            whole = any(type(getattr(side, "value", None)) is int for side in (base, power))
-            return None if whole else "libm"
+            whole_base, whole_power = (ast.unparse(side).isdecimal() for side in (base, power))
+            is_fraction = re.search(r"\d\.|[^/]/[^/]", ast.unparse(power))
+            return None if whole_power or (whole_base and not is_fraction) else "libm"
     return None

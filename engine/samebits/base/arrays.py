@@ -10,6 +10,7 @@ Bytes = NDArray[np.uint8]
 Cells = NDArray[np.unsignedinteger[Any]]
 """The states of cells: bytes, or 32 bits for sandpiles and Lenia."""
 Integers = NDArray[np.integer[Any]]
+"""Integers of any width, where `Ints` are int64."""
 UInts16 = NDArray[np.uint16]
 Ints = NDArray[np.int64]
 Ints32 = NDArray[np.int32]

@@ -41,7 +41,10 @@ def _run(chosen: Settings, shard: str | None, threads: int | None, gpu: bool, **
 @_shard
 @jobs.run_options
 def file(path: Path, **options: Any) -> None:
-    """Run the search in a TOML file, whose keys are `kind` and that kind's options."""
+    """Run the search in a TOML file, whose keys are `kind` and that kind's options.
+
+    Its `shards` apply only when a book runs it.
+    """
     chosen, _ = settings.read(path)
     with error_context(path):
         _run(chosen, **options)
@@ -50,17 +53,18 @@ def file(path: Path, **options: Any) -> None:
 def _make_option(field: inspect.Field) -> click.Option:
     """Make the option for a field of some settings. A tuple is an option that can be repeated."""
     assert isinstance(field.type, inspect.Metadata)
-    value, description = field.type.type, (field.type.extra_json_schema or {})["description"]
-    item = value.item_type if isinstance(value, inspect.VarTupleType) else value
-    item = item.types[0] if isinstance(item, inspect.UnionType) else item
+    kind, description = field.type.type, (field.type.extra_json_schema or {})["description"]
+    is_list = isinstance(kind, inspect.VarTupleType)
+    item = kind.item_type if isinstance(kind, inspect.VarTupleType) else kind
+    item = item.types[0] if isinstance(item, inspect.UnionType) else item  # X of X | None
     choices = item.values if isinstance(item, inspect.LiteralType) else ()
     return click.Option(
         [f"--{field.name}"],
         type=click.Choice(choices, case_sensitive=False) if choices else _TYPES[type(item)],
-        multiple=isinstance(value, inspect.VarTupleType),
+        multiple=is_list,
         default=field.default,
         show_default=bool(field.default) or field.default == 0,
-        help=description + " Repeat it for each." * isinstance(value, inspect.VarTupleType),
+        help=description + " Repeat it for each." * is_list,
     )
 
 

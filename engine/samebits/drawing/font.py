@@ -5,6 +5,8 @@ import numpy as np
 from samebits.base.arrays import Bytes
 
 _WIDTH, HEIGHT = 5, 9
+BASELINE = 7
+"""The rows of dots down to the line that letters stand on."""
 ADVANCE = _WIDTH + 1
 """The distance from one character to the next, in pixels at scale 1."""
 

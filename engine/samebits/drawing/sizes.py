@@ -8,7 +8,7 @@ MAX_PIXELS = 1 << 26
 
 
 def check_size(width: int, height: int) -> None:
-    """Refuse a picture of so many pixels if it is past the limits."""
+    """Raise InputError if a side or the area of a picture is too large."""
     if max(width, height) > MAX_PICTURE_SIDE or width * height > MAX_PIXELS:
         raise InputError(
             f"figure: a picture of {width} by {height} is past the limits of "

@@ -8,6 +8,7 @@ import numpy as np
 
 from samebits.base.arrays import Ints
 from samebits.base.errors import InputError
+from samebits.drawing.font import BASELINE, HEIGHT
 from samebits.drawing.marks import OPAQUE, SUBPIXELS, Label, Mark, to_subpixels
 from samebits.drawing.panel_layout import PanelLayout
 
@@ -18,14 +19,14 @@ _UNITS = 100
 
 
 def check_size(layout: PanelLayout) -> None:
-    """Refuse panels that have no shapes, or too many."""
+    """Refuse panels that have no SVG form, or that show too many cells between them."""
     if (count := sum(place.renderer.count_shapes() for place in layout.places)) > MAX_CELLS:
         raise InputError(f"an SVG shows at most {MAX_CELLS:,} cells, not {count:,}: crop it")
 
 
 def as_svg(layout: PanelLayout, labels: Sequence[str]) -> str:
     """The SVG document of some panels, with a label under each that has one."""
-    width, height = layout.size
+    (width, height), ink = layout.size, layout.palette.text
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         f'viewBox="0 0 {width} {height}">',
@@ -42,16 +43,16 @@ def as_svg(layout: PanelLayout, labels: Sequence[str]) -> str:
         ]
         if label:
             middle, top = place.label_at
-            parts.append(
-                _text(Label(label, middle, top, layout.text_scale, layout.palette.text), 1)
-            )
+            parts.append(_text(Label(label, middle, top, layout.text_scale, ink), unit=1))
     return "\n".join([*parts, "</svg>\n"])
 
 
 def _text(label: Label, unit: int) -> str:
-    x, y = label.middle * unit, (label.top + 7 * label.scale) * unit  # the baseline is 7 dots down
+    """A text element, in coordinates of which `unit` make a pixel."""
+    x, y = label.middle * unit, (label.top + BASELINE * label.scale) * unit
+    size = HEIGHT * label.scale * unit
     return (
-        f'<text x="{x}" y="{y}" font-size="{9 * label.scale * unit}" fill="#{label.colour:06x}" '
+        f'<text x="{x}" y="{y}" font-size="{size}" fill="#{label.colour:06x}" '
         f'font-family="sans-serif" text-anchor="middle">{escape(label.text)}</text>'
     )
 

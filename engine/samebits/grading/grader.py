@@ -1,4 +1,7 @@
-"""Replaying a submitted scene, and comparing the run with what is claimed of it."""
+"""Replaying a submitted scene, and comparing the run with what is claimed of it.
+
+A *claim* here is what the request says that the run gives. The scene's [claims] are checked too.
+"""
 
 import sys
 from collections.abc import Iterator, Mapping
@@ -98,11 +101,16 @@ def _admit(scene: Scene, codes: dict[str, Code], limits: RequestLimits) -> Conte
 def _grade_claims(
     scene: Scene, record: Record | None, claims: list[dict[str, Any]], context: Context
 ) -> dict[str, Any]:
-    """Replay a scene to each claim's generation in turn, and return the answer to send."""
+    """Replay a scene to each claim's generation in turn, and return the answer to send.
+
+    The verdict is "match", "mismatch", or "sealed" for a match whose decisions came from outside.
+    A request that leaves nothing to check is refused. `population` and `lost` are no check of a
+    model, since they are 0 for any model that has no such measure.
+    """
     world = registry.source_of(scene).start(scene, context)
     claims = sorted(claims, key=lambda claim: _claimed_generation(claim, world))
-    within, mismatch = world.tolerances, None
-    skipped = {*_NOT_RESULTS, *(_EXACT_ONLY if within is not None else ())}
+    tolerances, mismatch = world.tolerances, None
+    skipped = {*_NOT_RESULTS, *(_EXACT_ONLY if tolerances is not None else ())}
     checked = {key for claim in claims for key, value in claim.items() if value != {}} - skipped
     valid = sorted(_SUBSTANTIAL - skipped - ({"population", "lost"} if context.codes else set()))
     scene_has_claims = scene.claims.measures or plain(scene.claims).keys() - {"measures"}
@@ -112,7 +120,7 @@ def _grade_claims(
         world.step(_claimed_generation(claim, world) - world.generation)
         compared = {key: value for key, value in claim.items() if key not in skipped}
         with error_context("claim"):
-            mismatch = next(_compare_claim(compared, world, within), None)
+            mismatch = next(_compare_claim(compared, world, tolerances), None)
         if mismatch:
             mismatch = {"generation": world.generation, **mismatch}
             break
@@ -139,7 +147,7 @@ def _claimed_generation(claim: dict[str, Any], world: World[Any]) -> int:
 
 
 def _compare_claim(
-    claim: Mapping[str, Any], world: World[Any], within: Tolerances | None
+    claim: Mapping[str, Any], world: World[Any], tolerances: Tolerances | None
 ) -> Iterator[dict[str, Any]]:
     """Yield each value of a claim that differs from the world as it is now."""
     facts = {"population": world.measures.get("population", 0), **world.details()}
@@ -148,27 +156,29 @@ def _compare_claim(
     if unknown := [key for key in claim if key not in facts]:
         raise unknown_name("key", unknown[0], facts)
     for key in dict.fromkeys([*(key for key in _KEY_ORDER if key in claim), *claim]):
-        yield from _compare_values(key, claim[key], facts[key], within)
+        yield from _compare_values(key, claim[key], facts[key], tolerances)
 
 
 def _compare_values(
-    field: str, claimed: Any, replayed: Any, within: Tolerances | None
+    field: str, claimed: Any, replayed: Any, tolerances: Tolerances | None
 ) -> Iterator[dict[str, Any]]:
     """Yield the innermost differences. A claim may omit keys, but not in an action or decision."""
-    partial, same = not field.startswith(("action", "decision")), claimed == replayed
+    may_omit, same = not field.startswith(("action", "decision")), claimed == replayed
     if isinstance(claimed, dict) and isinstance(replayed, dict):
-        for key in claimed if partial else claimed | replayed:
-            if within is None or not (partial and key in _EXACT_ONLY):
-                pair = claimed.get(key, "absent"), replayed.get(key, "absent")
-                yield from _compare_values(f"{field}.{key}", *pair, within)
+        for key in claimed if may_omit else claimed | replayed:
+            pair = claimed.get(key, "absent"), replayed.get(key, "absent")
+            if (key in claimed) != (key in replayed):
+                yield {"field": f"{field}.{key}", "claimed": pair[0], "replayed": pair[1]}
+            elif tolerances is None or not (field.startswith("arms") and key in _EXACT_ONLY):
+                yield from _compare_values(f"{field}.{key}", *pair, tolerances)
         return
     if isinstance(claimed, list) and isinstance(replayed, list) and len(claimed) == len(replayed):
         for i, pair in enumerate(zip(claimed, replayed, strict=True)):
-            yield from _compare_values(f"{field}[{i}]", *pair, within)
+            yield from _compare_values(f"{field}[{i}]", *pair, tolerances)
         return
     numbers = all(type(n) in (int, float) and abs(n) < 1e308 for n in (claimed, replayed))
     if numbers and ("measures." in field or isinstance(replayed, float)):
-        same = is_close(field.partition("measures.")[2], replayed, claimed, within)
+        same = is_close(field.partition("measures.")[2], replayed, claimed, tolerances)
     elif field.endswith("hash") and isinstance(claimed, str):
         same = claimed.strip().lower() == replayed
     if not same:

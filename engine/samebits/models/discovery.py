@@ -27,25 +27,25 @@ def read_code(name: str, root: Path, with_data: bool) -> Code:
 
 
 def _read_local(name: str, root: Path, with_data: bool) -> Code:
+    """Read a model of the book, the modules that it imports, and the data files beside them.
+
+    Paths are sorted in reverse so that a package wins over a module of its name, as in Python.
+    """
     folder, module = root.resolve() / MODELS, name.partition(":")[0].partition(".")[0]
-    places = {
-        path.stem: path
-        for path in sorted(folder.glob("[!.]*"), reverse=True)
-        if path.suffix == ".py" or (path / "__init__.py").is_file()
-    }
-    if module not in places:
+    visible = sorted((path for path in folder.glob("*") if _is_visible(path.name)), reverse=True)
+    paths = {p.stem: p for p in visible if p.suffix == ".py" or (p / "__init__.py").is_file()}
+    if module not in paths:
         raise InputError(
             f"there is no {MODELS}/{module}.py in this book or folder."
-            f"{suggest(module, places)} Valid: {', '.join(sorted(places)) or 'none'}"
+            f"{suggest(module, paths)} Valid: {', '.join(sorted(paths)) or 'none'}"
         )
-    modules = {stem: _read_sources(place) for stem, place in places.items()}
+    modules = {stem: _read_sources(top) for stem, top in paths.items()}
     needed = [module]
     for stem in needed:
-        needed += sorted(_imported_modules(modules[stem], places) - set(needed))
+        needed += sorted(_imported_modules(modules[stem], paths) - set(needed))
     texts = {file: text for stem in needed for file, text in modules[stem].items()}
-    visible = folder.glob("[!._]*[!~]")
-    beside = [path for path in visible if path.suffix != ".py" and path not in places.values()]
-    data = _hash_data([*map(places.__getitem__, needed), *beside], texts) if with_data else None
+    beside = [path for path in visible if path.suffix != ".py" and path not in paths.values()]
+    data = _hash_data([*map(paths.__getitem__, needed), *beside], texts) if with_data else None
     every_text = (text for each in modules.values() for text in each.values())
     folder_key = installation.digest(module, *modules, *every_text, fingerprint(data or {}))
     return Code(name, name, str(folder), texts, data, folder_key)
@@ -62,10 +62,10 @@ def _read_plugin(name: str, with_data: bool) -> Code:
     spec = util.find_spec(points[name].module.partition(".")[0])
     if not (found := spec and next(iter(spec.submodule_search_locations or ()), spec.origin)):
         raise InputError(f"the package of the entry point {name!r} cannot be found")
-    texts = _read_sources(place := Path(found))
-    data = _hash_data([place], texts) if with_data else None
+    texts = _read_sources(top := Path(found))
+    data = _hash_data([top], texts) if with_data else None
     target = f"{points[name].module}:{points[name].attr}"
-    return Code(name, target, str(place.parent), texts, data, "")
+    return Code(name, target, str(top.parent), texts, data, folder_key="")
 
 
 def _read_file(path: Path, name: str) -> bytes:
@@ -76,27 +76,35 @@ def _read_file(path: Path, name: str) -> bytes:
     return data
 
 
-def _list_files(place: Path) -> dict[str, Path]:
-    """Return a file, or those under a folder, by name from its parent. Hidden ones are left out."""
-    paths = [place] if place.is_file() else []
-    for folder, folders, names in os.walk(place, followlinks=True):
-        folders[:] = [name for name in folders if name[0] != "." and name != "__pycache__"]
-        paths += (Path(folder, name) for name in names if name[0] != "." and name[-1] != "~")
-    return {path.relative_to(place.parent).as_posix(): path for path in sorted(paths)}
+def _is_visible(name: str) -> bool:
+    """Return False for a hidden file, an editor's backup, and Python's bytecode."""
+    return not (name.startswith(".") or name.endswith("~") or name == "__pycache__")
 
 
-def _read_sources(place: Path) -> dict[str, bytes]:
-    found = _list_files(place).items()
+def _list_files(top: Path) -> dict[str, Path]:
+    """Return each visible file at or under a path, by its name from that path's parent."""
+    paths = [top] if top.is_file() else []
+    for folder, folders, names in os.walk(top, followlinks=True):
+        folders[:] = filter(_is_visible, list(folders))
+        paths += (Path(folder, name) for name in names if _is_visible(name))
+    return {path.relative_to(top.parent).as_posix(): path for path in sorted(paths)}
+
+
+def _read_sources(top: Path) -> dict[str, bytes]:
+    found = _list_files(top).items()
     return {name: _read_file(path, name) for name, path in found if path.suffix == ".py"}
 
 
-def _hash_data(places: Iterable[Path], texts: Container[str]) -> dict[str, str]:
-    others = (each for top in places for each in _list_files(top).items() if each[0] not in texts)
+def _hash_data(paths: Iterable[Path], texts: Container[str]) -> dict[str, str]:
+    others = (each for top in paths for each in _list_files(top).items() if each[0] not in texts)
     return {name: hashlib.sha256(_read_file(path, name)).hexdigest() for name, path in others}
 
 
 def is_installed(module: str) -> bool:
-    """Return whether Python finds a module or package of this name outside models/."""
+    """Return whether Python finds a module or package of this name outside models/.
+
+    Namespace packages don't count, nor do the aliases that `importing` leaves in sys.modules.
+    """
     try:
         spec = util.find_spec(module)
     except ValueError:  # it is loaded, and was made by hand

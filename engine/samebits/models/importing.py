@@ -1,7 +1,8 @@
 """Importing a book's models/ folder as one package, whose modules can import each other.
 
-Python's importer trusts timestamps, and keeps one module of each name. This one runs exactly the
-bytes that were hashed, in a package whose name is unique to the book and to its version.
+Python's importer trusts timestamps, and keeps one module of each name. This one runs the bytes
+that were hashed; only a module that no import statement names is read from disk. Each model's
+module gets a package whose name is unique to the book and to the contents of its files.
 """
 
 import builtins
@@ -21,7 +22,7 @@ from samebits.scenes.context import Code
 
 
 class _Importer(Loader):
-    """The finder and loader of one version of a models/ folder, as the package `package`.
+    """The finder and loader of one snapshot of a models/ folder, as the package `package`.
 
     Its modules get an `__import__` that turns `import helper` into an import from that package.
     """
@@ -29,16 +30,16 @@ class _Importer(Loader):
     def __init__(self, code: Code, package: str) -> None:
         self._code, self.package = code, package
         self._builtins = vars(builtins) | {"__import__": self._import}
-        self._known: dict[str, bool] = {}
+        self._is_local: dict[str, bool] = {}
 
     def is_local(self, name: str) -> bool:
         """Return whether a top-level name is a module of the folder, and is not installed."""
-        if name not in self._known:
+        if name not in self._is_local:
             path = Path(self._code.folder, name)
-            self._known[name] = not is_installed(name) and (
+            self._is_local[name] = not is_installed(name) and (
                 name == MODELS or path.with_suffix(".py").is_file() or path.is_dir()
             )
-        return self._known[name]
+        return self._is_local[name]
 
     def full_name(self, name: str) -> str:
         parts = name.split(".")
@@ -47,8 +48,12 @@ class _Importer(Loader):
     def _import(
         self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
     ) -> ModuleType:
+        """Stand in for `__import__`.
+
+        An import statement passes a tuple or None as `fromlist`. C code such as pickle's passes a
+        list, and then looks for the plain name in sys.modules, so that is left to `_Aliases`.
+        """
         top = name.partition(".")[0]
-        # C code such as pickle's gives a list, and then looks in sys.modules for the plain name.
         if level or isinstance(fromlist, list) or not self.is_local(top):
             return __import__(name, globals, locals, fromlist, level)
         module = __import__(self.full_name(name), fromlist=fromlist)
@@ -75,12 +80,12 @@ class _Importer(Loader):
         path = Path(module.__file__ or "")
         text = self._code.texts.get(path.relative_to(self._code.folder).as_posix())
         vars(module)["__builtins__"] = self._builtins
-        compiled = compile(path.read_bytes() if text is None else text, path, "exec", 0, True)
-        exec(compiled, vars(module))
+        text = path.read_bytes() if text is None else text
+        exec(compile(text, path, "exec", dont_inherit=True), vars(module))
 
 
 class _Aliases(Loader):
-    """A finder of last resort, for `importlib.import_module("helper")` in the latest model."""
+    """A finder of last resort, for `importlib.import_module("helper")` in the newest import."""
 
     def __init__(self) -> None:
         self.names: set[str] = set()

@@ -58,11 +58,11 @@ class ModelRenderer:
         return inks[(colour - 1) % len(inks)] if colour else self.palette.empty
 
     def items(self) -> Iterator[Mark | Label]:
-        """Yield the background, and then a Drawing's shapes and text, scaled to pixels."""
+        """Yield a rectangle in state 0's colour, then a Drawing's shapes and text, in pixels."""
         width, height = self.size
         ground = np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float64)
         yield Mark([ground], self.palette.empty)
-        size = 2 if width >= _LARGE_TEXT_WIDTH else 1
+        text_scale = 2 if width >= _LARGE_TEXT_WIDTH else 1
         for item in self._picture().items:
             if not isinstance(item, Text):
                 outline = (_join_outlines(item.outlines) * self._scale).clip(-_LIMIT, _LIMIT)
@@ -70,13 +70,18 @@ class ModelRenderer:
             elif item.text:
                 x, y = (round(min(max(n * self._scale, -_LIMIT), _LIMIT)) for n in item.at)
                 ink = self.palette.text if item.colour is None else self._colour(item.colour)
-                yield Label(item.text, x, y - 7 * size // 2, size, ink)
+                yield Label(item.text, x, y - font.BASELINE * text_scale // 2, text_scale, ink)
 
     def draw(self) -> Bytes:
-        """Return the picture as RGBA bytes of shape (height, width, 4)."""
+        """Return the picture as RGBA bytes of shape (height, width, 4).
+
+        Marks in a row are rasterised together, and keep their order among the labels.
+        """
         picture = self._picture()
         if (_extent(picture), isinstance(picture, Drawing)) != (self._extent, self.has_shapes):
-            raise InputError(f"the model's picture changes its size in step {self._latest[0]}")
+            raise InputError(
+                f"the model's picture changes its size or type in step {self._latest[0]}"
+            )
         pixels = np.full((self.size[1], self.size[0], 4), 255, np.uint8)
         if not self.has_shapes:
             pixels[..., :3] = self._resample(picture)
@@ -89,7 +94,7 @@ class ModelRenderer:
         return pixels
 
     def count_shapes(self) -> int:
-        """Return 0, as no limit applies to a Drawing. Refuse an array, which has no SVG form."""
+        """Return 0, as only cells count for an SVG's limit. Refuse an array, which has no SVG."""
         if self.has_shapes:
             return 0
         raise InputError("this model's picture is an array of pixels, and an SVG needs a Drawing")
@@ -128,7 +133,10 @@ def _extent(picture: Any) -> tuple[float, float]:
 
 
 def _join_outlines(outlines: list[list[Point]]) -> Floats:
-    """Join polygons into one clockwise outline, so that their overlaps are painted only once."""
+    """Join polygons into one clockwise outline, so that their overlaps are painted only once.
+
+    The outline returns through each polygon's first point, so that the joining lines cancel.
+    """
     points: list[Point] = []
     for outline in outlines:
         pairs = zip(outline, outline[1:] + outline[:1], strict=True)

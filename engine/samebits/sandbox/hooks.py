@@ -2,6 +2,8 @@
 
 Python's audit events (PEP 578) cover opening files, listing folders, loading libraries and starting
 programs. They leave out `os.stat`, `os.environ` and imports that fail, so those are wrapped.
+The hooks also keep editable code from using bytecode files, supply environment variables as they
+are looked up, and adapt `open` to Landlock, which is Linux's sandbox for files.
 """
 
 import builtins
@@ -41,7 +43,7 @@ class Hooks:
         """Add the audit hook, the import finder and the wrappers, for the life of the process."""
         handlers: dict[str, Callable[..., None]] = {
             "open": self._on_open,
-            "import": self._on_native_module,
+            "import": self._on_native_module,  # only an extension module's event has a file
             "ctypes.dlopen": self._on_native_library,
             "sqlite3.connect": self._on_database,
             "socket.connect": self._on_connection,
@@ -83,8 +85,9 @@ class Hooks:
                 self._run_handler(self._on_status, path)
             return function(path, *arguments, **keywords)
 
-        for supported in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
-            supported.update([traced] * (function in supported))
+        for feature in ("dir_fd", "fd", "follow_symlinks", "effective_ids"):
+            if function in (supported := getattr(os, f"supports_{feature}")):
+                supported.add(traced)
         setattr(module, name, traced)
 
     def _wrap_environment(self) -> None:
@@ -97,16 +100,16 @@ class Hooks:
                     hooks._run_handler(hooks._on_variable, os.fsdecode(key))
                 return super().__getitem__(key)
 
-        self._known_variables = {*os.environ}
+        self._supplied = {*os.environ}
         for name in ("environ", "environb") if os.supports_bytes_environ else ("environ",):
             getattr(os, name).__class__ = Traced
 
     def _on_variable(self, name: str) -> None:
-        """Report a lookup. If the recorder allows it, supply the caller's value on first use."""
+        """Report a lookup, which raises if it is refused. Then supply the caller's value."""
         name = name.upper() if os.name == "nt" else name
         self._recorder.on_variable(name, is_visible=name in os.environ)
-        if name not in self._known_variables and name in self._recorder.caller_environ:
-            self._known_variables.add(name)
+        if name not in self._supplied and name in self._recorder.caller_environ:
+            self._supplied.add(name)
             os.environ.setdefault(name, self._recorder.caller_environ[name])
 
     def _on_status(self, path: object) -> None:
@@ -119,10 +122,10 @@ class Hooks:
         if flags & (os.O_WRONLY | os.O_RDWR):
             self._recorder.on_write(absolute)
         if flags & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL):
-            return
+            return  # nothing that existed before can be read with these flags
         if absolute.endswith(".pyc") and _is_importing():
             if self._recorder.zone_of(absolute) not in (Zone.ENGINE, Zone.INSTALLED):
-                # Python trusts bytecode by its source's time, so an edit could go unnoticed.
+                # Python trusts bytecode by its source's time, so make it compile the source.
                 raise FileNotFoundError(absolute)
             absolute = source_from_cache(absolute) if ".cpython-" in absolute else absolute
         self._recorder.on_read(absolute)
@@ -138,6 +141,11 @@ class Hooks:
         self._run_handler(self._on_import, name, package_path)
 
     def _on_import(self, name: str, package_path: Sequence[str] | None) -> None:
+        """Record where a module is looked for, in each folder whose contents could change.
+
+        In site-packages, a new package or .pth file could change the import. Python's other
+        folders and samebits are covered by the cache key.
+        """
         recorder, base_name = self._recorder, name.rpartition(".")[2]
         recorder.has_untraced_reads |= bool(_UNTRACED_STDLIB.fullmatch(name))
         for folder in map(os.path.abspath, package_path or sys.path):
@@ -171,7 +179,8 @@ class Hooks:
             self._recorder.on_read(path)
 
     def _on_connection(self, _: object, address: object) -> None:
-        if isinstance(address, tuple):
+        """A server's answers cannot be traced. A socket in the scratch folder is the run's."""
+        if not (path := _absolute(address)) or self._recorder.zone_of(path) is not Zone.ENGINE:
             self._recorder.note_unrepeatable("it reads from the network")
 
     def _on_program(self, *arguments: object) -> None:

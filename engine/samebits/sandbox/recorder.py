@@ -1,4 +1,8 @@
-"""The recorder, which either refuses each read of a run or adds it to the run's trace."""
+"""The recorder, which refuses a run's undeclared reads, and adds the others to the run's trace.
+
+`permissions` puts each path in a zone. Reads in the zone ENGINE are ignored, since the cache key
+covers it. The exception is /dev/shm, which holds ordinary files although it lies in /dev.
+"""
 
 import json
 import os
@@ -68,16 +72,17 @@ def _has_changed(path: str, before: FileStamp | None) -> bool:
     return after != before
 
 
-def _refusal_message(action: str, line: str) -> str:
-    return f"the code {action}, which the scene does not declare. Put this in its [model]: {line}"
+def _refusal_message(action: str, keys: str) -> str:
+    return f"the code {action}, which the scene does not declare. Put this in its [model]: {keys}"
 
 
 class Recorder:
-    """Checks and records the reads of one run. Creating a recorder confines the process.
+    """Checks and records the reads of one run.
 
     `environ` is the caller's whole environment, and `scratch` is the worker's temporary folder. The
-    hooks call the `on_` methods with absolute paths, and `finish` then returns the trace. A refused
-    read raises `InputError`.
+    hooks call the `on_` methods with absolute paths, and `finish` then returns the trace. If
+    `access.enforced` is set, a refused read raises `InputError`, and creating the recorder confines
+    the process where that is possible.
     """
 
     def __init__(self, access: Access, environ: Mapping[str, str], scratch: str) -> None:
@@ -105,12 +110,17 @@ class Recorder:
         editable = self.permissions.editable
         self._editable = {f: trace.stamp(f) for top in editable for f in trace.files_under(top)}
         self._trees = {top: trace.observe("tree", top, self.root) for top in editable}
+        """The stamps and listings of editable code at the start, in case native code runs."""
         self._watcher = self._confine() if access.enforced and access.confined else None
 
     def _confine(self) -> linux.OpenWatcher | None:
-        """Apply Landlock and return a watcher of the editable files, or None if unconfined."""
-        loose = (f for f in self._inputs if self.zone_of(os.path.dirname(f)) is Zone.UNDECLARED)
-        if sys.platform != "linux" or any(map(_has_write_ahead_log, loose)):
+        """Apply Landlock and return a watcher of the editable files, or None if unconfined.
+
+        SQLite makes files beside a database in WAL mode. So Landlock is left off if such an input
+        lies in a folder that is not itself declared.
+        """
+        lone = (f for f in self._inputs if self.zone_of(os.path.dirname(f)) is Zone.UNDECLARED)
+        if sys.platform != "linux" or any(map(_has_write_ahead_log, lone)):
             return None
         folders = [folder for top in self._trees for folder, _ in trace.walk(top)]
         files = (f for f in self._editable if os.path.islink(f) or f in self._trees)
@@ -131,7 +141,10 @@ class Recorder:
         return self.permissions.zone(os.path.realpath(path))
 
     def note(self, kind: ObservationKind, path: str, is_data: bool = False) -> None:
-        """Add an observation of a path to the trace, unless the trace already has it."""
+        """Add an observation of a path to the trace, unless the trace already has it.
+
+        With `is_data` it counts towards the `inputs` of a pin, which tell new data from new code.
+        """
         if (key := (kind, self.subject_of(path))) not in self._seen:
             self._record(_Event(seen=Observation(*key, trace.observe(*key, self.root), is_data)))
 
@@ -171,7 +184,7 @@ class Recorder:
         self._written.add(self._normal_name(path))
 
     def on_status(self, path: str) -> None:
-        """Record a call such as `os.stat`, which is never refused."""
+        """Record a call such as `os.stat`, unless it is on the book's root or a folder above."""
         if ("status", self.subject_of(path)) in self._seen or self.root.is_relative_to(path):
             return
         if (zone := self.zone_of(path)) is not Zone.ENGINE:
@@ -208,7 +221,7 @@ class Recorder:
             self.on_read(path)
 
     def _check_command_paths(self) -> None:
-        """Refuse the undeclared files that commands named and did not write.
+        """List as undeclared the files that commands named and did not write.
 
         A program may carry on silently when Landlock stops it from reading one.
         """
@@ -224,14 +237,15 @@ class Recorder:
         """Refuse or record a lookup of a variable. `is_visible` says whether the worker has it.
 
         Libraries may read any variable. The user's code must declare those that the caller has set.
+        A library's lookup is recorded too, unless the variable only describes the machine.
         """
         zone = self._callers_zone(lambda frame: frame.f_globals.get("__name__") in _ENVIRON_MODULES)
         is_withheld = name in self.caller_environ and not is_visible
         if zone is Zone.CODE and is_withheld:
             listed = json.dumps([*self.access.environment, name], ensure_ascii=False)
             self._refuse(f"reads the environment variable {name}", name, f"environment = {listed}")
-        is_technical = zone is Zone.ENGINE or environment.MACHINE_SPECIFIC.fullmatch(name)
-        if zone is Zone.CODE or not is_technical or is_withheld:
+        is_of_machine = zone is Zone.ENGINE or environment.MACHINE_SPECIFIC.fullmatch(name)
+        if zone is Zone.CODE or not is_of_machine or is_withheld:
             self.note_variable(name)
 
     def _is_called_by_user_code(self) -> bool:
@@ -266,8 +280,8 @@ class Recorder:
         frames = ((f.f_code.co_filename, line) for f, line in traceback.walk_stack(sys._getframe()))
         return find_place(frames, self.access.code_paths)
 
-    def _refuse(self, action: str, subject: str, line: str) -> None:
-        message = _refusal_message(action, line)
+    def _refuse(self, action: str, subject: str, keys: str) -> None:
+        message = _refusal_message(action, keys)
         self._record(_Event(undeclared=UndeclaredRead(self._place(), subject, message)))
         if self.access.enforced:
             raise InputError(message)

@@ -1,7 +1,7 @@
 """The settings of each kind of search.
 
 One type gives a kind its command-line options, the keys of its TOML file and its stored form. Its
-docstring and descriptions are the command's help. Defaults are frozen, since a job's id leaves out
+docstring and descriptions are the command's help. Never change a default: a job's id leaves out
 the settings that are at their default.
 """
 
@@ -26,23 +26,25 @@ def _list(description: str, least: int = 1, most: int | None = None) -> Meta:
     return Meta(min_length=least, max_length=most, description=description)
 
 
-_Seed = Annotated[int, _between(0, (1 << 63) - 1, "Every draw derives from it.")]
+_Seed = Annotated[int, _between(0, (1 << 63) - 1, "The seed of all random draws.")]
 _Tiling = Annotated[str, Meta(description="A tiling that `samebits tilings` lists.")]
 _Rule = Annotated[str, Meta(description="A rule's notation or name.")]
 _Neighbourhood = Literal["edge", "touch"] | None
-_Neighbours = Annotated[_Neighbourhood, Meta(description="In place of the rule's usual ones.")]
+_Neighbours = Annotated[_Neighbourhood, Meta(description="Which tiles count, if not the rule's.")]
 _Soups = Annotated[int, _between(1, MAX_ITEMS, "How many soups.")]
-_Side = Annotated[int, _between(1, 1024, "A soup's side, in unit cells or the widths of tiles.")]
+_Side = Annotated[int, _between(1, 1024, "A soup's side, in unit cells or a patch's tile widths.")]
 _Density = Annotated[float, _between(0, 1, "Each cell's chance of being set.")]
 _Cells = Annotated[int, _between(64, 1 << 20, "About how many cells the world has.")]
 _Boundary = Annotated[Literal["dead", "wrap"], Meta(description="What lies past the edge.")]
-_SettlingTime = Annotated[int, _between(48, 10_000_000, "How long a run may take to settle.")]
-_RunLength = Annotated[int, _between(1, 10_000_000, "How long each run is.")]
+_SettlingTime = Annotated[int, _between(48, 10_000_000, "The generations allowed to settle.")]
+_RunLength = Annotated[int, _between(1, 10_000_000, "The generations of each run.")]
 _Period = Annotated[int, _between(1, 1 << 16, "The longest period that is looked for.")]
-_Population = Annotated[int, _between(1, 1 << 20, "A run is given up past so many cells.")]
-_Tries = Annotated[int, _between(1, MAX_ITEMS, "How many candidates.")]
-_Round = Annotated[int, _between(1, 1 << 16, "So many are bred from the same parents.")]
-_Rules = Annotated[tuple[str, ...], _list("Each may have optional digits [678] and ranges {2..9}.")]
+_Population = Annotated[int, _between(1, 1 << 20, "A run is given up past this population.")]
+_Tries = Annotated[int, _between(1, MAX_ITEMS, "How many candidate rules to run.")]
+_Round = Annotated[
+    int, _between(1, 1 << 16, "The candidates bred before parents are chosen again.")
+]
+_Rules = Annotated[tuple[str, ...], _list("Rules. [67] tries each subset, and {2..9} each number.")]
 _Tilings = Annotated[tuple[str, ...], _list("The tilings to draw from.", 1, 64)]
 _States = tuple[Annotated[int, Meta(ge=0, le=255)], ...]
 
@@ -111,24 +113,21 @@ class AntsSettings(Settings, frozen=True):
     """Prove which ants and turmites build highways."""
 
     tiling: _Tiling = "square"
-    turns: Annotated[tuple[str, ...], _list("The turns.")] = ("L", "R")
-    colours: Annotated[int, _between(2, 48, "The longest string, or a table's colours.")] = 4
-    states: Annotated[int, _between(1, 4, "Above 1, tables take the place of strings.")] = 1
-    samples: Annotated[int, _between(0, MAX_ITEMS, "Draw so many, in place of trying all.")] = 0
+    turns: Annotated[tuple[str, ...], _list("The turns that an ant may make.")] = ("L", "R")
+    colours: Annotated[int, _between(2, 48, "An ant's most colours, or a turmite's.")] = 4
+    states: Annotated[int, _between(1, 4, "1 searches ants, and more turmites.")] = 1
+    samples: Annotated[int, _between(0, MAX_ITEMS, "Rules to draw, in place of trying all.")] = 0
     seed: _Seed = 0
-    rules: Annotated[tuple[str, ...], Meta(description="Try just these.")] = ()
+    rules: Annotated[tuple[str, ...], Meta(description="Rules to try, in place of all.")] = ()
     tile: Annotated[int, _between(0, 10_000, "The ant's first tile in the unit cell.")] = 0
-    heading: Annotated[int, _between(0, 1000, "Its first heading.")] = 0
-    steps: Annotated[int, _between(2, MAX_ANT_STEPS, "How long a proof may take.")] = 1_000_000
+    heading: Annotated[int, _between(0, 1000, "The ant's first heading.")] = 0
+    steps: Annotated[int, _between(2, MAX_ANT_STEPS, "The most steps for a proof.")] = 1_000_000
 
 
 class CollideSettings(Settings, frozen=True):
     """Find every way in which two objects meet, and what is left."""
 
-    objects: Annotated[tuple[str, ...], _list("Two names from a hunt.", 2, 2)] = (
-        "xq4_153",
-        "xq4_153",
-    )
+    objects: Annotated[tuple[str, ...], _list("Two names from a hunt.", 2, 2)] = ("xq4_153",) * 2
     rule: _Rule = "B3/S23"
     tiling: _Tiling = "square"
     neighbours: _Neighbours = None
@@ -140,7 +139,7 @@ class CollideSettings(Settings, frozen=True):
 class PileSettings(Settings, frozen=True):
     """Settle a pile of sand on one cell of an endless tiling."""
 
-    grains: Annotated[int, _between(1, 1 << 24, "How many.")] = 100_000
+    grains: Annotated[int, _between(1, 1 << 24, "The grains in the pile.")] = 100_000
     tiling: _Tiling = "square"
     neighbours: _Neighbours = None
 
@@ -151,17 +150,14 @@ class MoverSettings(Settings, frozen=True):
     rule: _Rule = "SpectreGlider"
     tiling: _Tiling = "spectre"
     neighbours: _Neighbours = None
-    states: Annotated[_States, _list("Of the middle tile, and then of its edge neighbours.")] = (
-        1,
-        3,
-    )
+    states: Annotated[_States, _list("The start: the middle tile, then its neighbours.")] = (1, 3)
     rings: Annotated[int, _between(1, 10_000_000, "How many rings of tiles to go.")] = 1000
-    cells: Annotated[int, _between(500, 1 << 20, "About how many the window has.")] = 2500
-    generations: Annotated[int, _between(1, MAX_ITEMS, "How long it may take.")] = 10_000_000
+    cells: Annotated[int, _between(500, 1 << 20, "Cells in the patch that follows it.")] = 2500
+    generations: Annotated[int, _between(1, MAX_ITEMS, "The most generations.")] = 10_000_000
 
 
 class EvolveSettings(Settings, frozen=True):
-    """Breed priority tables in which two cells travel far and stay few."""
+    """Breed priority tables in which a start of two cells becomes a small glider."""
 
     tiling: _Tiling = "spectre"
     neighbours: _Neighbours = None
@@ -176,7 +172,7 @@ class EvolveSettings(Settings, frozen=True):
 
 
 class ExploreSettings(Settings, frozen=True):
-    """Keep the most structured run of each density and activity."""
+    """Breed rules, and keep the most structured run for each density and activity."""
 
     tilings: _Tilings = ("square", "hex", "triangle", "3.6.3.6")
     tries: _Tries = 2000

@@ -1,11 +1,11 @@
-"""A sweep's arms: its scene under each combination of values."""
+"""A sweep's arms. An arm is the scene under one combination of the values that vary."""
 
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from msgspec.structs import replace
 
@@ -49,7 +49,11 @@ def horizontal_axis(sweep: Sweep) -> tuple[list[Any], list[str]]:
 def normalise_sweep(scene: Scene, folder: Path | None) -> Scene:
     """The scene with its values listed, its arms normalised, and a plot for its figure.
 
-    Its start and its commands become those of its first arm.
+    Its start and its commands become those of its first arm, since the scene as written may be
+    incomplete without the varied keys. `plain` gives the keys that are not at their defaults.
+
+    A new sweep has t intervals by default. A saved one lists its arms, and there no `interval`
+    means the bootstrap, or no intervals at all if there is one replication.
     """
     if strays := [key for key in plain(scene.claims) if key != "measures"]:
         raise InputError(f"claims: a model or a sweep has no {strays[0]}. Valid: measures")
@@ -62,12 +66,10 @@ def normalise_sweep(scene: Scene, folder: Path | None) -> Scene:
     with error_context("sweep"):
         vary = _list_values(written)
         arms = list(_arms(scene, vary, folder))
-    # Format 1 spells the bootstrap, or no interval at all, by leaving the key out.
-    by_t = (written.interval or ("bootstrap" if written.arms else "t")) == "t"
+    uses_t = written.interval == "t" or not (written.interval or written.arms)
+    interval: Literal["t"] | None = "t" if uses_t and written.replications > 1 else None
     bare_arms = tuple(arm.without_metadata() for arm in arms)
-    sweep = Sweep(
-        vary, written.replications, bare_arms, "t" if by_t and written.replications > 1 else None
-    )
+    sweep = Sweep(vary, written.replications, bare_arms, interval)
     scene = replace(scene, sweep=sweep).with_figure(plot=scene.figure.plot or Plot())
     return with_run_of(scene.with_credit([arm.figure.credit for arm in arms]), bare_arms[0])
 
@@ -84,6 +86,10 @@ def _arms(scene: Scene, vary: Sequence[Vary], folder: Path | None) -> Iterator[S
 
 
 def _list_values(sweep: Sweep) -> tuple[Vary, ...]:
+    """The varied keys with their values listed.
+
+    An arm is named by its values with dots between, so (1, 5.5) and (1.5, 5) must be refused.
+    """
     vary: list[Vary] = []
     for each in sweep.vary:
         with error_context(key := each.key.strip()):

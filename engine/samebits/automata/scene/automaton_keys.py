@@ -1,4 +1,4 @@
-"""The keys of a scene that act: automata, their starts, commands and scripts."""
+"""The scene keys for automata, their starts, commands and scripts."""
 
 from typing import Annotated, Literal
 
@@ -17,7 +17,7 @@ Value = Annotated[int, Meta(ge=0, le=MAX_HEIGHT)]
 States = Value | tuple[Value, ...] | Literal["any"] | None
 Steps = Annotated[int, Meta(ge=1, le=1_000_000)]
 Which = Count | Name
-"""An automaton's name, or its number: they count from 0, and those that commands add count on."""
+"""An automaton's name, or its number: they count from 0, and added ones take the next numbers."""
 
 
 class Start(Table, frozen=True):
@@ -36,7 +36,7 @@ class Start(Table, frozen=True):
     lenia: str | None = None
     """A file of Lenia creatures, in Chan's format."""
     name: str | None = None
-    """The name or code of one of those. `"NAME #2"` is the second with that name."""
+    """A creature of the `lenia` file, by name or code. `"NAME #2"` is the second with that name."""
     pile: Value | None = None
     """For a sandpile: this many grains on one cell, stabilised."""
     ants: Places | None = None
@@ -48,7 +48,7 @@ class Start(Table, frozen=True):
     scale: Annotated[float, Meta(ge=0.01, le=100)] | None = None
     """Enlarges a Lenia pattern. A creature is scaled to the rule's `R` unless this is given."""
     state: States = None
-    """The state to set, one for each of `cells`, or `"any"`. In Lenia, 255 stands for 1."""
+    """The state to set, one for each of `cells`, or `"any"` for random ones. Lenia's 1 is 255."""
 
 
 class Automaton(Table, frozen=True):
@@ -57,13 +57,13 @@ class Automaton(Table, frozen=True):
     rule: str | None = None
     """Notation, a name or a `.rule` file. It may be left out when the start's file names one."""
     start: Start | Literal["empty", "identity"] | None = None
-    """Without one, ants and rules of rows or layers start from one cell, and others empty."""
+    """By default one cell for ants, rows and layers, else empty. `identity` is a sandpile's."""
     steps_per_gen: Steps = 1
     """The steps that it takes in each generation."""
     neighbours: Neighbourhood | None = None
     """Which neighbours it counts, in place of its family's usual ones."""
     field: Name | None = None
-    """Automata that give one name share cells. Without one, those with two states share."""
+    """Automata with the same `field` share cells, as do those of two states with none."""
     name: Name | None = None
     """For commands and scripts to call it by. It names its random streams too."""
     enabled: bool = True
@@ -124,7 +124,7 @@ class Change(Table, frozen=True):
     """Switches it on or off."""
 
     def apply_to(self, automaton: Automaton) -> Automaton:
-        """Give the automaton with the keys that this sets."""
+        """Give the automaton with the keys that this sets. `plain` drops `automaton` at 0."""
         return replace(automaton, **plain(replace(self, automaton=0)))
 
 
@@ -147,19 +147,19 @@ class Trigger(Table, frozen=True):
     """It fires after a generation in which any of its keys holds, and then starts afresh."""
 
     generations: Interval | None = None
-    """So many have run."""
+    """This many have run since the trigger started or last fired."""
     population_above: Count | None = None
     """More cells than this are not 0."""
     population_below: Count | None = None
-    """Fewer are."""
+    """Fewer cells than this are not 0."""
     activity_above: Count | None = None
     """More cells than this changed in the generation."""
     activity_below: Count | None = None
-    """Fewer did."""
+    """Fewer cells than this changed in the generation."""
     repeat: bool | Annotated[int, Meta(ge=1, le=10_000)] = False
-    """The world is exactly as it was at most so many generations ago. `true` means 1,000."""
+    """The world is exactly as it was at most this many generations ago. `true` means 1,000."""
     done: bool = False
-    """Running rules of rows or layers have all ended, and sandpiles without drops are at rest."""
+    """Each running automaton that can finish has: rows, layers, and sandpiles without drops."""
 
 
 class ScriptStage(Table, frozen=True):
@@ -184,7 +184,7 @@ class Reseed(Table, frozen=True):
     """Puts random cells on a field each time that its trigger fires."""
 
     mode: Literal["toggle", "rain", "blob"]
-    """`rain` sets cells, `toggle` sets or clears them, and `blob` rains on one random spot."""
+    """`rain` sets cells, `toggle` sets empty ones and clears others, `blob` rains on one spot."""
     when: Trigger
     """Such as `{ generations = 50 }`, or `{ repeat = true }` for when the world has settled."""
     chance: Chance = 0.1

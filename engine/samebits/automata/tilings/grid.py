@@ -9,6 +9,9 @@ cell in column x of row y is then u = x - shift(y), v = y. On hexagons, u is:
     row 0, shift 0     0   1   2
     row 1, shift 0       0   1   2
     row 2, shift 1    -1   0   1
+
+The unit cell's `skew` is how far right each row lies from the last, and its `shear` is that as a
+fraction of its width. A *stencil* lists a tile's neighbours as offsets, which hold everywhere.
 """
 
 import json
@@ -83,7 +86,8 @@ class Grid:
         """Return how many unit cells each row is moved left, so that the rows fill a rectangle.
 
         Rows past the top or bottom are those of the torus's next copy, which lies straight above
-        or below. So every height wraps, even an odd number of rows of hexagons.
+        or below. So every height wraps, even an odd number of rows of hexagons. A grid of no height
+        has no copies.
         """
         shear = self.unit.shear
         if self.is_open or not self.height:
@@ -112,7 +116,7 @@ class Grid:
         return np.array([len(others) for others in self.stencil(kind)], np.uint8).reshape(1, -1, 1)
 
     def neighbours(self, cells: Ints, kind: Neighbourhood) -> Ints:
-        """Return these cells' neighbours, clockwise: shape (cells, largest degree), -1 for none."""
+        """Return the neighbours of cells by number, clockwise: (cells, degree), -1 for none."""
         row, tile, column = np.unravel_index(cells, self.shape)
         other, u, v = np.moveaxis(self._stencil_arrays[kind][tile], -1, 0)
         y = row[:, None] + v
@@ -146,7 +150,8 @@ class Grid:
     def tile_outlines(self, tile: int, rows: Ints, columns: Ints) -> Floats:
         """Return the outlines of one tile's copies, clockwise: shape (rows, columns, points, 2).
 
-        A vertex gets the same floating-point bits in every tile that meets there.
+        `columns` has shape (columns,) for all rows alike, or (rows, 1). A tile is a list of
+        (vertex, du, dv). A vertex gets the same floating-point bits in every tile that meets there.
         """
         unit = self.unit
         vertex, du, dv = np.array(unit.tiles[tile]).T

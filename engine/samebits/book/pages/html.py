@@ -1,7 +1,8 @@
 """The HTML of figures, references and galleries.
 
 A figure's number depends on pages that may not have been read yet. So pages first get
-placeholders, which no text can forge as text is escaped, and `finish` fills them in.
+placeholders, and `finish` replaces them. A *quote*, {scene:ID NAME}, cites one of a figure's
+measures or hashes. A *verdict* is what the check found of a figure.
 """
 
 import re
@@ -38,13 +39,15 @@ TEMPLATES.filters["describe_tolerances"] = describe
 QUOTE = r"\{\s*scene:\s*([^\s{}]+)\s*([^{}]*?)\s*\}"
 _PLACEHOLDER = re.compile(r"<samebits-(\d+)>")
 _ADDRESS = re.compile(r'(<a\b[^<>]* href=")samebits:(\d+)')
+_FIRST_INDEX = 7_305_918_246
+"""Placeholders count from here, so that one which an author types by chance stands for nothing."""
 
 
 class Use(NamedTuple):
     """Something that a page asks for, about the figure `target`.
 
-    `kind` is figure, gallery, reference, address, number or error. `text` is an alt text, a
-    number's name, or an error's message.
+    `kind` is figure, gallery, reference (a link that reads "Figure 3"), address (only that link's
+    URL), number (a quote) or error. `text` is an alt text, a quoted name, or an error's message.
     """
 
     kind: str
@@ -76,25 +79,27 @@ class Pages:
     def __init__(self, store: FigureStore) -> None:
         self.store = store
         self.problems: set[str] = set()
-        self._uses: list[Use] = []
+        self._uses: dict[int, Use] = {}
         self._places: dict[str, Place] = {}
 
+    def _add_use(self, use: Use) -> int:
+        self._uses[index := _FIRST_INDEX + len(self._uses)] = use
+        return index
+
     def placeholder(self, use: Use) -> str:
-        """Return a placeholder for `fill_in` to replace with the HTML of `use`."""
-        self._uses.append(use)
-        return f"<samebits-{len(self._uses) - 1}>"
+        """Return a placeholder that will be replaced with the HTML of `use`."""
+        return f"<samebits-{self._add_use(use)}>"
 
     def address(self, figure: str) -> str:
         """Return a placeholder for the URL of a figure, to stand in an `href`."""
-        self._uses.append(Use("address", figure))
-        return f"samebits:{len(self._uses) - 1}"
+        return f"samebits:{self._add_use(Use('address', figure))}"
 
     def quote(self, figure: str, name: str) -> str:
-        """Return one of a figure's numbers. It needs no placeholder, so a heading can hold it."""
+        """Return the text of a quote. Only one that fails needs a placeholder, for its error."""
         known = variables.numbers(self._find_verdict(Use("number", figure)))
         if name not in known:
             raise unknown_name(f"number of {figure}:", name, known)
-        self._uses.append(Use("number", figure))
+        self._add_use(Use("number", figure))
         return known[name]
 
     def _fill_in_numbers(self, text: str, verdict: checking.Verdict) -> str:
@@ -108,26 +113,26 @@ class Pages:
         """Number the figures of some pages, given as (URL, HTML) in the order of reading."""
         for url, html in pages:
             for index in map(int, _PLACEHOLDER.findall(html)):
-                if (use := self._uses[index]).kind == "figure":
+                if (use := self._uses.get(index)) and use.kind == "figure":
                     self._places.setdefault(use.target, Place(len(self._places) + 1, url, index))
 
     def unused(self) -> list[str]:
-        """Return the ids of the scenes that no page shows or quotes."""
-        used = {use.target for use in self._uses}
+        """Return the ids of the scenes that no page shows or quotes, except in a gallery."""
+        used = {use.target for use in self._uses.values()}
         return [figure for figure in self.store.verdicts if figure not in used]
 
     def finish(self, html: str, name: str, base: str) -> str:
         """Fill in the page called `name`, and check that nothing in it is left unresolved."""
-        html = self.fill_in(html, name, base)
+        html = self.replace_placeholders(html, name, base)
         if not any(problem.startswith(f"{name}: ") for problem in self.problems):
             self.problems.update(f"{name}: {error}" for error in unresolved.in_page(html))
         return html
 
-    def fill_in(self, html: str, name: str, base: str) -> str:
+    def replace_placeholders(self, html: str, name: str, base: str) -> str:
         """Replace the placeholders in a page. `base` is the URL from it to the site's root."""
 
         def render(index: int) -> str:
-            use = self._uses[index]
+            use = self._uses.get(index, Use("error", "", "link to scene:ID, not to samebits:"))
             try:
                 return self._render(use, index, base)
             except InputError as error:
@@ -144,8 +149,8 @@ class Pages:
             near = suggest(use.target, self.store.verdicts)
             raise InputError(f"there is no scene {SCENES}/{use.target}.toml.{near}")
         if verdict.broken:
-            whole = use.kind == "figure" or use.target not in self._places
-            raise InputError(verdict.broken if whole else f"[{use.target} is broken]")
+            is_only_report = use.kind == "figure" or use.target not in self._places
+            raise InputError(verdict.broken if is_only_report else f"[{use.target} is broken]")
         return verdict
 
     def _alt(self, verdict: checking.Verdict, from_page: str = "") -> str:

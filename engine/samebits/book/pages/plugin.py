@@ -1,4 +1,4 @@
-"""The MkDocs plugin. It only connects a site to the figure store and the Markdown extension."""
+"""The MkDocs plugin. It adds the figures to a site, stages that, and watches files."""
 
 import re
 import threading
@@ -27,6 +27,7 @@ from samebits.sandbox.trace import literal_prefix, matching_files
 from samebits.scenes import registry
 
 log = get_plugin_logger(__name__)
+_QUOTE_IN_TITLE = "{scene:...} does not work in `title`, so quote in a heading"
 
 
 class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
@@ -49,7 +50,10 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
 
     @event_priority(100)  # before other plugins take note of site_dir
     def _on_config_stage(self, config: MkDocsConfig) -> None:
-        """Point `site_dir` at a staging folder, since MkDocs empties it before it builds."""
+        """Point `site_dir` at a staging folder, since MkDocs empties it before it builds.
+
+        Under Snakemake, `site.build` has done that already.
+        """
         root = Path(config.config_file_path).parent
         if self._staging is not None and not site.is_staged(root, Path(config.site_dir)):
             self._staged = config, config.site_dir
@@ -61,7 +65,7 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
             self._pages = Pages(FigureStore(book, self._serving, log.info))
         except (InputError, MismatchError) as error:
             raise PluginError(str(error)) from None
-        self._watch_named_files()
+        self._watch_inputs()
         config.markdown_extensions.append(FigureExtension(self._pages))  # type: ignore[arg-type]
         config.extra_css.insert(0, "assets/samebits.css")
         config.extra_javascript.append("assets/samebits.js")
@@ -87,7 +91,7 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         self._pages.number_figures((page.url, page.content or "") for page in pages)
         for page in pages:
             if "{scene:" in str(page.meta.get("title")):
-                self._pages.problems.add(f"{page.file.src_uri}: quote in a heading, not in `title`")
+                self._pages.problems.add(f"{page.file.src_uri}: {_QUOTE_IN_TITLE}")
             base = get_relative_url("./", page.url)
             page.content = self._pages.finish(page.content or "", page.file.src_uri, base)
         if unused := self._pages.unused():
@@ -103,7 +107,8 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         for path in Path(config.site_dir).rglob("*.html"):
             if re.search(rb'<samebits-\d|"samebits:\d', data := path.read_bytes()):
                 name = path.relative_to(config.site_dir).as_posix()
-                html = self._pages.fill_in(data.decode(), name, get_relative_url("./", name))
+                base = get_relative_url("./", name)
+                html = self._pages.replace_placeholders(data.decode(), name, base)
                 path.write_bytes(html.encode())
         self._raise_problems()
         if self._staged:
@@ -140,9 +145,9 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
             server.watch(str(book.root / MODELS))
         threading.Thread(target=_preload, args=[book], daemon=True).start()
         self._server, self._watched = server, set[Path]()
-        self._watch_named_files()
+        self._watch_inputs()
 
-    def _watch_named_files(self) -> None:
+    def _watch_inputs(self) -> None:
         book = self._pages.store.book
         if self._server:
             declared = (book.root / name for name in _declared_inputs(book))
@@ -153,7 +158,10 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
 
 
 def _declared_inputs(book: Book) -> Iterator[str]:
-    """Yield each scene's inputs up to the first wildcard, so that new matches are noticed too."""
+    """Yield each scene's inputs up to the first wildcard, so that new matches are noticed too.
+
+    The root cannot be watched, so a pattern that starts with a wildcard yields today's matches.
+    """
     for figure in book.scenes():
         for pattern in registry.table_source(figure.scene).inputs(figure.scene):
             fixed = literal_prefix(pattern)

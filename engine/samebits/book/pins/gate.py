@@ -1,4 +1,8 @@
-"""The gate: no figure is rendered by a source that fails its pins, or by code off its lock."""
+"""The gate, which is the check that comes before any figure is rendered.
+
+Each kind of scene in use (a `Source`) must still give the recorded hashes of its fixed runs, which
+are its pins in `golden_tables`. Each locked model must still have the files that its lock records.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -29,8 +33,8 @@ def gating_sources(book: Book, ids: Iterable[str] | None = None) -> list[Source[
     return [source for source in registry.installed() if source in used]
 
 
-def _unproved(sources: Iterable[Source[Any]]) -> list[Source[Any]]:
-    return [each for each in sources if each.golden_tables and not checksums.read(_pass_path(each))]
+def _not_yet_passed(sources: Iterable[Source[Any]]) -> list[Source[Any]]:
+    return [s for s in sources if s.golden_tables and not checksums.read(_pass_path(s))]
 
 
 def _check_locks(book: Book) -> None:
@@ -44,7 +48,7 @@ def is_passed(book: Book, figure: str) -> bool:
         _check_locks(book)
     except MismatchError:
         return False
-    return not _unproved(gating_sources(book, [figure]))
+    return not _not_yet_passed(gating_sources(book, [figure]))
 
 
 def pass_gate(
@@ -53,7 +57,10 @@ def pass_gate(
     afresh: bool = False,
     say: Callable[[str], object] = str,
 ) -> None:
-    """Raise MismatchError unless the locks hold, and the sources of these figures or all pass."""
+    """Raise MismatchError unless the locks hold and the sources pass.
+
+    `ids` are the figures whose sources count, or None for all. `say` hears if work is needed.
+    """
     _check_locks(book)
     check_sources(gating_sources(book, ids), afresh, say)
 
@@ -61,8 +68,11 @@ def pass_gate(
 def check_sources(
     sources: Sequence[Source[Any]], afresh: bool = False, say: Callable[[str], object] = str
 ) -> None:
-    """Raise unless the sources match their pins. An earlier pass counts unless `afresh`."""
-    if not (sources := sources if afresh else _unproved(sources)):
+    """Raise unless the sources match their pins. An earlier pass counts unless `afresh`.
+
+    The sources are measured together, and a failure of one voids the passes of all.
+    """
+    if not (sources := sources if afresh else _not_yet_passed(sources)):
         return
     say("gate: this engine has not been checked against these pins here")
     pinned = golden_tables.read(sources)
@@ -82,7 +92,5 @@ def check_sources(
     if installation.IN_CHECKOUT:
         lines.append('If the change is meant, run: samebits pins accept ID... --reason "why"')
     else:
-        lines.append(
-            "This installation does not give the released results. Install samebits again."
-        )
+        lines.append("This installation does not give the released results. Install it again.")
     raise MismatchError("\n  ".join(lines))

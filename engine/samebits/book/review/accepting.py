@@ -19,7 +19,10 @@ _HEADING = "## Changes to the engine's pins"
 
 
 def accept(book: Book, patterns: Sequence[str], new: bool, reason: str) -> Iterator[str]:
-    """Pin what the patterns name and, if `new`, whatever has no pin. Yields each id written."""
+    """Pin what the patterns name and, if `new`, whatever has no pin. Yields each id written.
+
+    A pattern with a colon names rows of the engine's pins, as `table:row`. Others name figures.
+    """
     rows = [pattern for pattern in patterns if ":" in pattern]
     figures = _matching([pattern for pattern in patterns if ":" not in pattern], book.ids, "figure")
     if rows or (new and IN_CHECKOUT):
@@ -57,23 +60,22 @@ def _accept_figures(book: Book, ids: list[str]) -> Iterator[str]:
 
 
 def _check_model_version(book: Book, figure: str, now: Pin) -> None:
-    """Under one version, the pinned scene must still do what it did with the same data."""
+    """Refuse if a model's results have changed while its version and its data have not.
+
+    An edited scene may give other results, so then the pinned scene is run again for the test. Of
+    several models, it cannot tell which one moved, so a higher version of any is enough.
+    """
     try:
         pinned = read_pin(book.pin_path(figure))
         if pinned and pinned.config != now.config:
             now = history.render_pinned_scene(book, figure, pinned)[0].pin
     except InputError:
         return  # there is nothing left to compare with
-    if (
-        not pinned
-        or not now.models
-        or now.inputs != pinned.inputs
-        or any(v > pinned.models.get(m, v) for m, v in now.models.items())
-    ):
+    if not pinned or not now.models or now.inputs != pinned.inputs:
         return
-    if moved := next(
-        (move for move in drift.moved_layers(pinned, now) if move.layer == "state"), None
-    ):
+    is_raised = any(version > pinned.models.get(m, version) for m, version in now.models.items())
+    moves = (move for move in drift.moved_layers(pinned, now) if move.layer == "state")
+    if not is_raised and (moved := next(moves, None)):
         name = min(now.models)
         raise MismatchError(
             f"{figure}: in the pinned scene {moved.text}, so the version of {name} must first be "
@@ -99,14 +101,14 @@ def _accept_rows(
                 f"{changed[0]} changes what stored scenes do. Say why, with --reason, "
                 "which goes into CHANGELOG.md"
             )
-        _log(f"- {reason} ({', '.join(f'`{name}`' for name in changed)})")
+        _add_to_changelog(f"- {reason} ({', '.join(f'`{name}`' for name in changed)})")
     if chosen:
         kept = {name: values for name, values in pinned.items() if name not in chosen}
         golden_tables.write(sources, kept | {name: now[name] for name in chosen if name in now})
     return chosen
 
 
-def _log(entry: str) -> None:
+def _add_to_changelog(entry: str) -> None:
     path = golden_tables.FOLDER.parent / "CHANGELOG.md"
     text = path.read_text("utf-8") if path.exists() else "# Changelog\n"
     before, _, after = text.partition(_HEADING)

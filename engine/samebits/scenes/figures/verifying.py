@@ -20,7 +20,11 @@ from samebits.scenes.world import World
 def verify(
     path: Path, scene: Scene, record: Record, context: Context, progress: Progress | None = None
 ) -> None:
-    """Raise MismatchError unless the file that held `scene` and `record` can be made again."""
+    """Raise MismatchError unless the file that held `scene` and `record` can be made again.
+
+    Its pixels must have the recorded hash, its scene must replay to the record, and a new drawing
+    must agree with the record as far as `_compare_picture` can tell.
+    """
     kind = kind_of(path)
     if kind in PICTURES and picture_hash(files.read(path), kind) != record.picture:
         raise MismatchError("its pixels or their timing are not those that it records")
@@ -33,6 +37,12 @@ def verify(
 def _compare_picture(
     world: World[Any], record: Record, is_svg: bool, progress: Progress | None
 ) -> None:
+    """Draw the world again, and compare it with what the record holds of the picture.
+
+    With tolerances, that is the numbers and any sketch. A plot, which has a `data_hash`, goes
+    by its numbers alone, as matplotlib's pixels vary. Otherwise the shapes or pixels must be equal.
+    The recorded scene has its smoothing fixed, so APNG stands for any format of animation.
+    """
     kind = "svg" if is_svg else "apng" if world.scene.figure.animation else "png"
     renderer, tolerances = FigureFile(world, kind).renderer, world.tolerances
     if tolerances is not None:

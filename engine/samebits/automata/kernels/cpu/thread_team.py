@@ -25,7 +25,7 @@ _SPACING = 16
 """The words from one thread's counter to the next, so that no two share a cache line."""
 _SPINS = 1 << 18
 """About a tenth of a millisecond of spinning."""
-_SLEEP_SECONDS = 1e-4
+_SPIN_SECONDS = _SLEEP_SECONDS = 1e-4
 _GRACE_SECONDS = 1e-3
 """The team shrinks once a thread has slept for this long plus a third of its time."""
 
@@ -64,7 +64,8 @@ def _store_release(builder: Any, array: Array, index: Any, value: Any) -> None:
 def wait_at_barrier(share: Share, turn: int) -> bool:
     """Arrive at the barrier before `turn`, and spin. Give whether all threads arrived in time.
 
-    If not, the kernel must return `turn`. After its last turn it returns `share.turns`.
+    If not, the kernel must return `turn`. After its last turn it returns `share.turns`. The loop
+    moves on to the next thread's counter as soon as one has arrived.
     """
     _store_release(share.reached, _SPACING * share.thread, turn)
     at = 0
@@ -83,8 +84,9 @@ def run_in_lockstep(
 ) -> None:
     """Run `turns` turns of a kernel that calls `wait_at_barrier`, over `rows`, on up to `threads`.
 
-    `ends` are called once for each range of rows: one before the first turn, one after the last.
-    If the threads mostly wait for each other, as on a busy machine, half as many carry on.
+    `ends` are two hooks, which between them see every row: one before the first turn, and one after
+    the last. If a thread waits for a third of its time, as on a busy machine, half carry on.
+    With more threads than cores, each reads every counter once and then sleeps.
     """
     (before, after), turn = ends, 0
     while True:
@@ -113,7 +115,7 @@ def _in_parallel(work: _Kernel, shares: list[Share]) -> list[int]:
         return [work(shares[0]), *(other.result() for other in others)]
 
 
-def _work(kernel: _Kernel, before: _Hook, after: _Hook, stop: threading.Event, share: Share) -> int:
+def _work(kernel: _Kernel, before: _Hook, after: _Hook, end: threading.Event, share: Share) -> int:
     """Run one thread's share, and give the turn that it stopped at.
 
     A thread that has waited too long stops all the others, so none waits for one that has failed.
@@ -122,11 +124,11 @@ def _work(kernel: _Kernel, before: _Hook, after: _Hook, stop: threading.Event, s
     before(share)
     while (turn := kernel(share)) < share.turns:
         now = time.perf_counter()
-        if stop.is_set() or waited > _GRACE_SECONDS + (now - began) / 3:
-            stop.set()
+        if end.is_set() or waited > _GRACE_SECONDS + (now - began) / 3:
+            end.set()
             return turn
         time.sleep(_SLEEP_SECONDS)
-        waited += _SLEEP_SECONDS + time.perf_counter() - now
+        waited += _SPIN_SECONDS + time.perf_counter() - now
         share = share._replace(turn=turn)
     after(share)
     return turn

@@ -15,6 +15,9 @@ Link 4 is the block itself. Block 0 stays empty, and stands for every block that
 
 A block sleeps while all that it reads is as it was two generations before, so still lifes and
 oscillators of period 2 cost nothing. Cells go in and out as rows of U, V, TILE and STATE.
+
+If `counts[FULL]` is set after `load` or `advance`, the result is wrong. Only a new arena clears it,
+so allocate a larger one and start again.
 """
 
 from typing import NamedTuple
@@ -26,9 +29,9 @@ from samebits.automata.kernels.sparse.block_codegen import ACROSS, DOWN, LAYERS,
 from samebits.base.arrays import Ints, Ints32
 from samebits.base.jit import inline, kernel
 
-USED, GENERATION, AWAKE, FULL = range(4)
-U, V, TILE, STATE = range(4)
-_SLOT, _WOKEN = 2, 3
+USED, GENERATION, AWAKE, FULL = range(4)  # in `counts`
+U, V, TILE, STATE = range(4)  # in a list of cells
+_SLOT, _WOKEN = 2, 3  # in a header, after U and V
 LINKS, SELF_LINK, _SLOTS_PER_BLOCK = 9, 4, 4
 _MIX_U, _MIX_BOTH, _MIX_SHIFT = 0x2545F491, 0x1E3779B97F4A7C15, 32
 """For multiplicative hashing of a block's U and V."""
@@ -56,7 +59,10 @@ class Arena(NamedTuple):
 
 
 def allocate(code: int, tiles: int, bits: int, blocks: int) -> Arena:
-    """Make an empty arena with room for `blocks`, which is a power of two."""
+    """Make an empty arena with room for `blocks`, which is a power of two.
+
+    `awake` has a spare entry, since `advance` writes one before it knows whether to keep it.
+    """
     raw = aligned_zeros(1, blocks * LAYERS * tiles * bits * DOWN * ACROSS // 8)
     rows = raw.view(np.int32).reshape(blocks, LAYERS, -1, DOWN)
     words = raw.view(np.int64).reshape(blocks, LAYERS, -1)
@@ -68,17 +74,17 @@ def allocate(code: int, tiles: int, bits: int, blocks: int) -> Arena:
 @inline
 def lowest_bit(bits: int) -> int:
     """The index of the lowest bit that is set."""
-    return count_bits(~bits & bits - 1)
+    return count_bits(~bits & (bits - 1))
 
 
 @inline
 def _slot(arena: Arena, u: int, v: int) -> int:
-    """The slot that holds the block at (u, v), or the free one that would."""
-    slot = ((u * _MIX_U + v) * _MIX_BOTH >> _MIX_SHIFT) & arena.slots.size - 1
+    """The slot that holds the block at (u, v), counted in blocks, or the free one that would."""
+    slot = ((u * _MIX_U + v) * _MIX_BOTH >> _MIX_SHIFT) & (arena.slots.size - 1)
     while arena.slots[slot] and not (
         arena.headers[arena.slots[slot], U] == u and arena.headers[arena.slots[slot], V] == v
     ):
-        slot = (slot + 1) & arena.slots.size - 1
+        slot = (slot + 1) & (arena.slots.size - 1)
     return slot
 
 
@@ -106,7 +112,7 @@ def _find_or_add(arena: Arena, u: int, v: int) -> int:
 
 @kernel
 def load(arena: Arena, cells: Ints32) -> None:
-    """Clear the arena, and put `cells` in it at generation 0."""
+    """Remove all blocks, and put `cells` in it at generation 0."""
     for block in range(1, arena.counts[USED]):
         arena.slots[arena.headers[block, _SLOT]] = 0
     arena.counts[USED], arena.counts[GENERATION], block = 1, 0, 0
@@ -124,7 +130,10 @@ def load(arena: Arena, cells: Ints32) -> None:
 
 @kernel
 def advance(arena: Arena, generations: int) -> None:
-    """Step the blocks that are awake, adding blocks as the pattern spreads."""
+    """Step the blocks that are awake, adding blocks as the pattern spreads.
+
+    Bit k of `to_wake` is set if the block at link k reads a cell that has changed.
+    """
     counts, links, headers = arena.counts, arena.links, arena.headers
     for generation in range(counts[GENERATION], counts[GENERATION] + generations):
         now, later, woken = arena.awake[generation & 1], arena.awake[~generation & 1], 0
@@ -141,7 +150,7 @@ def advance(arena: Arena, generations: int) -> None:
                 if not other:
                     u, v = headers[block, U] + k % 3 - 1, headers[block, V] + k // 3 - 1
                     other = np.uint32(_find_or_add(arena, u, v))
-                later[np.uint64(woken)], to_wake = other, to_wake & to_wake - 1
+                later[np.uint64(woken)], to_wake = other, to_wake & (to_wake - 1)
                 woken += headers[other, _WOKEN] != generation + 1  # list each block only once
                 headers[other, _WOKEN] = generation + 1
         counts[AWAKE] = woken
@@ -186,7 +195,7 @@ def row_mask(arena: Arena, block: int, layer: int, tile: int, row: int) -> int:
     bits = 0
     for b in range(arena.bits):
         bits |= arena.rows[block, layer, tile * arena.bits + b, row]
-    return bits & (1 << ACROSS) - 1
+    return bits & ((1 << ACROSS) - 1)
 
 
 @inline
@@ -215,5 +224,5 @@ def list_cells(arena: Arena, cells: Ints32) -> int:
                     u, cell = left + lowest_bit(bits), cells[count]
                     cell[U], cell[V], cell[TILE] = u, top + row, tile
                     cell[STATE] = state_in(arena, block, layer, u, row, tile)
-                    count, bits = count + 1, bits & bits - 1
+                    count, bits = count + 1, bits & (bits - 1)
     return count

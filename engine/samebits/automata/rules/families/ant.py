@@ -1,6 +1,8 @@
 """Langton's ant and its generalisations, written like "Ant RL".
 
 On a cell of colour c, the ant makes turn number c, advances the cell to the next colour, and moves.
+L and R turn by one side of the cell and L2 and R2 by two, N goes straight on, and U goes back. Each
+entry of its table is (new colour, turn, new state), and an ant has only state 0.
 """
 
 import re
@@ -15,12 +17,12 @@ from samebits.base.errors import InputError
 def _parse(text: str) -> Rule | None:
     if not (match := match_keyword("ANT", ".*", text, "Ant RL")):
         return None
-    letters = [normalise_turn(letter) for letter in re.findall(".[0-9]*", match[0])]
-    colours = len(letters)
+    turns = [normalise_turn(turn) for turn in re.findall(".[0-9]*", match[0])]
+    colours = len(turns)
     if not 2 <= colours <= MAX_STATES:
         raise InputError(f"an ant has 2 to {MAX_STATES} turns, as in 'Ant RL', not {colours}")
-    row = tuple(((c + 1) % colours, TURNS[letter], 0) for c, letter in enumerate(letters))
-    return Rule("Ant " + "".join(letters), Walk((row,)), colours)
+    row = tuple(((c + 1) % colours, TURNS[turn], 0) for c, turn in enumerate(turns))
+    return Rule("Ant " + "".join(turns), Walk((row,)), colours)
 
 
 FAMILY = Family(

@@ -1,6 +1,6 @@
 """The symmetries of a periodic tiling's neighbour graph, which include those of its geometry.
 
-A symmetry is fixed by where it takes one edge of one tile, and by whether it reflects. So each
+A symmetry is determined by where it takes one edge of a tile, and whether it reflects. So each
 candidate is found by extending that choice from tile to tile, until it is complete or inconsistent.
 
 The graph may repeat more often than the geometry: a unit cell may hold n primitive cells of the
@@ -41,26 +41,28 @@ def _extend(unit: UnitCell, n: int, edge: Edge, to: Edge, hand: int) -> Symmetry
 
     A breadth-first search gives each cell of the block an image and a turn, which takes its edge k
     to edge turn + hand * k. Meeting another copy of a cell gives a step in blocks, and the image of
-    that step. Two independent steps fix the matrix, and all the others must agree with it.
+    that step. Two independent steps fix the matrix, by Cramer's rule, and all must agree with it.
+
+    `other` is a neighbour of a cell, and `mapped` is its image. `seen` is the copy of that
+    neighbour which was met first. Last, each image is moved back to that of block (0, 0).
     """
     across, queue, steps = unit.across_edges, [(0, 0, edge[0])], set()
     first_turn = to[1] - hand * edge[1]
     mapping = {queue[0]: (LatticeSite(edge[0], 0, 0), LatticeSite(to[0], 0, 0), first_turn)}
-    for key in queue:
-        cell, image, turn = mapping[key]
+    for cell, image, turn in map(mapping.__getitem__, queue):
         if (count := len(across[cell.item])) != len(across[image.item]):
             return None
-        for k, (near, near_edge) in enumerate(across[cell.item]):
-            far, far_edge = across[image.item][(turn + hand * k) % count]
-            near, far = near.translate(cell.u, cell.v), far.translate(image.u, image.v)
-            near_key, near_turn = (near.u % n, near.v % n, near.item), far_edge - hand * near_edge
-            if near_key not in mapping:
-                queue.append(near_key)
-            near0, far0, turn0 = mapping.setdefault(near_key, (near, far, near_turn))
-            if far0.item != far.item or (turn0 - near_turn) % len(across[far.item]):
+        for k, (other, entry) in enumerate(across[cell.item]):
+            mapped, mapped_entry = across[image.item][(turn + hand * k) % count]
+            other, mapped = other.translate(cell.u, cell.v), mapped.translate(image.u, image.v)
+            key, its_turn = (other.u % n, other.v % n, other.item), mapped_entry - hand * entry
+            if key not in mapping:
+                queue.append(key)
+            seen, seen_image, seen_turn = mapping.setdefault(key, (other, mapped, its_turn))
+            if seen_image.item != mapped.item or (seen_turn - its_turn) % len(across[mapped.item]):
                 return None
-            blocks = (near.u - near0.u) // n, (near.v - near0.v) // n
-            steps.add((*blocks, far.u - far0.u, far.v - far0.v))
+            blocks = (other.u - seen.u) // n, (other.v - seen.v) // n
+            steps.add((*blocks, mapped.u - seen_image.u, mapped.v - seen_image.v))
     pairs = combinations(sorted(steps), 2)
     (a, b, *p), (c, d, *q) = next((x, y) for x, y in pairs if x[0] * y[1] != x[1] * y[0])
     matrix = np.array([[d, -b], [-c, a]]) @ np.array([p, q]) // (a * d - b * c)
@@ -68,7 +70,9 @@ def _extend(unit: UnitCell, n: int, edge: Edge, to: Edge, hand: int) -> Symmetry
     if not np.array_equal(table[:, :2] @ matrix, table[:, 2:]):
         return None
     found = (mapping[key] for key in sorted(mapping))
-    rows = [(*(far[1:] - np.array(near[1:]) // n @ matrix), far.item) for near, far, _ in found]
+    rows = [
+        (*((im.u, im.v) - np.array([at.u, at.v]) // n @ matrix), im.item) for at, im, _ in found
+    ]
     return Symmetry(matrix, np.array(rows).reshape(n, n, -1, 3))
 
 

@@ -20,6 +20,8 @@ are cut makes no difference to the result.
 
 If a turn changed nothing that a row depends on, the next turn would not change that row, so it is
 skipped: the row *sleeps*. That covers still lifes, and oscillators whose periods divide `depth`.
+A sleeping row needs no copying, since both copies of the grid already hold it. `last` and `bottom`
+are one past the end of their ranges.
 
 Hot loops cast their indices to unsigned, which spares numba's test for a negative index.
 """
@@ -55,11 +57,11 @@ _Planes = tuple[Bytes, ...]
 
 
 class _Rows(NamedTuple):
-    """The grid's rows from `top` up to `bottom`, which lie in a band from byte `start`."""
+    """The grid's rows from `upper` up to `lower`, which lie in a band from byte `start`."""
 
     start: int
-    top: int
-    bottom: int
+    upper: int
+    lower: int
     clock: Clock
 
 
@@ -83,7 +85,8 @@ class Work(NamedTuple):
     band: int
     """The most rows in a band."""
     changed: Ints
-    """Shape (2, height): the last even turn and the last odd turn that changed each row, or -1.
+    """Shape (2, height): the last even turn and the last odd turn that changed each row. It starts
+    at -1, the turn before the first, so that every row starts awake.
     It is empty if the rule differs from turn to turn, and then no row sleeps."""
 
 
@@ -104,11 +107,12 @@ def _write_back(band: Bytes, start: int, planes: tuple[Bytes, Bytes], to: int, s
 
 
 @inline
-def _may_skip_ageing(work: Work, turn: int) -> bool:
+def _may_skip_turn(work: Work, turn: int) -> bool:
     """Whether a turn can be skipped although it counts for ages.
 
     It can if the whole grid slept before ages began to count, and two more turns' steps remain.
-    Those show every cell that ever changes, which is all that the bit-sliced counters need.
+    A sleeping grid repeats every `depth` steps, so they show each cell that changes, which is
+    all that the bit-sliced counters need.
     """
     last_unaged = (work.steps - work.aged) // work.depth - 1
     if not (work.packed and work.changed.size) or (turn + 2) * work.depth > work.steps:
@@ -142,7 +146,7 @@ def _next_band(layout: Layout, work: Work, turn: int, rows: tuple[int, int]) -> 
 
 @inline
 def _fetch(layout: Layout, plane: Bytes, bands: tuple[Bytes, Bytes], top: int, bottom: int) -> None:
-    """Copy rows into the first band. Those past the boundary are never stepped, so fill both."""
+    """Copy rows into scratch set 0. Set 1 also gets those past the boundary, which never step."""
     row_bytes, outside = layout.tiles * layout.pitch, broadcast_byte(layout.outside)
     for y in range(top, bottom):
         to = layout.margin + (y - top) * row_bytes
@@ -158,7 +162,7 @@ def _fetch(layout: Layout, plane: Bytes, bands: tuple[Bytes, Bytes], top: int, b
 
 @inline
 def _fill_ghosts(layout: Layout, cells: Bytes, start: int, lines: int) -> None:
-    """Make each of the layout's ghost moves, in so many lines from byte `start`."""
+    """Make each of the layout's ghost moves, in `lines` lines from byte `start`."""
     for i in range(len(layout.ghost_moves)):
         move = layout.ghost_moves[i]
         to, source, rotation, copied, filled = move[0], move[1], move[2], move[3], move[4]
@@ -191,7 +195,7 @@ def _step_tile(
 @inline
 def _step_packed(rule: Masks, layout: Layout, planes: _Planes, rows: _Rows) -> None:
     """Step rows of one bit plane, under a `Counts` rule of two states."""
-    old, new, height = planes[0][0], planes[1][0], rows.bottom - rows.top
+    old, new, height = planes[0][0], planes[1][0], rows.lower - rows.upper
     if layout.moore:
         for y in range(0, height, _COLUMN_ROWS):
             first, count = rows.start + y * layout.pitch, min(_COLUMN_ROWS, height - y)
@@ -200,7 +204,7 @@ def _step_packed(rule: Masks, layout: Layout, planes: _Planes, rows: _Rows) -> N
                 packed_counts.step_moore_column(old, new, at, layout.pitch, count, rule.table)
         return
     for tile in range(layout.tiles):
-        lines = tile, rows.start + tile * layout.pitch, rows.top % layout.height, height
+        lines = tile, rows.start + tile * layout.pitch, rows.upper % layout.height, height
         degree = layout.degrees[tile]
         if degree == _HEXAGON_DEGREE:
             _step_tile(layout, rule.table, old, new, lines, _HEXAGON_DEGREE)
@@ -214,8 +218,8 @@ def _step_packed(rule: Masks, layout: Layout, planes: _Planes, rows: _Rows) -> N
 def _step_bytes(rule: Any, layout: Layout, planes: _Planes, rows: _Rows) -> None:
     """Step rows of one plane of bytes, by a row kernel."""
     old, new, spare = planes[0][0], planes[1][0], planes[_SPARE][0]
-    at, y = rows.start, rows.top % layout.height
-    for _ in range(rows.bottom - rows.top):
+    at, y = rows.start, rows.upper % layout.height
+    for _ in range(rows.lower - rows.upper):
         for tile in range(layout.tiles):
             offsets = layout.offsets[np.uint64(layout.row_kinds[np.uint64(y)]), np.uint64(tile)]
             degree = layout.degrees[tile]
@@ -230,9 +234,9 @@ def _step_bytes(rule: Any, layout: Layout, planes: _Planes, rows: _Rows) -> None
 def _step_circuit(rule: CompiledCircuits, layout: Layout, planes: _Planes, rows: _Rows) -> None:
     """Step rows of several bit planes, by the machine code that was generated for the rule."""
     old, new, stride = planes[0][0], planes[1][0], planes[0].shape[1]
-    at, y, step = rows.start, rows.top % layout.height, rows.clock[1]
+    at, y, step = rows.start, rows.upper % layout.height, rows.clock[1]
     addresses = rule.addresses[step % len(rule.addresses)]
-    for _ in range(rows.bottom - rows.top):
+    for _ in range(rows.lower - rows.upper):
         for tile in range(layout.tiles):
             offsets = layout.offsets[np.uint64(layout.row_kinds[np.uint64(y)]), np.uint64(tile)]
             step_at(addresses[tile], old, new, at, offsets, stride, layout.span)
@@ -258,7 +262,7 @@ def _update_ages(work: Work, before: Bytes, after: Bytes, at: int, remaining: in
 
 @kernel
 def step_bands(layout: Layout, work: Work, scratch: Bytes, share: Share) -> int:
-    """Take one thread's turns on its rows. Gives the turn that it reached at the barrier.
+    """Take one thread's turns on its rows. Gives `share.turns`, or the turn where it gave up.
 
     `scratch` has the shape (SCRATCH_SETS, planes, bytes). If there are several planes, the last
     holds flags for ages and needs no ghosts. This is one long function because numba optimises a
@@ -270,7 +274,7 @@ def step_bands(layout: Layout, work: Work, scratch: Bytes, share: Share) -> int:
             return turn
         done = turn * work.depth
         steps, last = min(work.depth, work.steps - done), share.first
-        if done + work.depth > work.steps - work.aged and _may_skip_ageing(work, turn):
+        if done + work.depth > work.steps - work.aged and _may_skip_turn(work, turn):
             continue
         while True:
             first, last = _next_band(layout, work, turn, (last, share.last))

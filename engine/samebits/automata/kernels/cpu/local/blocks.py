@@ -49,14 +49,18 @@ def _half_block(old: Bytes, at: int, on_left: Vector) -> Vector:
 
 @inline
 def step_blocks(rule: BlockTable, old: Bytes, new: Bytes, line: CellLine) -> None:
-    """Write the next states of a line of squares. Vectors have no byte shift, so sums double."""
-    (y, _, _), (_, step) = line.position, line.clock
+    """Write the next states of a line of squares, which must start at an even column.
+
+    `on_left` masks the cells in the left column of their block. Vectors have no byte shift, so
+    `x + x` stands for `x << 1`, and a pattern is summed as its upper half plus 4 times its lower.
+    """
+    y, step = line.position[0], line.clock[1]
     is_lower, on_left = (y + step) & 1, vectors.broadcast_word(_EVEN_BYTES << 8 * (step & 1))
-    left = 2 * is_lower * _PATTERNS
-    corner = select(on_left, broadcast_byte(left), broadcast_byte(left + _PATTERNS))
+    row = 2 * is_lower * _PATTERNS
+    offset = select(on_left, broadcast_byte(row), broadcast_byte(row + _PATTERNS))
     table, pitch = load(rule.table, 0), vectors.load_invariant(line.offsets, _SOUTH)
     for at in range(line.start, line.stop, WIDTH):
         top = at - is_lower * pitch
         lower = _half_block(old, top + pitch, on_left)
         lower = lower + lower
-        store(new, at, look_up(table, corner + _half_block(old, top, on_left) + lower + lower))
+        store(new, at, look_up(table, offset + _half_block(old, top, on_left) + lower + lower))

@@ -9,7 +9,7 @@ d, and the condition holds again after it.
 A pose is a tile, a heading and a state, numbered so that pose + colour is a row of `moves`.
 
     moves[pose + colour]  u  v  tile  new pose  colour read  colour written
-    cells[slot]           u  v  tile  1 + the last step there  the last period tested there
+    cells[slot]           u  v  tile  1 + the last step there  the last candidate period seen there
     ant                   u  v  tile  least u  least v  greatest u  greatest v
 """
 
@@ -24,7 +24,8 @@ from samebits.base import heartbeat
 from samebits.base.arrays import Bytes, Ints, Ints32
 from samebits.base.jit import inline, kernel
 
-_FIRST_STEPS = 1 << 10
+_FIRST_STEPS = _FIRST_SLOTS = 1 << 10
+"""The count of slots must be a power of two."""
 _U, _V, _TILE, _LAST, _MARK = range(5)
 _POSE, _READ, _WRITTEN = range(3, 6)
 _MIN_U, _MIN_V, _MAX_U, _MAX_V = range(3, 7)
@@ -57,11 +58,11 @@ def _slot(cells: Ints32, u: int, v: int, tile: int) -> int:
     """Find a cell's slot, or the empty one where it belongs. The hash is multiplicative."""
     # Near cells go in near slots, which keeps the ant's surroundings in the cache.
     block = (((u >> 2) * 0x2545F491 + (v >> 2)) * 0x4F6CDD1D + tile) * 0x1E3779B97F4A7C15 >> 32
-    slot = (16 * block + 4 * (v & 3) + (u & 3)) & len(cells) - 1
+    slot = (16 * block + 4 * (v & 3) + (u & 3)) & (len(cells) - 1)
     while cells[slot, _LAST] and not (
         cells[slot, _U] == u and cells[slot, _V] == v and cells[slot, _TILE] == tile
     ):
-        slot = (slot + _PROBE_STRIDE) & len(cells) - 1
+        slot = (slot + _PROBE_STRIDE) & (len(cells) - 1)
     return slot
 
 
@@ -89,7 +90,10 @@ def _walk(trail: _Trail, tile: int, pose: int) -> bool:
 
 @inline
 def _repeats_for_ever(trail: _Trail, period: int, du: int, dv: int) -> bool:
-    """Test the module's condition, along a ray from each cell that the last period read."""
+    """Test the module's condition, along a ray from each cell that the last period read.
+
+    A ray is at (x, y), in the same lattice coordinates as (u, v).
+    """
     history, moves, cells, colours, ant = trail
     u, v, tile, since = ant[_U] - du, ant[_V] - dv, ant[_TILE], history.size - period
     for ago in range(period - 1, -1, -1):
@@ -131,17 +135,21 @@ def _find_period(trail: _Trail, z: Ints32) -> tuple[int, int, int, int]:
 
 
 def _move_table(form: Walk, unit: UnitCell) -> Ints:
-    """Build `moves`, in the shape (tiles, headings, states, colours, 6)."""
-    table, turns = tables_of(form, unit)
-    u, v, tile, heading, _ = np.moveaxis(turns[:, :, table[..., 1]], -1, 0)
-    pose = np.ravel_multi_index((tile, heading, table[..., 2], 0), u.shape)
-    parts = np.broadcast_arrays(u, v, tile, pose, np.arange(table.shape[1]), table[..., 0])
+    """Build `moves`, in the shape (tiles, headings, states, colours, 6).
+
+    `ants` gives the rule, by state and colour, and the geometry, by tile, heading and turn.
+    """
+    rule, geometry = tables_of(form, unit)
+    written, turn, state = np.moveaxis(rule, -1, 0)
+    u, v, tile, heading, _ = np.moveaxis(geometry[:, :, turn], -1, 0)
+    pose = np.ravel_multi_index((tile, heading, state, 0), u.shape)
+    parts = np.broadcast_arrays(u, v, tile, pose, np.arange(rule.shape[1]), written)
     return np.stack(parts, axis=-1)
 
 
 def prove(form: Walk, unit: UnitCell, tile: int, heading: int, steps: int) -> Recurrence | None:
     """Find what an ant that starts in state 0 does for ever, if `steps` steps can prove it."""
-    moves, slots, tried = _move_table(form, unit), _FIRST_STEPS, min(_FIRST_STEPS, steps)
+    moves, slots, tried = _move_table(form, unit), _FIRST_SLOTS, min(_FIRST_STEPS, steps)
     pose = int(np.ravel_multi_index((tile, heading, 0, 0), moves.shape[:-1]))
     while True:
         heartbeat.beat()
