@@ -13,7 +13,7 @@ import samebits
 from samebits.automata.tilings.domain import cell_outlines
 from samebits.automata.tilings.patch import Patch
 from samebits.automata.tilings.periodic.symmetries import symmetries
-from samebits.automata.tilings.registry import EXTENTS, unit_cell
+from samebits.automata.tilings.registry import APERIODIC, unit_cell
 from samebits.search import names, settings
 from samebits.search.interface import StepResult
 from samebits.search.objects import ObjectNamer
@@ -272,13 +272,13 @@ def test_the_published_pile(found):
     ]
 
 
-@pytest.mark.parametrize("family", EXTENTS)
+@pytest.mark.parametrize("family", APERIODIC)
 def test_a_patch_about_a_centre_is_part_of_the_one_tiling(family):
     large, small = Patch(family, None, 9000, "dead"), Patch(family, None, 200, "dead", (17, -11))
     places = {tuple(each) for each in np.round(large.tiles.middles + 0.123456, 4).tolist()}
     moved = np.round(np.add(small.tiles.middles, (17, -11)) + 0.123456, 4)
     assert all(tuple(each) in places for each in moved.tolist())
-    far = EXTENTS[family] - 100
+    far = APERIODIC[family].extent - 100
     for centre in product((-far, 0, far), repeat=2):
         assert Patch(family, None, 200, "dead", centre).count >= 200
     with pytest.raises(samebits.InputError, match="is built up to"):

@@ -1,4 +1,8 @@
-"""The golden runs behind the engine's pins. Each gives a row: an id, and some hashes."""
+"""The golden runs behind the engine's pins. Each gives a row: an id, and some hashes.
+
+A golden run is a small, fixed computation. Its row is pinned, that is, stored in the repository, so
+that any change in what the engine computes is noticed.
+"""
 
 from collections.abc import Iterator
 from itertools import cycle, product
@@ -102,7 +106,7 @@ def _dynamics() -> Iterator[Row]:
     for name, size in (("life-like", [2000, 1001]), ("generations", [500, 601])):
         state = _run({"size": size, "boundary": "wrap"}, [_AUTOMATA[name]], 300)
         yield f"dynamics:square/large-{name}", (state.hash,)
-    # These are long enough to be compiled to circuits.
+    # These runs are long enough to be compiled to circuits.
     for name, family, automaton in (
         ("cyclic", "hex", {"rule": "Cyclic 16/1", "start": {"random": 1}}),
         ("isotropic", "square", {"rule": "B3/S2-i34q", "start": _SOUP}),
@@ -125,7 +129,12 @@ def _open_dynamics() -> Iterator[Row]:
 
 
 def _semantics() -> Iterator[Row]:
-    """These use no random start and not the state hash, so that little but a rule can move them."""
+    """Give a row for each rule family: its version, and a hash of the cells that its examples
+    reach.
+
+    The runs use neither a random start nor the state hash, so that little but a change of rule can
+    move a row. A sandpile that gains grains is not run on a torus, where it could not lose them.
+    """
     for family in rules.families().values():
         parts = []
         for example, boundary in product(family.examples, _BOUNDARIES):
@@ -145,8 +154,8 @@ def _fixed_start(rule: Rule) -> dict[str, Any]:
     cells = [[x, y] for y in range(23) for x in range(29) if (x * x * y + 3 * x + y * y) % 7 < 3]
     if isinstance(rule.form, Walk) or (rule.look == "fading" and not rule.mixed):
         return {"cells": cells}
-    last = 11 if rule.look == "heights" else min(rule.states - 1, LEVELS)
-    return {"cells": cells, "state": [1 + (x * y * y + 37 * x + y) % last for x, y in cells]}
+    highest = 11 if rule.look == "heights" else min(rule.states - 1, LEVELS)
+    return {"cells": cells, "state": [1 + (x * y * y + 37 * x + y) % highest for x, y in cells]}
 
 
 def _presets() -> Iterator[Row]:
@@ -157,7 +166,7 @@ def _presets() -> Iterator[Row]:
 
 
 def _weights() -> Iterator[Row]:
-    """The integers that each of Lenia's examples comes to."""
+    """Hash the integer weights and the growth tables of Lenia's examples."""
     forms = [rules.parse(example)[1].form for example in rules.families()["lenia"].examples]
     convolutions = [form for form in forms if isinstance(form, Convolution)]
     for family in _LENIA_GRIDS + _LENIA_PATCHES:

@@ -1,4 +1,4 @@
-"""The source for cellular automata."""
+"""The source for cellular automata: how the pipeline normalises, runs and draws their scenes."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -106,10 +106,9 @@ class AutomataSource(SteppingSource[AutomataScene]):
         for name in sorted(pinned.keys() & now.keys()):
             has_changed = name.startswith("semantics:") and now[name] != pinned[name]
             if has_changed and int(now[name][0]) <= int(pinned[name][0]):
-                raise MismatchError(
-                    f"{name} has changed, so its family's version must first be raised "
-                    f"above {pinned[name][0]}, in its file under rules/families/"
-                )
+                problem = f"{name} has changed, so its family's version must first be raised"
+                place = "in its file under rules/families/"
+                raise MismatchError(f"{problem} above {pinned[name][0]}, {place}")
 
     def start(self, scene: AutomataScene, context: Context) -> "Simulation":
         """The first state, on the hardware that the context allows."""

@@ -133,6 +133,8 @@ class Catalogue:
         """Return the records with this name, or whose ids start with it, the latest first.
 
         The start of an id needs at least six digits. `job` is the id of the only job to look in.
+        Ids are hexadecimal, so adding "g" to a prefix gives a bound above all the ids that start
+        with it.
         """
         query = """SELECT record FROM finds WHERE job = coalesce(:job, job) AND
             (name = :name OR name = :id OR id BETWEEN :id AND :id || 'g' AND length(:id) > 5)

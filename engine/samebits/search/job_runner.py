@@ -14,7 +14,7 @@ from samebits.search.job_specs import FinishedJob, Job, JobSpec, Versions
 
 _STEP_SECONDS = 2.0
 _MAX_GROWTH = 8
-"""A step has at most so many times the items of the step before."""
+"""A step has at most this many times as many items as the step before."""
 
 
 def run(
@@ -30,10 +30,8 @@ def run(
     `progress` is called with the number of items that it has not yet been told of.
     """
     if Versions.of(search) != spec.pins:
-        raise InputError(
-            f"{spec.id} began with another version of its tiling, its rule or the search itself, "
-            "so it cannot go on. Start the search again"
-        )
+        problem = "began with another version of its tiling, its rule or the search itself"
+        raise InputError(f"{spec.id} {problem}, so it cannot go on. Start the search again")
     with catalogue.claim(spec) as (owner, done, checkpoint):
         size, reported = batch or search.hardware.threads, spec.first
         while done < spec.last:

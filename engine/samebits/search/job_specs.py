@@ -1,6 +1,8 @@
 """Jobs. A job is a search, or one shard of a search, that is run in a catalogue.
 
 `JobSpec` and `Versions` are stored in catalogues and packs, so their fields cannot change.
+
+A geometry pin is a hash of a tiling's coordinates and neighbour lists.
 """
 
 from typing import Annotated, Literal, NamedTuple
@@ -90,5 +92,5 @@ def make_spec(search: AnySearch, shard: Shard | None = None) -> JobSpec:
     if not isinstance(search, ShardableSearch):
         raise InputError(f"each step of {settings.kind} needs the one before, so it has no shards")
     number, count = shard
-    first, last = search.items * (number - 1) // count, search.items * number // count
-    return JobSpec(f"{name}.{number}of{count}", settings, versions, search.noun, first, last)
+    first, stop = search.items * (number - 1) // count, search.items * number // count
+    return JobSpec(f"{name}.{number}of{count}", settings, versions, search.noun, first, stop)

@@ -1,6 +1,6 @@
-"""MAP-Elites (Mouret and Clune, 2015): keep the best record of each niche, and breed from those.
+"""MAP-Elites (Mouret and Clune, 2015): keep the best record of each niche, and breed from them.
 
-Candidates come in rounds. All those of a round are bred from the archive as it stood when the
+Candidates come in rounds. A round's candidates are bred from the archive as it stood when the
 round began. So candidate i depends on the seed and i alone, wherever steps end.
 """
 

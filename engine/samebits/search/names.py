@@ -19,7 +19,7 @@ from samebits.base.errors import InputError
 from samebits.exact.streams import draw
 
 _RESOLUTION = 256
-"""A digest rounds each coordinate to so many steps in a unit of length."""
+"""A digest rounds each coordinate to this many parts of a unit of length."""
 
 
 def classify(population: int, period: int, moves: bool) -> tuple[str, str]:
@@ -47,13 +47,12 @@ def from_key(key: bytes) -> Ints:
 
 
 def _encode(cells: Ints, tiles: int) -> str:
-    """Write cells in the extended Wechsler format, for a unit cell of so many tiles."""
+    """Write cells in the extended Wechsler format. A unit cell has `tiles` tiles."""
     rows = cells.tolist()
     left, top = min(row[0] for row in rows), min(row[1] for row in rows)
-    return "_".join(
-        encode_wechsler(((u - left) * tiles + t, v - top) for u, v, t, s in rows if s >> bit & 1)
-        for bit in range(max(row[3] for row in rows).bit_length())
-    )
+    places = [((u - left) * tiles + tile, v - top, state) for u, v, tile, state in rows]
+    bits = range(max(row[3] for row in rows).bit_length())
+    return "_".join(encode_wechsler((x, y) for x, y, s in places if s >> bit & 1) for bit in bits)
 
 
 def canonical_code(phases: Sequence[Ints], symmetries: Sequence[Symmetry]) -> tuple[str, Ints]:
@@ -69,7 +68,7 @@ def canonical_code(phases: Sequence[Ints], symmetries: Sequence[Symmetry]) -> tu
 
 
 def decode_name(name: str, tiles: int) -> Ints:
-    """Return the cells of a name such as "xq4_153", for a unit cell of so many tiles."""
+    """Return the cells of a name such as "xq4_153". A unit cell has `tiles` tiles."""
     states: dict[tuple[int, int], int] = {}
     match = re.fullmatch(r"x[spq][0-9]+_(.{1,10000})", name)
     layers = [decode_wechsler(layer) for layer in match[1].split("_")[:9]] if match else []

@@ -1,6 +1,6 @@
 """Objects on the unbounded plane: their cycles, and how a settled cluster is split into them.
 
-`rule_space` describes the two forms, cells and patterns.
+`rule_space` describes the two ways to hold live cells, called cells and patterns.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -25,7 +25,7 @@ CACHE_SIZE = 1 << 16
 
 
 def evolve(graph: Graph, pattern: Ints, generations: int) -> Iterator[Ints]:
-    """Yield a pattern, and then the pattern after each of so many generations."""
+    """Yield a pattern, and then the pattern after each of `generations` steps."""
     yield pattern
     for _ in range(generations):
         yield (pattern := step_pattern(graph, pattern))
@@ -101,9 +101,9 @@ class Cycle(NamedTuple):
     """The displacement (u, v) in one period."""
 
     @classmethod
-    def trace(cls, space: RuleSpace, cells: Ints, within: int) -> "Cycle":
-        """Follow cells that are known to recur `within` so many generations, for one period."""
-        torus, patterns = _evolve_on_torus(space, cells, within)
+    def trace(cls, space: RuleSpace, cells: Ints, max_period: int) -> "Cycle":
+        """Follow cells for one period, which is known to be at most `max_period` generations."""
+        torus, patterns = _evolve_on_torus(space, cells, max_period)
         *phases, last = take_period(map(torus.to_cells, patterns), names.as_key)
         return cls(phases, last[0, :2] - phases[0][0, :2])
 
@@ -142,12 +142,12 @@ class ObjectNamer:
         objects = split(torus.graph, phases)
         return [self.record_of(torus.to_cells(first), period) for first, *_ in objects]
 
-    def record_of(self, cells: Ints, within: int) -> SearchRecord:
-        """Return the record of one object, which recurs `within` so many generations."""
-        return self._cached_record(names.as_key(cells), within)
+    def record_of(self, cells: Ints, max_period: int) -> SearchRecord:
+        """Return the record of one object, which recurs in at most `max_period` generations."""
+        return self._cached_record(names.as_key(cells), max_period)
 
-    def _make_record(self, key: bytes, within: int) -> SearchRecord:
-        cycle = Cycle.trace(self._space, names.from_key(key), within)
+    def _make_record(self, key: bytes, max_period: int) -> SearchRecord:
+        cycle = Cycle.trace(self._space, names.from_key(key), max_period)
         code, cells = names.canonical_code(cycle.phases, self.symmetries)
         # In another orientation, a ship may take longer to go a whole number of unit cells.
         cycle = Cycle.trace(self._space, cells, cycle.period * len(self.symmetries[0].images))

@@ -19,7 +19,7 @@ from samebits.search.records import Find, SearchRecord
 
 FORMAT = 1
 SAMPLE_SIZE = 3000
-"""If so many records pass, fewer than 0.1% of all are wrong, with 95% confidence."""
+"""If this many records pass, fewer than 0.1% of all are wrong, with 95% confidence."""
 
 
 def _create_checked_search(spec: JobSpec) -> AnySearch:

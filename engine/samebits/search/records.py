@@ -1,4 +1,7 @@
-"""What searches find: records, and how often a job met each. Both are stored formats."""
+"""What searches find: records, and how often a job met each. Both are stored formats.
+
+A tiling's geometry pin is a hash of its coordinates and neighbour lists.
+"""
 
 from functools import lru_cache
 from typing import Annotated, Any

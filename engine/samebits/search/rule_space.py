@@ -1,6 +1,6 @@
 """The space that a search works in: one rule, on one tiling, with one neighbourhood.
 
-Searches hold live cells in two forms:
+Searches hold live cells in two ways:
 
     cells     on the unbounded plane: an array of shape (n, 4), with rows of u, v, tile and state,
               where u and v count unit cells
@@ -77,10 +77,8 @@ class RuleSpace:
     def open_grid(self) -> Grid:
         """The tiling as an unbounded plane. An aperiodic tiling is an `InputError`."""
         if self.tiling in APERIODIC_LEVELS:
-            raise InputError(
-                f"{self.tiling} never repeats, and this search needs a periodic tiling. "
-                "These take it: bounded, census, mover, evolve, explore"
-            )
+            problem = f"{self.tiling} never repeats, and this search needs a periodic tiling"
+            raise InputError(f"{problem}. Use bounded, census, mover, evolve or explore instead")
         return Grid(self.tiling, 0, 0, "open")
 
     @cached_property
@@ -93,11 +91,10 @@ class RuleSpace:
         """The rule's form. One that the sparse kernels cannot run is an `InputError`."""
         form, is_map = self.rule.form, self.rule.notation.startswith("MAP")
         if not (isinstance(form, Counts | Cases) and form.is_local) or is_map:
-            raise InputError(
-                f"this search cannot take {self.rule.label[:80]}. It needs a rule that reads the "
-                "neighbours alone and has no favoured direction: Life-like, Generations, "
-                "isotropic, cyclic, WireWorld or a priority table"
-            )
+            needs = "a rule that reads the neighbours alone and has no favoured direction"
+            valid = "Life-like, Generations, isotropic, cyclic, WireWorld or a priority table"
+            problem = f"this search cannot take {self.rule.label[:80]}"
+            raise InputError(f"{problem}. It needs {needs}: {valid}")
         return form
 
     @cached_property
@@ -105,7 +102,7 @@ class RuleSpace:
         return graph_stepping.tabulate_rule(self.form)
 
     def check_quiescent(self, degrees: set[int]) -> None:
-        """Refuse a rule under which empty space changes, at cells with so many neighbours."""
+        """Refuse a rule under which empty space changes, for any of these neighbour counts."""
         if any(graph_stepping.next_state(self._tables, 0, np.zeros(n, np.int32)) for n in degrees):
             raise InputError(f"under {self.rule.label} cells come from nothing, so none stay apart")
 

@@ -38,10 +38,8 @@ class OpenSoups:
     def __init__(self, space: RuleSpace, settings: HuntSettings) -> None:
         self._space, self._settings, side = space, settings, settings.side
         if (area := side * side * len(space.stencil)) > settings.population:
-            raise InputError(
-                f"a soup of side {side} has {area:,} cells, "
-                f"which is more than the population of {settings.population:,}"
-            )
+            excess = f"more than the population of {settings.population:,}"
+            raise InputError(f"a soup of side {side} has {area:,} cells, which is {excess}")
         self._start = _start(space, settings.density, side) | {"at": [0, 0]}
         v, tile, x = np.indices((side, len(space.stencil), side)).reshape(3, -1)
         self.cells = np.stack([x - space.open_grid.row_shifts(v), v, tile, np.ones_like(v)], axis=1)

@@ -38,13 +38,13 @@ def encode_wechsler(cells: Iterable[Sequence[int]]) -> str:
     """The text after a code's prefix, from the x and y of each live cell, none negative."""
     columns: dict[tuple[int, int], int] = defaultdict(int)
     for x, y in cells:
-        columns[y // _STRIP_ROWS, x] |= 1 << y % _STRIP_ROWS
-    text, last_strip, at = [], 0, 0
+        columns[y // _STRIP_ROWS, x] |= 1 << (y % _STRIP_ROWS)
+    text, last_strip, next_x = [], 0, 0
     for (strip, x), bits in sorted(columns.items()):
-        long_gaps, gap = divmod(x - at * (strip == last_strip), _MAX_Y_GAP)
+        long_gaps, gap = divmod(x - next_x * (strip == last_strip), _MAX_Y_GAP)
         blanks = ("", "0", "w", "x")[gap] if gap < _MIN_Y_GAP else "y" + _LETTERS[gap - _MIN_Y_GAP]
         text.append("z" * (strip - last_strip) + "yz" * long_gaps + blanks + _LETTERS[bits])
-        last_strip, at = strip, x + 1
+        last_strip, next_x = strip, x + 1
     return "".join(text)
 
 
@@ -52,9 +52,8 @@ def read(code: str) -> Pattern:
     """The pattern that an apgcode names. A code gives no rule, so the pattern has none."""
     found = re.fullmatch(r"x[spq][0-9]{1,18}_(.+)", code.strip().lower())
     if (cells := decode_wechsler(found[1]) if found else None) is None:
-        raise InputError(
-            f"{code[:80]!r} is not the apgcode of a still life, an oscillator or a ship of two "
-            "states, such as xs4_33, xp2_7 and xq4_153"
-        )
+        kinds = "a still life, an oscillator or a ship of two states"
+        examples = "xs4_33, xp2_7 and xq4_153"
+        raise InputError(f"{code[:80]!r} is not the apgcode of {kinds}, such as {examples}")
     pattern = from_cells(cells, None, "")
     return Pattern(pattern.runs, pattern.size)

@@ -58,10 +58,8 @@ def read(data: bytes, name: str) -> Creature:
     if not found:
         names = list(dict.fromkeys(record.name for record in records))
         hint = suggest(wanted, [*names, *(record.code for record in records)])
-        raise InputError(
-            f"there is no creature {wanted[:80]!r}.{hint} "
-            f"Of {len(names)} names, the first are: {', '.join(names[:_NAMES_SHOWN])}"
-        )
+        listing = f"Of {len(names)} names, the first are: {', '.join(names[:_NAMES_SHOWN])}"
+        raise InputError(f"there is no creature {wanted[:80]!r}.{hint} {listing}")
     choices = {str(i): record for i, record in enumerate(found, 1)}
     if (record := choices.get(number or "1")) is None:
         raise InputError(f"there is no #{number[:20]}: {wanted!r} is there {len(found)} times")

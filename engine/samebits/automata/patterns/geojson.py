@@ -14,6 +14,7 @@ from samebits.base.errors import InputError
 MAX_CELLS = 1 << 24
 _CELLS_AT_ONCE = 1 << 12
 _END_OF_ROW = -2
+"""Marks where to split one flat list into rows. No neighbour has this number, and -1 is padding."""
 _KINDS: tuple[Neighbourhood, ...] = "edge", "touch"
 _FEATURE = (
     b'{"type":"Feature","geometry":{"type":"Polygon","coordinates":[[%s]]},'
@@ -40,10 +41,10 @@ def _json_rows(neighbours: Ints) -> list[bytes]:
     return [row.strip(b",") for row in text.split(b"%d" % _END_OF_ROW)[:-1]]
 
 
-def _rings(land: Domain, cells: Ints) -> list[bytes]:
+def _rings(domain: Domain, cells: Ints) -> list[bytes]:
     """Each cell's outline, as the points of a closed GeoJSON ring."""
     rings = [b""] * len(cells)
-    for which, corners in land.outline_batches(cells):
+    for which, corners in domain.outline_batches(cells):
         closed = np.hstack([corners, corners[:, :1]])
         template = b",".join([b"[%s,%s]"] * closed.shape[1]) + b" "
         texts = (template * len(which) % tuple(_json_values(closed))).split()

@@ -24,7 +24,7 @@ MAX_LEVEL = 250
 GOLLY_ROOT_Y = 1
 """Golly has the middle of a root at (0, 1), where a quadtree has it at the origin."""
 _DRAWN_LEVEL, _DRAWN_SIDE = 3, 8
-"""Of a leaf of two states, which the file draws in . and *."""
+"""The level and the side of a leaf of two states, which the file draws in . and *."""
 _NODE = re.compile(r"[0-9]{1,9}( [0-9]{1,9}){4}")
 _LEAVES_AT_ONCE = 1 << 14
 _DRAWN_ROWS = [f"{row:08b}".rstrip("0").translate(str.maketrans("01", ".*")) for row in range(256)]
@@ -56,9 +56,8 @@ class Macrocell:
             if not 1 <= level <= MAX_LEVEL:
                 raise InputError(f"node {number}: a level is from 1 to {MAX_LEVEL}, not {level}")
             if level > 1 and any(c and (c >= number or levels[c] != level - 1) for c in children):
-                raise InputError(
-                    f"node {number}: each child must be an earlier node of level {level - 1}"
-                )
+                problem = f"each child must be an earlier node of level {level - 1}"
+                raise InputError(f"node {number}: {problem}")
             quads[level].append(tuple(indices[c] if level > 1 else c for c in children))
             levels.append(level)
             indices.append(len(quads[level]) - 1)
@@ -79,7 +78,7 @@ class Macrocell:
             return indices.astype(np.uint8).reshape(-1, 1, 1)
         if level == _DRAWN_LEVEL and len(self._drawn) > 1:
             return np.asarray(self._drawn[indices], np.uint8)
-        half, parts = 1 << level - 1, self._cells(level - 1, self._quads[level][indices].ravel())
+        half, parts = 1 << (level - 1), self._cells(level - 1, self._quads[level][indices].ravel())
         return parts.reshape(-1, 2, 2, half, half).swapaxes(2, 3).reshape(-1, 2 * half, 2 * half)
 
     def tree(self, store: Store, coding: LeafEncoding) -> Quadtree:
@@ -111,12 +110,18 @@ class Macrocell:
 
 
 def empty_tree(states: int) -> Quadtree:
-    """Make an empty quadtree of squares with so many states, in a new store."""
-    return TreeContents.empty(LeafEncoding.for_states(states, 1, True)).cells
+    """Make an empty quadtree of squares for a rule of `states` states, in a new store."""
+    return TreeContents.empty(LeafEncoding.for_states(states, tiles=1, squares=True)).cells
 
 
 def node_lines(statistics: TreeStatistics, two_states: bool) -> Iterator[str]:
-    """A line for each distinct node of a quadtree on the square tiling, from the bottom up."""
+    """Yield a line for each distinct non-empty node of a quadtree of squares, from the bottom up.
+
+    The tree's leaves are larger than the file's, so they are first cut into the file's smallest
+    nodes. Each round of the loop numbers the distinct `rows` of one level, and groups those numbers
+    in fours to make the next level: inside the leaves while `across` is not 0, and then from the
+    tree's upper levels. A row longer than four is a drawn leaf, with a byte for each line of cells.
+    """
     side, smallest, count = statistics.encoding.side, _DRAWN_SIDE if two_states else 2, 0
     across = side // smallest
     cells = statistics.encoding.decode_each(statistics.leaves).astype(np.uint8)

@@ -56,8 +56,8 @@ def inline(pattern: Pattern) -> str:
 @lru_cache(maxsize=2)  # a scene may be normalised and started many times
 def parse(text: str) -> Pattern:
     """Detect the format of `text`, and parse it. Anything not recognised is read as RLE."""
-    if known := dict(_inlined).get(text):
-        return known
+    if inlined := dict(_inlined).get(text):
+        return inlined
     text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
     signature = re.match(r"\s*(?:\[M2\]|#\s*(?:MCell|Life\s*1\.0[56])|!|)", text, re.I)
     match "".join((signature[0] if signature else "").lower().split()):
@@ -72,7 +72,7 @@ def parse(text: str) -> Pattern:
     if not _is_drawing(text):
         return rle.parse(text)
     if re.search(r"(?m)^\s*+#P\b", text):
-        return _parse_life(_numbered_lines(text), False)
+        return _parse_life(_numbered_lines(text), is_list=False)
     return _parse_plaintext(text)
 
 
@@ -179,10 +179,8 @@ def _parse_mcell(lines: Lines) -> Pattern:
     rule = given.get("GOLLY") or "".join(rest for _, key, rest in keyed if key == "RULE")
     game = " ".join(given.get("GAME", "Life").split())
     if game.lower() not in _MCELL_GAMES and "GOLLY" not in given:
-        raise InputError(
-            f"MCell's game {game[:40]!r} is not supported. Valid: Life, Generations, "
-            "Larger than Life, and any file that names a rule by #GOLLY"
-        )
+        valid = "Life, Generations, Larger than Life, and any file that names a rule by #GOLLY"
+        raise InputError(f"MCell's game {game[:40]!r} is not supported. Valid: {valid}")
     if "DIV" in given:
         raise InputError("MCell's diversities (#DIV) are not supported")
     if "BOARD" in given:
@@ -191,7 +189,7 @@ def _parse_mcell(lines: Lines) -> Pattern:
         rule = f"{rule or 'B3/S23'}:{'PT'[given.get('WRAP', '0') != '0']}{board[1]},{board[2]}"
     rows = {number: rest for number, key, rest in keyed if key == "L"}
     body = "\n".join(rows.get(number, "") for number in range(1, lines[-1][0] + 1))
-    runs = rle.runs_in(body.translate(_MCELL_PREFIXES).partition("!")[0], 1)
+    runs = rle.runs_in(body.translate(_MCELL_PREFIXES).partition("!")[0], first_line=1)
     credit = credit_of((key, rest) for _, key, rest in keyed if key == "D")
     return rle.with_rule(Pattern(runs, credit=credit, placed_by_bounds=True), rule)
 

@@ -24,7 +24,7 @@ class Pattern:
     """What a pattern file says, whatever its format."""
 
     runs: str
-    """With no white space and no "!"."""
+    """The encoded cells, with no white space and no final "!"."""
     size: tuple[int, int] | None = None
     """The width and the height."""
     rule: str | None = None
@@ -39,7 +39,8 @@ class Pattern:
     rule_file: str | None = None
     """The text of a @RULE section in the file."""
     placed_by_bounds: bool = False
-    """Whether Golly positions it by its cells' bounding box. If not, no size means a corner."""
+    """Whether Golly centres the cells' bounding box on a bounded grid, if no size or position is
+    given. Otherwise such a pattern goes in the grid's top left corner."""
 
 
 def with_rule(pattern: Pattern, rule: str | None) -> Pattern:
@@ -66,15 +67,18 @@ def runs_in(text: str, first_line: int) -> str:
     if not (data := text.encode()).translate(None, _LETTERS + b" \t\n"):
         return data.translate(None, b" \t\n").decode()
     if invalid := _INVALID_LETTER.search(text):
-        raise InputError(
-            f"line {first_line + text.count(chr(10), 0, invalid.start())}: {invalid[0]!r} has no "
-            "meaning in RLE. Valid: counts, b, o, $, ! and, for more states, . and A to X"
-        )
+        number = first_line + text.count("\n", 0, invalid.start())
+        valid = "counts, b, o, $, ! and, for more states, . and A to X"
+        raise InputError(f"line {number}: {invalid[0]!r} has no meaning in RLE. Valid: {valid}")
     return "".join(text.split())
 
 
 def parse(text: str) -> Pattern:
-    """Parse an RLE file whose lines end in LF. The header, rule and "!" may each be missing."""
+    """Parse an RLE file whose lines end in LF. The header, rule and "!" may each be missing.
+
+    `rest` is the text from the first line of runs. A header sets it to "!", so that a header with
+    no runs after it is an empty pattern and not an error.
+    """
     pattern, rule, notes, rest, number = Pattern(""), None, [], "", 0
     text, rule_file = _without_rule_file(text)
     for number, found in enumerate(re.finditer("^.*", text, re.M), 1):
@@ -101,10 +105,8 @@ def parse(text: str) -> Pattern:
     body, _, after = (_COMMENT.sub("", rest) if "#" in rest else rest).partition("!")
     later = map(str.strip, _COMMENT.findall(rest) if "#" in rest else ())
     notes += [("C", after), *((note[1:2].upper(), note[2:]) for note in later)]
-    pattern = replace(
-        pattern, runs=runs_in(body, number), credit=credit_of(notes), rule_file=rule_file
-    )
-    return with_rule(pattern, rule)
+    runs, credit = runs_in(body, number), credit_of(notes)
+    return with_rule(replace(pattern, runs=runs, credit=credit, rule_file=rule_file), rule)
 
 
 def _without_rule_file(text: str) -> tuple[str, str | None]:

@@ -106,6 +106,7 @@ def _cell_at(rows: Ints, i: int) -> tuple[int, int, int]:
 
 @kernel
 def _write_cell_list(rows: Ints, two_states: bool, out: Bytes) -> int:
+    """Write the runs into `out`, and give their length."""
     at = x = y = i = 0
     while i < len(rows):
         (row, column, state), count = _cell_at(rows, i), 0
@@ -119,7 +120,10 @@ def _write_cell_list(rows: Ints, two_states: bool, out: Bytes) -> int:
 
 
 def encode_cell_list(rows: Ints, states: int) -> str:
-    """Encode the non-zero cells as runs, from sorted rows of y, x, tile and state."""
+    """Encode the non-zero cells as runs, from sorted rows of y, x, tile and state.
+
+    At worst a cell needs a count and a `$`, a count and a blank, and two letters for its state.
+    """
     out = np.empty(len(rows) * (2 * len(str(rows.max(initial=0))) + 4), np.uint8)
     return out[: _write_cell_list(rows, states == 2, out)].tobytes().decode()
 

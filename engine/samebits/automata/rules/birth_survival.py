@@ -37,16 +37,14 @@ def parse(text: str) -> Rule | None:
     born, stay = (_parse_counts(match[half], "," in text) for half in ("born", "stay"))
     states = read_states(match["states"] or 2)
     counts = range(MAX_COUNT + 1)
-    table = (
-        bytes(n in born for n in counts),
-        bytes(1 if n in stay else 2 % states for n in counts),
-        *(bytes([(state + 1) % states]) * len(counts) for state in range(2, states)),
-    )
+    dead = bytes(n in born for n in counts)
+    live = bytes(1 if n in stay else 2 % states for n in counts)
+    decaying = (bytes([(state + 1) % states]) * len(counts) for state in range(2, states))
     with_commas = max(born + stay, default=0) > 9
     notation = f"B{_format_counts(born, with_commas)}/S{_format_counts(stay, with_commas)}"
     return Rule(
         notation if states == 2 else f"{notation}/C{states}",
-        Counts(table),
+        Counts((dead, live, *decaying)),
         states,
         neighbours="edge" if match["suffix"] == "V" else None,
         tilings=("hex",) * (match["suffix"] == "H"),
@@ -63,10 +61,8 @@ def _has_hensels_c(text: str) -> bool:
         return False
     if "c" in text and not text.islower():
         return True
-    raise InputError(
-        f"the C in {text!r} could give the states or be Hensel's letter. "
-        "Write /C for states, as in B2/S345/C4, or a small c among capitals, as in B3/S23c4"
-    )
+    advice = "Write /C for states, as in B2/S345/C4, or a small c among capitals, as in B3/S23c4"
+    raise InputError(f"the C in {text!r} could give the states or be Hensel's letter. {advice}")
 
 
 def _parse_counts(half: str, rule_has_commas: bool) -> list[int]:
@@ -76,10 +72,8 @@ def _parse_counts(half: str, rule_has_commas: bool) -> list[int]:
         # Is 12 twelve, or one and two? Digits that don't rise, and commas, each suggest twelve.
         hints = (half in ("10", "11")) + rule_has_commas
         if hints == 1:
-            raise InputError(
-                f"{half} could be one count or two: write '{half},' for one, "
-                f"or '{half[0]},{half[1]}' for two"
-            )
+            advice = f"write '{half},' for one, or '{half[0]},{half[1]}' for two"
+            raise InputError(f"{half} could be one count or two: {advice}")
         if hints == 2:
             items = [half]
     counts = sorted({int(item) for item in items})

@@ -13,7 +13,7 @@ from samebits.automata.rules.forms import CENTRE, HEXAGONAL, Cases, RuleTable, R
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.errors import InputError
 
-AnyForm = TypeVar("AnyForm", bound=Form)
+FormT = TypeVar("FormT", bound=Form)
 MAX_BRANCHES = 1 << 24
 _NO_FIT = 0
 """The tree, at any depth, in which nothing fits. Leaves 1 to `states` are new states plus 1."""
@@ -65,7 +65,11 @@ class _Forest:
 
 @lru_cache(maxsize=16)
 def _as_tree(table: RuleTable) -> RuleTree:
-    """Compile a table. The result holds only the nodes that can be reached from its root."""
+    """Compile a table. The result holds only the nodes that can be reached from its root.
+
+    Each transition becomes a tree, and a last tree leaves any cell as it is. Merging them in order
+    lets the first transition that fits win. Leaves are states plus 1, since 0 is `_NO_FIT`.
+    """
     forest, anything = _Forest(table.states), ((1 << table.states) - 1,) * len(table.slots)
     trees = []
     for (centre, *around), new in table.transitions:
@@ -116,15 +120,13 @@ def level_neighbours(form: RuleTable | RuleTree, family: str) -> list[int]:
 def _as_cases(form: RuleTable | RuleTree) -> Cases:
     """Tabulate all 512 neighbourhoods of a two-state rule on squares, the cell being bit 8."""
     root, branches = flatten(form)
-    bits = [place % 9 for place in level_neighbours(form, "square")]
+    bits = [CENTRE if slot < 0 else slot for slot in level_neighbours(form, "square")]
     new = [reduce(lambda at, bit: branches[at + (i >> bit & 1)], bits, root) for i in range(512)]
     classes = bytes(forms.BIRTH * new[i] + forms.SURVIVAL * new[256 + i] for i in range(256))
     return forms.by_arrangement(classes, 2)
 
 
-def simplify(
-    form: AnyForm, kind: Neighbourhood, family: str
-) -> tuple[AnyForm | Cases, Neighbourhood]:
+def simplify(form: FormT, kind: Neighbourhood, family: str) -> tuple[FormT | Cases, Neighbourhood]:
     """Turn a two-state table or tree on squares into cases, for which there is a circuit.
 
     Gives the form and the neighbours to run it with. Any other form is given back as it is.

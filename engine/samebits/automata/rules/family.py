@@ -1,4 +1,7 @@
-"""What a rule family provides: a parser from its notation to a `Rule`, which holds a form."""
+"""What a rule family provides: a parser from its notation to a `Rule`, which holds a form.
+
+A form (see `form.py`) is the plain data that says what a step does.
+"""
 
 import re
 from collections.abc import Callable, Collection, Mapping
@@ -52,11 +55,11 @@ class Rule:
 class Family:
     """A notation for rules, and its meaning.
 
-    `version` must rise whenever a rule's behaviour changes, which the semantics pin enforces. That
-    pin runs the `examples`, so together they should use all that the family can do. `parse` gives
-    a rule, or another spelling to read in its place, or None if the text is not of this family.
-    `neighbourhoods` are those that a scene may choose, the default first. `names` maps well-known
-    names, such as Life, to their notation.
+    `version` must rise whenever a rule's behaviour changes, which a stored hash enforces.
+    That hash comes from running the `examples`, so together they should use all that the family can
+    do. `parse` gives a rule, or another spelling to read in its place, or None if the text is not
+    of this family. `neighbourhoods` are the kinds that a scene may choose, the default first.
+    `names` maps well-known names, such as Life, to their notation.
     """
 
     id: str

@@ -16,6 +16,7 @@ MAX_COUNT = 63
 EVERY = frozenset(range(MAX_COUNT + 1))
 """Every count, or in a `Case` every state."""
 U_TURN = 127
+"""The turn of an ant that goes back. No tile has enough sides for this to be any other turn."""
 FULL = 255 << 16
 """The integer that stands for 1 in a continuous field."""
 MAX_HEIGHT = 1 << 24
@@ -119,12 +120,11 @@ def by_arrangement(classes: bytes, states: int) -> Cases:
 
     `classes` has a sum of BIRTH and SURVIVAL for each of the 256 arrangements of live neighbours.
     """
-    cases = (
-        Case(frozenset([0]), ((Arranged(classes), frozenset([BIRTH, BIRTH + SURVIVAL])),), 1),
-        Case(frozenset([1]), ((Arranged(classes), frozenset([SURVIVAL, BIRTH + SURVIVAL])),), 1),
-        Case(EVERY - {0}, (), "next"),
-    )
-    return Cases(states, (cases,))
+    tally, both = Arranged(classes), BIRTH + SURVIVAL
+    born = Case(frozenset([0]), ((tally, frozenset([BIRTH, both])),), to=1)
+    survives = Case(frozenset([1]), ((tally, frozenset([SURVIVAL, both])),), to=1)
+    decays = Case(EVERY - {0}, (), to="next")
+    return Cases(states, ((born, survives, decays),))
 
 
 @dataclass(frozen=True)

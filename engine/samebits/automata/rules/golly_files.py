@@ -82,23 +82,24 @@ def _parse_integer(what: str, text: str, least: int, most: int) -> int:
 
 
 def _symmetry_orders(name: str, count: int) -> tuple[tuple[int, ...], ...] | None:
-    """Return the permutations of `count` neighbours that a symmetry allows, or None for all."""
+    """Return the permutations of `count` neighbours that a symmetry allows, or None for all.
+
+    Each valid name stands for a number of rotations, and whether they are mirrored too. With two
+    neighbours, the reflection is the same as a half turn.
+    """
     if count == 2:
-        known = {"none": (1, False), "reflect": (2, False)}
+        valid = {"none": (1, False), "reflect": (2, False)}
     else:
         divisors = [n for n in range(2, count + 1) if count % n == 0]
-        known = {"none": (1, False), "reflect_horizontal": (1, True), "reflect": (1, True)}
-        known |= {f"rotate{n}{'reflect' * m}": (n, bool(m)) for n in divisors for m in (0, 1)}
+        valid = {"none": (1, False), "reflect_horizontal": (1, True), "reflect": (1, True)}
+        valid |= {f"rotate{n}{'reflect' * m}": (n, bool(m)) for n in divisors for m in (0, 1)}
     if name == "permute":
         return None
-    if name not in known:
-        raise unknown_name("symmetry", name, [*known, "permute"])
-    rotations, mirrored = known[name]
-    return tuple(
-        tuple((start + sign * k) % count for k in range(count))
-        for sign in (1, -1)[: 1 + mirrored]
-        for start in range(0, count, count // rotations)
-    )
+    if name not in valid:
+        raise unknown_name("symmetry", name, [*valid, "permute"])
+    rotations, mirrored = valid[name]
+    moves = product((1, -1) if mirrored else (1,), range(0, count, count // rotations))
+    return tuple(tuple((start + sign * k) % count for k in range(count)) for sign, start in moves)
 
 
 def read_table(lines: Lines) -> RuleTable:

@@ -43,7 +43,6 @@ def parse(text: str) -> tuple[Family, Rule]:
         return found
     names = [name for family in candidates for name in family.names]
     examples = ", ".join(f.examples[0] for f in candidates if not is_rule_file(f.examples[0]))
-    raise InputError(
-        f"unknown rule {text[:80]!r}.{suggest(text, names)} Write one like {examples}; "
-        "or give a .rule file, or a name that `samebits rules` lists"
-    )
+    problem = f"unknown rule {text[:80]!r}.{suggest(text, names)}"
+    other_ways = "give a .rule file, or a name that `samebits rules` lists"
+    raise InputError(f"{problem} Write one like {examples}; or {other_ways}")

@@ -11,7 +11,7 @@ from samebits.scenes.command_log import check_steps
 
 
 def _batch_key(world: Simulation) -> object:
-    """A key that is equal for worlds that can share a batch. A world that cannot is its key."""
+    """A key that is equal for worlds that can share a batch. Otherwise it is the world."""
     state, programs = world.state, world.state.programs
     plain = state.grid.boundary in ("dead", "wrap", "live")
     serial = state.script_state.trigger_states or any(map(serial_name, programs))
@@ -47,7 +47,7 @@ def _step_batch(worlds: list[Simulation], generations: int) -> None:
         fields = [state.fields[i] for state in states]
         stepper = field_stepper(gpu, states[0].grid, fields[0].states, programs)
         together = Contents(stepper.upload([field.contents.on_host for field in fields]))
-        stepper.run(together, programs, generations, True)
+        stepper.run(together, programs, generations, aged=True)
         assert not isinstance(together.place, tuple)
         for field, arrays in zip(fields, together.place.fetch(), strict=True):
             field.contents = Contents(arrays)

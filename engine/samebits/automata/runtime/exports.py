@@ -34,9 +34,8 @@ def check_writable(state: WorldState, kind: str) -> None:
         raise InputError(f"a pattern file holds the square tiling, not {family}: use GeoJSON")
     look = state.fields[0].look
     if look == "amounts" or (look == "heights" and len(state.counts()) >= MAX_STATES):
-        raise InputError(
-            f"a pattern file holds {MAX_STATES} states, and these cells have more: use --cells"
-        )
+        problem = f"a pattern file holds {MAX_STATES} states, and these cells have more"
+        raise InputError(f"{problem}: use --cells")
 
 
 def _topology(grid: Domain) -> GollyTopology:

@@ -76,7 +76,7 @@ def self_test(gpu: Gpu) -> str:
     return PASSED
 
 
-def _record(gpu: Gpu) -> Path:
+def _verdict_path(gpu: Gpu) -> Path:
     """The file in which the verdict is cached."""
     key = installation.digest(gpu.key, *installation.engine_key())
     return installation.cache_folder("adapters") / key
@@ -85,10 +85,10 @@ def _record(gpu: Gpu) -> Path:
 def verdict(gpu: Gpu, afresh: bool = False) -> str:
     """The result of a GPU's self-test, which is cached for the adapter, driver and engine."""
     with _TESTING:
-        found: str | None = None if afresh else checksums.load(_record(gpu), str)
+        found: str | None = None if afresh else checksums.load(_verdict_path(gpu), str)
         if found is None:
             try:
-                checksums.store(_record(gpu), found := self_test(gpu))
+                checksums.store(_verdict_path(gpu), found := self_test(gpu))
             except DeviceError as error:  # which may not last, so it is not remembered
                 return f"failed: {error}"
         return found
@@ -103,14 +103,13 @@ def require_trusted_gpu() -> Gpu:
         verdicts.append(f"the self-test of {gpu.name} {found}")
     if verdicts:
         raise DeviceError(f"there is no GPU to use: {'; '.join(verdicts)}. See `samebits doctor`")
-    raise DeviceError(
-        "there is no GPU: wgpu finds no adapter for Vulkan, Metal or Direct3D 12. Install the "
-        "card's driver, or mesa-vulkan-drivers for a software one; or run on the CPU"
-    )
+    cause = "wgpu finds no adapter for Vulkan, Metal or Direct3D 12"
+    drivers = "the card's driver, or mesa-vulkan-drivers for a software one"
+    raise DeviceError(f"there is no GPU: {cause}. Install {drivers}; or run on the CPU")
 
 
 def find_trusted_gpu(may_test: bool) -> Gpu | None:
     """The best hardware adapter that passes. Unless `may_test`, only cached verdicts count."""
     real = (gpu for gpu in adapters() if gpu.is_hardware and not gpu.failure)
-    known = (gpu for gpu in real if may_test or _record(gpu).exists())
-    return next((gpu for gpu in known if verdict(gpu) == PASSED), None)
+    candidates = (gpu for gpu in real if may_test or _verdict_path(gpu).exists())
+    return next((gpu for gpu in candidates if verdict(gpu) == PASSED), None)

@@ -1,6 +1,6 @@
 """Finding when a world first repeats, by Brent's cycle detection (1980).
 
-`State.is_same_as` says which states count as the same.
+`WorldState.is_same_as` says which states count as the same.
 """
 
 from samebits.automata.runtime.backends.bounded import Hardware
@@ -8,7 +8,10 @@ from samebits.automata.runtime.simulation import Simulation
 
 
 def find_period(world: Simulation, within: int) -> tuple[int, int] | None:
-    """The first generation of the cycle and its length, if it closes within so many generations."""
+    """Give the first generation of the world's cycle, and the cycle's length.
+
+    Gives None unless the cycle closes at most `within` generations from now.
+    """
     # On a GPU, every comparison would need a download.
     world = world.fork(hardware=Hardware(world.hardware.threads))
     if (period := _cycle_length(world, within)) is None:

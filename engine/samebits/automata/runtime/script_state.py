@@ -17,7 +17,7 @@ class TriggerState(NamedTuple):
     recent: tuple[bytes, ...] = ()
     """Digests of the last states, if it looks for a repeat."""
     fired: int = 0
-    """How often, for a reseed policy."""
+    """How often the trigger has fired. Only a reseed policy counts this."""
 
 
 @dataclass
@@ -49,7 +49,7 @@ class ScriptState:
         return self.stage.run is None or number in self.stage.run
 
     def hash_lines(self, numbers: list[int], seed: int) -> list[str]:
-        """Its lines in the header of the state hash. `numbers` are those of the automata."""
+        """The script's and policies' lines in the state hash. `numbers` are the automata's."""
         lines = [" ".join(map(str, ["numbers", *numbers]))] * bool(self.trigger_states)
         parts = [(f"reseed {seed}", plain(policy)) for policy in self.policies]
         parts += [(f"script {self.stage_number}", plain(self.script))] * bool(self.script)

@@ -25,6 +25,7 @@ def generations_to_next_test(state: WorldState) -> int:
 
 
 def _wait(trigger: Trigger, memory: TriggerState) -> int:
+    """The generations until a trigger could fire: 1, unless it tests nothing but their count."""
     if trigger != Trigger(trigger.generations):
         return 1
     return trigger.generations - memory.age if trigger.generations else _FOR_EVER
@@ -46,10 +47,9 @@ def _digest(state: WorldState) -> bytes:
 def reset_history(state: WorldState) -> None:
     """Make `repeat` triggers forget earlier states, which did not lead here by steps alone."""
     script = state.script_state
-    script.trigger_states = tuple(
-        memory._replace(recent=(_digest(state),)) if trigger.repeat else memory
-        for trigger, memory in zip(script.triggers, script.trigger_states, strict=True)
-    )
+    pairs = zip(script.triggers, script.trigger_states, strict=True)
+    reset = (old._replace(recent=(_digest(state),)) if t.repeat else old for t, old in pairs)
+    script.trigger_states = tuple(reset)
 
 
 def _is_finished(automaton: AutomatonState, state: WorldState) -> bool:
@@ -75,7 +75,11 @@ def _fires(trigger: Trigger, age: int, state: WorldState, before: list[Cells]) -
 
 
 def run_triggers(state: WorldState, generations: int, before: list[Cells]) -> None:
-    """Test every trigger after so many generations, and then let those that fired act in order."""
+    """Test every trigger once `generations` have run, and let those that fired act in order.
+
+    `before` is what `snapshot` gave before those generations. The policies' triggers come first,
+    and the script's is last.
+    """
     script, memories, fired = state.script_state, [], []
     for i, (trigger, memory) in enumerate(zip(script.triggers, script.trigger_states, strict=True)):
         age = memory.age + generations * bool(trigger.generations)
@@ -102,7 +106,7 @@ def run_triggers(state: WorldState, generations: int, before: list[Cells]) -> No
 
 
 def _blob(domain: Domain, middle: int, radius: int) -> Bools:
-    """Mark the cells within `radius` steps of a cell, by breadth-first search."""
+    """Mark the cells within `radius` hops of a cell, by breadth-first search."""
     inside, ring = np.zeros(domain.count + 1, bool), np.array([middle])
     inside[[middle, -1]] = True  # a missing neighbour is -1
     for _ in range(radius):
@@ -113,13 +117,18 @@ def _blob(domain: Domain, middle: int, radius: int) -> Bools:
 
 
 def _reseed(state: WorldState, policy: Reseed, stream: Stream) -> None:
+    """Set the cells that a policy chooses at random. It does nothing if its automaton is absent.
+
+    Branch -2 of the stream places a blob, and `cell_values` draws states from branch -1.
+    """
     if (automaton := state.automaton(policy.automaton)) is None:
         return
     field, count = state.fields[automaton.field], state.grid.count
     chosen = stream.flips(count, policy.chance).view(bool)
     if policy.mode == "blob":
         chosen &= _blob(state.grid, int(stream.branch(-2).choices(1, count)[0]), policy.radius)
-    where, given = np.flatnonzero(chosen), state_or_default(policy.state, automaton.rule, True)
+    where = np.flatnonzero(chosen)
+    given = state_or_default(policy.state, automaton.rule, at_random=True)
     values, before = cell_values(given, automaton, state.grid, where, stream), field.cells[where]
     field.cells[where] = values * (before == 0) if policy.mode == "toggle" else values
     changed = where[field.cells[where] != before]

@@ -1,4 +1,8 @@
-"""Making a world's first state, and adding automata to a state or changing them."""
+"""Making a world's first state, and adding automata to a state or changing them.
+
+A field is a layer of cells, which several automata may share. A form is the compiled rule, and a
+form state is what it keeps beside the cells, such as ants.
+"""
 
 import numpy as np
 
@@ -93,7 +97,7 @@ def put(
 
 
 def stream_of(start: Start, state: WorldState, prefix: str = "") -> Stream:
-    """Make a start's stream. Its name has no rule or automaton, so those can change freely."""
+    """Make a start's stream. Its name leaves out the rule, so another rule gets the same soup."""
     sizes = [*(start.size or ("", "")), *(start.at or ("", ""))]
     return state.new_stream(f"{prefix}random/" + ",".join(map(str, [start.random, *sizes])))
 
@@ -130,10 +134,9 @@ def _describe_cells(of: Rule | CellField) -> str:
 
 def _check_sharing(rule: Rule, field: CellField) -> None:
     if field.states != rule.states:
-        raise InputError(
-            f"{rule.label} has {_describe_cells(rule)}, and the field that it would share "
-            f"has {_describe_cells(field)}. Give it a field of its own"
-        )
+        needed, held = _describe_cells(rule), _describe_cells(field)
+        problem = f"{rule.label} has {needed}, and the field that it would share has {held}"
+        raise InputError(f"{problem}. Give it a field of its own")
 
 
 def _initial_form_state(settings: Automaton, state: WorldState) -> FormState:

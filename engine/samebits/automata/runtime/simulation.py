@@ -145,7 +145,7 @@ class Simulation(SteppingWorld[AutomataScene]):
         return {"commands": self._log}
 
     def step(self, generations: int, progress: Progress | None = None) -> None:
-        """Run so many generations. If that is interrupted, the world stays as it was."""
+        """Run `generations` generations. If that is interrupted, the world stays as it was."""
         command_log.check_steps(self.generation, generations)
         self._execute(self._pending, generations, progress)
 
@@ -158,7 +158,7 @@ class Simulation(SteppingWorld[AutomataScene]):
         self._has_departed = True
 
     def _execute(self, commands: Log, generations: int, progress: Progress | None = None) -> None:
-        """Run so many generations of a log, and keep the rest of the log as pending."""
+        """Run the first `generations` generations of a log, and keep the rest as pending."""
         due, rest = command_log.split(commands, generations, AutomataCommand)
         if due:
             began = time.perf_counter() - self._backends.setup_seconds
@@ -176,7 +176,11 @@ class Simulation(SteppingWorld[AutomataScene]):
         self._pending: Log = rest
 
     def step_in_place(self, state: WorldState, generations: int) -> None:
-        """Step a copy of a state in place, on this world's back ends. Its ages become invalid."""
+        """Step a copy of a state in place, on this world's back ends.
+
+        Its ages become invalid: the back ends are told that none is read for `MAX_AGE` more
+        generations, so they skip that work.
+        """
         until = state.generation + generations
         self._run(state, until, until + MAX_AGE, None)
 
@@ -188,11 +192,10 @@ class Simulation(SteppingWorld[AutomataScene]):
     def _commit(self, state: WorldState, done: Log) -> None:
         self.state, self._log = state, command_log.merge(self._log + done)
 
-    def _state_after(
-        self, commands: Log, generations: int, progress: Progress | None
-    ) -> WorldState:
+    def _state_after(self, due: Log, generations: int, progress: Progress | None) -> WorldState:
+        """Carry out commands, which have `generations` steps in all, on a copy of the state."""
         state, end = self.state.copy(), self.state.generation + generations
-        for command in commands:
+        for command in due:
             if command.step:
                 self._run(state, state.generation + command.step, end, progress)
             else:
@@ -204,7 +207,11 @@ class Simulation(SteppingWorld[AutomataScene]):
         return state
 
     def _run(self, state: WorldState, until: int, end: int, progress: Progress | None) -> None:
-        """Step to generation `until` in stretches. No age is read before generation `end`."""
+        """Step to generation `until` in stretches. No age is read before generation `end`.
+
+        A cost of 0 means that the work need not be cut up, so the stretch is then in effect
+        endless.
+        """
         while state.generation < until:
             ahead = min(until - state.generation, scripts.generations_to_next_test(state))
             pairs = zip(state.programs, state.fields, strict=True)

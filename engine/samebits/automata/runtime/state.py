@@ -3,6 +3,9 @@
 Two states are *the same*, for periods, claims, triggers and searches, if they have the same cells,
 form states and script state. Ages, the generation and lost grains don't count. `is_same_as`
 compares them, and `cycle_key` gives the cells and form states as data to store.
+
+A field is a layer of cells. A form state is what an automaton keeps beside its field, such as ants
+or a place in a random stream.
 """
 
 import dataclasses
@@ -28,6 +31,7 @@ from samebits.exact.fnv import fnv1a, little_endian
 from samebits.exact.streams import Stream
 
 _HIGHEST_COUNTED = np.uint32(1 << 16)
+"""`counts` takes any higher state as this one, which keeps its list short."""
 
 
 @dataclass
@@ -133,7 +137,7 @@ class WorldState:
 
     @property
     def lost(self) -> int:
-        """The grains that all sandpiles have lost, those that were removed included."""
+        """The grains that all sandpiles have lost, including sandpiles that were removed."""
         return self.lost_before + sum(pile.lost for pile in self.piles)
 
     @property

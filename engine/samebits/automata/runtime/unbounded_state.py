@@ -40,14 +40,14 @@ def list_cells(statistics: TreeStatistics) -> Ints:
     """List the non-zero cells as sorted rows of (v, u, tile, state), from their bounds' corner."""
     bounds = statistics.bounds or NO_BOX
     if statistics.population > MAX_LISTED or max(bounds.width, bounds.height) >> 60:
-        raise InputError(f"this lists every cell, which is for at most {MAX_LISTED:,} of them")
+        raise InputError(f"this lists every cell, so it takes at most {MAX_LISTED:,} live cells")
     batches = [np.stack([v, u, tile, states], 1) for u, v, tile, states in statistics.points()]
     rows = np.concatenate([np.zeros((0, 4), np.int64), *batches])
     return rows[np.lexsort(rows.T[2::-1])]
 
 
 def bounding_box(boxes: Iterable[Box | None]) -> Box | None:
-    """The smallest box that holds all those given, or None if there are none."""
+    """The smallest box that holds all of `boxes`, or None if every item is None."""
     present = [box for box in boxes if box]
     return reduce(Box.union, present) if present else None
 
@@ -127,6 +127,11 @@ class OpenState(WorldState):
         return bounding_box([*map(self._scene_bounds, self.tree_statistics), *ant_boxes])
 
     def _scene_bounds(self, statistics: TreeStatistics) -> Box | None:
+        """Convert a tree's bounds from (u, v) to a scene's x and y.
+
+        Where rows lean, exact bounds need a list of the cells. If they are too many, or too far out
+        for 64-bit arithmetic, the box is widened by the shifts of its first and last rows instead.
+        """
         box, shift = statistics.bounds, self.grid.row_shift
         if box is None or not self.grid.unit.shear:
             return box
@@ -143,10 +148,9 @@ class OpenState(WorldState):
         if self.grid.unit.shear and box.height:  # the rectangle's rows may be shifted otherwise
             box = box._replace(left=box.left - 1, right=box.right + 1)
         if box.width * box.height * self.grid.shape[1] > MAX_DENSE:
-            raise InputError(
-                f"its cells span {box.width:,} by {box.height:,}, and an array has at most "
-                f"{MAX_DENSE:,}. Save it as a macrocell file"
-            )
+            size = f"{box.width:,} by {box.height:,}"
+            problem = f"its cells span {size}, and an array has at most {MAX_DENSE:,}"
+            raise InputError(f"{problem}. Save it as a macrocell file")
         return self.crop(box)
 
     def crop(self, box: Box, shrink: int = 0) -> WorldState:
@@ -171,5 +175,5 @@ class OpenState(WorldState):
         """The x and y of a unit cell in what `crop` gives, or None if it is outside."""
         shift = self.grid.row_shift
         row = (y >> shrink) - box.top
-        column = (x - shift(y) >> shrink) - box.left + shift(box.top) + shift(row)
+        column = ((x - shift(y)) >> shrink) - box.left + shift(box.top) + shift(row)
         return (column, row) if 0 <= column < box.width and 0 <= row < box.height else None

@@ -12,11 +12,11 @@ class Highway(Table, frozen=True):
     """What one ant does for ever, alone on the empty open plane."""
 
     onset: Annotated[int, Meta(ge=0, le=MAX_ANT_STEPS)]
-    """After so many steps, and no fewer, what it reads and does repeats."""
+    """The number of steps after which what the ant reads and does first begins to repeat."""
     period: Annotated[int, Meta(ge=1, le=MAX_ANT_STEPS)]
-    """The fewest steps in which it does."""
+    """The fewest steps in which the ant's moves then repeat."""
     displacement: tuple[Coordinate, Coordinate]
-    """How far they take it, as in the other claims."""
+    """How far the ant moves in one period: unit cells along, and rows down."""
 
 
 class AutomataClaims(Claims, frozen=True):
@@ -25,16 +25,18 @@ class AutomataClaims(Claims, frozen=True):
     population: Count | None = None
     """The count of non-zero cells when the commands end."""
     counts: tuple[Count, ...] | None = None
-    """Then, how many cells of the first field are in state 1, state 2, and so on to the last."""
+    """How many cells of the first field are in state 1, 2 and so on, when the commands end."""
     lost: Count | None = None
-    """Then, how many grains have fallen off the rim."""
+    """How many grains have fallen off the edge when the commands end."""
     period: Interval | None = None
-    """From there, cells and ants first recur after this many generations."""
+    """The fewest generations, from the end of the commands, after which cells and ants recur."""
     displacement: tuple[Coordinate, Coordinate] | None = None
-    """They recur this many unit cells along, and rows down. Where rows lean, down leans too."""
+    """With `period`: the cells recur moved by this many unit cells along, and rows down. Where rows
+    lean, down leans too."""
     dies: bool | Generations | None = None
-    """Whether it is empty, and stays so, when the figure ends; or the first empty generation."""
+    """Whether the world is empty for good when the figure ends; or its first empty generation."""
     never_reaches_edge: bool | None = None
-    """No step up to the figure's end puts a non-zero cell or an ant on the rim."""
+    """No step puts a non-zero cell or an ant on the edge, up to the end of the figure or of a
+    claimed `period`."""
     highway: Highway | None = None
     """The scene's ant builds this highway. It is proved, however few steps the commands run."""

@@ -13,9 +13,8 @@ def cell_at(entry: tuple[int, ...], domain: Domain) -> int:
     if len(entry) == 1 and 0 <= entry[0] < domain.count:
         return entry[0]
     if len(entry) not in (2, 3):
-        raise InputError(
-            f"{list(entry)[:9]} should be [x, y], [x, y, tile], or [index] below {domain.count}"
-        )
+        valid = f"[x, y], [x, y, tile], or [index] below {domain.count}"
+        raise InputError(f"{list(entry)[:9]} should be {valid}")
     x, y, tile = (*entry, 0)[:3]
     if isinstance(domain, Patch):
         left, top, right, bottom = domain.bounds
@@ -42,10 +41,9 @@ def check_fit(what: str, grid: Grid, left: int, top: int, right: int, bottom: in
     across = grid.width and (left < 0 or right > grid.width)
     down = grid.height and (top < 0 or bottom > grid.height)
     if (across or down) and grid.boundary != "open":
-        raise InputError(
-            f"{what} reaches from [{left}, {top}] to [{right - 1}, {bottom - 1}], "
-            f"which does not fit a grid of {grid.width or 'any'} by {grid.height or 'any'}"
-        )
+        extent = f"from [{left}, {top}] to [{right - 1}, {bottom - 1}]"
+        size = f"{grid.width or 'any'} by {grid.height or 'any'}"
+        raise InputError(f"{what} reaches {extent}, which does not fit a grid of {size}")
 
 
 def fit_rectangle(what: str, grid: Grid, at: Point | None, width: int, height: int) -> Point:

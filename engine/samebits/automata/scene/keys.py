@@ -12,6 +12,8 @@ from samebits.scenes import key_types
 from samebits.scenes.key_types import Coordinate, Extent, Length, Name, Points, Side, Table
 from samebits.scenes.keys import Figure, Scene
 
+_CELL_PANEL_KEYS = "crop", "window", "colour", "outline", "trail", "ants", "highlight"
+
 
 class Tiling(Table, frozen=True):
     """The cells and their boundary. Without it, a pattern has its saved grid or the open plane."""
@@ -31,7 +33,7 @@ class Tiling(Table, frozen=True):
     grid: Name | None = None
     """On squares, in place of a size and a boundary: one of Golly's grids, such as `"K40*,20"`."""
     parameters: tuple[Length, ...] = ()
-    """For an isohedral type: how far its corners move from those of its Laves tile."""
+    """For an isohedral type: how far the tile's corners move from where its Laves tile has them."""
     edges: Annotated[tuple[Points, ...], Meta(max_length=6)] = ()
     """For an isohedral type: the points of each class of edge, between [0, 0] and [1, 0]."""
     bend: Length = 0.0
@@ -39,7 +41,8 @@ class Tiling(Table, frozen=True):
     polygons: tuple[Points, ...] = ()
     """With `family = "polygons"`: the tiles of a unit cell, each a list of `[x, y]`."""
     vectors: tuple[tuple[Length, Length], tuple[Length, Length]] | None = None
-    """With those: the two translations. The first is turned to point right."""
+    """With `polygons`: the two translations by which they repeat. The first is turned to point
+    right."""
 
     @property
     def is_open(self) -> bool:
@@ -58,23 +61,21 @@ class Highlight(Table, frozen=True):
     cell: tuple[Coordinate, ...]
     """`[x, y]` or `[x, y, tile]`."""
     neighbours: Neighbourhood | None = None
-    """Marks these neighbours too, in a second colour."""
+    """Marks the cell's neighbours of this kind too, in a second colour."""
 
 
 class CellFigure(Figure, frozen=True):
     """How cells are shown."""
 
-    panel_keys: ClassVar[tuple[str, ...]] = (
-        *Figure.panel_keys,
-        *("crop", "window", "colour", "outline", "trail", "ants", "highlight"),
-    )
+    panel_keys: ClassVar[tuple[str, ...]] = Figure.panel_keys + _CELL_PANEL_KEYS
 
     crop: tuple[int, int, int, int] | None = None
     """Shows only `[x, y, width, height]`, in unit cells."""
     window: tuple[Extent, Extent] | None = None
     """In place of `crop`: shows only this width and height about the centre, in units of length."""
     colour: Literal["state", "age", "tile", "orientation"] = "state"
-    """What colours a cell that is not 0. A bare tiling goes by `tile` unless by `orientation`."""
+    """What decides the colour of a non-zero cell. With no automata, any value but `orientation`
+    means `tile`."""
     outline: Annotated[float, Meta(ge=0, le=100)] = 0.0
     """The width of lines between tiles, in pixels. It is thinned where it would hide them."""
     trail: Annotated[int, Meta(ge=0, le=100_000)] = 0
@@ -92,9 +93,10 @@ class AutomataScene(Scene, frozen=True):
     command_type = AutomataCommand
 
     preset: str | None = None
-    """One that `samebits presets` lists. It gives the first automaton and the tiling's family."""
+    """A preset that `samebits presets` lists. It gives the first automaton, and the tiling's family
+    unless `[tiling]` names one."""
     tiling: Tiling | None = None
-    """The cells."""
+    """The shape and number of the cells, and their boundary."""
     automata: Annotated[tuple[Automaton, ...], Meta(max_length=key_types.MAX_AUTOMATA)] = ()
     """The rules. With none, the figure shows the bare tiling."""
     script: Script | None = None

@@ -36,11 +36,10 @@ def apply_preset(scene: AutomataScene) -> AutomataScene:
         name, _, family = "".join(scene.preset.lower().split()).partition("/")
         wanted = f"{name}/{family and tiling_id(family)}"
         if wanted not in all_presets():
-            alike = [known for known in all_presets() if known.startswith(f"{name}/")]
-            raise InputError(
-                f"there is no preset {scene.preset[:80]!r}.{suggest(wanted, all_presets())} "
-                + (f"Valid: {', '.join(alike)}" if alike else "`samebits presets` lists them")
-            )
+            alike = [other for other in all_presets() if other.startswith(f"{name}/")]
+            advice = f"Valid: {', '.join(alike)}" if alike else "`samebits presets` lists them"
+            hint = suggest(wanted, all_presets())
+            raise InputError(f"there is no preset {scene.preset[:80]!r}.{hint} {advice}")
     preset = parsing.converted(all_presets()[wanted], AutomataScene)
     tiling = scene.tiling or preset.tiling
     if tiling and preset.tiling and "family" not in plain(tiling):

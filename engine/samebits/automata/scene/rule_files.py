@@ -12,11 +12,15 @@ from samebits.scenes.key_types import NO_FILES
 
 _ENDING = ".rule"
 _LONGEST_NAME = 200
+_IN_LIBRARY = "in a folder that SAMEBITS_RULES lists"
 
 
-def _library_folders(near: list[Path]) -> list[Path]:
-    """The folder Rules that Golly keeps beside Patterns, and those in SAMEBITS_RULES."""
-    above = (parent for folder in near for parent in (folder / "_").absolute().parents)
+def _library_folders(local: list[Path]) -> list[Path]:
+    """The folder Rules that Golly keeps beside Patterns, and the folders in SAMEBITS_RULES.
+
+    A made-up child "_" is added to each folder, so that its `parents` include the folder itself.
+    """
+    above = (parent for folder in local for parent in (folder / "_").absolute().parents)
     listed = [Path(part) for part in os.environ.get("SAMEBITS_RULES", "").split(os.pathsep) if part]
     return [*(parent.parent / "Rules" for parent in above if parent.name == "Patterns"), *listed]
 
@@ -40,33 +44,30 @@ def _read(path: Path) -> tuple[Family, Rule]:
         return registry.parse(text)
 
 
-def find_rule(text: str, near: list[Path], as_golly: bool = False) -> tuple[Family, Rule]:
-    """Parse a rule that samebits knows, or else read its file from `near` or SAMEBITS_RULES.
+def find_rule(text: str, local: list[Path], as_golly: bool = False) -> tuple[Family, Rule]:
+    """Parse a rule that samebits knows, or else read its file from `local` or a library.
 
-    If `near` is empty, no file is read. To Golly every name is a file's, so `as_golly` prefers a
-    file in `near` to a name that samebits knows, and any file to a rule that Golly lacks.
+    If the list of folders `local` is empty, no file is read. To Golly every name is a file's, so
+    `as_golly` prefers a local file to a name that samebits knows, and any file to a rule that Golly
+    lacks.
     """
-    name, folders = text.strip(), near and near + _library_folders(near)
+    name, folders = text.strip(), local and local + _library_folders(local)
     if name.lower().endswith(_ENDING) and not is_rule_file(text):
-        if not near:
+        if not local:
             raise InputError(NO_FILES)
         if path := _find(name, folders):
             return _read(path)
-        raise InputError(
-            f"there is no {name[:80]} beside the scene, or in a folder that SAMEBITS_RULES lists"
-        )
+        raise InputError(f"there is no {name[:80]} beside the scene, or {_IN_LIBRARY}")
     try:
         family, rule = registry.parse(text)
     except InputError as error:
         if path := _find(name + _ENDING, folders):
             return _read(path)
         if as_golly or str(error).startswith("unknown rule"):
-            raise InputError(
-                f"{error}. A .rule file must lie beside the file that names it, "
-                "or in a folder that SAMEBITS_RULES lists"
-            ) from None
+            advice = f"A .rule file must lie beside the file that names it, or {_IN_LIBRARY}"
+            raise InputError(f"{error}. {advice}") from None
         raise
     if as_golly and (registry.is_name(name) or not rule.golly):
-        path = _find(name + _ENDING, near if rule.golly else folders)
+        path = _find(name + _ENDING, local if rule.golly else folders)
         return _read(path) if path else (family, rule)
     return family, rule

@@ -51,8 +51,8 @@ def neighbour_table(domain: Domain, kind: Neighbourhood) -> Ints32:
         return domain.tiles.neighbours[kind].table
     table = np.empty((domain.count, int(domain.degrees(kind).max())), np.int32)
     for first in range(0, domain.count, _CHUNK_CELLS):
-        last = min(first + _CHUNK_CELLS, domain.count)
-        table[first:last] = domain.neighbours(np.arange(first, last), kind)
+        stop = min(first + _CHUNK_CELLS, domain.count)
+        table[first:stop] = domain.neighbours(np.arange(first, stop), kind)
     return table
 
 

@@ -71,8 +71,8 @@ class GollyTopology(NamedTuple):
         past_x, past_y = (x < 0) * -1 + (x >= width), (y < 0) * -1 + (y >= height)
         if self.kind == "S":
             # The top is joined to the left, and the bottom to the right. A corner sees itself.
-            near_x, near_y, swap = x - past_x, y - past_y, (past_x != 0) != (past_y != 0)
-            return near_x + swap * (near_y - near_x), near_y + swap * (near_x - near_y)
+            inner_x, inner_y, swap = x - past_x, y - past_y, (past_x != 0) != (past_y != 0)
+            return inner_x + swap * (inner_y - inner_x), inner_y + swap * (inner_x - inner_y)
         # Golly 3.3 shifts a Klein bottle this way, although its manual draws the opposite.
         signs = (abs(past_y), abs(past_x)) if self.kind == "K" else (past_y, past_x)
         x, y = x + signs[0] * self.shifts[0], y + signs[1] * self.shifts[1]
@@ -82,7 +82,6 @@ class GollyTopology(NamedTuple):
 
 
 def _grid_error(text: str, cause: str) -> InputError:
-    return InputError(
-        f"the grid :{text.strip().removeprefix(':')[:40]} cannot be used: {cause}. "
-        "Valid: P30,20 (dead edges), T30,20, T30+5,20, T0,20, K30*,20, C30,20 and S30"
-    )
+    grid = text.strip().removeprefix(":")[:40]
+    valid = "P30,20 (dead edges), T30,20, T30+5,20, T0,20, K30*,20, C30,20 and S30"
+    return InputError(f"the grid :{grid} cannot be used: {cause}. Valid: {valid}")

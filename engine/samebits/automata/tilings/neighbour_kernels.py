@@ -31,7 +31,7 @@ def number_vertices(keys: Ints, slots: Ints32, vertices: Ints32) -> int:
     count = 0
     for corner in range(keys.size):
         key = keys[corner]
-        mixed = np.uint64(key ^ key >> 29) * np.uint64(_FIBONACCI_MULTIPLIER) >> np.uint64(32)
+        mixed = np.uint64(key ^ (key >> 29)) * np.uint64(_FIBONACCI_MULTIPLIER) >> np.uint64(32)
         slot = int(np.int64(mixed * np.uint64(slots.size) >> np.uint64(32)))
         while slots[slot] >= 0 and keys[slots[slot]] != key:
             slot = slot + 1 if slot + 1 < slots.size else 0
@@ -75,10 +75,10 @@ def _list_one(tile: int, twins: Ints32, sides: int, touch: bool, row: Ints32) ->
         while twin // sides != tile:
             if twin < 0:
                 return 0
-            known = False
+            is_listed = False
             for k in range(count):
-                known |= row[k] == twin // sides
-            if not known:
+                is_listed |= row[k] == twin // sides
+            if not is_listed:
                 if count == row.size:
                     return 0
                 row[count] = twin // sides

@@ -120,10 +120,9 @@ def build(
     _, extent, tile_area, max_degree, _ = APERIODIC[family]
     half_side = math.sqrt((cells or 0) * tile_area) / 2 + 2 * math.sqrt(tile_area)
     if any(centre) and max(map(abs, centre)) + half_side + margin > extent:
-        raise InputError(
-            f"{family} is built up to {extent:,} from its middle on each axis, and a patch about "
-            f"{list(centre)} goes further. Give a nearer centre, or fewer cells"
-        )
+        limit = f"{family} is built up to {extent:,} from its middle on each axis"
+        advice = "Give a nearer centre, or fewer cells"
+        raise InputError(f"{limit}, and a patch about {list(centre)} goes further. {advice}")
     keys, classes, inside, to_xy = _CONSTRUCTIONS[family](level, half_side, margin, centre)
     points, corners = _merge_vertices(keys, to_xy)
     del keys

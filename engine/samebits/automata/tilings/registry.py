@@ -44,7 +44,6 @@ APERIODIC = {
     "pinwheel": Aperiodic(range(10), 3_000, 1.0, 17, 2.3),
 }
 APERIODIC_LEVELS = {name: tiling.levels for name, tiling in APERIODIC.items()}
-EXTENTS = {name: tiling.extent for name, tiling in APERIODIC.items()}
 
 ALIASES: dict[str, tuple[str, ...]] = {
     **{name: tiling.aliases for name, tiling in archimedean.TILINGS.items()},
@@ -89,9 +88,8 @@ def tiling_id(name: str) -> str:
     if number := re.fullmatch(r"ih-?(\d{1,2})", spelling):
         if (found := f"ih{int(number[1]):02}") not in ISOHEDRAL_TYPES:
             marked = ", ".join(str(n) for n in range(1, 94) if f"ih{n:02}" not in ISOHEDRAL_TYPES)
-            raise InputError(
-                f"there is no {found}: types run from 1 to 93, and {marked} need marked tiles"
-            )
+            reason = f"types run from 1 to 93, and {marked} need marked tiles"
+            raise InputError(f"there is no {found}: {reason}")
         return found
     if number := re.fullmatch(r"(k\d)-(\d{1,4})", spelling):
         if not uniform.in_catalogue(found := f"{number[1]}-{int(number[2]):03}"):
@@ -103,10 +101,8 @@ def tiling_id(name: str) -> str:
         return _IDS[uniform.format_figures(uniform.entry(matches[0]).figures)]
     if re.search(r"\d[;,\s]+\d+\.", name):
         return _id_from_figures(name)
-    raise InputError(
-        f"unknown tiling {name[:80]!r}.{suggest(name, _IDS)} Valid: {', '.join(ALIASES)}, "
-        f"{CUSTOM_FAMILY}, ih01 to ih93, and k1-001 to k7-1472"
-    )
+    valid = f"{', '.join(ALIASES)}, {CUSTOM_FAMILY}, ih01 to ih93, and k1-001 to k7-1472"
+    raise InputError(f"unknown tiling {name[:80]!r}.{suggest(name, _IDS)} Valid: {valid}")
 
 
 def _id_from_figures(text: str) -> str:

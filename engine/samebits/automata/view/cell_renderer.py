@@ -78,9 +78,8 @@ class CellRenderer:
             classify = orientation_classes if figure.colour == "orientation" else shape_classes
             classes = classify(state.grid)
             count, self._by_tile = int(classes.max()) + 1, classes + 1
-            colours += (
-                palette.inks[:count] if count <= len(palette.inks) else palette.gradient(count)
-            )
+            has_enough_inks = count <= len(palette.inks)
+            colours += palette.inks[:count] if has_enough_inks else palette.gradient(count)
         elif figure.colour == "age":
             colours += palette.gradient(int(_AGE_SHADES[-1]))
             self._shades = [_AGE_SHADES] * len(world.state.fields)
@@ -100,6 +99,10 @@ class CellRenderer:
         return self._last_crop[1]
 
     def _add_state_colours(self, colours: list[int]) -> None:
+        """Append the colours of each field's states. Later fields begin with inks not yet used.
+
+        A rule's preferred colours apply only if the figure has the default palette.
+        """
         inks, state = list(self.palette.inks), self.world.state
         for number, field in enumerate(state.fields):
             count = _shade_count(state, number)

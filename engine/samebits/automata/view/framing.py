@@ -37,7 +37,7 @@ def _whole_or_window(domain: Domain, figure: CellFigure) -> Rectangle:
     return x - figure.window[0] / 2, y - figure.window[1] / 2, *figure.window
 
 
-def _outlined(tiles: list[Ints], outline: float, clearance: float) -> list[Ints]:
+def _inset_for_outline(tiles: list[Ints], outline: float, clearance: float) -> list[Ints]:
     """Inset the tiles, so that the background shows between them as an outline."""
     inset = min(outline / 2, clearance / 4)
     if inset <= 1 / 64:
@@ -81,12 +81,9 @@ class _GridFraming(Framing):
     def __init__(self, grid: Grid, figure: CellFigure, room: int) -> None:
         unit, self._grid = grid.unit, grid
         x, y, columns, rows = figure.crop or (0, 0, grid.width, grid.height)
-        is_inside = 0 <= x < x + columns <= grid.width and 0 <= y < y + rows <= grid.height
-        if not is_inside:
-            raise InputError(
-                f"figure.crop: {[x, y, columns, rows]} is not [x, y, width, height] "
-                f"within a grid of {grid.width} by {grid.height}"
-            )
+        if not (0 <= x < x + columns <= grid.width and 0 <= y < y + rows <= grid.height):
+            valid = f"[x, y, width, height] within a grid of {grid.width} by {grid.height}"
+            raise InputError(f"figure.crop: {[x, y, columns, rows]} is not {valid}")
         # The box is measured from unit cell [x, y], which keeps the integers small in a deep zoom.
         box = 0.0, 0.0, columns * unit.width, rows * unit.height
         box = box if figure.crop else _whole_or_window(grid, figure)
@@ -105,6 +102,11 @@ class _GridFraming(Framing):
         self.shapes = self._shapes((x, y), box, figure.outline)
 
     def _shapes(self, first: tuple[int, int], box: Rectangle, outline: float) -> Shapes:
+        """Give one unit cell's outlines and each row's origin, in subpixels.
+
+        `first` is the x and y of the unit cell from which `box` is measured, and `a` and `b` are
+        the lattice vectors.
+        """
         grid, unit, scale = self._grid, self._grid.unit, self._scale
         a, b = to_subpixels(np.array([[unit.width, 0], [unit.skew, unit.height]]) * scale)
         shift = int(grid.row_shifts(np.array(first[1])))
@@ -114,7 +116,8 @@ class _GridFraming(Framing):
         corners = (np.array(tile).T for tile in unit.tiles)
         tiles = [vertices[i] + u[:, None] * a + v[:, None] * b for i, u, v in corners]
         if outline:
-            tiles = _outlined(tiles, outline, min(polygons.clearance(t / SUBPIXELS) for t in tiles))
+            clearance = min(polygons.clearance(tile / SUBPIXELS) for tile in tiles)
+            tiles = _inset_for_outline(tiles, outline, clearance)
         rows = np.array(self._rows)
         along = self._columns.start - first[0] - grid.row_shifts(rows) + shift
         origins = (rows - first[1])[:, None] * b + along[:, None] * a
@@ -159,7 +162,7 @@ class _PatchFraming(Framing):
             raise InputError(f"figure.crop: no tile is there. {patch.family} is centred on [0, 0]")
         tiles = to_subpixels((points - box[:2]) * self._scale).take(corners.take(self._shown, 0), 0)
         clearance = min(map(polygons.clearance, samples)) * self._scale
-        [self._tiles] = _outlined([tiles], figure.outline, clearance)
+        [self._tiles] = _inset_for_outline([tiles], figure.outline, clearance)
         self.count, origin = len(tiles), np.zeros((1, 2), np.int64)
         starts = np.arange(self.count + 1) * corners.shape[1]
         self.shapes = Shapes(self._tiles.reshape(-1, 2), starts, origin, 0, 1)

@@ -44,6 +44,11 @@ def ants(framing: Framing, state: WorldState, halo: int) -> list[Mark]:
 
 
 def _arrowheads(framing: Framing, state: WorldState) -> Iterator[Floats]:
+    """Yield an arrowhead for each ant in sight.
+
+    An ant faces the middle of a side on a tile with an even number of sides, and otherwise a
+    corner.
+    """
     grid, (_, tiles, width) = state.grid, state.grid.shape
     for x, y, tile, heading, _ in (row for group in state.ants for row in group.rows.tolist()):
         if (points := framing.outline(cell := (y * tiles + tile) * width + x)) is None:

@@ -2,7 +2,7 @@
 
 The rules are numbered as digits: an ant has one for the turn on each colour, and a turmite one for
 each entry of its table. Rules are equivalent if they differ only by a mirror, a repeat, or the
-numbering of colours and states. Only the least of those is run.
+numbering of colours and states. Of equivalent rules, only the least is run.
 """
 
 import math
@@ -90,7 +90,11 @@ class AntsSearch(ShardableSearch[AntsSettings]):
         return [(colours * turns * states, colours * states)]
 
     def _rule(self, index: int) -> str | None:
-        """Return an item's rule, or None if an equivalent item is run in its place."""
+        """Return an item's rule, or None if an equivalent item is run in its place.
+
+        A rule that was drawn at random is replaced by its least equivalent. A turmite that cannot
+        reach all its states and colours also gives None.
+        """
         if (settings := self.settings).rules:
             return settings.rules[index]
         if settings.samples:
@@ -101,11 +105,12 @@ class AntsSearch(ShardableSearch[AntsSettings]):
             base, size = self._sizes[which := bisect_right(self._first_items, index) - 1]
             number = index - self._first_items[which]
             digits = [number // base**place % base for place in reversed(range(size))]
-        rules = self._ant_forms(digits) if settings.states == 1 else self._turmite_forms(digits)
+        equivalents = self._equivalent_ants if settings.states == 1 else self._equivalent_turmites
+        rules = equivalents(digits)
         least = min(rules, key=lambda rule: (len(rule), rule.translate(_MIRROR)), default=None)
         return least if least and (settings.samples or least == rules[0]) else None
 
-    def _ant_forms(self, digits: list[int]) -> list[str]:
+    def _equivalent_ants(self, digits: list[int]) -> list[str]:
         """Return the ant with these digits, and then those that are equivalent to it."""
         turns, size, rules = [self._turns[digit] for digit in digits], len(digits), []
         for n in range(size, 1, -1):
@@ -113,7 +118,7 @@ class AntsSearch(ShardableSearch[AntsSettings]):
                 rules += ["Ant " + "".join(to[t] for t in turns[:n]) for to in self._turn_maps]
         return rules
 
-    def _turmite_forms(self, digits: list[int]) -> list[str]:
+    def _equivalent_turmites(self, digits: list[int]) -> list[str]:
         """Return a turmite and then its equivalents, or nothing if it is really a smaller one."""
         colours, states = range(self.settings.colours), range(self.settings.states)
         entries, rules = list(product(colours, self._turns, states)), []

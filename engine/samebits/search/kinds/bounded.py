@@ -26,7 +26,8 @@ from samebits.search.soups import BoundedSoups, find_period_now
 _FIRST_CHECK = 256
 """The generation at which a soup is first tested for a period."""
 _SLOWEST_SHIP, _LONGEST_LAP = 24, 1 << 16
-"""A torus recurs only when its ships have gone round, at up to so many generations a unit cell."""
+"""A torus recurs only when its ships have gone round. A ship may take `_SLOWEST_SHIP` generations
+to cross a unit cell, and no lap longer than `_LONGEST_LAP` generations is waited for."""
 
 
 def _unwrap(coordinates: Ints, size: int) -> Ints:
@@ -72,7 +73,11 @@ class BoundedSearch(ShardableSearch[BoundedSettings]):
         return finds
 
     def _settle(self, world: Simulation, state: WorldState) -> int | None:
-        """Advance a state until it has a period, testing ever less often. Return the period."""
+        """Advance a state until it has a period, testing ever less often.
+
+        Return the period, or None if there is none by the last generation. An early test looks only
+        for periods up to a sixteenth of the run so far, so that testing stays cheap.
+        """
         until, last = _FIRST_CHECK, self.settings.generations
         while True:
             world.step_in_place(state, min(until, last) - state.generation)

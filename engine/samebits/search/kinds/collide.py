@@ -1,7 +1,7 @@
 """The search of collisions: every way in which two objects meet, and what each leaves.
 
 A collision is known by the last generation in which both objects are still themselves. So there
-are finitely many: one for each orientation, pair of phases and near offset at which the objects
+are finitely many: one for each orientation, pair of phases and nearby offset at which the objects
 first disturb each other.
 """
 
@@ -24,7 +24,7 @@ from samebits.search.records import Find, make_find
 from samebits.search.settings import CollideSettings
 
 _LEAD = 16
-"""A collision's scene starts so many generations before the objects touch."""
+"""A collision's scene starts this many generations before the objects touch."""
 
 
 def _bounds(*phases: Ints) -> tuple[Ints, Ints]:

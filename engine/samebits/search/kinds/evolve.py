@@ -22,7 +22,7 @@ from samebits.search.settings import EvolveSettings
 
 _MAX_ROWS = 8
 _START_SIDES = 3
-"""A start is the middle tile and one of its first so many edge neighbours."""
+"""A start is the middle tile and one edge neighbour. This many of its neighbours are tried."""
 _HANDICAP = 8
 """Added to the peak population, so that a few cells more or less count for little."""
 

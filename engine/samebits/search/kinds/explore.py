@@ -24,7 +24,7 @@ from samebits.search.rule_space import Keys, RuleSpace, canonical_tiling, resolv
 from samebits.search.settings import ExploreSettings
 
 _LAG = 12
-"""A cell is active if it differs from so many generations ago, which ignores small oscillators."""
+"""A cell is active if it differs from this many generations ago. That ignores short periods."""
 _CELLS_AT_ONCE = 1 << 22
 
 

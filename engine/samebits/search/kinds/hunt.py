@@ -79,7 +79,7 @@ class HuntSearch(ShardableSearch[HuntSettings]):
         except TooLargeError:
             return soups, 0
         contents = Contents(stepper.upload([(field.ravel(),) * 2 for field in fields]))
-        stepper.run(contents, programs, FIRST_SAMPLE, False)
+        stepper.run(contents, programs, FIRST_SAMPLE, aged=False)
         later = []
         for cells, _ in stepper.take(contents).fetch():
             y, tile, x = np.unravel_index(where := np.flatnonzero(cells), grid.shape)

@@ -3,6 +3,8 @@
 A window is a patch of the tiling. When cells reach its margin, the next window is cut around the
 group of them that is furthest out, and any others are left behind. A tile's ring is its distance in
 hops from the first tile, by the shortest way that stays within the windows so far.
+
+A pattern is an array of `cell << 8 | state`, with an item for each live cell.
 """
 
 import msgspec
@@ -22,9 +24,9 @@ from samebits.search.settings import MoverSettings
 _MAX_GENERATIONS_IN_WINDOW = 100_000
 _WAYPOINTS = 32
 _GROUP_REACH = 6
-"""A cell belongs to a group if it is within so many hops of one of the group's cells."""
+"""A cell belongs to a group if it is within this many hops of one of the group's cells."""
 _RESOLUTION = 16
-"""Tiles are matched between windows by their middles, in so many steps to a unit of length."""
+"""Tiles are matched between windows by their middles, rounded to this many parts of a unit."""
 _ROUNDING_OFFSET = 0.2347
 """Added before rounding down, since many coordinates are whole, and could round either way."""
 
@@ -137,7 +139,7 @@ class MoverSearch(Search[MoverSettings]):
             return "reached the end of the construction"
         renumbered = np.full(old.count, -1)
         renumbered[in_old] = in_new
-        pattern = np.sort(renumbered[group >> 8] << 8 | group & 255)
+        pattern = np.sort((renumbered[group >> 8] << 8) | (group & 255))
         rings = rings_from(new.tiles.neighbours["touch"].table, in_new, rings[in_old])
         if pattern[0] < 0 or mark_margin(new, rings)[pattern >> 8].min() < 0:
             return "outgrew the window"

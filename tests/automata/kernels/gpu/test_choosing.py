@@ -110,7 +110,7 @@ def test_an_adapter_that_fails_its_self_test_is_never_used(adapter, monkeypatch,
         with pytest.raises(samebits.DeviceError, match=r"self-test of .* differs from the CPU"):
             samebits.load(SOUP, backend="gpu")
     assert (gpu_self_test.find_trusted_gpu(may_test=True), len(tests)) == (None, 1)
-    gpu_self_test._record(adapter).unlink()
+    gpu_self_test._verdict_path(adapter).unlink()
 
 
 def out_of_memory(adapter):

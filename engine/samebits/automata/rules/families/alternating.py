@@ -11,13 +11,13 @@ def _parse_half(text: str) -> Rule:
     found = parse_among((generations.FAMILY, isotropic.FAMILY, life.FAMILY), text)
     if found and found[1].states == 2:
         return found[1]
-    raise InputError(
-        "rules that take turns are Life-like or isotropic, as in B3/S23|B36/S23, "
-        f"not {text[:80]!r}.{suggest(text, [*life.FAMILY.names, *isotropic.FAMILY.names])}"
-    )
+    allowed = "rules that take turns are Life-like or isotropic, as in B3/S23|B36/S23"
+    hint = suggest(text, [*life.FAMILY.names, *isotropic.FAMILY.names])
+    raise InputError(f"{allowed}, not {text[:80]!r}.{hint}")
 
 
 def _parse(text: str) -> Rule | None:
+    """Parse two rules joined by "|". Text with "->" is a priority table, which also uses "|"."""
     if text.count("|") != 1 or "->" in text:
         return None
     even, odd = map(_parse_half, text.split("|"))

@@ -25,16 +25,14 @@ def _parse(text: str, word: str, parents: tuple[int, ...], tiling: str) -> Rule 
     if not match_keyword(word.upper(), "(?:[0-9]?SUM|[0-9]+,)?[0-9]+", text, example):
         return None
     *first, last = re.findall("[0-9]+", text)
-    states, number = read_states(first[0] if first else 2, 9), int(last)
+    states, number = read_states(first[0] if first else 2, most=9), int(last)
     is_totalistic = "SUM" in text.upper()
     name = word + str(states) * (states > 2) + " sum" * is_totalistic
     inputs = list(product(range(states), repeat=len(parents)))
     positions = [sum(each) for each in inputs] if is_totalistic else range(len(inputs))
-    if number >= states ** (max(positions) + 1):
-        raise InputError(
-            f"{name} has numbers below {states}^{max(positions) + 1}, not {str(number)[:80]}. "
-            f"Put a space after the number of states, as in '{word}3 8229'"
-        )
+    if number >= states ** (digits := max(positions) + 1):
+        problem = f"{name} has numbers below {states}^{digits}, not {str(number)[:80]}"
+        raise InputError(f"{problem}. Put a space after the number of states, as in '{word}3 8229'")
     table = bytes(number // states**position % states for position in positions)
     return Rule(f"{name} {number}", Rows(table, parents, states), states, tilings=(tiling,))
 

@@ -14,11 +14,9 @@ _EXAMPLE = "Hodgepodge 200/3/3/28"
 def _parse(text: str) -> Rule | None:
     if not (match := match_keyword("HODGEPODGE", "/".join(["([0-9]+)"] * 4), text, _EXAMPLE)):
         return None
-    limits = (("n", 2), ("k1", 1), ("k2", 1), ("g", 0))
-    n, k1, k2, g = (
-        check_range(name, int(value), least, 255)
-        for (name, least), value in zip(limits, match.groups(), strict=True)
-    )
+    least = {"n": 2, "k1": 1, "k2": 1, "g": 0}
+    given = zip(least, map(int, match.groups()), strict=True)
+    n, k1, k2, g = (check_range(name, value, least[name], 255) for name, value in given)
     notation = f"Hodgepodge {n}/{k1}/{k2}/{g}"
     return Rule(notation, Infection(n, k1, k2, g), n + 1, look="levels", mixed=True)
 

@@ -57,11 +57,11 @@ def _parse_half(text: str) -> set[str]:
     """Return the names that the birth or the survival half of a rule includes."""
     chosen = set()
     for count, minus, letters in re.findall("([0-8])(-?)([a-z]*)", text.lower()):
-        known = _letters_of(count)
-        if unknown := [letter for letter in letters if letter not in known]:
-            valid = sorted(known - {""}) or ["none"]
+        available = _letters_of(count)
+        if unknown := [letter for letter in letters if letter not in available]:
+            valid = sorted(available - {""}) or ["none"]
             raise unknown_name(f"letter after {count}", unknown[0], valid)
-        wanted = known - set(letters) if minus or not letters else set(letters)
+        wanted = available - set(letters) if minus or not letters else set(letters)
         chosen |= {count + letter for letter in wanted}
     return chosen
 
@@ -89,6 +89,7 @@ def _decode_map(data: bytes, slots: tuple[int, ...]) -> bytes:
 
 
 def _parse_map(text: str) -> Rule | str:
+    """Parse the base64 after MAP. Its length tells which neighbourhood the table is for."""
     for length, slots in _MAP_SLOTS.items():
         if match := re.fullmatch(f"([A-Za-z0-9+/]{{{length}}})(?:==)?(?:/[CcGg]?([0-9]+))?", text):
             data = base64.b64decode(match[1] + "==")
@@ -102,8 +103,8 @@ def _parse_map(text: str) -> Rule | str:
 
 
 def _format_map(classes: bytes) -> str:
-    alive = (bits for bits in range(512) if classes[bits % 256] >> bits // 256 & 1)
-    number = sum(1 << 511 - _map_index(bits, _MOORE) for bits in alive)
+    alive = (bits for bits in range(512) if classes[bits % 256] & (BIRTH, SURVIVAL)[bits // 256])
+    number = sum(1 << (511 - _map_index(bits, _MOORE)) for bits in alive)
     return "MAP" + base64.b64encode(number.to_bytes(64)).decode().rstrip("=")
 
 
@@ -144,14 +145,12 @@ def _parse(text: str) -> Rule | str | None:
     return _make_rule(classes, read_states(match["states"] or 2))
 
 
+_EXAMPLES = "B2-a/S12", "B2cek3inqy4ajrtw5-ky/S1e2-n3ajr4-iqz6ak/C5", "MAPWpYzzA"
+_NAMES = {
+    "Just Friends": "B2-a/S12",
+    "tlife": "B3/S2-i34q",
+    "Snowflakes": "B2ci3ai4c8/S02ae3eijkq4iz5ar6i7e",
+}
 FAMILY = Family(
-    id="isotropic",
-    examples=("B2-a/S12", "B2cek3inqy4ajrtw5-ky/S1e2-n3ajr4-iqz6ak/C5", "MAPWpYzzA"),
-    parse=_parse,
-    neighbourhoods=("touch",),
-    names={
-        "Just Friends": "B2-a/S12",
-        "tlife": "B3/S2-i34q",
-        "Snowflakes": "B2ci3ai4c8/S02ae3eijkq4iz5ar6i7e",
-    },
+    id="isotropic", examples=_EXAMPLES, parse=_parse, neighbourhoods=("touch",), names=_NAMES
 )

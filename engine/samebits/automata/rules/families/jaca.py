@@ -26,6 +26,10 @@ def _parse_species(text: str) -> tuple[str, frozenset[int], frozenset[int]]:
 
 
 def _parse(text: str) -> Rule | None:
+    """Compile a rule to cases: one pass in which the species live, and one for each hop of blast.
+
+    The last pass of a blast clears the cells that were hit, so no step ends with a cell in `_HIT`.
+    """
     if not (match := match_keyword("JACA", r"\+([^-]+)-(.+?)(?:BLAST([0-9]+))?", text, _EXAMPLE)):
         return None
     (plus, born1, stay1), (minus, born2, stay2) = map(_parse_species, match.group(1, 2))

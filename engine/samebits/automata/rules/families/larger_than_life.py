@@ -36,15 +36,17 @@ def _parse_spans(text: str, offset: int, least: int) -> _Spans:
     return tuple(spans)
 
 
+def _list_counts(spans: _Spans, offset: int) -> str:
+    """Write intervals plus `offset`. A `Window` counts a live cell itself, and a list does not."""
+    return ",".join(f"{low + offset}" + f"-{high + offset}" * (high > low) for low, high in spans)
+
+
 def _format(form: Window, shape: str) -> str:
-    """Return Golly's notation if one interval each will do, or else one that lists counts."""
+    """Return Golly's notation if birth and survival need one interval each, or else list counts."""
     if len(form.born) == 1 and len(form.stay) <= 1:
         s, b = ("{}..{}".format(*next(iter(spans), (0, 0))) for spans in (form.stay, form.born))
         return f"R{form.radius},C{form.states * (form.states > 2)},M1,S{s},B{b},N{shape}"
-    s, b = (
-        ",".join(f"{low - centre}" + f"-{high - centre}" * (high > low) for low, high in spans)
-        for spans, centre in ((form.stay, 1), (form.born, 0))
-    )
+    s, b = _list_counts(form.stay, offset=-1), _list_counts(form.born, offset=0)
     return f"R{form.radius},C{form.states},S{s},B{b},N{shape}"
 
 
@@ -79,16 +81,13 @@ def _parse(text: str) -> Rule | str | None:
     )
 
 
-FAMILY = Family(
-    id="larger-than-life",
-    examples=(_EXAMPLE, "R3,C5,S4-9,12,B5-7,NN", "R4,C0,M0,S17..30,B18..25,NC"),
-    parse=_parse,
-    names={
-        "Bosco": _EXAMPLE,
-        "Bosco's Rule": _EXAMPLE,
-        "Bugsmovie": "R10,C0,M1,S123..212,B123..170,NM",
-        "Globe": "R8,C0,M0,S163..223,B74..252,NM",
-        "Majority": "R4,C0,M1,S41..81,B41..81,NM",
-        "Waffle": "R7,C0,M1,S100..200,B75..170,NM",
-    },
-)
+_EXAMPLES = _EXAMPLE, "R3,C5,S4-9,12,B5-7,NN", "R4,C0,M0,S17..30,B18..25,NC"
+_NAMES = {
+    "Bosco": _EXAMPLE,
+    "Bosco's Rule": _EXAMPLE,
+    "Bugsmovie": "R10,C0,M1,S123..212,B123..170,NM",
+    "Globe": "R8,C0,M0,S163..223,B74..252,NM",
+    "Majority": "R4,C0,M1,S41..81,B41..81,NM",
+    "Waffle": "R7,C0,M1,S100..200,B75..170,NM",
+}
+FAMILY = Family(id="larger-than-life", examples=_EXAMPLES, parse=_parse, names=_NAMES)

@@ -66,15 +66,13 @@ def _parse(text: str) -> Rule | None:
     return Rule(notation, form, FULL + 1, look="amounts", mixed=True)
 
 
+_EXAMPLES = (
+    _EXAMPLE,
+    "Lenia R=5,T=7,b=1/2,1,m=0.25,s=0.06,kn=2,gn=2",
+    "Lenia R=4.5,T=3,b=1,m=0.3,s=0.08,kn=3,gn=3",
+    "Lenia R=3,T=20,b=1,1/3,m=0.35,s=0.07,kn=4",
+)
+_NAMES = {"Orbium": _EXAMPLE}
 FAMILY = Family(
-    id="lenia",
-    examples=(
-        _EXAMPLE,
-        "Lenia R=5,T=7,b=1/2,1,m=0.25,s=0.06,kn=2,gn=2",
-        "Lenia R=4.5,T=3,b=1,m=0.3,s=0.08,kn=3,gn=3",
-        "Lenia R=3,T=20,b=1,1/3,m=0.35,s=0.07,kn=4",
-    ),
-    parse=_parse,
-    neighbourhoods=("touch",),
-    names={"Orbium": _EXAMPLE},
+    id="lenia", examples=_EXAMPLES, parse=_parse, neighbourhoods=("touch",), names=_NAMES
 )

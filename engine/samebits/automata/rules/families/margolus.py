@@ -38,10 +38,7 @@ def _parse(text: str) -> Rule | str | None:
     return Rule("MS,D" + ";".join(map(str, table)), Blocks(bytes(table)), 2, tilings=("square",))
 
 
+_EXAMPLES = "Margolus Critters", _NAMES["Sand"]
 FAMILY = Family(
-    id="margolus",
-    examples=("Margolus Critters", "MS,D0;4;8;12;4;12;12;13;8;12;12;14;12;13;14;15"),
-    parse=_parse,
-    neighbourhoods=("touch",),
-    names=_NAMES,
+    id="margolus", examples=_EXAMPLES, parse=_parse, neighbourhoods=("touch",), names=_NAMES
 )

@@ -17,6 +17,9 @@ from samebits.automata.rules.notation import check_range, match_keyword, read_st
 from samebits.base.errors import InputError
 
 _SPECTRE_GLIDER = "Priority 4: 0|n0>=3&n1>=1->3; 3|n3>=3->0; 3|n1>=1->1"
+_GOUCHER_GLIDER = "Priority 4: 0|n1>=1&n2>=1->3; 0|n1>=1&n3>=2->1; 1|n3>=1->2; 1->1; 2->3"
+_EXAMPLE = "Priority 5: 0|n1=2->1; 0|n0<=4&n2!=1->4; 1|n4>=2->1; 1->2; 2|n0=3->0; 2->3; *|n3>=2->1"
+_NAMES = {"Goucher's Glider": _GOUCHER_GLIDER}
 _COMPARISONS = {">=": operator.ge, "<=": operator.le, "!=": operator.ne, "=": operator.eq}
 _CONDITION = "N([0-9]+)(>=|<=|!=|==?|>|<)([0-9]+)"
 _ROW = rf"(?P<cell>[0-9]+|\*)\|?(?:(?<=\|){_CONDITION}(?:&{_CONDITION})*)?->(?P<to>[0-9]+)"
@@ -60,17 +63,7 @@ def _parse_spectre_glider(text: str) -> Rule | None:
     return replace(rule, notation=text) if rule else None
 
 
-PRIORITY = Family(
-    id="priority",
-    examples=(
-        _SPECTRE_GLIDER,
-        "Priority 5: 0|n1=2->1; 0|n0<=4&n2!=1->4; 1|n4>=2->1; 1->2; 2|n0=3->0; 2->3; *|n3>=2->1",
-    ),
-    parse=_parse,
-    names={
-        "Goucher's Glider": "Priority 4: 0|n1>=1&n2>=1->3; 0|n1>=1&n3>=2->1; 1|n3>=1->2; 1->1; 2->3"
-    },
-)
+PRIORITY = Family(id="priority", examples=(_SPECTRE_GLIDER, _EXAMPLE), parse=_parse, names=_NAMES)
 SPECTRE_GLIDER = Family(
     id="spectre-glider",
     examples=("SpectreGlider",),

@@ -8,7 +8,7 @@ from samebits.automata.rules.family import Family, Rule
 from samebits.automata.rules.forms import HEXAGONAL, RuleTable, RuleTree
 from samebits.base.errors import InputError, error_context
 
-_EXAMPLE = """@RULE Drift
+_TABLE = """@RULE Drift
 @TABLE
 n_states:3
 neighborhood:vonNeumann
@@ -92,6 +92,5 @@ def _parse(text: str) -> Rule | None:
     )
 
 
-FAMILY = Family(
-    id="rule-table", examples=(_EXAMPLE, _TREE), parse=_parse, neighbourhoods=("touch",)
-)
+_EXAMPLES = _TABLE, _TREE
+FAMILY = Family(id="rule-table", examples=_EXAMPLES, parse=_parse, neighbourhoods=("touch",))

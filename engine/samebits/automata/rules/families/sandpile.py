@@ -17,14 +17,10 @@ def _parse(text: str) -> Rule | None:
     if match[1]:
         grains = check_range("the number of grains per step", int(match[2]), 1, 1_000_000)
         notation += f" {match[1].lower()} {grains}"
-    form = Toppling(grains, match[1] == "RAIN", bool(match[3]))
+    form = Toppling(grains, rain=match[1] == "RAIN", settles=bool(match[3]))
     notation += " settle" * form.settles
     return Rule(notation, form, MAX_HEIGHT + 1, look="heights", mixed=True)
 
 
-FAMILY = Family(
-    id="sandpile",
-    examples=("Sandpile", "Sandpile drop 9", "Sandpile rain 5 settle"),
-    parse=_parse,
-    neighbourhoods=("edge", "touch"),
-)
+_EXAMPLES = "Sandpile", "Sandpile drop 9", "Sandpile rain 5 settle"
+FAMILY = Family(id="sandpile", examples=_EXAMPLES, parse=_parse, neighbourhoods=("edge", "touch"))

@@ -36,10 +36,8 @@ def _parse(text: str) -> Rule | str | None:
         return _convert_pegg_notation(match[0])
     if not (match := match_keyword("TURMITE", f"{_ENTRY}([,/]{_ENTRY})*", text, _EXAMPLE)):
         return None
-    rows = [
-        [(int(c), normalise_turn(turn), int(s)) for c, turn, s in re.findall(_ENTRY, row)]
-        for row in match[0].split("/")
-    ]
+    texts = (re.findall(_ENTRY, row) for row in match[0].split("/"))
+    rows = [[(int(c), normalise_turn(turn), int(s)) for c, turn, s in row] for row in texts]
     colours = check_range("the number of colours", len(rows[0]), 2, MAX_STATES)
     check_range("the number of a turmite's states", len(rows), 1, 10)
     for row in rows:
@@ -53,10 +51,8 @@ def _parse(text: str) -> Rule | str | None:
     return Rule(f"Turmite {notation}", Walk(table), colours)
 
 
+_EXAMPLES = _EXAMPLE, "Turmite 1L21,2U0,0R2/2R20,0N2,1L1/1R0,1L2,0R1"
+_NAMES = {"Fibonacci Turmite": "Turmite 1L1,1L1/1R1,0N0"}
 FAMILY = Family(
-    id="turmite",
-    examples=(_EXAMPLE, "Turmite 1L21,2U0,0R2/2R20,0N2,1L1/1R0,1L2,0R1"),
-    parse=_parse,
-    neighbourhoods=("edge",),
-    names={"Fibonacci Turmite": "Turmite 1L1,1L1/1R1,0N0"},
+    id="turmite", examples=_EXAMPLES, parse=_parse, neighbourhoods=("edge",), names=_NAMES
 )

@@ -83,10 +83,7 @@ def _parse(text: str) -> Rule | None:
     return Rule(text, table, 29, tilings=("square",), colours=_COLOURS, golly={"edge": text})
 
 
+_NAMES = {"JvN29": "JvN29", "Von Neumann": "JvN29"}
 FAMILY = Family(
-    id="von-neumann",
-    examples=("JvN29",),
-    parse=_parse,
-    neighbourhoods=("edge",),
-    names={"JvN29": "JvN29", "Von Neumann": "JvN29"},
+    id="von-neumann", examples=("JvN29",), parse=_parse, neighbourhoods=("edge",), names=_NAMES
 )

@@ -25,7 +25,7 @@ if TYPE_CHECKING:  # only a world that may use a GPU loads wgpu
 SECONDS_TO_TRY = 3.0
 """A GPU is looked for only if the CPU would need at least this long for the rest of the run."""
 SECONDS_TO_TEST = 60.0
-"""The same, for a GPU that has yet to take its self-test."""
+"""A GPU that has yet to take its self-test is tried only if the CPU would need this long."""
 _FIRST_GPU_COST = 25_000_000
 """The nanoseconds that a generation is assumed to take on a GPU, until one has been timed."""
 _Key = tuple[object, ...]
@@ -61,8 +61,8 @@ class Backends:
         self._steppers: dict[_Key, FieldStepper | str] = {}
         """For the programs of a field, their stepper or why they have none."""
         self._chosen: dict[_Key, FieldStepper | None] = {}
-        self._speeds: dict[_Key, dict[Literal["cpu", "gpu"], float]] = defaultdict(dict)
-        """The seconds that a generation last took on each."""
+        self._timings: dict[_Key, dict[Literal["cpu", "gpu"], float]] = defaultdict(dict)
+        """The seconds that a generation last took on the CPU and on the GPU."""
         self.used_gpu, self.cpu_reasons = False, dict[str, None]()
 
     @property
@@ -79,6 +79,11 @@ class Backends:
         return f"gpu ({self._gpu.name})" + f" and {cpu}" * bool(self.cpu_reasons)
 
     def _stepper(self, programs: Sequence[Program], states: int) -> "FieldStepper | None":
+        """Give the GPU's stepper for a field, or None if there is no GPU that can run it.
+
+        The reason for a refusal is added to `cpu_reasons`. The boundary of one of Golly's grids is
+        its notation, which alone starts with a capital.
+        """
         if self._gpu is None:
             return None
         if (key := _key(programs, states)) not in self._steppers:
@@ -101,11 +106,15 @@ class Backends:
         return found
 
     def _should_try_gpu(self, programs: Sequence[Program], field: CellField, ahead: int) -> bool:
-        """With "auto", a GPU gets one stretch of a long run, and the rest if it was faster."""
-        speeds = self._speeds[_key(programs, field.states)]
-        seconds = ahead * speeds.get("cpu", 0) * (serial_name(programs) is None)
+        """With "auto", a GPU gets one stretch of a long run, and the rest if it was faster.
+
+        Contents that are a tuple are on the host. No run is too short for contents that are on the
+        GPU already.
+        """
+        timings = self._timings[_key(programs, field.states)]
+        seconds = ahead * timings.get("cpu", 0) * (serial_name(programs) is None)
         too_short = isinstance(field.contents.place, tuple) and seconds < SECONDS_TO_TRY
-        if too_short or speeds.get("gpu", 0) > speeds.get("cpu", 0):
+        if too_short or timings.get("gpu", 0) > timings.get("cpu", 0):
             return False
         if self._gpu is None and self.hardware.find_gpu:
             began = time.perf_counter()
@@ -124,12 +133,12 @@ class Backends:
         self._chosen[key] = self._stepper(programs, field.states) if programs and on_gpu else None
         if self._chosen[key] is None:
             return self._cpu.cost(programs, field.cells) if programs else 0
-        speeds = self._speeds[key]
+        timings = self._timings[key]
         # A trial is a quarter of the CPU's stretch, in case the GPU is far slower.
-        return int((speeds.get("gpu") or 4 * speeds.get("cpu", 0)) * 1e9) or _FIRST_GPU_COST
+        return int((timings.get("gpu") or 4 * timings.get("cpu", 0)) * 1e9) or _FIRST_GPU_COST
 
     def run(self, programs: Sequence[Program], field: CellField, count: int, left: int) -> None:
-        """Step a field `count` generations. Its ages are next read in `left`, these included."""
+        """Step a field `count` generations. Its ages are next read `left` generations from now."""
         key, aged = _key(programs, field.states), left - count < MAX_AGE
         if stepper := self._chosen.get(key):
             stepper.take(field.contents)
@@ -142,17 +151,21 @@ class Backends:
         else:
             self._cpu.run(programs, field.cells, field.ages if aged else None, count)
         spent = time.perf_counter() - self.setup_seconds - began
-        self._speeds[key]["gpu" if stepper else "cpu"] = spent / count
+        self._timings[key]["gpu" if stepper else "cpu"] = spent / count
 
     def clear_caches(self) -> None:
         """Free what was made for automata that may now be gone."""
-        for made in (self._steppers, self._chosen, self._speeds, self._cpu.runners):
+        for made in (self._steppers, self._chosen, self._timings, self._cpu.runners):
             made.clear()
 
     def stabilise(
         self, heights: UInts32, domain: Domain, kind: Neighbourhood, pile: tuple[int, int] = (0, 0)
     ) -> UInts32:
-        """Topple a sandpile to rest: these heights or, if they are 0, a pile of (grains, cell)."""
+        """Topple a sandpile to rest, and give its heights.
+
+        The sand is either `heights`, or a `pile` of (grains, cell), in which case `heights` must be
+        all 0.
+        """
         if gpu := self.hardware.gpu:
             from samebits.automata.kernels.gpu.sandpiles import stabilise
 

@@ -35,7 +35,7 @@ class OpenBackends(Backends):
         return 0
 
     def run(self, programs: Sequence[Program], field: CellField, count: int, left: int) -> None:
-        """Step a field `count` generations. Its ages are next read in `left`, these included."""
+        """Step a field `count` generations. Its ages are next read `left` generations from now."""
         self._open.run(programs, trees_of(field), count, left)
 
     def clear_caches(self) -> None:
@@ -59,9 +59,8 @@ def check_quiescent(automaton: AutomatonState, state: WorldState) -> None:
     form_state = automaton.form.initial_state()
     cells = np.zeros(torus.count, "u4" if automaton.rule.states > MAX_STATES else "u1")
     for _ in range(2):  # a form may alternate between two kinds of step
-        runner.run(cells, form_state, 1, 1)
+        runner.run(cells, form_state, steps=1, threads=1)
         if cells.any():
-            raise InputError(
-                f"{automaton.rule.label} would fill the whole plane at once. Use a bounded grid, "
-                "or leave the rule to a pattern file, in which B0 means what it does in Golly"
-            )
+            problem = f"{automaton.rule.label} would fill the whole plane at once"
+            other_way = "leave the rule to a pattern file, in which B0 means what it does in Golly"
+            raise InputError(f"{problem}. Use a bounded grid, or {other_way}")

@@ -45,6 +45,12 @@ class _Probe(Simulation):
     """A world that steps each automaton in safe leaps, and stops when the edge is reached."""
 
     def _advance(self, state: WorldState, generations: int, left: int) -> None:
+        """Step in leaps, and raise `_TouchedError` when the edge is reached.
+
+        Several automata must take turns in each generation, but a lone one can run on through them
+        all. A probe needs no ages, so it says that they are next read more than `MAX_AGE`
+        generations later.
+        """
         clearance = _Clearance(state)
         if not (safe := clearance.safe_steps()):
             raise _TouchedError(state.generation)
@@ -79,7 +85,11 @@ class _Clearance:
             self._reach = int(max(*across, *(abs(other.v) for other in others)))
 
     def safe_steps(self) -> int:
-        """How many steps may be taken before looking again, or 0 if the edge is reached."""
+        """How many steps may be taken before looking again, or 0 if the edge is reached.
+
+        That is 1 on a patch, and wherever cells may appear far from any others. An empty world that
+        cannot do so is safe for ever.
+        """
         grid = self._state.grid
         used = np.zeros(grid.shape, bool)
         for field in self._state.fields:

@@ -30,7 +30,7 @@ def check_death(world: Simulation, dies: bool | int) -> str | None:
 
 
 def _is_dead(world: Simulation) -> bool:
-    """Whether it is empty for good: not between two flashes, or until chance or a script acts."""
+    """Whether a world is empty for good: not between flashes, or until chance or a script acts."""
     state, later, generations = world.state, world.fork(), 1
     may_revive = state.script_state.triggers or any(a.form.has_random_births for a in state.running)
     if not state.population and may_revive:
@@ -45,7 +45,10 @@ def _is_dead(world: Simulation) -> bool:
 
 
 def _run_or_skip_to(run: Simulation, generation: int) -> None:
-    """Reach the cells of a generation, leaving out what follows a death, and whole cycles."""
+    """Reach the cells of a generation, leaving out what follows a death, and whole cycles.
+
+    The world may therefore stop at an earlier generation that has the same cells.
+    """
     run.step(min(generation, run.scene.last_generation) - run.generation)
     stretch = _FIRST_STRETCH
     while (left := generation - run.generation) > stretch:

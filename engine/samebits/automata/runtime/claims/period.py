@@ -19,7 +19,10 @@ _Move = tuple[int, int]
 
 
 def check_period(world: Simulation, period: int) -> str | None:
-    """Test the period and its divisors, since any shorter period must be one of those."""
+    """Test the period and its divisors, since any shorter period would be a divisor.
+
+    A displacement as large as a bounded grid is refused without a run.
+    """
     shift = world.scene.claims.displacement or (0, 0)
     claimed = f"the scene claims a period of {period}"
     claimed += f" with a displacement of {list(shift)}" if any(shift) else ""
@@ -34,7 +37,7 @@ def check_period(world: Simulation, period: int) -> str | None:
             moves = _partial_moves(first, later.state, shift, period // divisor)
         if any(_recurs(first, later.state, move) for move in moves):
             return None if divisor == period else f"{claimed}, and it repeats after {divisor}"
-    return f"{claimed}, and it does not repeat so"
+    return f"{claimed}, and it does not repeat in that way"
 
 
 def _landmarks(state: WorldState, grid: Grid) -> Ints:
@@ -43,9 +46,7 @@ def _landmarks(state: WorldState, grid: Grid) -> Ints:
         x, y = ants.x, ants.y
     elif isinstance(state, OpenState):
         # With no wrapping, a translation takes a pattern's corner to its corner.
-        corners = [
-            statistics.bounds[:2] for statistics in state.tree_statistics if statistics.bounds
-        ]
+        corners = [tree.bounds[:2] for tree in state.tree_statistics if tree.bounds]
         return np.array(corners[:1], object).reshape(-1, 2)
     else:
         y, _, x = np.nonzero(np.any([f.cells for f in state.fields], axis=0).reshape(grid.shape))
@@ -53,7 +54,10 @@ def _landmarks(state: WorldState, grid: Grid) -> Ints:
 
 
 def _partial_moves(first: WorldState, later: WorldState, shift: _Move, times: int) -> list[_Move]:
-    """The moves from a landmark to a later one that add up to `shift` if made so many times."""
+    """The moves from a landmark to a later one that add up to `shift` when made `times` times.
+
+    On a torus they need only add up to `shift` plus whole laps.
+    """
     grid = first.grid
     assert isinstance(grid, Grid)
     if not len(was := _landmarks(first, grid)):

@@ -48,10 +48,8 @@ def _validate_edge(scene: AutomataScene, tiling: Tiling) -> None:
 def _validate_highway(scene: AutomataScene, tiling: Tiling) -> None:
     only_steps = all(command == AutomataCommand(command.step) for command in scene.commands)
     if not (tiling.boundary == "open" and only_steps and _is_lone_ant(scene)):
-        raise InputError(
-            "a highway needs the open plane, one ant on it and nothing else, "
-            "and no commands but steps"
-        )
+        needs = "the open plane, one ant on it and nothing else, and no commands but steps"
+        raise InputError(f"a highway needs {needs}")
 
 
 def _is_lone_ant(scene: AutomataScene) -> bool:

@@ -41,9 +41,13 @@ def complete_start(written: Start | str | None, rule: Rule, domain: Domain) -> S
 def cell_values(
     state: States, automaton: AutomatonState, domain: Domain, where: Ints, stream: Stream
 ) -> Cells:
-    """The integers to store in the cells `where` for a `state` key: one for all, or one each."""
+    """The integers to store in the cells `where` for a `state` key: one for all, or one each.
+
+    "any" draws from branch -1 of the stream. For a sandpile it gives from 0 grains up to the cell's
+    degree, by scaling a random fraction of 24 bits.
+    """
     rule = automaton.rule
-    if (given := state_or_default(state, rule, False)) != "any":
+    if (given := state_or_default(state, rule, at_random=False)) != "any":
         values = np.array(given, np.uint32)
         check_state(int(values.max(initial=0)), rule)
         return values * np.uint32(FULL // LEVELS if rule.look == "amounts" else 1)
@@ -51,7 +55,7 @@ def cell_values(
         return stream.branch(-1).choices(len(where), rule.states)
     degrees = np.broadcast_to(domain.degrees(automaton.neighbours), domain.shape).ravel()[where]
     shares = stream.branch(-1).choices(len(where), 1 << 24)
-    return np.asarray(shares * (degrees + np.uint32(1)) >> 24, np.uint32)
+    return np.asarray((shares * (degrees + np.uint32(1))) >> 24, np.uint32)
 
 
 @dataclasses.dataclass
@@ -136,9 +140,8 @@ class BoundedPlacer(Placer):
         cells[:] = stabilise(cells + pile, with_sink, kind) if before else pile
         lost = before + grains - int(cells.sum(dtype=np.int64))
         if lost and domain.wraps:
-            raise InputError(
-                "the pile goes round the torus, and might never settle. Use a dead boundary"
-            )
+            problem = "the pile goes round the torus, and might never settle"
+            raise InputError(f"{problem}. Use a dead boundary")
         assert isinstance(self.automaton.form_state, Pile)
         self.automaton.form_state.lost += lost
 

@@ -26,9 +26,10 @@ def _positions(domain: Domain) -> Floats:
 
 
 def resample(pattern: rle.Pattern, start: Start, domain: Domain, cells: Cells) -> None:
-    """Give each of `cells` the nearest non-zero level of a pattern that is not empty.
+    """Give each of `cells` the level of the nearest cell of a pattern, unless that level is 0.
 
-    Before scaling, a cell of the pattern is as large as a mean tile.
+    The pattern must not be empty. Before scaling, a cell of the pattern is as large as a mean tile.
+    Rounding adds 1e-6, so that a cell exactly half-way between two always goes the same way.
     """
     width, height = rle_kernels.measure(pattern.runs)[2:4]
     if width * height > _MAX_SAMPLED:

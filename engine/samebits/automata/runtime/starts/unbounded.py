@@ -96,9 +96,8 @@ class OpenPlacer(Placer):
         """Check a cell as a scene gives it, and give its x, y and tile."""
         (x, y, tile), tiles = (*entry, 0, 0, 0)[:3], self.plane.shape[1]
         if len(entry) not in (2, 3) or not 0 <= tile < tiles:
-            raise InputError(
-                f"{list(entry)[:9]} should be [x, y], or [x, y, tile], tile below {tiles}"
-            )
+            valid = f"[x, y], or [x, y, tile], tile below {tiles}"
+            raise InputError(f"{list(entry)[:9]} should be {valid}")
         check_fit("a cell", self.plane, x, y, x + 1, y + 1)
         return x, y, tile
 
@@ -119,9 +118,8 @@ class OpenPlacer(Placer):
         """Cut a rectangle out of the field, lend it as a bounded grid, and paste it back."""
         (left, v), grid = fit_rectangle("it", self.plane, at, *size), self._grid(*size)
         if grid.count > MAX_DENSE:
-            raise InputError(
-                f"on the open plane a start may span {MAX_DENSE:,} cells, not {grid.count:,}"
-            )
+            limit = f"on the open plane a start may span {MAX_DENSE:,} cells"
+            raise InputError(f"{limit}, not {grid.count:,}")
         u = left - self.plane.row_shift(v)
         cells = np.ascontiguousarray(read_region(self.field.cells, grid, (u, v)))
 
@@ -143,6 +141,11 @@ class OpenPlacer(Placer):
         return (left, y - reach), (2 * reach + 1, 2 * reach + 1)
 
     def _put_runs(self, pattern: Pattern, start: Start) -> None:
+        """Paste an RLE pattern, by way of an array if it is dense enough and else a list of cells.
+
+        The array may have 64 cells for each letter of the runs, and a million more. The list is
+        also used if the cells pass the size that the header gives.
+        """
         size = pattern.size or rle_kernels.measure(pattern.runs)[2:4]
         (left, top), coding = start.at or centred(self.plane, *size), self.field.cells.encoding
         # A header is nearly always right, and then the runs are read once.
@@ -164,10 +167,8 @@ class OpenPlacer(Placer):
             x, y, states = rle_kernels.decode_cell_list(pattern.runs, count).T
             self._paste(self._tree((x + left, y + top, 0 * x), states.astype(np.uint8)))
         else:
-            raise InputError(
-                f"a pattern of long runs or wide gaps may have {MAX_LISTED:,} cells, and this has "
-                f"{count:,}. A macrocell file may have more"
-            )
+            limit = f"a pattern of long runs or wide gaps may have {MAX_LISTED:,} cells"
+            raise InputError(f"{limit}, and this has {count:,}. A macrocell file may have more")
 
     def _put_macrocell(self, file: Macrocell, start: Start) -> None:
         check_state(file.highest, self.automaton.rule)

@@ -15,6 +15,7 @@ from samebits.automata.tilings import registry as tilings
 from samebits.automata.tilings.golly_topologies import GollyTopology
 from samebits.base.errors import InputError, error_context
 
+_GIVE_THE_RULE = "Give the rule in a scene to run it as it is written"
 _FOUR_SIDED = ("penrose-kd", "penrose-rhomb", "ammann-beenker")
 
 
@@ -25,17 +26,16 @@ def normalise_automaton(
 
     `loaded` is what `load_pattern` gave for its start, and `folder` is where the scene's files lie.
     """
-    near = [each for each in (folder, loaded and loaded.folder) if each]
+    folders = [each for each in (folder, loaded and loaded.folder) if each]
     if (text := automaton.rule) is not None:
         if re.fullmatch(r".*:\s*[TPKCS]\s*[0-9][0-9,*+\s-]*", text, re.I):
-            raise InputError(
-                f"rule {text[:80]!r} names a grid. Give its size and boundary in [tiling]"
-            )
-        family, rule = find_rule(text, near)
+            advice = "Give its size and boundary in [tiling]"
+            raise InputError(f"rule {text[:80]!r} names a grid. {advice}")
+        family, rule = find_rule(text, folders)
         text = rule.short or text
     elif loaded:
         text = loaded.pattern.rule or "B3/S23"
-        family, rule = _pattern_rule(text, loaded, tiling, near[::-1])
+        family, rule = _pattern_rule(text, loaded, tiling, folders[::-1])
     else:
         raise InputError('there is no rule. Give one, as in rule = "B3/S23"')
     _check_tiling(text, rule, tiling)
@@ -58,31 +58,30 @@ def normalise_automaton(
 
 
 def _pattern_rule(
-    text: str, loaded: LoadedPattern, tiling: Tiling, near: list[Path]
+    text: str, loaded: LoadedPattern, tiling: Tiling, folders: list[Path]
 ) -> tuple[Family, Rule]:
-    """Find the rule that a pattern file names as `text`, with the meaning that Golly gives it."""
+    """Find the rule that a pattern file names as `text`, with the meaning that Golly gives it.
+
+    Only a Lenia creature has a radius, and its rule is none of Golly's.
+    """
     if loaded.radius:
-        return find_rule(text, near)
+        return find_rule(text, folders)
     if (rule_file := loaded.pattern.rule_file) and rule_file.split()[1:2] == [text]:
         with error_context("the pattern's @RULE"):
             family, rule = registry.parse(rule_file)
     else:
-        family, rule = find_rule(golly_semantics.complete_notation(text), near, as_golly=True)
+        family, rule = find_rule(golly_semantics.complete_notation(text), folders, as_golly=True)
     if loaded.pattern.nodes and not golly_semantics.survives_macrocell(rule.notation, rule.states):
-        raise InputError(
-            "Golly runs a MAP rule from a macrocell file otherwise than from RLE. "
-            "Give the rule in a scene to run it as it is written"
-        )
+        problem = "Golly runs a MAP rule from a macrocell file differently than from RLE"
+        raise InputError(f"{problem}. {_GIVE_THE_RULE}")
     if other := golly_semantics.from_golly(family.id, rule):
         return registry.parse(other)
     size = None if tiling.is_open else tiling.size
     size = GollyTopology.parse(tiling.grid).size if tiling.grid else size
     neighbours = rule.neighbours or family.neighbourhoods[0]
     if family.id != "alternating" and not rule.golly_spelling(neighbours, size):
-        raise InputError(
-            f"Golly runs the pattern's rule {text} in a way that is not supported, or from a .rule "
-            "file that is not here. Give the rule in a scene to run it as it is written"
-        )
+        ways = "in a way that is not supported, or from a .rule file that is not here"
+        raise InputError(f"Golly runs the pattern's rule {text} {ways}. {_GIVE_THE_RULE}")
     return family, rule
 
 
@@ -92,17 +91,15 @@ def _check_tiling(text: str, rule: Rule, tiling: Tiling) -> None:
     if rule.tilings and family not in rule.tilings:
         raise InputError(f"{text} needs the {' or '.join(rule.tilings)} tiling, not {family}")
     if form.needs_even_tiles and _has_odd_tiles(tiling):
-        raise InputError(
-            f"{text} goes straight on, so it needs tiles with an even number of sides, "
-            f"as in square, hex, 4.8.8, 4.6.12 and penrose-rhomb, not {family}"
-        )
+        problem = f"{text} goes straight on, so it needs tiles with an even number of sides"
+        examples = "square, hex, 4.8.8, 4.6.12 and penrose-rhomb"
+        raise InputError(f"{problem}, as in {examples}, not {family}")
     if tiling.is_open and form.needs_bounded_grid:
         raise InputError(f"{text} acts on a whole grid, so it needs a bounded one")
     fits_grid = form.golly_grids == "all" or (form.golly_grids == "unbounded" and tiling.is_open)
     if tiling.grid and not fits_grid:
-        raise InputError(
-            f"the grid :{tiling.grid} is for rules that read their neighbours alone, not {text}"
-        )
+        allowed = "rules that read their neighbours alone"
+        raise InputError(f"the grid :{tiling.grid} is for {allowed}, not {text}")
     if wraps and tiling.size and any(side % form.block_side for side in tiling.size):
         raise InputError(f"blocks of 2 by 2 need a torus of even sides, not {list(tiling.size)}")
     if wraps and form.needs_sink:

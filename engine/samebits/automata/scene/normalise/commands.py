@@ -92,7 +92,7 @@ class CommandNormaliser:
         return replace(paste, automaton=number)
 
     def _change(self, change: keys.Change) -> keys.Change:
-        """A new rule resets the neighbours, unless the change gives those too."""
+        """Normalise a change. A new rule resets the neighbours, unless the change sets them."""
         number = self.number(change.automaton)
         after = replace(change.apply_to(self.present[number]), start=None)
         if change.rule is not None:
@@ -110,18 +110,19 @@ class CommandNormaliser:
 
     def normalise_stage(self, stage: keys.ScriptStage) -> keys.ScriptStage:
         """Normalise a stage of the script, once all the commands have been through."""
-        run = stage.run and tuple(sorted({self.number(which, True) for which in stage.run}))
+        run = stage.run and tuple(sorted({self.number(w, removed_too=True) for w in stage.run}))
         return keys.ScriptStage(run, stage.until and _trigger(stage.until, self._rules_of(run)))
 
     def normalise_policy(self, policy: keys.Reseed) -> keys.Reseed:
         """Normalise a reseed policy, once all the commands have been through."""
-        number = self.number(policy.automaton, True)
+        number = self.number(policy.automaton, removed_too=True)
         if isinstance(policy.state, int):
             starts.check_state(policy.state, max(self._rules_of([number]), key=lambda r: r.states))
         return replace(policy, automaton=number, when=_trigger(policy.when, self._rules_of(None)))
 
 
 def _trigger(trigger: keys.Trigger, running: list[Rule]) -> keys.Trigger:
+    """Check a trigger against the rules that may be running, and spell out `repeat = true`."""
     if not plain(trigger):
         raise InputError(f"a trigger needs one of {', '.join(keys.Trigger.__struct_fields__)}")
     if trigger.done and not any(rule.form.can_finish for rule in running):

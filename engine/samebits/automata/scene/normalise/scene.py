@@ -73,21 +73,24 @@ def _check_open(scene: AutomataScene) -> None:
 
 
 def _with_pattern_grid(tiling: Tiling | None, pattern: rle.Pattern, automaton: Automaton) -> Tiling:
-    """Take the tiling from the grid that a pattern names, or check that the two agree."""
+    """Take the tiling from the grid that a pattern names, or check that the two agree.
+
+    A file that was exported without a rule is known by the first words of its comment, "Cells
+    only:".
+    """
     if tiling is None and automaton.rule is None and rle.CELLS_ONLY[:11] in pattern.credit:
         raise InputError("the file says that it has the cells alone, so give its rule in a scene")
     if tiling is None:
         return Tiling(grid=str(pattern_topology(pattern)))
     must_agree = pattern.grid and automaton.rule is None
     if must_agree and golly_topology(_normalise_tiling(tiling)) != pattern_topology(pattern):
-        raise InputError(
-            f"the pattern's grid :{pattern.grid} is not the scene's tiling. "
-            "Leave [tiling] out to use that grid, or give a rule to use the cells alone"
-        )
+        advice = "Leave [tiling] out to use that grid, or give a rule to use the cells alone"
+        raise InputError(f"the pattern's grid :{pattern.grid} is not the scene's tiling. {advice}")
     return tiling
 
 
 def _normalise_golly_grid(tiling: Tiling, topology: GollyTopology) -> Tiling:
+    """Check that no key contradicts `grid`, and prefer an ordinary boundary that is the same."""
     size = topology.size if all(topology.size) else None
     if replace(tiling, size=tiling.size or size) != Tiling(size=size, grid=tiling.grid):
         raise InputError("one of Golly's grids is of squares, and has a size and a boundary itself")
@@ -143,8 +146,6 @@ def _normalise_grid(tiling: Tiling) -> Tiling:
         rows = max(round(math.sqrt(count * aspect)), 1)
         size = max(round(count / rows), 1), rows
     if max(size) > MAX_SIDE or size[0] * size[1] * tiles > MAX_CELLS:
-        raise InputError(
-            f"size {size[0]} by {size[1]} is past the limits of {MAX_CELLS:,} cells "
-            f"and {MAX_SIDE:,} a side"
-        )
+        limits = f"{MAX_CELLS:,} cells and {MAX_SIDE:,} a side"
+        raise InputError(f"size {size[0]} by {size[1]} is past the limits of {limits}")
     return replace(tiling, size=size, cells=None)

@@ -82,9 +82,9 @@ def normalise_state(keys: Start | Paint, rule: Rule) -> States:
 
 def check_state(state: int, rule: Rule) -> None:
     """Refuse a state that the rule does not have."""
-    last = LEVELS if rule.look == "amounts" else rule.states - 1
-    if state > last:
-        raise InputError(f"there is no state {state}: {rule.label} has states 0 to {last}")
+    highest = LEVELS if rule.look == "amounts" else rule.states - 1
+    if state > highest:
+        raise InputError(f"there is no state {state}: {rule.label} has states 0 to {highest}")
 
 
 def normalise_start(

@@ -20,7 +20,10 @@ _RING_WIDTH = 5
 
 
 def _is_vertex(points: Ints) -> Bools:
-    """Test the window, |2x + y sqrt(2)| < 1 + sqrt(2) in four directions, in exact integers."""
+    """Test the window, |2x + y sqrt(2)| < 1 + sqrt(2) in four directions, in exact integers.
+
+    The sign of p + q sqrt(2) is that of p|p| + 2q|q|, since t|t| rises with t.
+    """
     a, b, c, d = points.T
     accepted = np.ones(len(points), bool)
     for (x, y), sign in product(((a, d - b), (b, -a - c), (c, -b - d), (d, a - c)), (1, -1)):

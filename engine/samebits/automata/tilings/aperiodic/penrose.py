@@ -33,12 +33,10 @@ class Substitution(NamedTuple):
     rhombs: bool
 
 
-KITES = Substitution(
-    ({"C AB B": 0, "C AB CA": 0, "A CA AB": 1}, {"A B AC": 0, "C AC B": 1}), rhombs=False
-)
-RHOMBS = Substitution(
-    ({"C AB B": 0, "AB C A": 1}, {"BC C A": 1, "BA BC B": 1, "BC BA A": 0}), rhombs=True
-)
+_KITE_CHILDREN = {"C AB B": 0, "C AB CA": 0, "A CA AB": 1}, {"A B AC": 0, "C AC B": 1}
+_RHOMB_CHILDREN = {"C AB B": 0, "AB C A": 1}, {"BC C A": 1, "BA BC B": 1, "BC BA A": 0}
+KITES = Substitution(_KITE_CHILDREN, rhombs=False)
+RHOMBS = Substitution(_RHOMB_CHILDREN, rhombs=True)
 
 
 def _subdivide(rule: Substitution, triangles: list[Ints32]) -> list[Ints32]:
@@ -85,10 +83,9 @@ def construct(
     for remaining in reversed(range(_SUBDIVISIONS + (level or 0) % 4)):
         scale = math.prod([_PHI] * remaining)
         middle, reach = np.array(centre) / scale, (half_side + margin + 4) / scale + 2
-        triangles = [
-            array[raw_patch.in_square(coordinates(TENTHS, array[:, 0]) - middle, reach)]
-            for array in _subdivide(rule, triangles)
-        ]
+        triangles = _subdivide(rule, triangles)
+        offsets = ((array, coordinates(TENTHS, array[:, 0]) - middle) for array in triangles)
+        triangles = [array[raw_patch.in_square(xy, reach)] for array, xy in offsets]
     # Popping frees each array of triangles as soon as its tiles are made.
     tiles = [_whole_tiles(rule, triangles.pop(-1 if rule.rhombs else 0)) for _ in range(2)]
     shape_classes = np.repeat(np.arange(2, dtype=np.uint8), [len(array) for array in tiles])

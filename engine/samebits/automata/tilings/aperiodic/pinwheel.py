@@ -72,7 +72,7 @@ def construct(level: int | None, half_side: float, margin: float, centre: Centre
     keys[mirrored, 1:] = keys[mirrored, :0:-1]
 
     def to_xy(packed: Ints) -> Floats:
-        x = packed + (1 << 31) >> 32
+        x = (packed + (1 << 31)) >> 32  # rounded, since a negative y borrows from x
         return coordinates(np.stack([x, packed - (x << 32)], axis=1) + origin)
 
     return RawPatch(keys, mirrored.astype(np.uint8), None if level is None else inside, to_xy)

@@ -14,7 +14,7 @@ from samebits.exact.cyclotomic import PACKING_BITS, XY, Ring
 Centre = tuple[int, int]
 """The point of the endless tiling that becomes a patch's origin, in whole units of length."""
 
-_LIMIT = 1 << PACKING_BITS - 1
+_LIMIT = 1 << (PACKING_BITS - 1)
 """A packed coefficient lies between minus and plus this."""
 _TILE_HEADROOM = 64
 """Packing leaves this much room in each coefficient, so that a tile's corners can be added."""
@@ -51,7 +51,7 @@ def pack(points: Ints | Ints32) -> Ints:
     assert np.abs(points).max() < _LIMIT - _TILE_HEADROOM
     keys = np.zeros(points.shape[:-1], np.int64)
     for power in range(4):
-        keys += points[..., power].astype(np.int64) << PACKING_BITS * power
+        keys += points[..., power].astype(np.int64) << (PACKING_BITS * power)
     return keys
 
 
@@ -59,8 +59,8 @@ def unpack_xy(ring: Ring, origin: XY, keys: Ints) -> Floats:
     """Convert packed ring points to coordinates relative to `origin`: shape (keys, 2)."""
     points = np.empty((len(keys), 4), np.int64)
     for power in range(4):
-        points[:, power] = (keys + _LIMIT & (1 << PACKING_BITS) - 1) - _LIMIT
-        keys = keys - points[:, power] >> PACKING_BITS
+        points[:, power] = ((keys + _LIMIT) & ((1 << PACKING_BITS) - 1)) - _LIMIT
+        keys = (keys - points[:, power]) >> PACKING_BITS
     return coordinates(ring, points) - origin
 
 

@@ -57,7 +57,7 @@ def stars(figures: Figures = VERTEX_FIGURES) -> list[Star]:
     found = []
     for figure in figures:
         n = 2 * len(figure)
-        ring = [(figure[c // 2], c ^ 1, ((c + 1 ^ 1) - 1) % n) for c in range(n)]
+        ring = [(figure[c // 2], c ^ 1, (((c + 1) ^ 1) - 1) % n) for c in range(n)]
         dihedral = ([(to + (-c if to % 2 else c)) % n for c in range(n)] for to in range(n))
         symmetries = [m for m in dihedral if all(ring[c][0] == ring[m[c]][0] for c in range(n))]
         quotients = set()
@@ -77,7 +77,7 @@ class _Search:
     """A partial symbol, as lists p, s0, s1 and s2 by chamber. s0 is -1 until a chamber is glued.
 
     Two chambers can be glued only if they agree in p, in the p across their edge, and in whether s2
-    fixes them. `entries` holds the places at which a new star can be glued on, by those three.
+    fixes them. `entries` holds the places at which a new star can be glued, keyed by that triple.
     """
 
     def __init__(self, allowed: Sequence[Star], max_stars: int) -> None:

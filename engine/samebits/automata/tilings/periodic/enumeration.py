@@ -55,10 +55,8 @@ def _entry(symbol: delaney_dress.Symbol, figures: delaney_dress.Figures) -> unif
     """Compute a symbol's entry in the catalogue, with the shortest two translations."""
     vertices, translations = _develop(symbol)
     first, second = _lattice_basis(translations)
-    a, b = (
-        add(add(ZERO, first, i), second, j)
-        for i, j in shortest_basis(TWELFTHS.xy(first), TWELFTHS.xy(second))
-    )
+    multiples = shortest_basis(TWELFTHS.xy(first), TWELFTHS.xy(second))
+    a, b = (add(add(ZERO, first, i), second, j) for i, j in multiples)
     seeds = reduce_seeds(TWELFTHS, a, b, vertices)
     faces = Counter(sorted(map(len, from_vertices(TWELFTHS, a, b, seeds).tiles)))
     return uniform.Entry(figures, dict(faces), (a, b, *seeds))
@@ -66,11 +64,9 @@ def _entry(symbol: delaney_dress.Symbol, figures: delaney_dress.Figures) -> unif
 
 def catalogue(max_orbits: int = MAX_ORBITS) -> str:
     """Return the catalogue's text. Within each k, ids follow the order of canonical symbols."""
-    found = {
-        delaney_dress.canonical(s): figures
-        for s, figures in delaney_dress.symbols(max_orbits)
-        if delaney_dress.is_minimal(s)
-    }
+    symbols = delaney_dress.symbols(max_orbits)
+    minimal = ((s, figures) for s, figures in symbols if delaney_dress.is_minimal(s))
+    found = {delaney_dress.canonical(s): figures for s, figures in minimal}
     lines = [uniform.HEADING]
     for k in range(1, max_orbits + 1):
         entries = [_entry(s, figures) for s, figures in sorted(found.items()) if len(figures) == k]

@@ -37,8 +37,8 @@ class _Vertices:
     def add(self, point: XY) -> LatticeSite:
         """Return a point as a copy of a known vertex, or else store it as a new vertex."""
         [(u, v)] = lattice_coordinates(self.a, self.b, [point])
-        for i, (known_u, known_v) in enumerate(self._uv):
-            copy = LatticeSite(i, round(u - known_u), round(v - known_v))
+        for i, (vertex_u, vertex_v) in enumerate(self._uv):
+            copy = LatticeSite(i, round(u - vertex_u), round(v - vertex_v))
             if distance(self.position(copy), point) <= self.tolerance:
                 return copy
         self.points.append(point)
@@ -46,7 +46,11 @@ class _Vertices:
         return LatticeSite(len(self.points) - 1, 0, 0)
 
     def split(self, start: LatticeSite, end: LatticeSite) -> list[LatticeSite]:
-        """Return `start`, and then in order the vertices that lie on the side before `end`."""
+        """Return `start`, and then in order the vertices that lie on the side before `end`.
+
+        The copies that are tried lie in the side's bounding box, widened by 0.05 of a unit cell so
+        that rounding loses none.
+        """
         p, q, found = self.position(start), self.position(end), []
         us, vs = zip(*lattice_coordinates(self.a, self.b, (p, q)), strict=True)
         (u0, u1), (v0, v1) = sorted(us), sorted(vs)
@@ -76,9 +80,8 @@ def from_polygons(polygons: Sequence[Sequence[XY]], a: XY, b: XY) -> UnitCell:
     shapes = [_check_polygon(polygon, i, vertices) for i, polygon in enumerate(polygons)]
     covered = math.fsum(map(outlines.area, shapes))
     if abs(covered / cell_area - 1) > 5 * _TOLERANCE:
-        raise InputError(
-            f"the polygons have an area of {covered:.4g}, but the vectors span {cell_area:.4g}"
-        )
+        problem = f"the polygons have an area of {covered:.4g}"
+        raise InputError(f"{problem}, but the vectors span {cell_area:.4g}")
     rings = [[vertices.add(point) for point in shape] for shape in shapes]
     tiles = [tuple(p for side in sides(ring) for p in vertices.split(*side)) for ring in rings]
     try:

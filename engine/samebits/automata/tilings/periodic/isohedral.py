@@ -7,7 +7,7 @@
    aspect is a class of tiles that are translates of one another.
 
 Angles are integers, in 24ths of a turn. Points are pairs rather than complex numbers, because C
-compilers may fuse the products of those, which would change the last bit.
+compilers may fuse complex products, which would change the last bit.
 """
 
 import math
@@ -96,11 +96,9 @@ def _parameter_basis(symbol: Incidence) -> list[list[float]]:
             for row in (*rows, *solved.values()):
                 row[:] = [old - row[column] * value for old, value in zip(row, pivot, strict=True)]
             solved[column] = pivot
-    basis = [
-        [-solved[i][free] if i in solved else float(i == free) for i in range(len(effects))]
-        for free in range(len(effects))
-        if free not in solved
-    ]
+    unknowns = range(len(effects))
+    free = [i for i in unknowns if i not in solved]
+    basis = [[-solved[i][f] if i in solved else float(i == f) for i in unknowns] for f in free]
     # One freedom only changes the size. Without mirrors or glides, another only turns the tiling.
     return basis[2 if all(sign > 0 for _, sign in (*symbol.edges, *symbol.across)) else 1 :]
 
@@ -180,17 +178,16 @@ def _aspects(symbol: Incidence, corners: list[XY]) -> tuple[list[_Isometry], lis
     """Return one tile of each aspect, and translations that generate the lattice."""
 
     def aspect(tile: _Isometry) -> frozenset[tuple[int, int, int]]:
-        return frozenset(
-            (letter, sign * tile.hand, (tile.angle + tile.hand * (angle + 6)) % 24)
-            for (letter, sign), angle in zip(symbol.edges, _directions(symbol), strict=True)
-        )
+        edges = zip(symbol.edges, _directions(symbol), strict=True)
+        normals = ((label, (tile.angle + tile.hand * (angle + 6)) % 24) for label, angle in edges)
+        return frozenset((letter, sign * tile.hand, normal) for (letter, sign), normal in normals)
 
     tiles, centre, translations = [_Isometry()], outlines.middle(corners), []
-    known = {aspect(tiles[0]): tiles[0]}
+    first_of_aspect = {aspect(tiles[0]): tiles[0]}
     for tile in tiles:
         for i in range(len(corners)):
             other = _neighbour(symbol, corners, tile, i)
-            if (first := known.setdefault(aspect(other), other)) is other:
+            if (first := first_of_aspect.setdefault(aspect(other), other)) is other:
                 tiles.append(other)
             (x, y), (first_x, first_y) = other.apply(centre), first.apply(centre)
             translations.append((x - first_x, y - first_y))
@@ -207,10 +204,9 @@ def build(
     """
     shapes, count = "".join(edge_shapes(symbol).values()), parameter_count(symbol)
     if len(parameters) > count or len(edges) > len(shapes):
-        raise InputError(
-            f"this type has {count} parameters, and edges of the shapes {shapes}, "
-            f"but was given {len(parameters)} parameters and {len(edges)} edges"
-        )
+        takes = f"{count} parameters, and edges of the shapes {shapes}"
+        given = f"{len(parameters)} parameters and {len(edges)} edges"
+        raise InputError(f"this type has {takes}, but was given {given}")
     corners = _corners(symbol, parameters)
     outline = _outline(symbol, corners, _curves(symbol, edges, bend))
     # What an edge gains, its partner loses, so the corners alone give the area.
@@ -220,10 +216,8 @@ def build(
     scale, cell_area = 1 / math.sqrt(area), area * len(tiles)
     pairs = ((a, b) for a in translations for b in translations)
     a, b = next(pair for pair in pairs if abs(outlines.cross(*pair) / cell_area - 1) < 1e-6)
-    a, b = (
-        ((i * a[0] + j * b[0]) * scale, (i * a[1] + j * b[1]) * scale)
-        for i, j in outlines.shortest_basis(a, b)
-    )
+    basis = [(i * a[0] + j * b[0], i * a[1] + j * b[1]) for i, j in outlines.shortest_basis(a, b)]
+    a, b = ((x * scale, y * scale) for x, y in basis)
     polygons = [[(x * scale, y * scale) for x, y in map(tile.apply, outline)] for tile in tiles]
     try:
         return from_polygons(polygons, a, b)

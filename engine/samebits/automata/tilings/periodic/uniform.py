@@ -9,6 +9,7 @@ letters, one for each coefficient in the ring of twelfth roots of unity: N is -1
 """
 
 import re
+from collections import Counter
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -74,14 +75,16 @@ def in_catalogue(name: str) -> bool:
 
 
 def entry(name: str) -> Entry:
-    """Parse the catalogue's line for an id. Raises KeyError if there is none."""
+    """Parse the catalogue's line for an id. Raises KeyError if there is none.
+
+    A space is added because the line for 4.8.8 has no points, and so lacks its last field.
+    """
     figures, faces, letters = f"{_lines()[name]} ".split(" ")[:3]
     values = [letter - _ZERO for letter in letters.encode()]
-    return Entry(
-        tuple(tuple(map(int, figure.split("."))) for figure in figures.split(";")),
-        {int(sides): int(count) for sides, count in re.findall(r"(\d+):(\d+)", faces)},
-        tuple(tuple(values[i : i + 4]) for i in range(0, len(values), 4)),
-    )
+    orbits = tuple(tuple(map(int, figure.split("."))) for figure in figures.split(";"))
+    counts = {int(sides): int(count) for sides, count in re.findall(r"(\d+):(\d+)", faces)}
+    points = tuple(tuple(values[i : i + 4]) for i in range(0, len(values), 4))
+    return Entry(orbits, counts, points)
 
 
 def format_figures(figures: tuple[Figure, ...]) -> str:
@@ -102,10 +105,6 @@ def with_figures(text: str) -> list[str]:
     if not re.fullmatch(rf"\W*{FIGURE}(?:[;,\s]+{FIGURE})*\W*", text):
         raise InputError(f"write vertex figures as in '3.4.6.4; 4.6.12', not {text[:80]!r}")
     parts = (tuple(map(int, part.split("."))) for part in re.findall(FIGURE, text))
-    wanted = format_figures(tuple(map(_normalise, parts))).split(";")
-    return [
-        name
-        for name, line in _lines().items()
-        if set(figures := line.partition(" ")[0].split(";")) == set(wanted)
-        and all(figures.count(figure) >= wanted.count(figure) for figure in wanted)
-    ]
+    wanted = Counter(format_figures(tuple(map(_normalise, parts))).split(";"))
+    counts = ((name, Counter(line.partition(" ")[0].split(";"))) for name, line in _lines().items())
+    return [name for name, count in counts if count.keys() == wanted.keys() and count >= wanted]

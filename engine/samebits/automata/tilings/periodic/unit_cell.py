@@ -36,7 +36,10 @@ class LatticeSite(NamedTuple):
 
 
 def stencil_reach(stencil: Sequence[Sequence[LatticeSite]]) -> tuple[int, int]:
-    """Return how many unit cells apart two neighbours can be, along u and along v."""
+    """Return how many unit cells apart two neighbours can be, along u and along v.
+
+    A stencil lists the neighbours of each tile of the unit cell.
+    """
     others = [other for neighbours in stencil for other in neighbours]
     return max(abs(other.u) for other in others), max(abs(other.v) for other in others)
 
@@ -93,13 +96,12 @@ class UnitCell:
     @cached_property
     def across_edges(self) -> list[list[Across]]:
         """For each tile, what lies across each of its edges. Here `side` is an edge's number."""
-        return [
-            [
-                Across(other, sum(corner <= side for corner in self.corners[other.item]) - 1)
-                for other, side in (across[corner] for corner in corners)
-            ]
-            for across, corners in zip(self.across, self.corners, strict=True)
-        ]
+
+        def by_edge(other: LatticeSite, side: int) -> Across:
+            return Across(other, sum(corner <= side for corner in self.corners[other.item]) - 1)
+
+        tiles = zip(self.across, self.corners, strict=True)
+        return [[by_edge(*across[corner]) for corner in corners] for across, corners in tiles]
 
     def neighbours(self, tile: int, kind: Neighbourhood) -> list[LatticeSite]:
         """Return the neighbours of a tile, clockwise from the one across its side 0."""
