@@ -31,12 +31,10 @@ class AutomataClaims(Claims, frozen=True):
     period: Interval | None = None
     """The fewest generations, from the end of the commands, after which cells and ants recur."""
     displacement: tuple[Coordinate, Coordinate] | None = None
-    """With `period`: the cells recur moved by this many unit cells along, and rows down. Where rows
-    lean, down leans too."""
+    """With `period`: the unit cells along and rows down moved. Where rows lean, down leans too."""
     dies: bool | Generations | None = None
     """Whether the world is empty for good when the figure ends; or its first empty generation."""
     never_reaches_edge: bool | None = None
-    """No step puts a non-zero cell or an ant on the edge, up to the end of the figure or of a
-    claimed `period`."""
+    """No step puts a non-zero cell or an ant on the edge, up to the figure's end or a `period`."""
     highway: Highway | None = None
     """The scene's ant builds this highway. It is proved, however few steps the commands run."""

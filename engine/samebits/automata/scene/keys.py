@@ -41,8 +41,7 @@ class Tiling(Table, frozen=True):
     polygons: tuple[Points, ...] = ()
     """With `family = "polygons"`: the tiles of a unit cell, each a list of `[x, y]`."""
     vectors: tuple[tuple[Length, Length], tuple[Length, Length]] | None = None
-    """With `polygons`: the two translations by which they repeat. The first is turned to point
-    right."""
+    """With `polygons`: the two translations that repeat them. The first is turned to face right."""
 
     @property
     def is_open(self) -> bool:
@@ -74,8 +73,7 @@ class CellFigure(Figure, frozen=True):
     window: tuple[Extent, Extent] | None = None
     """In place of `crop`: shows only this width and height about the centre, in units of length."""
     colour: Literal["state", "age", "tile", "orientation"] = "state"
-    """What decides the colour of a non-zero cell. With no automata, any value but `orientation`
-    means `tile`."""
+    """What colours non-zero cells. With no automata, all values but `orientation` mean `tile`."""
     outline: Annotated[float, Meta(ge=0, le=100)] = 0.0
     """The width of lines between tiles, in pixels. It is thinned where it would hide them."""
     trail: Annotated[int, Meta(ge=0, le=100_000)] = 0
@@ -93,8 +91,7 @@ class AutomataScene(Scene, frozen=True):
     command_type = AutomataCommand
 
     preset: str | None = None
-    """A preset that `samebits presets` lists. It gives the first automaton, and the tiling's family
-    unless `[tiling]` names one."""
+    """A name from `samebits presets`. It gives the first automaton, and a default tiling."""
     tiling: Tiling | None = None
     """The shape and number of the cells, and their boundary."""
     automata: Annotated[tuple[Automaton, ...], Meta(max_length=key_types.MAX_AUTOMATA)] = ()
