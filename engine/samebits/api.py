@@ -1,4 +1,4 @@
-"""The Python interface."""
+"""The Python interface: `load` gives a `World`, which can be stepped, edited, drawn and saved."""
 
 import copy
 import operator
@@ -56,12 +56,12 @@ class World:
 
     def act(self, action: Any) -> Self:
         """Run one step of a model with this action, and log it. Any thread may call this."""
-        self._model_run.act(_builtins({"action": action})["action"])
+        self._model_run.act(_to_builtins({"action": action})["action"])
         return self
 
     @property
     def measures(self) -> dict[str, float]:
-        """A model's measures, the means and intervals of a sweep, or those of automata."""
+        """The named numbers of the present state. A sweep's are its means and their intervals."""
         return dict(self._running.measures)
 
     @property
@@ -76,7 +76,7 @@ class World:
 
     @property
     def result(self) -> dict[str, Any]:
-        """What it has reached, without a clock. The grader takes this as a claim."""
+        """The generation, hashes and measures, without timings, as a claim for the grader."""
         return self._running.summary()
 
     def paint(self, **keys: Any) -> Self:
@@ -100,16 +100,15 @@ class World:
         return self._do(remove=automaton)
 
     def _do(self, **command: Any) -> Self:
-        keys = _builtins({"commands": [command]})
-        self._simulation.do(
-            parsing.converted(keys, type(self._simulation.scene)).commands[0], Path()
-        )
+        """Check one command as if it stood in a scene, then apply it and log it."""
+        keys, simulation = _to_builtins({"commands": [command]}), self._simulation
+        simulation.do(parsing.converted(keys, type(simulation.scene)).commands[0], Path())
         return self
 
     def period(self, within: int = 10_000) -> tuple[int, int] | None:
         """The generation from which the world repeats, from now on, and its period.
 
-        None if it does not repeat within so many generations. The world stays as it is.
+        None if it does not repeat in `within` generations. The world stays as it is.
         """
         from samebits.automata.runtime.periods import find_period
 
@@ -117,7 +116,7 @@ class World:
 
     @property
     def generation(self) -> int:
-        """How many generations have run."""
+        """The number of the present generation."""
         return self._running.generation
 
     @property
@@ -151,7 +150,7 @@ class World:
 
     @property
     def backend(self) -> str:
-        """What has done its stepping. It starts with "cpu" or "gpu"."""
+        """The back end that has stepped this world. Its name starts with "cpu" or "gpu"."""
         return self._running.backend
 
     @property
@@ -191,16 +190,20 @@ class World:
             saving.write(self._with_figure(figure), target, formats.kind_of(target))
 
     def _with_figure(self, keys: Mapping[str, Any]) -> world.World[Any]:
+        """Return a copy of the running world with these keys of its figure replaced.
+
+        The new keys may change what is run: a contact sheet puts its first panel in this world's
+        place, and a panel may name other code. Then the new scene is replayed from its start.
+        """
         present = self._running.fork()  # another thread may step a model meanwhile
         if not keys:
             return present
         before = present.as_scene()
-        scene = normalise(restyle(before, _builtins(keys)), None)
+        scene = normalise(restyle(before, _to_builtins(keys)), None)
         context = self._library.context(scene, self._context.backend, self._context.threads)
         is_same_run = scene.starts_like(before) and scene.commands == before.commands
         if is_same_run and context.codes.keys() <= self._context.codes.keys():
             return present.fork(scene)
-        # A sheet has put its first panel in this world's place, or a panel names other code.
         (other := registry.source_of(scene).start(scene, context)).replay()
         return other
 
@@ -213,7 +216,7 @@ class World:
         return f"<World {self._running.describe()}, hash {self.hash}>"
 
 
-def _builtins(keys: Mapping[str, Any]) -> Any:
+def _to_builtins(keys: Mapping[str, Any]) -> Any:
     """The keys, with numpy's numbers and arrays as Python's, and paths as text."""
 
     def convert(value: object) -> object:
@@ -240,7 +243,7 @@ def load(
     for a hardware GPU where it pays. Neither changes any result.
     """
     if isinstance(source, Mapping):
-        scene, record = scene_files.from_keys(_builtins(source), Path())
+        scene, record = scene_files.from_keys(_to_builtins(source), Path())
         library = Library.for_file()
     else:
         (scene, record), library = scene_files.read(Path(source)), Library.for_file(Path(source))
@@ -268,15 +271,14 @@ def run_search(
     from samebits.search import interface, job_runner, job_specs, reports, settings
     from samebits.search.catalogue import Catalogue
 
-    chosen = (
-        settings.from_data(_builtins(search))
-        if isinstance(search, Mapping)
-        else settings.read(Path(search))[0]
-    )
-    created = interface.create_search(chosen, backend, threads)
-    file = Catalogue(Path(catalogue), create=True)
-    job = job_runner.run(file, created, job_specs.make_spec(created))
-    return reports.finds_as_data(file.finds(job.spec.id))
+    if isinstance(search, Mapping):
+        chosen = settings.from_data(_to_builtins(search))
+    else:
+        chosen, _ = settings.read(Path(search))
+    prepared = interface.create_search(chosen, backend, threads)
+    database = Catalogue(Path(catalogue), create=True)
+    job = job_runner.run(database, prepared, job_specs.make_spec(prepared))
+    return reports.finds_as_data(database.finds(job.spec.id))
 
 
 def step_together(worlds: Iterable[World], n: int = 1) -> None:

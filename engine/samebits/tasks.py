@@ -1,4 +1,8 @@
-"""What the jobs of rules.smk run: python -m samebits.tasks."""
+"""What the jobs of rules.smk run: python -m samebits.tasks.
+
+A task first passes the gate, which checks the engine against its pinned hashes. On a cluster, a
+part is a share of a sweep's runs, and a shard is a share of a search.
+"""
 
 import argparse
 import os
@@ -115,17 +119,21 @@ _TASKS: dict[str, Callable[..., object]] = {
 
 
 def _interrupt_once(number: int, _: FrameType | None) -> None:
-    """Ctrl-C comes from the terminal, and again from Snakemake."""
+    """Raise KeyboardInterrupt, and ignore the second Ctrl-C, which Snakemake forwards."""
     signal.signal(number, signal.SIG_IGN)
     raise KeyboardInterrupt
 
 
 def _open_book(options: argparse.Namespace) -> "Book":
+    """Limit the threads, and only then import the engine and open the book in the current folder.
+
+    On a cluster, `--build` makes every node use the planner's build name and processor key.
+    """
     if options.refuse:
         raise InputError(options.refuse)
     if options.threads:
-        most = os.environ.get("NUMBA_NUM_THREADS", "").strip()
-        if not (most.isdecimal() and int(most) < options.threads):
+        thread_limit = os.environ.get("NUMBA_NUM_THREADS", "").strip()
+        if not (thread_limit.isdecimal() and int(thread_limit) < options.threads):
             os.environ["NUMBA_NUM_THREADS"] = str(options.threads)
     from samebits.book.book import Book
 

@@ -42,12 +42,12 @@ class RunLog(msgspec.Struct):
 def list_runs(scene: Scene, steps: int | None) -> list[tuple[str, Scene]]:
     """Return the runs that an audit follows, with their names, cut to `steps` if that is given."""
     runs = registry.source_of(scene).single_runs(scene)
-    if steps is None:
-        return runs
-    return [
-        (name, replace(run, commands=command_log.split(run.commands, steps, run.command_type)[0]))
-        for name, run in runs
-    ]
+    return runs if steps is None else [(name, _cut(run, steps)) for name, run in runs]
+
+
+def _cut(scene: Scene, steps: int) -> Scene:
+    commands, _ = command_log.split(scene.commands, steps, scene.command_type)
+    return replace(scene, commands=commands)
 
 
 def follow_runs(
@@ -89,7 +89,7 @@ def _follow_run(scene: Scene, context: Context, log: RunLog, stop_at: int | None
     world = registry.source_of(scene).start(scene, context)
     has_tolerances = world.tolerances is not None
     for step in range(scene.steps + 1):
-        world.step(min(step, 1))
+        world.step(1 if step else 0)  # the first digest is of the start
         heartbeat.beat()
         parts = world.audited_parts(is_last=step == scene.steps)
         log.digests.append(canonical.state_hash(parts))

@@ -18,6 +18,7 @@ from samebits.audit.determinism_lint import LIBM
 from samebits.sandbox.permissions import SITE_FOLDERS
 
 _SHIFT_SECONDS = 400 * 86_400 + 5 * 3600 + 7 * 60 + 11
+"""An uneven amount, so that the year, date, weekday, hour, minute and second all change."""
 _CLOCKS = ("time", "monotonic", "perf_counter", "process_time")
 _ENGINE = ("samebits", "numba", "llvmlite", "numpy")
 

@@ -1,4 +1,8 @@
-"""Where a book keeps things, and its scenes as they are now, each with its cache keys."""
+"""Where a book keeps things, and its scenes as they are now, each with its cache keys.
+
+A book is a folder of pages and scenes. A figure is one scene file, and its id is the file's path
+under docs_scenes/ without the ending. A source is what runs and draws one kind of scene.
+"""
 
 import os
 import re
@@ -22,13 +26,17 @@ from samebits.scenes.source import Source
 
 BUILD = "SAMEBITS_BUILD"
 """The environment variable through which the processes of one build share its name."""
+_NAMING_RULE = "name it with letters, digits, '-', '_' and '.' alone"
 _RUNNING_CODE = ("base/", "exact/", "sandbox/", "scenes/", "book/cache/")
 _DRAWING_CODE = ("drawing/", "scenes/figures/", "book/pins/pin.py")
 """The parts of samebits that every source's work uses, beside the source itself."""
 
 
 class CacheKey(NamedTuple):
-    """Digests of all that is known to go into some work. The trace of users' code has the rest."""
+    """Digests of the inputs of some work that are known before it starts.
+
+    What users' code reads as it runs is not here, but in the trace that is stored with the result.
+    """
 
     scene: str
     code: str
@@ -56,7 +64,7 @@ class BookScene:
 
     @property
     def source(self) -> Source[Any]:
-        """What runs and draws it."""
+        """The source that runs and draws the scene."""
         return registry.source_of(self.scene)
 
     @cached_property
@@ -64,28 +72,34 @@ class BookScene:
         """The config hash of the scene."""
         return config_hash(self.scene)
 
-    def _key(self, scene: str, drawing: bool) -> CacheKey:
+    def _key(self, scene_digest: str, drawing: bool) -> CacheKey:
         users = (code.fingerprints["code"] for code in self.context.codes.values())
         code = installation.digest(code_key(registry.sources_of(self.scene), drawing), *users)
-        return CacheKey(scene, code, installation.engine_key().libraries, self.book.processor)
+        libraries = installation.engine_key().libraries
+        return CacheKey(scene_digest, code, libraries, self.book.processor)
 
     @cached_property
     def render_key(self) -> CacheKey:
-        """The key of its pictures."""
+        """The cache key of the figure's pictures."""
         return self._key(self.config, drawing=True)
+
+    @property
+    def run_scene(self) -> Scene:
+        """The scene without the keys that only drawing reads, if its source separates them."""
+        return self.source.run_keys(self.scene) or self.scene
 
     @cached_property
     def run_key(self) -> CacheKey:
-        """The key of its result, which leaves out the keys and the code that only draw."""
-        return self._key(config_hash(self.source.run_keys(self.scene) or self.scene), drawing=False)
+        """The cache key of the run's result, without the scene keys and code that only draw."""
+        return self._key(config_hash(self.run_scene), drawing=False)
 
     @cached_property
     def claims_key(self) -> CacheKey:
-        """The key of the verdict on its claims."""
+        """The cache key of the verdict on the scene's claims, which the config hash omits."""
         return self._key(installation.digest(self.config, repr(self.scene.claims)), drawing=False)
 
     def cache_path(self, folder: str, key: CacheKey, part: str = "") -> Path:
-        """Where some work on it is kept: under renders, runs, parts or claims."""
+        """The path of the entry with this key. `folder` is renders, runs, parts or claims."""
         return self.book.cache_folder(folder, self.id) / f"{installation.digest(*key)}{part}.json"
 
 
@@ -112,9 +126,12 @@ class Book:
 
     @cached_property
     def processor(self) -> str:
-        """A digest of the processor. With "gpu" it covers the adapter, so no other can stand in."""
+        """A digest of the processor and, unless the back end is "auto", of the sources' devices.
+
+        So a build that asks for a GPU never reuses work that another device did.
+        """
         processor = installation.engine_key().processor
-        if Context(self.backend).backend == "auto":
+        if Context(self.backend).backend == "auto":  # making a Context refuses an unknown name
             return processor
         devices = (source.device_key(self.backend) for source in registry.installed())
         return installation.digest(processor, *devices)[:8]
@@ -146,9 +163,7 @@ class Book:
             name = self.relative(path := self.scene_path(figure))
             try:
                 if not re.fullmatch(SCENE_ID_PATTERN, figure):
-                    raise InputError(
-                        f"{name}: name it with letters, digits, '-', '_' and '.' alone"
-                    )
+                    raise InputError(f"{name}: {_NAMING_RULE}")
                 with files.record_reads(self.files_read):
                     scene = read_scene(path, name)
                 with error_context(name):

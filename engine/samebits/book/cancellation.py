@@ -1,4 +1,7 @@
-"""Running a build's long work so that it stops on Ctrl-C, or when its scene is saved again."""
+"""Running a build's long work so that it stops on Ctrl-C, or when its scene is saved again.
+
+Long work calls `heartbeat.beat` now and then, and is stopped by an exception from that call.
+"""
 
 import os
 import sys
@@ -13,6 +16,7 @@ from samebits.base import heartbeat, installation
 from samebits.book.book import Book, BookScene
 from samebits.sandbox import workers
 
+_SECONDS_BETWEEN_CHECKS = 1
 _SECONDS_BETWEEN_REPORTS = 10
 _SECONDS_TO_STOP = 0.7
 _CTRL_C_STATUS = 130
@@ -83,7 +87,7 @@ def run_unless_edited(
         except _CancelledError:
             say(f"{figure.id} was stopped{at_line()}")
             raise
-        if (now := time.monotonic()) > checked + 1:
+        if (now := time.monotonic()) > checked + _SECONDS_BETWEEN_CHECKS:
             checked, fresh = now, Book(figure.book.root).scene(figure.id)
             if not isinstance(fresh, BookScene) or _identity(fresh) != _identity(figure):
                 raise _CancelledError

@@ -1,4 +1,4 @@
-"""Checking each figure against its pin and its claims."""
+"""Checking each figure against its pin, which holds its accepted hashes, and against its claims."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -16,6 +16,11 @@ from samebits.book.pins.drift import Drift, find_drift
 from samebits.book.pins.pin import read_pin
 
 _MOST_EXPLAINED = 20
+_MODEL_ADVICE = (
+    "If you changed what the model does, raise its version. If you changed nothing, "
+    "run: samebits audit {}/{}.toml"
+)
+_ENGINE_ADVICE = "The cause is in the engine or this computer: read samebits's CHANGELOG.md."
 
 
 @dataclass(frozen=True)
@@ -26,11 +31,11 @@ class Verdict:
     figure: BookScene | None = None
     render: Render | None = None
     broken: str | None = None
-    """Why it has no render, if it has none."""
+    """Why the figure has no render, if it has none."""
     false_claims: list[str] = field(default_factory=list)
     drift: Drift | None = None
     pictures: dict[str, Path] = field(default_factory=dict)
-    """Its files in the cache, by ending."""
+    """The paths of the figure's pictures in the cache, by file ending."""
 
     @property
     def errors(self) -> list[str]:
@@ -44,7 +49,8 @@ def check_figures(
 ) -> list[Verdict]:
     """Check figures, first doing whatever work the cache lacks. `say` hears why each is rendered.
 
-    The pictures of those that fail are copied to the book's folder of rejected ones.
+    The pictures of figures that fail are copied to `book.rejected`. Without `ids`, every figure is
+    checked, and older pictures are removed from that folder.
     """
     names = list(book.ids if ids is None else ids)
     readable = book.scenes(names)
@@ -57,15 +63,15 @@ def check_figures(
     run_all([partial(run_unless_edited, task, figure, say) for task, figure in work])
     found.update((figure.id, renders.cached(figure)) for figure in unrendered)
     verdicts = [_verdict(book, name, found.get(name)) for name in names]
-    kept = copy_pictures((verdict for verdict in verdicts if verdict.errors), book.rejected)
-    for path in set(book.rejected.rglob("*")) - kept if ids is None else ():
+    rejected = copy_pictures((verdict for verdict in verdicts if verdict.errors), book.rejected)
+    for path in set(book.rejected.rglob("*")) - rejected if ids is None else ():
         if path.is_file() and not path.name.startswith("."):
             path.unlink(missing_ok=True)
     return verdicts
 
 
 def cached_verdict(book: Book, name: str) -> Verdict:
-    """What the check finds with no work done. A figure that needs any counts as broken."""
+    """Check a figure from the cache alone. It counts as broken if it still has to be run."""
     return _verdict(book, name, next(map(renders.cached, book.scenes([name])), None))
 
 
@@ -74,16 +80,16 @@ def _verdict(book: Book, name: str, render: Render | Refusal | None) -> Verdict:
         return Verdict(name, broken=str(figure))
     if isinstance(render, Refusal):
         return Verdict(name, broken=f"{book.relative(book.scene_path(name))}: {render.reason}")
-    if render is None or (false_by_running := runs.cached_claims(figure)) is None:
+    if render is None or (tested_errors := runs.cached_claims(figure)) is None:
         return Verdict(name, broken="it or its data was changed during the build; build again")
-    false = figure.source.false_claims(figure.scene, render.measures, render.pin.within)
+    measure_errors = figure.source.false_claims(figure.scene, render.measures, render.pin.within)
     try:
         pin = read_pin(book.pin_path(name))
         drift = find_drift(pin, render.pin) if pin else Drift("pin", "it has no pin")
     except InputError as error:
         drift = Drift("pin", str(error))
     pictures = renders.picture_paths(renders.path_of(figure), render)
-    return Verdict(name, figure, render, None, [*false, *false_by_running], drift, pictures)
+    return Verdict(name, figure, render, None, [*measure_errors, *tested_errors], drift, pictures)
 
 
 def copy_pictures(verdicts: Iterable[Verdict], folder: Path) -> set[Path]:
@@ -97,7 +103,7 @@ def copy_pictures(verdicts: Iterable[Verdict], folder: Path) -> set[Path]:
 
 
 def explain(verdict: Verdict, rejected: bool = True) -> str:
-    """What is wrong with a figure and what to do next, with its rejected picture if asked."""
+    """Say what is wrong with a figure and what to do. With `rejected`, name its picture too."""
     lines = [f"{verdict.id}: {'; '.join(verdict.errors)}"]
     if verdict.render and rejected:
         kind = "webp" if "webp" in verdict.render.files else "png"
@@ -105,15 +111,9 @@ def explain(verdict: Verdict, rejected: bool = True) -> str:
     if verdict.false_claims:
         lines.append("Mend the scene or the claim: accepting a pin cannot override one.")
     elif verdict.drift:
-        if verdict.drift.blames_code and verdict.render and verdict.render.pin.models:
-            lines.append(
-                "If you changed what the model does, raise its version. If you changed nothing, "
-                f"run: samebits audit {SCENES}/{verdict.id}.toml"
-            )
-        elif verdict.drift.blames_code:
-            lines.append(
-                "The cause is in the engine or this computer: read samebits's CHANGELOG.md."
-            )
+        if verdict.drift.blames_code:
+            has_model = verdict.render and verdict.render.pin.models
+            lines.append(_MODEL_ADVICE.format(SCENES, verdict.id) if has_model else _ENGINE_ADVICE)
         lines.append(f"If the new figure is right, run: samebits pins accept {verdict.id}")
     return "\n    ".join(lines)
 

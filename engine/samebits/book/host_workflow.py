@@ -62,7 +62,8 @@ class HostWorkflow:
     def _as_input(self, path: str) -> str | None:
         """Return what to ask Snakemake for to get a path, or None if it is neither there nor made.
 
-        A folder that a rule makes stands for all that is in it.
+        A folder that a rule makes stands for all that is in it. An existing file that is named like
+        a rule's folders is not asked for, since Snakemake would replace it.
         """
         for folder in reversed(Path(path).parents[:-1]):
             if made := self._output_name(folder.as_posix(), is_folder=True):
@@ -71,10 +72,8 @@ class HostWorkflow:
         as_folder = self._output_name(path, is_folder=True)
         if is_folder or (as_folder and not is_file):
             return as_folder
-        # Snakemake would replace a file that is named like a rule's folders.
-        return self._output_name(path, is_folder=False) or (
-            path if is_file and not as_folder else None
-        )
+        existing_file = path if is_file and not as_folder else None
+        return self._output_name(path, is_folder=False) or existing_file
 
     def known_files(self, patterns: Iterable[str]) -> list[str]:
         """Return the job inputs for some names, folders and globs: what exists or can be made."""

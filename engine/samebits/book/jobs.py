@@ -1,4 +1,8 @@
-"""Planning Snakemake's jobs: the inputs and the commands of the rules in rules.smk."""
+"""Planning Snakemake's jobs: the inputs and the commands of the rules in rules.smk.
+
+On a cluster, the gate (the check of the engine's pinned hashes), each figure's render, each part of
+a sweep and each shard of a search is a job. On one machine, a single job does them all.
+"""
 
 import os
 import re
@@ -159,7 +163,10 @@ class Planner:
 
     @cached_property
     def _marker(self) -> Path:
-        # Snakemake passes over a newer input that has the checksum which it has recorded.
+        """The file `_FRESH_MARKER`, written with new contents for each plan.
+
+        Snakemake passes over a newer input that has the checksum which it has recorded.
+        """
         files.write(path := self._root / _FRESH_MARKER, self._plan_id.encode())
         return path
 

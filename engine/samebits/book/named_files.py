@@ -14,21 +14,22 @@ from samebits.scenes.formats import kind_of
 from samebits.scenes.keys import Vary
 from samebits.scenes.scene_files import read_scene
 
-_NOT_FILE_KEYS = (
-    *("title", "alt", "caption", "credit", "label"),
-    *("parameters", "actions", "rle", "inputs"),
-)
+_PROSE_KEYS = ("title", "alt", "caption", "credit", "label")
+_DATA_KEYS = ("parameters", "actions", "rle", "inputs")
 _MAX_NAME_LENGTH = 250
 
 
 def named_files(book: Book, figure: str) -> list[str]:
-    """Return the names, folders and globs that a figure may need, from the book's root."""
+    """Return the names, folders and globs that a figure may need, from the book's root.
+
+    Reading a scene stops at the first file that is missing, so its text is searched too, and so is
+    that of each scene that its panels name.
+    """
     read, patterns = {book.scene_path(figure)}, list[str]()
     with suppress(InputError), files.record_reads(read):
         scene = read_scene(book.scene_path(figure))
         patterns += registry.table_source(scene).inputs(scene)
-    # Reading a scene stops at the first file that is missing, so its text is searched too.
-    scenes = [Path(book.relative(book.scene_path(figure)))]
+    scenes, sources = [Path(book.relative(book.scene_path(figure)))], registry.installed()
     for path in scenes:
         with suppress(InputError):
             keys = parsing.decoded(files.read(book.root / path), kind_of(path) == "json")
@@ -36,9 +37,7 @@ def named_files(book: Book, figure: str) -> list[str]:
                 if text.lower().endswith((".toml", ".json")):
                     read.add(book.root / (named := Path(os.path.normpath(path.parent / text))))
                     scenes += [named] * (key == "scene" and named not in scenes)
-                found = (
-                    source.named_file(key, text, path.parent) for source in registry.installed()
-                )
+                found = (source.named_file(key, text, path.parent) for source in sources)
                 read.update(book.root / named for named in found if named)
     names = {Path(os.path.relpath(path, book.root)).as_posix() for path in read}
     return [*sorted(names), *patterns]
@@ -58,5 +57,5 @@ def _strings(value: Any, key: str) -> Iterator[tuple[str, str]]:
             yield from _strings({varied.key: panels.values_of(varied)}, "")
     elif isinstance(value, dict):
         for name, item in value.items():
-            if (last := name.rpartition(".")[2].strip().lower()) not in _NOT_FILE_KEYS:
+            if (last := name.rpartition(".")[2].strip().lower()) not in _PROSE_KEYS + _DATA_KEYS:
                 yield from _strings(item, last)

@@ -10,9 +10,8 @@ from pathlib import Path
 
 from snakemake_interface_common.exceptions import WorkflowError
 
-_DEFINES_RULES = re.compile(
-    r"^\s*(rule\b|checkpoint\b|module\b|include\s*:(?!\s*RULES\b)|use\s+rule\b(?!\s+site\b))", re.M
-)
+_RULE = r"rule\b|checkpoint\b|module\b|include\s*:(?!\s*RULES\b)|use\s+rule\b(?!\s+site\b)"
+_DEFINES_RULES = re.compile(rf"^\s*({_RULE})", re.M)
 _HIDING_CHANGES = ("rerun-triggers: mtime", "drop-metadata: true")
 """Settings under which Snakemake does not run a rule again when its code or parameters change."""
 _FROM_INIT = ("max-jobs-per-timespan: 1000000/1s", "samebits.book.slurm")

@@ -1,4 +1,4 @@
-"""Publishing: figures/ holds exactly the pictures that passed their check."""
+"""Publishing: of the pictures that samebits makes, figures/ holds those that passed their check."""
 
 import re
 from pathlib import Path
@@ -16,7 +16,11 @@ from samebits.scenes.scene_files import read_scene
 
 
 def publish(book: Book, verdicts: list[checking.Verdict]) -> None:
-    """Copy the figures that passed to figures/, and withdraw those that failed or have no scene."""
+    """Copy the figures that passed to figures/, and withdraw those that failed or have no scene.
+
+    A withdrawn picture is moved and not deleted, since one that somebody saved there may be their
+    only copy of its scene. The user's other files stay.
+    """
     (book.root / WORK).mkdir(exist_ok=True)
     with FileLock(book.root / WORK / "figures.lock"):
         passed = (verdict for verdict in verdicts if not verdict.errors)
@@ -26,7 +30,6 @@ def publish(book: Book, verdicts: list[checking.Verdict]) -> None:
             if path.match(".*.partial"):  # left by a build that was killed
                 path.unlink()
             elif path.is_file() and kind_of(path) in PICTURES and _is_from_samebits(book, name):
-                # Not deleted: one that somebody saved here may be their only copy of its scene.
                 files.write(book.root / WORK / "withdrawn" / name, path.read_bytes())
                 path.unlink()
 
@@ -48,9 +51,8 @@ def _is_from_samebits(book: Book, name: Path) -> bool:
 def publish_file(book: Book, verdict: checking.Verdict, kind: str) -> None:
     """Copy one file of a figure that has passed to figures/."""
     if kind not in verdict.pictures:
-        raise InputError(
-            f"{verdict.id} has no .{kind} file. Its [figure] gives: {', '.join(verdict.pictures)}"
-        )
+        valid = ", ".join(verdict.pictures)
+        raise InputError(f"{verdict.id} has no .{kind} file. Its [figure] gives: {valid}")
     files.write(book.figures / f"{verdict.id}.{kind}", verdict.pictures[kind].read_bytes())
 
 

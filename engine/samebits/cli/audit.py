@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("source", metavar="SCENE", type=options.INPUT)
-@click.option("--steps", type=click.IntRange(0), help="Follow so many, in place of the scene's.")
+@click.option("--steps", type=click.IntRange(0), help="Steps to follow, in place of the scene's.")
 @options.seed
 @click.option("--json", "as_json", is_flag=True, help="Print the report as one JSON object.")
 def audit(source: Path, steps: int | None, seed: int | None, as_json: bool) -> None:

@@ -38,8 +38,8 @@ catalogue_option = click.option(
 )
 run_options = combine_options(
     catalogue_option,
-    click.option("--threads", type=int, help="Use at most this many."),
-    click.option("--batch", type=click.IntRange(1), help="Items in a step, not a few seconds'."),
+    click.option("--threads", type=int, help="The most threads to use."),
+    click.option("--batch", type=click.IntRange(1), help="Fix the number of items in a step."),
     click.option("--gpu", is_flag=True, help="Use a GPU for a hunt, a census or explore."),
     _json_option,
 )

@@ -76,7 +76,7 @@ def lock(names: tuple[str, ...]) -> None:
 
 
 @pins.command()
-@click.option("--dry-run", is_flag=True, help="Only list them.")
+@click.option("--dry-run", is_flag=True, help="List the files, and remove none.")
 def prune(dry_run: bool) -> None:
     """List, then remove, the pins without a scene and the cached renders that nothing needs."""
     from samebits.book.book import Book

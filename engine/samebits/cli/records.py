@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from samebits.search.records import SearchRecord
 
 _names = click.argument("names", metavar="[RECORD]...", nargs=-1)
-_job = click.option("--job", help="Look in this job alone. With no RECORD, take all of its.")
+_job = click.option("--job", help="Look in this job alone. With no RECORD, take all its records.")
 
 
 @click.group()

@@ -12,14 +12,14 @@ from samebits.cli import options
 from samebits.cli.reporting import print_result
 from samebits.scenes.formats import FORMATS
 
-_PERIOD_HELP = "Then look for an exact repeat within so many generations."
+_PERIOD_HELP = "Then look for an exact repeat within this many generations."
 
 
 @click.command()
 @click.argument("source", metavar="INPUT", type=options.INPUT)
-@click.option("--gens", type=IntRange(0), default=0, help="Run on after the scene's commands.")
+@click.option("--gens", type=IntRange(0), default=0, help="Generations to run past the scene's.")
 @options.seed
-@click.option("--threads", type=int, help="Use at most this many. No result depends on it.")
+@click.option("--threads", type=int, help="The most threads to use. No result depends on it.")
 @click.option("--cpu", is_flag=True, help="Never use a GPU.")
 @click.option("--gpu", is_flag=True, help="Use a GPU, a software one too, for all that it can run.")
 @click.option("--expect", metavar="HASH", help="Fail unless the run ends on this hash.")
@@ -50,9 +50,8 @@ def run(
     scene, record = scene_files.read(source).with_seed(seed)
     backend = "cpu" if cpu else "gpu" if gpu else "auto"
     keywords = {"record": record, "gens": gens, "period": period, "with_timing": as_json}
-    result, errors, notes = scene_work.call(
-        scene_work.run, source, scene, outputs, backend, threads, **keywords
-    )
+    report = scene_work.call(scene_work.run, source, scene, outputs, backend, threads, **keywords)
+    result, errors, notes = report
     click.echo(notes, err=True, nl=False)
     if as_json:
         click.echo(json.dumps(result))

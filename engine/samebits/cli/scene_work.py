@@ -63,7 +63,10 @@ def run(
     period: int | None,
     with_timing: bool,
 ) -> Report:
-    """Replay a scene, run `gens` more generations, and write a file of each kind in `paths`."""
+    """Replay a scene, run `gens` more generations, and write a file of each kind in `paths`.
+
+    The result's keys are printed in order, so "generation" is put first and filled in afterwards.
+    """
     source = registry.source_of(scene)
     is_automata = source is registry.source_named("automata")
     if period and not is_automata:

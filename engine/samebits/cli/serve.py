@@ -17,12 +17,12 @@ def _limit_option(name: str, default: int, text: str) -> Callable[[Command], Com
 @click.command(context_settings={"show_default": True})
 @click.option("--model", "names", multiple=True, help="A model that scenes may name. Repeat it.")
 @click.option("--host", default="127.0.0.1", help="The address to listen on.")
-@click.option("--port", type=click.IntRange(0, 65535), default=8642, help="0 takes a free one.")
-@_limit_option("bytes", 4 << 20, "Of a request's body.")
-@_limit_option("steps", 1_000_000, "Of all a request's runs.")
-@_limit_option("cells", 1 << 22, "Of a world of automata.")
-@_limit_option("seconds", 30, "Of a replay.")
-@click.option("--max-mib", type=click.IntRange(512), default=2048, help="Of its memory, on Linux.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8642, help="0 takes a free port.")
+@_limit_option("bytes", 4 << 20, "The largest body of a request.")
+@_limit_option("steps", 1_000_000, "The most steps in all of a request's runs.")
+@_limit_option("cells", 1 << 22, "The most cells in a world of automata.")
+@_limit_option("seconds", 30, "The longest time for a replay.")
+@click.option("--max-mib", type=click.IntRange(512), default=2048, help="Replay memory, on Linux.")
 def serve(names: tuple[str, ...], host: str, port: int, max_mib: int, **maxima: int) -> None:
     """Grade claims: POST /replay takes a scene and a claim, replays it and compares."""
     if not (find_spec("starlette") and find_spec("uvicorn")):

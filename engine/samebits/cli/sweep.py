@@ -16,28 +16,21 @@ if TYPE_CHECKING:
     from samebits.scenes.keys import Scene
 
 _WORKERS = click.IntRange(1, 1024)
+_METHODS = click.Choice(["t", "bootstrap"], case_sensitive=False)
+_VARY_HELP = "A key and its values, as in robots=2,4,6 or robots=2..9, in place of the scene's."
 
 
 @click.command()
 @click.argument("source", metavar="SCENE", type=options.INPUT)
-@click.option(
-    "--vary",
-    metavar="KEY=V,V",
-    multiple=True,
-    help="A key and its values, as in robots=2,4,6 or robots=2..9, in place of the scene's.",
-)
+@click.option("--vary", metavar="KEY=V,V", multiple=True, help=_VARY_HELP)
 @click.option("--replications", type=int, help="Runs of each combination, under as many seeds.")
-@click.option(
-    "--interval",
-    type=click.Choice(["t", "bootstrap"], case_sensitive=False),
-    help="How the 95% intervals are made, in place of the scene's method.",
-)
-@click.option("--gens", type=click.IntRange(0), default=0, help="Run on after the commands.")
+@click.option("--interval", type=_METHODS, help="Make the 95% intervals by this method.")
+@click.option("--gens", type=click.IntRange(0), default=0, help="Further generations to run.")
 @click.option("--seed", type=int, help="The first seed, in place of the scene's.")
-@click.option("--workers", type=_WORKERS, help="Use so many processes. No result depends on it.")
+@click.option("--workers", type=_WORKERS, help="Processes to use. No result depends on it.")
 @options.output_files("png", "svg", "json", "csv")
 @click.option("--summary", type=options.OUTPUT, help="Write the means and intervals as CSV.")
-@click.option("--json", "as_json", is_flag=True, help="Print the arms and their runs as JSON.")
+@click.option("--json", "as_json", is_flag=True, help="Print the means and every run as JSON.")
 def sweep(
     source: Path,
     vary: tuple[str, ...],
@@ -118,6 +111,6 @@ def _parse_vary(text: str) -> dict[str, Any]:
     if ends := re.fullmatch(r"\s*(-?\d{1,18})\s*\.\.\s*(-?\d{1,18})\s*", values):
         return {"key": key, "range": [int(ends[1]), int(ends[2])]}
     try:
-        return {"key": key, "values": parsing.decoded(f"v = [{values}]".encode(), False)["v"]}
+        return {"key": key, "values": parsing.decoded(f"v = [{values}]".encode(), json=False)["v"]}
     except InputError:  # words need no quotes
         return {"key": key, "values": [value.strip() for value in values.split(",")]}

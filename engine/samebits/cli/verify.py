@@ -21,10 +21,8 @@ def verify(paths: tuple[Path, ...]) -> None:
         try:
             scene, record = scene_files.read(path)
             if record is None:
-                raise InputError(
-                    f"{path}: it records no hash to verify. Valid: a scene from "
-                    "`samebits run --save`, or a picture that samebits wrote"
-                )
+                valid = "a scene from `samebits run --save`, or a picture that samebits wrote"
+                raise InputError(f"{path}: it records no hash to verify. Valid: {valid}")
             scene_work.call(scene_work.verify, path, scene, {"input": path}, record=record)
             click.echo(f"{path}: ok, generation {record.generation}, hash {record.hash}")
         except (InputError, MismatchError) as error:

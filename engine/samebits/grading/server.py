@@ -54,18 +54,21 @@ class GradingService:
         """
         names = ["localhost", f"[{address}]" if ":" in address else address]
         hosts = names if ipaddress.ip_address(address).is_loopback else ["*"]
-        return Starlette(
-            routes=[Route("/", self._about), Route("/replay", self._replay, methods=["POST"])],
-            middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=hosts)],
-            exception_handlers={HTTPException: _error_response},
-        )
+        routes = [Route("/", self._about), Route("/replay", self._replay, methods=["POST"])]
+        middleware = [Middleware(TrustedHostMiddleware, allowed_hosts=hosts)]
+        handlers = {HTTPException: _error_response}
+        return Starlette(routes=routes, middleware=middleware, exception_handlers=handlers)
 
     async def _about(self, _: Request) -> JSONResponse:
         versions = {"samebits": VERSION, "models": self._models}
         return JSONResponse({"versions": versions, "limits": msgspec.to_builtins(self._limits)})
 
     async def _replay(self, request: Request) -> JSONResponse:
-        # A web page cannot send this type to another origin without a CORS preflight.
+        """Answer POST /replay.
+
+        The body must be marked as JSON: a web page cannot send that type to another origin without
+        a CORS preflight.
+        """
         content_type = request.headers.get("content-type", "").partition(";")[0]
         if content_type.strip().lower() != "application/json":
             raise HTTPException(415, "send the header Content-Type: application/json")

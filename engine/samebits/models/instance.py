@@ -20,12 +20,14 @@ from samebits.scenes.context import Code
 from samebits.scenes.key_types import Measures
 
 NO_ACTION = "null"
+"""The JSON for a step that is given no action."""
 
 
 class Instance:
     """Calls a model's methods, and checks what they return and that they have no side effects.
 
     An instance only steps forward. After an error in `step` it must not be used again.
+    `sealed` becomes true once a step has been given an action from outside.
     """
 
     def __init__(self, scene: ModelScene, code: Code) -> None:
@@ -113,6 +115,5 @@ def _check_measure(name: object, value: object) -> int | float:
         return int(value)
     if isinstance(value, numbers.Real) and math.isfinite(value):
         return float(value)
-    raise InputError(
-        f"{name} is {value!r:.40}, not a finite number. Leave out a measure that has no value"
-    )
+    advice = "Leave out a measure that has no value"
+    raise InputError(f"{name} is {value!r:.40}, not a finite number. {advice}")

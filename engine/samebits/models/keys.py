@@ -14,15 +14,16 @@ class Model(Table, frozen=True):
     name: Name
     """`"file:Class"` for a class in the book's `models/file.py`, or an installed entry point."""
     parameters: dict[str, Any] | None = None
-    """Keywords for the class."""
+    """Keyword arguments for the model's class."""
     seeds: dict[str, int] | None = None
     """Seeds for single streams, in place of the scene's, as in `{ orders = 7 }`."""
     actions: tuple[Any, ...] = ()
-    """What each step is given, from the first on. A run that takes any is sealed."""
+    """The argument of each step, from the first on. A run that takes any is recorded as `sealed`.
+    """
     inputs: tuple[Annotated[str, Meta(max_length=1000)], ...] = ()
-    """Files, folders and globs that it reads outside `models/`, named from the book's root."""
+    """Files, folders and globs that the model reads outside `models/`, from the book's root."""
     environment: tuple[Name, ...] = ()
-    """The environment variables that it reads."""
+    """The environment variables that the model reads."""
 
 
 class ModelScene(Scene, frozen=True, kw_only=True):

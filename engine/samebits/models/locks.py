@@ -46,10 +46,8 @@ def errors(root: Path) -> Iterator[str]:
             was, now = lock.files.get(file, "").strip().lower(), code.hashes.get(file)
             if was != now:
                 how = "is gone" if not now else "has changed" if was else "is new"
-                yield (
-                    f"{code.display_name(file)} {how} since it was locked. "
-                    f"If that is meant, run: samebits pins lock {lock.model}"
-                )
+                advice = f"If that is meant, run: samebits pins lock {lock.model}"
+                yield f"{code.display_name(file)} {how} since it was locked. {advice}"
 
 
 def check(root: Path) -> None:

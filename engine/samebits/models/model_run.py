@@ -78,18 +78,21 @@ class ModelRun(SteppingWorld[ModelScene]):
         with self._shared.lock:
             yield self._advance_to(self.generation, self._actions, None)
 
-    def _advance_to(self, end: int, actions: list[str], progress: Progress | None) -> Instance:
-        """Step the shared instance to generation `end`, replaying from the start if need be."""
+    def _advance_to(self, stop: int, actions: list[str], progress: Progress | None) -> Instance:
+        """Step the shared instance to generation `stop`, replaying from the start if need be.
+
+        `progress` hears only of steps past this run's generation, and not of those that catch up.
+        """
         shared, instance = self._shared, self._shared.instance
         done = instance.generation if instance else 0
         diverged = shared.actions is not actions and shared.actions[:done] != actions[:done]
-        if instance is None or done > end or diverged:
+        if instance is None or done > stop or diverged:
             instance = Instance(self.scene, self._code)
         shared.instance, shared.actions = None, actions  # a failed step leaves no instance
         reported, next_beat = max(instance.generation, self.generation), 0.0
-        for now in range(instance.generation, end):
+        for now in range(instance.generation, stop):
             instance.step(actions[now] if now < len(actions) else NO_ACTION)
-            if time.monotonic() > next_beat or now + 1 == end:
+            if time.monotonic() > next_beat or now + 1 == stop:
                 next_beat = time.monotonic() + _SECONDS_BETWEEN_BEATS
                 heartbeat.beat()
                 if progress and now >= reported:
@@ -157,9 +160,8 @@ class ModelRun(SteppingWorld[ModelScene]):
             scene, measures = self.as_scene(), instance.measures()
             tolerances = declarations.tolerances(scene, self._context)
             versions = declarations.versions(scene, self._context)
-            outcome = make_outcome(
-                scene, versions, tolerances, instance.sealed, instance.log_hash, measures
-            )
+            sealed, log_hash = instance.sealed, instance.log_hash
+            outcome = make_outcome(scene, versions, tolerances, sealed, log_hash, measures)
             outcome = replace(outcome, seeds=instance.streams.seeds)
             return Record(VERSION, self.generation, *instance.hashes(), outcome=outcome)
 

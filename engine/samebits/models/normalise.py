@@ -58,7 +58,5 @@ def check_actions_used(scene: ModelScene) -> None:
     """Refuse a scene that has actions which no step would take."""
     steps = scene.steps + scene.shown_steps
     if (count := len(scene.model.actions)) > steps:
-        raise InputError(
-            f"model.actions has {count} actions, and the scene runs {steps} steps. "
-            f"Add [[commands]] with step = {count - steps}"
-        )
+        problem = f"model.actions has {count} actions, and the scene runs {steps} steps"
+        raise InputError(f"{problem}. Add [[commands]] with step = {count - steps}")

@@ -50,7 +50,10 @@ def _socket_pair() -> tuple[socket.socket, socket.socket]:
 
 
 def _server_for(environment: Mapping[str, str]) -> socket.socket:
-    """Return the socket of a server with this environment, starting one if need be."""
+    """Return the socket of a server with this environment, starting one if need be.
+
+    The oldest servers are closed first, so that with the new one there are at most `_MAX_SERVERS`.
+    """
     key = frozenset(environment.items())
     if key not in _SERVERS or _SERVERS[key][0].poll() is not None:
         for old in list(_SERVERS)[: 1 - _MAX_SERVERS]:
@@ -75,6 +78,7 @@ class ForkedWorker:
     ) -> None:
         self._socket, remote_end = _socket_pair()
         self._reports: list[int] = []
+        """What the monitor has sent so far: the worker's process id, and then its exit status."""
         with remote_end, _SERVERS_LOCK:
             request = msgspec.json.encode((str(folder), warm_up))
             socket.send_fds(_server_for(environment), [request], [remote_end.fileno()])

@@ -121,9 +121,8 @@ def observe(kind: ObservationKind, subject: str, root: Path) -> str:
             case "status":
                 return _describe_status(path)
             case "listing":
-                entries = (
-                    e for e in os.scandir(path) if path != root or e.name not in BUILD_FOLDERS
-                )
+                ignored = BUILD_FOLDERS if path == root else ()
+                entries = (entry for entry in os.scandir(path) if entry.name not in ignored)
                 return _hash_names(entry.name + "/" * entry.is_dir() for entry in entries)
             case "tree":
                 return _hash_names(os.path.relpath(file, path) for file in files_under(path))

@@ -1,4 +1,7 @@
-"""Replaying a scene, and comparing what it reaches with its claims and its record."""
+"""Replaying a scene, and comparing what it reaches with its claims and its record.
+
+A record is the hashes and measures that samebits wrote into a saved scene or picture.
+"""
 
 from typing import Any
 
@@ -16,11 +19,9 @@ def replay_and_compare(
     """Run a world to the end of its scene. Gives a sentence for each thing that does not hold."""
     world.replay(progress)
     scene, source = world.scene, registry.source_of(world.scene)
-    return [
-        *(_record_errors(record, world.record(), world.tolerances) if record else ()),
-        *source.false_claims(scene, world.measures, world.tolerances),
-        *source.check_claims(world),
-    ]
+    errors = _record_errors(record, world.record(), world.tolerances) if record else []
+    errors += source.false_claims(scene, world.measures, world.tolerances)
+    return [*errors, *source.check_claims(world)]
 
 
 def raise_on_failure(errors: list[str]) -> None:
@@ -36,24 +37,24 @@ def _record_errors(recorded: Record, reached: Record, tolerances: Tolerances | N
         return ["its record has no outcome"]
     if not (difference := _first_difference(recorded, reached, tolerances)):
         return []
-    errors = [difference]
-    for name, model in now.models.items() if now and was else ():
-        then = was.models.get(name, model) if was else model
-        if any(then[key] != model[key] for key in then.keys() & model.keys()):
-            errors.append(
-                f"the files of {name} have changed since: it was at version "
-                f"{then.get('version')}, and is at {model['version']}"
-            )
+    errors, recorded_models = [difference], was.models if was else {}
+    for name, model in now.models.items() if now else ():
+        old = recorded_models.get(name, model)
+        if any(old[key] != model[key] for key in old.keys() & model.keys()):
+            versions = f"it was at version {old.get('version')}, and is at {model['version']}"
+            errors.append(f"the files of {name} have changed since: {versions}")
     return errors
 
 
 def _first_difference(recorded: Record, reached: Record, tolerances: Tolerances | None) -> str:
+    """A clause on how two records differ, or "". With tolerances, no hash is compared.
+
+    The recorded text is cut short, since it may come from a stranger's file.
+    """
     for key in ("generation", "cells_hash", "hash") if tolerances is None else ():
         if (theirs := getattr(recorded, key)) != (ours := getattr(reached, key)):
-            return (
-                f"samebits {recorded.version[:20]} recorded {key} {str(theirs)[:64]}, "
-                f"and the replay in {reached.version} gives {ours}"
-            )
+            as_recorded = f"samebits {recorded.version[:20]} recorded {key} {str(theirs)[:64]}"
+            return f"{as_recorded}, and the replay in {reached.version} gives {ours}"
     was, now = recorded.outcome, reached.outcome
     if was is None or now is None:
         return ""

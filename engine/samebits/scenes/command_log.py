@@ -28,9 +28,9 @@ def merge(commands: Iterable[AnyCommand]) -> Log[AnyCommand]:
 def split(
     log: Log[AnyCommand], generations: int, command_type: type[AnyCommand]
 ) -> tuple[Log[AnyCommand], Log[AnyCommand]]:
-    """The commands up to the end of so many generations, and those that are left.
+    """The commands up to the end of the first `generations` steps, and those that are left.
 
-    Past its end, a log goes on with steps.
+    A log with fewer steps than that is extended.
     """
     for i, command in enumerate(log):
         if command.step > generations:

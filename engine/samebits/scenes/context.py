@@ -19,14 +19,15 @@ class Code(msgspec.Struct, frozen=True):
     """The files of some user's code, as they were when they were read."""
 
     name: str
+    """The name by which scenes refer to the code: `file:Class`, or that of an entry point."""
     target: str
     """The module and the class, with a colon between."""
     folder: str
-    """Where the names of the files start from."""
+    """The folder to which the names of the files are relative."""
     texts: dict[str, bytes]
     """The Python files, and those of the modules beside them that their imports name."""
     data: dict[str, str] | None
-    """The SHA-256 of each other file that it may read. A build traces those, and has None."""
+    """The SHA-256 of each other file that the code may read. None in a build, which traces them."""
     folder_key: str
     """A digest of all in the folder that an import could run or read."""
 
@@ -53,7 +54,7 @@ class Code(msgspec.Struct, frozen=True):
 
     @property
     def fingerprints(self) -> dict[str, str]:
-        """Two SHA-256 sums: `code` covers the Python files, and `source` the data too."""
+        """SHA-256 sums: `code` covers the Python files, and `source` any hashed `data` as well."""
         code = {"code": fingerprint(_hashes(self.texts))}
         return code if self.data is None else {"source": fingerprint(self.hashes), **code}
 

@@ -11,38 +11,32 @@ class Format(NamedTuple):
     """The option of `samebits run` that writes it."""
     help: str
     only_for: str = ""
-    """What can write it, in the words of an error, unless every source can."""
+    """The scenes that can be saved in this format, as an error names them. Empty if all can."""
     other_ending: str = ""
     """A second ending that such a file may have."""
 
 
 STILLS = {
     "png": Format("png", "Write a picture that carries its scene."),
-    "svg": Format("svg", "The same as SVG, for print."),
+    "svg": Format("svg", "Write the picture as SVG, for print."),
 }
 PICTURES = STILLS | {
     "webp": Format("webp", "Write the figure's animation from here on, as lossless WebP."),
-    "gif": Format("gif", "The same as GIF, without smoothing."),
-    "apng": Format("apng", "The same as APNG.", other_ending="png"),
+    "gif": Format("gif", "Write the animation as GIF, without smoothing."),
+    "apng": Format("apng", "Write the animation as APNG.", other_ending="png"),
 }
 FORMATS = PICTURES | {
     "json": Format("save", "Write the scene with its log and its hash, as JSON."),
     "npy": Format("cells", "Write the first field as a numpy array.", "automata"),
     "rle": Format("rle", "Write the first field as an RLE pattern.", "automata"),
-    "mc": Format(
-        "mc", "The same as a macrocell file, which holds a world of any size.", "automata"
-    ),
+    "mc": Format("mc", "Write the first field, of any size, as a macrocell file.", "automata"),
     "geojson": Format(
         "geojson", "Write each cell's polygon, state and neighbours.", "automata", "json"
     ),
-    "jsonl": Format(
-        "log",
-        "Write a model's decision log, a line of JSON for each step.",
-        "a model's decision log",
-    ),
+    "jsonl": Format("log", "Write a model's decision log as JSON Lines.", "a model's decision log"),
     "csv": Format("csv", "Write a row for each run of a sweep.", "a sweep"),
 }
-"""By file ending."""
+"""Every output format, by file ending."""
 
 
 def kind_of(path: Path) -> str:

@@ -30,7 +30,7 @@ class Library:
 
     @classmethod
     def for_file(cls, path: Path | None = None) -> "Library":
-        """The library of the book that a scene file is in, or else that of the current folder.
+        """The library of the book that a TOML scene is in, or else that of the current folder.
 
         Any file outside a book could be a stranger's, so no code is taken from beside it.
         """
@@ -52,14 +52,10 @@ class Library:
     def access(self, scene: Scene, build: str = "", exempt: Iterable[str] = ()) -> Access:
         """What the code of a scene may read. `exempt` files are those that samebits handles."""
         source = registry.table_source(scene)
-        return Access(
-            os.path.realpath(self.root),
-            tuple(sorted({code.top for code in self.context(scene).codes.values()})),
-            tuple(source.inputs(scene)),
-            tuple(source.environment(scene)),
-            tuple(map(os.path.abspath, exempt)),
-            build,
-        )
+        code_paths = tuple(sorted({code.top for code in self.context(scene).codes.values()}))
+        inputs, variables = tuple(source.inputs(scene)), tuple(source.environment(scene))
+        root, exempt = os.path.realpath(self.root), tuple(map(os.path.abspath, exempt))
+        return Access(root, code_paths, inputs, variables, exempt, build)
 
 
 def find_book(folder: Path) -> Path | None:
@@ -81,11 +77,14 @@ def task_for(
     draws_plot: bool = False,
     **keywords: Any,
 ) -> workers.Task:
-    """A call of `function(scene, context, **keywords)` in a worker, sandboxed by `access`."""
+    """A call of `function(scene, context, **keywords)` in a worker, sandboxed if `access` is given.
+
+    A book with a matplotlibrc always has matplotlib loaded before the run. If that happened only
+    sometimes, the file's settings would apply by chance.
+    """
     warm_up: list[Callable[[], object]] = []
     if access:
         warm_up += load_sources, *registry.table_source(scene).worker_warm_up
-    # If matplotlib were loaded only sometimes before the run, its settings would apply by chance.
     if access and (draws_plot or Path(access.root, "matplotlibrc").exists()):
         warm_up.append(load_plotting)
     keywords |= {"scene": (installation.library_key(), plain(scene)), "context": context}
@@ -93,6 +92,7 @@ def task_for(
 
 
 def _receive_scene(sent: tuple[str, dict[str, Any]]) -> Scene:
+    """Parse a scene in the worker, unless the worker has imported other code than its caller."""
     library_key, keys = sent
     if library_key != installation.library_key():
         raise InputError("samebits itself has changed since this command started: start it again")

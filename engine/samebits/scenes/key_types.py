@@ -1,4 +1,7 @@
-"""The limits of scenes, the types of their values, and the base of their tables."""
+"""The limits of scenes, the types of their values, and the base of their tables.
+
+A table is a group of keys, as in TOML.
+"""
 
 from functools import cache
 from typing import Annotated, Any, TypeVar

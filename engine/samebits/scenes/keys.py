@@ -3,6 +3,8 @@
 One set of types serves TOML, JSON, the JSON Schema and the manual's reference. Every default is
 frozen for the format's version. The config hash leaves out keys at their default, so a new key
 moves no stored hash.
+
+The docstring under each key is its entry in the manual's reference, where it is read alone.
 """
 
 from typing import Annotated, Any, ClassVar, Literal, Self
@@ -26,16 +28,12 @@ from samebits.scenes.key_types import (
     cleared,
 )
 
-# msgspec cannot choose among the subclasses of Scene, so the parser converts what bears this mark.
 _SCENE = {"$ref": "#/$defs/Scene"}
 _InnerScene = Annotated[Any, Meta(extra={"scene": ()}, extra_json_schema=_SCENE)]
-_InnerSceneOrFile = Annotated[
-    Any,
-    Meta(
-        extra={"scene": (str, type(None))},
-        extra_json_schema={"anyOf": [{"type": "string"}, _SCENE, {"type": "null"}]},
-    ),
-]
+"""A scene inside another. msgspec cannot choose among the subclasses of `Scene`, so the parser
+converts each value with the mark "scene", unless it has one of the types that the mark lists."""
+_SCENE_OR_FILE = {"anyOf": [{"type": "string"}, _SCENE, {"type": "null"}]}
+_SCENE_OR_FILE_MARK = Meta(extra={"scene": (str, type(None))}, extra_json_schema=_SCENE_OR_FILE)
 
 
 class Command(Table, frozen=True):
@@ -56,11 +54,11 @@ class Vary(Table, frozen=True):
     """A key, and the values that it takes."""
 
     key: str
-    """As in `tiling.family` or `automata.0.start.random`, or the name of a model's parameter."""
+    """The key's path, as `tiling.family` or `automata.0.start.random`, or a model's parameter."""
     values: Annotated[tuple[Any, ...], Meta(min_length=1, max_length=MAX_PANELS)] | None = None
-    """Its values."""
+    """The values that the key takes."""
     range: tuple[int, int] | None = None
-    """In place of `values`: whole numbers from the first to the last."""
+    """In place of `values`: `[first, last]` gives the whole numbers between them, with both."""
     template: str | None = None
     """Text in which `{}` stands for each value, as in `"W{}"`. `{:03}` pads it with zeros."""
 
@@ -69,26 +67,26 @@ class Animation(Table, frozen=True):
     """Frames that begin where the commands end."""
 
     frames: Annotated[int, Meta(ge=1, le=MAX_FRAMES)] = 60
-    """How many."""
+    """The number of frames."""
     every: Interval = 1
     """Generations from one frame to the next."""
     ms: Annotated[int, Meta(ge=20, le=60_000)] = 50  # browsers slow down shorter frames
-    """Milliseconds for each frame."""
+    """How long each frame is shown, in milliseconds."""
     poster: int = 0
-    """The frame that is the still. -1 is the last."""
+    """The frame that serves as the still picture, counted from 0. -1 is the last."""
     also: tuple[Literal["apng", "gif"], ...] = ()
-    """Files to build beside the WebP."""
+    """Other formats in which to build the animation, beside WebP."""
 
 
 class Panel(Table, frozen=True):
     """One of several pictures side by side. It shows this scene unless it names another."""
 
     label: Annotated[str, Meta(max_length=200)] = ""
-    """ASCII text under it. `{generation}` and `{population}` stand for its numbers."""
-    scene: _InnerSceneOrFile = None
-    """Another scene's file, named from this one's folder."""
+    """ASCII text under the panel. `{generation}` and `{population}` stand for its numbers."""
+    scene: Annotated[Any, _SCENE_OR_FILE_MARK] = None
+    """The file of another scene to show, named from this scene's folder."""
     set: dict[str, Any] | None = None
-    """Keys to change in this scene, as in `{ tiling.boundary = "wrap" }`."""
+    """Keys to change in the panel's scene, as in `{ tiling.boundary = "wrap" }`."""
 
 
 class Sheet(Vary, frozen=True):
@@ -99,9 +97,9 @@ class Filmstrip(Table, frozen=True):
     """Panels of later and later generations, from where the commands end."""
 
     frames: PanelCount = 5
-    """How many."""
+    """The number of panels."""
     every: Interval = 1
-    """Generations from one to the next."""
+    """Generations from one panel to the next."""
 
 
 class Plot(Table, frozen=True):
@@ -110,11 +108,11 @@ class Plot(Table, frozen=True):
     every: Interval = 1
     """Generations from one point to the next."""
     measures: Annotated[tuple[Name, ...], Meta(max_length=16)] = ()
-    """Which to show. Without it: the population of automata, or all that a model gives."""
+    """The measures to plot. By default, the population of automata, or all that a model gives."""
     x_label: Annotated[str, Meta(max_length=80)] = ""
-    """Words for the horizontal axis."""
+    """The label of the horizontal axis."""
     y_label: Annotated[str, Meta(max_length=80)] = ""
-    """Words for the vertical axis."""
+    """The label of the vertical axis."""
 
 
 class Figure(Table, frozen=True):
@@ -126,11 +124,11 @@ class Figure(Table, frozen=True):
     alt: str = ""
     """What the picture shows, for readers who cannot see it. A page needs it."""
     caption: str = ""
-    """Plain text. `{population}` and the scene's other numbers are filled in."""
+    """Plain text under the figure. `{population}` and the scene's other numbers are filled in."""
     credit: str = ""
-    """A line under the caption. Without it, the name, author and comments of the pattern files."""
+    """A line under the caption. By default, the name, author and comments of the pattern files."""
     width: Annotated[int, Meta(ge=1, le=MAX_PICTURE_SIDE)] | None = None
-    """In pixels. Without it or `zoom`, the longer side is at most 960."""
+    """The width in pixels. With neither this nor `zoom`, the longer side is at most 960."""
     zoom: Annotated[float, Meta(gt=0, le=MAX_PICTURE_SIDE)] | None = None
     """In place of `width`: pixels for a unit of length, such as the side of a regular tile."""
     palette: str | Annotated[tuple[Colour, ...], Meta(min_length=2, max_length=256)] = "paper"
@@ -140,15 +138,15 @@ class Figure(Table, frozen=True):
     smooth: bool = True
     """Blends the pixels that tiles share. A GIF never does."""
     animation: Animation | None = None
-    """Makes a WebP beside the still."""
+    """Animates the figure, as a WebP file beside the still picture."""
     panels: Annotated[tuple[Panel, ...], Meta(max_length=MAX_PANELS)] = ()
     """Labelled pictures side by side."""
     sheet: Sheet | None = None
-    """Panels over the values of a key."""
+    """A contact sheet: a panel for each value of one key."""
     filmstrip: Filmstrip | None = None
-    """Panels over time."""
+    """A row of panels that show later and later generations."""
     columns: PanelCount | None = None
-    """Panels in a row."""
+    """The number of panels in each row."""
     plot: Plot | None = None
     """Plots numbers in place of drawing the world."""
     svg: bool = False
@@ -161,7 +159,7 @@ class Figure(Table, frozen=True):
 
 
 class Outcome(Table, frozen=True):
-    """What a model or a sweep gave, and from what. It holds no clock."""
+    """What a model or a sweep gave, and from which code and seeds. It holds no timings."""
 
     models: dict[str, dict[str, int | str]]
     """Each model's `version`, and the SHA-256 of its files (`source`) and Python files (`code`)."""
@@ -170,24 +168,24 @@ class Outcome(Table, frozen=True):
     seed: int
     """The scene's seed."""
     seeds: dict[str, int]
-    """Of a single run, the seed of each stream."""
+    """The seed of each random stream of a single run. Empty for a sweep."""
     scope: Literal["exact", "tolerance"]
     """Whether other machines give the same bits, or the same measures within tolerances."""
     decisions: Literal["reproduced", "sealed"]
-    """Whether the model made all decisions, or some came from outside as actions."""
+    """`reproduced` if the model made all decisions, or `sealed` if it was given actions."""
     log_hash: str
     """The SHA-256 that the decision log ends on."""
     measures: Measures
-    """By name."""
+    """The final value of each measure, by name."""
 
 
 class Record(Table, frozen=True):
     """What the scene reached. samebits writes this into the files that it saves."""
 
     version: str
-    """The release that wrote it."""
+    """The release of samebits that wrote the file."""
     generation: int
-    """The generation."""
+    """The generation that the scene reached."""
     hash: str
     """The state hash."""
     cells_hash: str
@@ -197,24 +195,25 @@ class Record(Table, frozen=True):
     data: str | None = None
     """In a plot, the hash of its numbers."""
     outcome: Outcome | None = None
-    """Of a model or a sweep."""
+    """What a model or a sweep gave."""
     values: dict[str, list[float]] | None = None
-    """In the picture of a model with tolerances, the numbers that stand for it."""
+    """In the picture of a model with tolerances, the numbers that are compared in place of hashes.
+    """
     sketch: str | None = None
-    """There too, unless it is a plot, a sketch of its pixels."""
+    """In the picture of a model with tolerances, a summary of the pixels. A plot has none."""
 
 
 class Sweep(Table, frozen=True):
     """Runs of the scene for every combination of some keys' values, each under several seeds."""
 
     vary: Annotated[tuple[Vary, ...], Meta(max_length=8)] = ()
-    """The keys. A plot has the first along its horizontal axis."""
+    """The keys to vary. A plot has the first along its horizontal axis."""
     replications: Annotated[int, Meta(ge=1, le=MAX_RUNS)] = 1
-    """The runs of each combination. They take the scene's seed, the next number, and so on."""
+    """How often each combination is run. The runs take the scene's seed, that plus 1, and so on."""
     arms: Annotated[tuple[_InnerScene, ...], Meta(max_length=MAX_PANELS)] = ()
     """The scene of each combination. samebits writes these into the files that it saves."""
     interval: Literal["t", "bootstrap"] | None = None
-    """How the 95% intervals are made. Without it: `t`, or `bootstrap` if `arms` are listed."""
+    """The method for the 95% intervals. By default `t`, or `bootstrap` if `arms` are listed."""
 
     @property
     def interval_method(self) -> str:
@@ -241,17 +240,17 @@ class Scene(Table, frozen=True):
     title: str = ""
     """A name for the gallery."""
     seed: int = 0
-    """Every random stream derives from it."""
+    """The number from which every random stream is derived."""
     generation: Generations = 0
     """The number of the first generation."""
     commands: tuple[Command, ...] = ()
-    """The log."""
+    """What is done to the world, in order. Loading the scene replays these."""
     sweep: Sweep | None = None
-    """Makes it many runs."""
+    """Runs the scene many times, over values of its keys and over seeds."""
     claims: Claims = Claims()
-    """What must be true."""
+    """What must be true of the run. A false claim fails the build."""
     figure: Figure = Figure()
-    """How to show it."""
+    """How the scene is drawn."""
 
     @property
     def steps(self) -> int:

@@ -24,28 +24,30 @@ def normalise(scene: AnyScene, folder: Path | None) -> AnyScene:
     `folder` is where the scene's files lie. With None, it may name no file.
     """
     with error_context("figure"):
-        figure, listed = _figure(scene.figure), panels.list_panels(scene)
-    whole: Any = replace(scene, figure=figure, claims=_claims(scene.claims))
+        figure, listed = _normalise_figure(scene.figure), panels.list_panels(scene)
+    whole: Any = replace(scene, figure=figure, claims=_normalise_claims(scene.claims))
     if listed and not scene.sweep:
-        whole = _with_panels(whole, listed, folder)
+        whole = _inline_panels(whole, listed, folder)
     normalised: AnyScene = registry.source_of(whole).normalise(whole, folder)
-    return add_steps(normalised, 0)
+    return add_steps(normalised, 0)  # which merges the commands, in panels and arms too
 
 
-def _with_panels(scene: Scene, listed: tuple[Panel, ...], folder: Path | None) -> Scene:
+def _inline_panels(scene: Scene, listed: tuple[Panel, ...], folder: Path | None) -> Scene:
+    """Return the scene with a complete, normalised scene in each of its panels.
+
+    A contact sheet, or a scene with none of a source's keys, has no world but those of its panels.
+    It takes the start and the commands of the first panel.
+    """
     is_sheet, shown = bool(scene.figure.sheet), []
     for i, panel in enumerate(listed):
         with error_context(f"figure.sheet: {panel.label}" if is_sheet else f"figure.panels[{i}]"):
-            shown.append((_label(panel.label), _panel_scene(panel, scene, folder)))
+            shown.append((_check_label(panel.label), _panel_scene(panel, scene, folder)))
     inlined = tuple(Panel(label, panel.without_metadata()) for label, panel in shown)
     scene = scene.with_figure(panels=inlined, sheet=None, filmstrip=None)
     scene = scene.with_credit([panel.figure.credit for _, panel in shown])
     if is_sheet or plain(scene).keys() <= set(Scene.__struct_fields__):
-        # A sheet, or panels of other scenes, has no world but theirs. The first stands for it.
         if not is_sheet and (scene.commands or scene.seed or scene.generation):
-            raise InputError(
-                "a scene of panels alone has no seed or commands: use each one's `set`"
-            )
+            raise InputError("a scene of panels alone has no seed or commands: use a panel's `set`")
         scene = with_run_of(scene, shown[0][1])
     if any(panel.table != scene.table for _, panel in shown):
         raise InputError("figure: its panels show either models or automata, not both")
@@ -61,10 +63,10 @@ def with_run_of(scene: Scene, other: Scene) -> Scene:
     return parsing.from_data(plain(other) | {"figure": {}} | kept)
 
 
-def _label(text: str) -> str:
+def _check_label(text: str) -> str:
     if not (text.isascii() and text.isprintable()):
         raise InputError(f"the label {text!r} is drawn in a font that has only printable ASCII")
-    fill_label(text, 0, {"population": 0})
+    fill_label(text, 0, {"population": 0})  # which refuses a misspelt placeholder
     return text
 
 
@@ -89,22 +91,20 @@ def _normalise_panel(scene: Scene, panel: Panel, folder: Path | None) -> Scene:
     return normalise(panels.as_panel(scene), folder)
 
 
-def _claims(claims: Claims) -> Claims:
-    """JSON has no infinity, so a range that is open at one end stops at the largest float."""
+def _normalise_claims(claims: Claims) -> Claims:
+    """Check the claimed measures. JSON has no infinity, so open ranges end at `_LARGEST`."""
     measures = dict(claims.measures or {})
     for name, claimed in measures.items():
         ends = claimed if isinstance(claimed, tuple) else (claimed,)
         if any(end != end for end in ends) or all(abs(end) == math.inf for end in ends):
-            raise InputError(
-                f"claims.measures.{name}: a measure is finite, so claim a finite number, "
-                "or a range with at least one finite end"
-            )
+            advice = "claim a finite number, or a range with at least one finite end"
+            raise InputError(f"claims.measures.{name}: a measure is finite, so {advice}")
         if isinstance(claimed, tuple):
             measures[name] = max(claimed[0], -_LARGEST), min(claimed[1], _LARGEST)
     return replace(claims, measures=measures) if measures else claims
 
 
-def _figure(figure: Figure) -> Figure:
+def _normalise_figure(figure: Figure) -> Figure:
     if figure.width and figure.zoom:
         raise InputError("give width or zoom, not both")
     if figure.plot and (figure.animation or figure.filmstrip):
@@ -113,17 +113,15 @@ def _figure(figure: Figure) -> Figure:
     is_named = isinstance(palette, str)
     return replace(
         figure,
-        animation=figure.animation and _animation(figure.animation),
+        animation=figure.animation and _normalise_animation(figure.animation),
         palette=str(palette).strip().lower() if is_named else tuple(map(str.lower, palette)),
         background=figure.background and figure.background.lower(),
     )
 
 
-def _animation(animation: Animation) -> Animation:
+def _normalise_animation(animation: Animation) -> Animation:
     if not -animation.frames <= animation.poster < animation.frames:
-        raise InputError(
-            f"animation.poster is a frame from 0 to {animation.frames - 1}, "
-            f"or -1 for the last, not {animation.poster}"
-        )
+        valid = f"a frame from 0 to {animation.frames - 1}, or -1 for the last"
+        raise InputError(f"animation.poster is {valid}, not {animation.poster}")
     also = tuple(sorted(set(animation.also)))
     return replace(animation, poster=animation.poster % animation.frames, also=also)

@@ -42,16 +42,16 @@ def label_of(value: object) -> str:
     return value if isinstance(value, str) else _text(value)
 
 
-def values_of(sheet: Vary) -> list[Any]:
+def values_of(vary: Vary) -> list[Any]:
     """The values that a key takes, with its range listed and its template applied."""
-    if (sheet.values is None) == (sheet.range is None):
+    if (vary.values is None) == (vary.range is None):
         raise InputError("give either values or range")
-    if sheet.range and not 0 <= sheet.range[1] - sheet.range[0] < MAX_PANELS:
+    if vary.range and not 0 <= vary.range[1] - vary.range[0] < MAX_PANELS:
         raise InputError(f"range must rise, and give at most {MAX_PANELS} values")
-    if sheet.template is not None and not _PLACEHOLDER.search(sheet.template):
+    if vary.template is not None and not _PLACEHOLDER.search(vary.template):
         raise InputError("template needs {} where each value goes")
-    values = list(range(sheet.range[0], sheet.range[1] + 1) if sheet.range else sheet.values or ())
-    return [_in_template(sheet.template, value) for value in values] if sheet.template else values
+    values = list(range(vary.range[0], vary.range[1] + 1) if vary.range else vary.values or ())
+    return [_in_template(vary.template, value) for value in values] if vary.template else values
 
 
 def _in_template(template: str, value: object) -> str:
@@ -84,7 +84,10 @@ def outer_changes(before: Scene, after: Scene) -> list[str]:
 
 
 def restyle(scene: Scene, keys: Mapping[str, Any]) -> Scene:
-    """A normalised scene with these keys in its figure, and in its panels where they have them."""
+    """A normalised scene with these keys set in its figure, and the panel keys in each panel too.
+
+    Setting one of `_ALTERNATIVES` clears the others. The result has to be normalised again.
+    """
     replaced = {key for group in _ALTERNATIVES if keys.keys() & group for key in group}
     figure = {key: value for key, value in plain(scene.figure).items() if key not in replaced}
     style = {key: keys[key] for key in scene.figure.panel_keys if key in keys}
@@ -94,28 +97,29 @@ def restyle(scene: Scene, keys: Mapping[str, Any]) -> Scene:
 
 
 def set_keys(scene: Scene, changes: Mapping[str, Any]) -> Scene:
-    """The scene with these keys set. Each is a path, such as automata.0.rule."""
+    """The scene with these keys set. Each is a path, such as automata.0.rule.
+
+    A scene with no commands is given an empty one, so that commands.0.step can always be set.
+    """
     data = {"commands": [{}], **json.loads(_text(plain(scene)))}
     for path, value in _paths(changes):
         parts = _parts(path, scene)
         if len(parts) > MAX_DEPTH:
             raise InputError(f"{path[:80]}: a key has at most {MAX_DEPTH} parts")
-        place = data
+        parent = data
         for depth, part in enumerate(parts, 1):
             key: Any = part
-            if isinstance(place, list):
-                if part not in map(str, range(len(place))):
-                    raise InputError(
-                        f"{path}: {parts[depth - 2]} is a list, "
-                        f"so a number from 0 to {len(place) - 1} comes next"
-                    )
+            if isinstance(parent, list):
+                if part not in map(str, range(len(parent))):
+                    advice = f"a number from 0 to {len(parent) - 1} comes next"
+                    raise InputError(f"{path}: {parts[depth - 2]} is a list, so {advice}")
                 key = int(part)
-            elif not isinstance(place, dict):
+            elif not isinstance(parent, dict):
                 raise InputError(f"{path}: {parts[depth - 2]} has no keys in it")
             if depth == len(parts):
-                place[key] = value
+                parent[key] = value
             else:
-                place = place[key] if isinstance(place, list) else place.setdefault(key, {})
+                parent = parent[key] if isinstance(parent, list) else parent.setdefault(key, {})
     return parsing.from_data(data)
 
 
@@ -130,7 +134,11 @@ def _parts(path: str, scene: Scene) -> list[str]:
 
 
 def _paths(changes: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """TOML reads a.b = 1 as a table in a table. A quoted path may replace a whole table."""
+    """Yield (path, value) for each change.
+
+    TOML reads a.b = 1 as a table in a table, which is flattened here. A quoted key with a dot in it
+    is a path already, and may replace a whole table.
+    """
     for key, value in changes.items():
         if isinstance(value, dict) and "." not in key:
             yield from _paths(value, f"{prefix}{key}.")

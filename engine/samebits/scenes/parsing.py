@@ -1,4 +1,8 @@
-"""From TOML or JSON to a scene's types, with messages that name the place and the choices."""
+"""From TOML or JSON to a scene's types, with messages that name the place and the choices.
+
+Keys may be written in any case, and with - for _. A place is the path of a key, as
+`.figure.panels[0]`.
+"""
 
 import re
 import tomllib
@@ -30,7 +34,7 @@ def decoded(data: bytes, json: bool) -> Any:
     """Dicts and lists from the bytes of a TOML or JSON file."""
     try:
         text = data.decode("utf-8-sig")
-        return _shallow(msgspec.json.decode(text) if json else tomllib.loads(text))
+        return _check_depth(msgspec.json.decode(text) if json else tomllib.loads(text))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"line {line}: this is not UTF-8 text; save the file as UTF-8") from None
@@ -39,7 +43,7 @@ def decoded(data: bytes, json: bool) -> Any:
         raise InputError(f"not valid {'JSON' if json else 'TOML'}: {cause}") from None
 
 
-def _shallow(data: Any) -> Any:
+def _check_depth(data: Any) -> Any:
     """The data, unless it is nested so deeply that later code could run out of stack."""
     level: list[Any] = [[data]]
     for _ in range(MAX_DEPTH + 1):
@@ -63,12 +67,12 @@ def from_data(data: Any) -> Scene:
 def with_record(data: Any) -> tuple[Scene, Record | None]:
     """The scene that dicts and lists describe, and the record that a saved file has beside it."""
     try:
-        return _scene(data, "")
+        return _parse_scene(data, "")
     except RecursionError:
         raise InputError("its tables are nested too deeply") from None
 
 
-def _scene(data: Any, place: str) -> tuple[Scene, Record | None]:
+def _parse_scene(data: Any, place: str) -> tuple[Scene, Record | None]:
     if not isinstance(data, dict):
         return _convert(data, Scene, place), None  # which fails, and names the wrong type
     if isinstance(data.get("format"), int):
@@ -76,10 +80,10 @@ def _scene(data: Any, place: str) -> tuple[Scene, Record | None]:
     source = registry.source_for_tables({_key(k) for k, value in data.items() if value is not None})
     _refuse_default_keys(data, source.scene_type, place)
     kinds = _field_types(_type_info(source.scene_type)) | {"record": _type_info(Record)}
-    tidy = _tidied_table(data, kinds, place)
-    record = _convert(tidy.pop("record", None), Record | None, f"{place}.record")
-    source.prepare(tidy)
-    return _convert(tidy, source.scene_type, place), record
+    respelt = _respell_table(data, kinds, place)
+    record = _convert(respelt.pop("record", None), Record | None, f"{place}.record")
+    source.prepare(respelt)
+    return _convert(respelt, source.scene_type, place), record
 
 
 def _refuse_default_keys(data: dict[Any, Any], scene_type: type[Scene], place: str) -> None:
@@ -92,7 +96,7 @@ def _refuse_default_keys(data: dict[Any, Any], scene_type: type[Scene], place: s
     for path in paths:
         if not _has_key(scene_type, path) and _has_key(registry.default().scene_type, path):
             cause = f"is for {registry.DEFAULT}, and this scene has a [{scene_type.table}]"
-            raise _at(place, f"{'.'.join(path)} {cause}")
+            raise _error_at(place, f"{'.'.join(path)} {cause}")
 
 
 def _has_key(table: type, path: tuple[str, ...]) -> bool:
@@ -109,7 +113,7 @@ def _field_types(table: inspect.Type | None) -> dict[str, inspect.Type]:
 
 def converted(data: Any, table: type[Converted]) -> Converted:
     """Dicts and lists as another kind of table, with the same tolerance of spelling as a scene."""
-    found: Converted = _convert(_tidied(data, _type_info(table), ""), table, "")
+    found: Converted = _convert(_respell(data, _type_info(table), ""), table, "")
     return found
 
 
@@ -121,39 +125,44 @@ def _convert(data: Any, kind: Any, place: str) -> Any:
 
 
 def reworded(error: msgspec.ValidationError, within: str = "") -> InputError:
-    """msgspec's message in the words of TOML."""
+    """Return msgspec's error in the words of TOML. `within` is the path of the converted value."""
     cause, _, place = str(error).replace(" | null", "").partition(" - at `$")
     cause = re.sub(r"`\w+`", lambda word: _WORDS.get(word[0], word[0]), cause)
-    return _at(within + place.strip("`"), cause[0].lower() + cause[1:])
+    return _error_at(within + place.strip("`"), cause[0].lower() + cause[1:])
 
 
-def _at(place: str, cause: object) -> InputError:
+def _error_at(place: str, cause: object) -> InputError:
     return InputError(f"{place.lstrip('.')}: {cause}" if place else str(cause))
 
 
-def _tidied(value: Any, kind: inspect.Type, place: str) -> Any:
-    """`value` with its keys and fixed words in their one spelling. Unknown ones are refused."""
+def _respell(value: Any, kind: inspect.Type, place: str) -> Any:
+    """Return `value` with its keys and fixed words in their one spelling, and refuse unknown ones.
+
+    `kind` is msgspec's description of the expected type. A value of the wrong type is left as it
+    is, for `msgspec.convert` to report. A scene inside another is parsed here (see
+    `keys._InnerScene`).
+    """
     match kind, value:
         case inspect.Metadata(extra={"scene": other_types}), _:
-            return value if isinstance(value, other_types) else _scene(value, place)[0]
+            return value if isinstance(value, other_types) else _parse_scene(value, place)[0]
         case inspect.Metadata(type=inner), _:
-            return _tidied(value, inner, place)
+            return _respell(value, inner, place)
         case inspect.UnionType(types=options), _:
             for option in options:
-                value = _tidied(value, option, place)
+                value = _respell(value, option, place)
         case inspect.StructType(), dict():
-            return _tidied_table(value, _field_types(kind), place)
-        case inspect.VarTupleType(item_type=item), [*items] if _needs_tidying(item):
-            return [_tidied(each, item, f"{place}[{i}]") for i, each in enumerate(items)]
+            return _respell_table(value, _field_types(kind), place)
+        case inspect.VarTupleType(item_type=item), [*items] if _needs_respelling(item):
+            return [_respell(each, item, f"{place}[{i}]") for i, each in enumerate(items)]
         case inspect.LiteralType(values=words), str():
             if value.strip().lower() not in words:
-                raise _at(place, unknown_name("value", value, map(str, words)))
+                raise _error_at(place, unknown_name("value", value, map(str, words)))
             return value.strip().lower()
     return value
 
 
-def _needs_tidying(kind: inspect.Type) -> bool:
-    """False for numbers, of which a list may hold millions."""
+def _needs_respelling(kind: inspect.Type) -> bool:
+    """Whether a list's items are tables, scenes or fixed words. Numbers may come in millions."""
     is_scene = isinstance(kind, inspect.Metadata) and kind.extra
     return bool(is_scene) or isinstance(kind, inspect.StructType | inspect.LiteralType)
 
@@ -162,13 +171,13 @@ def _key(written: object) -> str:
     return str(written).strip().lower().replace("-", "_")
 
 
-def _tidied_table(table: dict[Any, Any], kinds: dict[str, inspect.Type], place: str) -> Any:
-    tidy = {}
+def _respell_table(table: dict[Any, Any], kinds: dict[str, inspect.Type], place: str) -> Any:
+    respelt = {}
     for written, value in table.items():
         key = _key(written)
         if key not in kinds:
-            raise _at(place, unknown_name("key", str(written), kinds))
-        if key in tidy:
-            raise _at(place, f"{key} is given twice")
-        tidy[key] = _tidied(value, kinds[key], f"{place}.{key}")
-    return tidy
+            raise _error_at(place, unknown_name("key", str(written), kinds))
+        if key in respelt:
+            raise _error_at(place, f"{key} is given twice")
+        respelt[key] = _respell(value, kinds[key], f"{place}.{key}")
+    return respelt

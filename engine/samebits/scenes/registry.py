@@ -1,4 +1,7 @@
-"""Finding the installed sources, through the entry point group `samebits.sources`."""
+"""Finding the installed sources, through the entry point group `samebits.sources`.
+
+A source is the code that runs and draws one kind of scene. Its name is the table that selects it.
+"""
 
 from collections.abc import Collection
 from functools import cache

@@ -28,7 +28,7 @@ class Series(msgspec.Struct):
     high: list[int | float] = []
     """With `low`, the ends of an interval for each point, if there are intervals."""
     error: str = ""
-    """Why it cannot be plotted, if it cannot."""
+    """Why the series cannot be plotted, or "" if it can."""
 
 
 class Result(msgspec.Struct, frozen=True):
@@ -37,12 +37,12 @@ class Result(msgspec.Struct, frozen=True):
     record: Record
     """The hashes where the commands end."""
     measures: Measures
-    """The named numbers there, which pages can quote and claims can test."""
+    """The named numbers where the commands end, which pages can quote and claims can test."""
     checkpoints: dict[int, Record]
     """Records by generation, with which a pin tells when a run began to differ."""
     tolerances: Tolerances | None = None
     geometry: str = ""
-    """A digest of the space in which it ran."""
+    """A digest of the space in which the scene ran, such as its tiling."""
     panels: list[str] = []
     """The state hash of each panel."""
     series: list[Series] = []
@@ -72,6 +72,7 @@ class Pictures(msgspec.Struct):
     sketches: dict[str, str] = {}
     """With `values`, what is pinned in place of hashes if the run has tolerances."""
     flashes: bool = False
+    """Whether the animation flashes."""
     last_record: Record | None = None
     """The hashes in an animation's last frame."""
 
@@ -84,7 +85,10 @@ def make_outcome(
     log_hash: str,
     measures: Measures,
 ) -> Outcome:
-    """The part of a record that says what a model or a sweep gave, and from what."""
+    """The part of a record that says what a model or a sweep gave, and from what.
+
+    `sealed` means that the model was given actions from outside. `seeds` is left for the caller.
+    """
     check_names(tolerances or {}, measures)
     return Outcome(
         models=versions,

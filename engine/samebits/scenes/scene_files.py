@@ -24,7 +24,7 @@ class SceneFile(NamedTuple):
     record: Record | None = None
 
     def with_seed(self, seed: int | None) -> "SceneFile":
-        """The scene under another seed, of which its claims and its record say nothing."""
+        """The scene under another seed, without its claims and record. None keeps the seed."""
         return self if seed in (None, self.scene.seed) else SceneFile(_reseed(self.scene, seed))
 
 
@@ -41,7 +41,7 @@ def read(path: Path, display_name: str = "", edit: Edit | None = None) -> SceneF
             return from_keys(parsing.decoded(files.read(path), kind == "json"), path.parent, edit)
         for source in registry.installed():
             if scene := source.read_file(path):
-                return _finish(scene, None, None, edit)
+                return _load(scene, None, None, edit)
         others = (ending for source in registry.installed() for ending in source.file_endings)
         valid = ".toml", ".json", *others, *(f".{ending}" for ending in PICTURES)
         raise unknown_name("file ending", path.suffix.lower(), valid)
@@ -53,13 +53,12 @@ def read_scene(path: Path, display_name: str = "") -> Scene:
 
 
 def from_keys(keys: Any, folder: Path | None, edit: Edit | None = None) -> SceneFile:
-    """The same as `read`, from dicts and lists. With no `folder`, they may name no file."""
-    return _finish(*parsing.with_record(keys), folder, edit)
+    """Read a normalised scene from dicts and lists. With no `folder`, they may name no file."""
+    return _load(*parsing.with_record(keys), folder, edit)
 
 
-def _finish(
-    scene: Scene, record: Record | None, folder: Path | None, edit: Edit | None
-) -> SceneFile:
+def _load(scene: Scene, record: Record | None, folder: Path | None, edit: Edit | None) -> SceneFile:
+    """Edit and normalise a parsed scene. One with no record is checked as a user's writing."""
     if edit and (edited := edit(scene)) is not scene:
         scene, record = edited, None
     scene = normalise(scene, folder)
@@ -81,6 +80,7 @@ def _carried_scene(path: Path) -> bytes:
 
 
 def _reseed(scene: Scene, seed: Any) -> Scene:
+    """Give a scene and its panels a new seed, and move the seeds of a sweep's arms by as much."""
     if seed == scene.seed:
         return scene
     if any(panel.seed != scene.seed for _, panel in scene.panels):

@@ -12,6 +12,7 @@ import msgspec
 from samebits.scenes import keys, registry
 from samebits.scenes.key_types import Table
 
+_RECORD_DESCRIPTION = "What a saved scene reached."
 _EXTENDED = (keys.Scene, keys.Figure, keys.Claims, keys.Command)
 """The tables to which sources add keys. The schema has each once, with the keys of all sources."""
 
@@ -25,23 +26,16 @@ def schema() -> dict[str, Any]:
         if properties.keys() == set(table.__struct_fields__):  # else it only shares the name
             for key, description in _descriptions(table):
                 properties[key]["description"] = description
+    merged = [(table.__name__, base.__name__) for base in _EXTENDED for table in _subclasses(base)]
+    for name, base in merged:
+        components[base]["properties"] |= components.pop(name, {}).get("properties", {})
+    record = {"anyOf": [{"type": "null"}, {"$ref": "#/$defs/Record"}], "default": None}
+    components["Scene"]["properties"]["record"] = record | {"description": _RECORD_DESCRIPTION}
     text = json.dumps(components)
-    for base in _EXTENDED:
-        for table in _subclasses(base):
-            text = text.replace(f'/{table.__name__}"', f'/{base.__name__}"')
-    components = json.loads(text)
-    for base in _EXTENDED:
-        for table in _subclasses(base):
-            added = components.pop(table.__name__, {}).get("properties", {})
-            components[base.__name__]["properties"] |= added
-    record: dict[str, Any] = {
-        "anyOf": [{"type": "null"}, {"$ref": "#/$defs/Record"}],
-        "default": None,
-    }
-    record["description"] = "What a saved scene reached."
-    components["Scene"]["properties"]["record"] = record
+    for name, base in merged:
+        text = text.replace(f'/{name}"', f'/{base}"')  # redirect each $ref
     draft = "https://json-schema.org/draft/2020-12/schema"
-    return {"$schema": draft, "$ref": "#/$defs/Scene", "$defs": components}
+    return {"$schema": draft, "$ref": "#/$defs/Scene", "$defs": json.loads(text)}
 
 
 def _subclasses(base: type[Any]) -> Iterator[Any]:
@@ -57,4 +51,5 @@ def _descriptions(table: Any) -> Iterator[tuple[str, str]]:
         for statement, following in pairwise(definition.body):
             match statement, following:
                 case ast.AnnAssign(ast.Name(key)), ast.Expr(ast.Constant(str(text))):
-                    yield from [(key, text)] * (key in table.__struct_fields__)
+                    if key in table.__struct_fields__:
+                        yield key, text

@@ -31,6 +31,5 @@ def sorted_json(value: Any) -> str:
     try:
         return json.dumps(value, sort_keys=True, allow_nan=False, separators=(",", ":"))
     except (TypeError, ValueError, RecursionError):
-        raise InputError(
-            "valid values are finite numbers, text, true and false, and lists and tables of them"
-        ) from None
+        valid = "finite numbers, text, true and false, and lists and tables of them"
+        raise InputError(f"valid values are {valid}") from None

@@ -1,5 +1,9 @@
 """The protocol between the pipeline and whatever makes figures.
 
+Golden rows are the hashes of some fixed runs, kept in pins/. The gate compares them before any
+figure is rendered. A lock holds the hashes of the files of some users' code. An arm is one
+combination of the values that a sweep varies.
+
 A package adds a source by naming a subclass of `Source` in the entry point group
 `samebits.sources`, under the name of the scene table that selects it. The subclass must give
 `scene_type`, `run` and `draw`; everything else has a default. A source's module is imported
@@ -181,7 +185,7 @@ class Source(ABC, Generic[AnyScene]):
         return ""
 
     def count_cells(self, scene: AnyScene) -> int:
-        """The size of the scene's world, for the grader's limit."""
+        """The number of cells in the scene's world, for the grader's limit."""
         return 0
 
     # Claims
@@ -197,7 +201,7 @@ class Source(ABC, Generic[AnyScene]):
         return False
 
     def check_claims(self, world: Any) -> Iterator[str]:
-        """A sentence for each such claim that is false of a world which has replayed its scene."""
+        """A sentence for each false claim, among those that are tested on a replayed world."""
         return iter(())
 
     # Drawing and saving

@@ -26,7 +26,10 @@ DOES_NOT_REPEAT = (
 
 
 class SteppingSource(Source[AnyScene]):
-    """A plot is drawn from the cached result. A picture of the world is drawn as it runs."""
+    """The base of a source whose worlds advance by generations.
+
+    A plot is drawn from the cached result. A picture of the world is drawn while the world runs.
+    """
 
     time_label: ClassVar[str] = "Step"
     """The default label of a plot's horizontal axis."""
@@ -49,7 +52,10 @@ class SteppingSource(Source[AnyScene]):
         return scene
 
     def run_keys(self, scene: AnyScene) -> AnyScene | None:
-        """Of a plot's figure, only its interval and the scenes of its panels affect the run."""
+        """The keys that decide a plot's numbers, or None for a picture, which needs the world.
+
+        Of a plot's figure, only its interval and the scenes of its panels affect the run.
+        """
         if scene.figure.plot is None:
             return None
         panels = tuple(Panel(scene=cleared(panel, "figure")) for _, panel in scene.panels)
@@ -61,6 +67,10 @@ class SteppingSource(Source[AnyScene]):
         return self._run(self.start(scene, context), context)
 
     def _run(self, world: SteppingWorld[AnyScene], context: Context) -> Result:
+        """Run a world. With users' code, also check that each single run ends the same way twice.
+
+        The run just done serves as the first of the scene's two, unless an animation goes further.
+        """
         result = world.run()
         for name, scene in self.single_runs(world.scene) if context.codes else ():
             is_done = not name and scene.steps == world.scene.steps
@@ -79,7 +89,7 @@ class SteppingSource(Source[AnyScene]):
         """The plot of the result's measures over time."""
         from samebits.scenes.figures import charts
 
-        return charts.plot_over_time(scene, result.series, self.usual_measures, self.time_label)
+        return charts.plot_over_time(scene, result.series, self.time_label)
 
     def draw_world(self, world: World[Any]) -> "FigureRenderer":
         """The plot, or else the world itself and its panels."""

@@ -20,7 +20,7 @@ _CHECKPOINTS = 4
 
 
 class SteppingWorld(World[AnyScene]):
-    """It is made at the start of its scene, and keeps a log of what is done to it."""
+    """A world that begins at the start of its scene, and keeps a log of what is done to it."""
 
     _has_departed = False
     """Whether a user has done something to it that its scene does not say."""
@@ -45,7 +45,10 @@ class SteppingWorld(World[AnyScene]):
         return other
 
     def as_scene(self) -> AnyScene:
-        """A scene that replays to the present state. It has panels only while they keep up."""
+        """A scene that replays to the present state.
+
+        It loses its panels and claims if the world was edited, or has yet to reach the scene's end.
+        """
         if self._has_departed or self.generation < self.scene.last_generation:
             scene = cleared(self.scene, "claims").with_figure(panels=())
             return replace(scene, **self._logged_keys())
@@ -61,6 +64,7 @@ class SteppingWorld(World[AnyScene]):
         return worlds
 
     def _start_panel(self, scene: AnyScene, earlier: list[Self]) -> Self:
+        """Start a panel's world. A subclass may save work by forking an `earlier` panel's."""
         return self.start_another(scene)
 
     def result(self) -> Result:
@@ -68,7 +72,10 @@ class SteppingWorld(World[AnyScene]):
         return self.start_another(self.as_scene()).run()
 
     def run(self) -> Result:
-        """Replay the scene from its start, taking checkpoints and the points of any plot."""
+        """Replay the scene from its start, taking checkpoints and the points of any plot.
+
+        The checkpoints split the steps into `_CHECKPOINTS` stretches of nearly equal length.
+        """
         scene, plot = self.scene, self.scene.figure.plot
         if plot:
             _check_points(plot.every, [panel.steps for _, panel in scene.panels] or [scene.steps])
@@ -88,7 +95,11 @@ class SteppingWorld(World[AnyScene]):
     def _sample(
         self, checkpoints: Collection[int], every: int | None, group: int
     ) -> tuple[dict[int, Record], list[Series]]:
-        """Replay, taking a record after each count of steps and the measures at an interval."""
+        """Replay the scene, and return records by generation and a series for each measure.
+
+        A record is taken after each count of steps in `checkpoints`. If `every` is given, the
+        measures are taken at that interval and at the end, into series that belong to `group`.
+        """
         records, series = {}, dict[str, Series]()
         points = {*range(0, self.scene.steps, every), self.scene.steps} if every else set()
         for steps in sorted({*checkpoints, *points}):
@@ -106,6 +117,4 @@ def _check_points(every: int, steps: list[int]) -> None:
     if sum(count // every for count in steps) > MAX_POINTS:
         raise InputError(f"figure.plot: it has at most {MAX_POINTS:,} points. Raise `every`")
     if not any(steps):
-        raise InputError(
-            "figure.plot: it shows the generations that are run, so it needs a command"
-        )
+        raise InputError("figure.plot: a plot shows the generations run, so it needs a command")

@@ -17,18 +17,25 @@ _DEFAULT_FOR_PICTURES = 0.004
 
 
 def loosest(each: Iterable[Tolerances | None]) -> Tolerances | None:
-    """The tolerances of a figure that shows several models: the loosest for each measure."""
+    """The tolerances of a figure that shows several models, or None if all of them are exact.
+
+    Each measure gets the pair with the largest relative tolerance, and among those the largest
+    absolute.
+    """
     declared = [tolerances for tolerances in each if tolerances is not None]
     pairs = sorted(pair for tolerances in declared for pair in tolerances.items())
     return dict(pairs) if declared else None
 
 
 def check_names(tolerances: Tolerances, measures: Iterable[str]) -> None:
-    """Refuse a tolerance for a misspelt measure. Any other unknown one may have no value yet."""
+    """Refuse a tolerance whose name looks like a misspelt measure.
+
+    Other unknown names are allowed, since a model leaves out a measure that has no value yet.
+    """
     given = {name.partition(".")[0] for name in measures}
     for name in sorted(tolerances.keys() - given - {PICTURE}):
-        if near := suggest(name, sorted(given - set(tolerances))):
-            raise InputError(f"the model has a tolerance for {name!r}, and no such measure.{near}")
+        if hint := suggest(name, sorted(given - set(tolerances))):
+            raise InputError(f"the model has a tolerance for {name!r}, and no such measure.{hint}")
 
 
 def is_close(name: str, expected: float, found: float, tolerances: Tolerances | None) -> bool:
@@ -40,7 +47,11 @@ def is_close(name: str, expected: float, found: float, tolerances: Tolerances | 
 
 
 def _meets_claim(name: str, claimed: float, found: float, tolerances: Tolerances | None) -> bool:
-    """An absolute tolerance is for noise around 0. It must not swallow a small claimed value."""
+    """Whether a measure has its claimed value, within a tolerance that the claim's size limits.
+
+    An absolute tolerance is for noise around 0, and must not swallow a small claimed value. So it
+    is cut to half of that value if the model declares it, and to a thousandth if it is the default.
+    """
     if tolerances is not None and claimed:
         measure = name.partition(".")[0]
         relative, absolute = tolerances.get(measure, DEFAULT)
@@ -66,12 +77,12 @@ def first_difference(
     return None
 
 
-def _picture_tolerance(tolerances: Tolerances) -> float:
-    return tolerances[PICTURE][1] if PICTURE in tolerances else _DEFAULT_FOR_PICTURES
-
-
 def sketch_difference(expected: str, found: str, tolerances: Tolerances) -> str | None:
-    """A clause if two sketches of pixels are too far apart, by the root mean square of a frame."""
+    """A clause if two sketches of pixels are too far apart, by the root mean square of a frame.
+
+    A sketch is the text of a `PixelSketch`: width, height, number of frames, and then its sums.
+    The distance is for one of a pixel's 3 channels, on a scale where 255 levels make 1.
+    """
     if not all(re.fullmatch("-?[0-9]{1,18}", word) for word in expected.split()):
         return "the sketch of its picture cannot be read"
     was, now = (list(map(int, sketch.split())) for sketch in (expected, found))
@@ -79,7 +90,8 @@ def sketch_difference(expected: str, found: str, tolerances: Tolerances) -> str 
         return "the picture has another size or count of frames"
     squares = sum((a - b) ** 2 for a, b in zip(was, now, strict=True))
     distance = math.sqrt(squares / (3 * now[0] * now[1])) / 255
-    if distance <= (allowed := _picture_tolerance(tolerances)):
+    _, allowed = tolerances.get(PICTURE, (0, _DEFAULT_FOR_PICTURES))
+    if distance <= allowed:
         return None
     return f"the picture moved by about {distance:.2g}, which is past its tolerance of {allowed:g}"
 
@@ -90,10 +102,8 @@ def false_measures(
     """A sentence for each claim on a measure that does not hold."""
     for name, claimed in (claims.measures or {}).items():
         if name not in measures:
-            yield (
-                f"the scene claims the measure {name!r}, and there is none."
-                f"{suggest(name, measures)} Valid: {', '.join(list(measures)[:40])}"
-            )
+            advice = f"{suggest(name, measures)} Valid: {', '.join(list(measures)[:40])}"
+            yield f"the scene claims the measure {name!r}, and there is none.{advice}"
         elif isinstance(claimed, tuple):
             if not claimed[0] <= (value := measures[name]) <= claimed[1]:
                 least, most = claimed

@@ -22,6 +22,7 @@ class Ending(NamedTuple):
     hash: str
     log_hash: str | None
     sealed: bool
+    """Whether the run was given actions from outside."""
     measures: Measures
 
 
@@ -70,7 +71,7 @@ class World(ABC, Generic[AnyScene]):
         """The result of the run that leads to the present state."""
 
     def step(self, generations: int, progress: Progress | None = None) -> None:
-        """Run so many generations. If that is interrupted, the world stays as it was."""
+        """Run `generations` more generations. If that is interrupted, the world stays as it was."""
         if generations:
             raise InputError(f"a scene with [{self.scene.table}] does not step")
 
@@ -90,7 +91,7 @@ class World(ABC, Generic[AnyScene]):
         return add_steps(cleared(self.scene, "claims"), later) if later else self.scene
 
     def describe(self) -> str:
-        """A few words on what it is and how far it has run."""
+        """A few words for `repr`, on the kind of scene and how far it has run."""
         what = "a sweep" if self.scene.sweep else f"[{self.scene.table}]"
         return f"of {what}, generation {self.generation}"
 

@@ -1,4 +1,7 @@
-"""The single runs of a sweep. Run i depends on the scene and on i alone."""
+"""The single runs of a sweep. Run i depends on the scene and on i alone.
+
+Runs are numbered arm by arm, where an arm is one combination of the varied keys' values.
+"""
 
 import time
 from collections.abc import Sequence
@@ -19,14 +22,14 @@ from samebits.scenes.world import Ending
 from samebits.sweeps import grid
 
 _TRIAL_SECONDS = 0.3
-"""For so long, runs are timed in this process to estimate the rest."""
+"""Runs are timed in this process for at least this long, before the rest are estimated."""
 _SECONDS_TO_SHARE = 3.0
-"""A worker takes most of a second to start, so it gets about so much work at least."""
+"""The least remaining work that is worth starting workers for. Each takes most of a second."""
 _MOST_TASKS_EACH = 8
 
 
 class Row(msgspec.Struct, frozen=True):
-    """What a run gave. Runs are numbered arm by arm."""
+    """The outcome of one run: its number and seed, and then the fields of an `Ending`."""
 
     run: int
     seed: int
@@ -37,6 +40,7 @@ class Row(msgspec.Struct, frozen=True):
 
 
 def _scene_of(scene: Scene, run: int) -> Scene:
+    """The scene of one run: its arm, with the seed raised by the number of the replication."""
     sweep = grid.sweep_of(scene)
     arm: Scene = sweep.arms[run // sweep.replications]
     return replace(arm, seed=arm.seed + run % sweep.replications)
@@ -46,8 +50,8 @@ def _run_to_end(scene: Scene, context: Context) -> Ending:
     return registry.source_of(scene).run_to_end(scene, Context("cpu", 1, context.codes))
 
 
-def _row(scene: Scene, context: Context, run: int) -> Row:
-    """Do one run. Users' code does the first of each arm twice, to show that it repeats."""
+def _run_one(scene: Scene, context: Context, run: int) -> Row:
+    """Do one run. With users' code, each arm's first is done twice, to show that it repeats."""
     sweep, single = grid.sweep_of(scene), _scene_of(scene, run)
     heartbeat.beat()
     try:
@@ -61,8 +65,8 @@ def _row(scene: Scene, context: Context, run: int) -> Row:
             raise
 
 
-def _rows_in_worker(scene: Scene, context: Context, runs: list[int]) -> list[Row]:
-    return [_row(scene, context, run) for run in runs]
+def _run_share(scene: Scene, context: Context, runs: list[int]) -> list[Row]:
+    return [_run_one(scene, context, run) for run in runs]
 
 
 def run_rows(
@@ -72,9 +76,11 @@ def run_rows(
     progress: Progress | None = None,
     always_share: bool = False,
 ) -> list[Row]:
-    """Do the runs with these numbers, in as many processes as the context has threads.
+    """Do the runs with these numbers, in up to as many processes as the context has threads.
 
-    They stay in this process until it is clear that workers would pay, unless `always_share`.
+    Runs stay in this process until their timing shows that workers would pay. With `always_share`,
+    only the first stays. Each worker's task is sized at about twice `_SECONDS_TO_SHARE`. With
+    users' code the first run is repeated at the end, to catch state that is kept from run to run.
     """
     rows: list[Row] = []
     processes = context.thread_count
@@ -84,21 +90,19 @@ def run_rows(
         if progress:
             progress(_scene_of(scene, row.run).steps)
 
-    keep(_row(scene, context, runs[0]))  # it may compile, so it is not timed
+    keep(_run_one(scene, context, runs[0]))  # it may compile, so it is not timed
     began, seconds_left = time.monotonic(), 0.0
     while len(rows) < len(runs):
         if processes > 1 and (always_share or seconds_left >= _SECONDS_TO_SHARE):
             break
-        keep(_row(scene, context, runs[len(rows)]))
+        keep(_run_one(scene, context, runs[len(rows)]))
         if (spent := time.monotonic() - began) > _TRIAL_SECONDS:
             seconds_left = spent / (len(rows) - 1) * (len(runs) - len(rows))
     rest = list(runs[len(rows) :])
-    each = min(max(int(seconds_left / _SECONDS_TO_SHARE / 2 / processes), 1), _MOST_TASKS_EACH)
-    count = min(each * processes, len(rest))
-    tasks = (
-        isolation.task_for(_rows_in_worker, scene, context, None, runs=rest[i::count])
-        for i in range(count)
-    )
+    wanted_tasks = int(seconds_left / _SECONDS_TO_SHARE / 2 / processes)
+    count = min(min(max(wanted_tasks, 1), _MOST_TASKS_EACH) * processes, len(rest))
+    shares = (rest[i::count] for i in range(count))
+    tasks = (isolation.task_for(_run_share, scene, context, None, runs=share) for share in shares)
     for reply in workers.run_tasks(tasks, processes):
         for row in reply.value:
             keep(row)

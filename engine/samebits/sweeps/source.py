@@ -1,4 +1,4 @@
-"""The source for sweeps."""
+"""The source for sweeps. An arm is one combination of the varied keys' values."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -36,7 +36,7 @@ class SweepSource(Source[Scene]):
         return {"replications": grid.sweep_of(scene).replications}
 
     def code_key(self, drawing: bool) -> str:
-        """This package. The source of the single runs adds its key."""
+        """A digest of this package. The cache adds the key of the single runs' source."""
         return installation.code_key(("sweeps/",))
 
     def start(self, scene: Scene, context: Context) -> "SweepRun":
@@ -51,11 +51,11 @@ class SweepSource(Source[Scene]):
         return sweep.result()
 
     def count_runs(self, scene: Scene) -> int:
-        """Arms times replications."""
+        """The number of arms times the number of replications."""
         return grid.sweep_of(scene).runs
 
     def run_part(self, scene: Scene, context: Context, runs: Sequence[int]) -> str:
-        """The rows of some runs."""
+        """Do some runs, and return their rows as JSON."""
         return msgspec.json.encode(run_rows(scene, context, runs)).decode()
 
     def join_parts(self, scene: Scene, context: Context, parts: Sequence[str]) -> Result:
@@ -79,14 +79,11 @@ class SweepSource(Source[Scene]):
         from samebits.scenes.figures import charts
 
         sweep = grid.sweep_of(scene)
-        labels = [
-            ", ".join(_setting(*pair) for pair in values.items())
-            for values in grid.combinations(sweep.vary[1:])
-        ]
+        groups = grid.combinations(sweep.vary[1:])
+        labels = [", ".join(_setting(*pair) for pair in values.items()) for values in groups]
         x_label = _last_word(sweep.vary[0].key).capitalize() if sweep.vary else ""
         axes = Chart([], x_label, is_sweep=True, names=grid.horizontal_axis(sweep)[1])
-        usual_measures = registry.table_source(scene).usual_measures
-        return charts.plot(scene, result.series, labels, usual_measures, axes)
+        return charts.plot(scene, result.series, labels, axes)
 
     def writers(self) -> Mapping[str, Writer]:
         """A table of the runs."""

@@ -1,4 +1,7 @@
-"""A sweep as a world: its runs, and each arm's means with their intervals."""
+"""A sweep as a world: its runs, and the means and intervals of each arm.
+
+An arm is one combination of the varied keys' values.
+"""
 
 import hashlib
 import time
@@ -31,15 +34,16 @@ class Arm(NamedTuple):
 
 
 class SweepRun(World[Scene]):
-    """Its measures have names such as wait.4 and wait.4.low. It has no arms until it replays.
+    """A sweep's runs and their statistics. `arms` is empty until it has been replayed.
 
-    With `always_share`, its threads become worker processes however short the runs are.
+    Its measures have names such as wait.4 and wait.4.low, for `wait` in the arm with the value 4.
+    With `always_share`, it uses a worker process for each thread, however short the runs are.
     """
 
     def __init__(self, scene: Scene, context: Context, always_share: bool = False) -> None:
         super().__init__(scene)
         self._context, self._always_share = context, always_share
-        self._generation, self._inner = scene.last_generation, registry.table_source(scene)
+        self._generation, self._source = scene.last_generation, registry.table_source(scene)
         self.arms: list[Arm] = []
 
     @property
@@ -48,7 +52,7 @@ class SweepRun(World[Scene]):
         return self._generation
 
     def step(self, generations: int, progress: Progress | None = None) -> None:
-        """Do every run again from its start, with so many more steps."""
+        """Do every run again from its start, with `generations` more steps."""
         if generations or not self.arms:
             began, scene = time.perf_counter(), add_steps(self.as_scene(), generations)
             runs = range(grid.sweep_of(scene).runs)
@@ -57,11 +61,13 @@ class SweepRun(World[Scene]):
             self.step_seconds += time.perf_counter() - began
 
     def take_rows(self, rows: Sequence[Row]) -> None:
-        """Work out the arms from all the runs, in order."""
+        """Work out the arms from the rows of all runs, which must be in order.
+
+        A measure that some of an arm's runs lack gets no mean, since that would be biased.
+        """
         sweep, arms = grid.sweep_of(self.scene), []
         for i, values in enumerate(grid.combinations(sweep.vary)):
             runs = rows[i * sweep.replications : (i + 1) * sweep.replications]
-            # A mean of only the runs that give a measure would be biased.
             names = [name for name in runs[0].measures if all(name in r.measures for r in runs)]
             samples = [[row.measures[name] for row in runs] for name in names]
             means = estimate_means(samples, self.scene.seed, sweep.interval_method)
@@ -79,62 +85,59 @@ class SweepRun(World[Scene]):
         """The mean of each measure in each arm, and the ends of its interval."""
         found: Measures = {}
         for arm in self.arms:
-            place = "".join(f".{label_of(value)}" for value in arm.values.values())
+            suffix = "".join(f".{label_of(value)}" for value in arm.values.values())
             for name, estimate in arm.estimates.items():
                 ends = zip(("", ".low", ".high"), estimate, strict=True)
-                found.update((name + place + end, n) for end, n in ends if n is not None)
+                found.update((name + suffix + end, n) for end, n in ends if n is not None)
         return found
 
     @property
     def tolerances(self) -> Tolerances | None:
         """The loosest tolerances of its runs."""
-        return self._inner.tolerances(self.scene, self._context)
+        return self._source.tolerances(self.scene, self._context)
 
     def record(self) -> Record:
         """Hashes over the hashes of all runs, with the means as the measures."""
         rows, scene = [row for arm in self.arms for row in arm.rows], self.as_scene()
         states, measures = canonical.state_hash([row.hash for row in rows]), self.measures
         log = hashlib.sha256("".join(row.log_hash or "" for row in rows).encode()).hexdigest()
-        versions, sealed = self._inner.versions(scene, self._context), any(r.sealed for r in rows)
+        versions, sealed = self._source.versions(scene, self._context), any(r.sealed for r in rows)
         outcome = make_outcome(scene, versions, self.tolerances, sealed, log, measures)
         whole = canonical.state_hash((states, measures))
         return Record(VERSION, self.generation, whole, states, outcome=outcome)
 
     def result(self) -> Result:
         """The record, and a series over the first key for each measure and each other value."""
-        record, geometry = self.record(), self._inner.geometry(self.scene)
+        record, geometry = self.record(), self._source.geometry(self.scene)
         checkpoints, series = {self.generation: record}, list(self._series())
         return Result(record, self.measures, checkpoints, self.tolerances, geometry, [], series)
 
     def _series(self) -> Iterator[Series]:
-        places, _ = grid.horizontal_axis(grid.sweep_of(self.scene))
-        names, groups = self.measure_names, len(self.arms) // len(places)
+        """Yield each measure over the first key, for each group: a combination of the other keys.
+
+        The first key varies slowest among the arms, so a group's arms lie `groups` apart.
+        """
+        x_values, _ = grid.horizontal_axis(grid.sweep_of(self.scene))
+        names, groups = self.measure_names, len(self.arms) // len(x_values)
         for group in range(groups):
-            arms = sorted(zip(places, self.arms[group::groups], strict=True), key=lambda p: p[0])
+            arms = sorted(zip(x_values, self.arms[group::groups], strict=True), key=lambda p: p[0])
             for name in names:
-                points = [(x, arm.estimates[name]) for x, arm in arms if name in arm.estimates]
-                yield Series(
-                    name,
-                    group,
-                    x=[x for x, _ in points],
-                    y=[estimate.mean for _, estimate in points],
-                    low=[estimate.low for _, estimate in points if estimate.low is not None],
-                    high=[estimate.high for _, estimate in points if estimate.high is not None],
-                    error=next(filter(None, (_why_no_mean(arm, name) for _, arm in arms)), ""),
-                )
+                means = [arm.estimates[name] for _, arm in arms if name in arm.estimates]
+                x = [position for position, arm in arms if name in arm.estimates]
+                low = [mean.low for mean in means if mean.low is not None]
+                high = [mean.high for mean in means if mean.high is not None]
+                error = next(filter(None, (_why_no_mean(arm, name) for _, arm in arms)), "")
+                yield Series(name, group, x, [each.mean for each in means], low, high, error)
 
     def details(self) -> dict[str, Any]:
         """The method of the intervals, and each arm with its means and its runs."""
         method = grid.sweep_of(self.scene).interval_method
         keys = "seed", "hash", "log_hash", "measures"
-        arms = [
-            {
-                "values": arm.values,
-                "measures": {name: estimate._asdict() for name, estimate in arm.estimates.items()},
-                "runs": [{key: getattr(row, key) for key in keys} for row in arm.rows],
-            }
-            for arm in self.arms
-        ]
+        arms = []
+        for arm in self.arms:
+            means = {name: estimate._asdict() for name, estimate in arm.estimates.items()}
+            runs = [{key: getattr(row, key) for key in keys} for row in arm.rows]
+            arms.append({"values": arm.values, "measures": means, "runs": runs})
         return {"interval": method, "resamples": RESAMPLES * (method == "bootstrap"), "arms": arms}
 
 

@@ -24,7 +24,7 @@ def runs_table(sweep: SweepRun) -> Rows:
 
 
 def summary_table(sweep: SweepRun) -> Rows:
-    """A heading, and a row for each measure of each arm."""
+    """A heading, and a row for each mean of each arm, or combination of the varied values."""
     table: Rows = [[*sweep.arms[0].values, "measure", "mean", "low", "high"]]
     for name in sweep.measure_names:
         having = (arm for arm in sweep.arms if name in arm.estimates)
@@ -39,8 +39,8 @@ def as_csv(table: Iterable[Iterable[Any]]) -> bytes:
 
 
 def _cell(value: Any) -> Any:
+    """Return a value for CSV. Text that a spreadsheet would take for a formula is escaped."""
     if value is None or type(value) in (int, float):
         return value
     text = label_of(value)
-    # A spreadsheet would take these for formulas.
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -1,4 +1,8 @@
-"""Entries of the book's cache. One counts only while it is whole and its trace holds."""
+"""Entries of the book's cache, and calling the functions whose results they hold.
+
+An entry is valid while its checksum matches and its trace holds. The trace lists the files and
+variables that users' code read, with their hashes (see `sandbox.trace`).
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
@@ -17,6 +21,7 @@ from samebits.scenes import isolation
 from samebits.scenes.keys import Scene
 
 Value = TypeVar("Value")
+Traced = tuple[Value, Trace]
 _ATTEMPTS = 3
 
 
@@ -41,11 +46,11 @@ def call_each(
     scene: Scene,
     calls: Iterable[Mapping[str, Any]],
     threads: int | None = None,
-) -> Iterator[tuple[Value, Trace]]:
+) -> Iterator[Traced[Value]]:
     """Call `function(scene, context, **keywords)` for each of `calls`, and give the traces too.
 
-    Users' code runs in sandboxed workers, one for each core, and with so many `threads` each.
-    Anything else runs here, and has an empty trace.
+    Users' code runs in sandboxed workers, one for each core, with at most `threads` threads each.
+    Any other scene runs in this process, and has an empty trace.
     """
     if not isolation.needs_sandbox(figure.scene):
         yield from ((function(scene, figure.context, **keywords), Trace()) for keywords in calls)
@@ -57,8 +62,8 @@ def call_each(
         yield from ((reply.value, reply.trace) for reply in replies)
 
 
-def undisturbed(figure: BookScene, work: Callable[[], tuple[Value, Trace]]) -> tuple[Value, Trace]:
-    """Do some work again if one of its inputs was saved while it ran."""
+def retry_on_edit(figure: BookScene, work: Callable[[], Traced[Value]]) -> Traced[Value]:
+    """Call `work`, and call it again if one of the inputs that it read changed while it ran."""
     for _ in range(_ATTEMPTS):
         value, trace = work()
         if not (change := trace.first_change(figure.book.root, figure.book.build)):
@@ -67,6 +72,9 @@ def undisturbed(figure: BookScene, work: Callable[[], tuple[Value, Trace]]) -> t
 
 
 def failure_trace(figure: BookScene) -> Trace:
-    """The trace under which a failure is cached. Users' code may fail for an untraced reason."""
+    """The trace under which a failure is cached.
+
+    Users' code may fail for a reason that no trace shows, so its failure lasts for this build only.
+    """
     once = Trace.for_one_build(figure.book.build, "it failed last time")
     return once if isolation.needs_sandbox(figure.scene) else Trace()

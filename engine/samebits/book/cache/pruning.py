@@ -13,20 +13,24 @@ _FOLDERS = ("renders", "runs", "claims", "parts", "jobs")
 
 
 def orphans(book: Book) -> list[Path]:
-    """All but each scene's pin, its present render, and a pinned render for a review to show."""
+    """Return the figures' pins and the cached files that can be deleted.
+
+    Each existing scene keeps its pin, its `renders.present_files`, and one render that matches its
+    pin, for a review to show.
+    """
     cached = (path for name in _FOLDERS for path in (book.root / WORK / name).rglob("*"))
-    found = {*(book.root / "pins" / "figures").rglob("*.toml"), *filter(Path.is_file, cached)}
+    unused = {*(book.root / "pins" / "figures").rglob("*.toml"), *filter(Path.is_file, cached)}
     for figure in book.ids:
         present = [path for scene in book.scenes([figure]) for path in renders.present_files(scene)]
-        found -= {book.pin_path(figure), *present}
+        unused -= {book.pin_path(figure), *present}
         with suppress(InputError):
             if pin := read_pin(book.pin_path(figure)):
-                found -= set(renders.find_pinned(book, figure, pin, *present[:1]))
-    return sorted(found)
+                unused -= set(renders.find_pinned(book, figure, pin, next(iter(present), None)))
+    return sorted(unused)
 
 
 def remove(book: Book, paths: list[Path]) -> None:
-    """Delete the files, and the folders that this leaves empty."""
+    """Delete the files, and the folders that this leaves empty, except those at the book's top."""
     for path in paths:
         path.unlink(missing_ok=True)
         for folder in path.parents:

@@ -1,4 +1,8 @@
-"""Rendering a scene into the cache, and finding renders there."""
+"""Rendering a scene into the cache, and finding renders there.
+
+A render is a figure's pictures, with an entry in JSON that names them and holds the hashes that are
+compared with the figure's pin, its accepted hashes.
+"""
 
 import hashlib
 import os
@@ -22,16 +26,19 @@ from samebits.scenes.keys import Record, Scene
 from samebits.scenes.results import Pictures, Result
 from samebits.scenes.world import FinishedWorld
 
+_DAMAGED = "its cached render is damaged"
+
 
 class Render(msgspec.Struct, frozen=True, tag=True):
     """What checking and showing a figure need. Its pictures lie beside its entry."""
 
     pin: Pin
-    """What its pin would say."""
+    """The pin that accepting this render would write."""
     record: Record
     measures: Measures
     size: tuple[int, int]
     flashes: bool
+    """Whether its animation flashes."""
     files: dict[str, str]
     """The SHA-256 of each picture, by file ending."""
 
@@ -43,20 +50,26 @@ class Refusal(msgspec.Struct, frozen=True, tag=True):
 
 
 def path_of(figure: BookScene) -> Path:
-    """Where a figure's present render is described."""
+    """The path of the cache entry for a figure's present scene and code."""
     return figure.cache_path("renders", figure.render_key)
 
 
 def picture_paths(entry_path: Path, render: Render) -> dict[str, Path]:
-    """By file ending. They are named by their contents, so no other build can replace one."""
+    """The paths of a render's pictures, by file ending.
+
+    Pictures are named by their contents, so a build that runs at the same time cannot replace one.
+    """
     return {k: entry_path.with_name(f"{digest[:24]}.{k}") for k, digest in render.files.items()}
 
 
 def render_now(figure: BookScene) -> tuple[Render, dict[str, bytes], Trace]:
-    """Draw a figure, from its cached result if it has one. Gives its pictures by file ending."""
+    """Draw a figure, and return the render, its pictures by file ending, and its trace.
+
+    The run's cached result is used if the source can draw from a result alone.
+    """
     scene = figure.scene
     if figure.source.run_keys(scene) is None:
-        (result, pictures), trace = entries.undisturbed(figure, partial(_run_and_draw_once, figure))
+        (result, pictures), trace = entries.retry_on_edit(figure, partial(_render_once, figure))
     else:
         from samebits.scenes.figures.figure_files import draw_all
 
@@ -68,7 +81,7 @@ def render_now(figure: BookScene) -> tuple[Render, dict[str, bytes], Trace]:
     return render, pictures.files, trace
 
 
-def _run_and_draw_once(figure: BookScene) -> tuple[tuple[Result, Pictures], Trace]:
+def _render_once(figure: BookScene) -> tuple[tuple[Result, Pictures], Trace]:
     [answer] = entries.call_each(figure, _run_and_draw, figure.scene, [{}])
     return answer
 
@@ -89,19 +102,23 @@ def render_into_cache(figure: BookScene) -> None:
         value, trace = Refusal(str(error)), entries.failure_trace(figure)
     if trace.observations:
         _keep_if_pinned(figure)
-    checksums.store(path, Entry(figure.render_key, trace, value))  # which makes the pictures count
+    checksums.store(path, Entry(figure.render_key, trace, value))  # last: it names the pictures
 
 
 def _keep_if_pinned(figure: BookScene) -> None:
-    """A render with new data has the key of the old one, which a review will want to show."""
-    entry = _whole_entry(path := path_of(figure))
+    """Copy the present entry to pinned.json if it matches the pin, before it is overwritten.
+
+    Data files are in the trace and not in the key, so a render with new data takes the old render's
+    path. A review still has to show the old one.
+    """
+    entry = _load_intact(path := path_of(figure))
     with suppress(InputError):
         pin = read_pin(figure.book.pin_path(figure.id))
         if entry and isinstance(entry.value, Render) and pin and pin.stands_for(entry.value.pin):
             checksums.store(path.with_stem("pinned"), entry)
 
 
-def _whole_entry(path: Path) -> Entry[Render | Refusal] | None:
+def _load_intact(path: Path) -> Entry[Render | Refusal] | None:
     """The entry if it and its pictures are undamaged, whether or not its trace still holds."""
     entry: Entry[Render | Refusal] | None = checksums.load(path, Entry[Render | Refusal])
     if entry and isinstance(render := entry.value, Render):
@@ -113,35 +130,37 @@ def _whole_entry(path: Path) -> Entry[Render | Refusal] | None:
 
 
 def cached(figure: BookScene) -> Render | Refusal | None:
-    """A figure's render, if it is there and whole, and all that it read is as it was."""
-    entry, book = _whole_entry(path_of(figure)), figure.book
+    """A figure's cached render or failure. None if it is missing or damaged, or its trace fails."""
+    entry, book = _load_intact(path_of(figure)), figure.book
     return None if entry is None or entry.trace.first_change(book.root, book.build) else entry.value
 
 
 def find_pinned(book: Book, figure: str, pin: Pin, first: Path | None = None) -> list[Path]:
-    """The entry and then the pictures of a cached render that a pin stands for, if there is one."""
-    for path in sorted(
-        book.cache_folder("renders", figure).glob("*.json"), key=lambda p: p != first
-    ):
-        entry = _whole_entry(path)
+    """The paths of the entry and then the pictures of a cached render that matches a pin, or [].
+
+    The entry at the path `first` is tried before the others.
+    """
+    paths = book.cache_folder("renders", figure).glob("*.json")
+    for path in sorted(paths, key=lambda path: path != first):
+        entry = _load_intact(path)
         if entry and isinstance(entry.value, Render) and pin.stands_for(entry.value.pin):
             return [path, *picture_paths(path, entry.value).values()]
     return []
 
 
 def present_files(figure: BookScene) -> list[Path]:
-    """Every file of the cache that the figure's present scene and code may use."""
-    entry = _whole_entry(path := path_of(figure))
+    """The paths of a figure's present render entry, pictures, result and claims, in that order."""
+    entry = _load_intact(path := path_of(figure))
     render = entry.value if entry else None
     pictures = picture_paths(path, render).values() if isinstance(render, Render) else ()
     return [path, *pictures, runs.result_path(figure), runs.claims_path(figure)]
 
 
 def forget(book: Book) -> None:
-    """Have every scene run again."""
+    """Delete the present cache entries of each readable scene, so that it runs again."""
     for figure in book.scenes():
-        work = path_of(figure), runs.result_path(figure), runs.claims_path(figure)
-        for path in (*work, *runs.part_paths(figure)):
+        entry_paths = path_of(figure), runs.result_path(figure), runs.claims_path(figure)
+        for path in (*entry_paths, *runs.part_paths(figure)):
             path.unlink(missing_ok=True)
 
 
@@ -149,13 +168,9 @@ def why_missing(figure: BookScene) -> str:
     """Why a figure needs rendering, by its trace or by how its key differs from the last one's."""
     book, path = figure.book, path_of(figure)
     others = sorted(path.parent.glob("*.json"), key=os.path.getmtime, reverse=True)
-    entry = next(filter(None, map(_whole_entry, [path] if path.exists() else others)), None)
+    entry = next(filter(None, map(_load_intact, [path] if path.exists() else others)), None)
     if entry is None:
-        return (
-            "its cached render is damaged"
-            if path.exists()
-            else "it has not been rendered here before"
-        )
+        return _DAMAGED if path.exists() else "it has not been rendered here before"
     code = "the model or the engine's source" if figure.context.codes else "the engine's source"
     names = ("the scene", code, "a library's version", "the processor or back end")
     parts = zip(names, entry.key, figure.render_key, strict=True)

@@ -1,6 +1,7 @@
-"""Running a scene, or taking its result from the cache; and the same for its claims.
+"""Running a scene and testing its claims, or taking the outcome of either from the cache.
 
-A scene of many independent runs is cached in parts, each of which can be a cluster's job.
+A scene of many independent runs, such as a sweep, is cached in parts, each of which can be a
+cluster's job. Of n parts, part i holds the runs i, i + n, i + 2n and so on.
 """
 
 from contextlib import suppress
@@ -44,16 +45,18 @@ def result_of(figure: BookScene) -> tuple[Result, Trace]:
     """The result of a scene that has `run_keys`. It is run only if the cache lacks it."""
     entry = entries.load(figure, path := result_path(figure), Result)
     if entry is None:
-        result, trace = entries.undisturbed(figure, partial(_run_now, figure))
+        result, trace = entries.retry_on_edit(figure, partial(_run_now, figure))
         checksums.store(path, entry := Entry(figure.run_key, trace, result))
     return entry.value, entry.trace
 
 
 def _run_now(figure: BookScene) -> tuple[Result, Trace]:
-    scene, parts = figure.source.run_keys(figure.scene), {}
-    assert scene is not None
+    """Run a scene, whole or by doing its missing parts and joining them with the cached parts.
+
+    Users' code is split among a worker for each core even if it has too few runs to cache parts.
+    """
+    scene, parts = figure.run_scene, {}
     if runs := figure.source.count_runs(scene):
-        # Users' code gets a worker for each core even when there are too few runs to cache parts.
         workers = min(installation.cores(), runs) if needs_sandbox(scene) else 1
         count, parts = len(part_paths(figure)) or workers, _cached_parts(figure)
         parts |= _run_parts(figure, [i for i in range(count) if i not in parts], count)
@@ -73,11 +76,11 @@ def _cached_parts(figure: BookScene) -> dict[int, Entry[str]]:
 
 
 def missing_parts(figure: BookScene) -> list[int]:
-    """The numbers of the parts that have to be run."""
-    paths = part_paths(figure)
-    if not paths or entries.load(figure, result_path(figure), Result):
+    """The numbers of the parts that are not cached. There are none once the whole result is."""
+    count = len(part_paths(figure))
+    if not count or entries.load(figure, result_path(figure), Result):
         return []
-    return sorted(set(range(len(paths))) - set(_cached_parts(figure)))
+    return sorted(range(count) - _cached_parts(figure).keys())
 
 
 def run_part(figure: BookScene, number: int) -> None:
@@ -87,10 +90,10 @@ def run_part(figure: BookScene, number: int) -> None:
 
 
 def _run_parts(figure: BookScene, numbers: list[int], count: int) -> dict[int, Entry[str]]:
-    scene, paths, parts = figure.source.run_keys(figure.scene), part_paths(figure), {}
-    assert scene is not None
+    """Run the parts with these numbers, out of `count`, and cache them if there are part paths."""
+    paths, parts = part_paths(figure), {}
     calls = ({"number": number, "count": count} for number in numbers)
-    answers = entries.call_each(figure, _run_part, scene, calls, threads=1)
+    answers = entries.call_each(figure, _run_part, figure.run_scene, calls, threads=1)
     for number, (rows, trace) in zip(numbers, answers, strict=True):
         parts[number] = Entry(figure.run_key, trace, rows)
         if paths:
@@ -104,7 +107,7 @@ def _run_part(scene: Scene, context: Context, number: int, count: int) -> str:
 
 
 def cached_claims(figure: BookScene) -> list[str] | None:
-    """The sentences on the false claims that need running, or None if they are yet to be run."""
+    """A sentence for each false claim among those that need a run to test. None if untested."""
     if not figure.source.claims_need_running(figure.scene):
         return []
     entry = entries.load(figure, claims_path(figure), list[str])
@@ -114,14 +117,14 @@ def cached_claims(figure: BookScene) -> list[str] | None:
 def check_claims(figure: BookScene) -> None:
     """Test the claims that need running, and cache the verdict."""
     try:
-        [(false, trace)] = entries.call_each(figure, _false_claims, figure.scene, [{}])
+        [(errors, trace)] = entries.call_each(figure, _false_claims, figure.scene, [{}])
     except InputError as error:
-        false, trace = [f"its claims cannot be checked: {error}"], entries.failure_trace(figure)
-    checksums.store(claims_path(figure), Entry(figure.claims_key, trace, false))
+        errors, trace = [f"its claims cannot be checked: {error}"], entries.failure_trace(figure)
+    checksums.store(claims_path(figure), Entry(figure.claims_key, trace, errors))
 
 
 def _false_claims(scene: Scene, context: Context) -> list[str]:
-    # Claims take many single steps, for which a GPU is too slow to insist on.
+    """Replay a scene and test its claims. These take many single steps, too slow to force a GPU."""
     backend = "auto" if context.backend == "auto" else "cpu"
     source = registry.source_of(scene)
     (world := source.start(scene, Context(backend, context.threads, context.codes))).replay()

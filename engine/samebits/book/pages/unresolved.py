@@ -1,4 +1,7 @@
-"""Finding quotes, figures and references that a page or a site still has in their raw form."""
+"""Finding quotes, figures and references that a page or a site still has in their raw form.
+
+A quote is `{scene:ID NAME}`, which stands for one of a scene's numbers.
+"""
 
 import re
 from collections.abc import Iterator
@@ -7,10 +10,8 @@ from pathlib import Path
 
 _QUOTE = r"\{\s*scene\s*:[^{}<\n]{0,80}\}?"
 _WHOLE_QUOTE = re.compile(r"\{\s*scene:\s*[\w/.+-]+\s+\w[^{}]*\}")
-_RAW = re.compile(
-    rf"""{_QUOTE}|<samebits-\d+>|<\w[^<>]*\s(?:src|href)=["'](?:scene|gallery|samebits):[^<>]*>""",
-    re.IGNORECASE,
-)
+_LINK = r"""<\w[^<>]*\s(?:src|href)=["'](?:scene|gallery|samebits):[^<>]*>"""
+_RAW = re.compile(rf"{_QUOTE}|<samebits-\d+>|{_LINK}", re.IGNORECASE)
 _CODE = re.compile(r"<(code|pre|style|script(?![^<>]*math/tex))\b.*?</\1>|<!--.*?-->", re.DOTALL)
 
 
@@ -21,10 +22,8 @@ def _find_unresolved(html: str) -> list[str]:
 
 
 def _message(found: str) -> str:
-    return (
-        f"{found[:100]} was left unresolved. Write {{scene:ID NAME}} in Markdown text or maths, "
-        "or show it as code"
-    )
+    advice = "Write {scene:ID NAME} in Markdown text or maths, or show it as code"
+    return f"{found[:100]} was left unresolved. {advice}"
 
 
 def in_page(html: str) -> Iterator[str]:
@@ -33,7 +32,11 @@ def in_page(html: str) -> Iterator[str]:
 
 
 def in_site(folder: Path) -> list[str]:
-    """Return an error message for each one in a built site, where themes and plugins add some."""
+    """Return an error message for each unresolved quote, figure or reference in a built site.
+
+    Themes and plugins can add these after the pages were checked. A quote that a heading shows as
+    code is allowed everywhere, since it loses its markup in titles and tables of contents.
+    """
     found: dict[str, str] = {}
     shown: set[str] = set()
     for path in sorted(folder.rglob("*.html")):
@@ -41,7 +44,6 @@ def in_site(folder: Path) -> list[str]:
         for raw in _find_unresolved(html):
             if raw.startswith("<") or _WHOLE_QUOTE.fullmatch(raw):  # not a script's {scene: 2}
                 found.setdefault(raw, path.relative_to(folder).as_posix())
-        # A heading that shows the syntax loses its markup in titles and tables of contents.
         for heading in re.findall(r"<h[1-6]\b.*?</h[1-6]>", html, re.DOTALL):
             for code in re.findall(r"<code\b.*?</code>|&#123;[^<]*", heading, re.DOTALL):
                 shown.update(re.findall(_QUOTE, unescape(code)))

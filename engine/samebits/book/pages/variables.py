@@ -16,8 +16,9 @@ def numbers(verdict: Verdict) -> dict[str, str]:
         values |= {"hash": record.hash, "cells_hash": record.cells_hash, "log_hash": log_hash}
     for source in registry.sources_of(scene):
         values |= source.variables(scene)
-    return {
-        key: format_number(value) if isinstance(value, int | float) else str(value)
-        for key, value in (values | verdict.render.measures).items()
-        if value is not None
-    }
+    values |= verdict.render.measures
+    return {key: _as_text(value) for key, value in values.items() if value is not None}
+
+
+def _as_text(value: object) -> str:
+    return format_number(value) if isinstance(value, int | float) else str(value)

@@ -1,4 +1,8 @@
-"""Where a figure began to differ from its pin: scene, geometry, state, pixels or timing."""
+"""Finding where a figure began to differ from its pin, which holds its accepted hashes.
+
+The hashes form layers, each of which depends on those before it: scene, data, geometry, state,
+pixels and timing. The first layer that has moved points to the cause.
+"""
 
 import json
 from collections.abc import Iterator
@@ -6,7 +10,8 @@ from typing import Any, NamedTuple
 
 from samebits.base.errors import InputError
 from samebits.book.pins.pin import Pin
-from samebits.scenes import parsing, tolerances
+from samebits.scenes import parsing
+from samebits.scenes.tolerances import first_difference
 
 _MOST_KEYS = 4
 _LONGEST_VALUE = 30
@@ -16,12 +21,12 @@ class Drift(NamedTuple):
     """A difference between a render and its pin, with a clause that describes it."""
 
     layer: str
-    """The first layer that moved, or "pin" if there is none to compare with."""
+    """The first layer that moved, or "pin" if the pin is missing, damaged or incomplete."""
     text: str
 
     @property
     def blames_code(self) -> bool:
-        """Whether it has moved although neither the scene nor the data did."""
+        """Whether the figure has moved although neither its scene nor its data has changed."""
         return self.layer not in ("scene", "data", "pin")
 
 
@@ -29,56 +34,59 @@ def find_drift(pinned: Pin, now: Pin) -> Drift | None:
     """How a render differs from its pin, or None if it passes."""
     if pinned.stands_for(now):
         return None
-    after = next(moved_layers(pinned, now), None)
+    moved = next(moved_layers(pinned, now), None)
     if pinned.config != now.config:
         keys = list(_changed_keys(_keys(pinned.scene), _keys(now.scene)))
-        listed = "; ".join(keys[:_MOST_KEYS]) + f"; {len(keys) - _MOST_KEYS} more" * (
-            len(keys) > _MOST_KEYS
-        )
-        effect = f"and with it {after.text}" if after else "though nothing that it shows has"
-        return Drift("scene", f"the scene has changed ({listed}), {effect}")
+        if len(keys) > _MOST_KEYS:
+            keys = [*keys[:_MOST_KEYS], f"{len(keys) - _MOST_KEYS} more"]
+        effect = f"and with it {moved.text}" if moved else "though nothing that it shows has"
+        return Drift("scene", f"the scene has changed ({'; '.join(keys)}), {effect}")
     if (pinned.models, pinned.within) != (now.models, now.within):
         what = "tolerances have" if pinned.models == now.models else "version has"
-        effect = f"and {after.text}" if after else "though nothing that it shows has"
+        effect = f"and {moved.text}" if moved else "though nothing that it shows has"
         return Drift("scene", f"the model's {what} changed, {effect}")
-    if after is None:
+    if moved is None:
         return Drift("pin", "its pin is not as samebits wrote it")
-    if pinned.inputs != now.inputs and after.layer != "pin":
-        return Drift("data", f"the data that it reads has changed, and {after.text}")
-    return Drift(after.layer, f"the scene is the same, but {after.text}")
+    if pinned.inputs != now.inputs and moved.layer != "pin":
+        return Drift("data", f"the data that it reads has changed, and {moved.text}")
+    return Drift(moved.layer, f"the scene is the same, but {moved.text}")
 
 
 def moved_layers(pinned: Pin, now: Pin) -> Iterator[Drift]:
-    """Each layer after the scene that differs, in the order in which they depend on each other."""
+    """Yield each difference from the geometry on, earliest layer first. A layer may have several.
+
+    A file's hash covers both pixels and timing. So timing alone has moved if the animation's hash
+    differs, while the hashes of its frames and of the still do not.
+    """
     if pinned.geometry != now.geometry:
         yield Drift("geometry", "the geometry moved")
-    agreed = None
+    previous = None
     for generation in (generation for generation in now.states if generation in pinned.states):
         if pinned.states[generation] != now.states[generation]:
-            when = f"between generations {agreed} and {generation}" if agreed else "at the start"
-            yield Drift("state", f"the state moved {when}")
-        agreed = generation
+            between = f"between generations {previous} and {generation}"
+            yield Drift("state", f"the state moved {between if previous else 'at the start'}")
+        previous = generation
     for i, (was, state) in enumerate(zip(pinned.panels, now.panels, strict=False)):
         if was != state:
             yield Drift("state", f"the state moved in panel {i}")
-    if pinned.kind == now.kind and (
-        difference := tolerances.first_difference(pinned.values, now.values, pinned.within)
-    ):
+    same_kind = pinned.kind == now.kind
+    if same_kind and (difference := first_difference(pinned.values, now.values, pinned.within)):
         yield Drift("state", difference)
     if pinned.data != now.data:
         yield Drift("state", "the plot's numbers moved")
-    moved = {
-        kind for kind, digest in now.pictures.items() if pinned.pictures.get(kind, digest) != digest
-    }
-    if pinned.frames != now.frames or (moved and ("webp" not in moved or "png" in moved)):
+    shared = now.pictures.keys() & pinned.pictures.keys()
+    moved = {ending for ending in shared if pinned.pictures[ending] != now.pictures[ending]}
+    may_be_timing = "webp" in moved and "png" not in moved
+    if pinned.frames != now.frames or (moved and not may_be_timing):
         yield Drift("pixels", "the pixels moved")
-    if pinned.kind == now.kind and (difference := pinned.sketch_difference(now)):
+    if same_kind and (difference := pinned.sketch_difference(now)):
         yield Drift("pixels" if pinned.sketches else "pin", difference)
     if moved:
         yield Drift("timing", "the timing of the frames moved")
 
 
 def _keys(scene: str) -> dict[str, str]:
+    """The JSON text of each innermost value of a pinned scene, by path. Empty if it is damaged."""
     try:
         return dict(_leaves(parsing.decoded(scene.encode(), json=True), ""))
     except InputError:
@@ -97,6 +105,7 @@ def _leaves(value: Any, path: str) -> Iterator[tuple[str, str]]:
 
 
 def _changed_keys(old: dict[str, str], new: dict[str, str]) -> Iterator[str]:
+    """Describe each key that differs. An empty table is the same as one that is left out."""
     for key in old | new:
         was, now = old.get(key, "its default"), new.get(key, "its default")
         if was == now or {was, now} == {"{}", "its default"}:

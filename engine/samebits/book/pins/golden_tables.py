@@ -1,4 +1,7 @@
-"""The engine's pins: tables of text, in which each row is the id and the hash of a fixed run."""
+"""The engine's pins: tables of text, in which each row is the id and the hash of a fixed run.
+
+Each source, the code for one kind of scene, names its tables. A row's full id is `table:name`.
+"""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -14,7 +17,7 @@ FOLDER = SHIPPED / "pins"
 
 
 def paths(sources: Iterable[Source[Any]]) -> list[Path]:
-    """The tables of some sources, as far as they exist."""
+    """The paths of some sources' tables, leaving out those that do not exist."""
     named = (FOLDER / f"{table}.txt" for source in sources for table in source.golden_tables)
     return list(filter(Path.exists, named))
 
@@ -25,9 +28,8 @@ def read(sources: Iterable[Source[Any]]) -> GoldenRows:
     for path in paths(sources):
         with error_context(path):
             text = files.read(path).decode("utf-8-sig", errors="replace")
-            lines = [
-                words for line in text.splitlines() if (words := line.partition("#")[0].split())
-            ]
+            split_lines = (line.partition("#")[0].split() for line in text.splitlines())
+            lines = list(filter(None, split_lines))
             if lines[:1] != [["format", "1"]]:
                 raise InputError("this is not a table of pins in format 1")
             for name, *values in lines[1:]:
@@ -38,7 +40,7 @@ def read(sources: Iterable[Source[Any]]) -> GoldenRows:
 
 
 def measure(sources: Iterable[Source[Any]]) -> GoldenRows:
-    """The rows as the sources give them now."""
+    """Do the sources' fixed runs, and return the rows that they give now."""
     measured = run_all([source.golden_rows for source in sources])
     return {name: values for rows in measured for name, values in rows.items()}
 
@@ -54,7 +56,7 @@ def write(sources: Iterable[Source[Any]], rows: GoldenRows) -> None:
 
 
 def differences(pinned: GoldenRows, now: GoldenRows) -> dict[str, str]:
-    """For each row that differs, how."""
+    """A clause for each row that is new, gone or changed, by the row's id."""
     found = {}
     for name in dict.fromkeys([*now, *pinned]):
         if name not in pinned:

@@ -1,4 +1,7 @@
-"""A figure's pin: its scene and its hashes, layer by layer, so a failure can say where it began."""
+"""A figure's pin: the file in pins/figures/ that holds its scene and its accepted hashes.
+
+There are hashes for the geometry, the states and the pictures, so a failure can say where it began.
+"""
 
 from pathlib import Path
 from typing import Literal
@@ -29,6 +32,7 @@ class Pin(
     panels: list[str] = []
     """Each panel's state hash."""
     data: str | None = None
+    """The hash of a plot's numbers."""
     frames: str | None = None
     """An animation's picture hash without its timing."""
     states: dict[str, str] = {}
@@ -47,18 +51,21 @@ class Pin(
 
     @property
     def within(self) -> Tolerances | None:
-        """Its tolerances, or None if it is exact."""
+        """The pin's tolerances, or None if it is exact."""
         return self.tolerances if self.kind == "tolerance" else None
 
     def stands_for(self, other: "Pin") -> bool:
-        """Whether a render with the other pin passes this one."""
-        uncompared = {"inputs": self.inputs, "values": self.values, "sketches": self.sketches}
-        alike = self == replace(other, **uncompared)
+        """Whether a render whose pin would be `other` passes this pin.
+
+        `values` and `sketches` must agree within the tolerances, `inputs` is ignored, and all other
+        fields must be equal.
+        """
+        masked = replace(other, inputs=self.inputs, values=self.values, sketches=self.sketches)
         difference = first_difference(self.values, other.values, self.within)
-        return alike and not difference and not self.sketch_difference(other)
+        return self == masked and not difference and not self.sketch_difference(other)
 
     def sketch_difference(self, other: "Pin") -> str | None:
-        """A clause if the other's sketches are past the tolerance."""
+        """A clause if one of the other pin's sketches is missing here, or is past the tolerance."""
         for kind, sketch in other.sketches.items():
             if kind not in self.sketches:
                 return "its pin does not cover its picture"
@@ -107,9 +114,11 @@ def read_pin(path: Path) -> Pin | None:
 
 
 def write_pin(path: Path, pin: Pin) -> None:
-    """Write a pin as TOML."""
+    """Write a pin as TOML.
+
+    The scene's JSON goes in as a literal string, which needs no escapes and is readable in a diff.
+    """
     import tomli_w
 
-    # As a literal string, the scene's JSON needs no escapes and stays readable in a diff.
     text = tomli_w.dumps(msgspec.to_builtins(replace(pin, scene="")))
     files.write(path, text.replace('scene = ""', f"scene = '{pin.scene}'", 1).encode())

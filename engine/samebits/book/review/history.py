@@ -1,4 +1,8 @@
-"""Getting back the picture that a pin stands for, from the cache, its scene or git."""
+"""Getting back the accepted picture of a figure, of which its pin holds only the hashes.
+
+The picture is looked for in the cache, then drawn from the scene that the pin holds, and lastly
+drawn with the engine as it was in git.
+"""
 
 import io
 import os
@@ -45,7 +49,7 @@ def pinned_ids(book: Book, commit: str) -> list[str]:
 
 
 def pinned_picture(book: Book, figure: str, pin: Pin, kind: str, commit: str) -> bytes | None:
-    """The pin's still or animation. Only a picture that has the pinned hash is ever given."""
+    """The pinned picture with the ending `kind`, or None if none is found that matches."""
     for path in renders.find_pinned(book, figure, pin):
         if path.suffix == f".{kind}":
             return path.read_bytes()
@@ -54,7 +58,7 @@ def pinned_picture(book: Book, figure: str, pin: Pin, kind: str, commit: str) ->
         shown, shown_now = (each.data or each.pictures.get(kind) for each in (pin, render.pin))
         if pin.stands_for(render.pin) or (shown and shown == shown_now):
             return pictures[kind]
-    return _draw_with_old_engine(book, figure, pin, kind, commit)
+    return _draw_from_git(book, figure, pin, kind, commit)
 
 
 def render_pinned_scene(book: Book, figure: str, pin: Pin) -> tuple[Render, dict[str, bytes]]:
@@ -63,15 +67,15 @@ def render_pinned_scene(book: Book, figure: str, pin: Pin) -> tuple[Render, dict
     return renders.render_now(book.with_code(figure, scene))[:2]
 
 
-def _draw_with_old_engine(
-    book: Book, figure: str, pin: Pin, kind: str, commit: str
-) -> bytes | None:
-    """Where the book holds the engine itself, draw with the engine that wrote the pin."""
+def _draw_from_git(book: Book, figure: str, pin: Pin, kind: str, commit: str) -> bytes | None:
+    """Draw with the engine of the commit that wrote the pin, if the book holds the engine itself.
+
+    Returns None if that fails, or the picture lacks the pinned hash. A plot has no such hash.
+    """
     if not installation.PACKAGE.is_relative_to(book.root.resolve() / "engine") or pin.data:
         return None
-    pinned = git(
-        book, "log", "-1", "--format=%H", commit, "--", book.relative(book.pin_path(figure))
-    )
+    pin_path = book.relative(book.pin_path(figure))
+    pinned = git(book, "log", "-1", "--format=%H", commit, "--", pin_path)
     archive = pinned and git(book, "archive", "--format=zip", pinned.decode().strip(), "engine")
     if not archive:
         return None

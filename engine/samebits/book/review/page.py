@@ -14,7 +14,7 @@ from samebits.book import checking
 from samebits.book.book import Book
 from samebits.book.pages.html import TEMPLATES
 from samebits.book.pins import gate
-from samebits.book.pins.drift import find_drift
+from samebits.book.pins.drift import Drift, find_drift
 from samebits.book.pins.pin import Pin, parse_pin, read_pin
 from samebits.book.review import history
 from samebits.drawing.encoders.raster import decode
@@ -28,6 +28,7 @@ class Change:
     id: str
     notes: list[str]
     acceptable: bool = False
+    """Whether accepting a new pin would make the figure pass."""
     had_pin: bool = False
     stills: dict[str, str] = field(default_factory=dict)
     """Data URLs, by "Old", "New" and "Difference"."""
@@ -61,16 +62,18 @@ def _old_pin(book: Book, figure: str, commit: str | None) -> Pin | None:
 
 
 def _describe_change(book: Book, verdict: checking.Verdict, commit: str | None) -> Change | None:
+    """Return what the page shows of a figure, or None if it passes and equals its old pin.
+
+    Animations are compared, unless their frames are the same and the still pictures differ.
+    """
     pin, notes = _old_pin(book, verdict.id, commit), verdict.errors
-    if commit and verdict.render and not (pin and pin.stands_for(verdict.render.pin)):
-        moved = find_drift(pin, verdict.render.pin) if pin else None
-        notes = list(dict.fromkeys([moved.text if moved else "it is new", *notes]))
+    now = verdict.render.pin if verdict.render else None
+    if commit and now and (drift := find_drift(pin, now) if pin else Drift("pin", "it is new")):
+        notes = list(dict.fromkeys([drift.text, *notes]))
     if not notes:
         return None
     acceptable = bool(verdict.drift) and not verdict.false_claims
-    change, files = Change(verdict.id, notes, acceptable, pin is not None), {}
-    now = verdict.render.pin if verdict.render else None
-    # If the frames are unchanged, it may be the still picture that moved.
+    change, files = Change(verdict.id, notes, acceptable, had_pin=pin is not None), {}
     use_png = False
     if pin and now and pin.frames == now.frames:
         use_png = pin.pictures.get("png") != now.pictures.get("png")
@@ -90,14 +93,15 @@ def _describe_change(book: Book, verdict: checking.Verdict, commit: str | None) 
 
 
 def _compare_pictures(change: Change, old_file: bytes, new_file: bytes) -> None:
-    """Add to a change the first frames that differ, or else the last, and their difference."""
-    for index, pair in enumerate(zip_longest(decode(old_file), decode(new_file))):
-        if index == 0 or all(pair):
-            old, new, frame = pair[0].pixels, pair[1].pixels, index
-        elif pair[0]:
-            old, frame = pair[0].pixels, index
-        else:
-            new, frame = pair[1].pixels, index
+    """Add to a change the first frames that differ, or else the last, and their difference.
+
+    The shorter animation stays on its last frame, and the smaller picture is padded with black.
+    """
+    for index, (old_frame, new_frame) in enumerate(zip_longest(decode(old_file), decode(new_file))):
+        if old_frame:
+            old, frame = old_frame.pixels, index
+        if new_frame:
+            new, frame = new_frame.pixels, index
         if not np.array_equal(old, new):
             break
     shape = np.maximum(old.shape, new.shape)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from samebits.base.errors import InputError, error_context, unknown_name
 from samebits.drawing.palettes import resolve_palette
 from samebits.drawing.plots import Chart, Line, PlotRenderer
+from samebits.scenes import registry
 from samebits.scenes.keys import Scene
 from samebits.scenes.placeholders import fill_label
 from samebits.scenes.results import Series
@@ -13,9 +14,7 @@ MAX_LABELS = 16
 _LONGEST_LABEL = 40
 
 
-def plot_over_time(
-    scene: Scene, series: list[Series], usual_measures: Sequence[str], x_label: str
-) -> PlotRenderer:
+def plot_over_time(scene: Scene, series: list[Series], x_label: str) -> PlotRenderer:
     """A plot with lines for each panel of a scene, or for the scene itself if it has none."""
     _check_labels([label for label, _ in scene.panels])
     labels = []
@@ -23,28 +22,26 @@ def plot_over_time(
         end = panel.last_generation
         last = {each.measure: each.y[-1] for each in series if (each.group, each.x[-1]) == (i, end)}
         labels.append(fill_label(label, end, last))
-    return plot(scene, series, labels, usual_measures, Chart([], x_label))
+    return plot(scene, series, labels, Chart([], x_label))
 
 
-def plot(
-    scene: Scene,
-    series: list[Series],
-    group_labels: Sequence[str],
-    usual_measures: Sequence[str],
-    axes: Chart,
-) -> PlotRenderer:
-    """A plot of the measures that the scene asks for, on `axes` that have no lines yet."""
-    keys, known = scene.figure.plot, list(dict.fromkeys(each.measure for each in series))
+def plot(scene: Scene, series: list[Series], labels: Sequence[str], axes: Chart) -> PlotRenderer:
+    """A plot of the measures that the scene asks for, on `axes` that have no lines yet.
+
+    `labels` has one for each group of series: each panel, or combination of a sweep's other keys.
+    """
+    usual_measures = registry.table_source(scene).usual_measures
+    keys, measured = scene.figure.plot, list(dict.fromkeys(each.measure for each in series))
     assert keys is not None
     with error_context("figure.plot.measures"):
-        if not known:
+        if not measured:
             raise InputError("the model gives no measures")
         for name in keys.measures:
-            if name not in known:
-                raise unknown_name("measure", name, known)
-    names, lines = keys.measures or usual_measures or known, []
+            if name not in measured:
+                raise unknown_name("measure", name, measured)
+    names, lines = keys.measures or usual_measures or measured, []
     found = {(each.group, each.measure): each for each in series}
-    for group, group_label in enumerate(group_labels):
+    for group, group_label in enumerate(labels):
         for each in (found[group, name] for name in names if (group, name) in found):
             if each.error:
                 raise InputError(each.error)
@@ -53,14 +50,12 @@ def plot(
     if axes.is_sweep or not usual_measures:
         _check_labels([line.label for line in lines])
     y_label = names[0][0].upper() + names[0][1:].replace("_", " ") if len(names) == 1 else ""
-    chart = axes._replace(
-        lines=lines, x_label=keys.x_label or axes.x_label, y_label=keys.y_label or y_label
-    )
+    x_label = keys.x_label or axes.x_label
+    chart = axes._replace(lines=lines, x_label=x_label, y_label=keys.y_label or y_label)
     return PlotRenderer(chart, resolve_palette(scene.figure), scene.figure.width)
 
 
 def _check_labels(labels: list[str]) -> None:
     if sum(map(bool, labels)) > MAX_LABELS or any(len(text) > _LONGEST_LABEL for text in labels):
-        raise InputError(
-            f"figure.plot: it takes {MAX_LABELS} labels of up to {_LONGEST_LABEL} characters"
-        )
+        limit = f"{MAX_LABELS} labels of up to {_LONGEST_LABEL} characters"
+        raise InputError(f"figure.plot: it takes {limit}")

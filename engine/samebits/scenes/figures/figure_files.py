@@ -23,7 +23,7 @@ MAX_ANIMATION_MS = 600_000  # GIF cannot hold a frame for much longer
 class FigureFile:
     """A world's figure as one kind of file, from the present state on. The world stays as it is.
 
-    Making one refuses what cannot be drawn, before any long work.
+    The constructor refuses a figure that cannot be drawn, so that this comes before any long work.
     """
 
     def __init__(self, world: World[Any], kind: str) -> None:
@@ -35,7 +35,7 @@ class FigureFile:
         self.kind, self.world = kind, world.fork(scene)
         self.renderer = registry.source_of(scene).draw_world(self.world)
         self.sketch: str | None = None
-        """Once the file is encoded, what stands for the pixels of a run with tolerances."""
+        """Once the file is encoded, a summary of the pixels of a run that has tolerances."""
         if animation:
             self._check_animation(animation)
         if kind == "svg":
@@ -51,12 +51,14 @@ class FigureFile:
         if animation.frames * animation.ms > MAX_ANIMATION_MS:
             raise InputError(f"figure.animation: it may last {MAX_ANIMATION_MS // 1000} s at most")
         if self.kind == "gif" and animation.ms % 10:
-            raise InputError(
-                f"figure.animation.ms: a GIF needs a multiple of 10, not {animation.ms}"
-            )
+            problem = f"a GIF needs a multiple of 10, not {animation.ms}"
+            raise InputError(f"figure.animation.ms: {problem}")
 
     def encode(self, watch: Callable[[Iterable[Frame]], Iterable[Frame]] = iter) -> raster.Picture:
-        """The file, with the scene and its record inside. Its frames pass through `watch`."""
+        """The file, with the scene and its record inside. Raster frames pass through `watch`.
+
+        The record holds the picture's hash, so the encoder calls `describe` once it knows that.
+        """
         renderer, sketch = self.renderer, None
         values = None if self.world.tolerances is None else renderer.values()
         record = replace(self.world.record(), data=renderer.data_hash, values=values)
@@ -68,7 +70,7 @@ class FigureFile:
 
         def describe(picture_hash: str) -> str:
             if sketch:
-                deque(frames, 0)  # an SVG has taken none of them
+                deque(frames, maxlen=0)  # feed the sketch, as an SVG has taken no frame
                 self.sketch = str(sketch)
             whole = replace(record, picture=picture_hash, sketch=self.sketch)
             return to_json(self.world.scene, whole)
@@ -87,7 +89,7 @@ def at_poster(world: World[Any], scene: Scene) -> World[Any]:
 
 
 def draw_all(world: World[Any], poster_scene: Scene) -> Pictures:
-    """Every file that the figure of a replayed world asks for."""
+    """Every file that the figure of a replayed world asks for. Stills use `poster_scene`."""
     figure, pictures = world.scene.figure, Pictures()
 
     def add(file: FigureFile, picture: raster.Picture) -> None:

@@ -16,33 +16,33 @@ from samebits.scenes.keys import Animation, Figure
 from samebits.scenes.placeholders import fill_label
 from samebits.scenes.stepping_world import SteppingWorld
 
+_Framer = Callable[[Sequence[Any], Animation | None], list[Figure]]
+_NewPanel = Callable[[Any, Figure, int], PanelRenderer]
+
 
 class WorldRenderer(FigureRenderer):
-    """`frame` and `panel_renderer` are the methods of the world's source."""
+    """Draws a world, or its panels side by side, and steps them from one frame to the next.
+
+    `frame` and `new_panel` are the methods `frame` and `panel_renderer` of the world's source.
+    """
 
     is_flat = True
 
-    def __init__(
-        self,
-        world: SteppingWorld[Any],
-        frame: Callable[[Sequence[Any], Animation | None], list[Figure]],
-        panel_renderer: Callable[[Any, Figure, int], PanelRenderer],
-    ) -> None:
+    def __init__(self, world: SteppingWorld[Any], frame: _Framer, new_panel: _NewPanel) -> None:
         figure = world.scene.figure
         self._animation = figure.animation or Animation(frames=1)
         self._worlds = world.panel_worlds() or [world]
         self._labels = [label for label, _ in world.scene.panels]
-        self._layout = PanelLayout(
-            resolve_palette(figure), len(self._labels), figure.columns, figure.width
-        )
+        palette = resolve_palette(figure)
+        self._layout = PanelLayout(palette, len(self._labels), figure.columns, figure.width)
         renderers = []
         for i, view in enumerate(frame(self._worlds, figure.animation)):
             if not figure.panels:
-                renderers.append(panel_renderer(world, view, self._layout.room))
+                renderers.append(new_panel(world, view, self._layout.room))
                 continue
             style = replace(view, zoom=figure.zoom, smooth=view.smooth and figure.smooth)
             with error_context(f"figure.panels[{i}]"):
-                renderers.append(panel_renderer(self._worlds[i], style, self._layout.room))
+                renderers.append(new_panel(self._worlds[i], style, self._layout.room))
         self.size = self._layout.arrange(renderers, self._label_texts())
 
     def _label_texts(self) -> list[str]:
@@ -52,7 +52,10 @@ class WorldRenderer(FigureRenderer):
         ]
 
     def frames(self, progress: Progress | None = None) -> Iterator[Frame]:
-        """The frames, once: the worlds step as they are taken."""
+        """Yield the frames. This steps the worlds, so it can be called only once.
+
+        Only the first world reports to `progress`.
+        """
         for index in range(self._animation.frames):
             for i, place in enumerate(self._layout.places):
                 place.renderer.step(self._animation.every if index else 0, None if i else progress)
@@ -68,8 +71,5 @@ class WorldRenderer(FigureRenderer):
 
     def values(self) -> dict[str, list[float]]:
         """The present measures of each world, under names such as wait.0."""
-        return {
-            f"{name}.{i}": [value]
-            for i, world in enumerate(self._worlds)
-            for name, value in world.measures.items()
-        }
+        by_world = enumerate(world.measures.items() for world in self._worlds)
+        return {f"{name}.{i}": [value] for i, measures in by_world for name, value in measures}
