@@ -70,7 +70,8 @@ def _load(scene: Scene, record: Record | None, folder: Path | None, edit: Edit |
 def _carried_scene(path: Path) -> bytes:
     from samebits.drawing.encoders import raster, svg
 
-    text: str = (svg if kind_of(path) == "svg" else raster).carried_text(files.read(path))
+    extract_text = svg.extract_text if kind_of(path) == "svg" else raster.extract_text
+    text = extract_text(files.read(path))
     if not text.startswith('{"format":'):
         raise InputError(
             "this picture carries no scene: samebits did not write it, "
