@@ -52,20 +52,19 @@ def format_error(error: BaseException) -> str:
 def check_format(what: object, version: int, latest: int) -> None:
     """Raise `InputError` if the format version of `what` is newer than this release can read."""
     if version > latest:
-        raise InputError(
-            f"{what} has format {version}, and this release reads up to {latest}: upgrade samebits"
-        )
+        advice = f"this release reads up to {latest}: upgrade samebits"
+        raise InputError(f"{what} has format {version}, and {advice}")
 
 
 def suggest(value: str, choices: Iterable[str]) -> str:
     """Return " Did you mean ...?" with the choice nearest to `value`, or "" if none is near."""
     spellings = {choice.lower(): choice for choice in choices}
-    near = difflib.get_close_matches(value[:80].lower(), spellings, n=1)
-    return f" Did you mean {spellings[near[0]]!r}?" if near else ""
+    closest = difflib.get_close_matches(value[:80].lower(), spellings, n=1)
+    return f" Did you mean {spellings[closest[0]]!r}?" if closest else ""
 
 
 def unknown_name(kind: str, value: str, choices: Iterable[str]) -> InputError:
-    """Return an error for a name that is not among `choices`, which lists the valid ones."""
+    """Return an error for a name that is not among `choices`. It lists the valid names."""
     valid = list(choices)
     advice = f"{suggest(value, valid)} Valid: {', '.join(valid)}"
     return InputError(f"unknown {kind} {value[:80]!r}.{advice}")

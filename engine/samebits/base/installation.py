@@ -19,12 +19,9 @@ IN_CHECKOUT = not (PACKAGE / "shipped").is_dir()
 SHIPPED = PACKAGE.parents[1] if IN_CHECKOUT else PACKAGE / "shipped"
 """The engine's pins, the Snakefile and the profiles. A wheel carries them inside the package."""
 _LIBRARIES = ("llvmlite", "matplotlib", "msgspec", "numba", "numpy", "pillow")
-_CODE_SETTINGS = (
-    "NUMBA_CPU_NAME",
-    "NUMBA_CPU_FEATURES",
-    "NUMBA_ENABLE_AVX",
-    "NPY_DISABLE_CPU_FEATURES",
-)
+_NUMBA_SETTINGS = ("NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "NUMBA_ENABLE_AVX")
+_CODE_SETTINGS = (*_NUMBA_SETTINGS, "NPY_DISABLE_CPU_FEATURES")
+"""The environment variables that change which machine instructions are used."""
 
 
 def cache_folder(*names: str) -> Path:
@@ -34,15 +31,14 @@ def cache_folder(*names: str) -> Path:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise InputError(
-            f"cannot make the cache folder {folder}: {error.strerror}. "
-            "Set SAMEBITS_CACHE to a folder that you can write to"
-        ) from None
+        problem = f"cannot make the cache folder {folder}: {error.strerror}"
+        advice = "Set SAMEBITS_CACHE to a folder that you can write to"
+        raise InputError(f"{problem}. {advice}") from None
     return folder
 
 
 def cores() -> int:
-    """How many this process may use. It is numba's rule, without the wait for numba to load."""
+    """Count the cores that this process may use, by numba's rule, without loading numba."""
     if (limit := os.environ.get("NUMBA_NUM_THREADS", "").strip()).isdecimal():
         return max(int(limit), 1)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -60,7 +56,7 @@ def files_digest(paths: Iterable[Path]) -> str:
 
 
 def sources(pattern: str = "**/*.py") -> list[Path]:
-    """The package's source files, without editors' hidden ones."""
+    """The package's source files, but for hidden files, such as editors leave."""
     return [path for path in PACKAGE.glob(pattern) if not path.name.startswith(".")]
 
 
@@ -81,7 +77,7 @@ def code_key(included: tuple[str, ...], excluded: tuple[str, ...] = ()) -> str:
 
 
 def library_key() -> str:
-    """A digest of all of samebits that other code can call: all but the commands and the book."""
+    """A digest of the code that users' code can call: samebits without its commands and book."""
     return code_key(("",), ("cli/", "book/", "tasks.py", "__main__.py"))
 
 
@@ -91,14 +87,12 @@ def package_key(package: ModuleType) -> str:
     inside = (Path(folder).rglob("[!.]*") for folder in getattr(package, "__path__", ()))
     paths = [path for found in inside for path in found] or [Path(package.__file__ or "")]
     code = (path for path in paths if path.is_file() and path.suffix != ".pyc")
-    versions = sorted(
-        {info.name for folder in sys.path for info in Path(folder).glob("*.dist-info")}
-    )
-    return digest(files_digest(code), *versions)
+    versions = {info.name for folder in sys.path for info in Path(folder).glob("*.dist-info")}
+    return digest(files_digest(code), *sorted(versions))
 
 
 class EngineKey(NamedTuple):
-    """Digests of all but the scene that could change a result."""
+    """Digests of everything that could change a result, apart from the scene."""
 
     source: str
     libraries: str
@@ -115,11 +109,8 @@ def engine_key() -> EngineKey:
 
     from llvmlite import binding
 
-    processor = digest(
-        binding.get_process_triple(),
-        binding.get_host_cpu_name(),
-        binding.get_host_cpu_features().flatten(),
-        *(os.environ.get(name, "") for name in _CODE_SETTINGS),
-    )
+    triple, model = binding.get_process_triple(), binding.get_host_cpu_name()
+    settings = (os.environ.get(name, "") for name in _CODE_SETTINGS)
+    processor = digest(triple, model, binding.get_host_cpu_features().flatten(), *settings)
     libraries = digest(platform.python_version(), *map(version, _LIBRARIES))
     return EngineKey(library_key(), libraries[:8], processor[:8])

@@ -62,7 +62,7 @@ def _measure_blocks(pixels: Bytes, linear: Ints32, levels: Bytes) -> None:
 
 @kernel
 def _track_changes(levels: Bytes, now: int, swings: Ints32, times: Ints32, flashing: Bytes) -> int:
-    """Take in the frame at time `now`. Mark the blocks that flash too fast, and return how many.
+    """Take in the frame at time `now`. Mark the blocks that flash too fast, and count them.
 
     As in WCAG, a change in luminance is at least a tenth of white, with the darker level below 0.8.
     """

@@ -8,7 +8,6 @@ _WIDTH, HEIGHT = 5, 9
 ADVANCE = _WIDTH + 1
 """The distance from one character to the next, in pixels at scale 1."""
 
-# ASCII from the space on, sixteen characters to a block.
 _SHEET = """
 ..... ..#.. .#.#. .#.#. ..#.. ##..# .##.. ..#.. ...#. .#... ..... ..... ..... ..... ..... ....#
 ..... ..#.. .#.#. .#.#. .#### ##..# #..#. ..#.. ..#.. ..#.. #.#.# ..#.. ..... ..... ..... ...#.
@@ -70,6 +69,7 @@ _SHEET = """
 #.... ....# ..... ..... ..... ..... ..... ..... ..... ....# ..... ..... ..#.. ..... ..... .....
 #.... ....# ..... ..... ..... ..... ..... ..... ..... .###. ..... ..... ..... ..... ..... .....
 """
+"""The glyphs of ASCII from the space on, sixteen characters to a block."""
 _DOTS = np.array([dot == "#" for dot in "".join(_SHEET.split())], np.uint8)
 _GLYPHS = _DOTS.reshape(-1, HEIGHT, 16, _WIDTH).swapaxes(1, 2).reshape(-1, HEIGHT, _WIDTH)
 

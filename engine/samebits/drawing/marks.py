@@ -38,9 +38,12 @@ def to_subpixels(pixels: Floats) -> Ints:
 
 
 def scan(shapes: raster.Shapes, width: int, height: int, smooth: bool) -> Iterator[Ints32]:
-    """The runs of pixels that some polygons cover, in batches of shape (runs, 3)."""
+    """The runs of pixels that some polygons cover, in batches of shape (runs, 3).
+
+    The room for runs doubles whenever not even one polygon fitted.
+    """
     scratch = np.zeros((np.diff(shapes.starts).max(), 2), np.int64), np.zeros(width + 2, np.int64)
-    canvas = raster.Canvas(width, height, 2 * smooth, *scratch)
+    canvas = raster.Canvas(width, height, 2 if smooth else 0, *scratch)
     cell, room = 0, min(_RUNS_AT_ONCE, width * height)
     while cell < len(shapes.rows) * (len(shapes.starts) - 1) * shapes.columns:
         runs = np.empty((room, 3), np.int32)
@@ -55,6 +58,6 @@ def overlay(pixels: Bytes, marks: Sequence[Mark], smooth: bool) -> None:
         paints = np.array([(mark.colour, mark.opacity) for mark in marks for _ in mark.outlines])
         corners = to_subpixels(np.concatenate(outlines))
         starts = np.cumsum([0, *map(len, outlines)])
-        shapes = raster.Shapes(corners, starts, np.zeros((1, 2), np.int64), 0, 1)
+        shapes = raster.Shapes(corners, starts, np.zeros((1, 2), np.int64), step=0, columns=1)
         for runs in scan(shapes, pixels.shape[1], pixels.shape[0], smooth):
             raster.alpha_blend(runs, paints, pixels.reshape(-1, 4))

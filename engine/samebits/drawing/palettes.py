@@ -1,4 +1,8 @@
-"""Named palettes. Colours are integers, 0xRRGGBB."""
+"""Named palettes. Colours are integers, 0xRRGGBB.
+
+The named hues are Okabe and Ito's (2008), which stay apart under the common kinds of colour
+blindness.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Protocol
@@ -23,7 +27,7 @@ class Palette:
 
     @property
     def text(self) -> int:
-        """The colour for text on the background."""
+        """The colour for text: dark if the background is lighter than mid grey, and else light."""
         return 0x222222 if sum(self.background.to_bytes(3)) > 384 else 0xEEEEEE
 
     def gradient(self, count: int) -> list[int]:
@@ -49,7 +53,6 @@ def mix(first: int, second: int, part: int, whole: int) -> int:
     return int.from_bytes(bytes(mixed))
 
 
-# Okabe and Ito's colours (2008), which stay apart under the common kinds of colour blindness.
 ORANGE, _SKY, _GREEN, _YELLOW = 0xE69F00, 0x56B4E9, 0x009E73, 0xF0E442
 _BLUE, VERMILION, _PINK = 0x0072B2, 0xD55E00, 0xCC79A7
 

@@ -29,7 +29,7 @@ class Place(NamedTuple):
 
 
 class PanelLayout:
-    """The places of `count` panels. Make each to fit `room` pixels, and then call `arrange`."""
+    """The places of `count` panels. Fit each panel to `room` pixels, and then call `arrange`."""
 
     def __init__(
         self, palette: Palette, count: int, columns: int | None, width: int | None
@@ -43,7 +43,11 @@ class PanelLayout:
             raise InputError(f"figure.width: there is no room for {self._columns} columns")
 
     def arrange(self, renderers: Sequence[PanelRenderer], labels: Sequence[str]) -> tuple[int, int]:
-        """Place the panels, and give the figure's width and height."""
+        """Place the panels, and give the figure's width and height.
+
+        Labels are drawn at scale 2 if the longest then fits under a panel, and otherwise at scale
+        1.
+        """
         if not self._columns:
             self.places, self.size = [Place(renderers[0])], renderers[0].size
             return self.size
@@ -52,10 +56,9 @@ class PanelLayout:
         slot = self.room if self._width else max(widest, min(2 * longest, self.room))
         self.text_scale = 2 if 2 * longest <= slot + _GAP // 2 else 1
         if longest > slot + _GAP // 2:
-            raise InputError(
-                f"figure: a label of {longest // font.ADVANCE} characters does not fit under a "
-                f"panel {slot} pixels wide. Shorten it, or use fewer columns or a greater width"
-            )
+            label, panel = f"{longest // font.ADVANCE} characters", f"a panel {slot} pixels wide"
+            advice = "Shorten it, or use fewer columns or a greater width"
+            raise InputError(f"figure: a label of {label} does not fit under {panel}. {advice}")
         label_height = (font.HEIGHT + _LABEL_GAP) * self.text_scale if longest else 0
         self.places, top = [], _GAP
         for first in range(0, len(renderers), self._columns):

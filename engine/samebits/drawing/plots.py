@@ -1,4 +1,4 @@
-"""Plots. matplotlib draws them, so their numbers are pinned, not their pixels."""
+"""Plots. matplotlib draws them, so a pin (a stored hash) covers their numbers, not their pixels."""
 
 import hashlib
 import io
@@ -70,36 +70,34 @@ class PlotRenderer(FigureRenderer):
 
     def values(self) -> dict[str, list[float]]:
         """The points and the intervals of each line, under names such as wait.line0."""
-        return {
-            f"{line.measure}.line{i}": [*line.y, *line.low, *line.high]
-            for i, line in enumerate(self.chart.lines)
-        }
+        lines = enumerate(self.chart.lines)
+        return {f"{line.measure}.line{i}": [*line.y, *line.low, *line.high] for i, line in lines}
 
 
 def _draw(chart: Chart, palette: Palette, size: tuple[int, int], kind: str) -> bytes:
+    """Draw a chart of `size` pixels, in the format `kind`: "rgba" or "svg".
+
+    It is always 7.5 inches wide, so that the layout is the same at every size. An extra 0.01 pixel
+    keeps rounding from losing a whole one.
+    """
     import matplotlib.figure
     from matplotlib import style
 
     paper, ink = f"#{palette.background:06x}", f"#{palette.text:06x}"
-    settings = {
-        **dict.fromkeys(["figure.facecolor", "axes.facecolor"], paper),
-        **dict.fromkeys(["text.color", "axes.edgecolor", "axes.labelcolor"], ink),
-        **dict.fromkeys(["xtick.color", "ytick.color"], ink),
-        **dict.fromkeys(["axes.spines.top", "axes.spines.right", "text.parse_math"], False),
-        "svg.hashsalt": "samebits",
-    }
+    settings: dict[str, Any] = {"svg.hashsalt": "samebits", "text.parse_math": False}
+    settings |= dict.fromkeys(["axes.spines.top", "axes.spines.right"], False)
+    settings |= dict.fromkeys(["figure.facecolor", "axes.facecolor"], paper)
+    settings |= dict.fromkeys(["axes.edgecolor", "axes.labelcolor"], ink)
+    settings |= dict.fromkeys(["text.color", "xtick.color", "ytick.color"], ink)
     with _SETTINGS_LOCK, style.context(["default", settings]):
-        # The layout is the same at every size. The extra keeps rounding from losing a pixel.
         dpi = size[0] / 7.5
         inches = (size[0] + 0.01) / dpi, (size[1] + 0.01) / dpi
         plot = matplotlib.figure.Figure(inches, dpi, layout="constrained")
         axes, drawn = plot.add_subplot(xlabel=chart.x_label, ylabel=chart.y_label), []
-        for i, line in enumerate(chart.lines):
-            dashes, number = divmod(i, len(palette.inks))
-            line_style = {"color": f"#{palette.inks[number]:06x}", "linestyle": _DASHES[dashes % 4]}
-            drawn.append(
-                _draw_line(axes, chart, line, line_style, (i + 0.5) / len(chart.lines) - 0.5)
-            )
+        for i in range(len(chart.lines)):
+            lap, ink_index = divmod(i, len(palette.inks))
+            colour, dashes = f"#{palette.inks[ink_index]:06x}", _DASHES[lap % len(_DASHES)]
+            drawn.append(_draw_line(axes, chart, i, colour, dashes))
         _set_scales(axes, chart)
         if any(line.label for line in chart.lines):
             labels = [line.label for line in chart.lines]
@@ -109,24 +107,26 @@ def _draw(chart: Chart, palette: Palette, size: tuple[int, int], kind: str) -> b
     return file.getvalue()
 
 
-def _draw_line(
-    axes: Any, chart: Chart, line: Line, line_style: dict[str, str], offset: float
-) -> Any:
-    if chart.names:  # there is nothing between one name and the next
+def _draw_line(axes: Any, chart: Chart, index: int, colour: str, dashes: str) -> Any:
+    """Draw one of a chart's lines with its intervals, and give its artist for the legend.
+
+    There is nothing between one name and the next, so over names the points are not joined. Each
+    line's points are then moved a little sideways, to keep their intervals apart.
+    """
+    line, offset = chart.lines[index], (index + 0.5) / len(chart.lines) - 0.5
+    if chart.names:
         x = [place + 0.4 * offset for place in line.x]
-        axes.vlines(
-            x[: len(line.low)], line.low, line.high, color=line_style["color"], linewidth=1.6
-        )
-        return axes.plot(x, line.y, "o", color=line_style["color"], clip_on=False)[0]
+        axes.vlines(x[: len(line.low)], line.low, line.high, color=colour, linewidth=1.6)
+        return axes.plot(x, line.y, "o", color=colour, clip_on=False)[0]
     if line.low:
-        axes.fill_between(
-            line.x, line.low, line.high, color=line_style["color"], alpha=0.2, linewidth=0
-        )
+        axes.fill_between(line.x, line.low, line.high, color=colour, alpha=0.2, linewidth=0)
     dots = {"marker": "o", "markersize": 3} if chart.is_sweep and len(line.x) <= _MOST_DOTS else {}
-    return axes.plot(line.x, line.y, linewidth=1.2, clip_on=not dots, **line_style, **dots)[0]
+    style = {"color": colour, "linestyle": dashes, "linewidth": 1.2}
+    return axes.plot(line.x, line.y, clip_on=not dots, **style, **dots)[0]
 
 
 def _set_scales(axes: Any, chart: Chart) -> None:
+    """Start y at 0 unless a value is negative, and give whole numbers and names their ticks."""
     from matplotlib import ticker
 
     axes.set_xmargin(0.03 if chart.is_sweep else 0)

@@ -68,7 +68,7 @@ class Canvas(NamedTuple):
 def _to_sample(position: int, canvas: Canvas) -> int:
     """Return the index of the first sample at or after a coordinate."""
     shift = _CORNER_BITS - canvas.sample_bits
-    return (position + (1 << shift - 1) - 1) >> shift
+    return (position + (1 << (shift - 1)) - 1) >> shift
 
 
 @inline
@@ -76,21 +76,21 @@ def _add_crossings(canvas: Canvas, sides: int, row: int) -> tuple[int, int]:
     """Add the polygon's crossings of a pixel row to `canvas.changes`. Return the range changed."""
     sample_bits = canvas.sample_bits
     shift, n = _CORNER_BITS - sample_bits, 1 << sample_bits
-    first, last = canvas.width, 0
+    first, stop = canvas.width, 0
     x1, y1 = canvas.outline[sides - 1, 0], canvas.outline[sides - 1, 1]
     for k in range(sides):
         x0, y0, x1, y1 = x1, y1, canvas.outline[k, 0], canvas.outline[k, 1]
         sign = 1 if y1 < y0 else -1
         top, bottom = _to_sample(min(y0, y1), canvas), _to_sample(max(y0, y1), canvas)
-        for line in range(max(top, row << sample_bits), min(bottom, row + 1 << sample_bits)):
-            down = (line << shift) + (1 << shift - 1) - y0
+        for line in range(max(top, row << sample_bits), min(bottom, (row + 1) << sample_bits)):
+            down = (line << shift) + (1 << (shift - 1)) - y0
             x = x0 if x0 == x1 else x0 - (-down * (x1 - x0)) // (y1 - y0)
             column = min(max(_to_sample(x, canvas), 0), canvas.width << sample_bits)
-            pixel, part = column >> sample_bits, column & n - 1
+            pixel, part = column >> sample_bits, column & (n - 1)
             canvas.changes[np.uint64(pixel)] += sign * (n - part)
             canvas.changes[np.uint64(pixel + 1)] += sign * part
-            first, last = min(first, pixel), max(last, pixel + 2)
-    return first, last
+            first, stop = min(first, pixel), max(stop, pixel + 2)
+    return first, stop
 
 
 @inline
@@ -104,18 +104,18 @@ def _scan_polygon(canvas: Canvas, sides: int, cell: int, runs: Ints32, count: in
     top, bottom, bits = _to_sample(top, canvas), _to_sample(bottom, canvas), canvas.sample_bits
     if top == bottom or _to_sample(left, canvas) == _to_sample(right, canvas):
         return count
-    for row in range(max(top >> bits, 0), min((bottom - 1 >> bits) + 1, canvas.height)):
+    for row in range(max(top >> bits, 0), min(((bottom - 1) >> bits) + 1, canvas.height)):
         if count + canvas.width > len(runs):
             return -1
-        first, last = _add_crossings(canvas, sides, row)
+        first, stop = _add_crossings(canvas, sides, row)
         coverage = start = 0
-        for pixel in range(first, last):
+        for pixel in range(first, stop):
             change = canvas.changes[np.uint64(pixel)]
             if change:
                 if coverage > 0:
                     run = runs[np.uint64(count)]
                     run[_CELL], run[_PIXEL] = cell, row * canvas.width + start
-                    weight = min(coverage << _WEIGHT_BITS - 2 * bits, FULL_WEIGHT)
+                    weight = min(coverage << (_WEIGHT_BITS - 2 * bits), FULL_WEIGHT)
                     run[_PACKED] = (pixel - start) << _LENGTH_SHIFT | weight
                     count += 1
                 canvas.changes[np.uint64(pixel)], coverage, start = 0, coverage + change, pixel
@@ -129,15 +129,15 @@ def scan(shapes: Shapes, canvas: Canvas, cell: int, runs: Ints32) -> tuple[int, 
     Returns the first cell that did not fit, and the number of runs written.
     """
     tiles, count = len(shapes.starts) - 1, 0
-    half, shift = 1 << FINE_BITS - _CORNER_BITS - 1, FINE_BITS - _CORNER_BITS
+    half, shift = 1 << (FINE_BITS - _CORNER_BITS - 1), FINE_BITS - _CORNER_BITS
     for line in range(cell // shapes.columns, len(shapes.rows) * tiles):
         origin, tile = shapes.rows[line // tiles], line % tiles
         corners = shapes.corners[shapes.starts[tile] : shapes.starts[tile + 1]]
         for column in range(cell - line * shapes.columns, shapes.columns):
             for k in range(len(corners)):
                 x = origin[0] + column * shapes.step + corners[k, 0]
-                canvas.outline[k, 0] = x + half >> shift
-                canvas.outline[k, 1] = origin[1] + corners[k, 1] + half >> shift
+                canvas.outline[k, 0] = (x + half) >> shift
+                canvas.outline[k, 1] = (origin[1] + corners[k, 1] + half) >> shift
             new_count = _scan_polygon(canvas, len(corners), cell, runs, count)
             if new_count < 0:
                 return cell, count
@@ -190,8 +190,8 @@ def alpha_blend(runs: Ints32, paints: Ints, pixels: Bytes) -> None:
         first, alpha = runs[i, _PIXEL], (runs[i, _PACKED] & _WEIGHT_MASK) * opacity
         for pixel in range(first, first + (runs[i, _PACKED] >> _LENGTH_SHIFT)):
             for channel in range(3):
-                old, new = pixels[pixel, channel], colour >> 16 - 8 * channel & 0xFF
-                pixels[pixel, channel] = old * (256 - alpha) + new * alpha + 128 >> 8
+                old, new = pixels[pixel, channel], colour >> (16 - 8 * channel) & 0xFF
+                pixels[pixel, channel] = (old * (256 - alpha) + new * alpha + 128) >> 8
 
 
 @kernel

@@ -1,4 +1,7 @@
-"""What a source gives for a figure to be encoded from, and for one panel of a figure."""
+"""What a source gives for a figure to be encoded from, and for one panel of a figure.
+
+A *source* is a kind of scene, such as an automaton, a model or a program.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -20,9 +23,9 @@ class FigureRenderer(ABC):
     size: tuple[int, int]
     """The width and the height in pixels."""
     data_hash: str | None = None
-    """If its pixels are not the same everywhere, the hash that is pinned in their place."""
+    """If the pixels differ between machines, the hash that is pinned in their place."""
     is_flat = False
-    """Whether it may have so few colours that an indexed file is worth trying for."""
+    """Whether the figure may have so few colours that an indexed file is worth trying for."""
 
     @abstractmethod
     def frames(self, progress: Progress | None = None) -> Iterator[Frame]:
@@ -46,10 +49,8 @@ class PixelRenderer(FigureRenderer):
 
     def __init__(self, pixels: Bytes) -> None:
         if pixels.dtype != np.uint8 or pixels.shape[2:] != (3,) or not pixels.size:
-            raise InputError(
-                "a picture is uint8 of shape (height, width, 3), "
-                f"not {pixels.dtype} of shape {pixels.shape}"
-            )
+            given = f"{pixels.dtype} of shape {pixels.shape}"
+            raise InputError(f"a picture is uint8 of shape (height, width, 3), not {given}")
         self.size = pixels.shape[1], pixels.shape[0]
         check_size(*self.size)
         self._pixels = np.full((*pixels.shape[:2], 4), 255, np.uint8)
@@ -73,7 +74,7 @@ class PanelRenderer(Protocol):
         """The present state as RGBA pixels, of shape (height, width, 4)."""
 
     def count_shapes(self) -> int:
-        """How many cells an SVG of it has. Raises InputError if it can have no SVG."""
+        """Count the cells in the panel's SVG. Raises InputError if the panel can have no SVG."""
 
     def svg_elements(self) -> Iterator[str]:
         """The present state as SVG elements, in the units of `svg_shapes`."""

@@ -7,7 +7,7 @@ of 8th, 10th and 12th roots of unity all have rank 4, so a point is four integer
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 Point = tuple[int, ...]
 """(a, b, c, d) stands for a + bz + cz^2 + dz^3, where z is the ring's root."""
@@ -52,14 +52,13 @@ class Ring:
 
     def walk(self, directions: Iterable[int]) -> Point:
         """Return the sum of unit steps in these directions."""
-        point = ZERO
-        for direction in directions:
-            point = add(point, self.unit(direction))
-        return point
+        return reduce(add, map(self.unit, directions), ZERO)
 
     def xy(self, point: Point) -> XY:
-        """Return a point's coordinates, with the same bits on every platform."""
-        # Not sum(), whose rounding of floats changed in Python 3.12.
+        """Return a point's coordinates, with the same bits on every platform.
+
+        This avoids sum(), whose rounding of floats changed in Python 3.12.
+        """
         x = y = 0.0
         for count, (dx, dy) in zip(point, self.basis, strict=True):
             x += count * dx

@@ -42,15 +42,12 @@ def _ziggurat(edge: float, area: float, height: _Curve, inverse: _Curve) -> Floa
     return np.array([(width, height(width)) for width in (*widths, 0.0)])
 
 
-_NORMAL_TABLE = _ziggurat(
-    3.654152885361009,
-    0.004928673233974655,
-    lambda x: maths.exp(-0.5 * x * x),
-    lambda y: math.sqrt(-2.0 * maths.log(y)),
-)
-_EXPONENTIAL_TABLE = _ziggurat(
-    7.69711747013105, 0.003949659822581557, lambda x: maths.exp(-x), lambda y: -maths.log(y)
-)
+_NORMAL_SIZE = 3.654152885361009, 0.004928673233974655
+_EXPONENTIAL_SIZE = 7.69711747013105, 0.003949659822581557
+"""For 256 layers under each density: where the tail begins, and the area of a layer."""
+_NORMAL_CURVES = lambda x: maths.exp(-0.5 * x * x), lambda y: math.sqrt(-2.0 * maths.log(y))
+_NORMAL_TABLE = _ziggurat(*_NORMAL_SIZE, *_NORMAL_CURVES)
+_EXPONENTIAL_TABLE = _ziggurat(*_EXPONENTIAL_SIZE, lambda x: maths.exp(-x), lambda y: -maths.log(y))
 
 
 @inline
@@ -99,7 +96,10 @@ def _ziggurat_sample(table: Floats, normal: bool, first: np.uint64) -> float:
 
 @kernel
 def sample_reals(kind: int, key: int, start: int, shift: float, scale: float, out: Floats) -> None:
-    """Fill `out` with `shift` + `scale` * a standard UNIFORM, NORMAL or EXPONENTIAL sample."""
+    """Fill `out` with `shift` + `scale` * a standard UNIFORM, NORMAL or EXPONENTIAL sample.
+
+    For NORMAL, bit 8 of the draw is moved to bit 1, and 1 minus that 0 or 2 is the sign.
+    """
     if kind == UNIFORM:
         for i in range(out.size):
             out[i] = shift + scale * _fraction(draw(key, start + i))
@@ -164,7 +164,10 @@ def _large_poisson(first: np.uint64, mean: float) -> int:
 
 @inline
 def _small_poisson(bits: np.uint64, mean: float, chance: float) -> int:
-    """Sample by inversion, with a sequential search. `chance` is the probability of 0."""
+    """Sample by inversion, with a sequential search. `chance` is the probability of 0.
+
+    The search also ends where the terms vanish, since rounding may keep `rest` above their sum.
+    """
     rest, k = _fraction(bits), 0
     while rest >= chance > 1e-18:
         rest, k = rest - chance, k + 1

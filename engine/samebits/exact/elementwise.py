@@ -44,7 +44,7 @@ def _loop(which: int, x: Floats, y: Floats, out: Floats) -> None:
 
 @kernel
 def _array_kernel(which: int, x: Floats, y: Floats, out: Floats) -> None:
-    # Passing a constant lets the compiler specialise each loop for one function, and vectorise it.
+    """Fill `out`. A constant `which` lets LLVM specialise each loop, and then vectorise it."""
     if which == _EXP:
         _loop(_EXP, x, y, out)
     elif which == _LOG:

@@ -21,6 +21,8 @@ _NORMAL_QUANTILE = 1.959963984540054
 """The 97.5% point of the standard normal distribution."""
 _MAX_SERIES_DEGREES = 1000
 """Above this many degrees of freedom, an asymptotic expansion replaces the finite series."""
+Samples = Sequence[Sequence[float]]
+"""Several series of measurements, all of one length."""
 
 
 class Estimate(NamedTuple):
@@ -31,7 +33,7 @@ class Estimate(NamedTuple):
     high: float | None
 
 
-def estimate_means(samples: Sequence[Sequence[float]], seed: int, method: str) -> list[Estimate]:
+def estimate_means(samples: Samples, seed: int, method: str) -> list[Estimate]:
     """Estimate the mean of each series in `samples`, which must all have the same length.
 
     `method` is "t" for Student's t interval, or "bootstrap", which draws its resamples from `seed`.
@@ -47,9 +49,7 @@ def estimate_means(samples: Sequence[Sequence[float]], seed: int, method: str) -
     return [Estimate(m, m - margin, m + margin) for m, margin in zip(means, margins, strict=True)]
 
 
-def _percentile_bootstrap(
-    samples: Sequence[Sequence[float]], means: list[float], seed: int
-) -> list[Estimate]:
+def _percentile_bootstrap(samples: Samples, means: list[float], seed: int) -> list[Estimate]:
     """Find intervals by the percentile bootstrap (Efron, 1979). All series share the resamples."""
     deviations = np.ascontiguousarray(np.array(samples, np.float64).T - means)
     sums, stream = np.zeros((RESAMPLES, len(samples))), Stream.named(seed, "bootstrap")
@@ -63,20 +63,17 @@ def _percentile_bootstrap(
 
 @cache
 def t_quantile(degrees: int) -> float:
-    """Return the 97.5% point of Student's t distribution with these degrees of freedom."""
+    """Return the 97.5% point of Student's t distribution with these degrees of freedom.
+
+    Up to _MAX_SERIES_DEGREES it is found by bisection. Its largest value is 12.71, at one degree.
+    """
     if degrees > _MAX_SERIES_DEGREES:  # Abramowitz and Stegun, 26.7.5
         z = _NORMAL_QUANTILE
         s = z * z
-        terms = (
-            ((((79 * s + 776) * s + 1482) * s - 1920) * s - 945) / 92160,
-            (((3 * s + 19) * s + 17) * s - 15) / 384,
-            ((5 * s + 16) * s + 3) / 96,
-            (s + 1) / 4,
-        )
-        correction = 0.0
-        for term in terms:
-            correction = (correction + term) / degrees
-        return z + z * correction
+        g1, g2 = (s + 1) / 4, ((5 * s + 16) * s + 3) / 96
+        g3 = (((3 * s + 19) * s + 17) * s - 15) / 384
+        g4 = ((((79 * s + 776) * s + 1482) * s - 1920) * s - 945) / 92160
+        return z + z * ((((g4 / degrees + g3) / degrees + g2) / degrees + g1) / degrees)
     low, high = _NORMAL_QUANTILE, 13.0
     while low < (middle := (low + high) / 2) < high:
         is_too_low = _central_probability(middle, degrees) < 0.95

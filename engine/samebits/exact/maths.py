@@ -39,12 +39,12 @@ _ATAN_EIGHTHS = (
     (0.7853981633974483, 3.061616997868383e-17),
 )
 
-# The tails of the Taylor series, highest power first.
 _EXP = tuple(1 / math.factorial(n) for n in range(14, 1, -1))
 _ATANH = tuple(2 / n for n in range(27, 3, -2))
 _SIN = tuple((-1) ** (n // 2) / math.factorial(n) for n in range(17, 1, -2))
 _COS = tuple((-1) ** (n // 2) / math.factorial(n) for n in range(18, 2, -2))
 _ATAN = tuple((-1) ** (n // 2) / n for n in range(19, 1, -2))
+"""_EXP to _ATAN are the tails of the Taylor series, highest power first."""
 
 
 @inline
@@ -89,7 +89,10 @@ def _ldexp(x: float, exponent: int) -> float:
 
 @inline
 def _exp(high: float, low: float) -> float:
-    """e^(high + low), as 2^k e^r with |r| <= ln(2) / 2."""
+    """e^(high + low), as 2^k e^r with |r| <= ln(2) / 2.
+
+    Above 710 the result overflows, and below -746 it underflows to 0.
+    """
     if high > 710.0:
         return math.inf
     if high < -746.0:
@@ -177,7 +180,7 @@ def shifted_sine(x: float, quarter_turns: int) -> float:
     r, tail = two_sum(second, (first_low + second_low) - k * _QUARTER[3])
     square = r * r
     quadrant = (k + quarter_turns) & 3
-    if quadrant & 1 == 0:
+    if (quadrant & 1) == 0:
         value = r + (r * square * _polynomial(_SIN, square) + tail * (1.0 - 0.5 * square))
     else:
         lead, lost = two_sum(1.0, -0.5 * square)
@@ -221,8 +224,8 @@ def _octant_angle(small: float, large: float) -> Pair:
     mantissa, exponent = _frexp(large)
     ratio, ratio_low = quotient(_ldexp(small, -exponent), mantissa, 0.0)
     eighths = math.floor(8.0 * ratio)
-    known = eighths / 8.0
-    t = (ratio - known) / (1.0 + ratio * known)
+    anchor = eighths / 8.0
+    t = (ratio - anchor) / (1.0 + ratio * anchor)
     base, base_low = _atan_of_eighths(eighths)
     high, low = two_sum(base, t)
     rest = t * t * t * _polynomial(_ATAN, t * t) + ratio_low / (1.0 + ratio * ratio)

@@ -19,8 +19,10 @@ _MIX_1, _MIX_2 = 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
 
 @inline
 def draw(key: int, index: int) -> np.uint64:
-    """Return output number `index`, from 0, of SplitMix64 started in state `key`."""
-    # The ufuncs wrap round in silence, where numpy's scalar operators would warn.
+    """Return output number `index`, from 0, of SplitMix64 started in state `key`.
+
+    It uses ufuncs, which wrap round in silence where numpy's scalar operators would warn.
+    """
     steps = np.add(np.uint64(index), np.uint64(1))
     z = np.add(np.uint64(key), np.multiply(steps, np.uint64(_INCREMENT)))
     z = np.multiply(z ^ (z >> np.uint64(30)), np.uint64(_MIX_1))
@@ -31,7 +33,7 @@ def draw(key: int, index: int) -> np.uint64:
 @kernel
 def _fill_flips(key: int, limit: int, out: Bytes) -> None:
     for i in range(out.size):
-        out[i] = draw(key, i) >> np.uint64(11) < np.uint64(limit)
+        out[i] = (draw(key, i) >> np.uint64(11)) < np.uint64(limit)
 
 
 def threshold(chance: float, bits: int = 53) -> int:

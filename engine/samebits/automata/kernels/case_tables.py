@@ -10,12 +10,15 @@ So a group is one row for each tally, and then an OUTCOME row. A row is three nu
     IN_STATE   state       0             the mask for each count, in the first 64
     ONE_AHEAD  0           0             the mask for each count, in the first 64
     ARRANGED   0           0             the mask for each arrangement of 8 neighbours
-    BERNOULLI       threshold   threshold     the mask for each pair of results, in the first 4
+    BERNOULLI  threshold   threshold     the mask for each pair of results, in the first 4
     OUTCOME    overwrites  0             | BY_STATE: 64 | KEEP: 64 | ADD: 64 | unused: 64 |
 
 BY_STATE holds the mask for each state of the cell. The new state is then
 `((state & KEEP[candidates]) + ADD[candidates]) % states`. The groups run from last to first. Every
 group but the first to run `overwrites`: it changes only the cells that one of its cases fits.
+
+A *form* is a rule compiled to what back ends run. A *tally* is a number that a case tests, such as
+the count of neighbours in one state.
 """
 
 from collections.abc import Iterable
@@ -23,8 +26,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samebits.automata.rules import forms
-from samebits.automata.rules.forms import Case, Cases, Tally
+from samebits.automata.rules.forms import Arranged, Bernoulli, Case, Cases, InState, OneAhead, Tally
 from samebits.base.arrays import Bytes, Ints
 from samebits.exact.streams import threshold
 
@@ -57,22 +59,26 @@ def _bits(flags: Iterable[bool]) -> int:
 
 
 def _tally_row(group: tuple[Case, ...], tally: Tally) -> tuple[tuple[int, int, int], list[int]]:
+    """Give a tally's row, and its table: for each value, the cases of `group` that allow it."""
     needs = [[wanted for need, wanted in case.needs if need == tally] for case in group]
     masks = [_bits(all(n in wanted for wanted in each) for each in needs) for n in range(_ENTRIES)]
     padded = masks * _TABLES_PER_ROW
     match tally:
-        case forms.InState(state):
+        case InState(state):
             return (IN_STATE, state, 0), padded
-        case forms.OneAhead():
+        case OneAhead():
             return (ONE_AHEAD, 0, 0), padded
-        case forms.Arranged(classes):
+        case Arranged(classes):
             return (ARRANGED, 0, 0), [masks[value] for value in classes]
-        case forms.Bernoulli((first, second)):
+        case Bernoulli((first, second)):
             return (BERNOULLI, threshold(first, DRAW_BITS), threshold(second, DRAW_BITS)), padded
 
 
 def _outcome_tables(group: tuple[Case, ...]) -> list[int]:
-    """The tables of an OUTCOME row. The lowest candidate wins, and with none the cell becomes 0."""
+    """The tables of an OUTCOME row. The lowest candidate wins, and with none the cell becomes 0.
+
+    `bits & -bits` isolates the lowest candidate. A short group is padded with outcomes of 0.
+    """
     by_state = [_bits(state in case.states for case in group) for state in range(_ENTRIES)]
     outcomes = [case.to for case in group] + [0] * _GROUP_SIZE
     winners = [0, *(outcomes[(bits & -bits).bit_length() - 1] for bits in range(1, _ENTRIES))]

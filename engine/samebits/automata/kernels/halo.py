@@ -43,6 +43,8 @@ def halo_for(grid: Grid, taps: list[Ints], width: int) -> Halo:
     """The smallest halo that holds every tap, around lines of `width` cells.
 
     `taps` has an array for each tile of the unit cell, with rows of (tile, u, v, weight).
+
+    A tap at the centre is added, so that there is always at least one.
     """
     _, u, v, _ = np.concatenate([*taps, np.zeros((1, 4), np.int64)]).T
     rows, columns = int(np.abs(v).max()), 0

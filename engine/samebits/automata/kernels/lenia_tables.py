@@ -24,9 +24,11 @@ _TOTAL_WEIGHT = 1 << 20
 _FULL_SUM, _MAX_SUM = (FULL >> UNREAD_BITS) * _TOTAL_WEIGHT, (1 << 32) - 1
 _GROWTH_ENTRIES = 1 << 13
 _MAX_DEVIATIONS = 6
-"""This many spreads from its middle, every growth function is -1 to within one integer."""
+"""The spreads from its middle past which every growth function is -1, to within one integer."""
 _POLYNOMIAL, _EXPONENTIAL, _STEP, _STAIRCASE = 1, 2, 3, 4
 """Lenia's numbers for the shape of a ring (`kn`) and, up to 3, of the growth function (`gn`)."""
+_Shape = tuple[float, int, Floats]
+"""A kernel's radius, the number for the shape of its rings, and the peak of each ring."""
 
 
 class GrowthTable(NamedTuple):
@@ -49,9 +51,7 @@ def _ring_profile(kind: int, x: float) -> float:
 
 
 @kernel
-def _fill_weights(
-    squares: Ints, shape: tuple[float, int, Floats], heights: Floats, weights: UInts32
-) -> None:
+def _fill_weights(squares: Ints, shape: _Shape, heights: Floats, weights: UInts32) -> None:
     """Round each row's kernel to integers by error diffusion. `heights` is scratch for one row.
 
     Cells at the same distance get the same weight, and the rounding error passes to those at the
@@ -88,7 +88,7 @@ def weights_of(form: Convolution, squares: Ints) -> UInts32:
 
 @kernel
 def _fill_growth(kind: int, deviations: Floats, gains: Floats) -> None:
-    """Evaluate the growth function, from -1 to 1, at so many spreads from its middle."""
+    """Evaluate the growth function, from -1 to 1, at `deviations` from its middle, in spreads."""
     for i, x in enumerate(deviations):
         if kind == _POLYNOMIAL:
             bump = max(1 - x * x / 9, 0.0)

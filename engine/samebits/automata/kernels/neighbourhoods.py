@@ -2,6 +2,8 @@
 
 On a periodic tiling they are a list of taps for each tile of the unit cell. On a patch they are a
 row of a table for each cell. Either way they are those of the infinite tiling, at any boundary.
+
+A *tap* is one term of a sum: the offset of a cell from the centre, and a weight.
 """
 
 import math
@@ -101,8 +103,8 @@ def _squared_distances(offsets: Floats, length: float) -> Ints:
 def _lattice_disc(form: Convolution, grid: Grid, tile: int) -> Ints:
     """Give the taps of Lenia's kernel about `tile`, the nearest first."""
     unit, length, centres = grid.unit, tile_length(grid), centroids(grid.unit)
-    far = form.radius * length + np.ptp(centres, axis=0)
-    rows, columns = math.ceil(far[1] / unit.height), math.ceil(far[0] / unit.width) + 1
+    reach = form.radius * length + np.ptp(centres, axis=0)
+    rows, columns = math.ceil(reach[1] / unit.height), math.ceil(reach[0] / unit.width) + 1
     other, u, v = np.mgrid[: len(centres), -columns : columns + 1, -rows : rows + 1].reshape(3, -1)
     u = u - v * unit.shear.numerator // unit.shear.denominator
     steps = np.stack([u * unit.width + v * unit.skew, v * unit.height], axis=1)
@@ -149,6 +151,10 @@ def _breadth_first(table: Ints32, radius: int, first: int, seen: Ints32, found: 
 
 
 def _balls(form: Window, patch: Patch, kind: Neighbourhood) -> Iterator[RangeTable]:
+    """Yield the table of a `Window`, a chunk of cells at a time.
+
+    A row has room for 40 (r + 1)^2 cells, which is assumed to hold any ball of radius r.
+    """
     table = patch.surroundings(steps=form.radius).neighbours[kind].table
     seen, room = np.full(len(table), -1, np.int32), min(len(table), 40 * (form.radius + 1) ** 2)
     for first in range(0, patch.count, _CELLS_PER_CHUNK):
@@ -158,33 +164,39 @@ def _balls(form: Window, patch: Patch, kind: Neighbourhood) -> Iterator[RangeTab
 
 
 def _discs(form: Convolution, patch: Patch) -> Iterator[RangeTable]:
+    """Yield the table of a `Convolution`, a chunk of cells at a time, the nearest cells first.
+
+    Only cells in the bounding box of the chunk, widened by the radius, are measured.
+    """
     length = tile_length(patch)
-    far = form.radius * length
-    centres = centroids(patch.surroundings(distance=far))
+    reach = form.radius * length
+    centres = centroids(patch.surroundings(distance=reach))
     by_height = np.argsort(centres[:, 1])
     heights = centres[by_height, 1]
     for first in range(0, patch.count, _CELLS_PER_CHUNK):
         chunk = centres[first : min(first + _CELLS_PER_CHUNK, patch.count)]
-        (left, top), (right, bottom) = chunk.min(axis=0) - far, chunk.max(axis=0) + far
-        near = by_height[np.searchsorted(heights, top) : np.searchsorted(heights, bottom)]
-        near = near[(centres[near, 0] >= left) & (centres[near, 0] <= right)]
-        squares = np.minimum(_squared_distances(centres[near] - chunk[:, None], length), _FAR_AWAY)
-        keys = np.sort(squares << _INDEX_BITS | near, axis=1)
+        (left, top), (right, bottom) = chunk.min(axis=0) - reach, chunk.max(axis=0) + reach
+        nearby = by_height[np.searchsorted(heights, top) : np.searchsorted(heights, bottom)]
+        nearby = nearby[(centres[nearby, 0] >= left) & (centres[nearby, 0] <= right)]
+        squares = _squared_distances(centres[nearby] - chunk[:, None], length).clip(max=_FAR_AWAY)
+        keys = np.sort(squares << _INDEX_BITS | nearby, axis=1)
         keys = keys[:, : (squares < form.radius * form.radius * AREA_SCALE).sum(axis=1).max()]
-        cells = (keys & (1 << _INDEX_BITS) - 1).astype(np.uint32)
+        cells = (keys & ((1 << _INDEX_BITS) - 1)).astype(np.uint32)
         yield RangeTable(cells, weights_of(form, keys >> _INDEX_BITS))
 
 
 @lru_cache(maxsize=1)
 def patch_range_table(form: Window | Convolution, patch: Patch, kind: Neighbourhood) -> RangeTable:
-    """Build a patch's table of the cells in range, or refuse if it would be too large."""
+    """Build a patch's table of the cells in range, or refuse if it would be too large.
 
-    def check(each: float) -> None:
-        if patch.count * each > MAX_PAIRS:
-            raise InputError(
-                f"{patch.count:,} cells that each read {each:,.0f} others or more are past the "
-                f"limit of {MAX_PAIRS:,} pairs on an aperiodic patch. Use fewer, or a smaller range"
-            )
+    The first check uses a low estimate of the cells in range, so as to refuse before any work.
+    """
+
+    def check(reads: float) -> None:
+        if patch.count * reads > MAX_PAIRS:
+            size = f"{patch.count:,} cells that each read {reads:,.0f} others or more"
+            limit = f"the limit of {MAX_PAIRS:,} pairs on an aperiodic patch"
+            raise InputError(f"{size} are past {limit}. Use fewer cells, or a smaller range")
 
     radius, parts = form.radius, []
     check(1.5 * radius * radius)

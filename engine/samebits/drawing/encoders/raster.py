@@ -18,6 +18,8 @@ _DECODING_ERRORS = OSError, EOFError, SyntaxError, ValueError, IndexError, struc
 """What Pillow raises for a damaged file."""
 MAX_TEXT = 60 << 20
 """Pillow reads at most 64 MiB of text from a PNG."""
+Describe = Callable[[str], str]
+"""A function from a picture's hash to the text that its file is to carry."""
 
 
 class Picture(NamedTuple):
@@ -29,16 +31,12 @@ class Picture(NamedTuple):
 
 
 def encode(
-    kind: str,
-    frames: Iterable[Frame],
-    describe: Callable[[str], str],
-    threads: int,
-    indexed: bool = True,
+    kind: str, frames: Iterable[Frame], describe: Describe, threads: int, indexed: bool = True
 ) -> Picture:
     """Encode frames as a png, apng, webp or gif, and check that the file decodes to them again.
 
-    `describe` turns the picture hash into the ASCII text that the file is to carry. Without
-    `indexed`, a PNG gets no palette, which spares loading the kernel that looks for one.
+    `describe` must give ASCII. Without `indexed`, a PNG gets no palette, which spares loading the
+    kernel that looks for one. A GIF needs `indexed`.
     """
     timeline = Timeline(frames)
 
@@ -58,18 +56,17 @@ def encode(
     return Picture(data, timeline.hash(), timeline.pixels_hash())
 
 
-def _split_long_frames(frames: list[Frame]) -> list[Frame]:
+def _split_long_frames(frames: list[Frame]) -> Iterator[Frame]:
     """Repeat each frame that lasts too long for APNG, whose durations have 16-bit numerators."""
-    return [
-        Frame(pixels, min(ms - shown, _LONGEST_APNG_MS))
-        for pixels, ms in frames
-        for shown in range(0, ms, _LONGEST_APNG_MS)
-    ]
+    for pixels, ms in frames:
+        for shown in range(0, ms, _LONGEST_APNG_MS):
+            yield Frame(pixels, min(ms - shown, _LONGEST_APNG_MS))
 
 
 def _encode_with_pillow(gif: bool, frames: list[Frame], text: str, indexed: bool) -> bytes:
+    """Encode a GIF, or else a PNG, which is animated if there are several frames."""
     if len(frames) > 1 and not gif:
-        frames = _split_long_frames(frames)
+        frames = list(_split_long_frames(frames))
     paletted = None
     if indexed:
         from samebits.drawing.encoders import indexing_kernels

@@ -2,15 +2,14 @@
 
 import hashlib
 import re
-from collections.abc import Callable
 from xml.sax.saxutils import escape, unescape
 
-from samebits.drawing.encoders.raster import Picture
+from samebits.drawing.encoders.raster import Describe, Picture
 
 _METADATA = re.compile(r'<metadata id="samebits">([^<]*)</metadata>')
 
 
-def encode(drawing: str, describe: Callable[[str], str]) -> Picture:
+def encode(drawing: str, describe: Describe) -> Picture:
     """Return the SVG with a text embedded in it, which `describe` makes from the picture hash."""
     digest = picture_hash(drawing.encode())
     start = drawing.index(">", drawing.index("<svg")) + 1

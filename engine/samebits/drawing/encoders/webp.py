@@ -43,14 +43,10 @@ def encode(frames: Iterable[Frame], text: Callable[[], str], threads: int) -> by
     exif = Image.Exif()
     exif[ExifTags.Base.ImageDescription] = text()
     size = _uint24s(previous.shape[1] - 1, previous.shape[0] - 1)
-    parts = [
-        b"WEBP",
-        _chunk(b"VP8X", struct.pack("<I", _HAS_ANIMATION | _HAS_EXIF) + size),
-        _chunk(b"ANIM", struct.pack("<IH", _WHITE, _LOOP_FOREVER)),
-        *chunks,
-        _chunk(b"EXIF", exif.tobytes().removeprefix(b"Exif\0\0")),
-    ]
-    return _chunk(b"RIFF", b"".join(parts))
+    header = _chunk(b"VP8X", struct.pack("<I", _HAS_ANIMATION | _HAS_EXIF) + size)
+    animation = _chunk(b"ANIM", struct.pack("<IH", _WHITE, _LOOP_FOREVER))
+    metadata = _chunk(b"EXIF", exif.tobytes().removeprefix(b"Exif\0\0"))
+    return _chunk(b"RIFF", b"".join([b"WEBP", header, animation, *chunks, metadata]))
 
 
 def _frame_chunk(frame: Frame, previous: Bytes | None) -> bytes:
@@ -60,14 +56,14 @@ def _frame_chunk(frame: Frame, previous: Bytes | None) -> bytes:
     """
     left, top, pixels = 0, 0, frame.pixels
     if previous is not None:
-        changed = _packed(previous) != _packed(pixels)
+        changed = _as_words(previous) != _as_words(pixels)
         columns, rows = np.flatnonzero(changed.any(axis=0)), np.flatnonzero(changed.any(axis=1))
         left, top = int(columns[0]) & ~1, int(rows[0]) & ~1
         pixels = pixels[top : rows[-1] + 1, left : columns[-1] + 1]
     still = io.BytesIO()
     Image.fromarray(pixels).save(still, "WEBP", lossless=True, exact=True, method=0, quality=0)
     with Image.open(still) as decoded:
-        if not np.array_equal(_packed(np.asarray(decoded.convert("RGBA"))), _packed(pixels)):
+        if not np.array_equal(_as_words(np.asarray(decoded.convert("RGBA"))), _as_words(pixels)):
             raise MismatchError("the WebP encoder did not keep the pixels")
     bitstream = still.getvalue()[_RIFF_HEADER_BYTES:]
     assert bitstream.startswith(b"VP8L")
@@ -75,7 +71,7 @@ def _frame_chunk(frame: Frame, previous: Bytes | None) -> bytes:
     return _chunk(b"ANMF", header + bytes([_NO_BLENDING]) + bitstream)
 
 
-def _packed(pixels: Bytes) -> UInts32:
+def _as_words(pixels: Bytes) -> UInts32:
     """View RGBA pixels as one integer each: shape (height, width)."""
     return pixels.view(np.uint32)[..., 0]
 

@@ -58,20 +58,20 @@ def record_runs(before: Bytes, after: Bytes, planes: Bytes, at: int, left: int) 
     generation thus touches a plane and a half on average, where a plain counter would touch eight.
     """
     bits = (planes.shape[0] + 1) // 2
-    last = 1  # becomes the lowest set bit of `left`
-    while last < bits and not left >> last & 1:
-        last += 1
+    lowest = 1  # becomes the lowest set bit of `left`
+    while lowest < bits and not left >> lowest & 1:
+        lowest += 1
     ones = broadcast_word(-1)
     for i in range(0, after.size, WIDTH):
         earlier, lived = load(before, i), load(after, i)
         store(planes[0], at + i, (load(planes[0], at + i) | (earlier ^ ones)) & lived)
         lived = lived & earlier
-        for b in range(1, last):
+        for b in range(1, lowest):
             store(planes[2 * b], at + i, load(planes[2 * b], at + i) & lived)
             lived = lived & load(planes[2 * b - 1], at + i)
-        if last < bits:
-            store(planes[2 * last], at + i, load(planes[2 * last], at + i) | (lived ^ ones))
-            store(planes[2 * last - 1], at + i, lived)
+        if lowest < bits:
+            store(planes[2 * lowest], at + i, load(planes[2 * lowest], at + i) | (lived ^ ones))
+            store(planes[2 * lowest - 1], at + i, lived)
 
 
 def split_for_ages(cells: Cells, ages: Bytes | None, generations: int) -> Iterator[int]:

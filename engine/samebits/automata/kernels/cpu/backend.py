@@ -43,7 +43,11 @@ class CpuBackend:
         return [self.runners[id(p.form), p.neighbours][1] for p in programs]
 
     def cost(self, programs: Sequence[Program], cells: Cells) -> int:
-        """Estimate the nanoseconds of a generation, or give 0 if the work soon ends by itself."""
+        """Estimate the nanoseconds of a generation, counting 0 for work that ends by itself.
+
+        Several programs must take turns, so each generation then also pays for a call of each
+        runner, and about a quarter of a nanosecond for each cell.
+        """
         pairs = zip(programs, self._runners_for(programs, cells), strict=True)
         cost = sum(runner.cost_with(p.state) * p.steps_per_gen for p, runner in pairs)
         return cost + (_CALL_COST * len(programs) + len(cells) // 4) * (len(programs) > 1)
@@ -51,7 +55,8 @@ class CpuBackend:
     def run(self, programs: Sequence[Program], cells: Cells, ages: Ages, generations: int) -> None:
         """Step in place. In each generation the programs take their steps in order.
 
-        Ages stop at 255, so only the last 255 generations are taken singly to keep them.
+        Ages stop at MAX_AGE. So unless the runner keeps them, only the last MAX_AGE generations are
+        taken singly, and compared over the range of cells that could change in them.
         """
         runners, began = self._runners_for(programs, cells), time.perf_counter()
         for program, runner in zip(programs, runners, strict=True):
@@ -70,10 +75,11 @@ class CpuBackend:
         stop = max((len(cells) if part is None else part.stop for part in parts), default=0)
         age_unchanged(cells[:start], ages[:start], aged)
         age_unchanged(cells[stop:], ages[stop:], aged)
-        for now in split_for_ages(cells[start:stop], ages[start:stop], aged if pairs else 0):
-            self._step(pairs, cells, now)
+        for count in split_for_ages(cells[start:stop], ages[start:stop], aged if pairs else 0):
+            self._step(pairs, cells, count)
 
     def _step(self, pairs: list[tuple[Program, Runner]], cells: Cells, generations: int) -> None:
+        """Step without ages. A lone program takes all of its generations in one call."""
         if not (generations and pairs):
             return
         together = generations if len(pairs) == 1 else 1

@@ -14,7 +14,7 @@ _SINGLE_STEP_SLOWDOWN, _CALL_COST = 4, 50_000
 
 
 class AlternatingRunner(Runner):
-    """Steps an `Alternating` form with a runner for each phase. Those keep no state."""
+    """Steps an `Alternating` form with a runner for each phase. The phases keep no state."""
 
     def __init__(self, runners: Sequence[Runner]) -> None:
         self._runners = runners

@@ -1,4 +1,7 @@
-"""The CPU's table of which runner steps which form."""
+"""The CPU's table of which runner steps which form.
+
+A *form* is a rule compiled to what back ends run, and a *runner* steps one form on one tiling.
+"""
 
 from typing import Any
 

@@ -1,4 +1,7 @@
-"""The interface of the code that steps one form on one tiling, on the CPU."""
+"""The interface of the code that steps one form on one tiling, on the CPU.
+
+A *form* is a rule compiled to what back ends run, such as a table by count of neighbours.
+"""
 
 from abc import ABC, abstractmethod
 from typing import Any

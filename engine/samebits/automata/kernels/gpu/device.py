@@ -109,20 +109,20 @@ class Gpu:
         """Give the compute pipeline of an entry point, which is compiled at its first use."""
         if (shader, entry) not in self._pipelines:
             module = self.device.create_shader_module(code=shader.code)
-            self._pipelines[shader, entry] = self.device.create_compute_pipeline(
-                layout=self.device.create_pipeline_layout(bind_group_layouts=[self._layout]),
-                compute={"module": module, "entry_point": entry},
-            )
+            layout = self.device.create_pipeline_layout(bind_group_layouts=[self._layout])
+            stage = {"module": module, "entry_point": entry}
+            pipeline = self.device.create_compute_pipeline(layout=layout, compute=stage)
+            self._pipelines[shader, entry] = pipeline
         return self._pipelines[shader, entry]
 
     def check_size(self, words: int) -> None:
-        """Raise `TooLargeError` if a buffer cannot hold so many words."""
+        """Raise `TooLargeError` if a buffer cannot hold `words` words."""
         if 4 * words > self.max_bytes:
             mib, most = f"{-(-words >> 18):,}", f"{self.max_bytes >> 20:,}"
             raise TooLargeError(f"it needs {mib} MiB in one buffer, and the GPU has {most} at most")
 
     def zeros(self, words: int) -> Buffer:
-        """Make a buffer of so many words, all 0."""
+        """Make a buffer of `words` words, all 0."""
         self.check_size(words)
         usage = wgpu.BufferUsage
         uses = usage.STORAGE | usage.UNIFORM | usage.COPY_SRC | usage.COPY_DST
@@ -167,18 +167,19 @@ class Gpu:
         """
         at_once = max(self.max_work // (loops * _ROW_THREADS), 1) * _ROW_THREADS
         for first in range(0, threads, at_once):
-            self._enqueue((pipeline, group, first, min(at_once, threads - first)), loops)
+            count = min(at_once, threads - first)
+            self._waiting.append((pipeline, group, first, count))
+            self.dispatches, self._work = self.dispatches + 1, self._work + count * loops
+            if len(self._waiting) >= _MAX_DISPATCHES or self._work >= self.max_work:
+                self._submit_and_throttle()
 
-    def _enqueue(self, dispatch: tuple[Any, Any, int, int], loops: int) -> None:
-        self._waiting.append(dispatch)
-        self.dispatches, self._work = self.dispatches + 1, self._work + dispatch[3] * loops
-        if len(self._waiting) >= _MAX_DISPATCHES or self._work >= self.max_work:
-            self.submit()
-            # One submission runs while the next is made, and no more queue up behind it.
-            earlier, self._running = self._running, self.device.queue.on_submitted_work_done_async()
-            if earlier:
-                earlier.sync_wait()
-            heartbeat.beat()
+    def _submit_and_throttle(self) -> None:
+        """Submit, and wait for the submission before. One then runs while the next is made."""
+        self.submit()
+        earlier, self._running = self._running, self.device.queue.on_submitted_work_done_async()
+        if earlier:
+            earlier.sync_wait()
+        heartbeat.beat()
 
     def submit(self) -> None:
         """Send the queued dispatches to the device, without waiting for them."""

@@ -20,7 +20,7 @@ from samebits.base.arrays import Bytes, Cells, UInts32
 
 @dataclass(frozen=True)
 class Packing:
-    """How the cells of so many `worlds` lie in 32-bit words, at `bits` bits each."""
+    """How the cells of a batch of `worlds` lie in 32-bit words, at `bits` bits each."""
 
     domain: Domain
     bits: int
@@ -65,7 +65,7 @@ class Packing:
 
 
 def bits_for(states: int) -> int:
-    """Give the bits that a cell with so many states takes on the GPU."""
+    """Give the bits that a cell with `states` states takes on the GPU."""
     return 1 if states <= 2 else 8 if states <= 256 else 32
 
 

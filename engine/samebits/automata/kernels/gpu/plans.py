@@ -1,6 +1,9 @@
 """Plans for local forms and sandpiles: the shaders, buffers and dispatches of one step.
 
 A plan is plain data. The last of a shader's files describes the words of its `rule` buffer.
+
+A *form* is a rule compiled to what back ends run. It is *local* if a cell reads only itself and its
+neighbours.
 """
 
 from collections.abc import Sequence
@@ -12,6 +15,7 @@ from samebits.automata.kernels import case_tables
 from samebits.automata.kernels.gpu.device import Files, Gpu, Shader
 from samebits.automata.kernels.gpu.fields import Packing
 from samebits.automata.rules import decision_trees, forms
+from samebits.automata.rules.forms import Local
 from samebits.automata.tilings.domain import Domain, central_cell
 from samebits.automata.tilings.grid import Grid
 from samebits.automata.tilings.patch import Patch
@@ -42,7 +46,7 @@ class GpuPlan(NamedTuple):
     """All that the GPU needs to step a form. `rule` and `topology` fill the buffers so named."""
 
     dispatches: list[Dispatch]
-    """Those of one step. After each `step_cells`, the buffers of old and new cells swap."""
+    """The dispatches of one step. After each `step_cells`, the old and new cells swap."""
     rule: Integers | Sequence[int]
     topology: Integers
     max_degree: int
@@ -60,30 +64,32 @@ def _encode_topology(domain: Domain, kind: Neighbourhood) -> tuple[Integers, int
     if isinstance(domain, Patch):
         table = domain.tiles.neighbours[kind].table[:, :most]
         return np.concatenate([degrees, table.T.ravel()]), most, 0
-    offsets = np.array([near + near[:1] * (most - len(near)) for near in domain.stencil(kind)])
+    offsets = np.array([sites + sites[:1] * (most - len(sites)) for sites in domain.stencil(kind)])
     reach = int(np.abs(offsets[..., 2]).max())
     shifts = domain.row_shifts(np.arange(-reach, domain.height + reach))
     return np.concatenate([degrees, offsets.ravel(), shifts]), most, reach
 
 
 def _encode_cases(form: forms.Cases) -> list[int]:
+    """Give the words of `rule`, as cases.wgsl describes them.
+
+    A chance of 1 has the threshold 2^32, so bit 32 of each argument goes in a separate word.
+    """
     tables = case_tables.as_tables(form)
     words = [form.states, len(form.passes), *tables.starts.tolist()]
     for (kind, a, b), table in zip(tables.rows.tolist(), tables.tables.tolist(), strict=True):
-        # A chance of 1 has the threshold 2^32, so bit 32 of a and of b goes in a word apart.
         words += kind, a % (1 << 32), b % (1 << 32), a >> 32 | b >> 32 << 1, *table
     return words
 
 
-def _encode_rule(form: forms.Local, domain: Domain, kind: Neighbourhood) -> tuple[Files, list[int]]:
+def _encode_rule(form: Local, domain: Domain, kind: Neighbourhood) -> tuple[Files, list[int]]:
     """Give a local form's shader files, and the words of its rule."""
     degree = int(domain.degrees(kind).max())
     can_bit_slice = isinstance(domain, Grid) and degree <= _MAX_BIT_SLICED_DEGREE
     match form:
         case forms.Counts(table) if len(table) == 2 and can_bit_slice:
-            return ("bit_sliced_counts",), [
-                sum(row[n] << n for n in range(degree + 1)) for row in table
-            ]
+            masks = [sum(row[n] << n for n in range(degree + 1)) for row in table]
+            return ("bit_sliced_counts",), masks
         case forms.Counts(table):
             return ("per_cell", "counts"), list(b"".join(table))
         case forms.Cases():
@@ -98,9 +104,7 @@ def _encode_rule(form: forms.Local, domain: Domain, kind: Neighbourhood) -> tupl
             return ("per_cell", "blocks"), list(blocks)
 
 
-def local_plan(
-    variants: Sequence[forms.Local], packing: Packing, kind: Neighbourhood, gpu: Gpu
-) -> GpuPlan:
+def local_plan(variants: list[Local], packing: Packing, kind: Neighbourhood, gpu: Gpu) -> GpuPlan:
     """Plan one local form, or one for each world of a batch."""
     form, domain = variants[0], packing.domain
     kind = "touch" if form.is_rule_table else kind
@@ -111,10 +115,8 @@ def local_plan(
     table, most, reach = _encode_topology(domain, kind)
     shader = shader_for(files[0], packing, kind)
     tallies = words.shape[1] // _TALLY_WORDS if "cases" in shader.files else 1
-    loops = (most + 2) * (
-        1 if "bit_sliced_counts" in shader.files else tallies * 32 // packing.bits
-    )
-    dispatches = [Dispatch(shader, "step_cells", packing.words, loops)]
+    visits = 1 if "bit_sliced_counts" in shader.files else tallies * 32 // packing.bits
+    dispatches = [Dispatch(shader, "step_cells", packing.words, (most + 2) * visits)]
     if not form.is_local:  # then a pass depends on the clock, and not only on the cells
         dispatches.append(Dispatch(shader, "advance_clock", packing.worlds))
     return GpuPlan(dispatches * form.pass_count, words, table, most, reach)
@@ -129,8 +131,10 @@ def shader_for(files: Files, packing: Packing, kind: Neighbourhood) -> Shader:
 def toppling_plan(
     variants: Sequence[forms.Toppling], packing: Packing, kind: Neighbourhood, gpu: Gpu
 ) -> GpuPlan:
-    """Plan a sandpile's step: drop the grains, and then topple once or until stable."""
-    # A software adapter runs a few threads at a time, so a second poll would find nothing new.
+    """Plan a sandpile's step: drop the grains, and then topple once or until stable.
+
+    A software adapter runs a few threads at a time, so there a second poll would find nothing new.
+    """
     polls = _MAX_POLLS if gpu.is_hardware else 1
     form, in_place = variants[0], shader_for(SANDPILE_FILES, packing, kind)
     table, most, reach = _encode_topology(packing.domain, kind)

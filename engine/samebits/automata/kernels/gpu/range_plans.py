@@ -16,7 +16,7 @@ from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.arrays import Integers, Ints
 
 _MAX_PER_GROUP = 16
-"""So many 12-bit values can be added in 16 bits, before they are multiplied by their weight."""
+"""The most 12-bit values that can be added in 16 bits, before their weight multiplies them."""
 
 
 def _encode_rule(form: Window | Convolution) -> Integers:
@@ -63,7 +63,7 @@ def range_plan(
         in_range = patch_range_table(form, domain, kind)
         table, most = np.stack(in_range, axis=-1).swapaxes(0, 1), in_range.cells.shape[1]
         dispatches = [Dispatch(shader, "sum_taps", cells, most), finish]
-        return GpuPlan(dispatches, rule, table, most, 0, (0, cells))
+        return GpuPlan(dispatches, rule, table, most, reach=0, scratch=(0, cells))
     taps = lattice_taps(form, domain, kind)
     span = -(-domain.width // 2) if form.is_continuous else domain.width
     halo = halo_for(domain, taps, span)

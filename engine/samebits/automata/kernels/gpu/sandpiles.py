@@ -5,7 +5,6 @@ import numpy as np
 from samebits.automata.kernels.gpu import plans
 from samebits.automata.kernels.gpu.device import Gpu
 from samebits.automata.kernels.gpu.fields import Packing
-from samebits.automata.kernels.gpu.plans import Dispatch
 from samebits.automata.kernels.gpu.stepping import FormStepper
 from samebits.automata.rules.form_states import Pile
 from samebits.automata.rules.forms import Toppling
@@ -21,7 +20,7 @@ def stabilise(
 
     For each binary digit of the grains, the heights are doubled and the digit is dropped.
     """
-    form, packing = Toppling(1, False, True), Packing(domain, 32, 1)
+    form, packing = Toppling(grains=1, rain=False, settles=True), Packing(domain, 32, worlds=1)
     shader = plans.shader_for(plans.SANDPILE_FILES, packing, kind)
     stepper = FormStepper(gpu, packing, plans.toppling_plan([form], packing, kind, gpu))
     cells, states = gpu.upload(packing.pack([heights])), [Pile()]
@@ -29,7 +28,7 @@ def stabilise(
     for digit in f"{pile[0]:b}":
         gpu.write(stepper.rule, np.array([int(digit), pile[1]], np.uint32))
         if pile[0]:
-            stepper.send(Dispatch(shader, "double_heights", packing.words))
+            stepper.send(plans.Dispatch(shader, "double_heights", packing.words))
         stepper.step()
     stepper.end(states)
     return packing.unpack(gpu.read(cells))[0]

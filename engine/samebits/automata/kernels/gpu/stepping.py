@@ -10,10 +10,9 @@ from typing import Any, get_args
 
 import numpy as np
 
-from samebits.automata.kernels.gpu import plans
 from samebits.automata.kernels.gpu.device import MAX_THREADS, Buffer, Gpu, Shader
 from samebits.automata.kernels.gpu.fields import DeviceField, Packing, bits_for
-from samebits.automata.kernels.gpu.plans import Dispatch, GpuPlan
+from samebits.automata.kernels.gpu.plans import Dispatch, GpuPlan, local_plan, toppling_plan
 from samebits.automata.kernels.gpu.range_plans import range_plan
 from samebits.automata.kernels.programs import MAX_AGE, Contents, Program
 from samebits.automata.rules import forms
@@ -33,10 +32,10 @@ _MAX_PER_CHECK = 32
 """The most dispatches of `stabilise` between two checks of whether the pile is stable."""
 
 PLANNERS: dict[type[Form], Callable[[Any, Packing, Neighbourhood, Gpu], GpuPlan]] = {
-    **dict.fromkeys(get_args(forms.Local), plans.local_plan),
+    **dict.fromkeys(get_args(forms.Local), local_plan),
     forms.Window: range_plan,
     forms.Convolution: range_plan,
-    forms.Toppling: plans.toppling_plan,
+    forms.Toppling: toppling_plan,
 }
 """What plans the dispatches of each form that has no `serial_name`.
 
@@ -51,6 +50,9 @@ def _shape(packing: Packing, degree: int = 0, reach: int = 0, rule_words: int = 
     """Give the words of the uniform `Shape` in common.wgsl, with its padding.
 
     `degree` is the most neighbours that a cell has.
+
+    `rule_words` is the distance from the rule of one world to that of the next, or 0 if they share
+    one.
     """
     height, tiles, width = packing.domain.shape
     boundary = _BOUNDARIES.index(packing.domain.boundary)
@@ -79,10 +81,9 @@ class FormStepper:
     def begin(self, pair: list[Buffer], states: Sequence[FormState]) -> None:
         """Upload each world's clock. `pair` is the cells and a spare buffer, which steps swap."""
         self._pair, self._status = pair, np.zeros((len(states), 4), np.int64)
-        self._groups = {}
-        for old, new in (pair, pair[::-1]):
-            buffers = self._shape, old, new, self._topology, self.rule, *self._rest
-            self._groups[id(old)] = self._gpu.bind(buffers)
+        bind, tables = self._gpu.bind, (self._topology, self.rule, *self._rest)
+        orders = pair, pair[::-1]
+        self._groups = {id(old): bind([self._shape, old, new, *tables]) for old, new in orders}
         self._status[:, [_KEY, _CLOCK]] = [state.clock() for state in states]
         self._gpu.write(self._rest[-1], self._status.view(np.uint32).ravel())
         self._ticks = 0
@@ -118,10 +119,13 @@ class FormStepper:
         return self._gpu.read(self._rest[-1]).view(np.int64).reshape(-1, 4)
 
     def end(self, states: Sequence[FormState]) -> None:
-        """Wait for the steps, and bring each world's form state up to date."""
+        """Wait for the steps, and bring each world's form state up to date.
+
+        A device that has been lost may drop work silently. So one more tick of the clock is sent
+        last, and the ticks that arrived are counted.
+        """
         self.send(self._advance_clock)
         status = self._read_status()
-        # A device that has been lost may drop work silently.
         if not np.array_equal(status[:, _CLOCK], self._status[:, _CLOCK] + self._ticks):
             raise RuntimeError("it did not do all the work that it was given")
         for state, lost in zip(states, status[:, _LOST].tolist(), strict=True):
@@ -143,6 +147,7 @@ class FieldStepper:
         self._save_cells = gpu.pipeline(shader, "save_cells")
 
     def _bind_for_ages(self, cells: Buffer, ages: Buffer) -> Any:
+        """Bind the buffers of ages.wgsl. Each binding that it ignores needs a dummy buffer."""
         a, b, c = self._unused
         return self.gpu.bind([self._shape, cells, a, b, b, self._before, ages, c])
 

@@ -86,6 +86,7 @@ _LINE = Prototype(ARRAY, ARRAY, INT, ARRAY, INT, INT)
 
 
 def _emit_line(module: Any, name: str, circuit: Circuit, degree: int, planes: int) -> None:
+    """Add a function to `module` that applies `circuit` to each vector of a line."""
     builder, (old, new, start, table, stride, span) = _LINE.begin(module, name)
     stop = builder.add(start, span)
     offsets = [builder.load(pointer(builder, table, I64(8 * k), I64)) for k in range(degree)]

@@ -89,7 +89,11 @@ class _TruthTable(Bit):
         return _TruthTable(self._builder, self._inputs[:1], 0xFF * bit)
 
     def _support(self) -> dict[int, Any]:
-        """The inputs that the output depends on, by their `id`."""
+        """The inputs that the output depends on, by their `id`.
+
+        The output depends on an input if two rows that differ only in that input give different
+        bits.
+        """
         flips = ((self._table ^ self._table << (1 << i)) & _INPUT_TABLES[i] for i in range(3))
         return {id(v): v for v, flip in zip(self._inputs, flips, strict=False) if flip}
 

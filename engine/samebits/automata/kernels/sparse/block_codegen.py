@@ -37,7 +37,7 @@ _BLOCK = codegen.Prototype(ARRAY, ARRAY, INT, INT)
 def _links_to_wake(builder: Any, changed: Any, stencil: Stencil) -> Any:
     """A word with bit k set if a cell of link k reads a cell that is set in the plane `changed`."""
     (u, v), mask = stencil_reach(stencil), I64(0)
-    columns, rows = ((1 << u) - 1, -1, -1 << ACROSS - u), ((1 << v) - 1, -1, -1 << DOWN - v)
+    columns, rows = ((1 << u) - 1, -1, -1 << (ACROSS - u)), ((1 << v) - 1, -1, -1 << (DOWN - v))
     for k, (row_mask, column_mask) in enumerate(product(rows, columns)):
         in_columns = builder.and_(changed, splat(_PLANE, column_mask))
         flags = builder.bitcast(builder.icmp_unsigned("!=", in_columns, _PLANE(None)), _ROW_FLAGS)
@@ -80,11 +80,9 @@ def compile_block(form: Counts | Cases, bits: int, stencil: Stencil) -> tuple[ob
 
     new, changes = [], []
     for tile, others in enumerate(stencil):
-        cell, *neighbours = (
-            [bit_at(item * bits + b, u, v) for b in range(bits)]
-            for item, u, v in ((tile, 0, 0), *others)
-        )
-        new += circuit_of(form)(cell, neighbours)
+        sites = (tile, 0, 0), *others
+        cell, *around = ([bit_at(t * bits + b, u, v) for b in range(bits)] for t, u, v in sites)
+        new += circuit_of(form)(cell, around)
     for plane, bit in enumerate(new):
         target = address(_CENTRE, builder.xor(old_layer, I64(1)), plane)
         changes.append(builder.xor(bit.value, builder.load(target, align=4)))

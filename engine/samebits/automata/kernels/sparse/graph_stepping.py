@@ -99,7 +99,10 @@ class Graph(NamedTuple):
     """0 for each cell, and ABSENT at index -1. Kernels restore this and `seen` after use."""
     seen: Bytes
     near: Ints
+    """The cells that `list_near` found. It has a spare entry, which lets that loop have no branch.
+    """
     around: Ints32
+    """The states of one cell's neighbours."""
 
 
 def graph_of(rule: RuleTables, table: Ints32) -> Graph:
@@ -138,7 +141,7 @@ def _step(graph: Graph, pattern: Ints, later: Ints) -> int:
             graph.around[k] = graph.states[graph.table[cell, k]]
         state = next_state(graph.rule, int(np.int64(graph.states[cell])), graph.around)
         later[count] = cell << STATE_BITS | state
-        count += later[count] & STATE_MASK > 0
+        count += (later[count] & STATE_MASK) > 0
     for i in range(size):
         graph.states[graph.near[i]] = 0
     return count
@@ -165,6 +168,7 @@ class Trip(NamedTuple):
 def _travel(
     graph: Graph, rings: Ints32, cells: Ints, size: int, generations: int, most: int
 ) -> tuple[int, int, int, int]:
+    """Step the first `size` of `cells` in place. Gives a `Trip`, with a size for its pattern."""
     peak, furthest = size, 0
     for done in range(generations + 1):
         least = _UNREACHED
@@ -180,7 +184,7 @@ def _travel(
 
 
 def travel(graph: Graph, rings: Ints32, pattern: Ints, generations: int, most: int) -> Trip:
-    """Run until the pattern dies, has more than `most` cells, or is on a ring below 0."""
+    """Run until the pattern dies, has more than `most` cells, or touches a ring below 0."""
     cells = np.empty(max(most, len(pattern)) * (graph.table.shape[1] + 1) + 1, np.int64)
     cells[: len(pattern)] = pattern
     done, size, peak, furthest = _travel(graph, rings, cells, len(pattern), generations, most)
@@ -188,15 +192,15 @@ def travel(graph: Graph, rings: Ints32, pattern: Ints, generations: int, most: i
 
 
 @kernel
-def _breadth_first(table: Ints32, rings: Ints32, known: Ints, queue: Ints) -> None:
-    """Search outwards from cells whose rings are `known`, as sorted keys of ring << 32 | cell.
+def _breadth_first(table: Ints32, rings: Ints32, seeds: Ints, queue: Ints) -> None:
+    """Search outwards from cells with known rings: `seeds`, sorted keys of ring << 32 | cell.
 
-    That list and the queue are both in order of rings, so merging them keeps the search in order.
+    The seeds and the queue are both in order of rings, so merging them keeps the search in order.
     """
     first = head = tail = 0
-    while first < known.size or head < tail:
-        if head == tail or (first < known.size and known[first] >> 32 < rings[queue[head]]):
-            cell, first = known[first] & 0xFFFFFFFF, first + 1
+    while first < seeds.size or head < tail:
+        if head == tail or (first < seeds.size and (seeds[first] >> 32) < rings[queue[head]]):
+            cell, first = seeds[first] & 0xFFFFFFFF, first + 1
         else:
             cell, head = queue[head], head + 1
         for k in range(table.shape[1]):

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samebits.automata.kernels.sparse import arena, block_codegen, stabilisation
-from samebits.automata.kernels.sparse.block_codegen import Stencil
+from samebits.automata.kernels.sparse import arena, stabilisation
+from samebits.automata.kernels.sparse.block_codegen import DOWN, Stencil, compile_block
 from samebits.automata.rules.forms import Cases, Counts
 from samebits.base import heartbeat
 from samebits.base.arrays import Ints, Ints32
@@ -48,7 +48,7 @@ def decode_cluster(data: bytes) -> tuple[Ints, int, tuple[int, int]]:
 
 
 def _within_two_steps(stencil: Stencil) -> Ints32:
-    """For each tile, the du, dv and tile of the cells that may affect the same cell as it does."""
+    """For each tile, the du, dv and tile of the cells that are within two steps of it."""
     near = []
     for tile, neighbours in enumerate(stencil):
         steps = *neighbours, neighbours[0]._replace(item=tile, u=0, v=0)
@@ -67,12 +67,10 @@ class SparsePlane:
         self._bits, self._limits = (states - 1).bit_length(), limits
         self._near = _within_two_steps(stencil)
         self._gap = tuple(np.abs(self._near[..., :2]).max(axis=(0, 1)).tolist())
-        if max(self._gap) > block_codegen.DOWN:
-            raise InputError(
-                f"this tiling cannot be searched: neighbours of neighbours are {max(self._gap)} "
-                f"unit cells apart, and the limit is {block_codegen.DOWN}"
-            )
-        self._code_owner, self._code = block_codegen.compile_block(form, self._bits, stencil)
+        if max(self._gap) > DOWN:
+            gap = f"{max(self._gap)} unit cells apart, and the limit is {DOWN}"
+            raise InputError(f"this tiling cannot be searched: neighbours of neighbours are {gap}")
+        self._code_owner, self._code = compile_block(form, self._bits, stencil)
         self._allocate(_FIRST_BLOCKS)
 
     def _allocate(self, blocks: int) -> None:
@@ -81,9 +79,8 @@ class SparsePlane:
         cells, spare, self._results = np.zeros((3, _CELLS_PER_BLOCK * blocks, _ROW_ITEMS), np.int32)
         clusters = np.zeros((len(cells) + 1, stabilisation.COLUMNS), np.int32)
         history = np.zeros((2, stabilisation.MAX_LAG + 1), np.int64)
-        self._work = stabilisation.Workspace(
-            main, alone, self._near, self._gap, *self._limits, cells, clusters, spare, history
-        )
+        fields = main, alone, self._near, self._gap, *self._limits, cells, clusters, spare, history
+        self._work = stabilisation.Workspace(*fields)
 
     def stabilise(self, patterns: Sequence[Ints | Ints32], generation: int = 0) -> list[FinalState]:
         """Run each pattern, which has reached `generation`, until it settles or is given up."""
@@ -91,10 +88,9 @@ class SparsePlane:
         starts, found = np.cumsum([0, *map(len, patterns)]), list[FinalState]()
         while len(found) < len(patterns):
             heartbeat.beat()
-            used, had_room = stabilisation.stabilise_each(
-                self._work, cells, starts[len(found) :], generation, self._results
-            )
-            found += _decode_results(self._results[:used])
+            rest, out = starts[len(found) :], self._results
+            used, had_room = stabilisation.stabilise_each(self._work, cells, rest, generation, out)
+            found += _decode_results(out[:used])
             if not had_room:
                 self._allocate(2 * len(self._work.main.links))
         return found

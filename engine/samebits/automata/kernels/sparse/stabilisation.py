@@ -37,7 +37,7 @@ _SAMPLES, _MATCHES = range(2)
 _PLANE_WORDS, _SPARE_BLOCKS = DOWN * ACROSS // 64, 256
 _FAR, _NO_LIMIT = 1 << 30, 1 << 62
 _ONE, _YES, _NO = cast(tuple[int, bool, bool], (np.int64(1), np.True_, np.False_))
-"""numba would compile a kernel again for a literal argument."""
+"""Stand-ins for 1, True and False. numba would compile a kernel again for a literal argument."""
 
 
 class Workspace(NamedTuple):
@@ -107,7 +107,7 @@ def _widen(box: Ints32, cells: Ints32) -> tuple[int, int]:
 
 @kernel
 def recurs(work: Workspace, cells: Ints32, within: int, cluster: Ints32) -> bool:
-    """Whether `cells`, run alone, come back `within` so many generations, perhaps displaced.
+    """Whether `cells`, run alone, come back in at most `within` generations, perhaps displaced.
 
     If so, the row `cluster` gets their period, their displacement and the box of all their phases,
     and `cells` are moved to a least u and v of 0.
@@ -281,11 +281,11 @@ def stabilise_each(
         head, used = out[used], used + 1
         head[0], head[1], head[2] = 0, when, fate
         for k in range(count):
-            first, last = work.clusters[k, _START], work.clusters[k + 1, _START]
+            first, stop = work.clusters[k, _START], work.clusters[k + 1, _START]
             if work.clusters[k, _KEPT]:
                 for column in range(4):
-                    out[used, column] = work.clusters[k, column] if column else last - first
-                    for row in range(last - first):
+                    out[used, column] = work.clusters[k, column] if column else stop - first
+                    for row in range(stop - first):
                         out[used + 1 + row, column] = work.cells[first + row, column]
-                head[0], used = head[0] + 1, used + 1 + last - first
+                head[0], used = head[0] + 1, used + 1 + stop - first
     return used, True

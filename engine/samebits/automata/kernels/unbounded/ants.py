@@ -8,8 +8,6 @@ import numpy as np
 from samebits.automata.kernels.neighbourhoods import reach_of
 from samebits.automata.kernels.programs import Program
 from samebits.automata.kernels.unbounded import building, merging, partition
-from samebits.automata.kernels.unbounded.building import LeafBatch
-from samebits.automata.kernels.unbounded.partition import Piece
 from samebits.automata.kernels.unbounded.store import AgeTree, Quadtree
 from samebits.automata.kernels.unbounded.windows import DenseWindow, StepResult, WindowStepper
 from samebits.automata.rules.form_states import Ants
@@ -31,7 +29,7 @@ def walk(
     for in_leaves in partition.split_at_gaps(positions // side, margin) if len(positions) else ():
         box = in_leaves.to_cells(side)
         members = partition.indices_inside(positions, box)
-        groups.append((windows.open(Piece(box, box), cells, ages), members))
+        groups.append((windows.open(partition.Piece(box, box), cells, ages), members))
     for _ in range(_MAX_ROUNDS):
         rooms = (_room(window, positions[members]) // reach for window, members in groups)
         steps = min([most - done, *rooms])
@@ -64,7 +62,7 @@ def _step(window: DenseWindow, program: Program, ants: Ants, positions: Ints, st
     return np.asarray(np.stack([(ants.x - window.shifts[ants.y]) % width, ants.y], 1) + corner)
 
 
-def _overwrite(tree: Quadtree, batches: list[LeafBatch]) -> Quadtree:
+def _overwrite(tree: Quadtree, batches: list[building.LeafBatch]) -> Quadtree:
     """Replace whole leaves of a tree, their empty cells included."""
     whole = ((x, y, np.full_like(leaves, 0xFF)) for x, y, leaves in batches)
     emptied = merging.erase(tree, building.from_leaves(tree.store, tree.encoding, whole))

@@ -67,7 +67,7 @@ LeafRule = BitRule | ByteRule
 
 @inline
 def _step_bits(rule: BitRule, table: NodeTable, quad: Quad, steps: int, ageing: bool) -> int:
-    """For ages, the middle leaf of every generation is kept in the table's free space:
+    """Step four bit leaves. For ages, each generation's middle leaf is kept in the free space:
 
     TOP | the leaf of ages | generation 0 | generation 1 | ... | the last generation |
     """
@@ -99,14 +99,19 @@ def _write_ages(table: NodeTable, top: int, history: int, generations: int) -> N
             born = alive & ~np.int64(earlier) if age <= generations else alive
             alive ^= born
             while born:
-                bit = count_bits(int(born - 1 & ~born))  # the lowest that is set
+                bit = count_bits(int((born - 1) & ~born))  # the lowest that is set
                 row = low_row if bit < BIT_SIDE else high_row
-                table.leaves[top + BIT_SIDE * row + bit % BIT_SIDE], born = age, born & born - 1
+                table.leaves[top + BIT_SIDE * row + bit % BIT_SIDE], born = age, born & (born - 1)
             age += 1
 
 
 @inline
 def _step_bytes(rule: ByteRule, table: NodeTable, quad: Quad, steps: int, ageing: bool) -> int:
+    """Step four byte leaves in a block, and give the middle leaf, paired with ages if `ageing`.
+
+    Rows far from any change are the same in both generations and stay so. Hence only the rows near
+    the last change are stepped.
+    """
     tiles, old, new, ages = rule.degrees.size, rule.scratch[0], rule.scratch[1], rule.scratch[2]
     words = old[PADDING:].view(np.uint64)
     for corner in range(4):
@@ -118,7 +123,6 @@ def _step_bytes(rule: ByteRule, table: NodeTable, quad: Quad, steps: int, ageing
         ages[:] = 1
     top, bottom = 0, PITCH
     for spoilt in range(rule.reach, rule.reach * steps + 1, rule.reach):
-        # Rows far from any change are the same in both blocks, and stay so.
         top, bottom = max(top - rule.reach, spoilt), min(bottom + rule.reach, PITCH - spoilt)
         for tile in range(tiles if top < bottom else 0):
             at, offsets, spare = PADDING + PLANE * tile, rule.offsets[tile], rule.scratch[3]
@@ -138,7 +142,7 @@ def _changed_rows(old: Bytes, new: Bytes, tiles: int, spoilt: int) -> tuple[int,
 
     If none does, the range stays empty even when it is widened by a rule's reach.
     """
-    top, bottom, columns = 2 * PITCH, -PITCH, (1 << PITCH - spoilt) - (1 << spoilt)
+    top, bottom, columns = 2 * PITCH, -PITCH, (1 << (PITCH - spoilt)) - (1 << spoilt)
     for first in range(0, PITCH, _ROWS_PER_VECTOR):
         same = -1
         for at in range(PADDING + PITCH * first, PADDING + PLANE * tiles, PLANE):
@@ -151,6 +155,7 @@ def _changed_rows(old: Bytes, new: Bytes, tiles: int, spoilt: int) -> tuple[int,
 
 @inline
 def _intern_middle(table: NodeTable, block: Bytes, tiles: int) -> int:
+    """Hash-cons the middle 8 by 8 of each plane of a block as a leaf, and give its node."""
     halves, out = block[PADDING:].view(np.uint32), table.words[table.used[TOP] >> WORD_SHIFT :]
     for i in range(BYTE_SIDE * tiles):
         at = _MIDDLE_HALF + _PLANE_HALVES * (i // BYTE_SIDE) + _ROW_HALVES * (i % BYTE_SIDE)

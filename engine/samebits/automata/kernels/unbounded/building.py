@@ -44,7 +44,11 @@ def intern_leaves(store: Store, leaves: Bytes) -> Ints:
 
 
 def from_leaves(store: Store, encoding: LeafEncoding, batches: Iterable[LeafBatch]) -> Quadtree:
-    """The tree with these leaves, no two of which may be in the same place."""
+    """The tree with these leaves, no two of which may be in the same place.
+
+    In Morton order, a leaf needs a new branch on each level up to where its code differs from the
+    previous leaf's. That bounds the rows to reserve.
+    """
     with store.lock:
         store.collect_if_full()
         found = [np.zeros((3, 0), np.int64)]
@@ -55,9 +59,8 @@ def from_leaves(store: Store, encoding: LeafEncoding, batches: Iterable[LeafBatc
         farthest = int(max(distances.max(initial=0) for distances in (x, y, ~x, ~y)))
         check_coordinates(farthest * encoding.side)
         level = max(farthest.bit_length() + 1, encoding.min_level)
-        codes = _morton_codes(x + (1 << level - 1), y + (1 << level - 1))
+        codes = _morton_codes(x + (1 << (level - 1)), y + (1 << (level - 1)))
         codes, trees = codes[order := np.argsort(codes)], trees[order]
-        # A leaf needs a new branch on each level up to where its code differs from the last one's.
         branches = np.frexp((codes[1:] ^ codes[:-1]).astype(np.float64))[1] // 2
         store.reserve(int(branches.sum()) + level, 0)
         return store.tree(encoding, nodes.assemble(store.nodes, codes, trees, level), level)

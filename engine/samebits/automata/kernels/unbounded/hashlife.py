@@ -47,8 +47,8 @@ def make_job(level: int, steps: int, base_power: int, ageing: bool, keys: tuple[
     `keys` are those of the memos of partial jumps, and of full jumps with ages.
     """
     top_full = (steps & -steps).bit_length() - base_power
-    twice = (steps - 1 >> base_power + below & 1 for below in range(level - 1))
-    low = steps - 1 & _LOW_MASK
+    twice = ((steps - 1) >> (base_power + below) & 1 for below in range(level - 1))
+    low = (steps - 1) & _LOW_MASK
     return np.array([0, 0, level, top_full, base_power, ageing, *keys, low, 0, 0, *twice])
 
 
@@ -88,7 +88,10 @@ def _list_grandchildren(table: NodeTable, frame: Ints32, grid: Ints32) -> None:
 
 @inline
 def _make_nine(table: NodeTable, frame: Ints32, scratch: Ints32, twice: bool) -> None:
-    """Fill in the nine parts or, if no time is to pass in them, their middles."""
+    """Fill in the nine parts or, if no time is to pass in them, their middles.
+
+    `twice` says that the nine parts are to be advanced, as well as the four.
+    """
     count = len(_NOT_CORNERS) if twice else 9  # the corners are the tree's children
     for i in range(count):
         part = _NOT_CORNERS[i] if twice else i
@@ -131,7 +134,7 @@ def _halfway_ages(table: NodeTable, frame: Ints32, out: Ints32, leaves: bool, jo
 @inline
 def _generations(job: Ints, level: int, full: bool) -> int:
     """The length of a jump of `level`. Only base cases and jumps with ages ask, which fit _LOW."""
-    mask = (1 << job[_BASE_POWER] + level - 1) - 1
+    mask = (1 << (job[_BASE_POWER] + level - 1)) - 1
     return int(mask if full else job[_LOW] & mask) + 1
 
 

@@ -23,7 +23,7 @@ from samebits.base.jit import inline
 BIT_SIDE, BYTE_SIDE, WIDE_BYTES = 32, 8, 4
 _BANDS, _BAND_ROWS = 4, 8
 _MIN_TREE_SIDE = 64
-"""In unit cells. The state hash depends on it."""
+"""The side of the smallest tree, in unit cells. The state hash depends on it."""
 
 
 @inline
@@ -42,7 +42,7 @@ class LeafEncoding(NamedTuple):
     """The layout of one tree's leaves."""
 
     side: int
-    """In unit cells."""
+    """The side of a leaf, in unit cells."""
     tiles: int
     """The cells in a unit cell."""
     cell_bytes: int
@@ -50,7 +50,7 @@ class LeafEncoding(NamedTuple):
 
     @classmethod
     def for_states(cls, states: int, tiles: int, squares: bool) -> "LeafEncoding":
-        """The most compact layout for so many states. `squares` says that the tiling is square."""
+        """The most compact layout for `states` states. `squares` says that the tiling is square."""
         if states <= 2 and squares:
             return cls(BIT_SIDE, 1, 0)
         return cls(BYTE_SIDE, tiles, 1 if states <= 256 else WIDE_BYTES)

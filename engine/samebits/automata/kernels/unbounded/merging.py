@@ -30,6 +30,7 @@ _UINT32_SHIFT, _MAX_ITERATIONS = 2, 1 << 20
 
 @inline
 def _cover(a: Cells, b: Cells, out: Cells, keeps_b: bool) -> None:
+    """Copy `a` to `out`. Where `b` is not 0, write `b` instead, or 0 unless `keeps_b`."""
     for i in range(out.size):
         out[i] = a[i] if b[i] == 0 else b[i] * np.uint8(keeps_b)
 
@@ -52,6 +53,7 @@ def _age_bits(before: UInts32, after: UInts32, ages: Bytes, out: Bytes, by: int)
 
 @inline
 def _merge_leaves(table: NodeTable, job: Ints, first: int, second: int, third: int) -> int:
+    """Apply the job's operation to up to three leaves, and give the node of the result."""
     a, b = table.leaves[start_of(table, first) :], table.leaves[start_of(table, second) :]
     operation, cell_bytes = job[_OPERATION], job[_CELL_BYTES]
     elapsed, size = int(job[_ELAPSED]), int(job[_SIZE])
@@ -125,7 +127,7 @@ def make_chain_job(ages: LeafEncoding) -> Ints:
 
 @inline
 def begin_chaining(frame: Ints32, job: Ints, ages: tuple[int, int], level: int, by: int) -> None:
-    """Set such a job to chain two trees of `ages`, the second from a jump of `by` generations."""
+    """Set a chain job to merge two trees of `ages`, the second from a jump of `by` generations."""
     frame[:] = 0
     frame[_A], frame[_B] = ages
     job[_DEPTH], job[_LEVEL], job[_ELAPSED] = 0, level, by
@@ -144,7 +146,7 @@ def middle_ages(table: NodeTable, leaves: Quad, job: Ints) -> int:
     memo = square and join(table, square, 0, 0, _MIDDLE_KEY)
     if nodes.result_of(table, memo) < 0:
         words, side = table.leaves.view(np.uint32), int(job[_SIDE])
-        half_row, half_tile = side >> _UINT32_SHIFT + 1, side * side >> _UINT32_SHIFT + 1
+        half_row, half_tile = side >> (_UINT32_SHIFT + 1), side * side >> (_UINT32_SHIFT + 1)
         for corner in range(4):
             to = half_tile * (corner >> 1) + half_row * (corner & 1)
             source = start_of(table, nodes.child(table, square, corner)) >> _UINT32_SHIFT
@@ -159,6 +161,7 @@ def middle_ages(table: NodeTable, leaves: Quad, job: Ints) -> int:
 
 
 def _merge_trees(operation: int, elapsed: int, *trees: Quadtree) -> Quadtree:
+    """Pad the trees to one level, and merge them. The result has the encoding of the last."""
     store, level, encoding = trees[0].store, max(tree.level for tree in trees), trees[-1].encoding
     cell_bytes = trees[0].encoding.cell_bytes
     job = np.array([0, level, operation, min(elapsed, MAX_AGE), cell_bytes, encoding.size])

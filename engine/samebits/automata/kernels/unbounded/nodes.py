@@ -63,7 +63,7 @@ class NodeTable(NamedTuple):
     used: Ints
     """The COUNT of rows in use, and the TOP of `leaves` in bytes."""
     largest_leaf: int
-    """In bytes."""
+    """The size of the largest leaf, in bytes."""
 
 
 @inline
@@ -127,6 +127,7 @@ def _hash(a: int, b: int, c: int, d: int) -> int:
 
 @inline
 def _add_row(table: NodeTable, slot: int, hashed: int, key: Quad) -> int:
+    """Append a row, enter it in the free `slot`, and give its node."""
     node = int(table.used[COUNT])
     row = table.rows[np.uint64(node)]
     row[NW], row[NE], row[SW], row[SE], row[RESULT] = key[0], key[1], key[2], key[3], 0
@@ -137,20 +138,20 @@ def _add_row(table: NodeTable, slot: int, hashed: int, key: Quad) -> int:
 @inline
 def prefetch_slot(table: NodeTable, a: int, b: int, c: int, d: int) -> None:
     """Prefetch the slot that `join` will probe first, so that several cache misses overlap."""
-    prefetch(table.slots, _hash(a, b, c, d) & table.slots.size - 1)
+    prefetch(table.slots, _hash(a, b, c, d) & (table.slots.size - 1))
 
 
 @inline
 def prefetch_row(table: NodeTable, a: int, b: int, c: int, d: int) -> None:
     """Prefetch the middle of the row that `join` will compare first."""
-    entry = table.slots[np.uint64(_hash(a, b, c, d) & table.slots.size - 1)]
+    entry = table.slots[np.uint64(_hash(a, b, c, d) & (table.slots.size - 1))]
     prefetch(table.rows, (entry & _NODE_MASK) * COLUMNS + COLUMNS // 2)
 
 
 @inline
 def join(table: NodeTable, a: int, b: int, c: int, d: int) -> int:
     """Hash-cons a branch, memo or pair: give the node with these columns, adding it if new."""
-    if a | b | c | d == 0:
+    if (a | b | c | d) == 0:
         return 0
     hashed, mask = _hash(a, b, c, d), table.slots.size - 1
     slot = hashed & mask
@@ -158,11 +159,11 @@ def join(table: NodeTable, a: int, b: int, c: int, d: int) -> int:
         entry = table.slots[np.uint64(slot)]
         if entry == 0:
             break
-        if entry >> _NODE_BITS == hashed:
+        if (entry >> _NODE_BITS) == hashed:
             e, f, g, h = children(table, entry & _NODE_MASK)
-            if (a ^ e) | (b ^ f) | (c ^ g) | (d ^ h) == 0:
+            if ((a ^ e) | (b ^ f) | (c ^ g) | (d ^ h)) == 0:
                 return int(entry & _NODE_MASK)
-        slot = slot + 1 & mask
+        slot = (slot + 1) & mask
     return _add_row(table, slot, hashed, (a, b, c, d))
 
 
@@ -182,7 +183,7 @@ def intern(table: NodeTable, size: int) -> int:
         entry = table.slots[np.uint64(slot)]
         if entry == 0:
             break
-        if entry >> _NODE_BITS == hashed:
+        if (entry >> _NODE_BITS) == hashed:
             start, length, _, kind = children(table, entry & _NODE_MASK)
             if kind == LEAF and length * UNIT == size:
                 stored, differences = table.words[start * (UNIT >> WORD_SHIFT) :], np.uint64(0)
@@ -190,7 +191,7 @@ def intern(table: NodeTable, size: int) -> int:
                     differences |= new[i] ^ stored[i]
                 if not differences:
                     return int(entry & _NODE_MASK)
-        slot = slot + 1 & mask
+        slot = (slot + 1) & mask
     table.used[TOP] = top + size
     return _add_row(table, slot, hashed, (top // UNIT, size // UNIT, hashed, LEAF))
 
@@ -251,7 +252,7 @@ def assemble(table: NodeTable, codes: Ints, trees: Ints, levels: int) -> int:
         i = made = 0
         while i < count:
             parent, quad[:] = codes[i] >> 2, 0
-            while i < count and codes[i] >> 2 == parent:
+            while i < count and (codes[i] >> 2) == parent:
                 quad[codes[i] & 3], i = trees[i], i + 1
             node = join(table, *children(table, len(table.rows) - 1))
             codes[made], trees[made], made = parent, node, made + 1
@@ -310,5 +311,5 @@ def rehash(table: NodeTable) -> None:
         hashed = c if d == LEAF else _hash(a, b, c, d)
         slot = hashed & mask
         while table.slots[slot]:
-            slot = slot + 1 & mask
+            slot = (slot + 1) & mask
         table.slots[slot] = hashed << _NODE_BITS | node

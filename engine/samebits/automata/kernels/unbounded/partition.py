@@ -34,25 +34,26 @@ def cut(points: Ints, write: Box, margin: int, overhead: int) -> list[Piece]:
     """Cover the part of `write` that is near the points, by bisecting it for as long as that pays.
 
     A piece costs the area that it reads, plus a fixed `overhead`.
+
+    A cut goes through a gap if there is one. A settled region then stays in the same piece, whose
+    result can be reused.
     """
     if not len(points := points[indices_inside(points, write.widen(margin))]):
         return []
-    near = bounding_box(points, margin)
-    write = Box(*map(max, write[:2], near[:2]), *map(min, write[2:], near[2:]))
-    whole = Piece(write if write == near else write.widen(margin), write)
+    occupied = bounding_box(points, margin)
+    write = Box(*map(max, write[:2], occupied[:2]), *map(min, write[2:], occupied[2:]))
+    whole = Piece(write if write == occupied else write.widen(margin), write)
     area = whole.read.width * whole.read.height
     if area <= 2 * max(overhead, len(points)) or max(write.width, write.height) <= 4 * margin:
         return [whole]
     axis = int(write.height > write.width)
-    # Cutting through a gap keeps a settled region in the same piece, whose result can be reused.
     places = np.unique(points[:, axis].clip(write[axis], write[axis + 2] - 1))
     middle = (write[axis] + write[axis + 2]) // 2
     if len(gaps := np.flatnonzero(np.diff(places) > 2 * margin)):
         middle = int(places[gaps[len(gaps) // 2]]) + margin + 1
-    if axis:
-        halves = write._replace(bottom=middle), write._replace(top=middle)
-    else:
-        halves = write._replace(right=middle), write._replace(left=middle)
+    side_by_side = write._replace(right=middle), write._replace(left=middle)
+    stacked = write._replace(bottom=middle), write._replace(top=middle)
+    halves = stacked if axis else side_by_side
     parts = [piece for half in halves for piece in cut(points, half, margin, overhead)]
     cost = sum(part.read.width * part.read.height + overhead for part in parts)
     return parts if cost < area else [whole]

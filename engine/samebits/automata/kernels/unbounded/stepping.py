@@ -70,6 +70,8 @@ class UnboundedStepper:
 
         The ages will next be read in `left` generations, these included. Ages stop at MAX_AGE, so
         they are tracked only through the last MAX_AGE + 1 of those.
+
+        Any earlier ages are dropped, since by then every age has started afresh or reached its cap.
         """
         tracked = min(max(MAX_AGE + 1 - (left - generations), 0), generations)
         cells, ages, encoding = field.cells, field.ages, field.cells.encoding
@@ -84,7 +86,6 @@ class UnboundedStepper:
             return cells
 
         if tracked < generations:
-            # So many generations follow that every age will start afresh or reach its cap.
             cells, ages = step(cells, generations - tracked), cells.store.tree(encoding.ages)
         if not automata:
             ages = merging.update_ages(cells, cells, ages, tracked)

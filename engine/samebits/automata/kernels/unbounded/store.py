@@ -34,7 +34,7 @@ _COLLECTIONS = (True, 0.5), (False, 0.9)
 
 
 def _memory_cap() -> int:
-    """In bytes, for each store."""
+    """Give the most bytes that each store may take, from SAMEBITS_MEMORY."""
     text = os.environ.get("SAMEBITS_MEMORY", "").strip() or str(_DEFAULT_MIB)
     if not (text.isdecimal() and 1 <= int(text) <= _MAX_MIB):
         raise InputError(f"SAMEBITS_MEMORY is a count of MiB, from 1 to {_MAX_MIB}, not {text!r}")
@@ -106,6 +106,8 @@ class Store:
         """Make room for more `rows`, and `size` more bytes of leaves, even past the cap.
 
         This may replace `nodes`, but renumbers nothing.
+
+        One more row is kept at the end of the table, as scratch.
         """
         old = self.nodes
         count, top = old.used.tolist()
@@ -125,7 +127,7 @@ class Store:
 
     def _limit(self, item_bytes: int) -> int:
         """The most items, a power of two, in half of the cap. Rows and leaves get a half each."""
-        return 1 << (self._cap // 2 // item_bytes).bit_length() - 1
+        return 1 << ((self._cap // 2 // item_bytes).bit_length() - 1)
 
     def _capacity(self, now: int, needed: int, item_bytes: int) -> int:
         """The next size of an array, in items: eightfold while it is small, and then fourfold."""
@@ -147,10 +149,8 @@ class Store:
             self._collect(np.zeros((0, 1), np.int32) if frames is None else frames, keep_results)
             if self._fullness() < enough:
                 return
-        raise MemoryError(
-            f"this world needs more than the cap of {self._cap >> 20} MiB. "
-            "Set SAMEBITS_MEMORY to more MiB"
-        )
+        problem = f"this world needs more than the cap of {self._cap >> 20} MiB"
+        raise MemoryError(f"{problem}. Set SAMEBITS_MEMORY to more MiB")
 
     def _collect(self, frames: Ints32, keep_results: bool) -> None:
         trees, table = list(self.live_trees), self.nodes

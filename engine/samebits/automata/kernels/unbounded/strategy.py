@@ -65,12 +65,12 @@ class Strategy:
     def _initial_delay(self, cells: Quadtree, jumper: Jumper, steps: int) -> float:
         """Estimate how long windows should run before HashLife is first tried.
 
-        It assumes that no leaf repeats another. A long run can afford a try at once anyway.
+        The estimate assumes no two leaves alike. A long run can afford a try at once anyway.
         """
-        each = _LEAF_SECONDS * (4 * cells.encoding.tiles if cells.encoding.cell_bytes else 1)
-        if 4 * each * cells.store.count < _NEGLIGIBLE_SECONDS:
+        per_leaf = _LEAF_SECONDS * (4 * cells.encoding.tiles if cells.encoding.cell_bytes else 1)
+        if 4 * per_leaf * cells.store.count < _NEGLIGIBLE_SECONDS:
             return 0.0
-        jump, step = len(statistics_of(cells).leaves) * each, self._window_step_seconds(cells)
+        jump, step = len(statistics_of(cells).leaves) * per_leaf, self._window_step_seconds(cells)
         delay = 4 * _BACKOFF * jump * (jump / (1 << jumper.base_power) > step)
         return delay * (delay > steps * step)
 
@@ -85,27 +85,27 @@ class Strategy:
     def _walk(self, program: Program, cells: Quadtree, ages: AgeTree, most: int) -> StepResult:
         return ants.walk(self.windows, program, cells, ages, most)
 
-    def _step_dense(
-        self, program: Program, cells: Quadtree, ages: AgeTree, most: int
-    ) -> StepResult:
+    def _run_dense(self, program: Program, cells: Quadtree, ages: AgeTree, most: int) -> StepResult:
+        """Take a round of steps in windows, and count its time towards HashLife's next try.
+
+        Ages slow HashLife far more than they slow a window, so with ages the time counts for less.
+        """
         if not cells:
             program.state.advance(most)  # phases go on alternating in an empty world
             return cells, ages, most
         began = time.perf_counter()
         stepped = self.windows.run(program, cells, ages, most)
-        # Ages slow HashLife far more than they slow a window, so put off the next try.
         self._delay -= (time.perf_counter() - began) / (1 if ages is None else _BACKOFF)
         return stepped
 
-    def _step_timed(
-        self, program: Program, cells: Quadtree, ages: AgeTree, most: int
-    ) -> StepResult:
+    def _run_timed(self, program: Program, cells: Quadtree, ages: AgeTree, most: int) -> StepResult:
+        """Jump if HashLife is due for a try or windows cannot hold the cells, else use windows."""
         if jumper := self._jumper:
             if not self._has_started:
                 self._has_started, self._delay = True, self._initial_delay(cells, jumper, most)
             if cells and (self._delay <= 0 or self._window_step_seconds(cells) == math.inf):
                 return self._jump(program, cells, ages, most)
-        return self._step_dense(program, cells, ages, most)
+        return self._run_dense(program, cells, ages, most)
 
     def _jump(self, program: Program, cells: Quadtree, ages: AgeTree, most: int) -> StepResult:
         """Take one jump of HashLife, and judge from its time how long the next may be.
@@ -124,15 +124,16 @@ class Strategy:
             self._longest = max(longest, steps << 6)
         elif steps >= short:  # the shortest only fill the memo
             gain = steps * self._window_step_seconds(cells) / spent
-            self._longest = max(longest, steps << int(min(max(gain, 4), 1 << 64)).bit_length() - 1)
+            doublings = int(min(max(gain, 4), 1 << 64)).bit_length() - 1
+            self._longest = max(longest, steps << doublings)
             if gain < 1 / (2 if ages is None else 8):
                 self._delay, self._longest = _BACKOFF * spent, 0
         return cells, ages, steps
 
 
 RUNNERS: dict[type[Form], Callable[[Strategy, Program, Quadtree, AgeTree, int], StepResult]] = {
-    **dict.fromkeys((*get_args(forms.Local), forms.Alternating), Strategy._step_timed),
-    **dict.fromkeys((forms.Window, forms.Convolution, forms.Toppling), Strategy._step_dense),
+    **dict.fromkeys((*get_args(forms.Local), forms.Alternating), Strategy._run_timed),
+    **dict.fromkeys((forms.Window, forms.Convolution, forms.Toppling), Strategy._run_dense),
     forms.Walk: Strategy._walk,
 }
-"""How each form that can run on the open plane takes some of at most so many steps."""
+"""How each form that can run on the open plane is stepped. A call may stop early."""

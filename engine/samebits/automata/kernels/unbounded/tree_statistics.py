@@ -21,7 +21,7 @@ _HASHED_SIDE = 8
 """The side of the smallest squares that have a digest, whatever the side of a leaf."""
 _CELLS_AT_ONCE, _MAX_COUNTED_STATE = 1 << 22, 256
 _INT64_COUNT_LEVELS, _INT64_LENGTH_LEVELS, _INT64_COORDINATES = 24, 48, 1 << 60
-"""From these on an int64 could overflow, so arrays hold Python's integers."""
+"""From these levels and coordinates on, an int64 could overflow, so Python's integers are used."""
 _CORNERS = np.array([(0, 0), (1, 0), (0, 1), (1, 1)])
 
 
@@ -149,13 +149,15 @@ class TreeStatistics:
 
     @cached_property
     def bounds(self) -> Box | None:
-        """The bounding box of the non-zero cells, in unit cells, or None if there are none."""
+        """The bounding box of the non-zero cells, in unit cells, or None if there are none.
+
+        It is built up from each node's empty `margins`, at its left, top, right and bottom.
+        """
         if len(self.leaves) == 1:
             return None
         columns, rows = self.encoding.occupied_lines(self.leaves)
         dtype = np.int64 if self.level < _INT64_LENGTH_LEVELS else object
         side = self.encoding.side
-        # For each node, the empty margins at its left, top, right and bottom.
         margins = np.stack([columns, rows, columns[:, ::-1], rows[:, ::-1]], 1).argmax(2)
         margins, insets = margins.astype(dtype), np.hstack([_CORNERS, 1 - _CORNERS]).astype(dtype)
         for quads in self.children:
@@ -188,7 +190,7 @@ class TreeStatistics:
 
         Gives their indices in the level, and their (x, y) from the box's corner, as (count, 2).
         """
-        half = 1 << self.level - 1 - level
+        half = 1 << (self.level - 1 - level)
         dtype = np.int64 if max(half, *map(abs, box)) < _INT64_COORDINATES else object
         indices, corners = np.array([1]), np.array([[-half - box.left, -half - box.top]], dtype)
         for quads in reversed(self.children[level:]):
@@ -214,10 +216,11 @@ class TreeStatistics:
         """The cells in `box`, of shape (height, tiles, width).
 
         With `shrink`, the box counts in blocks of 2^shrink a side. Each gives its highest state.
+
+        A block may be larger than a leaf, or even than the root's children.
         """
         side, tiles = self.encoding.side >> shrink, self.encoding.tiles
         if side == 0:
-            # A block is larger than a leaf. It may even be larger than the root's children.
             level = min(shrink - self.encoding.side.bit_length() + 1, self.level - 1)
             highest = self._measure_leaves(lambda cells: cells.max((1, 3)))
             for quads in self.children[:level]:

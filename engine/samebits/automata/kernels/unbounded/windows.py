@@ -36,7 +36,7 @@ _CALL_CELLS = 1 << 16
 """The overhead of a window, as the count of cells that take as long to step."""
 _MIN_HALO, MAX_HALO = 32, 512
 _MAX_ROUNDS, _SMALL_CELLS = 64, 1 << 22
-"""Limits for a window that stays open. A larger one repays its opening in one round."""
+"""Limits for a window that stays open. A larger window repays its opening in one round."""
 _COMPILING_SECONDS = 0.01
 """Setup that takes longer than this is compiling. Shorter setup counts as stepping."""
 _SAMPLE_WIDTH, _SAMPLE_HEIGHT = 512, 8
@@ -66,6 +66,7 @@ class DenseWindow:
         return np.ascontiguousarray(rotations[rows, :, starts])
 
     def _read(self, tree: Quadtree) -> Cells:
+        """Copy `piece.read` from a tree into an array of the size of the window, padded with 0."""
         height = len(self.shifts)
         if not tree:
             return np.zeros((height, tree.encoding.tiles, self._width), tree.encoding.dtype)
@@ -100,11 +101,14 @@ class DenseWindow:
 def steps_at_once(statistics: TreeStatistics, reach: int) -> int:
     """Choose the steps of a round, a power of 2. A larger pattern can afford a deeper halo."""
     room = math.isqrt(statistics.leaf_count) * statistics.encoding.side // 8
-    return 1 << max(min(max(room, _MIN_HALO), MAX_HALO) // reach, 1).bit_length() - 1
+    return 1 << (max(min(max(room, _MIN_HALO), MAX_HALO) // reach, 1).bit_length() - 1)
 
 
 def _round_up(length: int) -> int:
-    """Round a length up to one of a few, so that runners can be reused."""
+    """Round a length up to one of a few, so that runners can be reused.
+
+    The result is a multiple of 32, and has at most five significant bits.
+    """
     step = 1 << max(length.bit_length() - 5, 5)
     return -(-length // step) * step
 
@@ -119,6 +123,9 @@ class WindowStepper:
         """The last round's results, so that a piece which repeats is not stepped again."""
 
     def _new_cpu(self, width: int, height: int) -> tuple[Grid, CpuBackend]:
+        """Make the grid and the back end for a size of window. Only Golly's plane (P) has dead
+        edges.
+        """
         boundary = "dead" if self.plane.boundary.startswith("P") else "wrap"
         grid = dataclasses.replace(self.plane, width=width, height=height, boundary=boundary)
         return grid, CpuBackend(grid, self._threads)
@@ -142,7 +149,7 @@ class WindowStepper:
         return DenseWindow(*self._cpu(width, height), piece, cells, ages)
 
     def _pieces(self, cells: Quadtree, reach: int, most: int) -> tuple[list[Piece], int]:
-        """Cover all that can change with pieces. Gives those, and the steps their halos allow."""
+        """Cover all that can change with pieces. Gives the pieces, and the steps to take."""
         statistics, side, plane = statistics_of(cells), cells.encoding.side, self.plane
         assert statistics.bounds is not None
         building.check_coordinates(*statistics.bounds)

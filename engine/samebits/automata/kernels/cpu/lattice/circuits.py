@@ -76,10 +76,13 @@ def _lookup_number(bits: Number, table: Sequence[int], size: int) -> Number:
 
 
 def _add_columns(columns: list[list[Bit]]) -> Number:
-    """Add up bits with carry-save adders, where those in column b are worth 2^b."""
+    """Add up bits with carry-save adders, where those in column b are worth 2^b.
+
+    A full adder turns three bits of a column into one, and a carry. Two bits are padded with a 0.
+    """
     result, carries = [], list[Bit]()
     while columns or carries:
-        column, columns, carries = [*(columns[:1] or [[]])[0], *carries], columns[1:], []
+        column, columns, carries = (columns[0] if columns else []) + carries, columns[1:], []
         while len(column) > 1:
             a, b, c, *rest = *column, *[column[0].constant(0)] * (len(column) == 2)
             column = [*rest, a ^ b ^ c]
@@ -89,11 +92,11 @@ def _add_columns(columns: list[list[Bit]]) -> Number:
 
 
 def _count_flags(flags: list[Bit]) -> tuple[Number, list[int]]:
-    """Compress flags to a few bits. Gives those, and the count of flags for each value of them.
+    """Compress flags to a few bits. Gives the bits, and the count that each value stands for.
 
-    Only full adders reduce the number of bits, so two bits of the same worth may be left.
+    Only full adders reduce the number of bits, so two bits of the same weight may be left.
     """
-    bits, counts, worth = Number(), [0], 1
+    bits, counts, weight = Number(), [0], 1
     while flags:
         carries = []
         while len(flags) > 2:
@@ -101,8 +104,8 @@ def _count_flags(flags: list[Bit]) -> tuple[Number, list[int]]:
             flags = [*rest, a ^ b ^ c]
             carries.append(a & b | c & (a | b))
         for bit in flags:
-            bits, counts = [*bits, bit], counts + [count + worth for count in counts]
-        flags, worth = carries, 2 * worth
+            bits, counts = [*bits, bit], counts + [count + weight for count in counts]
+        flags, weight = carries, 2 * weight
     return bits, counts
 
 
@@ -125,12 +128,17 @@ def _count_is_in(flags: list[Bit], wanted: frozenset[int]) -> Bit:
 
 
 def _counts(form: Counts, cell: Number, around: list[Number]) -> Number:
+    """Give a cell's next state under a `Counts` form, from the neighbours that are in state 1."""
     bits, counts = _count_flags([_equal(other, _constant(cell, 1)) for other in around])
     table = [row[count] for row in form.table for count in counts]
     return _lookup_number(bits + cell, table, len(cell))
 
 
 def _cases(form: Cases, cell: Number, around: list[Number]) -> Number:
+    """Give a cell's next state under a `Cases` form of one pass.
+
+    The cases are applied from last to first, so the first that fits overrides the others.
+    """
     states, [cases] = form.states, form.passes
     ahead = _lookup_number(cell, [(state + 1) % states for state in range(states)], len(cell))
 
@@ -182,9 +190,12 @@ def circuit_of(form: Counts | Cases | Toppling, degrees: _Degrees = ()) -> Circu
 
 
 def plan_for(form: forms.Local | Toppling, grid: Grid, kind: Neighbourhood) -> CircuitPlan | None:
-    """Plan a form's circuits on a grid, or give None if the form has none."""
+    """Plan a form's circuits on a grid, or give None if the form has none.
+
+    A grid's *stencil* lists the neighbours of each tile of its unit cell.
+    """
     stencil, outside = grid.stencil(kind), int(grid.boundary == "live")
-    tiles = tuple((len(near), *(len(stencil[other.item]) for other in near)) for near in stencil)
+    tiles = tuple((len(sites), *(len(stencil[site.item]) for site in sites)) for sites in stencil)
     degrees_alone = tuple(degrees[:1] for degrees in tiles)
     match form:
         case Toppling():

@@ -24,8 +24,9 @@ CIRCUIT_STEPS = 8
 class LatticeRunner(AgeingRunner):
     """Steps a local form on a grid.
 
-    A two-state `Counts` form is always bit-sliced. Other forms run on bytes until they have been
-    given enough work to repay the compiling of a circuit, if they have one.
+    A two-state `Counts` form of at most MAX_PACKED_DEGREE neighbours is bit-sliced from the start.
+    Other forms run on bytes until they have been given enough work to repay the compiling of a
+    circuit, if they have one.
     """
 
     def __init__(self, form: Local | Toppling, grid: Grid, kind: Neighbourhood) -> None:
@@ -55,6 +56,7 @@ class LatticeRunner(AgeingRunner):
         return planes
 
     def _planes_for(self, steps: int) -> PlaneRunner:
+        """Choose the runner for a run of `steps`. The circuit is compiled when first chosen."""
         if self._plan is None or steps < CIRCUIT_STEPS:
             return self.planes
         pays = self._work >= CIRCUIT_COST * len(set(self._plan.tiles))

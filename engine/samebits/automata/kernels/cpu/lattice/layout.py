@@ -66,11 +66,11 @@ class Layout(NamedTuple):
     """Rows of (to byte, from byte, left rotation, bits to copy, bits to fill from `outside`)."""
 
     def plane_bytes(self, rows: int) -> int:
-        """The size of a plane of so many rows, with both margins."""
+        """The size of a plane of `rows` grid rows, with both margins."""
         return rows * self.tiles * self.pitch + 2 * self.margin
 
     def new_planes(self, rows: int, planes: int) -> Bytes:
-        """Zeroed planes of so many rows, each aligned for vectors: shape (planes, bytes)."""
+        """Zeroed planes of `rows` grid rows, each aligned for vectors: shape (planes, bytes)."""
         return aligned_zeros(planes, self.plane_bytes(rows))
 
 
@@ -78,6 +78,9 @@ def lay_out(grid: Grid, kind: Neighbourhood, packed: bool, outside: int) -> Layo
     """Choose the layout of `grid`, with a bit for each cell if `packed` and otherwise a byte.
 
     `outside` is the state of the cells past a boundary that does not wrap.
+
+    Long strips of whole half vectors pack fastest, so `span` is lengthened if that adds no vector.
+    Rows are compared as strings of bytes, to find those whose neighbours lie at the same columns.
     """
     stencil, rows = grid.stencil(kind), np.arange(grid.height)
     directions = sorted({other._replace(item=0) for others in stencil for other in others})
@@ -87,7 +90,6 @@ def lay_out(grid: Grid, kind: Neighbourhood, packed: bool, outside: int) -> Layo
     ghosts = int(np.abs(columns).max())
     min_span = -(-grid.width // STRIPS) if packed else grid.width
     pitch = _whole_vectors(min_span + 2 * ghosts)
-    # Long strips of whole half vectors pack fastest, so lengthen them if that adds no vector.
     max_span = min(_whole_vectors(min_span), pitch - 2 * ghosts)
     span = max(max_span - max_span % (WIDTH // 2), min_span) if grid.width > max_span else max_span
     offsets = np.zeros((len(examples), len(stencil), max(map(len, stencil))), np.int64)
@@ -119,7 +121,11 @@ def _whole_vectors(size: int) -> int:
 
 
 def _ghost_moves(grid: Grid, span: int, ghosts: int, packed: bool) -> Ints:
-    """The moves that fill so many ghost cells at either end of each strip of a line."""
+    """Give the moves that fill `ghosts` ghost cells at either end of each strip of a line.
+
+    Each move costs a loop over the lines. So a fill from outside the boundary joins a move to the
+    same byte, if there is one.
+    """
     moves: dict[tuple[int, int, int], list[int]] = defaultdict(lambda: [0, 0])
     outside: dict[int, int] = defaultdict(int)
     for strip in range(-(-grid.width // span)):
@@ -133,6 +139,5 @@ def _ghost_moves(grid: Grid, span: int, ghosts: int, packed: bool) -> Ints:
             else:
                 outside[byte] |= bits
     for byte, bits in outside.items():
-        # Each move costs a loop over the lines, so join a move to the same byte if there is one.
         moves[next((move for move in moves if move[0] == byte), (byte, byte, 0))][1] = bits
     return np.array([(*where, *masks) for where, masks in moves.items()], np.int64)

@@ -63,7 +63,10 @@ class PlaneRunner:
         self._buffers: dict[str, Bytes] = {}
 
     def plan(self, steps: int, threads: int) -> tuple[int, int, int]:
-        """Choose how many of `threads` to use, the rows in a band, and the steps in a turn."""
+        """Choose how many of `threads` to use, the rows in a band, and the steps in a turn.
+
+        The threads are reduced, by about an eighth at a time, until each has enough work.
+        """
         layout = self.layout
         row_bytes = layout.tiles * layout.pitch * (self._state_planes + self._encoding.flagged)
         tallest = max(BAND_BYTES // row_bytes, _MIN_BAND_REACHES * layout.reach)
@@ -94,12 +97,12 @@ class PlaneRunner:
         work = Work(packed, self._rule, clock, grids, counters, steps, aged, depth, band, changed)
 
         def pack_rows(share: Share) -> None:
+            """Pack the rows. Each counter starts as if its cell never changed in this run."""
             rows = share.first, share.last
             self._flip(cells, rows)
             pack(layout, cells, grids[0, : self._state_planes], mask, rows)
             if ages is not None and packed:
                 start, stop = (layout.margin + y * layout.tiles * layout.pitch for y in rows)
-                # Until a cell is seen to change, it has lasted all the generations that count.
                 for bit in range(aged.bit_length()):
                     counters[2 * bit, start:stop] = 0xFF * (aged >> bit & 1)
                 counters[1::2, start:stop] = 0xFF
@@ -134,6 +137,7 @@ class PlaneRunner:
             unpack_ages(self.layout, (cells, cells), grids[0], (0, 0, cells), no_rows)
 
     def _flip(self, cells: Bytes, rows: tuple[int, int]) -> None:
+        """Invert the `flipped` bits of the cells in a range of rows. A second call undoes that."""
         if self._encoding.flipped:
             cells.reshape(self.layout.height, -1)[slice(*rows)] ^= self._encoding.flipped
 

@@ -49,12 +49,12 @@ def _look_up_arrangement(old: Bytes, at: int, line: CellLine, table: Bytes) -> V
 def _draw_results(line: CellLine, first: int, second: int, results: Bytes) -> None:
     """Write a byte for each cell, whose two bits say if its draw is below `first`, and `second`.
 
-    An even cell and the next share a draw of 64 bits, so `results` starts one cell early if the
+    Cell 2i and cell 2i + 1 share a draw of 64 bits, so `results` starts one cell early if the
     line starts at an odd cell.
     """
     (key, step), (_, _, first_cell) = line.clock, line.position
     step_key = int(np.int64(draw(key, step)))
-    pairs = results[: line.stop - line.start + 2 & -2].view(np.uint16)
+    pairs = results[: (line.stop - line.start + 2) & -2].view(np.uint16)
     for i in range(pairs.size):
         bits = draw(step_key, (first_cell >> 1) + i)
         even, odd = np.int64(np.uint32(bits)), np.int64(bits >> np.uint64(DRAW_BITS))
@@ -85,7 +85,7 @@ def _apply_tally(rule: CaseTables, row: int, old: Bytes, line: CellLine, reset: 
         for at in vectors:
             _narrow(line, at, reset, _look_up_arrangement(old, at, line, tables))
     else:
-        results = line.scratch[line.stop - line.start + WIDTH & -WIDTH :]
+        results = line.scratch[(line.stop - line.start + WIDTH) & -WIDTH :]
         _draw_results(line, first, second, results)
         _, _, first_cell = line.position
         for at in vectors:

@@ -61,11 +61,11 @@ def prepare(form: Local | Toppling, domain: Domain, kind: Neighbourhood) -> Prep
             effort, passes = len(tables.rows) // 2 + 4 * form.is_random, form.pass_count
             return PreparedRule(tables, kind, live or absent, effort, passes, absent=absent)
         case forms.RuleTable() | forms.RuleTree():
-            return PreparedRule(tree.as_flat_tree(form, domain.family), "touch", live, 16)
+            return PreparedRule(tree.as_flat_tree(form, domain.family), "touch", live, effort=16)
         case forms.Infection():
-            return PreparedRule(infection.as_infection_tables(form), kind, live, 4)
+            return PreparedRule(infection.as_infection_tables(form), kind, live, effort=4)
         case forms.Blocks():
             return PreparedRule(blocks.as_block_table(form), "touch", live, period=2)
         case forms.Toppling():
             assert isinstance(domain, Grid)
-            return PreparedRule(toppling.as_toppling_thresholds(domain, kind), kind, 0)
+            return PreparedRule(toppling.as_toppling_thresholds(domain, kind), kind, outside=0)

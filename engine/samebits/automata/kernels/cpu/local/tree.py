@@ -63,9 +63,9 @@ def step_tree(rule: FlatTree, old: Bytes, new: Bytes, line: CellLine) -> None:
         if top_bits(equal(nonzero, broadcast_byte(0))) == -1:
             store(new, at, broadcast_byte(rule.from_zeros))
             continue
-        first = old[at + _offset(rule, line, 0) :]
+        first_level = old[at + _offset(rule, line, 0) :]
         for i in range(count):
-            nodes[i] = branches[np.uint64(rule.root + first[i])]
+            nodes[i] = branches[np.uint64(rule.root + first_level[i])]
         for level in range(1, rule.reads.size, 2):
             a = old[at + _offset(rule, line, level) :]
             b = old[at + _offset(rule, line, level + 1) :]

@@ -32,7 +32,7 @@ from samebits.base.jit import inline, kernel
 MIN_CELLS_PER_THREAD, _REPAYING_STEPS = 1 << 19, 16
 """A thread is worth starting if it updates this many cells within this many steps."""
 _CHUNK_WORDS = 64
-"""So many words of cells are counted and then updated, while their counts are still in cache."""
+"""The words of cells that are counted and then updated, while their counts are still in cache."""
 
 
 class _NeighbourMasks(NamedTuple):
@@ -50,7 +50,10 @@ class _NeighbourMasks(NamedTuple):
 
 @kernel
 def _fill_masks(neighbours: Ints32, masks: _NeighbourMasks) -> int:
-    """Fill in `masks`, as far as `masks.far` has room. Gives how many rows that needs."""
+    """Fill in `masks`, as far as `masks.far` has room. Gives the rows that `far` needs.
+
+    A word that holds several neighbours of a cell gets one row, at the first of those neighbours.
+    """
     rows = 0
     for cell in range(len(neighbours)):
         if cell % WIDTH == 0:
@@ -71,16 +74,16 @@ def _fill_masks(neighbours: Ints32, masks: _NeighbourMasks) -> int:
 
 
 @inline
-def _count(masks: _NeighbourMasks, bitset: Ints, counts: Bytes, first: int, last: int) -> None:
-    """Write the counts of the cells in the words from `first` up to `last`."""
-    for word in range(first, last):
+def _count(masks: _NeighbourMasks, bitset: Ints, counts: Bytes, first: int, stop: int) -> None:
+    """Write the counts of the cells in the words from `first` up to `stop`."""
+    for word in range(first, stop):
         at, bits = word * WIDTH, bitset[word]
         outside, near, out = masks.outside[at:], masks.near[at:], counts[at:]
         for i in range(WIDTH):
             out[i] = outside[i] + count_bits(bits & near[i])
     start = masks.far_starts[first]
     far, far_masks = masks.far[start:], masks.far_masks[start:]
-    for i in range(masks.far_starts[last] - start):
+    for i in range(masks.far_starts[stop] - start):
         counts[np.uint64(far[i, 0])] += count_bits(bitset[np.uint64(far[i, 1])] & far_masks[i])
 
 
@@ -95,10 +98,10 @@ def _step(masks: _NeighbourMasks, boxes: Ints, cells: Bytes, bitsets: Ints, shar
         if not wait_at_barrier(share, turn):
             return turn
         for first in range(share.first, share.last, _CHUNK_WORDS):
-            last = min(first + _CHUNK_WORDS, share.last)
+            stop = min(first + _CHUNK_WORDS, share.last)
             if turn:
-                _count(masks, bitsets[~turn & 1], counts, first, last)
-            for word in range(first, last):
+                _count(masks, bitsets[~turn & 1], counts, first, stop)
+            for word in range(first, stop):
                 vector = load(states, word * WIDTH)
                 if turn:
                     vector = apply_boxes(vector, load(counts, word * WIDTH), boxes)

@@ -17,7 +17,6 @@ import numpy as np
 
 from samebits.automata.kernels.cpu.local import row_kernels
 from samebits.automata.kernels.cpu.local.row_arguments import CellLine
-from samebits.automata.kernels.cpu.local.row_kernels import step_line
 from samebits.automata.kernels.cpu.runner import Runner
 from samebits.automata.kernels.cpu.thread_team import Share, run_in_lockstep, wait_at_barrier
 from samebits.automata.rules.form_states import FormState
@@ -50,13 +49,16 @@ def _step(rule: Any, table: UInts32, arrays: _Buffers, clock: tuple[int, int], s
                 for x in range(_LINE):
                     target[x] = old[sources[x]]
             line = CellLine(0, _LINE, offsets.size, offsets, (0, 0, i * _LINE), now, scratch)
-            step_line(rule, gathered, new[i * _LINE :], line)
+            row_kernels.step_line(rule, gathered, new[i * _LINE :], line)
     return share.turns
 
 
 @lru_cache(maxsize=2)
 def _gather_table(patch: Patch, kind: Neighbourhood) -> UInts32:
-    """Indices into a plane, of shape (lines, 1 + most neighbours, cells in a line)."""
+    """Indices into a plane, of shape (lines, 1 + most neighbours, cells in a line).
+
+    Index `size` is the byte for no neighbour, and `size + 1` the byte for one past the boundary.
+    """
     neighbours, degrees = patch.tiles.neighbours[kind]
     most, size = int(degrees.max()), -(-patch.count // _LINE) * _LINE
     table = np.full((size, 1 + most), size, np.uint32)

@@ -10,6 +10,8 @@ lattice leans, so that a tap has the same offset in every row:
 Two lines that have the same taps are folded, which means added, before the taps are taken. Taps of
 equal weight are added before they are multiplied. For a `Window` the plane holds prefix sums along
 each line, so that taps are needed only at the two ends of a run.
+
+A *tap* is one term of a sum: the offset of a cell from the centre, and a weight.
 """
 
 from collections import defaultdict
@@ -34,7 +36,7 @@ from samebits.base.jit import inline, kernel
 _BLOCK, _LANES = 128, 32
 """The sums that stay in registers at once, and the 16-bit values in a vector."""
 _MAX_PER_GROUP = 8
-"""So many sums of two 12-bit values fit in 16 bits."""
+"""The most sums of two 12-bit values that can be added up in 16 bits."""
 _Scratch = tuple[UInts16, UInts16, UInts32]
 """The two planes, and a thread's folded lines and sums."""
 _Profile = tuple[tuple[int, int], ...]
@@ -69,8 +71,8 @@ def _load_line(rule: Any, shape: _Plane, cells: Cells, plane: UInts16, y: int, t
     """Write a line of cells to the plane with its halo, and to its copies above and below."""
     (columns, reach, pitch, starts), width = shape.halo, shape.width
     first = y - (y + reach) // shape.height * shape.height if shape.outside < 0 else y
-    last = shape.height + reach if shape.outside < 0 else y + 1
-    for row in range(first, last, shape.height):
+    stop = shape.height + reach if shape.outside < 0 else y + 1
+    for row in range(first, stop, shape.height):
         at = starts[row + reach] + tile * pitch
         line = plane[at - columns : at + width + columns]
         read_line(rule, cells, line[columns:])
@@ -155,7 +157,7 @@ def _step(
 
 
 def _lines_by_profile(rows: Ints, tile: int, shape: _Plane) -> dict[_Profile, list[int]]:
-    """Group the lines that one tile reads by their taps. Each is the offset of its first tap."""
+    """Group the lines that one tile reads by their taps. A line is its first tap's offset."""
     lines, alike = defaultdict(list), defaultdict(list)
     for other, u, v, weight in sorted(rows.tolist()):
         lines[v * shape.tiles + other - tile].append((u, weight))
@@ -166,7 +168,10 @@ def _lines_by_profile(rows: Ints, tile: int, shape: _Plane) -> dict[_Profile, li
 
 
 def _group_taps(taps: list[Ints], shape: _Plane) -> _Taps:
-    """Pair the lines that have the same taps, and group the taps by weight."""
+    """Pair the lines that have the same taps, and group the taps by weight.
+
+    A line that has no partner is paired with itself, and a mask of 0 omits the second copy.
+    """
     tiles = [_lines_by_profile(rows, tile, shape) for tile, rows in enumerate(taps)]
     widest = max((profile[-1][0] for alike in tiles for profile in alike), default=0)
     room = _BLOCK + -(-widest // _LANES) * _LANES

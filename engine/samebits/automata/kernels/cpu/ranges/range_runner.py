@@ -19,7 +19,6 @@ from samebits.automata.kernels.cpu.thread_team import Share, run_in_lockstep
 from samebits.automata.kernels.lenia_tables import UNREAD_BITS, growth_table
 from samebits.automata.kernels.neighbourhoods import spans_of
 from samebits.automata.kernels.programs import MAX_AGE
-from samebits.automata.rules.form_states import FormState
 from samebits.automata.rules.forms import FULL, Convolution, Window
 from samebits.base.arrays import Bytes, Cells, UInts32
 from samebits.base.jit import inline
@@ -41,10 +40,10 @@ class RunArrays(NamedTuple):
 
 
 @inline
-def apply_sums(rule: Any, run: RunArrays, turn: int, sums: UInts32, first: int, last: int) -> None:
-    """Write the new states and ages of the cells from `first` up to `last`, given their sums."""
-    old, new = run.cells[turn & 1][first:last], run.cells[~turn & 1][first:last]
-    finish_line(rule, old, new, sums, run.ages[first : last if turn >= run.aged_from else 0])
+def apply_sums(rule: Any, run: RunArrays, turn: int, sums: UInts32, first: int, stop: int) -> None:
+    """Write the new states and ages of the cells from `first` up to `stop`, given their sums."""
+    old, new = run.cells[turn & 1][first:stop], run.cells[~turn & 1][first:stop]
+    finish_line(rule, old, new, sums, run.ages[first : stop if turn >= run.aged_from else 0])
 
 
 class RangeRunner(AgeingRunner):
@@ -65,16 +64,12 @@ class RangeRunner(AgeingRunner):
     def take_steps(self, run: RunArrays, share: Share) -> int:
         """Take one thread's steps on its parts, and give the step that it reached."""
 
-    def run(
-        self, cells: Cells, state: FormState, steps: int, threads: int, ages: Ages = None
-    ) -> None:
-        """Advance `cells` in place, and `ages` if given."""
+    def run(self, cells: Cells, state: object, steps: int, threads: int, ages: Ages = None) -> None:
+        """Advance `cells` in place, and `ages` if given. These forms have no `state` to advance."""
         worthwhile = min(self.cost // MIN_STEP_COST, steps * self.cost // MIN_RUN_COST)
         threads, spare = max(min(threads, worthwhile, self.parts), 1), np.empty_like(cells)
-        if ages is None:
-            run = RunArrays((cells, spare), np.zeros(0, np.uint8), steps)
-        else:
-            run = RunArrays((cells, spare), ages, steps - MAX_AGE)
+        aged_from = steps if ages is None else steps - MAX_AGE
+        run = RunArrays((cells, spare), np.zeros(0, np.uint8) if ages is None else ages, aged_from)
         self.load_cells(cells)
         run_in_lockstep(partial(self.take_steps, run), steps, threads, self.parts)
         if steps % 2:

@@ -25,12 +25,15 @@ def _read_ones(rule: Spans, cells: Bytes, read: UInts16) -> None:
 def _read_values(rule: GrowthTable, cells: UInts32, read: UInts16) -> None:
     """Round continuous values to their top 12 bits."""
     for i in range(cells.size):
-        read[i] = np.uint32(cells[i] + np.uint32(1 << UNREAD_BITS - 1)) >> UNREAD_BITS
+        read[i] = np.uint32(cells[i] + np.uint32(1 << (UNREAD_BITS - 1))) >> UNREAD_BITS
 
 
 @inline
 def _apply_intervals(rule: Spans, old: Bytes, new: Bytes, sums: UInts32, ages: Bytes) -> None:
-    """Let every cell decay, and then set those that are born or survive to 1."""
+    """Let every cell decay, and then set those that are born or survive to 1.
+
+    Unsigned subtraction wraps round, so one comparison tests both ends of an interval.
+    """
     u8, u32 = np.uint8, np.uint32
     last = u8(rule.states - 1)
     for i in range(old.size):

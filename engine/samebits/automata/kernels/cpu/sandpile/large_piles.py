@@ -26,7 +26,7 @@ from samebits.base.arrays import Bytes, Ints
 from samebits.base.jit import kernel
 
 _BYTES_AT_ONCE = 1 << 35
-"""The work of one call, after which Python can hear of Ctrl-C."""
+"""The work of one call, after which Python can handle Ctrl-C."""
 _STEPS_PER_CHECK = 16
 """An even number, so that the result is always in the first set of planes."""
 
@@ -43,7 +43,10 @@ class _Helix(NamedTuple):
 
 @kernel
 def _sweep(helix: _Helix, planes: Bytes, checks: int) -> bool:
-    """Step `planes`, of shape (2, bits + 1, bytes). Gives whether the pile became stable."""
+    """Step `planes`, of shape (2, bits + 1, bytes). Gives whether the pile became stable.
+
+    Each step first fills the halos. A shift by one bit moves to the strip before or after.
+    """
     span, halo, addresses, offsets = helix
     starts = range(halo, planes.shape[2], span + 2 * halo)
     for _ in range(checks):
@@ -81,14 +84,14 @@ def topple(heights: Bytes, grid: Grid, kind: Neighbourhood) -> tuple[Bytes, bool
     tiling of `grid` matters. The result is valid only if no grain has reached the window's edge.
     """
     (rows, tiles, columns), stencil = heights.shape, grid.stencil(kind)
-    plan = circuits.plan_for(Toppling(0, False, False), grid, kind)
+    plan = circuits.plan_for(Toppling(grains=0, rain=False, settles=False), grid, kind)
     assert plan is not None
     _code_owner, compiled = circuits.compile_plan(plan)
     pitch, down = columns + math.ceil(abs(grid.unit.shear)), np.arange(rows) - rows // 2
     starts = down * pitch - row_shear(grid, down)
     places = (starts - starts[0])[:, None] + np.arange(columns)
-    far = max(abs(other.v * pitch + other.u) for others in stencil for other in others)
-    halo = -(-far // WIDTH) * WIDTH
+    reach = max(abs(other.v * pitch + other.u) for others in stencil for other in others)
+    halo = -(-reach // WIDTH) * WIDTH
     span = max(-(-(int(places.max()) + 1) // (8 * WIDTH)) * WIDTH, halo)
     offsets = np.zeros((tiles, max(map(len, stencil))), np.int64)
     for tile, others in enumerate(stencil):

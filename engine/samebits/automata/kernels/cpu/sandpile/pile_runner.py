@@ -1,10 +1,10 @@
 """Stepping sandpiles, either from a worklist of the unstable cells or as a local rule on bytes.
 
-The worklist takes heights of 32 bits on any graph. It has three rows, each as long as the field:
+The worklist takes heights of 32 bits on any graph. It has three rows, with an entry for each cell:
 
     lists[_WAITING]   the cells that are unstable, and will topple in the next round
     lists[_TOPPLING]  the cells that topple in this round
-    lists[_SHARES]    the grains that each of those gives to each neighbour
+    lists[_SHARES]    the grains that each toppling cell gives to each neighbour
 """
 
 from functools import cached_property
@@ -39,7 +39,11 @@ class _Worklist(NamedTuple):
 
 @inline
 def _add(work: _Worklist, heights: UInts32, cell: int, grains: int, count: int) -> int:
-    """Add grains to a cell, and list it if that makes it unstable. Gives the list's new length."""
+    """Add grains to a cell, and list it if that makes it unstable. Gives the list's new length.
+
+    To avoid a branch, the cell is always written, and the list grows only if it became unstable.
+    That is why the lists have one spare entry.
+    """
     at = np.uint64(cell)
     before, degree = np.int64(heights[at]), np.int64(work.degrees[at])
     heights[at], work.lists[_WAITING, np.uint64(count)] = before + grains, cell
@@ -76,7 +80,7 @@ def _list_unstable(work: _Worklist, heights: UInts32) -> int:
 
 @kernel
 def _steps(work: _Worklist, heights: UInts32, rule: tuple[int, int, int], counters: Ints) -> None:
-    """Step until no steps are left, or until it is time to let Python hear of Ctrl-C.
+    """Step until no steps are left, or until it is time to let Python handle Ctrl-C.
 
     `rule` is the grains, the cell that they fall on or -1 for rain, and whether to settle.
     """
@@ -138,8 +142,8 @@ class PileRunner(AgeingRunner):
     def run(self, cells: UInts32, state: Pile, steps: int, threads: int, ages: Ages = None) -> None:
         """Step the heights, and add the grains that leave to `state.lost`."""
         if not (self._is_local and self.is_low(cells)):
-            for now in split_for_ages(cells, ages, steps):
-                self.run_worklist(cells, state, now, self._form)
+            for count in split_for_ages(cells, ages, steps):
+                self.run_worklist(cells, state, count, self._form)
             return
         low = cells.astype(np.uint8)
         self.lattice.run(low, state, steps, threads, ages)

@@ -16,20 +16,24 @@ from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base import heartbeat
 from samebits.base.arrays import Bytes, UInts32
 
-_ONE_ROUND, _UNTIL_STABLE = Toppling(0, False, False), Toppling(0, False, True)
+_ONE_ROUND = Toppling(grains=0, rain=False, settles=False)
+_UNTIL_STABLE = Toppling(grains=0, rain=False, settles=True)
 _COST_PER_CHECK = 200_000_000
+"""Roughly the most nanoseconds of toppling between two checks of whether the pile is stable."""
 _GROWTH = 0.21
 """Twice the grains need sides √2 times as long, which adds this share at either end."""
 
 
 def stabilise(heights: UInts32, domain: Domain, kind: Neighbourhood, threads: int) -> UInts32:
-    """Give the heights, in cell order, once nothing is left to topple."""
+    """Give the heights, in cell order, once nothing is left to topple.
+
+    Grains diffuse, so the rounds needed grow with the area, and so do the rounds between checks.
+    """
     runner = PileRunner(_ONE_ROUND, domain, kind)
     if not (isinstance(domain, Grid) and runner.is_low(heights)):
         runner.run_worklist(heights := heights.copy(), Pile(), 1, _UNTIL_STABLE)
         return heights
     low, degrees = heights.astype(np.uint8), domain.degrees(kind)
-    # Grains diffuse, so the rounds needed grow with the area.
     steps = max(min(domain.width * domain.height // 128, _COST_PER_CHECK // (1 + runner.cost)), 8)
     runner.expect(domain.width * domain.height)
     while (low.reshape(domain.shape) >= degrees).any():
@@ -73,7 +77,10 @@ def topple_window(heights: Bytes, grid: Grid, kind: Neighbourhood) -> tuple[Byte
 
 
 def _grow_in_window(digits: list[int], cell: int, grid: Grid, kind: Neighbourhood) -> UInts32:
-    """Take digits from the front of the list for as long as the pile is clear of the boundary."""
+    """Build a pile from its grains' binary `digits`, for as long as it is clear of the boundary.
+
+    The digits that were used are removed from the front of the list. Gives the grid's heights.
+    """
     row, tile, column = map(int, np.unravel_index(cell, grid.shape))
     heights, result = np.zeros((1, grid.shape[1], 1), np.uint8), np.zeros(grid.shape, np.uint32)
     while digits:

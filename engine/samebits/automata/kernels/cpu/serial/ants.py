@@ -64,7 +64,7 @@ def _walk_grid(cells: Bytes, ants: Ints, table: Ints, grid: _Lattice, steps: int
 
 @inline
 def _exit_side(sides: int, heading: int, turn: int) -> int:
-    """Give the side by which an ant leaves a tile that has so many `sides`."""
+    """Give the side by which an ant leaves a tile with the given count of `sides`."""
     if turn == U_TURN:
         return (heading + sides // 2) % sides
     return (heading + turn - (sides % 2 if turn > 0 else 0)) % sides
@@ -100,7 +100,7 @@ def _walk_patch(cells: Bytes, ants: Ints, table: Ints, patch: NeighbourTable, st
 
 class _AntRunner(Runner):
     def cost_with(self, state: Ants) -> int:
-        """`cost` is that of one ant."""
+        """Give the cost of a step for all the ants. `cost` is that of one ant."""
         return self.cost * len(state.rows)
 
 
@@ -148,11 +148,11 @@ class WalkRunner(_AntRunner):
         """Give the rows that the ants could reach, or None if they could wrap round."""
         if not len(state.rows):
             return range(0)
-        far, height = steps * self._lattice.reach, self._lattice.height
-        first, last = int(state.y.min()) - far, int(state.y.max()) + far + 1
-        if self._lattice.wraps and (first < 0 or last > height):
+        reach, height = steps * self._lattice.reach, self._lattice.height
+        first, stop = int(state.y.min()) - reach, int(state.y.max()) + reach + 1
+        if self._lattice.wraps and (first < 0 or stop > height):
             return None
-        return range(max(first, 0) * self._row_size, min(last, height) * self._row_size)
+        return range(max(first, 0) * self._row_size, min(stop, height) * self._row_size)
 
     def run(self, cells: Bytes, state: Ants, steps: int, threads: int) -> None:
         """In each step, move every ant once, in order."""

@@ -17,6 +17,9 @@ from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.arrays import Bytes, Ints, UInts16
 from samebits.base.jit import inline, kernel
 
+_Rule = tuple[Bytes, int, int]
+"""The table, the count of states, and the state past the ends of a line, or -1 to wrap."""
+
 
 @inline
 def _add_digits(index: UInts16, scale: int, above: Bytes, shift: int, outside: int) -> None:
@@ -24,19 +27,17 @@ def _add_digits(index: UInts16, scale: int, above: Bytes, shift: int, outside: i
     width = index.size
     left = min(max(-shift, 0), width)
     right = max(min(width - shift, width), left)
-    digits, within = above[left + shift : right + shift], index[left:right]
+    digits, inner = above[left + shift : right + shift], index[left:right]
     for x in range(right - left):
-        within[x] = within[x] * scale + digits[x]
+        inner[x] = inner[x] * scale + digits[x]
     for end in range(left + width - right):
         x = end if end < left else right + end - left
         index[x] = index[x] * scale + (above[(x + shift) % width] if outside < 0 else outside)
 
 
 @kernel
-def _write_lines(
-    lines: Bytes, first: int, parents: Ints, rule: tuple[Bytes, int, int], index: UInts16
-) -> None:
-    """Write lines from `first` on. `rule` is the table, the count of states and `outside`.
+def _write_lines(lines: Bytes, first: int, parents: Ints, rule: _Rule, index: UInts16) -> None:
+    """Write lines from `first` on.
 
     `parents` has the shape (lines to write, parents, 2): each parent's line, and its shift.
     """
