@@ -43,7 +43,7 @@ class BarsSource(Source[BarsScene]):
 
     def draw(self, scene: BarsScene, result: Result) -> PixelRenderer:
         palette, width = resolve_palette(scene.figure), scene.figure.width or 480
-        counts, height = result.data, width // 2
+        counts, height = result.data, (width + 1) // 2
         pixels = np.full((height, width, 3), list(palette.background.to_bytes(3)), np.uint8)
         for i, count in enumerate(counts):
             left, right = i * width // len(counts), (i + 1) * width // len(counts)

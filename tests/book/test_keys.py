@@ -3,6 +3,7 @@
 import sys
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -17,7 +18,7 @@ import os
 class Counter:
     version = 1
 
-    def __init__(self, streams, rate=1):
+    def __init__(self, streams, rate=1, a=0):
         os.write(2, b"<started>")
         self.total, self.rate = 0, rate
 
@@ -75,6 +76,24 @@ def test_a_new_look_for_a_plot_runs_nothing_and_equals_a_clean_render(tmp_path, 
     clean = render(tmp_path / "clean", restyled)
     monkeypatch.setattr(runs, "_run_now", lambda _: pytest.fail("it ran again"))
     assert first != render(tmp_path / "warm", restyled) == clean
+
+
+def test_a_table_in_another_order_gives_what_a_clean_render_gives(tmp_path):
+    sweep = MODEL + '[sweep]\nvary = [{{ key = "model.parameters", values = [{}] }}]\n'
+    first, second = (sweep.format(t) for t in ("{ rate = 2, a = 1 }", "{ a = 1, rate = 2 }"))
+    render(tmp_path / "warm", first)
+    assert render(tmp_path / "warm", second) == render(tmp_path / "clean", second)
+
+
+def test_a_sources_key_covers_the_modules_beside_it(tmp_path):
+    def key(name, text):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+        return installation.package_key.__wrapped__(SimpleNamespace(__file__=tmp_path / "bars.py"))
+
+    editable = ["bars.py", "helper.py", "tools/__init__.py", "tools/table.csv"]
+    keys = [key(name, text) for name in [*editable, "bars-1.dist-info/RECORD"] for text in "12"]
+    assert len(set(keys)) == len(keys)
 
 
 def keys_after_edit(monkeypatch, root, path):

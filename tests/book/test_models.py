@@ -107,3 +107,14 @@ def test_a_big_sweep_is_kept_in_parts_and_equals_one_run(book):
     assert len(book.contents(".samebits/parts")) == 3
     hashed = re.search(r'8 = "(\w+)"', book.read("pins/figures/walk.toml"))[1]
     book.run("samebits", "run", "docs_scenes/walk.toml", "--expect", hashed)
+
+
+def test_a_pin_that_lists_only_the_scenes_model_passes_though_a_panel_has_another(book):
+    book.write("models/other.py", source())
+    panels = 'panels = [{}, { set = { model.name = "other:Walker" } }]'
+    book.edit("docs_scenes/walk.toml", "[figure]", f"[figure]\n{panels}")
+    book.run(*ACCEPT, "walk")
+    book.edit("pins/figures/walk.toml", '"other:Walker" = 1\n', "")
+    book.run("samebits", "pins", "check", "walk")
+    book.edit("models/walker.py", "version = 1", "version = 2")
+    assert "version has changed" in book.run("samebits", "pins", "check", "walk", status=1)

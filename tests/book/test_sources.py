@@ -110,3 +110,11 @@ def test_an_outside_source_runs_from_the_command_line_and_from_python(bars):
         assert message in bars.run("samebits", "run", "other.toml", status=2)
     bars.write("data/counts.txt", "one\n")
     assert "give one whole number" in bars.run("samebits", "run", scene, status=2)
+
+
+def test_a_sweep_over_an_outside_source_may_read_a_file_for_each_arm(bars):
+    bars.write("data/more.txt", "7\n8\n")
+    vary = '{ key = "bars.file", values = ["data/counts.txt", "data/more.txt"] }'
+    bars.write("sweep.toml", f'[bars]\nfile = "data/counts.txt"\n[sweep]\nvary = [{vary}]\n')
+    measures = json.loads(bars.run("samebits", "run", "sweep.toml", "--json"))["measures"]
+    assert sorted(measures.values()) == [6, 15]

@@ -152,6 +152,16 @@ def test_bad_scenes_are_refused_with_the_cause(folder, keys, words):
         samebits.load(scene(**keys))
 
 
+def test_keys_that_say_nothing_are_ignored_whichever_source_has_them(folder):
+    figure = {"crop": None, "outline": 0, "ants": False, "colour": "state"}
+    idle = {"tiling": None, "automata": [], "reseed": [], "claims": {"population": None}}
+    assert samebits.load(scene(figure=figure, **idle)).hash == samebits.load(scene()).hash
+    life = {"tiling": {"size": [4, 4]}, "automata": [{"rule": "Life"}]}
+    assert samebits.load(life | {"model": None}).hash == samebits.load(life).hash
+    with pytest.raises(InputError, match="Did you mean 'model'"):
+        samebits.load({"modle": {"name": "walker:Walker"}})
+
+
 @pytest.mark.parametrize(
     ("gaps", "words"),
     [

@@ -72,9 +72,9 @@ def test_a_result_from_the_network_is_not_reused(project):
 
 
 def test_a_result_from_a_unix_socket_is_not_reused(project, monkeypatch):
+    project.plant("socket.socket(socket.AF_UNIX).connect('server') or 1", "import socket")
     monkeypatch.chdir(project.root)
     with socket.create_server("server", family=socket.AF_UNIX):
-        project.plant("socket.socket(socket.AF_UNIX).connect('server') or 1", "import socket")
         assert (project.build(), project.is_reused()) == (1, False)
 
 

@@ -83,9 +83,16 @@ def library_key() -> str:
 
 @cache
 def package_key(package: ModuleType) -> str:
-    """A digest of someone else's package, and of the version of every installed distribution."""
-    inside = (Path(folder).rglob("[!.]*") for folder in getattr(package, "__path__", ()))
-    paths = [path for found in inside for path in found] or [Path(package.__file__ or "")]
+    """A digest of someone else's package, of what lies beside it, and of all installed versions.
+
+    Beside an installed package are other distributions, whose RECORD files hold their hashes.
+    Beside an editable one are the project's other modules and packages, which it may import.
+    """
+    tops = [*map(Path, getattr(package, "__path__", ()))] or [Path(package.__file__ or "")]
+    home = tops[0].parent
+    if not (beside := [*home.glob("*.dist-info/RECORD")]):
+        beside = [*home.glob("*.py"), *(path.parent for path in home.glob("*/__init__.py"))]
+    paths = {path for top in tops + beside for path in (top, *top.rglob("[!.]*"))}
     code = (path for path in paths if path.is_file() and path.suffix != ".pyc")
     versions = {info.name for folder in sys.path for info in Path(folder).glob("*.dist-info")}
     return digest(files_digest(code), *sorted(versions))

@@ -21,7 +21,7 @@ from samebits.scenes.context import Context
 from samebits.scenes.isolation import Library, find_book
 from samebits.scenes.keys import Scene
 from samebits.scenes.scene_files import read_scene
-from samebits.scenes.serialise import config_hash
+from samebits.scenes.serialise import config_hash, ordered_digest
 from samebits.scenes.source import Source
 
 BUILD = "SAMEBITS_BUILD"
@@ -81,7 +81,7 @@ class BookScene:
     @cached_property
     def render_key(self) -> CacheKey:
         """The cache key of the figure's pictures."""
-        return self._key(self.config, drawing=True)
+        return self._key(ordered_digest(self.scene), drawing=True)
 
     @property
     def run_scene(self) -> Scene:
@@ -91,12 +91,13 @@ class BookScene:
     @cached_property
     def run_key(self) -> CacheKey:
         """The cache key of the run's result, without the scene keys and code that only draw."""
-        return self._key(config_hash(self.run_scene), drawing=False)
+        return self._key(ordered_digest(self.run_scene), drawing=False)
 
     @cached_property
     def claims_key(self) -> CacheKey:
         """The cache key of the verdict on the scene's claims, which the config hash omits."""
-        return self._key(installation.digest(self.config, repr(self.scene.claims)), drawing=False)
+        claims = repr(self.scene.claims)
+        return self._key(installation.digest(self.render_key.scene, claims), drawing=False)
 
     def cache_path(self, folder: str, key: CacheKey, part: str = "") -> Path:
         """The path of the entry with this key. `folder` is renders, runs, parts or claims."""

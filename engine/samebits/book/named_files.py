@@ -11,6 +11,7 @@ from samebits.base.errors import InputError
 from samebits.book.book import Book
 from samebits.scenes import panels, parsing, registry
 from samebits.scenes.formats import kind_of
+from samebits.scenes.isolation import needs_of
 from samebits.scenes.keys import Vary
 from samebits.scenes.scene_files import read_scene
 
@@ -27,8 +28,7 @@ def named_files(book: Book, figure: str) -> list[str]:
     """
     read, patterns = {book.scene_path(figure)}, list[str]()
     with suppress(InputError), files.record_reads(read):
-        scene = read_scene(book.scene_path(figure))
-        patterns += registry.table_source(scene).inputs(scene)
+        patterns += needs_of(read_scene(book.scene_path(figure))).inputs
     scenes, sources = [Path(book.relative(book.scene_path(figure)))], registry.installed()
     for path in scenes:
         with suppress(InputError):

@@ -14,6 +14,7 @@ from samebits.base.errors import InputError, error_context, unknown_name
 from samebits.base.version import VERSION
 from samebits.scenes import checks, parsing, registry, scene_files
 from samebits.scenes.context import Code, Context
+from samebits.scenes.isolation import needs_of
 from samebits.scenes.key_types import plain
 from samebits.scenes.keys import Record, Scene
 from samebits.scenes.tolerances import Tolerances, is_close
@@ -81,12 +82,12 @@ def grade(codes: dict[str, Code], body: str, limits: RequestLimits) -> tuple[int
 
 def _admit(scene: Scene, codes: dict[str, Code], limits: RequestLimits) -> Context:
     """Refuse a scene that the grader does not allow, or return the context for replaying it."""
-    source = registry.table_source(scene)
-    for name in (names := source.code_names(scene)):
+    names, inputs, variables = needs_of(scene)
+    for name in names:
         if name not in codes:
             valid = ", ".join(codes) or "none"
             raise _ForbiddenError(f"the model {name!r} is not listed. Valid: {valid}")
-    if source.inputs(scene) or source.environment(scene):
+    if inputs or variables:
         advice = "keep its data in models/"
         raise _ForbiddenError(f"the grader gives a model no `inputs` or `environment`: {advice}")
     source = registry.source_of(scene)

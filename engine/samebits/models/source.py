@@ -55,20 +55,20 @@ class ModelSource(SteppingSource[ModelScene]):
         return Path(MODELS) if key in ("model", "name") and ":" in text else None
 
     def code_names(self, scene: ModelScene) -> Sequence[str]:
-        """The scene's models."""
-        return scene.model_names
+        """The scene's model."""
+        return [scene.model.name]
 
     def read_code(self, name: str, root: Path, with_data: bool) -> Code:
         """The files of a model in models/, or of an installed one."""
         return discovery.read_code(name, root, with_data)
 
     def inputs(self, scene: ModelScene) -> Sequence[str]:
-        """The `inputs` of the scene, its panels and its arms."""
-        return list(dict.fromkeys(name for run in scene.all_scenes for name in run.model.inputs))
+        """The `inputs` of its [model]."""
+        return scene.model.inputs
 
     def environment(self, scene: ModelScene) -> Sequence[str]:
-        """The `environment` of the scene, its panels and its arms."""
-        return sorted({name for run in scene.all_scenes for name in run.model.environment})
+        """The `environment` of its [model]."""
+        return scene.model.environment
 
     def code_key(self, drawing: bool) -> str:
         """A model may call any part of samebits. The sandbox traces what else it imports."""

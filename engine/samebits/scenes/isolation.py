@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from samebits.base import installation
 from samebits.base.errors import InputError
@@ -16,6 +16,21 @@ from samebits.scenes import parsing, registry
 from samebits.scenes.context import Code, Context
 from samebits.scenes.key_types import plain
 from samebits.scenes.keys import Scene
+
+
+class Needs(NamedTuple):
+    """What a scene, its panels and its arms use beside their keys, as their source declares it."""
+
+    code_names: tuple[str, ...]
+    inputs: tuple[str, ...]
+    environment: tuple[str, ...]
+
+
+def needs_of(scene: Scene) -> Needs:
+    """What a normalised scene needs. Each name is given once, and they are sorted."""
+    source, scenes = registry.table_source(scene), scene.all_scenes
+    methods = source.code_names, source.inputs, source.environment
+    return Needs(*(tuple(sorted({n for each in scenes for n in ask(each)})) for ask in methods))
 
 
 class Library:
@@ -43,7 +58,7 @@ class Library:
     def context(self, scene: Scene, backend: str = "auto", threads: int | None = None) -> Context:
         """The context in which to run a scene, with the code that it names."""
         source, codes = registry.table_source(scene), {}
-        for name in source.code_names(scene):
+        for name in needs_of(scene).code_names:
             if (scene.table, name) not in self._codes:
                 self._codes[scene.table, name] = source.read_code(name, self.root, self._with_data)
             codes[name] = self._codes[scene.table, name]
@@ -51,9 +66,8 @@ class Library:
 
     def access(self, scene: Scene, build: str = "", exempt: Iterable[str] = ()) -> Access:
         """What the code of a scene may read. `exempt` files are those that samebits handles."""
-        source = registry.table_source(scene)
         code_paths = tuple(sorted({code.top for code in self.context(scene).codes.values()}))
-        inputs, variables = tuple(source.inputs(scene)), tuple(source.environment(scene))
+        _, inputs, variables = needs_of(scene)
         root, exempt = os.path.realpath(self.root), tuple(map(os.path.abspath, exempt))
         return Access(root, code_paths, inputs, variables, exempt, build)
 
@@ -65,8 +79,7 @@ def find_book(folder: Path) -> Path | None:
 
 def needs_sandbox(scene: Scene) -> bool:
     """Whether running a scene may read more than its keys: users' code, files or variables."""
-    source = registry.table_source(scene)
-    return bool(source.code_names(scene) or source.inputs(scene) or source.environment(scene))
+    return any(needs_of(scene))
 
 
 def task_for(

@@ -99,7 +99,7 @@ def restyle(scene: Scene, keys: Mapping[str, Any]) -> Scene:
 def set_keys(scene: Scene, changes: Mapping[str, Any]) -> Scene:
     """The scene with these keys set. Each is a path, such as automata.0.rule.
 
-    A scene with no commands is given an empty one, so that commands.0.step can always be set.
+    A scene with no commands is lent an empty one, so that commands.0.step can always be set.
     """
     data = {"commands": [{}], **json.loads(_text(plain(scene)))}
     for path, value in _paths(changes):
@@ -120,7 +120,7 @@ def set_keys(scene: Scene, changes: Mapping[str, Any]) -> Scene:
                 parent[key] = value
             else:
                 parent = parent[key] if isinstance(parent, list) else parent.setdefault(key, {})
-    return parsing.from_data(data)
+    return parsing.from_data(data | {"commands": []} if data["commands"] == [{}] else data)
 
 
 def _parts(path: str, scene: Scene) -> list[str]:

@@ -6,12 +6,13 @@ Keys may be written in any case, and with - for _. A place is the path of a key,
 
 import re
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any, TypeVar
 
 import msgspec
 from msgspec import inspect
+from msgspec.structs import asdict
 
 from samebits.base.errors import InputError, check_format, unknown_name
 from samebits.scenes import registry
@@ -78,32 +79,41 @@ def _parse_scene(data: Any, place: str) -> tuple[Scene, Record | None]:
     if isinstance(data.get("format"), int):
         check_format("this scene", data["format"], FORMAT)
     source = registry.source_for_tables({_key(k) for k, value in data.items() if value is not None})
-    _refuse_default_keys(data, source.scene_type, place)
-    kinds = _field_types(_type_info(source.scene_type)) | {"record": _type_info(Record)}
+    scene_type = source.scene_type
+    kinds = _field_types(_type_info(scene_type)) | {"record": _type_info(Record)}
+    if scene_type.table == registry.DEFAULT:  # so that [modle] is answered with "model"
+        tables = {name for name in registry.names() if name not in map(_key, data)}
+        kinds |= dict.fromkeys(sorted(tables - kinds.keys()), inspect.AnyType())
+    else:
+        data = _drop_default_keys(data, scene_type, place)
     respelt = _respell_table(data, kinds, place)
     record = _convert(respelt.pop("record", None), Record | None, f"{place}.record")
     source.prepare(respelt)
-    return _convert(respelt, source.scene_type, place), record
+    return _convert(respelt, scene_type, place), record
 
 
-def _refuse_default_keys(data: dict[Any, Any], scene_type: type[Scene], place: str) -> None:
-    """Explain a key of the default source in another's scene, which "unknown key" would not."""
-    if scene_type.table == registry.DEFAULT:
-        return
-    paths: list[tuple[str, ...]] = [(_key(key),) for key in data]
-    if isinstance(figure := data.get("figure"), dict):
-        paths += [("figure", _key(key)) for key in figure]
-    for path in paths:
-        if not _has_key(scene_type, path) and _has_key(registry.default().scene_type, path):
-            cause = f"is for {registry.DEFAULT}, and this scene has a [{scene_type.table}]"
-            raise _error_at(place, f"{'.'.join(path)} {cause}")
+def _drop_default_keys(data: dict[Any, Any], scene_type: type[Scene], place: str) -> Any:
+    """Another source's scene without the default source's keys, which must be at their defaults."""
+
+    def kept(table: Any, ours: inspect.Type | None, prefix: str) -> Iterator[tuple[Any, Any]]:
+        for written, value in table.items():
+            if (key := _key(written)) == "figure" and isinstance(value, dict):
+                yield written, dict(kept(value, _field_types(ours).get(key), "figure."))
+            elif key in _field_types(ours) or prefix + key not in (defaults := _default_keys()):
+                yield written, value
+            elif value != defaults[prefix + key]:
+                cause = f"is for {registry.DEFAULT}, and this scene has a [{scene_type.table}]"
+                raise _error_at(place, f"{prefix}{key} {cause}")
+
+    return dict(kept(data, _type_info(scene_type), ""))
 
 
-def _has_key(table: type, path: tuple[str, ...]) -> bool:
-    kind: inspect.Type | None = _type_info(table)
-    for key in path:
-        kind = _field_types(kind).get(key)
-    return kind is not None
+@cache
+def _default_keys() -> dict[str, Any]:
+    """The default of each key of the default source's scene and figure, as JSON would give it."""
+    empty = registry.default().scene_type()
+    keys = asdict(empty) | {f"figure.{key}": value for key, value in asdict(empty.figure).items()}
+    return {key: [] if value == () else value for key, value in keys.items()}
 
 
 def _field_types(table: inspect.Type | None) -> dict[str, inspect.Type]:
@@ -176,6 +186,8 @@ def _respell_table(table: dict[Any, Any], kinds: dict[str, inspect.Type], place:
     for written, value in table.items():
         key = _key(written)
         if key not in kinds:
+            if value is None:  # JSON's null says the same as no key
+                continue
             raise _error_at(place, unknown_name("key", str(written), kinds))
         if key in respelt:
             raise _error_at(place, f"{key} is given twice")

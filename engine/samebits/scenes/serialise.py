@@ -5,6 +5,7 @@ import json
 from typing import Any
 
 from samebits.base.errors import InputError
+from samebits.base.installation import digest
 from samebits.scenes.key_types import FORMAT, plain
 from samebits.scenes.keys import Record, Scene
 
@@ -24,6 +25,11 @@ def config_text(scene: Scene) -> str:
 def config_hash(scene: Scene) -> str:
     """The SHA-256 of `config_text`."""
     return hashlib.sha256(config_text(scene).encode()).hexdigest()
+
+
+def ordered_digest(scene: Scene) -> str:
+    """A digest for cache keys. Unlike the config hash it covers the order of a table's keys."""
+    return digest(json.dumps(plain(scene.without_metadata())))
 
 
 def sorted_json(value: Any) -> str:

@@ -83,7 +83,7 @@ class Source(ABC, Generic[AnyScene]):
         """What a page may quote beside the measures, by name."""
         return {}
 
-    # Inputs
+    # Inputs. The pipeline asks each panel and each arm of a sweep too.
 
     def named_file(self, key: str, text: str, folder: Path) -> Path | None:
         """The file that a key's text may name in a scene in `folder`, for Snakemake to make."""

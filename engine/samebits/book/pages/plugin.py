@@ -25,6 +25,7 @@ from samebits.book.pages.figure_store import FigureStore
 from samebits.book.pages.html import WEB, Pages
 from samebits.sandbox.trace import literal_prefix, matching_files
 from samebits.scenes import registry
+from samebits.scenes.isolation import needs_of
 
 log = get_plugin_logger(__name__)
 _QUOTE_IN_TITLE = "{scene:...} does not work in `title`, so quote in a heading"
@@ -163,7 +164,7 @@ def _declared_inputs(book: Book) -> Iterator[str]:
     The root cannot be watched, so a pattern that starts with a wildcard yields today's matches.
     """
     for figure in book.scenes():
-        for pattern in registry.table_source(figure.scene).inputs(figure.scene):
+        for pattern in needs_of(figure.scene).inputs:
             fixed = literal_prefix(pattern)
             yield from matching_files(pattern, book.root) if fixed == "." else [fixed]
 

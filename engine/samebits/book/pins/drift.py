@@ -41,8 +41,8 @@ def find_drift(pinned: Pin, now: Pin) -> Drift | None:
             keys = [*keys[:_MOST_KEYS], f"{len(keys) - _MOST_KEYS} more"]
         effect = f"and with it {moved.text}" if moved else "though nothing that it shows has"
         return Drift("scene", f"the scene has changed ({'; '.join(keys)}), {effect}")
-    if (pinned.models, pinned.within) != (now.models, now.within):
-        what = "tolerances have" if pinned.models == now.models else "version has"
+    if not pinned.has_versions_of(now) or pinned.within != now.within:
+        what = "tolerances have" if pinned.has_versions_of(now) else "version has"
         effect = f"and {moved.text}" if moved else "though nothing that it shows has"
         return Drift("scene", f"the model's {what} changed, {effect}")
     if moved is None:

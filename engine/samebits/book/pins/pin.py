@@ -57,12 +57,17 @@ class Pin(
     def stands_for(self, other: "Pin") -> bool:
         """Whether a render whose pin would be `other` passes this pin.
 
-        `values` and `sketches` must agree within the tolerances, `inputs` is ignored, and all other
-        fields must be equal.
+        `values` and `sketches` must agree within the tolerances, `inputs` is ignored, and so are
+        models that this pin does not list. All other fields must be equal.
         """
         masked = replace(other, inputs=self.inputs, values=self.values, sketches=self.sketches)
+        masked = replace(masked, models=self.models) if self.has_versions_of(other) else masked
         difference = first_difference(self.values, other.values, self.within)
         return self == masked and not difference and not self.sketch_difference(other)
+
+    def has_versions_of(self, other: "Pin") -> bool:
+        """Whether each model that this pin lists has the same version in the other."""
+        return self.models.items() <= other.models.items()
 
     def sketch_difference(self, other: "Pin") -> str | None:
         """A clause if one of the other pin's sketches is missing here, or is past the tolerance."""
