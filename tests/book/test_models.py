@@ -113,8 +113,8 @@ def test_a_pin_that_lists_only_the_scenes_model_passes_though_a_panel_has_anothe
     book.write("models/other.py", source())
     panels = 'panels = [{}, { set = { model.name = "other:Walker" } }]'
     book.edit("docs_scenes/walk.toml", "[figure]", f"[figure]\n{panels}")
-    book.run(*ACCEPT, "walk")
+    book.run(*ACCEPT, "--new")
     book.edit("pins/figures/walk.toml", '"other:Walker" = 1\n', "")
-    book.run("samebits", "pins", "check", "walk")
+    book.run("samebits", "pins", "check")
     book.edit("models/walker.py", "version = 1", "version = 2")
-    assert "version has changed" in book.run("samebits", "pins", "check", "walk", status=1)
+    assert "version has changed" in book.run("samebits", "pins", "check", status=1)

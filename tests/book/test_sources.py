@@ -113,6 +113,7 @@ def test_an_outside_source_runs_from_the_command_line_and_from_python(bars):
 
 
 def test_a_sweep_over_an_outside_source_may_read_a_file_for_each_arm(bars):
+    (bars.root.parent / "packages" / "numba.py").unlink()  # a sweep's hashes are compiled
     bars.write("data/more.txt", "7\n8\n")
     vary = '{ key = "bars.file", values = ["data/counts.txt", "data/more.txt"] }'
     bars.write("sweep.toml", f'[bars]\nfile = "data/counts.txt"\n[sweep]\nvary = [{vary}]\n')
