@@ -11,7 +11,7 @@ import click
 import samebits
 from samebits import models
 from samebits.cli import main
-from samebits.scenes.schema import schema
+from samebits.scenes.reading.schema import schema
 
 _WORDS = {
     "integer": "whole number",

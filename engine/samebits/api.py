@@ -13,12 +13,13 @@ from numpy.typing import NDArray
 
 from samebits.base.arrays import Cells
 from samebits.base.errors import InputError, error_context
-from samebits.scenes import checks, formats, parsing, registry, scene_files, world
+from samebits.scenes import checks, formats, registry, world
 from samebits.scenes.context import Context
 from samebits.scenes.figures import saving
 from samebits.scenes.isolation import Library
-from samebits.scenes.normalise import normalise
-from samebits.scenes.panels import restyle
+from samebits.scenes.reading import parsing, scene_files
+from samebits.scenes.reading.normalise import normalise
+from samebits.scenes.reading.panels import restyle
 
 if TYPE_CHECKING:  # each is loaded only for a scene that needs it
     from PIL.Image import Image

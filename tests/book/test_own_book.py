@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 
-from samebits.scenes import scene_files
+from samebits.scenes.reading import scene_files
 from tests.book.bench import Bench
 from tests.support import ROOT, cli
 

@@ -9,9 +9,9 @@ from PIL import Image, ImageSequence, PngImagePlugin
 
 import samebits
 from samebits.drawing.encoders import raster
-from samebits.scenes import scene_files
 from samebits.scenes.context import Context
 from samebits.scenes.figures.verifying import verify
+from samebits.scenes.reading import scene_files
 from tests.support import ROOT, cli, soup, world
 
 MOVING = ["webp", "gif", "apng"]

@@ -4,8 +4,8 @@ import jsonschema
 import pytest
 
 import samebits
-from samebits.scenes.scene_files import read_scene
-from samebits.scenes.schema import schema
+from samebits.scenes.reading.scene_files import read_scene
+from samebits.scenes.reading.schema import schema
 from samebits.scenes.serialise import config_hash
 from tests.support import ROOT, THREE_AUTOMATA, cli, soup, world
 

@@ -30,8 +30,8 @@ from samebits.base import checksums, installation
 from samebits.base.arrays import Integers
 from samebits.exact.fnv import fnv1a, little_endian
 from samebits.sandbox import workers
-from samebits.scenes import parsing
-from samebits.scenes.normalise import normalise
+from samebits.scenes.reading import parsing
+from samebits.scenes.reading.normalise import normalise
 from samebits.scenes.source import GoldenRows
 
 Row = tuple[str, tuple[str, ...]]

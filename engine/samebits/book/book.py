@@ -20,7 +20,7 @@ from samebits.scenes import registry
 from samebits.scenes.context import Context
 from samebits.scenes.isolation import Library, find_book
 from samebits.scenes.keys import Scene
-from samebits.scenes.scene_files import read_scene
+from samebits.scenes.reading.scene_files import read_scene
 from samebits.scenes.serialise import config_hash, ordered_digest
 from samebits.scenes.source import Source
 

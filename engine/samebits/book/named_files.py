@@ -9,11 +9,12 @@ from typing import Any
 from samebits.base import files
 from samebits.base.errors import InputError
 from samebits.book.book import Book
-from samebits.scenes import panels, parsing, registry
+from samebits.scenes import registry
 from samebits.scenes.formats import kind_of
 from samebits.scenes.isolation import needs_of
 from samebits.scenes.keys import Vary
-from samebits.scenes.scene_files import read_scene
+from samebits.scenes.reading import panels, parsing
+from samebits.scenes.reading.scene_files import read_scene
 
 _PROSE_KEYS = ("title", "alt", "caption", "credit", "label")
 _DATA_KEYS = ("parameters", "actions", "rle", "inputs")

@@ -12,7 +12,7 @@ from samebits.book import checking
 from samebits.book.book import Book
 from samebits.book.pins import gate
 from samebits.scenes.formats import PICTURES, kind_of
-from samebits.scenes.scene_files import read_scene
+from samebits.scenes.reading.scene_files import read_scene
 
 
 def publish(book: Book, verdicts: list[checking.Verdict]) -> None:

@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 def audit(source: Path, steps: int | None, seed: int | None, as_json: bool) -> None:
     """Run a scene again under other conditions, and say where it first differs."""
     from samebits.audit import auditor
-    from samebits.scenes import scene_files
     from samebits.scenes.isolation import Library
+    from samebits.scenes.reading import scene_files
 
     scene = scene_files.read(source).with_seed(seed).scene
     with error_context(source):

@@ -99,6 +99,6 @@ def presets(as_json: bool) -> None:
 @click.command()
 def schema() -> None:
     """Print the JSON Schema of scenes."""
-    from samebits.scenes.schema import schema
+    from samebits.scenes.reading.schema import schema
 
     click.echo(json.dumps(schema(), indent=2))

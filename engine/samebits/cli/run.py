@@ -40,7 +40,8 @@ def run(
 ) -> None:
     """Run a scene, a pattern file, a picture with its scene, preset:ID or apgcode:CODE."""
     from samebits.cli import scene_work
-    from samebits.scenes import checks, scene_files
+    from samebits.scenes import checks
+    from samebits.scenes.reading import scene_files
 
     if cpu and gpu:
         raise click.UsageError("give --cpu or --gpu, not both")

@@ -15,7 +15,7 @@ from samebits.scenes.command_log import add_steps
 from samebits.scenes.context import Context
 from samebits.scenes.figures import saving
 from samebits.scenes.keys import Record, Scene
-from samebits.scenes.panels import label_of
+from samebits.scenes.reading.panels import label_of
 from samebits.scenes.world import World
 
 

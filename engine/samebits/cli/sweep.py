@@ -45,9 +45,10 @@ def sweep(
 ) -> None:
     """Run a scene for each combination of some keys' values, with the same seeds for each."""
     from samebits.cli import scene_work
-    from samebits.scenes import checks, scene_files
+    from samebits.scenes import checks
     from samebits.scenes.command_log import add_steps
     from samebits.scenes.key_types import cleared
+    from samebits.scenes.reading import scene_files
 
     options.check_outputs({"csv": summary})
     outputs = options.check_outputs(paths) | ({"summary": summary} if summary else {})
@@ -77,9 +78,9 @@ def _apply_options(
     """
     from msgspec.structs import replace
 
-    from samebits.scenes import parsing
     from samebits.scenes.key_types import cleared, plain
     from samebits.scenes.keys import Sweep
+    from samebits.scenes.reading import parsing
 
     if not vary and replications is None and not (interval and scene.sweep):
         if scene.sweep is None:
@@ -103,7 +104,7 @@ def _apply_options(
 
 def _parse_vary(text: str) -> dict[str, Any]:
     """Turn the text of one --vary into the keys of an entry of `sweep.vary`."""
-    from samebits.scenes import parsing
+    from samebits.scenes.reading import parsing
 
     key, equals, values = text.partition("=")
     if not (equals and key.strip() and values.strip()):

@@ -14,7 +14,7 @@ from samebits.cli.reporting import print_error
 def verify(paths: tuple[Path, ...]) -> None:
     """Make saved scenes and pictures again from the files alone, and compare."""
     from samebits.cli import scene_work
-    from samebits.scenes import scene_files
+    from samebits.scenes.reading import scene_files
 
     status = 0
     for path in paths:

@@ -12,11 +12,12 @@ from msgspec.structs import asdict
 
 from samebits.base.errors import InputError, error_context, unknown_name
 from samebits.base.version import VERSION
-from samebits.scenes import checks, parsing, registry, scene_files
+from samebits.scenes import checks, registry
 from samebits.scenes.context import Code, Context
 from samebits.scenes.isolation import needs_of
 from samebits.scenes.key_types import plain
 from samebits.scenes.keys import Record, Scene
+from samebits.scenes.reading import parsing, scene_files
 from samebits.scenes.tolerances import Tolerances, is_close
 from samebits.scenes.world import World
 

@@ -18,7 +18,7 @@ from samebits.base.errors import InputError, error_context, unknown_name
 from samebits.models import importing
 from samebits.sandbox.places import find_error_place
 from samebits.scenes.context import Code
-from samebits.scenes.parsing import reworded
+from samebits.scenes.reading.parsing import reworded
 
 _METHODS = ("step", "state", "measures")
 _IMPORT_LOCK = threading.RLock()

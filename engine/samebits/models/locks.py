@@ -10,7 +10,7 @@ from samebits.base import files
 from samebits.base.errors import InputError, MismatchError
 from samebits.models.discovery import read_code
 from samebits.models.normalise import model_name
-from samebits.scenes import parsing
+from samebits.scenes.reading import parsing
 
 FOLDER = "pins/models"
 

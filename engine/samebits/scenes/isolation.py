@@ -12,10 +12,11 @@ from samebits.base.errors import InputError
 from samebits.base.layout import SCENES
 from samebits.sandbox import workers
 from samebits.sandbox.permissions import Access
-from samebits.scenes import parsing, registry
+from samebits.scenes import registry
 from samebits.scenes.context import Code, Context
 from samebits.scenes.key_types import plain
 from samebits.scenes.keys import Scene
+from samebits.scenes.reading import parsing
 
 
 class Needs(NamedTuple):

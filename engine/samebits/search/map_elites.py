@@ -12,7 +12,7 @@ import msgspec
 
 from samebits.exact.streams import Stream
 from samebits.models.random_draws import Draws
-from samebits.scenes import parsing
+from samebits.scenes.reading import parsing
 from samebits.search.interface import Search, StepResult
 from samebits.search.records import Find, SearchRecord
 from samebits.search.settings import EvolveSettings, ExploreSettings

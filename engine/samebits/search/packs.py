@@ -20,8 +20,8 @@ from samebits.automata.rules import registry
 from samebits.base import errors, files
 from samebits.base.errors import InputError, MismatchError, error_context
 from samebits.base.version import VERSION
-from samebits.scenes import parsing
 from samebits.scenes.key_types import Table
+from samebits.scenes.reading import parsing
 from samebits.search.catalogue import Catalogue
 from samebits.search.job_specs import FinishedJob, Job, JobSpec
 from samebits.search.records import Find, Printable, geometry_pin

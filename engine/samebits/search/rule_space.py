@@ -30,8 +30,8 @@ from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.automata.tilings.registry import APERIODIC_LEVELS, CUSTOM_FAMILY, tiling_id
 from samebits.base.arrays import Ints, Ints32
 from samebits.base.errors import InputError
-from samebits.scenes import parsing
-from samebits.scenes.normalise import normalise
+from samebits.scenes.reading import parsing
+from samebits.scenes.reading.normalise import normalise
 from samebits.search.settings import CollideSettings, HuntSettings
 
 Keys = dict[str, Any]

@@ -190,7 +190,7 @@ KINDS: dict[str, type[Settings]] = {_kind_of(kind.__name__): kind for kind in ge
 
 def from_data(data: dict[str, Any]) -> Settings:
     """Check the keys of a search, `kind` among them, and return them as that kind's settings."""
-    from samebits.scenes import parsing
+    from samebits.scenes.reading import parsing
 
     kind = next((value for key, value in data.items() if key.strip().lower() == "kind"), None)
     if kind is None:
@@ -207,7 +207,7 @@ class _Sharding(Struct):
 
 def read(path: Path) -> tuple[Settings, int]:
     """Read a search's TOML file. Return its settings, and in how many shards a book runs it."""
-    from samebits.scenes import parsing
+    from samebits.scenes.reading import parsing
 
     with error_context(path):
         data = parsing.decoded(files.read(path), json=False)

@@ -10,10 +10,11 @@ from typing import Any, Literal
 from msgspec.structs import replace
 
 from samebits.base.errors import InputError, error_context
-from samebits.scenes import panels, registry
+from samebits.scenes import registry
 from samebits.scenes.key_types import MAX_PANELS, MAX_RUNS, cleared, plain
 from samebits.scenes.keys import Plot, Scene, Sweep, Vary
-from samebits.scenes.normalise import normalise, with_run_of
+from samebits.scenes.reading import panels
+from samebits.scenes.reading.normalise import normalise, with_run_of
 from samebits.scenes.serialise import sorted_json
 
 _PLOT_KEYS = ("alt", "caption", "credit", "width", "palette", "background", "plot", "svg")

@@ -10,7 +10,7 @@ from samebits.base import installation
 from samebits.scenes import registry
 from samebits.scenes.context import Context
 from samebits.scenes.keys import Scene
-from samebits.scenes.panels import label_of
+from samebits.scenes.reading.panels import label_of
 from samebits.scenes.results import Result
 from samebits.scenes.source import Source, Writer
 from samebits.sweeps import grid

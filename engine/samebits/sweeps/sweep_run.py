@@ -17,7 +17,7 @@ from samebits.scenes.command_log import add_steps
 from samebits.scenes.context import Context
 from samebits.scenes.key_types import Measures
 from samebits.scenes.keys import Record, Scene
-from samebits.scenes.panels import label_of
+from samebits.scenes.reading.panels import label_of
 from samebits.scenes.results import Result, Series, make_outcome
 from samebits.scenes.tolerances import Tolerances
 from samebits.scenes.world import World

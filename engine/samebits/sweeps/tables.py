@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterable
 from typing import Any
 
-from samebits.scenes.panels import label_of
+from samebits.scenes.reading.panels import label_of
 from samebits.sweeps.sweep_run import SweepRun
 
 Rows = list[list[Any]]

@@ -78,7 +78,7 @@ def test_a_rule_in_the_file_and_the_rule_of_a_drawing(here):
 
 
 def test_the_credit_is_in_the_figure_and_in_no_hash(here):
-    from samebits.scenes.scene_files import read_scene
+    from samebits.scenes.reading.scene_files import read_scene
     from samebits.scenes.serialise import config_hash
 
     for ending in ("rle", "cells"):

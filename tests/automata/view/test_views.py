@@ -9,8 +9,8 @@ from samebits.drawing import font
 from samebits.drawing.encoders.raster import decode
 from samebits.drawing.flashing_kernels import FlashMeter
 from samebits.drawing.frames import Frame
-from samebits.scenes import scene_files
 from samebits.scenes.figures.figure_files import FigureFile
+from samebits.scenes.reading import scene_files
 from tests.shapes import graph, polygons
 from tests.support import TILINGS, cli, soup, world
 

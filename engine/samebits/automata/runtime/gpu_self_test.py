@@ -14,8 +14,8 @@ from samebits.automata.runtime.simulation import Simulation
 from samebits.automata.scene.keys import AutomataScene
 from samebits.base import checksums, installation
 from samebits.base.errors import DeviceError
-from samebits.scenes import parsing
-from samebits.scenes.normalise import normalise
+from samebits.scenes.reading import parsing
+from samebits.scenes.reading.normalise import normalise
 
 PASSED = "passed"
 _TESTING = threading.Lock()

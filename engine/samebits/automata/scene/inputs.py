@@ -6,8 +6,8 @@ from samebits.automata.patterns import pattern_files
 from samebits.automata.scene.keys import AutomataScene
 from samebits.base import files
 from samebits.base.errors import InputError
-from samebits.scenes.normalise import normalise
-from samebits.scenes.parsing import converted
+from samebits.scenes.reading.normalise import normalise
+from samebits.scenes.reading.parsing import converted
 
 
 def scene_for(path: Path) -> AutomataScene | None:

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from samebits.automata.scene.keys import AutomataScene
 from samebits.automata.tilings.registry import APERIODIC_LEVELS, tiling_id
 from samebits.base.errors import InputError, error_context, suggest
-from samebits.scenes import parsing
 from samebits.scenes.key_types import plain
+from samebits.scenes.reading import parsing
 
 
 @cache

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from samebits.base.errors import InputError
 from samebits.book.pins.pin import Pin
-from samebits.scenes import parsing
+from samebits.scenes.reading import parsing
 from samebits.scenes.tolerances import first_difference
 
 _MOST_KEYS = 4

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from samebits.base import files
 from samebits.base.errors import InputError
-from samebits.scenes import parsing
 from samebits.scenes.keys import Scene
+from samebits.scenes.reading import parsing
 from samebits.scenes.results import Pictures, Result
 from samebits.scenes.serialise import config_hash, config_text
 from samebits.scenes.tolerances import Tolerances, first_difference, sketch_difference

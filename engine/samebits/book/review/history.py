@@ -19,9 +19,9 @@ from samebits.book.book import Book
 from samebits.book.cache import renders
 from samebits.book.cache.renders import Render
 from samebits.book.pins.pin import Pin
-from samebits.scenes import parsing
 from samebits.scenes.figures.verifying import picture_hash
-from samebits.scenes.normalise import normalise
+from samebits.scenes.reading import parsing
+from samebits.scenes.reading.normalise import normalise
 
 
 def git(book: Book, *arguments: str) -> bytes | None:

@@ -8,9 +8,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from samebits.base.errors import InputError, error_context
-from samebits.scenes import parsing, registry
+from samebits.scenes import registry
 from samebits.scenes.key_types import MAX_DEPTH, MAX_PANELS, cleared, plain
 from samebits.scenes.keys import Figure, Panel, Scene, Vary
+from samebits.scenes.reading import parsing
 
 _PLACEHOLDER = re.compile(r"\{(?::0(\d))?\}")
 _ALTERNATIVES = (("crop", "window"), ("width", "zoom"), ("panels", "sheet", "filmstrip"))

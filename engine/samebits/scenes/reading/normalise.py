@@ -9,11 +9,12 @@ from msgspec.structs import replace
 
 from samebits.base import files
 from samebits.base.errors import InputError, error_context
-from samebits.scenes import formats, panels, parsing, registry
+from samebits.scenes import formats, registry
 from samebits.scenes.command_log import AnyScene, add_steps
 from samebits.scenes.key_types import NO_FILES, plain
 from samebits.scenes.keys import Animation, Claims, Figure, Panel, Scene
 from samebits.scenes.placeholders import fill_label
+from samebits.scenes.reading import panels, parsing
 
 _LARGEST = sys.float_info.max
 

@@ -8,11 +8,12 @@ from msgspec.structs import replace
 
 from samebits.base import files
 from samebits.base.errors import InputError, error_context, unknown_name
-from samebits.scenes import parsing, registry
+from samebits.scenes import registry
 from samebits.scenes.formats import PICTURES, kind_of
 from samebits.scenes.key_types import cleared
 from samebits.scenes.keys import Panel, Record, Scene
-from samebits.scenes.normalise import normalise
+from samebits.scenes.reading import parsing
+from samebits.scenes.reading.normalise import normalise
 
 Edit = Callable[[Scene], Scene]
 
