@@ -13,10 +13,10 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - {os: ubuntu-latest, python: "3.11", lacks: qemu} # its mirrors have no Arm packages
-          - {os: ubuntu-24.04-arm, python: "3.11", lacks: qemu}
-          - {os: windows-latest, python: "3.12", lacks: bgolly chromium vulkan}
-          - {os: macos-latest, python: "3.13", lacks: bgolly chromium vulkan}
+          - {os: ubuntu-latest, lacks: qemu} # the next runs on Arm itself
+          - {os: ubuntu-24.04-arm, lacks: qemu}
+          - {os: windows-latest, lacks: bgolly chromium vulkan}
+          - {os: macos-latest, lacks: bgolly chromium vulkan}
     runs-on: ${{ matrix.os }}
     env:
       SAMEBITS_CI_LACKS: ${{ matrix.lacks }}
@@ -24,7 +24,7 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: ${{ matrix.python }}
+          python-version: "3.15"
       - if: runner.os == 'Linux'
         run: .ci/run
       - if: runner.os != 'Linux'
@@ -40,7 +40,7 @@ jobs:
           fetch-depth: 0 # a review draws old pictures with the engine that pinned them
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.12"
+          python-version: "3.15"
       - run: ./run snakemake
       - uses: actions/upload-pages-artifact@v4
         with:

@@ -5,11 +5,12 @@ import operator
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
+lazy from PIL import Image
 
 from samebits.base.arrays import Cells
 from samebits.base.errors import InputError, error_context
@@ -20,12 +21,13 @@ from samebits.scenes.isolation import Library
 from samebits.scenes.reading import parsing, scene_files
 from samebits.scenes.reading.normalise import normalise
 from samebits.scenes.reading.panels import restyle
-
-if TYPE_CHECKING:  # each is loaded only for a scene that needs it
-    from PIL.Image import Image
-
-    from samebits.automata.runtime.simulation import Simulation
-    from samebits.models.model_run import ModelRun
+lazy from samebits.automata.runtime import batches
+lazy from samebits.automata.runtime.periods import find_period
+lazy from samebits.automata.runtime.simulation import Simulation
+lazy from samebits.models.model_run import ModelRun
+lazy from samebits.scenes.figures.figure_files import FigureFile
+lazy from samebits.search import interface, job_runner, job_specs, reports, settings
+lazy from samebits.search.catalogue import Catalogue
 
 
 class World:
@@ -35,16 +37,14 @@ class World:
         self._running, self._library, self._context = running, library, context
 
     @property
-    def _simulation(self) -> "Simulation":
-        from samebits.automata.runtime.simulation import Simulation
+    def _simulation(self) -> Simulation:
 
         if not isinstance(self._running, Simulation):
             raise InputError("only automata have cells: a model or a sweep has `measures`")
         return self._running
 
     @property
-    def _model_run(self) -> "ModelRun":
-        from samebits.models.model_run import ModelRun
+    def _model_run(self) -> ModelRun:
 
         if not isinstance(self._running, ModelRun):
             raise InputError("only the single run of a [model] has actions, a state and a log")
@@ -111,8 +111,6 @@ class World:
 
         None if it does not repeat in `within` generations. The world stays as it is.
         """
-        from samebits.automata.runtime.periods import find_period
-
         return find_period(self._simulation, operator.index(within))
 
     @property
@@ -169,12 +167,8 @@ class World:
         """16 hex digits for the cell states alone, or for a model's state."""
         return self._running.record().cells_hash
 
-    def picture(self, **figure: Any) -> "Image":
+    def picture(self, **figure: Any) -> Image.Image:
         """The present state as a Pillow image. Keywords replace keys of the scene's `[figure]`."""
-        from PIL import Image
-
-        from samebits.scenes.figures.figure_files import FigureFile
-
         renderer = FigureFile(self._with_figure(figure), "png").renderer
         return Image.fromarray(next(renderer.frames()).pixels)
 
@@ -209,7 +203,6 @@ class World:
         return other
 
     def _repr_png_(self) -> bytes:
-        from samebits.scenes.figures.figure_files import FigureFile
 
         return FigureFile(self._with_figure({}), "png").encode().data
 
@@ -269,9 +262,6 @@ def run_search(
 
     Gives its finds, the commonest first. `samebits.load` takes the `"scene"` of each.
     """
-    from samebits.search import interface, job_runner, job_specs, reports, settings
-    from samebits.search.catalogue import Catalogue
-
     if isinstance(search, Mapping):
         chosen = settings.from_data(_to_builtins(search))
     else:
@@ -287,6 +277,4 @@ def step_together(worlds: Iterable[World], n: int = 1) -> None:
 
     Those loaded with `backend="gpu"` go as one batch if their tilings and kinds of rule match.
     """
-    from samebits.automata.runtime import batches
-
     batches.step_together([each._simulation for each in dict.fromkeys(worlds)], operator.index(n))

@@ -12,60 +12,56 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from types import FrameType
-from typing import TYPE_CHECKING
 
 from samebits.base.errors import InputError, MismatchError, format_error
 from samebits.base.layout import SCENES, SEARCHES
-
-if TYPE_CHECKING:  # the count of threads has to be set before the engine is loaded
-    from samebits.book.book import Book
-    from samebits.book.checking import Verdict
+lazy from samebits.book import checking, publishing
+lazy from samebits.book.book import Book
+lazy from samebits.book.cache import runs
+lazy from samebits.book.cancellation import run_all
+lazy from samebits.book.checking import Verdict
+lazy from samebits.book.pages import site
+lazy from samebits.book.pins import gate
+lazy from samebits.scenes import registry
+lazy from samebits.search import book_searches
 
 
 def _say(line: str) -> None:
     sys.stderr.write(f"{line}\n")
 
 
-def _check(book: "Book", ids: list[str] | None = None) -> "list[Verdict]":
-    from samebits.book import checking
-    from samebits.book.pins import gate
+def _check(book: Book, ids: list[str] | None = None) -> list[Verdict]:
 
     gate.pass_gate(book, ids, say=_say)
     return checking.check_figures(book, ids, _say)
 
 
-def _figures(book: "Book") -> None:
-    from samebits.book import checking, publishing
+def _figures(book: Book) -> None:
 
     publishing.publish(book, verdicts := _check(book))
     checking.raise_on_failure(verdicts)
 
 
-def _site(book: "Book") -> None:
-    from samebits.book.pages import site
+def _site(book: Book) -> None:
 
     _figures(book)
     site.build(book)
 
 
-def _figure(book: "Book", figure: str, kind: str) -> None:
-    from samebits.book import checking, publishing
+def _figure(book: Book, figure: str, kind: str) -> None:
 
     checking.raise_on_failure(verdicts := _check(book, [figure]))
     publishing.publish_file(book, verdicts[0], kind)
 
 
-def _part(book: "Book", figure: str, number: str) -> None:
-    from samebits.book.cache import runs
-    from samebits.book.pins import gate
+def _part(book: Book, figure: str, number: str) -> None:
 
     gate.pass_gate(book, [figure], say=_say)
     for scene in book.scenes([figure]):
         runs.run_part(scene, int(number))
 
 
-def _gate(book: "Book") -> None:
-    from samebits.book.pins import gate
+def _gate(book: Book) -> None:
 
     gate.pass_gate(book, say=_say)
     if (book.root / SEARCHES).is_dir():
@@ -73,29 +69,22 @@ def _gate(book: "Book") -> None:
 
 
 def _gate_searches() -> None:
-    from samebits.book.pins import gate
-    from samebits.scenes import registry
 
     gate.check_sources([registry.source_named("automata")], say=_say)
 
 
 def shards_to_run(root: Path) -> list[str]:
     """The ids of the shards of a book's searches that still have to run."""
-    from samebits.search import book_searches
-
     return book_searches.pending_shards(root)
 
 
-def _shard(book: "Book", name: str) -> None:
-    from samebits.search import book_searches
+def _shard(book: Book, name: str) -> None:
 
     _gate_searches()
     book_searches.run_shard(book.root, book.backend, name)
 
 
-def _searches(book: "Book") -> None:
-    from samebits.book.cancellation import run_all
-    from samebits.search import book_searches
+def _searches(book: Book) -> None:
 
     def run(name: str) -> None:
         _say(f"search: {name}")
@@ -124,7 +113,7 @@ def _interrupt_once(number: int, _: FrameType | None) -> None:
     raise KeyboardInterrupt
 
 
-def _open_book(options: argparse.Namespace) -> "Book":
+def _open_book(options: argparse.Namespace) -> Book:
     """Limit the threads, and only then import the engine and open the book in the current folder.
 
     On a cluster, `--build` makes every node use the planner's build name and processor key.
@@ -135,7 +124,6 @@ def _open_book(options: argparse.Namespace) -> "Book":
         thread_limit = os.environ.get("NUMBA_NUM_THREADS", "").strip()
         if not (thread_limit.isdecimal() and int(thread_limit) < options.threads):
             os.environ["NUMBA_NUM_THREADS"] = str(options.threads)
-    from samebits.book.book import Book
 
     book = Book(Path.cwd(), options.backend)
     if not (book.root / SCENES).is_dir() and options.task not in ("searches", "shard", "gate"):

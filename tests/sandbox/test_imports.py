@@ -57,6 +57,14 @@ def test_modules_import_each_other(project, top):
     assert project.is_reused()
 
 
+def test_a_lazy_import_of_a_sibling_is_followed(project):
+    project.plant("helper.X + Y", "lazy import helper\nlazy from other import Y")
+    project.write("models/other.py", "Y = 10")
+    for value in (1, 2):
+        project.write("models/helper.py", f"X = {value}")
+        assert project.build() == 10 + value
+
+
 def test_a_lock_covers_the_modules_that_are_imported(project, monkeypatch):
     project.plant("helper.X", "import helper, queue")
     for name in ("helper", "queue", "unused"):

@@ -26,7 +26,7 @@ from samebits.scenes.tolerances import Tolerances, is_close
 
 _THREAD_VARIABLES = [f"{library}_NUM_THREADS" for library in ("NUMBA", "OMP", "OPENBLAS", "MKL")]
 _BASE_ENVIRONMENT = {"PYTHONHASHSEED": "0", "TZ": "UTC0", **dict.fromkeys(_THREAD_VARIABLES, "1")}
-_Logs = Generator[RunLog, None, None]
+_Logs = Generator[RunLog]
 
 
 class Variation(NamedTuple):

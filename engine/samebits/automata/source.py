@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec.structs import asdict
 
@@ -22,10 +22,16 @@ from samebits.scenes.keys import Animation, Figure, Panel
 from samebits.scenes.source import GoldenRows, Writer
 from samebits.scenes.stepping_source import SteppingSource
 from samebits.scenes.tolerances import Tolerances
-
-if TYPE_CHECKING:  # a build with nothing to render loads neither numpy nor numba
-    from samebits.automata.runtime.simulation import Simulation
-    from samebits.automata.view.cell_renderer import CellRenderer
+lazy from samebits.automata import golden_runs
+lazy from samebits.automata.runtime import exports
+lazy from samebits.automata.runtime.exports import WRITERS
+lazy from samebits.automata.runtime.hardware import choose_hardware
+lazy from samebits.automata.runtime.setup import build_domain
+lazy from samebits.automata.runtime.simulation import Simulation
+lazy from samebits.automata.tilings.fingerprint import fingerprint
+lazy from samebits.automata.view.cell_renderer import CellRenderer
+lazy from samebits.automata.view.viewport import frame_worlds
+lazy from samebits.scenes.figures.figure_files import FigureFile
 
 _GOLDEN_TABLES = {
     "geometry": "tiling, hash of the coordinates' bits, hash of both neighbour lists",
@@ -91,14 +97,10 @@ class AutomataSource(SteppingSource[AutomataScene]):
 
     def device_key(self, backend: str) -> str:
         """The adapter and its driver, if a GPU is asked for."""
-        from samebits.automata.runtime.hardware import choose_hardware
-
         return gpu.key if (gpu := choose_hardware(backend).gpu) else ""
 
     def golden_rows(self) -> GoldenRows:
         """Hash every tiling, and runs of every rule family and preset."""
-        from samebits.automata import golden_runs
-
         return golden_runs.measure()
 
     def check_golden_change(self, pinned: GoldenRows, now: GoldenRows) -> None:
@@ -110,25 +112,18 @@ class AutomataSource(SteppingSource[AutomataScene]):
                 place = "in its file under rules/families/"
                 raise MismatchError(f"{problem} above {pinned[name][0]}, {place}")
 
-    def start(self, scene: AutomataScene, context: Context) -> "Simulation":
+    def start(self, scene: AutomataScene, context: Context) -> Simulation:
         """The first state, on the hardware that the context allows."""
-        from samebits.automata.runtime.hardware import choose_hardware
-        from samebits.automata.runtime.simulation import Simulation
-
         return Simulation(scene, choose_hardware(context.backend, context.threads))
 
     def geometry(self, scene: AutomataScene) -> str:
         """A digest of the tilings of the scene and its panels."""
-        from samebits.automata.tilings.fingerprint import fingerprint
-
         tilings = (run.tiling for run in (scene, *(panel for _, panel in scene.panels)))
         shapes = dict.fromkeys((tiling.family, tiling.options) for tiling in tilings if tiling)
         return installation.digest(*(part for shape in shapes for part in fingerprint(*shape)))
 
     def count_cells(self, scene: AutomataScene) -> int:
         """The cells of the tiling."""
-        from samebits.automata.runtime.setup import build_domain
-
         return (scene.tiling and scene.tiling.cells) or build_domain(scene).count
 
     def false_claims(
@@ -142,23 +137,19 @@ class AutomataSource(SteppingSource[AutomataScene]):
         """Whether any claim has a check that needs the world."""
         return any(claim_registry.CLAIMS[key].check for key in plain(scene.claims))
 
-    def check_claims(self, world: "Simulation") -> Iterator[str]:
+    def check_claims(self, world: Simulation) -> Iterator[str]:
         """Test periods, deaths and the other claims by stepping copies of the world."""
         return claim_registry.check_claims(world)
 
-    def panel_renderer(self, world: "Simulation", figure: CellFigure, room: int) -> "CellRenderer":
+    def panel_renderer(self, world: Simulation, figure: CellFigure, room: int) -> CellRenderer:
         """What draws the cells."""
-        from samebits.automata.view.cell_renderer import CellRenderer
-
         return CellRenderer(world, figure, room)
 
-    def frame(self, worlds: Sequence["Simulation"], animation: Animation | None) -> list[Figure]:
+    def frame(self, worlds: Sequence[Simulation], animation: Animation | None) -> list[Figure]:
         """Crop worlds on the open plane to all that they reach."""
-        from samebits.automata.view.viewport import frame_worlds
-
         return list(frame_worlds(worlds, animation))
 
-    def poster_scene(self, world: "Simulation") -> AutomataScene:
+    def poster_scene(self, world: Simulation) -> AutomataScene:
         """The scene with the crops that its animation takes on the open plane."""
         scene, animation = world.scene, world.scene.figure.animation
         if not (animation and any(run.tiling and run.tiling.is_open for run in scene.all_scenes)):
@@ -172,15 +163,10 @@ class AutomataSource(SteppingSource[AutomataScene]):
 
     def writers(self) -> Mapping[str, Writer]:
         """Pattern files, numpy arrays and GeoJSON."""
-        from samebits.automata.runtime.exports import WRITERS
-
         return WRITERS
 
-    def check_writable(self, world: "Simulation", kind: str) -> None:
+    def check_writable(self, world: Simulation, kind: str) -> None:
         """Refuse a tiling or a size that the format cannot hold."""
-        from samebits.automata.runtime import exports
-        from samebits.scenes.figures.figure_files import FigureFile
-
         exports.check_writable(world.state, kind)
         if kind in PICTURES and not (world.scene.panels or world.scene.figure.plot):
             FigureFile(world, kind)

@@ -9,8 +9,10 @@ from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
+lazy from importlib.metadata import version
 
 from platformdirs import user_cache_path
+lazy from llvmlite import binding
 
 from samebits.base.errors import InputError
 
@@ -112,10 +114,6 @@ class EngineKey(NamedTuple):
 @cache
 def engine_key() -> EngineKey:
     """The key of this installation on this machine."""
-    from importlib.metadata import version
-
-    from llvmlite import binding
-
     triple, model = binding.get_process_triple(), binding.get_host_cpu_name()
     settings = (os.environ.get(name, "") for name in _CODE_SETTINGS)
     processor = digest(triple, model, binding.get_host_cpu_features().flatten(), *settings)

@@ -21,7 +21,7 @@ import sys
 from collections.abc import Callable, Mapping
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import llvmlite
 import numba
@@ -30,8 +30,6 @@ from numba.extending import overload, register_jitable
 
 from samebits.base import files, installation, numba_internals
 from samebits.base.errors import InputError
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 CHECKED = os.environ.get("SAMEBITS_CHECKED", "").strip() not in ("", "0")
 DUMPED = os.environ.get("SAMEBITS_DUMP")
@@ -96,7 +94,7 @@ def dump(name: str, llvm_ir: str, assembly: str) -> None:
         files.write(Path(f"{name}.{installation.digest(llvm_ir)}.{suffix}"), text.encode())
 
 
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compile `function` at its first call, and keep the result on disk. It cannot allocate."""
     name, folder = function.__qualname__, _CACHE / cache_key(function.__module__)
     assert name.isidentifier(), f"{name} is cached by name, so define it at a module's top level"
@@ -113,7 +111,7 @@ def kernel(function: F) -> F:
     return cast(F, dispatcher)
 
 
-def inline(function: F) -> F:
+def inline[F: Callable[..., Any]](function: F) -> F:
     """Let kernels call `function`, inlined. Python can call it too, unless it uses an intrinsic.
 
     Unlike a kernel, it is not compiled again for each literal argument.
@@ -135,7 +133,7 @@ def by_type(functions: Mapping[type, Callable[..., Any]]) -> Callable[..., None]
     return dispatch
 
 
-def compile_in_place_of(function: Callable[..., Any]) -> Callable[[F], F]:
+def compile_in_place_of[F: Callable[..., Any]](function: Callable[..., Any]) -> Callable[[F], F]:
     """Decorate what compiled code runs in place of `function`. Both must give the same results.
 
     Use it in the module that defines `function`, so that callers' cache keys cover both.

@@ -29,6 +29,7 @@ from numba.core import cgutils, serialize
 from numba.core.compiler import CompileResult
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
+lazy from filelock import FileLock
 
 from samebits.base import checksums
 from samebits.base.errors import name_os_errors
@@ -70,8 +71,6 @@ def cache_on_disk(dispatcher: Any, path_for: Callable[[Any], Path]) -> None:
 
     def locked(signature: Any) -> Any:
         """numba's lock comes first, as it does when one kernel compiles another that it calls."""
-        from filelock import FileLock
-
         path = path_for(signature)
         with name_os_errors(path.parent), global_compiler_lock, FileLock(path.with_suffix(".lock")):
             return load_or_compile(signature)

@@ -57,7 +57,7 @@ def code_key(sources: Iterable[Source[Any]], drawing: bool) -> str:
 class BookScene:
     """A figure's scene and the users' code that it names, as they were when they were read."""
 
-    book: "Book"
+    book: Book
     id: str
     scene: Scene
     context: Context
@@ -119,7 +119,7 @@ class Book:
         self._scenes: dict[str, BookScene | InputError] = {}
 
     @classmethod
-    def around(cls, folder: Path) -> "Book":
+    def around(cls, folder: Path) -> Book:
         """The book that a folder is in."""
         if root := find_book(folder):
             return cls(root)

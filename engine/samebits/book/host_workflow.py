@@ -8,6 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+lazy from samebits.sandbox.trace import literal_prefix, matching_files
+
 _SAMEBITS_RULE = re.compile(r"samebits_(figure|gate|render|part|shard)\Z")
 
 
@@ -77,8 +79,6 @@ class HostWorkflow:
 
     def known_files(self, patterns: Iterable[str]) -> list[str]:
         """Return the job inputs for some names, folders and globs: what exists or can be made."""
-        from samebits.sandbox.trace import literal_prefix, matching_files
-
         paths: list[str] = []
         for pattern in patterns if self.outputs else ():
             paths += matching_files(pattern, self._root)

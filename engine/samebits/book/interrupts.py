@@ -6,6 +6,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
+lazy import psutil
+
 
 def end_promptly() -> None:
     """Forward SIGINT to samebits's jobs, and keep Snakemake's timers from delaying its exit."""
@@ -18,8 +20,6 @@ def end_promptly() -> None:
 
 def _on_interrupt(previous: Callable[..., object], *arguments: object) -> None:
     """Send SIGINT to each job of samebits, and then call the handler that Snakemake had set."""
-    import psutil
-
     for child in psutil.Process().children(recursive=True):
         with suppress(psutil.Error, ValueError):  # Windows has no such signal to send
             if "samebits.tasks" in child.cmdline():

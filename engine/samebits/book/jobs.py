@@ -12,7 +12,7 @@ import uuid
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from snakemake_interface_common.exceptions import WorkflowError
 
@@ -22,9 +22,10 @@ from samebits.book.host_workflow import HostWorkflow
 from samebits.book.interrupts import end_promptly
 from samebits.book.old_profiles import refuse_old_profile
 from samebits.scenes.formats import PICTURES
-
-if TYPE_CHECKING:  # a plan for one machine seldom has to read a scene
-    from samebits.book.book import Book
+lazy from samebits.book import checking, publishing
+lazy from samebits.book.book import Book
+lazy from samebits.book.cache import renders, runs
+lazy from samebits.book.named_files import named_files
 
 RULES = Path(__file__).with_name("rules.smk")
 """The rules, for a Snakefile to include."""
@@ -79,8 +80,7 @@ class Planner:
         return os.cpu_count() or 1
 
     @cached_property
-    def _book(self) -> "Book":
-        from samebits.book.book import Book
+    def _book(self) -> Book:
 
         return Book(self._root, self._backend)
 
@@ -109,8 +109,6 @@ class Planner:
         if self._refusal:
             return []
         if self._host.forces_all and not (self._host.is_dry_run or self._has_cleared_cache):
-            from samebits.book.cache import renders
-
             renders.forget(self._book)
             self._has_cleared_cache = True  # Snakemake asks again after a checkpoint
         if self._ids and not self._host.is_dry_run:
@@ -128,12 +126,10 @@ class Planner:
         """Return the files that a figure needs, if the user has rules that could make any."""
         if not self._host.outputs:
             return []
-        from samebits.book.named_files import named_files
 
         return self._host.known_files(named_files(self._book, figure))
 
     def _needs_work(self, figure: str) -> bool:
-        from samebits.book import checking
 
         is_named_well = re.fullmatch(layout.SCENE_ID_PATTERN, figure)
         return bool(is_named_well and checking.cached_verdict(self._book, figure).broken)
@@ -142,15 +138,12 @@ class Planner:
         """Return, in a dry run, a line for each scene that would be rendered, and why."""
         if self._host.on_cluster or not self._host.is_dry_run:
             return ""
-        from samebits.book.cache import renders
 
         stale = (scene for scene in self._book.scenes() if renders.cached(scene) is None)
         return "".join(f"\nrender {scene.id}: {renders.why_missing(scene)}" for scene in stale)
 
     def for_figure(self, wildcards: Any, ancient: Callable[[str], Any]) -> list[Any]:
         """Return the inputs of one file of figures/, dated so that its rule runs only if stale."""
-        from samebits.book import publishing
-
         if self._refusal:
             raise WorkflowError(f"samebits: {self._refusal}")
         figure, kind = wildcards.samebits_id, wildcards.samebits_kind
@@ -176,8 +169,6 @@ class Planner:
 
     def for_render(self, wildcards: Any) -> list[str]:
         """Return the inputs of a render on a cluster, with any parts that have yet to run."""
-        from samebits.book.cache import runs
-
         figure, folder = wildcards.samebits_id, f"{_JOBS}/{wildcards.samebits_build}"
         # A node plans its job again, when the parts are done.
         scenes = self._book.scenes([figure]) if self._host.on_cluster else ()

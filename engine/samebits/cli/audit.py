@@ -3,16 +3,16 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 import msgspec
 
 from samebits.base.errors import error_context
 from samebits.cli import options
-
-if TYPE_CHECKING:
-    from samebits.audit.auditor import AuditReport
+lazy from samebits.audit import auditor
+lazy from samebits.audit.auditor import AuditReport
+lazy from samebits.scenes.isolation import Library
+lazy from samebits.scenes.reading import scene_files
 
 
 @click.command()
@@ -22,10 +22,6 @@ if TYPE_CHECKING:
 @click.option("--json", "as_json", is_flag=True, help="Print the report as one JSON object.")
 def audit(source: Path, steps: int | None, seed: int | None, as_json: bool) -> None:
     """Run a scene again under other conditions, and say where it first differs."""
-    from samebits.audit import auditor
-    from samebits.scenes.isolation import Library
-    from samebits.scenes.reading import scene_files
-
     scene = scene_files.read(source).with_seed(seed).scene
     with error_context(source):
         report = auditor.audit(scene, Library.for_file(source), steps)
@@ -37,7 +33,7 @@ def audit(source: Path, steps: int | None, seed: int | None, as_json: bool) -> N
     raise SystemExit(1 if report.finding else 0)
 
 
-def _format_report(report: "AuditReport") -> Iterator[str]:
+def _format_report(report: AuditReport) -> Iterator[str]:
     if found := report.finding:
         yield "DIFFERENT"
         yield f"variation: {found.variation}"

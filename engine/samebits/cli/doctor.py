@@ -5,18 +5,21 @@ import platform
 from pathlib import Path
 
 import click
+lazy from llvmlite import binding
 
 from samebits.base.errors import InputError, MismatchError
 from samebits.base.version import VERSION
+lazy from samebits.automata.kernels.gpu import device
+lazy from samebits.automata.runtime.gpu_self_test import verdict
+lazy from samebits.base.installation import cache_folder, cores
+lazy from samebits.book import checking
+lazy from samebits.book.book import Book
+lazy from samebits.book.pins import gate, golden_tables
+lazy from samebits.scenes import registry
 
 
 def _check_pins() -> dict[str, str]:
     """Say whether the engine's pins match and, inside a book, whether the figures' do."""
-    from samebits.book import checking
-    from samebits.book.book import Book
-    from samebits.book.pins import gate, golden_tables
-    from samebits.scenes import registry
-
     try:
         gate.check_sources(registry.installed())
     except MismatchError as error:
@@ -37,12 +40,6 @@ def doctor(as_json: bool) -> None:
 
     The status is 1 if a pin or a self-test fails. Having no GPU is no failure.
     """
-    from llvmlite import binding
-
-    from samebits.automata.kernels.gpu import device
-    from samebits.automata.runtime.gpu_self_test import verdict
-    from samebits.base.installation import cache_folder, cores
-
     about = {
         "samebits": f"{VERSION}, Python {platform.python_version()}, {platform.platform()}",
         "processor": f"{binding.get_host_cpu_name()}, {cores()} threads",

@@ -4,18 +4,17 @@ import json
 from collections.abc import Callable
 from functools import reduce
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from samebits.base.errors import InputError
 from samebits.cli.reporting import progress
 from samebits.search import reports
-
-if TYPE_CHECKING:
-    from samebits.search.catalogue import Catalogue
-    from samebits.search.interface import AnySearch
-    from samebits.search.job_specs import Job, JobSpec
+lazy from samebits.search import job_runner
+lazy from samebits.search.catalogue import Catalogue, JobLostError
+lazy from samebits.search.interface import AnySearch, create_search
+lazy from samebits.search.job_specs import Job, JobSpec
 
 
 def combine_options(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
@@ -45,20 +44,15 @@ run_options = combine_options(
 )
 
 
-def open_catalogue(path: Path, create: bool = False) -> "Catalogue":
+def open_catalogue(path: Path, create: bool = False) -> Catalogue:
     """Open a catalogue. Its module loads the engine, so it is imported only now."""
-    from samebits.search.catalogue import Catalogue
-
     return Catalogue(path, create)
 
 
 def run_and_report(
-    search: "AnySearch", spec: "JobSpec", catalogue_path: Path, batch: int | None, as_json: bool
+    search: AnySearch, spec: JobSpec, catalogue_path: Path, batch: int | None, as_json: bool
 ) -> None:
     """Run a job to its end and print its report. Exit with status 3 if the job is taken away."""
-    from samebits.search import job_runner
-    from samebits.search.catalogue import JobLostError
-
     catalogue = open_catalogue(catalogue_path, create=True)
     try:
         with progress(spec.last - spec.first, spec.noun) as advance:
@@ -69,7 +63,7 @@ def run_and_report(
     _print_report(catalogue, job, _SHOWN, as_json)
 
 
-def _print_report(catalogue: "Catalogue", job: "Job", limit: int | None, as_json: bool) -> None:
+def _print_report(catalogue: Catalogue, job: Job, limit: int | None, as_json: bool) -> None:
     digest = reports.results_hash(finds := catalogue.finds(job.spec.id))
     if as_json:
         results = {"hash": digest, "finds": reports.finds_as_data(finds)}
@@ -123,8 +117,6 @@ def stop(name: str | None, catalogue_path: Path) -> None:
 @run_options
 def resume(name: str | None, threads: int | None, gpu: bool, **options: Any) -> None:
     """Run a stopped or stalled job on from its last step."""
-    from samebits.search.interface import create_search
-
     spec = open_catalogue(options["catalogue_path"]).job(name).spec
     run_and_report(create_search(spec.settings, "gpu" if gpu else "cpu", threads), spec, **options)
 
@@ -145,8 +137,6 @@ def report(name: str | None, every: bool, catalogue_path: Path, as_json: bool) -
 @catalogue_option
 def merge(paths: tuple[Path, ...], catalogue_path: Path) -> None:
     """Join the finished shards in some catalogues into the job that a single run would give."""
-    from samebits.search import job_runner
-
     merged, problems = job_runner.merge_shards(map(open_catalogue, paths))
     if not merged:
         raise InputError("; ".join(problems) or "these catalogues hold no shards")

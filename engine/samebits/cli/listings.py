@@ -6,16 +6,19 @@ from typing import Any
 import click
 
 from samebits.cli.reporting import print_table
+lazy from samebits.automata.rules.golly_files import is_rule_file
+lazy from samebits.automata.rules.registry import families, parse
+lazy from samebits.automata.scene.presets import all_presets
+lazy from samebits.automata.tilings import registry
+lazy from samebits.automata.tilings.periodic import isohedral, named, uniform
+lazy from samebits.automata.tilings.periodic.incidence import ISOHEDRAL_TYPES
+lazy from samebits.scenes.reading.schema import schema as scene_schema
 
 _as_json = click.option("--json", "as_json", is_flag=True, help="Print a JSON list.")
 
 
 def _describe_tiling(name: str) -> dict[str, Any]:
     """Return a tiling's id and aliases, and the facts that its family has."""
-    from samebits.automata.tilings import registry
-    from samebits.automata.tilings.periodic import isohedral, named, uniform
-    from samebits.automata.tilings.periodic.incidence import ISOHEDRAL_TYPES
-
     row: dict[str, Any] = {"id": name, "aliases": registry.ALIASES.get(name, ())}
     if uniform.in_catalogue(name):
         figures, faces, _ = uniform.entry(name)
@@ -35,9 +38,6 @@ def _describe_tiling(name: str) -> dict[str, Any]:
 @_as_json
 def tilings(vertices: str | None, as_json: bool) -> None:
     """List the tilings. The k-uniform ones are listed with --vertices or --json."""
-    from samebits.automata.tilings import registry
-    from samebits.automata.tilings.periodic import uniform
-
     names = uniform.with_figures(vertices) if vertices else registry.all_ids()
     if as_json:
         click.echo(json.dumps([_describe_tiling(name) for name in names]))
@@ -63,9 +63,6 @@ def _format_value(value: object) -> str:
 @_as_json
 def rules(as_json: bool) -> None:
     """List the rule families, and the rules that have names."""
-    from samebits.automata.rules.golly_files import is_rule_file
-    from samebits.automata.rules.registry import families
-
     rows = []
     for f in families().values():
         rows.append({"id": f.id, "version": f.version, "examples": f.examples, "names": f.names})
@@ -82,9 +79,6 @@ def rules(as_json: bool) -> None:
 @_as_json
 def presets(as_json: bool) -> None:
     """List the presets: rules on tilings, each with a start. Run one as preset:ID."""
-    from samebits.automata.rules.registry import parse
-    from samebits.automata.scene.presets import all_presets
-
     rows = []
     for name, scene in all_presets().items():
         family, rule = parse(scene["automata"][0]["rule"])
@@ -99,6 +93,4 @@ def presets(as_json: bool) -> None:
 @click.command()
 def schema() -> None:
     """Print the JSON Schema of scenes."""
-    from samebits.scenes.reading.schema import schema
-
-    click.echo(json.dumps(schema(), indent=2))
+    click.echo(json.dumps(scene_schema(), indent=2))

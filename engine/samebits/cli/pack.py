@@ -1,7 +1,7 @@
 """The command `samebits pack`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 import msgspec
@@ -10,9 +10,8 @@ from samebits.base import files
 from samebits.base.errors import InputError, MismatchError, error_context
 from samebits.cli.jobs import PATH, catalogue_option, combine_options, open_catalogue
 from samebits.cli.reporting import progress
-
-if TYPE_CHECKING:
-    from samebits.search.packs import Pack
+lazy from samebits.search import packs, receipts
+lazy from samebits.search.packs import Pack
 
 _verify_options = combine_options(
     click.argument("folder", type=PATH),
@@ -34,8 +33,6 @@ def pack() -> None:
 @catalogue_option
 def export(folder: Path, names: tuple[str, ...], catalogue_path: Path) -> None:
     """Write some jobs, or all that are finished, as a new folder."""
-    from samebits.search import packs
-
     catalogue = open_catalogue(catalogue_path)
     finished = [job for job in catalogue.jobs() if job.state == "done" and not job.spec.is_shard]
     chosen = list(map(catalogue.job, names)) or finished
@@ -44,10 +41,8 @@ def export(folder: Path, names: tuple[str, ...], catalogue_path: Path) -> None:
 
 @pack.command()
 @_verify_options
-def verify(folder: Path, every: bool, seed: int | None, name: str, receipt: Path | None) -> "Pack":
+def verify(folder: Path, every: bool, seed: int | None, name: str, receipt: Path | None) -> Pack:
     """Check a pack's files and geometry, run a sample of its records again, and write a receipt."""
-    from samebits.search import packs, receipts
-
     if receipt and receipt.exists():
         raise InputError(f"{receipt} exists already, and a receipt replaces nothing")
     contents = packs.read(folder)

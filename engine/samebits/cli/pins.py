@@ -7,6 +7,13 @@ import click
 from samebits.base import files
 from samebits.base.layout import WORK
 from samebits.cli.options import OUTPUT
+lazy from samebits.book import checking
+lazy from samebits.book.book import Book
+lazy from samebits.book.cache import pruning
+lazy from samebits.book.pins import gate
+lazy from samebits.book.review import accepting, page
+lazy from samebits.models import locks
+lazy from samebits.scenes.isolation import Library
 
 
 @click.group()
@@ -17,10 +24,6 @@ def pins() -> None:
 @pins.command()
 def check() -> None:
     """Check the engine's pins, then each figure against its pin and its claims."""
-    from samebits.book import checking
-    from samebits.book.book import Book
-    from samebits.book.pins import gate
-
     book = Book.around(Path.cwd())
     gate.pass_gate(book, afresh=True)
     verdicts = checking.check_figures(book, say=lambda line: click.echo(line, err=True))
@@ -38,9 +41,6 @@ def accept(ids: tuple[str, ...], new: bool, reason: str) -> None:
     An ID is a figure, such as life/gun, or an engine pin, such as geometry:hex. In quotes it may
     hold *, as in 'life/*'.
     """
-    from samebits.book.book import Book
-    from samebits.book.review import accepting
-
     if not ids and not new:
         raise click.UsageError("name the pins to accept, or give --new")
     name = None
@@ -55,9 +55,6 @@ def accept(ids: tuple[str, ...], new: bool, reason: str) -> None:
 @click.option("--against", metavar="COMMIT", help="Take the old pins from this git commit.")
 def review(output: Path | None, against: str | None) -> None:
     """Write one page with the old, the new and the difference of each changed figure."""
-    from samebits.book.book import Book
-    from samebits.book.review import page
-
     book = Book.around(Path.cwd())
     html, count = page.review(book, against)
     files.write(output := output or book.root / WORK / "review.html", html.encode())
@@ -68,9 +65,6 @@ def review(output: Path | None, against: str | None) -> None:
 @click.argument("names", metavar="MODEL...", nargs=-1, required=True)
 def lock(names: tuple[str, ...]) -> None:
     """Record the SHA-256 of each file of a model. The gate and the grader then check them."""
-    from samebits.models import locks
-    from samebits.scenes.isolation import Library
-
     for name in names:
         click.echo(f"locked {name}: {locks.write(Library.for_file().root, name)}")
 
@@ -79,9 +73,6 @@ def lock(names: tuple[str, ...]) -> None:
 @click.option("--dry-run", is_flag=True, help="List the files, and remove none.")
 def prune(dry_run: bool) -> None:
     """List, then remove, the pins without a scene and the cached renders that nothing needs."""
-    from samebits.book.book import Book
-    from samebits.book.cache import pruning
-
     book = Book.around(Path.cwd())
     orphans = pruning.orphans(book)
     for path in orphans:

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -10,9 +10,8 @@ from samebits.base import files
 from samebits.base.errors import InputError
 from samebits.cli.jobs import PATH, catalogue_option, open_catalogue
 from samebits.search import reports
-
-if TYPE_CHECKING:
-    from samebits.search.records import SearchRecord
+lazy from samebits.search import scene_export
+lazy from samebits.search.records import SearchRecord
 
 _names = click.argument("names", metavar="[RECORD]...", nargs=-1)
 _job = click.option("--job", help="Look in this job alone. With no RECORD, take all its records.")
@@ -23,7 +22,7 @@ def records() -> None:
     """Use what searches have found. RECORD is a name, or the start of an id."""
 
 
-def _look_up(names: tuple[str, ...], job: str | None, catalogue_path: Path) -> "list[SearchRecord]":
+def _look_up(names: tuple[str, ...], job: str | None, catalogue_path: Path) -> list[SearchRecord]:
     """Return the one record that each name means or, with no names, all the records of a job."""
     catalogue = open_catalogue(catalogue_path)
     if not (names or job):
@@ -58,8 +57,6 @@ def show(**selection: Any) -> None:
 @catalogue_option
 def scene(target: Path | None, **selection: Any) -> None:
     """Make a scene with claims of a record, or a contact sheet of several."""
-    from samebits.search import scene_export
-
     if target and target.exists():
         raise InputError(f"{target} exists already. Remove it, or give another name")
     text = scene_export.as_toml(_look_up(**selection))

@@ -10,6 +10,10 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import click
+lazy from rich.console import Console
+lazy from rich.progress import MofNCompleteColumn, Progress
+lazy from rich.table import Table
+lazy from rich.text import Text
 
 from samebits.base.errors import MismatchError, format_error
 
@@ -52,8 +56,6 @@ def progress(total: int, noun: str = "generations") -> Iterator[Callable[[int], 
 
 
 def _make_progress_bar() -> Any:
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
 
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     return Progress(*columns, console=Console(stderr=True), redirect_stdout=False)
@@ -71,10 +73,6 @@ def print_result(result: Mapping[str, Any], indent: str = "") -> None:
 
 def print_table(rows: Iterable[Iterable[str]]) -> None:
     """Print rows of plain text in aligned columns, which are never cut or wrapped."""
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
     table = Table.grid(padding=(0, 2))
     for row in rows:
         table.add_row(*map(Text, row))

@@ -11,6 +11,9 @@ from samebits.base.errors import InputError, error_context
 from samebits.cli import options
 from samebits.cli.reporting import print_result
 from samebits.scenes.formats import FORMATS
+lazy from samebits.cli import scene_work
+lazy from samebits.scenes import checks
+lazy from samebits.scenes.reading import scene_files
 
 _PERIOD_HELP = "Then look for an exact repeat within this many generations."
 
@@ -39,10 +42,6 @@ def run(
     **paths: Path | None,
 ) -> None:
     """Run a scene, a pattern file, a picture with its scene, preset:ID or apgcode:CODE."""
-    from samebits.cli import scene_work
-    from samebits.scenes import checks
-    from samebits.scenes.reading import scene_files
-
     if cpu and gpu:
         raise click.UsageError("give --cpu or --gpu, not both")
     if expect is not None and not re.fullmatch("[0-9a-f]{16}", expect := expect.strip().lower()):

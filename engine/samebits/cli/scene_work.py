@@ -17,6 +17,12 @@ from samebits.scenes.figures import saving
 from samebits.scenes.keys import Record, Scene
 from samebits.scenes.reading.panels import label_of
 from samebits.scenes.world import World
+lazy from samebits.automata.patterns.rle import CELLS_ONLY
+lazy from samebits.automata.runtime import exports
+lazy from samebits.automata.runtime.periods import find_period
+lazy from samebits.scenes.figures import verifying
+lazy from samebits.sweeps import tables
+lazy from samebits.sweeps.sweep_run import SweepRun
 
 
 class Report(NamedTuple):
@@ -91,10 +97,6 @@ def _finish_automata(
     world: Any, result: dict[str, Any], paths: dict[str, str], period: int | None
 ) -> str:
     """Add any period to `result`, and return a note on each pattern file that Golly cannot run."""
-    from samebits.automata.patterns.rle import CELLS_ONLY
-    from samebits.automata.runtime import exports
-    from samebits.automata.runtime.periods import find_period
-
     if period:
         result["repeats_from"], result["period"] = find_period(world, period) or (None, None)
     kinds = sorted(paths.keys() & {"rle", "mc"})
@@ -106,9 +108,6 @@ def sweep(
     scene: Scene, context: Context, paths: dict[str, str], record: Record | None, with_arms: bool
 ) -> Report:
     """Run a sweep and write its files. The table of means goes to `paths["summary"]`, if given."""
-    from samebits.sweeps import tables
-    from samebits.sweeps.sweep_run import SweepRun
-
     world = SweepRun(scene, context, always_share=context.threads is not None)
     with progress(scene.total_steps) as advance:
         errors = checks.replay_and_compare(world, record, advance)
@@ -127,7 +126,5 @@ def _format_cell(value: object) -> str:
 
 def verify(scene: Scene, context: Context, paths: dict[str, str], record: Record) -> None:
     """Make the file `paths["input"]` again from its scene, and compare."""
-    from samebits.scenes.figures import verifying
-
     with progress(scene.total_steps + scene.shown_steps) as advance:
         verifying.verify(Path(paths["input"]), scene, record, context, advance)

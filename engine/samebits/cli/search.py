@@ -11,6 +11,7 @@ from samebits.base.errors import InputError, error_context
 from samebits.cli import jobs
 from samebits.search import settings
 from samebits.search.settings import MAX_SHARDS, Settings
+lazy from samebits.search import interface, job_specs
 
 _TYPES = {inspect.IntType: click.INT, inspect.FloatType: click.FLOAT, inspect.StrType: click.STRING}
 _shard = click.option("--shard", metavar="I/N", help="Run only part I of N, for `jobs merge`.")
@@ -29,7 +30,6 @@ def _parse_shard(text: str) -> tuple[int, int]:
 
 
 def _run(chosen: Settings, shard: str | None, threads: int | None, gpu: bool, **rest: Any) -> None:
-    from samebits.search import interface, job_specs
 
     part = None if shard is None else _parse_shard(shard)
     created = interface.create_search(chosen, "gpu" if gpu else "cpu", threads)

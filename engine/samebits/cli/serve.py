@@ -5,9 +5,13 @@ from collections.abc import Callable
 from importlib.util import find_spec
 
 import click
+lazy import uvicorn
 
 from samebits.base.errors import InputError
 from samebits.cli.options import Command
+lazy from samebits.grading.grader import RequestLimits
+lazy from samebits.grading.server import GradingService
+lazy from samebits.scenes.isolation import Library
 
 
 def _limit_option(name: str, default: int, text: str) -> Callable[[Command], Command]:
@@ -27,11 +31,6 @@ def serve(names: tuple[str, ...], host: str, port: int, max_mib: int, **maxima: 
     """Grade claims: POST /replay takes a scene and a claim, replays it and compares."""
     if not (find_spec("starlette") and find_spec("uvicorn")):
         raise InputError("the grader is an extra: install samebits[serve]")
-    import uvicorn
-
-    from samebits.grading.grader import RequestLimits
-    from samebits.grading.server import GradingService
-    from samebits.scenes.isolation import Library
 
     limits = RequestLimits(**maxima, memory=max_mib << 20)
     service = GradingService(Library.for_file().root, names, limits)

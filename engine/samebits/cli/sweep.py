@@ -4,16 +4,20 @@ import json
 import re
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+lazy from msgspec.structs import replace
 
 from samebits.base.errors import InputError, error_context
 from samebits.cli import options
 from samebits.cli.reporting import print_result, print_table
-
-if TYPE_CHECKING:
-    from samebits.scenes.keys import Scene
+lazy from samebits.cli import scene_work
+lazy from samebits.scenes import checks
+lazy from samebits.scenes.command_log import add_steps
+lazy from samebits.scenes.key_types import cleared, plain
+lazy from samebits.scenes.keys import Scene, Sweep
+lazy from samebits.scenes.reading import parsing, scene_files
 
 _WORKERS = click.IntRange(1, 1024)
 _METHODS = click.Choice(["t", "bootstrap"], case_sensitive=False)
@@ -44,12 +48,6 @@ def sweep(
     **paths: Path | None,
 ) -> None:
     """Run a scene for each combination of some keys' values, with the same seeds for each."""
-    from samebits.cli import scene_work
-    from samebits.scenes import checks
-    from samebits.scenes.command_log import add_steps
-    from samebits.scenes.key_types import cleared
-    from samebits.scenes.reading import scene_files
-
     options.check_outputs({"csv": summary})
     outputs = options.check_outputs(paths) | ({"summary": summary} if summary else {})
     edit = partial(_apply_options, vary, replications, interval)
@@ -70,18 +68,12 @@ def sweep(
 
 
 def _apply_options(
-    vary: tuple[str, ...], replications: int | None, interval: str | None, scene: "Scene"
-) -> "Scene":
+    vary: tuple[str, ...], replications: int | None, interval: str | None, scene: Scene
+) -> Scene:
     """Return the scene with the options put into its [sweep].
 
     That makes it another sweep, so its claims are dropped.
     """
-    from msgspec.structs import replace
-
-    from samebits.scenes.key_types import cleared, plain
-    from samebits.scenes.keys import Sweep
-    from samebits.scenes.reading import parsing
-
     if not vary and replications is None and not (interval and scene.sweep):
         if scene.sweep is None:
             raise InputError("it has no [sweep], so give --vary or --replications")
@@ -104,8 +96,6 @@ def _apply_options(
 
 def _parse_vary(text: str) -> dict[str, Any]:
     """Turn the text of one --vary into the keys of an entry of `sweep.vary`."""
-    from samebits.scenes.reading import parsing
-
     key, equals, values = text.partition("=")
     if not (equals and key.strip() and values.strip()):
         raise InputError(f"--vary takes KEY=VALUE,VALUE, not {text!r}")

@@ -7,15 +7,14 @@ import click
 from samebits.base.errors import InputError, MismatchError
 from samebits.cli import options
 from samebits.cli.reporting import print_error
+lazy from samebits.cli import scene_work
+lazy from samebits.scenes.reading import scene_files
 
 
 @click.command()
 @click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=options.INPUT)
 def verify(paths: tuple[Path, ...]) -> None:
     """Make saved scenes and pictures again from the files alone, and compare."""
-    from samebits.cli import scene_work
-    from samebits.scenes.reading import scene_files
-
     status = 0
     for path in paths:
         try:

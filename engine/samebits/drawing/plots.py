@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy import matplotlib.figure
+lazy from matplotlib import style, ticker
 
 from samebits.base.errors import InputError
 from samebits.base.heartbeat import Progress
@@ -80,9 +82,6 @@ def _draw(chart: Chart, palette: Palette, size: tuple[int, int], kind: str) -> b
     It is always 7.5 inches wide, so that the layout is the same at every size. An extra 0.01 pixel
     keeps rounding from losing a whole one.
     """
-    import matplotlib.figure
-    from matplotlib import style
-
     paper, ink = f"#{palette.background:06x}", f"#{palette.text:06x}"
     settings: dict[str, Any] = {"svg.hashsalt": "samebits", "text.parse_math": False}
     settings |= dict.fromkeys(["axes.spines.top", "axes.spines.right"], False)
@@ -127,8 +126,6 @@ def _draw_line(axes: Any, chart: Chart, index: int, colour: str, dashes: str) ->
 
 def _set_scales(axes: Any, chart: Chart) -> None:
     """Start y at 0 unless a value is negative, and give whole numbers and names their ticks."""
-    from matplotlib import ticker
-
     axes.set_xmargin(0.03 if chart.is_sweep else 0)
     if all(y >= 0 for line in chart.lines for y in (*line.y, *line.low)):
         axes.set_ylim(bottom=0)

@@ -58,7 +58,7 @@ def _percentile_bootstrap(samples: Samples, means: list[float], seed: int) -> li
         heartbeat.beat()
     ends = np.partition(sums, (_TAIL, RESAMPLES - 1 - _TAIL), axis=0)
     lows, highs = (ends[[_TAIL, -1 - _TAIL]] / len(deviations) + means).tolist()
-    return list(map(Estimate, means, lows, highs))
+    return list(map(Estimate, means, lows, highs, strict=True))
 
 
 @cache

@@ -60,7 +60,7 @@ class Stream:
     key: int
 
     @classmethod
-    def named(cls, seed: int, name: str) -> "Stream":
+    def named(cls, seed: int, name: str) -> Stream:
         """Key a stream by the first 8 bytes, little-endian, of the SHA-256 of "seed:name"."""
         return cls(int.from_bytes(hashlib.sha256(f"{seed}:{name}".encode()).digest()[:8], "little"))
 
@@ -80,7 +80,7 @@ class Stream:
         _fill_choices(self.signed, below, out)
         return out
 
-    def branch(self, index: int) -> "Stream":
+    def branch(self, index: int) -> Stream:
         """Return the stream whose key is draw `index`. Indices below 0 count back from 2^64."""
         return Stream(self.draw(index % (1 << 64)))
 

@@ -6,6 +6,7 @@ A *claim* here is what the request says that the run gives. The scene's [claims]
 import sys
 from collections.abc import Iterator, Mapping
 from typing import Any
+lazy import resource
 
 import msgspec
 from msgspec.structs import asdict
@@ -59,8 +60,6 @@ def grade(codes: dict[str, Code], body: str, limits: RequestLimits) -> tuple[int
     process's memory limit for good.
     """
     if sys.platform == "linux":
-        import resource
-
         resource.setrlimit(resource.RLIMIT_DATA, (limits.memory, limits.memory))
     try:
         request = msgspec.json.decode(body, type=_Request)

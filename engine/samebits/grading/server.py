@@ -91,7 +91,7 @@ class GradingService:
                     if len(data) > limit:
                         raise HTTPException(413, f"the body is past the limit of {limit:,} bytes")
             return data.decode("utf-8-sig")
-        except (TimeoutError, ClientDisconnect):
+        except TimeoutError, ClientDisconnect:
             raise HTTPException(408, "the body did not arrive in time") from None
         except UnicodeDecodeError:
             raise HTTPException(400, "the body is not UTF-8 text") from None

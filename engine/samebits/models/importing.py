@@ -67,8 +67,9 @@ class _Importer(Loader):
         for file in (f"{stem}/__init__.py", f"{stem}.py") if rest else ():
             if file in self._code.texts or (folder / file).is_file():
                 inside = [str(folder / stem)] if file.endswith("/__init__.py") else None
+                loader: Any = self  # the type stubs ask for the removed `load_module`
                 return spec_from_file_location(
-                    name, folder / file, loader=self, submodule_search_locations=inside
+                    name, folder / file, loader=loader, submodule_search_locations=inside
                 )
         if rest:
             return None

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 import msgspec
+lazy import tomli_w
 
 from samebits.base import files
 from samebits.base.errors import InputError, MismatchError
@@ -25,8 +26,6 @@ class Lock(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 def write(root: Path, name: str) -> Path:
     """Lock a model of the book at `root` as it is now, and return the path of the lock."""
-    import tomli_w
-
     code = read_code(model_name(name), root, with_data=True)
     path = root / FOLDER / f"{code.name.replace(':', '.')}.toml"
     files.write(path, tomli_w.dumps(msgspec.to_builtins(Lock(1, code.name, code.hashes))).encode())

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 from samebits.base import installation
 from samebits.base.layout import MODELS
@@ -17,18 +17,17 @@ from samebits.scenes.results import Versions
 from samebits.scenes.source import GoldenRows, Writer
 from samebits.scenes.stepping_source import SteppingSource
 from samebits.scenes.tolerances import Tolerances
-
-if TYPE_CHECKING:  # a build with nothing to render loads neither numpy nor numba
-    from samebits.models.model_renderer import ModelRenderer
-    from samebits.models.model_run import ModelRun
+lazy from samebits.exact.canonical import state_hash
+lazy from samebits.models import declarations, golden_runs
+lazy from samebits.models.model_renderer import ModelRenderer
+lazy from samebits.models.model_run import ModelRun
+lazy from samebits.models.random_draws import Streams
+lazy from samebits.sandbox import workers
 
 
 @cache
 def load_tools() -> None:
     """Load once, before workers are forked, what each of them would otherwise load."""
-    from samebits.exact.canonical import state_hash
-    from samebits.models.random_draws import Streams
-
     import_module("samebits.models.model_renderer")
     state_hash(Streams()["warm"].normal())
 
@@ -76,9 +75,6 @@ class ModelSource(SteppingSource[ModelScene]):
 
     def golden_rows(self) -> GoldenRows:
         """Hash what the tools give, in a worker so that it compiles beside the other sources."""
-        from samebits.models import golden_runs
-        from samebits.sandbox import workers
-
         rows: GoldenRows = workers.call(workers.Task(golden_runs.rows))
         return rows
 
@@ -86,28 +82,20 @@ class ModelSource(SteppingSource[ModelScene]):
         """Compare each model that has a file in pins/models/ with it."""
         locks.check(root)
 
-    def start(self, scene: ModelScene, context: Context) -> "ModelRun":
+    def start(self, scene: ModelScene, context: Context) -> ModelRun:
         """A new object of the model's class."""
-        from samebits.models.model_run import ModelRun
-
         return ModelRun(scene, context)
 
     def versions(self, scene: ModelScene, context: Context) -> Versions:
         """The versions that the models' classes declare."""
-        from samebits.models import declarations
-
         return declarations.versions(scene, context)
 
     def tolerances(self, scene: ModelScene, context: Context) -> Tolerances | None:
         """The tolerances that the models' classes declare."""
-        from samebits.models import declarations
-
         return declarations.tolerances(scene, context)
 
-    def panel_renderer(self, world: "ModelRun", figure: Figure, room: int) -> "ModelRenderer":
+    def panel_renderer(self, world: ModelRun, figure: Figure, room: int) -> ModelRenderer:
         """What draws the model's `picture()`."""
-        from samebits.models.model_renderer import ModelRenderer
-
         return ModelRenderer(world, figure, room)
 
     def writers(self) -> Mapping[str, Writer]:
@@ -115,5 +103,5 @@ class ModelSource(SteppingSource[ModelScene]):
         return {"jsonl": _write_log}
 
 
-def _write_log(run: "ModelRun", file: BinaryIO) -> None:
+def _write_log(run: ModelRun, file: BinaryIO) -> None:
     file.writelines(json.dumps(entry).encode() + b"\n" for entry in run.log())

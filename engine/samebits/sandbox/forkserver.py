@@ -28,6 +28,8 @@ from typing import Any, NoReturn
 
 import msgspec
 
+lazy from samebits.sandbox.worker_main import serve
+
 _REPORT = struct.Struct("i")
 """One message from the monitor: the worker's process id, or later its exit status."""
 _MAX_SERVERS, _MAX_REQUEST_BYTES = 2, 1 << 16
@@ -109,8 +111,6 @@ class ForkedWorker:
 
 def main() -> NoReturn:
     """Run the server: fork a monitor for each request on standard input, until that closes."""
-    from samebits.sandbox.worker_main import serve  # callers need not load the worker's side
-
     requests = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     # OpenBLAS has threads by then, and handlers that make them safe to fork.

@@ -14,6 +14,7 @@ from importlib.util import find_spec
 from itertools import accumulate
 from pathlib import Path
 from urllib.parse import urlsplit
+lazy from urllib.request import url2pathname
 
 import msgspec
 
@@ -212,8 +213,6 @@ def _editable_projects() -> Iterator[str]:
         for record in Path(folder).glob("*.dist-info/direct_url.json"):
             origin = json.loads(record.read_bytes())
             if origin.get("dir_info", {}).get("editable") and "samebits-" not in record.parent.name:
-                from urllib.request import url2pathname
-
                 yield os.path.realpath(url2pathname(urlsplit(origin["url"]).path))
 
 

@@ -76,12 +76,12 @@ class Trace(msgspec.Struct, frozen=True):
     """A description of something that changed during the run, which makes the result invalid."""
 
     @classmethod
-    def for_one_build(cls, build: str, reason: str) -> "Trace":
+    def for_one_build(cls, build: str, reason: str) -> Trace:
         """Return a trace that is valid only in this build. Later builds report `reason`."""
         return cls((Observation("build", reason, build),))
 
     @classmethod
-    def merge(cls, traces: Iterable["Trace"]) -> "Trace":
+    def merge(cls, traces: Iterable[Trace]) -> Trace:
         """Merge the traces of several runs. If two of them disagree, the result is never valid."""
         traces = list(traces)
         observations = sorted({seen for trace in traces for seen in trace.observations})
@@ -128,7 +128,7 @@ def observe(kind: ObservationKind, subject: str, root: Path) -> str:
                 return _hash_names(os.path.relpath(file, path) for file in files_under(path))
             case _:
                 return _hash_names(matching_files(subject, root))
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return ABSENT
     except OSError as error:
         return f"error {error.errno}"

@@ -31,7 +31,7 @@ _DEFAULT_TIMEOUT_SECONDS = 600
 _STACK_DUMP_POLLS = 100
 _CAN_FORK = sys.platform == "linux"  # on macOS, system libraries do not survive a fork
 _FORK_SLOTS = threading.Semaphore(installation.cores())
-_AWAITED: ContextVar["_Worker | None"] = ContextVar("awaited", default=None)
+_AWAITED: ContextVar[_Worker | None] = ContextVar("awaited", default=None)
 """The worker that this thread is waiting for."""
 
 
@@ -228,7 +228,7 @@ def call(task: Task) -> Any:
     return reply.value
 
 
-def run_tasks(tasks: Iterable[Task], at_once: int = 1) -> Generator[Reply, None, None]:
+def run_tasks(tasks: Iterable[Task], at_once: int = 1) -> Generator[Reply]:
     """Run up to `at_once` tasks at a time, and yield their replies in order.
 
     No process outlives the iterator. Across all threads there is at most one forked worker per

@@ -1,7 +1,6 @@
 """A scene's commands as a log: joining it, extending it, and cutting it at a generation."""
 
 from collections.abc import Iterable
-from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -9,12 +8,10 @@ from samebits.base.errors import InputError
 from samebits.scenes.key_types import MAX_GENERATION
 from samebits.scenes.keys import Command, Panel, Scene
 
-AnyCommand = TypeVar("AnyCommand", bound=Command)
-AnyScene = TypeVar("AnyScene", bound=Scene)
-Log = tuple[AnyCommand, ...]
+type Log[AnyCommand: Command] = tuple[AnyCommand, ...]
 
 
-def merge(commands: Iterable[AnyCommand]) -> Log[AnyCommand]:
+def merge[AnyCommand: Command](commands: Iterable[AnyCommand]) -> Log[AnyCommand]:
     """The log in normal form: steps in a row are one command, and empty commands are left out."""
     log: list[AnyCommand] = []
     for command in commands:
@@ -25,7 +22,7 @@ def merge(commands: Iterable[AnyCommand]) -> Log[AnyCommand]:
     return tuple(log)
 
 
-def split(
+def split[AnyCommand: Command](
     log: Log[AnyCommand], generations: int, command_type: type[AnyCommand]
 ) -> tuple[Log[AnyCommand], Log[AnyCommand]]:
     """The commands up to the end of the first `generations` steps, and those that are left.
@@ -48,7 +45,7 @@ def check_steps(generation: int, more: int) -> None:
         raise InputError(f"a world runs to generation {MAX_GENERATION:,} at most")
 
 
-def add_steps(scene: AnyScene, generations: int) -> AnyScene:
+def add_steps[AnyScene: Scene](scene: AnyScene, generations: int) -> AnyScene:
     """The scene with more steps at the end of its log, and of those of its panels and arms."""
     check_steps(scene.last_generation, generations)
     if scene.figure.panels:

@@ -45,7 +45,7 @@ class Library:
         self._codes: dict[tuple[str, str], Code] = {}
 
     @classmethod
-    def for_file(cls, path: Path | None = None) -> "Library":
+    def for_file(cls, path: Path | None = None) -> Library:
         """The library of the book that a TOML scene is in, or else that of the current folder.
 
         Any file outside a book could be a stranger's, so no code is taken from beside it.

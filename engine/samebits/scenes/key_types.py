@@ -4,7 +4,7 @@ A table is a group of keys, as in TOML.
 """
 
 from functools import cache
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta
@@ -41,10 +41,7 @@ class Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A table of a scene file: frozen, and with no unknown keys."""
 
 
-AnyTable = TypeVar("AnyTable", bound=Table)
-
-
-def cleared(table: AnyTable, *keys: str) -> AnyTable:
+def cleared[AnyTable: Table](table: AnyTable, *keys: str) -> AnyTable:
     """A copy of a table with these keys back at their defaults."""
     defaults = {field.name: field.default for field in _fields(type(table)) if field.name in keys}
     return msgspec.structs.replace(table, **defaults)

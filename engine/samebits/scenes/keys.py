@@ -277,7 +277,7 @@ class Scene(Table, frozen=True):
         return sum(int(arm.steps) for arm in self.sweep.arms) * self.sweep.replications
 
     @property
-    def panels(self) -> "list[tuple[str, Self]]":
+    def panels(self) -> list[tuple[str, Self]]:
         """The label and the scene of each panel of a normalised scene."""
         return [(panel.label, panel.scene) for panel in self.figure.panels]
 
@@ -293,7 +293,7 @@ class Scene(Table, frozen=True):
         others = ("format", "title", "commands", "sweep", "claims", "figure")
         return {key: getattr(self, key) for key in self.__struct_fields__ if key not in others}
 
-    def starts_like(self, other: "Scene") -> bool:
+    def starts_like(self, other: Scene) -> bool:
         """Whether both scenes have the same first state."""
         return self.start == other.start
 
@@ -301,7 +301,7 @@ class Scene(Table, frozen=True):
         """A copy with these keys of the figure replaced."""
         return replace(self, figure=replace(self.figure, **keys))
 
-    def with_credit(self, credits: "list[str]") -> Self:
+    def with_credit(self, credits: list[str]) -> Self:
         """A copy that credits these authors, unless the figure already has a credit."""
         joined = " ".join(dict.fromkeys(filter(None, credits)))
         return self.with_figure(credit=self.figure.credit or joined)

@@ -50,7 +50,7 @@ class Result(msgspec.Struct, frozen=True):
     """Whatever else its source needs in order to draw it."""
 
     @classmethod
-    def of(cls, measures: Measures, data: Any = None) -> "Result":
+    def of(cls, measures: Measures, data: Any = None) -> Result:
         """The result of a source that does not step. `data` is anything that JSON can hold."""
         data_text, measures_text = sorted_json(data), sorted_json(measures)
         record = Record(VERSION, 0, digest(data_text, measures_text), digest(data_text))

@@ -36,6 +36,6 @@ def sorted_json(value: Any) -> str:
     """A user's value as JSON. Keys are sorted, as the config hash ignores their order."""
     try:
         return json.dumps(value, sort_keys=True, allow_nan=False, separators=(",", ":"))
-    except (TypeError, ValueError, RecursionError):
+    except TypeError, ValueError, RecursionError:
         valid = "finite numbers, text, true and false, and lists and tables of them"
         raise InputError(f"valid values are {valid}") from None

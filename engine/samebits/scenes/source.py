@@ -14,19 +14,17 @@ import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, ClassVar, Generic
+from typing import Any, BinaryIO, ClassVar
 
 from samebits.base import installation
 from samebits.base.errors import InputError
-from samebits.scenes.command_log import AnyScene
 from samebits.scenes.context import Code, Context
 from samebits.scenes.key_types import Measures, cleared, plain
+from samebits.scenes.keys import Scene
 from samebits.scenes.results import Pictures, Result, Versions
 from samebits.scenes.tolerances import Tolerances, false_measures
 from samebits.scenes.world import Ending, FinishedWorld, World
-
-if TYPE_CHECKING:
-    from samebits.drawing.renderers import FigureRenderer
+lazy from samebits.drawing.renderers import FigureRenderer
 
 GoldenRows = Mapping[str, tuple[str, ...]]
 """The hashes of fixed runs, by ids such as geometry:hex."""
@@ -34,7 +32,7 @@ Writer = Callable[[Any, BinaryIO], object]
 """A function that writes a world to a file."""
 
 
-class Source(ABC, Generic[AnyScene]):
+class Source[AnyScene: Scene](ABC):
     """One kind of scene: how to normalise its keys, run it, draw it and check its claims."""
 
     scene_type: type[AnyScene]
@@ -207,10 +205,10 @@ class Source(ABC, Generic[AnyScene]):
     # Drawing and saving
 
     @abstractmethod
-    def draw(self, scene: AnyScene, result: Result) -> "FigureRenderer":
+    def draw(self, scene: AnyScene, result: Result) -> FigureRenderer:
         """The scene's figure, from the result alone."""
 
-    def draw_world(self, world: World[Any]) -> "FigureRenderer":
+    def draw_world(self, world: World[Any]) -> FigureRenderer:
         """The figure of a world from its present state on. Taking frames may step the world."""
         return self.draw(world.scene, world.result())
 

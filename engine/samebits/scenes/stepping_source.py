@@ -2,22 +2,22 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from msgspec.structs import replace
 
 from samebits.base.errors import InputError
-from samebits.scenes.command_log import AnyScene, add_steps
+from samebits.scenes.command_log import add_steps
 from samebits.scenes.context import Context
 from samebits.scenes.key_types import cleared
-from samebits.scenes.keys import Animation, Figure, Panel, Plot
+from samebits.scenes.keys import Animation, Figure, Panel, Plot, Scene
 from samebits.scenes.results import Pictures, Result
 from samebits.scenes.source import Source
 from samebits.scenes.stepping_world import SteppingWorld
 from samebits.scenes.world import World
-
-if TYPE_CHECKING:
-    from samebits.drawing.renderers import FigureRenderer, PanelRenderer
+lazy from samebits.drawing.renderers import FigureRenderer, PanelRenderer
+lazy from samebits.scenes.figures import charts, figure_files
+lazy from samebits.scenes.figures.world_renderer import WorldRenderer
 
 DOES_NOT_REPEAT = (
     "the model does not repeat: two runs in one process differ. "
@@ -25,7 +25,7 @@ DOES_NOT_REPEAT = (
 )
 
 
-class SteppingSource(Source[AnyScene]):
+class SteppingSource[AnyScene: Scene](Source[AnyScene]):
     """The base of a source whose worlds advance by generations.
 
     A plot is drawn from the cached result. A picture of the world is drawn while the world runs.
@@ -39,7 +39,7 @@ class SteppingSource(Source[AnyScene]):
         """A world at the start of the scene."""
 
     @abstractmethod
-    def panel_renderer(self, world: Any, figure: Any, room: int) -> "PanelRenderer":
+    def panel_renderer(self, world: Any, figure: Any, room: int) -> PanelRenderer:
         """What draws one world. Without a width or a zoom, its longer side fits `room` pixels."""
 
     def frame(self, worlds: Sequence[Any], animation: Animation | None) -> list[Figure]:
@@ -85,16 +85,12 @@ class SteppingSource(Source[AnyScene]):
         bare = ((name, cleared(run, "title", "claims", "figure")) for name, run in runs)
         return [(name, add_steps(run, scene.figure.animation_steps)) for name, run in bare]
 
-    def draw(self, scene: AnyScene, result: Result) -> "FigureRenderer":
+    def draw(self, scene: AnyScene, result: Result) -> FigureRenderer:
         """The plot of the result's measures over time."""
-        from samebits.scenes.figures import charts
-
         return charts.plot_over_time(scene, result.series, self.time_label)
 
-    def draw_world(self, world: World[Any]) -> "FigureRenderer":
+    def draw_world(self, world: World[Any]) -> FigureRenderer:
         """The plot, or else the world itself and its panels."""
-        from samebits.scenes.figures.world_renderer import WorldRenderer
-
         if world.scene.figure.plot:
             return super().draw_world(world)
         assert isinstance(world, SteppingWorld)
@@ -102,7 +98,5 @@ class SteppingSource(Source[AnyScene]):
 
     def run_and_draw(self, scene: AnyScene, context: Context) -> tuple[Result, Pictures]:
         """Replay the scene, and draw its animation and its still from where the commands end."""
-        from samebits.scenes.figures import figure_files
-
         result = self._run(world := self.start(scene, context), context)
         return result, figure_files.draw_all(world, self.poster_scene(world))

@@ -8,9 +8,8 @@ from typing import Any, Self
 from msgspec.structs import replace
 
 from samebits.base.errors import InputError, error_context
-from samebits.scenes.command_log import AnyScene
 from samebits.scenes.key_types import Measures, cleared
-from samebits.scenes.keys import Record
+from samebits.scenes.keys import Record, Scene
 from samebits.scenes.results import Result, Series
 from samebits.scenes.world import World
 
@@ -19,7 +18,7 @@ _CHECKPOINTS = 4
 """How many hashes a pin has after that of the start."""
 
 
-class SteppingWorld(World[AnyScene]):
+class SteppingWorld[AnyScene: Scene](World[AnyScene]):
     """A world that begins at the start of its scene, and keeps a log of what is done to it."""
 
     _has_departed = False

@@ -2,13 +2,13 @@
 
 import copy
 from abc import ABC, abstractmethod
-from typing import Any, Generic, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from msgspec.structs import asdict, replace
 
 from samebits.base.errors import InputError
 from samebits.base.heartbeat import Progress
-from samebits.scenes.command_log import AnyScene, add_steps
+from samebits.scenes.command_log import add_steps
 from samebits.scenes.key_types import Measures, cleared
 from samebits.scenes.keys import Record, Scene
 from samebits.scenes.results import Result
@@ -26,7 +26,7 @@ class Ending(NamedTuple):
     measures: Measures
 
 
-class World(ABC, Generic[AnyScene]):
+class World[AnyScene: Scene](ABC):
     """The state that a scene has reached. The scene is its input, and never changes."""
 
     backend = "cpu"

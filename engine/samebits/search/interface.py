@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from msgspec.structs import asdict, replace
 
@@ -15,8 +15,6 @@ from samebits.search.records import Find, SearchRecord, merge_finds
 from samebits.search.rule_space import RuleSpace
 from samebits.search.settings import Settings
 
-Result = TypeVar("Result")
-KindSettings = TypeVar("KindSettings", bound=Settings)
 _PARTS_PER_THREAD = 4
 
 
@@ -32,7 +30,7 @@ class StepResult(NamedTuple):
     """Whether these finds take the place of the job's earlier ones."""
 
 
-class Search(ABC, Generic[KindSettings]):
+class Search[KindSettings: Settings](ABC):
     """A search, as a sequence of items that are numbered from 0 and are run in steps.
 
     A subclass's constructor takes its settings, checks them, and sets the attributes below. No
@@ -70,7 +68,9 @@ class Search(ABC, Generic[KindSettings]):
             result = self.step(range(result.done, self.items), result.checkpoint)
         return [again.record for again in result.finds]
 
-    def map_threads(self, work: Callable[[range], Sequence[Result]], items: range) -> list[Result]:
+    def map_threads[Result](
+        self, work: Callable[[range], Sequence[Result]], items: range
+    ) -> list[Result]:
         """Call `work` on parts of `items` in several threads, and join the results in order."""
         if (threads := self.hardware.threads) == 1 or len(items) == 1:
             return list(work(items))
@@ -80,7 +80,7 @@ class Search(ABC, Generic[KindSettings]):
             return [result for results in pool.map(work, parts) for result in results]
 
 
-class ShardableSearch(Search[KindSettings]):
+class ShardableSearch[KindSettings: Settings](Search[KindSettings]):
     """A search whose items are independent of each other, so that it can be run in shards."""
 
     @abstractmethod

@@ -34,7 +34,7 @@ class Versions(Table, frozen=True):
     """The version of each rule family."""
 
     @classmethod
-    def of(cls, search: AnySearch) -> "Versions":
+    def of(cls, search: AnySearch) -> Versions:
         """Return this engine's versions of what a search uses."""
         families = (registry.parse(rule)[0] for _, rule in search.uses)
         geometry = {tiling: geometry_pin(tiling) for tiling, _ in search.uses}

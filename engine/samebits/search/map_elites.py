@@ -6,7 +6,7 @@ round began. So candidate i depends on the seed and i alone, wherever steps end.
 
 from abc import abstractmethod
 from functools import partial
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import msgspec
 
@@ -16,8 +16,6 @@ from samebits.scenes.reading import parsing
 from samebits.search.interface import Search, StepResult
 from samebits.search.records import Find, SearchRecord
 from samebits.search.settings import EvolveSettings, ExploreSettings
-
-BreedingSettings = TypeVar("BreedingSettings", bound=EvolveSettings | ExploreSettings)
 
 
 class Genome(msgspec.Struct, frozen=True):
@@ -29,7 +27,7 @@ class Genome(msgspec.Struct, frozen=True):
     percent: Annotated[int, msgspec.Meta(ge=0, le=100)] = 0
 
     @classmethod
-    def of(cls, record: SearchRecord) -> "Genome":
+    def of(cls, record: SearchRecord) -> Genome:
         """Recover the candidate that gave a record. It is checked, since it may be from a pack."""
         keys = {key: record.facts[key] for key in ("seed", "percent") if key in record.facts}
         return parsing.converted({"tiling": record.tiling, "rule": record.rule, **keys}, cls)
@@ -47,7 +45,7 @@ def _fitness(find: Find) -> tuple[int, int, int]:
     return find.record.facts["score"], -len(find.record.rule), find.first
 
 
-class MapElitesSearch(Search[BreedingSettings]):
+class MapElitesSearch[BreedingSettings: EvolveSettings | ExploreSettings](Search[BreedingSettings]):
     """A search in which each item is a candidate. Its finds are the elites so far."""
 
     noun = "tries"

@@ -62,7 +62,7 @@ class Torus(NamedTuple):
     """The height and width in unit cells, and the tiles of a unit cell."""
 
     @classmethod
-    def around(cls, space: RuleSpace, cells: Ints, margin: int) -> "Torus":
+    def around(cls, space: RuleSpace, cells: Ints, margin: int) -> Torus:
         """Make a torus that has at least `margin` unit cells on each side of some cells."""
         low, high = cells[:, :2].min(axis=0) - margin, cells[:, :2].max(axis=0) + margin
         width, height = ((high - low) // 16 * 16 + 16).tolist()  # Few sizes, so few tables.
@@ -72,7 +72,8 @@ class Torus(NamedTuple):
     def to_pattern(self, cells: Ints) -> Ints:
         """Convert cells of the plane into a sorted pattern on the graph."""
         u, v = (cells[:, :2] - self.corner).T
-        return np.sort(((v * self.shape[1] + u) * self.shape[2] + cells[:, 2]) << 8 | cells[:, 3])
+        indices: Ints = (v * self.shape[1] + u) * self.shape[2] + cells[:, 2]
+        return np.sort(indices << 8 | cells[:, 3])
 
     def to_cells(self, pattern: Ints) -> Ints:
         """Convert a pattern on the graph into cells of the plane."""
@@ -101,14 +102,14 @@ class Cycle(NamedTuple):
     """The displacement (u, v) in one period."""
 
     @classmethod
-    def trace(cls, space: RuleSpace, cells: Ints, max_period: int) -> "Cycle":
+    def trace(cls, space: RuleSpace, cells: Ints, max_period: int) -> Cycle:
         """Follow cells for one period, which is known to be at most `max_period` generations."""
         torus, patterns = _evolve_on_torus(space, cells, max_period)
         *phases, last = take_period(map(torus.to_cells, patterns), names.as_key)
         return cls(phases, last[0, :2] - phases[0][0, :2])
 
     @classmethod
-    def find(cls, space: RuleSpace, cells: Ints, plane: SparsePlane) -> "Cycle | None":
+    def find(cls, space: RuleSpace, cells: Ints, plane: SparsePlane) -> Cycle | None:
         """Return the cycle of some cells, or None if they don't recur within the plane's limits."""
         return cls.trace(space, cells, found[0]) if (found := plane.find_cycle(cells)) else None
 

@@ -8,35 +8,34 @@ import json
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 
-if TYPE_CHECKING:
-    from samebits.search.job_specs import Job
-    from samebits.search.records import Find
+lazy from samebits.search.job_specs import Job
+lazy from samebits.search.records import Find
 
 _MAX_NAME_COLUMN, _MAX_NAME_LENGTH, _MAX_FACTS_LENGTH = 40, 120, 80
 _HIDDEN_FACTS = ("niche", "runs", "track")
 
 
-def rank(finds: "list[Find]") -> "list[Find]":
+def rank(finds: list[Find]) -> list[Find]:
     """Sort finds: the commonest first, then those with the highest score, then the earliest."""
 
-    def key(find: "Find") -> tuple[int, int, int]:
+    def key(find: Find) -> tuple[int, int, int]:
         score = find.record.facts.get("score")
         return -find.count, -score if isinstance(score, int) else 0, find.first
 
     return sorted(finds, key=key)
 
 
-def results_hash(finds: "list[Find]") -> str:
+def results_hash(finds: list[Find]) -> str:
     """Return a hash that is equal for two runs that found the same."""
     lines = sorted(f"{find.record.id} {find.count} {find.first}\n" for find in finds)
     return hashlib.sha256("".join(lines).encode()).hexdigest()[:16]
 
 
-def job_as_data(job: "Job") -> dict[str, Any]:
+def job_as_data(job: Job) -> dict[str, Any]:
     """Describe a job for `--json`. Items count from the job's first, even in a shard."""
     return {
         "id": job.spec.id,
@@ -49,7 +48,7 @@ def job_as_data(job: "Job") -> dict[str, Any]:
     }
 
 
-def finds_as_data(finds: "list[Find]") -> list[dict[str, Any]]:
+def finds_as_data(finds: list[Find]) -> list[dict[str, Any]]:
     """Describe finds for `--json` and `samebits.run_search`, in the order of `rank`."""
     return [
         {"id": record.id, "count": count, "first": first, "flag": record.flag}
@@ -58,7 +57,7 @@ def finds_as_data(finds: "list[Find]") -> list[dict[str, Any]]:
     ]
 
 
-def headline(job: "Job") -> str:
+def headline(job: Job) -> str:
     """Say in one line what state a job is in, and how far it has come."""
     if job.state == "done":  # With no count of items, since a mover may end short of its rings.
         return f"{job.spec.id}: done" + f" in {job.seconds:,.1f} s" * bool(job.seconds)
@@ -78,7 +77,7 @@ def _format_facts(facts: dict[str, Any]) -> str:
     return shorten(json.dumps(shown).replace('"', "")[1:-1], _MAX_FACTS_LENGTH)
 
 
-def table_lines(finds: "list[Find]", limit: int | None) -> Iterator[str]:
+def table_lines(finds: list[Find], limit: int | None) -> Iterator[str]:
     """Yield a table for each kind of record, of up to `limit` finds, and then any flags."""
     kinds, total = defaultdict(list), sum(find.count for find in finds)
     for find in rank(finds):

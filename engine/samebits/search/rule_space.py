@@ -60,7 +60,7 @@ class RuleSpace:
     """None stands for the usual ones of the rule's family."""
 
     @classmethod
-    def of(cls, tiling: str, rule: str, neighbours: Neighbourhood | None = None) -> "RuleSpace":
+    def of(cls, tiling: str, rule: str, neighbours: Neighbourhood | None = None) -> RuleSpace:
         """Check a tiling and a rule as a user wrote them, and normalise their names."""
         tiling, written = canonical_tiling(tiling), Automaton(rule, neighbours=neighbours)
         automaton = normalise_automaton(written, None, Tiling(tiling), None)

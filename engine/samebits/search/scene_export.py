@@ -71,7 +71,7 @@ def as_toml(records: list[SearchRecord]) -> str:
     keys = {"title": records[0].name, **first, "figure": _figure(records[0], first["claims"])}
     if len(records) > 1:
         keys["title"] = title = f"{len(records)} records of a search"
-        panels = list(map(_panel, records, scenes))
+        panels = list(map(_panel, records, scenes, strict=True))
         keys["figure"] = {"alt": f"{title}.", "caption": f"{title}.", "panels": panels}
     resolve_scene(keys)  # Raises an error here, rather than write a file that cannot be loaded.
     text = tomli_w.dumps(keys)

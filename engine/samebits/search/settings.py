@@ -13,6 +13,7 @@ from msgspec import Meta, Struct
 from samebits.base import files
 from samebits.base.errors import InputError, error_context, unknown_name
 from samebits.scenes.key_types import MAX_ANT_STEPS, Table
+lazy from samebits.scenes.reading import parsing
 
 MAX_ITEMS = 10**15
 MAX_SHARDS = 10_000
@@ -190,8 +191,6 @@ KINDS: dict[str, type[Settings]] = {_kind_of(kind.__name__): kind for kind in ge
 
 def from_data(data: dict[str, Any]) -> Settings:
     """Check the keys of a search, `kind` among them, and return them as that kind's settings."""
-    from samebits.scenes.reading import parsing
-
     kind = next((value for key, value in data.items() if key.strip().lower() == "kind"), None)
     if kind is None:
         raise InputError(f"give a kind of search. Valid: {', '.join(KINDS)}")
@@ -207,8 +206,6 @@ class _Sharding(Struct):
 
 def read(path: Path) -> tuple[Settings, int]:
     """Read a search's TOML file. Return its settings, and in how many shards a book runs it."""
-    from samebits.scenes.reading import parsing
-
     with error_context(path):
         data = parsing.decoded(files.read(path), json=False)
         sharding = {key: data.pop(key) for key in list(data) if key.strip().lower() == "shards"}

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 
@@ -15,10 +15,11 @@ from samebits.scenes.results import Result
 from samebits.scenes.source import Source, Writer
 from samebits.sweeps import grid
 from samebits.sweeps.single_runs import Row, run_rows
-
-if TYPE_CHECKING:  # a build with nothing to render loads neither numpy nor numba
-    from samebits.drawing.renderers import FigureRenderer
-    from samebits.sweeps.sweep_run import SweepRun
+lazy from samebits.drawing.plots import Chart
+lazy from samebits.drawing.renderers import FigureRenderer
+lazy from samebits.scenes.figures import charts
+lazy from samebits.sweeps import tables
+lazy from samebits.sweeps.sweep_run import SweepRun
 
 
 class SweepSource(Source[Scene]):
@@ -39,10 +40,8 @@ class SweepSource(Source[Scene]):
         """A digest of this package. The cache adds the key of the single runs' source."""
         return installation.code_key(("sweeps/",))
 
-    def start(self, scene: Scene, context: Context) -> "SweepRun":
+    def start(self, scene: Scene, context: Context) -> SweepRun:
         """A sweep that has done no run yet."""
-        from samebits.sweeps.sweep_run import SweepRun
-
         return SweepRun(scene, context)
 
     def run(self, scene: Scene, context: Context) -> Result:
@@ -73,11 +72,8 @@ class SweepSource(Source[Scene]):
         """The size of the largest arm."""
         return max(registry.source_of(arm).count_cells(arm) for arm in grid.sweep_of(scene).arms)
 
-    def draw(self, scene: Scene, result: Result) -> "FigureRenderer":
+    def draw(self, scene: Scene, result: Result) -> FigureRenderer:
         """A plot with the first key along its horizontal axis, and lines for the other keys."""
-        from samebits.drawing.plots import Chart
-        from samebits.scenes.figures import charts
-
         sweep = grid.sweep_of(scene)
         groups = grid.combinations(sweep.vary[1:])
         labels = [", ".join(_setting(*pair) for pair in values.items()) for values in groups]
@@ -87,8 +83,6 @@ class SweepSource(Source[Scene]):
 
     def writers(self) -> Mapping[str, Writer]:
         """A table of the runs."""
-        from samebits.sweeps import tables
-
         return {"csv": lambda sweep, file: file.write(tables.as_csv(tables.runs_table(sweep)))}
 
 

@@ -42,7 +42,7 @@ class Contents:
             self.place = self.place.fetch()[0]
         return self.place
 
-    def copy(self) -> "Contents":
+    def copy(self) -> Contents:
         """Copy the cells and the ages, wherever they are."""
         if isinstance(self.place, tuple):
             return Contents((self.place[0].copy(), self.place[1].copy()))

@@ -5,7 +5,6 @@ Equal subtrees are shared by hash-consing.
 """
 
 from functools import cache, lru_cache, reduce
-from typing import TypeVar
 
 from samebits.automata.rules import forms
 from samebits.automata.rules.form import Form
@@ -13,7 +12,6 @@ from samebits.automata.rules.forms import CENTRE, HEXAGONAL, Cases, RuleTable, R
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.errors import InputError
 
-FormT = TypeVar("FormT", bound=Form)
 MAX_BRANCHES = 1 << 24
 _NO_FIT = 0
 """The tree, at any depth, in which nothing fits. Leaves 1 to `states` are new states plus 1."""
@@ -48,7 +46,7 @@ class _Forest:
         """Make the tree that follows `a`, and `b` wherever nothing in `a` fits."""
         if a == _NO_FIT or b in (_NO_FIT, a) or self._always_fits[a]:
             return a or b
-        return self.node(tuple(map(self.merge, self.nodes[a], self.nodes[b])))
+        return self.node(tuple(map(self.merge, self.nodes[a], self.nodes[b], strict=True)))
 
     def _chain(self, masks: tuple[int, ...], leaf: int) -> int:
         """Make the tree that leads to `leaf` if each level's state is in its mask."""
@@ -126,7 +124,9 @@ def _as_cases(form: RuleTable | RuleTree) -> Cases:
     return forms.by_arrangement(classes, 2)
 
 
-def simplify(form: FormT, kind: Neighbourhood, family: str) -> tuple[FormT | Cases, Neighbourhood]:
+def simplify[FormT: Form](
+    form: FormT, kind: Neighbourhood, family: str
+) -> tuple[FormT | Cases, Neighbourhood]:
     """Turn a two-state table or tree on squares into cases, for which there is a circuit.
 
     Gives the form and the neighbours to run it with. Any other form is given back as it is.

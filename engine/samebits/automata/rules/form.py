@@ -7,12 +7,10 @@ are in `forms.py`, and override only the answers in which they differ from these
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from samebits.automata.rules.form_states import FormState
-
-if TYPE_CHECKING:
-    from samebits.base.arrays import Cells, Integers
+lazy from samebits.base.arrays import Cells, Integers
 
 
 class Form:

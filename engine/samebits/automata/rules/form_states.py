@@ -9,14 +9,14 @@ from __future__ import annotations
 
 import copy
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
-if TYPE_CHECKING:
-    from samebits.base.arrays import Ints
+lazy import numpy as np
+
+lazy from samebits.base.arrays import Ints
 
 
 def _integers(values: object) -> Ints:
-    import numpy as np  # parsing a rule must not load numpy
 
     return np.array(values, np.int64)
 

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from samebits.automata.rules.form import Form
 from samebits.automata.rules.form_states import Ants, Cursor, FormState, Noise, Phase, Pile, Rings
-
-if TYPE_CHECKING:
-    from samebits.base.arrays import Cells, Integers
+lazy from samebits.base.arrays import Cells, Integers
 
 MAX_COUNT = 63
 """The most neighbours that a rule can count."""

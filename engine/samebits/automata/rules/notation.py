@@ -1,13 +1,11 @@
 """Helpers for parsing and formatting the notations of rules."""
 
 import re
-from typing import TypeVar
 
 from samebits.automata.rules.family import MAX_STATES
 from samebits.automata.rules.forms import MAX_COUNT
 from samebits.base.errors import InputError
 
-Number = TypeVar("Number", int, float)
 DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:E[+-]?[0-9]+)?"
 """A regular expression for an unsigned decimal number, in upper case."""
 
@@ -34,7 +32,9 @@ def match_keyword(prefix: str, body: str, text: str, example: str) -> re.Match[s
     raise InputError(f"cannot read the rule {text[:80]!r}. Write it like {example!r}")
 
 
-def check_range(what: str, value: Number, least: float, most: float) -> Number:
+def check_range[Number: (int, float)](
+    what: str, value: Number, least: float, most: float
+) -> Number:
     """Return `value` if it is from `least` to `most`, or else raise `InputError` about `what`."""
     if not least <= value <= most:
         raise InputError(f"{what} is from {least:,} to {most:,}, not {value}")

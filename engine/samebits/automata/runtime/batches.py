@@ -8,6 +8,7 @@ from samebits.automata.runtime.backends.bounded import serial_name
 from samebits.automata.runtime.simulation import Simulation
 from samebits.base.errors import TooLargeError
 from samebits.scenes.command_log import check_steps
+lazy from samebits.automata.kernels.gpu.stepping import field_stepper
 
 
 def _batch_key(world: Simulation) -> object:
@@ -39,7 +40,6 @@ def step_together(worlds: Sequence[Simulation], generations: int) -> None:
 
 
 def _step_batch(worlds: list[Simulation], generations: int) -> None:
-    from samebits.automata.kernels.gpu.stepping import field_stepper
 
     gpu, states = worlds[0].hardware.gpu, [world.state.copy() for world in worlds]
     assert gpu is not None

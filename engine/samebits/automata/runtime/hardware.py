@@ -1,12 +1,9 @@
 """Choosing the threads and the GPU that a world may use."""
 
-from typing import TYPE_CHECKING
-
 from samebits.automata.runtime.backends.bounded import Hardware
 from samebits.scenes.context import Context
-
-if TYPE_CHECKING:  # only a world that may use a GPU loads wgpu
-    from samebits.automata.kernels.gpu.device import Gpu
+lazy from samebits.automata.kernels.gpu.device import Gpu
+lazy from samebits.automata.runtime import gpu_self_test
 
 
 def choose_hardware(backend: str = "auto", threads: int | None = None) -> Hardware:
@@ -14,12 +11,10 @@ def choose_hardware(backend: str = "auto", threads: int | None = None) -> Hardwa
     threads = Context(backend, threads).thread_count
     if backend != "gpu":
         return Hardware(threads, None, _find_gpu if backend == "auto" else None)
-    from samebits.automata.runtime import gpu_self_test
 
     return Hardware(threads, gpu_self_test.require_trusted_gpu())
 
 
-def _find_gpu(may_test: bool) -> "Gpu | None":
-    from samebits.automata.runtime import gpu_self_test
+def _find_gpu(may_test: bool) -> Gpu | None:
 
     return gpu_self_test.find_trusted_gpu(may_test)

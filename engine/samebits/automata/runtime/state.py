@@ -89,7 +89,7 @@ class WorldState:
     lost_before: int = 0
     """The grains lost by sandpiles that have since been removed."""
 
-    def copy(self) -> "WorldState":
+    def copy(self) -> WorldState:
         """Make a copy that can be changed in place."""
         other = replace(self, added=list(self.added), streams=self.streams.copy())
         other.script_state = replace(self.script_state)
@@ -158,12 +158,12 @@ class WorldState:
     def _cell_keys(self) -> list[Cells]:
         return [field.cells for field in self.fields]
 
-    def is_same_as(self, other: "WorldState") -> bool:
+    def is_same_as(self, other: WorldState) -> bool:
         """Whether the world has come back to the other state. No hash or digest is trusted."""
         same_script = self.script_state == other.script_state
         return same_script and self.form_keys == other.form_keys and self._has_same_cells(other)
 
-    def _has_same_cells(self, other: "WorldState") -> bool:
+    def _has_same_cells(self, other: WorldState) -> bool:
         pairs = zip(self.fields, other.fields, strict=True)
         return all(np.array_equal(ours.cells, theirs.cells) for ours, theirs in pairs)
 
@@ -189,7 +189,7 @@ class WorldState:
         """How many cells of the first field are in state 1, state 2, and so on to the highest."""
         return list(np.bincount(np.minimum(self.fields[0].cells, _HIGHEST_COUNTED))[1:].tolist())
 
-    def bounded(self) -> "WorldState":
+    def bounded(self) -> WorldState:
         """A state with the same cells, whose fields are arrays."""
         return self
 

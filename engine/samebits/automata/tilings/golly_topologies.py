@@ -27,7 +27,7 @@ class GollyTopology(NamedTuple):
     shifts: tuple[int, int] = (0, 0)
 
     @classmethod
-    def parse(cls, text: str) -> "GollyTopology":
+    def parse(cls, text: str) -> GollyTopology:
         """Parse Golly's notation, in any case and with or without the colon, and normalise it."""
         if not (grid := _GRID.fullmatch("".join(text.upper().split()).removeprefix(":"))):
             raise _grid_error(text, "it is not in Golly's notation")

@@ -2,11 +2,8 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
 
 from samebits.exact.cyclotomic import XY
-
-T = TypeVar("T")
 
 EPSILON = 1e-9
 """A margin for rounding errors, so that cases which tie exactly always fall the same way."""
@@ -17,7 +14,7 @@ def tolerant_floor(value: float) -> int:
     return math.floor(value + EPSILON)
 
 
-def sides(outline: Sequence[T]) -> list[tuple[T, T]]:
+def sides[T](outline: Sequence[T]) -> list[tuple[T, T]]:
     """Pair each point with the next, and the last with the first."""
     return list(zip(outline, [*outline[1:], outline[0]], strict=True))
 

@@ -22,7 +22,7 @@ Rectangle = tuple[float, float, float, float]
 """Left, top, width and height."""
 
 
-def frame(domain: Domain, figure: CellFigure, room: int = DEFAULT_SIDE) -> "Framing":
+def frame(domain: Domain, figure: CellFigure, room: int = DEFAULT_SIDE) -> Framing:
     """The part of a world that a figure shows. Without a width or a zoom, it fits in `room`."""
     if isinstance(domain, Grid):
         return _GridFraming(domain, figure, room)

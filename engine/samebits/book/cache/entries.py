@@ -7,7 +7,7 @@ variables that users' code read, with their hashes (see `sandbox.trace`).
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -20,12 +20,11 @@ from samebits.sandbox.trace import Trace
 from samebits.scenes import isolation
 from samebits.scenes.keys import Scene
 
-Value = TypeVar("Value")
-Traced = tuple[Value, Trace]
+type Traced[Value] = tuple[Value, Trace]
 _ATTEMPTS = 3
 
 
-class Entry(msgspec.Struct, Generic[Value]):
+class Entry[Value](msgspec.Struct):
     """What some work gave, what it is keyed by, and what users' code saw as it did the work."""
 
     key: CacheKey
@@ -33,14 +32,14 @@ class Entry(msgspec.Struct, Generic[Value]):
     value: Value
 
 
-def load(figure: BookScene, path: Path, kind: type[Value]) -> Entry[Value] | None:
+def load[Value](figure: BookScene, path: Path, kind: type[Value]) -> Entry[Value] | None:
     """The entry at a path, unless it is missing or damaged, or what it read has changed."""
     entry: Entry[Value] | None = checksums.load(path, Entry[kind])  # type: ignore[valid-type]
     is_stale = entry and entry.trace.first_change(figure.book.root, figure.book.build)
     return None if is_stale else entry
 
 
-def call_each(
+def call_each[Value](
     figure: BookScene,
     function: Callable[..., Value],
     scene: Scene,
@@ -62,7 +61,7 @@ def call_each(
         yield from ((reply.value, reply.trace) for reply in replies)
 
 
-def retry_on_edit(figure: BookScene, work: Callable[[], Traced[Value]]) -> Traced[Value]:
+def retry_on_edit[Value](figure: BookScene, work: Callable[[], Traced[Value]]) -> Traced[Value]:
     """Call `work`, and call it again if one of the inputs that it read changed while it ran."""
     for _ in range(_ATTEMPTS):
         value, trace = work()

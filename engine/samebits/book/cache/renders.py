@@ -25,6 +25,7 @@ from samebits.scenes.key_types import Measures
 from samebits.scenes.keys import Record, Scene
 from samebits.scenes.results import Pictures, Result
 from samebits.scenes.world import FinishedWorld
+lazy from samebits.scenes.figures.figure_files import draw_all
 
 _DAMAGED = "its cached render is damaged"
 
@@ -71,8 +72,6 @@ def render_now(figure: BookScene) -> tuple[Render, dict[str, bytes], Trace]:
     if figure.source.run_keys(scene) is None:
         (result, pictures), trace = entries.retry_on_edit(figure, partial(_render_once, figure))
     else:
-        from samebits.scenes.figures.figure_files import draw_all
-
         result, trace = runs.result_of(figure)
         pictures = draw_all(FinishedWorld(scene, result), scene)
     pin = make_pin(scene, result, pictures, trace.data_digest)

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock
+lazy from mkdocs.config import load_config
+lazy from mkdocs.exceptions import MkDocsException
 
 from samebits.base import files, layout
 from samebits.base.errors import InputError
@@ -20,9 +22,6 @@ _STAGING = f"{layout.WORK}/staging"
 
 def build(book: Book) -> None:
     """Run MkDocs in strict mode, check the result, and install it in the site's folder."""
-    from mkdocs.config import load_config
-    from mkdocs.exceptions import MkDocsException
-
     if (config := layout.site_config(book.root)) is None:
         raise InputError(f"the site was not built: there is no mkdocs.yml in {book.root}")
     os.environ["NO_MKDOCS_2_WARNING"] = "1"  # Material would print it twice in each build

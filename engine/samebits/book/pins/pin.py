@@ -8,6 +8,7 @@ from typing import Literal
 
 import msgspec
 from msgspec.structs import replace
+lazy import tomli_w
 
 from samebits.base import files
 from samebits.base.errors import InputError
@@ -54,7 +55,7 @@ class Pin(
         """The pin's tolerances, or None if it is exact."""
         return self.tolerances if self.kind == "tolerance" else None
 
-    def stands_for(self, other: "Pin") -> bool:
+    def stands_for(self, other: Pin) -> bool:
         """Whether a render whose pin would be `other` passes this pin.
 
         `values` and `sketches` must agree within the tolerances, `inputs` is ignored, and so are
@@ -65,11 +66,11 @@ class Pin(
         difference = first_difference(self.values, other.values, self.within)
         return self == masked and not difference and not self.sketch_difference(other)
 
-    def has_versions_of(self, other: "Pin") -> bool:
+    def has_versions_of(self, other: Pin) -> bool:
         """Whether each model that this pin lists has the same version in the other."""
         return self.models.items() <= other.models.items()
 
-    def sketch_difference(self, other: "Pin") -> str | None:
+    def sketch_difference(self, other: Pin) -> str | None:
         """A clause if one of the other pin's sketches is missing here, or is past the tolerance."""
         for kind, sketch in other.sketches.items():
             if kind not in self.sketches:
@@ -123,7 +124,5 @@ def write_pin(path: Path, pin: Pin) -> None:
 
     The scene's JSON goes in as a literal string, which needs no escapes and is readable in a diff.
     """
-    import tomli_w
-
     text = tomli_w.dumps(msgspec.to_builtins(replace(pin, scene="")))
     files.write(path, text.replace('scene = ""', f"scene = '{pin.scene}'", 1).encode())

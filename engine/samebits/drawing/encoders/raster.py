@@ -11,6 +11,7 @@ from PIL import ExifTags, Image, ImageSequence, PngImagePlugin, UnidentifiedImag
 
 from samebits.base.errors import InputError, MismatchError
 from samebits.drawing.frames import Frame, Timeline
+lazy from samebits.drawing.encoders import indexing_kernels, webp
 
 _KEYWORD = "samebits"
 _LONGEST_APNG_MS = 60_000
@@ -46,8 +47,6 @@ def encode(
         return described
 
     if kind == "webp":
-        from samebits.drawing.encoders import webp
-
         data = webp.encode(timeline, text, threads)
     else:
         data = _encode_with_pillow(kind == "gif", list(timeline), text(), indexed)
@@ -69,8 +68,6 @@ def _encode_with_pillow(gif: bool, frames: list[Frame], text: str, indexed: bool
         frames = list(_split_long_frames(frames))
     paletted = None
     if indexed:
-        from samebits.drawing.encoders import indexing_kernels
-
         paletted = indexing_kernels.index_colours([frame.pixels for frame in frames])
     if paletted:
         images = [Image.fromarray(indices) for indices in paletted[0]]

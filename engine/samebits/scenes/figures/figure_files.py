@@ -15,6 +15,8 @@ from samebits.scenes.keys import Animation, Scene
 from samebits.scenes.results import Pictures
 from samebits.scenes.serialise import to_json
 from samebits.scenes.world import World
+lazy from samebits.drawing.flashing_kernels import FlashMeter
+lazy from samebits.drawing.sketch_kernels import PixelSketch
 
 MAX_ANIMATION_PIXELS = 1 << 30
 MAX_ANIMATION_MS = 600_000  # GIF cannot hold a frame for much longer
@@ -64,8 +66,6 @@ class FigureFile:
         record = replace(self.world.record(), data=renderer.data_hash, values=values)
         frames = renderer.frames()
         if values is not None and renderer.data_hash is None:
-            from samebits.drawing.sketch_kernels import PixelSketch
-
             frames = (sketch := PixelSketch()).watch(frames)
 
         def describe(picture_hash: str) -> str:
@@ -98,8 +98,6 @@ def draw_all(world: World[Any], poster_scene: Scene) -> Pictures:
             pictures.sketches[file.kind] = file.sketch
 
     if figure.animation:
-        from samebits.drawing.flashing_kernels import FlashMeter
-
         file, meter = FigureFile(world, "webp"), FlashMeter()
         add(file, webp := file.encode(meter.watch))
         pictures.frames_hash, pictures.flashes = webp.pixels_hash, meter.flashes()

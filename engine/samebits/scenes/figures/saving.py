@@ -9,6 +9,7 @@ from samebits.scenes import registry
 from samebits.scenes.formats import FORMATS, PICTURES
 from samebits.scenes.serialise import to_json
 from samebits.scenes.world import World
+lazy from samebits.scenes.figures.figure_files import FigureFile
 
 
 def check_format(world: World[Any], kind: str) -> None:
@@ -24,8 +25,6 @@ def write(world: World[Any], path: Path, kind: str) -> None:
     check_format(world, kind)
     with files.open_atomic(path) as file:
         if kind in PICTURES:
-            from samebits.scenes.figures.figure_files import FigureFile
-
             file.write(FigureFile(world, kind).encode().data)
         elif kind == "json":
             file.write(to_json(world.as_scene(), world.record()).encode() + b"\n")

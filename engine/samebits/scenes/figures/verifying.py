@@ -15,6 +15,7 @@ from samebits.scenes.formats import PICTURES, kind_of
 from samebits.scenes.keys import Record, Scene
 from samebits.scenes.tolerances import first_difference, sketch_difference
 from samebits.scenes.world import World
+lazy from samebits.drawing.sketch_kernels import sketch_frames
 
 
 def verify(
@@ -46,8 +47,6 @@ def _compare_picture(
     kind = "svg" if is_svg else "apng" if world.scene.figure.animation else "png"
     renderer, tolerances = FigureFile(world, kind).renderer, world.tolerances
     if tolerances is not None:
-        from samebits.drawing.sketch_kernels import sketch_frames
-
         if difference := first_difference(record.values or {}, renderer.values(), tolerances):
             raise MismatchError(f"the measures replay, but in the picture {difference}")
         if record.sketch and (

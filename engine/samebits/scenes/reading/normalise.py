@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from samebits.base import files
 from samebits.base.errors import InputError, error_context
 from samebits.scenes import formats, registry
-from samebits.scenes.command_log import AnyScene, add_steps
+from samebits.scenes.command_log import add_steps
 from samebits.scenes.key_types import NO_FILES, plain
 from samebits.scenes.keys import Animation, Claims, Figure, Panel, Scene
 from samebits.scenes.placeholders import fill_label
@@ -19,7 +19,7 @@ from samebits.scenes.reading import panels, parsing
 _LARGEST = sys.float_info.max
 
 
-def normalise(scene: AnyScene, folder: Path | None) -> AnyScene:
+def normalise[AnyScene: Scene](scene: AnyScene, folder: Path | None) -> AnyScene:
     """Inline the files, list the panels and fix each spelling. A second call changes nothing.
 
     `folder` is where the scene's files lie. With None, it may name no file.

@@ -8,7 +8,7 @@ import re
 import tomllib
 from collections.abc import Callable, Iterator
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from msgspec import inspect
@@ -19,7 +19,6 @@ from samebits.scenes import registry
 from samebits.scenes.key_types import FORMAT, MAX_DEPTH
 from samebits.scenes.keys import Record, Scene
 
-Converted = TypeVar("Converted")
 _type_info: Callable[[type], inspect.Type] = cache(inspect.type_info)
 _WORDS = {
     "`object`": "a table",
@@ -121,7 +120,7 @@ def _field_types(table: inspect.Type | None) -> dict[str, inspect.Type]:
     return {field.name: field.type for field in fields}
 
 
-def converted(data: Any, table: type[Converted]) -> Converted:
+def converted[Converted](data: Any, table: type[Converted]) -> Converted:
     """Dicts and lists as another kind of table, with the same tolerance of spelling as a scene."""
     found: Converted = _convert(_respell(data, _type_info(table), ""), table, "")
     return found

@@ -14,6 +14,7 @@ from samebits.scenes.key_types import cleared
 from samebits.scenes.keys import Panel, Record, Scene
 from samebits.scenes.reading import parsing
 from samebits.scenes.reading.normalise import normalise
+lazy from samebits.drawing.encoders import raster, svg
 
 Edit = Callable[[Scene], Scene]
 
@@ -24,7 +25,7 @@ class SceneFile(NamedTuple):
     scene: Scene
     record: Record | None = None
 
-    def with_seed(self, seed: int | None) -> "SceneFile":
+    def with_seed(self, seed: int | None) -> SceneFile:
         """The scene under another seed, without its claims and record. None keeps the seed."""
         return self if seed in (None, self.scene.seed) else SceneFile(_reseed(self.scene, seed))
 
@@ -69,7 +70,6 @@ def _load(scene: Scene, record: Record | None, folder: Path | None, edit: Edit |
 
 
 def _carried_scene(path: Path) -> bytes:
-    from samebits.drawing.encoders import raster, svg
 
     extract_text = svg.extract_text if kind_of(path) == "svg" else raster.extract_text
     text = extract_text(files.read(path))

@@ -113,7 +113,7 @@ class CollideSearch(ShardableSearch[CollideSettings]):
             first_low, first_high = _bounds(self._first.phases[a])
             second_low, second_high = _bounds(self._seconds[which].phases[b])
             low, high = first_low - second_high - self._gap, first_high - second_low + self._gap
-            for offset in map(np.array, product(*map(range, low, high + 1))):
+            for offset in map(np.array, product(*map(range, low, high + 1, strict=True))):
                 if self._is_first_touch(which, a, b, offset):
                     touch = self._place_both(which, a, b, offset)
                     start = self._place_both(which, a - _LEAD, b - _LEAD, offset)

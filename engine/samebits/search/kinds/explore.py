@@ -87,7 +87,9 @@ class ExploreSearch(MapElitesSearch[ExploreSettings]):
             step_together(worlds, self.settings.generations)
             earlier = [world.state for world in worlds]
             step_together(worlds, _LAG)
-            records += map(self._measure, batch, earlier, (world.state for world in worlds))
+            records += map(
+                self._measure, batch, earlier, (world.state for world in worlds), strict=True
+            )
         return records
 
     def _measure(self, genome: Genome, before: WorldState, after: WorldState) -> SearchRecord:

@@ -16,6 +16,7 @@ from samebits.search.objects import ObjectNamer
 from samebits.search.records import Find, make_find
 from samebits.search.settings import HuntSettings
 from samebits.search.soups import OpenSoups
+lazy from samebits.automata.kernels.gpu.stepping import field_stepper
 
 _CELLS_AT_ONCE, _SOUPS_AT_ONCE = 1 << 16, 256
 
@@ -61,7 +62,6 @@ class HuntSearch(ShardableSearch[HuntSettings]):
         """
         if (gpu := self.hardware.gpu) is None:
             return soups, 0
-        from samebits.automata.kernels.gpu.stepping import field_stepper
 
         space, (across, down) = self.space, stencil_reach(self.space.stencil)
         top = (FIRST_SAMPLE + 1) * down

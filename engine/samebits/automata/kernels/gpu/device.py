@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import wgpu
+lazy from wgpu.backends.wgpu_native.extras import set_instance_extras
 
 from samebits.base import heartbeat
 from samebits.base.arrays import Integers, UInts32
@@ -208,7 +209,6 @@ def adapters() -> list[Gpu]:
 
 @cache
 def _adapters() -> list[Gpu]:
-    from wgpu.backends.wgpu_native.extras import set_instance_extras
 
     if "XDG_RUNTIME_DIR" not in os.environ:  # Mesa would look for a display, and print errors
         os.environ.setdefault("NODEVICE_SELECT", "1")

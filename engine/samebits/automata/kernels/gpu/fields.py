@@ -42,7 +42,7 @@ class Packing:
         return self.lines * self.pitch * self.bits // 32
 
     @property
-    def ages(self) -> "Packing":
+    def ages(self) -> Packing:
         """The packing of the same cells' ages."""
         return replace(self, bits=8)
 
@@ -78,7 +78,7 @@ class DeviceField:
     cells: Buffer
     ages: Buffer
 
-    def copy(self) -> "DeviceField":
+    def copy(self) -> DeviceField:
         """Copy both buffers within the device."""
         with self.gpu.working():
             return replace(self, cells=self.gpu.copy(self.cells), ages=self.gpu.copy(self.ages))

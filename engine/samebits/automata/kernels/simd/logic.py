@@ -23,7 +23,7 @@ class Bit:
         self._builder, self._value = builder, value
 
     @staticmethod
-    def of(builder: Any, value: Any) -> "Bit":
+    def of(builder: Any, value: Any) -> Bit:
         """Wrap an LLVM vector of 64 bytes in the kind of `Bit` that suits the processor."""
         if has_feature("avx512f"):
             return _TruthTable(builder, (value,), _INPUT_TABLES[0])
@@ -34,28 +34,28 @@ class Bit:
         """The LLVM vector. Any instruction that was put off is emitted now."""
         return self._value
 
-    def materialise(self) -> "Bit":
+    def materialise(self) -> Bit:
         """This bit, computed now, so that the many gates which use it don't each repeat it."""
         return Bit.of(self._builder, self.value)
 
-    def constant(self, bit: int) -> "Bit":
+    def constant(self, bit: int) -> Bit:
         """The constant 0 or 1 in every cell, for use in the same code as this bit."""
         return Bit(self._builder, splat(self.value.type, -bit))
 
-    def _combine(self, gate: _Gate, other: Any) -> "Bit":
+    def _combine(self, gate: _Gate, other: Any) -> Bit:
         instruction = getattr(self._builder, _INSTRUCTIONS[gate])
         return Bit(self._builder, instruction(self.value, other.value))
 
-    def __and__(self, other: "Bit") -> "Bit":
+    def __and__(self, other: Bit) -> Bit:
         return self._combine(operator.and_, other)
 
-    def __or__(self, other: "Bit") -> "Bit":
+    def __or__(self, other: Bit) -> Bit:
         return self._combine(operator.or_, other)
 
-    def __xor__(self, other: "Bit") -> "Bit":
+    def __xor__(self, other: Bit) -> Bit:
         return self._combine(operator.xor, other)
 
-    def __invert__(self) -> "Bit":
+    def __invert__(self) -> Bit:
         return self ^ self.constant(1)
 
 
@@ -102,7 +102,7 @@ class _TruthTable(Bit):
         positions = {key: position for position, key in enumerate(inputs)}
         return _permute(self._table, tuple(positions.get(id(v), _UNUSED) for v in self._inputs))
 
-    def _combine(self, gate: _Gate, other: "_TruthTable") -> Bit:
+    def _combine(self, gate: _Gate, other: _TruthTable) -> Bit:
         while len(inputs := self._support() | other._support()) > 3:
             max(self, other, key=lambda bit: len(bit._support())).materialise()
         table = gate(self._table_over(inputs), other._table_over(inputs))

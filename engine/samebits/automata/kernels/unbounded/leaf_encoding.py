@@ -49,14 +49,14 @@ class LeafEncoding(NamedTuple):
     """The bytes in a cell, or 0 for a bit leaf."""
 
     @classmethod
-    def for_states(cls, states: int, tiles: int, squares: bool) -> "LeafEncoding":
+    def for_states(cls, states: int, tiles: int, squares: bool) -> LeafEncoding:
         """The most compact layout for `states` states. `squares` says that the tiling is square."""
         if states <= 2 and squares:
             return cls(BIT_SIDE, 1, 0)
         return cls(BYTE_SIDE, tiles, 1 if states <= 256 else WIDE_BYTES)
 
     @property
-    def ages(self) -> "LeafEncoding":
+    def ages(self) -> LeafEncoding:
         """The layout of these cells' ages. Its `size` is thus the count of cells in a leaf."""
         return self._replace(cell_bytes=1)
 

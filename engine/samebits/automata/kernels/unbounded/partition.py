@@ -41,7 +41,10 @@ def cut(points: Ints, write: Box, margin: int, overhead: int) -> list[Piece]:
     if not len(points := points[indices_inside(points, write.widen(margin))]):
         return []
     occupied = bounding_box(points, margin)
-    write = Box(*map(max, write[:2], occupied[:2]), *map(min, write[2:], occupied[2:]))
+    write = Box(
+        *map(max, write[:2], occupied[:2], strict=True),
+        *map(min, write[2:], occupied[2:], strict=True),
+    )
     whole = Piece(write if write == occupied else write.widen(margin), write)
     area = whole.read.width * whole.read.height
     if area <= 2 * max(overhead, len(points)) or max(write.width, write.height) <= 4 * margin:

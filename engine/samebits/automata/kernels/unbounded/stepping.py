@@ -30,12 +30,12 @@ class TreeContents(Contents):
         raise InputError("that cannot be done on the open plane. Use a bounded grid")
 
     @classmethod
-    def empty(cls, encoding: LeafEncoding) -> "TreeContents":
+    def empty(cls, encoding: LeafEncoding) -> TreeContents:
         """A field with no cells, in a new store."""
         store = Store(encoding)
         return cls(store.tree(encoding), store.tree(encoding.ages))
 
-    def copy(self) -> "TreeContents":
+    def copy(self) -> TreeContents:
         """A copy, which shares the trees, since they are immutable."""
         return TreeContents(self.cells, self.ages)
 

@@ -47,7 +47,7 @@ class Quadtree:
     It is false when empty. `root` changes when the store collects garbage.
     """
 
-    def __init__(self, store: "Store", encoding: LeafEncoding, root: int, level: int) -> None:
+    def __init__(self, store: Store, encoding: LeafEncoding, root: int, level: int) -> None:
         self.store, self.encoding, self.root, self.level = store, encoding, root, level
         self.statistics: Any = None
         """Cached here by `tree_statistics`."""
@@ -56,7 +56,7 @@ class Quadtree:
     def __bool__(self) -> bool:
         return bool(self.root)
 
-    def equals(self, other: "Quadtree") -> bool:
+    def equals(self, other: Quadtree) -> bool:
         """Whether two trees of one store hold the same cells. Hash-consing makes this O(1)."""
         assert self.store is other.store
         with self.store.lock:

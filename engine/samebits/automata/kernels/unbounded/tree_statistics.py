@@ -43,23 +43,26 @@ class Box(NamedTuple):
         """The count of rows."""
         return self.bottom - self.top
 
-    def widen(self, by: int) -> "Box":
+    def widen(self, by: int) -> Box:
         """The box with a margin of `by` on each side."""
         return Box(self.left - by, self.top - by, self.right + by, self.bottom + by)
 
-    def to_blocks(self, side: int) -> "Box":
+    def to_blocks(self, side: int) -> Box:
         """The blocks of `side` by `side` that the box overlaps, as a box that counts in blocks."""
         left, top, right, bottom = self
         return Box(left // side, top // side, -(-right // side), -(-bottom // side))
 
-    def to_cells(self, side: int) -> "Box":
+    def to_cells(self, side: int) -> Box:
         """From a box that counts in blocks of `side` by `side`, the box of their contents."""
         return Box(*(edge * side for edge in self))
 
-    def union(self, other: "Box | None") -> "Box":
+    def union(self, other: Box | None) -> Box:
         """The smallest box that holds both."""
         other = other or self
-        return Box(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
+        return Box(
+            *map(min, self[:2], other[:2], strict=True),
+            *map(max, self[2:], other[2:], strict=True),
+        )
 
 
 @kernel
@@ -78,7 +81,7 @@ def _digests_of(rows: NDArray[Any]) -> UInts64:
     return out
 
 
-def statistics_of(tree: Quadtree) -> "TreeStatistics":
+def statistics_of(tree: Quadtree) -> TreeStatistics:
     """The statistics of a tree, which are made once and kept with it."""
     found: TreeStatistics = tree.statistics or TreeStatistics(tree)
     tree.statistics = found

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -17,10 +17,9 @@ from samebits.automata.tilings.domain import Domain
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.base.arrays import UInts32
 from samebits.base.errors import TooLargeError
-
-if TYPE_CHECKING:  # only a world that may use a GPU loads wgpu
-    from samebits.automata.kernels.gpu.device import Gpu
-    from samebits.automata.kernels.gpu.stepping import FieldStepper
+lazy from samebits.automata.kernels.gpu.device import Gpu
+lazy from samebits.automata.kernels.gpu.sandpiles import stabilise
+lazy from samebits.automata.kernels.gpu.stepping import FieldStepper, field_stepper
 
 SECONDS_TO_TRY = 3.0
 """A GPU is looked for only if the CPU would need at least this long for the rest of the run."""
@@ -36,8 +35,8 @@ class Hardware:
     """What a world may use: threads, and either a GPU or the means to look for one."""
 
     threads: int
-    gpu: "Gpu | None" = None
-    find_gpu: "Callable[[bool], Gpu | None] | None" = None
+    gpu: Gpu | None = None
+    find_gpu: Callable[[bool], Gpu | None] | None = None
     """Called if a GPU might pay, with whether there is time for an adapter's self-test."""
 
     @property
@@ -78,7 +77,7 @@ class Backends:
             return cpu
         return f"gpu ({self._gpu.name})" + f" and {cpu}" * bool(self.cpu_reasons)
 
-    def _stepper(self, programs: Sequence[Program], states: int) -> "FieldStepper | None":
+    def _stepper(self, programs: Sequence[Program], states: int) -> FieldStepper | None:
         """Give the GPU's stepper for a field, or None if there is no GPU that can run it.
 
         The reason for a refusal is added to `cpu_reasons`. The boundary of one of Golly's grids is
@@ -87,8 +86,6 @@ class Backends:
         if self._gpu is None:
             return None
         if (key := _key(programs, states)) not in self._steppers:
-            from samebits.automata.kernels.gpu.stepping import field_stepper
-
             began = time.perf_counter()
             try:
                 if self._domain.boundary[0].isupper():
@@ -167,8 +164,6 @@ class Backends:
         all 0.
         """
         if gpu := self.hardware.gpu:
-            from samebits.automata.kernels.gpu.sandpiles import stabilise
-
             try:
                 with gpu.working():
                     heights, self.used_gpu = stabilise(gpu, heights, domain, kind, pile), True

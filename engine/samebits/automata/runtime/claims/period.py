@@ -95,7 +95,7 @@ def _is_moved(was: CellField, now: CellField, grid: Grid, move: _Move) -> bool:
     """Whether each non-zero cell of `was` is found in `now`, moved."""
     if grid.is_open:
         old, new = (statistics_of(trees_of(field).cells) for field in (was, now))
-        moved = old.bounds and tuple(map(operator.add, old.bounds, (*move, *move)))
+        moved = old.bounds and tuple(map(operator.add, old.bounds, (*move, *move), strict=True))
         return moved == new.bounds and np.array_equal(list_cells(old), list_cells(new))
     y, tile, x = np.nonzero(was.cells.reshape(grid.shape))
     x, y = _translate(grid, x, y, move)

@@ -5,16 +5,14 @@ Scenes are normalised without numpy or numba, so a check is named here and impor
 
 from collections.abc import Callable, Iterator
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from samebits.automata.rules.forms import Walk
 from samebits.automata.scene.automaton_keys import AutomataCommand, Start
 from samebits.automata.scene.keys import AutomataScene, Tiling
 from samebits.base.errors import InputError, error_context
 from samebits.scenes.key_types import plain
-
-if TYPE_CHECKING:
-    from samebits.automata.runtime.simulation import Simulation
+lazy from samebits.automata.runtime.simulation import Simulation
 
 
 class Claim(NamedTuple):
@@ -83,7 +81,7 @@ def validate_claims(scene: AutomataScene) -> None:
                 validate(scene, scene.tiling)
 
 
-def check_claims(world: "Simulation") -> Iterator[str]:
+def check_claims(world: Simulation) -> Iterator[str]:
     """Give a sentence for each false claim that takes a run. `world` has replayed its scene."""
     for key, claim in CLAIMS.items():
         if claim.check and (claimed := getattr(world.scene.claims, key)) is not None:

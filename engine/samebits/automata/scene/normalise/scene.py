@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -20,7 +19,6 @@ from samebits.base.errors import InputError, error_context
 from samebits.scenes.key_types import MAX_CELLS, MAX_SIDE, plain
 
 _DEFAULT_CELLS = 4096
-_T = TypeVar("_T")
 
 
 def normalise_scene(scene: AutomataScene, folder: Path | None) -> AutomataScene:
@@ -54,7 +52,7 @@ def normalise_scene(scene: AutomataScene, folder: Path | None) -> AutomataScene:
     return replace(scene.with_credit(credits), script=script, reseed=policies)
 
 
-def _each(key: str, items: Iterable[_T], normalise: Callable[[_T], _T]) -> tuple[_T, ...]:
+def _each[T](key: str, items: Iterable[T], normalise: Callable[[T], T]) -> tuple[T, ...]:
     """Normalise the items of a list, with the key and the index in any error."""
     done = []
     for i, item in enumerate(items):

@@ -1,7 +1,7 @@
 """Normalising a start: checking its keys, and inlining its pattern or creature as `rle`."""
 
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -15,10 +15,10 @@ from samebits.automata.tilings.golly_topologies import GollyTopology
 from samebits.base import files
 from samebits.base.errors import InputError, error_context
 from samebits.scenes.key_types import MAX_COORDINATE, NO_FILES, plain
+lazy from samebits.automata.patterns import macrocell, rle_kernels
 
 LEVELS = 255
 """The state in a scene or a pattern that stands for 1 in a continuous field."""
-AnyStart = TypeVar("AnyStart", bound=Start)
 
 
 class LoadedPattern(NamedTuple):
@@ -87,7 +87,7 @@ def check_state(state: int, rule: Rule) -> None:
         raise InputError(f"there is no state {state}: {rule.label} has states 0 to {highest}")
 
 
-def normalise_start(
+def normalise_start[AnyStart: Start](
     start: AnyStart, loaded: LoadedPattern | None, rule: Rule, tiling: Tiling
 ) -> AnyStart:
     """Check a start against its rule and tiling, and inline what `load_pattern` gave for it."""
@@ -143,8 +143,6 @@ def _position(pattern: rle.Pattern, tiling: Tiling) -> tuple[int, int] | None:
 
 def _default_position(pattern: rle.Pattern, width: int, height: int) -> tuple[int, int] | None:
     """Where Golly puts a pattern that gives neither its place nor its size, on a bounded grid."""
-    from samebits.automata.patterns import macrocell, rle_kernels  # these load numba
-
     if pattern.nodes is not None:
         box = macrocell.Macrocell(pattern.nodes).statistics().bounds
         return box and (box.left, box.top + macrocell.GOLLY_ROOT_Y)

@@ -86,7 +86,7 @@ def from_polygons(polygons: Sequence[Sequence[XY]], a: XY, b: XY) -> UnitCell:
     tiles = [tuple(p for side in sides(ring) for p in vertices.split(*side)) for ring in rings]
     try:
         unit = assemble(a, b, vertices.points, tiles)
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         raise InputError("the polygons leave gaps or overlap when they are repeated") from None
     degree = max(len(unit.neighbours(tile, "touch")) for tile in range(len(tiles)))
     if degree > MAX_NEIGHBOURS:

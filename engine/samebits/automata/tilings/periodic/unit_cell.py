@@ -30,7 +30,7 @@ class LatticeSite(NamedTuple):
     u: int
     v: int
 
-    def translate(self, u: int, v: int) -> "LatticeSite":
+    def translate(self, u: int, v: int) -> LatticeSite:
         """Return the copy that lies a further `u` and `v` unit cells away."""
         return LatticeSite(self.item, self.u + u, self.v + v)
 

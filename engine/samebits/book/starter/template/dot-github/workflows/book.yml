@@ -16,7 +16,7 @@ jobs:
           fetch-depth: 0 # a review reads old pins
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.12"
+          python-version: "3.15"
       - run: pip install -r requirements.txt
       - run: snakemake
       - uses: actions/upload-pages-artifact@v4
