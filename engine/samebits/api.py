@@ -38,14 +38,12 @@ class World:
 
     @property
     def _simulation(self) -> Simulation:
-
         if not isinstance(self._running, Simulation):
             raise InputError("only automata have cells: a model or a sweep has `measures`")
         return self._running
 
     @property
     def _model_run(self) -> ModelRun:
-
         if not isinstance(self._running, ModelRun):
             raise InputError("only the single run of a [model] has actions, a state and a log")
         return self._running
@@ -203,7 +201,6 @@ class World:
         return other
 
     def _repr_png_(self) -> bytes:
-
         return FigureFile(self._with_figure({}), "png").encode().data
 
     def __repr__(self) -> str:

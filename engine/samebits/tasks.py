@@ -31,45 +31,38 @@ def _say(line: str) -> None:
 
 
 def _check(book: Book, ids: list[str] | None = None) -> list[Verdict]:
-
     gate.pass_gate(book, ids, say=_say)
     return checking.check_figures(book, ids, _say)
 
 
 def _figures(book: Book) -> None:
-
     publishing.publish(book, verdicts := _check(book))
     checking.raise_on_failure(verdicts)
 
 
 def _site(book: Book) -> None:
-
     _figures(book)
     site.build(book)
 
 
 def _figure(book: Book, figure: str, kind: str) -> None:
-
     checking.raise_on_failure(verdicts := _check(book, [figure]))
     publishing.publish_file(book, verdicts[0], kind)
 
 
 def _part(book: Book, figure: str, number: str) -> None:
-
     gate.pass_gate(book, [figure], say=_say)
     for scene in book.scenes([figure]):
         runs.run_part(scene, int(number))
 
 
 def _gate(book: Book) -> None:
-
     gate.pass_gate(book, say=_say)
     if (book.root / SEARCHES).is_dir():
         _gate_searches()
 
 
 def _gate_searches() -> None:
-
     gate.check_sources([registry.source_named("automata")], say=_say)
 
 
@@ -79,13 +72,11 @@ def shards_to_run(root: Path) -> list[str]:
 
 
 def _shard(book: Book, name: str) -> None:
-
     _gate_searches()
     book_searches.run_shard(book.root, book.backend, name)
 
 
 def _searches(book: Book) -> None:
-
     def run(name: str) -> None:
         _say(f"search: {name}")
         _shard(book, name)

@@ -81,7 +81,6 @@ class Planner:
 
     @cached_property
     def _book(self) -> Book:
-
         return Book(self._root, self._backend)
 
     @cached_property
@@ -130,7 +129,6 @@ class Planner:
         return self._host.known_files(named_files(self._book, figure))
 
     def _needs_work(self, figure: str) -> bool:
-
         is_named_well = re.fullmatch(layout.SCENE_ID_PATTERN, figure)
         return bool(is_named_well and checking.cached_verdict(self._book, figure).broken)
 

@@ -56,7 +56,6 @@ def progress(total: int, noun: str = "generations") -> Iterator[Callable[[int], 
 
 
 def _make_progress_bar() -> Any:
-
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     return Progress(*columns, console=Console(stderr=True), redirect_stdout=False)
 

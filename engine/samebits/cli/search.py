@@ -30,7 +30,6 @@ def _parse_shard(text: str) -> tuple[int, int]:
 
 
 def _run(chosen: Settings, shard: str | None, threads: int | None, gpu: bool, **rest: Any) -> None:
-
     part = None if shard is None else _parse_shard(shard)
     created = interface.create_search(chosen, "gpu" if gpu else "cpu", threads)
     jobs.run_and_report(created, job_specs.make_spec(created, part), **rest)

@@ -111,6 +111,7 @@ class ForkedWorker:
 
 def main() -> NoReturn:
     """Run the server: fork a monitor for each request on standard input, until that closes."""
+    serve_task = serve  # resolve the lazy import once, and not in each fork
     requests = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     # OpenBLAS has threads by then, and handlers that make them safe to fork.
@@ -123,7 +124,7 @@ def main() -> NoReturn:
                     resolve_name(name)()
             if os.fork() == 0:
                 requests.close()
-                _monitor(caller, Path(folder), serve)
+                _monitor(caller, Path(folder), serve_task)
         with suppress(ChildProcessError):
             while os.waitpid(-1, os.WNOHANG)[0]:
                 pass

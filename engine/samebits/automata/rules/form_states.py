@@ -17,7 +17,6 @@ lazy from samebits.base.arrays import Ints
 
 
 def _integers(values: object) -> Ints:
-
     return np.array(values, np.int64)
 
 

@@ -40,7 +40,6 @@ def step_together(worlds: Sequence[Simulation], generations: int) -> None:
 
 
 def _step_batch(worlds: list[Simulation], generations: int) -> None:
-
     gpu, states = worlds[0].hardware.gpu, [world.state.copy() for world in worlds]
     assert gpu is not None
     for i, programs in enumerate(zip(*(state.programs for state in states), strict=True)):

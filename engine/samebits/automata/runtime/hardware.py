@@ -16,5 +16,4 @@ def choose_hardware(backend: str = "auto", threads: int | None = None) -> Hardwa
 
 
 def _find_gpu(may_test: bool) -> Gpu | None:
-
     return gpu_self_test.find_trusted_gpu(may_test)

@@ -70,7 +70,6 @@ def _load(scene: Scene, record: Record | None, folder: Path | None, edit: Edit |
 
 
 def _carried_scene(path: Path) -> bytes:
-
     extract_text = svg.extract_text if kind_of(path) == "svg" else raster.extract_text
     text = extract_text(files.read(path))
     if not text.startswith('{"format":'):

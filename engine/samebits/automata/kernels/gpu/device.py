@@ -209,7 +209,6 @@ def adapters() -> list[Gpu]:
 
 @cache
 def _adapters() -> list[Gpu]:
-
     if "XDG_RUNTIME_DIR" not in os.environ:  # Mesa would look for a display, and print errors
         os.environ.setdefault("NODEVICE_SELECT", "1")
     with suppress(RuntimeError):  # if the caller's program has started wgpu already
