@@ -5,6 +5,7 @@ from samebits.base.version import VERSION as __version__
 
 # numba takes longer to load than a build with nothing to render takes to check.
 lazy from samebits.api import World, load, run_search, step_together
+lazy from samebits.scripting import parameters, record, result, seed
 
 __all__ = [
     "DeviceError",
@@ -13,6 +14,10 @@ __all__ = [
     "World",
     "__version__",
     "load",
+    "parameters",
+    "record",
+    "result",
     "run_search",
+    "seed",
     "step_together",
 ]

@@ -14,6 +14,7 @@ lazy from PIL import Image
 
 from samebits.base.arrays import Cells
 from samebits.base.errors import InputError, error_context
+from samebits.book.cache.feeding import FeedingLibrary
 from samebits.scenes import checks, formats, registry, world
 from samebits.scenes.context import Context
 from samebits.scenes.figures import saving
@@ -235,9 +236,12 @@ def load(
     """
     if isinstance(source, Mapping):
         scene, record = scene_files.from_keys(_to_builtins(source), Path())
-        library = Library.for_file()
+        library = FeedingLibrary.for_file()
     else:
-        (scene, record), library = scene_files.read(Path(source)), Library.for_file(Path(source))
+        (scene, record), library = (
+            scene_files.read(Path(source)),
+            FeedingLibrary.for_file(Path(source)),
+        )
     with error_context("scene" if isinstance(source, Mapping) else source):
         context = library.context(scene, backend, threads)
         running = registry.source_of(scene).start(scene, context)

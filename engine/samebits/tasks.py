@@ -116,7 +116,7 @@ def _open_book(options: argparse.Namespace) -> Book:
         if not (thread_limit.isdecimal() and int(thread_limit) < options.threads):
             os.environ["NUMBA_NUM_THREADS"] = str(options.threads)
 
-    book = Book(Path.cwd(), options.backend)
+    book = Book(Path.cwd(), options.backend, options.thaw)
     if not (book.root / SCENES).is_dir() and options.task not in ("searches", "shard", "gate"):
         raise InputError(
             f"there is no book in Snakemake's working folder, {book.root}: it has no {SCENES}/. "
@@ -131,6 +131,7 @@ def main() -> int:
     """Do the task that the arguments name, and give the exit status."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--backend", default="auto")
+    parser.add_argument("--thaw", action="store_true", help="use no frozen result")
     parser.add_argument("--threads", type=int)
     parser.add_argument("--build", help="the build's name, a dash, and its planner's processor")
     parser.add_argument("--refuse", help="why the workflow cannot be used")

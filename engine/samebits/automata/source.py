@@ -15,6 +15,7 @@ from samebits.automata.scene.normalise.scene import normalise_scene
 from samebits.base import installation
 from samebits.base.errors import MismatchError
 from samebits.scenes.command_log import add_steps
+from samebits.scenes.content.recorded import Recorded
 from samebits.scenes.context import Context
 from samebits.scenes.formats import PICTURES
 from samebits.scenes.key_types import Measures, plain
@@ -127,7 +128,11 @@ class AutomataSource(SteppingSource[AutomataScene]):
         return (scene.tiling and scene.tiling.cells) or build_domain(scene).count
 
     def false_claims(
-        self, scene: AutomataScene, measures: Measures, tolerances: Tolerances | None
+        self,
+        scene: AutomataScene,
+        measures: Measures,
+        recorded: Recorded,
+        tolerances: Tolerances | None,
     ) -> Iterator[str]:
         """The population is the one claim that needs no more running."""
         if (claimed := scene.claims.population) not in (None, found := measures["population"]):

@@ -6,6 +6,7 @@ from pathlib import Path
 SCENES = "docs_scenes"
 MODELS = "models"
 SEARCHES = "searches"
+FROZEN = "pins/frozen"
 WORK = ".samebits"
 """The folder for the book's cache and other working files."""
 BUILD_FOLDERS = (WORK, ".snakemake", "figures", "site")

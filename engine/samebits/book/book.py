@@ -14,11 +14,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from samebits.base import files, installation
-from samebits.base.errors import InputError, error_context
-from samebits.base.layout import SCENE_ID_PATTERN, SCENES, WORK, scene_ids
+from samebits.base.errors import InputError, error_context, suggest
+from samebits.base.layout import FROZEN, SCENE_ID_PATTERN, SCENES, WORK, scene_ids
 from samebits.scenes import registry
 from samebits.scenes.context import Context
-from samebits.scenes.isolation import Library, find_book
+from samebits.scenes.isolation import Library, find_book, needs_of
 from samebits.scenes.keys import Scene
 from samebits.scenes.reading.scene_files import read_scene
 from samebits.scenes.serialise import config_hash, ordered_digest
@@ -27,6 +27,7 @@ from samebits.scenes.source import Source
 BUILD = "SAMEBITS_BUILD"
 """The environment variable through which the processes of one build share its name."""
 _NAMING_RULE = "name it with letters, digits, '-', '_' and '.' alone"
+_MAX_CHAIN = 50
 _RUNNING_CODE = ("base/", "exact/", "sandbox/", "scenes/", "book/cache/")
 _DRAWING_CODE = ("drawing/", "scenes/figures/", "book/pins/pin.py")
 """The parts of samebits that every source's work uses, beside the source itself."""
@@ -42,6 +43,7 @@ class CacheKey(NamedTuple):
     code: str
     libraries: str
     processor: str
+    upstream: str
 
 
 def code_key(sources: Iterable[Source[Any]], drawing: bool) -> str:
@@ -61,6 +63,8 @@ class BookScene:
     id: str
     scene: Scene
     context: Context
+    upstream: tuple[BookScene, ...] = ()
+    """The scenes that it has among its inputs."""
 
     @property
     def source(self) -> Source[Any]:
@@ -75,8 +79,9 @@ class BookScene:
     def _key(self, scene_digest: str, drawing: bool) -> CacheKey:
         users = (code.fingerprints["code"] for code in self.context.codes.values())
         code = installation.digest(code_key(registry.sources_of(self.scene), drawing), *users)
+        upstream = installation.digest(*(scene.feed_key for scene in self.upstream))
         libraries = installation.engine_key().libraries
-        return CacheKey(scene_digest, code, libraries, self.book.processor)
+        return CacheKey(scene_digest, code, libraries, self.book.processor, upstream)
 
     @cached_property
     def render_key(self) -> CacheKey:
@@ -99,6 +104,32 @@ class BookScene:
         claims = repr(self.scene.claims)
         return self._key(installation.digest(self.render_key.scene, claims), drawing=False)
 
+    @property
+    def frozen_path(self) -> Path:
+        """The file that holds the scene's frozen result, if it has one."""
+        return self.book.root / FROZEN / self.id / "result.json"
+
+    @property
+    def may_use_frozen(self) -> bool:
+        """Whether the scene asks to be frozen, and this build does not thaw it."""
+        return self.scene.freeze and not self.book.thaw
+
+    @cached_property
+    def feed_key(self) -> str:
+        """A digest of what decides the result that other scenes are given, but for its trace."""
+        is_frozen = self.may_use_frozen and self.frozen_path.is_file()
+        return installation.digest(
+            *self.run_key, self.frozen_path.read_bytes() if is_frozen else ""
+        )
+
+    @property
+    def ancestry(self) -> list[BookScene]:
+        """This scene, and all from which it takes results, directly or not."""
+        found = [self]
+        for scene in found:
+            found += [each for each in scene.upstream if all(each is not old for old in found)]
+        return found
+
     def cache_path(self, folder: str, key: CacheKey, part: str = "") -> Path:
         """The path of the entry with this key. `folder` is renders, runs, parts or claims."""
         return self.book.cache_folder(folder, self.id) / f"{installation.digest(*key)}{part}.json"
@@ -107,8 +138,10 @@ class BookScene:
 class Book:
     """A folder with docs_scenes/ in it. Each scene is read once, so a build sees one version."""
 
-    def __init__(self, root: Path, backend: str = "auto") -> None:
+    def __init__(self, root: Path, backend: str = "auto", thaw: bool = False) -> None:
         self.root, self.backend = root, backend
+        self.thaw = thaw
+        """Whether frozen results are left unused."""
         self.library = Library(root, with_data=False)
         self.build = os.environ.get(BUILD) or uuid.uuid4().hex
         """Names this build, to which results that cannot be traced are limited."""
@@ -158,8 +191,8 @@ class Book:
         """A path from the book's root, as messages give it."""
         return path.relative_to(self.root).as_posix()
 
-    def scene(self, figure: str) -> BookScene | InputError:
-        """A figure's scene, or what is wrong with it."""
+    def scene(self, figure: str, needed_by: tuple[str, ...] = ()) -> BookScene | InputError:
+        """A figure's scene, or what is wrong with it. `needed_by` is a chain of its dependants."""
         if figure not in self._scenes:
             name = self.relative(path := self.scene_path(figure))
             try:
@@ -168,14 +201,29 @@ class Book:
                 with files.record_reads(self.files_read):
                     scene = read_scene(path, name)
                 with error_context(name):
-                    self._scenes[figure] = self.with_code(figure, scene)
+                    self._scenes[figure] = self.with_code(figure, scene, needed_by)
             except InputError as error:
                 self._scenes[figure] = error
         return self._scenes[figure]
 
-    def with_code(self, figure: str, scene: Scene) -> BookScene:
-        """A normalised scene under a figure's id, with this book's code."""
-        return BookScene(self, figure, scene, self.library.context(scene, self.backend))
+    def with_code(self, figure: str, scene: Scene, needed_by: tuple[str, ...] = ()) -> BookScene:
+        """A normalised scene under a figure's id, with this book's code and its upstream scenes."""
+        chain = (*needed_by, figure)
+        upstream = tuple(self.upstream_scene(name, chain) for name in needs_of(scene).scenes)
+        return BookScene(self, figure, scene, self.library.context(scene, self.backend), upstream)
+
+    def upstream_scene(self, figure: str, needed_by: tuple[str, ...] = ()) -> BookScene:
+        """The scene that an input scene:ID names. Raises InputError if it cannot be used."""
+        if figure in needed_by:
+            cycle = [*needed_by[needed_by.index(figure) :], figure]
+            raise InputError(f"these scenes take each other as inputs: {' -> '.join(cycle)}")
+        if len(needed_by) > _MAX_CHAIN:
+            raise InputError(f"a chain of scenes that feed each other has at most {_MAX_CHAIN}")
+        if figure not in self.ids:
+            raise InputError(f"there is no scene {figure!r} to take.{suggest(figure, self.ids)}")
+        if isinstance(found := self.scene(figure, needed_by), InputError):
+            raise InputError(f"its input scene:{figure} cannot be read: {found}")
+        return found
 
     def scenes(self, ids: Iterable[str] | None = None) -> list[BookScene]:
         """The scenes that can be read, among those of some figures or of all."""

@@ -64,7 +64,7 @@ def run_all(tasks: Sequence[Callable[[], Any]]) -> list[Any]:
 
 def _identity(figure: BookScene) -> object:
     """Return something that changes whenever the work on a figure would."""
-    return figure.render_key.scene, figure.scene.claims, figure.render_key.code
+    return [(s.render_key.scene, s.scene.claims, s.render_key.code) for s in figure.ancestry]
 
 
 def run_unless_edited(

@@ -9,17 +9,15 @@ from samebits.base import files
 from samebits.base.errors import InputError, MismatchError
 from samebits.base.layout import SCENES, WORK
 from samebits.book.book import Book, BookScene
-from samebits.book.cache import renders, runs
-from samebits.book.cache.renders import Refusal, Render
+from samebits.book.cache import frozen, renders, runs
+from samebits.book.cache.render_files import Render, paths_in
+from samebits.book.cache.renders import Refusal
 from samebits.book.cancellation import run_all, run_unless_edited
 from samebits.book.pins.drift import Drift, find_drift
 from samebits.book.pins.pin import read_pin
 
 _MOST_EXPLAINED = 20
-_MODEL_ADVICE = (
-    "If you changed what the model does, raise its version. If you changed nothing, "
-    "run: samebits audit {}/{}.toml"
-)
+_VERSION_ADVICE = "If you changed what the model does, raise its version."
 _ENGINE_ADVICE = "The cause is in the engine or this computer: read samebits's CHANGELOG.md."
 
 
@@ -35,7 +33,7 @@ class Verdict:
     false_claims: list[str] = field(default_factory=list)
     drift: Drift | None = None
     pictures: dict[str, Path] = field(default_factory=dict)
-    """The paths of the figure's pictures in the cache, by file ending."""
+    """The paths of the figure's files, with the keys of `Render.files`."""
 
     @property
     def errors(self) -> list[str]:
@@ -82,13 +80,16 @@ def _verdict(book: Book, name: str, render: Render | Refusal | None) -> Verdict:
         return Verdict(name, broken=f"{book.relative(book.scene_path(name))}: {render.reason}")
     if render is None or (tested_errors := runs.cached_claims(figure)) is None:
         return Verdict(name, broken="it or its data was changed during the build; build again")
-    measure_errors = figure.source.false_claims(figure.scene, render.measures, render.pin.within)
+    values = render.measures, render.recorded
+    measure_errors = figure.source.false_claims(figure.scene, *values, render.pin.within)
     try:
         pin = read_pin(book.pin_path(name))
         drift = find_drift(pin, render.pin) if pin else Drift("pin", "it has no pin")
     except InputError as error:
         drift = Drift("pin", str(error))
-    pictures = renders.picture_paths(renders.path_of(figure), render)
+    if figure.may_use_frozen and not (drift or render.is_frozen):
+        drift = Drift("pin", f"it matches its pin, but {frozen.why_unused(figure)}")
+    pictures = paths_in(renders.folder_of(figure, render), render)
     return Verdict(name, figure, render, None, [*measure_errors, *tested_errors], drift, pictures)
 
 
@@ -106,16 +107,24 @@ def explain(verdict: Verdict, rejected: bool = True) -> str:
     """Say what is wrong with a figure and what to do. With `rejected`, name its picture too."""
     lines = [f"{verdict.id}: {'; '.join(verdict.errors)}"]
     if verdict.render and rejected:
-        kind = "webp" if "webp" in verdict.render.files else "png"
-        lines.append(f"Look at {WORK}/rejected/{verdict.id}.{kind}, or run: samebits pins review")
+        kinds = sorted(verdict.render.files, key=lambda kind: (kind != "webp", kind != "png"))
+        look = f"Look at {WORK}/rejected/{verdict.id}.{kinds[0]}, or run" if kinds else "Run"
+        lines.append(f"{look}: samebits pins review")
     if verdict.false_claims:
         lines.append("Mend the scene or the claim: accepting a pin cannot override one.")
     elif verdict.drift:
         if verdict.drift.blames_code:
-            has_model = verdict.render and verdict.render.pin.models
-            lines.append(_MODEL_ADVICE.format(SCENES, verdict.id) if has_model else _ENGINE_ADVICE)
+            lines.append(_advice_on_code(verdict))
         lines.append(f"If the new figure is right, run: samebits pins accept {verdict.id}")
     return "\n    ".join(lines)
+
+
+def _advice_on_code(verdict: Verdict) -> str:
+    """What to do about a figure that has moved while its scene and its data have not."""
+    if not (verdict.render and verdict.figure and verdict.figure.context.codes):
+        return _ENGINE_ADVICE
+    advice = f"If you changed nothing, run: samebits audit {SCENES}/{verdict.id}.toml"
+    return f"{_VERSION_ADVICE} {advice}" if verdict.render.pin.models else advice
 
 
 def raise_on_failure(verdicts: list[Verdict]) -> None:

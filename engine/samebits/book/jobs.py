@@ -40,7 +40,8 @@ class Planner:
     The book is the working folder. It is not read until one of samebits's rules is used.
     """
 
-    any_kind = "|".join(PICTURES)
+    any_kind = rf"(?:[\w-]+\.)?(?:{'|'.join(PICTURES)}|csv)"
+    """What follows a figure's id in a file's name: any label, and an ending."""
 
     def __init__(
         self, workflow: Any, config: Mapping[str, Any], shards_to_run: Callable[[Path], list[str]]
@@ -65,9 +66,14 @@ class Planner:
         return str(self._config.get("backend", "auto")).strip().lower()
 
     @property
+    def _thaw(self) -> bool:
+        return str(self._config.get("thaw", "")).strip().lower() in ("true", "1", "yes")
+
+    @property
     def arguments(self) -> list[str]:
         """The start of every job's command. It is constant, as a change would run rules again."""
-        return [sys.executable, "-P", "-m", "samebits.tasks", "--backend", self._backend]
+        options = ["--backend", self._backend, *(["--thaw"] if self._thaw else [])]
+        return [sys.executable, "-P", "-m", "samebits.tasks", *options]
 
     def command(self, _: Any) -> list[str]:
         """Return a job's command. The job reports any refusal, as here it would get a traceback."""
@@ -81,7 +87,7 @@ class Planner:
 
     @cached_property
     def _book(self) -> Book:
-        return Book(self._root, self._backend)
+        return Book(self._root, self._backend, self._thaw)
 
     @cached_property
     def _build(self) -> str:
@@ -107,17 +113,17 @@ class Planner:
         """Return the inputs of `site` and `figures`: scenes' files and, on a cluster, renders."""
         if self._refusal:
             return []
-        if self._host.forces_all and not (self._host.is_dry_run or self._has_cleared_cache):
-            renders.forget(self._book)
+        forces_all = self._host.forces_all
+        if (forces_all or self._thaw) and not (self._host.is_dry_run or self._has_cleared_cache):
+            renders.forget(each for each in self._book.scenes() if forces_all or each.scene.freeze)
             self._has_cleared_cache = True  # Snakemake asks again after a checkpoint
         if self._ids and not self._host.is_dry_run:
             made = self._host.output_patterns("figures")
             checksums.store(self._root / layout.USER_FIGURE_PATTERNS, made)
         inputs = self._host.known_files([f"{layout.SCENES}/**/*.toml"])
         for figure in self._ids if self._host.outputs or self._host.on_cluster else ():
-            named = self._files_of(figure)
-            inputs += named
-            if self._host.on_cluster and (self._needs_work(figure) or self._host.may_remake(named)):
+            inputs += self._files_of(figure)
+            if self._host.on_cluster and self._needs_job(figure):
                 inputs.append(f"{_JOBS}/{self._build}/render/{figure}.done")
         return list(dict.fromkeys(inputs))
 
@@ -125,12 +131,12 @@ class Planner:
         """Return the files that a figure needs, if the user has rules that could make any."""
         if not self._host.outputs:
             return []
-
         return self._host.known_files(named_files(self._book, figure))
 
-    def _needs_work(self, figure: str) -> bool:
+    def _needs_job(self, figure: str) -> bool:
         is_named_well = re.fullmatch(layout.SCENE_ID_PATTERN, figure)
-        return bool(is_named_well and checking.cached_verdict(self._book, figure).broken)
+        is_missing = is_named_well and checking.cached_verdict(self._book, figure).broken
+        return bool(is_missing or self._host.may_remake(self._files_of(figure)))
 
     def pending(self, _: Any) -> str:
         """Return, in a dry run, a line for each scene that would be rendered, and why."""
@@ -162,8 +168,12 @@ class Planner:
         return path
 
     def for_part(self, wildcards: Any) -> list[str]:
-        """Return the inputs of one part of a sweep: the gate, and the scene's files."""
-        return [f"{_JOBS}/{wildcards.samebits_build}/gate", *self._files_of(wildcards.samebits_id)]
+        """Return the inputs of one part of a sweep: the gate, the scene's files and its scenes."""
+        figure, folder = wildcards.samebits_id, f"{_JOBS}/{wildcards.samebits_build}"
+        scenes = self._book.scenes([figure]) if self._host.on_cluster else ()
+        before = (each.id for scene in scenes for each in scene.upstream)
+        jobs = [f"{folder}/render/{name}.done" for name in before if self._needs_job(name)]
+        return [f"{folder}/gate", *self._files_of(figure), *jobs]
 
     def for_render(self, wildcards: Any) -> list[str]:
         """Return the inputs of a render on a cluster, with any parts that have yet to run."""

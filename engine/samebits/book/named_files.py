@@ -1,7 +1,7 @@
 """The files that a scene names, whether or not they exist yet, for Snakemake to make first."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -11,25 +11,35 @@ from samebits.base.errors import InputError
 from samebits.book.book import Book
 from samebits.scenes import registry
 from samebits.scenes.formats import kind_of
-from samebits.scenes.isolation import needs_of
+from samebits.scenes.isolation import Needs, needs_of
 from samebits.scenes.keys import Vary
 from samebits.scenes.reading import panels, parsing
 from samebits.scenes.reading.scene_files import read_scene
 
-_PROSE_KEYS = ("title", "alt", "caption", "credit", "label")
+_PROSE_KEYS = ("title", "alt", "caption", "credit", "label", "outputs")
 _DATA_KEYS = ("parameters", "actions", "rle", "inputs")
 _MAX_NAME_LENGTH = 250
 
 
 def named_files(book: Book, figure: str) -> list[str]:
-    """Return the names, folders and globs that a figure may need, from the book's root.
+    """Return the names, folders and globs that a figure and its upstream scenes may need."""
+    figures, names = [figure], list[str]()
+    for each in figures:
+        files_named, scenes = _named_by_scene(book, each)
+        names += files_named
+        figures += [name for name in scenes if name in book.ids and name not in figures]
+    return list(dict.fromkeys(names))
+
+
+def _named_by_scene(book: Book, figure: str) -> tuple[list[str], Sequence[str]]:
+    """Return what one scene names: files from the book's root, and the ids of scenes.
 
     Reading a scene stops at the first file that is missing, so its text is searched too, and so is
     that of each scene that its panels name.
     """
-    read, patterns = {book.scene_path(figure)}, list[str]()
+    read, needs = {book.scene_path(figure)}, Needs((), (), (), ())
     with suppress(InputError), files.record_reads(read):
-        patterns += needs_of(read_scene(book.scene_path(figure))).inputs
+        needs = needs_of(read_scene(book.scene_path(figure)))
     scenes, sources = [Path(book.relative(book.scene_path(figure)))], registry.installed()
     for path in scenes:
         with suppress(InputError):
@@ -41,7 +51,7 @@ def named_files(book: Book, figure: str) -> list[str]:
                 found = (source.named_file(key, text, path.parent) for source in sources)
                 read.update(book.root / named for named in found if named)
     names = {Path(os.path.relpath(path, book.root)).as_posix() for path in read}
-    return [*sorted(names), *patterns]
+    return [*sorted(names), *needs.inputs], needs.scenes
 
 
 def _strings(value: Any, key: str) -> Iterator[tuple[str, str]]:

@@ -11,7 +11,7 @@ from samebits.base.errors import error_context
 from samebits.cli import options
 lazy from samebits.audit import auditor
 lazy from samebits.audit.auditor import AuditReport
-lazy from samebits.scenes.isolation import Library
+lazy from samebits.book.cache.feeding import FeedingLibrary
 lazy from samebits.scenes.reading import scene_files
 
 
@@ -24,7 +24,7 @@ def audit(source: Path, steps: int | None, seed: int | None, as_json: bool) -> N
     """Run a scene again under other conditions, and say where it first differs."""
     scene = scene_files.read(source).with_seed(seed).scene
     with error_context(source):
-        report = auditor.audit(scene, Library.for_file(source), steps)
+        report = auditor.audit(scene, FeedingLibrary.for_file(source), steps)
     if as_json:
         fields = msgspec.to_builtins(report)
         click.echo(json.dumps({"identical": not report.finding, **fields}))

@@ -12,6 +12,7 @@ from samebits.base.errors import InputError, error_context
 from samebits.cli.reporting import progress
 from samebits.scenes import checks, isolation, registry
 from samebits.scenes.command_log import add_steps
+from samebits.scenes.content.csv_files import as_csv
 from samebits.scenes.context import Context
 from samebits.scenes.figures import saving
 from samebits.scenes.keys import Record, Scene
@@ -20,6 +21,7 @@ from samebits.scenes.world import World
 lazy from samebits.automata.patterns.rle import CELLS_ONLY
 lazy from samebits.automata.runtime import exports
 lazy from samebits.automata.runtime.periods import find_period
+lazy from samebits.book.cache.feeding import FeedingLibrary
 lazy from samebits.scenes.figures import verifying
 lazy from samebits.sweeps import tables
 lazy from samebits.sweeps.sweep_run import SweepRun
@@ -45,7 +47,7 @@ def call(
     **keywords: Any,
 ) -> Any:
     """Call `run`, `sweep` or `verify` on a scene, and let it read and write `paths`."""
-    library = isolation.Library.for_file(scene_path)
+    library = FeedingLibrary.for_file(scene_path)
     with error_context(scene_path):
         context = library.context(scene, backend, threads)
         is_elsewhere = context.codes and library.root != Path.cwd()  # a worker runs in the root
@@ -115,7 +117,7 @@ def sweep(
     _write_files(world, paths)
     if summary:
         with error_context(summary):
-            files.write(Path(summary), tables.as_csv(means))
+            files.write(Path(summary), as_csv(means))
     result = world.summary() | (world.details() if with_arms else {})
     return Report(result, errors, [list(map(_format_cell, row)) for row in means])
 

@@ -82,12 +82,12 @@ def grade(codes: dict[str, Code], body: str, limits: RequestLimits) -> tuple[int
 
 def _admit(scene: Scene, codes: dict[str, Code], limits: RequestLimits) -> Context:
     """Refuse a scene that the grader does not allow, or return the context for replaying it."""
-    names, inputs, variables = needs_of(scene)
+    names, *others = needs_of(scene)
     for name in names:
         if name not in codes:
             valid = ", ".join(codes) or "none"
             raise _ForbiddenError(f"the model {name!r} is not listed. Valid: {valid}")
-    if inputs or variables:
+    if any(others):
         advice = "keep its data in models/"
         raise _ForbiddenError(f"the grader gives a model no `inputs` or `environment`: {advice}")
     source = registry.source_of(scene)

@@ -106,7 +106,9 @@ class GradingService:
             raise HTTPException(503, "a model's files have changed since the grader started")
         limits = self._limits
         keywords = {"codes": self._codes, "body": body, "limits": limits}
-        access = Access(str(self._root), tuple(code.top for code in self._codes.values()))
+        access = Access(
+            str(self._root), tuple(p for code in self._codes.values() for p in code.paths)
+        )
         warm_up = [isolation.load_sources, load_tools]
         task = workers.Task(grader.grade, keywords, access, warm_up, _ONE_THREAD)
         try:

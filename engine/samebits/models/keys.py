@@ -21,7 +21,7 @@ class Model(Table, frozen=True):
     """The argument of each step, from the first on. A run that takes any is recorded as `sealed`.
     """
     inputs: tuple[Annotated[str, Meta(max_length=1000)], ...] = ()
-    """Files, folders and globs that the model reads outside `models/`, from the book's root."""
+    """Files, folders and globs read outside `models/`, from the book's root; or `scene:ID`."""
     environment: tuple[Name, ...] = ()
     """The environment variables that the model reads."""
 

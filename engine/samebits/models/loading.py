@@ -5,6 +5,7 @@ import json
 import sys
 import tempfile
 import threading
+from annotationlib import Format
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -46,7 +47,7 @@ def locate_errors(code: Code, activity: str) -> Iterator[None]:
 
 def make_error(code: Code, activity: str, error: BaseException) -> InputError:
     """Return an `InputError` that gives the line of the model at which `error` was raised."""
-    place = find_error_place(error, [code.top]) or code.name
+    place = find_error_place(error, code.paths) or code.name
     kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
     return InputError(f"{place}: {activity}: {kind}{error}")
 
@@ -78,7 +79,9 @@ def load_class(code: Code) -> Any:
 
 def convert_parameters(model: Any, parameters: str) -> dict[str, Any]:
     """Return parameters given as JSON as keywords for a class, checked against its annotations."""
-    accepted = list(inspect.signature(model).parameters.values())
+    accepted = list(
+        inspect.signature(model, annotation_format=Format.FORWARDREF).parameters.values()
+    )
     if not accepted:
         raise InputError("__init__ must take the streams, and then the parameters")
     named = {p.name: p for p in accepted[1:] if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}

@@ -2,12 +2,12 @@
 
 import json
 import re
-from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
 from samebits.base.errors import InputError, error_context
 from samebits.models.keys import Model, ModelScene
+from samebits.scenes.reading.declared_inputs import normalise_declarations
 from samebits.scenes.serialise import sorted_json
 
 _NAME = re.compile(r"[^\W\d][\w-]*(\.\w+)*(:\w+)?")
@@ -32,26 +32,11 @@ def model_name(written: str) -> str:
 
 
 def _normalise_model(model: Model) -> Model:
-    with error_context("parameters"):
-        parameters = json.loads(sorted_json(model.parameters))
     with error_context("actions"):
         actions = tuple(json.loads(sorted_json(model.actions)))
-    seeds = dict(sorted((model.seeds or {}).items()))
-    with error_context("inputs"):
-        inputs = tuple(sorted(set(map(_normalise_input, model.inputs))))
-    environment = tuple(sorted({name.strip() for name in model.environment}))
-    for name in environment:
-        if not re.fullmatch(r"[^\s=$\0]+", name):
-            raise InputError(f'environment: give only a variable\'s name, as "SCALE", not {name!r}')
-    name = model_name(model.name)
-    return Model(name, parameters or None, seeds or None, actions, inputs, environment)
-
-
-def _normalise_input(written: str) -> str:
-    path = written.strip().replace("\\", "/")
-    if not path or "\0" in path or path.startswith(("~", "scene:")):
-        raise InputError(f'{written!r} is not a path from the book\'s root, such as "data/*.csv"')
-    return PurePosixPath(path).as_posix()
+    seeds = dict(sorted((model.seeds or {}).items())) or None
+    model = normalise_declarations(model)
+    return replace(model, name=model_name(model.name), seeds=seeds, actions=actions)
 
 
 def check_actions_used(scene: ModelScene) -> None:

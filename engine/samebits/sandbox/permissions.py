@@ -43,6 +43,8 @@ class Access(msgspec.Struct, frozen=True):
     """Files that samebits itself reads or replaces in the worker."""
     build: str = ""
     """The id of the current build. A result with reads that could not be traced expires with it."""
+    table: str = "model"
+    """The scene's table in which `inputs` and `environment` are declared, for messages."""
     enforced: bool = True
     """Whether an undeclared read is an error. If False, it is only recorded."""
     confined: bool = True
@@ -125,7 +127,7 @@ class Permissions:
                 yield path
             else:
                 self.listable.add(path)
-                yield from (p for p in _importable_paths(path) if self.zone(p) is not Zone.ENGINE)
+                yield from (p for p in importable_paths(path) if self.zone(p) is not Zone.ENGINE)
 
     def _folders_listed_by(self, pattern: str) -> Iterator[str]:
         """Yield the folders that have to be listed to expand a glob."""
@@ -216,7 +218,7 @@ def _editable_projects() -> Iterator[str]:
                 yield os.path.realpath(url2pathname(urlsplit(origin["url"]).path))
 
 
-def _importable_paths(folder: str) -> Iterator[str]:
+def importable_paths(folder: str) -> Iterator[str]:
     """Yield the modules, packages and package metadata at the top of a project's folder."""
     modules = [f"{inside}*{suffix}" for inside in ("", "*/") for suffix in all_suffixes()]
     for pattern in (*modules, "*.dist-info", "*.egg-info", "src/*/__init__.py"):

@@ -72,10 +72,6 @@ def _has_changed(path: str, before: FileStamp | None) -> bool:
     return after != before
 
 
-def _refusal_message(action: str, keys: str) -> str:
-    return f"the code {action}, which the scene does not declare. Put this in its [model]: {keys}"
-
-
 class Recorder:
     """Checks and records the reads of one run.
 
@@ -230,7 +226,9 @@ class Recorder:
                 self.on_write(path)
             elif os.path.isfile(path):
                 name = self._normal_name(path)
-                message = _refusal_message(f"runs a program on {name}", self._inputs_line(name))
+                message = self._refusal_message(
+                    f"runs a program on {name}", self._inputs_line(name)
+                )
                 self.undeclared.append(UndeclaredRead(place, name, message))
 
     def on_variable(self, name: str, is_visible: bool) -> None:
@@ -268,6 +266,10 @@ class Recorder:
         in_book = Path(path).is_relative_to(self.root) or zone is Zone.INPUT
         return zone in _USER_ZONES and in_book and not path.endswith(".py")
 
+    def _refusal_message(self, action: str, keys: str) -> str:
+        advice = f"Put this in its [{self.access.table}]: {keys}"
+        return f"the code {action}, which the scene does not declare. {advice}"
+
     def _inputs_line(self, name: str) -> str:
         """Return the line that a scene needs in order to read `name`."""
         return f"inputs = {json.dumps([*self.access.inputs, name], ensure_ascii=False)}"
@@ -278,10 +280,10 @@ class Recorder:
 
     def _place(self) -> str:
         frames = ((f.f_code.co_filename, line) for f, line in traceback.walk_stack(sys._getframe()))
-        return find_place(frames, self.access.code_paths)
+        return find_place(frames, self.access.code_paths, self.access.root)
 
     def _refuse(self, action: str, subject: str, keys: str) -> None:
-        message = _refusal_message(action, keys)
+        message = self._refusal_message(action, keys)
         self._record(_Event(undeclared=UndeclaredRead(self._place(), subject, message)))
         if self.access.enforced:
             raise InputError(message)

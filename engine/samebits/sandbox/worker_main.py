@@ -115,8 +115,8 @@ def _call_traced(request: Request, folder: Path) -> Response:
             return Response("input", with_place(place, message), trace=response.trace)
     elif recorder.has_untraced_reads and access.enforced and _DENIED.search(response.message):
         response.message += (
-            "\n    Native code and programs can read only what `inputs` in [model] lists, "
-            "and the folder that `tempfile` gives."
+            f"\n    Native code and programs can read only what `inputs` in [{access.table}] "
+            "lists, and the folder that `tempfile` gives."
         )
     return response
 

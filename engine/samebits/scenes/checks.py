@@ -8,6 +8,7 @@ from typing import Any
 from samebits.base.errors import MismatchError
 from samebits.base.heartbeat import Progress
 from samebits.scenes import registry
+from samebits.scenes.content.comparing import content_difference
 from samebits.scenes.keys import Record
 from samebits.scenes.tolerances import Tolerances, first_difference
 from samebits.scenes.world import World
@@ -20,7 +21,7 @@ def replay_and_compare(
     world.replay(progress)
     scene, source = world.scene, registry.source_of(world.scene)
     errors = _record_errors(record, world.record(), world.tolerances) if record else []
-    errors += source.false_claims(scene, world.measures, world.tolerances)
+    errors += source.false_claims(scene, world.measures, world.recorded, world.tolerances)
     return [*errors, *source.check_claims(world)]
 
 
@@ -33,6 +34,9 @@ def raise_on_failure(errors: list[str]) -> None:
 def _record_errors(recorded: Record, reached: Record, tolerances: Tolerances | None) -> list[str]:
     """The first difference, and then which models have changed since the record was made."""
     was, now = recorded.outcome, reached.outcome
+    if reached.content is not None:
+        moved = content_difference(recorded.content or {}, reached.content)
+        return [f"it is not as recorded: {moved}"] if moved else []
     if now and not was:
         return ["its record has no outcome"]
     if not (difference := _first_difference(recorded, reached, tolerances)):

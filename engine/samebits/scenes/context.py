@@ -10,6 +10,7 @@ import msgspec
 
 from samebits.base.errors import InputError, unknown_name
 from samebits.base.installation import cores
+from samebits.scenes.content.feeds import Feed
 
 MAX_THREADS = 1024
 BACKENDS = ("auto", "cpu", "gpu")
@@ -30,11 +31,13 @@ class Code(msgspec.Struct, frozen=True):
     """The SHA-256 of each other file that the code may read. None in a build, which traces them."""
     folder_key: str
     """A digest of all in the folder that an import could run or read."""
+    script_paths: tuple[str, ...] = ()
+    """For a script, whose `folder` is the book's root: the folder or files that it may read."""
 
     @property
     def installed(self) -> bool:
         """Whether it comes from an installed package, and not from the book's folder."""
-        return ":" not in self.name
+        return not (":" in self.name or self.script_paths)
 
     @property
     def module(self) -> str:
@@ -42,10 +45,11 @@ class Code(msgspec.Struct, frozen=True):
         return self.target.partition(":")[0]
 
     @property
-    def top(self) -> str:
-        """The folder or file that holds all of the code, which the sandbox lets it read."""
+    def paths(self) -> tuple[str, ...]:
+        """The folders or files that hold all of the code, which the sandbox lets it read."""
         first = next(iter(self.texts), self.module.partition(".")[0]).partition("/")[0]
-        return str(Path(self.folder, first)) if self.installed else self.folder
+        top = str(Path(self.folder, first)) if self.installed else self.folder
+        return self.script_paths or (top,)
 
     @property
     def hashes(self) -> dict[str, str]:
@@ -60,7 +64,7 @@ class Code(msgspec.Struct, frozen=True):
 
     def display_name(self, file: str) -> str:
         """One of the files as messages name it."""
-        return file if self.installed else f"{Path(self.folder).name}/{file}"
+        return file if self.installed or self.script_paths else f"{Path(self.folder).name}/{file}"
 
     def trees(self) -> Iterator[tuple[str, ast.Module]]:
         """The name and the syntax tree of each Python file."""
@@ -88,6 +92,8 @@ class Context(msgspec.Struct, frozen=True):
     threads: int | None = None
     codes: dict[str, Code] = {}
     """The users' code that the scene names, by name."""
+    feeds: dict[str, Feed] = {}
+    """The results of the scenes among its inputs, by id."""
 
     def __post_init__(self) -> None:
         if self.threads is not None and not 1 <= self.threads <= MAX_THREADS:

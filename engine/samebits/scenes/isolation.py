@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
+
+import msgspec
 
 from samebits.base import installation
 from samebits.base.errors import InputError
@@ -13,6 +15,7 @@ from samebits.base.layout import SCENES
 from samebits.sandbox import workers
 from samebits.sandbox.permissions import Access
 from samebits.scenes import registry
+from samebits.scenes.content import feeds
 from samebits.scenes.context import Code, Context
 from samebits.scenes.key_types import plain
 from samebits.scenes.keys import Scene
@@ -25,13 +28,18 @@ class Needs(NamedTuple):
     code_names: tuple[str, ...]
     inputs: tuple[str, ...]
     environment: tuple[str, ...]
+    scenes: tuple[str, ...]
+    """The ids of the scenes among its inputs. `inputs` has only the files."""
 
 
 def needs_of(scene: Scene) -> Needs:
     """What a normalised scene needs. Each name is given once, and they are sorted."""
     source, scenes = registry.table_source(scene), scene.all_scenes
     methods = source.code_names, source.inputs, source.environment
-    return Needs(*(tuple(sorted({n for each in scenes for n in ask(each)})) for ask in methods))
+    codes, inputs, variables = (sorted({n for s in scenes for n in ask(s)}) for ask in methods)
+    files = tuple(name for name in inputs if not name.startswith(feeds.PREFIX))
+    ids = tuple(name.removeprefix(feeds.PREFIX) for name in inputs if name not in files)
+    return Needs(tuple(codes), files, tuple(variables), ids)
 
 
 class Library:
@@ -45,7 +53,7 @@ class Library:
         self._codes: dict[tuple[str, str], Code] = {}
 
     @classmethod
-    def for_file(cls, path: Path | None = None) -> Library:
+    def for_file(cls, path: Path | None = None) -> Self:
         """The library of the book that a TOML scene is in, or else that of the current folder.
 
         Any file outside a book could be a stranger's, so no code is taken from beside it.
@@ -58,19 +66,22 @@ class Library:
 
     def context(self, scene: Scene, backend: str = "auto", threads: int | None = None) -> Context:
         """The context in which to run a scene, with the code that it names."""
+        return Context(backend, threads, self._read_codes(scene))
+
+    def _read_codes(self, scene: Scene) -> dict[str, Code]:
         source, codes = registry.table_source(scene), {}
         for name in needs_of(scene).code_names:
             if (scene.table, name) not in self._codes:
                 self._codes[scene.table, name] = source.read_code(name, self.root, self._with_data)
             codes[name] = self._codes[scene.table, name]
-        return Context(backend, threads, codes)
+        return codes
 
     def access(self, scene: Scene, build: str = "", exempt: Iterable[str] = ()) -> Access:
         """What the code of a scene may read. `exempt` files are those that samebits handles."""
-        code_paths = tuple(sorted({code.top for code in self.context(scene).codes.values()}))
-        _, inputs, variables = needs_of(scene)
+        needs, codes = needs_of(scene), self._read_codes(scene).values()
+        code_paths = tuple(sorted({path for code in codes for path in code.paths}))
         root, exempt = os.path.realpath(self.root), tuple(map(os.path.abspath, exempt))
-        return Access(root, code_paths, inputs, variables, exempt, build)
+        return Access(root, code_paths, needs.inputs, needs.environment, exempt, build, scene.table)
 
 
 def find_book(folder: Path) -> Path | None:
@@ -102,7 +113,14 @@ def task_for(
     if access and (draws_plot or Path(access.root, "matplotlibrc").exists()):
         warm_up.append(load_plotting)
     keywords |= {"scene": (installation.library_key(), plain(scene)), "context": context}
-    return workers.Task(function, keywords, access, warm_up, parsers={"scene": _receive_scene})
+    parsers: dict[str, Any] = {"scene": _receive_scene, "context": _receive_context}
+    return workers.Task(function, keywords, access, warm_up, parsers=parsers)
+
+
+def _receive_context(sent: dict[str, Any]) -> Context:
+    context = msgspec.convert(sent, Context)
+    feeds.received = context.feeds
+    return context
 
 
 def _receive_scene(sent: tuple[str, dict[str, Any]]) -> Scene:

@@ -28,6 +28,8 @@ from samebits.scenes.key_types import (
     cleared,
 )
 
+METADATA = ("title", "claims", "outputs", "freeze")
+"""The keys at the top of a scene that change neither its run nor its pictures."""
 _SCENE = {"$ref": "#/$defs/Scene"}
 _InnerScene = Annotated[Any, Meta(extra={"scene": ()}, extra_json_schema=_SCENE)]
 """A scene inside another. msgspec cannot choose among the subclasses of `Scene`, so the parser
@@ -46,8 +48,8 @@ class Command(Table, frozen=True):
 class Claims(Table, frozen=True):
     """What must be true. Claims are checked on states, and accepting a pin cannot override one."""
 
-    measures: dict[str, int | float | tuple[float, float]] | None = None
-    """For a model or a sweep: what measures are when the commands end, or `[least, most]`."""
+    measures: dict[str, int | float | str | tuple[float, float]] | None = None
+    """What measures, recorded texts and cells of tables are at the end, or `[least, most]`."""
 
 
 class Vary(Table, frozen=True):
@@ -158,6 +160,19 @@ class Figure(Table, frozen=True):
         return (self.animation.frames - 1) * self.animation.every if self.animation else 0
 
 
+class Output(Table, frozen=True):
+    """How a page shows one of a scene's tables, or one of a program's several figures."""
+
+    caption: str = ""
+    """The caption, in which the scene's numbers are filled in."""
+    alt: str = ""
+    """For a figure, what it shows, for readers who cannot see it."""
+    formats: dict[str, str] | None = None
+    """For a table, the format of each column in Python's notation, as in `{ mean = ".2f" }`."""
+    headers: dict[str, str] | None = None
+    """For a table, the heading of each column, in place of its name."""
+
+
 class Outcome(Table, frozen=True):
     """What a model or a sweep gave, and from which code and seeds. It holds no timings."""
 
@@ -201,6 +216,8 @@ class Record(Table, frozen=True):
     """
     sketch: str | None = None
     """In the picture of a model with tolerances, a summary of the pixels. A plot has none."""
+    content: dict[str, str] | None = None
+    """For a program or an image, the summaries that are compared in place of hashes."""
 
 
 class Sweep(Table, frozen=True):
@@ -251,6 +268,10 @@ class Scene(Table, frozen=True):
     """What must be true of the run. A false claim fails the build."""
     figure: Figure = Figure()
     """How the scene is drawn."""
+    outputs: dict[str, Output] | None = None
+    """Captions and formats for recorded tables and for further figures, by their names."""
+    freeze: bool = False
+    """Keeps the accepted result in `pins/frozen/`, so that no build has to run the scene again."""
 
     @property
     def steps(self) -> int:
@@ -290,7 +311,7 @@ class Scene(Table, frozen=True):
     @property
     def start(self) -> dict[str, Any]:
         """The keys that decide the first state, with their values."""
-        others = ("format", "title", "commands", "sweep", "claims", "figure")
+        others = ("format", "commands", "sweep", "figure", *METADATA)
         return {key: getattr(self, key) for key in self.__struct_fields__ if key not in others}
 
     def starts_like(self, other: Scene) -> bool:
@@ -307,5 +328,5 @@ class Scene(Table, frozen=True):
         return self.with_figure(credit=self.figure.credit or joined)
 
     def without_metadata(self) -> Self:
-        """A copy without the title, captions and claims, which change neither run nor picture."""
-        return cleared(self, "title", "claims").with_figure(alt="", caption="", credit="")
+        """A copy without `METADATA` and the captions, which change neither run nor picture."""
+        return cleared(self, *METADATA).with_figure(alt="", caption="", credit="")

@@ -7,6 +7,8 @@ import msgspec
 
 from samebits.base.installation import digest
 from samebits.base.version import VERSION
+from samebits.scenes.content.feeds import Feed
+from samebits.scenes.content.recorded import Columns, Recorded
 from samebits.scenes.key_types import Measures
 from samebits.scenes.keys import Outcome, Record, Scene
 from samebits.scenes.serialise import config_hash, sorted_json
@@ -31,33 +33,6 @@ class Series(msgspec.Struct):
     """Why the series cannot be plotted, or "" if it can."""
 
 
-class Result(msgspec.Struct, frozen=True):
-    """All that drawing, pinning and quoting need of a run."""
-
-    record: Record
-    """The hashes where the commands end."""
-    measures: Measures
-    """The named numbers where the commands end, which pages can quote and claims can test."""
-    checkpoints: dict[int, Record]
-    """Records by generation, with which a pin tells when a run began to differ."""
-    tolerances: Tolerances | None = None
-    geometry: str = ""
-    """A digest of the space in which the scene ran, such as its tiling."""
-    panels: list[str] = []
-    """The state hash of each panel."""
-    series: list[Series] = []
-    data: Any = None
-    """Whatever else its source needs in order to draw it."""
-
-    @classmethod
-    def of(cls, measures: Measures, data: Any = None) -> Result:
-        """The result of a source that does not step. `data` is anything that JSON can hold."""
-        data_text, measures_text = sorted_json(data), sorted_json(measures)
-        record = Record(VERSION, 0, digest(data_text, measures_text), digest(data_text))
-        # Through JSON, so that drawing sees the same values with and without a cache.
-        return cls(record, json.loads(measures_text), {0: record}, data=json.loads(data_text))
-
-
 class Pictures(msgspec.Struct):
     """The files of a figure, and what its pin needs of them. The dicts go by file ending."""
 
@@ -75,6 +50,49 @@ class Pictures(msgspec.Struct):
     """Whether the animation flashes."""
     last_record: Record | None = None
     """The hashes in an animation's last frame."""
+    labelled: dict[str, tuple[int, int]] = {}
+    """The size of each figure of a source that labels them. The files of all but the first have
+    the label before their ending, as in "residuals.png"."""
+
+
+class Result(msgspec.Struct, frozen=True):
+    """All that drawing, pinning and quoting need of a run."""
+
+    record: Record
+    """The hashes where the commands end."""
+    measures: Measures
+    """The named numbers where the commands end, which pages can quote and claims can test."""
+    checkpoints: dict[int, Record]
+    """Records by generation, with which a pin tells when a run began to differ."""
+    tolerances: Tolerances | None = None
+    geometry: str = ""
+    """A digest of the space in which the scene ran, such as its tiling."""
+    panels: list[str] = []
+    """The state hash of each panel."""
+    series: list[Series] = []
+    data: Any = None
+    """Whatever else its source needs in order to draw it."""
+    recorded: Recorded = Recorded()
+    raw_tables: dict[str, Columns] = {}
+    arrays: dict[str, bytes] = {}
+    """With `raw_tables`, what only other scenes can take. These are the bytes of .npy files."""
+    pictures: Pictures | None = None
+    """The files of a source that draws as it runs. Its pin holds the content in its record."""
+    log: str = ""
+    """What the run printed."""
+
+    def as_feed(self) -> Feed:
+        """What a scene that has this one among its inputs is given."""
+        tables = self.recorded.tables | self.raw_tables
+        return Feed(self.measures, self.recorded.texts, tables, self.arrays)
+
+    @classmethod
+    def of(cls, measures: Measures, data: Any = None) -> Result:
+        """The result of a source that does not step. `data` is anything that JSON can hold."""
+        data_text, measures_text = sorted_json(data), sorted_json(measures)
+        record = Record(VERSION, 0, digest(data_text, measures_text), digest(data_text))
+        # Through JSON, so that drawing sees the same values with and without a cache.
+        return cls(record, json.loads(measures_text), {0: record}, data=json.loads(data_text))
 
 
 def make_outcome(

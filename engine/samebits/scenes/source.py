@@ -18,9 +18,11 @@ from typing import Any, BinaryIO, ClassVar
 
 from samebits.base import installation
 from samebits.base.errors import InputError
+from samebits.scenes.content.comparing import Content
+from samebits.scenes.content.recorded import Recorded
 from samebits.scenes.context import Code, Context
 from samebits.scenes.key_types import Measures, cleared, plain
-from samebits.scenes.keys import Scene
+from samebits.scenes.keys import METADATA, Scene
 from samebits.scenes.results import Pictures, Result, Versions
 from samebits.scenes.tolerances import Tolerances, false_measures
 from samebits.scenes.world import Ending, FinishedWorld, World
@@ -45,6 +47,8 @@ class Source[AnyScene: Scene](ABC):
     """The tables of pins/ that hold its golden rows, each with a line on its columns."""
     gated_by: ClassVar[tuple[str, ...]] = ()
     """Other sources whose golden rows must match before one of its scenes is rendered."""
+    runs_twice: ClassVar[bool] = False
+    """Whether a build must see `run_again` agree with `run`, in another worker."""
     worker_warm_up: ClassVar[tuple[Callable[[], object], ...]] = ()
     """Functions for the process from which the workers that run users' code are forked."""
 
@@ -98,6 +102,8 @@ class Source[AnyScene: Scene](ABC):
     def inputs(self, scene: AnyScene) -> Sequence[str]:
         """The files, folders and globs that a run may read, named from the book's root.
 
+        An entry scene:ID names another scene, whose result the run finds in its context.
+
         A scene with any of these, `code_names` or `environment` runs in the sandbox, which traces
         what it reads. Any other scene must depend on its keys alone.
         """
@@ -139,11 +145,15 @@ class Source[AnyScene: Scene](ABC):
 
         None means that the figure cannot be drawn from a result, and needs `run_and_draw`.
         """
-        return cleared(scene, "title", "claims", "figure")
+        return cleared(scene, "figure", *METADATA)
 
     @abstractmethod
     def run(self, scene: AnyScene, context: Context) -> Result:
         """Run a normalised scene."""
+
+    def run_again(self, scene: AnyScene, context: Context, first: Content) -> None:
+        """Run the scene once more, and raise InputError unless it gives the first run's content."""
+        raise NotImplementedError
 
     def start(self, scene: AnyScene, context: Context) -> World[Any]:
         """A world that has yet to `replay` the scene."""
@@ -189,10 +199,10 @@ class Source[AnyScene: Scene](ABC):
     # Claims
 
     def false_claims(
-        self, scene: AnyScene, measures: Measures, tolerances: Tolerances | None
+        self, scene: AnyScene, measures: Measures, recorded: Recorded, tolerances: Tolerances | None
     ) -> Iterator[str]:
         """A sentence for each claim that the measures of a run show to be false."""
-        return false_measures(scene.claims, measures, tolerances)
+        return false_measures(scene.claims, measures, recorded, tolerances)
 
     def claims_need_running(self, scene: AnyScene) -> bool:
         """Whether the scene has claims that only `check_claims` can test."""

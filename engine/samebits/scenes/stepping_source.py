@@ -10,7 +10,7 @@ from samebits.base.errors import InputError
 from samebits.scenes.command_log import add_steps
 from samebits.scenes.context import Context
 from samebits.scenes.key_types import cleared
-from samebits.scenes.keys import Animation, Figure, Panel, Plot, Scene
+from samebits.scenes.keys import METADATA, Animation, Figure, Panel, Plot, Scene
 from samebits.scenes.results import Pictures, Result
 from samebits.scenes.source import Source
 from samebits.scenes.stepping_world import SteppingWorld
@@ -59,7 +59,7 @@ class SteppingSource[AnyScene: Scene](Source[AnyScene]):
         if scene.figure.plot is None:
             return None
         panels = tuple(Panel(scene=cleared(panel, "figure")) for _, panel in scene.panels)
-        bare = cleared(scene, "title", "claims", "figure")
+        bare = cleared(scene, "figure", *METADATA)
         return bare.with_figure(plot=Plot(scene.figure.plot.every), panels=panels)
 
     def run(self, scene: AnyScene, context: Context) -> Result:
@@ -82,7 +82,7 @@ class SteppingSource[AnyScene: Scene](Source[AnyScene]):
     def single_runs(self, scene: AnyScene) -> list[tuple[str, AnyScene]]:
         """The scene and each of its panels, as far as the animation's last frame."""
         runs = [("", scene), *((f"panel {i}", panel) for i, (_, panel) in enumerate(scene.panels))]
-        bare = ((name, cleared(run, "title", "claims", "figure")) for name, run in runs)
+        bare = ((name, cleared(run, "figure", *METADATA)) for name, run in runs)
         return [(name, add_steps(run, scene.figure.animation_steps)) for name, run in bare]
 
     def draw(self, scene: AnyScene, result: Result) -> FigureRenderer:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from samebits.base.errors import InputError, suggest
+from samebits.scenes.content.recorded import Cell, Recorded
 from samebits.scenes.keys import Claims
 
 Tolerances = dict[str, tuple[float, float]]
@@ -97,19 +98,29 @@ def sketch_difference(expected: str, found: str, tolerances: Tolerances) -> str 
 
 
 def false_measures(
-    claims: Claims, measures: Mapping[str, float], tolerances: Tolerances | None
+    claims: Claims, measures: Mapping[str, float], recorded: Recorded, tolerances: Tolerances | None
 ) -> Iterator[str]:
-    """A sentence for each claim on a measure that does not hold."""
+    """A sentence for each claim that does not hold. One on a column is about each of its cells."""
     for name, claimed in (claims.measures or {}).items():
-        if name not in measures:
-            advice = f"{suggest(name, measures)} Valid: {', '.join(list(measures)[:40])}"
+        if not (values := [measures[name]] if name in measures else recorded.find(name)):
+            names = [*measures, *recorded.names()]
+            advice = f"{suggest(name, names)} Valid: {', '.join(names[:40])}"
             yield f"the scene claims the measure {name!r}, and there is none.{advice}"
-        elif isinstance(claimed, tuple):
-            if not claimed[0] <= (value := measures[name]) <= claimed[1]:
-                least, most = claimed
-                yield f"the scene claims that {name} is from {least} to {most}, and it is {value}"
-        elif not _meets_claim(name, claimed, measures[name], tolerances):
-            yield f"the scene claims that {name} is {claimed}, and it is {measures[name]}"
+        elif wrong := [v for v in values if not _holds(name, claimed, v, tolerances)]:
+            said = f"from {claimed[0]} to {claimed[1]}" if isinstance(claimed, tuple) else claimed
+            subject = "it" if len(values) == 1 else "one of its cells"
+            found = "missing" if wrong[0] is None else wrong[0]
+            yield f"the scene claims that {name} is {said}, and {subject} is {found}"
+
+
+def _holds(
+    name: str, claimed: float | str | tuple[float, float], found: Cell, within: Tolerances | None
+) -> bool:
+    if isinstance(claimed, str) or not isinstance(found, int | float):
+        return claimed == found
+    if isinstance(claimed, tuple):
+        return claimed[0] <= found <= claimed[1]
+    return _meets_claim(name, claimed, found, within)
 
 
 def describe(tolerances: Tolerances) -> str:

@@ -9,6 +9,7 @@ from msgspec.structs import asdict, replace
 from samebits.base.errors import InputError
 from samebits.base.heartbeat import Progress
 from samebits.scenes.command_log import add_steps
+from samebits.scenes.content.recorded import Recorded
 from samebits.scenes.key_types import Measures, cleared
 from samebits.scenes.keys import Record, Scene
 from samebits.scenes.results import Result
@@ -51,6 +52,11 @@ class World[AnyScene: Scene](ABC):
     @abstractmethod
     def measures(self) -> Measures:
         """The named numbers of the present state, for plots and sweeps."""
+
+    @property
+    def recorded(self) -> Recorded:
+        """The texts and tables of the present state, which claims can test."""
+        return Recorded()
 
     @property
     def tolerances(self) -> Tolerances | None:
@@ -131,6 +137,11 @@ class FinishedWorld(World[Scene]):
     def measures(self) -> Measures:
         """The measures with which the run ended."""
         return self._result.measures
+
+    @property
+    def recorded(self) -> Recorded:
+        """The texts and tables with which the run ended."""
+        return self._result.recorded
 
     @property
     def tolerances(self) -> Tolerances | None:

@@ -12,13 +12,13 @@ from msgspec.structs import replace
 from samebits.base.errors import InputError, error_context
 from samebits.scenes import registry
 from samebits.scenes.key_types import MAX_PANELS, MAX_RUNS, cleared, plain
-from samebits.scenes.keys import Plot, Scene, Sweep, Vary
+from samebits.scenes.keys import METADATA, Plot, Scene, Sweep, Vary
 from samebits.scenes.reading import panels
 from samebits.scenes.reading.normalise import normalise, with_run_of
 from samebits.scenes.serialise import sorted_json
 
 _PLOT_KEYS = ("alt", "caption", "credit", "width", "palette", "background", "plot", "svg")
-_OUTER_KEYS = ("sweep", "claims", "figure", "title")
+_OUTER_KEYS = ("sweep", "figure", *METADATA)
 """The keys that belong to the whole sweep, and to no arm."""
 
 

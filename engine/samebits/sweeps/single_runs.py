@@ -47,7 +47,7 @@ def _scene_of(scene: Scene, run: int) -> Scene:
 
 
 def _run_to_end(scene: Scene, context: Context) -> Ending:
-    return registry.source_of(scene).run_to_end(scene, Context("cpu", 1, context.codes))
+    return registry.source_of(scene).run_to_end(scene, replace(context, backend="cpu", threads=1))
 
 
 def _run_one(scene: Scene, context: Context, run: int) -> Row:

@@ -8,6 +8,7 @@ import msgspec
 
 from samebits.base import installation
 from samebits.scenes import registry
+from samebits.scenes.content.csv_files import as_csv
 from samebits.scenes.context import Context
 from samebits.scenes.keys import Scene
 from samebits.scenes.reading.panels import label_of
@@ -83,7 +84,7 @@ class SweepSource(Source[Scene]):
 
     def writers(self) -> Mapping[str, Writer]:
         """A table of the runs."""
-        return {"csv": lambda sweep, file: file.write(tables.as_csv(tables.runs_table(sweep)))}
+        return {"csv": lambda sweep, file: file.write(as_csv(tables.runs_table(sweep)))}
 
 
 def _last_word(key: str) -> str:

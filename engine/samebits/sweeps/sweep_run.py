@@ -8,12 +8,15 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from samebits.base.heartbeat import Progress
 from samebits.base.version import VERSION
 from samebits.exact import canonical
 from samebits.exact.intervals import RESAMPLES, Estimate, estimate_means
 from samebits.scenes import registry
 from samebits.scenes.command_log import add_steps
+from samebits.scenes.content.recorded import Cell, Columns, Recorded
 from samebits.scenes.context import Context
 from samebits.scenes.key_types import Measures
 from samebits.scenes.keys import Record, Scene
@@ -110,7 +113,31 @@ class SweepRun(World[Scene]):
         """The record, and a series over the first key for each measure and each other value."""
         record, geometry = self.record(), self._source.geometry(self.scene)
         checkpoints, series = {self.generation: record}, list(self._series())
-        return Result(record, self.measures, checkpoints, self.tolerances, geometry, [], series)
+        result = Result(record, self.measures, checkpoints, self.tolerances, geometry, [], series)
+        return replace(result, recorded=self.recorded, raw_tables={"runs": self._runs_table()})
+
+    @property
+    def recorded(self) -> Recorded:
+        """The table `means`: a row for each arm, with each measure's mean and interval."""
+        table = self._varied_columns(self.arms)
+        for name in self.measure_names:
+            estimates = [arm.estimates.get(name, (None, None, None)) for arm in self.arms]
+            for i, ending in enumerate(("", ".low", ".high")):
+                if any(estimate[i] is not None for estimate in estimates):
+                    table.setdefault(name + ending, [estimate[i] for estimate in estimates])
+        return Recorded(tables={"means": table})
+
+    def _runs_table(self) -> Columns:
+        rows = [row for arm in self.arms for row in arm.rows]
+        table = self._varied_columns([arm for arm in self.arms for _ in arm.rows])
+        table.setdefault("seed", [row.seed for row in rows])
+        for name in self.measure_names:
+            table.setdefault(name, [row.measures.get(name) for row in rows])
+        return table
+
+    def _varied_columns(self, arms: list[Arm]) -> Columns:
+        """A column for each varied key, with its value in each of these arms."""
+        return {key: [_as_cell(arm.values[key]) for arm in arms] for key in self.arms[0].values}
 
     def _series(self) -> Iterator[Series]:
         """Yield each measure over the first key, for each group: a combination of the other keys.
@@ -148,3 +175,7 @@ def _why_no_mean(arm: Arm, name: str) -> str:
         return ""
     run = grid.describe(arm.values | {"seed": lacking[0]})
     return f"the run with {run} gives no {name}, so it has no mean to plot"
+
+
+def _as_cell(value: object) -> Cell:
+    return value if isinstance(value, int | float) else label_of(value)

@@ -18,6 +18,7 @@ from samebits.book.book import BookScene, CacheKey
 from samebits.sandbox import workers
 from samebits.sandbox.trace import Trace
 from samebits.scenes import isolation
+from samebits.scenes.content.feeds import Feed
 from samebits.scenes.keys import Scene
 
 type Traced[Value] = tuple[Value, Trace]
@@ -44,21 +45,23 @@ def call_each[Value](
     function: Callable[..., Value],
     scene: Scene,
     calls: Iterable[Mapping[str, Any]],
+    feeds: Traced[dict[str, Feed]],
     threads: int | None = None,
 ) -> Iterator[Traced[Value]]:
     """Call `function(scene, context, **keywords)` for each of `calls`, and give the traces too.
 
     Users' code runs in sandboxed workers, one for each core, with at most `threads` threads each.
-    Any other scene runs in this process, and has an empty trace.
+    Any other scene runs in this process, and has an empty trace. `feeds` has the results of the
+    upstream scenes, whose trace becomes part of each call's.
     """
     if not isolation.needs_sandbox(figure.scene):
         yield from ((function(scene, figure.context, **keywords), Trace()) for keywords in calls)
         return
     access = figure.book.library.access(figure.scene, figure.book.build)
-    context = replace(figure.context, threads=threads)
+    context = replace(figure.context, threads=threads, feeds=feeds[0])
     tasks = (isolation.task_for(function, scene, context, access, **each) for each in calls)
     with closing(workers.run_tasks(tasks, installation.cores())) as replies:
-        yield from ((reply.value, reply.trace) for reply in replies)
+        yield from ((reply.value, Trace.merge([reply.trace, feeds[1]])) for reply in replies)
 
 
 def retry_on_edit[Value](figure: BookScene, work: Callable[[], Traced[Value]]) -> Traced[Value]:

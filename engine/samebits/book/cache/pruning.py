@@ -4,22 +4,26 @@ from contextlib import suppress
 from pathlib import Path
 
 from samebits.base.errors import InputError
-from samebits.base.layout import WORK
+from samebits.base.layout import FROZEN, WORK
 from samebits.book.book import Book
 from samebits.book.cache import renders
 from samebits.book.pins.pin import read_pin
 
-_FOLDERS = ("renders", "runs", "claims", "parts", "jobs")
+_FOLDERS = ("renders", "runs", "claims", "parts", "jobs", "logs")
 
 
 def orphans(book: Book) -> list[Path]:
-    """Return the figures' pins and the cached files that can be deleted.
+    """Return the pins, frozen results and cached files that can be deleted.
 
     Each existing scene keeps its pin, its `renders.present_files`, and one render that matches its
     pin, for a review to show.
     """
     cached = (path for name in _FOLDERS for path in (book.root / WORK / name).rglob("*"))
     unused = {*(book.root / "pins" / "figures").rglob("*.toml"), *filter(Path.is_file, cached)}
+    for path in (book.root / FROZEN).rglob("result.json"):
+        name = path.parent.relative_to(book.root / FROZEN).as_posix()
+        if name not in book.ids or any(not each.scene.freeze for each in book.scenes([name])):
+            unused.update(filter(Path.is_file, path.parent.iterdir()))
     for figure in book.ids:
         present = [path for scene in book.scenes([figure]) for path in renders.present_files(scene)]
         unused -= {book.pin_path(figure), *present}

@@ -6,42 +6,31 @@ compared with the figure's pin, its accepted hashes.
 
 import hashlib
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from samebits.base import checksums, files
 from samebits.base.errors import InputError
 from samebits.book.book import Book, BookScene
-from samebits.book.cache import entries, runs
+from samebits.book.cache import entries, frozen, runs
 from samebits.book.cache.entries import Entry
+from samebits.book.cache.render_files import Render, are_intact, paths_in
 from samebits.book.pins.pin import Pin, make_pin, read_pin
 from samebits.sandbox.trace import Trace
 from samebits.scenes import registry
+from samebits.scenes.content.csv_files import columns_as_csv
 from samebits.scenes.context import Context
-from samebits.scenes.key_types import Measures
-from samebits.scenes.keys import Record, Scene
+from samebits.scenes.keys import Scene
 from samebits.scenes.results import Pictures, Result
 from samebits.scenes.world import FinishedWorld
 lazy from samebits.scenes.figures.figure_files import draw_all
 
 _DAMAGED = "its cached render is damaged"
-
-
-class Render(msgspec.Struct, frozen=True, tag=True):
-    """What checking and showing a figure need. Its pictures lie beside its entry."""
-
-    pin: Pin
-    """The pin that accepting this render would write."""
-    record: Record
-    measures: Measures
-    size: tuple[int, int]
-    flashes: bool
-    """Whether its animation flashes."""
-    files: dict[str, str]
-    """The SHA-256 of each picture, by file ending."""
 
 
 class Refusal(msgspec.Struct, frozen=True, tag=True):
@@ -55,12 +44,9 @@ def path_of(figure: BookScene) -> Path:
     return figure.cache_path("renders", figure.render_key)
 
 
-def picture_paths(entry_path: Path, render: Render) -> dict[str, Path]:
-    """The paths of a render's pictures, by file ending.
-
-    Pictures are named by their contents, so a build that runs at the same time cannot replace one.
-    """
-    return {k: entry_path.with_name(f"{digest[:24]}.{k}") for k, digest in render.files.items()}
+def folder_of(figure: BookScene, render: Render) -> Path:
+    """The folder that holds a render's files."""
+    return (figure.frozen_path if render.is_frozen else path_of(figure)).parent
 
 
 def render_now(figure: BookScene) -> tuple[Render, dict[str, bytes], Trace]:
@@ -73,15 +59,16 @@ def render_now(figure: BookScene) -> tuple[Render, dict[str, bytes], Trace]:
         (result, pictures), trace = entries.retry_on_edit(figure, partial(_render_once, figure))
     else:
         result, trace = runs.result_of(figure)
-        pictures = draw_all(FinishedWorld(scene, result), scene)
-    pin = make_pin(scene, result, pictures, trace.data_digest)
-    digests = {kind: hashlib.sha256(data).hexdigest() for kind, data in pictures.files.items()}
+        pictures = result.pictures or draw_all(FinishedWorld(scene, result), scene)
+    pin, tables = make_pin(scene, result, pictures, trace.data_digest), result.recorded.tables
+    data = pictures.files | {f"{name}.csv": columns_as_csv(tables[name]) for name in tables}
+    digests = {kind: hashlib.sha256(file).hexdigest() for kind, file in data.items()}
     render = Render(pin, result.record, result.measures, pictures.size, pictures.flashes, digests)
-    return render, pictures.files, trace
+    return replace(render, recorded=result.recorded, labelled=pictures.labelled), data, trace
 
 
 def _render_once(figure: BookScene) -> tuple[tuple[Result, Pictures], Trace]:
-    [answer] = entries.call_each(figure, _run_and_draw, figure.scene, [{}])
+    [answer] = entries.call_each(figure, _run_and_draw, figure.scene, [{}], runs.feeds_of(figure))
     return answer
 
 
@@ -95,7 +82,7 @@ def render_into_cache(figure: BookScene) -> None:
     value: Render | Refusal
     try:
         value, pictures, trace = render_now(figure)
-        for kind, picture in picture_paths(path, value).items():
+        for kind, picture in paths_in(path.parent, value).items():
             files.write(picture, pictures[kind])
     except InputError as error:
         value, trace = Refusal(str(error)), entries.failure_trace(figure)
@@ -120,16 +107,15 @@ def _keep_if_pinned(figure: BookScene) -> None:
 def _load_intact(path: Path) -> Entry[Render | Refusal] | None:
     """The entry if it and its pictures are undamaged, whether or not its trace still holds."""
     entry: Entry[Render | Refusal] | None = checksums.load(path, Entry[Render | Refusal])
-    if entry and isinstance(render := entry.value, Render):
-        for kind, picture in picture_paths(path, render).items():
-            data = picture.read_bytes() if picture.is_file() else b""
-            if hashlib.sha256(data).hexdigest() != render.files[kind]:
-                return None
+    if entry and isinstance(entry.value, Render) and not are_intact(path.parent, entry.value):
+        return None
     return entry
 
 
 def cached(figure: BookScene) -> Render | Refusal | None:
-    """A figure's cached render or failure. None if it is missing or damaged, or its trace fails."""
+    """A figure's frozen or cached render, or its failure. None if it has to be rendered."""
+    if render := frozen.load_render(figure):
+        return render
     entry, book = _load_intact(path_of(figure)), figure.book
     return None if entry is None or entry.trace.first_change(book.root, book.build) else entry.value
 
@@ -143,21 +129,22 @@ def find_pinned(book: Book, figure: str, pin: Pin, first: Path | None = None) ->
     for path in sorted(paths, key=lambda path: path != first):
         entry = _load_intact(path)
         if entry and isinstance(entry.value, Render) and pin.stands_for(entry.value.pin):
-            return [path, *picture_paths(path, entry.value).values()]
+            return [path, *paths_in(path.parent, entry.value).values()]
     return []
 
 
 def present_files(figure: BookScene) -> list[Path]:
-    """The paths of a figure's present render entry, pictures, result and claims, in that order."""
+    """The paths of a figure's present render entry, and then its files, result, claims and log."""
     entry = _load_intact(path := path_of(figure))
     render = entry.value if entry else None
-    pictures = picture_paths(path, render).values() if isinstance(render, Render) else ()
-    return [path, *pictures, runs.result_path(figure), runs.claims_path(figure)]
+    pictures = paths_in(path.parent, render).values() if isinstance(render, Render) else ()
+    others = runs.result_path(figure), runs.claims_path(figure), runs.log_path(figure)
+    return [path, *pictures, *others]
 
 
-def forget(book: Book) -> None:
-    """Delete the present cache entries of each readable scene, so that it runs again."""
-    for figure in book.scenes():
+def forget(figures: Iterable[BookScene]) -> None:
+    """Delete the present cache entries of some scenes, so that they run again."""
+    for figure in figures:
         entry_paths = path_of(figure), runs.result_path(figure), runs.claims_path(figure)
         for path in (*entry_paths, *runs.part_paths(figure)):
             path.unlink(missing_ok=True)
@@ -165,13 +152,20 @@ def forget(book: Book) -> None:
 
 def why_missing(figure: BookScene) -> str:
     """Why a figure needs rendering, by its trace or by how its key differs from the last one's."""
+    if figure.may_use_frozen:
+        return frozen.why_unused(figure)
     book, path = figure.book, path_of(figure)
     others = sorted(path.parent.glob("*.json"), key=os.path.getmtime, reverse=True)
     entry = next(filter(None, map(_load_intact, [path] if path.exists() else others)), None)
     if entry is None:
         return _DAMAGED if path.exists() else "it has not been rendered here before"
-    code = "the model or the engine's source" if figure.context.codes else "the engine's source"
-    names = ("the scene", code, "a library's version", "the processor or back end")
+    code = (
+        f"the {figure.scene.table} or the engine's source"
+        if figure.context.codes
+        else "the engine's source"
+    )
+    names = ["the scene", code, "a library's version", "the processor or back end"]
+    names.append("a scene among its inputs")
     parts = zip(names, entry.key, figure.render_key, strict=True)
     if changed := [name for name, was, now in parts if was != now]:
         return " and ".join(changed) + " changed"

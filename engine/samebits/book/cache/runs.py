@@ -4,17 +4,23 @@ A scene of many independent runs, such as a sweep, is cached in parts, each of w
 cluster's job. Of n parts, part i holds the runs i, i + n, i + 2n and so on.
 """
 
+import threading
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from samebits.base import checksums, installation
-from samebits.base.errors import InputError
+from msgspec.structs import replace
+
+from samebits.base import checksums, files, heartbeat, installation
+from samebits.base.errors import InputError, error_context
+from samebits.base.layout import WORK
 from samebits.book.book import BookScene
-from samebits.book.cache import entries
-from samebits.book.cache.entries import Entry
+from samebits.book.cache import entries, frozen
+from samebits.book.cache.entries import Entry, Traced
 from samebits.sandbox.trace import Trace
 from samebits.scenes import registry
+from samebits.scenes.content.comparing import Content
+from samebits.scenes.content.feeds import Feed
 from samebits.scenes.context import Context
 from samebits.scenes.isolation import needs_sandbox
 from samebits.scenes.keys import Scene
@@ -22,6 +28,8 @@ from samebits.scenes.results import Result
 
 _RUNS_IN_A_PART = 64
 _MOST_PARTS = 128
+_POLL_SECONDS = 0.05
+_LOCKS: dict[Path, threading.Lock] = {}
 
 
 def result_path(figure: BookScene) -> Path:
@@ -41,13 +49,41 @@ def part_paths(figure: BookScene) -> list[Path]:
     return [figure.cache_path("parts", figure.run_key, f".{part}") for part in range(count)]
 
 
-def result_of(figure: BookScene) -> tuple[Result, Trace]:
-    """The result of a scene that has `run_keys`. It is run only if the cache lacks it."""
-    entry = entries.load(figure, path := result_path(figure), Result)
-    if entry is None:
-        result, trace = entries.retry_on_edit(figure, partial(_run_now, figure))
-        checksums.store(path, entry := Entry(figure.run_key, trace, result))
+def result_of(figure: BookScene) -> Traced[Result]:
+    """The result of a scene. It is run only if it is neither frozen nor cached.
+
+    Several scenes may want one result at once, so all but the first thread wait for it.
+    """
+    if kept := frozen.load_run(figure):
+        return kept.result, kept.trace
+    lock = _LOCKS.setdefault(path := result_path(figure), threading.Lock())
+    while not lock.acquire(timeout=_POLL_SECONDS):
+        heartbeat.beat()
+    try:
+        if (entry := entries.load(figure, path, Result)) is None:
+            result, trace = entries.retry_on_edit(figure, partial(_run_now, figure))
+            checksums.store(path, entry := Entry(figure.run_key, trace, result))
+            if result.log or log_path(figure).exists():
+                files.write(log_path(figure), result.log.encode())
+    finally:
+        lock.release()
     return entry.value, entry.trace
+
+
+def log_path(figure: BookScene) -> Path:
+    """The file that holds what a scene printed when it last ran."""
+    return figure.book.root / WORK / "logs" / f"{figure.id}.log"
+
+
+def feeds_of(figure: BookScene) -> Traced[dict[str, Feed]]:
+    """The results of the scenes among a scene's inputs, and all that those runs read."""
+    feeds, traces = {}, []
+    for upstream in figure.upstream:
+        with error_context(f"its input scene:{upstream.id}"):
+            result, trace = result_of(upstream)
+        feeds[upstream.id] = result.as_feed()
+        traces.append(trace)
+    return feeds, Trace.merge(traces)
 
 
 def _run_now(figure: BookScene) -> tuple[Result, Trace]:
@@ -55,14 +91,22 @@ def _run_now(figure: BookScene) -> tuple[Result, Trace]:
 
     Users' code is split among a worker for each core even if it has too few runs to cache parts.
     """
-    scene, parts = figure.run_scene, {}
+    scene, parts, feeds = figure.run_scene, {}, feeds_of(figure)
     if runs := figure.source.count_runs(scene):
         workers = min(installation.cores(), runs) if needs_sandbox(scene) else 1
         count, parts = len(part_paths(figure)) or workers, _cached_parts(figure)
         parts |= _run_parts(figure, [i for i in range(count) if i not in parts], count)
     keywords = {"parts": [part.value for part in parts.values()]}
-    [(result, trace)] = entries.call_each(figure, _run_or_join, scene, [keywords])
-    return result, Trace.merge([trace, *(part.trace for part in parts.values())])
+    [(result, trace)] = entries.call_each(figure, _run_or_join, scene, [keywords], feeds)
+    traces = [trace, *(part.trace for part in parts.values())]
+    if figure.source.runs_twice:
+        again = {"first": result.record.content}
+        traces += (t for _, t in entries.call_each(figure, _run_again, scene, [again], feeds))
+    return result, Trace.merge(traces)
+
+
+def _run_again(scene: Scene, context: Context, first: Content) -> None:
+    registry.source_of(scene).run_again(scene, context, first)
 
 
 def _run_or_join(scene: Scene, context: Context, parts: list[str]) -> Result:
@@ -78,7 +122,7 @@ def _cached_parts(figure: BookScene) -> dict[int, Entry[str]]:
 def missing_parts(figure: BookScene) -> list[int]:
     """The numbers of the parts that are not cached. There are none once the whole result is."""
     count = len(part_paths(figure))
-    if not count or entries.load(figure, result_path(figure), Result):
+    if not count or frozen.load_run(figure) or entries.load(figure, result_path(figure), Result):
         return []
     return sorted(range(count) - _cached_parts(figure).keys())
 
@@ -93,7 +137,7 @@ def _run_parts(figure: BookScene, numbers: list[int], count: int) -> dict[int, E
     """Run the parts with these numbers, out of `count`, and cache them if there are part paths."""
     paths, parts = part_paths(figure), {}
     calls = ({"number": number, "count": count} for number in numbers)
-    answers = entries.call_each(figure, _run_part, figure.run_scene, calls, threads=1)
+    answers = entries.call_each(figure, _run_part, figure.run_scene, calls, feeds_of(figure), 1)
     for number, (rows, trace) in zip(numbers, answers, strict=True):
         parts[number] = Entry(figure.run_key, trace, rows)
         if paths:
@@ -110,6 +154,8 @@ def cached_claims(figure: BookScene) -> list[str] | None:
     """A sentence for each false claim among those that need a run to test. None if untested."""
     if not figure.source.claims_need_running(figure.scene):
         return []
+    if (kept := frozen.load_run(figure)) and kept.claims == frozen.claims_digest(figure):
+        return []
     entry = entries.load(figure, claims_path(figure), list[str])
     return entry.value if entry else None
 
@@ -117,7 +163,8 @@ def cached_claims(figure: BookScene) -> list[str] | None:
 def check_claims(figure: BookScene) -> None:
     """Test the claims that need running, and cache the verdict."""
     try:
-        [(errors, trace)] = entries.call_each(figure, _false_claims, figure.scene, [{}])
+        feeds = feeds_of(figure)
+        [(errors, trace)] = entries.call_each(figure, _false_claims, figure.scene, [{}], feeds)
     except InputError as error:
         errors, trace = [f"its claims cannot be checked: {error}"], entries.failure_trace(figure)
     checksums.store(claims_path(figure), Entry(figure.claims_key, trace, errors))
@@ -127,5 +174,5 @@ def _false_claims(scene: Scene, context: Context) -> list[str]:
     """Replay a scene and test its claims. These take many single steps, too slow to force a GPU."""
     backend = "auto" if context.backend == "auto" else "cpu"
     source = registry.source_of(scene)
-    (world := source.start(scene, Context(backend, context.threads, context.codes))).replay()
+    (world := source.start(scene, replace(context, backend=backend))).replay()
     return list(source.check_claims(world))

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from samebits.base.errors import InputError
 from samebits.book.pins.pin import Pin
+from samebits.scenes.content.comparing import content_difference
 from samebits.scenes.reading import parsing
 from samebits.scenes.tolerances import first_difference
 
@@ -71,6 +72,8 @@ def moved_layers(pinned: Pin, now: Pin) -> Iterator[Drift]:
             yield Drift("state", f"the state moved in panel {i}")
     same_kind = pinned.kind == now.kind
     if same_kind and (difference := first_difference(pinned.values, now.values, pinned.within)):
+        yield Drift("state", difference)
+    if same_kind and (difference := content_difference(pinned.content, now.content)):
         yield Drift("state", difference)
     if pinned.data != now.data:
         yield Drift("state", "the plot's numbers moved")

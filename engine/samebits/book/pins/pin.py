@@ -12,6 +12,7 @@ lazy import tomli_w
 
 from samebits.base import files
 from samebits.base.errors import InputError
+from samebits.scenes.content.comparing import Content, content_difference
 from samebits.scenes.keys import Scene
 from samebits.scenes.reading import parsing
 from samebits.scenes.results import Pictures, Result
@@ -22,10 +23,13 @@ from samebits.scenes.tolerances import Tolerances, first_difference, sketch_diff
 class Pin(
     msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, kw_only=True
 ):
-    """A pin of kind "pixels" has `pictures`, "data" has `data`, and "tolerance" has `values`."""
+    """A pin of kind "pixels" has `pictures`, "data" has `data`, and "tolerance" has `values`.
+
+    One of kind "content", for a program or an image, has only `content`.
+    """
 
     format: Literal[1]
-    kind: Literal["pixels", "data", "tolerance"]
+    kind: Literal["pixels", "data", "tolerance", "content"]
     config: str
     scene: str
     """The text that `config` is the hash of. A review draws the old picture from it."""
@@ -49,21 +53,24 @@ class Pin(
     """Series of numbers, each named after its measure."""
     sketches: dict[str, str] = {}
     """With tolerances, the sketches of the still and the animation, by file ending."""
+    content: Content = {}
 
     @property
     def within(self) -> Tolerances | None:
         """The pin's tolerances, or None if it is exact."""
-        return self.tolerances if self.kind == "tolerance" else None
+        return self.tolerances if self.kind in ("tolerance", "content") else None
 
     def stands_for(self, other: Pin) -> bool:
         """Whether a render whose pin would be `other` passes this pin.
 
-        `values` and `sketches` must agree within the tolerances, `inputs` is ignored, and so are
-        models that this pin does not list. All other fields must be equal.
+        `values`, `sketches` and `content` must agree within their tolerances. `inputs` is ignored,
+        and so are models that this pin does not list. All other fields must be equal.
         """
         masked = replace(other, inputs=self.inputs, values=self.values, sketches=self.sketches)
-        masked = replace(masked, models=self.models) if self.has_versions_of(other) else masked
+        models = self.models if self.has_versions_of(other) else other.models
+        masked = replace(masked, models=models, content=self.content)
         difference = first_difference(self.values, other.values, self.within)
+        difference = difference or content_difference(self.content, other.content)
         return self == masked and not difference and not self.sketch_difference(other)
 
     def has_versions_of(self, other: Pin) -> bool:
@@ -87,6 +94,8 @@ def make_pin(scene: Scene, result: Result, pictures: Pictures, inputs: str) -> P
     models = {name: int(m["version"]) for name, m in outcome.models.items()} if outcome else {}
     config, text = config_hash(scene), config_text(scene)
     pin = Pin(format=1, kind="tolerance", config=config, scene=text, models=models, inputs=inputs)
+    if result.record.content is not None:
+        return replace(pin, kind="content", content=result.record.content)
     if result.tolerances is not None:
         values = {name: list(series) for name, series in pictures.values.items()}
         for record in records.values():

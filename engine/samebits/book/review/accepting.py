@@ -1,14 +1,18 @@
 """The one place where pins are written."""
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
+from pathlib import Path
 from typing import Any
 
 from samebits.base import files
 from samebits.base.errors import InputError, MismatchError, suggest
 from samebits.base.installation import IN_CHECKOUT
 from samebits.book import checking
-from samebits.book.book import Book
+from samebits.book.book import Book, BookScene
+from samebits.book.cache import frozen, renders, runs
+from samebits.book.cache.render_files import Render
 from samebits.book.pins import drift, gate, golden_tables
 from samebits.book.pins.pin import Pin, read_pin, write_pin
 from samebits.book.review import history
@@ -54,9 +58,24 @@ def _accept_figures(book: Book, ids: list[str]) -> Iterator[str]:
     for figure, pin in new_pins.items():
         if pin.models:
             _check_model_version(book, figure, pin)
-    for figure, pin in new_pins.items():
-        write_pin(book.pin_path(figure), pin)
-        yield figure
+    for verdict in verdicts:
+        if verdict.id in new_pins and verdict.figure and verdict.render:
+            if verdict.figure.scene.freeze and not verdict.render.is_frozen:
+                _freeze(verdict.figure, verdict.render)
+            _write_unless_matched(book.pin_path(verdict.id), verdict.render.pin)
+            yield verdict.id
+
+
+def _freeze(figure: BookScene, render: Render) -> None:
+    frozen.store(figure, runs.result_of(figure), render, renders.folder_of(figure, render))
+
+
+def _write_unless_matched(path: Path, now: Pin) -> None:
+    """Leave a pin that the render passes, as writing it again could move its last digits."""
+    with suppress(InputError):
+        if (pinned := read_pin(path)) and pinned.stands_for(now):
+            return
+    write_pin(path, now)
 
 
 def _check_model_version(book: Book, figure: str, now: Pin) -> None:

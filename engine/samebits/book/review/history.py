@@ -17,7 +17,7 @@ from samebits.base import installation
 from samebits.base.errors import InputError
 from samebits.book.book import Book
 from samebits.book.cache import renders
-from samebits.book.cache.renders import Render
+from samebits.book.cache.render_files import Render
 from samebits.book.pins.pin import Pin
 from samebits.scenes.figures.verifying import picture_hash
 from samebits.scenes.reading import parsing

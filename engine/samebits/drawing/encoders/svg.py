@@ -23,7 +23,12 @@ def _text(data: bytes) -> str:
 
 def picture_hash(data: bytes) -> str:
     """Return the SHA-256 of an SVG file without its embedded text, in hex."""
-    return hashlib.sha256(_METADATA.sub("", _text(data), count=1).encode()).hexdigest()
+    return hashlib.sha256(without_text(data).encode()).hexdigest()
+
+
+def without_text(data: bytes) -> str:
+    """Return an SVG file without the text that `encode` embedded in it."""
+    return _METADATA.sub("", _text(data), count=1)
 
 
 def extract_text(data: bytes) -> str:

@@ -31,7 +31,7 @@ def verify(
         raise MismatchError("its pixels or their timing are not those that it records")
     world = registry.source_of(scene).start(scene, context)
     checks.raise_on_failure(checks.replay_and_compare(world, record, progress))
-    if kind in PICTURES:
+    if kind in PICTURES and world.record().content is None:
         _compare_picture(world, record, kind == "svg", progress)
 
 

@@ -12,7 +12,7 @@ from samebits.base.errors import InputError, error_context
 from samebits.scenes import formats, registry
 from samebits.scenes.command_log import add_steps
 from samebits.scenes.key_types import NO_FILES, plain
-from samebits.scenes.keys import Animation, Claims, Figure, Panel, Scene
+from samebits.scenes.keys import METADATA, Animation, Claims, Figure, Panel, Scene
 from samebits.scenes.placeholders import fill_label
 from samebits.scenes.reading import panels, parsing
 
@@ -59,7 +59,7 @@ def with_run_of(scene: Scene, other: Scene) -> Scene:
     """The scene with the start and the commands of another, whose type it takes."""
     if type(scene) is type(other):
         return replace(scene, commands=other.commands, **other.start)
-    outer = ("title", "sweep", "claims", "figure")
+    outer = ("sweep", "figure", *METADATA)
     kept = {key: value for key, value in plain(scene).items() if key in outer}
     return parsing.from_data(plain(other) | {"figure": {}} | kept)
 
@@ -96,6 +96,8 @@ def _normalise_claims(claims: Claims) -> Claims:
     """Check the claimed measures. JSON has no infinity, so open ranges end at `_LARGEST`."""
     measures = dict(claims.measures or {})
     for name, claimed in measures.items():
+        if isinstance(claimed, str):
+            continue
         ends = claimed if isinstance(claimed, tuple) else (claimed,)
         if any(end != end for end in ends) or all(abs(end) == math.inf for end in ends):
             advice = "claim a finite number, or a range with at least one finite end"

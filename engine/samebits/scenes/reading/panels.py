@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from samebits.base.errors import InputError, error_context
 from samebits.scenes import registry
 from samebits.scenes.key_types import MAX_DEPTH, MAX_PANELS, cleared, plain
-from samebits.scenes.keys import Figure, Panel, Scene, Vary
+from samebits.scenes.keys import METADATA, Figure, Panel, Scene, Vary
 from samebits.scenes.reading import parsing
 
 _PLACEHOLDER = re.compile(r"\{(?::0(\d))?\}")
@@ -66,7 +66,7 @@ def _outer_keys(figure: Figure) -> list[str]:
 def as_panel(scene: Scene) -> Scene:
     """The scene without its title and claims, and without the keys of the whole figure."""
     figure = cleared(scene.figure, *_outer_keys(scene.figure))
-    return replace(cleared(scene, "title", "claims"), figure=figure)
+    return replace(cleared(scene, *METADATA), figure=figure)
 
 
 def inherit_style(scene: Scene, around: Figure) -> Scene:
@@ -79,7 +79,7 @@ def outer_changes(before: Scene, after: Scene) -> list[str]:
     """The keys that differ between two scenes, among those that `as_panel` drops."""
     old, new = plain(before), plain(after)
     old_figure, new_figure = old.get("figure", {}), new.get("figure", {})
-    keys = [key for key in ("title", "claims") if old.get(key) != new.get(key)]
+    keys = [key for key in METADATA if old.get(key) != new.get(key)]
     outer = _outer_keys(before.figure)
     return keys + [f"figure.{key}" for key in outer if old_figure.get(key) != new_figure.get(key)]
 

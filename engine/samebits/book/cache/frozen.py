@@ -1,0 +1,101 @@
+"""Frozen results: accepted renders that are kept in the repository, under pins/frozen/ID/.
+
+Such a folder has result.json, with a checksum, and the figure's files. The result holds while the
+scene, the book's code and the data are as they were. Unlike a cache entry, it outlasts a change of
+samebits, a library or the machine.
+"""
+
+from pathlib import Path, PurePosixPath
+from typing import Literal
+
+import msgspec
+from msgspec.structs import replace
+
+from samebits.base import checksums, files, installation
+from samebits.book.book import BookScene
+from samebits.book.cache import render_files
+from samebits.book.cache.entries import Traced
+from samebits.book.cache.render_files import Render
+from samebits.sandbox.permissions import SITE_FOLDERS
+from samebits.sandbox.trace import Observation, Trace
+from samebits.scenes.key_types import plain
+from samebits.scenes.results import Result
+from samebits.scenes.serialise import config_hash
+
+
+class Frozen(msgspec.Struct, frozen=True):
+    """The contents of result.json."""
+
+    format: Literal[1]
+    run: str
+    """A digest of the keys that the run used, of its users' code, and of its upstream scenes."""
+    claims: str
+    """A digest of the claims that held."""
+    trace: Trace
+    """What the run read of the book's files and the declared variables."""
+    result: Result
+    render: Render
+
+
+def _run_digest(figure: BookScene) -> str:
+    def parts(scene: BookScene) -> list[str]:
+        codes = (code.fingerprints["code"] for code in scene.context.codes.values())
+        return [config_hash(scene.run_scene), *codes]
+
+    return installation.digest(*(part for scene in figure.ancestry for part in parts(scene)))
+
+
+def claims_digest(figure: BookScene) -> str:
+    """A digest of a scene's claims."""
+    return installation.digest(msgspec.json.encode(plain(figure.scene.claims), order="sorted"))
+
+
+def _is_of_book(seen: Observation) -> bool:
+    """Whether an observation is of the user's data or code, and not of what is installed."""
+    path = PurePosixPath(seen.subject)
+    is_inside = not Path(seen.subject).is_absolute() and not set(path.parts) & set(SITE_FOLDERS)
+    return seen.is_data or (seen.kind == "file" and is_inside)
+
+
+def store(figure: BookScene, result: Traced[Result], render: Render, folder: Path) -> None:
+    """Freeze a render whose files are in `folder`, and delete what was frozen before."""
+    path = figure.frozen_path
+    copies = render_files.paths_in(path.parent, render)
+    for kind, source in render_files.paths_in(folder, render).items():
+        files.write(copies[kind], source.read_bytes())
+    trace = Trace(tuple(sorted(filter(_is_of_book, result[1].observations))))
+    kept = replace(result[0], pictures=None, log="")
+    digests = _run_digest(figure), claims_digest(figure)
+    checksums.store(path, Frozen(1, *digests, trace, kept, render))
+    for old in set(filter(Path.is_file, path.parent.iterdir())) - {path, *copies.values()}:
+        old.unlink()
+
+
+def _examine(figure: BookScene) -> Frozen | str:
+    """The frozen result if its run still holds, or else a clause that says why it does not."""
+    frozen: Frozen | None = checksums.load(path := figure.frozen_path, Frozen)
+    if frozen is None or not render_files.are_intact(path.parent, frozen.render):
+        return "its frozen result is damaged" if path.exists() else "it has no frozen result"
+    change = frozen.trace.first_change(figure.book.root, figure.book.build)
+    if frozen.run != _run_digest(figure):
+        change = "the scene, its code or a scene that it takes changed"
+    return f"its frozen result has lapsed, as {change}" if change else frozen
+
+
+def load_run(figure: BookScene) -> Frozen | None:
+    """The frozen result, if this build may use it and its run holds. Its figure may be another."""
+    found = _examine(figure) if figure.may_use_frozen else None
+    return found if isinstance(found, Frozen) else None
+
+
+def load_render(figure: BookScene) -> Render | None:
+    """The frozen render, if this build may use it and the whole scene is as it was."""
+    found = load_run(figure)
+    is_same = found and found.render.pin.config == figure.config
+    return replace(found.render, is_frozen=True) if found and is_same else None
+
+
+def why_unused(figure: BookScene) -> str:
+    """Why a scene that asks to be frozen has no frozen render."""
+    found = _examine(figure)
+    return found if isinstance(found, str) else "its frozen result is of another [figure]"

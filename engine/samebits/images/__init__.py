@@ -1,0 +1,1 @@
+"""The source for pictures that another tool has made."""

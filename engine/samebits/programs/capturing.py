@@ -1,0 +1,213 @@
+"""Taking the matplotlib figures that a script saves, shows or leaves open.
+
+A figure is read and drawn at the moment when it is saved or shown, since a script may then clear it
+and use it again. One that is met again unchanged, such as one saved in two formats, counts once.
+"""
+
+import io
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+from unittest.mock import patch
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib import pyplot
+from matplotlib.animation import AbstractMovieWriter, Animation
+from matplotlib.backend_bases import FigureCanvasBase
+from matplotlib.figure import Figure
+from PIL import Image
+
+from samebits.base import heartbeat
+from samebits.base.errors import InputError
+from samebits.drawing.frames import Frame
+from samebits.drawing.sizes import check_size
+from samebits.programs.artists.figures import figure_parts
+from samebits.programs.keys import ProgramScene
+from samebits.scenes.content.sketching import Sketch, sketch_parts, with_prefix
+from samebits.scenes.figures.stored_pictures import Drawn
+from samebits.scenes.key_types import MAX_FRAMES
+
+MAX_FIGURES = 100
+MAX_ANIMATION_PIXELS = 1 << 29
+_DEFAULT_DPI = 150
+_MIN_MS, _MAX_MS = 20, 60_000
+_CROPPING_OPTIONS = ("bbox_inches", "pad_inches", "bbox_extra_artists", "facecolor")
+_print_figure = FigureCanvasBase.print_figure
+_save_animation = Animation.save
+
+
+class Captured(NamedTuple):
+    """One figure or animation. `drawn` has no frames if the run draws nothing."""
+
+    sketches: list[Sketch]
+    drawn: Drawn
+
+
+class Capture:
+    """The figures of one run, by label. Without `draws`, they are read but not drawn."""
+
+    def __init__(self, scene: ProgramScene, draws: bool) -> None:
+        self._scene, self._draws = scene, draws
+        self.figures: dict[str, Captured] = {}
+        self._waiting: dict[Any, Any] = {}
+        """The animations that have not been taken, by their figures."""
+        self._animated: set[Any] = set()
+        self._last_sketches: dict[Any, list[Sketch]] = {}
+        self._is_busy = False
+        """Whether samebits is the one that is saving."""
+
+    @contextmanager
+    def installed(self) -> Iterator[None]:
+        """Take what is saved or shown in the block, and at its end what is left open."""
+        capture, start_animation = self, Animation.__init__
+
+        def print_figure(canvas: Any, filename: Any, *rest: Any, **options: Any) -> Any:
+            if not capture._is_busy:
+                capture._take_figure(canvas.figure, _stem(filename), options)
+            is_wanted = capture._is_busy or _is_private(filename)
+            return _print_figure(canvas, filename, *rest, **options) if is_wanted else None
+
+        def save_animation(animation: Any, filename: Any, *rest: Any, **options: Any) -> None:
+            writer, fps = [*rest, options.get("writer")][0], [*rest[1:], options.get("fps")][0]
+            for figure in [f for f, each in capture._waiting.items() if each is animation]:
+                capture._take_animation(figure, _stem(filename), fps or getattr(writer, "fps", 0))
+            if _is_private(filename):  # as `to_jshtml` does, which then reads the file
+                Path(filename).touch()
+
+        def note_animation(animation: Any, fig: Any, *rest: Any, **options: Any) -> None:
+            start_animation(animation, fig, *rest, **options)
+            capture._waiting[fig] = animation
+
+        with ExitStack() as stack:
+            for owner, name, replacement in (
+                (FigureCanvasBase, "print_figure", print_figure),
+                (Animation, "save", save_animation),
+                (Animation, "__init__", note_animation),
+                (Figure, "show", lambda figure, *_, **__: self._take_shown(figure)),
+                (pyplot, "show", self._show),
+                (pyplot, "pause", lambda interval: None),
+            ):
+                stack.enter_context(patch.object(owner, name, replacement))
+            stack.callback(pyplot.close, "all")
+            yield
+            self._show()
+
+    def _show(self, *_: Any, block: bool | None = None, **__: Any) -> None:
+        """Take each open figure. A blocking `show` returns when all windows have been closed."""
+        current = pyplot.gcf() if pyplot.get_fignums() else None
+        for number in pyplot.get_fignums():
+            self._take_shown(pyplot.figure(number))
+        if block is False or (block is None and mpl.is_interactive()):
+            pyplot.figure(current) if current else None
+        else:
+            pyplot.close("all")
+
+    def _take_shown(self, figure: Any) -> None:
+        if figure in self._waiting:
+            self._take_animation(figure, "", 0)
+        elif figure not in self._animated and len(figure.get_children()) > 1:
+            self._take_figure(figure, "", {})
+
+    def _take_figure(self, figure: Any, stem: str, options: dict[str, Any]) -> None:
+        """Keep a still, unless the figure is as it was when it was last taken."""
+        sketches = self._sketch(figure)
+        if self._last_sketches.get(figure) == sketches:
+            return
+        options = {key: options[key] for key in _CROPPING_OPTIONS if options.get(key) is not None}
+        drawn = Drawn([])
+        if self._draws:
+            drawing = self._draw_svg(figure, options) if self._scene.figure.svg else ""
+            drawn = Drawn([Frame(self._draw_pixels(figure, options))], drawing)
+        self._last_sketches[figure] = sketches
+        shown = {key: options[key] for key in options.keys() - {"bbox_extra_artists"}}
+        saving = [("how it is saved", repr(sorted(shown.items())))] if shown else []
+        self._keep(figure, stem, Captured(sketches + sketch_parts(saving, 0), drawn))
+
+    def _take_animation(self, figure: Any, stem: str, fps: float) -> None:
+        animation, capture = self._waiting.pop(figure), self
+        ms = min(
+            max(round(1000 / fps if fps else animation.event_source.interval), _MIN_MS), _MAX_MS
+        )
+        sketches, frames = sketch_parts([("the time of a frame", f"{ms} ms")], 0), []
+
+        class Writer(AbstractMovieWriter):
+            count = 0
+
+            def setup(self, fig: Any, outfile: Any, dpi: float | None = None) -> None:
+                super().setup(fig, outfile, dpi)
+
+            def grab_frame(self, **_: Any) -> None:
+                heartbeat.beat()
+                if self.count == MAX_FRAMES:
+                    raise InputError(f"an animation has at most {MAX_FRAMES} frames: set `frames`")
+                sketches.extend(with_prefix(capture._sketch(figure), f"frame {self.count}, "))
+                self.count += 1
+                if capture._draws:
+                    frames.append(Frame(capture._draw_pixels(figure, {}), ms))
+                if frames and frames[0].pixels[..., 0].size * self.count > MAX_ANIMATION_PIXELS:
+                    limit = f"at most {MAX_ANIMATION_PIXELS:,} pixels in all"
+                    raise InputError(f"an animation has {limit}: lower `width` in [figure]")
+
+            def finish(self) -> None:
+                pass
+
+        _save_animation(animation, os.devnull, Writer())
+        self._animated.add(figure)
+        self._keep(figure, stem, Captured(sketches, Drawn(frames)))
+
+    def _sketch(self, figure: Any) -> list[Sketch]:
+        return sketch_parts(figure_parts(figure), self._scene.program.tolerance)
+
+    def _keep(self, figure: Any, stem: str, captured: Captured) -> None:
+        """Add a figure under its label, or else its file's name, or else its number."""
+        if len(self.figures) == MAX_FIGURES:
+            raise InputError(f"a script gives at most {MAX_FIGURES} figures")
+        name = re.sub(r"[^\w-]+", "-", figure.get_label() or stem).strip("-")[:60]
+        label = name or str(len(self.figures) + 1)
+        taken, repeats = {each.casefold() for each in self.figures}, 1
+        while (label if repeats == 1 else f"{label}-{repeats}").casefold() in taken:
+            repeats += 1
+        self.figures[label if repeats == 1 else f"{label}-{repeats}"] = captured
+
+    def _save(self, figure: Any, **options: Any) -> bytes:
+        self._is_busy = True
+        try:
+            figure.savefig(file := io.BytesIO(), transparent=False, **options)
+        finally:
+            self._is_busy = False
+        return file.getvalue()
+
+    def _draw_pixels(self, figure: Any, options: dict[str, Any]) -> Any:
+        """The figure as opaque RGBA pixels. Before any cropping it has the scene's `width`."""
+        inches, width = figure.get_size_inches(), self._scene.figure.width
+        dpi = (width + 0.01) / inches[0] if width else _DEFAULT_DPI
+        check_size(*(int(side * dpi) for side in inches))
+        data = self._save(
+            figure, format="png", dpi=dpi, pil_kwargs={"compress_level": 0}, **options
+        )
+        image: Image.Image = Image.open(io.BytesIO(data))
+        if image.getchannel("A").getextrema() != (255, 255):
+            image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image)
+        return np.asarray(image)
+
+    def _draw_svg(self, figure: Any, options: dict[str, Any]) -> str:
+        with mpl.rc_context({"svg.hashsalt": "samebits"}):
+            keys = {"format": "svg", "dpi": _DEFAULT_DPI, "metadata": {"Date": None}}
+            return self._save(figure, **keys, **options).decode()
+
+
+def _stem(filename: Any) -> str:
+    is_named = isinstance(filename, str | os.PathLike) and not _is_private(filename)
+    return Path(filename).stem if is_named else ""
+
+
+def _is_private(filename: Any) -> bool:
+    """Whether a script saves to an open file or a temporary one, which it may want to read."""
+    if not isinstance(filename, str | os.PathLike):
+        return True
+    return Path(filename).absolute().is_relative_to(tempfile.gettempdir())

@@ -1,0 +1,183 @@
+"""What a script passes to `samebits.record`, sorted into numbers, texts, tables and arrays."""
+
+import io
+import math
+import numbers
+import re
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+from samebits.base.errors import InputError, error_context
+from samebits.scenes.content.recorded import Cell, Columns
+from samebits.scenes.content.sketching import Part
+from samebits.scenes.key_types import Measures
+
+MAX_CELLS = 1_000_000
+MAX_ARRAY_BYTES = 1 << 28
+MAX_TEXT = 100_000
+_MAX_CELLS_TO_SHOW_AN_ARRAY = 10_000
+_NUMERIC_KINDS = "biuf"
+
+
+class Recording:
+    """All that one run of a script has recorded. A name that is given again is replaced."""
+
+    def __init__(self) -> None:
+        self.measures: Measures = {}
+        self.texts: dict[str, str] = {}
+        self.tables: dict[str, Columns] = {}
+        self.arrays: dict[str, np.ndarray[Any, Any]] = {}
+
+    def add(self, name: str, value: Any) -> None:
+        """Keep a copy of a value. A small array of one or two dimensions is a table too."""
+        if not re.fullmatch(r"\w[\w-]{0,99}", name):
+            raise InputError(f"record: name it with letters, digits, '_' and '-', not {name!r}")
+        for kept in (self.measures, self.texts, self.tables, self.arrays):
+            kept.pop(name, None)
+        with error_context(f"record({name}=...)"):
+            if (columns := _columns_of(value)) is not None:
+                self.tables[name] = _as_table(columns)
+            elif isinstance(value, list | tuple | range) or np.ndim(value):
+                self._add_array(name, value)
+            elif isinstance(value, str):
+                self.texts[name] = _as_text(value)
+            else:
+                self.measures[name] = _as_measure(value)
+
+    def _add_array(self, name: str, value: Any) -> None:
+        """Keep numbers as an array. Rows with text or masked values can only be a table."""
+        is_mixed = np.ma.is_masked(value) or _has_text(value)
+        try:
+            array = (
+                np.array(np.ma.array(value, object).tolist(), object)
+                if is_mixed
+                else np.array(value)
+            )
+        except ValueError:
+            raise InputError("its rows differ in length") from None
+        is_numeric = array.dtype.kind in _NUMERIC_KINDS + "c"
+        if array.nbytes > MAX_ARRAY_BYTES:
+            raise InputError(f"an array has at most {MAX_ARRAY_BYTES >> 20} MiB")
+        if is_numeric:
+            self.arrays[name] = array
+        elif array.ndim > 2:
+            raise InputError(f"an array of {array.ndim} dimensions must hold plain numbers")
+        is_small = array.size <= _MAX_CELLS_TO_SHOW_AN_ARRAY and array.dtype.kind != "c"
+        if array.ndim <= 2 and (is_small or not is_numeric):
+            columns = {name: array} if array.ndim == 1 else dict(enumerate(array.T))
+            self.tables[name] = _as_table(columns)
+
+    def array_files(self) -> dict[str, bytes]:
+        """Each array as the bytes of an .npy file."""
+        files = {name: io.BytesIO() for name in self.arrays}
+        for name, file in files.items():
+            np.save(file, self.arrays[name])
+        return {name: file.getvalue() for name, file in files.items()}
+
+    def parts(self) -> Iterator[Part]:
+        """Yield everything, for the pin."""
+        for name, number in self.measures.items():
+            yield f"the number {name}", np.array(number if abs(number) < 2**63 else str(number))
+        yield from ((f"the text {name}", text) for name, text in self.texts.items())
+        yield from ((f"the array {name}", array) for name, array in self.arrays.items())
+        for name in (name for name in self.tables if name not in self.arrays):
+            yield f"the table {name}, columns", repr(list(self.tables[name]))
+            for column, cells in self.tables[name].items():
+                yield from _column_parts(f"the table {name}, column {column}", cells)
+
+
+def _column_parts(place: str, cells: list[Cell]) -> Iterator[Part]:
+    """Yield a column's floats, which may have noise, apart from the cells that must be exact."""
+    if floats := [cell for cell in cells if type(cell) is float]:
+        yield place, np.array(floats)
+    if exact := [(i, cell) for i, cell in enumerate(cells) if type(cell) is not float]:
+        shown = repr(cells) if not floats else repr(exact)
+        yield f"{place}, other cells" if floats else place, shown
+
+
+def _has_text(value: Any) -> bool:
+    """Whether a list holds text, to which numpy would convert the numbers beside it."""
+    return isinstance(value, str) or (
+        isinstance(value, list | tuple) and any(map(_has_text, value))
+    )
+
+
+def _columns_of(value: Any) -> Mapping[Any, Any] | None:
+    """The columns of a value that is a table, or else None. pandas and polars are not imported."""
+    library = type(value).__module__.partition(".")[0]
+    if library in ("pandas", "polars") and hasattr(value, "to_frame"):
+        value = value.to_frame()
+    if hasattr(value, "reset_index") and hasattr(value, "columns"):
+        index = value.index
+        is_counter = not any(index.names) and index.dtype.kind in "iu"
+        frame = value if is_counter else value.reset_index()
+        names = [
+            " ".join(map(str, n)).strip() if isinstance(n, tuple) else n for n in frame.columns
+        ]
+        if len(set(names)) < len(names):
+            raise InputError("two of its columns have the same name")
+        return {name: frame.iloc[:, i].astype(object) for i, name in enumerate(names)}
+    if library == "polars" and hasattr(value, "columns"):
+        return dict(value.to_dict(as_series=False))
+    if isinstance(value, np.ndarray) and value.dtype.names:
+        return {name: np.atleast_1d(value[name]) for name in value.dtype.names}
+    if isinstance(value, Mapping):
+        return _columns_of_mapping(value)
+    rows = value if isinstance(value, list | tuple) else ()
+    rows = [row._asdict() if hasattr(row, "_asdict") else row for row in rows]
+    if rows and all(isinstance(row, Mapping) for row in rows):
+        names = list(dict.fromkeys(name for row in rows for name in row))
+        return {name: [row.get(name) for row in rows] for name in names}
+    return None
+
+
+def _columns_of_mapping(mapping: Mapping[Any, Any]) -> Mapping[Any, Any]:
+    """A dict holds columns, or else rows or single values by their names."""
+    values = list(mapping.values())
+    if values and all(isinstance(value, Mapping) for value in values):
+        return {"name": list(mapping), **(_columns_of(values) or {})}
+    if any(isinstance(value, list | tuple | range) or np.ndim(value) for value in values):
+        return mapping
+    return {"name": list(mapping), "value": values}
+
+
+def _as_table(columns: Mapping[Any, Any]) -> Columns:
+    if not all(hasattr(c, "__len__") and not isinstance(c, str) for c in columns.values()):
+        raise InputError("give a list for each column, or a single value for each name")
+    if len(lengths := {len(column) for column in columns.values()}) > 1:
+        raise InputError(f"its columns differ in length, from {min(lengths)} to {max(lengths)}")
+    if sum(map(len, columns.values())) > MAX_CELLS:
+        raise InputError(f"a table has at most {MAX_CELLS:,} cells. Record more as an array")
+    return {str(name): list(map(_as_cell, column)) for name, column in columns.items()}
+
+
+def _as_cell(value: Any) -> Cell:
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    if isinstance(value, np.timedelta64) or not isinstance(value, numbers.Real | Decimal):
+        if isinstance(value, list | tuple | set | frozenset | dict | np.ndarray):
+            raise InputError(f"a cell holds a number or text, not a {type(value).__name__}")
+        is_missing = value is None or type(value).__name__ in ("NAType", "NaTType")
+        return None if is_missing else _as_text(str(value))
+    if isinstance(value, numbers.Integral):
+        return int(value)
+    number = float(str(value) if isinstance(value, np.floating) else value)  # float32's 0.1 is 0.1
+    return number if math.isfinite(number) else None if math.isnan(number) else str(number)
+
+
+def _as_text(text: str) -> str:
+    if len(text) > MAX_TEXT:
+        raise InputError(f"a text has at most {MAX_TEXT:,} characters")
+    return str(text)
+
+
+def _as_measure(value: Any) -> int | float:
+    value = np.asarray(value)[()] if hasattr(value, "__array__") else value
+    if not isinstance(value, numbers.Real | Decimal | np.bool_):
+        raise InputError(f"give a number, text, a table or an array, not a {type(value).__name__}")
+    if not isinstance(cell := _as_cell(value), int | float):
+        raise InputError(f"a number must be finite, and this is {value}")
+    return cell + 0

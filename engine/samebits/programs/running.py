@@ -1,0 +1,185 @@
+"""Running a script as `python FILE` would, in a worker, and gathering what it gives."""
+
+import os
+import random  # noqa: TID251 (it is reseeded, and never drawn from)
+import sys
+import tempfile
+import warnings
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from unittest.mock import patch
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib import pyplot
+
+from samebits.base.errors import InputError
+from samebits.base.layout import SCENES
+from samebits.programs import session
+from samebits.programs.capturing import Capture
+from samebits.programs.keys import Program, ProgramScene
+from samebits.programs.recording import Recording
+from samebits.sandbox.places import find_error_place, with_place
+from samebits.scenes.content.comparing import Content, content_difference
+from samebits.scenes.content.recorded import Recorded
+from samebits.scenes.content.sketching import as_content, sketch_parts, with_prefix
+from samebits.scenes.context import Code
+from samebits.scenes.figures.stored_pictures import content_record, encode_pictures
+from samebits.scenes.results import Result
+
+_MAX_LOG_BYTES = 1 << 20
+_LOG_LINES_IN_AN_ERROR = 5
+_WARM_UP_SCRIPT = b"""\
+import matplotlib.pyplot as plt
+plt.plot([0, 1], label="a")
+plt.scatter([0], [1])
+plt.title("$x^2$")
+plt.legend()
+"""
+
+
+@cache
+def warm_up() -> None:
+    """Run a small script, so that matplotlib has loaded its fonts and its parser of maths."""
+    with tempfile.TemporaryDirectory() as folder:
+        code = Code("warm.py", "", folder, {"warm.py": _WARM_UP_SCRIPT}, None, "", (folder,))
+        run(ProgramScene(program=Program("warm.py")), code)
+
+
+def run(scene: ProgramScene, code: Code) -> Result:
+    """Run a script, and draw its figures."""
+    capture = Capture(scene, draws=True)
+    recording, content, log = _execute(scene, code, capture)
+    if not content:
+        raise InputError(
+            f"{code.name} shows, saves and leaves open no matplotlib figure, "
+            "and gives nothing to samebits.record"
+        )
+    record = content_record(content)
+    drawn = {label: figure.drawn for label, figure in capture.figures.items()}
+    return Result(
+        record,
+        recording.measures,
+        checkpoints={},
+        tolerances={},
+        recorded=Recorded(recording.texts, recording.tables),
+        arrays=recording.array_files(),
+        pictures=encode_pictures(scene, record, drawn),
+        log=log,
+    )
+
+
+def check_repeats(scene: ProgramScene, code: Code, first: Content) -> None:
+    """Run a script without drawing, and refuse it unless it gives the first run's content."""
+    _, content, _ = _execute(scene, code, Capture(scene, draws=False))
+    if difference := content_difference(first, content):
+        raise InputError(
+            f"{code.name} does not repeat: in a second run, {difference}.\n"
+            "    Seed what is random, as in np.random.default_rng(1) or seaborn's seed=1, and "
+            f"leave out the clock. To find the line, run: samebits audit {SCENES}/ID.toml"
+        )
+
+
+def _execute(scene: ProgramScene, code: Code, capture: Capture) -> tuple[Recording, Content, str]:
+    """Run the script. Gives what it recorded, the content of all that it gave, and its output."""
+    recording, log = Recording(), list[str]()
+    try:
+        with (
+            _output_kept(log),
+            _as_main_module(code, scene.program.arguments) as module,
+            session.begin(scene, recording),
+            capture.installed(),
+        ):
+            _run_text(code, module)
+    except MemoryError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise InputError(_describe_error(error, code, "".join(log))) from None
+    sketches = sketch_parts(recording.parts(), scene.program.tolerance)
+    for label, figure in capture.figures.items():
+        sketches += with_prefix(figure.sketches, f"figure {label}, " * (len(capture.figures) > 1))
+    return recording, as_content(sketches), "".join(log)
+
+
+def _run_text(code: Code, module: ModuleType) -> None:
+    """Run the bytes that were hashed. An exit with the status 0 is an ordinary end."""
+    compiled = compile(code.texts[code.name], str(module.__file__), "exec", dont_inherit=True)
+    try:
+        exec(compiled, vars(module))
+    except SystemExit as error:
+        if error.code not in (None, 0):
+            raise
+
+
+def _describe_error(error: BaseException, code: Code, log: str) -> str:
+    place = find_error_place(error, code.paths, code.folder) or code.name
+    message = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+    if isinstance(error, SyntaxError) and error.filename and error.lineno:
+        file = Path(os.path.relpath(error.filename, code.folder)).as_posix()
+        place, message = f"{file}:{error.lineno}", f"SyntaxError: {error.msg}"
+    last_lines = log.splitlines()[-_LOG_LINES_IN_AN_ERROR:]
+    printed = "".join(f"\n    it printed: {line[:200]}" for line in last_lines)
+    return with_place(place, message) + printed
+
+
+@contextmanager
+def _as_main_module(code: Code, arguments: tuple[str, ...]) -> Iterator[ModuleType]:
+    """Set the process up as a new Python would be, and afterwards undo what a script may do to it.
+
+    A forked worker has its parent's random state, under which an unseeded script would repeat.
+    """
+    path, module = Path(code.folder, code.name), ModuleType("__main__")
+    module.__file__, before = str(path), (set(sys.modules), sys.modules["__main__"])
+    random.seed()
+    np.random.seed()  # noqa: TID251
+    pyplot.switch_backend("agg")
+    with (
+        chdir(code.folder),
+        mpl.rc_context(fname=_style_file(code)),
+        warnings.catch_warnings(),
+        patch.object(sys, "argv", [code.name, *arguments]),
+        patch.object(sys, "path", [str(path.parent), *sys.path]),
+        patch.object(mpl, "use", lambda *_, **__: None),  # there is no screen for another back end
+    ):
+        sys.modules["__main__"] = module
+        try:
+            yield module
+        finally:
+            sys.modules["__main__"] = before[1]
+            for name in sys.modules.keys() - before[0]:
+                file = vars(sys.modules[name]).get("__file__") if sys.modules[name] else None
+                if str(file).startswith(code.paths):
+                    del sys.modules[name]
+
+
+def _style_file(code: Code) -> str | None:
+    """The matplotlibrc of the book's root, which `python FILE` would use."""
+    return str(path) if (path := Path(code.folder, "matplotlibrc")).is_file() else None
+
+
+@contextmanager
+def _output_kept(log: list[str]) -> Iterator[None]:
+    """Add to `log` the end of what this process and its children print in the block."""
+    with tempfile.TemporaryFile() as file:
+        saved = {number: os.dup(number) for number in (1, 2)}
+        _flush()
+        for number in saved:
+            os.dup2(file.fileno(), number)
+        try:
+            yield
+        finally:
+            _flush()
+            for number, original in saved.items():
+                os.dup2(original, number)
+                os.close(original)
+            file.seek(max(file.seek(0, os.SEEK_END) - _MAX_LOG_BYTES, 0))
+            log.append(file.read().decode(errors="replace"))
+
+
+def _flush() -> None:
+    with suppress(ValueError):  # the script has closed it
+        sys.stdout.flush()
+        sys.stderr.flush()

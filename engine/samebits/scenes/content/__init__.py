@@ -1,0 +1,1 @@
+"""What a run records beside its measures, and pinning all that by content and not by bytes."""
