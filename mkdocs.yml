@@ -66,10 +66,14 @@ nav:
       - warehouse.md
       - foraging.md
       - kalman.md
+      - ising.md
   - findings.md
   - gallery.md
   - Manual:
       - manual/tutorial.md
+      - manual/adopting.md
+      - manual/programs.md
+      - manual/content-pins.md
       - manual/figures.md
       - manual/claims.md
       - manual/patterns.md

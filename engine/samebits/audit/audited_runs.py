@@ -1,8 +1,10 @@
 """The worker's side of an audit: run a scene step by step, and log a digest of each step."""
 
 import inspect
+import io
 import sys
 from collections.abc import Iterator
+from contextlib import redirect_stderr
 from typing import Any
 
 import msgspec
@@ -17,10 +19,12 @@ from samebits.exact import canonical
 from samebits.models import importing, loading
 from samebits.sandbox import worker_main
 from samebits.scenes import command_log, registry
+from samebits.scenes.content.comparing import Content
 from samebits.scenes.context import Context
 from samebits.scenes.key_types import Measures
 from samebits.scenes.keys import Scene
 from samebits.scenes.tolerances import Tolerances
+from samebits.scenes.world import FinishedWorld
 
 _MAX_ELEMENTS = 100_000
 _MAX_SHOWN_CHARACTERS = 60
@@ -32,6 +36,8 @@ class RunLog(msgspec.Struct):
     digests: list[str] = []
     measures: list[Measures] = []
     """The measures at each step, if the model has tolerances."""
+    contents: list[Content] = []
+    """The content of each run of a program, which is compared in place of digests and measures."""
     tolerances: Tolerances | None = None
     failure: str | None = None
     fields: dict[str, tuple[str, str]] = {}
@@ -86,7 +92,10 @@ def follow_runs(
 
 
 def _follow_run(scene: Scene, context: Context, log: RunLog, stop_at: int | None) -> None:
-    world = registry.source_of(scene).start(scene, context)
+    with redirect_stderr(io.StringIO()):  # a program's output would be passed on many times
+        world = registry.source_of(scene).start(scene, context)
+    if isinstance(world, FinishedWorld) and (content := world.record().content) is not None:
+        log.contents.append(content)
     has_tolerances = world.tolerances is not None
     for step in range(scene.steps + 1):
         world.step(1 if step else 0)  # the first digest is of the start
@@ -111,7 +120,7 @@ def _leaf_fields(value: Any, path: str) -> Iterator[tuple[str, tuple[str, str]]]
 
 def _global_state(context: Context) -> Iterator[tuple[tuple[str, str], str]]:
     """Yield a digest of each value that a model's modules, classes and default arguments hold."""
-    for code in context.codes.values():
+    for code in (code for code in context.codes.values() if not code.script_paths):
         loading.load_class(code)
         package = importing.package_of(code)
         for key, module in list(sys.modules.items()):

@@ -20,6 +20,7 @@ from samebits.audit.determinism_lint import find_suspects
 from samebits.base.errors import InputError
 from samebits.base.installation import cores
 from samebits.sandbox import workers
+from samebits.scenes.content.comparing import Content, content_difference
 from samebits.scenes.isolation import Library, task_for
 from samebits.scenes.keys import Scene
 from samebits.scenes.tolerances import Tolerances, is_close
@@ -55,7 +56,8 @@ class Finding(msgspec.Struct):
     """The panel or arm, if there are several."""
     step: int
     field: str
-    values: tuple[str, str]
+    values: tuple[str, str] | None
+    """None for a program, whose `field` says how far it moved."""
     cause: str
     suspects: list[str]
 
@@ -73,9 +75,10 @@ class AuditReport(msgspec.Struct):
     """Whether the models have no tolerances."""
 
 
+_NOT_AGAIN = "unknown, as it did not differ a second time"
 _PROCESS_STATE = "the clock, global random state, or an object's address"
 _KEPT_STATE = "state that outlives a run, in a module, a class or a default argument"
-_FRESH = Variation("a fresh process", _PROCESS_STATE, ("clock", "random"))
+_FRESH = Variation("a fresh process", _PROCESS_STATE, ("clock", "random", "unseeded"))
 
 
 def _variation_groups(empty: Path) -> list[list[Variation]]:
@@ -135,6 +138,7 @@ class _Auditor:
         self._task = task_for(follow_runs, scene, context, None, steps=steps)
         self.tolerances: Tolerances | None = None
         self.untried: list[str] = []
+        self.is_script = any(code.script_paths for code in context.codes.values())
         self.linted = [found for code in context.codes.values() for found in find_suspects(code)]
 
     def run(self, variations: list[Variation], stop_at: int | None = None) -> _Logs:
@@ -153,6 +157,9 @@ class _Auditor:
 
     def first_difference(self, base: RunLog, other: RunLog, variation: Variation) -> int | None:
         """Return the index of the first step at which two logs differ, or None."""
+        if base.contents:
+            runs = enumerate(zip_longest(base.contents, other.contents, fillvalue=Content()))
+            return next((i for i, pair in runs if content_difference(*pair)), None)
         if variation.imitates_machine and self.tolerances is not None:
             pairs = enumerate(zip_longest(base.measures, other.measures))
             return next((i for i, pair in pairs if None in pair or self._far_measures(*pair)), None)
@@ -187,15 +194,24 @@ class _Auditor:
         run, and the step within that run.
         """
         fresh, varied = self.run([_FRESH, variation], step)
-        if fresh.digests != base.digests[: step + 1] and variation is not _FRESH:
+        if (
+            self.first_difference(base, fresh, _FRESH) in range(step + 1)
+            and variation is not _FRESH
+        ):
             # The baseline differs from itself, so the variation was not to blame.
             variation, varied = _FRESH, next(self.run([_FRESH], step))
         a, b = fresh.fields, varied.fields
         fields = [path for path in a | b if a.get(path) != b.get(path)]
         if variation.imitates_machine and self.tolerances is not None and not varied.failure:
             fields = self._far_measures(fresh.measures[-1], varied.measures[-1])
-        field = fields[0] if fields else "unknown, as it did not differ a second time"
-        values = a.get(field, ("", "absent"))[1], b.get(field, ("", "absent"))[1]
+        field = fields[0] if fields else _NOT_AGAIN
+        values: tuple[str, str] | None = (
+            a.get(field, ("", "absent"))[1],
+            b.get(field, ("", "absent"))[1],
+        )
+        if fresh.contents and not varied.failure:
+            moved = content_difference(fresh.contents[-1], varied.contents[-1])
+            field, values = moved or _NOT_AGAIN, None
         if varied.failure:
             field, values = "the run itself", ("it goes on", varied.failure)
         suspects = dict.fromkeys([*base.suspects, *self.linted])
@@ -216,8 +232,10 @@ def audit(scene: Scene, library: Library, steps: int | None = None) -> AuditRepo
     passed: list[str] = []
     with tempfile.TemporaryDirectory() as empty:
         groups = _variation_groups(Path(empty))
-        if auditor.access.inputs:  # they are named from the book's root, so it must stay there
+        if auditor.access.inputs or auditor.is_script:  # both need to run in the book's root
             groups = [[each for each in group if not each.folder] for group in groups]
+        if auditor.is_script:  # which a build gives a process of its own
+            groups = [[e for e in group if "prior_seed" not in e.keywords] for group in groups]
         with closing(auditor.run([_FRESH, *map(_combine, groups)])) as logs:
             if (base := next(logs)).failure:
                 raise InputError(base.failure)

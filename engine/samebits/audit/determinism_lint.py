@@ -41,10 +41,14 @@ _ADVICE = {
     "folder": "looks at the current folder: use Path(__file__).parent",
     "zone": "may depend on the time zone",
     "threads": "depends on the count of threads",
+    "unseeded": "is random, and has no seed",
     "kept": "is changed by a run and kept for the next: set it in __init__",
-    "file": "is not declared: add it to `inputs` or `environment` in [model]",
+    "file": "is not declared: add it to `inputs` or `environment` in the scene",
 }
 """What to say of each kind of suspect. `audited_runs` finds the last two as the model runs."""
+_SEEDING_CALLS = re.compile(r"(numpy\.)?random\.seed")
+_BOOTSTRAPPING = re.compile(r"seaborn\.(bar|point|line|reg|lm)plot")
+_SEED_KEYWORDS = {"seed", "errorbar", "ci", "random_state", "rng"}
 _UNSTABLE_SORTS = ("argsort", "argpartition", "sort_values")
 _ORDER_SENSITIVE = ("list", "tuple", "enumerate", "iter", "zip", "sum", "min", "max", "join")
 
@@ -61,7 +65,7 @@ class Suspect(NamedTuple):
 
 
 def find_suspects(code: Code) -> Iterator[Suspect]:
-    """Yield the suspects in a model's Python files, in the order of their lines."""
+    """Yield the suspects in a model's Python files or a script, in the order of their lines."""
     for file, tree in code.trees():
         names, sets = _imported_names(tree), _names_of_sets(tree)
         found: list[tuple[Any, str]] = [
@@ -69,8 +73,38 @@ def find_suspects(code: Code) -> Iterator[Suspect]:
             for node in ast.walk(tree)
             if (kind := _kind_of(node, names, sets))
         ]
+        if code.script_paths:
+            found = [*_for_script(found, names), *_unseeded_library_calls(tree, names)]
         for shown, kind in sorted(found, key=lambda pair: pair[0].lineno):
             yield Suspect(kind, f"{file}:{shown.lineno}", ast.unparse(shown)[:60])
+
+
+def _for_script(found: list[tuple[Any, str]], names: dict[str, str]) -> Iterator[tuple[Any, str]]:
+    """Keep what matters in a script, which may seed the global random state and then use it."""
+    called = [_full_name(node, names) for node, _ in found]
+    seeded = tuple(name.removesuffix("seed") for name in called if _SEEDING_CALLS.fullmatch(name))
+    for (node, kind), name in zip(found, called, strict=True):
+        if kind != "random":
+            yield node, kind
+        elif not name.startswith(seeded) or name.endswith(("default_rng", "RandomState", "Random")):
+            yield node, "unseeded"
+
+
+def _unseeded_library_calls(tree: ast.Module, names: dict[str, str]) -> Iterator[tuple[Any, str]]:
+    """Yield seaborn's calls that bootstrap, and samples of pandas and scipy, without a seed."""
+    for call in (node for node in ast.walk(tree) if isinstance(node, ast.Call)):
+        name = _full_name(call.func, names)
+        is_random = _BOOTSTRAPPING.fullmatch(name) or _last_name(call.func) in ("sample", "rvs")
+        if is_random and not _SEED_KEYWORDS & {keyword.arg for keyword in call.keywords}:
+            yield call.func, "unseeded"
+
+
+def _full_name(function: ast.AST, names: dict[str, str]) -> str:
+    """Return a function's name with its module. `names` are the imported names."""
+    first, dot, rest = ast.unparse(function).partition(".")
+    # A name that was not imported is a local one, as in `random = streams["x"]`.
+    prefix = "" if first in ("hash", "id") else "local:"
+    return names.get(first, prefix + first) + dot + rest
 
 
 def find_definition(code: Code, name: str) -> str:
@@ -147,10 +181,7 @@ def _kind_of(node: ast.AST, names: dict[str, str], sets: set[str]) -> str | None
         case ast.Call(func=function):
             if _last_name(function) in _UNSTABLE_SORTS and not _asks_for_stable(node):
                 return "sort"
-            first, dot, rest = ast.unparse(function).partition(".")
-            # A name that was not imported is a local one, as in `random = streams["x"]`.
-            prefix = "" if first in ("hash", "id") else "local:"
-            name = names.get(first, prefix + first) + dot + rest
+            name = _full_name(function, names)
             kind = next((k for k in _SUSPECT_CALLS if re.fullmatch(_SUSPECT_CALLS[k], name)), None)
             return "random" if kind == "generator" and not (node.args or node.keywords) else kind
         case ast.BinOp(op=ast.MatMult()):

@@ -37,18 +37,21 @@ def _format_report(report: AuditReport) -> Iterator[str]:
     if found := report.finding:
         yield "DIFFERENT"
         yield f"variation: {found.variation}"
-        yield f"first step: {found.step}" + f", in {found.run}" * bool(found.run)
-        yield f"field: {found.field}"
-        yield f"values: {found.values[0]}, and then {found.values[1]}"
+        if found.values:
+            yield f"first step: {found.step}" + f", in {found.run}" * bool(found.run)
+            yield f"field: {found.field}"
+            yield f"values: {found.values[0]}, and then {found.values[1]}"
+        else:
+            yield f"difference: {found.field}" + f", in {found.run}" * bool(found.run)
         yield f"likely cause: {found.cause}"
         yield from (f"  {suspect}" for suspect in found.suspects)
     else:
         yield "IDENTICAL"
-        yield f"{report.steps:,} steps, with: {', '.join(report.passed)}"
-        if not report.exact:
+        yield f"{report.steps:,} steps, " * bool(report.steps) + f"with: {', '.join(report.passed)}"
+        if report.steps and not report.exact:
             yield "The last two compare only its measures, within their tolerances."
     if report.untried:
-        yield f"not tried, as the model failed with it: {', '.join(report.untried)}"
+        yield f"not tried, as the code failed with it: {', '.join(report.untried)}"
     if report.suspects:
         yield "worth a look:"
         yield from (f"  {suspect}" for suspect in report.suspects)

@@ -5,6 +5,7 @@ and use it again. One that is met again unchanged, such as one saved in two form
 """
 
 import io
+import itertools
 import os
 import re
 import tempfile
@@ -82,6 +83,9 @@ class Capture:
         def note_animation(animation: Any, fig: Any, *rest: Any, **options: Any) -> None:
             start_animation(animation, fig, *rest, **options)
             capture._waiting[fig] = animation
+            is_limited = options.get("save_count") or rest[4:]
+            if isinstance(animation.new_frame_seq(), itertools.count) and not is_limited:
+                raise InputError("this animation has no end: give FuncAnimation its `frames`")
 
         with ExitStack() as stack:
             for owner, name, replacement in (
@@ -156,7 +160,8 @@ class Capture:
             def finish(self) -> None:
                 pass
 
-        _save_animation(animation, os.devnull, Writer())
+        with patch.object(figure.canvas, "draw_idle", lambda: None):  # it would draw each twice
+            _save_animation(animation, os.devnull, Writer())
         self._animated.add(figure)
         self._keep(figure, stem, Captured(sketches, Drawn(frames)))
 

@@ -112,7 +112,7 @@ def _columns_of(value: Any) -> Mapping[Any, Any] | None:
         value = value.to_frame()
     if hasattr(value, "reset_index") and hasattr(value, "columns"):
         index = value.index
-        is_counter = not any(index.names) and index.dtype.kind in "iu"
+        is_counter = not any(index.names) and set(index) == set(range(len(index)))
         frame = value if is_counter else value.reset_index()
         names = [
             " ".join(map(str, n)).strip() if isinstance(n, tuple) else n for n in frame.columns
@@ -171,6 +171,8 @@ def _as_cell(value: Any) -> Cell:
 def _as_text(text: str) -> str:
     if len(text) > MAX_TEXT:
         raise InputError(f"a text has at most {MAX_TEXT:,} characters")
+    if re.search("[\ud800-\udfff]", text):
+        raise InputError(f"{text[:40]!r} is not valid Unicode")
     return str(text)
 
 

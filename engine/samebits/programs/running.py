@@ -17,7 +17,6 @@ import numpy as np
 from matplotlib import pyplot
 
 from samebits.base.errors import InputError
-from samebits.base.layout import SCENES
 from samebits.programs import session
 from samebits.programs.capturing import Capture
 from samebits.programs.keys import Program, ProgramScene
@@ -79,7 +78,7 @@ def check_repeats(scene: ProgramScene, code: Code, first: Content) -> None:
         raise InputError(
             f"{code.name} does not repeat: in a second run, {difference}.\n"
             "    Seed what is random, as in np.random.default_rng(1) or seaborn's seed=1, and "
-            f"leave out the clock. To find the line, run: samebits audit {SCENES}/ID.toml"
+            "leave out the clock. To find the line, give this scene to: samebits audit"
         )
 
 

@@ -1,0 +1,115 @@
+"""Results that are kept in the repository."""
+
+import shutil
+
+import pytest
+
+from samebits.base import installation
+from samebits.book.book import Book
+from samebits.book.cache import pruning
+from tests.book.test_keys import SOUP
+from tests.programs.script_book import ScriptBook
+
+BODY = """
+    import helper, pathlib
+    with open({marks!r}, "a") as marks:
+        marks.write("x")
+    plt.plot([helper.X, float(pathlib.Path("data/v.txt").read_text())])
+    samebits.record(v=helper.X, t={{"a": [1]}}, array=np.arange(3.0))
+"""
+
+
+@pytest.fixture
+def frozen(scripts, tmp_path):
+    """A fresh clone of a book with a frozen program. `runs()` counts its runs since."""
+    marks = tmp_path / "marks"
+    scripts.write("scripts/helper.py", "X = 1")
+    scripts.write("data/v.txt", 2)
+    scripts.program(BODY.format(marks=str(marks)), top="freeze = true", inputs=["data/*.txt"])
+    scripts.accept()
+    ignored = shutil.ignore_patterns(".samebits")
+    clone = ScriptBook(shutil.copytree(scripts.root, tmp_path / "clone", ignore=ignored))
+    marks.write_text("")
+    clone.runs = lambda: len(marks.read_text())
+    return clone
+
+
+def test_a_clone_on_another_machine_runs_nothing(frozen, monkeypatch):
+    monkeypatch.setattr(installation, "engine_key", lambda: installation.EngineKey("a", "b", "c"))
+    monkeypatch.setenv("TZ", "AAA-3")
+    frozen.write("scripts/unrelated.py", "")
+    verdict = frozen.check()
+    assert (verdict.errors, sorted(verdict.pictures), frozen.runs()) == (
+        [],
+        ["array.csv", "png", "t.csv"],
+        0,
+    )
+    body = "samebits.record(sum=samebits.result('x')['array'].sum())"
+    frozen.program(body, "later", inputs=["scene:x"])
+    assert (frozen.render("later").measures, frozen.runs()) == ({"sum": 3}, 0)
+
+
+@pytest.mark.parametrize(
+    ("name", "added", "words"),
+    [
+        ("scripts/x.py", "# a note\n", "the scene, its code"),
+        ("docs_scenes/x.toml", "parameters = { a = 1 }\n", "the scene has changed"),
+        ("scripts/helper.py", " + 0", "scripts/helper.py changed"),
+        ("data/v.txt", ".0", "data/v.txt changed"),
+        ("data/new.txt", "", "the files that match data/*.txt changed"),
+        ("pins/frozen/x/result.json", " ", "damaged"),
+    ],
+)
+def test_it_lapses_with_the_scene_its_code_or_its_inputs(frozen, name, added, words):
+    with (frozen.root / name).open("a") as file:
+        file.write(added)
+    assert words in frozen.check().drift.text
+    assert frozen.runs() == 2
+    assert frozen.accept() == ["x"]
+    shutil.rmtree(frozen.root / ".samebits")
+    assert (frozen.check().errors, frozen.runs()) == ([], 2)
+
+
+def test_it_is_checked_against_its_pin_its_claims_and_its_checksums(frozen):
+    with (frozen.root / "docs_scenes/x.toml").open("a") as scene:
+        scene.write("[claims]\nmeasures = { v = 2 }")
+    pin = frozen.root / "pins/figures/x.toml"
+    pin.write_text(pin.read_text().replace("the number v", "the number w"))
+    verdict = frozen.check()
+    assert (len(verdict.false_claims), verdict.drift.layer, frozen.runs()) == (1, "state", 0)
+    verdict.pictures["png"].write_bytes(b"")
+    assert frozen.check().pictures["png"].stat().st_size
+    assert frozen.said == ["render x: its frozen result is damaged"]
+
+
+def test_a_thaw_shows_what_a_library_has_changed(scripts, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(scripts.root.parent / "library"))
+    scripts.write("../library/tools.py", "X = 1")
+    scripts.program("import tools; samebits.record(v=tools.X)", top="freeze = true")
+    body = "samebits.record(v=samebits.result('x')['v'])"
+    scripts.program(body, "later", inputs=["scene:x"])
+    scripts.accept("*")
+    assert scripts.check(thaw=True).errors == []
+    scripts.write("../library/tools.py", "X = 2")
+    for name in ("x", "later"):
+        assert scripts.check(name, thaw=True).drift
+        assert scripts.check(name).errors == []
+
+
+def test_automata_freeze_with_the_claims_that_need_running(scripts, monkeypatch):
+    block = SOUP.replace("random = 0.4", 'rle = "2o$2o!"')
+    scripts.write("docs_scenes/x.toml", f"freeze = true\n{block}[claims]\nperiod = 1")
+    scripts.accept()
+    shutil.rmtree(scripts.root / ".samebits")
+    with monkeypatch.context() as patch:
+        patch.delattr("samebits.book.cache.entries.call_each")
+        assert scripts.check().errors == []
+    scripts.write("docs_scenes/x.toml", f"freeze = true\n{block}[claims]\nperiod = 2")
+    assert scripts.check().false_claims
+
+
+def test_prune_removes_a_frozen_result_only_when_the_scene_no_longer_asks_for_it(frozen):
+    assert pruning.orphans(Book(frozen.root)) == []
+    scene = frozen.root / "docs_scenes/x.toml"
+    scene.write_text(scene.read_text().replace("freeze = true", ""))
+    assert set(pruning.orphans(Book(frozen.root))) == set(frozen.root.glob("pins/frozen/x/*"))

@@ -1,0 +1,112 @@
+import datetime
+from collections import namedtuple
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+from samebits.base.errors import InputError
+from samebits.programs.recording import Recording
+from samebits.scenes.content.csv_files import columns_as_csv
+from samebits.scenes.content.feeds import Feed
+
+TABLE = {"kind": ["a", "b"], "n": [1, 2], "mean": [0.1, None]}
+Row = namedtuple("Row", list(TABLE))
+ROWS = [("a", 1, 0.1), ("b", 2, np.nan)]
+
+
+def recorded(value):
+    (recording := Recording()).add("x", value)
+    return recording
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        TABLE,
+        {"kind": np.array(["a", "b"]), "n": range(1, 3), "mean": np.float32([0.1, np.nan])},
+        [Row(*row)._asdict() for row in ROWS],
+        [Row(*row) for row in ROWS],
+        [{"kind": "a", "n": 1, "mean": 0.1}, {"kind": "b", "n": 2}],
+        np.array(ROWS, [("kind", "U1"), ("n", "i4"), ("mean", "f8")]),
+        pd.DataFrame(TABLE),
+        pd.DataFrame(TABLE).set_index("kind"),
+        pd.DataFrame(TABLE).set_index(["kind", "n"])["mean"],
+        pd.DataFrame(TABLE).convert_dtypes().astype({"kind": "category"}),
+        pl.DataFrame(TABLE),
+    ],
+    ids=range(11),
+)
+def test_each_form_of_a_table_gives_the_same_columns(table):
+    assert repr(recorded(table).tables) == repr({"x": TABLE})
+
+
+@pytest.mark.parametrize(
+    ("value", "table"),
+    [
+        ({"a": 1, "b": np.inf}, {"name": ["a", "b"], "value": [1, "inf"]}),
+        ({"a": {"m": 1}, "b": {"m": True}}, {"name": ["a", "b"], "m": [1, True]}),
+        (np.arange(4).reshape(2, 2), {"0": [0, 2], "1": [1, 3]}),
+        ([["a", 1], ["b", 2]], {"0": ["a", "b"], "1": [1, 2]}),
+        (np.ma.array([1.0, 2.0], mask=[0, 1]), {"x": [1.0, None]}),
+        ({"day": [datetime.date(2020, 1, 2)]}, {"day": ["2020-01-02"]}),
+        (pd.Series([5, 6], index=[10, 20], name="v"), {"index": [10, 20], "v": [5, 6]}),
+        (pd.DataFrame({"v": [1.5]}).agg(["min"]), {"index": ["min"], "v": [1.5]}),
+    ],
+    ids=range(8),
+)
+def test_other_tables(value, table):
+    assert repr(recorded(value).tables) == repr({"x": table})
+
+
+@pytest.mark.parametrize(
+    ("value", "number"),
+    [(np.int8(3), 3), (np.array(2.5), 2.5), (np.True_, 1), (Fraction(1, 4), 0.25), (2**70, 2**70)],
+)
+def test_numbers_become_pythons(value, number):
+    assert repr(recorded(value).measures) == repr({"x": number})
+
+
+@pytest.mark.parametrize(
+    ("value", "words"),
+    [
+        (np.inf, "finite"),
+        (1j, "not a complex"),
+        (None, "not a NoneType"),
+        ({1, 2}, "not a set"),
+        ([[1], [1, 2]], "rows differ in length"),
+        ({"a": [1], "b": [1, 2]}, "columns differ in length"),
+        ({"a": [1], "b": 2}, "a list for each column"),
+        ({"a": [[1]]}, "not a list"),
+        ({"a": range(10**6 + 1)}, "at most 1,000,000 cells"),
+        ("\udc80", "Unicode"),
+    ],
+    ids=range(10),
+)
+def test_what_cannot_be_kept_is_refused(value, words):
+    with pytest.raises(InputError, match=words):
+        recorded(value)
+
+
+def test_another_scene_gets_copies_with_their_types():
+    recording, array = recorded(TABLE | {"far": [1.0, -np.inf]}), np.ones((2, 2, 2), np.float32)
+    recording.add("cube", array)
+    array[:] = 0
+    fed = Feed({}, {}, recording.tables, recording.array_files()).as_mapping()
+    assert (fed["cube"].dtype, fed["cube"].sum()) == (np.float32, 8)
+    expected = pd.DataFrame(TABLE | {"far": [1.0, -np.inf]})
+    pd.testing.assert_frame_equal(pd.DataFrame(fed["x"]), expected)
+
+
+def test_text_in_a_csv_is_no_formula():
+    table = {"=head": ["@SUM(A1)", "-inf", -1, None, True]}
+    assert columns_as_csv(table).split() == [
+        b"'=head",
+        b"'@SUM(A1)",
+        b"-inf",
+        b"-1",
+        b'""',
+        b"true",
+    ]
