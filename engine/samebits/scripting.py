@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from samebits.base.errors import InputError
-from samebits.programs import session
-from samebits.programs.recording import Recording
 from samebits.scenes.content import feeds
 lazy from samebits.book.cache.feeding import feed_of
+lazy from samebits.programs import session
+lazy from samebits.programs.recording import Recording
 
 
 def record(**values: Any) -> None:

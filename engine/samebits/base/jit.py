@@ -37,7 +37,7 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "boundscheck": CHECKED} | num
 _INLINED = _OPTIONS | {"forceinline": True}
 _VERSIONS = sys.version, llvmlite.__version__, numba.__version__, numpy.__version__
 _CACHE = installation.cache_folder("compiled")
-_IMPORT = re.compile(r"\n *from (samebits[\w.]*) import (\([^)]*\)|.*)")
+_IMPORT = re.compile(r"\n *(?:lazy )?from (samebits[\w.]*) import (\([^)]*\)|.*)")
 
 if numba.config.DISABLE_JIT:
     raise InputError("kernels only run compiled: unset NUMBA_DISABLE_JIT")

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from samebits.programs.keys import ProgramScene
-lazy from samebits.programs.recording import Recording
+from samebits.programs.recording import Recording
 
 
 class Session(NamedTuple):

@@ -78,7 +78,10 @@ class ProgramSource(Source[ProgramScene]):
         return [scene.program.file]
 
     def read_code(self, name: str, root: Path, with_data: bool) -> Code:
-        """The script. It may read its folder, but of one that the book shares only the modules."""
+        """The script. It may read its folder, but of one that the book shares only the modules.
+
+        It may also read a matplotlibrc in the root, as `python FILE` would.
+        """
         path = Path(os.path.realpath(root), name)
         if not path.is_file():
             scripts = (p.relative_to(root).as_posix() for p in root.glob(f"*/{path.name[:1]}*.py"))
@@ -87,7 +90,8 @@ class ProgramSource(Source[ProgramScene]):
             )
         is_shared = Path(name).parent.as_posix() in (".", SCENES, "docs")
         beside = importable_paths(str(path.parent)) if is_shared else [str(path.parent)]
-        paths = tuple(sorted(set(beside)))
+        style = Path(os.path.realpath(root), "matplotlibrc")
+        paths = tuple(sorted({*beside, *[str(style)] * style.is_file()}))
         return Code(name, name, os.path.realpath(root), {name: files.read(path)}, None, "", paths)
 
     def inputs(self, scene: ProgramScene) -> Sequence[str]:

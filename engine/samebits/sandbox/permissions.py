@@ -95,6 +95,8 @@ class Permissions:
                 self._add_editable(Zone.LIBRARY, filter(_looks_editable, [folder]))
         self._add_editable(Zone.LIBRARY, list(self._library_paths()))
         self._add_editable(Zone.CODE, access.code_paths)
+        # Python lists a script's folder to import the modules beside it.
+        self.listable.update(os.path.dirname(p) for p in access.code_paths if p.endswith(".py"))
         for pattern in access.inputs:
             self._add(Zone.INPUT, trace.matching_paths(pattern, Path(self.root)), self.root)
             self._add(Zone.INPUT, trace.matching_files(pattern, Path(self.root)), self.root)

@@ -74,7 +74,9 @@ class Catalogue:
     @contextmanager
     def _transaction(self, writes: bool = False) -> Iterator[sqlite3.Connection]:
         try:
-            with closing(sqlite3.connect(self.path, _SECONDS_TO_WAIT, isolation_level=None)) as db:
+            with closing(
+                sqlite3.connect(self.path, timeout=_SECONDS_TO_WAIT, isolation_level=None)
+            ) as db:
                 db.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
                 yield db
                 db.execute("COMMIT")

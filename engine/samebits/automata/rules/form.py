@@ -5,8 +5,6 @@ Each back end has a table from the type of a form to the code that runs it. The 
 are in `forms.py`, and override only the answers in which they differ from these.
 """
 
-from __future__ import annotations
-
 from typing import Any, Literal
 
 from samebits.automata.rules.form_states import FormState

@@ -5,8 +5,6 @@ The order of `numbers`, and so of each state's fields, is a part of the hash for
 change.
 """
 
-from __future__ import annotations
-
 import copy
 from dataclasses import dataclass, field
 from typing import Self
@@ -14,6 +12,9 @@ from typing import Self
 lazy import numpy as np
 
 lazy from samebits.base.arrays import Ints
+
+type _Cells = Ints
+"""A dataclass would evaluate the bare annotation, and so load numpy."""
 
 
 def _integers(values: object) -> Ints:
@@ -112,7 +113,7 @@ class Cursor(FormState):
 class Rings(FormState):
     """How far a layered rule has grown from `origins`, the sorted cells of its first ring."""
 
-    origins: Ints = field(default_factory=lambda: _integers([]))
+    origins: _Cells = field(default_factory=lambda: _integers([]))
     """The array is replaced and never changed, so copies share it."""
     written: int = 0
     """The number of the last ring that has been written."""

@@ -1,7 +1,5 @@
 """The forms that rule families compile to and back ends run. `form.py` explains what a form is."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 

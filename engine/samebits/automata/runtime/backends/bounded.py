@@ -28,6 +28,8 @@ SECONDS_TO_TEST = 60.0
 _FIRST_GPU_COST = 25_000_000
 """The nanoseconds that a generation is assumed to take on a GPU, until one has been timed."""
 _Key = tuple[object, ...]
+type _GpuOrNone = Gpu | None
+"""A dataclass would evaluate the bare annotation, and so load wgpu."""
 
 
 @dataclass(frozen=True)
@@ -35,8 +37,8 @@ class Hardware:
     """What a world may use: threads, and either a GPU or the means to look for one."""
 
     threads: int
-    gpu: Gpu | None = None
-    find_gpu: Callable[[bool], Gpu | None] | None = None
+    gpu: _GpuOrNone = None
+    find_gpu: Callable[[bool], _GpuOrNone] | None = None
     """Called if a GPU might pay, with whether there is time for an adapter's self-test."""
 
     @property
