@@ -192,9 +192,7 @@ class Capture:
         inches, width = figure.get_size_inches(), self._scene.figure.width
         dpi = (width + 0.01) / inches[0] if width else _DEFAULT_DPI
         check_size(*(int(side * dpi) for side in inches))
-        data = self._save(
-            figure, format="png", dpi=dpi, pil_kwargs={"compress_level": 0}, **options
-        )
+        data = self._save(figure, format="tiff", dpi=dpi, **options)
         image: Image.Image = Image.open(io.BytesIO(data))
         if image.getchannel("A").getextrema() != (255, 255):
             image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image)

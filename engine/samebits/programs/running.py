@@ -10,6 +10,7 @@ from contextlib import chdir, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from types import ModuleType
+from typing import cast
 from unittest.mock import patch
 
 import matplotlib as mpl
@@ -19,7 +20,7 @@ from matplotlib import pyplot
 from samebits.base.errors import InputError
 from samebits.programs import session
 from samebits.programs.capturing import Capture
-from samebits.programs.keys import Program, ProgramScene
+from samebits.programs.keys import ProgramScene
 from samebits.programs.recording import Recording
 from samebits.sandbox.places import find_error_place, with_place
 from samebits.scenes.content.comparing import Content, content_difference
@@ -27,6 +28,7 @@ from samebits.scenes.content.recorded import Recorded
 from samebits.scenes.content.sketching import as_content, sketch_parts, with_prefix
 from samebits.scenes.context import Code
 from samebits.scenes.figures.stored_pictures import content_record, encode_pictures
+from samebits.scenes.reading import parsing
 from samebits.scenes.results import Result
 
 _MAX_LOG_BYTES = 1 << 20
@@ -37,6 +39,7 @@ plt.plot([0, 1], label="a")
 plt.scatter([0], [1])
 plt.title("$x^2$")
 plt.legend()
+plt.colorbar(plt.imshow([[0, 1]]))
 """
 
 
@@ -45,7 +48,8 @@ def warm_up() -> None:
     """Run a small script, so that matplotlib has loaded its fonts and its parser of maths."""
     with tempfile.TemporaryDirectory() as folder:
         code = Code("warm.py", "", folder, {"warm.py": _WARM_UP_SCRIPT}, None, "", (folder,))
-        run(ProgramScene(program=Program("warm.py")), code)
+        keys = {"program": {"file": code.name}, "figure": {"width": 200}}
+        run(cast(ProgramScene, parsing.from_data(keys)), code)
 
 
 def run(scene: ProgramScene, code: Code) -> Result:

@@ -10,6 +10,7 @@ The fork server of multiprocessing does not suit: it is shared with the user's S
 caller's environment, and imports the caller's main module in each child.
 """
 
+import gc
 import os
 import select
 import shutil
@@ -20,7 +21,7 @@ import subprocess
 import sys
 import threading
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from pkgutil import resolve_name
@@ -28,6 +29,7 @@ from typing import Any, NoReturn
 
 import msgspec
 
+from samebits.sandbox.messages import Request
 lazy from samebits.sandbox.worker_main import serve
 
 _REPORT = struct.Struct("i")
@@ -72,18 +74,16 @@ def _server_for(environment: Mapping[str, str]) -> socket.socket:
 class ForkedWorker:
     """The caller's handle on a forked worker, with the same methods as `subprocess.Popen`.
 
-    `folder` holds the worker's request. The server first calls the functions that `warm_up` names.
+    `folder` holds the request. The server first calls its `warm_up`, and imports its function.
     """
 
-    def __init__(
-        self, folder: Path, warm_up: Sequence[str], environment: Mapping[str, str]
-    ) -> None:
+    def __init__(self, folder: Path, request: Request, environment: Mapping[str, str]) -> None:
         self._socket, remote_end = _socket_pair()
         self._reports: list[int] = []
         """What the monitor has sent so far: the worker's process id, and then its exit status."""
         with remote_end, _SERVERS_LOCK:
-            request = msgspec.json.encode((str(folder), warm_up))
-            socket.send_fds(_server_for(environment), [request], [remote_end.fileno()])
+            names = msgspec.json.encode((str(folder), request.warm_up, request.function))
+            socket.send_fds(_server_for(environment), [names], [remote_end.fileno()])
 
     def wait(self, timeout: float) -> int:
         """Return the worker's exit status, or raise `TimeoutExpired` after `timeout` seconds."""
@@ -117,11 +117,13 @@ def main() -> NoReturn:
     # OpenBLAS has threads by then, and handlers that make them safe to fork.
     warnings.filterwarnings("ignore", "This process .* is multi-threaded", DeprecationWarning)
     while (received := socket.recv_fds(requests, _MAX_REQUEST_BYTES, 1))[0]:
-        folder, warm_up = msgspec.json.decode(received[0])
+        folder, warm_up, function = msgspec.json.decode(received[0])
         with socket.socket(fileno=received[1][0]) as caller:
-            for name in warm_up:
-                with suppress(Exception):  # the worker calls it too, and reports the failure
+            with suppress(Exception):  # the worker does the same, and reports the failure
+                for name in warm_up:
                     resolve_name(name)()
+                resolve_name(function)
+            gc.freeze()  # or a worker's first collection would copy every page that it shares
             if os.fork() == 0:
                 requests.close()
                 _monitor(caller, Path(folder), serve_task)

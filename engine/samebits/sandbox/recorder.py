@@ -11,6 +11,7 @@ import sysconfig
 import traceback
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import cache
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 from types import FrameType
@@ -85,6 +86,7 @@ class Recorder:
         self.access, self.caller_environ = access, environ
         self.permissions = Permissions(access, scratch)
         self.root = Path(self.permissions.root)
+        self._zone_of_code = cache(self.zone_of)
         self.undeclared: list[UndeclaredRead] = []
         self._command_paths: dict[str, tuple[FileStamp | None, str]] = {}
         """Undeclared paths in programs' commands, with their stamps and the place of the call."""
@@ -260,7 +262,7 @@ class Recorder:
         while frame.f_back and (frame.f_code.co_filename.startswith(_SANDBOX) or is_wrapper(frame)):
             frame = frame.f_back
         file = frame.f_code.co_filename
-        return self.zone_of(file) if os.path.isabs(file) else Zone.INSTALLED
+        return self._zone_of_code(file) if os.path.isabs(file) else Zone.INSTALLED
 
     def _is_data(self, path: str, zone: Zone) -> bool:
         in_book = Path(path).is_relative_to(self.root) or zone is Zone.INPUT

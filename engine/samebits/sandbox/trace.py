@@ -125,7 +125,7 @@ def observe(kind: ObservationKind, subject: str, root: Path) -> str:
                 entries = (entry for entry in os.scandir(path) if entry.name not in ignored)
                 return _hash_names(entry.name + "/" * entry.is_dir() for entry in entries)
             case "tree":
-                return _hash_names(os.path.relpath(file, path) for file in files_under(path))
+                return _hash_names(file.removeprefix(str(path)) for file in files_under(path))
             case _:
                 return _hash_names(matching_files(subject, root))
     except FileNotFoundError, NotADirectoryError:
@@ -202,7 +202,7 @@ def matching_files(pattern: str, root: Path) -> list[str]:
 
 
 def _hash_names(names: Iterable[str]) -> str:
-    return installation.digest(*map(os.fsencode, sorted(names)))
+    return installation.digest(os.fsencode("\0".join(sorted(names))))
 
 
 def _describe_status(path: Path) -> str:

@@ -126,7 +126,7 @@ class _Worker:
         variables |= {"SAMEBITS_CACHE": str(installation.cache_folder()), **task.environment}
         self._process: ForkedWorker | subprocess.Popen[bytes]
         if task.warm_up and _CAN_FORK:
-            self._process = ForkedWorker(self._folder, request.warm_up, variables)
+            self._process = ForkedWorker(self._folder, request, variables)
         else:
             module = "samebits.sandbox.worker_main"
             process = start_python(module, str(self._folder), env=variables, stdin=subprocess.PIPE)

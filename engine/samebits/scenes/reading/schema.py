@@ -39,7 +39,7 @@ def schema() -> dict[str, Any]:
 
 
 def _subclasses(base: type[Any]) -> Iterator[Any]:
-    for table in base.__subclasses__():
+    for table in sorted(base.__subclasses__(), key=lambda table: table.__module__):
         yield table
         yield from _subclasses(table)
 
