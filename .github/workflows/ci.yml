@@ -3,6 +3,8 @@ name: Test and publish
 on:
   push:
   pull_request:
+  schedule:
+    - cron: "17 4 1 * *" # frozen scenes are run again each month
 
 permissions:
   contents: read
@@ -41,7 +43,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.15"
-      - run: ./run snakemake
+      - run: ./run snakemake --config thaw=${{ github.event_name == 'schedule' }}
       - uses: actions/upload-pages-artifact@v4
         with:
           path: site

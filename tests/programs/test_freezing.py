@@ -1,14 +1,17 @@
 """Results that are kept in the repository."""
 
 import shutil
+import subprocess
+import time
 
 import pytest
 
 from samebits.base import installation
 from samebits.book.book import Book
 from samebits.book.cache import pruning
-from tests.book.test_keys import SOUP
+from tests.book.test_keys import COUNTER, MODEL, SOUP
 from tests.programs.script_book import ScriptBook
+from tests.support import cli
 
 BODY = """
     import helper, pathlib
@@ -94,6 +97,10 @@ def test_a_thaw_shows_what_a_library_has_changed(scripts, monkeypatch):
     for name in ("x", "later"):
         assert scripts.check(name, thaw=True).drift
         assert scripts.check(name).errors == []
+    monkeypatch.chdir(scripts.root)
+    assert "pins accept --thaw x" in cli("pins", "check", "--thaw", status=1).output
+    cli("pins", "accept", "--thaw", "*")
+    assert (scripts.check().errors, scripts.render("later").measures) == ([], {"v": 2})
 
 
 def test_automata_freeze_with_the_claims_that_need_running(scripts, monkeypatch):
@@ -113,3 +120,25 @@ def test_prune_removes_a_frozen_result_only_when_the_scene_no_longer_asks_for_it
     scene = frozen.root / "docs_scenes/x.toml"
     scene.write_text(scene.read_text().replace("freeze = true", ""))
     assert set(pruning.orphans(Book(frozen.root))) == set(frozen.root.glob("pins/frozen/x/*"))
+
+
+def test_it_survives_git_with_autocrlf(scripts, tmp_path):
+    scripts.program("samebits.record(t={'a': [1]})", top="freeze = true")
+    scripts.accept()
+    git = ["git", "-c", "user.name=A", "-c", "user.email=a@example.org", "-c", "core.autocrlf=true"]
+    for command in ("init", "add pins scripts docs_scenes", "commit -m a", "clone . ../clone"):
+        subprocess.run([*git, *command.split()], cwd=scripts.root, check=True, capture_output=True)
+    clone = ScriptBook(tmp_path / "clone")
+    assert b"\r\n" in (clone.root / "scripts/x.py").read_bytes()
+    assert (clone.check().errors, clone.said) == ([], [])
+
+
+def test_it_outlasts_an_edit_to_a_file_beside_a_slow_model_with_native_code(scripts):
+    scripts.write("models/other.py", "")
+    slow = "import sqlite3, time\nsqlite3.connect(':memory:'); time.sleep(1.2)\n"
+    scripts.write("models/counter.py", slow + COUNTER)
+    scripts.write("docs_scenes/x.toml", f"freeze = true\n{MODEL}[figure]\nplot = {{}}")
+    time.sleep(0.1)
+    scripts.accept()
+    scripts.write("models/other.py", "# new")
+    assert (scripts.check().errors, scripts.said) == ([], [])

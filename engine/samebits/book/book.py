@@ -6,6 +6,7 @@ under docs_scenes/ without the ending. A source is what runs and draws one kind 
 
 import os
 import re
+import time
 import uuid
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -140,6 +141,7 @@ class Book:
 
     def __init__(self, root: Path, backend: str = "auto", thaw: bool = False) -> None:
         self.root, self.backend = root, backend
+        self.opened_ns = time.time_ns()
         self.thaw = thaw
         """Whether frozen results are left unused."""
         self.library = Library(root, with_data=False)
@@ -152,10 +154,10 @@ class Book:
         self._scenes: dict[str, BookScene | InputError] = {}
 
     @classmethod
-    def around(cls, folder: Path) -> Book:
+    def around(cls, folder: Path, thaw: bool = False) -> Book:
         """The book that a folder is in."""
         if root := find_book(folder):
-            return cls(root)
+            return cls(root, thaw=thaw)
         raise InputError(f"{folder} is not in a book: there is no {SCENES}/ here or above")
 
     @cached_property

@@ -14,11 +14,13 @@ from typing import Any
 
 from samebits.base import heartbeat, installation
 from samebits.book.book import Book, BookScene
-from samebits.sandbox import workers
+from samebits.sandbox import trace, workers
 
 _SECONDS_BETWEEN_CHECKS = 1
 _SECONDS_BETWEEN_REPORTS = 10
 _SECONDS_TO_STOP = 0.7
+_CLOCK_TICK_NS = 20_000_000
+"""How far the times of files may lag behind the clock."""
 _CTRL_C_STATUS = 130
 
 
@@ -67,6 +69,25 @@ def _identity(figure: BookScene) -> object:
     return [(s.render_key.scene, s.scene.claims, s.render_key.code) for s in figure.ancestry]
 
 
+def _may_be_edited(figure: BookScene) -> bool:
+    """Return whether a scene or a file of code has been written since the book was opened.
+
+    This opens no file. A worker whose native code is watched would take that for its own read.
+    """
+    tops = (p for s in figure.ancestry for code in s.context.codes.values() for p in code.paths)
+    paths = [*figure.book.files_read, *(file for top in tops for file in trace.files_under(top))]
+    since = figure.book.opened_ns - _CLOCK_TICK_NS
+    stamps = map(trace.stamp, paths)
+    return any(not each or max(each.changed_ns, each.modified_ns) > since for each in stamps)
+
+
+def _is_edited(figure: BookScene) -> bool:
+    if not _may_be_edited(figure):
+        return False
+    fresh = Book(figure.book.root).scene(figure.id)
+    return not isinstance(fresh, BookScene) or _identity(fresh) != _identity(figure)
+
+
 def run_unless_edited(
     task: Callable[[BookScene], None], figure: BookScene, say: Callable[[str], object]
 ) -> None:
@@ -88,8 +109,8 @@ def run_unless_edited(
             say(f"{figure.id} was stopped{at_line()}")
             raise
         if (now := time.monotonic()) > checked + _SECONDS_BETWEEN_CHECKS:
-            checked, fresh = now, Book(figure.book.root).scene(figure.id)
-            if not isinstance(fresh, BookScene) or _identity(fresh) != _identity(figure):
+            checked = now
+            if _is_edited(figure):
                 raise _CancelledError
         if now > reported + _SECONDS_BETWEEN_REPORTS:
             reported = now

@@ -106,16 +106,17 @@ def copy_pictures(verdicts: Iterable[Verdict], folder: Path) -> set[Path]:
 def explain(verdict: Verdict, rejected: bool = True) -> str:
     """Say what is wrong with a figure and what to do. With `rejected`, name its picture too."""
     lines = [f"{verdict.id}: {'; '.join(verdict.errors)}"]
+    thaw = " --thaw" if verdict.figure and verdict.figure.book.thaw else ""
     if verdict.render and rejected:
         kinds = sorted(verdict.render.files, key=lambda kind: (kind != "webp", kind != "png"))
         look = f"Look at {WORK}/rejected/{verdict.id}.{kinds[0]}, or run" if kinds else "Run"
-        lines.append(f"{look}: samebits pins review")
+        lines.append(f"{look}: samebits pins review{thaw}")
     if verdict.false_claims:
         lines.append("Mend the scene or the claim: accepting a pin cannot override one.")
     elif verdict.drift:
         if verdict.drift.blames_code:
             lines.append(_advice_on_code(verdict))
-        lines.append(f"If the new figure is right, run: samebits pins accept {verdict.id}")
+        lines.append(f"If the new figure is right, run: samebits pins accept{thaw} {verdict.id}")
     return "\n    ".join(lines)
 
 

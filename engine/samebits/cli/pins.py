@@ -15,6 +15,8 @@ lazy from samebits.book.review import accepting, page
 lazy from samebits.models import locks
 lazy from samebits.scenes.isolation import Library
 
+_thaw_option = click.option("--thaw", is_flag=True, help="Use no frozen result.")
+
 
 @click.group()
 def pins() -> None:
@@ -22,9 +24,10 @@ def pins() -> None:
 
 
 @pins.command()
-def check() -> None:
+@_thaw_option
+def check(thaw: bool) -> None:
     """Check the engine's pins, then each figure against its pin and its claims."""
-    book = Book.around(Path.cwd())
+    book = Book.around(Path.cwd(), thaw)
     gate.pass_gate(book, afresh=True)
     verdicts = checking.check_figures(book, say=lambda line: click.echo(line, err=True))
     checking.raise_on_failure(verdicts)
@@ -35,7 +38,8 @@ def check() -> None:
 @click.argument("ids", metavar="[ID]...", nargs=-1)
 @click.option("--new", is_flag=True, help="Accept everything that has no pin yet.")
 @click.option("--reason", default="", help="Why an engine pin changed. It goes into CHANGELOG.md.")
-def accept(ids: tuple[str, ...], new: bool, reason: str) -> None:
+@_thaw_option
+def accept(ids: tuple[str, ...], new: bool, reason: str, thaw: bool) -> None:
     """Record what figures, or rows of the engine's pins, are now.
 
     An ID is a figure, such as life/gun, or an engine pin, such as geometry:hex. In quotes it may
@@ -44,7 +48,7 @@ def accept(ids: tuple[str, ...], new: bool, reason: str) -> None:
     if not ids and not new:
         raise click.UsageError("name the pins to accept, or give --new")
     name = None
-    for name in accepting.accept(Book.around(Path.cwd()), ids, new, reason):
+    for name in accepting.accept(Book.around(Path.cwd(), thaw), ids, new, reason):
         click.echo(f"accepted {name}")
     if name is None:
         click.echo("Nothing to accept.")
@@ -53,9 +57,10 @@ def accept(ids: tuple[str, ...], new: bool, reason: str) -> None:
 @pins.command()
 @click.option("--output", type=OUTPUT, help="The page to write, in place of .samebits/review.html.")
 @click.option("--against", metavar="COMMIT", help="Take the old pins from this git commit.")
-def review(output: Path | None, against: str | None) -> None:
+@_thaw_option
+def review(output: Path | None, against: str | None, thaw: bool) -> None:
     """Write one page with the old, the new and the difference of each changed figure."""
-    book = Book.around(Path.cwd())
+    book = Book.around(Path.cwd(), thaw)
     html, count = page.review(book, against)
     files.write(output := output or book.root / WORK / "review.html", html.encode())
     click.echo(f"{count} changed: {output}")

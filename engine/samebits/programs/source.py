@@ -1,5 +1,6 @@
 """The source for scripts."""
 
+import codecs
 import os
 import sys
 from collections.abc import Sequence
@@ -90,9 +91,10 @@ class ProgramSource(Source[ProgramScene]):
             )
         is_shared = Path(name).parent.as_posix() in (".", SCENES, "docs")
         beside = importable_paths(str(path.parent)) if is_shared else [str(path.parent)]
+        text = files.read(path).removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
         style = Path(os.path.realpath(root), "matplotlibrc")
         paths = tuple(sorted({*beside, *[str(style)] * style.is_file()}))
-        return Code(name, name, os.path.realpath(root), {name: files.read(path)}, None, "", paths)
+        return Code(name, name, os.path.realpath(root), {name: text}, None, "", paths)
 
     def inputs(self, scene: ProgramScene) -> Sequence[str]:
         """The `inputs` of its [program]."""

@@ -202,7 +202,7 @@ def matching_files(pattern: str, root: Path) -> list[str]:
 
 
 def _hash_names(names: Iterable[str]) -> str:
-    return installation.digest(os.fsencode("\0".join(sorted(names))))
+    return installation.digest(*map(os.fsencode, sorted(names)))
 
 
 def _describe_status(path: Path) -> str:

@@ -12,6 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from samebits.base import checksums, files, installation
+from samebits.base.layout import FROZEN
 from samebits.book.book import BookScene
 from samebits.book.cache import render_files
 from samebits.book.cache.entries import Traced
@@ -60,6 +61,7 @@ def _is_of_book(seen: Observation) -> bool:
 def store(figure: BookScene, result: Traced[Result], render: Render, folder: Path) -> None:
     """Freeze a render whose files are in `folder`, and delete what was frozen before."""
     path = figure.frozen_path
+    files.write(figure.book.root / FROZEN / ".gitattributes", b"* -text\n")  # keep their line ends
     copies = render_files.paths_in(path.parent, render)
     for kind, source in render_files.paths_in(folder, render).items():
         files.write(copies[kind], source.read_bytes())
