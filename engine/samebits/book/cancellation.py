@@ -75,7 +75,10 @@ def _may_be_edited(figure: BookScene) -> bool:
     This opens no file. A worker whose native code is watched would take that for its own read.
     """
     tops = (p for s in figure.ancestry for code in s.context.codes.values() for p in code.paths)
-    paths = [*figure.book.files_read, *(file for top in tops for file in trace.files_under(top))]
+    paths = [
+        *map(str, figure.book.files_read),
+        *(file for top in tops for file in trace.files_under(top)),
+    ]
     since = figure.book.opened_ns - _CLOCK_TICK_NS
     stamps = map(trace.stamp, paths)
     return any(not each or max(each.changed_ns, each.modified_ns) > since for each in stamps)
