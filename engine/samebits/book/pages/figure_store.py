@@ -4,10 +4,11 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from samebits.base.errors import MismatchError
+from samebits.base.errors import InputError, MismatchError
 from samebits.base.layout import SCENES
 from samebits.book import checking, publishing
 from samebits.book.book import Book
+from samebits.book.pages import exhibits
 from samebits.book.pins import gate
 
 
@@ -28,12 +29,26 @@ class FigureStore:
         else:
             verdicts = checking.check_figures(book, say=say)
             publishing.publish(book, verdicts)
+            verdicts = list(map(self._check_outputs, verdicts))
         if not drafts:
             checking.raise_on_failure(verdicts)
         self.verdicts = {verdict.id: verdict for verdict in verdicts}
 
+    def _check_outputs(self, verdict: checking.Verdict) -> checking.Verdict:
+        """Return the verdict, or a broken one if pages cannot show what the scene's run gave."""
+        try:
+            if verdict.figure and verdict.render:
+                exhibits.check_outputs(verdict.figure.scene, verdict.render)
+            for stem in (f"{verdict.id}.{key}".rpartition(".")[0] for key in verdict.pictures):
+                if stem != verdict.id and stem in self.book.ids:
+                    raise InputError(f"its files would mix with those of {stem}: rename one scene")
+        except InputError as error:
+            scene = self.book.relative(self.book.scene_path(verdict.id))
+            return checking.Verdict(verdict.id, broken=f"{scene}: {error}")
+        return verdict
+
     def files(self) -> dict[str, Path]:
-        """Return the pictures, scenes and patterns that the site has to serve, by URL path."""
+        """Return the pictures, tables, scenes and patterns that the site serves, by URL path."""
         named = (Path(os.path.normpath(path)) for path in sorted(self.book.files_read))
         inside = (p for p in named if p.is_relative_to(self.book.root / SCENES) and p.is_file())
         served = {self.book.relative(path): path for path in inside}

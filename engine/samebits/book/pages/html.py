@@ -1,30 +1,29 @@
-"""The HTML of figures, references and galleries.
+"""The HTML of figures, tables, references and galleries.
 
 A figure's number depends on pages that may not have been read yet. So pages first get
-placeholders, and `finish` replaces them. A *quote*, {scene:ID NAME}, cites one of a figure's
-measures or hashes. A *verdict* is what the check found of a figure.
+placeholders, and `finish` replaces them. A *quote*, {scene:ID NAME}, cites one of a scene's values.
+A *verdict* is what the check found of a scene. An *exhibit* is one of its figures or tables.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import jinja2
 from markupsafe import Markup
-from pygments import highlight
-from pygments.formatters import HtmlFormatter
-from pygments.lexers import TOMLLexer
 
-from samebits.base import files
-from samebits.base.errors import InputError, error_context, suggest, unknown_name
+from samebits.base.errors import InputError, error_context, suggest
 from samebits.base.layout import SCENES
 from samebits.book import checking
-from samebits.book.pages import unresolved, variables
+from samebits.book.pages import exhibits, listings, tables, unresolved
+from samebits.book.pages.captions import CaptionWriter, Typesetter
+from samebits.book.pages.exhibits import Exhibit
 from samebits.book.pages.figure_store import FigureStore
-from samebits.scenes.placeholders import fill_in
+from samebits.book.pages.variables import Quoted, Variables, as_html
+from samebits.scenes.keys import Output
 from samebits.scenes.tolerances import describe
 
 WEB = Path(__file__).with_name("web")
@@ -35,8 +34,12 @@ TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-TEMPLATES.filters["describe_tolerances"] = describe
-QUOTE = r"\{\s*scene:\s*([^\s{}]+)\s*([^{}]*?)\s*\}"
+TEMPLATES.filters |= {
+    "as_html": as_html,
+    "describe_tolerances": describe,
+    "scene_listing": listings.scene_listing,
+    "script_listings": listings.script_listings,
+}
 _PLACEHOLDER = re.compile(r"<samebits-(\d+)>")
 _ADDRESS = re.compile(r'(<a\b[^<>]* href=")samebits:(\d+)')
 _FIRST_INDEX = 7_305_918_246
@@ -44,43 +47,52 @@ _FIRST_INDEX = 7_305_918_246
 
 
 class Use(NamedTuple):
-    """Something that a page asks for, about the figure `target`.
+    """Something that a page asks for, about `target`, which is ID or ID#NAME.
 
-    `kind` is figure, gallery, reference (a link that reads "Figure 3"), address (only that link's
-    URL), number (a quote) or error. `text` is an alt text, a quoted name, or an error's message.
+    `kind` is exhibit, gallery, reference (a link that reads "Figure 3"), address (only that link's
+    URL), number (a quote) or error. `text` is an alt text, what is quoted, or an error's message.
     """
 
     kind: str
     target: str
     text: str = ""
 
+    @property
+    def scene(self) -> str:
+        """The id of the scene that it is about."""
+        return self.target.partition("#")[0]
+
 
 class Place(NamedTuple):
-    """Where a figure first appears: its number, the page's URL, and the index of that `Use`."""
+    """Where an exhibit first appears: its number, the page's URL, and the index of that `Use`."""
 
     number: int
     url: str
     use: int
 
 
-@lru_cache(maxsize=4096)
-def _highlight_toml(scene: bytes) -> Markup:
-    text = scene.decode("utf-8-sig", errors="replace")
-    return Markup(highlight(text, TOMLLexer(), HtmlFormatter(nowrap=True)))
-
-
 def _macro(name: str, *arguments: object) -> str:
     return str(getattr(TEMPLATES.get_template("macros.html").module, name)(*arguments)).strip()
 
 
+def _settings(verdict: checking.Verdict, exhibit: Exhibit) -> Output:
+    assert verdict.figure is not None
+    assert verdict.render is not None
+    return exhibits.settings(verdict.figure.scene, verdict.render, exhibit)
+
+
 class Pages:
-    """The figures that a site's pages use. Errors gather in `problems`, each with its page."""
+    """The exhibits that a site's pages use. Errors gather in `problems`, each with its page."""
 
     def __init__(self, store: FigureStore) -> None:
         self.store = store
         self.problems: set[str] = set()
+        self.typesetter: Typesetter | None = None
+        """Set if the site has maths."""
         self._uses: dict[int, Use] = {}
-        self._places: dict[str, Place] = {}
+        self._places: dict[tuple[str, Exhibit], Place] = {}
+        self._counts = Counter[str]()
+        self._variables: dict[str, Variables] = {}
 
     def _add_use(self, use: Use) -> int:
         self._uses[index := _FIRST_INDEX + len(self._uses)] = use
@@ -90,36 +102,46 @@ class Pages:
         """Return a placeholder that will be replaced with the HTML of `use`."""
         return f"<samebits-{self._add_use(use)}>"
 
-    def address(self, figure: str) -> str:
-        """Return a placeholder for the URL of a figure, to stand in an `href`."""
-        return f"samebits:{self._add_use(Use('address', figure))}"
+    def address(self, target: str) -> str:
+        """Return a placeholder for the URL of an exhibit, to stand in an `href`."""
+        return f"samebits:{self._add_use(Use('address', target))}"
 
-    def quote(self, figure: str, name: str) -> str:
-        """Return the text of a quote. Only one that fails needs a placeholder, for its error."""
-        known = variables.numbers(self._find_verdict(Use("number", figure)))
-        if name not in known:
-            raise unknown_name(f"number of {figure}:", name, known)
-        self._add_use(Use("number", figure))
-        return known[name]
+    def quote(self, scene: str, expression: str) -> Quoted:
+        """Evaluate a quote. Only one that fails needs a placeholder, for its error."""
+        quoted = self._variables_of(scene).quote(expression)
+        self._add_use(Use("number", scene))
+        return quoted
 
-    def _fill_in_numbers(self, text: str, verdict: checking.Verdict) -> str:
-        with error_context(verdict.id):
-            assert verdict.figure is not None
-            any_name = not verdict.figure.source.usual_measures
-            text = fill_in(text, variables.numbers(verdict), any_name)
-            return re.sub(QUOTE, lambda match: self.quote(match[1], match[2]), text)
+    def _variables_of(self, scene: str) -> Variables:
+        if scene not in self._variables:
+            self._variables[scene] = Variables(self._find_verdict(scene))
+        return self._variables[scene]
 
     def number_figures(self, pages: Iterable[tuple[str, str]]) -> None:
-        """Number the figures of some pages, given as (URL, HTML) in the order of reading."""
+        """Number the exhibits of some pages, given as (URL, HTML) in the order of reading."""
         for url, html in pages:
             for index in map(int, _PLACEHOLDER.findall(html)):
-                if (use := self._uses.get(index)) and use.kind == "figure":
-                    self._places.setdefault(use.target, Place(len(self._places) + 1, url, index))
+                if (use := self._uses.get(index)) and use.kind == "exhibit":
+                    self._place(use, url, index)
+
+    def _place(self, use: Use, url: str, index: int) -> None:
+        try:
+            exhibit = self._find_exhibit(use)[1]
+        except InputError:  # which `finish` reports. A preview keeps a number for it
+            exhibit = Exhibit(name=use.target)
+        if (use.scene, exhibit) not in self._places:
+            self._counts[exhibit.kind] += 1
+            self._places[use.scene, exhibit] = Place(self._counts[exhibit.kind], url, index)
 
     def unused(self) -> list[str]:
-        """Return the ids of the scenes that no page shows or quotes, except in a gallery."""
-        used = {use.target for use in self._uses.values()}
-        return [figure for figure in self.store.verdicts if figure not in used]
+        """Return the ids of the scenes that no page shows or quotes, except in a gallery.
+
+        A scene counts as used if one that is used takes its result.
+        """
+        used = {use.scene for use in self._uses.values() if use.kind != "gallery"}
+        figures = (v.figure for v in self.store.verdicts.values() if v.id in used and v.figure)
+        used |= {upstream.id for figure in figures for upstream in figure.ancestry}
+        return [scene for scene in self.store.verdicts if scene not in used]
 
     def finish(self, html: str, name: str, base: str) -> str:
         """Fill in the page called `name`, and check that nothing in it is left unresolved."""
@@ -137,27 +159,56 @@ class Pages:
                 return self._render(use, index, base)
             except InputError as error:
                 self.problems.add(f"{name}: {error}")
-                is_block = use.kind in ("figure", "gallery")
+                is_block = use.kind in ("exhibit", "gallery")
                 return "#" if use.kind == "address" else _macro("trouble", str(error), is_block)
 
         html = _ADDRESS.sub(lambda match: match[1] + render(int(match[2])), html)
         return _PLACEHOLDER.sub(lambda match: render(int(match[1])), html)
 
-    def _find_verdict(self, use: Use) -> checking.Verdict:
-        verdict = self.store.verdicts.get(use.target)
+    def _find_verdict(self, scene: str, is_shown: bool = False) -> checking.Verdict:
+        """Return a scene's verdict. If it is broken, say why only where it would be shown."""
+        verdict = self.store.verdicts.get(scene)
         if verdict is None:
-            near = suggest(use.target, self.store.verdicts)
-            raise InputError(f"there is no scene {SCENES}/{use.target}.toml.{near}")
+            near = suggest(scene, self.store.verdicts)
+            raise InputError(f"there is no scene {SCENES}/{scene}.toml.{near}")
         if verdict.broken:
-            is_only_report = use.kind == "figure" or use.target not in self._places
-            raise InputError(verdict.broken if is_only_report else f"[{use.target} is broken]")
+            is_only_report = is_shown or all(scene != placed for placed, _ in self._places)
+            raise InputError(verdict.broken if is_only_report else f"[{scene} is broken]")
         return verdict
 
-    def _alt(self, verdict: checking.Verdict, from_page: str = "") -> str:
+    def _find_exhibit(self, use: Use) -> tuple[checking.Verdict, Exhibit]:
+        verdict = self._find_verdict(use.scene, is_shown=use.kind == "exhibit")
+        assert verdict.render is not None
+        with error_context(use.scene):
+            return verdict, exhibits.find(verdict.render, use.target.partition("#")[2])
+
+    def _writer(self, verdict: checking.Verdict) -> CaptionWriter:
         assert verdict.figure is not None
-        if not (alt := (from_page or verdict.figure.scene.figure.alt).strip()):
-            raise InputError(f"{verdict.id} has no alt text. Give `alt` in its [figure]")
-        return self._fill_in_numbers(alt, verdict)
+        names = self._variables_of(verdict.id).names
+
+        def quote(scene: str, expression: str) -> Quoted:
+            if scene == verdict.id:  # which is no use of it
+                return self._variables_of(scene).quote(expression)
+            return self.quote(scene, expression)
+
+        return CaptionWriter(verdict.id, names, not verdict.figure.source.usual_measures, quote)
+
+    def _alt(self, verdict: checking.Verdict, exhibit: Exhibit, from_page: str) -> Markup:
+        if not (alt := (from_page or _settings(verdict, exhibit).alt).strip()):
+            name, table = verdict.id, "figure"
+            if not exhibit.is_first:
+                name, table = f"{name}#{exhibit.name}", f"outputs.{exhibit.name}"
+            raise InputError(f"{name} has no alt text. Give `alt` in its [{table}]")
+        with error_context(verdict.id):
+            return self._writer(verdict).as_text(alt)
+
+    def _caption(self, verdict: checking.Verdict, exhibit: Exhibit, text: str) -> Markup:
+        """Fill in a caption or a column's heading. That of a figure that we draw has no maths."""
+        assert verdict.render is not None
+        with error_context(verdict.id if exhibit.is_first else f"{verdict.id}#{exhibit.name}"):
+            if exhibit.is_first and verdict.render.pin.kind != "content":
+                return self._writer(verdict).as_text(text)
+            return self._writer(verdict).with_maths(text, self.typesetter)
 
     def _render(self, use: Use, index: int, base: str) -> str:
         if use.kind == "error":
@@ -165,30 +216,52 @@ class Pages:
         if use.kind == "gallery":
             return self._gallery(use.target or "*", base)
         if use.kind == "number":
-            return self.quote(use.target, use.text)
-        verdict, place = self._find_verdict(use), self._places.get(use.target)
-        if place is None:
-            raise InputError(f"this refers to the figure {use.target}, which no page shows")
-        if use.kind != "figure":
-            return _macro(use.kind, verdict, place, base)
-        assert verdict.figure is not None
-        alt = self._alt(verdict, use.text)
-        caption = self._fill_in_numbers(verdict.figure.scene.figure.caption, verdict)
-        scene = _highlight_toml(files.read(self.store.book.scene_path(use.target)))
+            return as_html(self.quote(use.target, use.text).text)
+        verdict, exhibit = self._find_exhibit(use)
+        if (place := self._places.get((verdict.id, exhibit))) is None:
+            raise InputError(f"this refers to the {exhibit.kind} {use.target}, which no page shows")
+        if use.kind != "exhibit":
+            return _macro(use.kind, verdict, exhibit, place, base)
         draft = checking.explain(verdict, rejected=False) if verdict.errors else ""
-        first = place.use == index
-        return _macro("figure", verdict, place.number, first, base, alt, caption, scene, draft)
+        common = verdict, exhibit, place.number, place.use == index, base, draft
+        caption = _settings(verdict, exhibit).caption
+        if exhibit.kind == "table":
+            caption = self._caption(verdict, exhibit, use.text or caption)
+            return _macro("table", *common, caption, *self._table(verdict, exhibit))
+        alt = self._alt(verdict, exhibit, use.text)
+        return _macro("figure", *common, self._caption(verdict, exhibit, caption), alt)
+
+    def _table(
+        self, verdict: checking.Verdict, exhibit: Exhibit
+    ) -> tuple[list[tables.Column], list[Markup], str]:
+        """Return a table's columns, their headings, and a sentence on what is left out."""
+        assert verdict.render is not None
+        table, settings = verdict.render.recorded.tables[exhibit.name], _settings(verdict, exhibit)
+        columns, given = tables.format_table(table, settings.formats or {}), settings.headers or {}
+        headings = [
+            self._caption(verdict, exhibit, given[name]) if name in given else as_html(name)
+            for name, _, _ in columns
+        ]
+        return columns, headings, tables.describe_limits(table)
 
     def _gallery(self, pattern: str, base: str) -> str:
-        last = Place(len(self._places) + 1, "", 0)
-        shown = [v for v in self.store.verdicts.values() if fnmatchcase(v.id, pattern)]
-        if not shown:
+        """Show the first figure of each scene, and those of its others that a page shows."""
+        matching = [v for v in self.store.verdicts.values() if fnmatchcase(v.id, pattern)]
+        if not matching:
             raise InputError(f"the gallery is empty: no scene matches {pattern!r}")
-        items = []
-        for verdict in sorted(shown, key=lambda v: self._places.get(v.id, last)):
-            if verdict.figure:
-                place = self._places.get(verdict.id)
-                alt = self._alt(verdict, self._uses[place.use].text if place else "")
-                title = self._fill_in_numbers(verdict.figure.scene.title, verdict)
-                items.append((verdict, place, alt, title))
+        shown = [
+            (verdict, figure, self._places.get((verdict.id, figure)))
+            for verdict in matching
+            for figure in (exhibits.figures_of(verdict.render) if verdict.render else ())
+            if figure.is_first or (verdict.id, figure) in self._places
+        ]
+        if not (shown or any(verdict.broken for verdict in matching)):
+            raise InputError(f"the gallery is empty: no scene among {pattern!r} has a picture")
+        items, last = [], Place(len(self._places) + 1, "", 0)
+        for verdict, figure, place in sorted(shown, key=lambda item: item[2] or last):
+            assert verdict.figure is not None
+            alt = self._alt(verdict, figure, self._uses[place.use].text if place else "")
+            with error_context(verdict.id):
+                title = self._writer(verdict).as_text(verdict.figure.scene.title)
+            items.append((verdict, figure, place, alt, title))
         return _macro("gallery", items, base)

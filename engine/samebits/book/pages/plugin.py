@@ -19,6 +19,7 @@ from mkdocs.utils import get_relative_url
 from samebits.base.errors import InputError, MismatchError
 from samebits.base.layout import MODELS, SCENES
 from samebits.book.book import Book
+from samebits.book.named_files import named_files
 from samebits.book.pages import site
 from samebits.book.pages.extension import FigureExtension
 from samebits.book.pages.figure_store import FigureStore
@@ -137,7 +138,7 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
                     site.mirror(Path(new), Path(site_dir))
 
     def on_serve(self, server: LiveReloadServer, **_: Any) -> None:
-        """Make the preview watch the scenes, pins and models, and the files that they name."""
+        """Make the preview watch the scenes, pins, models and scripts, and the files they name."""
         book = self._pages.store.book
         for folder in (book.root / SCENES, book.root / "pins"):
             folder.mkdir(exist_ok=True)
@@ -151,7 +152,7 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     def _watch_inputs(self) -> None:
         book = self._pages.store.book
         if self._server:
-            declared = (book.root / name for name in _declared_inputs(book))
+            declared = (book.root / name for name in (*_declared_inputs(book), *_scripts(book)))
             for path in {path.resolve() for path in (*book.files_read, *declared)} - self._watched:
                 if path.exists() and not path.is_relative_to((book.root / SCENES).resolve()):
                     self._server.watch(str(path))
@@ -167,6 +168,21 @@ def _declared_inputs(book: Book) -> Iterator[str]:
         for pattern in needs_of(figure.scene).inputs:
             fixed = literal_prefix(pattern)
             yield from matching_files(pattern, book.root) if fixed == "." else [fixed]
+
+
+def _scripts(book: Book) -> Iterator[str]:
+    """Yield the folders or files that hold the book's scripts and the modules beside them.
+
+    A scene whose script is missing cannot be read. Its script's folder is watched all the same.
+    """
+    for figure in book.ids:
+        if isinstance(found := book.scene(figure), InputError):
+            scripts = (name for name in named_files(book, figure) if name.endswith(".py"))
+            folders = (name.rpartition("/")[0] for name in scripts)
+            yield from (folder for folder in folders if folder and not folder.startswith(".."))
+        else:
+            codes = found.context.codes.values()
+            yield from (path for code in codes for path in code.script_paths)
 
 
 def _preload(book: Book) -> None:

@@ -1,7 +1,8 @@
 """Getting back the accepted picture of a figure, of which its pin holds only the hashes.
 
 The picture is looked for in the cache, then drawn from the scene that the pin holds, and lastly
-drawn with the engine as it was in git.
+drawn with the engine as it was in git. A pin of the kind "content" stands for a whole render, with
+its numbers and tables, which is also looked for among the frozen results.
 """
 
 import io
@@ -10,18 +11,25 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from samebits.base import installation
+from samebits.base import checksums, installation
 from samebits.base.errors import InputError
-from samebits.book.book import Book
+from samebits.base.layout import FROZEN
+from samebits.book.book import Book, BookScene
 from samebits.book.cache import renders
-from samebits.book.cache.render_files import Render
+from samebits.book.cache.entries import Entry
+from samebits.book.cache.frozen import Frozen
+from samebits.book.cache.render_files import Render, are_intact, paths_in
 from samebits.book.pins.pin import Pin
 from samebits.scenes.figures.verifying import picture_hash
 from samebits.scenes.reading import parsing
 from samebits.scenes.reading.normalise import normalise
+
+type Kept = tuple[Render, dict[str, bytes]]
+"""A render and its files, by the keys of `Render.files`."""
 
 
 def git(book: Book, *arguments: str) -> bytes | None:
@@ -57,11 +65,55 @@ def pinned_picture(book: Book, figure: str, pin: Pin, kind: str, commit: str) ->
         render, pictures = render_pinned_scene(book, figure, pin)
         shown, shown_now = (each.data or each.pictures.get(kind) for each in (pin, render.pin))
         if pin.stands_for(render.pin) or (shown and shown == shown_now):
-            return pictures[kind]
+            return pictures.get(kind)
     return _draw_from_git(book, figure, pin, kind, commit)
 
 
-def render_pinned_scene(book: Book, figure: str, pin: Pin) -> tuple[Render, dict[str, bytes]]:
+def pinned_render(book: Book, figure: str, pin: Pin, commit: str) -> Kept | None:
+    """A render that passes a pin of the kind "content", or None if none is found."""
+    candidates = filter(None, _candidates(book, figure, pin, commit))
+    return next((kept for kept in candidates if pin.stands_for(kept[0].pin)), None)
+
+
+def _candidates(book: Book, figure: str, pin: Pin, commit: str) -> Iterator[Kept | None]:
+    """Yield the renders that may be the pinned one, the cheapest first.
+
+    The pinned scene is run only if it is not today's, and never if it is frozen for being slow.
+    """
+    if paths := renders.find_pinned(book, figure, pin):
+        entry: Entry[Render] | None = checksums.load(paths[0], Entry[Render])
+        yield _read_files(paths[0].parent, entry.value) if entry else None
+    yield _read_frozen(book.root / FROZEN / figure)
+    yield (in_git := _frozen_in_git(book, figure, commit))
+    now = book.scene(figure)
+    is_needless = isinstance(now, BookScene) and (now.scene.freeze or now.config == pin.config)
+    if not (is_needless or in_git):
+        with suppress(InputError):
+            yield render_pinned_scene(book, figure, pin)
+
+
+def _read_files(folder: Path, render: Render) -> Kept | None:
+    """A render with its files from a folder, or None if one is missing or damaged."""
+    if not are_intact(folder, render):
+        return None
+    return render, {key: path.read_bytes() for key, path in paths_in(folder, render).items()}
+
+
+def _read_frozen(folder: Path) -> Kept | None:
+    frozen: Frozen | None = checksums.load(folder / "result.json", Frozen)
+    return _read_files(folder, frozen.render) if frozen else None
+
+
+def _frozen_in_git(book: Book, figure: str, commit: str) -> Kept | None:
+    listed = git(book, "ls-tree", "-z", "--name-only", commit, "--", f"{FROZEN}/{figure}/") or b""
+    with tempfile.TemporaryDirectory() as folder:
+        for name in map(os.fsdecode, filter(None, listed.split(b"\0"))):
+            if data := git(book, "cat-file", "blob", f"{commit}:./{name}"):
+                Path(folder, Path(name).name).write_bytes(data)
+        return _read_frozen(Path(folder))
+
+
+def render_pinned_scene(book: Book, figure: str, pin: Pin) -> Kept:
     """Render the scene that a pin holds, with today's code and data. Gives its pictures too."""
     scene = normalise(parsing.from_text(pin.scene.encode(), json=True), None)
     return renders.render_now(book.with_code(figure, scene))[:2]
