@@ -19,7 +19,8 @@ def scene_listing(figure: BookScene) -> Markup:
 
 def script_listings(figure: BookScene) -> dict[str, Markup]:
     """Return the scripts that a scene runs as highlighted HTML, by their paths in the book."""
-    scripts = (code for code in figure.context.codes.values() if code.script_paths)
+    codes = figure.context.codes.values()
+    scripts = (code for code in codes if code.script_paths and code.name in code.texts)
     return {code.name: _highlight_python(code.texts[code.name]) for code in scripts}
 
 
