@@ -101,3 +101,20 @@ def test_an_animation_without_an_end_is_refused(scripts):
 def test_the_size_of_a_picture_is_limited(scripts):
     scripts.program("plt.figure(figsize=(200, 2)).subplots()")
     assert "past the limits" in scripts.check().broken
+
+
+@pytest.mark.parametrize(("ms", "flashes"), [(50, True), (400, False)])
+def test_a_flashing_animation_is_marked(scripts, ms, flashes):
+    body = f"""
+        from matplotlib.animation import FuncAnimation
+        figure = plt.figure(figsize=(3, 2))
+        a = FuncAnimation(figure, figure.set_facecolor, ["black", "white"], interval={ms})
+    """
+    scripts.program(body)
+    assert scripts.render().flashes == flashes
+
+
+def test_a_labelled_figure_may_not_take_another_scenes_file(scripts):
+    scripts.program("plt.plot([1]); plt.figure('more'); plt.plot([2])")
+    scripts.program("plt.plot([3])", "x.more")
+    assert "the scene x.more" in scripts.check().broken

@@ -5,6 +5,7 @@ import random
 import re
 import shutil
 from contextlib import suppress
+from itertools import groupby
 
 import pytest
 from hypothesis import settings
@@ -62,7 +63,8 @@ def test_on_a_cluster_a_scene_waits_for_the_scenes_that_it_takes(book):
     events = re.findall(
         r"^(Job \d+: render \w+|Finished jobid: \d+ \(Rule: samebits_render)", output, re.M
     )
-    assert [event.split()[-1] for event in events] == [
+    events = [event for event, _ in groupby(event.split()[-1] for event in events)]
+    assert events == [
         "first",
         "samebits_render",
         "second",

@@ -9,6 +9,8 @@ import pytest
 
 import samebits
 from samebits.base.errors import InputError
+from samebits.book import checking, publishing
+from samebits.book.book import Book
 from tests.support import ROOT, cli
 
 LINE = "plt.plot([1, 2, 3])\n"
@@ -181,3 +183,31 @@ def test_a_script_may_use_the_models_streams_and_maths(scripts):
     """
     scripts.program(body, top="seed = 4")
     assert scripts.render().measures == {"x": Streams(4)["a"].normal(), "e": 1}
+
+
+def test_drift_names_what_was_edited(scripts):
+    scripts.program("samebits.record(v=1)", "first")
+    body = "samebits.record(v=samebits.result('first')['v'] + {})"
+    scripts.program(body.format(0), inputs=["scene:first"])
+    scripts.accept()
+    scripts.program(body.format("0 * 1"), inputs=["scene:first"])
+    assert scripts.check().errors == []
+    scripts.program(body.format(1), inputs=["scene:first"])
+    assert scripts.check().drift.text.startswith("its script has changed, and ")
+    scripts.accept()
+    scripts.program("samebits.record(v=2)", "first")
+    assert scripts.check().drift.text.startswith("the data that it reads has changed, and ")
+
+
+def test_the_files_of_a_table_go_with_its_scene_and_the_users_stay(scripts):
+    def publish():
+        book = Book(scripts.root)
+        publishing.publish(book, checking.check_figures(book))
+        return sorted(path.name for path in book.figures.iterdir())
+
+    scripts.program("samebits.record(t=[1])")
+    scripts.accept()
+    scripts.write("figures/mine.csv", "1")
+    assert publish() == ["mine.csv", "x.t.csv"]
+    (scripts.root / "docs_scenes/x.toml").unlink()
+    assert publish() == ["mine.csv"]

@@ -123,6 +123,13 @@ class BookScene:
             *self.run_key, self.frozen_path.read_bytes() if is_frozen else ""
         )
 
+    @cached_property
+    def definition(self) -> str:
+        """A digest of the run's keys, users' code and upstream scenes, equal on every machine."""
+        codes = (code.fingerprints["code"] for code in self.context.codes.values())
+        upstream = (scene.definition for scene in self.upstream)
+        return installation.digest(config_hash(self.run_scene), *codes, *upstream)
+
     @property
     def ancestry(self) -> list[BookScene]:
         """This scene, and all from which it takes results, directly or not."""

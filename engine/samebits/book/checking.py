@@ -80,6 +80,9 @@ def _verdict(book: Book, name: str, render: Render | Refusal | None) -> Verdict:
         return Verdict(name, broken=f"{book.relative(book.scene_path(name))}: {render.reason}")
     if render is None or (tested_errors := runs.cached_claims(figure)) is None:
         return Verdict(name, broken="it or its data was changed during the build; build again")
+    for other in (f"{name}.{kind}".rpartition(".")[0] for kind in render.files):
+        if other != name and other in book.ids:
+            return Verdict(name, broken=f"one of its files would be taken for the scene {other}")
     values = render.measures, render.recorded
     measure_errors = figure.source.false_claims(figure.scene, *values, render.pin.within)
     try:

@@ -14,6 +14,9 @@ from samebits.book.pins import gate
 from samebits.scenes.formats import PICTURES, kind_of
 from samebits.scenes.reading.scene_files import read_scene
 
+_PUBLISHED = f"{WORK}/published.json"
+"""The names that the last build put in figures/. A CSV has no other mark of where it came from."""
+
 
 def publish(book: Book, verdicts: list[checking.Verdict]) -> None:
     """Copy the figures that passed to figures/, and withdraw those that failed or have no scene.
@@ -25,22 +28,29 @@ def publish(book: Book, verdicts: list[checking.Verdict]) -> None:
     with FileLock(book.root / WORK / "figures.lock"):
         passed = (verdict for verdict in verdicts if not verdict.errors)
         published = checking.copy_pictures(passed, book.figures)
+        before = checksums.load(book.root / _PUBLISHED, set[str]) or set()
         for path in set(book.figures.rglob("*")) - published:
             name = path.relative_to(book.figures)
             if path.match(".*.partial"):  # left by a build that was killed
                 path.unlink()
-            elif path.is_file() and kind_of(path) in PICTURES and _is_from_samebits(book, name):
+            elif path.is_file() and _is_from_samebits(book, name, before):
                 files.write(book.root / WORK / "withdrawn" / name, path.read_bytes())
                 path.unlink()
+        names = sorted(path.relative_to(book.figures).as_posix() for path in published)
+        checksums.store(book.root / _PUBLISHED, names)
 
 
-def _is_from_samebits(book: Book, name: Path) -> bool:
+def _is_from_samebits(book: Book, name: Path, published_before: set[str]) -> bool:
     """Return whether a file in figures/ is a published figure, and not one of the user's files."""
-    if name.with_suffix("").as_posix() in book.ids:
+    is_picture, stem = kind_of(name) in PICTURES, name.with_suffix("").as_posix()
+    if is_picture and stem in book.ids:
         return True
     others = checksums.load(book.root / USER_FIGURE_PATTERNS, list[str]) or ()
     if any(re.match(pattern, f"figures/{name.as_posix()}") for pattern in others):
         return False
+    if not is_picture:
+        is_table = kind_of(name) == "csv" and stem.rpartition(".")[0] in book.ids
+        return is_table or name.as_posix() in published_before
     try:
         read_scene(book.figures / name)
     except InputError:

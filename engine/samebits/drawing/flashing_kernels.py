@@ -7,7 +7,7 @@ Each block has two signals, luminance and saturated red, and each signal has a r
 
     levels   (2, rows, columns)            the two signals in one frame
     swings   (signals, 4)                  | _LOW | _HIGH | _DIRECTION | _COUNT |
-    times    (signals, _UNSAFE_CHANGES)    a ring buffer of the last changes' times, in ms
+    times    (signals, UNSAFE_CHANGES)    a ring buffer of the last changes' times, in ms
 
 _LOW and _HIGH are the extremes since the last change, _DIRECTION is that change's sign, and _COUNT
 is the number of changes so far.
@@ -21,16 +21,13 @@ import numpy as np
 
 from samebits.base.arrays import Bytes, Ints32
 from samebits.base.jit import kernel
+from samebits.drawing.flashing_limits import BLOCK, FIELD, SAFE_BLOCKS, SECOND_MS, UNSAFE_CHANGES
 from samebits.drawing.frames import Frame
 from samebits.exact import maths
 
-SAFE_FLASHES = 3
-_BLOCK = 4
-_FIELD = (256 // _BLOCK, 341 // _BLOCK)
 _WHITE = 250
 """Levels run from 0 to this, so that they fit a byte."""
-_UNSAFE_CHANGES = 2 * SAFE_FLASHES + 1
-_SECOND_MS, _OVERLAP_MS = 1000, 1200
+_OVERLAP_MS = 1200
 """The loop is replayed for over a second, to catch flashes across its join."""
 _LINEAR_BITS, _SUM_BITS = 12, 14
 """The precision of a linear channel, and of the sum of four."""
@@ -53,8 +50,8 @@ def _measure_blocks(pixels: Bytes, linear: Ints32, levels: Bytes) -> None:
     for y in range(levels.shape[1]):
         for x in range(levels.shape[2]):
             r = g = b = 0
-            for i in range(_BLOCK):
-                pixel = pixels[_BLOCK * y + i, _BLOCK * x + _SAMPLE_COLUMNS[i]]
+            for i in range(BLOCK):
+                pixel = pixels[BLOCK * y + i, BLOCK * x + _SAMPLE_COLUMNS[i]]
                 r, g, b = r + linear[pixel[0]], g + linear[pixel[1]], b + linear[pixel[2]]
             levels[0, y, x] = (2126 * r + 7152 * g + 722 * b) * _WHITE // (10_000 << _SUM_BITS)
             levels[1, y, x] = (r - g - b) * _WHITE >> _SUM_BITS if r >= 4 * (g + b) else 0
@@ -77,11 +74,11 @@ def _track_changes(levels: Bytes, now: int, swings: Ints32, times: Ints32, flash
             rises = direction <= 0 and level - low >= least and low < 0.8 * _WHITE
             falls = direction >= 0 and high - level >= least and level < 0.8 * _WHITE
             if rises or falls:
-                times[j, swing[_COUNT] % _UNSAFE_CHANGES] = now
+                times[j, swing[_COUNT] % UNSAFE_CHANGES] = now
                 low, high, swing[_DIRECTION] = level, level, 1 if rises else -1
                 swing[_COUNT] += 1
             swing[_LOW], swing[_HIGH], n = min(low, level), max(high, level), swing[_COUNT]
-            if n >= _UNSAFE_CHANGES and now - times[j, n % _UNSAFE_CHANGES] < _SECOND_MS:
+            if n >= UNSAFE_CHANGES and now - times[j, n % UNSAFE_CHANGES] < SECOND_MS:
                 flashing[i] = 1
         count += flashing[i]
     return count
@@ -96,7 +93,7 @@ class FlashMeter:
     def watch(self, frames: Iterable[Frame]) -> Iterator[Frame]:
         """Yield the frames unchanged, and keep the levels of each."""
         for frame in frames:
-            levels = np.empty((2, *(side // _BLOCK for side in frame.pixels.shape[:2])), np.uint8)
+            levels = np.empty((2, *(side // BLOCK for side in frame.pixels.shape[:2])), np.uint8)
             _measure_blocks(frame.pixels, _srgb_to_linear(), levels)
             self._frames.append((levels, frame.ms))
             yield frame
@@ -105,13 +102,13 @@ class FlashMeter:
         """Return whether any second has more than three flashes over a large enough area."""
         first, now = self._frames[0][0], 0
         swings = np.zeros((first.size, 4), np.int32)
-        times = np.zeros((first.size, _UNSAFE_CHANGES), np.int32)
+        times = np.zeros((first.size, UNSAFE_CHANGES), np.int32)
         swings[:, _LOW] = swings[:, _HIGH] = first.ravel()
         flashing = np.empty(first.shape[1:], np.uint8)
-        end, most = sum(ms for _, ms in self._frames) + _OVERLAP_MS, _FIELD[0] * _FIELD[1] // 4
+        end = sum(ms for _, ms in self._frames) + _OVERLAP_MS
         for levels, ms in itertools.cycle(self._frames):
             count = _track_changes(levels.ravel(), now, swings, times, flashing.ravel())
-            if count > most and _max_in_field(flashing) > most:
+            if count > SAFE_BLOCKS and _max_in_field(flashing) > SAFE_BLOCKS:
                 return True
             if (now := now + ms) > end:
                 break
@@ -120,7 +117,7 @@ class FlashMeter:
 
 def _max_in_field(marks: Bytes) -> int:
     """Return the most marked blocks in any one field, using a summed-area table."""
-    rows, columns = _FIELD
+    rows, columns = FIELD
     sums = np.pad(marks, ((rows, 0), (columns, 0))).cumsum(0, np.int64).cumsum(1)
     sums = sums[rows:] - sums[:-rows]
     return int((sums[:, columns:] - sums[:, :-columns]).max())

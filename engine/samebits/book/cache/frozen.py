@@ -21,7 +21,6 @@ from samebits.sandbox.permissions import SITE_FOLDERS
 from samebits.sandbox.trace import Observation, Trace
 from samebits.scenes.key_types import plain
 from samebits.scenes.results import Result
-from samebits.scenes.serialise import config_hash
 
 
 class Frozen(msgspec.Struct, frozen=True):
@@ -29,21 +28,13 @@ class Frozen(msgspec.Struct, frozen=True):
 
     format: Literal[1]
     run: str
-    """A digest of the keys that the run used, of its users' code, and of its upstream scenes."""
+    """The scene's `definition`."""
     claims: str
     """A digest of the claims that held."""
     trace: Trace
     """What the run read of the book's files and the declared variables."""
     result: Result
     render: Render
-
-
-def _run_digest(figure: BookScene) -> str:
-    def parts(scene: BookScene) -> list[str]:
-        codes = (code.fingerprints["code"] for code in scene.context.codes.values())
-        return [config_hash(scene.run_scene), *codes]
-
-    return installation.digest(*(part for scene in figure.ancestry for part in parts(scene)))
 
 
 def claims_digest(figure: BookScene) -> str:
@@ -67,7 +58,7 @@ def store(figure: BookScene, result: Traced[Result], render: Render, folder: Pat
         files.write(copies[kind], source.read_bytes())
     trace = Trace(tuple(sorted(filter(_is_of_book, result[1].observations))))
     kept = replace(result[0], pictures=None, log="")
-    digests = _run_digest(figure), claims_digest(figure)
+    digests = figure.definition, claims_digest(figure)
     checksums.store(path, Frozen(1, *digests, trace, kept, render))
     for old in set(filter(Path.is_file, path.parent.iterdir())) - {path, *copies.values()}:
         old.unlink()
@@ -79,7 +70,7 @@ def _examine(figure: BookScene) -> Frozen | str:
     if frozen is None or not render_files.are_intact(path.parent, frozen.render):
         return "its frozen result is damaged" if path.exists() else "it has no frozen result"
     change = frozen.trace.first_change(figure.book.root, figure.book.build)
-    if frozen.run != _run_digest(figure):
+    if frozen.run != figure.definition:
         change = "the scene, its code or a scene that it takes changed"
     return f"its frozen result has lapsed, as {change}" if change else frozen
 

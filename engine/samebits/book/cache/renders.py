@@ -14,7 +14,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from samebits.base import checksums, files
+from samebits.base import checksums, files, installation
 from samebits.base.errors import InputError
 from samebits.book.book import Book, BookScene
 from samebits.book.cache import entries, frozen, runs
@@ -60,7 +60,13 @@ def render_now(figure: BookScene) -> tuple[Render, dict[str, bytes], Trace]:
     else:
         result, trace = runs.result_of(figure)
         pictures = result.pictures or draw_all(FinishedWorld(scene, result), scene)
-    pin, tables = make_pin(scene, result, pictures, trace.data_digest), result.recorded.tables
+    inputs = trace.data_digest
+    if figure.upstream:
+        inputs = installation.digest(inputs, *(each.definition for each in figure.upstream))
+    scripts = (code for code in figure.context.codes.values() if code.script_paths)
+    script = "".join(code.fingerprints["code"][:16] for code in scripts)
+    pin = replace(make_pin(scene, result, pictures, inputs), script=script)
+    tables = result.recorded.tables
     data = pictures.files | {f"{name}.csv": columns_as_csv(tables[name]) for name in tables}
     digests = {kind: hashlib.sha256(file).hexdigest() for kind, file in data.items()}
     render = Render(pin, result.record, result.measures, pictures.size, pictures.flashes, digests)

@@ -50,6 +50,8 @@ def find_drift(pinned: Pin, now: Pin) -> Drift | None:
         return Drift("pin", "its pin is not as samebits wrote it")
     if pinned.inputs != now.inputs and moved.layer != "pin":
         return Drift("data", f"the data that it reads has changed, and {moved.text}")
+    if pinned.script != now.script and moved.layer != "pin":
+        return Drift("scene", f"its script has changed, and {moved.text}")
     return Drift(moved.layer, f"the scene is the same, but {moved.text}")
 
 

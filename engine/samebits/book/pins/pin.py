@@ -47,7 +47,9 @@ class Pin(
     models: dict[str, int] = {}
     """Each model's version."""
     inputs: str = ""
-    """A key for the data that the models read. It is not compared: it explains a difference."""
+    """A key for the data that users' code read. It is not compared: it explains a difference."""
+    script: str = ""
+    """A key for a program's script. It too only explains a difference."""
     tolerances: Tolerances = {}
     values: dict[str, list[float]] = {}
     """Series of numbers, each named after its measure."""
@@ -63,12 +65,12 @@ class Pin(
     def stands_for(self, other: Pin) -> bool:
         """Whether a render whose pin would be `other` passes this pin.
 
-        `values`, `sketches` and `content` must agree within their tolerances. `inputs` is ignored,
-        and so are models that this pin does not list. All other fields must be equal.
+        `values`, `sketches` and `content` must agree within their tolerances. `inputs` and `script`
+        are ignored, as are models that this pin does not list. All other fields must be equal.
         """
         masked = replace(other, inputs=self.inputs, values=self.values, sketches=self.sketches)
         models = self.models if self.has_versions_of(other) else other.models
-        masked = replace(masked, models=models, content=self.content)
+        masked = replace(masked, models=models, script=self.script, content=self.content)
         difference = first_difference(self.values, other.values, self.within)
         difference = difference or content_difference(self.content, other.content)
         return self == masked and not difference and not self.sketch_difference(other)

@@ -10,6 +10,7 @@ from samebits.base.heartbeat import Progress
 from samebits.base.installation import digest
 from samebits.base.version import VERSION
 from samebits.drawing.encoders import raster, svg
+from samebits.drawing.flashing import flashes
 from samebits.drawing.frames import Frame
 from samebits.drawing.renderers import FigureRenderer
 from samebits.scenes.content.comparing import Content
@@ -44,6 +45,7 @@ def encode_pictures(scene: Scene, record: Record, figures: dict[str, Drawn]) -> 
         kinds = {"png": [Frame(poster.pixels)]}
         if len(frames) > 1:
             kinds |= dict.fromkeys(("webp", *(animation.also if animation else ())), frames)
+            pictures.flashes |= flashes(frames)
         for kind, shown in kinds.items():
             picture = raster.encode(kind, shown, describe, threads=1, indexed=kind == "gif")
             pictures.files[prefix + kind] = picture.data
