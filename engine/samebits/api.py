@@ -1,6 +1,7 @@
 """The Python interface: `load` gives a `World`, which can be stepped, edited, drawn and saved."""
 
 import copy
+import io
 import operator
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -15,10 +16,11 @@ lazy from PIL import Image
 from samebits.base.arrays import Cells
 from samebits.base.errors import InputError, error_context
 from samebits.book.cache.feeding import FeedingLibrary
+from samebits.models import live_classes
 from samebits.scenes import checks, formats, registry, world
 from samebits.scenes.context import Context
 from samebits.scenes.figures import saving
-from samebits.scenes.isolation import Library
+from samebits.scenes.isolation import Library, needs_of
 from samebits.scenes.reading import parsing, scene_files
 from samebits.scenes.reading.normalise import normalise
 from samebits.scenes.reading.panels import restyle
@@ -174,14 +176,17 @@ class World:
     def save(self, path: str | os.PathLike[str], **figure: Any) -> None:
         """Write the kind of file that the ending names.
 
-        `.json` is the scene with its log. `.png` and `.svg` are stills; `.webp`, `.gif` and
-        `.apng` are the figure's animation from here on. `.rle`, `.mc`, `.npy` and `.geojson` hold
-        the first field, `.jsonl` a model's log and `.csv` a sweep's runs. Keywords replace keys
-        of the scene's `[figure]`.
+        `.toml` is the scene with its log, for a book, and `.json` has its hash as well. `.png` and
+        `.svg` are stills; `.webp`, `.gif` and `.apng` are the figure's animation from here on.
+        `.rle`, `.mc`, `.npy` and `.geojson` hold the first field, `.jsonl` a model's log and `.csv`
+        a sweep's runs. Keywords replace keys of the scene's `[figure]`.
         """
         target = Path(path)
         with error_context(target):
-            saving.write(self._with_figure(figure), target, formats.kind_of(target))
+            present, kind = self._with_figure(figure), formats.kind_of(target)
+            if kind in ("toml", "json"):
+                live_classes.require_files(needs_of(present.scene).code_names, "Saving its scene")
+            saving.write(present, target, kind)
 
     def _with_figure(self, keys: Mapping[str, Any]) -> world.World[Any]:
         """Return a copy of the running world with these keys of its figure replaced.
@@ -201,21 +206,35 @@ class World:
         (other := registry.source_of(scene).start(scene, context)).replay()
         return other
 
-    def _repr_png_(self) -> bytes:
-        return FigureFile(self._with_figure({}), "png").encode().data
+    def _stored_svg(self) -> bytes | None:
+        """The picture of a world that has it only as SVG."""
+        is_finished = isinstance(self._running, world.FinishedWorld)
+        pictures = self._running.result().pictures if is_finished else None
+        return pictures.files.get("svg") if pictures and "png" not in pictures.files else None
+
+    def _repr_png_(self) -> bytes | None:
+        if self._stored_svg():
+            return None
+        saving.write_to(self._with_figure({}), file := io.BytesIO(), "png")
+        return file.getvalue()
+
+    def _repr_svg_(self) -> str | None:
+        return drawing.decode() if (drawing := self._stored_svg()) else None
 
     def __repr__(self) -> str:
         return f"<World {self._running.describe()}, hash {self.hash}>"
 
 
 def _to_builtins(keys: Mapping[str, Any]) -> Any:
-    """The keys, with numpy's numbers and arrays as Python's, and paths as text."""
+    """The keys, with numpy's numbers and arrays as Python's, and paths and classes as text."""
 
     def convert(value: object) -> object:
         if isinstance(value, np.generic | np.ndarray):
             return value.tolist()
         if isinstance(value, os.PathLike):
             return os.fspath(value)
+        if isinstance(value, type):
+            return live_classes.register(value)
         raise InputError(f"a scene cannot hold a {type(value).__name__}")
 
     return msgspec.to_builtins(dict(keys), enc_hook=convert)
@@ -232,7 +251,8 @@ def load(
 
     Raises InputError for bad input. Unless `check` is false, raises MismatchError if a claim or a
     recorded hash does not hold. `threads` is an upper limit. `backend` is "cpu", "gpu", or "auto"
-    for a hardware GPU where it pays. Neither changes any result.
+    for a hardware GPU where it pays. Neither changes any result. In a dict, the `name` of a model
+    may be its class.
     """
     if isinstance(source, Mapping):
         scene, record = scene_files.from_keys(_to_builtins(source), Path())
@@ -243,6 +263,12 @@ def load(
             FeedingLibrary.for_file(Path(source)),
         )
     with error_context("scene" if isinstance(source, Mapping) else source):
+        names = needs_of(scene).code_names
+        if scene.sweep and any(map(live_classes.is_live, names)):
+            if threads is None:
+                threads = 1
+            elif threads > 1:
+                live_classes.require_files(names, "A sweep in several processes")
         context = library.context(scene, backend, threads)
         running = registry.source_of(scene).start(scene, context)
         if check:

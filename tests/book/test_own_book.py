@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -24,39 +25,62 @@ def installed(tmp_path_factory):
     return folder / "site"
 
 
-@pytest.mark.slow
-def test_the_tutorial_word_for_word(installed, tmp_path):
-    book = Bench(tmp_path)
-    book.environment["PYTHONPATH"] = str(installed)
+def follow(book, page):
+    """Do what a page of the manual says, and return the output of each command.
+
+    "change `a` to `b`" edits the one file shown so far that has that text. The page shows in
+    blocks of text what the command before them prints.
+    """
     steps = r'```(\w+)(?: title="(.*?)")?\n(.*?)```|change `([^`]*)` to `([^`]*)`'
-    commands, before = 0, Bench(installed).contents(".")
-    book.environment["PYTHONDONTWRITEBYTECODE"] = "1"
-    for kind, title, body, old, new in re.findall(
-        steps, (ROOT / "docs/manual/tutorial.md").read_text("utf-8"), re.S
-    ):
+    outputs, shown = [], []
+    text = (ROOT / f"docs/manual/{page}.md").read_text("utf-8")
+    for kind, title, body, old, new in re.findall(steps, text, re.S):
         if old:
-            book.edit("docs_scenes/ship.toml", old, new)
-        elif kind != "sh":
+            [name] = {name for name in shown if old in book.read(name)}
+            book.edit(name, old, new)
+        elif kind == "sh":
+            for command in map(shlex.split, body.splitlines()):
+                if command[0] == "cd":
+                    book.root /= command[1]
+                else:
+                    outputs.append(book.run(*command, status=int(title == "fails")))
+        elif not title:
+            assert body.strip() in outputs[-1]
+        elif name := re.fullmatch("Add to (.*)", title):
+            book.write(name[1], book.read(name[1]) + body)
+        elif name := re.fullmatch("(.*), as it is written", title):
+            assert book.read(name[1]) == body
+            shown.append(name[1])
+        else:
             book.write(title, body)
-        for command in map(shlex.split, body.splitlines() if kind == "sh" else ()):
-            if command[0] == "cd":
-                book.root /= command[1]
-            else:
-                book.run(*command, status=int(title == "fails"))
-                commands += 1
-    assert commands == 11
+            shown.append(title)
+    return outputs
+
+
+@pytest.fixture
+def book(installed, tmp_path):
+    book = Bench(tmp_path)
+    book.environment |= {"PYTHONPATH": str(installed), "PYTHONDONTWRITEBYTECODE": "1"}
+    return book
+
+
+@pytest.mark.slow
+def test_the_tutorial_word_for_word(installed, book):
+    before = Bench(installed).contents(".")
+    assert len(follow(book, "tutorial")) == 11
     assert Bench(installed).contents(".") == before  # so it may be read-only
     assert "has 9 cells" in book.read("site/ships/index.html")
+    assert "gravity is 9.8" in book.read("site/pendulum/index.html")
     assert "only in a checkout" in book.run("samebits", "pins", "accept", "geometry:*", status=2)
 
 
-def test_init_overwrites_nothing(here):
-    (here / "README.md").write_text("mine")
-    assert "kept  README.md" in cli("init", ".").stdout
-    assert (here / "README.md").read_text() == "mine"
-    assert (here / ".github/workflows/book.yml").exists()
-    assert (here / "requirements.txt").read_text().startswith("samebits @ ")
-    assert "wrote" not in cli("init", ".").stdout
+@pytest.mark.slow
+def test_adopting_word_for_word(book):
+    assert len(follow(book, "adopting")) == 10
+    assert "figures/fit.png" in book.read("site/index.html")
+    shutil.rmtree(book.root / "results")  # as in a fresh clone
+    shutil.rmtree(book.root / ".samebits")
+    book.run("snakemake", "--cores", "all", "site")
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/reference/python.md"])

@@ -147,7 +147,7 @@ def test_init_in_a_project_hides_nothing_and_its_advice_works(tmp_path):
     advice = cli("init", tmp_path).stdout
     added = project.contents(".").keys() - before.keys()
     assert before.items() <= project.contents(".").items()
-    tops = {"docs_scenes", "pins", "profiles", ".gitignore", "requirements.txt"}
+    tops = {"docs_scenes", "pins", "profiles", ".gitattributes", ".gitignore", "requirements.txt"}
     assert {name.partition("/")[0] for name in added} == tops
     assert not (tmp_path / "profiles/default").exists()
     project.write("docs/ships.md", "![](scene:glider)")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-lazy from samebits.book.starter import scaffold
+lazy from samebits.book.starter import requirements, scaffold
 
 
 @click.command()
@@ -18,8 +18,10 @@ def init(folder: Path) -> None:
         click.echo("\n    ".join([f"\nAdd {place}:", *lines]))
     command = "snakemake --cores all site" if additions else "snakemake"
     click.echo(f"\nIn {folder}, `{command}` builds site/ and `mkdocs serve` shows it as you write.")
-    if "file:" in scaffold.requirement():
+    click.echo("`samebits new scripts/yours.py` writes the scene for a script of your own.")
+    if not (line := requirements.samebits_line()) or "file:" in line:
+        problem = "names samebits by a path on this computer" if line else "lacks samebits itself"
         click.echo(
-            "requirements.txt names samebits by a path on this computer. "
+            f"{scaffold.requirements_name(folder)} {problem}. "
             "Before CI can build the book, give an address there that it can reach."
         )

@@ -16,7 +16,7 @@ import msgspec
 from numba import config
 
 from samebits.base.errors import InputError, error_context, unknown_name
-from samebits.models import importing
+from samebits.models import importing, live_classes
 from samebits.sandbox.places import find_error_place
 from samebits.scenes.context import Code
 from samebits.scenes.reading.parsing import reworded
@@ -53,7 +53,18 @@ def make_error(code: Code, activity: str, error: BaseException) -> InputError:
 
 
 def load_class(code: Code) -> Any:
-    """Import a model's class, and check that it has a version and the methods that it needs."""
+    """Return a model's class, and check that it has a version and the methods that it needs."""
+    is_live = live_classes.is_live(code.name)
+    found = live_classes.class_named(code.name) if is_live else _import_class(code)
+    with error_context(f"model {found.__name__ if is_live else code.name}"):
+        if missing := [each for each in _METHODS if not callable(getattr(found, each, None))]:
+            raise InputError(f"it has no method {missing[0]}. It needs {', '.join(_METHODS)}")
+        if type(getattr(found, "version", None)) is not int:
+            raise InputError("it needs a whole number as its version, as in `version = 1`")
+    return found
+
+
+def _import_class(code: Code) -> type:
     name, package = code.target.partition(":")[2], importing.package_of(code)
     with _IMPORT_LOCK:
         if package not in sys.modules:
@@ -69,12 +80,7 @@ def load_class(code: Code) -> Any:
     with error_context(f"model {code.name}"):
         if name not in classes:
             raise unknown_name("class", name, (k for k in classes if hasattr(classes[k], "step")))
-        found = classes[name]
-        if missing := [each for each in _METHODS if not callable(getattr(found, each, None))]:
-            raise InputError(f"it has no method {missing[0]}. It needs {', '.join(_METHODS)}")
-        if type(getattr(found, "version", None)) is not int:
-            raise InputError("it needs a whole number as its version, as in `version = 1`")
-    return found
+    return classes[name]
 
 
 def convert_parameters(model: Any, parameters: str) -> dict[str, Any]:

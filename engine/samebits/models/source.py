@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from samebits.base import installation
 from samebits.base.layout import MODELS
-from samebits.models import discovery, locks, normalise
+from samebits.models import discovery, live_classes, locks, normalise
 from samebits.models.keys import ModelScene
 from samebits.scenes.context import Code, Context
 from samebits.scenes.keys import Figure
@@ -59,6 +59,8 @@ class ModelSource(SteppingSource[ModelScene]):
 
     def read_code(self, name: str, root: Path, with_data: bool) -> Code:
         """The files of a model in models/, or of an installed one."""
+        if live_classes.is_live(name):
+            return live_classes.read_code(name)
         return discovery.read_code(name, root, with_data)
 
     def inputs(self, scene: ModelScene) -> Sequence[str]:

@@ -27,6 +27,7 @@ PICTURES = STILLS | {
 }
 FORMATS = PICTURES | {
     "json": Format("save", "Write the scene with its log and its hash, as JSON."),
+    "toml": Format("toml", "Write the scene with its log as TOML, for a book."),
     "npy": Format("cells", "Write the first field as a numpy array.", "automata"),
     "rle": Format("rle", "Write the first field as an RLE pattern.", "automata"),
     "mc": Format("mc", "Write the first field, of any size, as a macrocell file.", "automata"),

@@ -1,38 +1,40 @@
 """Scaffolding: writing a new book, or the missing parts of one into an existing project."""
 
-import json
 import re
 from collections.abc import Iterator
-from importlib.metadata import distribution
 from pathlib import Path
 
 from samebits.base import files, layout
 from samebits.base.installation import SHIPPED
-from samebits.base.version import VERSION
+from samebits.book.starter import git_settings
+from samebits.book.starter.requirements import requirements_text
 
-_TEMPLATE = Path(__file__).with_name("template")
+TEMPLATE = Path(__file__).with_name("template")
 _SNAKEFILES = ("Snakefile", "snakefile", "workflow/Snakefile", "workflow/snakefile")
 """In the order in which Snakemake looks for them."""
+_REQUIREMENTS, _FURTHER_REQUIREMENTS = "requirements.txt", "requirements-samebits.txt"
+_PROGRAM_FILES = tuple(
+    f"{folder}/pendulum." for folder in ("scripts", "data", "docs", layout.SCENES, "pins/figures")
+)
+_IN_THE_PROGRAMS_WAY = ("scripts", "data", "docs", "matplotlibrc")
+"""With any of these, the example program would mix with a project's files, or miss its pin."""
 
 
-def requirement() -> str:
-    """Return the line of requirements.txt that installs this samebits again (see PEP 610)."""
-    origin = json.loads(distribution("samebits").read_text("direct_url.json") or "{}")
-    if not origin:
-        return f"samebits=={VERSION}"
-    if vcs := origin.get("vcs_info"):
-        return f"samebits @ {vcs['vcs']}+{origin['url']}@{vcs['commit_id']}"
-    return f"samebits @ {origin['url']}"
-
-
-def _template_files() -> Iterator[tuple[str, bytes]]:
-    for path in sorted(_TEMPLATE.rglob("*")):
-        if path.is_file():
+def _starter_files(folder: Path) -> Iterator[tuple[str, bytes]]:
+    for path in sorted(TEMPLATE.rglob("*")):
+        if path.is_file() and path.suffix != ".pyc":  # pip compiles the example's script
             # Under their real names, files such as .gitignore would apply to this repository.
-            yield path.relative_to(_TEMPLATE).as_posix().replace("dot-", "."), path.read_bytes()
+            yield path.relative_to(TEMPLATE).as_posix().replace("dot-", "."), path.read_bytes()
     for path in (SHIPPED / "Snakefile", *sorted((SHIPPED / "profiles").rglob("*.yaml"))):
         yield path.relative_to(SHIPPED).as_posix(), path.read_bytes()
-    yield "requirements.txt", f"{requirement()}\n".encode()
+    yield requirements_name(folder), requirements_text().encode()
+
+
+def requirements_name(folder: Path) -> str:
+    """Return the name of the file for the locked versions, which is apart from a project's list."""
+    theirs = _read_text(folder / _REQUIREMENTS)
+    is_theirs = (folder / _REQUIREMENTS).exists() and not re.search(r"samebits(?!\.txt)", theirs)
+    return _FURTHER_REQUIREMENTS if is_theirs else _REQUIREMENTS
 
 
 def _read_text(path: Path) -> str:
@@ -62,13 +64,15 @@ def _skipped_prefixes(folder: Path) -> set[str]:
         prefixes.add(".github/")
     if layout.scene_ids(folder):  # the examples and the pages that show them go together
         prefixes |= {f"{layout.SCENES}/", "pins/", "docs/index.md"}
+    if prefixes - {"README.md"} or any((folder / name).exists() for name in _IN_THE_PROGRAMS_WAY):
+        prefixes.update(_PROGRAM_FILES)
     return prefixes
 
 
 def write_book(folder: Path) -> Iterator[tuple[str, bool]]:
     """Write each file that is missing. Yield each name, and whether it was written or kept."""
     skipped = tuple(_skipped_prefixes(folder))
-    for name, data in _template_files():
+    for name, data in _starter_files(folder):
         if (folder / name).exists() or (folder / name).is_symlink():
             yield name, False
         elif not name.startswith(skipped):
@@ -88,5 +92,11 @@ def lines_to_add(folder: Path) -> Iterator[tuple[str, list[str]]]:
             yield f"to {config.name}", ["plugins: [search, samebits]"]
     if layout.WORK not in _read_text(folder / ".gitignore"):
         yield "to .gitignore", [f"/{layout.WORK}/"]
-    if "samebits" not in _read_text(folder / "requirements.txt"):
-        yield "to requirements.txt", [requirement()]
+    if rule := git_settings.rule_that_ignores_pins(folder):
+        reason = f"# Pins must be committed, and git ignores some by the rule at {rule}"
+        yield "at the end of .gitignore", [reason, "!/pins/", "!/pins/**"]
+    attributes = _read_text(folder / ".gitattributes"), _read_text(TEMPLATE / "dot-gitattributes")
+    if lines := git_settings.missing_attributes(*attributes):
+        yield "to .gitattributes", lines
+    if "samebits" not in _read_text(folder / _REQUIREMENTS):
+        yield f"to {_REQUIREMENTS}", [f"-r {_FURTHER_REQUIREMENTS}"]

@@ -1,15 +1,24 @@
 """Saving what a world has reached, in any of the output formats."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from samebits.base import files
-from samebits.base.errors import InputError, unknown_name
+from samebits.base.errors import InputError, error_context, unknown_name
+from samebits.base.toml_text import as_toml
 from samebits.scenes import registry
 from samebits.scenes.formats import FORMATS, PICTURES
-from samebits.scenes.serialise import to_json
+from samebits.scenes.key_types import plain
+from samebits.scenes.keys import Scene
+from samebits.scenes.reading import parsing, scene_files
+from samebits.scenes.serialise import config_text, to_json
 from samebits.scenes.world import World
 lazy from samebits.scenes.figures.figure_files import FigureFile
+
+_LAST_TABLES = ("commands", "sweep", "claims", "figure", "outputs")
+"""In a scene file these follow the source's tables, as they do in the manual."""
 
 
 def check_format(world: World[Any], kind: str) -> None:
@@ -24,9 +33,43 @@ def write(world: World[Any], path: Path, kind: str) -> None:
     """Save a world in the format with the ending `kind`. The world stays as it is."""
     check_format(world, kind)
     with files.open_atomic(path) as file:
-        if kind in PICTURES:
-            file.write(FigureFile(world, kind).encode().data)
-        elif kind == "json":
-            file.write(to_json(world.as_scene(), world.record()).encode() + b"\n")
-        else:
-            registry.source_of(world.scene).writers()[kind](world, file)
+        write_to(world, file, kind)
+
+
+def write_to(world: World[Any], file: BinaryIO, kind: str) -> None:
+    """Write a world to an open file. A source's writer comes before the usual one."""
+    if writer := registry.source_of(world.scene).writers().get(kind):
+        writer(world, file)
+    elif kind in PICTURES:
+        file.write(FigureFile(world, kind).encode().data)
+    elif kind == "toml":
+        file.write(scene_text(world.as_scene()).encode())
+    else:
+        file.write(to_json(world.as_scene(), world.record()).encode() + b"\n")
+
+
+def scene_text(scene: Scene) -> str:
+    """A normalised scene as TOML, in the shortest spelling that reads back as the same scene."""
+    keys = plain(scene)
+    keys |= {key: keys.pop(key) for key in _LAST_TABLES if key in keys}
+    for shorter in _shorter_spellings(keys):
+        with suppress(InputError):
+            if config_text(_read_back(text := as_toml(shorter))) == config_text(scene):
+                return text
+    text = as_toml(keys)
+    with error_context("a book would refuse this scene"):
+        _read_back(text)
+    return text
+
+
+def _shorter_spellings(keys: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Yield the keys without a sweep's arms, which normalising lists again."""
+    if sweep := keys.get("sweep"):
+        rest = {key: value for key, value in sweep.items() if key != "arms"}
+        interval = rest.pop("interval", "bootstrap")
+        yield keys | {"sweep": rest}
+        yield keys | {"sweep": rest | {"interval": interval}}
+
+
+def _read_back(text: str) -> Scene:
+    return scene_files.from_keys(parsing.decoded(text.encode(), json=False), None).scene

@@ -3,6 +3,9 @@ name: Book
 on:
   push:
   pull_request:
+  schedule:
+    - cron: "23 4 * * 1" # each Monday, to run frozen scenes again
+  workflow_dispatch:
 
 permissions:
   contents: read
@@ -17,8 +20,21 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.15"
+          cache: pip
+          cache-dependency-path: requirements*.txt
       - run: pip install -r requirements.txt
+      # samebits checks all that it takes from these, so an old cache costs only time.
+      - uses: actions/cache@v4
+        with:
+          path: |
+            ~/.cache/samebits
+            .samebits
+          key: samebits-${{ runner.os }}-${{ hashFiles('requirements*.txt') }}-${{ github.sha }}
+          restore-keys: samebits-${{ runner.os }}-${{ hashFiles('requirements*.txt') }}-
       - run: snakemake
+      - name: Run the frozen scenes again
+        if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
+        run: snakemake --config thaw=true
       - uses: actions/upload-pages-artifact@v4
         with:
           path: site

@@ -1,0 +1,90 @@
+"""Turning a picture file into a result: its content for the pin, and the copy to publish."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+from msgspec.structs import replace
+
+from samebits.base import files
+from samebits.base.errors import InputError
+from samebits.base.heartbeat import Progress
+from samebits.drawing.encoders import raster, svg
+from samebits.drawing.frames import Frame, Timeline
+from samebits.images.keys import ImageScene
+from samebits.images.parts import png_parts, svg_parts
+from samebits.images.png_files import SIGNATURE, Png
+from samebits.images.svg_files import read_svg, size_of
+from samebits.scenes.content.sketching import Part, as_content, sketch_parts
+from samebits.scenes.figures.stored_pictures import StoredRenderer, content_record
+from samebits.scenes.formats import kind_of
+from samebits.scenes.keys import Record
+from samebits.scenes.results import Pictures, Result
+from samebits.scenes.serialise import to_json
+
+MAX_BYTES = 64 << 20
+_OTHER_FILES = {
+    SIGNATURE: "a PNG",
+    b"\xff\xd8\xff": "a JPEG",
+    b"%PDF": "a PDF",
+    b"GIF8": "a GIF",
+    b"\x1f\x8b": "compressed with gzip",
+    b"version https://git-lfs": "a pointer of Git LFS (run `git lfs pull`)",
+}
+"""How files begin that may be taken for a PNG or an SVG."""
+
+
+def read_image(scene: ImageScene, path: Path) -> Result:
+    """The result of a scene whose picture is at `path`."""
+    data, kind, is_exact = _read_file(path), kind_of(path), not scene.image.tolerance
+
+    def record_of(parts: Iterable[Part]) -> Record:
+        return content_record(as_content(sketch_parts(parts, scene.image.tolerance)))
+
+    def describe(picture_hash: str) -> str:
+        return to_json(scene.without_metadata(), replace(record, picture=picture_hash))
+
+    if kind == "png":
+        png = Png(data)
+        record, size = record_of(png_parts(png, is_exact)), png.size
+        published = png.copy(describe(Timeline(raster.decode(png.copy())).hash()))
+    else:
+        root = read_svg(data)
+        record, size = record_of(svg_parts(root, is_exact)), size_of(root)
+        published = svg.encode(ElementTree.tostring(root, "unicode") + "\n", describe).data
+    if width := scene.figure.width:
+        size = width, max(round(size[1] * width / size[0]), 1)
+    label = re.sub(r"[^\w-]+", "-", path.stem)
+    pictures = Pictures(size, {kind: published}, labelled={label: size})
+    return Result(record, {}, checkpoints={}, tolerances={}, pictures=pictures)
+
+
+def _read_file(path: Path) -> bytes:
+    """The bytes of a picture, unless it is missing, too large, or not what its ending says."""
+    if not path.exists():
+        raise InputError("there is no such file. If a rule makes it, run snakemake first")
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"a picture has at most {MAX_BYTES >> 20} MiB")
+    if not (data := files.read(path)):
+        raise InputError("the file is empty")
+    other = next((name for start, name in _OTHER_FILES.items() if data.startswith(start)), None)
+    if other != (_OTHER_FILES[SIGNATURE] if kind_of(path) == "png" else None):
+        found = f"is {other}" if other else "is something else"
+        raise InputError(f"its name ends in {path.suffix}, but it {found}")
+    return data
+
+
+class ImageRenderer(StoredRenderer):
+    """The picture of an [image], with 8 bits for each channel."""
+
+    def __init__(self, scene: ImageScene, result: Result) -> None:
+        super().__init__(scene, result)
+        self._png = result.pictures.files.get("png") if result.pictures else None
+
+    def frames(self, progress: Progress | None = None) -> Iterator[Frame]:
+        """The one frame."""
+        if self._png is None:
+            raise InputError("this picture is an SVG, so it has no pixels")
+        return iter([Frame((Png(self._png).pixels() >> 8).astype(np.uint8))])

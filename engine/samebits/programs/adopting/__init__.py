@@ -1,0 +1,1 @@
+"""Finding what an existing script needs, so that `samebits new` can write its scene."""
