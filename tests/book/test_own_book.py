@@ -37,7 +37,7 @@ def follow(book, page):
     for kind, title, body, old, new in re.findall(steps, text, re.S):
         if old:
             [name] = {name for name in shown if old in book.read(name)}
-            book.edit(name, old, new)
+            book.write(name, book.read(name).replace(old, new))
         elif kind == "sh":
             for command in map(shlex.split, body.splitlines()):
                 if command[0] == "cd":
