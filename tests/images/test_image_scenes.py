@@ -1,9 +1,11 @@
+import os
 import shutil
 
 import pytest
 
 import samebits
 from samebits import InputError
+from samebits.base import installation
 from samebits.images import reading
 from tests.book.bench import Bench
 
@@ -51,6 +53,7 @@ def test_a_rules_picture_is_made_first_pinned_and_loads_no_numba(tmp_path):
     book.write("grey.txt", "100")
     book.write("docs_scenes/map.toml", '[image]\nfile = "results/map.png"\n')
     book.write("engine/numba.py", "raise SystemExit('numba was loaded')")
+    book.environment["PYTHONPATH"] += os.pathsep + str(installation.PACKAGE.parent)
     build = "snakemake", "--cores", "1", "figures"
     assert "it has no pin" in book.run(*build, status=1)
     book.run("samebits", "pins", "accept", "map")

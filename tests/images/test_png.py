@@ -73,6 +73,14 @@ def test_the_last_bit_of_one_pixel_fails_and_names_its_region(difference, channe
     assert "top right" in difference(encode(samples, RGBA, 16), encode(changed, RGBA, 16))
 
 
+@pytest.mark.parametrize("grey", [1, 128, 254])
+def test_a_tolerance_passes_noise_and_not_a_new_mark(difference, grey):
+    old, new = (grey + np.random.default_rng(seed).integers(0, 2, (90, 90)) for seed in (1, 2))
+    assert difference(encode(old, GREY), encode(new, GREY), tolerance=0.002) is None
+    new[40:50, 45] = grey ^ 128
+    assert "centre" in difference(encode(old, GREY), encode(new, GREY), tolerance=0.002)
+
+
 def test_size_and_colour_space_are_pinned(difference, load):
     assert "size" in difference(PLAIN, encode(COLOURS[INDICES.T], RGB))
     for keys in ({"gAMA": struct.pack(">I", 100_000)}, {"iCCP": profile(b"Display P3")}):

@@ -93,8 +93,10 @@ def test_a_change_fails_and_is_named(difference, old, new, named, tolerance):
     assert named in difference(SVG, edited(old, new), tolerance=tolerance)
 
 
-def test_without_a_tolerance_the_last_digit_counts(difference):
-    assert difference(SVG, edited("10.25", "10.250001"))
+def test_only_a_tolerance_passes_other_last_digits(difference):
+    other = edited("M 0 0 L 10.25", "M 0.000001 0 L 10.250001")
+    assert difference(SVG, other)
+    assert difference(SVG, other, tolerance=1e-6) is None
 
 
 def test_matplotlibs_dates_and_random_ids_pass(difference):

@@ -38,21 +38,21 @@ _OTHER_FILES = {
 
 def read_image(scene: ImageScene, path: Path) -> Result:
     """The result of a scene whose picture is at `path`."""
-    data, kind, is_exact = _read_file(path), kind_of(path), not scene.image.tolerance
+    data, kind, tolerance = _read_file(path), kind_of(path), scene.image.tolerance
 
     def record_of(parts: Iterable[Part]) -> Record:
-        return content_record(as_content(sketch_parts(parts, scene.image.tolerance)))
+        return content_record(as_content(sketch_parts(parts, tolerance)))
 
     def describe(picture_hash: str) -> str:
         return to_json(scene.without_metadata(), replace(record, picture=picture_hash))
 
     if kind == "png":
         png = Png(data)
-        record, size = record_of(png_parts(png, is_exact)), png.size
+        record, size = record_of(png_parts(png, tolerance)), png.size
         published = png.copy(describe(Timeline(raster.decode(png.copy())).hash()))
     else:
         root = read_svg(data)
-        record, size = record_of(svg_parts(root, is_exact)), size_of(root)
+        record, size = record_of(svg_parts(root, tolerance)), size_of(root)
         published = svg.encode(ElementTree.tostring(root, "unicode") + "\n", describe).data
     if width := scene.figure.width:
         size = width, max(round(size[1] * width / size[0]), 1)
