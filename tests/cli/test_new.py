@@ -29,7 +29,7 @@ def book(here):
 
 def scene_for(book, script, *arguments):
     book.write("scripts/fit.py", START + script)
-    cli("new", book.root / "scripts/fit.py", *arguments)
+    assert "warning" not in cli("new", book.root / "scripts/fit.py", *arguments).stderr
     cli("run", book.root / "docs_scenes/fit.toml")
     return tomllib.loads(book.read("docs_scenes/fit.toml"))
 
@@ -87,7 +87,9 @@ def test_other_scenes_tables_and_further_figures(book):
 samebits.record(groups={"a b": [samebits.result("runs/first")["n"]]})
 plt.plot([1, 2]), plt.figure("rest"), plt.plot([2, 1])"""
     book.write("scripts/fit.py", START + script)
-    steps = cli("new", "scripts/fit.py").stdout
+    book.write("figures/fit.png", "")
+    steps = cli("new", "scripts/fit.py").output
+    assert "will replace figures/fit.png" in steps
     for line in ("![](scene:fit)", "#rest)", "#groups)", "{scene:fit n}", "pins accept fit"):
         assert line in steps
     scene = tomllib.loads(book.read("docs_scenes/fit.toml").replace("\n# ", "\n"))

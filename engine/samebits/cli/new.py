@@ -49,6 +49,8 @@ def new(file: Path, arguments: tuple[str, ...], figure: str | None) -> None:
         text, uses = _describe_image(root, name, figure), [f"![](scene:{figure})"]
     _refuse_if_taken(root, figure)  # a script may run for long
     files.write(path := root / SCENES / f"{figure}.toml", text.encode())
+    if (root / (published := f"figures/{figure}.png")).exists():
+        click.echo(f"warning: the build will replace {published} with this scene's.", err=True)
     click.echo(f"wrote {os.path.relpath(path)}\n\nNext:")
     if "alt = " in text:
         click.echo("  Fill in `alt` there, which says what the picture shows.")
@@ -99,7 +101,7 @@ def _describe_script(
         "inputs": input_list.list_inputs(trial, root),
         "environment": sorted(trial.variables),
     }
-    for file in sorted(trial.files & trial.written):
+    for file in sorted((trial.files - trial.opened) & trial.written):
         click.echo(
             f"warning: the script writes {file} and also reads it, which a build refuses. "
             "Keep that file in the folder that `tempfile` gives, or have a rule make it.",

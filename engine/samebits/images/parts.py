@@ -78,6 +78,8 @@ def _attribute_parts(elements: list[Element], tolerance: float) -> Iterator[Part
     numbers = defaultdict[str, list[float]](list)
     for index, element in enumerate(elements):
         for name, value in element.attrib.items():
+            if name == "xmlns:xlink":
+                continue
             place = f"the {'shape' if name in ('d', 'points') else name} of a <{element.tag}>"
             if name == HREF and (data := embedded_file(element)).startswith(SIGNATURE):
                 value = _hash(list(png_parts(Png(data), 0)))

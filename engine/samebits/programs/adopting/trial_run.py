@@ -48,6 +48,8 @@ class Trial(msgspec.Struct):
     """The paths of the modules that it imported, without their endings."""
     globs: set[str] = set()
     written: set[str] = set()
+    opened: set[str] = set()
+    """Those of `files` that native code opened, which may have been only to write them."""
     variables: set[str] = set()
     scenes: set[str] = set()
     """The ids that it gave to `samebits.result`."""
@@ -141,7 +143,8 @@ def _add_native_reads(recorder: Recorder, trial: Trial, opened: Iterable[str]) -
     files = {recorder.subject_of(path) for path in paths if Path(path).is_file()} - trial.files
     parents = {Path(name).parent.as_posix() for name in files} - {"."}
     trial.folders |= parents.intersection(map(recorder.subject_of, paths))
-    trial.files |= files - trial.written
+    trial.opened = files
+    trial.files |= files
 
 
 def _folders_of(root: Path) -> Iterator[str]:
