@@ -1,0 +1,161 @@
+"""Fitting any number of sketches into a pin of limited size.
+
+Places form a tree: "axes 0, line 1, y" is in "axes 0, line 1", which is among the lines of "axes
+0". Each branch gets an equal share of the room, and passes on what it does not need. Branches that
+do not fit are merged with their neighbours. The values of numbers have no say in this.
+"""
+
+import hashlib
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from samebits.base.installation import digest
+from samebits.scenes.content.comparing import MODULUS, Content
+from samebits.scenes.content.entries import Sketch, entry_bytes, format_entry, stored_bytes, trim
+from samebits.scenes.content.weights import weights_at
+
+MAX_BYTES = 18_000
+_MERGED_BYTES = 120
+"""An upper limit on the size of a merged entry."""
+_MAX_NAME_BYTES = 80
+_MAX_DEPTH = 12
+_LINE_BYTES = len(" = \n")
+_STEPS_IN_A_UNIT = 1 << 16
+_DEVIATIONS = 5
+_OFF_ROUND_NUMBERS = 1.2345678
+"""Keeps the thresholds between units away from round numbers, which noise would cross."""
+
+
+class _Leaf(NamedTuple):
+    names: list[str]
+    sketch: Sketch
+    size: int
+
+
+type _Branch = list[_Leaf]
+
+
+def fit_sketches(sketches: Iterable[Sketch]) -> Content:
+    """The entries for some sketches, which take at most MAX_BYTES as TOML."""
+    leaves, seen = [], Counter[str]()
+    for sketch in sketches:
+        seen[sketch.place] += 1
+        place = sketch.place + f" ({seen[sketch.place]})" * (seen[sketch.place] > 1)
+        names = [_shorten(name) for name in place.split(", ", _MAX_DEPTH)]
+        sketch = sketch._replace(place=", ".join(names))
+        size = stored_bytes(sketch.place) + _LINE_BYTES + entry_bytes(sketch)
+        leaves.append(_Leaf(names, sketch, size))
+    content: Content = {}
+    for place, entry in _fit(leaves, 0, MAX_BYTES):
+        while place in content:  # a user's own name reads like a range or a repeat
+            place += "'"
+        content[place] = entry
+    return content
+
+
+def _shorten(name: str) -> str:
+    name = name.encode(errors="backslashreplace").decode()
+    is_short = len(name) < 12 or stored_bytes(name) <= _MAX_NAME_BYTES
+    return name if is_short else f"{name[:24]}... {digest(name)[:8]}"
+
+
+def _fit(leaves: _Branch, depth: int, room: int) -> Iterator[tuple[str, str]]:
+    """Yield entries for leaves whose first `depth` names agree."""
+    if sum(leaf.size for leaf in leaves) <= room:
+        yield from ((leaf.sketch.place, format_entry(leaf.sketch)) for leaf in leaves)
+        return
+    by_name: dict[str, _Branch] = {}
+    for leaf in leaves:
+        by_name.setdefault("".join(leaf.names[depth : depth + 1]), []).append(leaf)
+    yield from _fit_branches(list(by_name.values()), depth, room)
+
+
+def _fit_branches(branches: list[_Branch], depth: int, room: int) -> Iterator[tuple[str, str]]:
+    """Share the room among kinds of branch, such as lines and texts, or else among branches."""
+    kinds: dict[str, list[_Branch]] = {}
+    for branch in branches:
+        name = "".join(branch[0].names[depth : depth + 1])
+        kinds.setdefault(re.sub(r" [^ ]*$", "", name), []).append(branch)
+    groups = list(kinds.values()) if len(kinds) > 1 else [[branch] for branch in branches]
+    needs = [sum(leaf.size for branch in group for leaf in branch) for group in groups]
+    least = [min(need, _range_bytes(g, depth)) for need, g in zip(needs, groups, strict=True)]
+    if sum(least) > room or (len(branches) == 1 and len(branches[0]) == 1):
+        count = max(room // _range_bytes(branches, depth), 1)
+        step = math.ceil(len(branches) / count)
+        for start in range(0, len(branches), step):
+            yield _merge(branches[start : start + step], depth)
+        return
+    for group, need, share in zip(groups, needs, _share(room, least, needs), strict=True):
+        if need <= share:
+            yield from _fit([leaf for branch in group for leaf in branch], depth, share)
+        elif len(group) > 1:
+            yield from _fit_branches(group, depth, share)
+        else:
+            yield from _fit(group[0], depth + 1, share)
+
+
+def _share(room: int, least: list[int], needs: list[int]) -> list[int]:
+    """Give each its least, and share the rest equally, but to none more than it needs."""
+    shares, spare = list(least), room - sum(least)
+    for done, i in enumerate(sorted(range(len(needs)), key=lambda i: needs[i] - least[i])):
+        extra = min(needs[i] - least[i], spare // (len(needs) - done))
+        shares[i] += extra
+        spare -= extra
+    return shares
+
+
+def _range_bytes(branches: list[_Branch], depth: int) -> int:
+    """An upper limit on the size of a line that merges any run of these branches."""
+    longest = max(stored_bytes("".join(b[0].names[depth : depth + 1])) for b in branches)
+    parent = stored_bytes(", ".join(branches[0][0].names[:depth]))
+    names = longest if len(branches) == 1 else 2 * longest
+    return parent + names + _LINE_BYTES + _MERGED_BYTES
+
+
+def _merge(branches: list[_Branch], depth: int) -> tuple[str, str]:
+    """The place and the entry for a run of branches."""
+    first = second = by_position = 0
+    allowances: list[float] = []
+    plain, plain_allowed = list[float](), 0.0
+    for position, branch in enumerate(branches, 1):
+        for _, sketch, _ in branch:
+            one, other, allowed = _as_whole_numbers(sketch)
+            first, second, by_position = first + one, second + other, by_position + position * one
+            allowances.append(allowed)
+            numbers = sketch.numbers[:1] if sketch.form == "sums" else sketch.numbers
+            plain += numbers
+            plain_allowed += sketch.allowed * len(numbers)
+    allowed = min(sum(allowances), _DEVIATIONS * math.sqrt(sum(a * a for a in allowances)))
+    sums = " ".join(f"{each % MODULUS:x}" for each in (first, second, by_position))
+    total = f"±{plain_allowed:.2g} {trim(math.fsum(plain), plain_allowed)}"
+    start, end = branches[0][0].names, branches[-1][0].names
+    names = "".join(start[depth : depth + 1])
+    if len(branches) > 1:
+        names += " to " + "".join(end[depth : depth + 1])
+    place = ", ".join(filter(None, [*start[:depth], names]))
+    return place, f"merged {len(branches)} ±{allowed:.2g} {sums} {total}"
+
+
+def _as_whole_numbers(sketch: Sketch) -> tuple[int, int, float]:
+    """A part's shares of two merged sums, and how far noise may move each share.
+
+    Numbers count in units of about their own allowance, so a large part cannot hide a small one.
+    The unit is a power of 4, which noise leaves as it is.
+    """
+    exponent = math.frexp(sketch.unit * _OFF_ROUND_NUMBERS)[1] // 2 * 2
+    whole = () if sketch.unit else sketch.numbers * (sketch.form == "values")
+    exact = repr((sketch.place, sketch.form, sketch.exact, sketch.shape, exponent, whole))
+    hashed = hashlib.sha256(exact.encode()).digest()
+    one, other, seed = (int.from_bytes(hashed[i : i + 7]) << 5 for i in (0, 8, 16))
+    if not sketch.unit:
+        return one, other, 0
+    numbers = sketch.numbers[2:] if sketch.form == "sums" else sketch.numbers
+    for i, number in enumerate(numbers):
+        steps = math.ldexp(number, -exponent) * _STEPS_IN_A_UNIT
+        _, weight, other_weight = weights_at(seed + i)
+        one, other = one + round(steps * weight), other + round(steps * other_weight)
+    allowed = math.ldexp(sketch.allowed, -exponent) * _STEPS_IN_A_UNIT
+    return one, other, 1.5 * len(numbers) * allowed
