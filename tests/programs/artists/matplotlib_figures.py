@@ -466,3 +466,17 @@ def bars_3d(d):
 def pie_without_labels(d):
     plt.pie(d([3, 1, 2]), autopct="%d%%", startangle=90)
     plt.legend(plt.gca().patches, list("abc"))
+
+
+@kind
+def engineering_units(d):
+    plt.plot(d(Y) * 1e6)
+    plt.gca().yaxis.set_major_formatter(ticker.EngFormatter("Hz"))
+
+
+@kind
+def empty_and_missing(d):
+    plt.plot([], [], label="none")
+    plt.scatter([], [])
+    plt.plot(X, np.where(X > 3, np.nan, d(Y)))
+    plt.legend()

@@ -21,6 +21,7 @@ from samebits.programs.artists.styles import (
     effects,
     join,
     settings,
+    six_digits,
 )
 from samebits.programs.artists.texts import label_parts
 from samebits.programs.artists.ticks import SAMPLE_VALUES, tick_parts
@@ -95,7 +96,8 @@ def _chosen_limits(axes: Any, name: str) -> Any:
 
 def _stretches_limits(axes: Any) -> bool:
     """Whether drawing widens or narrows the limits about their middle, to keep an aspect."""
-    return axes.name != "3d" and axes.get_adjustable() == "datalim" and axes.get_aspect() != "auto"
+    has_aspect = axes.name != "3d" and axes.get_aspect() != "auto"
+    return bool(has_aspect and axes.get_adjustable() == "datalim")
 
 
 def _scale_of(axes: Any, name: str) -> Scale:
@@ -133,7 +135,9 @@ def _range_parts(place: str, axes: Any, name: str, scale: Scale) -> Iterator[Par
 def _try_function(function: Any) -> str:
     with np.errstate(all="ignore"):
         try:
-            return describe(np.asarray(function(np.array(SAMPLE_VALUES)), float))
+            return " ".join(
+                map(six_digits, np.ma.filled(function(np.array(SAMPLE_VALUES)), np.nan))
+            )
         except ValueError:  # an interpolation may refuse values that are not on its axis
             return "?"
 

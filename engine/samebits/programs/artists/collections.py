@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib import collections, colors, contour, quiver, transforms
-from mpl_toolkits.mplot3d import art3d
+from mpl_toolkits.mplot3d import art3d  # type: ignore[import-untyped]
 
 from samebits.base.installation import digest
 from samebits.programs.artists import private

@@ -41,7 +41,7 @@ class Coordinates:
             }
 
     def points(self, place: str, xy: Any, transform: Any) -> Iterator[Part]:
-        """Yield the x and y of points of shape (..., 2), and their system unless it is the data's."""
+        """Yield x and y of points of shape (..., 2), and their system unless it is the data's."""
         xy = np.asanyarray(xy, float)
         before, systems = self._split(transform)
         for step in before:

@@ -1,6 +1,6 @@
 """All that is read through matplotlib's private attributes, for want of a public way.
 
-If a release renames one, reading fails with an error, and the tests of two releases show it.
+After a new release, run the gallery's slow tests, which compare its pins with an older one's.
 """
 
 import inspect
@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Any
 
 import numpy as np
-from matplotlib import transforms
+from matplotlib import ticker, transforms
 
 side_titles = attrgetter("_left_title", "_right_title")
 figure_titles = attrgetter("_suptitle", "_supxlabel", "_supylabel")
@@ -57,8 +57,11 @@ def settings_of(helper: Any) -> dict[str, Any]:
         value = getattr(own.get(first), second, None) if second else own.get(first)
         if value is not None and not (isinstance(value, str) and value == "auto"):
             found[name.replace("._", " ").strip("_")] = value
-    if "_useOffset" in own or "_offset_threshold" in own:
-        found.pop("offset", None)  # a formatter works it out as it draws
+    if isinstance(helper, ticker.Formatter):
+        found.pop("offset", None)  # it works that out as it draws
+    if isinstance(helper, ticker.EngFormatter):  # it has inherited these since 3.10
+        for name in ("scientific", "powerlimits", "useOffset"):
+            found.pop(name, None)
     return found
 
 
@@ -139,9 +142,9 @@ def rectangle_corners(rectangle: Any) -> Any:
 
 def swarm_line(collection: Any) -> tuple[int, float] | None:
     """For a swarm of seaborn's, the dimension and the centre about which drawing spreads it."""
-    draw = vars(collection).get("draw")
+    draw: Any = vars(collection).get("draw")
     if getattr(draw, "__module__", None) != "seaborn.categorical":
         return None
-    function = draw.__func__  # type: ignore[union-attr]
+    function = draw.__func__
     swarm = inspect.getclosurevars(function).nonlocals["beeswarm"]
     return "xy".index(swarm.orient), function.__kwdefaults__["center"]

@@ -23,7 +23,7 @@ _MEASURES = (
     (patches.Ellipse, "center", ("width", "height", "angle")),
     (patches.Annulus, "center", ("a", "b", "width", "angle")),
 )
-"""Curved patches are read by their measures, as noise can change the number of their Bezier arcs."""
+"""Curved patches are read by their measures, as noise can change how many Bezier arcs they have."""
 
 
 def is_pie(axes: Any) -> bool:
@@ -53,7 +53,7 @@ def path_parts(place: str, paths: Any, transform: Any, where: Coordinates) -> It
 
 
 def join_paths(paths: Any) -> tuple[Any, Any]:
-    """The vertices and codes of some paths. A closing vertex, whose value is unused, is the first."""
+    """The vertices and codes of some paths. A closing vertex, which is unused, gets its start."""
     paths = [path for path in paths if len(path.vertices)]
     if not paths:
         return np.empty((0, 2)), np.empty(0, np.uint8)

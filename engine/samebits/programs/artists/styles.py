@@ -15,6 +15,7 @@ from samebits.scenes.content.comparing import SETTINGS_SEPARATOR
 
 _ROUND_UP_FROM = 0.5123
 """Not a half, which is where a grey of 0.5 lies, so that noise does not change a colour's byte."""
+_OFF_TIES = 1 + 1.2345e-9
 _MAX_LISTED = 6
 
 
@@ -37,7 +38,7 @@ def describe(value: Any) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, float):
-        return f"{round(value, 12) + 0:.6g}"
+        return six_digits(round(value, 12))
     if value is None or isinstance(value, int | np.bool_ | np.integer | slice):
         return str(value)
     if isinstance(value, numbers.Real):
@@ -49,8 +50,13 @@ def describe(value: Any) -> str:
     if isinstance(value, list | tuple | range):
         return f"({' '.join(map(describe, value))})"
     if isinstance(value, Path):
-        return f"path {digest(describe([value.vertices.round(5), value.codes]))[:8]}"
+        return f"path {digest(describe([np.round(value.vertices, 5), value.codes]))[:8]}"
     return type(value).__name__
+
+
+def six_digits(number: float) -> str:
+    """A number, rounded so that noise in a round one does not change the last digit."""
+    return f"{number * _OFF_TIES + 0:.6g}"
 
 
 def describe_style(style: Any) -> str:

@@ -23,6 +23,10 @@ from samebits.scenes.content.sketching import Part, Plotted, Scale
 SAMPLE_VALUES = (0.0, 0.001, 0.25, 1.0, 2.0, 7.5, 42.0, 1234.0, 2.5e6, 3e9, -3.0)
 """Where a user's function is tried, since the values that it will be given are automatic."""
 _LABELLERS = ticker.FuncFormatter | ticker.FixedFormatter | category.StrCategoryFormatter
+_PLAIN_NUMBERS = (
+    "ScalarFormatter (powerlimits=(-5 6) scientific=True useMathText=False useOffset=True)"
+)
+"""matplotlib's own defaults, which the pin need not repeat for each axis."""
 
 
 def tick_parts(place: str, axis: Any, is_flat: bool) -> Iterator[Part]:
@@ -69,7 +73,7 @@ def _labels(formatter: Any, values: Any) -> list[str]:
     if isinstance(formatter, ticker.FixedFormatter):
         return [repr(str(label)) for label in formatter.seq]
     if isinstance(formatter, category.StrCategoryFormatter) and values is not None:
-        return list(map(repr, formatter.format_ticks(values)))
+        return list(map(repr, formatter.format_ticks(values)))  # type: ignore[no-untyped-call]
     labels = []
     for i, value in enumerate(SAMPLE_VALUES if values is None else values):
         try:
@@ -99,9 +103,3 @@ def _tick_style(tick: Any, is_flat: bool) -> str:
         labels=list(labels) or None,
     )
     return join(own, *dict.fromkeys(text_style(t, is_placed=is_flat) for t in labels.values()))
-
-
-_PLAIN_NUMBERS = (
-    "ScalarFormatter (powerlimits=(-5 6) scientific=True useMathText=False useOffset=True)"
-)
-"""matplotlib's own defaults, which the pin need not repeat for each axis."""

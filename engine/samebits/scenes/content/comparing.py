@@ -17,7 +17,8 @@ where the NaNs, masked values and infinities are.
 
 E, F and G are whole numbers modulo MODULUS. E and F add up the digests of the parts and their
 numbers, each in units of its own allowance. G is E with each place's share multiplied by its
-position, which tells the place that changed. H adds up the numbers in their own units.
+position, which tells the place that changed. H adds up the numbers in their own units. The key of
+such an entry ends in a list, "title | x axis", or in a range, "line 0 to line 89".
 """
 
 import math
@@ -31,6 +32,7 @@ Content = dict[str, str]
 
 MODULUS = (1 << 61) - 1
 SETTINGS_SEPARATOR = "; "
+NAMES_SEPARATOR = " | "
 LOGARITHM = "in decades"
 """How the place of the base-10 logarithms of some values ends."""
 _INDEXES_TO_TRY = 200
@@ -194,6 +196,8 @@ def _size_of(residue: int) -> int:
 def _narrow(place: str, position: int, count: int) -> str:
     """The name of one place in a range, such as "line 7" for position 2 of "line 5 to line 9"."""
     parent, comma, names = place.rpartition(", ")
+    if len(listed := names.split(NAMES_SEPARATOR)) == count:
+        return f"{parent}{comma}{listed[position]}".removesuffix(", ")
     numbered = re.fullmatch(r"(.*?)([0-9]+) to \1([0-9]+)", names)
     if numbered and int(numbered[3]) - int(numbered[2]) + 1 == count:
         return f"{parent}{comma}{numbered[1]}{int(numbered[2]) + position}"

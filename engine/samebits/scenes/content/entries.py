@@ -39,6 +39,8 @@ def sketch_text(place: str, text: str) -> Sketch:
 
 def stored_bytes(text: str) -> int:
     """An upper limit on the size of a string in TOML, with its quotes."""
+    if text.isascii() and text.isprintable():
+        return len(text) + text.count('"') + text.count("\\") + 2
     return len(json.dumps(text, ensure_ascii=False).encode()) + 5 * text.count("\x7f")
 
 

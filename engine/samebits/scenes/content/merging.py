@@ -7,21 +7,22 @@ do not fit are merged with their neighbours. The values of numbers have no say i
 
 import hashlib
 import math
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from samebits.base.installation import digest
-from samebits.scenes.content.comparing import MODULUS, Content
+from samebits.scenes.content.comparing import MODULUS, NAMES_SEPARATOR, Content
 from samebits.scenes.content.entries import Sketch, entry_bytes, format_entry, stored_bytes, trim
 from samebits.scenes.content.weights import weights_at
 
 MAX_BYTES = 18_000
-_MERGED_BYTES = 120
+_MERGED_BYTES = 112
 """An upper limit on the size of a merged entry."""
 _MAX_NAME_BYTES = 80
 _MAX_DEPTH = 12
+"""The names of a place after this many count as one."""
 _LINE_BYTES = len(" = \n")
 _STEPS_IN_A_UNIT = 1 << 16
 _DEVIATIONS = 5
@@ -49,52 +50,67 @@ def fit_sketches(sketches: Iterable[Sketch]) -> Content:
         size = stored_bytes(sketch.place) + _LINE_BYTES + entry_bytes(sketch)
         leaves.append(_Leaf(names, sketch, size))
     content: Content = {}
-    for place, entry in _fit(leaves, 0, MAX_BYTES):
+    for place, entry in _fit(_split(leaves, 0), 0, MAX_BYTES):
         while place in content:  # a user's own name reads like a range or a repeat
             place += "'"
         content[place] = entry
     return content
 
 
+@lru_cache(maxsize=4096)
 def _shorten(name: str) -> str:
     name = name.encode(errors="backslashreplace").decode()
-    is_short = len(name) < 12 or stored_bytes(name) <= _MAX_NAME_BYTES
+    is_short = stored_bytes(name) <= _MAX_NAME_BYTES
     return name if is_short else f"{name[:24]}... {digest(name)[:8]}"
 
 
-def _fit(leaves: _Branch, depth: int, room: int) -> Iterator[tuple[str, str]]:
-    """Yield entries for leaves whose first `depth` names agree."""
-    if sum(leaf.size for leaf in leaves) <= room:
-        yield from ((leaf.sketch.place, format_entry(leaf.sketch)) for leaf in leaves)
+def _fit(branches: list[_Branch], depth: int, room: int) -> Iterator[tuple[str, str]]:
+    """Yield entries for branches whose first `depth` names agree. There is room to merge them."""
+    if _bytes(branches) <= room:
+        for branch in branches:
+            yield from ((leaf.sketch.place, format_entry(leaf.sketch)) for leaf in branch)
         return
+    if len(branches) == 1:
+        inner = _split(branches[0], depth + 1)
+        if len(branches[0]) > 1 and depth < _MAX_DEPTH and _range_bytes(inner, depth + 1) <= room:
+            yield from _fit(inner, depth + 1, room)
+        else:
+            yield _name_run(branches, depth, room), _merge(branches)
+        return
+    groups = _group_by_kind(branches, depth)
+    needs = list(map(_bytes, groups))
+    least = [min(need, _range_bytes(g, depth)) for need, g in zip(needs, groups, strict=True)]
+    if sum(least) <= room:
+        for group, share in zip(groups, _share(room, least, needs), strict=True):
+            yield from _fit(group, depth, share)
+        return
+    step = math.ceil(len(branches) / (room // _range_bytes(branches, depth)))
+    runs = [branches[start : start + step] for start in range(0, len(branches), step)]
+    yield from ((_name_run(run, depth, room // len(runs)), _merge(run)) for run in runs)
+
+
+def _name(branch: _Branch, depth: int) -> str:
+    """Empty for a leaf that has no name so deep, as "title" beside "title, style"."""
+    return "".join(branch[0].names[depth : depth + 1])
+
+
+def _bytes(branches: list[_Branch]) -> int:
+    return sum(leaf.size for branch in branches for leaf in branch)
+
+
+def _split(leaves: _Branch, depth: int) -> list[_Branch]:
     by_name: dict[str, _Branch] = {}
     for leaf in leaves:
-        by_name.setdefault("".join(leaf.names[depth : depth + 1]), []).append(leaf)
-    yield from _fit_branches(list(by_name.values()), depth, room)
+        by_name.setdefault(_name([leaf], depth), []).append(leaf)
+    return list(by_name.values())
 
 
-def _fit_branches(branches: list[_Branch], depth: int, room: int) -> Iterator[tuple[str, str]]:
-    """Share the room among kinds of branch, such as lines and texts, or else among branches."""
+def _group_by_kind(branches: list[_Branch], depth: int) -> list[list[_Branch]]:
+    """Group the lines, the texts and so on. If all are of one kind, each stands alone."""
     kinds: dict[str, list[_Branch]] = {}
     for branch in branches:
-        name = "".join(branch[0].names[depth : depth + 1])
-        kinds.setdefault(re.sub(r" [^ ]*$", "", name), []).append(branch)
-    groups = list(kinds.values()) if len(kinds) > 1 else [[branch] for branch in branches]
-    needs = [sum(leaf.size for branch in group for leaf in branch) for group in groups]
-    least = [min(need, _range_bytes(g, depth)) for need, g in zip(needs, groups, strict=True)]
-    if sum(least) > room or (len(branches) == 1 and len(branches[0]) == 1):
-        count = max(room // _range_bytes(branches, depth), 1)
-        step = math.ceil(len(branches) / count)
-        for start in range(0, len(branches), step):
-            yield _merge(branches[start : start + step], depth)
-        return
-    for group, need, share in zip(groups, needs, _share(room, least, needs), strict=True):
-        if need <= share:
-            yield from _fit([leaf for branch in group for leaf in branch], depth, share)
-        elif len(group) > 1:
-            yield from _fit_branches(group, depth, share)
-        else:
-            yield from _fit(group[0], depth + 1, share)
+        kinds.setdefault(_name(branch, depth).rsplit(" ", 1)[0], []).append(branch)
+    return list(kinds.values()) if len(kinds) > 1 else [[branch] for branch in branches]
 
 
 def _share(room: int, least: list[int], needs: list[int]) -> list[int]:
@@ -109,14 +125,24 @@ def _share(room: int, least: list[int], needs: list[int]) -> list[int]:
 
 def _range_bytes(branches: list[_Branch], depth: int) -> int:
     """An upper limit on the size of a line that merges any run of these branches."""
-    longest = max(stored_bytes("".join(b[0].names[depth : depth + 1])) for b in branches)
+    longest = max(stored_bytes(_name(b, depth)) for b in branches)
     parent = stored_bytes(", ".join(branches[0][0].names[:depth]))
     names = longest if len(branches) == 1 else 2 * longest
     return parent + names + _LINE_BYTES + _MERGED_BYTES
 
 
-def _merge(branches: list[_Branch], depth: int) -> tuple[str, str]:
-    """The place and the entry for a run of branches."""
+def _name_run(branches: list[_Branch], depth: int, room: int) -> str:
+    """List the names of some branches if the line has room, or else give the first and the last."""
+    parent = branches[0][0].names[:depth]
+    names = [_name(branch, depth) for branch in branches]
+    listed = ", ".join([*parent, NAMES_SEPARATOR.join(names)]).removesuffix(", ")
+    if len(names) == 1 or stored_bytes(listed) + _LINE_BYTES + _MERGED_BYTES <= room:
+        return listed
+    return ", ".join([*parent, f"{names[0]} to {names[-1]}"])
+
+
+def _merge(branches: list[_Branch]) -> str:
+    """The entry for a run of branches."""
     first = second = by_position = 0
     allowances: list[float] = []
     plain, plain_allowed = list[float](), 0.0
@@ -131,12 +157,7 @@ def _merge(branches: list[_Branch], depth: int) -> tuple[str, str]:
     allowed = min(sum(allowances), _DEVIATIONS * math.sqrt(sum(a * a for a in allowances)))
     sums = " ".join(f"{each % MODULUS:x}" for each in (first, second, by_position))
     total = f"±{plain_allowed:.2g} {trim(math.fsum(plain), plain_allowed)}"
-    start, end = branches[0][0].names, branches[-1][0].names
-    names = "".join(start[depth : depth + 1])
-    if len(branches) > 1:
-        names += " to " + "".join(end[depth : depth + 1])
-    place = ", ".join(filter(None, [*start[:depth], names]))
-    return place, f"merged {len(branches)} ±{allowed:.2g} {sums} {total}"
+    return f"merged {len(branches)} ±{allowed:.2g} {sums} {total}"
 
 
 def _as_whole_numbers(sketch: Sketch) -> tuple[int, int, float]:

@@ -4,7 +4,7 @@ The thresholds here are not round numbers, since data often are, and noise would
 """
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,77 +16,106 @@ _LEAST_ALLOWANCE = 1e-320
 _DEVIATIONS = 5
 _SPANS = 1000
 """A value's size counts up to this many spans of its scale, so that an offset hides nothing."""
+_UNSEEN = 1e-6
 _CONSTANT = 3.21e-12
 """Values whose span is below this share of their size are one value and noise."""
-_LARGEST_CANCELLATION = 1.2345e-10
-_CANCELLATION_BITS = 16
+_LARGEST_RESIDUAL = 1.2345e-10
+_FEW_BITS = 16
 _SMALL = 1.2345e-5
-_ROUNDING_BAND = 1.2345e-21, 1.2345e-12
-"""A value within these shares of the largest may be a zero with a rounding error."""
-_UNDERFLOW = 1.2345e-300
+
+
+class _RoundingBand(NamedTuple):
+    """A value from `low` to `high` times the largest may be a zero with a rounding error."""
+
+    low: float
+    high: float
+    linear_below: float
+    """A share of the largest value beside which a rounding error is negligible."""
+    underflow: float
+    """Values below this size have lost bits."""
+
+
+_FLOAT64_BAND = _RoundingBand(1.2345e-21, 1.2345e-12, 1e-9, 1.2345e-300)
+_FLOAT32_BAND = _RoundingBand(1.2345e-10, _SMALL, 0.1, 1.2345e-37)
 
 
 def allowances(
-    values: _Array,
-    largest: float,
-    extent: tuple[float, float],
-    tolerance: float,
-    is_transformed: bool,
+    values: _Array, largest: float, extent: tuple[float, float], tolerance: float
 ) -> tuple[float, float]:
-    """How far a weighted sum of flat, finite values may move: as float64, and as what they are.
+    """How far a weighted sum of flat, finite values may move: as float64, and as float32.
 
-    `extent` is the range that they are judged against. Logarithms, and other positions that are
-    transformed, get the most that it permits, since a transform magnifies the noise near zero.
+    `largest` is the largest size among them, and `extent` is the range that they are judged by.
     """
-    size = max(-extent[0], extent[1], 0.0)
-    span = extent[1] - extent[0] if extent[1] - extent[0] > _CONSTANT * size else size
-    shares = values / (largest or 1)
-    norm, root = largest * math.sqrt((shares * shares).sum()), math.sqrt(values.size)
-    if is_transformed:
-        relevant = max(span, 1.0) * max(_SPANS, root)
-    else:
-        relevant = max(min(norm, span * max(_SPANS, root)), span)
+    size, span = max(-extent[0], extent[1], 0.0), extent[1] - extent[0]
+    span = span if span > _CONSTANT * size else size
+    norm, root = _norm(values, largest), math.sqrt(values.size)
+    relevant = max(min(norm, span * max(_SPANS, root)), span)
     tolerated = tolerance * relevant * min(root, _DEVIATIONS)
-    unit = max(tolerated, _FLOAT64_NOISE * norm, _LEAST_ALLOWANCE)
-    return unit, max(unit, _FLOAT32_NOISE * norm) if _was_float32(values) else unit
+    allowed = max(tolerated, _FLOAT64_NOISE * norm, _LEAST_ALLOWANCE)
+    return allowed, max(allowed, _FLOAT32_NOISE * norm)
 
 
-def _was_float32(values: _Array) -> bool:
+def transformed_allowances(
+    values: _Array, largest: float, span: float, tolerance: float
+) -> tuple[float, float]:
+    """As `allowances`, for logarithms and other positions along a scale that is not linear.
+
+    Such a scale magnifies the noise in values near zero, so a small part of a pixel is allowed.
+    """
+    root = math.sqrt(values.size)
+    relevant = max(_norm(values, largest), root, 1.0)
+    tolerated = max(tolerance * relevant, _UNSEEN * max(span, 1.0)) * min(root, _DEVIATIONS)
+    allowed = max(tolerated, _FLOAT64_NOISE * relevant)
+    return allowed, max(allowed, _FLOAT32_NOISE / 2 * relevant)
+
+
+def _norm(values: _Array, largest: float) -> float:
+    shares = values / (largest or 1)
+    return largest * math.sqrt((shares * shares).sum())
+
+
+def was_float32(values: _Array) -> bool:
     """Whether all values fit float32, and some fraction needs it. matplotlib forgets the type."""
-    if not (values.size and float(np.float32(last := float(values[-1]))) == last):
+    if not (values.size and float(np.float32(last := float(values.flat[-1]))) == last):
         return False
     if not (values.astype(np.float32) == values).all():
         return False
-    return bool((~_has_few_bits(values) & (values != np.rint(values))).any())
+    return bool((~_fits_bits(values, _FEW_BITS) & (values != np.rint(values))).any())
 
 
-def _has_few_bits(values: _Array) -> Any:
-    return np.ldexp(np.frexp(values)[0], _CANCELLATION_BITS) % 1 == 0
+def _fits_bits(values: _Array, bits: int) -> Any:
+    return np.ldexp(np.frexp(values)[0], bits) % 1 == 0
 
 
-def is_cancellation(values: _Array, largest: float) -> bool:
+def is_cancellation(values: _Array, low: float, high: float) -> bool:
     """Whether these are the residuals of an exact fit, or other differences of equal numbers.
 
     Those are tiny and have few significant bits. Data that are merely tiny have all their bits.
+    The residuals of float32 are larger, so they must have fewer bits still, and both signs.
     """
-    if not 0 < largest < _LARGEST_CANCELLATION:
+    largest = max(-low, high)
+    if 0 < largest < _LARGEST_RESIDUAL:
+        bits = _FEW_BITS
+    elif low < 0 < high and largest < _SMALL:
+        bits = _FEW_BITS // 2
+    else:
         return False
-    return bool(_has_few_bits(values[values != 0]).mean() >= 0.5)
+    return bool(_fits_bits(values[values != 0], bits).mean() >= 0.5)
 
 
-def magnify_small_values(values: _Array) -> _Array | None:
+def magnify_small_values(values: _Array, is_float32: bool) -> _Array | None:
     """For data that span many decades, roughly their logarithms. For other data, None.
 
     The function is linear near zero, so that what may be a rounding error counts for nothing.
-    Values that are too small even for that are data again.
+    Values that are too small even to be that are data again.
     """
     if values.size < 2:
         return None
-    sizes = np.abs(values)
+    sizes, band = np.abs(values), _FLOAT32_BAND if is_float32 else _FLOAT64_BAND
     shares = sizes / (largest := sizes.max() or 1)
-    is_tiny = (shares < _ROUNDING_BAND[0]) & (sizes > _UNDERFLOW)
-    if not (is_tiny | (shares > _ROUNDING_BAND[1]) & (shares < _SMALL)).any():
+    is_tiny = (shares < band.low) & (sizes > band.underflow)
+    if not (is_tiny | (shares > band.high) & (shares < _SMALL)).any():
         return None
-    linear_below = largest * (1e-1 if _was_float32(values.ravel()) else 1e-8)
-    magnified = np.arcsinh(values / linear_below) * math.log10(math.e)
+    linear_below = band.linear_below * math.sqrt(values.size)  # the errors of many zeros add up
+    magnified = np.arcsinh(values / largest / linear_below) * math.log10(math.e)
     return np.where(is_tiny, np.log10(sizes), magnified)

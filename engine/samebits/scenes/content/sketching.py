@@ -18,7 +18,13 @@ from samebits.scenes.content.comparing import LOGARITHM, Content
 from samebits.scenes.content.entries import Sketch as Sketch
 from samebits.scenes.content.entries import sketch_text
 from samebits.scenes.content.merging import fit_sketches
-from samebits.scenes.content.noise import allowances, is_cancellation, magnify_small_values
+from samebits.scenes.content.noise import (
+    allowances,
+    is_cancellation,
+    magnify_small_values,
+    transformed_allowances,
+    was_float32,
+)
 from samebits.scenes.content.weights import weights_at
 
 type Part = tuple[str, Any]
@@ -59,6 +65,7 @@ class _Floats(NamedTuple):
     low: float
     high: float
     scale: Scale | None
+    is_float32: bool
     is_transformed: bool = False
 
 
@@ -101,19 +108,22 @@ def _read(place: str, value: Any) -> Iterator[Sketch | _Floats]:
     elif array.dtype.kind not in "biuf":
         yield sketch_text(place, repr(array.tolist()))
     elif scale:
-        yield _as_floats(place, array, scale)
+        yield (floats := _as_floats(place, array, scale))
         if scale.transform:
             values = np.ma.filled(array.astype(float), np.nan)
             positions = scale.transform(values.ravel()).reshape(values.shape)
-            name = LOGARITHM if scale.is_log10 else "along its scale"
-            yield _as_floats(f"{place}, {name}", positions, None)._replace(is_transformed=True)
+            yield _transformed(floats, LOGARITHM if scale.is_log10 else "on its scale", positions)
     elif array.dtype.kind == "f":
         yield (floats := _as_floats(place, array, None))
-        if (magnified := magnify_small_values(floats.values)) is not None:
-            small = _as_floats(f"{place}, small values {LOGARITHM}", magnified, None)
-            yield small._replace(is_transformed=True, gaps=floats.gaps)
+        if (magnified := magnify_small_values(floats.values, floats.is_float32)) is not None:
+            yield _transformed(floats, f"small values {LOGARITHM}", magnified)
     else:
         yield _sketch_whole_numbers(place, array)
+
+
+def _transformed(source: _Floats, name: str, positions: _Array) -> _Floats:
+    floats = _as_floats(f"{source.place}, {name}", positions, None)
+    return floats._replace(is_float32=source.is_float32, is_transformed=True)
 
 
 def _as_floats(place: str, array: _Array, scale: Scale | None) -> _Floats:
@@ -124,11 +134,13 @@ def _as_floats(place: str, array: _Array, scale: Scale | None) -> _Floats:
         kinds = np.isnan(values) + 2 * np.isposinf(values) + 3 * np.isneginf(values)
         gaps, (low, high) = digest(kinds.astype(np.uint8).tobytes()), _range_of(values[finite])
         values = np.where(finite, values, 0.0)
-    if (largest := max(-low, high)) > _HUGE:  # the sums would overflow
-        return _Floats(place, values * _SHRINK, digest(gaps), low * _SHRINK, high * _SHRINK, None)
-    if is_cancellation(values, largest):
+    if max(-low, high) > _HUGE:  # the sums would overflow
+        values, low, high = values * _SHRINK, low * _SHRINK, high * _SHRINK
+        gaps, scale = digest(gaps), None
+    if is_cancellation(values, low, high):
         values, low, high = np.zeros_like(values), 0.0, 0.0
-    return _Floats(place, values, gaps, low, high, scale)
+    is_float32 = array.dtype == np.float32 or was_float32(values)
+    return _Floats(place, values, gaps, low, high, scale, is_float32)
 
 
 def _range_of(values: _Array) -> tuple[float, float]:
@@ -138,14 +150,18 @@ def _range_of(values: _Array) -> tuple[float, float]:
 def _sketch_floats(
     floats: _Floats, extents: dict[Scale, tuple[float, float]], tolerance: float
 ) -> Sketch:
-    place, values, gaps, low, high, scale, is_transformed = floats
+    place, values, gaps, low, high, scale, is_float32, is_transformed = floats
     largest = max(-low, high, 0.0)
     if scale:
         low, high = (0, scale.span) if scale.span else extents[scale]
         tolerance = max(tolerance, scale.least_tolerance)
     flat = values.ravel()
-    unit, allowed = allowances(flat, largest, (low, high), tolerance, is_transformed)
-    if flat.size <= MAX_LISTED and not gaps:
+    if is_transformed:
+        unit, as_float32 = transformed_allowances(flat, largest, high - low, tolerance)
+    else:
+        unit, as_float32 = allowances(flat, largest, (low, high), tolerance)
+    allowed = as_float32 if is_float32 else unit
+    if not flat.size or (flat.size <= MAX_LISTED and not gaps):
         return Sketch(place, "values", "", values.shape, tuple(flat.tolist()), allowed, unit)
     return Sketch(place, "sums", gaps, values.shape, _weighted_sums(flat), allowed, unit)
 
@@ -159,7 +175,7 @@ def _sketch_whole_numbers(place: str, array: _Array) -> Sketch:
     exact = digest(flat.astype("<i8").tobytes(), signs_and_gaps)
     values = flat.astype(float)
     largest = float(np.abs(values).max())
-    allowed, _ = allowances(values, largest, (0, 0), 0, False)
+    allowed, _ = allowances(values, largest, (0, 0), 0)
     return Sketch(place, "sums", exact, array.shape, _weighted_sums(values), allowed)
 
 
