@@ -201,6 +201,7 @@ class World:
         scene = normalise(restyle(before, _to_builtins(keys)), None)
         context = self._library.context(scene, self._context.backend, self._context.threads)
         is_same_run = scene.starts_like(before) and scene.commands == before.commands
+        is_same_run &= not isinstance(present, world.FinishedWorld)  # it may have drawn as it ran
         if is_same_run and context.codes.keys() <= self._context.codes.keys():
             return present.fork(scene)
         (other := registry.source_of(scene).start(scene, context)).replay()

@@ -152,6 +152,7 @@ def test_from_python_and_the_command_line_and_by_itself(scripts, monkeypatch):
     monkeypatch.chdir(scripts.root)
     world = samebits.load({"program": {"file": "scripts\\x.py", "parameters": {"n": 5}}})
     assert (world.measures, world.picture().size) == ({"n": 5}, (960, 720))
+    assert world.picture(width=80).size == (80, 60)
     cli("run", "docs_scenes/x.toml", "--png", "out.png")
     for picture in ("out.png", scripts.check().pictures["png"]):
         assert ": ok" in cli("verify", str(picture)).output

@@ -114,5 +114,7 @@ def decode(data: bytes) -> Iterator[Frame]:
     """Yield the frames of a PNG, APNG, WebP or GIF file."""
     with _open_image(data) as image:
         for frame in ImageSequence.Iterator(image):
-            pixels = np.asarray(frame.convert("RGBA"))
+            is_deep = frame.mode == "I;16"  # which `convert` would clip, and not scale
+            shown = Image.fromarray((np.asarray(frame) >> 8).astype(np.uint8)) if is_deep else frame
+            pixels = np.asarray(shown.convert("RGBA"))
             yield Frame(pixels, round(frame.info.get("duration", 0)))
