@@ -19,7 +19,7 @@ moving = FuncAnimation(figure, lambda i: line.set_ydata([0, i / 3]), {frames}, i
     [
         ("plt.plot([1]); plt.figure('more'); plt.plot([2]); plt.figure()", ["1", "more"]),
         ("plt.plot([1]); plt.show(); plt.plot([1]); plt.show()", ["1", "2"]),
-        ("plt.plot([1]); plt.savefig('out/a.png'); plt.savefig('a.pdf'); plt.show()", ["a"]),
+        ("plt.plot([1]); plt.savefig('out/a.png'); plt.savefig('a.pdf', transparent=True)", ["a"]),
         ("plt.plot([1]); plt.savefig('a'); plt.clf(); plt.plot([2]); plt.savefig('b')", ["a", "b"]),
         (
             "plt.plot([1]); plt.savefig('a b.png'); plt.plot([2]); plt.savefig('A B')",

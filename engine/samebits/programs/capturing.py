@@ -9,8 +9,9 @@ import itertools
 import os
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 from unittest.mock import patch
@@ -39,6 +40,7 @@ _DEFAULT_DPI = 150
 _MIN_MS, _MAX_MS = 20, 60_000
 _CROPPING_OPTIONS = ("bbox_inches", "pad_inches", "bbox_extra_artists", "facecolor")
 _print_figure = FigureCanvasBase.print_figure
+_save_figure = Figure.savefig
 _save_animation = Animation.save
 
 
@@ -60,18 +62,19 @@ class Capture:
         self._animated: set[Any] = set()
         self._last_sketches: dict[Any, list[Sketch]] = {}
         self._is_busy = False
-        """Whether samebits is the one that is saving."""
+        """Whether a figure that has been taken is now being saved, which is left alone."""
 
     @contextmanager
     def installed(self) -> Iterator[None]:
         """Take what is saved or shown in the block, and at its end what is left open."""
         capture, start_animation = self, Animation.__init__
 
-        def print_figure(canvas: Any, filename: Any, *rest: Any, **options: Any) -> Any:
-            if not capture._is_busy:
-                capture._take_figure(canvas.figure, _stem(filename), options)
-            is_wanted = capture._is_busy or _is_private(filename)
-            return _print_figure(canvas, filename, *rest, **options) if is_wanted else None
+        def save_figure(figure: Any, fname: Any, **options: Any) -> None:
+            capture._on_save(figure, fname, options, partial(_save_figure, figure, fname))
+
+        def print_figure(canvas: Any, filename: Any, *rest: Any, **options: Any) -> None:
+            save = partial(_print_figure, canvas, filename, *rest)
+            capture._on_save(canvas.figure, filename, options, save)
 
         def save_animation(animation: Any, filename: Any, *rest: Any, **options: Any) -> None:
             writer, fps = [*rest, options.get("writer")][0], [*rest[1:], options.get("fps")][0]
@@ -89,6 +92,7 @@ class Capture:
 
         with ExitStack() as stack:
             for owner, name, replacement in (
+                (Figure, "savefig", save_figure),
                 (FigureCanvasBase, "print_figure", print_figure),
                 (Animation, "save", save_animation),
                 (Animation, "__init__", note_animation),
@@ -101,13 +105,26 @@ class Capture:
             yield
             self._show()
 
+    def _on_save(
+        self, figure: Any, target: Any, options: dict[str, Any], save: Callable[..., object]
+    ) -> None:
+        """Take a figure that the script saves, and write it only if the script may read it back."""
+        if self._is_busy:
+            save(**options)
+            return
+        self._take_figure(figure, _stem(target), options)
+        if _is_private(target):
+            with patch.object(self, "_is_busy", True):
+                save(**options)
+
     def _show(self, *_: Any, block: bool | None = None, **__: Any) -> None:
         """Take each open figure. A blocking `show` returns when all windows have been closed."""
         current = pyplot.gcf() if pyplot.get_fignums() else None
         for number in pyplot.get_fignums():
             self._take_shown(pyplot.figure(number))
         if block is False or (block is None and mpl.is_interactive()):
-            pyplot.figure(current) if current else None
+            if current:
+                pyplot.figure(current)
         else:
             pyplot.close("all")
 
@@ -180,11 +197,8 @@ class Capture:
         self.figures[label if repeats == 1 else f"{label}-{repeats}"] = captured
 
     def _save(self, figure: Any, **options: Any) -> bytes:
-        self._is_busy = True
-        try:
+        with patch.object(self, "_is_busy", True):
             figure.savefig(file := io.BytesIO(), transparent=False, **options)
-        finally:
-            self._is_busy = False
         return file.getvalue()
 
     def _draw_pixels(self, figure: Any, options: dict[str, Any]) -> Any:
