@@ -15,9 +15,10 @@ from matplotlib.path import Path
 
 from samebits.programs.artists.figures import figure_parts
 from samebits.scenes.content.sketching import as_content, sketch_parts
-from tests.programs.artists import library_figures, matplotlib_figures
+from tests.programs.artists import composed_figures, library_figures, plot_figures
+from tests.programs.artists.samples import kinds_in
 
-KINDS = matplotlib_figures.KINDS | library_figures.KINDS
+KINDS = kinds_in(plot_figures) | kinds_in(composed_figures) | kinds_in(library_figures)
 
 
 def unchanged(values):

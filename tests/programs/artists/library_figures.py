@@ -6,12 +6,7 @@ lazy import pandas as pd
 lazy import seaborn as sns
 lazy import seaborn.objects as so
 
-KINDS = {}
-
-
-def kind(function):
-    KINDS[function.__name__] = function
-    return function
+from tests.programs.artists.samples import kind
 
 
 def frame(d):
@@ -43,7 +38,7 @@ def pandas_scatter(d):
 
 @kind
 def seaborn_lines(d):
-    sns.set_theme()
+    sns.set_theme(color_codes=False)  # which would change "k" for the rest of the process
     sns.lineplot(frame(d), x="group", y="y", hue="half", seed=1, n_boot=50)
 
 

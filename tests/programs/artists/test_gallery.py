@@ -10,13 +10,14 @@ import pytest
 from samebits.scenes.content.comparing import content_difference
 from samebits.scenes.content.sketching import as_content
 from tests.programs.artists import gallery, library_figures
+from tests.programs.artists.samples import kinds_in
 from tests.support import ROOT, _lacking
 
 OLDEST = "3.9.4"
 BUILT = ROOT / ".samebits" / "matplotlib"
 KINDS = [
-    pytest.param(kind, marks=[pytest.mark.slow] * (i % 2 or kind in library_figures.KINDS))
-    for i, kind in enumerate(gallery.KINDS)
+    pytest.param(kind, marks=[pytest.mark.slow] * (kind in kinds_in(library_figures)))
+    for kind in gallery.KINDS
 ]
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -44,7 +45,8 @@ def test_reading_changes_no_pixel_and_layout_changes_no_pin(kind):
     figure = gallery.make(kind)
     sketches = gallery.sketches(figure)
     assert (pixels(figure) == pixels(gallery.make(kind))).all()
-    figure.tight_layout()
+    if figure.get_layout_engine() is None:
+        figure.tight_layout()
     figure.savefig(io.BytesIO(), format="svg", bbox_inches="tight")
     assert gallery.sketches(figure) == sketches
 
@@ -56,7 +58,7 @@ def test_pins_made_with_an_older_matplotlib_hold(version, tmp_path):
         _lacking("old-matplotlib", f"matplotlib {version}, with ./run .ci/old-matplotlib,")
     paths = os.pathsep.join(map(str, [BUILT / version, ROOT / "engine", ROOT]))
     environment = os.environ | {"PYTHONPATH": paths, "MPLCONFIGDIR": str(tmp_path)}
-    command = [sys.executable, "-m", gallery.__name__]
+    command = [sys.executable, "-W", "ignore", "-m", gallery.__name__]
     old = json.loads(subprocess.check_output(command, env=environment))
     assert (old["version"], list(old["kinds"])) == (version, list(gallery.KINDS))
     for kind, pins in old["kinds"].items():

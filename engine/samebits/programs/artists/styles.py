@@ -50,7 +50,7 @@ def describe(value: Any) -> str:
     if isinstance(value, list | tuple | range):
         return f"({' '.join(map(describe, value))})"
     if isinstance(value, Path):
-        return f"path {digest(describe([np.round(value.vertices, 5), value.codes]))[:8]}"
+        return f"path {digest(describe([np.asarray(value.vertices).round(5), value.codes]))[:8]}"
     return type(value).__name__
 
 
