@@ -180,7 +180,7 @@ def _merged_difference(place: str, was: str, now: str) -> str | None:
     allowed, plain_allowed = (max(_allowance(old[i]), _allowance(new[i])) for i in (1, 5))
     first, second, by_position = (int(new[i], 16) - int(old[i], 16) for i in (2, 3, 4))
     distance = abs(_number(new[6]) - _number(old[6]))
-    if max(_size_of(first), _size_of(second)) <= allowed:
+    if max(_size_of(first), _size_of(second), _size_of(by_position) / count) <= allowed:
         return None
     positions = range(min(count, _MAX_PLACES))
     misfit, position = min((_size_of(by_position - (i + 1) * first), i) for i in positions)
