@@ -11,7 +11,7 @@ from samebits.book.book import Book
 from samebits.book.cache import pruning
 from tests.book.test_keys import COUNTER, MODEL, SOUP
 from tests.programs.script_book import ScriptBook
-from tests.support import cli
+from tests.support import ROOT, cli
 
 BODY = """
     import helper, pathlib
@@ -142,3 +142,11 @@ def test_it_outlasts_an_edit_to_a_file_beside_a_slow_model_with_native_code(scri
     scripts.accept()
     scripts.write("models/other.py", "# new")
     assert (scripts.check().errors, scripts.said) == ([], [])
+
+
+def test_what_format_1_froze_and_pinned_still_holds(tmp_path):
+    book = ScriptBook(shutil.copytree(ROOT / "tests/stored/programs", tmp_path / "book"))
+    verdict = book.check()
+    assert (verdict.errors, book.said, verdict.render.measures) == ([], [], {"slope": 0.5})
+    assert verdict.render.recorded.find("points.y[-1]") == [1.0]
+    assert book.check(thaw=True).errors == []

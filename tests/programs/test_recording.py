@@ -9,8 +9,10 @@ import pytest
 
 from samebits.base.errors import InputError
 from samebits.programs.recording import Recording
+from samebits.scenes.content.comparing import content_difference
 from samebits.scenes.content.csv_files import columns_as_csv
 from samebits.scenes.content.feeds import Feed
+from samebits.scenes.content.sketching import as_content, sketch_parts
 
 TABLE = {"kind": ["a", "b"], "n": [1, 2], "mean": [0.1, None]}
 Row = namedtuple("Row", list(TABLE))
@@ -110,3 +112,22 @@ def test_text_in_a_csv_is_no_formula():
         b'""',
         b"true",
     ]
+
+
+@pytest.mark.parametrize(
+    "form", [lambda x: x[0], lambda x: {"c": x}, lambda x: pd.DataFrame({"c": x}), pl.Series]
+)
+def test_the_last_bit_of_a_float32_is_noise(form):
+    def content(values):
+        return as_content(sketch_parts(recorded(form(values)).parts(), 1e-9))
+
+    values = np.sqrt(np.float32([2, 3]))
+    assert content_difference(content(values), content(np.nextafter(values, 9))) is None
+    assert content_difference(content(values), content(values * np.float32(1.001)))
+
+
+@pytest.mark.parametrize("cells", [[1, 2, 3], [None, 2.0, 3.0], ["a", 2.0, 3.0]])
+def test_a_changed_cell_is_named_by_its_row(cells):
+    was, now = (recorded({"c": [*cells[:2], cells[2] + more]}).parts() for more in (0, 1))
+    found = content_difference(*(as_content(sketch_parts(each, 1e-9)) for each in (was, now)))
+    assert found.startswith("the table x, column c at [2] moved by 1")

@@ -4,8 +4,9 @@ import io
 import math
 import numbers
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,7 @@ class Recording:
         self.texts: dict[str, str] = {}
         self.tables: dict[str, Columns] = {}
         self.arrays: dict[str, np.ndarray[Any, Any]] = {}
+        self._parts: dict[str, list[Part]] = {}
 
     def add(self, name: str, value: Any) -> None:
         """Keep a copy of a value. A small array of one or two dimensions is a table too."""
@@ -39,36 +41,38 @@ class Recording:
             kept.pop(name, None)
         with error_context(f"record({name}=...)"):
             if (columns := _columns_of(value)) is not None:
-                self.tables[name] = _as_table(columns)
+                self._add_table(name, columns)
             elif isinstance(value, list | tuple | range) or np.ndim(value):
                 self._add_array(name, value)
             elif isinstance(value, str):
                 self.texts[name] = _as_text(value)
+                self._parts[name] = [(f"the text {name}", self.texts[name])]
             else:
-                self.measures[name] = _as_measure(value)
+                number = self.measures[name] = _as_measure(value)
+                pinned = np.array(float(value) if type(number) is float else number)
+                self._parts[name] = [
+                    (f"the number {name}", str(number) if pinned.dtype == object else pinned)
+                ]
 
     def _add_array(self, name: str, value: Any) -> None:
         """Keep numbers as an array. Rows with text or masked values can only be a table."""
         is_mixed = np.ma.is_masked(value) or _has_text(value)
         try:
-            array = (
-                np.array(np.ma.array(value, object).tolist(), object)
-                if is_mixed
-                else np.array(value)
-            )
+            rows = np.ma.array(value, object).tolist() if is_mixed else value
+            array = np.array(rows, object if is_mixed else None)
         except ValueError:
             raise InputError("its rows differ in length") from None
         is_numeric = array.dtype.kind in _NUMERIC_KINDS + "c"
         if array.nbytes > MAX_ARRAY_BYTES:
             raise InputError(f"an array has at most {MAX_ARRAY_BYTES >> 20} MiB")
-        if is_numeric:
-            self.arrays[name] = array
-        elif array.ndim > 2:
+        if not is_numeric and array.ndim > 2:
             raise InputError(f"an array of {array.ndim} dimensions must hold plain numbers")
         is_small = array.size <= _MAX_CELLS_TO_SHOW_AN_ARRAY and array.dtype.kind != "c"
         if array.ndim <= 2 and (is_small or not is_numeric):
             columns = {name: array} if array.ndim == 1 else dict(enumerate(array.T))
-            self.tables[name] = _as_table(columns)
+            self._add_table(name, columns)
+        if is_numeric:
+            self.arrays[name], self._parts[name] = array, [(f"the array {name}", array)]
 
     def array_files(self) -> dict[str, bytes]:
         """Each array as the bytes of an .npy file."""
@@ -77,25 +81,32 @@ class Recording:
             np.save(file, self.arrays[name])
         return {name: file.getvalue() for name, file in files.items()}
 
+    def _add_table(self, name: str, columns: Mapping[Any, Any]) -> None:
+        table = self.tables[name] = _as_table(columns)
+        self._parts[name] = [(f"the table {name}, columns", repr(list(table)))]
+        for (column, cells), given in zip(table.items(), columns.values(), strict=True):
+            self._parts[name] += _column_parts(f"the table {name}, column {column}", cells, given)
+
     def parts(self) -> Iterator[Part]:
         """Yield everything, for the pin."""
-        for name, number in self.measures.items():
-            yield f"the number {name}", np.array(number if abs(number) < 2**63 else str(number))
-        yield from ((f"the text {name}", text) for name, text in self.texts.items())
-        yield from ((f"the array {name}", array) for name, array in self.arrays.items())
-        for name in (name for name in self.tables if name not in self.arrays):
-            yield f"the table {name}, columns", repr(list(self.tables[name]))
-            for column, cells in self.tables[name].items():
-                yield from _column_parts(f"the table {name}, column {column}", cells)
+        for name in sorted(self._parts):
+            yield from self._parts[name]
 
 
-def _column_parts(place: str, cells: list[Cell]) -> Iterator[Part]:
-    """Yield a column's floats, which may have noise, apart from the cells that must be exact."""
-    if floats := [cell for cell in cells if type(cell) is float]:
-        yield place, np.array(floats)
-    if exact := [(i, cell) for i, cell in enumerate(cells) if type(cell) is not float]:
-        shown = repr(cells) if not floats else repr(exact)
-        yield f"{place}, other cells" if floats else place, shown
+def _column_parts(place: str, cells: list[Cell], given: Iterable[Any]) -> Iterator[Part]:
+    """Yield a column's floats, which may have noise, apart from the cells that must be exact.
+
+    The floats are those that were given, since the last bits of a float32 show its precision.
+    """
+    if all(type(cell) is int and abs(cell) < 2**63 for cell in cells):
+        yield place, np.array(cells, np.int64)
+    elif float not in map(type, cells):
+        yield place, repr(cells)
+    else:
+        pairs = zip(cells, given, strict=True)
+        yield place, np.array([float(v) if type(cell) is float else np.nan for cell, v in pairs])
+        if others := [(i, c) for i, c in enumerate(cells) if type(c) not in (float, NoneType)]:
+            yield f"{place}, other cells", repr(others)
 
 
 def _has_text(value: Any) -> bool:
@@ -119,7 +130,7 @@ def _columns_of(value: Any) -> Mapping[Any, Any] | None:
         ]
         if len(set(names)) < len(names):
             raise InputError("two of its columns have the same name")
-        return {name: frame.iloc[:, i].astype(object) for i, name in enumerate(names)}
+        return {name: frame.iloc[:, i].array for i, name in enumerate(names)}
     if library == "polars" and hasattr(value, "columns"):
         return dict(value.to_dict(as_series=False))
     if isinstance(value, np.ndarray) and value.dtype.names:

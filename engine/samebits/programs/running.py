@@ -16,6 +16,7 @@ from unittest.mock import patch
 import matplotlib as mpl
 import numpy as np
 from matplotlib import pyplot
+from matplotlib.colors import get_named_colors_mapping
 
 from samebits.base.errors import InputError
 from samebits.programs import session
@@ -136,6 +137,7 @@ def _as_main_module(code: Code, arguments: tuple[str, ...]) -> Iterator[ModuleTy
     """
     path, module = Path(code.folder, code.name), ModuleType("__main__")
     module.__file__, before = str(path), (set(sys.modules), sys.modules["__main__"])
+    colours = dict(named_colours := get_named_colors_mapping())  # seaborn's themes change "r"
     random.seed()
     np.random.seed()  # noqa: TID251
     pyplot.switch_backend("agg")
@@ -152,6 +154,8 @@ def _as_main_module(code: Code, arguments: tuple[str, ...]) -> Iterator[ModuleTy
             yield module
         finally:
             sys.modules["__main__"] = before[1]
+            for name in (name for name in colours if named_colours[name] != colours[name]):
+                named_colours[name] = colours[name]
             for name in sys.modules.keys() - before[0]:
                 file = vars(sys.modules[name]).get("__file__") if sys.modules[name] else None
                 if str(file).startswith(code.paths):
