@@ -98,10 +98,24 @@ plt.plot([1, 2]), plt.figure("rest"), plt.plot([2, 1])"""
     assert scene["outputs"]["rest"] == scene["figure"] == {"alt": "", "caption": ""}
 
 
-def test_a_file_that_is_written_and_read_back_is_left_out_with_a_warning(book):
+def test_a_file_that_is_written_and_read_back_is_left_out(book):
     book.write("fit.py", START + "open('t.txt', 'w').close(); open('t.txt')")
-    assert "writes t.txt and also reads it" in cli("new", "fit.py").stderr
+    cli("new", "fit.py")
     assert "inputs" not in book.read("docs_scenes/fit.toml")
+    cli("run", "docs_scenes/fit.toml")
+
+
+def test_a_script_that_expects_its_own_folder_and_a_package_without_an_init(book):
+    book.write("data/v.txt", "1")
+    book.write("common/units.py", "K = 2")
+    imports = "import sys; sys.path.insert(0, '..'); open('../data/v.txt'); import common.units"
+    book.write("scripts/fit.py", f"{START}stars = '***', '*c*'\n{imports}")
+    cli("new", "scripts/fit.py")
+    text = book.read("docs_scenes/fit.toml")
+    assert 'folder = "scripts"\ninputs = ["common*", "data/v.txt"]\n' in text
+    cli("run", "docs_scenes/fit.toml")
+    book.write("docs_scenes/fit.toml", text.replace('"common*", ', ""))
+    assert '"common*"]' in cli("run", "docs_scenes/fit.toml", status=2).stderr
 
 
 def test_a_picture_in_figures_gets_an_id_that_does_not_replace_it(book):

@@ -59,6 +59,7 @@ def test_a_clone_on_another_machine_runs_nothing(frozen, monkeypatch):
         ("docs_scenes/x.toml", "parameters = { a = 1 }\n", "the scene has changed"),
         ("scripts/helper.py", " + 0", "scripts/helper.py changed"),
         ("data/v.txt", ".0", "data/v.txt changed"),
+        ("matplotlibrc", "", "matplotlibrc changed"),
         ("data/new.txt", "", "the files that match data/*.txt changed"),
         ("pins/frozen/x/result.json", " ", "damaged"),
     ],
@@ -67,6 +68,7 @@ def test_it_lapses_with_the_scene_its_code_or_its_inputs(frozen, name, added, wo
     with (frozen.root / name).open("a") as file:
         file.write(added)
     assert words in frozen.check().drift.text
+    assert words in frozen.check(thaw=True).drift.text
     assert frozen.runs() == 2
     assert frozen.accept() == ["x"]
     shutil.rmtree(frozen.root / ".samebits")
@@ -123,7 +125,8 @@ def test_prune_removes_a_frozen_result_only_when_the_scene_no_longer_asks_for_it
 
 
 def test_it_survives_git_with_autocrlf(scripts, tmp_path):
-    scripts.program("samebits.record(t={'a': [1]})", top="freeze = true")
+    scripts.write("scripts/v.txt", "1\n2\n")
+    scripts.program("samebits.record(t=np.loadtxt('scripts/v.txt'))", top="freeze = true")
     scripts.accept()
     git = ["git", "-c", "user.name=A", "-c", "user.email=a@example.org", "-c", "core.autocrlf=true"]
     for command in ("init", "add pins scripts docs_scenes", "commit -m a", "clone . ../clone"):

@@ -53,6 +53,8 @@ def test_it_runs_as_python_would_run_it_and_its_output_goes_to_a_log(scripts, ca
         ("open('v.txt').read()", 'Put this in its [program]: inputs = ["v.txt"]'),
         ("samebits.result('y')", 'Add "scene:y" to the scene\'s inputs'),
         ("import os; os._exit(0)", "x.py:4: the code ended its process"),
+        ("plt.subplots(); plt.savefig('a.png'); open('a.png')", "savefig writes only to an open"),
+        ("open('x.py')", 'put this in [program]: folder = "deep/er"'),
         ("pass", "no matplotlib figure, and gives nothing to samebits.record"),
     ],
 )
@@ -132,6 +134,7 @@ def test_claims_take_numbers_texts_cells_and_columns(scripts):
     [
         ({"program": {"file": "../x.py"}}, "inside the book"),
         ({"program": {"file": "/x.py"}}, "inside the book"),
+        ({"program": {"file": "x.py", "folder": ".."}}, "folder inside the book"),
         ({"program": {"file": "x.R"}}, "give a .py file"),
         ({"program": {"file": "scripts/xx.py"}}, "Did you mean 'scripts/x.py'"),
         ({"program": {"file": "x.py", "inputs": ["scene:"]}}, "names no scene"),
@@ -194,7 +197,7 @@ def test_drift_names_what_was_edited(scripts):
     scripts.program(body.format("0 * 1"), inputs=["scene:first"])
     assert scripts.check().errors == []
     scripts.program(body.format(1), inputs=["scene:first"])
-    assert scripts.check().drift.text.startswith("its script has changed, and ")
+    assert scripts.check().drift.text.startswith("its code has changed, and ")
     scripts.accept()
     scripts.program("samebits.record(v=2)", "first")
     assert scripts.check().drift.text.startswith("the data that it reads has changed, and ")
@@ -212,3 +215,42 @@ def test_the_files_of_a_table_go_with_its_scene_and_the_users_stay(scripts):
     assert publish() == ["mine.csv", "x.t.csv"]
     (scripts.root / "docs_scenes/x.toml").unlink()
     assert publish() == ["mine.csv"]
+
+
+def test_what_it_writes_in_the_book_can_be_read_back_and_reaches_nothing(scripts):
+    scripts.write("docs/kept.html", "as it was")
+    body = """
+        import os, pathlib, shutil, pandas
+        from matplotlib.backends.backend_pdf import PdfPages
+        shutil.rmtree("docs")
+        os.makedirs("docs")
+        os.remove("docs/kept.html")
+        os.rename("scripts/x.py", "moved.py")
+        pandas.DataFrame({"g": [9.81]}).to_html("docs/kept.html")
+        plt.imsave("docs/a.png", np.eye(3))
+        with PdfPages("docs/a.pdf") as pages:
+            pages.savefig(plt.subplots()[0])
+        pathlib.Path("first.txt").write_text("7")
+        os.replace("first.txt", "second.txt")
+        shutil.copy("second.txt", "docs/third.txt")
+        os.remove("second.txt")
+        samebits.record(v=np.loadtxt("docs/third.txt"), left=os.path.exists("second.txt"))
+        samebits.record(size=plt.imread("docs/a.png").shape[0])
+    """
+    scripts.program(body)
+    assert scripts.render().measures == {"v": 7, "left": 0, "size": 3}
+    assert [path.read_text() for path in (scripts.root / "docs").iterdir()] == ["as it was"]
+    assert not list(scripts.root.glob("*.[tp]*"))
+    assert (scripts.root / "scripts/x.py").exists()
+
+
+@pytest.mark.slow
+def test_what_numba_compiled_from_old_data_is_not_used(scripts):
+    scripts.write("scripts/fast.py", "import numba\nV = int(open('v').read())\n")
+    with (scripts.root / "scripts/fast.py").open("a") as module:
+        module.write("@numba.njit(cache=True)\ndef v(): return V")
+    scripts.program("import fast; samebits.record(v=fast.v())", inputs=["v"])
+    scripts.write("v", 1)
+    subprocess.run([sys.executable, "scripts/x.py"], cwd=scripts.root, check=True)
+    scripts.write("v", 2)
+    assert scripts.render().measures == {"v": 2}

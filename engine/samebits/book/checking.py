@@ -82,7 +82,7 @@ def _verdict(book: Book, name: str, render: Render | Refusal | None) -> Verdict:
         return Verdict(name, broken="it or its data was changed during the build; build again")
     for other in (f"{name}.{kind}".rpartition(".")[0] for kind in render.files):
         if other != name and other in book.ids:
-            return Verdict(name, broken=f"one of its files would be taken for the scene {other}")
+            return Verdict(name, broken=f"its files would mix with those of the scene {other}")
     values = render.measures, render.recorded
     measure_errors = figure.source.false_claims(figure.scene, *values, render.pin.within)
     try:
@@ -90,8 +90,9 @@ def _verdict(book: Book, name: str, render: Render | Refusal | None) -> Verdict:
         drift = find_drift(pin, render.pin) if pin else Drift("pin", "it has no pin")
     except InputError as error:
         drift = Drift("pin", str(error))
-    if figure.may_use_frozen and not (drift or render.is_frozen):
-        drift = Drift("pin", f"it matches its pin, but {frozen.why_unused(figure)}")
+    is_unfrozen = figure.scene.freeze and not render.is_frozen
+    if is_unfrozen and not drift and (cause := frozen.why_unusable(figure)):
+        drift = Drift("pin", f"it matches its pin, but {cause}")
     pictures = paths_in(renders.folder_of(figure, render), render)
     return Verdict(name, figure, render, None, [*measure_errors, *tested_errors], drift, pictures)
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -29,7 +30,8 @@ _SCENE_HELP = "The new scene's id. By default, the file's name without its endin
 def new(file: Path, arguments: tuple[str, ...], figure: str | None) -> None:
     """Write the scene for a Python script, a PNG or an SVG. Run this inside a book.
 
-    A script is run with its ARGUMENTs, from the book's root, to find what it reads.
+    A script is run with its ARGUMENTs, to find what it reads. That is done in the book's root or,
+    if it then misses a file that lies beside it, in its own folder.
     """
     if not (root := isolation.find_book(Path.cwd())):
         raise InputError(f"there is no {SCENES}/ here or above. First run: samebits init .")
@@ -92,21 +94,16 @@ def _describe_script(
     root: Path, name: str, arguments: Sequence[str], figure: str
 ) -> tuple[str, list[str]]:
     """The text of a script's scene, and the lines with which a page can show what it gives."""
-    program = {"file": name, "arguments": [_as_argument(word, root) for word in arguments]}
-    scene = scene_files.from_keys({"program": program}, None).scene
-    assert isinstance(scene, ProgramScene)
-    click.echo(f"running {name} from the book's root", err=True)
-    trial = trial_run.try_script(scene, root, partial(feed_of, root))
+    try:
+        program, trial = _try_in(".", root, name, arguments)
+    except InputError as error:
+        if f'folder = "{(beside := Path(name).parent.as_posix())}"' not in str(error):
+            raise
+        program, trial = _try_in(beside, root, name, arguments)
     program |= {
         "inputs": input_list.list_inputs(trial, root),
         "environment": sorted(trial.variables),
     }
-    for file in sorted((trial.files - trial.opened) & trial.written):
-        click.echo(
-            f"warning: the script writes {file} and also reads it, which a build refuses. "
-            "Keep that file in the folder that `tempfile` gives, or have a rule make it.",
-            err=True,
-        )
     for entry in program["inputs"]:
         if Path(entry).is_absolute() or entry.startswith("../"):
             click.echo(f"warning: {entry} is outside the book, so a clone may lack it.", err=True)
@@ -116,8 +113,20 @@ def _describe_script(
     return scene_text.program_text(program, trial), uses
 
 
+def _try_in(
+    folder: str, root: Path, name: str, arguments: Sequence[str]
+) -> tuple[dict[str, Any], trial_run.Trial]:
+    """Run a script in one of the book's folders. Gives the keys of its [program] too."""
+    program: dict[str, Any] = {"file": name} | ({} if folder == "." else {"folder": folder})
+    program["arguments"] = [_as_argument(word, root / folder) for word in arguments]
+    scene = scene_files.from_keys({"program": program}, None).scene
+    assert isinstance(scene, ProgramScene)
+    click.echo(f"running {name} from {"the book's root" if folder == '.' else folder}", err=True)
+    return program, trial_run.try_script(scene, root, partial(feed_of, root))
+
+
 def _as_argument(word: str, root: Path) -> str:
-    """An argument for a run in the root. A path that holds only in this folder is respelt."""
+    """An argument for a run in `root`. A path that holds only in the current folder is respelt."""
     option, equals, value = word.partition("=") if word.startswith("--") else ("", "", word)
     if value and Path(value).exists() and not (root / value).exists():
         return option + equals + (_from_root(Path(value), root) or str(Path(value).resolve()))

@@ -57,6 +57,8 @@ class Capture:
     def __init__(self, scene: ProgramScene, draws: bool) -> None:
         self._scene, self._draws = scene, draws
         self.figures: dict[str, Captured] = {}
+        self.unwritten: set[str] = set()
+        """The stems of the files that the script saved figures to, and that were not written."""
         self._waiting: dict[Any, Any] = {}
         """The animations that have not been taken, by their figures."""
         self._animated: set[Any] = set()
@@ -113,6 +115,7 @@ class Capture:
             save(**options)
             return
         self._take_figure(figure, _stem(target), options)
+        self.unwritten.add(_stem(target))
         if _is_private(target):
             with patch.object(self, "_is_busy", True):
                 save(**options)

@@ -14,7 +14,9 @@ class Program(Table, frozen=True):
     """An ordinary Python script."""
 
     file: FileName
-    """The script, named from the book's root, where it is also run."""
+    """The script, named from the book's root."""
+    folder: FileName = "."
+    """The folder in which the script runs, named from the book's root."""
     parameters: dict[str, Any] | None = None
     """What `samebits.parameters()` gives the script."""
     arguments: tuple[str, ...] = ()

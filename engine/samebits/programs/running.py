@@ -21,8 +21,10 @@ from matplotlib.colors import get_named_colors_mapping
 from samebits.base.errors import InputError
 from samebits.programs import session
 from samebits.programs.capturing import Capture
-from samebits.programs.keys import ProgramScene
+from samebits.programs.diverted_writes import divert_writes
+from samebits.programs.keys import Program, ProgramScene
 from samebits.programs.recording import Recording
+from samebits.sandbox import worker_main
 from samebits.sandbox.places import find_error_place, with_place
 from samebits.scenes.content.comparing import Content, content_difference
 from samebits.scenes.content.recorded import Recorded
@@ -93,7 +95,8 @@ def _execute(scene: ProgramScene, code: Code, capture: Capture) -> tuple[Recordi
     try:
         with (
             _output_kept(log),
-            _as_main_module(code, scene.program.arguments) as module,
+            _as_main_module(code, scene.program) as module,
+            divert_writes(code.folder),
             session.begin(scene, recording),
             capture.installed(),
         ):
@@ -101,7 +104,7 @@ def _execute(scene: ProgramScene, code: Code, capture: Capture) -> tuple[Recordi
     except MemoryError:
         raise
     except (Exception, SystemExit) as error:
-        raise InputError(_describe_error(error, code, "".join(log))) from None
+        raise InputError(_describe_error(error, code, capture, "".join(log))) from None
     sketches = sketch_parts(recording.parts(), scene.program.tolerance)
     for label, figure in capture.figures.items():
         sketches += with_prefix(figure.sketches, f"figure {label}, " * (len(capture.figures) > 1))
@@ -118,19 +121,34 @@ def _run_text(code: Code, module: ModuleType) -> None:
             raise
 
 
-def _describe_error(error: BaseException, code: Code, log: str) -> str:
+def _describe_error(error: BaseException, code: Code, capture: Capture, log: str) -> str:
     place = find_error_place(error, code.paths, code.folder) or code.name
     message = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
     if isinstance(error, SyntaxError) and error.filename and error.lineno:
         file = Path(os.path.relpath(error.filename, code.folder)).as_posix()
         place, message = f"{file}:{error.lineno}", f"SyntaxError: {error.msg}"
+    if isinstance(error, FileNotFoundError):
+        message += _advice_on_missing(error, code, capture)
     last_lines = log.splitlines()[-_LOG_LINES_IN_AN_ERROR:]
     printed = "".join(f"\n    it printed: {line[:200]}" for line in last_lines)
     return with_place(place, message) + printed
 
 
+def _advice_on_missing(error: FileNotFoundError, code: Code, capture: Capture) -> str:
+    """Explain a file that is missing only because of how a build runs the script."""
+    name = os.fsdecode(error.filename or str(error).removesuffix(" not found."))  # as numpy has it
+    if Path(name).stem in capture.unwritten:
+        return ". In a build, savefig writes only to an open file, or in tempfile's folder"
+    beside = Path(code.name).parent
+    if beside.parts and not Path(name).is_absolute() and Path(code.folder, beside, name).exists():
+        return (
+            f'. To run it in its own folder, put this in [program]: folder = "{beside.as_posix()}"'
+        )
+    return ""
+
+
 @contextmanager
-def _as_main_module(code: Code, arguments: tuple[str, ...]) -> Iterator[ModuleType]:
+def _as_main_module(code: Code, program: Program) -> Iterator[ModuleType]:
     """Set the process up as a new Python would be, and afterwards undo what a script may do to it.
 
     A forked worker has its parent's random state, under which an unseeded script would repeat.
@@ -142,10 +160,12 @@ def _as_main_module(code: Code, arguments: tuple[str, ...]) -> Iterator[ModuleTy
     np.random.seed()  # noqa: TID251
     pyplot.switch_backend("agg")
     with (
-        chdir(code.folder),
-        mpl.rc_context(fname=_style_file(code)),
+        chdir(start := Path(code.folder, program.folder)),
+        mpl.rc_context(fname=_style_file(start)),
+        # numba would reuse what it compiled from older data
+        patch.dict(os.environ, NUMBA_CACHE_DIR=str(Path(tempfile.gettempdir(), "numba"))),
         warnings.catch_warnings(),
-        patch.object(sys, "argv", [code.name, *arguments]),
+        patch.object(sys, "argv", [os.path.relpath(path, start), *program.arguments]),
         patch.object(sys, "path", [str(path.parent), *sys.path]),
         patch.object(mpl, "use", lambda *_, **__: None),  # there is no screen for another back end
     ):
@@ -162,9 +182,12 @@ def _as_main_module(code: Code, arguments: tuple[str, ...]) -> Iterator[ModuleTy
                     del sys.modules[name]
 
 
-def _style_file(code: Code) -> str | None:
-    """The matplotlibrc of the book's root, which `python FILE` would use."""
-    return str(path) if (path := Path(code.folder, "matplotlibrc")).is_file() else None
+def _style_file(folder: Path) -> Path | None:
+    """The matplotlibrc that Python would use in a folder. Its absence counts as data too."""
+    path = folder / "matplotlibrc"
+    if worker_main.recorder and not path.is_file():
+        worker_main.recorder.note("file", str(path), is_data=True)
+    return path if path.is_file() else None
 
 
 @contextmanager

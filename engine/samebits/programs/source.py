@@ -68,7 +68,10 @@ class ProgramSource(Source[ProgramScene]):
             file = normalise_path(program.file, "scripts/fit.py")
             if not file.lower().endswith(".py") or Path(file).anchor or ".." in Path(file).parts:
                 raise InputError(f"file: give a .py file inside the book, not {file!r}")
-        return replace(scene, program=replace(program, file=file))
+            start = normalise_path(program.folder, "scripts")
+            if Path(start).anchor or ".." in Path(start).parts:
+                raise InputError(f"folder: give a folder inside the book, not {start!r}")
+        return replace(scene, program=replace(program, file=file, folder=start))
 
     def named_file(self, key: str, text: str, folder: Path) -> Path | None:
         """The script."""

@@ -12,7 +12,7 @@ import traceback
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
-from importlib.machinery import EXTENSION_SUFFIXES
+from importlib.machinery import EXTENSION_SUFFIXES, PathFinder
 from pathlib import Path
 from types import FrameType
 from typing import NamedTuple
@@ -71,6 +71,20 @@ def _has_changed(path: str, before: FileStamp | None) -> bool:
     if before and after and path.endswith("-wal"):
         after = after._replace(changed_ns=before.changed_ns)
     return after != before
+
+
+def _could_be_imported(path: str) -> bool:
+    """Return whether Python would import a module or a package from a path with no ending.
+
+    A folder without __init__.py is a package only if nothing else on the path has its name.
+    """
+    if any(os.path.isfile(path + ending) for ending in (".py", "/__init__.py")):
+        return True
+    if not os.path.isdir(path):
+        return False
+    parent, name = os.path.split(path)
+    others = [folder for folder in sys.path if os.path.abspath(folder) != parent]
+    return name not in sys.stdlib_module_names and not PathFinder.find_spec(name, others)
 
 
 class Recorder:
@@ -205,7 +219,7 @@ class Recorder:
     def on_import(self, path: str) -> None:
         """Refuse or record a search for a module at `path`, which has no file extension."""
         is_hidden = not self.permissions.may_list(os.path.dirname(path))
-        if is_hidden and any(os.path.isfile(path + ending) for ending in (".py", "/__init__.py")):
+        if is_hidden and _could_be_imported(path):
             self._refuse_path("imports", path, wildcard="*")
         for ending in ("", ".py", EXTENSION_SUFFIXES[0]):
             self.note("status", path + ending)

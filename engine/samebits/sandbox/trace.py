@@ -4,6 +4,7 @@ A trace is a set of observations. Each has a kind, a subject and a value:
 
     kind       subject          value
     file       a path           a hash of the contents
+    text       a path           the same, with CRLF taken for LF
     status     a path           whether it exists, its size, and where a link points
     listing    a folder         a hash of the names in it
     tree       a folder         a hash of the names of all the files beneath it
@@ -30,7 +31,7 @@ from samebits.base import checksums, installation
 from samebits.base.layout import BUILD_FOLDERS
 
 ObservationKind = Literal[
-    "file", "status", "listing", "tree", "pattern", "variable", "cores", "build"
+    "file", "text", "status", "listing", "tree", "pattern", "variable", "cores", "build"
 ]
 ABSENT = "absent"
 _TIMESTAMP_RESOLUTION_NS = 2_000_000_000
@@ -38,6 +39,7 @@ _TIMESTAMP_RESOLUTION_NS = 2_000_000_000
 _DISK_CACHE_MIN_BYTES = 1 << 22
 _CHANGE_MESSAGES: dict[ObservationKind, str] = {
     "file": "{} changed",
+    "text": "{} changed",
     "status": "{} changed",
     "listing": "the contents of the folder {} changed",
     "tree": "the contents of the folder {} changed",
@@ -118,6 +120,8 @@ def observe(kind: ObservationKind, subject: str, root: Path) -> str:
                 return str(installation.cores())
             case "file":
                 return _hash_file(path)
+            case "text":
+                return installation.digest(path.read_bytes().replace(b"\r\n", b"\n"))
             case "status":
                 return _describe_status(path)
             case "listing":

@@ -95,8 +95,7 @@ def test_mistakes_in_outputs(programs, convert, old, new, words):
 
 def test_two_scenes_cannot_share_a_file(programs, convert):
     programs.write("docs_scenes/fit.left-over.toml", programs.read("docs_scenes/count.toml"))
-    list(accepting.accept(Book(programs.root), ["fit.left-over"], False, ""))
-    with pytest.raises(InputError, match=r"would mix with those of fit\.left-over"):
+    with pytest.raises(InputError, match=r"would mix with those of the scene fit\.left-over"):
         convert("Any page.")
 
 

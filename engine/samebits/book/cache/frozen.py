@@ -18,9 +18,11 @@ from samebits.book.cache import render_files
 from samebits.book.cache.entries import Traced
 from samebits.book.cache.render_files import Render
 from samebits.sandbox.permissions import SITE_FOLDERS
-from samebits.sandbox.trace import Observation, Trace
+from samebits.sandbox.trace import Observation, Trace, observe
 from samebits.scenes.key_types import plain
 from samebits.scenes.results import Result
+
+_MAX_TEXT_BYTES = 1 << 24
 
 
 class Frozen(msgspec.Struct, frozen=True):
@@ -42,11 +44,28 @@ def claims_digest(figure: BookScene) -> str:
     return installation.digest(msgspec.json.encode(plain(figure.scene.claims), order="sorted"))
 
 
-def _is_of_book(seen: Observation) -> bool:
+def is_of_book(seen: Observation) -> bool:
     """Whether an observation is of the user's data or code, and not of what is installed."""
     path = PurePosixPath(seen.subject)
     is_inside = not Path(seen.subject).is_absolute() and not set(path.parts) & set(SITE_FOLDERS)
-    return seen.is_data or (seen.kind == "file" and is_inside)
+    return seen.is_data or (seen.kind in ("file", "text") and is_inside)
+
+
+def _is_small_text(path: Path) -> bool:
+    return (
+        path.is_file() and path.stat().st_size < _MAX_TEXT_BYTES and b"\0" not in path.read_bytes()
+    )
+
+
+def _portable_trace(trace: Trace, root: Path) -> Trace:
+    """What a run saw of the book, in a form that still holds if git changes line ends."""
+    kept = [seen for seen in trace.observations if is_of_book(seen)]
+    texts = {o.subject: o for o in kept if o.kind == "file" and _is_small_text(root / o.subject)}
+    kept = [seen for seen in kept if seen.subject not in texts or seen.kind == "pattern"]
+    kept += (
+        replace(o, kind="text", value=observe("text", name, root)) for name, o in texts.items()
+    )
+    return Trace(tuple(sorted(kept)))
 
 
 def store(figure: BookScene, result: Traced[Result], render: Render, folder: Path) -> None:
@@ -56,7 +75,7 @@ def store(figure: BookScene, result: Traced[Result], render: Render, folder: Pat
     copies = render_files.paths_in(path.parent, render)
     for kind, source in render_files.paths_in(folder, render).items():
         files.write(copies[kind], source.read_bytes())
-    trace = Trace(tuple(sorted(filter(_is_of_book, result[1].observations))))
+    trace = _portable_trace(result[1], figure.book.root)
     kept = replace(result[0], pictures=None, log="")
     digests = figure.definition, claims_digest(figure)
     checksums.store(path, Frozen(1, *digests, trace, kept, render))
@@ -88,7 +107,9 @@ def load_render(figure: BookScene) -> Render | None:
     return replace(found.render, is_frozen=True) if found and is_same else None
 
 
-def why_unused(figure: BookScene) -> str:
-    """Why a scene that asks to be frozen has no frozen render."""
-    found = _examine(figure)
-    return found if isinstance(found, str) else "its frozen result is of another [figure]"
+def why_unusable(figure: BookScene) -> str:
+    """Why a scene that asks to be frozen has no frozen render, or "" if it has one."""
+    if isinstance(found := _examine(figure), str):
+        return found
+    is_same = found.render.pin.config == figure.config
+    return "" if is_same else "its frozen result is of another [figure]"

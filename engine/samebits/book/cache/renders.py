@@ -63,14 +63,20 @@ def render_now(figure: BookScene) -> tuple[Render, dict[str, bytes], Trace]:
     inputs = trace.data_digest
     if figure.upstream:
         inputs = installation.digest(inputs, *(each.definition for each in figure.upstream))
-    scripts = (code for code in figure.context.codes.values() if code.script_paths)
-    script = "".join(code.fingerprints["code"][:16] for code in scripts)
-    pin = replace(make_pin(scene, result, pictures, inputs), script=script)
+    pin = replace(make_pin(scene, result, pictures, inputs), script=_script_digest(figure, trace))
     tables = result.recorded.tables
     data = pictures.files | {f"{name}.csv": columns_as_csv(tables[name]) for name in tables}
     digests = {kind: hashlib.sha256(file).hexdigest() for kind, file in data.items()}
     render = Render(pin, result.record, result.measures, pictures.size, pictures.flashes, digests)
     return replace(render, recorded=result.recorded, labelled=pictures.labelled), data, trace
+
+
+def _script_digest(figure: BookScene, trace: Trace) -> str:
+    """A digest of a scene's script and of the book's modules that it imported, or "" for none."""
+    scripts = [code for code in figure.context.codes.values() if code.script_paths]
+    modules = (o.value for o in trace.observations if frozen.is_of_book(o) and not o.is_data)
+    digests = [code.fingerprints["code"] for code in scripts]
+    return installation.digest(*digests, *sorted(modules)) if scripts else ""
 
 
 def _render_once(figure: BookScene) -> tuple[tuple[Result, Pictures], Trace]:
@@ -159,7 +165,7 @@ def forget(figures: Iterable[BookScene]) -> None:
 def why_missing(figure: BookScene) -> str:
     """Why a figure needs rendering, by its trace or by how its key differs from the last one's."""
     if figure.may_use_frozen:
-        return frozen.why_unused(figure)
+        return frozen.why_unusable(figure)
     book, path = figure.book, path_of(figure)
     others = sorted(path.parent.glob("*.json"), key=os.path.getmtime, reverse=True)
     entry = next(filter(None, map(_load_intact, [path] if path.exists() else others)), None)

@@ -39,9 +39,6 @@ class FigureStore:
         try:
             if verdict.figure and verdict.render:
                 exhibits.check_outputs(verdict.figure.scene, verdict.render)
-            for stem in (f"{verdict.id}.{key}".rpartition(".")[0] for key in verdict.pictures):
-                if stem != verdict.id and stem in self.book.ids:
-                    raise InputError(f"its files would mix with those of {stem}: rename one scene")
         except InputError as error:
             scene = self.book.relative(self.book.scene_path(verdict.id))
             return checking.Verdict(verdict.id, broken=f"{scene}: {error}")

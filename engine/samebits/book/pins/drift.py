@@ -51,7 +51,7 @@ def find_drift(pinned: Pin, now: Pin) -> Drift | None:
     if pinned.inputs != now.inputs and moved.layer != "pin":
         return Drift("data", f"the data that it reads has changed, and {moved.text}")
     if pinned.script != now.script and moved.layer != "pin":
-        return Drift("scene", f"its script has changed, and {moved.text}")
+        return Drift("scene", f"its code has changed, and {moved.text}")
     return Drift(moved.layer, f"the scene is the same, but {moved.text}")
 
 

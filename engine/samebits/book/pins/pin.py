@@ -49,7 +49,7 @@ class Pin(
     inputs: str = ""
     """A key for the data that users' code read. It is not compared: it explains a difference."""
     script: str = ""
-    """A key for a program's script. It too only explains a difference."""
+    """A key for a program's code. It too only explains a difference."""
     tolerances: Tolerances = {}
     values: dict[str, list[float]] = {}
     """Series of numbers, each named after its measure."""

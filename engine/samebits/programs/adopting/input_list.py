@@ -29,6 +29,8 @@ def list_inputs(trial: Trial, root: Path) -> list[str]:
         if literal_prefix(pattern) in trial.folders or left & {*matching_files(pattern, root)}:
             add(pattern)
     for module in sorted(trial.modules):
+        if not trial.modules.isdisjoint(map(str, PurePosixPath(module).parents)):
+            continue  # its package is declared whole
         is_file = (root / f"{module}.py").is_file()
         add(_by_ending(f"{module}.py") if is_file else f"{glob.escape(module)}*")
     for folder in sorted(trial.folders, key=len):

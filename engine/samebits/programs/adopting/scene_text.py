@@ -21,7 +21,7 @@ def program_text(program: Mapping[str, Any], trial: Trial) -> str:
         sections.append(f'[outputs.{as_key(label)}]  # A further figure.\nalt = ""\ncaption = ""\n')
     for name, columns in trial.tables.items():
         headers = key_line("headers", {column: column for column in columns})
-        formats = key_line("formats", dict.fromkeys(columns[-1:], ".2f"))
+        formats = key_line("formats", {name: ".2f" for name in columns if columns[name]})
         lines = (
             f"[outputs.{as_key(name)}]  # A table.",
             'caption = ""',

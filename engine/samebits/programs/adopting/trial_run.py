@@ -19,6 +19,7 @@ import msgspec
 from msgspec.structs import replace
 
 from samebits.base.errors import InputError
+from samebits.programs.diverted_writes import WRITE_EVENT
 from samebits.programs.keys import ProgramScene
 from samebits.sandbox import environment, linux, trace, worker_main, workers
 from samebits.sandbox.permissions import Zone
@@ -33,6 +34,7 @@ _VERBS = {"reads the environment variable ": "variables", "reads ": "files"}
 _VERBS |= {"lists ": "folders", "imports ": "modules"}
 """How the recorder's messages go on after "the code", with the field of `Trial` for each."""
 _MAX_NAME_LENGTH = 250
+_WRITING_FLAGS = os.O_WRONLY | os.O_TRUNC | os.O_EXCL
 
 
 class Trial(msgspec.Struct):
@@ -54,8 +56,8 @@ class Trial(msgspec.Struct):
     scenes: set[str] = set()
     """The ids that it gave to `samebits.result`."""
     figures: list[str] = []
-    tables: dict[str, list[str]] = {}
-    """The columns of each recorded table."""
+    tables: dict[str, dict[str, bool]] = {}
+    """The columns of each recorded table, with whether each holds floats."""
     numbers: list[str] = []
 
 
@@ -68,7 +70,8 @@ def try_script(scene: ProgramScene, root: Path, feed_of: Callable[[str], Feed]) 
     library, root = isolation.Library(root), root.resolve()
     context, access = library.context(scene), replace(library.access(scene), enforced=False)
     words, started_ns = _words_of(scene, context.codes[scene.program.file]), time.time_ns()
-    named = [os.path.normpath(root / word) for word in words if (root / word).is_file()]
+    paths = (root / scene.program.folder / word for word in words)
+    named = [os.path.normpath(path) for path in paths if path.is_file()]
     keywords: dict[str, Any] = {"folders": list(_folders_of(root)), "named": named}
     while True:
         task = isolation.task_for(_run_in_worker, scene, context, access, **keywords)
@@ -79,7 +82,8 @@ def try_script(scene: ProgramScene, root: Path, feed_of: Callable[[str], Feed]) 
         context = replace(context, feeds=context.feeds | {name: feed_of(name) for name in missing})
     trial.written |= _changed_since(started_ns, root, trial.files)
     # Native code expands globs unheard, and a variable that is not set is never refused.
-    trial.globs |= {w for w in words if "*" in w and any(fnmatchcase(f, w) for f in trial.files)}
+    patterns = (word for word in words if "*" in word and ("/" in word or "." in word))
+    trial.globs |= {p for p in patterns if any(fnmatchcase(file, p) for file in trial.opened)}
     looked_up = {seen.subject for seen in reply.trace.observations if seen.kind == "variable"}
     trial.variables |= (looked_up & words) - environment.initial_variables().keys()
     return trial
@@ -117,7 +121,8 @@ def _run_in_worker(scene: Scene, context: Context, folders: list[str], named: li
     if recorder.has_untraced_reads:
         _add_native_reads(recorder, trial, named if opened is None else opened)
     trial.figures = list(result.pictures.labelled) if result.pictures else []
-    trial.tables = {name: list(columns) for name, columns in result.recorded.tables.items()}
+    for name, columns in result.recorded.tables.items():
+        trial.tables[name] = {key: float in map(type, cells) for key, cells in columns.items()}
     trial.numbers = list(result.measures)
     return trial
 
@@ -129,7 +134,7 @@ def _on_event(recorder: Recorder, trial: Trial, event: str, arguments: tuple[Any
         names, parts = trial.globs, (arguments[2] or "", arguments[0])
     elif event in ("pathlib.Path.glob", "pathlib.Path.rglob"):
         names, parts = trial.globs, (arguments[0], "**" * event.endswith("rglob"), arguments[1])
-    elif event == "open" and arguments[2] & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL):
+    elif event == WRITE_EVENT or (event == "open" and arguments[2] & _WRITING_FLAGS):
         names, parts = trial.written, arguments[:1]
     else:
         return

@@ -1,0 +1,108 @@
+"""Sending what a script writes inside the book to a temporary folder, where it can read it back.
+
+Such a file is not pinned, and a cached run would not write it. If it reached the book, it could
+change the site unchecked, and a warm build would differ from a clean one. Since nothing is written
+there, nothing is removed or moved away either.
+"""
+
+import builtins
+import io
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial, wraps
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+WRITE_EVENT = "samebits.diverted_write"
+"""An audit event, whose argument is the path that a script meant to write."""
+_Function = Callable[..., Any]
+
+
+class _Diversion:
+    """Maps paths in `root` to the same names in `folder`.
+
+    Each public method takes one of Python's functions, and then the arguments of a call to it.
+    """
+
+    def __init__(self, root: str, folder: str) -> None:
+        self._root, self._folder = root + os.sep, folder
+        self._removed: set[Path] = set()
+
+    def _copy_of(self, path: Any) -> Path | None:
+        if not isinstance(path, str | os.PathLike):
+            return None
+        absolute = os.path.abspath(os.fsdecode(path))  # noqa: PTH100 (links stay links)
+        is_inside = absolute.startswith(self._root) and not absolute.startswith(self._folder)
+        return Path(self._folder, absolute.removeprefix(self._root)) if is_inside else None
+
+    def _for_writing(self, path: Any) -> Any:
+        if copy := self._copy_of(path):
+            sys.audit(WRITE_EVENT, path)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+        return str(copy) if copy else path
+
+    def _for_reading(self, path: Any) -> Any:
+        """The file that the script wrote under this name, if it did, and otherwise the path."""
+        copy = self._copy_of(path)
+        return str(copy) if copy and copy.is_file() else path
+
+    def open(self, call: _Function, /, file: Any, mode: str = "r", *rest: Any, **more: Any) -> Any:
+        find = self._for_reading if "r" in mode else self._for_writing
+        return call(find(file), mode, *rest, **more)
+
+    def find(self, call: _Function, /, path: Any, *rest: Any, **more: Any) -> Any:
+        return call(path if more.get("dir_fd") else self._for_reading(path), *rest, **more)
+
+    def remove(self, call: _Function, /, path: Any, *rest: Any, **more: Any) -> None:
+        if more.get("dir_fd") or not (copy := self._copy_of(path)):
+            call(path, *rest, **more)
+            return
+        self._removed.add(copy)
+        if copy.exists():
+            call(copy, *rest, **more)
+
+    def make_folder(self, call: _Function, /, path: Any, *rest: Any, **more: Any) -> None:
+        copy = self._copy_of(path)
+        was_removed = copy and any(map(copy.is_relative_to, self._removed))
+        if not (was_removed and Path(path).is_dir()):
+            call(path, *rest, **more)
+
+    def move(self, call: _Function, /, src: Any, dst: Any, **more: Any) -> None:
+        source, target = self._for_reading(src), self._for_writing(dst)
+        if self._copy_of(source):
+            Path(source).copy(target)
+        else:
+            call(source, target, **more)
+
+
+def _wrapped(method: _Function, function: _Function) -> _Function:
+    """A `staticmethod`, so that like a built-in function it is not bound if a class holds it."""
+    return staticmethod(wraps(function)(partial(method, function)))
+
+
+@contextmanager
+def divert_writes(root: str) -> Iterator[None]:
+    """Divert what Python's own functions write in the block. Native code is not affected."""
+    with ExitStack() as stack:
+        folder = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+        diversion = _Diversion(root, folder)
+        methods: list[tuple[Any, list[str], _Function]] = [
+            (builtins, ["open"], diversion.open),
+            (io, ["open"], diversion.open),
+            (os, ["stat", "lstat", "chmod", "utime"], diversion.find),
+            (os, ["remove", "unlink", "rmdir"], diversion.remove),
+            (shutil, ["rmtree"], diversion.remove),
+            (os, ["mkdir"], diversion.make_folder),
+            (os, ["rename", "replace"], diversion.move),
+        ]
+        for module, names, method in methods:
+            for name in names:
+                function = getattr(module, name)
+                replacement = _wrapped(method, function)
+                stack.enter_context(patch.object(module, name, replacement))
+        yield
