@@ -55,6 +55,7 @@ def test_it_runs_as_python_would_run_it_and_its_output_goes_to_a_log(scripts, ca
         ("import os; os._exit(0)", "x.py:4: the code ended its process"),
         ("plt.subplots(); plt.savefig('a.png'); open('a.png')", "savefig writes only to an open"),
         ("open('x.py')", 'put this in [program]: folder = "deep/er"'),
+        ("import _io; _io.open('a.txt', 'w')", "a.txt cannot be written this way"),
         ("pass", "no matplotlib figure, and gives nothing to samebits.record"),
     ],
 )
@@ -230,7 +231,8 @@ def test_what_it_writes_in_the_book_can_be_read_back_and_reaches_nothing(scripts
         plt.imsave("docs/a.png", np.eye(3))
         with PdfPages("docs/a.pdf") as pages:
             pages.savefig(plt.subplots()[0])
-        pathlib.Path("first.txt").write_text("7")
+        np.savetxt("first.txt", [7])
+        pathlib.Path("empty.txt").touch()
         os.replace("first.txt", "second.txt")
         shutil.copy("second.txt", "docs/third.txt")
         os.remove("second.txt")

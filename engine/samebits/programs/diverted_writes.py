@@ -13,13 +13,18 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial, wraps
+from functools import cache, partial, wraps
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
+import numpy as np
+
+from samebits.base.errors import InputError
+
 WRITE_EVENT = "samebits.diverted_write"
 """An audit event, whose argument is the path that a script meant to write."""
+_CREATING = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
 _Function = Callable[..., Any]
 
 
@@ -55,6 +60,24 @@ class _Diversion:
         find = self._for_reading if "r" in mode else self._for_writing
         return call(find(file), mode, *rest, **more)
 
+    def open_descriptor(
+        self, call: _Function, /, path: Any, flags: int, *rest: Any, **more: Any
+    ) -> Any:
+        find = self._for_writing if flags & _CREATING else self._for_reading
+        return call(path if more.get("dir_fd") else find(path), flags, *rest, **more)
+
+    def load(self, call: _Function, /, fname: Any, *rest: Any, **more: Any) -> Any:
+        return call(self._for_reading(fname), *rest, **more)
+
+    def save(self, call: _Function, /, fname: Any, *rest: Any, **more: Any) -> Any:
+        return call(self._for_writing(fname), *rest, **more)
+
+    def refuse_undiverted(self, event: str, arguments: tuple[Any, ...]) -> None:
+        """An audit hook, for a library that took hold of the real `open` before the run."""
+        is_write = event == "open" and arguments[2] & _CREATING
+        if is_write and self._copy_of(arguments[0]):
+            raise InputError(f"{arguments[0]} cannot be written this way: use tempfile's folder")
+
     def find(self, call: _Function, /, path: Any, *rest: Any, **more: Any) -> Any:
         return call(path if more.get("dir_fd") else self._for_reading(path), *rest, **more)
 
@@ -80,6 +103,15 @@ class _Diversion:
             call(source, target, **more)
 
 
+_ACTIVE: list[_Diversion] = []
+
+
+@cache
+def _add_audit_hook() -> None:
+    """A hook cannot be removed, so all the runs of a process share one."""
+    sys.addaudithook(lambda *event: _ACTIVE[-1].refuse_undiverted(*event) if _ACTIVE else None)
+
+
 def _wrapped(method: _Function, function: _Function) -> _Function:
     """A `staticmethod`, so that like a built-in function it is not bound if a class holds it."""
     return staticmethod(wraps(function)(partial(method, function)))
@@ -94,6 +126,9 @@ def divert_writes(root: str) -> Iterator[None]:
         methods: list[tuple[Any, list[str], _Function]] = [
             (builtins, ["open"], diversion.open),
             (io, ["open"], diversion.open),
+            (os, ["open"], diversion.open_descriptor),
+            (np, ["loadtxt", "genfromtxt"], diversion.load),  # these hold the real `open`
+            (np, ["savetxt"], diversion.save),
             (os, ["stat", "lstat", "chmod", "utime"], diversion.find),
             (os, ["remove", "unlink", "rmdir"], diversion.remove),
             (shutil, ["rmtree"], diversion.remove),
@@ -105,4 +140,7 @@ def divert_writes(root: str) -> Iterator[None]:
                 function = getattr(module, name)
                 replacement = _wrapped(method, function)
                 stack.enter_context(patch.object(module, name, replacement))
+        _add_audit_hook()
+        stack.callback(_ACTIVE.pop)
+        _ACTIVE.append(diversion)
         yield
