@@ -45,7 +45,7 @@ def rivals(folder: Path) -> tuple[Callable[[], float], Callable[[], float]]:
 
 
 def main(folder: Path) -> None:
-    for name in ("docs_scenes", "models", "pins"):
+    for name in ("docs_scenes", "models", "scripts", "pins"):
         shutil.copytree(ROOT / name, folder / name)
     count = len(list((folder / "docs_scenes").rglob("*.toml")))
     theirs, ours = race(*rivals(folder), rounds=1)

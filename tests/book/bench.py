@@ -59,7 +59,9 @@ class Bench:
             bench.write(name, text)
         shutil.copytree(installation.PACKAGE, root / "engine" / "samebits")
         shutil.copytree(
-            ROOT / "pins", root / "pins", ignore=shutil.ignore_patterns("figures", "models")
+            ROOT / "pins",
+            root / "pins",
+            ignore=shutil.ignore_patterns("figures", "frozen", "models"),
         )
         shutil.copytree(ROOT / "profiles", root / "profiles")
         shutil.copy(ROOT / "Snakefile", root)

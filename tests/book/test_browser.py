@@ -39,7 +39,8 @@ def browser():
 def site(browser, tmp_path_factory):
     """This project's own book, served from a folder below the root as GitHub Pages does."""
     book = Bench(tmp_path_factory.mktemp("site"))
-    for name in ("docs", "docs_hooks", "docs_scenes", "models", "pins", "searches"):
+    folders = "docs docs_hooks docs_scenes examples models pins scripts searches"
+    for name in folders.split():
         shutil.copytree(ROOT / name, book.root / name)
     shutil.copy(ROOT / "mkdocs.yml", book.root)
     book.run("mkdocs", "build", "--strict")

@@ -11,6 +11,7 @@ import samebits
 from samebits.base.errors import InputError
 from samebits.book import checking, publishing
 from samebits.book.book import Book
+from tests.book.test_keys import COUNTER, MODEL
 from tests.support import ROOT, cli
 
 LINE = "plt.plot([1, 2, 3])\n"
@@ -157,8 +158,10 @@ def test_from_python_and_the_command_line_and_by_itself(scripts, monkeypatch):
     world = samebits.load({"program": {"file": "scripts\\x.py", "parameters": {"n": 5}}})
     assert (world.measures, world.picture().size) == ({"n": 5}, (960, 720))
     assert world.picture(width=80).size == (80, 60)
-    cli("run", "docs_scenes/x.toml", "--png", "out.png")
-    for picture in ("out.png", scripts.check().pictures["png"]):
+    with (scripts.root / "docs_scenes/x.toml").open("a") as scene:
+        scene.write("[outputs.1]\ncaption = 'A line.'")
+    cli("run", "docs_scenes/x.toml", "--png", "out.png", "--save", "out.json", "--toml", "out.toml")
+    for picture in ("out.png", "out.json", scripts.check().pictures["png"]):
         assert ": ok" in cli("verify", str(picture)).output
     variables = os.environ | {"MPLBACKEND": "agg", "PYTHONPATH": str(ROOT / "engine")}
     subprocess.run([sys.executable, "scripts/x.py"], env=variables, check=True)
@@ -256,3 +259,8 @@ def test_what_numba_compiled_from_old_data_is_not_used(scripts):
     subprocess.run([sys.executable, "scripts/x.py"], cwd=scripts.root, check=True)
     scripts.write("v", 2)
     assert scripts.render().measures == {"v": 2}
+    scripts.write("models/counter.py", COUNTER)
+    scripts.write("docs_scenes/model.toml", MODEL + "[figure]\nplot = {}")
+    scripts.render("model")  # after which workers start with numba loaded
+    scripts.write("v", 3)
+    assert scripts.render().measures == {"v": 3}

@@ -80,13 +80,21 @@ def move_clock() -> None:
         clocks[name] = _Perturbed(getattr(time, name), lambda now: now + _SHIFT_SECONDS)
         in_ns = getattr(time, f"{name}_ns")
         clocks[f"{name}_ns"] = _Perturbed(in_ns, lambda now: now + _SHIFT_SECONDS * 10**9)
-    real = datetime.datetime
+    real, real_date = datetime.datetime, datetime.date
 
-    class AnyDatetime(type):
+    class LikeItsBase(type):
         def __instancecheck__(cls, value: object) -> bool:
-            return isinstance(value, real)
+            return isinstance(value, cls.__bases__[0])
 
-    class Later(datetime.datetime, metaclass=AnyDatetime):
+    class LaterDate(datetime.date, metaclass=LikeItsBase):
+        def __new__(cls, *args: Any, **kwargs: Any) -> Any:
+            return real_date(*args, **kwargs)
+
+        @classmethod
+        def today(cls) -> Any:
+            return real_date.fromtimestamp(clocks["time"]())
+
+    class Later(datetime.datetime, metaclass=LikeItsBase):
         def __new__(cls, *args: Any, **kwargs: Any) -> Any:
             return real(*args, **kwargs)
 
@@ -103,7 +111,7 @@ def move_clock() -> None:
             return cls.now(datetime.UTC).replace(tzinfo=None)
 
     _replace_members(time, clocks, _is_user_code_or_library_call)
-    _replace_members(datetime, {"datetime": Later}, _is_user_code)
+    _replace_members(datetime, {"datetime": Later, "date": LaterDate}, _is_user_code)
 
 
 def _nudge(value: Any) -> Any:

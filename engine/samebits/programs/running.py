@@ -6,7 +6,7 @@ import sys
 import tempfile
 import warnings
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager, suppress
+from contextlib import ExitStack, chdir, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -162,8 +162,7 @@ def _as_main_module(code: Code, program: Program) -> Iterator[ModuleType]:
     with (
         chdir(start := Path(code.folder, program.folder)),
         mpl.rc_context(fname=_style_file(start)),
-        # numba would reuse what it compiled from older data
-        patch.dict(os.environ, NUMBA_CACHE_DIR=str(Path(tempfile.gettempdir(), "numba"))),
+        _new_numba_cache(),
         warnings.catch_warnings(),
         patch.object(sys, "argv", [os.path.relpath(path, start), *program.arguments]),
         patch.object(sys, "path", [str(path.parent), *sys.path]),
@@ -180,6 +179,17 @@ def _as_main_module(code: Code, program: Program) -> Iterator[ModuleType]:
                 file = vars(sys.modules[name]).get("__file__") if sys.modules[name] else None
                 if str(file).startswith(code.paths):
                     del sys.modules[name]
+
+
+@contextmanager
+def _new_numba_cache() -> Iterator[None]:
+    """Keep numba, loaded yet or not, from reusing what a script once compiled from older data."""
+    folder = str(Path(tempfile.gettempdir(), "numba"))
+    with ExitStack() as stack:
+        stack.enter_context(patch.dict(os.environ, NUMBA_CACHE_DIR=folder))
+        if numba := sys.modules.get("numba"):
+            stack.enter_context(patch.object(numba.config, "CACHE_DIR", folder))
+        yield
 
 
 def _style_file(folder: Path) -> Path | None:

@@ -54,6 +54,8 @@ def plain(value: Any) -> Any:
         return {field.name: plain(item) for field, item in items if item != field.default}
     if isinstance(value, tuple) and value and isinstance(value[0], Table):
         return [plain(item) for item in value]
+    if isinstance(value, dict) and isinstance(next(iter(value.values()), None), Table):
+        return {key: plain(item) for key, item in value.items()}
     return value
 
 
