@@ -12,6 +12,7 @@ from samebits.programs.recording import Recording
 from samebits.scenes.content.comparing import content_difference
 from samebits.scenes.content.csv_files import columns_as_csv
 from samebits.scenes.content.feeds import Feed
+from samebits.scenes.content.precision import Precision
 from samebits.scenes.content.sketching import as_content, sketch_parts
 
 TABLE = {"kind": ["a", "b"], "n": [1, 2], "mean": [0.1, None]}
@@ -131,3 +132,53 @@ def test_a_changed_cell_is_named_by_its_row(cells):
     was, now = (recorded({"c": [*cells[:2], cells[2] + more]}).parts() for more in (0, 1))
     found = content_difference(*(as_content(sketch_parts(each, 1e-9)) for each in (was, now)))
     assert found.startswith("the table x, column c at [2] moved by 1")
+
+
+def pin_of(values, tolerance=1e-9):
+    recording = Recording()
+    for name, value in values.items():
+        recording.add(name, value)
+    return as_content(sketch_parts(recording.parts(), tolerance))
+
+
+FORMS = {
+    "number": lambda x, _: {"x": x},
+    "dict": lambda x, others: {"x": {"c": others[0], "G": x}},
+    "array": lambda x, others: {"x": np.array([others[0], x])},
+    "long column": lambda x, others: {"x": {"c": [*others, x, None, 0.0]}},
+    "long array": lambda x, others: {"x": np.r_[others, x].reshape(-1, 2)},
+    "merged numbers": lambda x, others: {f"n{i}": v for i, v in enumerate([x, *others])},
+    "merged columns": lambda x, others: {
+        "x": {f"c{i}": [v] * 29 + [x if i == 7 else 1.0] for i, v in enumerate(others[:200])}
+    },
+}
+
+
+@pytest.mark.parametrize("tolerance", [0, 1e-9, 1e-3])
+@pytest.mark.parametrize("value", [6.674e-11, 2.0**-39, -1e-300, 2459000.25])
+@pytest.mark.parametrize("form", FORMS)
+def test_each_number_is_held_by_its_own_size(form, value, tolerance):
+    others = 299792458.0 * np.linspace(1, 2, 399)
+    pinned = pin_of(FORMS[form](value, others), tolerance)
+    assert any(entry.startswith("merged") for entry in pinned.values()) == ("merged" in form)
+
+    def after(factor, others=others):
+        return content_difference(pinned, pin_of(FORMS[form](value * factor, others), tolerance))
+
+    assert after(1 - 2.0**-52, np.nextafter(others, 0)) is None
+    assert after(1 + tolerance / 2) is None
+    for factor in (1 + (1.1 * tolerance or 1e-10), 2.0**-20, -1, 0):
+        assert after(factor), factor
+
+
+def test_a_cell_of_a_long_column_is_named():
+    old, new = (pin_of({"x": {"p": [0.5] * 40 + [p]}}) for p in (1e-12, 1e-30))
+    assert content_difference(old, new) == (
+        "the table x, column p at [40] changed by a factor of 1.00e-18"
+    )
+
+
+def test_the_pin_says_how_closely_it_holds_each_number():
+    table = {"rough": np.float32([1, 2]), "fine": [1.0, 2.0]}
+    precision = Precision(pin_of({"t": table} | {f"n{i}": i / 3 for i in range(400)}))
+    assert [precision.share(name) for name in ("n7", "t.fine", "t.rough")] == [1e-9, 1e-9, 9.54e-7]

@@ -13,7 +13,7 @@ import numpy as np
 
 from samebits.base.errors import InputError, error_context
 from samebits.scenes.content.recorded import Cell, Columns
-from samebits.scenes.content.sketching import Part
+from samebits.scenes.content.sketching import Part, Published
 from samebits.scenes.key_types import Measures
 
 MAX_CELLS = 1_000_000
@@ -49,10 +49,7 @@ class Recording:
                 self._parts[name] = [(f"the text {name}", self.texts[name])]
             else:
                 number = self.measures[name] = _as_measure(value)
-                pinned = np.array(float(value) if type(number) is float else number)
-                self._parts[name] = [
-                    (f"the number {name}", str(number) if pinned.dtype == object else pinned)
-                ]
+                self._parts[name] = [(f"the number {name}", _pinned_number(name, number, value))]
 
     def _add_array(self, name: str, value: Any) -> None:
         """Keep numbers as an array. Rows with text or masked values can only be a table."""
@@ -68,11 +65,13 @@ class Recording:
         if not is_numeric and array.ndim > 2:
             raise InputError(f"an array of {array.ndim} dimensions must hold plain numbers")
         is_small = array.size <= _MAX_CELLS_TO_SHOW_AN_ARRAY and array.dtype.kind != "c"
-        if array.ndim <= 2 and (is_small or not is_numeric):
+        if is_table := array.ndim <= 2 and (is_small or not is_numeric):
             columns = {name: array} if array.ndim == 1 else dict(enumerate(array.T))
             self._add_table(name, columns)
         if is_numeric:
-            self.arrays[name], self._parts[name] = array, [(f"the array {name}", array)]
+            pinned = Published(array, name) if is_table and array.dtype.kind == "f" else array
+            self.arrays[name] = array
+            self._parts[name] = [(f"the {'table' if is_table else 'array'} {name}", pinned)]
 
     def array_files(self) -> dict[str, bytes]:
         """Each array as the bytes of an .npy file."""
@@ -85,7 +84,7 @@ class Recording:
         table = self.tables[name] = _as_table(columns)
         self._parts[name] = [(f"the table {name}, columns", repr(list(table)))]
         for (column, cells), given in zip(table.items(), columns.values(), strict=True):
-            self._parts[name] += _column_parts(f"the table {name}, column {column}", cells, given)
+            self._parts[name] += _column_parts(name, column, cells, given)
 
     def parts(self) -> Iterator[Part]:
         """Yield everything, for the pin."""
@@ -93,18 +92,31 @@ class Recording:
             yield from self._parts[name]
 
 
-def _column_parts(place: str, cells: list[Cell], given: Iterable[Any]) -> Iterator[Part]:
+def _pinned_number(name: str, number: float, given: Any) -> Any:
+    """A number as its pin takes it. A float keeps its type, which tells its precision."""
+    if type(number) is float:
+        dtype = np.asarray(given).dtype
+        return Published(np.array(float(given), dtype if dtype.kind == "f" else float), name)
+    return str(number) if np.array(number).dtype == object else np.array(number)
+
+
+def _column_parts(
+    table: str, column: str, cells: list[Cell], given: Iterable[Any]
+) -> Iterator[Part]:
     """Yield a column's floats, which may have noise, apart from the cells that must be exact.
 
-    The floats are those that were given, since the last bits of a float32 show its precision.
+    The floats are those that were given, since their type tells their precision.
     """
+    place = f"the table {table}, column {column}"
     if all(type(cell) is int and abs(cell) < 2**63 for cell in cells):
         yield place, np.array(cells, np.int64)
     elif float not in map(type, cells):
         yield place, repr(cells)
     else:
-        pairs = zip(cells, given, strict=True)
-        yield place, np.array([float(v) if type(cell) is float else np.nan for cell, v in pairs])
+        floats = [v if type(c) is float else np.nan for c, v in zip(cells, given, strict=True)]
+        is_float32 = all(type(v) is np.float32 or math.isnan(v) for v in floats)
+        values = np.array(list(map(float, floats)), np.float32 if is_float32 else float)
+        yield place, Published(values, f"{table}.{column}")
         if others := [(i, c) for i, c in enumerate(cells) if type(c) not in (float, NoneType)]:
             yield f"{place}, other cells", repr(others)
 
@@ -132,7 +144,10 @@ def _columns_of(value: Any) -> Mapping[Any, Any] | None:
             raise InputError("two of its columns have the same name")
         return {name: frame.iloc[:, i].array for i, name in enumerate(names)}
     if library == "polars" and hasattr(value, "columns"):
-        return dict(value.to_dict(as_series=False))
+        return {
+            each.name: each.to_numpy() if str(each.dtype) == "Float32" else each.to_list()
+            for each in value.get_columns()
+        }
     if isinstance(value, np.ndarray) and value.dtype.names:
         return {name: np.atleast_1d(value[name]) for name in value.dtype.names}
     if isinstance(value, Mapping):

@@ -12,6 +12,7 @@ plt.figure("line", figsize=(1, 1)).gca().plot([0, 1, top])
 plt.figure("left over", figsize=(2, 1)).gca().plot([3, 1, 2])
 samebits.record(g=9.8123, g_err=0.0234, half=2.5, big=6.6743e11, big_err=1.5e7, n=12345)
 samebits.record(note="*a* <b>b</b> {scene:fit g} {half} [c](d) &amp; {: .e}")
+samebits.record(day=2459000.1234, mole=6.02214076e23, days={"start": [2459000.1234, 0.5]})
 samebits.record(line=[1, 2], rows={"i": range(250)})
 cities = ["Oslo", "New York", "<i>12:30</i>"]
 samebits.record(groups={"city": cities, "mean": [2.5, None, -0.001], "n": [1, 2, 3]})

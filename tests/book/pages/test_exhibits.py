@@ -31,6 +31,14 @@ def test_a_table(convert):
     assert (page.count('scope="col"'), page.count('scope="row"')) == (3, 3)
 
 
+def test_a_table_has_only_digits_that_the_pin_holds(programs, convert):
+    assert rows(convert("![](scene:fit#days)"))[1:] == [["2,459,000.12"], ["0.5000"]]
+    formats = '[outputs.days]\nformats = { start = ".4f" }\n[outputs.groups]'
+    programs.edit("docs_scenes/fit.toml", "[outputs.groups]", formats)
+    with pytest.raises(InputError, match=r"formats\.start: 2459000\.1234 has digits that the pin"):
+        convert("![](scene:fit#days)")
+
+
 def test_a_long_table_is_cut_and_says_so(convert):
     page = convert("![](scene:fit#rows)")
     assert rows(page)[-1] == ["199"]

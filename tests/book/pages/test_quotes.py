@@ -4,6 +4,8 @@ import re
 import pytest
 
 from samebits.base.errors import InputError
+from samebits.book.book import Book
+from samebits.book.review import accepting
 from tests.book.pages.program_book import NOTE, text
 
 
@@ -22,6 +24,14 @@ def test_numbers_in_prose_headings_and_maths(convert):
         "0.00 3.0",
         r"\(x^{12{,}345.0} = (6.67430 \pm 0.00015) \times 10^{11}\)",
     ]
+
+
+def test_a_quote_has_only_digits_that_the_pin_holds(programs, convert):
+    page = convert("{scene:fit day:.2f} {scene:fit mole} {scene:fit days.start[1]:.6f}")
+    assert text(page) == "2459000.12 6.02214076e+23 0.500000"
+    programs.edit("docs_scenes/fit.toml", "[figure]", "tolerance = 1e-12\n[figure]")
+    list(accepting.accept(Book(programs.root), ["fit"], False, ""))
+    assert text(convert("{scene:fit day:.4f}")) == "2459000.1234"
 
 
 def test_recorded_text_stays_text(programs, convert):
@@ -65,6 +75,9 @@ def test_captions_with_maths(programs, convert, caption, expected):
         ("g:99999999999999999999999999f", "at most 40"),
         ("note:.2f", "does not suit the text"),
         ("g±g_er", "'g_er'. Did you mean 'g_err'?"),
+        ("day:.4f", "2459000.1234 has digits that the pin does not hold"),
+        ("days.start[0]:.3f", "Print fewer digits, or lower `tolerance`"),
+        ("day±g_err:.4f", "may move by 0.0025"),
         ("g±note", "two finite numbers"),
         ("hash", "unknown number of fit: 'hash'"),
         ("groups.mean", "groups.mean is 3 cells"),

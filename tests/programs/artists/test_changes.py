@@ -126,7 +126,9 @@ def test_a_pixel_is_smaller_within_chosen_limits():
     axes.set_ylim(-1e-3, 1e-3)
     pinned = content(axes.figure)
     line.set_ydata(np.r_[2e-6, noisy(y[1:])])
-    assert "y moved by roughly 2e-06" in content_difference(pinned, content(axes.figure))
+    assert "y, within the limits at [0] moved by 2e-06" in content_difference(
+        pinned, content(axes.figure)
+    )
 
 
 @pytest.mark.slow

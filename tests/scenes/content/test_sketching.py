@@ -118,7 +118,13 @@ def test_swapped_values_are_caught(seed, size):
         ("Time", "Times", "a changed from 'Time' to 'Times'"),
         ("red; thin", "blue; thin", "a changed from 'red' to 'blue'"),
         ("x" * 999, "x" * 998 + "y", "a changed"),
-        ({"a": 1}, {"b": 1}, "b is new, and a is gone"),
+        ({"a": 1}, {"b": 1}, "b is new; a is gone"),
+        (
+            dict.fromkeys("abcde", 1),
+            dict.fromkeys("abcdef", 2) | {"b": 1},
+            "; ".join(f"{name} moved by 1, from 1 to 2" for name in "acd")
+            + "; and 2 more differences",
+        ),
     ],
 )
 def test_the_message(old, new, message):

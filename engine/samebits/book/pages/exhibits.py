@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from samebits.base.errors import InputError, error_context, suggest, unknown_name
 from samebits.book.cache.render_files import Render
 from samebits.book.pages import tables
+from samebits.scenes.content.precision import Precision
 from samebits.scenes.formats import PICTURES
 from samebits.scenes.keys import Output, Scene
 
@@ -106,4 +107,4 @@ def _check_table(output: Output, render: Render, name: str) -> None:
         if strays := [column for column in columns or () if column not in table]:
             with error_context(key):
                 raise unknown_name("column", strays[0], table)
-    tables.format_table(table, output.formats or {})
+    tables.format_table(table, output.formats or {}, name, Precision(render.pin.content))

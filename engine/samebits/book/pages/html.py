@@ -23,6 +23,7 @@ from samebits.book.pages.captions import CaptionWriter, Typesetter
 from samebits.book.pages.exhibits import Exhibit
 from samebits.book.pages.figure_store import FigureStore
 from samebits.book.pages.variables import Quoted, Variables, as_html
+from samebits.scenes.content.precision import Precision
 from samebits.scenes.keys import Output
 from samebits.scenes.tolerances import describe
 
@@ -237,7 +238,8 @@ class Pages:
         """Return a table's columns, their headings, and a sentence on what is left out."""
         assert verdict.render is not None
         table, settings = verdict.render.recorded.tables[exhibit.name], _settings(verdict, exhibit)
-        columns, given = tables.format_table(table, settings.formats or {}), settings.headers or {}
+        precision, given = Precision(verdict.render.pin.content), settings.headers or {}
+        columns = tables.format_table(table, settings.formats or {}, exhibit.name, precision)
         headings = [
             self._caption(verdict, exhibit, given[name]) if name in given else as_html(name)
             for name, _, _ in columns

@@ -5,16 +5,16 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from samebits.base.errors import error_context
+from samebits.book.pages.held_digits import check_digits, limit_digits
 from samebits.book.pages.number_formats import format_value
 from samebits.book.pages.variables import INFINITIES
+from samebits.scenes.content.precision import Precision
 from samebits.scenes.content.recorded import Cell, Columns
 
 MAX_ROWS = 200
 MAX_COLUMNS = 100
 """With `MAX_ROWS`, how much of a table a page shows. Its CSV has it all."""
 _MAX_DECIMALS = 6
-_NOISE = 1e-13
-"""A number that is this much smaller than its column's largest has no say in the format."""
 
 
 class Column(NamedTuple):
@@ -34,28 +34,38 @@ def describe_limits(table: Columns) -> str:
     return f"The first {' and '.join(cuts)} are shown." if cuts else ""
 
 
-def format_table(table: Columns, formats: Mapping[str, str]) -> list[Column]:
-    """Format as much of a table as a page shows. Columns that `formats` lacks get a default."""
+def format_table(
+    table: Columns, formats: Mapping[str, str], title: str = "", precision: Precision | None = None
+) -> list[Column]:
+    """Format as much of a table as a page shows. Columns that `formats` lacks get a default.
+
+    No cell gets more digits than `precision` holds of the table that was recorded as `title`.
+    """
     columns = []
     for name in list(table)[:MAX_COLUMNS]:
         with error_context(f"formats.{name}"):
-            columns.append(_format_column(name, table[name][:MAX_ROWS], formats.get(name, "")))
+            share = precision.share(f"{title}.{name}") if precision else 0
+            cells = table[name][:MAX_ROWS]
+            columns.append(_format_column(name, cells, formats.get(name, ""), share))
     return columns
 
 
-def _format_column(name: str, cells: list[Cell], spec: str) -> Column:
+def _format_column(name: str, cells: list[Cell], chosen: str, share: float) -> Column:
     """In a column that has both, the format is for the numbers, and the texts stay as they are."""
     numbers = [c for c in cells if isinstance(c, int | float) and not isinstance(c, bool)]
     is_numeric = bool(numbers) or all(cell is None or cell in INFINITIES for cell in cells)
+    spec = chosen or (_default_format(numbers) if is_numeric else "")
     if is_numeric:
-        spec = spec or _default_format(numbers)
         format_value(0, spec)  # which refuses a bad format, even if no cell would use it
 
     def format_cell(cell: Cell) -> str | None:
         if cell is None:
             return None
         if not isinstance(cell, str | bool):
-            return format_value(cell, spec)
+            text = format_value(cell, spec)
+            if chosen:
+                check_digits(text, cell, share)
+            return limit_digits(text, cell, share)
         text = str(cell).lower() if isinstance(cell, bool) else cell
         return INFINITIES.get(text, text) if is_numeric else format_value(text, spec)
 
@@ -74,7 +84,7 @@ def _default_format(numbers: list[int | float]) -> str:
         return f"{grouping}d"
     if largest >= 1e12:
         return ".3e"
-    sizes = [Decimal(f"{abs(n):.12g}") for n in numbers if abs(n) > _NOISE * largest]
+    sizes = [Decimal(f"{abs(n):.12g}") for n in numbers if n]
     decimals = max((-int(size.as_tuple().exponent) for size in sizes), default=0)
     if decimals > _MAX_DECIMALS:
         first, last = max(sizes).adjusted(), min(sizes).adjusted()

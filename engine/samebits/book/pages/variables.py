@@ -7,8 +7,10 @@ from markupsafe import Markup, escape
 
 from samebits.base.errors import InputError, error_context, suggest
 from samebits.book.checking import Verdict
+from samebits.book.pages.held_digits import check_digits, limit_digits
 from samebits.book.pages.number_formats import format_value, format_with_uncertainty
 from samebits.scenes import registry
+from samebits.scenes.content.precision import Precision
 from samebits.scenes.content.recorded import Cell
 from samebits.scenes.placeholders import PLUS_MINUS, format_number
 
@@ -83,11 +85,15 @@ def values(verdict: Verdict) -> dict[str, object]:
 
 def numbers(verdict: Verdict) -> dict[str, str]:
     """Return `values` as they are shown without a format."""
-    return {name: _as_text(value) for name, value in values(verdict).items()}
+    assert verdict.render is not None
+    precision = Precision(verdict.render.pin.content)
+    return {name: _as_text(value, precision.share(name)) for name, value in values(verdict).items()}
 
 
-def _as_text(value: object) -> str:
-    return format_number(value) if isinstance(value, int | float) else str(value)
+def _as_text(value: object, share: float) -> str:
+    if not isinstance(value, int | float):
+        return str(value)
+    return limit_digits(format_number(value), value, share)
 
 
 class Variables:
@@ -97,6 +103,7 @@ class Variables:
         assert verdict.render is not None
         self._id, self._recorded = verdict.id, verdict.render.recorded
         self._values, self._numbers = values(verdict), numbers(verdict)
+        self._precision = Precision(verdict.render.pin.content)
         self.names = [*self._numbers, *self._recorded.names()]
 
     def quote(self, expression: str) -> Quoted:
@@ -142,12 +149,21 @@ class Variables:
             if isinstance(value, str) or isinstance(others[0], str):
                 text = value if isinstance(value, str) else str(others[0])
                 raise InputError(f"± is for two finite numbers, and one of these is {text[:40]!r}")
-            return Quoted(format_with_uncertainty(value, others[0], spec), is_number=True)
+            text = format_with_uncertainty(value, others[0], spec)
+            for name, number in zip(names, (value, *others), strict=True):
+                check_digits(text, number, self._share(name))
+            return Quoted(text, is_number=True)
         if value in INFINITIES and names[0] not in self._recorded.texts:
             format_value(0, spec)  # which refuses a bad format
             return Quoted(INFINITIES[str(value)], is_number=True)
-        text = format_value(value, spec) if spec else _as_text(value)
+        share = self._share(names[0])
+        text = format_value(value, spec) if spec else _as_text(value, share)
+        if spec:
+            check_digits(text, value, share)
         return Quoted(text, is_number=not isinstance(value, str))
+
+    def _share(self, name: str) -> float:
+        return self._precision.share(self._column_of(name) or name)
 
     def _column_of(self, name: str) -> str:
         """The longest name of a recorded column that begins `name`, or "" if there is none."""

@@ -1,10 +1,11 @@
 """One axes: its place, scales, limits, labels and frame, and all that is in it."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
-from matplotlib.collections import QuadMesh
+from matplotlib import rcParams
 from matplotlib.projections.polar import PolarAxes
 from matplotlib.text import Text
 
@@ -13,6 +14,7 @@ from samebits.programs.artists import private
 from samebits.programs.artists.children import children_parts
 from samebits.programs.artists.colour_maps import colour_map_parts
 from samebits.programs.artists.coordinates import Coordinates
+from samebits.programs.artists.limits import chosen_limits, reach_of
 from samebits.programs.artists.shapes import PIE_TOLERANCE, is_pie
 from samebits.programs.artists.styles import (
     colour,
@@ -29,7 +31,8 @@ from samebits.scenes.content.sketching import Part, Plotted, Scale
 
 _SCALE_SETTINGS = ("base", "linthresh", "linscale", "linear_width")
 _DEFAULT_MARGIN = 0.05
-_SAME_LIMITS = 1e-9
+_ROUGH_POSITION = 0.01
+"""A position is often worked out from a layout, which moves a little with the font."""
 
 
 def axes_parts(place: str, axes: Any, systems: dict[int, str]) -> Iterator[Part]:
@@ -52,12 +55,14 @@ def axes_parts(place: str, axes: Any, systems: dict[int, str]) -> Iterator[Part]
         children.sort(key=lambda child: (1, child.get_text()) if isinstance(child, Text) else (0,))
     yield from children_parts(f"{place}, ", children, Coordinates(systems, axes, scales))
     for name, title in titles.items():
-        yield from label_parts(f"{place}, {name}", title)
+        at = None if private.places_titles(axes) else title.get_position()
+        yield from label_parts(f"{place}, {name}", title, at=at)
     if bar:
         yield from _colorbar_parts(f"{place}, colorbar", bar)
     else:
         yield f"{place}, layout", join(_position(axes), _projection(axes), style)
         yield f"{place}, frame", _frame(axes)
+        yield from _moved_parts(place, axes)
     if is_secondary:
         yield f"{place}, function", _try_function(private.secondary_functions(axes)[0])
     for name, axis in each_axis.items():
@@ -65,8 +70,12 @@ def axes_parts(place: str, axes: Any, systems: dict[int, str]) -> Iterator[Part]
             yield from _range_parts(f"{place}, {name} axis", axes, name, scales[name])
         if axis.get_visible() and _shows_axis(axes):
             is_flat = axes.name not in ("polar", "3d")
-            yield from label_parts(f"{place}, {name} axis, label", axis.label, is_placed=is_flat)
-            yield from tick_parts(f"{place}, {name} axis", axis, is_flat)
+            at = None if private.places_label(axis) else axis.label.get_position()
+            yield from label_parts(
+                f"{place}, {name} axis, label", axis.label, is_placed=is_flat, at=at
+            )
+            reach = partial(reach_of, axes, name)
+            yield from tick_parts(f"{place}, {name} axis", axis, is_flat, reach)
     for i, child in enumerate(inner):
         yield from axes_parts(f"{place}, inner axes {i}", child, systems)
 
@@ -79,41 +88,20 @@ def _shows_axis(axes: Any) -> bool:
     return bool(private.shows_axes_3d(axes) if axes.name == "3d" else axes.axison)
 
 
-def _chosen_limits(axes: Any, name: str) -> Any:
-    """The limits of an axis, or None if they are automatic.
-
-    Limits at the edges of a mesh are the automatic ones, though `hist2d` sets them before 3.11.
-    """
-    if getattr(axes, f"get_autoscale{name}_on")():
-        return None
-    limits = getattr(axes, f"get_{name}lim")()
-    if name != "z" and any(isinstance(each, QuadMesh) for each in axes.collections):
-        misfit = np.subtract(sorted(limits), getattr(axes.dataLim, f"interval{name}"))
-        if abs(misfit).max() <= _SAME_LIMITS * abs(limits[1] - limits[0]):
-            return None
-    return limits
-
-
-def _stretches_limits(axes: Any) -> bool:
-    """Whether drawing widens or narrows the limits about their middle, to keep an aspect."""
-    has_aspect = axes.name != "3d" and axes.get_aspect() != "auto"
-    return bool(has_aspect and axes.get_adjustable() == "datalim")
-
-
 def _scale_of(axes: Any, name: str) -> Scale:
     axis = getattr(axes, f"{name}axis")
-    limits = None if _stretches_limits(axes) else _chosen_limits(axes, name)
-    span = abs(float(limits[1] - limits[0])) if limits else 0
+    low, high = sorted(map(float, chosen_limits(axes, name) or (0, 0)))
+    span, limits = high - low, (low, high)
     if axis.get_scale() == "linear":
-        return Scale(span, least_tolerance=PIE_TOLERANCE if is_pie(axes) else 0)
+        return Scale(span, least_tolerance=PIE_TOLERANCE if is_pie(axes) else 0, limits=limits)
     if axis.get_scale() == "log":
         return Scale(span, np.log10, is_log10=True)
-    return Scale(span, axis.get_transform().transform)
+    return Scale(span, axis.get_transform().transform, limits=limits)
 
 
 def _range_parts(place: str, axes: Any, name: str, scale: Scale) -> Iterator[Part]:
     """Yield an axis's scale and direction, and its limits if they were chosen."""
-    axis, limits = getattr(axes, f"{name}axis"), _chosen_limits(axes, name)
+    axis, limits = getattr(axes, f"{name}axis"), chosen_limits(axes, name)
     transform, margin = axis.get_transform(), getattr(axes, f"get_{name}margin")()
     is_function = axis.get_scale().startswith("function")
     described = settings(
@@ -122,13 +110,12 @@ def _range_parts(place: str, axes: Any, name: str, scale: Scale) -> Iterator[Par
         function=is_function and _try_function(transform.transform),
         inverted=bool(axis.get_inverted()),
         margin=not limits and axes.name != "3d" and margin != _DEFAULT_MARGIN and margin,
+        not_sticky=not limits and not axes.use_sticky_edges,
+        rounded=not limits and rcParams["axes.autolimit_mode"] == "round_numbers",
         label_side=axis.get_label_position() in ("top", "right") and axis.get_label_position(),
     )
     yield f"{place}, scale", described
-    if limits and _stretches_limits(axes):
-        middle = transform.transform(np.array(limits)).mean()
-        yield f"{place}, middle", f"{round(middle, 12) + 0:.10g}"
-    elif limits:
+    if limits:
         yield f"{place}, limits", Plotted(np.array(limits, float), scale)
 
 
@@ -161,6 +148,15 @@ def _position(axes: Any) -> str:
     return settings(at=axes.get_position(original=True).bounds)
 
 
+def _moved_parts(place: str, axes: Any) -> Iterator[Part]:
+    """Yield where a subplot is if `set_position` took it out of the layout, and out of its cell."""
+    if axes.get_in_layout() or axes.get_axes_locator() or not (cell := axes.get_subplotspec()):
+        return
+    bounds = np.array(axes.get_position(original=True).bounds)
+    if not np.allclose(bounds, cell.get_position(axes.figure).bounds):
+        yield f"{place}, position", Plotted(bounds, Scale(1, least_tolerance=_ROUGH_POSITION))
+
+
 def _projection(axes: Any) -> str:
     aspect = axes.get_aspect()
     own = settings(
@@ -179,7 +175,7 @@ def _projection(axes: Any) -> str:
     box = axes.get_box_aspect()
     if axes.name == "3d":
         view = axes.elev, axes.azim, axes.roll, private.focal_length(axes)
-        return join(own, settings(view=view, box=box / box.max()))
+        return join(own, settings(view=view, box=box))
     return join(own, settings(box=box))
 
 

@@ -105,8 +105,8 @@ def _bars_parts(place: str, bars: list[Any], where: Coordinates) -> Iterator[Par
     known: dict[Any, str] = {}
     looks = []
     for bar in bars:
-        key = (bar.get_facecolor(), bar.get_edgecolor(), bar.get_linewidth(), bar.get_hatch())
-        key_with_effects = key, str(bar.get_linestyle()), effects(bar)
+        key = (bar.get_facecolor(), bar.get_edgecolor(), bar.get_linewidth())
+        key_with_effects = key, str(bar.get_linestyle()), styles.hatch_style(bar), effects(bar)
         if key_with_effects not in known:
             known[key_with_effects] = styles.patch_style(bar)
         looks.append(known[key_with_effects])

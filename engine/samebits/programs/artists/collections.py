@@ -13,7 +13,15 @@ from samebits.programs.artists.colour_maps import mapped_parts
 from samebits.programs.artists.contours import contour_parts
 from samebits.programs.artists.coordinates import Coordinates
 from samebits.programs.artists.shapes import join_paths, path_parts
-from samebits.programs.artists.styles import colours, describe, effects, join, settings, unreadable
+from samebits.programs.artists.styles import (
+    colours,
+    describe,
+    effects,
+    hatch_style,
+    join,
+    settings,
+    unreadable,
+)
 from samebits.scenes.content.sketching import Part, Plotted, Scale
 
 
@@ -31,7 +39,7 @@ def collection_style(collection: Any) -> str:
         dashed=bool(dashes) and _dashed_items(collection),
         size=len(sizes) == 1 and sizes[0],
         alpha=None if np.ndim(alpha) else alpha,
-        hatch=not isinstance(collection, contour.ContourSet) and collection.get_hatch(),
+        hatch=not isinstance(collection, contour.ContourSet) and hatch_style(collection),
     )
     return join(own, effects(collection))
 
@@ -114,13 +122,13 @@ def _marker_parts(place: str, collection: Any) -> Iterator[Part]:
 
 def _quiver_parts(place: str, arrows: Any, where: Coordinates) -> Iterator[Part]:
     yield from where.points(place, arrows.get_offsets(), arrows.get_offset_transform())
-    lengths = Scale()
+    # Drawing fills in an automatic scale and width, which only their type tells from chosen ones.
+    scale, width = (None if type(v) is np.float64 else v for v in (arrows.scale, arrows.width))
+    lengths = Scale(limits=(-scale, scale) if scale else None)
     for name, values in (("u", arrows.U), ("v", arrows.V)):
         yield f"{place}, {name}", Plotted(np.ma.array(values, mask=arrows.Umask), lengths)
     if not isinstance(arrows.angles, str):
         yield f"{place}, angles", Plotted(arrows.angles, Scale())
-    # Drawing fills in an automatic scale and width, which only their type tells from chosen ones.
-    scale, width = (None if type(v) is np.float64 else v for v in (arrows.scale, arrows.width))
     shape = settings(
         scale=scale,
         width=width,

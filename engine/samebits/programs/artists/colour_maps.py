@@ -45,11 +45,13 @@ def _scaled_norm(mappable: Any) -> Any:
 
 
 def _scale_of(norm: Any) -> Scale:
+    has_limits = norm.scaled() and not isinstance(norm, colors.NoNorm)
+    low, high = sorted(map(float, (norm.vmin, norm.vmax))) if has_limits else (0, 0)
     if isinstance(norm, colors.LogNorm):
         return Scale(transform=np.log10, is_log10=True)
     if isinstance(norm, colors.SymLogNorm | colors.AsinhNorm | colors.FuncNorm) and norm.scaled():
-        return Scale(transform=lambda values: np.ma.filled(norm(values), np.nan))
-    return Scale()
+        return Scale(transform=lambda v: np.ma.filled(norm(v), np.nan), limits=(low, high))
+    return Scale(limits=(low, high))
 
 
 def _mapping_parts(place: str, mappable: Any, norm: Any, scale: Scale) -> Iterator[Part]:

@@ -36,7 +36,8 @@ def _panel_parts(prefix: str, panel: Any, figure: Any) -> Iterator[Part]:
     others = [child for child in children if id(child) not in known]
     yield from children_parts(prefix, others, Coordinates(systems))
     for name, title in titles.items():
-        yield from label_parts(prefix + name, title)
+        at = title and private.chosen_position(title, 0 if name == "y label" else 1)
+        yield from label_parts(prefix + name, title, at=at)
     background = panel.patch.get_visible() and colour(panel.patch.get_facecolor())
     yield f"{prefix}background", join(settings(colour=background), effects(panel))
     for i, subfigure in enumerate(panel.subfigs):

@@ -4,11 +4,12 @@ After a new release, run the gallery's slow tests, which compare its pins with a
 """
 
 import inspect
+from datetime import UTC, datetime
 from operator import attrgetter
 from typing import Any
 
 import numpy as np
-from matplotlib import ticker, transforms
+from matplotlib import dates, ticker, transforms
 
 side_titles = attrgetter("_left_title", "_right_title")
 figure_titles = attrgetter("_suptitle", "_supxlabel", "_supylabel")
@@ -34,15 +35,20 @@ focal_length = attrgetter("_focal_length")
 translation = attrgetter("_t")
 shows_axes_3d = attrgetter("_axis3don")
 has_grid_3d = attrgetter("_draw_grid")
+places_label = attrgetter("_autolabelpos")
+fitted_columns = attrgetter("_autoColumns")
+secondary_parent = attrgetter("_parent", "_orientation")
 polar_origin = attrgetter("_originViewLim.locked_y0")
 
 _SETTINGS = (
     # of locators
     *("_nbins", "_integer", "_symmetric", "_prune", "_base", "_subs", "_offset", "_edge.step"),
     *("ndivs", "numticks", "offset", "rule._construct", "minticks", "base.locs"),
+    *("_steps", "_min_n_ticks"),
     # of formatters
     *("fmt", "_scientific", "_powerlimits", "_useOffset", "_useMathText", "labelOnlyBase"),
     *("xmax", "decimals", "_symbol", "unit", "places", "sep", "formats", "show_offset"),
+    *("zero_formats", "offset_formats"),
     # of path effects, and of the locators of insets
     *("_gc", "_alpha", "_rho", "_shadow_rgbFace", "_shadow_color", "_spacing", "_angle", "_length"),
     *("_bounds", "loc", "zoom", "x_size._fraction", "y_size._fraction"),
@@ -62,7 +68,29 @@ def settings_of(helper: Any) -> dict[str, Any]:
     if isinstance(helper, ticker.EngFormatter):  # it has inherited these since 3.10
         for name in ("scientific", "powerlimits", "useOffset"):
             found.pop(name, None)
+    if isinstance(helper, dates.AutoDateFormatter):
+        found["formats"] = [form for _, form in sorted(helper.scaled.items())]
+    if isinstance(helper, ticker.TickHelper) and own.keys() & {"tz", "_tz"}:
+        found["zone"] = _describe_zone(own.get("tz", own.get("_tz")))
     return found
+
+
+def _describe_zone(zone: Any) -> list[str]:
+    """A time zone by its offsets in winter and summer, as its name depends on its library."""
+    zone = dates.DateFormatter("", zone).tz  # type: ignore[no-untyped-call]
+    days = (datetime(2020, month, 1, tzinfo=UTC) for month in (1, 7))
+    return list(dict.fromkeys(f"{day.astimezone(zone):%z}" for day in days))
+
+
+def places_titles(axes: Any) -> bool:
+    """Whether the height of the titles of some axes is left to matplotlib."""
+    return axes._autotitlepos is None or bool(axes._autotitlepos)
+
+
+def chosen_position(label: Any, free: int) -> list[Any]:
+    """Where a figure's title or label is. A layout may move it along the dimension `free`."""
+    is_free = getattr(label, "_autopos", True)
+    return ["auto" if is_free and i == free else x for i, x in enumerate(label.get_position())]
 
 
 def colorbar_of(axes: Any) -> Any:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from matplotlib import colors
+from matplotlib import colors, rcParams, rcParamsDefault
 from matplotlib.path import Path
 
 from samebits.base.errors import InputError
@@ -17,6 +17,7 @@ _ROUND_UP_FROM = 0.5123
 """Not a half, which is where a grey of 0.5 lies, so that noise does not change a colour's byte."""
 _OFF_TIES = 1 + 1.2345e-9
 _MAX_LISTED = 6
+_GENERIC_FONTS = ("serif", "sans-serif", "monospace", "cursive", "fantasy")
 
 
 def settings(**values: Any) -> str:
@@ -149,9 +150,26 @@ def line_style(line: Any) -> str:
     return join(text, markers)
 
 
+def hatch_style(artist: Any) -> str:
+    """The hatching of a patch or a collection. Before 3.10 its width was only in rcParams."""
+    if not (hatch := artist.get_hatch()):
+        return ""
+    has_width = hasattr(artist, "get_hatch_linewidth")
+    width = artist.get_hatch_linewidth() if has_width else rcParams["hatch.linewidth"]
+    return f"{hatch} {describe(float(width))}"
+
+
+def _font_name(family: str) -> str:
+    """A family such as "serif" stands for the first font in its list, if that list was changed."""
+    if family not in _GENERIC_FONTS:
+        return family
+    chosen, usual = (each[f"font.{family}"][:1] for each in (rcParams, rcParamsDefault))  # type: ignore[index]
+    return family if chosen == usual else "".join(chosen)
+
+
 def patch_style(patch: Any) -> str:
     """The look of a patch, without its shape."""
-    edge, hatch = colour(patch.get_edgecolor()), patch.get_hatch()
+    edge, hatch = colour(patch.get_edgecolor()), hatch_style(patch)
     has_edge = edge != "none" and patch.get_linewidth() > 0
     line = patch.get_linestyle()
     own = settings(
@@ -167,11 +185,13 @@ def patch_style(patch: Any) -> str:
 def text_style(text: Any, *, is_placed: bool = True, has_size: bool = True) -> str:
     """The look of a text. Without `is_placed`, its turn and alignment are left to matplotlib."""
     font, box = text.get_fontproperties(), text.get_bbox_patch()
-    kinds = (*font.get_family(), font.get_style(), font.get_weight(), font.get_variant())
+    families, maths = map(_font_name, font.get_family()), font.get_math_fontfamily()
+    kinds = (*families, font.get_style(), font.get_weight(), font.get_variant())
     own = settings(
         colour=colour(text.get_color(), text.get_alpha()),
         size=has_size and font.get_size_in_points(),
         font=" ".join(str(kind) for kind in kinds if kind not in ("normal", "sans-serif", 400)),
+        maths=maths != "dejavusans" and maths,
         rotation=is_placed and (private.text_rotation(text) % 360 or None),
         aligned=is_placed and f"{text.get_horizontalalignment()} {text.get_verticalalignment()}",
         wrapped=text.get_wrap(),

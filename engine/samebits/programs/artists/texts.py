@@ -21,14 +21,19 @@ from samebits.programs.artists.styles import (
     text_style,
     unreadable,
 )
-from samebits.scenes.content.sketching import Part
+from samebits.scenes.content.sketching import Part, Plotted, Scale
+
+_ROUGH_SIZE = 0.1
+"""The height of a cell depends on the layout at the time when its table was made."""
 
 
-def label_parts(place: str, label: Any, *, is_placed: bool = True) -> Iterator[Part]:
-    """Yield a title or a label, whose position is up to matplotlib."""
+def label_parts(
+    place: str, label: Any, *, is_placed: bool = True, at: Any = None
+) -> Iterator[Part]:
+    """Yield a title or a label. Its position is up to matplotlib, unless it is given as `at`."""
     if label is not None and label.get_visible() and label.get_text():
         yield place, label.get_text()
-        yield f"{place}, style", text_style(label, is_placed=is_placed)
+        yield f"{place}, style", join(text_style(label, is_placed=is_placed), settings(at=at))
 
 
 def text_parts(place: str, label: Any, where: Coordinates) -> Iterator[Part]:
@@ -79,6 +84,7 @@ def legend_parts(place: str, legend: Any, where: Coordinates) -> Iterator[Part]:
         anchor=private.anchor_of(legend),
         columns=columns,
         mode=mode,
+        keys=(legend.handlelength, legend.handleheight, legend.numpoints, legend.scatterpoints),
         frame=frame.get_visible() and patch_style(frame),
         shadow=bool(legend.shadow),
     )
@@ -114,11 +120,19 @@ def _handle_style(handle: Any) -> str:
 
 
 def table_parts(place: str, table: Any, where: Coordinates) -> Iterator[Part]:
-    """Yield a table's cells. Drawing fits their sizes and their type to the room."""
+    """Yield a table's cells. Drawing fits their type, and some of their sizes, to the room."""
     location, box = private.table_layout(table)
     box = box.bounds if isinstance(box, transforms.BboxBase) else box
     yield f"{place}, layout", join(settings(location=location, box=box), effects(table))
-    for (row, column), cell in sorted(table.get_celld().items()):
+    cells = table.get_celld()
+    if cells and box is None:
+        fitted = private.fitted_columns(table)
+        widths = [cell.get_width() for (_, column), cell in cells.items() if column not in fitted]
+        heights = [cell.get_height() for cell in cells.values()]
+        for name, sizes in (("width", widths), ("height", heights)):
+            mean = sum(sizes) / max(len(sizes), 1)
+            yield f"{place}, {name} of a cell", Plotted(mean, Scale(least_tolerance=_ROUGH_SIZE))
+    for (row, column), cell in sorted(cells.items()):
         label = cell.get_text()
         style = join(patch_style(cell), text_style(label, has_size=False), cell.visible_edges)
         shown = join(label.get_text(), style) if cell.get_visible() else ""

@@ -6,14 +6,18 @@ Content is a stored format. Each key is a place, and each entry has one of these
     long DIGEST START                       a longer text, and how it starts
     values SHAPE ±ALLOWED V...              a few finite numbers
     sums SHAPE ±ALLOWED A B C D [DIGEST]    any other array
+    each SHAPE ±SHARE V... [DIGEST]         a few recorded floats
+    ratios SHAPE ±SHARE A B C D DIGEST      more recorded floats, as sums of their logarithms
+    shares JSON                             see precision.py; it is not compared
     merged COUNT ±ALLOWED E F G ±ALLOWED H  COUNT neighbouring places, with all that is in them
 
-SHAPE reads 1000 or 20x30, or () for one number. A number or sum may differ from its pin by ALLOWED.
+SHAPE reads 1000 or 20x30, or () for one number. A number or sum may differ from its pin by ALLOWED,
+and a recorded float by SHARE of its own size.
 
 Of the values x[i], with the sign and two weights that weights.py gives for i, A is the sum of
 sign * x, B of sign * x * (i + 1) / n, and C and D of weight * x. If one value moves, A tells how
 far, B tells which, and C and D confirm it. DIGEST covers what must be exact: whole numbers, and
-where the NaNs, masked values and infinities are.
+where the NaNs, masked values and infinities are. For `ratios` it covers signs and zeros too.
 
 E, F and G are whole numbers modulo MODULUS. E and F add up the digests of the parts and their
 numbers, each in units of its own allowance. G is E with each place's share multiplied by its
@@ -23,8 +27,12 @@ such an entry ends in a list, "title | x axis", or in a range, "line 0 to line 8
 
 import math
 import re
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
+from samebits.scenes.content import precision
 from samebits.scenes.content.weights import weights_at
 
 Content = dict[str, str]
@@ -35,12 +43,20 @@ SETTINGS_SEPARATOR = "; "
 NAMES_SEPARATOR = " | "
 LOGARITHM = "in decades"
 """How the place of the base-10 logarithms of some values ends."""
+ON_ITS_SCALE = "on its scale"
+WITHIN_LIMITS = "within the limits"
+LISTED_FORMS = ("values", "each")
+RELATIVE_FORMS = ("each", "ratios")
+_NUMBER_FORMS = ("sums", "ratios", *LISTED_FORMS)
+_SECOND_VIEWS = (LOGARITHM, ON_ITS_SCALE, WITHIN_LIMITS)
+"""How places end that hold the same values as their parent, looked at in another way."""
+_MOST_NAMED = 3
 _INDEXES_TO_TRY = 200
 _MAX_PLACES = 1_000_000
 
 
 class _Numbers(NamedTuple):
-    """An entry of the form `values` or `sums`."""
+    """An entry that holds one number or array."""
 
     shape: tuple[int, ...]
     allowed: float
@@ -49,24 +65,37 @@ class _Numbers(NamedTuple):
 
 
 def content_difference(pinned: Content, now: Content) -> str | None:
-    """A clause on the first part that is not as pinned, or None if all agree."""
+    """Clauses on the first three parts that are not as pinned, or None if all agree."""
     if pinned == now:
         return None
+    new = [(place, f"{place} is new") for place in now if place not in pinned]
+    gone = [(place, f"{place} is gone") for place in pinned if place not in now]
+    in_turns = filter(None, chain.from_iterable(zip_longest(new, gone)))
+    found = dict([*_changed_entries(pinned, now), *in_turns])
+    clauses = [
+        clause
+        for place, clause in found.items()
+        if place != precision.PLACE
+        and not (place.endswith(_SECOND_VIEWS) and place.rpartition(", ")[0] in found)
+    ]
+    if (more := len(clauses) - _MOST_NAMED) > 0:
+        clauses[_MOST_NAMED:] = [f"and {more:,} more difference{'s' * (more > 1)}"]
+    return "; ".join(clauses) or None
+
+
+def _changed_entries(pinned: Content, now: Content) -> Iterator[tuple[str, str]]:
     for place, entry in now.items():
         if place in pinned and pinned[place] != entry:
             try:
                 if difference := _entry_difference(place, pinned[place], entry):
-                    return difference
+                    yield place, difference
             except ValueError, ArithmeticError, LookupError, TypeError, AttributeError:
-                return f"the pin's entry for {place} is damaged"
-    new = [f"{place} is new" for place in now if place not in pinned]
-    gone = [f"{place} is gone" for place in pinned if place not in now]
-    return ", and ".join(new[:1] + gone[:1]) or None
+                yield place, f"the pin's entry for {place} is damaged"
 
 
 def _entry_difference(place: str, was: str, now: str) -> str | None:
     (old_form, _, old), (form, _, new) = was.partition(" "), now.partition(" ")
-    if old_form not in ("text", "long", "values", "sums", "merged"):
+    if old_form not in ("text", "long", "merged", *_NUMBER_FORMS):
         raise ValueError(old_form)
     if old_form == form == "text":
         return _text_difference(place, old, new)
@@ -86,7 +115,7 @@ def _describe(form: str, entry: str) -> str:
         return repr(rest + "...")
     if form == "merged":
         return "several parts"
-    if form == "values" and first == "()":
+    if form in LISTED_FORMS and first == "()":
         return rest.split()[-1]
     return "NaN or infinity" if first == "()" else f"{first} values"
 
@@ -104,8 +133,8 @@ def _text_difference(place: str, old: str, new: str) -> str:
 def _parse(form: str, entry: str) -> _Numbers:
     shape, allowed, *words = entry.split(" ")
     sides = () if shape == "()" else tuple(map(int, shape.split("x")))
-    count = 4 if form == "sums" else math.prod(sides)
-    if not 0 <= count <= len(words) <= count + (form == "sums"):
+    count = math.prod(sides) if form in LISTED_FORMS else 4
+    if not 0 <= count <= len(words) <= count + (form != "values"):
         raise ValueError(entry)
     numbers = [_number(word) for word in words[:count]]
     return _Numbers(sides, _allowance(allowed), numbers, "".join(words[count:]))
@@ -130,11 +159,16 @@ def _numbers_difference(place: str, form: str, old: _Numbers, new: _Numbers) -> 
         return f"{place} had {before} values, and has {after}"
     allowed = max(old.allowed, new.allowed)
     moves = [after - before for before, after in zip(old.numbers, new.numbers, strict=True)]
-    moved = [i for i, move in enumerate(moves) if abs(move) > allowed]
-    if form == "values" and moved:
+    sizes = list(map(abs, old.numbers)) if form == "each" else [1] * len(moves)
+    moved = [i for i, move in enumerate(moves) if abs(move) > allowed * sizes[i]]
+    if form == "ratios":
+        return _ratios_difference(place, old, new, moves if moved else [])
+    if form in LISTED_FORMS and moved and old.digest == new.digest:
         i, others = moved[0], f", and {len(moved) - 1} more moved" * (len(moved) > 1)
         values = f"from {old.numbers[i]} to {new.numbers[i]}"
         return f"{place}{_subscript(i, old.shape)} moved by {moves[i]:.3g}, {values}{others}"
+    if form == "each" and old.digest != new.digest:
+        return f"{place} changed in which values are missing or infinite"
     if moved and (index := _find_moved_value(moves, math.prod(old.shape), allowed)) is not None:
         move = moves[0] * weights_at(index)[0]
         is_ratio = place.endswith(LOGARITHM) and abs(move) < 300
@@ -146,6 +180,21 @@ def _numbers_difference(place: str, form: str, old: _Numbers, new: _Numbers) -> 
     if old.digest != new.digest:
         return f"{place} changed in a whole number, or in which values are missing or infinite"
     return None
+
+
+def _ratios_difference(place: str, old: _Numbers, new: _Numbers, moves: list[float]) -> str | None:
+    """`moves` are those of the sums of logarithms, or none if they are within what is allowed."""
+    if old.digest != new.digest:
+        return f"{place} changed in a sign, or in which values are zero, missing or infinite"
+    if not moves:
+        return None
+    index = _find_moved_value(moves, math.prod(old.shape), max(old.allowed, new.allowed))
+    if index is None:
+        return f"{place} changed"
+    move, place = moves[0] * weights_at(index)[0], place + _subscript(index, old.shape)
+    if abs(move) < 0.1:
+        return f"{place} moved by {math.expm1(move):.3g} of its size"
+    return f"{place} changed by a factor of {Decimal(move).exp():.3g}"
 
 
 def _find_moved_value(moves: list[float], size: int, allowed: float) -> int | None:

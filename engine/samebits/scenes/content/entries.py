@@ -5,12 +5,14 @@ import math
 from typing import NamedTuple
 
 from samebits.base.installation import digest
+from samebits.scenes.content import precision
 
 MAX_TEXT_BYTES = 200
 _START_LENGTH = 32
 _NUMBER_BYTES = 25
 """The longest float, with a space."""
 _TEXT_STEP = 40
+_TEXT_FORMS = ("text", "long", precision.FORM)
 
 
 class Sketch(NamedTuple):
@@ -18,7 +20,7 @@ class Sketch(NamedTuple):
 
     place: str
     form: str
-    """One of "text", "long", "values" and "sums"."""
+    """One of the forms that comparing.py lists, other than "merged"."""
     exact: str
     """What may not change at all: the text, or an array's digest."""
     shape: tuple[int, ...] = ()
@@ -27,6 +29,8 @@ class Sketch(NamedTuple):
     """How far each of `numbers` may move."""
     unit: float = 0
     """What `allowed` would be for float64. Unlike `allowed`, it cannot jump with a last bit."""
+    noise: float = 0
+    """For recorded floats, the part of `allowed` that is for their last bits."""
 
 
 def sketch_text(place: str, text: str) -> Sketch:
@@ -46,19 +50,20 @@ def stored_bytes(text: str) -> int:
 
 def format_entry(sketch: Sketch) -> str:
     """The entry of a pin for one part."""
-    if sketch.form in ("text", "long"):
+    if sketch.form in _TEXT_FORMS:
         return f"{sketch.form} {sketch.exact}"
-    numbers = [
-        trim(number, sketch.allowed) if sketch.shape else number for number in sketch.numbers
-    ]
+    is_trimmed = sketch.shape and sketch.form != "each"
+    numbers = [trim(number, sketch.allowed) if is_trimmed else number for number in sketch.numbers]
     words = [sketch.form, _format_shape(sketch), f"±{sketch.allowed:.3g}", *map(str, numbers)]
     return " ".join([*words, sketch.exact]).rstrip()
 
 
 def entry_bytes(sketch: Sketch) -> int:
     """An upper limit on the size of an entry, which noise in its numbers does not change."""
-    if sketch.form in ("text", "long"):
-        return math.ceil((stored_bytes(sketch.exact) + len("text ")) / _TEXT_STEP) * _TEXT_STEP
+    if sketch.form in _TEXT_FORMS:
+        return (
+            math.ceil((stored_bytes(sketch.exact) + len(sketch.form) + 1) / _TEXT_STEP) * _TEXT_STEP
+        )
     fixed = len('"values  ±1.23e-100 "'.encode()) + len(_format_shape(sketch)) + len(sketch.exact)
     return fixed + _NUMBER_BYTES * len(sketch.numbers)
 

@@ -13,7 +13,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from samebits.base.installation import digest
-from samebits.scenes.content.comparing import MODULUS, NAMES_SEPARATOR, Content
+from samebits.scenes.content import precision
+from samebits.scenes.content.comparing import MODULUS, NAMES_SEPARATOR, RELATIVE_FORMS, Content
 from samebits.scenes.content.entries import Sketch, entry_bytes, format_entry, stored_bytes, trim
 from samebits.scenes.content.weights import weights_at
 
@@ -25,6 +26,8 @@ _MAX_DEPTH = 12
 """The names of a place after this many count as one."""
 _LINE_BYTES = len(" = \n")
 _STEPS_IN_A_UNIT = 1 << 16
+_STEPS_IN_A_SHARE, _FULL_WEIGHT = 10_000, 100
+_LOG_OF_TWO = 0.6931471805599453
 _DEVIATIONS = 5
 _OFF_ROUND_NUMBERS = 1.2345678
 """Keeps the thresholds between units away from round numbers, which noise would cross."""
@@ -49,12 +52,14 @@ def fit_sketches(sketches: Iterable[Sketch]) -> Content:
         sketch = sketch._replace(place=", ".join(names))
         size = stored_bytes(sketch.place) + _LINE_BYTES + entry_bytes(sketch)
         leaves.append(_Leaf(names, sketch, size))
+    unmerged = [leaf for leaf in leaves if leaf.sketch.form == precision.FORM]
+    leaves = [leaf for leaf in leaves if leaf.sketch.form != precision.FORM]
     content: Content = {}
-    for place, entry in _fit(_split(leaves, 0), 0, MAX_BYTES):
+    for place, entry in _fit(_split(leaves, 0), 0, MAX_BYTES - _bytes([unmerged])):
         while place in content:  # a user's own name reads like a range or a repeat
             place += "'"
         content[place] = entry
-    return content
+    return content | {leaf.sketch.place: format_entry(leaf.sketch) for leaf in unmerged}
 
 
 @lru_cache(maxsize=4096)
@@ -145,19 +150,59 @@ def _merge(branches: list[_Branch]) -> str:
     """The entry for a run of branches."""
     first = second = by_position = 0
     allowances: list[float] = []
+    noises: list[float] = []
     plain, plain_allowed = list[float](), 0.0
     for position, branch in enumerate(branches, 1):
         for _, sketch, _ in branch:
-            one, other, allowed = _as_whole_numbers(sketch)
+            if sketch.form in RELATIVE_FORMS:
+                one, other = _as_whole_logarithms(sketch)
+                count = len(sketch.numbers) if sketch.form == "each" else 1
+                noises += [sketch.noise / sketch.allowed] * count
+            else:
+                one, other, allowed = _as_whole_numbers(sketch)
+                allowances.append(allowed)
+                numbers = sketch.numbers[:1] if sketch.form == "sums" else sketch.numbers
+                plain += numbers
+                plain_allowed += sketch.allowed * len(numbers)
             first, second, by_position = first + one, second + other, by_position + position * one
-            allowances.append(allowed)
-            numbers = sketch.numbers[:1] if sketch.form == "sums" else sketch.numbers
-            plain += numbers
-            plain_allowed += sketch.allowed * len(numbers)
     allowed = min(sum(allowances), _DEVIATIONS * math.sqrt(sum(a * a for a in allowances)))
+    if noises:  # recorded floats have one tolerance among them, so that none can move by more
+        allowed += max(1, math.sqrt(sum(n * n for n in noises))) * _STEPS_IN_A_SHARE * _FULL_WEIGHT
     sums = " ".join(f"{each % MODULUS:x}" for each in (first, second, by_position))
     total = f"±{plain_allowed:.2g} {trim(math.fsum(plain), plain_allowed)}"
     return f"merged {len(branches)} ±{allowed:.2g} {sums} {total}"
+
+
+def _hash(sketch: Sketch, *more: object) -> list[int]:
+    """Three pseudo-random numbers from all that is exact in a part."""
+    exact = repr((sketch.place, sketch.form, sketch.exact, sketch.shape, *more))
+    hashed = hashlib.sha256(exact.encode()).digest()
+    return [int.from_bytes(hashed[i : i + 7]) << 5 for i in (0, 8, 16)]
+
+
+def _as_whole_logarithms(sketch: Sketch) -> tuple[int, int]:
+    """The shares of recorded floats in two merged sums. No weight is above the full one."""
+    scale = _STEPS_IN_A_SHARE / sketch.allowed
+    if sketch.form == "each":
+        one, other, seed = _hash(sketch, [(x > 0) - (x < 0) for x in sketch.numbers])
+        steps = [_scaled_logarithm(abs(x) or 1, scale) for x in sketch.numbers]
+        pairs = zip(steps, steps, strict=True)
+    else:
+        one, other, seed = _hash(sketch)
+        signed, _, weighted, _ = sketch.numbers
+        pairs = zip([round(signed * scale)], [round(weighted / 1.5 * scale)], strict=True)
+    for i, (first, second) in enumerate(pairs):
+        sign, weight, _ = weights_at(seed + i)
+        one += first * round(sign * _FULL_WEIGHT)
+        other += second * round(weight / 1.5 * _FULL_WEIGHT)
+    return one, other
+
+
+def _scaled_logarithm(size: float, scale: float) -> int:
+    """The power of two is kept apart, as a large logarithm would lose the last bits."""
+    fraction, power = math.frexp(size)
+    logarithm = math.log(fraction)  # noqa: TID251 - its last bit is within the allowance
+    return round(logarithm * scale) + power * round(_LOG_OF_TWO * scale)
 
 
 def _as_whole_numbers(sketch: Sketch) -> tuple[int, int, float]:
@@ -168,9 +213,7 @@ def _as_whole_numbers(sketch: Sketch) -> tuple[int, int, float]:
     """
     exponent = math.frexp(sketch.unit * _OFF_ROUND_NUMBERS)[1] // 2 * 2
     whole = () if sketch.unit else sketch.numbers * (sketch.form == "values")
-    exact = repr((sketch.place, sketch.form, sketch.exact, sketch.shape, exponent, whole))
-    hashed = hashlib.sha256(exact.encode()).digest()
-    one, other, seed = (int.from_bytes(hashed[i : i + 7]) << 5 for i in (0, 8, 16))
+    one, other, seed = _hash(sketch, exponent, whole)
     if not sketch.unit:
         return one, other, 0
     numbers = sketch.numbers[2:] if sketch.form == "sums" else sketch.numbers

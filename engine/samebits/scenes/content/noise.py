@@ -22,6 +22,10 @@ _CONSTANT = 3.21e-12
 _LARGEST_RESIDUAL = 1.2345e-10
 _FEW_BITS = 16
 _SMALL = 1.2345e-5
+_LOGARITHM_NOISE = 1e-12
+"""Several times the rounding error in the logarithm of the largest float."""
+_FAR = 12.345
+"""A value that is this many spans beyond the limits of its scale is an outlier."""
 
 
 class _RoundingBand(NamedTuple):
@@ -67,6 +71,28 @@ def transformed_allowances(
     tolerated = max(tolerance * relevant, _UNSEEN * max(span, 1.0)) * min(root, _DEVIATIONS)
     allowed = max(tolerated, _FLOAT64_NOISE * relevant)
     return allowed, max(allowed, _FLOAT32_NOISE / 2 * relevant)
+
+
+def relative_noise(dtype: Any, summed: int) -> float:
+    """The share of its size by which last bits move a float, or a sum of `summed` logarithms."""
+    own = max(8 * float(np.finfo(dtype).eps), _FLOAT64_NOISE)
+    return float(f"{max(own, _LOGARITHM_NOISE) * math.sqrt(summed) if summed else own:.3g}")
+
+
+def has_outliers(low: float, high: float, limits: tuple[float, float]) -> bool:
+    """Whether values from `low` to `high` reach so far past the limits as to hide those within."""
+    span = limits[1] - limits[0]
+    has_span = _CONSTANT * max(map(abs, limits)) < span < math.inf
+    return has_span and max(limits[0] - low, high - limits[1]) > _FAR * span
+
+
+def pull_in_outliers(values: _Array, limits: tuple[float, float]) -> tuple[_Array, float]:
+    """Keep the values within the limits, and bring the others, in order, to within a span of them.
+
+    Also return a move that is too small to see. It is allowed, as large values leave large errors.
+    """
+    span, within = limits[1] - limits[0], np.clip(values, *limits)
+    return within + span * np.arctan((values - within) / span) / (math.pi / 2), _UNSEEN * span
 
 
 def _norm(values: _Array, largest: float) -> float:

@@ -14,24 +14,29 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from samebits.base.installation import digest
-from samebits.scenes.content.comparing import LOGARITHM, Content
+from samebits.scenes.content import precision
+from samebits.scenes.content.comparing import LOGARITHM, ON_ITS_SCALE, WITHIN_LIMITS, Content
 from samebits.scenes.content.entries import Sketch as Sketch
 from samebits.scenes.content.entries import sketch_text
 from samebits.scenes.content.merging import fit_sketches
 from samebits.scenes.content.noise import (
     allowances,
+    has_outliers,
     is_cancellation,
     magnify_small_values,
+    pull_in_outliers,
+    relative_noise,
     transformed_allowances,
     was_float32,
 )
 from samebits.scenes.content.weights import weights_at
 
 type Part = tuple[str, Any]
-"""A place, such as "axes 0, line 1, y", and what is there: text, numbers, or `Plotted` numbers."""
+"""A place, such as "axes 0, line 1, y", and what is there: text or numbers, bare or wrapped."""
 type _Array = np.ndarray[Any, Any]
 
 MAX_LISTED = 8
+MAX_LISTED_IN_FULL = 24
 _CHUNK = 1 << 15
 _HUGE, _SHRINK = 1.2345e290, 2.0**-64
 
@@ -47,6 +52,8 @@ class Scale:
     is_log10: bool = False
     least_tolerance: float = 0
     """For values that are known to be rougher than the scene's tolerance may say."""
+    limits: tuple[float, float] | None = None
+    """The lowest and the highest value that it shows, if values may lie beyond them."""
 
 
 class Plotted(NamedTuple):
@@ -54,6 +61,14 @@ class Plotted(NamedTuple):
 
     values: Any
     scale: Scale
+
+
+class Published(NamedTuple):
+    """Floats that a page may print, so that each is judged by its own size and none is noise."""
+
+    values: _Array
+    name: str
+    """What pages call the number, the table or the column."""
 
 
 class _Floats(NamedTuple):
@@ -67,12 +82,22 @@ class _Floats(NamedTuple):
     scale: Scale | None
     is_float32: bool
     is_transformed: bool = False
+    least_allowed: float = 0
 
 
 def sketch_parts(parts: Iterable[Part], tolerance: float, prefix: str = "") -> list[Sketch]:
     """Summarise each part at once, so that its arrays may change afterwards."""
     with np.errstate(all="ignore"):
-        read = [each for place, value in parts for each in _read(prefix + place, value)]
+        read: list[Sketch | _Floats] = []
+        shares = {}
+        for place, value in parts:
+            if isinstance(value, Published):
+                read.append(sketch := _sketch_published(prefix + place, value.values, tolerance))
+                shares[value.name] = sketch.allowed
+            else:
+                read += _read(prefix + place, value)
+        if shares:
+            read.append(Sketch(precision.PLACE, precision.FORM, precision.format_shares(shares)))
         extents: dict[Scale, tuple[float, float]] = {}
         for each in read:
             if isinstance(each, _Floats) and each.scale:
@@ -108,17 +133,31 @@ def _read(place: str, value: Any) -> Iterator[Sketch | _Floats]:
     elif array.dtype.kind not in "biuf":
         yield sketch_text(place, repr(array.tolist()))
     elif scale:
-        yield (floats := _as_floats(place, array, scale))
-        if scale.transform:
-            values = np.ma.filled(array.astype(float), np.nan)
-            positions = scale.transform(values.ravel()).reshape(values.shape)
-            yield _transformed(floats, LOGARITHM if scale.is_log10 else "on its scale", positions)
+        yield from _read_plotted(place, array, scale)
     elif array.dtype.kind == "f":
         yield (floats := _as_floats(place, array, None))
         if (magnified := magnify_small_values(floats.values, floats.is_float32)) is not None:
             yield _transformed(floats, f"small values {LOGARITHM}", magnified)
     else:
         yield _sketch_whole_numbers(place, array)
+
+
+def _read_plotted(place: str, array: _Array, scale: Scale) -> Iterator[_Floats]:
+    """An outlier, such as a fill value, would hide the values in view, so those are read again."""
+    values = np.ma.filled(array.astype(float), np.nan)
+    floats = _as_floats(place, array, scale)
+    is_huge = floats.scale is None
+    low, high = (end / _SHRINK if is_huge else end for end in (floats.low, floats.high))
+    if scale.limits and has_outliers(low, high, scale.limits):
+        yield floats._replace(scale=Scale(least_tolerance=scale.least_tolerance))
+        near, unseen = pull_in_outliers(values, scale.limits)
+        in_view = _as_floats(f"{place}, {WITHIN_LIMITS}", near, scale)
+        yield in_view._replace(is_float32=floats.is_float32, least_allowed=unseen)
+    else:
+        yield floats
+    if scale.transform:
+        positions = scale.transform(values.ravel()).reshape(values.shape)
+        yield _transformed(floats, LOGARITHM if scale.is_log10 else ON_ITS_SCALE, positions)
 
 
 def _transformed(source: _Floats, name: str, positions: _Array) -> _Floats:
@@ -150,7 +189,7 @@ def _range_of(values: _Array) -> tuple[float, float]:
 def _sketch_floats(
     floats: _Floats, extents: dict[Scale, tuple[float, float]], tolerance: float
 ) -> Sketch:
-    place, values, gaps, low, high, scale, is_float32, is_transformed = floats
+    place, values, gaps, low, high, scale, is_float32, is_transformed, least_allowed = floats
     largest = max(-low, high, 0.0)
     if scale:
         low, high = (0, scale.span) if scale.span else extents[scale]
@@ -160,10 +199,27 @@ def _sketch_floats(
         unit, as_float32 = transformed_allowances(flat, largest, high - low, tolerance)
     else:
         unit, as_float32 = allowances(flat, largest, (low, high), tolerance)
-    allowed = as_float32 if is_float32 else unit
+    unit = max(unit, least_allowed)
+    allowed = max(unit, as_float32) if is_float32 else unit
     if not flat.size or (flat.size <= MAX_LISTED and not gaps):
         return Sketch(place, "values", "", values.shape, tuple(flat.tolist()), allowed, unit)
     return Sketch(place, "sums", gaps, values.shape, _weighted_sums(flat), allowed, unit)
+
+
+def _sketch_published(place: str, array: _Array, tolerance: float) -> Sketch:
+    """Sums get no more room than one value has, so that no value can move by more unnoticed."""
+    flat, is_listed = array.astype(float).ravel(), array.size <= MAX_LISTED_IN_FULL
+    noise = relative_noise(array.dtype, 0 if is_listed else array.size)
+    allowed, finite = max(tolerance, noise), np.isfinite(flat)
+    kinds = np.where(np.isnan(flat), 3, np.sign(flat) * (2 - finite)).astype(np.int8)
+    if is_listed:
+        form, numbers = "each", tuple(np.where(finite, flat, 0).tolist())
+        exact = "" if finite.all() else digest((kinds * ~finite).tobytes())
+    else:
+        sizes = np.where(finite & (flat != 0), abs(flat), 1)
+        logarithms = np.log(sizes)  # noqa: TID251 - their last bits are within the allowance
+        form, numbers, exact = "ratios", _weighted_sums(logarithms), digest(kinds.tobytes())
+    return Sketch(place, form, exact, array.shape, numbers, allowed, noise=noise)
 
 
 def _sketch_whole_numbers(place: str, array: _Array) -> Sketch:
