@@ -156,7 +156,9 @@ FORMS = {
 
 @pytest.mark.parametrize("tolerance", [0, 1e-9, 1e-3])
 @pytest.mark.parametrize("value", [6.674e-11, 2.0**-39, -1e-300, 2459000.25])
-@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize(
+    "form", [pytest.param(form, marks=[pytest.mark.slow] * ("merged" in form)) for form in FORMS]
+)
 def test_each_number_is_held_by_its_own_size(form, value, tolerance):
     others = 299792458.0 * np.linspace(1, 2, 399)
     pinned = pin_of(FORMS[form](value, others), tolerance)
