@@ -34,7 +34,7 @@ def possible_ticks(locator: Any, scale: str, reach: Reach) -> Any:
     values = values[(low <= values) & (values <= high)]
     if isinstance(locator, _EVEN_LOCATORS):
         is_multiple = isinstance(locator, ticker.MultipleLocator)
-        chosen = locator.tick_values(low, high) if is_multiple else locator()  # type: ignore[no-untyped-call]
+        chosen = locator.tick_values(low, high) if is_multiple else locator()
         values = np.r_[values, chosen]
     return np.unique(values + 0)
 
