@@ -10,7 +10,7 @@ from samebits.book.pins import golden_tables
 from samebits.models import golden_runs
 from samebits.scenes import registry
 
-FIGURES = ["foraging/brains", "kalman/track", "worlds/three-automata"]
+FIGURES = ["foraging/brains", "ising/exponents", "kalman/track", "worlds/three-automata"]
 TILINGS = ["hex", "3.3.3.3.6", "ih28", "penrose-rhomb", "spectre"]
 
 if __name__ == "__main__":
