@@ -69,10 +69,10 @@ def test_it_lapses_with_the_scene_its_code_or_its_inputs(frozen, name, added, wo
         file.write(added)
     assert words in frozen.check().drift.text
     assert words in frozen.check(thaw=True).drift.text
-    assert frozen.runs() == 2
+    assert frozen.runs() == 1  # what it shows is as pinned, so it need not repeat
     assert frozen.accept() == ["x"]
     shutil.rmtree(frozen.root / ".samebits")
-    assert (frozen.check().errors, frozen.runs()) == ([], 2)
+    assert (frozen.check().errors, frozen.runs()) == ([], 1)
 
 
 def test_it_is_checked_against_its_pin_its_claims_and_its_checksums(frozen):

@@ -193,6 +193,13 @@ def test_a_script_may_use_the_models_streams_and_maths(scripts):
     assert scripts.render().measures == {"x": Streams(4)["a"].normal(), "e": 1}
 
 
+def test_a_pinned_script_that_loses_its_seed_is_refused(scripts):
+    scripts.program("samebits.record(v=np.random.default_rng(1).random())")
+    scripts.accept()
+    scripts.program("samebits.record(v=np.random.default_rng().random())")
+    assert "does not repeat" in scripts.check().broken
+
+
 def test_drift_names_what_was_edited(scripts):
     scripts.program("samebits.record(v=1)", "first")
     body = "samebits.record(v=samebits.result('first')['v'] + {})"

@@ -17,9 +17,10 @@ from samebits.base.layout import WORK
 from samebits.book.book import BookScene
 from samebits.book.cache import entries, frozen
 from samebits.book.cache.entries import Entry, Traced
+from samebits.book.pins.pin import read_pin
 from samebits.sandbox.trace import Trace
 from samebits.scenes import registry
-from samebits.scenes.content.comparing import Content
+from samebits.scenes.content.comparing import Content, content_difference
 from samebits.scenes.content.feeds import Feed
 from samebits.scenes.context import Context
 from samebits.scenes.isolation import needs_sandbox
@@ -99,10 +100,18 @@ def _run_now(figure: BookScene) -> tuple[Result, Trace]:
     keywords = {"parts": [part.value for part in parts.values()]}
     [(result, trace)] = entries.call_each(figure, _run_or_join, scene, [keywords], feeds)
     traces = [trace, *(part.trace for part in parts.values())]
-    if figure.source.runs_twice:
+    if figure.source.runs_twice and not _is_pinned(figure, result):
         again = {"first": result.record.content}
         traces += (t for _, t in entries.call_each(figure, _run_again, scene, [again], feeds))
     return result, Trace.merge(traces)
+
+
+def _is_pinned(figure: BookScene, result: Result) -> bool:
+    """Whether a result agrees with the figure's pin, and so has repeated an earlier run."""
+    with suppress(InputError):
+        if pin := read_pin(figure.book.pin_path(figure.id)):
+            return not content_difference(pin.content, result.record.content or {})
+    return False
 
 
 def _run_again(scene: Scene, context: Context, first: Content) -> None:
