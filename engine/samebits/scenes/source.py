@@ -48,7 +48,7 @@ class Source[AnyScene: Scene](ABC):
     gated_by: ClassVar[tuple[str, ...]] = ()
     """Other sources whose golden rows must match before one of its scenes is rendered."""
     runs_twice: ClassVar[bool] = False
-    """Whether a result that differs from its pin must be repeated by `run_again`, in a new worker."""
+    """Whether a result that differs from its pin must be repeated, by `run_again`."""
     worker_warm_up: ClassVar[tuple[Callable[[], object], ...]] = ()
     """Functions for the process from which the workers that run users' code are forked."""
 
