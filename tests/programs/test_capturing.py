@@ -118,3 +118,11 @@ def test_a_labelled_figure_may_not_take_another_scenes_file(scripts):
     scripts.program("plt.plot([1]); plt.figure('more'); plt.plot([2])")
     scripts.program("plt.plot([3])", "x.more")
     assert "the scene x.more" in scripts.check().broken
+
+
+def test_a_zoom_under_an_equal_aspect_moves_the_pin(scripts):
+    body = "plt.plot([0, 9]); plt.axis('equal'); plt.xlim(-{0}, {0}); plt.tight_layout()"
+    scripts.program(body.format(9))
+    scripts.accept()
+    scripts.program(body.format(1))
+    assert "limits" in scripts.check().drift.text

@@ -29,6 +29,7 @@ from samebits.base.errors import InputError
 from samebits.drawing.frames import Frame
 from samebits.drawing.sizes import check_size
 from samebits.programs.artists.figures import figure_parts
+from samebits.programs.artists.limits import remember_limits
 from samebits.programs.keys import ProgramScene
 from samebits.scenes.content.sketching import Sketch, sketch_parts, with_prefix
 from samebits.scenes.figures.stored_pictures import Drawn
@@ -103,6 +104,7 @@ class Capture:
                 (pyplot, "pause", lambda interval: None),
             ):
                 stack.enter_context(patch.object(owner, name, replacement))
+            stack.enter_context(remember_limits())
             stack.callback(pyplot.close, "all")
             yield
             self._show()

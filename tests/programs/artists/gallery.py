@@ -14,6 +14,7 @@ from matplotlib import pyplot as plt
 from matplotlib.path import Path
 
 from samebits.programs.artists.figures import figure_parts
+from samebits.programs.artists.limits import remember_limits
 from samebits.scenes.content.sketching import as_content, sketch_parts
 from tests.programs.artists import composed_figures, library_figures, plot_figures
 from tests.programs.artists.samples import kinds_in
@@ -78,4 +79,5 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    with remember_limits():
+        main()

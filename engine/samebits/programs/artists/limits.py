@@ -1,11 +1,13 @@
 """The limits of an axis as they were chosen, whatever a drawing has made of them since.
 
 To keep an aspect, as after `axis("equal")`, matplotlib overwrites the limits with ones that fit the
-layout. Importing this module wraps the method that does so, to remember what was asked for.
+layout. So a figure must be made and drawn under `remember_limits`.
 """
 
+from contextlib import AbstractContextManager
 from functools import wraps
 from typing import Any
+from unittest.mock import patch
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -33,7 +35,9 @@ def _apply_aspect_and_remember(axes: Any, position: Any = None) -> None:
             _stretched[getattr(each, f"{name}axis")] = limits, getattr(axes, f"get_{name}lim")()
 
 
-Axes.apply_aspect = _apply_aspect_and_remember  # type: ignore[method-assign,assignment]
+def remember_limits() -> AbstractContextManager[object]:
+    """A block in which matplotlib's stretching of limits first notes what was asked for."""
+    return patch.object(Axes, "apply_aspect", _apply_aspect_and_remember)
 
 
 def _asked_limits(axes: Any, name: str) -> Any:

@@ -1,0 +1,9 @@
+import pytest
+
+from samebits.programs.artists.limits import remember_limits
+
+
+@pytest.fixture(autouse=True)
+def _as_in_a_run():
+    with remember_limits():
+        yield
