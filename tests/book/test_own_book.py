@@ -70,7 +70,7 @@ def test_the_tutorial_word_for_word(installed, book):
     assert len(follow(book, "tutorial")) == 11
     assert Bench(installed).contents(".") == before  # so it may be read-only
     assert "has 9 cells" in book.read("site/ships/index.html")
-    assert "gravity is 9.8" in book.read("site/pendulum/index.html")
+    assert "gravity is 9.8" in book.read("site/index.html")
     assert "only in a checkout" in book.run("samebits", "pins", "accept", "geometry:*", status=2)
 
 

@@ -31,7 +31,9 @@ def follow_advice(project, advice):
 def test_the_starters_pins_are_fresh(here):
     cli("init", ".")
     errors = {verdict.id: verdict.errors for verdict in checking.check_figures(Book(here))}
-    assert errors == {"glider": [], "pendulum": []}, "run: python -m tests.book.starter_pins"
+    assert errors == {"glider": [], "pendulum": [], "soup": []}, (
+        "run: python -m tests.book.starter_pins"
+    )
 
 
 def test_it_overwrites_nothing(here):
@@ -47,6 +49,7 @@ def test_the_example_program_stays_out_of_a_project(here, name):
     Bench(here).write(name, "mine")
     cli("init", ".")
     assert {path for path in Bench(here).contents(".") if "pendulum" in path} <= {name}
+    assert "pendulum" not in (here / "docs/index.md").read_text()
 
 
 def test_the_libraries_of_libraries_are_locked_and_tools_for_developers_are_not():

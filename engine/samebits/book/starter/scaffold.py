@@ -14,17 +14,21 @@ _SNAKEFILES = ("Snakefile", "snakefile", "workflow/Snakefile", "workflow/snakefi
 """In the order in which Snakemake looks for them."""
 _REQUIREMENTS, _FURTHER_REQUIREMENTS = "requirements.txt", "requirements-samebits.txt"
 _PROGRAM_FILES = tuple(
-    f"{folder}/pendulum." for folder in ("scripts", "data", "docs", layout.SCENES, "pins/figures")
+    f"{folder}/pendulum." for folder in ("scripts", "data", layout.SCENES, "pins/figures")
 )
+_PROGRAM_HEADING = b"\n## A pendulum"
+"""Where the part of the first page that shows the example program begins."""
 _IN_THE_PROGRAMS_WAY = ("scripts", "data", "docs", "matplotlibrc")
 """With any of these, the example program would mix with a project's files, or miss its pin."""
 
 
-def _starter_files(folder: Path) -> Iterator[tuple[str, bytes]]:
+def _starter_files(folder: Path, with_program: bool) -> Iterator[tuple[str, bytes]]:
     for path in sorted(TEMPLATE.rglob("*")):
         if path.is_file() and path.suffix != ".pyc":  # pip compiles the example's script
             # Under their real names, files such as .gitignore would apply to this repository.
-            yield path.relative_to(TEMPLATE).as_posix().replace("dot-", "."), path.read_bytes()
+            name = path.relative_to(TEMPLATE).as_posix().replace("dot-", ".")
+            data = path.read_bytes()
+            yield name, data if with_program else data.partition(_PROGRAM_HEADING)[0]
     for path in (SHIPPED / "Snakefile", *sorted((SHIPPED / "profiles").rglob("*.yaml"))):
         yield path.relative_to(SHIPPED).as_posix(), path.read_bytes()
     yield requirements_name(folder), requirements_text().encode()
@@ -72,7 +76,7 @@ def _skipped_prefixes(folder: Path) -> set[str]:
 def write_book(folder: Path) -> Iterator[tuple[str, bool]]:
     """Write each file that is missing. Yield each name, and whether it was written or kept."""
     skipped = tuple(_skipped_prefixes(folder))
-    for name, data in _starter_files(folder):
+    for name, data in _starter_files(folder, with_program=_PROGRAM_FILES[0] not in skipped):
         if (folder / name).exists() or (folder / name).is_symlink():
             yield name, False
         elif not name.startswith(skipped):
