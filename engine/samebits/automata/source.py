@@ -17,9 +17,9 @@ from samebits.base.errors import MismatchError
 from samebits.scenes.command_log import add_steps
 from samebits.scenes.content.recorded import Recorded
 from samebits.scenes.context import Context
+from samebits.scenes.figure_keys import Animation, Figure, Panel
 from samebits.scenes.formats import PICTURES
 from samebits.scenes.key_types import Measures, plain
-from samebits.scenes.keys import Animation, Figure, Panel
 from samebits.scenes.source import GoldenRows, Writer
 from samebits.scenes.stepping_source import SteppingSource
 from samebits.scenes.tolerances import Tolerances

@@ -12,7 +12,7 @@ from samebits.book.book import Book
 from samebits.scenes import registry
 from samebits.scenes.formats import kind_of
 from samebits.scenes.isolation import Needs, needs_of
-from samebits.scenes.keys import Vary
+from samebits.scenes.key_types import Vary
 from samebits.scenes.reading import panels, parsing
 from samebits.scenes.reading.scene_files import read_scene
 

@@ -16,7 +16,7 @@ from samebits.drawing.palettes import resolve_palette
 from samebits.drawing.sizes import check_size
 from samebits.models.drawing import Colour, Drawing, Point, Text
 from samebits.models.model_run import ModelRun
-from samebits.scenes.keys import Figure
+from samebits.scenes.figure_keys import Figure
 
 _LIMIT = 1e6
 """The largest pixel coordinate. The rasteriser's integers would overflow not far beyond."""

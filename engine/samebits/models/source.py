@@ -12,7 +12,7 @@ from samebits.base.layout import MODELS
 from samebits.models import discovery, live_classes, locks, normalise
 from samebits.models.keys import ModelScene
 from samebits.scenes.context import Code, Context
-from samebits.scenes.keys import Figure
+from samebits.scenes.figure_keys import Figure
 from samebits.scenes.results import Versions
 from samebits.scenes.source import GoldenRows, Writer
 from samebits.scenes.stepping_source import SteppingSource

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from samebits.base.errors import InputError
+from samebits.scenes.figure_keys import Panel
 from samebits.scenes.key_types import MAX_GENERATION
-from samebits.scenes.keys import Command, Panel, Scene
+from samebits.scenes.keys import Command, Scene
 
 type Log[AnyCommand: Command] = tuple[AnyCommand, ...]
 

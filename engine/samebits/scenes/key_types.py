@@ -35,10 +35,29 @@ Count = Annotated[int, Meta(ge=0)]
 Name = Annotated[str, Meta(min_length=1, max_length=100)]
 Colour = Annotated[str, Meta(pattern=r"^#[0-9a-fA-F]{6}$")]
 Measures = dict[str, int | float]
+_SCENE = {"$ref": "#/$defs/Scene"}
+InnerScene = Annotated[Any, Meta(extra={"scene": ()}, extra_json_schema=_SCENE)]
+"""A scene inside another. msgspec cannot choose among the subclasses of `Scene`, so the parser
+converts each value with the mark "scene", unless it has one of the types that the mark lists."""
+_SCENE_OR_TEXT = {"anyOf": [{"type": "string"}, _SCENE, {"type": "null"}]}
+SCENE_OR_FILE = Meta(extra={"scene": (str, type(None))}, extra_json_schema=_SCENE_OR_TEXT)
 
 
 class Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A table of a scene file: frozen, and with no unknown keys."""
+
+
+class Vary(Table, frozen=True):
+    """A key, and the values that it takes."""
+
+    key: str
+    """The key's path, as `tiling.family` or `automata.0.start.random`, or a model's parameter."""
+    values: Annotated[tuple[Any, ...], Meta(min_length=1, max_length=MAX_PANELS)] | None = None
+    """The values that the key takes."""
+    range: tuple[int, int] | None = None
+    """In place of `values`: `[first, last]` gives the whole numbers between them, with both."""
+    template: str | None = None
+    """Text in which `{}` stands for each value, as in `"W{}"`. `{:03}` pads it with zeros."""
 
 
 def cleared[AnyTable: Table](table: AnyTable, *keys: str) -> AnyTable:

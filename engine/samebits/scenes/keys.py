@@ -12,30 +12,21 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from msgspec import Meta
 from msgspec.structs import replace
 
-from samebits.drawing.sizes import MAX_PICTURE_SIDE
+from samebits.scenes.figure_keys import Figure
 from samebits.scenes.key_types import (
     FORMAT,
-    MAX_FRAMES,
     MAX_PANELS,
     MAX_RUNS,
-    Colour,
     Generations,
-    Interval,
+    InnerScene,
     Measures,
-    Name,
-    PanelCount,
     Table,
+    Vary,
     cleared,
 )
 
 METADATA = ("title", "claims", "outputs", "freeze")
 """The keys at the top of a scene that change neither its run nor its pictures."""
-_SCENE = {"$ref": "#/$defs/Scene"}
-_InnerScene = Annotated[Any, Meta(extra={"scene": ()}, extra_json_schema=_SCENE)]
-"""A scene inside another. msgspec cannot choose among the subclasses of `Scene`, so the parser
-converts each value with the mark "scene", unless it has one of the types that the mark lists."""
-_SCENE_OR_FILE = {"anyOf": [{"type": "string"}, _SCENE, {"type": "null"}]}
-_SCENE_OR_FILE_MARK = Meta(extra={"scene": (str, type(None))}, extra_json_schema=_SCENE_OR_FILE)
 
 
 class Command(Table, frozen=True):
@@ -50,114 +41,6 @@ class Claims(Table, frozen=True):
 
     measures: dict[str, int | float | str | tuple[float, float]] | None = None
     """What measures, recorded texts and cells of tables are at the end, or `[least, most]`."""
-
-
-class Vary(Table, frozen=True):
-    """A key, and the values that it takes."""
-
-    key: str
-    """The key's path, as `tiling.family` or `automata.0.start.random`, or a model's parameter."""
-    values: Annotated[tuple[Any, ...], Meta(min_length=1, max_length=MAX_PANELS)] | None = None
-    """The values that the key takes."""
-    range: tuple[int, int] | None = None
-    """In place of `values`: `[first, last]` gives the whole numbers between them, with both."""
-    template: str | None = None
-    """Text in which `{}` stands for each value, as in `"W{}"`. `{:03}` pads it with zeros."""
-
-
-class Animation(Table, frozen=True):
-    """Frames that begin where the commands end."""
-
-    frames: Annotated[int, Meta(ge=1, le=MAX_FRAMES)] = 60
-    """The number of frames."""
-    every: Interval = 1
-    """Generations from one frame to the next."""
-    ms: Annotated[int, Meta(ge=20, le=60_000)] = 50  # browsers slow down shorter frames
-    """How long each frame is shown, in milliseconds."""
-    poster: int = 0
-    """The frame that serves as the still picture, counted from 0. -1 is the last."""
-    also: tuple[Literal["apng", "gif"], ...] = ()
-    """Other formats in which to build the animation, beside WebP."""
-
-
-class Panel(Table, frozen=True):
-    """One of several pictures side by side. It shows this scene unless it names another."""
-
-    label: Annotated[str, Meta(max_length=200)] = ""
-    """ASCII text under the panel. `{generation}` and `{population}` stand for its numbers."""
-    scene: Annotated[Any, _SCENE_OR_FILE_MARK] = None
-    """The file of another scene to show, named from this scene's folder."""
-    set: dict[str, Any] | None = None
-    """Keys to change in the panel's scene, as in `{ tiling.boundary = "wrap" }`."""
-
-
-class Sheet(Vary, frozen=True):
-    """A contact sheet: a panel of this scene for each value of one key."""
-
-
-class Filmstrip(Table, frozen=True):
-    """Panels of later and later generations, from where the commands end."""
-
-    frames: PanelCount = 5
-    """The number of panels."""
-    every: Interval = 1
-    """Generations from one panel to the next."""
-
-
-class Plot(Table, frozen=True):
-    """Measures up to where the commands end, with lines for each panel; or those of a sweep."""
-
-    every: Interval = 1
-    """Generations from one point to the next."""
-    measures: Annotated[tuple[Name, ...], Meta(max_length=16)] = ()
-    """The measures to plot. By default, the population of automata, or all that a model gives."""
-    x_label: Annotated[str, Meta(max_length=80)] = ""
-    """The label of the horizontal axis."""
-    y_label: Annotated[str, Meta(max_length=80)] = ""
-    """The label of the vertical axis."""
-
-
-class Figure(Table, frozen=True):
-    """How the world is shown."""
-
-    panel_keys: ClassVar[tuple[str, ...]] = ("palette", "background", "smooth")
-    """The keys that each panel has for itself. The others belong to the whole figure."""
-
-    alt: str = ""
-    """What the picture shows, for readers who cannot see it. A page needs it."""
-    caption: str = ""
-    """Plain text under the figure. `{population}` and the scene's other numbers are filled in."""
-    credit: str = ""
-    """A line under the caption. By default, the name, author and comments of the pattern files."""
-    width: Annotated[int, Meta(ge=1, le=MAX_PICTURE_SIDE)] | None = None
-    """The width in pixels. With neither this nor `zoom`, the longer side is at most 960."""
-    zoom: Annotated[float, Meta(gt=0, le=MAX_PICTURE_SIDE)] | None = None
-    """In place of `width`: pixels for a unit of length, such as the side of a regular tile."""
-    palette: str | Annotated[tuple[Colour, ...], Meta(min_length=2, max_length=256)] = "paper"
-    """`paper`, `night` or `print`; or colours such as `"#14284b"`, that of state 0 first."""
-    background: Colour | None = None
-    """The colour of outlines and margins, in place of the palette's."""
-    smooth: bool = True
-    """Blends the pixels that tiles share. A GIF never does."""
-    animation: Animation | None = None
-    """Animates the figure, as a WebP file beside the still picture."""
-    panels: Annotated[tuple[Panel, ...], Meta(max_length=MAX_PANELS)] = ()
-    """Labelled pictures side by side."""
-    sheet: Sheet | None = None
-    """A contact sheet: a panel for each value of one key."""
-    filmstrip: Filmstrip | None = None
-    """A row of panels that show later and later generations."""
-    columns: PanelCount | None = None
-    """The number of panels in each row."""
-    plot: Plot | None = None
-    """Plots numbers in place of drawing the world."""
-    svg: bool = False
-    """Builds the still as SVG too, for print."""
-
-    @property
-    def animation_steps(self) -> int:
-        """The generations from the first frame of the animation to the last, or 0."""
-        return (self.animation.frames - 1) * self.animation.every if self.animation else 0
 
 
 class Output(Table, frozen=True):
@@ -227,7 +110,7 @@ class Sweep(Table, frozen=True):
     """The keys to vary. A plot has the first along its horizontal axis."""
     replications: Annotated[int, Meta(ge=1, le=MAX_RUNS)] = 1
     """How often each combination is run. The runs take the scene's seed, that plus 1, and so on."""
-    arms: Annotated[tuple[_InnerScene, ...], Meta(max_length=MAX_PANELS)] = ()
+    arms: Annotated[tuple[InnerScene, ...], Meta(max_length=MAX_PANELS)] = ()
     """The scene of each combination. samebits writes these into the files that it saves."""
     interval: Literal["t", "bootstrap"] | None = None
     """The method for the 95% intervals. By default `t`, or `bootstrap` if `arms` are listed."""

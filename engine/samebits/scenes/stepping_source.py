@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from samebits.base.errors import InputError
 from samebits.scenes.command_log import add_steps
 from samebits.scenes.context import Context
+from samebits.scenes.figure_keys import Animation, Figure, Panel, Plot
 from samebits.scenes.key_types import cleared
-from samebits.scenes.keys import METADATA, Animation, Figure, Panel, Plot, Scene
+from samebits.scenes.keys import METADATA, Scene
 from samebits.scenes.results import Pictures, Result
 from samebits.scenes.source import Source
 from samebits.scenes.stepping_world import SteppingWorld

@@ -11,8 +11,9 @@ from msgspec.structs import replace
 
 from samebits.base.errors import InputError, error_context
 from samebits.scenes import registry
-from samebits.scenes.key_types import MAX_PANELS, MAX_RUNS, cleared, plain
-from samebits.scenes.keys import METADATA, Plot, Scene, Sweep, Vary
+from samebits.scenes.figure_keys import Plot
+from samebits.scenes.key_types import MAX_PANELS, MAX_RUNS, Vary, cleared, plain
+from samebits.scenes.keys import METADATA, Scene, Sweep
 from samebits.scenes.reading import panels
 from samebits.scenes.reading.normalise import normalise, with_run_of
 from samebits.scenes.serialise import sorted_json

@@ -9,8 +9,9 @@ from samebits.automata.scene.claim_keys import AutomataClaims
 from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.automata.tilings.registry import TilingOptions
 from samebits.scenes import key_types
+from samebits.scenes.figure_keys import Figure
 from samebits.scenes.key_types import Coordinate, Extent, Length, Name, Points, Side, Table
-from samebits.scenes.keys import Figure, Scene
+from samebits.scenes.keys import Scene
 
 _CELL_PANEL_KEYS = "crop", "window", "colour", "outline", "trail", "ants", "highlight"
 

@@ -14,7 +14,7 @@ from samebits.automata.scene.keys import CellFigure
 from samebits.automata.tilings.grid import Grid
 from samebits.base.errors import InputError
 from samebits.drawing.sizes import check_size
-from samebits.scenes.keys import Animation
+from samebits.scenes.figure_keys import Animation
 
 _MARGIN = 3
 """Tiles reach out of their unit cells, so this many more are read on each side of a crop."""

@@ -10,8 +10,9 @@ from samebits.base.errors import InputError
 from samebits.drawing.encoders import raster, svg
 from samebits.drawing.frames import Frame
 from samebits.scenes import registry
+from samebits.scenes.figure_keys import Animation
 from samebits.scenes.formats import STILLS
-from samebits.scenes.keys import Animation, Scene
+from samebits.scenes.keys import Scene
 from samebits.scenes.results import Pictures
 from samebits.scenes.serialise import to_json
 from samebits.scenes.world import World

@@ -12,7 +12,7 @@ from samebits.drawing.frames import Frame
 from samebits.drawing.palettes import resolve_palette
 from samebits.drawing.panel_layout import PanelLayout
 from samebits.drawing.renderers import FigureRenderer, PanelRenderer
-from samebits.scenes.keys import Animation, Figure
+from samebits.scenes.figure_keys import Animation, Figure
 from samebits.scenes.placeholders import fill_label
 from samebits.scenes.stepping_world import SteppingWorld
 

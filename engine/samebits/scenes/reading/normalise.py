@@ -9,10 +9,12 @@ from msgspec.structs import replace
 
 from samebits.base import files
 from samebits.base.errors import InputError, error_context
+from samebits.drawing.sizes import MAX_PICTURE_SIDE
 from samebits.scenes import formats, registry
 from samebits.scenes.command_log import add_steps
+from samebits.scenes.figure_keys import Animation, Figure, Panel, Print
 from samebits.scenes.key_types import NO_FILES, plain
-from samebits.scenes.keys import METADATA, Animation, Claims, Figure, Panel, Scene
+from samebits.scenes.keys import METADATA, Claims, Scene
 from samebits.scenes.placeholders import fill_label
 from samebits.scenes.reading import panels, parsing
 
@@ -119,7 +121,16 @@ def _normalise_figure(figure: Figure) -> Figure:
         animation=figure.animation and _normalise_animation(figure.animation),
         palette=str(palette).strip().lower() if is_named else tuple(map(str.lower, palette)),
         background=figure.background and figure.background.lower(),
+        formats=tuple(sorted(set(figure.formats))),
+        print=figure.print and _normalise_print(figure.print),
     )
+
+
+def _normalise_print(size: Print) -> Print:
+    if not 1 <= size.pixels <= MAX_PICTURE_SIDE:
+        problem = f"{size.width} at {size.dpi} dpi is {size.pixels:,} pixels"
+        raise InputError(f"print: {problem}. Valid: 1 to {MAX_PICTURE_SIDE:,}")
+    return replace(size, width=size.width.replace(" ", "").lower())
 
 
 def _normalise_animation(animation: Animation) -> Animation:

@@ -9,8 +9,9 @@ from msgspec.structs import replace
 
 from samebits.base.errors import InputError, error_context
 from samebits.scenes import registry
-from samebits.scenes.key_types import MAX_DEPTH, MAX_PANELS, cleared, plain
-from samebits.scenes.keys import METADATA, Figure, Panel, Scene, Vary
+from samebits.scenes.figure_keys import Figure, Panel
+from samebits.scenes.key_types import MAX_DEPTH, MAX_PANELS, Vary, cleared, plain
+from samebits.scenes.keys import METADATA, Scene
 from samebits.scenes.reading import parsing
 
 _PLACEHOLDER = re.compile(r"\{(?::0(\d))?\}")

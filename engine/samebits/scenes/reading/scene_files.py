@@ -9,9 +9,10 @@ from msgspec.structs import replace
 from samebits.base import files
 from samebits.base.errors import InputError, error_context, unknown_name
 from samebits.scenes import registry
+from samebits.scenes.figure_keys import Panel
 from samebits.scenes.formats import PICTURES, kind_of
 from samebits.scenes.key_types import cleared
-from samebits.scenes.keys import Panel, Record, Scene
+from samebits.scenes.keys import Record, Scene
 from samebits.scenes.reading import parsing
 from samebits.scenes.reading.normalise import normalise
 lazy from samebits.drawing.encoders import raster, svg

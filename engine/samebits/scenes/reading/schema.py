@@ -10,10 +10,11 @@ from typing import Any
 import msgspec
 
 from samebits.scenes import keys, registry
+from samebits.scenes.figure_keys import Figure
 from samebits.scenes.key_types import Table
 
 _RECORD_DESCRIPTION = "What a saved scene reached."
-_EXTENDED = (keys.Scene, keys.Figure, keys.Claims, keys.Command)
+_EXTENDED = (keys.Scene, Figure, keys.Claims, keys.Command)
 """The tables to which sources add keys. The schema has each once, with the keys of all sources."""
 
 
