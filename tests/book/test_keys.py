@@ -114,12 +114,14 @@ def keys_after_edit(monkeypatch, root, path):
         (SOUP, "search/runner.py", False, False),
         (SOUP, "models/instance.py", False, False),
         (SOUP, "sweeps/grid.py", False, False),
+        (SOUP, "scenes/artists/axes.py", False, False),
         (SOUP, "drawing/plots.py", False, True),
         (SOUP, "automata/view/framing.py", False, True),
         (SOUP, "automata/kernels/new.py", True, True),
         (SOUP + SWEEP, "automata/kernels/new.py", True, True),
         (SOUP + SWEEP, "sweeps/grid.py", True, True),
         (MODEL, "cli/run.py", False, False),
+        (MODEL, "scenes/artists/axes.py", True, True),
         (MODEL, "automata/kernels/new.py", True, True),  # a model may call samebits.load
     ],
 )

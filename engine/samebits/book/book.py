@@ -32,6 +32,8 @@ _MAX_CHAIN = 50
 _RUNNING_CODE = ("base/", "exact/", "sandbox/", "scenes/", "book/cache/")
 _DRAWING_CODE = ("drawing/", "scenes/figures/", "book/pins/pin.py")
 """The parts of samebits that every source's work uses, beside the source itself."""
+_MATPLOTLIB_CODE = ("scenes/artists/",)
+"""Only users' code makes matplotlib figures, and the keys of its sources cover this folder."""
 
 
 class CacheKey(NamedTuple):
@@ -50,9 +52,9 @@ class CacheKey(NamedTuple):
 def code_key(sources: Iterable[Source[Any]], drawing: bool) -> str:
     """A digest of the code with which these sources run, or with `drawing`, run and draw."""
     if drawing:
-        shared = installation.code_key(_RUNNING_CODE + _DRAWING_CODE)
+        shared = installation.code_key(_RUNNING_CODE + _DRAWING_CODE, _MATPLOTLIB_CODE)
     else:
-        shared = installation.code_key(_RUNNING_CODE, _DRAWING_CODE)
+        shared = installation.code_key(_RUNNING_CODE, _DRAWING_CODE + _MATPLOTLIB_CODE)
     return installation.digest(shared, *(source.code_key(drawing) for source in sources))
 
 

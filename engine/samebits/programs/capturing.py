@@ -28,9 +28,9 @@ from samebits.base import heartbeat
 from samebits.base.errors import InputError
 from samebits.drawing.frames import Frame
 from samebits.drawing.sizes import check_size
-from samebits.programs.artists.figures import figure_parts
-from samebits.programs.artists.limits import remember_limits
 from samebits.programs.keys import ProgramScene
+from samebits.scenes.artists.figures import figure_parts
+from samebits.scenes.artists.limits import remember_limits
 from samebits.scenes.content.sketching import Sketch, sketch_parts, with_prefix
 from samebits.scenes.figures.stored_pictures import Drawn
 from samebits.scenes.key_types import MAX_FRAMES

@@ -10,13 +10,13 @@ from matplotlib.projections.polar import PolarAxes
 from matplotlib.text import Text
 
 from samebits.base.errors import error_context
-from samebits.programs.artists import private
-from samebits.programs.artists.children import children_parts
-from samebits.programs.artists.colour_maps import colour_map_parts
-from samebits.programs.artists.coordinates import Coordinates
-from samebits.programs.artists.limits import chosen_limits, reach_of
-from samebits.programs.artists.shapes import PIE_TOLERANCE, is_pie
-from samebits.programs.artists.styles import (
+from samebits.scenes.artists import private
+from samebits.scenes.artists.children import children_parts
+from samebits.scenes.artists.colour_maps import colour_map_parts
+from samebits.scenes.artists.coordinates import Coordinates
+from samebits.scenes.artists.limits import chosen_limits, reach_of
+from samebits.scenes.artists.shapes import PIE_TOLERANCE, is_pie
+from samebits.scenes.artists.styles import (
     colour,
     describe,
     describe_helper,
@@ -25,8 +25,8 @@ from samebits.programs.artists.styles import (
     settings,
     six_digits,
 )
-from samebits.programs.artists.texts import label_parts
-from samebits.programs.artists.ticks import SAMPLE_VALUES, tick_parts
+from samebits.scenes.artists.texts import label_parts
+from samebits.scenes.artists.ticks import SAMPLE_VALUES, tick_parts
 from samebits.scenes.content.sketching import Part, Plotted, Scale
 
 _SCALE_SETTINGS = ("base", "linthresh", "linscale", "linear_width")

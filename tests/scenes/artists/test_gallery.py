@@ -9,8 +9,8 @@ import pytest
 
 from samebits.scenes.content.comparing import content_difference
 from samebits.scenes.content.sketching import as_content
-from tests.programs.artists import gallery, library_figures
-from tests.programs.artists.samples import kinds_in
+from tests.scenes.artists import gallery, library_figures
+from tests.scenes.artists.samples import kinds_in
 from tests.support import ROOT, _lacking
 
 OLDEST = "3.9.4"

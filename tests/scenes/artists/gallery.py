@@ -13,11 +13,11 @@ import numpy as np
 from matplotlib import pyplot as plt
 from matplotlib.path import Path
 
-from samebits.programs.artists.figures import figure_parts
-from samebits.programs.artists.limits import remember_limits
+from samebits.scenes.artists.figures import figure_parts
+from samebits.scenes.artists.limits import remember_limits
 from samebits.scenes.content.sketching import as_content, sketch_parts
-from tests.programs.artists import composed_figures, library_figures, plot_figures
-from tests.programs.artists.samples import kinds_in
+from tests.scenes.artists import composed_figures, library_figures, plot_figures
+from tests.scenes.artists.samples import kinds_in
 
 KINDS = kinds_in(plot_figures) | kinds_in(composed_figures) | kinds_in(library_figures)
 

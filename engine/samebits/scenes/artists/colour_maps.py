@@ -12,7 +12,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib import colors
 
-from samebits.programs.artists.styles import colours, is_from_matplotlib, settings, unreadable
+from samebits.scenes.artists.styles import colours, is_from_matplotlib, settings, unreadable
 from samebits.scenes.content.sketching import Part, Plotted, Scale
 
 _NORM_SAMPLES = np.linspace(0, 1, 5)

@@ -14,7 +14,7 @@ from matplotlib import (
 from matplotlib import pyplot as plt
 from mpl_toolkits.axes_grid1 import anchored_artists, inset_locator, make_axes_locatable
 
-from tests.programs.artists.samples import DAYS, GX, GY, A, B, C, X, Y, Z, kind
+from tests.scenes.artists.samples import DAYS, GX, GY, A, B, C, X, Y, Z, kind
 
 
 def axes_3d():

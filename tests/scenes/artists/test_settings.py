@@ -10,7 +10,7 @@ from matplotlib import dates, ticker
 from matplotlib.figure import Figure
 
 from samebits.scenes.content.comparing import content_difference
-from tests.programs.artists.gallery import content
+from tests.scenes.artists.gallery import content
 
 X = np.linspace(1, 10, 20)
 ZONES = UTC, ZoneInfo("Asia/Tokyo")

@@ -25,10 +25,10 @@ from matplotlib import (
 from matplotlib.artist import Artist
 
 from samebits.base.errors import error_context
-from samebits.programs.artists import private, shapes, styles, texts
-from samebits.programs.artists.collections import collection_parts, collection_style
-from samebits.programs.artists.coordinates import Coordinates
-from samebits.programs.artists.styles import effects, join, settings
+from samebits.scenes.artists import private, shapes, styles, texts
+from samebits.scenes.artists.collections import collection_parts, collection_style
+from samebits.scenes.artists.coordinates import Coordinates
+from samebits.scenes.artists.styles import effects, join, settings
 from samebits.scenes.content.sketching import Part
 
 _BARS = "bars"

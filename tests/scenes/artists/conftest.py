@@ -1,6 +1,6 @@
 import pytest
 
-from samebits.programs.artists.limits import remember_limits
+from samebits.scenes.artists.limits import remember_limits
 
 
 @pytest.fixture(autouse=True)

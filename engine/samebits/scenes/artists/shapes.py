@@ -9,10 +9,10 @@ from matplotlib.artist import Artist
 from matplotlib.path import Path
 
 from samebits.base.installation import digest
-from samebits.programs.artists import private
-from samebits.programs.artists.colour_maps import mapped_parts
-from samebits.programs.artists.coordinates import Coordinates
-from samebits.programs.artists.styles import describe_style, effects, join, settings
+from samebits.scenes.artists import private
+from samebits.scenes.artists.colour_maps import mapped_parts
+from samebits.scenes.artists.coordinates import Coordinates
+from samebits.scenes.artists.styles import describe_style, effects, join, settings
 from samebits.scenes.content.sketching import Part, Plotted, Scale
 
 PIE_TOLERANCE = 1e-6

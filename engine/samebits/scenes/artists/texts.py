@@ -7,10 +7,10 @@ import numpy as np
 from matplotlib import collections, lines, patches, text, transforms
 from matplotlib.artist import Artist
 
-from samebits.programs.artists import private
-from samebits.programs.artists.collections import collection_style
-from samebits.programs.artists.coordinates import Coordinates
-from samebits.programs.artists.styles import (
+from samebits.scenes.artists import private
+from samebits.scenes.artists.collections import collection_style
+from samebits.scenes.artists.coordinates import Coordinates
+from samebits.scenes.artists.styles import (
     describe,
     describe_style,
     effects,

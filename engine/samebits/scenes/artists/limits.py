@@ -14,8 +14,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import QuadMesh
 
-from samebits.programs.artists import private
-from samebits.programs.artists.tick_values import Reach
+from samebits.scenes.artists import private
+from samebits.scenes.artists.tick_values import Reach
 
 _SAME_LIMITS = 1e-9
 _BEYOND_DATA = 0.0123

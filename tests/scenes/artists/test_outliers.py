@@ -4,7 +4,7 @@ from matplotlib import colors
 from matplotlib.figure import Figure
 
 from samebits.scenes.content.comparing import content_difference
-from tests.programs.artists.gallery import content, noisy
+from tests.scenes.artists.gallery import content, noisy
 
 X = np.linspace(0, 6, 36)
 LIMITS = {"vmin": -1, "vmax": 1}

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from samebits.programs.artists import private
-from samebits.programs.artists.axes import axes_parts, describe_cell
-from samebits.programs.artists.children import children_parts
-from samebits.programs.artists.coordinates import Coordinates, figure_systems
-from samebits.programs.artists.styles import colour, effects, join, settings
-from samebits.programs.artists.texts import label_parts
+from samebits.scenes.artists import private
+from samebits.scenes.artists.axes import axes_parts, describe_cell
+from samebits.scenes.artists.children import children_parts
+from samebits.scenes.artists.coordinates import Coordinates, figure_systems
+from samebits.scenes.artists.styles import colour, effects, join, settings
+from samebits.scenes.artists.texts import label_parts
 from samebits.scenes.content.sketching import Part
 
 

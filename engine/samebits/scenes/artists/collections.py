@@ -8,12 +8,12 @@ from matplotlib import collections, colors, contour, quiver, transforms
 from mpl_toolkits.mplot3d import art3d  # type: ignore[import-untyped]
 
 from samebits.base.installation import digest
-from samebits.programs.artists import private
-from samebits.programs.artists.colour_maps import mapped_parts
-from samebits.programs.artists.contours import contour_parts
-from samebits.programs.artists.coordinates import Coordinates
-from samebits.programs.artists.shapes import join_paths, path_parts
-from samebits.programs.artists.styles import (
+from samebits.scenes.artists import private
+from samebits.scenes.artists.colour_maps import mapped_parts
+from samebits.scenes.artists.contours import contour_parts
+from samebits.scenes.artists.coordinates import Coordinates
+from samebits.scenes.artists.shapes import join_paths, path_parts
+from samebits.scenes.artists.styles import (
     colours,
     describe,
     effects,

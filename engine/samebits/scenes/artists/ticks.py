@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from matplotlib import category, dates, ticker
 
-from samebits.programs.artists.styles import (
+from samebits.scenes.artists.styles import (
     colour,
     describe_helper,
     is_from_matplotlib,
@@ -18,7 +18,7 @@ from samebits.programs.artists.styles import (
     settings,
     text_style,
 )
-from samebits.programs.artists.tick_values import Reach, possible_ticks
+from samebits.scenes.artists.tick_values import Reach, possible_ticks
 from samebits.scenes.content.sketching import Part, Plotted, Scale
 
 SAMPLE_VALUES = (0.0, 0.001, 0.25, 1.0, 2.0, 7.5, 42.0, 1234.0, 2.5e6, 3e9, -3.0)

@@ -10,7 +10,7 @@ from matplotlib.path import Path
 
 from samebits.base.errors import InputError
 from samebits.base.installation import digest
-from samebits.programs.artists import private
+from samebits.scenes.artists import private
 from samebits.scenes.content.comparing import SETTINGS_SEPARATOR
 
 _ROUND_UP_FROM = 0.5123

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from samebits import InputError
 from samebits.scenes.content.comparing import content_difference
-from tests.programs.artists.gallery import content, noisy
+from tests.scenes.artists.gallery import content, noisy
 
 SQUARE = np.arange(16.0).reshape(4, 4)
 MILLION = 1_000_000
@@ -178,5 +178,5 @@ def test_a_subclass_that_draws_as_its_base_has_the_same_pin():
 
 
 def test_reading_loads_no_numba():
-    code = "import sys, samebits.programs.artists.figures; sys.exit('numba' in sys.modules)"
+    code = "import sys, samebits.scenes.artists.figures; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -6,7 +6,7 @@ lazy import pandas as pd
 lazy import seaborn as sns
 lazy import seaborn.objects as so
 
-from tests.programs.artists.samples import kind
+from tests.scenes.artists.samples import kind
 
 
 def frame(d):

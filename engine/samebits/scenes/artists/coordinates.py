@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from matplotlib import transforms
 
-from samebits.programs.artists import private
-from samebits.programs.artists.styles import describe
+from samebits.scenes.artists import private
+from samebits.scenes.artists.styles import describe
 from samebits.scenes.content.sketching import Part, Plotted, Scale
 
 _DATA = "data"

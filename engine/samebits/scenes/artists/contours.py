@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from matplotlib.path import Path
 
-from samebits.programs.artists import private
-from samebits.programs.artists.coordinates import Coordinates
-from samebits.programs.artists.shapes import join_paths
-from samebits.programs.artists.styles import settings, text_style
+from samebits.scenes.artists import private
+from samebits.scenes.artists.coordinates import Coordinates
+from samebits.scenes.artists.shapes import join_paths
+from samebits.scenes.artists.styles import settings, text_style
 from samebits.scenes.content.sketching import Part, Plotted, Scale
 
 _NO_LENGTH = 1.2345e-7

@@ -6,7 +6,7 @@ from matplotlib import (
 )
 from matplotlib import pyplot as plt
 
-from tests.programs.artists.samples import GX, GY, A, B, C, X, Y, Z, kind
+from tests.scenes.artists.samples import GX, GY, A, B, C, X, Y, Z, kind
 
 
 @kind
