@@ -19,12 +19,15 @@ class Format(NamedTuple):
 STILLS = {
     "png": Format("png", "Write a picture that carries its scene."),
     "svg": Format("svg", "Write the picture as SVG, for print."),
+    "pdf": Format("pdf", "Write the picture as PDF, for print."),
 }
-PICTURES = STILLS | {
+ANIMATIONS = {
     "webp": Format("webp", "Write the figure's animation from here on, as lossless WebP."),
     "gif": Format("gif", "Write the animation as GIF, without smoothing."),
     "apng": Format("apng", "Write the animation as APNG.", other_ending="png"),
+    "mp4": Format("mp4", "Write the animation as H.264 video. It needs samebits[video]."),
 }
+PICTURES = STILLS | ANIMATIONS
 FORMATS = PICTURES | {
     "json": Format("save", "Write the scene with its log and its hash, as JSON."),
     "toml": Format("toml", "Write the scene with its log as TOML, for a book."),
