@@ -42,6 +42,7 @@ step = {steps}
 [figure]
 width = 8
 """
+STYLES = ['palette = "night"', 'background = "#ff0000"', 'formats = ["svg"]', "zoom = 2", "x = 1"]
 DAMAGES = ["digit", "digit", "digit", "cut", "delete", "swap"]
 FIGURES = ["cells", "model", "sweep"]
 SMALL = [0, 1, 2]
@@ -53,6 +54,7 @@ EDITS = {
     "edit_sweep": ([2, 65, 66],),
     "edit_automaton": (SMALL, ["", "period = 2", "population = 3"]),
     "edit_pattern": (PATTERNS,),
+    "edit_style": ([None, *STYLES],),
     "edit_environment": ([None, *SMALL],),
     "accept": ([*FIGURES, "*"],),
     "damage_the_cache": (DAMAGES, range(999)),
@@ -117,6 +119,9 @@ class Edits:
 
     def edit_pattern(self, pattern):
         self.write("docs_scenes/p.rle", pattern)
+
+    def edit_style(self, key):
+        self.edit_data("samebits.toml", key and f"[figure]\n{key}\n")
 
     def edit_environment(self, value):
         os.environ.pop(VARIABLE, None)

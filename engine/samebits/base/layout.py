@@ -6,6 +6,8 @@ from pathlib import Path
 SCENES = "docs_scenes"
 MODELS = "models"
 SEARCHES = "searches"
+STYLE = "samebits.toml"
+"""The file with the `[figure]` defaults of a book's scenes."""
 FROZEN = "pins/frozen"
 WORK = ".samebits"
 """The folder for the book's cache and other working files."""
@@ -26,6 +28,13 @@ def scene_ids(root: Path) -> list[str]:
         folders[:] = [name for name in folders if name[0] != "."]
         found += [Path(parent, name) for name in names if name.endswith(".toml") and name[0] != "."]
     return sorted(path.relative_to(folder).with_suffix("").as_posix() for path in found)
+
+
+def book_of(path: Path) -> Path | None:
+    """Return the root of the book of which a file is a scene: a TOML file under docs_scenes/."""
+    folders = Path(os.path.abspath(path)).parents  # noqa: PTH100 (links stay links)
+    roots = (folder.parent for folder in folders if folder.name == SCENES)
+    return next(roots, None) if path.suffix.lower() == ".toml" else None
 
 
 def site_config(root: Path) -> Path | None:

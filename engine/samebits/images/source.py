@@ -44,6 +44,10 @@ class ImageSource(Source[ImageScene]):
                 raise InputError(f"give a .png or .svg file inside the book, not {file!r}")
         return super().normalise(replace(scene, image=replace(scene.image, file=file)), folder)
 
+    def style_keys(self, scene: ImageScene) -> Sequence[str]:
+        """Those that it may have."""
+        return _FIGURE_KEYS
+
     def named_file(self, key: str, text: str, folder: Path) -> Path | None:
         """The picture."""
         return Path(text) if key == "file" and text.lower().endswith(ENDINGS) else None

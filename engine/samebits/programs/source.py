@@ -73,6 +73,10 @@ class ProgramSource(Source[ProgramScene]):
                 raise InputError(f"folder: give a folder inside the book, not {start!r}")
         return replace(scene, program=replace(program, file=file, folder=start))
 
+    def style_keys(self, scene: ProgramScene) -> Sequence[str]:
+        """Those that it may have. Its script chooses the type and the colours."""
+        return _FIGURE_KEYS
+
     def named_file(self, key: str, text: str, folder: Path) -> Path | None:
         """The script."""
         return Path(text) if key == "file" and text.lower().endswith(".py") else None

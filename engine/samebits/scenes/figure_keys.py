@@ -22,6 +22,8 @@ from samebits.scenes.key_types import (
 POINTS_PER_INCH = 72
 _PER_INCH = {"cm": 2.54, "mm": 25.4, "in": 1, "pt": POINTS_PER_INCH}
 _PRINT_WIDTH = r"^ *([0-9]+\.?[0-9]*|\.[0-9]+) *([cCmM][mM]|[iI][nN]|[pP][tT]) *$"
+PLOT_STYLE = ("width", "palette", "background", "print", "formats")
+"""The keys that a plot takes from a book's samebits.toml."""
 LabelText = Annotated[str, Meta(max_length=200)]
 _Number = Annotated[float, Meta(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Position = Annotated[tuple[_Number, ...], Meta(min_length=2, max_length=3)]

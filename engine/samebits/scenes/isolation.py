@@ -11,7 +11,7 @@ import msgspec
 
 from samebits.base import installation
 from samebits.base.errors import InputError
-from samebits.base.layout import SCENES
+from samebits.base.layout import SCENES, book_of
 from samebits.sandbox import workers
 from samebits.sandbox.permissions import Access
 from samebits.scenes import registry
@@ -58,11 +58,7 @@ class Library:
 
         Any file outside a book could be a stranger's, so no code is taken from beside it.
         """
-        if path and path.suffix.lower() == ".toml":
-            for folder in Path(os.path.abspath(path)).parents:  # noqa: PTH100 (links stay links)
-                if folder.name == SCENES:
-                    return cls(folder.parent)
-        return cls(find_book(Path.cwd()) or Path.cwd())
+        return cls((path and book_of(path)) or find_book(Path.cwd()) or Path.cwd())
 
     def context(self, scene: Scene, backend: str = "auto", threads: int | None = None) -> Context:
         """The context in which to run a scene, with the code that it names."""

@@ -74,6 +74,10 @@ class Source[AnyScene: Scene](ABC):
                 raise InputError(f"a scene with [{scene.table}] does not step, so it has no {key}")
         return scene
 
+    def style_keys(self, scene: AnyScene) -> Collection[str]:
+        """The keys of [figure] that a scene as written takes from the book's samebits.toml."""
+        return ()
+
     def check_unsaved(self, scene: AnyScene) -> None:
         """Refuse what is a mistake in a scene that a user wrote, though a saved one may have it."""
 

@@ -1,7 +1,7 @@
 """The base of sources whose worlds step. It gives them animations, panels and plots over time."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, ClassVar
 
 from msgspec.structs import replace
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from samebits.base.errors import InputError
 from samebits.scenes.command_log import add_steps
 from samebits.scenes.context import Context
-from samebits.scenes.figure_keys import Animation, Figure, Panel, Plot
+from samebits.scenes.figure_keys import PLOT_STYLE, Animation, Figure, Panel, Plot
 from samebits.scenes.key_types import cleared
 from samebits.scenes.keys import METADATA, Scene
 from samebits.scenes.results import Pictures, Result
@@ -51,6 +51,10 @@ class SteppingSource[AnyScene: Scene](Source[AnyScene]):
         """The scene from which to draw the still of an animation, with the animation's view."""
         scene: AnyScene = world.scene
         return scene
+
+    def style_keys(self, scene: AnyScene) -> Collection[str]:
+        """Any key, but for a plot only those that it is drawn with."""
+        return PLOT_STYLE if scene.figure.plot else scene.figure.__struct_fields__
 
     def run_keys(self, scene: AnyScene) -> AnyScene | None:
         """The keys that decide a plot's numbers, or None for a picture, which needs the world.

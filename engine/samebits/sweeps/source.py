@@ -10,6 +10,7 @@ from samebits.base import installation
 from samebits.scenes import registry
 from samebits.scenes.content.csv_files import as_csv
 from samebits.scenes.context import Context
+from samebits.scenes.figure_keys import PLOT_STYLE
 from samebits.scenes.keys import Scene
 from samebits.scenes.reading.panels import label_of
 from samebits.scenes.results import Result
@@ -32,6 +33,10 @@ class SweepSource(Source[Scene]):
     def normalise(self, scene: Scene, folder: Path | None) -> Scene:
         """List the arms, and make the figure a plot."""
         return grid.normalise_sweep(scene, folder)
+
+    def style_keys(self, scene: Scene) -> Sequence[str]:
+        """Those of a plot."""
+        return PLOT_STYLE
 
     def variables(self, scene: Scene) -> dict[str, object]:
         """The count of replications."""

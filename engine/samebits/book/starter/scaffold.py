@@ -66,8 +66,8 @@ def _skipped_prefixes(folder: Path) -> set[str]:
         prefixes.add("README.md")
     if any(folder.glob(".github/workflows/*")):
         prefixes.add(".github/")
-    if layout.scene_ids(folder):  # the examples and the pages that show them go together
-        prefixes |= {f"{layout.SCENES}/", "pins/", "docs/index.md"}
+    if layout.scene_ids(folder):  # the examples go together with their style and their page
+        prefixes |= {f"{layout.SCENES}/", "pins/", layout.STYLE, "docs/index.md"}
     if prefixes - {"README.md"} or any((folder / name).exists() for name in _IN_THE_PROGRAMS_WAY):
         prefixes.update(_PROGRAM_FILES)
     return prefixes

@@ -27,7 +27,7 @@ def normalise[AnyScene: Scene](scene: AnyScene, folder: Path | None) -> AnyScene
     `folder` is where the scene's files lie. With None, it may name no file.
     """
     with error_context("figure"):
-        figure, listed = _normalise_figure(scene.figure), panels.list_panels(scene)
+        figure, listed = normalise_figure(scene.figure), panels.list_panels(scene)
     whole: Any = replace(scene, figure=figure, claims=_normalise_claims(scene.claims))
     if listed and not scene.sweep:
         whole = _inline_panels(whole, listed, folder)
@@ -109,7 +109,8 @@ def _normalise_claims(claims: Claims) -> Claims:
     return replace(claims, measures=measures) if measures else claims
 
 
-def _normalise_figure(figure: Figure) -> Figure:
+def normalise_figure(figure: Figure) -> Figure:
+    """Check the keys that every figure has, and fix their spelling."""
     if figure.width and figure.zoom:
         raise InputError("give width or zoom, not both")
     if figure.plot and (figure.animation or figure.filmstrip):

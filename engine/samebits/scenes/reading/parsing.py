@@ -77,11 +77,13 @@ def _parse_scene(data: Any, place: str) -> tuple[Scene, Record | None]:
         return _convert(data, Scene, place), None  # which fails, and names the wrong type
     if isinstance(data.get("format"), int):
         check_format("this scene", data["format"], FORMAT)
-    source = registry.source_for_tables({_key(k) for k, value in data.items() if value is not None})
+    source = registry.source_for_tables(
+        {respell_key(k) for k, value in data.items() if value is not None}
+    )
     scene_type = source.scene_type
     kinds = _field_types(_type_info(scene_type)) | {"record": _type_info(Record)}
     if scene_type.table == registry.DEFAULT:  # so that [modle] is answered with "model"
-        tables = {name for name in registry.names() if name not in map(_key, data)}
+        tables = {name for name in registry.names() if name not in map(respell_key, data)}
         kinds |= dict.fromkeys(sorted(tables - kinds.keys()), inspect.AnyType())
     else:
         data = _drop_default_keys(data, scene_type, place)
@@ -96,7 +98,7 @@ def _drop_default_keys(data: dict[Any, Any], scene_type: type[Scene], place: str
 
     def kept(table: Any, ours: inspect.Type | None, prefix: str) -> Iterator[tuple[Any, Any]]:
         for written, value in table.items():
-            if (key := _key(written)) == "figure" and isinstance(value, dict):
+            if (key := respell_key(written)) == "figure" and isinstance(value, dict):
                 yield written, dict(kept(value, _field_types(ours).get(key), "figure."))
             elif key in _field_types(ours) or prefix + key not in (defaults := _default_keys()):
                 yield written, value
@@ -176,14 +178,15 @@ def _needs_respelling(kind: inspect.Type) -> bool:
     return bool(is_scene) or isinstance(kind, inspect.StructType | inspect.LiteralType)
 
 
-def _key(written: object) -> str:
+def respell_key(written: object) -> str:
+    """A key in its one spelling."""
     return str(written).strip().lower().replace("-", "_")
 
 
 def _respell_table(table: dict[Any, Any], kinds: dict[str, inspect.Type], place: str) -> Any:
     respelt = {}
     for written, value in table.items():
-        key = _key(written)
+        key = respell_key(written)
         if key not in kinds:
             if value is None:  # JSON's null says the same as no key
                 continue

@@ -13,7 +13,7 @@ from samebits.scenes.figure_keys import Panel
 from samebits.scenes.formats import PICTURES, kind_of
 from samebits.scenes.key_types import cleared
 from samebits.scenes.keys import Record, Scene
-from samebits.scenes.reading import parsing
+from samebits.scenes.reading import book_style, parsing
 from samebits.scenes.reading.normalise import normalise
 lazy from samebits.drawing.encoders import raster, svg
 
@@ -41,13 +41,26 @@ def read(path: Path, display_name: str = "", edit: Edit | None = None) -> SceneF
         if kind in PICTURES:
             return from_keys(parsing.decoded(_carried_scene(path), json=True), None, edit)
         if kind in ("toml", "json"):
-            return from_keys(parsing.decoded(files.read(path), kind == "json"), path.parent, edit)
+            return _read_text(path, edit)
         for source in registry.installed():
             if scene := source.read_file(path):
                 return _load(scene, None, None, edit)
         others = (ending for source in registry.installed() for ending in source.file_endings)
         valid = ".toml", ".json", *others, *(f".{ending}" for ending in PICTURES)
         raise unknown_name("file ending", path.suffix.lower(), valid)
+
+
+def _read_text(path: Path, edit: Edit | None) -> SceneFile:
+    """Read TOML or JSON. A book's scene takes its style, unless it was saved with a record."""
+    keys = parsing.decoded(files.read(path), kind_of(path) == "json")
+    is_saved = isinstance(keys, dict) and "record" in keys
+    if is_saved or not (style := book_style.style_for(path)):
+        return from_keys(keys, path.parent, edit)
+
+    def restyle(scene: Scene) -> Scene:
+        return style.apply(edit(scene) if edit else scene, keys, path.parent)
+
+    return from_keys(style.complete_print(keys), path.parent, restyle)
 
 
 def read_scene(path: Path, display_name: str = "") -> Scene:
