@@ -1,5 +1,6 @@
 """Reading files within a size limit, and writing them atomically."""
 
+import codecs
 import os
 import uuid
 from collections.abc import Iterator
@@ -41,6 +42,11 @@ def read(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}") from None
+
+
+def read_python(path: Path) -> bytes:
+    """`read` a source file without a byte order mark or CRLF, which change nothing for Python."""
+    return read(path).removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
 
 
 @contextmanager

@@ -70,10 +70,7 @@ def _read_plugin(name: str, with_data: bool) -> Code:
 
 def _read_file(path: Path, name: str) -> bytes:
     with error_context(name):
-        data = files.read(path)
-    if path.suffix == ".py":  # a byte order mark or CRLF changes nothing for Python
-        return data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
-    return data
+        return files.read_python(path) if path.suffix == ".py" else files.read(path)
 
 
 def _is_visible(name: str) -> bool:

@@ -1,6 +1,5 @@
 """The source for scripts."""
 
-import codecs
 import os
 import sys
 from collections.abc import Sequence
@@ -98,7 +97,7 @@ class ProgramSource(Source[ProgramScene]):
             )
         is_shared = Path(name).parent.as_posix() in (".", SCENES, "docs")
         beside = importable_paths(str(path.parent)) if is_shared else [str(path.parent)]
-        text = files.read(path).removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+        text = files.read_python(path)
         style = Path(os.path.realpath(root), "matplotlibrc")
         paths = tuple(sorted({*beside, *[str(style)] * style.is_file()}))
         return Code(name, name, os.path.realpath(root), {name: text}, None, "", paths)
