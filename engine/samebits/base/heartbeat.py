@@ -6,13 +6,21 @@ Ctrl-C reaches only the main thread, so this is how work on any other thread is 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from threading import Lock, Semaphore
 
+_POLL_SECONDS = 0.05
 _LISTENER: ContextVar[Callable[[], None] | None] = ContextVar("listener", default=None)
 
 
 def beat() -> None:
     """Call this thread's listener, if there is one. Long loops do so a few times a second."""
     current_listener()()
+
+
+def acquire(lock: Lock | Semaphore) -> None:
+    """Wait for a lock, and beat meanwhile, so that the wait can be cancelled."""
+    while not lock.acquire(timeout=_POLL_SECONDS):
+        beat()
 
 
 def current_listener() -> Callable[[], None]:

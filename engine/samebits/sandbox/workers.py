@@ -253,8 +253,7 @@ def run_tasks(tasks: Iterable[Task], at_once: int = 1) -> Generator[Reply]:
 
 
 def _acquire_fork_slot(wait: bool) -> bool:
-    while not _FORK_SLOTS.acquire(timeout=_POLL_SECONDS * wait):
-        if not wait:
-            return False
-        heartbeat.beat()
+    if not wait:
+        return _FORK_SLOTS.acquire(blocking=False)
+    heartbeat.acquire(_FORK_SLOTS)
     return True

@@ -29,7 +29,6 @@ from samebits.scenes.results import Result
 
 _RUNS_IN_A_PART = 64
 _MOST_PARTS = 128
-_POLL_SECONDS = 0.05
 _LOCKS: dict[Path, threading.Lock] = {}
 
 
@@ -58,8 +57,7 @@ def result_of(figure: BookScene) -> Traced[Result]:
     if kept := frozen.load_run(figure):
         return kept.result, kept.trace
     lock = _LOCKS.setdefault(path := result_path(figure), threading.Lock())
-    while not lock.acquire(timeout=_POLL_SECONDS):
-        heartbeat.beat()
+    heartbeat.acquire(lock)
     try:
         if (entry := entries.load(figure, path, Result)) is None:
             result, trace = entries.retry_on_edit(figure, partial(_run_now, figure))
