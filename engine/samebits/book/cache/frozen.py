@@ -7,13 +7,14 @@ samebits, a library or the machine.
 
 from pathlib import Path, PurePosixPath
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 import msgspec
 from msgspec.structs import replace
 
 from samebits.base import checksums, files, installation
 from samebits.base.layout import FROZEN
-from samebits.book.book import BookScene
+from samebits.book.book import Book, BookScene
 from samebits.book.cache import render_files
 from samebits.book.cache.entries import Traced
 from samebits.book.cache.render_files import Render
@@ -37,6 +38,10 @@ class Frozen(msgspec.Struct, frozen=True):
     """What the run read of the book's files and the declared variables."""
     result: Result
     render: Render
+
+
+_READ = WeakKeyDictionary[Book, dict[str, Frozen | None]]()
+"""What `_read_intact` has given, by book and by id. As with scenes, a build sees one version."""
 
 
 def claims_digest(figure: BookScene) -> str:
@@ -81,13 +86,24 @@ def store(figure: BookScene, result: Traced[Result], render: Render, folder: Pat
     checksums.store(path, Frozen(1, *digests, trace, kept, render))
     for old in set(filter(Path.is_file, path.parent.iterdir())) - {path, *copies.values()}:
         old.unlink()
+    _READ.get(figure.book, {}).pop(figure.id, None)
+
+
+def _read_intact(figure: BookScene) -> Frozen | None:
+    """The frozen result, unless it or one of its files is missing or damaged."""
+    known = _READ.setdefault(figure.book, {})
+    if figure.id not in known:
+        frozen: Frozen | None = checksums.load(path := figure.frozen_path, Frozen)
+        is_intact = frozen and render_files.are_intact(path.parent, frozen.render)
+        known[figure.id] = frozen if is_intact else None
+    return known[figure.id]
 
 
 def _examine(figure: BookScene) -> Frozen | str:
     """The frozen result if its run still holds, or else a clause that says why it does not."""
-    frozen: Frozen | None = checksums.load(path := figure.frozen_path, Frozen)
-    if frozen is None or not render_files.are_intact(path.parent, frozen.render):
-        return "its frozen result is damaged" if path.exists() else "it has no frozen result"
+    if (frozen := _read_intact(figure)) is None:
+        is_there = figure.frozen_path.exists()
+        return "its frozen result is damaged" if is_there else "it has no frozen result"
     change = frozen.trace.first_change(figure.book.root, figure.book.build)
     if frozen.run != figure.definition:
         change = "the scene, its code or a scene that it takes changed"
@@ -100,16 +116,21 @@ def load_run(figure: BookScene) -> Frozen | None:
     return found if isinstance(found, Frozen) else None
 
 
+def _examine_render(figure: BookScene) -> Render | str:
+    """The frozen render if the whole scene is as it was, or else a clause that says why not."""
+    if isinstance(found := _examine(figure), str):
+        return found
+    if found.render.pin.config != figure.config:
+        return "its frozen result is of another [figure]"
+    return replace(found.render, is_frozen=True)
+
+
 def load_render(figure: BookScene) -> Render | None:
     """The frozen render, if this build may use it and the whole scene is as it was."""
-    found = load_run(figure)
-    is_same = found and found.render.pin.config == figure.config
-    return replace(found.render, is_frozen=True) if found and is_same else None
+    found = _examine_render(figure) if figure.may_use_frozen else None
+    return found if isinstance(found, Render) else None
 
 
 def why_unusable(figure: BookScene) -> str:
     """Why a scene that asks to be frozen has no frozen render, or "" if it has one."""
-    if isinstance(found := _examine(figure), str):
-        return found
-    is_same = found.render.pin.config == figure.config
-    return "" if is_same else "its frozen result is of another [figure]"
+    return found if isinstance(found := _examine_render(figure), str) else ""
