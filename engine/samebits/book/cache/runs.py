@@ -94,7 +94,7 @@ def _run_now(figure: BookScene) -> tuple[Result, Trace]:
     if runs := figure.source.count_runs(scene):
         workers = min(installation.cores(), runs) if needs_sandbox(scene) else 1
         count, parts = len(part_paths(figure)) or workers, _cached_parts(figure)
-        parts |= _run_parts(figure, [i for i in range(count) if i not in parts], count)
+        parts |= _run_parts(figure, [i for i in range(count) if i not in parts], count, feeds)
     keywords = {"parts": [part.value for part in parts.values()]}
     [(result, trace)] = entries.call_each(figure, _run_or_join, scene, [keywords], feeds)
     traces = [trace, *(part.trace for part in parts.values())]
@@ -137,14 +137,16 @@ def missing_parts(figure: BookScene) -> list[int]:
 def run_part(figure: BookScene, number: int) -> None:
     """Run one part into the cache. A failure is left for the render to meet and report."""
     with suppress(InputError):
-        _run_parts(figure, [number], len(part_paths(figure)))
+        _run_parts(figure, [number], len(part_paths(figure)), feeds_of(figure))
 
 
-def _run_parts(figure: BookScene, numbers: list[int], count: int) -> dict[int, Entry[str]]:
+def _run_parts(
+    figure: BookScene, numbers: list[int], count: int, feeds: Traced[dict[str, Feed]]
+) -> dict[int, Entry[str]]:
     """Run the parts with these numbers, out of `count`, and cache them if there are part paths."""
     paths, parts = part_paths(figure), {}
     calls = ({"number": number, "count": count} for number in numbers)
-    answers = entries.call_each(figure, _run_part, figure.run_scene, calls, feeds_of(figure), 1)
+    answers = entries.call_each(figure, _run_part, figure.run_scene, calls, feeds, 1)
     for number, (rows, trace) in zip(numbers, answers, strict=True):
         parts[number] = Entry(figure.run_key, trace, rows)
         if paths:
