@@ -15,7 +15,7 @@ from samebits.images.keys import ENDINGS, ImageScene
 from samebits.scenes.context import Code, Context
 from samebits.scenes.formats import PICTURES, kind_of
 from samebits.scenes.key_types import plain
-from samebits.scenes.reading.declared_inputs import normalise_path
+from samebits.scenes.reading.declared_inputs import is_inside_book, normalise_path
 from samebits.scenes.results import Result
 from samebits.scenes.source import Source, Writer
 from samebits.scenes.tolerances import Tolerances
@@ -40,7 +40,7 @@ class ImageSource(Source[ImageScene]):
             )
         with error_context("image.file"):
             file = normalise_path(scene.image.file, "results/map.png")
-            if not file.lower().endswith(ENDINGS) or Path(file).anchor or ".." in Path(file).parts:
+            if not file.lower().endswith(ENDINGS) or not is_inside_book(file):
                 raise InputError(f"give a .png or .svg file inside the book, not {file!r}")
         return super().normalise(replace(scene, image=replace(scene.image, file=file)), folder)
 

@@ -18,7 +18,11 @@ from samebits.scenes.content.comparing import Content
 from samebits.scenes.context import Code, Context
 from samebits.scenes.key_types import plain
 from samebits.scenes.keys import Scene
-from samebits.scenes.reading.declared_inputs import normalise_declarations, normalise_path
+from samebits.scenes.reading.declared_inputs import (
+    is_inside_book,
+    normalise_declarations,
+    normalise_path,
+)
 from samebits.scenes.results import Result
 from samebits.scenes.source import Source
 from samebits.scenes.tolerances import Tolerances
@@ -65,10 +69,10 @@ class ProgramSource(Source[ProgramScene]):
         with error_context("program"):
             program = normalise_declarations(scene.program)
             file = normalise_path(program.file, "scripts/fit.py")
-            if not file.lower().endswith(".py") or Path(file).anchor or ".." in Path(file).parts:
+            if not file.lower().endswith(".py") or not is_inside_book(file):
                 raise InputError(f"file: give a .py file inside the book, not {file!r}")
             start = normalise_path(program.folder, "scripts")
-            if Path(start).anchor or ".." in Path(start).parts:
+            if not is_inside_book(start):
                 raise InputError(f"folder: give a folder inside the book, not {start!r}")
         return replace(scene, program=replace(program, file=file, folder=start))
 

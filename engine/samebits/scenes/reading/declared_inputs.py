@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from msgspec.structs import replace
@@ -32,6 +32,11 @@ def normalise_path(written: str, example: str) -> str:
     if not path or "\0" in path or path.startswith(("~", PREFIX)):
         raise InputError(f'{written!r} is not a path from the book\'s root, such as "{example}"')
     return PurePosixPath(path).as_posix()
+
+
+def is_inside_book(path: str) -> bool:
+    """Whether a path that `normalise_path` gave stays under the book's root."""
+    return not Path(path).anchor and ".." not in Path(path).parts
 
 
 def _normalise_input(written: str) -> str:
