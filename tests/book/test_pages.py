@@ -5,7 +5,6 @@ import markdown
 import pytest
 
 from samebits.base.errors import InputError
-from samebits.scenes.placeholders import fill_in
 from tests.book.bench import SOUP, rendered
 
 WORDS = """<script>alert("x")</script> & 'single' *not bold* <samebits-0> {braces} {population}"""
@@ -145,12 +144,3 @@ def test_quotes_in_maths(book, monkeypatch, generic):
     ):
         with pytest.raises(InputError):
             converted(wrong)
-
-
-def test_a_models_caption_leaves_no_blank_unfilled():
-    numbers = {"delay": "3.5"}
-    for blank in ("{wait}", "{ wait }", "{wait.4.low}", "{delay:.2f}", "$x = {wait}$"):
-        with pytest.raises(InputError, match="unknown number"):
-            fill_in(blank, numbers, any_name=True)
-    words = r"{{wait}} {delay} {6,3} {1} $\frac{a}{b}^{c}$ {scene:a b}"
-    assert fill_in(words, numbers, any_name=True) == words.replace("{{wait}} {delay}", "{wait} 3.5")

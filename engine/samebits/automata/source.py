@@ -31,7 +31,9 @@ lazy from samebits.automata.runtime.setup import build_domain
 lazy from samebits.automata.runtime.simulation import Simulation
 lazy from samebits.automata.tilings.fingerprint import fingerprint
 lazy from samebits.automata.view.cell_renderer import CellRenderer
+lazy from samebits.automata.view.slices import SliceRenderer
 lazy from samebits.automata.view.viewport import frame_worlds
+lazy from samebits.drawing.renderers import PanelRenderer
 lazy from samebits.scenes.figures.figure_files import FigureFile
 
 _GOLDEN_TABLES = {
@@ -146,9 +148,9 @@ class AutomataSource(SteppingSource[AutomataScene]):
         """Test periods, deaths and the other claims by stepping copies of the world."""
         return claim_registry.check_claims(world)
 
-    def panel_renderer(self, world: Simulation, figure: CellFigure, room: int) -> CellRenderer:
+    def panel_renderer(self, world: Simulation, figure: CellFigure, room: int) -> PanelRenderer:
         """What draws the cells."""
-        return CellRenderer(world, figure, room)
+        return (SliceRenderer if figure.slice else CellRenderer)(world, figure, room)
 
     def frame(self, worlds: Sequence[Simulation], animation: Animation | None) -> list[Figure]:
         """Crop worlds on the open plane to all that they reach."""
@@ -160,10 +162,11 @@ class AutomataSource(SteppingSource[AutomataScene]):
         if not (animation and any(run.tiling and run.tiling.is_open for run in scene.all_scenes)):
             return scene
         figures: list[Any] = self.frame(world.panel_worlds() or [world], animation)
+        views = [{"crop": figure.crop, "window": figure.window} for figure in figures]
         if not scene.panels:
-            return scene.with_figure(crop=figures[0].crop)
-        pairs = zip(scene.panels, figures, strict=True)
-        cropped = (Panel(label, run.with_figure(crop=view.crop)) for (label, run), view in pairs)
+            return scene.with_figure(**views[0])
+        pairs = zip(scene.panels, views, strict=True)
+        cropped = (Panel(label, run.with_figure(**view)) for (label, run), view in pairs)
         return scene.with_figure(panels=tuple(cropped))
 
     def writers(self) -> Mapping[str, Writer]:

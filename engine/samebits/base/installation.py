@@ -20,7 +20,7 @@ PACKAGE = Path(__file__).resolve().parents[1]
 IN_CHECKOUT = not (PACKAGE / "shipped").is_dir()
 SHIPPED = PACKAGE.parents[1] if IN_CHECKOUT else PACKAGE / "shipped"
 """The engine's pins, the Snakefile and the profiles. A wheel carries them inside the package."""
-_LIBRARIES = ("llvmlite", "matplotlib", "msgspec", "numba", "numpy", "pillow")
+_LIBRARIES = ("fonttools", "llvmlite", "matplotlib", "msgspec", "numba", "numpy", "pillow", "pydyf")
 _NUMBA_SETTINGS = ("NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "NUMBA_ENABLE_AVX")
 _CODE_SETTINGS = (*_NUMBA_SETTINGS, "NPY_DISABLE_CPU_FEATURES")
 """The environment variables that change which machine instructions are used."""

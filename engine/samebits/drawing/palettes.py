@@ -5,7 +5,10 @@ blindness.
 """
 
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Protocol
+
+lazy import matplotlib
 
 from samebits.base.errors import error_context, unknown_name
 
@@ -46,6 +49,11 @@ class Palette:
         return replace(self, ramp=ramp).gradient(count + 2)[1:-1]
 
 
+def parse_colour(text: str) -> int:
+    """Return a colour such as "#14284b" as an integer."""
+    return int(text[1:], 16)
+
+
 def mix(first: int, second: int, part: int, whole: int) -> int:
     """Return the colour that lies `part` / `whole` of the way from the first to the second."""
     channels = zip(first.to_bytes(3), second.to_bytes(3), strict=True)
@@ -80,6 +88,25 @@ PALETTES = {
 }
 
 
+REGION_HUES = (ORANGE, _SKY, _GREEN, _PINK, VERMILION, _BLUE)
+"""The colours that marked regions take in turn."""
+_COLOUR_MAPS = "viridis plasma inferno magma cividis gray coolwarm RdBu twilight"
+COLOUR_MAPS = {name.lower(): name for name in _COLOUR_MAPS.split()}
+"""matplotlib's names for the colour maps."""
+MAP_SIZE = 256
+_MAP_INKS = (255, 128, 192, 64, 224, 96, 160, 32)
+"""Where in a colour map its inks lie."""
+
+
+@cache
+def _colour_map(name: str) -> Palette:
+    """A colour map as a palette, whose lowest colour is that of state 0."""
+    places = [(i + 0.5) / MAP_SIZE for i in range(MAP_SIZE)]
+    rows = matplotlib.colormaps[COLOUR_MAPS[name]](places).tolist()
+    colours = [int.from_bytes(bytes(round(255 * part) for part in row[:3])) for row in rows]
+    return Palette(0xFFFFFF, colours[0], tuple(colours[i] for i in _MAP_INKS), (*colours[:0:-1],))
+
+
 class PaletteKeys(Protocol):
     """The keys of a figure that choose its colours."""
 
@@ -96,13 +123,21 @@ def resolve_palette(figure: PaletteKeys) -> Palette:
     """Return the palette that a figure names, or make one from its colours, state 0 first."""
     if isinstance(figure.palette, str):
         with error_context("figure.palette"):
-            if figure.palette not in PALETTES:
-                raise unknown_name("palette", figure.palette, PALETTES)
-        palette = PALETTES[figure.palette]
+            if figure.palette not in (names := [*PALETTES, *COLOUR_MAPS]):
+                raise unknown_name("palette", figure.palette, names)
+        palette = PALETTES.get(figure.palette) or _colour_map(figure.palette)
     else:
-        empty, *others = (int(colour[1:], 16) for colour in figure.palette)
+        empty, *others = map(parse_colour, figure.palette)
         ramp = others if len(others) > 1 else [others[0], mix(others[0], empty, 3, 4)]
         palette = Palette(empty, empty, tuple(others), tuple(ramp))
     if figure.background:
-        return replace(palette, background=int(figure.background[1:], 16))
+        return replace(palette, background=parse_colour(figure.background))
     return palette
+
+
+def continuous_colours(figure: PaletteKeys, count: int) -> list[int]:
+    """Return `count` colours for rising amounts, of which the first is that of state 0."""
+    palette = resolve_palette(figure)
+    if isinstance(figure.palette, str):
+        return [palette.empty, *palette.rising(count - 1)]
+    return replace(palette, ramp=(palette.empty, *palette.inks)).gradient(count)

@@ -63,7 +63,7 @@ class PlotRenderer(FigureRenderer):
         data = _draw(self.chart, self._palette, self.size, "rgba")
         yield Frame(np.frombuffer(data, np.uint8).reshape(self.size[1], -1, 4))
 
-    def check_svg(self) -> None:
+    def check_vector(self) -> None:
         """Every plot can be drawn as SVG."""
 
     def svg(self) -> str:

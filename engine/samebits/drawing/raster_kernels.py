@@ -51,7 +51,7 @@ class Shapes(NamedTuple):
     columns: int
 
 
-class Canvas(NamedTuple):
+class Target(NamedTuple):
     """The picture's size in pixels, its sampling, and scratch arrays for `scan`."""
 
     width: int
@@ -65,65 +65,65 @@ class Canvas(NamedTuple):
 
 
 @inline
-def _to_sample(position: int, canvas: Canvas) -> int:
+def _to_sample(position: int, target: Target) -> int:
     """Return the index of the first sample at or after a coordinate."""
-    shift = _CORNER_BITS - canvas.sample_bits
+    shift = _CORNER_BITS - target.sample_bits
     return (position + (1 << (shift - 1)) - 1) >> shift
 
 
 @inline
-def _add_crossings(canvas: Canvas, sides: int, row: int) -> tuple[int, int]:
-    """Add the polygon's crossings of a pixel row to `canvas.changes`. Return the range changed."""
-    sample_bits = canvas.sample_bits
+def _add_crossings(target: Target, sides: int, row: int) -> tuple[int, int]:
+    """Add the polygon's crossings of a pixel row to `target.changes`. Return the range changed."""
+    sample_bits = target.sample_bits
     shift, n = _CORNER_BITS - sample_bits, 1 << sample_bits
-    first, stop = canvas.width, 0
-    x1, y1 = canvas.outline[sides - 1, 0], canvas.outline[sides - 1, 1]
+    first, stop = target.width, 0
+    x1, y1 = target.outline[sides - 1, 0], target.outline[sides - 1, 1]
     for k in range(sides):
-        x0, y0, x1, y1 = x1, y1, canvas.outline[k, 0], canvas.outline[k, 1]
+        x0, y0, x1, y1 = x1, y1, target.outline[k, 0], target.outline[k, 1]
         sign = 1 if y1 < y0 else -1
-        top, bottom = _to_sample(min(y0, y1), canvas), _to_sample(max(y0, y1), canvas)
+        top, bottom = _to_sample(min(y0, y1), target), _to_sample(max(y0, y1), target)
         for line in range(max(top, row << sample_bits), min(bottom, (row + 1) << sample_bits)):
             down = (line << shift) + (1 << (shift - 1)) - y0
             x = x0 if x0 == x1 else x0 - (-down * (x1 - x0)) // (y1 - y0)
-            column = min(max(_to_sample(x, canvas), 0), canvas.width << sample_bits)
+            column = min(max(_to_sample(x, target), 0), target.width << sample_bits)
             pixel, part = column >> sample_bits, column & (n - 1)
-            canvas.changes[np.uint64(pixel)] += sign * (n - part)
-            canvas.changes[np.uint64(pixel + 1)] += sign * part
+            target.changes[np.uint64(pixel)] += sign * (n - part)
+            target.changes[np.uint64(pixel + 1)] += sign * part
             first, stop = min(first, pixel), max(stop, pixel + 2)
     return first, stop
 
 
 @inline
-def _scan_polygon(canvas: Canvas, sides: int, cell: int, runs: Ints32, count: int) -> int:
+def _scan_polygon(target: Target, sides: int, cell: int, runs: Ints32, count: int) -> int:
     """Append a polygon's runs, and return the new count, or -1 if they might not fit."""
-    left = right = canvas.outline[0, 0]
-    top = bottom = canvas.outline[0, 1]
+    left = right = target.outline[0, 0]
+    top = bottom = target.outline[0, 1]
     for k in range(1, sides):
-        x, y = canvas.outline[k, 0], canvas.outline[k, 1]
+        x, y = target.outline[k, 0], target.outline[k, 1]
         left, right, top, bottom = min(left, x), max(right, x), min(top, y), max(bottom, y)
-    top, bottom, bits = _to_sample(top, canvas), _to_sample(bottom, canvas), canvas.sample_bits
-    if top == bottom or _to_sample(left, canvas) == _to_sample(right, canvas):
+    top, bottom, bits = _to_sample(top, target), _to_sample(bottom, target), target.sample_bits
+    if top == bottom or _to_sample(left, target) == _to_sample(right, target):
         return count
-    for row in range(max(top >> bits, 0), min(((bottom - 1) >> bits) + 1, canvas.height)):
-        if count + canvas.width > len(runs):
+    for row in range(max(top >> bits, 0), min(((bottom - 1) >> bits) + 1, target.height)):
+        if count + target.width > len(runs):
             return -1
-        first, stop = _add_crossings(canvas, sides, row)
+        first, stop = _add_crossings(target, sides, row)
         coverage = start = 0
         for pixel in range(first, stop):
-            change = canvas.changes[np.uint64(pixel)]
+            change = target.changes[np.uint64(pixel)]
             if change:
                 if coverage > 0:
                     run = runs[np.uint64(count)]
-                    run[_CELL], run[_PIXEL] = cell, row * canvas.width + start
+                    run[_CELL], run[_PIXEL] = cell, row * target.width + start
                     weight = min(coverage << (_WEIGHT_BITS - 2 * bits), FULL_WEIGHT)
                     run[_PACKED] = (pixel - start) << _LENGTH_SHIFT | weight
                     count += 1
-                canvas.changes[np.uint64(pixel)], coverage, start = 0, coverage + change, pixel
+                target.changes[np.uint64(pixel)], coverage, start = 0, coverage + change, pixel
     return count
 
 
 @kernel
-def scan(shapes: Shapes, canvas: Canvas, cell: int, runs: Ints32) -> tuple[int, int]:
+def scan(shapes: Shapes, target: Target, cell: int, runs: Ints32) -> tuple[int, int]:
     """Fill `runs` with the runs of the cells from `cell` on, as far as there is room.
 
     Returns the first cell that did not fit, and the number of runs written.
@@ -136,9 +136,9 @@ def scan(shapes: Shapes, canvas: Canvas, cell: int, runs: Ints32) -> tuple[int, 
         for column in range(cell - line * shapes.columns, shapes.columns):
             for k in range(len(corners)):
                 x = origin[0] + column * shapes.step + corners[k, 0]
-                canvas.outline[k, 0] = (x + half) >> shift
-                canvas.outline[k, 1] = (origin[1] + corners[k, 1] + half) >> shift
-            new_count = _scan_polygon(canvas, len(corners), cell, runs, count)
+                target.outline[k, 0] = (x + half) >> shift
+                target.outline[k, 1] = (origin[1] + corners[k, 1] + half) >> shift
+            new_count = _scan_polygon(target, len(corners), cell, runs, count)
             if new_count < 0:
                 return cell, count
             cell, count = cell + 1, new_count

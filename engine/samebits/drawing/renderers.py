@@ -4,17 +4,20 @@ A *source* is a kind of scene, such as an automaton, a model or a program.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 import numpy as np
 
-from samebits.base.arrays import Bytes
+from samebits.base.arrays import Bytes, Floats
 from samebits.base.errors import InputError
 from samebits.base.heartbeat import Progress
+from samebits.drawing.canvas import Bitmap, Canvas, Drawable
 from samebits.drawing.frames import Frame
-from samebits.drawing.palettes import Palette
+from samebits.drawing.legends import Entry
+from samebits.drawing.polygons import Point, Rectangle
 from samebits.drawing.sizes import check_size
+lazy from samebits.drawing.vector import pdf, svg
 
 
 class FigureRenderer(ABC):
@@ -24,6 +27,8 @@ class FigureRenderer(ABC):
     """The width and the height in pixels."""
     data_hash: str | None = None
     """If the pixels differ between machines, the hash that is pinned in their place."""
+    inches: float | None = None
+    """The width on paper, if the figure has one."""
     is_flat = False
     """Whether the figure may have so few colours that an indexed file is worth trying for."""
 
@@ -31,13 +36,20 @@ class FigureRenderer(ABC):
     def frames(self, progress: Progress | None = None) -> Iterator[Frame]:
         """The frames, of which a still has one."""
 
-    def check_svg(self) -> None:
-        """Refuse a figure that cannot be drawn as SVG."""
-        raise InputError("this picture is an array of pixels, so it has no SVG")
+    def check_vector(self) -> None:
+        """Refuse a figure that cannot be drawn as SVG or PDF."""
+
+    def canvas(self) -> Canvas:
+        """The still as shapes. By default that is its pixels."""
+        return Canvas(self.size, None, [Bitmap(next(self.frames()).pixels)], self.inches)
 
     def svg(self) -> str:
-        """The figure as an SVG document."""
-        raise NotImplementedError
+        """The still as an SVG document."""
+        return svg.write(self.canvas())
+
+    def pdf(self) -> bytes:
+        """The still as a PDF file."""
+        return pdf.write(self.canvas())
 
     def values(self) -> dict[str, list[float]]:
         """The numbers that stand for the figure if its run has tolerances."""
@@ -61,20 +73,30 @@ class PixelRenderer(FigureRenderer):
         yield Frame(self._pixels)
 
 
-class PanelRenderer(Protocol):
-    """One stepping world in one rectangle of a figure."""
+class PanelRenderer(Drawable, Protocol):
+    """One stepping world in one rectangle of a figure.
 
-    size: tuple[int, int]
-    palette: Palette
+    A *position* is a cell's coordinates, or a point in a model's units.
+    """
+
+    scale: float
+    """The pixels for one unit of length."""
+    length_unit: str
+    """What a scale bar calls that unit, in the plural, or ""."""
+    is_following: bool
+    """Whether the view moves, so that a position may be in sight at one time and not another."""
 
     def step(self, generations: int, progress: Progress | None = None) -> None:
         """Step the world."""
 
-    def draw(self) -> Bytes:
-        """The present state as RGBA pixels, of shape (height, width, 4)."""
+    def count_cells(self) -> int:
+        """How many cells a vector file would have to hold."""
 
-    def count_shapes(self) -> int:
-        """Count the cells in the panel's SVG. Raises InputError if the panel can have no SVG."""
+    def locate(self, position: Sequence[float]) -> Point:
+        """Where a position falls in the picture, in pixels."""
 
-    def svg_elements(self) -> Iterator[str]:
-        """The present state as SVG elements, in the units of `svg_shapes`."""
+    def region(self, box: Rectangle | None, cells: Sequence[Sequence[float]]) -> list[Floats]:
+        """The outlines in pixels of a box, and of some cells."""
+
+    def legend(self, names: Sequence[str]) -> list[Entry]:
+        """What the colours stand for. `names` are those that the author gave the states."""

@@ -5,6 +5,8 @@ from samebits.base.errors import InputError
 DEFAULT_SIDE = 960
 MAX_PICTURE_SIDE = 16383  # the most that WebP can hold
 MAX_PIXELS = 1 << 26
+MAX_VECTOR_CELLS = 1 << 21
+POINTS_PER_INCH = 72
 
 
 def check_size(width: int, height: int) -> None:

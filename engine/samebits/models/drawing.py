@@ -24,7 +24,7 @@ class Shape(NamedTuple):
 
 
 class Text(NamedTuple):
-    """A line of text centred on `at`. With no colour, it takes the palette's colour for text."""
+    """A text centred on `at`. With no colour, it takes the palette's colour for text."""
 
     at: Point
     text: str
@@ -78,9 +78,9 @@ class Drawing:
         self._add(outlines, colour, opacity)
 
     def text(self, x: float, y: float, text: str, colour: Colour | None = None) -> None:
-        """Write a line of printable ASCII, centred on `(x, y)`."""
-        if not (text.isascii() and text.isprintable()):
-            raise ValueError(f"cannot draw {text!r}: the font has only printable ASCII")
+        """Write a text in the figure's font, centred on `(x, y)`. It may have several lines."""
+        if not isinstance(text, str):
+            raise TypeError(f"a text is a str, not {text!r}")
         ink = None if colour is None else _check_colour(colour)
         self.items.append(Text(_check_points([(x, y)])[0], text, ink))
 

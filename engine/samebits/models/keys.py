@@ -1,9 +1,10 @@
 """The keys of a scene of users' simulations."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from msgspec import Meta
 
+from samebits.scenes.figure_keys import Figure
 from samebits.scenes.key_types import Name, Table
 from samebits.scenes.keys import Scene
 
@@ -26,6 +27,15 @@ class Model(Table, frozen=True):
     """The environment variables that the model reads."""
 
 
+class ModelFigure(Figure, frozen=True):
+    """How a model is shown."""
+
+    panel_keys: ClassVar[tuple[str, ...]] = (*Figure.panel_keys, "range")
+
+    range: tuple[float, float] | None = None
+    """For a model's array of numbers, the values at the two ends of the palette."""
+
+
 class ModelScene(Scene, frozen=True, kw_only=True):
     """A scene of a user's simulation."""
 
@@ -34,6 +44,7 @@ class ModelScene(Scene, frozen=True, kw_only=True):
 
     model: Model
     """Your own simulation, in place of a tiling and automata."""
+    figure: ModelFigure = ModelFigure()
 
     @property
     def model_names(self) -> list[str]:

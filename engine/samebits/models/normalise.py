@@ -1,6 +1,7 @@
 """Normalising a scene with a [model]. Nothing here looks at the model's code."""
 
 import json
+import math
 import re
 
 from msgspec.structs import replace
@@ -17,6 +18,8 @@ def normalise_scene(scene: ModelScene) -> ModelScene:
     """Return the scene with the keys of its [model] checked and sorted."""
     if scene.generation:
         raise InputError("generation is for automata, and this scene has a [model]")
+    if (ends := scene.figure.range) and not 0 < ends[1] - ends[0] < math.inf:
+        raise InputError(f"figure.range: give [least, most], both finite, not {list(ends)}")
     with error_context("model"):
         return replace(scene, model=_normalise_model(scene.model))
 

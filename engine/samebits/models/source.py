@@ -10,9 +10,8 @@ from typing import BinaryIO
 from samebits.base import installation
 from samebits.base.layout import MODELS
 from samebits.models import discovery, live_classes, locks, normalise
-from samebits.models.keys import ModelScene
+from samebits.models.keys import ModelFigure, ModelScene
 from samebits.scenes.context import Code, Context
-from samebits.scenes.figure_keys import Figure
 from samebits.scenes.results import Versions
 from samebits.scenes.source import GoldenRows, Writer
 from samebits.scenes.stepping_source import SteppingSource
@@ -96,7 +95,7 @@ class ModelSource(SteppingSource[ModelScene]):
         """The tolerances that the models' classes declare."""
         return declarations.tolerances(scene, context)
 
-    def panel_renderer(self, world: ModelRun, figure: Figure, room: int) -> ModelRenderer:
+    def panel_renderer(self, world: ModelRun, figure: ModelFigure, room: int) -> ModelRenderer:
         """What draws the model's `picture()`."""
         return ModelRenderer(world, figure, room)
 

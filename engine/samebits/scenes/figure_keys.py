@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import Meta
 
-from samebits.drawing.sizes import MAX_PICTURE_SIDE
+from samebits.drawing.sizes import MAX_PICTURE_SIDE, POINTS_PER_INCH
 from samebits.scenes.key_types import (
     MAX_COORDINATE,
     MAX_FRAMES,
@@ -19,7 +19,6 @@ from samebits.scenes.key_types import (
     Vary,
 )
 
-POINTS_PER_INCH = 72
 _PER_INCH = {"cm": 2.54, "mm": 25.4, "in": 1, "pt": POINTS_PER_INCH}
 _PRINT_WIDTH = r"^ *([0-9]+\.?[0-9]*|\.[0-9]+) *([cCmM][mM]|[iI][nN]|[pP][tT]) *$"
 PLOT_STYLE = ("width", "palette", "background", "print", "formats")
@@ -188,6 +187,11 @@ class Figure(Table, frozen=True):
         """The endings of the files to build beside PNG and WebP, whichever key asks for them."""
         also = self.animation.also if self.animation else ()
         return sorted({*self.formats, *also, *["svg"] * self.svg})
+
+    @property
+    def later_steps(self) -> int:
+        """How many generations past the end of the commands the picture shows."""
+        return self.animation_steps
 
     @property
     def animation_steps(self) -> int:

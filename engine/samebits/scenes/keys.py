@@ -171,7 +171,7 @@ class Scene(Table, frozen=True):
         """How far past the commands a normalised scene's animation or filmstrip goes."""
         same_start = (panel for _, panel in self.panels if panel.starts_like(self))
         longest = max([self.steps, *(panel.steps for panel in same_start)])
-        return longest - self.steps + self.figure.animation_steps
+        return longest - self.steps + max(each.figure.later_steps for each in self.all_scenes)
 
     @property
     def total_steps(self) -> int:

@@ -2,10 +2,8 @@
 
 import difflib
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
-
-from samebits.base.errors import InputError, unknown_name
 
 QUOTE = r"\{\s*scene:\s*([^\s{}]+)\s*([^{}]*?)\s*\}"
 """{scene:ID EXPRESSION}, which cites a value of any scene."""
@@ -121,27 +119,3 @@ def _is_not_latex(word: str, names: Collection[str]) -> bool:
     if len(parts) == 2:
         return all(known) or (any(known) and all(len(part) > 1 for part in parts))
     return known[0] and ("." in parts[0] or spec in (",", "d", ",d", "e", "f", "g", "%"))
-
-
-def fill_in(text: str, numbers: Mapping[str, str], any_name: bool = False) -> str:
-    """The text with {population} and the like filled in. It can have no formats.
-
-    A name that is misspelt, or that `numbers` lacks, is refused. A quote is left as it is.
-    """
-
-    def fill(part: Placeholder) -> str:
-        if re.fullmatch(QUOTE, part.typed):
-            return part.typed
-        if part.expression not in numbers:
-            problem = unknown_name("number", part.expression, numbers)
-            raise InputError(f"{problem}. As text, write {{{{{part.expression}}}}}")
-        return numbers[part.expression]
-
-    parts = find_placeholders(text, numbers, any_name)
-    return "".join(part if isinstance(part, str) else fill(part) for part in parts)
-
-
-def fill_label(label: str, generation: int, measures: Mapping[str, float]) -> str:
-    """A panel's label with its generation and measures filled in."""
-    numbers = {**measures, "generation": generation}
-    return fill_in(label, {name: format_number(value) for name, value in numbers.items()})

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from matplotlib.path import Path
 
-from samebits.drawing import marks
 from samebits.drawing.palettes import PALETTES
 from tests.shapes import polygons
 from tests.support import TILINGS, soup, world

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 import samebits
-from samebits.drawing import font
 from samebits.drawing.encoders.raster import decode
 from samebits.drawing.flashing_kernels import FlashMeter
 from samebits.drawing.frames import Frame
+from samebits.drawing.text import pixel_font
 from samebits.scenes.figures.figure_files import FigureFile
 from samebits.scenes.reading import scene_files
 from tests.shapes import graph, polygons
@@ -196,9 +196,9 @@ def test_a_scene_that_names_itself_as_a_panel_is_refused(here):
 
 
 def test_every_character_has_its_own_glyph():
-    glyphs = {font.text_bitmap(chr(code), 1).tobytes() for code in range(32, 127)}
+    glyphs = {pixel_font.text_bitmap(chr(code), 1).tobytes() for code in range(32, 127)}
     assert len(glyphs) == 95
-    assert font.text_bitmap("L", 1)[:7].tolist() == [[1, 0, 0, 0, 0]] * 6 + [[1] * 5]
+    assert pixel_font.text_bitmap("L", 1)[:7].tolist() == [[1, 0, 0, 0, 0]] * 6 + [[1] * 5]
 
 
 @pytest.mark.parametrize(

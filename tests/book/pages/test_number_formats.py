@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from samebits.base.errors import InputError
-from samebits.book.pages.number_formats import format_value, format_with_uncertainty
 from samebits.book.pages.tables import format_table
 from samebits.book.pages.variables import Quoted
+from samebits.scenes.content.number_formats import format_value, format_with_uncertainty
 
 FINITE = st.floats(allow_nan=False, allow_infinity=False)
 

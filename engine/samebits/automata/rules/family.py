@@ -39,6 +39,8 @@ class Rule:
     """Golly's spelling, for each kind of neighbours with which Golly gives the same results."""
     short: str = ""
     """A one-line name, if the notation has many lines."""
+    state_names: tuple[str, ...] = ()
+    """What a legend calls the states, in place of the usual words. The last names all the rest."""
 
     @property
     def label(self) -> str:

@@ -173,7 +173,11 @@ class OpenState(WorldState):
 
     def position_in_crop(self, x: int, y: int, box: Box, shrink: int) -> tuple[int, int] | None:
         """The x and y of a unit cell in what `crop` gives, or None if it is outside."""
+        column, row = self.position_from(x, y, box, shrink)
+        return (column, row) if 0 <= column < box.width and 0 <= row < box.height else None
+
+    def position_from(self, x: int, y: int, box: Box, shrink: int) -> tuple[int, int]:
+        """The same, wherever the cell is."""
         shift = self.grid.row_shift
         row = (y >> shrink) - box.top
-        column = ((x - shift(y)) >> shrink) - box.left + shift(box.top) + shift(row)
-        return (column, row) if 0 <= column < box.width and 0 <= row < box.height else None
+        return ((x - shift(y)) >> shrink) - box.left + shift(box.top) + shift(row), row

@@ -10,10 +10,21 @@ from samebits.automata.tilings.periodic.unit_cell import Neighbourhood
 from samebits.automata.tilings.registry import TilingOptions
 from samebits.scenes import key_types
 from samebits.scenes.figure_keys import Figure
-from samebits.scenes.key_types import Coordinate, Extent, Length, Name, Points, Side, Table
+from samebits.scenes.key_types import (
+    Colour,
+    Coordinate,
+    Extent,
+    Interval,
+    Length,
+    Name,
+    Points,
+    Side,
+    Table,
+)
 from samebits.scenes.keys import Scene
 
-_CELL_PANEL_KEYS = "crop", "window", "colour", "outline", "trail", "ants", "highlight"
+_VIEW_KEYS = "crop", "window", "follow", "slice", "inset"
+_STYLE_KEYS = "colour", "outline", "outline_colour", "trail", "ants", "highlight"
 
 
 class Tiling(Table, frozen=True):
@@ -62,27 +73,70 @@ class Highlight(Table, frozen=True):
     """`[x, y]` or `[x, y, tile]`."""
     neighbours: Neighbourhood | None = None
     """Marks the cell's neighbours of this kind too, in a second colour."""
+    range: Annotated[int, Meta(ge=1, le=100)] = 1
+    """Marks all the cells within this many steps from neighbour to neighbour."""
+    circular: bool = False
+    """On squares, keeps of those only the disc that Larger than Life's `NC` counts."""
+
+
+class Inset(Table, frozen=True):
+    """A part of the world that is shown again, enlarged, in a corner of the picture."""
+
+    box: tuple[Coordinate, Coordinate, Side, Side]
+    """`[x, y, width, height]`, as for `crop`."""
+    corner: Literal["top-left", "top-right", "bottom-left", "bottom-right"] = "top-right"
+    """The corner in which it stands."""
+    size: Annotated[float, Meta(ge=0.05, le=0.9)] = 0.4
+    """The most that it takes of the picture's width and of its height."""
+
+
+class Slice(Table, frozen=True):
+    """One line of cells over time, which runs down the picture from where the commands end."""
+
+    row: Coordinate | None = None
+    """The y of the cells. With neither this nor `column`, it is the middle row."""
+    column: Coordinate | None = None
+    """In place of `row`: the x of the cells, of which the top one is drawn on the left."""
+    generations: Annotated[int, Meta(ge=1, le=key_types.MAX_FRAMES)] = 100
+    """How many generations are shown."""
+    every: Interval = 1
+    """Generations from one that is shown to the next."""
 
 
 class CellFigure(Figure, frozen=True):
     """How cells are shown."""
 
-    panel_keys: ClassVar[tuple[str, ...]] = Figure.panel_keys + _CELL_PANEL_KEYS
+    panel_keys: ClassVar[tuple[str, ...]] = Figure.panel_keys + _VIEW_KEYS + _STYLE_KEYS
 
     crop: tuple[int, int, int, int] | None = None
     """Shows only `[x, y, width, height]`, in unit cells."""
     window: tuple[Extent, Extent] | None = None
     """In place of `crop`: shows only this width and height about the centre, in units of length."""
+    follow: bool = False
+    """Keeps the non-zero cells in the middle of the `window`, or of a whole torus."""
+    slice: Slice | None = None
+    """Shows a space-time diagram of one row or column."""
+    inset: Inset | None = None
+    """Shows a part enlarged, with a box round that part."""
     colour: Literal["state", "age", "tile", "orientation"] = "state"
     """What colours non-zero cells. With no automata, all values but `orientation` mean `tile`."""
     outline: Annotated[float, Meta(ge=0, le=100)] = 0.0
     """The width of lines between tiles, in pixels. It is thinned where it would hide them."""
+    outline_colour: Colour | None = None
+    """The colour of those lines, in place of the background's."""
     trail: Annotated[int, Meta(ge=0, le=100_000)] = 0
     """Tints empty cells that were non-zero within this many generations."""
     ants: bool = False
     """Draws each ant as an arrowhead."""
     highlight: Annotated[tuple[Highlight, ...], Meta(max_length=1000)] = ()
     """Cells and neighbourhoods to mark."""
+
+    @property
+    def later_steps(self) -> int:
+        """How many generations past the end of the commands the animation or the slice goes."""
+        return (
+            (self.slice.generations - 1) * self.slice.every if self.slice else self.animation_steps
+        )
 
 
 class AutomataScene(Scene, frozen=True):

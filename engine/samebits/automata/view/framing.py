@@ -13,27 +13,32 @@ from samebits.automata.tilings.patch import Patch
 from samebits.automata.view import polygons
 from samebits.base.arrays import Floats, Ints
 from samebits.base.errors import InputError
-from samebits.drawing.marks import SUBPIXELS, to_subpixels
+from samebits.drawing.arrays import fit
+from samebits.drawing.painting import SUBPIXELS, to_subpixels
+from samebits.drawing.polygons import Point, Rectangle
 from samebits.drawing.raster_kernels import Shapes
-from samebits.drawing.sizes import DEFAULT_SIDE, check_size
+from samebits.drawing.sizes import DEFAULT_SIDE
 from samebits.scenes.key_types import MAX_SIDE
 
-Rectangle = tuple[float, float, float, float]
-"""Left, top, width and height."""
 
+def frame(
+    domain: Domain, figure: CellFigure, room: int = DEFAULT_SIDE, centre: Point | None = None
+) -> Framing:
+    """The part of a world that a figure shows. Without a width or a zoom, it fits in `room`.
 
-def frame(domain: Domain, figure: CellFigure, room: int = DEFAULT_SIDE) -> Framing:
-    """The part of a world that a figure shows. Without a width or a zoom, it fits in `room`."""
+    `centre` is the middle of a window, in units of length, if that is not the world's middle.
+    """
     if isinstance(domain, Grid):
-        return _GridFraming(domain, figure, room)
-    return _PatchFraming(domain, figure, room)
+        return _GridFraming(domain, figure, room, centre)
+    return _PatchFraming(domain, figure, room, centre)
 
 
-def _whole_or_window(domain: Domain, figure: CellFigure) -> Rectangle:
+def _whole_or_window(domain: Domain, figure: CellFigure, centre: Point | None) -> Rectangle:
     left, top, right, bottom = domain.bounds
     if figure.window is None:
         return left, top, right - left, bottom - top
     x, y = (0.0, 0.0) if isinstance(domain, Patch) else ((left + right) / 2, (top + bottom) / 2)
+    x, y = centre or (x, y)
     return x - figure.window[0] / 2, y - figure.window[1] / 2, *figure.window
 
 
@@ -54,15 +59,17 @@ class Framing(ABC):
 
     shapes: Shapes
     count: int
+    _origin: Point
+    """The top left corner of the picture, in units of length."""
 
     def __init__(self, domain: Domain, box: Rectangle, figure: CellFigure, room: int) -> None:
-        scale = figure.zoom or room / max(box[2:])
-        if domain.family == "square" and scale > 1 and not figure.zoom:
-            scale = math.floor(scale)  # whole pixels keep squares sharp
-        self.domain, self.width = domain, figure.width or max(round(box[2] * scale), 1)
-        self.height = max(round(box[3] * self.width / box[2]), 1)
-        check_size(self.width, self.height)
-        self._scale = self.width / box[2]
+        self.domain = domain
+        self.width, self.height = fit(box[2:], figure, room, domain.family == "square")
+        self.scale = self.width / box[2]
+
+    def to_pixels(self, x: float, y: float) -> Point:
+        """Where a point of the tiling falls in the picture."""
+        return (x - self._origin[0]) * self.scale, (y - self._origin[1]) * self.scale
 
     @abstractmethod
     def cells(self, numbers: Ints) -> Ints:
@@ -78,7 +85,7 @@ class Framing(ABC):
 
 
 class _GridFraming(Framing):
-    def __init__(self, grid: Grid, figure: CellFigure, room: int) -> None:
+    def __init__(self, grid: Grid, figure: CellFigure, room: int, centre: Point | None) -> None:
         unit, self._grid = grid.unit, grid
         x, y, columns, rows = figure.crop or (0, 0, grid.width, grid.height)
         if not (0 <= x < x + columns <= grid.width and 0 <= y < y + rows <= grid.height):
@@ -86,12 +93,13 @@ class _GridFraming(Framing):
             raise InputError(f"figure.crop: {[x, y, columns, rows]} is not {valid}")
         # The box is measured from unit cell [x, y], which keeps the integers small in a deep zoom.
         box = 0.0, 0.0, columns * unit.width, rows * unit.height
-        box = box if figure.crop else _whole_or_window(grid, figure)
+        box = box if figure.crop else _whole_or_window(grid, figure, centre)
         if figure.window:
             x, y = max(math.floor(box[0] / unit.width), 0), max(math.floor(box[1] / unit.height), 0)
             box = box[0] - x * unit.width, box[1] - y * unit.height, *box[2:]
             columns, rows = math.ceil(box[2] / unit.width) + 1, math.ceil(box[3] / unit.height) + 1
         super().__init__(grid, box, figure, room)
+        self._origin = x * unit.width + box[0], y * unit.height + box[1]
         # Tiles reach out of their unit cell, so those just outside the box can show in it.
         points = np.concatenate([unit.outline(tile) for tile in range(len(unit.tiles))])
         reach = np.abs(points).max(axis=0) / (unit.width, unit.height)
@@ -107,7 +115,7 @@ class _GridFraming(Framing):
         `first` is the x and y of the unit cell from which `box` is measured, and `a` and `b` are
         the lattice vectors.
         """
-        grid, unit, scale = self._grid, self._grid.unit, self._scale
+        grid, unit, scale = self._grid, self._grid.unit, self.scale
         a, b = to_subpixels(np.array([[unit.width, 0], [unit.skew, unit.height]]) * scale)
         shift = int(grid.row_shifts(np.array(first[1])))
         corner = box[0] - (first[1] * unit.skew - shift * unit.width), box[1]
@@ -146,11 +154,12 @@ class _GridFraming(Framing):
 
 
 class _PatchFraming(Framing):
-    def __init__(self, patch: Patch, figure: CellFigure, room: int) -> None:
-        box = figure.crop or _whole_or_window(patch, figure)
+    def __init__(self, patch: Patch, figure: CellFigure, room: int, centre: Point | None) -> None:
+        box = figure.crop or _whole_or_window(patch, figure, centre)
         if min(box[2:]) <= 0 or max(map(abs, box)) > MAX_SIDE:
             raise InputError(f"figure.crop: {list(box)} is not [x, y, width, height] on this patch")
         super().__init__(patch, box, figure, room)
+        self._origin = box[0], box[1]
         points, corners, middles, kinds, _ = patch.tiles
         one_of_each = [np.argmax(kinds == kind) for kind in np.flatnonzero(np.bincount(kinds))]
         samples = points[corners[one_of_each]]
@@ -160,8 +169,8 @@ class _PatchFraming(Framing):
         self._shown = np.flatnonzero(is_near)
         if not len(self._shown):
             raise InputError(f"figure.crop: no tile is there. {patch.family} is centred on [0, 0]")
-        tiles = to_subpixels((points - box[:2]) * self._scale).take(corners.take(self._shown, 0), 0)
-        clearance = min(map(polygons.clearance, samples)) * self._scale
+        tiles = to_subpixels((points - box[:2]) * self.scale).take(corners.take(self._shown, 0), 0)
+        clearance = min(map(polygons.clearance, samples)) * self.scale
         [self._tiles] = _inset_for_outline([tiles], figure.outline, clearance)
         self.count, origin = len(tiles), np.zeros((1, 2), np.int64)
         starts = np.arange(self.count + 1) * corners.shape[1]

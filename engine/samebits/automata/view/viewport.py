@@ -1,7 +1,7 @@
 """The part of the open plane that a figure shows, and how far it is zoomed out."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -31,8 +31,10 @@ class Viewport(NamedTuple):
 
 
 def _frame_bounds(world: Simulation, animation: Animation | None) -> Iterator[Box | None]:
-    """The bounds of the cells and ants in each frame."""
+    """The bounds of the cells and ants in each frame, or in each row of a slice."""
     later = world.fork()
+    if line := world.scene.figure.slice:
+        animation = Animation(line.generations, line.every)
     for frame in range(animation.frames if animation else 1):
         later.step(animation.every if animation and frame else 0)
         assert isinstance(later.state, OpenState)
@@ -51,20 +53,51 @@ def _crop_around(box: Box | None, plane: Grid) -> tuple[int, int, int, int]:
     return 0, box.top, plane.width, box.height
 
 
+def _mark_bounds(figure: CellFigure) -> Iterator[Box]:
+    """The cells that a figure's marks name."""
+    for mark in () if figure.slice else figure.marks:
+        for x, y, *_ in filter(None, (mark.at, mark.to, *mark.cells)):
+            yield Box(math.floor(x), math.floor(y), math.ceil(x) + 1, math.ceil(y) + 1)
+        if mark.box:
+            x, y, width, height = mark.box
+            yield Box(math.floor(x), math.floor(y), math.ceil(x + width), math.ceil(y + height))
+
+
+def _window_for(boxes: Iterable[Box | None], plane: Grid) -> tuple[float, float]:
+    """A window that holds each of the boxes in turn, with a margin."""
+    sizes = [(box.width, box.height) for box in boxes if box] or [(0, 0)]
+    *_, width, height = _crop_around(Box(0, 0, *map(max, zip(*sizes, strict=True))), plane)
+    return width * plane.unit.width, height * plane.unit.height
+
+
 def frame_worlds(worlds: Sequence[Simulation], animation: Animation | None) -> Iterator[CellFigure]:
     """Each world's figure. An open world with no crop or window is cropped to all it reaches.
 
-    Panels with the same start share one crop, so that a filmstrip shows motion.
+    Panels with the same start share one crop, so that a filmstrip shows motion. One that follows
+    its cells gets a window in place of that.
     """
     open_worlds = (world for world in worlds if isinstance(world.state, OpenState))
     uncropped = (w for w in open_worlds if not (w.scene.figure.crop or w.scene.figure.window))
-    reached = {world: bounding_box(_frame_bounds(world, animation)) for world in uncropped}
+    reached = {world: list(_frame_bounds(world, animation)) for world in uncropped}
     for world in worlds:
         figure = world.scene.figure
         if world in reached and isinstance(world.state, OpenState):
-            alike = (box for other, box in reached.items() if other.scene.starts_like(world.scene))
-            figure = replace(figure, crop=_crop_around(bounding_box(alike), world.state.grid))
+            alike = [other for other in reached if other.scene.starts_like(world.scene)]
+            boxes = [box for other in alike for box in reached[other]]
+            if figure.follow:
+                figure = replace(figure, window=_window_for(boxes, world.state.grid))
+            else:
+                boxes += (box for other in alike for box in _mark_bounds(other.scene.figure))
+                figure = replace(figure, crop=_crop_around(bounding_box(boxes), world.state.grid))
         yield figure
+
+
+def crop_in_cells(grid: Grid, figure: CellFigure) -> tuple[int, int, int, int] | None:
+    """A figure's crop, or the unit cells that cover its window."""
+    if not (window := figure.window):
+        return figure.crop
+    size = math.ceil(window[0] / grid.unit.width), math.ceil(window[1] / grid.unit.height)
+    return *centred(grid, *size), *size
 
 
 def viewport_of(state: OpenState, figure: CellFigure, room: int) -> Viewport:
@@ -72,10 +105,7 @@ def viewport_of(state: OpenState, figure: CellFigure, room: int) -> Viewport:
 
     Where a cell would be under a pixel, a block of two pixels or more shows its highest state.
     """
-    unit, crop = state.grid.unit, figure.crop
-    if window := figure.window:
-        size = math.ceil(window[0] / unit.width), math.ceil(window[1] / unit.height)
-        crop = *centred(state.grid, *size), *size
+    unit, crop = state.grid.unit, crop_in_cells(state.grid, figure)
     assert crop is not None
     x, y, width, height = crop
     if min(width, height) < 1 or max(map(abs, crop)) >> _MAX_CROP_BITS:
@@ -87,11 +117,6 @@ def viewport_of(state: OpenState, figure: CellFigure, room: int) -> Viewport:
     shrink = 2 - math.frexp(pixels)[1] if pixels < 1 else 0
     box = Box(x, y, x + width, y + height).to_blocks(1 << shrink)
     crop, box = (_MARGIN, _MARGIN, box.width, box.height), box.widen(_MARGIN)
-    marks = []
-    for mark in figure.highlight:
-        cell = mark.cell
-        if len(cell) > 1 and (at := state.position_in_crop(cell[0], cell[1], box, shrink)):
-            marks.append(replace(mark, cell=(*at, *cell[2:])))
     scaled = figure.zoom and figure.zoom * (1 << shrink)
-    figure = replace(figure, crop=crop, window=None, zoom=scaled, highlight=tuple(marks))
+    figure = replace(figure, crop=crop, window=None, zoom=scaled)
     return Viewport(box, shrink, figure)

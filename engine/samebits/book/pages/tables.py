@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from samebits.base.errors import error_context
 from samebits.book.pages.held_digits import check_digits, limit_digits
-from samebits.book.pages.number_formats import format_value
 from samebits.book.pages.variables import INFINITIES
+from samebits.scenes.content.number_formats import format_value
 from samebits.scenes.content.precision import Precision
 from samebits.scenes.content.recorded import Cell, Columns
 

@@ -8,8 +8,8 @@ from markupsafe import Markup, escape
 from samebits.base.errors import InputError, error_context, suggest
 from samebits.book.checking import Verdict
 from samebits.book.pages.held_digits import check_digits, limit_digits
-from samebits.book.pages.number_formats import format_value, format_with_uncertainty
 from samebits.scenes import registry
+from samebits.scenes.content.number_formats import format_value, format_with_uncertainty
 from samebits.scenes.content.precision import Precision
 from samebits.scenes.content.recorded import Cell
 from samebits.scenes.placeholders import PLUS_MINUS, format_number

@@ -7,7 +7,7 @@ from samebits.drawing.palettes import resolve_palette
 from samebits.drawing.plots import Chart, Line, PlotRenderer
 from samebits.scenes import registry
 from samebits.scenes.keys import Scene
-from samebits.scenes.placeholders import fill_label
+from samebits.scenes.reading.labels import fill_label
 from samebits.scenes.results import Series
 
 MAX_LABELS = 16

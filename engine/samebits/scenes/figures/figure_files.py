@@ -42,7 +42,7 @@ class FigureFile:
         if animation:
             self._check_animation(animation)
         if kind == "svg":
-            self.renderer.check_svg()
+            self.renderer.check_vector()
 
     def _check_animation(self, animation: Animation) -> None:
         width, height = self.renderer.size

@@ -72,7 +72,7 @@ class StoredRenderer(FigureRenderer):
             raise InputError("this picture is an SVG, so it has no pixels")
         return raster.decode(self._files["webp" if self._is_animated else "png"])
 
-    def check_svg(self) -> None:
+    def check_vector(self) -> None:
         """Refuse if no SVG was stored."""
         if "svg" not in self._files:
             raise InputError("this figure has no SVG: put svg = true in its [figure]")

@@ -12,12 +12,13 @@ from samebits.base.errors import InputError, error_context
 from samebits.drawing.sizes import MAX_PICTURE_SIDE
 from samebits.scenes import formats, registry
 from samebits.scenes.command_log import add_steps
-from samebits.scenes.figure_keys import Animation, Figure, Panel, Print
+from samebits.scenes.figure_keys import Animation, Figure, Mark, Panel, Print
 from samebits.scenes.key_types import NO_FILES, plain
 from samebits.scenes.keys import METADATA, Claims, Scene
-from samebits.scenes.placeholders import fill_label
 from samebits.scenes.reading import panels, parsing
+from samebits.scenes.reading.labels import fill_label
 
+_USUAL_NUMBERS = ("population", "density", "cells", "lost", "rule", "seed")
 _LARGEST = sys.float_info.max
 
 
@@ -44,7 +45,9 @@ def _inline_panels(scene: Scene, listed: tuple[Panel, ...], folder: Path | None)
     is_sheet, shown = bool(scene.figure.sheet), []
     for i, panel in enumerate(listed):
         with error_context(f"figure.sheet: {panel.label}" if is_sheet else f"figure.panels[{i}]"):
-            shown.append((_check_label(panel.label), _panel_scene(panel, scene, folder)))
+            shown.append(
+                (_check_label(panel.label, scene.figure), _panel_scene(panel, scene, folder))
+            )
     inlined = tuple(Panel(label, panel.without_metadata()) for label, panel in shown)
     scene = scene.with_figure(panels=inlined, sheet=None, filmstrip=None)
     scene = scene.with_credit([panel.figure.credit for _, panel in shown])
@@ -66,10 +69,12 @@ def with_run_of(scene: Scene, other: Scene) -> Scene:
     return parsing.from_data(plain(other) | {"figure": {}} | kept)
 
 
-def _check_label(text: str) -> str:
-    if not (text.isascii() and text.isprintable()):
-        raise InputError(f"the label {text!r} is drawn in a font that has only printable ASCII")
-    fill_label(text, 0, {"population": 0})  # which refuses a misspelt placeholder
+def _check_label(text: str, figure: Figure) -> str:
+    """Refuse before the run a misspelt placeholder, and what the pixel font cannot draw."""
+    if figure.font == "pixel" and not (figure.plot or text.isascii()):
+        advice = 'which has only printable ASCII. Put font = "sans" in [figure]'
+        raise InputError(f"the label {text!r} is drawn in the pixel font, {advice}")
+    fill_label(text, 0, dict.fromkeys(_USUAL_NUMBERS, 0))
     return text
 
 
@@ -115,6 +120,9 @@ def normalise_figure(figure: Figure) -> Figure:
         raise InputError("give width or zoom, not both")
     if figure.plot and (figure.animation or figure.filmstrip):
         raise InputError("a plot cannot have an animation or a filmstrip")
+    for i, mark in enumerate(figure.marks):
+        with error_context(f"marks[{i}]"):
+            _check_mark(mark)
     palette = figure.palette
     is_named = isinstance(palette, str)
     return replace(
@@ -125,6 +133,18 @@ def normalise_figure(figure: Figure) -> Figure:
         formats=tuple(sorted(set(figure.formats))),
         print=figure.print and _normalise_print(figure.print),
     )
+
+
+def _check_mark(mark: Mark) -> None:
+    has_region = bool(mark.box or mark.cells)
+    if mark.box and min(mark.box[2:]) <= 0:
+        raise InputError(f"box: {list(mark.box)} is not [x, y, width, height]")
+    if not (has_region or mark.text or mark.to or mark.scale):
+        raise InputError("a mark needs a box, cells, a text, an arrow's `to`, or a scale")
+    if mark.scale and (has_region or mark.to):
+        raise InputError("a scale bar is a mark by itself, with no box, cells or `to`")
+    if not mark.at and (mark.to or not (has_region or mark.scale)):
+        raise InputError(f"give `at`, where the {'arrow starts' if mark.to else 'text stands'}")
 
 
 def _normalise_print(size: Print) -> Print:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -27,12 +27,21 @@ def list_panels(scene: Scene) -> tuple[Panel, ...]:
     if figure.sheet:
         with error_context("sheet"):
             values = values_of(figure.sheet)
-        return tuple(Panel(label_of(value), set={figure.sheet.key: value}) for value in values)
+            pairs = zip(_sheet_labels(figure.sheet.labels, values), values, strict=True)
+        return tuple(Panel(label, set={figure.sheet.key: value}) for label, value in pairs)
     if figure.filmstrip:
         every, log = figure.filmstrip.every, [plain(command) for command in scene.commands]
         logs = ([*log, {"step": i * every}] for i in range(figure.filmstrip.frames))
-        return tuple(Panel("{generation}", set={"commands": longer}) for longer in logs)
+        return tuple(Panel(figure.filmstrip.label, set={"commands": longer}) for longer in logs)
     return figure.panels
+
+
+def _sheet_labels(labels: str | tuple[str, ...], values: list[Any]) -> Sequence[str]:
+    if isinstance(labels, str):
+        return [_in_template(labels, label_of(value)) for value in values]
+    if len(labels) != len(values):
+        raise InputError(f"labels: there are {len(labels)}, for {len(values)} values")
+    return labels
 
 
 def _text(value: object) -> str:

@@ -9,6 +9,8 @@ from samebits.automata.rules.forms import EVERY, Bernoulli, Case, Cases, InState
 from samebits.automata.rules.notation import DECIMAL, check_range, format_decimal, match_keyword
 
 _EXAMPLE = "ForestFire 0.01/0.0001"
+_COLOURS = {1: 0x1B5E4B, 2: 0xF07A1A}
+_STATE_NAMES = "empty", "tree", "burning"
 
 
 def _parse(text: str) -> Rule | None:
@@ -24,7 +26,7 @@ def _parse(text: str) -> Rule | None:
     )
     cases = *by_chance, Case(tree, ((InState(2), EVERY - {0}),), 2), Case(tree, (), 1)
     notation = f"ForestFire {format_decimal(growth)}/{format_decimal(lightning)}"
-    return Rule(notation, Cases(3, (cases,)), 3, colours={1: 0x1B5E4B, 2: 0xF07A1A})
+    return Rule(notation, Cases(3, (cases,)), 3, colours=_COLOURS, state_names=_STATE_NAMES)
 
 
 FAMILY = Family(id="forest-fire", examples=(_EXAMPLE, "ForestFire 0.2/0.01"), parse=_parse)

@@ -16,7 +16,8 @@ def _parse(text: str) -> Rule | None:
     threshold = check_range("the threshold", int(match[2]), 0, MAX_COUNT)
     resting = bytes(excited >= threshold for excited in sorted(EVERY))
     table = (resting, *(bytes([(s + 1) % states]) * len(EVERY) for s in range(1, states)))
-    return Rule(f"GH {states}/{threshold}", Counts(table), states, look="fading", mixed=True)
+    notation, names = f"GH {states}/{threshold}", ("resting", "excited", "refractory")
+    return Rule(notation, Counts(table), states, look="fading", mixed=True, state_names=names)
 
 
 FAMILY = Family(id="greenberg-hastings", examples=("GH 3/1", "GH 7/2"), parse=_parse)

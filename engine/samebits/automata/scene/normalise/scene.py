@@ -11,6 +11,7 @@ from samebits.automata.scene.automaton_keys import Automaton
 from samebits.automata.scene.keys import AutomataScene, Tiling
 from samebits.automata.scene.normalise.automata import normalise_automaton
 from samebits.automata.scene.normalise.commands import CommandNormaliser
+from samebits.automata.scene.normalise.figure import normalise_figure
 from samebits.automata.scene.normalise.starts import golly_topology, load_pattern, pattern_topology
 from samebits.automata.tilings import registry as tilings
 from samebits.automata.tilings.golly_topologies import GollyTopology
@@ -23,8 +24,6 @@ _DEFAULT_CELLS = 4096
 
 def normalise_scene(scene: AutomataScene, folder: Path | None) -> AutomataScene:
     """Normalise all but the claims. `folder` has the scene's files; with None, it may name none."""
-    if scene.figure.crop and scene.figure.window:
-        raise InputError("figure: give crop or window, not both")
     if scene.tiling is None and not scene.automata:
         raise InputError("the scene has no [tiling], no [[automata]] and no [model]")
     written, patterns = scene.tiling, []
@@ -35,6 +34,8 @@ def normalise_scene(scene: AutomataScene, folder: Path | None) -> AutomataScene:
                 written = _with_pattern_grid(written, loaded.pattern, automaton)
     with error_context("tiling"):
         tiling = _normalise_tiling(written or Tiling())
+    with error_context("figure"):
+        scene = replace(scene, figure=normalise_figure(scene.figure, tiling))
     normaliser = CommandNormaliser(tiling, folder)
     for i, (automaton, loaded) in enumerate(zip(scene.automata, patterns, strict=True)):
         with error_context(f"automata[{i}]"):

@@ -76,12 +76,11 @@ _DOTS = np.array([dot == "#" for dot in "".join(_SHEET.split())], np.uint8)
 _GLYPHS = _DOTS.reshape(-1, HEIGHT, 16, _WIDTH).swapaxes(1, 2).reshape(-1, HEIGHT, _WIDTH)
 
 
-def draw_text(pixels: Bytes, text: str, middle: int, top: int, scale: int, colour: int) -> None:
-    """Draw a line of text on RGBA pixels, centred on column `middle`, in a colour 0xRRGGBB.
+def draw_text(pixels: Bytes, text: str, left: int, top: int, scale: int, colour: int) -> None:
+    """Draw a line of text on RGBA pixels, in a colour 0xRRGGBB.
 
     Rows outside the picture are dropped, and columns outside it are clamped to its edges.
     """
-    left = middle - (len(text) * ADVANCE - 1) * scale // 2
     y, x = (np.argwhere(text_bitmap(text, scale)) + np.array([top, left])).T
     inside = (y >= 0) & (y < pixels.shape[0])
     pixels[y[inside], np.clip(x[inside], 0, pixels.shape[1] - 1), :3] = tuple(colour.to_bytes(3))

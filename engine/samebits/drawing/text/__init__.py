@@ -1,0 +1,1 @@
+"""The two fonts, and measuring and drawing text in either."""

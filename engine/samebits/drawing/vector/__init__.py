@@ -1,0 +1,1 @@
+"""Writing a canvas as SVG or PDF."""

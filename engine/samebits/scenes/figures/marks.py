@@ -1,0 +1,162 @@
+"""Drawing a figure's marks over one of its worlds: regions, texts, arrows and scale bars."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import cycle
+
+import numpy as np
+
+from samebits.base.arrays import Bytes, Floats
+from samebits.base.errors import InputError, error_context
+from samebits.drawing import painting, polygons
+from samebits.drawing.canvas import Fill, Item, Label, Shape
+from samebits.drawing.palettes import REGION_HUES, mix, parse_colour
+from samebits.drawing.polygons import Point, Rectangle
+from samebits.drawing.renderers import PanelRenderer
+from samebits.drawing.text.lettering import Lettering
+from samebits.scenes.figure_keys import Mark
+
+_REGION_OPACITY, _BACKING_OPACITY = 5, 14
+# These lengths are in the lettering's units.
+_PADDING, _MARGIN, _LINE, _HALO, _BAR = 4, 8, 2, 1, 4
+
+
+class MarkedPanel:
+    """A panel with marks over it. `fill_in` puts the world's present numbers into a text."""
+
+    def __init__(
+        self,
+        panel: PanelRenderer,
+        marks: Sequence[Mark],
+        lettering: Lettering,
+        fill_in: Callable[[str], str],
+        smooth: bool,
+    ) -> None:
+        self._panel, self._marks, self._lettering = panel, marks, lettering
+        self._fill_in, self._smooth = fill_in, smooth
+        self.size, self.palette, self._unit = panel.size, panel.palette, lettering.unit
+        self._items()  # which refuses a bad mark before any long work
+
+    def draw(self) -> Bytes:
+        """RGBA pixels, of shape (height, width, 4)."""
+        return painting.paint(self._panel.draw(), self._items(), self._smooth)
+
+    def shapes(self) -> list[Shape]:
+        """The same as shapes."""
+        return [*self._panel.shapes(), *self._items()]
+
+    def _items(self) -> list[Item]:
+        """All the regions, and over them all else."""
+        regions: list[Item] = []
+        others: list[Item] = []
+        hues = cycle(REGION_HUES)
+        for i, mark in enumerate(self._marks):
+            colour = parse_colour(mark.colour) if mark.colour else None
+            with error_context(f"figure.marks[{i}]"):
+                if mark.scale:
+                    others += self._scale_bar(mark, mark.scale, colour)
+                elif not (mark.box or mark.cells):
+                    others += self._pointer(mark, colour, self.palette.background, None)
+                else:
+                    hue = next(hues) if colour is None else colour
+                    outlines = self._panel.region(mark.box, mark.cells)
+                    if bounds := self._visible_bounds(outlines):
+                        regions.append(Fill(outlines, hue, _REGION_OPACITY))
+                        backing = mix(self.palette.background, hue, 1, 4)
+                        others += self._pointer(mark, None, backing, bounds)
+        return regions + others
+
+    def _is_in_sight(self, box: Rectangle, what: str) -> bool:
+        """Whether any of a box shows. Only a view that follows may leave a mark out."""
+        spans = zip(box[:2], box[2:], self.size, strict=True)
+        is_in_sight = all(-length <= start <= side for start, length, side in spans)
+        if not (is_in_sight or self._panel.is_following):
+            raise InputError(f"{what} is outside the picture. Move it, or show more with `crop`")
+        return is_in_sight
+
+    def _visible_bounds(self, outlines: list[Floats]) -> Rectangle | None:
+        """The box round the part of a region that is in the picture."""
+        corners = np.concatenate(outlines or [np.full((1, 2), -1.0)])
+        low, high = corners.min(axis=0), corners.max(axis=0)
+        if not self._is_in_sight((*low, *(high - low)), "its region"):
+            return None
+        low, high = low.clip(0, self.size), high.clip(0, self.size)
+        return *low, *(high - low)
+
+    def _locate(self, position: Sequence[float], key: str) -> Point | None:
+        with error_context(key):
+            point = self._panel.locate(position)
+        written = ", ".join(f"{number:g}" for number in position)
+        return point if self._is_in_sight((*point, 0, 0), f"{key}: [{written}]") else None
+
+    def _pointer(
+        self, mark: Mark, colour: int | None, backing: int, region: Rectangle | None
+    ) -> Iterator[Item]:
+        """Yield a mark's arrow and its text."""
+        ink, text = self.palette.text if colour is None else colour, self._fill_in(mark.text)
+        start = self._locate(mark.at, "at") if mark.at else region and self._beside(region, text)
+        if start is None:
+            return
+        box = self._text_box(text, start)
+        if mark.to and (end := self._locate(mark.to, "to")):
+            start = _leave_box(box, end) if text else start
+            line, halo = _LINE * self._unit, _HALO * self._unit
+            yield Fill([polygons.arrow(start, end, line, halo)], self.palette.background)
+            yield Fill([polygons.arrow(start, end, line)], ink)
+        if text:
+            yield Fill([polygons.rectangle(*box)], backing, _BACKING_OPACITY)
+            yield self._label(text, box, ink)
+
+    def _label(self, text: str, box: Rectangle, ink: int) -> Label:
+        top = box[1] + (box[3] - self._lettering.height(text)) / 2
+        return Label(text, round(box[0] + box[2] / 2), round(top), self._lettering, ink)
+
+    def _text_size(self, text: str) -> tuple[int, int]:
+        padding = round(_PADDING * self._unit)
+        size = self._lettering.width(text) + 2 * padding, self._lettering.height(text) + padding
+        if text and (size[0] > self.size[0] or size[1] > self.size[1]):
+            problem = f"{text!r} does not fit in a picture of {self.size[0]} by {self.size[1]}"
+            raise InputError(f"{problem}. Shorten it, break it with \\n, or lower the text_size")
+        return size
+
+    def _beside(self, region: Rectangle, text: str) -> Point:
+        """The middle of a text that stands above a region, or below if there is no room above."""
+        left, top, width, height = region
+        reach = self._text_size(text)[1] / 2 + _HALO * self._unit
+        return left + width / 2, top - reach if top >= 2 * reach else top + height + reach
+
+    def _text_box(self, text: str, middle: Point) -> Rectangle:
+        return self._kept_inside(middle, self._text_size(text))
+
+    def _kept_inside(self, middle: Point, size: tuple[int, int]) -> Rectangle:
+        """A box about a point, moved as little as brings it into the picture."""
+        spans = zip(middle, size, self.size, strict=True)
+        left, top = (min(max(round(at - side / 2), 0), room - side) for at, side, room in spans)
+        return left, top, *size
+
+    def _scale_bar(self, mark: Mark, length: float, colour: int | None) -> Iterator[Item]:
+        padding, thickness, margin = (round(n * self._unit) for n in (_PADDING, _BAR, _MARGIN))
+        usual = f"{length:,.15g} {self._panel.length_unit.removesuffix('s' * (length == 1))}"
+        text, pixels = self._fill_in(mark.text) or usual.strip(), length * self._panel.scale
+        if not 1 <= pixels <= self.size[0] - 2 * padding:
+            most = (self.size[0] - 2 * padding) / self._panel.scale
+            valid = f"from {1 / self._panel.scale:.3g} to {most:.3g} in this picture"
+            raise InputError(f"scale: a bar's length is {valid}, not {length:g}")
+        wide, high = self._text_size(text)
+        size = max(wide, round(pixels) + 2 * padding), high + thickness + padding
+        corner = margin + size[0] / 2, self.size[1] - margin - size[1] / 2
+        if middle := self._locate(mark.at, "at") if mark.at else corner:
+            left, top, width, _ = box = self._kept_inside(middle, size)
+            ink = self.palette.text if colour is None else colour
+            yield Fill([polygons.rectangle(*box)], self.palette.background, _BACKING_OPACITY)
+            yield self._label(text, (left, top, width, high), ink)
+            start = left + round((width - pixels) / 2)
+            yield Fill([polygons.rectangle(start, top + high, pixels, thickness)], ink)
+
+
+def _leave_box(box: Rectangle, target: Point) -> Point:
+    """Where the line from a box's middle to a target crosses the box's edge."""
+    left, top, width, height = box
+    x, y = left + width / 2, top + height / 2
+    dx, dy = target[0] - x, target[1] - y
+    share = 1 / max(2 * abs(dx) / width, 2 * abs(dy) / height, 1)
+    return x + dx * share, y + dy * share
