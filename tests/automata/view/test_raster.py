@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from matplotlib.path import Path
 
+from samebits.drawing import painting
 from samebits.drawing.palettes import PALETTES
 from tests.shapes import polygons
 from tests.support import TILINGS, soup, world
@@ -66,7 +67,7 @@ def test_outlines_between_squares_are_whole_pixels(outline):
 def test_runs_made_in_many_batches_draw_the_same(monkeypatch):
     ours = world(soup(), family="3.12.12")
     whole = pixels(ours, width=200)
-    monkeypatch.setattr(marks, "_RUNS_AT_ONCE", 8)
+    monkeypatch.setattr(painting, "_RUNS_AT_ONCE", 8)
     assert np.array_equal(pixels(ours, width=200), whole)
 
 
