@@ -75,6 +75,7 @@ nav:
       - manual/programs.md
       - manual/content-pins.md
       - manual/figures.md
+      - manual/plots.md
       - manual/claims.md
       - manual/patterns.md
       - manual/searches.md

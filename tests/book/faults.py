@@ -10,7 +10,7 @@ def shift_a_colour(palettes):
     palettes.PALETTES["paper"] = replace(paper, empty=paper.empty ^ 1)
 
 
-def thicken_lines(_plots):
+def thicken_lines(_painting):
     from matplotlib.axes import Axes
 
     plot = Axes.plot

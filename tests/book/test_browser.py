@@ -2,12 +2,14 @@
 
 import functools
 import http.server
+import io
 import shutil
 import socket
 import threading
 import time
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from tests.book.bench import SOUP, Bench, wait_for
@@ -93,6 +95,50 @@ def test_the_built_site(browser, site):
     calm.evaluate(LOADED)
     expect(figure(calm, "life/gun")[1]).to_have_text("Play")
     assert trouble == []
+
+
+SHOWN = """(figure) => [...figure.querySelectorAll("img")]
+  .filter((image) => image.checkVisibility())
+  .map((image) => [image.currentSrc, image.width, image.naturalWidth])"""
+THEMES = """\
+site_name: Test
+plugins: [samebits]
+theme:
+  name: material
+  font: false
+  palette:
+    - {scheme: default, toggle: {icon: material/weather-night, name: Dark}}
+    - {scheme: slate, toggle: {icon: material/weather-sunny, name: Light}}
+"""
+
+
+@pytest.mark.slow
+def test_plots_suit_the_screen_and_the_theme_and_print_figures_their_text(browser, book):
+    book.write("mkdocs.yml", THEMES)
+    book.write("docs_scenes/plot.toml", SOUP.replace("width = 64", "plot = {}"))
+    paper = 'print = { width = "2in", text_size = 8 }\nformats = ["pdf"]'
+    book.write("docs_scenes/paper.toml", SOUP.replace("width = 64", paper))
+    book.write("docs/index.md", "# Home\n\n![](scene:plot)\n\n![](scene:paper)\n")
+    book.run("samebits", "pins", "accept", "--new")
+    book.run("mkdocs", "build", "--strict")
+    for width, layout in ((390, "narrow"), (1280, "wide")):
+        page = browser.new_page(viewport={"width": width, "height": 800})
+        page.goto((book.root / "site" / "index.html").as_uri())
+        plot, lightness = page.locator("#figure-plot"), []
+        for theme in ("", "-dark"):
+            page.evaluate(LOADED)
+            [(address, shown, natural)] = plot.evaluate(SHOWN)
+            assert f"plot.{layout}{theme}.svg" in address
+            assert 15 <= 16 * shown / natural <= 16, "the size of its text"
+            picture = Image.open(io.BytesIO(plot.locator("img:visible").screenshot())).convert("L")
+            lightness.append((picture.getpixel((0, 0)), *picture.getextrema()))
+            page.locator(".md-header__option label:visible").click()
+        (light, darkest, _), (dark, _, lightest) = lightness
+        assert light - darkest > 150 < lightest - dark
+    assert page.locator("#figure-paper").evaluate(SHOWN)[0][1] == 2 * 72 * 16 / 8
+    for figure, kinds in (("plot", ["PNG"]), ("paper", ["PDF", "PNG"])):
+        links = page.locator(f"#figure-{figure} a[download]")
+        assert links.all_text_contents() == ["scene", *kinds]
 
 
 @pytest.mark.slow

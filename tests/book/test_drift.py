@@ -12,7 +12,8 @@ from PIL import Image
 
 from samebits.automata import source
 from samebits.automata.runtime import simulation
-from samebits.drawing import palettes, plots
+from samebits.drawing import palettes
+from samebits.drawing.plots import painting
 from samebits.scenes import stepping_world
 from samebits.scenes.figures import world_renderer
 from tests.book import faults
@@ -58,7 +59,7 @@ def test_a_plots_numbers(book):
     book.write("docs_scenes/plot.toml", SOUP.replace("width = 64", "plot = {}"))
     book.run("samebits", "pins", "accept", "--new")
     assert 'kind = "data"' in book.read("pins/figures/plot.toml")
-    book.inject(plots, faults.thicken_lines)
+    book.inject(painting, faults.thicken_lines)
     book.run(*CHECK)
     assert len(list(book.root.glob(".samebits/renders/plot/*.png"))) == 2, "thin and thick"
     book.inject(stepping_world, faults.miscount_a_plotted_point)

@@ -115,7 +115,7 @@ def keys_after_edit(monkeypatch, root, path):
         (SOUP, "models/instance.py", False, False),
         (SOUP, "sweeps/grid.py", False, False),
         (SOUP, "scenes/artists/axes.py", False, False),
-        (SOUP, "drawing/plots.py", False, True),
+        (SOUP, "drawing/plots/painting.py", False, True),
         (SOUP, "automata/view/framing.py", False, True),
         (SOUP, "automata/kernels/new.py", True, True),
         (SOUP + SWEEP, "automata/kernels/new.py", True, True),
@@ -164,6 +164,6 @@ def test_every_function_that_the_work_calls_is_in_its_key(tmp_path, monkeypatch,
     work = {"run_key": runs.result_of} if figure.source.run_keys(figure.scene) else {}
     for key, function in (work | {"render_key": renders.render_now}).items():
         called = files_called(partial(function, figure))
-        assert called & {"automata/runtime/simulation.py", "drawing/plots.py"}
+        assert called & {"automata/runtime/simulation.py", "drawing/plots/painting.py"}
         after = {path: keys_after_edit(monkeypatch, tmp_path, path)[key] for path in called}
         assert [path for path in called if after[path] == getattr(figure, key)] == []

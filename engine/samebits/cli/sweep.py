@@ -89,7 +89,7 @@ def _apply_options(
         keys["replications"] = replications
     sweep = parsing.from_data({"sweep": keys}).sweep
     if vary or not scene.sweep:
-        plot = scene.figure.plot and replace(scene.figure.plot, x_label="")
+        plot = scene.figure.plot and cleared(scene.figure.plot, "x_label", "x_scale", "x_range")
         scene = cleared(scene, "figure").with_figure(plot=plot)
     return replace(cleared(scene, "claims"), sweep=sweep)
 

@@ -5,7 +5,7 @@ A *source* is a kind of scene, such as an automaton, a model or a program.
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -18,6 +18,14 @@ from samebits.drawing.legends import Entry
 from samebits.drawing.polygons import Point, Rectangle
 from samebits.drawing.sizes import check_size
 lazy from samebits.drawing.vector import pdf, svg
+
+
+class PagePicture(NamedTuple):
+    """An SVG document that a web page shows in place of a figure's PNG."""
+
+    svg: str
+    size: tuple[int, int]
+    """The width and the height in CSS pixels."""
 
 
 class FigureRenderer(ABC):
@@ -53,6 +61,10 @@ class FigureRenderer(ABC):
 
     def values(self) -> dict[str, list[float]]:
         """The numbers that stand for the figure if its run has tolerances."""
+        return {}
+
+    def page_pictures(self) -> dict[str, PagePicture]:
+        """Any layouts for web pages: "wide" and "narrow", and perhaps each with "-dark" too."""
         return {}
 
 

@@ -21,10 +21,11 @@ from samebits.scenes.key_types import (
 
 _PER_INCH = {"cm": 2.54, "mm": 25.4, "in": 1, "pt": POINTS_PER_INCH}
 _PRINT_WIDTH = r"^ *([0-9]+\.?[0-9]*|\.[0-9]+) *([cCmM][mM]|[iI][nN]|[pP][tT]) *$"
-PLOT_STYLE = ("width", "palette", "background", "print", "formats")
+PLOT_STYLE = ("width", "palette", "background", "font", "text_size", "print", "formats")
 """The keys that a plot takes from a book's samebits.toml."""
 LabelText = Annotated[str, Meta(max_length=200)]
 _Number = Annotated[float, Meta(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
+_AxisEnd = Annotated[float, Meta(ge=-1e200, le=1e200)]
 Position = Annotated[tuple[_Number, ...], Meta(min_length=2, max_length=3)]
 
 
@@ -79,10 +80,22 @@ class Plot(Table, frozen=True):
     """Generations from one point to the next."""
     measures: Annotated[tuple[Name, ...], Meta(max_length=16)] = ()
     """The measures to plot. By default, the population of automata, or all that a model gives."""
-    x_label: Annotated[str, Meta(max_length=80)] = ""
-    """The label of the horizontal axis."""
-    y_label: Annotated[str, Meta(max_length=80)] = ""
+    x_label: LabelText = ""
+    """The label of the horizontal axis. Maths goes between dollar signs."""
+    y_label: LabelText = ""
     """The label of the vertical axis."""
+    x_scale: Literal["linear", "log"] = "linear"
+    """The scale of the horizontal axis."""
+    y_scale: Literal["linear", "log"] = "linear"
+    """The scale of the vertical axis."""
+    x_range: tuple[_AxisEnd, _AxisEnd] | None = None
+    """`[left, right]`. By default the axis fits the points."""
+    y_range: tuple[_AxisEnd, _AxisEnd] | None = None
+    """`[bottom, top]`. By default the axis fits the points, and if it is linear, reaches to 0."""
+    errors: Annotated[dict[Name, Name], Meta(max_length=16)] | None = None
+    """For a measure, the measure that is its error, as in `{ m = "m_err" }`."""
+    error_style: Literal["band", "bars"] | None = None
+    """How errors and intervals are drawn. By default bars over names, or for up to 40 `errors`."""
 
 
 class Mark(Table, frozen=True):

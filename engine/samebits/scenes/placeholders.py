@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 QUOTE = r"\{\s*scene:\s*([^\s{}]+)\s*([^{}]*?)\s*\}"
 """{scene:ID EXPRESSION}, which cites a value of any scene."""
+MATHS = re.compile(r"(?<![\\$])\$(?![\s$])((?:\\.|[^\\$])+?)(?<!\s)\$(?!\d)|\\\((.+?)\\\)", re.S)
+r"""$...$ or \(...\), with the LaTeX in group 1 or 2. A lone dollar sign and prices do not match."""
 PLUS_MINUS = re.compile(r"\s*(?:±|\+-)\s*")
 LATEX_ARGUMENT = re.compile(r"(\\[A-Za-z]+|[\^_}])\Z")
 """Matches the end of the text before a brace that opens an argument in LaTeX."""

@@ -53,6 +53,8 @@ class Pictures(msgspec.Struct):
     labelled: dict[str, tuple[int, int]] = {}
     """The size of each figure of a source that labels them. The files of all but the first have
     the label before their ending, as in "residuals.png"."""
+    in_pages: dict[str, tuple[int, int]] = {}
+    """The size of each layout for web pages, whose file has a name such as "narrow-dark.svg"."""
 
 
 class Result(msgspec.Struct, frozen=True):

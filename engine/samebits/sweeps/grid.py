@@ -18,7 +18,6 @@ from samebits.scenes.reading import panels
 from samebits.scenes.reading.normalise import normalise, with_run_of
 from samebits.scenes.serialise import sorted_json
 
-_PLOT_KEYS = ("alt", "caption", "credit", "width", "palette", "background", "plot", "svg")
 _OUTER_KEYS = ("sweep", "figure", *METADATA)
 """The keys that belong to the whole sweep, and to no arm."""
 
@@ -59,11 +58,6 @@ def normalise_sweep(scene: Scene, folder: Path | None) -> Scene:
     """
     if strays := [key for key in plain(scene.claims) if key != "measures"]:
         raise InputError(f"claims: a model or a sweep has no {strays[0]}. Valid: measures")
-    if strays := [key for key in plain(scene.figure) if key not in _PLOT_KEYS]:
-        raise InputError(
-            f"figure: a sweep is shown as a plot, which has no {strays[0]}. "
-            f"Valid: {', '.join(_PLOT_KEYS)}"
-        )
     written = sweep_of(scene)
     with error_context("sweep"):
         vary = _list_values(written)

@@ -17,9 +17,10 @@ from samebits.scenes.results import Result
 from samebits.scenes.source import Source, Writer
 from samebits.sweeps import grid
 from samebits.sweeps.single_runs import Row, run_rows
-lazy from samebits.drawing.plots import Chart
+lazy from samebits.drawing.plots.chart import Label
 lazy from samebits.drawing.renderers import FigureRenderer
 lazy from samebits.scenes.figures import charts
+lazy from samebits.scenes.figures.plot_labels import as_text
 lazy from samebits.sweeps import tables
 lazy from samebits.sweeps.sweep_run import SweepRun
 
@@ -81,20 +82,25 @@ class SweepSource(Source[Scene]):
     def draw(self, scene: Scene, result: Result) -> FigureRenderer:
         """A plot with the first key along its horizontal axis, and lines for the other keys."""
         sweep = grid.sweep_of(scene)
-        groups = grid.combinations(sweep.vary[1:])
-        labels = [", ".join(_setting(*pair) for pair in values.items()) for values in groups]
-        x_label = _last_word(sweep.vary[0].key).capitalize() if sweep.vary else ""
-        axes = Chart([], x_label, is_sweep=True, names=grid.horizontal_axis(sweep)[1])
-        return charts.plot(scene, result.series, labels, axes)
+        groups = list(map(_group, grid.combinations(sweep.vary[1:])))
+        x_label = _last_part(sweep.vary[0].key) if sweep.vary else ""
+        return charts.plot(scene, result.series, groups, x_label, grid.horizontal_axis(sweep)[1])
 
     def writers(self) -> Mapping[str, Writer]:
         """A table of the runs."""
         return {"csv": lambda sweep, file: file.write(as_csv(tables.runs_table(sweep)))}
 
 
-def _last_word(key: str) -> str:
-    return key.rpartition(".")[2].replace("_", " ")
+def _last_part(key: str) -> str:
+    return key.rpartition(".")[2]
+
+
+def _group(values: dict[str, Any]) -> charts.Group:
+    """The lines for some keys' values. In their name, which pins hold, a key has spaces for `_`."""
+    name = ", ".join(_setting(key.replace("_", " "), value) for key, value in values.items())
+    label = ", ".join(_setting(key, value) for key, value in values.items())
+    return charts.Group(name, Label(as_text(label), "sweep.vary"))
 
 
 def _setting(key: str, value: Any) -> str:
-    return value if isinstance(value, str) else f"{_last_word(key)} = {label_of(value)}"
+    return value if isinstance(value, str) else f"{_last_part(key)} = {label_of(value)}"

@@ -139,7 +139,7 @@ def test_an_svg_has_each_cell_in_its_colour_and_labels_as_text(here):
 
 @pytest.mark.parametrize("kind", ["png", "svg"])
 def test_a_plot_records_its_numbers(here, kind):
-    panels = [{"label": "_$x^$"}, {"set": {"seed": 1}}]
+    panels = [{"label": "_$x^2$"}, {"set": {"seed": 1}}]
     ours = world(soup(), figure={"plot": {"every": 4}, "panels": panels, "width": 333}).step(10)
     lines = FigureFile(ours._simulation, "png").renderer.chart.lines
     assert lines[1].x == [0, 4, 8, 10]

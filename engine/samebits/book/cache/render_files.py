@@ -31,6 +31,8 @@ class Render(msgspec.Struct, frozen=True, tag=True):
     """As in `Pictures`."""
     is_frozen: bool = False
     """Whether it was read from pins/frozen/, where its files then lie."""
+    in_pages: dict[str, tuple[int, int]] = {}
+    """As in `Pictures`."""
 
 
 def paths_in(folder: Path, render: Render) -> dict[str, Path]:

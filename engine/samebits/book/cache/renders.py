@@ -68,6 +68,7 @@ def render_now(figure: BookScene) -> tuple[Render, dict[str, bytes], Trace]:
     data = pictures.files | {f"{name}.csv": columns_as_csv(tables[name]) for name in tables}
     digests = {kind: hashlib.sha256(file).hexdigest() for kind, file in data.items()}
     render = Render(pin, result.record, result.measures, pictures.size, pictures.flashes, digests)
+    render = replace(render, in_pages=pictures.in_pages)
     return replace(render, recorded=result.recorded, labelled=pictures.labelled), data, trace
 
 

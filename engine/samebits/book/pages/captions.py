@@ -8,11 +8,10 @@ from markupsafe import Markup, escape
 
 from samebits.base.errors import InputError
 from samebits.book.pages.variables import Quoted, UnknownNameError, as_html
-from samebits.scenes.placeholders import QUOTE, Placeholder, find_placeholders
+from samebits.scenes.placeholders import MATHS, QUOTE, Placeholder, find_placeholders
 
 type Typesetter = Callable[[str], Markup]
 """Gives the HTML in which a site's MathJax or KaTeX finds some LaTeX."""
-_MATHS = re.compile(r"(?<![\\$])\$(?![\s$])((?:\\.|[^\\$])+?)(?<!\s)\$(?!\d)|\\\((.+?)\\\)", re.S)
 
 
 class CaptionWriter(NamedTuple):
@@ -37,7 +36,7 @@ class CaptionWriter(NamedTuple):
         Without a typesetter the maths is shown as it was typed, but for its numbers.
         """
         parts, end = [], 0
-        for match in _MATHS.finditer(text):
+        for match in MATHS.finditer(text):
             latex = self._fill_latex(match[1] or match[2])
             as_typed = f"${latex}$" if match[1] else rf"\({latex}\)"
             parts.append(self.as_text(text[end : match.start()]))

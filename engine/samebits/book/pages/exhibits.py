@@ -5,10 +5,13 @@ from typing import Literal, NamedTuple
 from samebits.base.errors import InputError, error_context, suggest, unknown_name
 from samebits.book.cache.render_files import Render
 from samebits.book.pages import tables
+from samebits.drawing.sizes import PAGE_TEXT_PIXELS, POINTS_PER_INCH
 from samebits.scenes.content.precision import Precision
 from samebits.scenes.formats import PICTURES
 from samebits.scenes.keys import Output, Scene
 
+_IMAGES = [ending for ending in PICTURES if ending not in ("pdf", "mp4")]
+"""The endings of the files that a browser shows as images."""
 _TABLE_ENDING = ".csv"
 """What a table's name is given where a figure has the same name."""
 
@@ -35,7 +38,15 @@ class Exhibit(NamedTuple):
 
     def still(self, render: Render) -> str:
         """Return the ending of a figure's still picture."""
-        return next(ending for ending in PICTURES if self.file(ending) in render.files)
+        return next(ending for ending in _IMAGES if self.file(ending) in render.files)
+
+    def size(self, scene: Scene, render: Render) -> tuple[int, int]:
+        """Return a figure's size in a page. One for print is scaled by its text size."""
+        width, height = render.labelled.get(self.name, render.size)
+        if (paper := scene.figure.print) and width:
+            shown = round(paper.inches * POINTS_PER_INCH * PAGE_TEXT_PIXELS / paper.text_size)
+            return shown, round(height * shown / width)
+        return width, height
 
 
 def figures_of(render: Render) -> list[Exhibit]:

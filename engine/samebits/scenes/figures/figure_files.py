@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -12,7 +13,7 @@ from samebits.drawing.frames import Frame
 from samebits.scenes import registry
 from samebits.scenes.figure_keys import Animation
 from samebits.scenes.formats import STILLS
-from samebits.scenes.keys import Scene
+from samebits.scenes.keys import Record, Scene
 from samebits.scenes.results import Pictures
 from samebits.scenes.serialise import to_json
 from samebits.scenes.world import World
@@ -110,4 +111,19 @@ def draw_all(world: World[Any], poster_scene: Scene) -> Pictures:
         add(file := FigureFile(poster, kind), file.encode())
     pictures.size, pictures.data_hash = file.renderer.size, file.renderer.data_hash
     pictures.values = {} if world.tolerances is None else file.renderer.values()
+    _add_page_pictures(file, pictures)
     return pictures
+
+
+def _add_page_pictures(still: FigureFile, pictures: Pictures) -> None:
+    """Add a plot's layouts for web pages. Its pin covers them, as they show the same numbers."""
+    for name, page in still.renderer.page_pictures().items():
+        record = replace(
+            still.world.record(), data=pictures.data_hash, values=pictures.values or None
+        )
+        file = svg.encode(page.svg, partial(_describe, still.world.scene, record))
+        pictures.files[f"{name}.svg"], pictures.in_pages[name] = file.data, page.size
+
+
+def _describe(scene: Scene, record: Record, picture_hash: str) -> str:
+    return to_json(scene, replace(record, picture=picture_hash))

@@ -15,7 +15,7 @@ from samebits.scenes.command_log import add_steps
 from samebits.scenes.figure_keys import Animation, Figure, Mark, Panel, Print
 from samebits.scenes.key_types import NO_FILES, plain
 from samebits.scenes.keys import METADATA, Claims, Scene
-from samebits.scenes.reading import panels, parsing
+from samebits.scenes.reading import panels, parsing, plot_checks
 from samebits.scenes.reading.labels import fill_label
 
 _USUAL_NUMBERS = ("population", "density", "cells", "lost", "rule", "seed")
@@ -29,6 +29,8 @@ def normalise[AnyScene: Scene](scene: AnyScene, folder: Path | None) -> AnyScene
     """
     with error_context("figure"):
         figure, listed = normalise_figure(scene.figure), panels.list_panels(scene)
+        if figure.plot or scene.sweep:
+            plot_checks.check_plot(figure, bool(scene.sweep))
     whole: Any = replace(scene, figure=figure, claims=_normalise_claims(scene.claims))
     if listed and not scene.sweep:
         whole = _inline_panels(whole, listed, folder)

@@ -1,0 +1,1 @@
+"""Plots. matplotlib draws them, so a pin (a stored hash) covers their numbers, not their pixels."""
