@@ -52,6 +52,11 @@ def main(folder: Path) -> None:
         timed(lambda: plot()[0].savefig(folder / "theirs.png")),
     )
     report("14,400 hexagons at 800 pixels, a PNG", ours, "matplotlib", theirs, 4)
+    ours, theirs = race(
+        timed(lambda: world.save(folder / "ours.pdf")),
+        timed(lambda: plot()[0].savefig(folder / "theirs.pdf")),
+    )
+    report("The same, a PDF", ours, "matplotlib", theirs, 2)
     webp, gif, theirs = race(
         timed(lambda: world.save(folder / "ours.webp"), per=FRAMES),
         timed(lambda: world.save(folder / "ours.gif"), per=FRAMES),

@@ -6,7 +6,7 @@ from samebits.drawing import polygons
 from samebits.drawing.canvas import Drawable, Fill, Item, Placed
 from samebits.drawing.polygons import Rectangle
 
-_MARGIN, _BORDER, _HALO = 10, 2, 1
+_MARGIN, _BORDER, _HALO = 10, 2, 1.5
 
 
 def items(

@@ -41,24 +41,26 @@ def round_ticks(low: float, high: float) -> tuple[tuple[float, str], ...]:
 
 
 class Legend:
-    """Entries that are laid out in rows, `room` pixels wide at most."""
+    """Groups of entries in rows, `room` pixels wide at most. Each group begins a new row."""
 
     def __init__(
-        self, entries: Sequence[Entry], lettering: Lettering, palette: Palette, room: int
+        self, groups: Sequence[Sequence[Entry]], lettering: Lettering, palette: Palette, room: int
     ) -> None:
         self._palette, self._room = palette, room
         for smaller in lettering.shrinking():
             self._lettering = smaller
-            if all(self._fits(entry) for entry in entries):
+            if all(self._fits(entry) for group in groups for entry in group):
                 break
         else:
             problem = f"it does not fit in {room} pixels"
             raise InputError(f"figure.legend: {problem}. Give shorter names or a greater width")
         self._rows: list[list[Entry]] = []
-        for entry in entries:
-            if not self._rows or self._row_width([*self._rows[-1], entry]) > room:
-                self._rows.append([])
-            self._rows[-1].append(entry)
+        for first, *others in groups:
+            self._rows.append([first])
+            for entry in others:
+                if self._row_width([*self._rows[-1], entry]) > room:
+                    self._rows.append([])
+                self._rows[-1].append(entry)
         self.width = max(map(self._row_width, self._rows))
         self.height = sum(map(self._row_height, self._rows)) - self._pixels(_ROW_GAP)
 

@@ -53,7 +53,7 @@ class PanelLayout:
             raise InputError(f"figure.width: there is no room for {self._columns} columns")
 
     def arrange(
-        self, panels: Sequence[Drawable], labels: Sequence[str], legend: Sequence[Entry]
+        self, panels: Sequence[Drawable], labels: Sequence[str], legend: Sequence[Sequence[Entry]]
     ) -> tuple[int, int]:
         """Place the panels and the legend, and give the figure's width and height."""
         if self._columns:
@@ -106,10 +106,12 @@ class PanelLayout:
         arrow = polygons.arrow((right - self._arrow, y), (right, y), thickness)
         self._items.append(Fill([arrow], self._style.palette.text))
 
-    def _add_legend(self, entries: Sequence[Entry], width: int, top: int) -> tuple[int, int]:
+    def _add_legend(
+        self, groups: Sequence[Sequence[Entry]], width: int, top: int
+    ) -> tuple[int, int]:
         """Put the legend under the panels. With no width set, it may widen a narrow figure."""
         room = (self._style.width or max(width, DEFAULT_SIDE // 2)) - 2 * self._gap
-        legend = Legend(entries, self._lettering, self._style.palette, room)
+        legend = Legend(groups, self._lettering, self._style.palette, room)
         wider = max(width, legend.width + 2 * self._gap)
         self._shift((wider - width) // 2)
         self._items += legend.items(wider // 2, top)

@@ -10,6 +10,8 @@ from samebits.base.arrays import Floats
 Point = tuple[float, float]
 Rectangle = tuple[float, float, float, float]
 """Left, top, width and height."""
+_SAME_POINT = 64
+"""Corners are rounded to this part of a pixel before they are compared."""
 
 
 def rectangle(left: float, top: float, width: float, height: float) -> Floats:
@@ -34,6 +36,17 @@ def border(box: Rectangle, thickness: float) -> Floats:
     return join([rectangle(*outer), rectangle(*box)[::-1]])
 
 
+def boundary(tiles: Sequence[Floats], thickness: float) -> list[Floats]:
+    """Lines along those sides of some tiles that no two of them share."""
+    sides: dict[frozenset[Point], tuple[Point, Point] | None] = {}
+    for tile in tiles:
+        corners = [(x, y) for x, y in (np.rint(tile * _SAME_POINT) / _SAME_POINT).tolist()]
+        for side in zip(corners, corners[1:] + corners[:1], strict=True):
+            ends = frozenset(side)
+            sides[ends] = None if ends in sides else side
+    return [line(*side, thickness) for side in sides.values() if side]
+
+
 def distance(start: Point, end: Point) -> float:
     """The distance between two points."""
     dx, dy = end[0] - start[0], end[1] - start[1]
@@ -48,9 +61,10 @@ def _along(start: Point, end: Point, corners: Sequence[Point]) -> Floats:
 
 
 def line(start: Point, end: Point, thickness: float) -> Floats:
-    """A straight line with square ends."""
-    length, half = distance(start, end), thickness / 2
-    return _along(start, end, [(0, -half), (length, -half), (length, half), (0, half)])
+    """A straight line that reaches half its thickness past each end, so that lines join."""
+    half = thickness / 2
+    past = distance(start, end) + half
+    return _along(start, end, [(-half, -half), (past, -half), (past, half), (-half, half)])
 
 
 def arrow(start: Point, end: Point, thickness: float, margin: float = 0) -> Floats:

@@ -99,7 +99,7 @@ class CellRenderer:
         """RGBA pixels, of shape (height, width, 4)."""
         framing, smooth, lines = self.view.framing, self._figure.smooth, self._line_colour
         if self._pixel_map is None or self._pixel_map[0] is not framing:
-            under = None if lines is None else self.view.without_outlines()
+            under = None if lines is None else self.view.whole_tiles
             self._pixel_map = framing, PixelMap(framing, under, smooth)
         paper, colours = self.palette.background, self.colouring.colours
         pixels = self._pixel_map[1].draw(
@@ -110,7 +110,7 @@ class CellRenderer:
     def shapes(self) -> Iterator[Shape]:
         """Yield the tiles of each colour, and then what is over them."""
         if self._line_colour is not None:
-            under = self.view.without_outlines().polygons()
+            under = self.view.whole_tiles.polygons()
             yield Tiles([corners for _, corners in under], self._line_colour)
         by_colour: dict[int, list[Ints]] = {}
         for cells, corners in self.view.framing.polygons():

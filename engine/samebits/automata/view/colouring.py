@@ -154,7 +154,7 @@ class Colouring:
             yield empty
             for number, shades in enumerate(self._shades):
                 label = ", ".join(a.rule.label for a in state.automata if a.field == number)
-                yield from _numbered(self._colours_of(shades[1:]), 1, label, has_names)
+                yield from _named_or_numbered(self._colours_of(shades[1:]), 1, label, has_names)
 
     def _field_entries(self, number: int, has_names: bool) -> Iterator[Entry]:
         field, colours = self._first_state.fields[number], self._colours_of(self._shades[number])
@@ -165,10 +165,18 @@ class Colouring:
         usual = _STATE_NAMES.get(field.look, ("state",))
         *names, others = next((rule.state_names for rule in rules if rule.state_names), usual)
         yield from map(Swatch, colours, names, strict=False)
-        rest = list(_numbered(colours[len(names) :], len(names), others, has_names))
+        rest = _named_or_numbered(colours[len(names) :], len(names), others, has_names)
         if field.look == "heights" and isinstance(last := rest[-1], Swatch):
             rest[-1] = last._replace(name=f"{last.name}+")
         yield from rest
+
+
+def _named_or_numbered(
+    colours: tuple[int, ...], first: int, what: str, has_names: bool
+) -> list[Entry]:
+    if len(colours) == 1:
+        return [Swatch(colours[0], what)]
+    return list(_numbered(colours, first, what, has_names))
 
 
 def _numbered(colours: tuple[int, ...], first: int, what: str, has_names: bool) -> Iterator[Entry]:
@@ -180,8 +188,6 @@ def _numbered(colours: tuple[int, ...], first: int, what: str, has_names: bool) 
     if count > _MOST_SWATCHES:
         ticks = tuple(((i + 0.5) / count, str(first + i)) for i in (0, count // 2, count - 1))
         yield ColourBar(colours, ticks, what)
-    elif count == 1:
-        yield Swatch(colours[0], what)
     elif count:
         yield from () if has_names else [Swatch(None, f"{what}:")]
         yield from (Swatch(colour, str(first + i)) for i, colour in enumerate(colours))

@@ -66,10 +66,10 @@ def _arrowheads(view: View, state: WorldState) -> Iterator[Floats]:
     """
     grid, (_, tiles, width) = state.grid, state.grid.shape
     for x, y, tile, heading, _ in (row for group in state.ants for row in group.rows.tolist()):
-        if (points := view.outline(cell := (y * tiles + tile) * width + x)) is None:
+        if not (in_sight := view.outlines([cell := (y * tiles + tile) * width + x])):
             continue
         corners = grid.edge_starts(cell) if isinstance(grid, Patch) else grid.unit.corners[tile]
-        shape = points[corners]
+        shape = in_sight[0][corners]
         centre, faced = np.array(middle(shape.tolist())), shape[heading]
         if len(shape) % 2 == 0:
             faced = (faced + shape[(heading + 1) % len(shape)]) / 2

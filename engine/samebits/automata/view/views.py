@@ -61,6 +61,7 @@ class View:
         self.world, self._figure, self._room = world, figure, room
         self._centre: Point | None = None
         self.framing = frame(self.state.grid, figure, room)
+        self._whole_tiles: Framing | None = None
 
     @property
     def state(self) -> WorldState:
@@ -92,14 +93,23 @@ class View:
             centre = (left + right) / 2 + dx, (top + bottom) / 2 + dy
         if centre != self._centre:
             self._centre, self.framing = centre, frame(domain, self._figure, self._room, centre)
+            self._whole_tiles = None
 
-    def without_outlines(self) -> Framing:
+    @property
+    def whole_tiles(self) -> Framing:
         """The framing again, with no gaps between its tiles."""
-        return frame(self.state.grid, replace(self._figure, outline=0), self._room, self._centre)
+        if self._whole_tiles is None:
+            figure = replace(self._figure, outline=0)
+            self._whole_tiles = frame(self.state.grid, figure, self._room, self._centre)
+        return self._whole_tiles
 
     def shown_at(self, places: Ints) -> Ints:
         """The state's cells that are drawn in the places of some of the framing's cells."""
         return places
+
+    def _places_of(self, cells: Ints) -> Ints:
+        """The inverse of `shown_at`."""
+        return cells
 
     def _place_of(self, x: int, y: int) -> tuple[int, int]:
         """The unit cell of the framing in which one of the world's is drawn."""
@@ -109,13 +119,13 @@ class View:
         """The state's index for a cell as a scene gives it, or None if the state lacks it."""
         return cell_at(tuple(entry), self.state.grid)
 
-    def outline(self, cell: int) -> Floats | None:
-        """The points in pixels of one of the state's cells, unless it is out of sight."""
-        return self.framing.outline(cell)
+    def outlines(self, cells: Iterable[int], whole: bool = False) -> list[Floats]:
+        """The points in pixels of those of the state's cells that might show.
 
-    def outlines(self, cells: Iterable[int | None]) -> list[Floats]:
-        """The outlines of those of some cells that are in sight."""
-        found = (self.outline(cell) for cell in cells if cell is not None)
+        With `whole`, they reach to the middle of the lines between tiles.
+        """
+        places = self._places_of(np.fromiter(cells, np.int64)).tolist()
+        found = map((self.whole_tiles if whole else self.framing).outline, places)
         return [outline for outline in found if outline is not None]
 
     def locate(self, position: Sequence[float]) -> Point:
@@ -137,7 +147,8 @@ class View:
 
     def region(self, box: Rectangle | None, cells: Sequence[Sequence[float]]) -> list[Floats]:
         """The outlines of the tiles in a box, and of some more."""
-        outlines = self.outlines(self.cell(_whole(cell)) for cell in cells)
+        found = (self.cell(_whole(cell)) for cell in cells)
+        outlines = self.outlines((cell for cell in found if cell is not None), whole=True)
         return self._box_outlines(box) + outlines if box else outlines
 
     def _box_outlines(self, box: Rectangle) -> list[Floats]:
@@ -148,7 +159,7 @@ class View:
                 (across >= 0) & (across < width) & (down >= 0) & (down < height)
             )
             if len(inside) <= _MOST_TILES_IN_A_BOX:
-                return self.outlines(inside.tolist())
+                return self.outlines(inside.tolist(), whole=True)
             return [polygons.rectangle(*self.locate((x, y)), width * scale, height * scale)]
         tiles, scale = range(domain.shape[1]), scale / self.block
         count = math.ceil(width) * math.ceil(height) * len(tiles)
@@ -161,7 +172,9 @@ class View:
         )
         places = (self._place_of(column, row) for row in rows for column in columns)
         on_grid = [(c, r) for c, r in places if 0 <= c < domain.width and 0 <= r < domain.height]
-        found = (self.framing.outline(cell_at((*at, t), domain)) for at in on_grid for t in tiles)
+        found = (
+            self.whole_tiles.outline(cell_at((*at, t), domain)) for at in on_grid for t in tiles
+        )
         return [outline for outline in found if outline is not None]
 
 
@@ -203,8 +216,8 @@ class _TorusView(View):
         column, row = self._translate(np.array(x), np.array(y), -1)
         return int(column), int(row)
 
-    def outline(self, cell: int) -> Floats | None:
-        return self.framing.outline(int(self._translate_cells(np.array(cell), -1)))
+    def _places_of(self, cells: Ints) -> Ints:
+        return self._translate_cells(cells, -1)
 
 
 def _circular_middle(occupied: Bools) -> int:

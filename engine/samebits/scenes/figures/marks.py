@@ -15,7 +15,7 @@ from samebits.drawing.renderers import PanelRenderer
 from samebits.drawing.text.lettering import Lettering
 from samebits.scenes.figure_keys import Mark
 
-_REGION_OPACITY, _BACKING_OPACITY = 5, 14
+_REGION_OPACITY, _BACKING_OPACITY = 4, 15
 # These lengths are in the lettering's units.
 _PADDING, _MARGIN, _LINE, _HALO, _BAR = 4, 8, 2, 1, 4
 
@@ -34,6 +34,7 @@ class MarkedPanel:
         self._panel, self._marks, self._lettering = panel, marks, lettering
         self._fill_in, self._smooth = fill_in, smooth
         self.size, self.palette, self._unit = panel.size, panel.palette, lettering.unit
+        self._regions: dict[tuple[Mark, int], tuple[Rectangle | None, list[Fill]]] = {}
         self._items()  # which refuses a bad mark before any long work
 
     def draw(self) -> Bytes:
@@ -58,12 +59,20 @@ class MarkedPanel:
                     others += self._pointer(mark, colour, self.palette.background, None)
                 else:
                     hue = next(hues) if colour is None else colour
-                    outlines = self._panel.region(mark.box, mark.cells)
-                    if bounds := self._visible_bounds(outlines):
-                        regions.append(Fill(outlines, hue, _REGION_OPACITY))
-                        backing = mix(self.palette.background, hue, 1, 4)
-                        others += self._pointer(mark, None, backing, bounds)
+                    bounds, fills = self._region(mark, hue)
+                    regions += fills
+                    backing = mix(self.palette.background, hue, 1, 4)
+                    others += self._pointer(mark, None, backing, bounds) if bounds else ()
         return regions + others
+
+    def _region(self, mark: Mark, hue: int) -> tuple[Rectangle | None, list[Fill]]:
+        """The visible bounds of a region, its tint and its border. Later frames reuse them."""
+        if self._panel.is_following or (mark, hue) not in self._regions:
+            outlines = self._panel.region(mark.box, mark.cells)
+            border = polygons.boundary(outlines, _LINE * self._unit)
+            fills = [Fill(outlines, hue, _REGION_OPACITY), Fill(border, hue)]
+            self._regions[mark, hue] = self._visible_bounds(outlines), fills
+        return self._regions[mark, hue]
 
     def _is_in_sight(self, box: Rectangle, what: str) -> bool:
         """Whether any of a box shows. Only a view that follows may leave a mark out."""
@@ -121,7 +130,7 @@ class MarkedPanel:
     def _beside(self, region: Rectangle, text: str) -> Point:
         """The middle of a text that stands above a region, or below if there is no room above."""
         left, top, width, height = region
-        reach = self._text_size(text)[1] / 2 + _HALO * self._unit
+        reach = self._text_size(text)[1] / 2 + _LINE * self._unit / 2
         return left + width / 2, top - reach if top >= 2 * reach else top + height + reach
 
     def _text_box(self, text: str, middle: Point) -> Rectangle:

@@ -11,7 +11,7 @@ from samebits.base.errors import InputError, error_context
 from samebits.base.heartbeat import Progress
 from samebits.drawing.canvas import Canvas, Drawable
 from samebits.drawing.frames import Frame
-from samebits.drawing.legends import Entry
+from samebits.drawing.legends import Entry, Swatch
 from samebits.drawing.palettes import resolve_palette
 from samebits.drawing.panel_layout import PanelLayout, Style
 from samebits.drawing.renderers import FigureRenderer, PanelRenderer
@@ -89,13 +89,22 @@ class WorldRenderer(FigureRenderer):
             return [f"({_letters(i)}) {text}".rstrip() for i, text in enumerate(texts)]
         return texts
 
-    def _legend(self) -> list[Entry]:
-        """The entries of all the panels, with each given once."""
+    def _legend(self) -> list[list[Entry]]:
+        """One legend if it explains every panel, or else each different one after its label."""
         if not (legend := self._figure.legend):
             return []
         with error_context("figure.legend"):
             each = [panel.legend(() if legend is True else legend) for panel in self._panels]
-        return list(dict.fromkeys(entry for entries in each for entry in entries))
+        fullest = max(each, key=len)
+        if all(set(entries) <= set(fullest) for entries in each):
+            return [fullest] if fullest else []
+        labels: dict[tuple[Entry, ...], list[str]] = {}
+        for i, (entries, panel) in enumerate(zip(each, self._figure.panels, strict=True)):
+            name = f"({_letters(i)})" if self._figure.letters else panel.label
+            if not name or "{" in name or "\n" in name:
+                name = f"panel {i + 1}"
+            labels.setdefault(tuple(entries), []).append(name)
+        return [[Swatch(None, ", ".join(names)), *entries] for entries, names in labels.items()]
 
     def frames(self, progress: Progress | None = None) -> Iterator[Frame]:
         """Yield the frames. This steps the worlds, so it can be called only once.
