@@ -1,12 +1,22 @@
 """Embedding a text, such as a scene, in an SVG file's metadata, and reading it back."""
 
+import base64
 import hashlib
 import re
 from xml.sax.saxutils import escape, unescape
 
-from samebits.drawing.encoders.raster import Describe, Picture
+from samebits.drawing.encoders.raster import Describe, Picture, decode
+from samebits.drawing.frames import Timeline
 
 _METADATA = re.compile(r'<metadata id="samebits">([^<]*)</metadata>')
+BITMAP_START = '<image class="samebits-pixels" href="data:image/png;base64,'
+FONT_START = '<style class="samebits-font">'
+"""These begin the parts whose bytes depend on a library's version."""
+_BITMAP = re.compile(
+    re.escape(BITMAP_START)
+    + r'((?:[A-Za-z0-9+/]{4})*+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?)(?=")'
+)
+_FONT = re.compile(re.escape(FONT_START) + r"@font-face\{[^{}<]*\}</style>")
 
 
 def encode(drawing: str, describe: Describe) -> Picture:
@@ -22,8 +32,16 @@ def _text(data: bytes) -> str:
 
 
 def picture_hash(data: bytes) -> str:
-    """Return the SHA-256 of an SVG file without its embedded text, in hex."""
-    return hashlib.sha256(without_text(data).encode()).hexdigest()
+    """Return the SHA-256 of an SVG file without its embedded text, in hex.
+
+    An embedded font is left out too, and a bitmap counts by its pixels.
+    """
+    text = _BITMAP.sub(_hash_bitmap, _FONT.sub("", without_text(data), count=1))
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _hash_bitmap(found: re.Match[str]) -> str:
+    return Timeline(decode(base64.b64decode(found[1]))).hash()
 
 
 def without_text(data: bytes) -> str:

@@ -9,12 +9,10 @@ import numpy as np
 from PIL import Image
 
 from samebits.drawing.canvas import OPAQUE, Bitmap, Canvas, Fill, Label, Placed, Shape, Tiles
+from samebits.drawing.encoders.svg import BITMAP_START, FONT_START
 from samebits.drawing.text import sans_font
 from samebits.drawing.vector.paths import UNITS, batches_of, format_each
 
-BITMAP_START = '<image class="samebits-pixels" href="data:image/png;base64,'
-FONT_START = '<style class="samebits-font">'
-"""These begin the parts whose bytes depend on a library's version."""
 _EMBEDDED_FAMILY = "samebits-sans"
 
 
