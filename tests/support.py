@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -35,6 +36,12 @@ def _lacking(name, what):
     if os.environ.get("CI") and name not in os.environ.get("SAMEBITS_CI_LACKS", "").split():
         pytest.fail(f"{name} is not installed")
     pytest.skip(f"install {what} to run this test")
+
+
+def pdf_text(path):
+    """The words of a PDF in reading order, with single spaces between them."""
+    command = [program("pdftotext"), "-raw", path, "-"]
+    return " ".join(subprocess.check_output(command, encoding="utf-8").split())
 
 
 def gpu():

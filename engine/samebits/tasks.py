@@ -21,6 +21,7 @@ lazy from samebits.book.cache import runs
 lazy from samebits.book.cancellation import run_all
 lazy from samebits.book.checking import Verdict
 lazy from samebits.book.pages import site
+lazy from samebits.book.pages.number_files import writing as number_files
 lazy from samebits.book.pins import gate
 lazy from samebits.scenes import registry
 lazy from samebits.search import book_searches
@@ -31,12 +32,21 @@ def _say(line: str) -> None:
 
 
 def _check(book: Book, ids: list[str] | None = None) -> list[Verdict]:
-    gate.pass_gate(book, ids, say=_say)
-    return checking.check_figures(book, ids, _say)
+    """Check some figures. If the gate or a listed scene fails, the numbers are withdrawn."""
+    try:
+        gate.pass_gate(book, ids, say=_say)
+    except MismatchError:
+        number_files.withdraw(book)
+        raise
+    verdicts = checking.check_figures(book, ids, _say)
+    if {verdict.id for verdict in verdicts if verdict.errors} & set(number_files.listed_ids(book)):
+        number_files.withdraw(book)
+    return verdicts
 
 
 def _figures(book: Book) -> None:
     publishing.publish(book, verdicts := _check(book))
+    number_files.publish_all(book, verdicts)
     checking.raise_on_failure(verdicts)
 
 
@@ -48,6 +58,11 @@ def _site(book: Book) -> None:
 def _figure(book: Book, figure: str, kind: str) -> None:
     checking.raise_on_failure(verdicts := _check(book, [figure]))
     publishing.publish_file(book, verdicts[0], kind)
+
+
+def _numbers(book: Book, kind: str) -> None:
+    checking.raise_on_failure(verdicts := _check(book, number_files.listed_ids(book)))
+    number_files.publish(book, verdicts, [kind])
 
 
 def _part(book: Book, figure: str, number: str) -> None:
@@ -91,6 +106,7 @@ _TASKS: dict[str, Callable[..., object]] = {
     "figures": _figures,
     "site": _site,
     "figure": _figure,
+    "numbers": _numbers,
     "render": lambda book, figure: _check(book, [figure]),
     "part": _part,
     "shard": _shard,

@@ -121,7 +121,7 @@ def test_two_clean_builds_are_byte_identical(book):
         builds.append(book.contents("figures") | book.contents("site"))
     assert builds[0] == builds[1]
     assert builds[0]["site/figures/ships/glider.webp"] == builds[0]["figures/ships/glider.webp"]
-    pictures = [name for name in builds[0] if name.startswith("figures/")]
+    pictures = [name for name in builds[0] if name.startswith(("figures/soup", "figures/ships"))]
     assert book.run("samebits", "verify", *pictures).count(": ok") == 5
 
 

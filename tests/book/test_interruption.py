@@ -57,8 +57,9 @@ def test_a_build_that_is_stopped_publishes_nothing_partial_and_the_next_carries_
     fault.unlink()
     book.write("figures/.0123.partial", "what a kill while copying leaves")
     assert rendered(book.build()) == unfinished
-    pictures = [*book.contents("figures")]
-    assert len(pictures) == len(before) + 2 * len(finished + unfinished)
+    names = book.contents("figures")
+    assert len(names) == len(before) + 2 * len(finished + unfinished)
+    pictures = [name for name in names if not name.startswith("figures/numbers.")]
     assert book.run("samebits", "verify", *pictures).count(": ok") == len(pictures)
 
 

@@ -12,6 +12,7 @@ from samebits.base.errors import InputError, MismatchError
 from samebits.book import checking, publishing
 from samebits.book.book import Book
 from samebits.book.pages import variables
+from samebits.book.pages.number_files import writing as number_files
 from samebits.book.review import accepting
 from tests.sandbox.project import MODEL, NATIVE_READER, Project, scene_text
 
@@ -67,6 +68,7 @@ rules out of each short run, and so missed faults that were planted in the cache
 def outcome(root):
     book = Book(root)
     publishing.publish(book, verdicts := checking.check_figures(book))
+    number_files.publish_all(book, verdicts)
     faults = {v.id: [fault.replace(str(root), "") for fault in v.errors] for v in verdicts}
     numbers = {v.id: variables.numbers(v) for v in verdicts if v.render}
     paths = (*book.figures.rglob("*.*"), *book.rejected.rglob("*.*"))
@@ -139,6 +141,8 @@ class Edits:
 
     def damage(self, pattern, count, damage, choice):
         paths = sorted(self.book.root.glob(pattern))
+        if damage == "swap":  # with another file's bytes, figures/numbers.* count as the user's
+            paths = [path for path in paths if path.stem != "numbers"]
         for path in choice.sample(paths, min(len(paths) * 3 // 4, count)):
             data = bytearray(path.read_bytes())
             if damage == "digit" and (digits := [i for i, c in enumerate(data) if 48 <= c < 58]):

@@ -15,6 +15,8 @@ BUILD_FOLDERS = (WORK, ".snakemake", "figures", "site")
 """The folders that a build writes in the book's root."""
 USER_FIGURE_PATTERNS = f"{WORK}/made-by-rules.json"
 """A file of regular expressions for the files in figures/ that the user's Snakemake rules make."""
+SCENES_AFTER_NUMBERS = f"{WORK}/after-numbers.json"
+"""A file of the ids of scenes whose files the user's rules make from figures/numbers.*."""
 SCENE_ID_PATTERN = r"\w[\w.+-]*(?:/\w[\w.+-]*)*"
 """A regular expression for a scene's id: its path under docs_scenes/, without ".toml"."""
 SITE_CONFIGS = ("mkdocs.yml", "mkdocs.yaml")

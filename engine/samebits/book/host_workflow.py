@@ -2,15 +2,19 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import Any
 
+from snakemake_interface_common.exceptions import WorkflowError
+
 lazy from samebits.sandbox.trace import literal_prefix, matching_files
 
-_SAMEBITS_RULE = re.compile(r"samebits_(figure|gate|render|part|shard)\Z")
+_SAMEBITS_RULE = re.compile(r"samebits_(figure|numbers|gate|render|part|shard)\Z")
 
 
 class HostWorkflow:
@@ -35,10 +39,35 @@ class HostWorkflow:
         return bool(self._workflow.dag_settings.forceall and self._workflow.is_main_process)
 
     @cached_property
+    def _user_rules(self) -> list[Any]:
+        return [rule for rule in self._workflow.rules if not _SAMEBITS_RULE.search(rule.name)]
+
+    @cached_property
     def outputs(self) -> list[Any]:
         """The outputs of the user's rules. Ask only once the whole Snakefile has been read."""
-        rules = (rule for rule in self._workflow.rules if not _SAMEBITS_RULE.search(rule.name))
-        return [output for rule in rules for output in rule.output]
+        return [output for rule in self._user_rules for output in rule.output]
+
+    def with_ancestors(self, paths: Iterable[str]) -> Iterator[str]:
+        """Yield some files, and those from which the user's rules could make them, at any remove.
+
+        No rule is followed twice in one chain, since a rule may match its own input without end.
+        """
+        rules_left = dict.fromkeys(paths, self._user_rules)
+        for path in (queue := list(rules_left)):
+            yield path
+            for rule in (rule for rule in rules_left[path] if rule.is_producer(path)):
+                others = [other for other in rules_left[path] if other is not rule]
+                with suppress(WorkflowError):  # Snakemake reports it, if the rule is needed
+                    inputs = map(str, rule.expand_input(rule.get_wildcards(path))[0])
+                    queue += (new := [each for each in inputs if each not in rules_left])
+                    rules_left |= dict.fromkeys(new, others)
+
+    def yield_to_user(self, path: str) -> None:
+        """Have Snakemake try the user's rules for a file before samebits's."""
+        makers = [rule for rule in self._workflow.rules if rule.is_producer(path)]
+        theirs = [rule for rule in makers if rule in self._user_rules]
+        for first, second in product(theirs, set(makers) - set(theirs)):
+            self._workflow.ruleorder(first.name, second.name)
 
     @cached_property
     def _fixed_outputs(self) -> list[str]:

@@ -21,11 +21,13 @@ from samebits.base.errors import InputError, format_error
 from samebits.book.host_workflow import HostWorkflow
 from samebits.book.interrupts import end_promptly
 from samebits.book.old_profiles import refuse_old_profile
+from samebits.book.pages.number_files import ownership
 from samebits.scenes.formats import PICTURES
 lazy from samebits.book import checking, publishing
 lazy from samebits.book.book import Book
 lazy from samebits.book.cache import renders, runs
 lazy from samebits.book.named_files import named_files
+lazy from samebits.book.pages.number_files import writing as number_files
 
 RULES = Path(__file__).with_name("rules.smk")
 """The rules, for a Snakefile to include."""
@@ -51,15 +53,21 @@ class Planner:
         self._host = HostWorkflow(workflow, self._root)
         self._ids = layout.scene_ids(self._root)
         self._has_cleared_cache = False
+        self._named: dict[str, list[str]] = {}
         self._plan_id = uuid.uuid4().hex[:16]
         refuse_old_profile(Path(workflow.main_snakefile))
         end_promptly()
 
-    @property
+    @cached_property
     def any_id(self) -> str:
         """A pattern that matches only the figures' ids, so other rules may write to figures/."""
         valid = (figure for figure in self._ids if re.fullmatch(layout.SCENE_ID_PATTERN, figure))
         return "|".join(map(re.escape, valid)) or "(?!)"
+
+    @property
+    def any_number_file(self) -> str:
+        """A pattern for the endings of figures/numbers.*, without any that is the user's file."""
+        return "|".join(ownership.free_kinds(self._root)) or "(?!)"
 
     @property
     def _backend(self) -> str:
@@ -120,6 +128,7 @@ class Planner:
         if self._ids and not self._host.is_dry_run:
             made = self._host.output_patterns("figures")
             checksums.store(self._root / layout.USER_FIGURE_PATTERNS, made)
+            self._store_scenes_after_numbers()
         inputs = self._host.known_files([f"{layout.SCENES}/**/*.toml"])
         for figure in self._ids if self._host.outputs or self._host.on_cluster else ():
             inputs += self._files_of(figure)
@@ -131,7 +140,9 @@ class Planner:
         """Return the files that a figure needs, if the user has rules that could make any."""
         if not self._host.outputs:
             return []
-        return self._host.known_files(named_files(self._book, figure))
+        if figure not in self._named:
+            self._named[figure] = named_files(self._book, figure)
+        return self._host.known_files(self._named[figure])
 
     def _needs_job(self, figure: str) -> bool:
         is_named_well = re.fullmatch(layout.SCENE_ID_PATTERN, figure)
@@ -151,12 +162,59 @@ class Planner:
         if self._refusal:
             raise WorkflowError(f"samebits: {self._refusal}")
         figure, kind = wildcards.samebits_id, wildcards.samebits_kind
-        marker, published = self._marker, self._root / "figures" / f"{figure}.{kind}"
-        if publishing.is_published(self._book, figure, kind):
-            return [ancient(_FRESH_MARKER), *self._files_of(figure)]
+        published = self._root / "figures" / f"{figure}.{kind}"
+        is_current = publishing.is_published(self._book, figure, kind)
+        return [self._dated_marker(published, is_current, ancient), *self._files_of(figure)]
+
+    def for_numbers(self, wildcards: Any, ancient: Callable[[str], Any]) -> list[Any]:
+        """Return the inputs of figures/numbers.tex or .json, dated as those of a figure are."""
+        if self._refusal:
+            raise WorkflowError(f"samebits: {self._refusal}")
+        kind = wildcards.samebits_numbers
+        self._host.yield_to_user(ownership.path_of(Path(), kind).as_posix())
+        later = self._store_scenes_after_numbers()
+        listed = [figure for figure in self._ids if figure not in later]
+        is_current = number_files.is_published(self._book, kind, listed)
+        marker = self._dated_marker(ownership.path_of(self._root, kind), is_current, ancient)
+        made = (path for figure in listed for path in self._made_files_of(figure))
+        return [marker, *dict.fromkeys(made)]
+
+    def _made_files_of(self, figure: str) -> list[str]:
+        """Return those of a figure's files that some rule makes."""
+        paths = self._files_of(figure)
+        return [p for p in paths if p.startswith("figures/") or self._host.may_remake([p])]
+
+    def _store_scenes_after_numbers(self) -> list[str]:
+        """Find the scenes that are made from figures/numbers.*, and leave their ids for the jobs.
+
+        To list the numbers of those scenes too would be a cycle.
+        """
+        later = [figure for figure in self._ids if self._is_made_from_numbers(figure)]
+        if not self._host.is_dry_run:
+            checksums.store(self._root / layout.SCENES_AFTER_NUMBERS, later)
+        return later
+
+    def _is_made_from_numbers(self, figure: str) -> bool:
+        targets = {ownership.path_of(self._root, kind) for kind in ownership.KINDS}
+        figures = [figure]
+        for each in figures:
+            for path in self._host.with_ancestors(self._made_files_of(each)):
+                if self._root / path in targets:
+                    return True
+                picture = re.fullmatch(rf"figures/({self.any_id})\.{self.any_kind}", path)
+                figures += [picture[1]] if picture and picture[1] not in figures else []
+        return False
+
+    def _dated_marker(
+        self, published: Path, is_current: bool, ancient: Callable[[str], Any]
+    ) -> Any:
+        """Return an input that makes the rule for a file run unless that file is current."""
+        marker = self._marker
+        if is_current:
+            return ancient(_FRESH_MARKER)
         if published.exists() and published.stat().st_mtime >= marker.stat().st_mtime:
             os.utime(published, (past := time.time() - 60, past))
-        return [_FRESH_MARKER, *self._files_of(figure)]
+        return _FRESH_MARKER
 
     @cached_property
     def _marker(self) -> Path:

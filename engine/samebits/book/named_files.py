@@ -16,7 +16,7 @@ from samebits.scenes.key_types import Vary
 from samebits.scenes.reading import panels, parsing
 from samebits.scenes.reading.scene_files import read_scene
 
-_PROSE_KEYS = ("title", "alt", "caption", "credit", "label", "outputs")
+_PROSE_KEYS = ("title", "alt", "caption", "credit", "label", "outputs", "quotes")
 _DATA_KEYS = ("parameters", "actions", "rle", "inputs")
 _MAX_NAME_LENGTH = 250
 

@@ -45,8 +45,7 @@ def _is_from_samebits(book: Book, name: Path, published_before: set[str]) -> boo
     is_picture, stem = kind_of(name) in PICTURES, name.with_suffix("").as_posix()
     if is_picture and stem in book.ids:
         return True
-    others = checksums.load(book.root / USER_FIGURE_PATTERNS, list[str]) or ()
-    if any(re.match(pattern, f"figures/{name.as_posix()}") for pattern in others):
+    if is_made_by_user(book, f"figures/{name.as_posix()}"):
         return False
     if not is_picture:
         is_table = kind_of(name) == "csv" and stem.rpartition(".")[0] in book.ids
@@ -56,6 +55,12 @@ def _is_from_samebits(book: Book, name: Path, published_before: set[str]) -> boo
     except InputError:
         return False
     return True
+
+
+def is_made_by_user(book: Book, path: str) -> bool:
+    """Return whether a file in figures/ matched a rule of the user's, when Snakemake last ran."""
+    patterns = checksums.load(book.root / USER_FIGURE_PATTERNS, list[str]) or ()
+    return any(re.match(pattern, path) for pattern in patterns)
 
 
 def publish_file(book: Book, verdict: checking.Verdict, kind: str) -> None:
@@ -69,7 +74,7 @@ def publish_file(book: Book, verdict: checking.Verdict, kind: str) -> None:
 def is_published(book: Book, figure: str, kind: str) -> bool:
     """Return whether the cache shows that figures/ has this file as a build would write it."""
     path = book.figures / f"{figure}.{kind}"
-    if not (path.is_file() and gate.is_passed(book, figure)):
+    if not (path.is_file() and gate.is_passed(book, [figure])):
         return False
     verdict = checking.cached_verdict(book, figure)
     cached = None if verdict.errors else verdict.pictures.get(kind)

@@ -71,6 +71,21 @@ rule samebits_figure:
         "{_samebits.arguments:q} figure {wildcards.samebits_id:q} {wildcards.samebits_kind}"
 
 
+rule samebits_numbers:
+    """Every checked number, for LaTeX or as JSON, for other rules to take as input."""
+    localrule: True
+    input:
+        lambda wildcards: _samebits.for_numbers(wildcards, ancient),
+    output:
+        "figures/numbers.{samebits_numbers}",
+    wildcard_constraints:
+        samebits_numbers=_samebits.any_number_file,
+    message:
+        "check {output}"
+    shell:
+        "{_samebits.arguments:q} numbers {wildcards.samebits_numbers}"
+
+
 rule samebits_gate:
     """On a cluster: check the engine against its pins, and models against their locks."""
     localrule: True

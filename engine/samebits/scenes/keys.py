@@ -12,7 +12,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from msgspec import Meta
 from msgspec.structs import replace
 
-from samebits.scenes.figure_keys import Figure
+from samebits.scenes.figure_keys import Figure, LabelText
 from samebits.scenes.key_types import (
     FORMAT,
     MAX_PANELS,
@@ -25,7 +25,7 @@ from samebits.scenes.key_types import (
     cleared,
 )
 
-METADATA = ("title", "claims", "outputs", "freeze")
+METADATA = ("title", "claims", "outputs", "quotes", "freeze")
 """The keys at the top of a scene that change neither its run nor its pictures."""
 
 
@@ -153,6 +153,8 @@ class Scene(Table, frozen=True):
     """How the scene is drawn."""
     outputs: dict[str, Output] | None = None
     """Captions and formats for recorded tables and for further figures, by their names."""
+    quotes: Annotated[tuple[LabelText, ...], Meta(max_length=1000)] = ()
+    """More entries for `figures/numbers.tex`, written as in a page: `["g:.2f", "g±error"]`."""
     freeze: bool = False
     """Keeps the accepted result in `pins/frozen/`, so that no build has to run the scene again."""
 

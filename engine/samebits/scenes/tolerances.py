@@ -39,11 +39,16 @@ def check_names(tolerances: Tolerances, measures: Iterable[str]) -> None:
             raise InputError(f"the model has a tolerance for {name!r}, and no such measure.{hint}")
 
 
+def of_measure(name: str, tolerances: Tolerances) -> tuple[float, float]:
+    """A measure's relative and absolute tolerance. A name such as wait.4.low counts as `wait`."""
+    return tolerances.get(name.partition(".")[0], DEFAULT)
+
+
 def is_close(name: str, expected: float, found: float, tolerances: Tolerances | None) -> bool:
-    """Whether two values of a measure agree. A name such as wait.4.low counts as `wait`."""
+    """Whether two values of a measure agree."""
     if tolerances is None:
         return expected == found
-    relative, absolute = tolerances.get(name.partition(".")[0], DEFAULT)
+    relative, absolute = of_measure(name, tolerances)
     return abs(found - expected) <= absolute + relative * abs(expected) < math.inf
 
 

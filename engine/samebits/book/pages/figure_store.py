@@ -9,6 +9,7 @@ from samebits.base.layout import SCENES
 from samebits.book import checking, publishing
 from samebits.book.book import Book
 from samebits.book.pages import exhibits
+from samebits.book.pages.number_files import writing as number_files
 from samebits.book.pins import gate
 
 
@@ -23,12 +24,14 @@ class FigureStore:
         try:
             gate.pass_gate(book, say=say)
         except MismatchError as error:
+            number_files.withdraw(book)
             if not drafts:
                 raise
             verdicts = [checking.Verdict(figure, broken=str(error)) for figure in book.ids]
         else:
             verdicts = checking.check_figures(book, say=say)
             publishing.publish(book, verdicts)
+            number_files.refresh(book, verdicts)
             verdicts = list(map(self._check_outputs, verdicts))
         if not drafts:
             checking.raise_on_failure(verdicts)

@@ -34,6 +34,12 @@ def limit_digits(text: str, value: object, share: float) -> str:
     return f"{value:.{max(math.floor(math.log10(abs(value))) - place, 0)}e}"
 
 
+def held_value(value: float, share: float) -> float:
+    """Return a number rounded to the digits that the pin holds, and with no sign on a zero."""
+    is_exact = not (isinstance(value, float) and value and share)
+    return (value if is_exact else round(value, -_finest_place(value, share))) + 0
+
+
 def _is_held(text: str, value: float, share: float) -> bool:
     if not (value and share and (decimals := _DECIMALS.search(text))):
         return True

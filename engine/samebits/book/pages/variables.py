@@ -46,12 +46,17 @@ class Quoted(NamedTuple):
 
     def as_latex(self, is_argument: bool) -> str:
         """Typeset it for LaTeX, in braces if it is the argument of a command or a script."""
-        if self.is_number and re.fullmatch(r"[-+\d,._ ±()%∞]+([eE][-+]\d+)? *", self.text):
-            latex = self.text.translate(str.maketrans(_NUMBER_IN_LATEX))
-            latex = re.sub(r"[eE](?:(-)|\+)0*(\d+)", r" \\times 10^{\1\2}", latex)
-        else:
+        if not (self.is_number and (latex := number_as_latex(self.text))):
             latex = self.text if self.is_plain else _text_as_latex(self.text)
         return f"{{{latex}}}" if is_argument else latex
+
+
+def number_as_latex(text: str) -> str:
+    """Typeset a decimal number or a pair of them for maths. Any other text gives nothing."""
+    if not re.fullmatch(r"[-+\d,._ ±()%∞]+([eE][-+]\d+)? *", text):
+        return ""
+    latex = text.translate(str.maketrans(_NUMBER_IN_LATEX))
+    return re.sub(r"[eE](?:(-)|\+)0*(\d+)", r" \\times 10^{\1\2}", latex)
 
 
 def _text_as_latex(text: str) -> str:

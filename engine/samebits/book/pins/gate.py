@@ -42,13 +42,13 @@ def _check_locks(book: Book) -> None:
         source.check_locks(book.root)
 
 
-def is_passed(book: Book, figure: str) -> bool:
-    """Whether it is known, with no work done, that the gate is open for a figure."""
+def is_passed(book: Book, ids: Iterable[str]) -> bool:
+    """Whether it is known, with no work done, that the gate is open for some figures."""
     try:
         _check_locks(book)
     except MismatchError:
         return False
-    return not _not_yet_passed(gating_sources(book, [figure]))
+    return not _not_yet_passed(gating_sources(book, ids))
 
 
 def pass_gate(

@@ -1,0 +1,1 @@
+"""figures/numbers.tex and numbers.json, which hold what a page could quote."""
