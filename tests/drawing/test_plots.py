@@ -84,6 +84,11 @@ def test_a_log_axis_spaces_powers_evenly_and_says_what_it_leaves_out():
     )
 
 
+def test_points_between_gaps_are_marked_and_huge_integers_are_drawn():
+    root = ElementTree.fromstring(plotted(data={"m": [0, 5, 0, 10**30]}, y_scale="log").svg())
+    assert sum(FIRST_INK in use.get("style") for use in root.iter(f"{SVG}use")) == 2
+
+
 def test_ranges_are_the_ends_of_the_axes():
     svg = plotted(x_range=[1, 2], y_range=[10, 100]).svg()
     box = ElementTree.fromstring(svg).find(f".//{SVG}clipPath/{SVG}rect")
@@ -152,6 +157,7 @@ def test_text_size_is_in_pixels():
         ({}, {"y_label": "時間"}, "y_label: the font of plots cannot draw '時'"),
         ({}, {"y_label": "時間 $t$"}, "cannot draw '時'"),
         ({}, {"y_label": "a\x00"}, r"cannot draw '\\x00'"),
+        ({}, {"y_label": "a\n" * 4}, "at most 4 lines, not 5"),
         ({}, {"x_range": [2, 1]}, r"x_range: \[2, 1\] must rise"),
         ({}, {"y_range": [0, math.inf]}, "y_range"),
         ({}, {"y_range": [0, 1], "y_scale": "log"}, "must start above 0"),

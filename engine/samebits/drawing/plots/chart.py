@@ -1,7 +1,11 @@
 """What a plot shows, whatever its size and its colours."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
+
+import numpy as np
+
+from samebits.base.arrays import Floats
 
 MOST_MARKERS = 40
 """A line with more points than this has no markers, and by default no error bars but a band."""
@@ -38,9 +42,10 @@ class Axis(NamedTuple):
     is_log: bool = False
     range: tuple[float, float] | None = None
 
-    def can_show(self, value: float) -> bool:
-        """Whether the scale has a place for a value."""
-        return value > 0 or not self.is_log
+    def places(self, values: Sequence[float]) -> Floats:
+        """The values as floats, with NaN for each that the scale has no place for."""
+        places = np.array(values, np.float64)
+        return np.where(places > 0, places, np.nan) if self.is_log else places
 
     def holds(self, values: Sequence[float]) -> bool:
         """Whether no value lies outside the range."""
@@ -63,15 +68,12 @@ class Chart(NamedTuple):
         """Every text that the user or the run gave."""
         return [self.x.label, self.y.label, *self.names, *(line.label for line in self.lines)]
 
-    def points(self) -> Iterator[tuple[float, float]]:
-        """The points of all lines."""
-        for line in self.lines:
-            yield from zip(line.x, line.y, strict=True)
-
     def note(self) -> str:
         """A sentence on the points that log axes cannot show, unless a range leaves them out."""
-        x, y = (Axis() if axis.range else axis for axis in (self.x, self.y))
-        if not (x.is_log or y.is_log):
-            return ""
-        count = sum(not (x.can_show(a) and y.can_show(b)) for a, b in self.points())
+        count = self.count_unplaced(*(Axis() if axis.range else axis for axis in (self.x, self.y)))
         return f"Not shown: {count:,} point{'s' * (count > 1)} ≤ 0" if count else ""
+
+    def count_unplaced(self, x: Axis, y: Axis) -> int:
+        """Count the points that have no place on these axes."""
+        sums = (x.places(line.x) + y.places(line.y) for line in self.lines)
+        return sum(int(np.isnan(each).sum()) for each in sums)

@@ -38,6 +38,7 @@ _MATHS = r"(?<!\\)\$(?:\\.|[^\\$])+\$"
 _WORD = re.compile(rf"(?:{_MATHS}|[^ ])+")
 _STAND_IN = "¤"
 """What mathtext draws for a character that no font has."""
+_MOST_LINES = 4
 _LOCK = threading.Lock()
 
 
@@ -82,7 +83,9 @@ def characters_of(path: str) -> frozenset[str]:
 def check_label(label: Label) -> None:
     """Refuse maths that cannot be read, and characters that would be drawn as empty boxes."""
     with error_context(label.key):
-        for line in label.text.split("\n"):
+        if len(lines := label.text.split("\n")) > _MOST_LINES:
+            raise InputError(f"a label of a plot has at most {_MOST_LINES} lines, not {len(lines)}")
+        for line in lines:
             if missing := _missing_characters(line):
                 problem = f"the font of plots cannot draw {missing[0]!r} in {line!r}"
                 raise InputError(f"{problem}. It has Latin, Greek, Cyrillic and maths")

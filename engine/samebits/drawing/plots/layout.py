@@ -43,6 +43,7 @@ def lay_out(chart: Chart, width: float) -> Layout:
     labelled = ((i, line.label.text) for i, line in enumerate(chart.lines) if line.label.text)
     legend = {i: wrap(text, width - entry - 1) for i, text in labelled}
     y_label, columns = wrap(chart.y.label.text, height - 4), 0
+    axes_width -= _LINE * y_label.count("\n")
     if legend:
         entry += max(map(text_width, legend.values()))
         row = _LINE * max(text.count("\n") + 1 for text in legend.values()) + ROW_GAP

@@ -1,9 +1,9 @@
 """Drawing a chart with matplotlib, in one layout and one set of colours."""
 
 import io
-import math
 from typing import Any, NamedTuple
 
+import numpy as np
 lazy import matplotlib.figure
 
 from samebits.drawing.plots import layout as layouts
@@ -97,25 +97,29 @@ def _draw_line(axes: Any, chart: Chart, index: int, inks: list[str]) -> Any:
     """
     line, (lap, ink) = chart.lines[index], divmod(index, len(inks))
     offset = 0.4 * ((index + 0.5) / len(chart.lines) - 0.5) if chart.names else 0
-    x = [value + offset if chart.x.can_show(value) else math.nan for value in line.x]
-    y = [value if chart.y.can_show(value) else math.nan for value in line.y]
+    x, y = chart.x.places(line.x) + offset, chart.y.places(line.y)
+    low, high = np.array([line.low, line.high], np.float64)
     is_short = len(x) <= MOST_MARKERS
     usual = "bars" if chart.names or (line.errors and is_short) else "band"
     has_bars = bool(line.low) and (chart.error_style or usual) == "bars"
     common = {"color": inks[ink], "rasterized": len(x) > _MOST_VECTOR_INTERVALS}
     if has_bars:
         thin = matplotlib.rcParams["axes.linewidth"]
-        axes.vlines(x, line.low, line.high, linewidth=thin, **common)
+        axes.vlines(x, low, high, linewidth=thin, **common)
         if is_short:
-            axes.plot([*x, *x], [*line.low, *line.high], "_", **common)
+            axes.plot([*x, *x], [*low, *high], "_", **common)
     elif line.low:
-        axes.fill_between(x, line.low, line.high, alpha=0.25, linewidth=0, **common)
+        axes.fill_between(x, low, high, alpha=0.25, linewidth=0, **common)
     has_markers = chart.names or (is_short and (chart.is_sweep or has_bars))
+    is_clipped = not (chart.x.holds(line.x) and chart.y.holds(line.y))
+    gaps = np.pad(np.isnan(x + y), 1, constant_values=True)
+    if not has_markers and (alone := gaps[:-2] & ~gaps[1:-1] & gaps[2:]).any():
+        axes.plot(x[alone], y[alone], ".", clip_on=is_clipped, **common)  # as no line reaches them
     return axes.plot(
         x,
         y,
         color=inks[ink],
         linestyle="none" if chart.names else _DASHES[lap % len(_DASHES)],
         marker=_MARKERS[index % len(_MARKERS)] if has_markers else "none",
-        clip_on=not (has_markers and chart.x.holds(line.x) and chart.y.holds(line.y)),
+        clip_on=is_clipped or not has_markers,
     )[0]

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+import numpy as np
 lazy from matplotlib import ticker
 
 from samebits.drawing.plots.chart import Chart
@@ -10,6 +11,8 @@ from samebits.drawing.plots.layout import Layout
 
 _STEPS = (1, 2, 5, 10)
 _DIGIT_EMS = 0.6
+_MOST_IN_FULL = 1e9
+"""Whole numbers below this are written with all their digits."""
 
 
 def set_scales(axes: Any, chart: Chart, layout: Layout) -> None:
@@ -19,7 +22,7 @@ def set_scales(axes: Any, chart: Chart, layout: Layout) -> None:
     for key, axis in (("x", axes.xaxis), ("y", axes.yaxis)):
         low, high = axis.get_view_interval()
         is_whole = all(isinstance(n, int) for line in chart.lines for n in getattr(line, key))
-        is_whole = is_whole and high - low >= 1
+        is_whole = is_whole and high - low >= 1 and max(-low, high) < _MOST_IN_FULL
         digits = len(f"{max(-low, high):,.0f}") if is_whole else 4
         tick_ems = digits * _DIGIT_EMS + 1.5 if key == "x" else 2.5
         most = min(max(int(room[key] / tick_ems), 2), 9)
@@ -43,14 +46,15 @@ def _set_limits(axes: Any, chart: Chart) -> None:
     has_bars = chart.is_sweep or chart.error_style == "bars" or any(e.errors for e in chart.lines)
     axes.set_xmargin(0.03 if has_bars else 0)
     first, last = chart.x.range or (-math.inf, math.inf)
-    shown = [
-        (x, y)
+    pieces = [
+        np.column_stack((chart.x.places(line.x), chart.y.places(values)))
         for line in chart.lines
         for values in (line.y, line.low, line.high)
-        for x, y in zip(line.x, values, strict=False)
-        if first <= x <= last and chart.x.can_show(x) and chart.y.can_show(y)
+        if values
     ]
-    if shown:
+    x, y = (points := np.concatenate([np.empty((0, 2)), *pieces])).T
+    shown = points[(first <= x) & (x <= last) & ~np.isnan(y)]
+    if len(shown):
         axes.ignore_existing_data_limits = True
         axes.update_datalim(shown)
         axes.autoscale_view()
@@ -58,7 +62,7 @@ def _set_limits(axes: Any, chart: Chart) -> None:
         axes.set_xlim(chart.x.range)
     if chart.y.range:
         axes.set_ylim(chart.y.range)
-    elif not chart.y.is_log and all(y >= 0 for _, y in shown):
+    elif not chart.y.is_log and (shown[:, 1] >= 0).all():
         axes.set_ylim(bottom=0)
 
 

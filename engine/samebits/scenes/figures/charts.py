@@ -141,10 +141,12 @@ def _check_axes(chart: Chart) -> None:
         values = [value for line in chart.lines for value in getattr(line, key)]
         least, most = min(values, default=1), max(values, default=1)
         problem = f"it would show no point, as the values run from {least:g} to {most:g}"
-        if not axis.can_show(most):
+        if axis.is_log and most <= 0:
             raise InputError(f'figure.plot.{key}_scale: {problem}. Use "linear"')
         if axis.range and (axis.range[1] < least or most < axis.range[0]):
             raise InputError(f"figure.plot.{key}_range: {problem}")
+    if 0 < chart.count_unplaced(chart.x, chart.y) == sum(len(line.x) for line in chart.lines):
+        raise InputError('figure.plot: no point is above 0 on both log axes. Make one "linear"')
 
 
 def _size(figure: Figure) -> PlotSize:
