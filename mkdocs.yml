@@ -76,6 +76,7 @@ nav:
       - manual/content-pins.md
       - manual/figures.md
       - manual/plots.md
+      - manual/print.md
       - manual/claims.md
       - manual/patterns.md
       - manual/searches.md

@@ -176,29 +176,29 @@ class World:
     def save(self, path: str | os.PathLike[str], **figure: Any) -> None:
         """Write the kind of file that the ending names.
 
-        `.toml` is the scene with its log, for a book, and `.json` has its hash as well. `.png` and
-        `.svg` are stills; `.webp`, `.gif` and `.apng` are the figure's animation from here on.
-        `.rle`, `.mc`, `.npy` and `.geojson` hold the first field, `.jsonl` a model's log and `.csv`
-        a sweep's runs. Keywords replace keys of the scene's `[figure]`.
+        `.toml` is the scene with its log, for a book, and `.json` has its hash as well. `.png`,
+        `.svg` and `.pdf` are stills; `.webp`, `.gif`, `.apng` and `.mp4` are the figure's animation
+        from here on. `.rle`, `.mc`, `.npy` and `.geojson` hold the first field, `.jsonl` a model's
+        log and `.csv` a sweep's runs. Keywords replace keys of the scene's `[figure]`.
         """
         target = Path(path)
         with error_context(target):
-            present, kind = self._with_figure(figure), formats.kind_of(target)
+            present = self._with_figure(figure, kind := formats.kind_of(target))
             if kind in ("toml", "json"):
                 live_classes.require_files(needs_of(present.scene).code_names, "Saving its scene")
             saving.write(present, target, kind)
 
-    def _with_figure(self, keys: Mapping[str, Any]) -> world.World[Any]:
+    def _with_figure(self, keys: Mapping[str, Any], kind: str = "png") -> world.World[Any]:
         """Return a copy of the running world with these keys of its figure replaced.
 
         The new keys may change what is run: a contact sheet puts its first panel in this world's
         place, and a panel may name other code. Then the new scene is replayed from its start.
         """
         present = self._running.fork()  # another thread may step a model meanwhile
-        if not keys:
-            return present
         before = present.as_scene()
-        scene = normalise(restyle(before, _to_builtins(keys)), None)
+        scene = normalise(restyle(before, _to_builtins(keys)), None) if keys else before
+        if (scene := registry.source_of(scene).with_formats(scene, [kind])) is before:
+            return present
         context = self._library.context(scene, self._context.backend, self._context.threads)
         is_same_run = scene.starts_like(before) and scene.commands == before.commands
         is_same_run &= not isinstance(present, world.FinishedWorld)  # it may have drawn as it ran

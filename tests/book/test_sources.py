@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pypdf
 import pytest
 from PIL import Image
 
@@ -99,7 +100,13 @@ def test_an_outside_source_runs_from_the_command_line_and_from_python(bars):
     )
     assert bars.run("python", "-c", program) == f"{result['hash']} (90, 45)\n"
     assert "does not step" in bars.run("samebits", "run", scene, "--gens", "1", status=2)
-    assert "has no SVG" in bars.run("samebits", "run", scene, "--svg", "a.svg", status=2)
+    assert "is a still" in bars.run("samebits", "run", scene, "--mp4", "a.mp4", status=2)
+    bars.write("docs_scenes/paper.toml", SCENE + 'print = { width = "2in" }')
+    bars.run("samebits", "run", "docs_scenes/paper.toml", "--svg", "a.svg", "--pdf", "a.pdf")
+    bars.run("samebits", "verify", "a.svg", "a.pdf")
+    assert 'width="144pt"' in bars.read("a.svg")
+    page = pypdf.PdfReader(bars.root / "a.pdf").pages[0]
+    assert (page.mediabox.width, page.images[0].image.size) == (144, (60, 30))
     assert "file" in json.loads(bars.run("samebits", "schema"))["$defs"]["Bars"]["properties"]
     for keys, message in {
         "[[commands]]\nstep = 1": "a scene with [bars] does not step, so it has no commands",

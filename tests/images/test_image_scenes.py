@@ -28,7 +28,12 @@ include: RULES
         ({"image": {"file": "../a.png"}}, "inside the book"),
         ({"image": {"file": "a.jpg"}}, "a .png or .svg"),
         ({"image": {"file": "a.png"}}, "run snakemake first"),
-        ({"image": {"file": "a.png"}, "figure": {"svg": True}}, "figure.svg is not for an image"),
+        (
+            {"image": {"file": "a.png"}, "figure": {"font": "sans"}},
+            "figure.font is not for an image",
+        ),
+        ({"image": {"file": "a.svg"}, "figure": {"formats": ["pdf"]}}, "does not convert an SVG"),
+        ({"image": {"file": "a.png"}, "figure": {"formats": ["gif"]}}, "gif is for an animation"),
         ({"image": {"file": "a.png"}, "commands": [{"step": 1}]}, "does not step"),
         ({"image": {"file": "figures/map.png"}}, "publishes the scene map"),
     ],

@@ -100,7 +100,7 @@ def test_run_and_verify_from_a_folder_of_the_book(here, monkeypatch):
     monkeypatch.chdir("docs_scenes")
     cli("run", "a.toml", "--png", "copy.png")
     assert ": ok" in cli("verify", "copy.png").stdout
-    assert "save this one as .png" in cli("run", "a.toml", "--gif", "a.gif", status=2).stderr
+    assert "save it as .png" in cli("run", "a.toml", "--gif", "a.gif", status=2).stderr
     (here / "a.png").write_bytes(PLAIN)
     assert "not as recorded" in cli("verify", "copy.png", status=1).stderr
 

@@ -14,7 +14,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from samebits.base import files, installation
+from samebits.base import extras, files, installation
 from samebits.base.errors import InputError, error_context, suggest
 from samebits.base.layout import FROZEN, SCENE_ID_PATTERN, SCENES, WORK, scene_ids
 from samebits.scenes import registry
@@ -83,7 +83,10 @@ class BookScene:
         users = (code.fingerprints["code"] for code in self.context.codes.values())
         code = installation.digest(code_key(registry.sources_of(self.scene), drawing), *users)
         upstream = installation.digest(*(scene.feed_key for scene in self.upstream))
-        libraries = installation.engine_key().libraries
+        writers = extras.versions_for(
+            (self.scene if drawing else self.run_scene).figure.extra_formats
+        )
+        libraries = installation.digest(installation.engine_key().libraries, *writers)
         return CacheKey(scene_digest, code, libraries, self.book.processor, upstream)
 
     @cached_property

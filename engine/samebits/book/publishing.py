@@ -1,5 +1,6 @@
 """Publishing: of the pictures that samebits makes, figures/ holds those that passed their check."""
 
+import json
 import re
 from pathlib import Path
 
@@ -7,11 +8,11 @@ from filelock import FileLock
 
 from samebits.base import checksums, files
 from samebits.base.errors import InputError
-from samebits.base.layout import USER_FIGURE_PATTERNS, WORK
+from samebits.base.layout import SCENES, USER_FIGURE_PATTERNS, WORK
 from samebits.book import checking
 from samebits.book.book import Book
 from samebits.book.pins import gate
-from samebits.scenes.formats import PICTURES, kind_of
+from samebits.scenes.formats import ANIMATIONS, PICTURES, kind_of
 from samebits.scenes.reading.scene_files import read_scene
 
 _PUBLISHED = f"{WORK}/published.json"
@@ -67,8 +68,19 @@ def publish_file(book: Book, verdict: checking.Verdict, kind: str) -> None:
     """Copy one file of a figure that has passed to figures/."""
     if kind not in verdict.pictures:
         valid = ", ".join(verdict.pictures)
-        raise InputError(f"{verdict.id} has no .{kind} file. Its [figure] gives: {valid}")
+        advice = _advice_on_format(verdict, kind)
+        raise InputError(f"{verdict.id} has no .{kind} file. Its [figure] gives: {valid}{advice}")
     files.write(book.figures / f"{verdict.id}.{kind}", verdict.pictures[kind].read_bytes())
+
+
+def _advice_on_format(verdict: checking.Verdict, kind: str) -> str:
+    """The line that would give a figure the file that it lacks, or "" if no format would."""
+    label, dot, ending = kind.rpartition(".")
+    has_it = f"{label}{dot}{'webp' if ending in ANIMATIONS else 'png'}" in verdict.pictures
+    if not (has_it and verdict.figure and ending in PICTURES):
+        return ". That format is for an animation" if ending in ANIMATIONS and not label else ""
+    line = f"formats = {json.dumps(sorted({*verdict.figure.scene.figure.formats, ending}))}"
+    return f". Put this in [figure] in {SCENES}/{verdict.id}.toml: {line}"
 
 
 def is_published(book: Book, figure: str, kind: str) -> bool:

@@ -80,7 +80,7 @@ def run(
     if period and not is_automata:
         raise InputError("--period is for automata")
     with progress(add_steps(scene, gens).total_steps) as advance:
-        world = source.start(scene, context)
+        world = source.start(source.with_formats(scene, paths), context)
         for kind in paths:
             saving.check_format(world, kind)
             source.check_writable(world, kind)

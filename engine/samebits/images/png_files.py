@@ -15,6 +15,7 @@ from PIL import Image
 
 from samebits.base.errors import InputError
 from samebits.base.installation import digest
+from samebits.drawing.encoders.chunks import png_chunk
 from samebits.drawing.sizes import MAX_PICTURE_SIDE, MAX_PIXELS
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
@@ -34,6 +35,7 @@ _SRGB_VALUES = {
 }
 _SRGB_SLACK = 10
 """Tools round those values differently. They are in units of 1e-5."""
+_METRES_PER_INCH, _MAX_PER_METRE = 0.0254, (1 << 31) - 1
 _MAX_PROFILE_BYTES = 1 << 22
 _PROFILE_HEADER_BYTES = 128
 """An ICC profile's header has its date and its maker, and nothing about colours."""
@@ -125,16 +127,21 @@ class Png:
             pixels[(samples == np.frombuffer(transparency, ">u2")).all(axis=2), 3] = 0
         return pixels
 
-    def copy(self, text: str = "") -> bytes:
-        """The file with only what is shown, and with an ASCII text under the keyword samebits."""
+    def rgb_profile(self) -> bytes:
+        """The ICC profile of the colours, or no bytes unless there is one for RGB."""
+        body = self._colour_chunks.get(b"iCCP")
+        return _whole_profile(body) if body and self._kind not in (_GREY, _GREY_ALPHA) else b""
+
+    def copy(self, text: str = "", dpi: float | None = None) -> bytes:
+        """The file with only what is shown, any dpi, and an ASCII text under the key samebits."""
         kept = {b"IHDR": self._chunks[b"IHDR"], **self._colour_chunks}
         kept |= {name: self._chunks[name] for name in (b"PLTE", b"tRNS") if name in self._chunks}
+        if dpi:
+            per_metre = min(round(dpi / _METRES_PER_INCH), _MAX_PER_METRE)
+            kept[b"pHYs"] = struct.pack(">IIB", per_metre, per_metre, 1)
         kept |= {b"tEXt": b"samebits\0" + text.encode()} if text else {}
         kept |= {b"IDAT": self._chunks[b"IDAT"], b"IEND": b""}
-        return SIGNATURE + b"".join(
-            len(body).to_bytes(4) + name + body + zlib.crc32(name + body).to_bytes(4)
-            for name, body in kept.items()
-        )
+        return SIGNATURE + b"".join(png_chunk(name, body) for name, body in kept.items())
 
 
 def _damaged(cause: str) -> InputError:
@@ -156,11 +163,14 @@ def _split_chunks(data: bytes) -> Iterator[tuple[bytes, bytes]]:
 
 def _profile(body: bytes) -> bytes:
     """The ICC profile in an iCCP chunk, without its header."""
+    return _whole_profile(body)[_PROFILE_HEADER_BYTES:]
+
+
+def _whole_profile(body: bytes) -> bytes:
     try:
-        profile = zlib.decompressobj().decompress(body.partition(b"\0")[2][1:], _MAX_PROFILE_BYTES)
+        return zlib.decompressobj().decompress(body.partition(b"\0")[2][1:], _MAX_PROFILE_BYTES)
     except zlib.error:
         raise _damaged("its colour profile cannot be read") from None
-    return profile[_PROFILE_HEADER_BYTES:]
 
 
 def _colour_chunks(chunks: dict[bytes, bytes]) -> dict[bytes, bytes]:

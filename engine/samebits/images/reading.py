@@ -6,24 +6,29 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
-from msgspec.structs import replace
 
 from samebits.base import files
 from samebits.base.errors import InputError
 from samebits.base.heartbeat import Progress
+from samebits.drawing.canvas import SCREEN_DPI
 from samebits.drawing.encoders import raster, svg
 from samebits.drawing.frames import Frame, Timeline
+from samebits.drawing.sizes import POINTS_PER_INCH
 from samebits.images.keys import ImageScene
 from samebits.images.parts import png_parts, svg_parts
 from samebits.images.png_files import SIGNATURE, Png
 from samebits.images.svg_files import read_svg, size_of
 from samebits.scenes.content.sketching import Part, as_content, sketch_parts
+from samebits.scenes.figures.figure_files import describer
 from samebits.scenes.figures.stored_pictures import StoredRenderer, content_record
 from samebits.scenes.formats import kind_of
 from samebits.scenes.keys import Record
 from samebits.scenes.results import Pictures, Result
-from samebits.scenes.serialise import to_json
+lazy from samebits.drawing.encoders import pdf
+lazy from samebits.images import converting
 
+type _Read = tuple[Record, tuple[int, int], dict[str, bytes]]
+"""A picture's record, its size in pixels, and the files to publish by their endings."""
 MAX_BYTES = 64 << 20
 _OTHER_FILES = {
     SIGNATURE: "a PNG",
@@ -38,27 +43,41 @@ _OTHER_FILES = {
 
 def read_image(scene: ImageScene, path: Path) -> Result:
     """The result of a scene whose picture is at `path`."""
-    data, kind, tolerance = _read_file(path), kind_of(path), scene.image.tolerance
-
-    def record_of(parts: Iterable[Part]) -> Record:
-        return content_record(as_content(sketch_parts(parts, tolerance)))
-
-    def describe(picture_hash: str) -> str:
-        return to_json(scene.without_metadata(), replace(record, picture=picture_hash))
-
-    if kind == "png":
-        png = Png(data)
-        record, size = record_of(png_parts(png, tolerance)), png.size
-        published = png.copy(describe(Timeline(raster.decode(png.copy())).hash()))
-    else:
-        root = read_svg(data)
-        record, size = record_of(svg_parts(root, tolerance)), size_of(root)
-        published = svg.encode(ElementTree.tostring(root, "unicode") + "\n", describe).data
+    read = _from_png if kind_of(path) == "png" else _from_svg
+    record, size, published = read(scene, _read_file(path))
     if width := scene.figure.width:
         size = width, max(round(size[1] * width / size[0]), 1)
     label = re.sub(r"[^\w-]+", "-", path.stem)
-    pictures = Pictures(size, {kind: published}, labelled={label: size})
+    pictures = Pictures(size, published, labelled={label: size})
     return Result(record, {}, checkpoints={}, tolerances={}, pictures=pictures)
+
+
+def _record_of(scene: ImageScene, parts: Iterable[Part]) -> Record:
+    return content_record(as_content(sketch_parts(parts, scene.image.tolerance)))
+
+
+def _from_png(scene: ImageScene, data: bytes) -> _Read:
+    png, figure = Png(data), scene.figure
+    record = _record_of(scene, png_parts(png, scene.image.tolerance))
+    describe, shown = describer(scene, record), Timeline(raster.decode(png.copy())).hash()
+    inches = figure.print.inches if figure.print else (figure.width or png.size[0]) / SCREEN_DPI
+    dpi = figure.print.dpi_of(png.size[0]) if figure.print else None
+    published = {"png": png.copy(describe(shown), dpi)}
+    points = inches * POINTS_PER_INCH
+    if "svg" in figure.extra_formats:
+        published["svg"] = svg.encode(converting.as_svg(png, points), describe).data
+    if "pdf" in figure.extra_formats:
+        published["pdf"] = pdf.encode(converting.as_pdf(png, points), describe).data
+    return record, png.size, published
+
+
+def _from_svg(scene: ImageScene, data: bytes) -> _Read:
+    root = read_svg(data)
+    record, size = _record_of(scene, svg_parts(root, scene.image.tolerance)), size_of(root)
+    drawing = ElementTree.tostring(root, "unicode") + "\n"
+    if scene.figure.print:
+        drawing = svg.with_width(drawing, scene.figure.print.inches * POINTS_PER_INCH)
+    return record, size, {"svg": svg.encode(drawing, describer(scene, record)).data}
 
 
 def _read_file(path: Path) -> bytes:

@@ -1,7 +1,7 @@
 """The source for pictures that another tool has made."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -13,7 +13,7 @@ from samebits.base.errors import InputError, error_context
 from samebits.base.layout import SCENES
 from samebits.images.keys import ENDINGS, ImageScene
 from samebits.scenes.context import Code, Context
-from samebits.scenes.formats import PICTURES, kind_of
+from samebits.scenes.formats import PICTURES, STILLS, kind_of
 from samebits.scenes.key_types import plain
 from samebits.scenes.reading.declared_inputs import is_inside_book, normalise_path
 from samebits.scenes.results import Result
@@ -22,8 +22,9 @@ from samebits.scenes.tolerances import Tolerances
 from samebits.scenes.world import World
 lazy from samebits.drawing.renderers import FigureRenderer
 lazy from samebits.images import reading
+lazy from samebits.scenes.figures.stored_pictures import write_stored
 
-_FIGURE_KEYS = ("alt", "caption", "credit", "width")
+_FIGURE_KEYS = ("alt", "caption", "credit", "width", "formats", "print", "svg")
 
 
 class ImageSource(Source[ImageScene]):
@@ -42,11 +43,17 @@ class ImageSource(Source[ImageScene]):
             file = normalise_path(scene.image.file, "results/map.png")
             if not file.lower().endswith(ENDINGS) or not is_inside_book(file):
                 raise InputError(f"give a .png or .svg file inside the book, not {file!r}")
+        if "pdf" in scene.figure.formats and kind_of(Path(file)) == "svg":
+            raise InputError(
+                "figure.formats: samebits does not convert an SVG to PDF. Have the tool make a "
+                "PNG, or take figures/ID.svg as the input of a rule that converts it"
+            )
         return super().normalise(replace(scene, image=replace(scene.image, file=file)), folder)
 
     def style_keys(self, scene: ImageScene) -> Sequence[str]:
-        """Those that it may have."""
-        return _FIGURE_KEYS
+        """Those that it may have. An SVG is not converted, so it takes no formats."""
+        is_svg = scene.image.file.strip().lower().endswith(".svg")
+        return [key for key in _FIGURE_KEYS if not (is_svg and key == "formats")]
 
     def named_file(self, key: str, text: str, folder: Path) -> Path | None:
         """The picture."""
@@ -96,13 +103,18 @@ class ImageSource(Source[ImageScene]):
         """The picture is copied, as encoding it again would lose transparency and depth."""
         return {kind: partial(self._write_picture, kind) for kind in PICTURES}
 
+    def with_formats(self, scene: ImageScene, kinds: Collection[str]) -> ImageScene:
+        """The run writes the files, so it must know of a PDF or an SVG of a PNG."""
+        is_png = kind_of(Path(scene.image.file)) == "png"
+        return scene.with_formats({"pdf", "svg"} & {*kinds}) if is_png else scene
+
     def check_writable(self, world: Any, kind: str) -> None:
-        """Refuse any kind of picture but the file's."""
-        if kind in PICTURES and kind != (own := kind_of(Path(world.scene.image.file))):
-            raise InputError(f"an [image] is never converted, so save this one as .{own}")
+        """Refuse an animation, and any other format for an SVG."""
+        own = kind_of(Path(world.scene.image.file))
+        if kind in PICTURES and kind not in (valid := STILLS if own == "png" else [own]):
+            endings = " or ".join(f".{each}" for each in valid)
+            raise InputError(f"this [image] is not converted to .{kind}: save it as {endings}")
 
     def _write_picture(self, kind: str, world: World[ImageScene], file: BinaryIO) -> None:
         self.check_writable(world, kind)
-        pictures = world.result().pictures
-        assert pictures is not None
-        file.write(pictures.files[kind])
+        write_stored(kind, world, file)

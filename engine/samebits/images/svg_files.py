@@ -12,6 +12,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from samebits.base.errors import InputError
+from samebits.drawing.encoders.svg import shown_size
 
 HREF = "xlink:href"
 _SVG, _XHTML = "http://www.w3.org/2000/svg", "http://www.w3.org/1999/xhtml"
@@ -32,8 +33,6 @@ _URL = re.compile(r"""url\(\s*["']?\s*([^"')]*?)\s*["']?\s*\)""", re.IGNORECASE)
 _OTHER_LOADS = re.compile(r"@import|image-set\(|\bsrc\(|@[\w-]*\\|\\[\w -]*\(", re.IGNORECASE)
 """How else CSS can name a file, and escapes that could hide one."""
 _SELECTORS = re.compile(r"(?:\A|(?<=[{}]))[^{}]*\{")
-_LENGTH = re.compile(r"(\d*\.?\d+(?:e[-+]?\d{1,2})?)\s*([a-z]*)", re.IGNORECASE)
-_PIXELS_IN = {"": 1, "px": 1, "pt": 96 / 72, "pc": 16, "in": 96, "cm": 96 / 2.54, "mm": 96 / 25.4}
 _MAX_DEPTH = 200
 _MAX_ELEMENTS = 1_000_000
 
@@ -205,17 +204,5 @@ def embedded_file(element: Element) -> bytes:
 
 def size_of(root: Element) -> tuple[int, int]:
     """The width and the height in CSS pixels."""
-    width, height = (_as_pixels(root.get(name, "")) for name in ("width", "height"))
-    box = [_as_pixels(side) for side in re.split("[ ,]+", root.get("viewBox", ""))[2:]]
-    if not (width and height):
-        if len(box) != 2 or not all(box):
-            raise InputError("this SVG has no size: give it a viewBox, or a width and a height")
-        scale = width / box[0] or height / box[1] or 1
-        width, height = box[0] * scale, box[1] * scale
+    width, height = shown_size(root.attrib, root.get("viewBox", ""))
     return max(round(width), 1), max(round(height), 1)
-
-
-def _as_pixels(length: str) -> float:
-    """A length in pixels, or 0 if it is not an absolute one."""
-    found = _LENGTH.fullmatch(length[:40])
-    return float(found[1]) * _PIXELS_IN.get(found[2].lower(), 0) if found else 0

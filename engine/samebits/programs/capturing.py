@@ -4,7 +4,6 @@ A figure is read and drawn at the moment when it is saved or shown, since a scri
 and use it again. One that is met again unchanged, such as one saved in two formats, counts once.
 """
 
-import io
 import itertools
 import os
 import re
@@ -17,17 +16,15 @@ from typing import Any, NamedTuple
 from unittest.mock import patch
 
 import matplotlib as mpl
-import numpy as np
 from matplotlib import pyplot
 from matplotlib.animation import AbstractMovieWriter, Animation
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
-from PIL import Image
 
 from samebits.base import heartbeat
 from samebits.base.errors import InputError
 from samebits.drawing.frames import Frame
-from samebits.drawing.sizes import check_size
+from samebits.programs.figure_drawing import FigureDrawer
 from samebits.programs.keys import ProgramScene
 from samebits.scenes.artists.figures import figure_parts
 from samebits.scenes.artists.limits import remember_limits
@@ -37,7 +34,6 @@ from samebits.scenes.key_types import MAX_FRAMES
 
 MAX_FIGURES = 100
 MAX_ANIMATION_PIXELS = 1 << 29
-_DEFAULT_DPI = 150
 _MIN_MS, _MAX_MS = 20, 60_000
 _CROPPING_OPTIONS = ("bbox_inches", "pad_inches", "bbox_extra_artists", "facecolor")
 _print_figure = FigureCanvasBase.print_figure
@@ -145,10 +141,7 @@ class Capture:
         if self._last_sketches.get(figure) == sketches:
             return
         options = {key: options[key] for key in _CROPPING_OPTIONS if options.get(key) is not None}
-        drawn = Drawn([])
-        if self._draws:
-            drawing = self._draw_svg(figure, options) if self._scene.figure.svg else ""
-            drawn = Drawn([Frame(self._draw_pixels(figure, options))], drawing)
+        drawn = self._drawer(figure, options).still() if self._draws else Drawn([])
         self._last_sketches[figure] = sketches
         shown = {key: options[key] for key in options.keys() - {"bbox_extra_artists"}}
         saving = [("how it is saved", repr(sorted(shown.items())))] if shown else []
@@ -160,6 +153,8 @@ class Capture:
             max(round(1000 / fps if fps else animation.event_source.interval), _MIN_MS), _MAX_MS
         )
         sketches, frames = sketch_parts([("the time of a frame", f"{ms} ms")], 0), []
+        drawer, vectors = self._drawer(figure, {}), list[Drawn]()
+        poster = self._scene.figure.poster
 
         class Writer(AbstractMovieWriter):
             count = 0
@@ -172,9 +167,11 @@ class Capture:
                 if self.count == MAX_FRAMES:
                     raise InputError(f"an animation has at most {MAX_FRAMES} frames: set `frames`")
                 sketches.extend(with_prefix(capture._sketch(figure), f"frame {self.count}, "))
-                self.count += 1
                 if capture._draws:
-                    frames.append(Frame(capture._draw_pixels(figure, {}), ms))
+                    frames.append(Frame(drawer.pixels(), ms))
+                if capture._draws and self.count <= poster:  # it wraps round if frames are fewer
+                    vectors.append(drawer.vectors())
+                self.count += 1
                 if frames and frames[0].pixels[..., 0].size * self.count > MAX_ANIMATION_PIXELS:
                     limit = f"at most {MAX_ANIMATION_PIXELS:,} pixels in all"
                     raise InputError(f"an animation has {limit}: lower `width` in [figure]")
@@ -185,7 +182,8 @@ class Capture:
         with patch.object(figure.canvas, "draw_idle", lambda: None):  # it would draw each twice
             _save_animation(animation, os.devnull, Writer())
         self._animated.add(figure)
-        self._keep(figure, stem, Captured(sketches, Drawn(frames)))
+        still = vectors[poster % len(frames)] if frames else Drawn([])
+        self._keep(figure, stem, Captured(sketches, still._replace(frames=frames)))
 
     def _sketch(self, figure: Any) -> list[Sketch]:
         return sketch_parts(figure_parts(figure), self._scene.program.tolerance)
@@ -201,26 +199,12 @@ class Capture:
             repeats += 1
         self.figures[label if repeats == 1 else f"{label}-{repeats}"] = captured
 
-    def _save(self, figure: Any, **options: Any) -> bytes:
-        with patch.object(self, "_is_busy", True):
-            figure.savefig(file := io.BytesIO(), transparent=False, **options)
-        return file.getvalue()
+    def _drawer(self, figure: Any, options: dict[str, Any]) -> FigureDrawer:
+        def save(file: Any, **keys: Any) -> None:
+            with patch.object(self, "_is_busy", True):
+                figure.savefig(file, **keys)
 
-    def _draw_pixels(self, figure: Any, options: dict[str, Any]) -> Any:
-        """The figure as opaque RGBA pixels. Before any cropping it has the scene's `width`."""
-        inches, width = figure.get_size_inches(), self._scene.figure.width
-        dpi = (width + 0.01) / inches[0] if width else _DEFAULT_DPI
-        check_size(*(int(side * dpi) for side in inches))
-        data = self._save(figure, format="tiff", dpi=dpi, **options)
-        image: Image.Image = Image.open(io.BytesIO(data))
-        if image.getchannel("A").getextrema() != (255, 255):
-            image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image)
-        return np.asarray(image)
-
-    def _draw_svg(self, figure: Any, options: dict[str, Any]) -> str:
-        with mpl.rc_context({"svg.hashsalt": "samebits"}):
-            keys = {"format": "svg", "dpi": _DEFAULT_DPI, "metadata": {"Date": None}}
-            return self._save(figure, **keys, **options).decode()
+        return FigureDrawer(figure, self._scene.figure, save, options)
 
 
 def _stem(filename: Any) -> str:

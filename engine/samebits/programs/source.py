@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -24,14 +25,15 @@ from samebits.scenes.reading.declared_inputs import (
     normalise_path,
 )
 from samebits.scenes.results import Result
-from samebits.scenes.source import Source
+from samebits.scenes.source import Source, Writer
 from samebits.scenes.tolerances import Tolerances
 from samebits.scenes.world import Ending, FinishedWorld, World
 lazy from samebits.drawing.renderers import FigureRenderer
 lazy from samebits.programs import running
-lazy from samebits.scenes.figures.stored_pictures import StoredRenderer
+lazy from samebits.scenes.figures.stored_pictures import StoredRenderer, write_stored
 
-_FIGURE_KEYS = ("alt", "caption", "credit", "width", "svg", "animation")
+_FIGURE_KEYS = ("alt", "caption", "credit", "width", "formats", "print", "svg", "animation")
+_MADE_BY_THE_RUN = ("svg", "pdf", "mp4", "gif")
 _ANIMATION_KEYS = ("poster", "also")
 
 
@@ -50,6 +52,7 @@ class ProgramSource(Source[ProgramScene]):
 
     scene_type = ProgramScene
     runs_twice = True
+    animates_itself = True
     worker_warm_up = (load_tools,)
 
     def normalise(self, scene: ProgramScene, folder: Path | None) -> ProgramScene:
@@ -151,3 +154,11 @@ class ProgramSource(Source[ProgramScene]):
     def draw(self, scene: ProgramScene, result: Result) -> FigureRenderer:
         """The script's first figure."""
         return StoredRenderer(scene, result)
+
+    def with_formats(self, scene: ProgramScene, kinds: Collection[str]) -> ProgramScene:
+        """A script draws as it runs, and these formats cannot be made from its WebP or PNG."""
+        return scene.with_formats({*_MADE_BY_THE_RUN} & {*kinds})
+
+    def writers(self) -> Mapping[str, Writer]:
+        """The files that the run made are copied."""
+        return {kind: partial(write_stored, kind) for kind in _MADE_BY_THE_RUN}

@@ -139,6 +139,10 @@ class Print(Table, frozen=True):
         """The width in pixels."""
         return round(self.inches * self.dpi)
 
+    def dpi_of(self, pixels: int) -> float:
+        """The dpi at which a picture that is this many pixels wide has this width."""
+        return self.dpi if pixels == self.pixels else pixels / self.inches
+
 
 class Figure(Table, frozen=True):
     """How the world is shown."""
@@ -205,6 +209,11 @@ class Figure(Table, frozen=True):
     def later_steps(self) -> int:
         """How many generations past the end of the commands the picture shows."""
         return self.animation_steps
+
+    @property
+    def poster(self) -> int:
+        """The number of the frame that serves as the still picture."""
+        return self.animation.poster if self.animation else 0
 
     @property
     def animation_steps(self) -> int:

@@ -1,7 +1,10 @@
 """The registry of output formats. The command line and the Snakemake rules are built from it."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
+
+from samebits.base.errors import InputError
 
 
 class Format(NamedTuple):
@@ -41,6 +44,13 @@ FORMATS = PICTURES | {
     "csv": Format("csv", "Write a row for each run of a sweep.", "a sweep"),
 }
 """Every output format, by file ending."""
+
+
+def refuse_animations(kinds: Iterable[str], cause: str) -> None:
+    """Raise InputError if a still figure has an animated format. `cause` says why it is still."""
+    for kind in kinds:
+        if kind in ANIMATIONS:
+            raise InputError(f"formats: {kind} is for an animation, and {cause}")
 
 
 def kind_of(path: Path) -> str:

@@ -7,6 +7,7 @@ moves no stored hash.
 The docstring under each key is its entry in the manual's reference, where it is read alone.
 """
 
+from collections.abc import Collection
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from msgspec import Meta
@@ -101,6 +102,8 @@ class Record(Table, frozen=True):
     """In the picture of a model with tolerances, a summary of the pixels. A plot has none."""
     content: dict[str, str] | None = None
     """For a program or an image, the summaries that are compared in place of hashes."""
+    encoded: str | None = None
+    """In a PDF or an SVG, a hash that covers the fonts too. In an MP4, the hash of the video."""
 
 
 class Sweep(Table, frozen=True):
@@ -206,6 +209,12 @@ class Scene(Table, frozen=True):
     def with_figure(self, **keys: Any) -> Self:
         """A copy with these keys of the figure replaced."""
         return replace(self, figure=replace(self.figure, **keys))
+
+    def with_formats(self, kinds: Collection[str]) -> Self:
+        """A copy whose figure has these formats too, or the scene itself if it has them all."""
+        added = {*kinds} - {*self.figure.extra_formats}
+        formats = tuple(sorted({*self.figure.formats, *added}))
+        return self.with_figure(formats=formats) if added else self
 
     def with_credit(self, credits: list[str]) -> Self:
         """A copy that credits these authors, unless the figure already has a credit."""

@@ -49,6 +49,8 @@ class Source[AnyScene: Scene](ABC):
     """Other sources whose golden rows must match before one of its scenes is rendered."""
     runs_twice: ClassVar[bool] = False
     """Whether a result that differs from its pin must be repeated, by `run_again`."""
+    animates_itself: ClassVar[bool] = False
+    """Whether a run can give an animation though its figure has no `animation`."""
     worker_warm_up: ClassVar[tuple[Callable[[], object], ...]] = ()
     """Functions for the process from which the workers that run users' code are forked."""
 
@@ -233,6 +235,10 @@ class Source[AnyScene: Scene](ABC):
     def writers(self) -> Mapping[str, Writer]:
         """What writes each of the formats that only this source has, by file ending."""
         return {}
+
+    def with_formats(self, scene: AnyScene, kinds: Collection[str]) -> AnyScene:
+        """The scene to run so that its world can be saved in these formats."""
+        return scene
 
     def check_writable(self, world: Any, kind: str) -> None:
         """Refuse at the start of a run a format that would be refused at its end."""

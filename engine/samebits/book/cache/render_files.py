@@ -7,11 +7,13 @@ import hashlib
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from samebits.book.pins.pin import Pin
 from samebits.scenes.content.recorded import Recorded
 from samebits.scenes.key_types import Measures
 from samebits.scenes.keys import Record
+lazy from samebits.drawing.encoders import origins
 
 
 class Render(msgspec.Struct, frozen=True, tag=True):
@@ -30,9 +32,21 @@ class Render(msgspec.Struct, frozen=True, tag=True):
     labelled: dict[str, tuple[int, int]] = {}
     """As in `Pictures`."""
     is_frozen: bool = False
-    """Whether it was read from pins/frozen/, where its files then lie."""
+    """Whether it was read from pins/frozen/, where its files lie if `origin` is its scene."""
     in_pages: dict[str, tuple[int, int]] = {}
     """As in `Pictures`."""
+    origin: str = ""
+    """The id of the scene that its files name in their metadata."""
+
+
+def named(render: Render, files: dict[str, bytes], figure: str) -> tuple[Render, dict[str, bytes]]:
+    """A render and its files, once each picture names the scene `figure` and its pin."""
+    pin = f"pins/figures/{figure}.toml, config {render.pin.config}"
+    origin = origins.Origin(figure, f"samebits scene {figure}, pin {pin}")
+    endings = {kind: kind.rpartition(".")[2] for kind in files}
+    files = {kind: origins.with_origin(endings[kind], files[kind], origin) for kind in files}
+    digests = {kind: hashlib.sha256(data).hexdigest() for kind, data in files.items()}
+    return replace(render, files=digests, origin=figure), files
 
 
 def paths_in(folder: Path, render: Render) -> dict[str, Path]:

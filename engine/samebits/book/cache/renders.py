@@ -4,7 +4,6 @@ A render is a figure's pictures, with an entry in JSON that names them and holds
 compared with the figure's pin, its accepted hashes.
 """
 
-import hashlib
 import os
 from collections.abc import Iterable
 from contextlib import suppress
@@ -14,12 +13,12 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from samebits.base import checksums, files, installation
+from samebits.base import checksums, extras, files, installation
 from samebits.base.errors import InputError
 from samebits.book.book import Book, BookScene
 from samebits.book.cache import entries, frozen, runs
 from samebits.book.cache.entries import Entry
-from samebits.book.cache.render_files import Render, are_intact, paths_in
+from samebits.book.cache.render_files import Render, are_intact, named, paths_in
 from samebits.book.pins.pin import Pin, make_pin, read_pin
 from samebits.sandbox.trace import Trace
 from samebits.scenes import registry
@@ -46,7 +45,8 @@ def path_of(figure: BookScene) -> Path:
 
 def folder_of(figure: BookScene, render: Render) -> Path:
     """The folder that holds a render's files."""
-    return (figure.frozen_path if render.is_frozen else path_of(figure)).parent
+    is_kept = render.is_frozen and render.origin == figure.id
+    return (figure.frozen_path if is_kept else path_of(figure)).parent
 
 
 def render_now(figure: BookScene) -> tuple[Render, dict[str, bytes], Trace]:
@@ -54,7 +54,8 @@ def render_now(figure: BookScene) -> tuple[Render, dict[str, bytes], Trace]:
 
     The run's cached result is used if the source can draw from a result alone.
     """
-    scene = figure.scene
+    if "mp4" in (scene := figure.scene).figure.formats:
+        extras.require_video()
     if figure.source.run_keys(scene) is None:
         (result, pictures), trace = entries.retry_on_edit(figure, partial(_render_once, figure))
     else:
@@ -66,10 +67,10 @@ def render_now(figure: BookScene) -> tuple[Render, dict[str, bytes], Trace]:
     pin = replace(make_pin(scene, result, pictures, inputs), script=_script_digest(figure, trace))
     tables = result.recorded.tables
     data = pictures.files | {f"{name}.csv": columns_as_csv(tables[name]) for name in tables}
-    digests = {kind: hashlib.sha256(file).hexdigest() for kind, file in data.items()}
-    render = Render(pin, result.record, result.measures, pictures.size, pictures.flashes, digests)
+    render = Render(pin, result.record, result.measures, pictures.size, pictures.flashes, {})
+    render = replace(render, recorded=result.recorded, labelled=pictures.labelled)
     render = replace(render, in_pages=pictures.in_pages)
-    return replace(render, recorded=result.recorded, labelled=pictures.labelled), data, trace
+    return *named(render, data, figure.id), trace
 
 
 def _script_digest(figure: BookScene, trace: Trace) -> str:
@@ -128,9 +129,20 @@ def _load_intact(path: Path) -> Entry[Render | Refusal] | None:
 def cached(figure: BookScene) -> Render | Refusal | None:
     """A figure's frozen or cached render, or its failure. None if it has to be rendered."""
     if render := frozen.load_render(figure):
-        return render
+        return render if render.origin == figure.id else _rename_frozen(figure, render)
     entry, book = _load_intact(path_of(figure)), figure.book
     return None if entry is None or entry.trace.first_change(book.root, book.build) else entry.value
+
+
+def _rename_frozen(figure: BookScene, render: Render) -> Render:
+    """Copy a frozen result's files into the cache, so that they name the scene's present id."""
+    kept = paths_in(figure.frozen_path.parent, render)
+    render, data = named(
+        render, {kind: path.read_bytes() for kind, path in kept.items()}, figure.id
+    )
+    for kind, path in paths_in(path_of(figure).parent, render).items():
+        files.write(path, data[kind])
+    return replace(render, origin="")
 
 
 def find_pinned(book: Book, figure: str, pin: Pin, first: Path | None = None) -> list[Path]:

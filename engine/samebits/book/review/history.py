@@ -24,7 +24,7 @@ from samebits.book.cache.entries import Entry
 from samebits.book.cache.frozen import Frozen
 from samebits.book.cache.render_files import Render, are_intact, paths_in
 from samebits.book.pins.pin import Pin
-from samebits.scenes.figures.verifying import picture_hash
+from samebits.drawing.encoders import reading
 from samebits.scenes.reading import parsing
 from samebits.scenes.reading.normalise import normalise
 
@@ -139,4 +139,4 @@ def _draw_from_git(book: Book, figure: str, pin: Pin, kind: str, commit: str) ->
         if subprocess.run(command, cwd=folder, env=environment, capture_output=True).returncode:
             return None
         data = Path(folder, "old").read_bytes()
-    return data if picture_hash(data, kind) == pin.pictures.get(kind) else None
+    return data if reading.hashes(kind, data)[0] == pin.pictures.get(kind) else None

@@ -7,7 +7,10 @@ from pathlib import Path
 
 _SAMPLE_PINS = (
     "pins/figures/a.toml",
-    *(f"pins/frozen/a/result.{ending}" for ending in ("json", "png", "svg", "webp", "csv")),
+    *(
+        f"pins/frozen/a/result.{ending}"
+        for ending in ("json", "png", "svg", "pdf", "webp", "mp4", "csv")
+    ),
 )
 _NO_REPOSITORY = 128
 

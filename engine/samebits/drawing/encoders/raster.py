@@ -2,9 +2,9 @@
 
 import io
 import struct
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from PIL import ExifTags, Image, ImageSequence, PngImagePlugin, UnidentifiedImageError
@@ -19,8 +19,13 @@ _DECODING_ERRORS = OSError, EOFError, SyntaxError, ValueError, IndexError, struc
 """What Pillow raises for a damaged file."""
 MAX_TEXT = 60 << 20
 """Pillow reads at most 64 MiB of text from a PNG."""
-Describe = Callable[[str], str]
-"""A function from a picture's hash to the text that its file is to carry."""
+
+
+class Describe(Protocol):
+    """A function that gives the text which a file is to carry."""
+
+    def __call__(self, picture_hash: str, encoded_hash: str | None = None, /) -> str:
+        """`encoded_hash` covers what the picture hash leaves out: fonts, or encoded video."""
 
 
 class Picture(NamedTuple):
@@ -32,12 +37,17 @@ class Picture(NamedTuple):
 
 
 def encode(
-    kind: str, frames: Iterable[Frame], describe: Describe, threads: int, indexed: bool = True
+    kind: str,
+    frames: Iterable[Frame],
+    describe: Describe,
+    threads: int,
+    indexed: bool = True,
+    dpi: float | None = None,
 ) -> Picture:
     """Encode frames as a png, apng, webp or gif, and check that the file decodes to them again.
 
     `describe` must give ASCII. Without `indexed`, a PNG gets no palette, which spares loading the
-    kernel that looks for one. A GIF needs `indexed`.
+    kernel that looks for one. A GIF needs `indexed`. Only a PNG or an APNG records `dpi`.
     """
     timeline = Timeline(frames)
 
@@ -49,10 +59,25 @@ def encode(
     if kind == "webp":
         data = webp.encode(timeline, text, threads)
     else:
-        data = _encode_with_pillow(kind == "gif", list(timeline), text(), indexed)
+        data = _encode_with_pillow(kind == "gif", list(timeline), text(), indexed, dpi)
         if Timeline(decode(data)).hash() != timeline.hash():
             raise MismatchError(f"the {kind} encoder did not keep the pixels and their timing")
     return Picture(data, timeline.hash(), timeline.pixels_hash())
+
+
+def with_few_colours(frames: list[Frame]) -> Iterator[Frame]:
+    """Yield opaque frames in the nearest of 256 colours that they share, as a GIF needs."""
+    sample = np.vstack([frame.pixels[..., :3] for frame in frames[:: len(frames) // 8 + 1]])
+    palette = Image.fromarray(sample).quantize(256, Image.Quantize.MAXCOVERAGE)
+    colours = np.array(palette.getpalette(), np.int32).reshape(-1, 3)
+    for pixels, ms in frames:
+        words, places = np.unique(pixels.view(np.uint32), return_inverse=True)
+        wanted = words.view(np.uint8).reshape(-1, 4)
+        nearest = (
+            (colours**2).sum(axis=1) - 2 * wanted[:, :3].astype(np.int32) @ colours.T
+        ).argmin(axis=1)
+        wanted[:, :3] = colours[nearest]
+        yield Frame(wanted[places.reshape(pixels.shape[:2])], ms)
 
 
 def _split_long_frames(frames: list[Frame]) -> Iterator[Frame]:
@@ -62,7 +87,9 @@ def _split_long_frames(frames: list[Frame]) -> Iterator[Frame]:
             yield Frame(pixels, min(ms - shown, _LONGEST_APNG_MS))
 
 
-def _encode_with_pillow(gif: bool, frames: list[Frame], text: str, indexed: bool) -> bytes:
+def _encode_with_pillow(
+    gif: bool, frames: list[Frame], text: str, indexed: bool, dpi: float | None
+) -> bytes:
     """Encode a GIF, or else a PNG, which is animated if there are several frames."""
     if len(frames) > 1 and not gif:
         frames = list(_split_long_frames(frames))
@@ -81,6 +108,7 @@ def _encode_with_pillow(gif: bool, frames: list[Frame], text: str, indexed: bool
     if not gif:
         options = {"format": "PNG", "pnginfo": PngImagePlugin.PngInfo(), "compress_level": 4}
         options["pnginfo"].add_text(_KEYWORD, text)
+        options["dpi"] = dpi and (dpi, dpi)
     if len(frames) > 1:
         durations = [frame.ms for frame in frames]
         options.update(save_all=True, append_images=images[1:], duration=durations, loop=0)

@@ -18,10 +18,11 @@ from PIL import ExifTags, Image
 
 from samebits.base.arrays import Bytes, UInts32
 from samebits.base.errors import MismatchError
+from samebits.drawing.encoders.chunks import RIFF_HEADER_BYTES, riff_chunk
 from samebits.drawing.frames import Frame
 
 _HAS_ANIMATION, _HAS_EXIF, _NO_BLENDING = 0x02, 0x08, 0x02
-_WHITE, _LOOP_FOREVER, _RIFF_HEADER_BYTES = 0xFFFFFFFF, 0, 12
+_WHITE, _LOOP_FOREVER = 0xFFFFFFFF, 0
 
 
 def encode(frames: Iterable[Frame], text: Callable[[], str], threads: int) -> bytes:
@@ -43,10 +44,10 @@ def encode(frames: Iterable[Frame], text: Callable[[], str], threads: int) -> by
     exif = Image.Exif()
     exif[ExifTags.Base.ImageDescription] = text()
     size = _uint24s(previous.shape[1] - 1, previous.shape[0] - 1)
-    header = _chunk(b"VP8X", struct.pack("<I", _HAS_ANIMATION | _HAS_EXIF) + size)
-    animation = _chunk(b"ANIM", struct.pack("<IH", _WHITE, _LOOP_FOREVER))
-    metadata = _chunk(b"EXIF", exif.tobytes().removeprefix(b"Exif\0\0"))
-    return _chunk(b"RIFF", b"".join([b"WEBP", header, animation, *chunks, metadata]))
+    header = riff_chunk(b"VP8X", struct.pack("<I", _HAS_ANIMATION | _HAS_EXIF) + size)
+    animation = riff_chunk(b"ANIM", struct.pack("<IH", _WHITE, _LOOP_FOREVER))
+    metadata = riff_chunk(b"EXIF", exif.tobytes().removeprefix(b"Exif\0\0"))
+    return riff_chunk(b"RIFF", b"".join([b"WEBP", header, animation, *chunks, metadata]))
 
 
 def _frame_chunk(frame: Frame, previous: Bytes | None) -> bytes:
@@ -65,10 +66,10 @@ def _frame_chunk(frame: Frame, previous: Bytes | None) -> bytes:
     with Image.open(still) as decoded:
         if not np.array_equal(_as_words(np.asarray(decoded.convert("RGBA"))), _as_words(pixels)):
             raise MismatchError("the WebP encoder did not keep the pixels")
-    bitstream = still.getvalue()[_RIFF_HEADER_BYTES:]
+    bitstream = still.getvalue()[RIFF_HEADER_BYTES:]
     assert bitstream.startswith(b"VP8L")
     header = _uint24s(left // 2, top // 2, pixels.shape[1] - 1, pixels.shape[0] - 1, frame.ms)
-    return _chunk(b"ANMF", header + bytes([_NO_BLENDING]) + bitstream)
+    return riff_chunk(b"ANMF", header + bytes([_NO_BLENDING]) + bitstream)
 
 
 def _as_words(pixels: Bytes) -> UInts32:
@@ -78,8 +79,3 @@ def _as_words(pixels: Bytes) -> UInts32:
 
 def _uint24s(*values: int) -> bytes:
     return b"".join(value.to_bytes(3, "little") for value in values)
-
-
-def _chunk(name: bytes, payload: bytes) -> bytes:
-    """Return a RIFF chunk: the name, the length, and the payload padded to an even length."""
-    return name + struct.pack("<I", len(payload)) + payload + bytes(len(payload) % 2)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from samebits.base.arrays import Ints
 from samebits.drawing.canvas import Fill, Tiles
-from samebits.drawing.painting import SUBPIXELS, fill_corners
+lazy from samebits.drawing.painting import SUBPIXELS, fill_corners
 
 UNITS = 100
 _POLYGONS_AT_ONCE = 1 << 12

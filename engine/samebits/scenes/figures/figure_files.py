@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable
-from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -10,13 +9,15 @@ from msgspec.structs import replace
 from samebits.base.errors import InputError
 from samebits.drawing.encoders import raster, svg
 from samebits.drawing.frames import Frame
+from samebits.drawing.sizes import POINTS_PER_INCH
 from samebits.scenes import registry
-from samebits.scenes.figure_keys import Animation
-from samebits.scenes.formats import STILLS
+from samebits.scenes.figure_keys import Animation, Print
+from samebits.scenes.formats import ANIMATIONS, STILLS
 from samebits.scenes.keys import Record, Scene
 from samebits.scenes.results import Pictures
 from samebits.scenes.serialise import to_json
 from samebits.scenes.world import World
+lazy from samebits.drawing.encoders import mp4, pdf
 lazy from samebits.drawing.flashing_kernels import FlashMeter
 lazy from samebits.drawing.sketch_kernels import PixelSketch
 
@@ -34,7 +35,10 @@ class FigureFile:
         scene = world.as_scene().without_metadata()
         animation = None if kind in STILLS else scene.figure.animation or Animation()
         if animation and scene.figure.plot:
-            raise InputError("a plot is a still: write it as PNG or SVG")
+            raise InputError("a plot is a still: write it as PNG, SVG or PDF")
+        if not animation:
+            stills = tuple(each for each in scene.figure.formats if each in STILLS)
+            scene = scene.with_figure(formats=stills)
         scene = scene.with_figure(animation=animation, smooth=scene.figure.smooth and kind != "gif")
         self.kind, self.world = kind, world.fork(scene)
         self.renderer = registry.source_of(scene).draw_world(self.world)
@@ -42,7 +46,7 @@ class FigureFile:
         """Once the file is encoded, a summary of the pixels of a run that has tolerances."""
         if animation:
             self._check_animation(animation)
-        if kind == "svg":
+        if kind in ("svg", "pdf"):
             self.renderer.check_vector()
 
     def _check_animation(self, animation: Animation) -> None:
@@ -54,6 +58,8 @@ class FigureFile:
             )
         if animation.frames * animation.ms > MAX_ANIMATION_MS:
             raise InputError(f"figure.animation: it may last {MAX_ANIMATION_MS // 1000} s at most")
+        if self.kind == "mp4":
+            mp4.check_size(width, height)
         if self.kind == "gif" and animation.ms % 10:
             problem = f"a GIF needs a multiple of 10, not {animation.ms}"
             raise InputError(f"figure.animation.ms: {problem}")
@@ -70,17 +76,42 @@ class FigureFile:
         if values is not None and renderer.data_hash is None:
             frames = (sketch := PixelSketch()).watch(frames)
 
-        def describe(picture_hash: str) -> str:
+        def describe(picture_hash: str, encoded: str | None = None) -> str:
             if sketch:
-                deque(frames, maxlen=0)  # feed the sketch, as an SVG has taken no frame
+                deque(frames, maxlen=0)  # feed the sketch, as a vector file has taken no frame
                 self.sketch = str(sketch)
-            whole = replace(record, picture=picture_hash, sketch=self.sketch)
-            return to_json(self.world.scene, whole)
+            whole = replace(record, sketch=self.sketch)
+            return describer(self.world.scene, whole)(picture_hash, encoded)
 
-        if self.kind == "svg":
-            return svg.encode(renderer.svg(), describe)
+        size = self.world.scene.figure.print
+        if self.kind in ("svg", "pdf"):
+            drawing = renderer.svg() if self.kind == "svg" else renderer.pdf()
+            return encode_vector(drawing, describe, size)
+        if self.kind == "mp4":
+            return mp4.encode(watch(frames), describe)
         indexed = renderer.is_flat or self.kind == "gif"
-        return raster.encode(self.kind, watch(frames), describe, self.world.threads, indexed)
+        dpi = size.dpi_of(renderer.size[0]) if size else None
+        return raster.encode(self.kind, watch(frames), describe, self.world.threads, indexed, dpi)
+
+
+def describer(scene: Scene, record: Record) -> raster.Describe:
+    """What gives each file of a run its text: the scene, and the record with the file's hashes."""
+
+    def describe(picture_hash: str, encoded: str | None = None) -> str:
+        whole = replace(record, picture=picture_hash, encoded=encoded)
+        return to_json(scene.without_metadata(), whole)
+
+    return describe
+
+
+def encode_vector(
+    drawing: str | bytes, describe: raster.Describe, size: Print | None
+) -> raster.Picture:
+    """An SVG from its text, or a PDF from its bytes, at any width for print."""
+    points = size.inches * POINTS_PER_INCH if size else 0
+    if isinstance(drawing, str):
+        return svg.encode(svg.with_width(drawing, points) if points else drawing, describe)
+    return pdf.encode(pdf.with_width(drawing, points) if points else drawing, describe)
 
 
 def at_poster(world: World[Any], scene: Scene) -> World[Any]:
@@ -104,10 +135,14 @@ def draw_all(world: World[Any], poster_scene: Scene) -> Pictures:
         add(file, webp := file.encode(meter.watch))
         pictures.frames_hash, pictures.flashes = webp.pixels_hash, meter.flashes()
         pictures.last_record = file.world.record()
-        for kind in figure.animation.also:
+        for kind in filter(ANIMATIONS.__contains__, figure.extra_formats):
             add(file := FigureFile(world, kind), file.encode())
+        if pictures.hashes.pop("mp4", webp.hash) != webp.hash:  # the WebP's pin covers both
+            raise InputError(
+                "drawing the animation twice gave other pixels, so no pin covers the MP4"
+            )
     poster = at_poster(world, poster_scene)
-    for kind in ("png", "svg") if figure.svg else ("png",):
+    for kind in ("png", *filter(STILLS.__contains__, figure.extra_formats)):
         add(file := FigureFile(poster, kind), file.encode())
     pictures.size, pictures.data_hash = file.renderer.size, file.renderer.data_hash
     pictures.values = {} if world.tolerances is None else file.renderer.values()
@@ -121,9 +156,5 @@ def _add_page_pictures(still: FigureFile, pictures: Pictures) -> None:
         record = replace(
             still.world.record(), data=pictures.data_hash, values=pictures.values or None
         )
-        file = svg.encode(page.svg, partial(_describe, still.world.scene, record))
+        file = svg.encode(page.svg, describer(still.world.scene, record))
         pictures.files[f"{name}.svg"], pictures.in_pages[name] = file.data, page.size
-
-
-def _describe(scene: Scene, record: Record, picture_hash: str) -> str:
-    return to_json(scene, replace(record, picture=picture_hash))

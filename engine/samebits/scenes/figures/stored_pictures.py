@@ -1,9 +1,7 @@
 """The pictures of a source that draws as it runs, and is pinned by content."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
-
-from msgspec.structs import replace
+from typing import Any, BinaryIO, NamedTuple
 
 from samebits.base.errors import InputError
 from samebits.base.heartbeat import Progress
@@ -14,9 +12,14 @@ from samebits.drawing.flashing import flashes
 from samebits.drawing.frames import Frame
 from samebits.drawing.renderers import FigureRenderer
 from samebits.scenes.content.comparing import Content
+from samebits.scenes.figure_keys import Figure
+from samebits.scenes.figures.figure_files import describer, encode_vector
+from samebits.scenes.formats import ANIMATIONS, refuse_animations
 from samebits.scenes.keys import Record, Scene
 from samebits.scenes.results import Pictures, Result
-from samebits.scenes.serialise import sorted_json, to_json
+from samebits.scenes.serialise import sorted_json
+from samebits.scenes.world import World
+lazy from samebits.drawing.encoders import mp4
 
 
 class Drawn(NamedTuple):
@@ -25,6 +28,7 @@ class Drawn(NamedTuple):
     frames: list[Frame]
     """One frame, or those of an animation."""
     svg: str = ""
+    pdf: bytes = b""
 
 
 def content_record(content: Content) -> Record:
@@ -34,26 +38,50 @@ def content_record(content: Content) -> Record:
 
 def encode_pictures(scene: Scene, record: Record, figures: dict[str, Drawn]) -> Pictures:
     """The files of some figures, given by label. Each file carries the scene and the record."""
-    pictures, animation = Pictures(), scene.figure.animation
-
-    def describe(picture_hash: str) -> str:
-        return to_json(scene.without_metadata(), replace(record, picture=picture_hash))
-
-    for label, (frames, drawing) in figures.items():
+    pictures, describe = Pictures(), describer(scene, record)
+    if all(len(drawn.frames) == 1 for drawn in figures.values()):
+        refuse_animations(scene.figure.formats, f"this [{scene.table}] gives none")
+    for label, drawn in figures.items():
         prefix = f"{label}." if pictures.labelled else ""
-        poster = frames[(animation.poster if animation else 0) % len(frames)]
-        kinds = {"png": [Frame(poster.pixels)]}
-        if len(frames) > 1:
-            kinds |= dict.fromkeys(("webp", *(animation.also if animation else ())), frames)
-            pictures.flashes |= flashes(frames)
-        for kind, shown in kinds.items():
-            picture = raster.encode(kind, shown, describe, threads=1, indexed=kind == "gif")
+        for kind, picture in _encode_figure(scene.figure, drawn, describe):
             pictures.files[prefix + kind] = picture.data
-        if drawing:
-            pictures.files[f"{prefix}svg"] = svg.encode(drawing, describe).data
-        pictures.labelled[label] = poster.pixels.shape[1], poster.pixels.shape[0]
+        pictures.flashes |= len(drawn.frames) > 1 and flashes(drawn.frames)
+        height, width = _poster(scene.figure, drawn).pixels.shape[:2]
+        pictures.labelled[label] = width, height
     pictures.size = next(iter(pictures.labelled.values()), (0, 0))
     return pictures
+
+
+def _poster(figure: Figure, drawn: Drawn) -> Frame:
+    return Frame(drawn.frames[figure.poster % len(drawn.frames)].pixels)
+
+
+def _encode_figure(
+    figure: Figure, drawn: Drawn, describe: raster.Describe
+) -> Iterator[tuple[str, raster.Picture]]:
+    """Yield each file of one figure, with its ending."""
+    poster = _poster(figure, drawn)
+    dpi = figure.print.dpi_of(poster.pixels.shape[1]) if figure.print else None
+    yield "png", raster.encode("png", [poster], describe, 1, indexed=False, dpi=dpi)
+    for kind in ("webp", *figure.extra_formats) if len(drawn.frames) > 1 else ():
+        if kind == "mp4":
+            yield kind, mp4.encode(drawn.frames, describe)
+        elif kind == "gif":
+            yield kind, raster.encode(kind, raster.with_few_colours(drawn.frames), describe, 1)
+        elif kind in ANIMATIONS:
+            yield kind, raster.encode(kind, drawn.frames, describe, 1, indexed=False, dpi=dpi)
+    if drawn.svg:
+        yield "svg", encode_vector(drawn.svg, describe, figure.print)
+    if drawn.pdf:
+        yield "pdf", encode_vector(drawn.pdf, describe, figure.print)
+
+
+def write_stored(kind: str, world: World[Any], file: BinaryIO) -> None:
+    """Write the file that a run made of its first figure."""
+    pictures = world.result().pictures
+    if not (pictures and kind in pictures.files):
+        raise InputError(f"this [{world.scene.table}] gives no .{kind} of a first figure")
+    file.write(pictures.files[kind])
 
 
 class StoredRenderer(FigureRenderer):
@@ -72,11 +100,10 @@ class StoredRenderer(FigureRenderer):
             raise InputError("this picture is an SVG, so it has no pixels")
         return raster.decode(self._files["webp" if self._is_animated else "png"])
 
-    def check_vector(self) -> None:
-        """Refuse if no SVG was stored."""
-        if "svg" not in self._files:
-            raise InputError("this figure has no SVG: put svg = true in its [figure]")
-
     def svg(self) -> str:
-        """The stored SVG, without the scene that it carries."""
-        return svg.without_text(self._files["svg"])
+        """The stored SVG without the scene that it carries, or else the pixels in an SVG."""
+        return svg.without_text(self._files["svg"]) if "svg" in self._files else super().svg()
+
+    def pdf(self) -> bytes:
+        """The stored PDF, or else the pixels in a PDF."""
+        return self._files["pdf"] if "pdf" in self._files else super().pdf()

@@ -6,7 +6,7 @@ from typing import Any
 from samebits.base import files
 from samebits.base.errors import MismatchError
 from samebits.base.heartbeat import Progress
-from samebits.drawing.encoders import raster, svg
+from samebits.drawing.encoders import reading
 from samebits.drawing.frames import Timeline
 from samebits.scenes import checks, registry
 from samebits.scenes.context import Context
@@ -24,19 +24,23 @@ def verify(
     """Raise MismatchError unless the file that held `scene` and `record` can be made again.
 
     Its pixels must have the recorded hash, its scene must replay to the record, and a new drawing
-    must agree with the record as far as `_compare_picture` can tell.
+    must agree with the record as far as `_compare_picture` can tell. An MP4 is not decoded:
+    its video must have the recorded hash, and the scene must give the frames that went into it.
     """
     kind = kind_of(path)
-    if kind in PICTURES and picture_hash(files.read(path), kind) != record.picture:
-        raise MismatchError("its pixels or their timing are not those that it records")
+    if kind in PICTURES:
+        shown, encoded = reading.hashes(kind, files.read(path))
+        if shown not in (None, record.picture) or encoded != record.encoded:
+            what = "drawing or its fonts" if kind == "pdf" else "pixels or their timing"
+            raise MismatchError(f"its {what} are not those that it records")
     world = registry.source_of(scene).start(scene, context)
     checks.raise_on_failure(checks.replay_and_compare(world, record, progress))
     if kind in PICTURES and world.record().content is None:
-        _compare_picture(world, record, kind == "svg", progress)
+        _compare_picture(world, record, kind, progress)
 
 
 def _compare_picture(
-    world: World[Any], record: Record, is_svg: bool, progress: Progress | None
+    world: World[Any], record: Record, kind: str, progress: Progress | None
 ) -> None:
     """Draw the world again, and compare it with what the record holds of the picture.
 
@@ -44,8 +48,9 @@ def _compare_picture(
     by its numbers alone, as matplotlib's pixels vary. Otherwise the shapes or pixels must be equal.
     The recorded scene has its smoothing fixed, so APNG stands for any format of animation.
     """
-    kind = "svg" if is_svg else "apng" if world.scene.figure.animation else "png"
-    renderer, tolerances = FigureFile(world, kind).renderer, world.tolerances
+    if kind not in ("svg", "pdf"):
+        kind = "apng" if world.scene.figure.animation else "png"
+    renderer, tolerances = (file := FigureFile(world, kind)).renderer, world.tolerances
     if tolerances is not None:
         if difference := first_difference(record.values or {}, renderer.values(), tolerances):
             raise MismatchError(f"the measures replay, but in the picture {difference}")
@@ -58,13 +63,8 @@ def _compare_picture(
     elif renderer.data_hash:
         if renderer.data_hash != record.data:
             raise MismatchError("the state replays, but the plot's numbers differ")
-    elif is_svg:
-        if svg.picture_hash(renderer.svg().encode()) != record.picture:
+    elif kind in ("svg", "pdf"):
+        if file.encode().hash != record.picture:
             raise MismatchError("the state replays, but drawing it gives other shapes")
     elif Timeline(renderer.frames(progress)).hash() != record.picture:
         raise MismatchError("the state replays, but drawing it gives other pixels")
-
-
-def picture_hash(data: bytes, kind: str) -> str:
-    """The hash of what a picture file shows."""
-    return svg.picture_hash(data) if kind == "svg" else Timeline(raster.decode(data)).hash()

@@ -31,6 +31,8 @@ def normalise[AnyScene: Scene](scene: AnyScene, folder: Path | None) -> AnyScene
         figure, listed = normalise_figure(scene.figure), panels.list_panels(scene)
         if figure.plot or scene.sweep:
             plot_checks.check_plot(figure, bool(scene.sweep))
+        if not (figure.animation or registry.table_source(scene).animates_itself):
+            formats.refuse_animations(figure.formats, "the figure has no `animation`")
     whole: Any = replace(scene, figure=figure, claims=_normalise_claims(scene.claims))
     if listed and not scene.sweep:
         whole = _inline_panels(whole, listed, folder)

@@ -15,7 +15,7 @@ from samebits.scenes.key_types import cleared
 from samebits.scenes.keys import Record, Scene
 from samebits.scenes.reading import book_style, parsing
 from samebits.scenes.reading.normalise import normalise
-lazy from samebits.drawing.encoders import raster, svg
+lazy from samebits.drawing.encoders import reading
 
 Edit = Callable[[Scene], Scene]
 
@@ -84,8 +84,7 @@ def _load(scene: Scene, record: Record | None, folder: Path | None, edit: Edit |
 
 
 def _carried_scene(path: Path) -> bytes:
-    extract_text = svg.extract_text if kind_of(path) == "svg" else raster.extract_text
-    text = extract_text(files.read(path))
+    text = reading.extract_text(kind_of(path), files.read(path))
     if not text.startswith('{"format":'):
         raise InputError(
             "this picture carries no scene: samebits did not write it, "

@@ -1,0 +1,78 @@
+"""Drawing a script's figure as pixels, as SVG and as PDF, at the size that its scene asks for."""
+
+import io
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from PIL import Image
+
+from samebits.base.arrays import Bytes
+from samebits.drawing.frames import Frame
+from samebits.drawing.sizes import check_size
+from samebits.programs import printing
+from samebits.scenes.figure_keys import Figure
+from samebits.scenes.figures.stored_pictures import Drawn
+
+_DEFAULT_DPI = 150
+_VECTOR_SETTINGS: dict[Any, Any] = {"svg.hashsalt": "samebits", "pdf.fonttype": 42}
+"""Ids that repeat, and TrueType in place of the Type 3 fonts that journals refuse."""
+
+
+class FigureDrawer:
+    """Draws one figure. With `print`, all that it draws has the layout of the first drawing.
+
+    `save` is the figure's own `savefig`, and `options` are those that the script gave to that.
+    """
+
+    def __init__(
+        self, figure: Any, keys: Figure, save: Callable[..., object], options: dict[str, Any]
+    ) -> None:
+        self._figure, self._keys, self._save, self._options = figure, keys, save, options
+        self._layout: printing.Layout | None = None
+
+    def still(self) -> Drawn:
+        """The figure in each of the still formats that the scene asks for."""
+        frames = [Frame(self.pixels())]
+        return self.vectors()._replace(frames=frames)
+
+    def vectors(self) -> Drawn:
+        """The figure in the vector formats that the scene asks for, with no frames."""
+        kinds = self._keys.extra_formats
+        drawing = self._vector("svg", {"Date": None}).decode() if "svg" in kinds else ""
+        document = self._vector("pdf", {"CreationDate": None}) if "pdf" in kinds else b""
+        return Drawn([], drawing, document)
+
+    def pixels(self) -> Bytes:
+        """The figure as opaque RGBA pixels. Before any cropping it has the scene's `width`."""
+        with self._arranged() as inches:
+            width = self._keys.print.pixels if self._keys.print else self._keys.width
+            dpi = (width + 0.01) / inches[0] if width else _DEFAULT_DPI
+            check_size(*(int(side * dpi) for side in inches))
+            image: Image.Image = Image.open(io.BytesIO(self._file(format="tiff", dpi=dpi)))
+        if image.getchannel("A").getextrema() != (255, 255):
+            image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image)
+        return np.asarray(image)
+
+    def _vector(self, kind: str, metadata: dict[str, None]) -> bytes:
+        dpi = self._keys.print.dpi if self._keys.print else _DEFAULT_DPI
+        with printing.preserved(self._figure), self._arranged(), mpl.rc_context(_VECTOR_SETTINGS):
+            return self._file(format=kind, dpi=dpi, metadata=metadata)
+
+    @contextmanager
+    def _arranged(self) -> Iterator[tuple[float, float]]:
+        """Give the figure its layout for print, if it has one. Yields its size in inches."""
+        if not self._keys.print:
+            yield self._figure.get_size_inches()
+            return
+        if self._layout is None:
+            self._layout = printing.lay_out(self._figure, self._keys.print, self._options)
+        with printing.arranged(self._figure, self._layout):
+            yield self._layout.box.size
+
+    def _file(self, **options: Any) -> bytes:
+        cropping = {"bbox_inches": self._layout.box} if self._layout else {}
+        self._save(file := io.BytesIO(), transparent=False, **self._options | cropping | options)
+        return file.getvalue()
