@@ -72,7 +72,7 @@ def test_each_file_has_the_width_and_readable_text(scripts, before, after, keys,
 
 def test_a_legend_beside_the_axes_stays_beside_them(scripts):
     legend = "plt.gcf().legend(loc='center right'); plt.subplots_adjust(right=0.75)"
-    scripts.program(f"{PLOT}; {legend}; plt.xticks([1], ['end'])", rest=PRINT % "")
+    scripts.program(f"{PLOT}; {legend}; plt.margins(0); plt.xticks([1], ['end'])", rest=PRINT % "")
     boxes = words(scripts.check().pictures["pdf"])
     assert boxes["end"][2] < boxes["first"][0]
 

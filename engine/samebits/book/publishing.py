@@ -17,6 +17,8 @@ from samebits.scenes.reading.scene_files import read_scene
 
 _PUBLISHED = f"{WORK}/published.json"
 """The names that the last build put in figures/. A CSV has no other mark of where it came from."""
+_OFTEN_CONVERTED = ("pdf", "mp4")
+"""A user may have made these from a figure, under its name. Those of samebits carry a scene."""
 
 
 def publish(book: Book, verdicts: list[checking.Verdict]) -> None:
@@ -44,13 +46,15 @@ def publish(book: Book, verdicts: list[checking.Verdict]) -> None:
 def _is_from_samebits(book: Book, name: Path, published_before: set[str]) -> bool:
     """Return whether a file in figures/ is a published figure, and not one of the user's files."""
     is_picture, stem = kind_of(name) in PICTURES, name.with_suffix("").as_posix()
-    if is_picture and stem in book.ids:
+    if is_picture and stem in book.ids and kind_of(name) not in _OFTEN_CONVERTED:
         return True
     if is_made_by_user(book, f"figures/{name.as_posix()}"):
         return False
     if not is_picture:
         is_table = kind_of(name) == "csv" and stem.rpartition(".")[0] in book.ids
         return is_table or name.as_posix() in published_before
+    if kind_of(name) in _OFTEN_CONVERTED and name.as_posix() in published_before:
+        return True
     try:
         read_scene(book.figures / name)
     except InputError:

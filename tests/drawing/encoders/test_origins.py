@@ -78,6 +78,13 @@ def test_each_file_names_its_scene_and_pin_even_after_a_frozen_one_is_renamed(tm
     assert (tmp_path / ".samebits/withdrawn/x.mp4").exists()
 
 
+def test_a_pdf_that_the_user_made_of_a_figure_is_not_withdrawn(tmp_path):
+    (book := ScriptBook(tmp_path)).write("docs_scenes/x.toml", SCENE)
+    book.write("figures/x.pdf", "%PDF-1.4")
+    publishing.publish(Book(tmp_path), [])
+    assert (tmp_path / "figures/x.pdf").exists()
+
+
 def test_asking_for_a_format_that_the_scene_lacks_names_the_line(tmp_path):
     scene = SCENE.replace('"pdf", "svg", "mp4", "gif", "apng"', '"svg"')
     (book := ScriptBook(tmp_path)).write("docs_scenes/x.toml", scene)

@@ -164,7 +164,9 @@ def present_files(figure: BookScene) -> list[Path]:
     render = entry.value if entry else None
     pictures = paths_in(path.parent, render).values() if isinstance(render, Render) else ()
     others = runs.result_path(figure), runs.claims_path(figure), runs.log_path(figure)
-    return [path, *pictures, *others]
+    kept = cached(figure) if frozen.load_render(figure) else None
+    renamed = paths_in(path.parent, kept).values() if isinstance(kept, Render) else ()
+    return [path, *pictures, *renamed, *others]
 
 
 def forget(figures: Iterable[BookScene]) -> None:
