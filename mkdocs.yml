@@ -86,6 +86,7 @@ nav:
       - manual/audit.md
       - manual/grading.md
       - manual/writing.md
+      - manual/papers.md
       - manual/building.md
       - manual/gpu.md
       - manual/reproducibility.md

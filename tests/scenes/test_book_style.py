@@ -49,6 +49,9 @@ def in_book(root, style, scene):
         (f"{NIGHT}\nzoom = 3", SWEEP, "", NIGHT),
         (f"{SANS}\n{NIGHT}\nwidth = 50", PROGRAM, "", "width = 50"),
         (f"{SANS}\n{NIGHT}\nzoom = 3", IMAGE, "", ""),
+        (f"{FORMATS}\n{PRINT}", PROGRAM, "", f'formats = ["svg"]\n{PRINT}'),
+        (f"{FORMATS}\n{PRINT}\n{SANS}", SWEEP, "", f'formats = ["svg"]\n{PRINT}\n{SANS}'),
+        ('formats = ["pdf"]', IMAGE.replace("png", "svg"), "", ""),
     ],
 )
 def test_what_a_scene_gains(tmp_path, style, scene, own, gained):
@@ -60,6 +63,7 @@ def test_what_a_scene_gains(tmp_path, style, scene, own, gained):
 def test_a_scenes_print_table_is_completed(tmp_path):
     path = in_book(tmp_path, PRINT, CELLS + '[Figure.Print]\nWidth = "1in"')
     assert read_scene(path).figure.print.pixels == 100
+    assert samebits.load(path).picture(width=8).width == 8
 
 
 def test_a_scene_in_a_panel_keeps_its_own_colours(tmp_path):

@@ -16,6 +16,7 @@ def test_editing_the_script_of_an_upstream_scene(programs):
     chromium, script = program("chromium"), programs.root / "first/count.py"
     programs.write("docs/index.md", "# Home\n\n![](scene:only)\n\n![](scene:fit#groups)\n")
     script.unlink()
+    programs.write("samebits.toml", "[figure]\n")
     with socket.create_server(("127.0.0.1", 0)) as spare:
         address = f"127.0.0.1:{spare.getsockname()[1]}"
     server = programs.start("mkdocs", "serve", "--dev-addr", address)
@@ -37,6 +38,8 @@ def test_editing_the_script_of_an_upstream_scene(programs):
             assert page.evaluate("document.documentElement.scrollWidth") <= 220
             wide = page.get_by_role("region", name="Table 2")
             assert wide.evaluate("region => region.scrollWidth > region.clientWidth")
+            programs.write("samebits.toml", "[figure]\nfnot = 1\n")
+            expect(card.first).to_contain_text("samebits.toml: figure: unknown key")
     finally:
         server.kill()
         server.communicate()

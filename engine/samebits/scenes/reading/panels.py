@@ -15,7 +15,7 @@ from samebits.scenes.keys import METADATA, Scene
 from samebits.scenes.reading import parsing
 
 _PLACEHOLDER = re.compile(r"\{(?::0(\d))?\}")
-_ALTERNATIVES = (("crop", "window"), ("width", "zoom"), ("panels", "sheet", "filmstrip"))
+_ALTERNATIVES = (("crop", "window"), ("width", "zoom", "print"), ("panels", "sheet", "filmstrip"))
 """Keys of a figure of which only one may be given."""
 
 

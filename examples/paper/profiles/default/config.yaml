@@ -1,0 +1,3 @@
+cores: all
+# The default scheduler needs a solver program, which fails on some machines.
+scheduler: greedy
