@@ -32,6 +32,13 @@ def test_models():
     exec(blocks("models", "python")[-1], {"samebits": samebits})
 
 
+def test_a_matplotlib_figure():
+    text = blocks("models", "python")
+    exec(text[0] + next(block for block in text if "pyplot" in block), names := {})
+    world = samebits.load({"model": {"name": names["Walk"]}, "figure": {"width": 200}})
+    assert world.step(20).picture().size == (200, 150)
+
+
 @pytest.mark.thorough
 def test_sweeps_and_grading(here):
     cli(*shlex.split(blocks("sweeps", "sh")[0].replace("\\\n", ""))[1:])

@@ -17,6 +17,8 @@ from samebits.base import heartbeat
 from samebits.base.errors import InputError
 from samebits.exact import canonical
 from samebits.models import importing, loading
+from samebits.models.matplotlib_figures.reading import content_of, is_figure
+from samebits.models.model_run import ModelRun
 from samebits.sandbox import worker_main
 from samebits.scenes import command_log, registry
 from samebits.scenes.content.comparing import Content
@@ -38,6 +40,8 @@ class RunLog(msgspec.Struct):
     """The measures at each step, if the model has tolerances."""
     contents: list[Content] = []
     """The content of each run of a program, which is compared in place of digests and measures."""
+    pictures: dict[int, Content] = {}
+    """What each matplotlib figure of a model shows, by the index of its step's digest."""
     tolerances: Tolerances | None = None
     failure: str | None = None
     fields: dict[str, tuple[str, str]] = {}
@@ -101,6 +105,10 @@ def _follow_run(scene: Scene, context: Context, log: RunLog, stop_at: int | None
         world.step(1 if step else 0)  # the first digest is of the start
         heartbeat.beat()
         parts = world.audited_parts(is_last=step == scene.steps)
+        if isinstance(world, ModelRun) and is_figure(parts["picture"]):
+            with world.instance() as instance:
+                log.pictures[len(log.digests)] = content_of(instance, world.tolerances)
+            del parts["picture"]
         log.digests.append(canonical.state_hash(parts))
         if has_tolerances:
             log.measures.append(world.measures)

@@ -8,7 +8,7 @@ find the field that differs.
 import tempfile
 from collections.abc import Generator, Mapping
 from contextlib import closing
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -57,7 +57,7 @@ class Finding(msgspec.Struct):
     step: int
     field: str
     values: tuple[str, str] | None
-    """None for a program, whose `field` says how far it moved."""
+    """None for a program or a matplotlib figure, whose `field` says how far it moved."""
     cause: str
     suspects: list[str]
 
@@ -129,6 +129,11 @@ def _combine(group: list[Variation]) -> Variation:
     )
 
 
+def _picture_difference(a: RunLog, b: RunLog, step: int) -> str | None:
+    """Return a clause on how two runs' matplotlib figures differ at a step, if they do."""
+    return content_difference(a.pictures.get(step, {}), b.pictures.get(step, {}))
+
+
 class _Auditor:
     """Runs one scene under variations, and compares the logs with that of a baseline run."""
 
@@ -162,9 +167,12 @@ class _Auditor:
             return next((i for i, pair in runs if content_difference(*pair)), None)
         if variation.imitates_machine and self.tolerances is not None:
             pairs = enumerate(zip_longest(base.measures, other.measures))
-            return next((i for i, pair in pairs if None in pair or self._far_measures(*pair)), None)
-        digests = enumerate(zip_longest(base.digests, other.digests))
-        return next((i for i, (a, b) in digests if a != b), None)
+            steps = (i for i, pair in pairs if None in pair or self._far_measures(*pair))
+        else:
+            digests = enumerate(zip_longest(base.digests, other.digests))
+            steps = (i for i, (a, b) in digests if a != b)
+        pictures = (i for i in base.pictures if _picture_difference(base, other, i))
+        return min(chain(steps, pictures), default=None)
 
     def _far_measures(self, a: Mapping[str, float], b: Mapping[str, float]) -> list[str]:
         """Return the measures that differ by more than their tolerances."""
@@ -209,6 +217,8 @@ class _Auditor:
             a.get(field, ("", "absent"))[1],
             b.get(field, ("", "absent"))[1],
         )
+        if not fields and (moved := _picture_difference(fresh, varied, step)):
+            field, values = f"in its picture, {moved}", None
         if fresh.contents and not varied.failure:
             moved = content_difference(fresh.contents[-1], varied.contents[-1])
             field, values = moved or _NOT_AGAIN, None

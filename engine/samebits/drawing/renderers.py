@@ -35,6 +35,8 @@ class FigureRenderer(ABC):
     """The width and the height in pixels."""
     data_hash: str | None = None
     """If the pixels differ between machines, the hash that is pinned in their place."""
+    has_content = False
+    """Whether `content` is pinned in place of the pixels."""
     inches: float | None = None
     """The width on paper, if the figure has one."""
     is_flat = False
@@ -61,6 +63,10 @@ class FigureRenderer(ABC):
 
     def values(self) -> dict[str, list[float]]:
         """The numbers that stand for the figure if its run has tolerances."""
+        return {}
+
+    def content(self) -> dict[str, str]:
+        """With `has_content`, summaries of what all the frames show. Ask after taking any."""
         return {}
 
     def page_pictures(self) -> dict[str, PagePicture]:

@@ -45,6 +45,7 @@ class Instance:
                     raise unknown_name("stream", name, self.streams.seeds)
         self.generation, self.sealed, self._log = 0, False, bytes(32)
         self.action, self.decision = NO_ACTION, None
+        self._kept_picture: dict[int, Any] = {}
 
     def step(self, action: str) -> None:
         """Take one step. The action is JSON, so the model gets the same value as in a replay."""
@@ -91,6 +92,8 @@ class Instance:
 
     def picture(self) -> Any:
         """Return what the model's `picture()` returns, which must leave the state unchanged."""
+        if self.generation in self._kept_picture:
+            return self._kept_picture.pop(self.generation)
         with self._observing("picture"):
             if not hasattr(self.model, "picture"):
                 raise InputError("it has no such method. Add one, or give the figure a `plot`")
@@ -98,6 +101,10 @@ class Instance:
             if canonical.encode(self.model.state()) != before:
                 raise InputError("it changes the state, so a run would depend on its pictures")
             return picture
+
+    def keep_picture(self, picture: Any) -> None:
+        """Have the next call of `picture` in this generation give this, and not ask the model."""
+        self._kept_picture = {self.generation: picture}
 
     def hashes(self) -> tuple[str, str]:
         """Return the hash of the whole run so far, and the hash of the model's state alone."""

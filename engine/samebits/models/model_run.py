@@ -133,6 +133,10 @@ class ModelRun(SteppingWorld[ModelScene]):
             other._actions = self._actions.copy()
             return other
 
+    def discard_instance(self) -> None:
+        """Replay to the present state on a new object of the model, when one is next needed."""
+        self._shared = _SharedInstance()
+
     def start_another(self, scene: ModelScene) -> Self:
         """Return a run at the start of another scene, with the same code."""
         return type(self)(scene, self._context)

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from samebits.base import installation
+from samebits.base.errors import InputError
 from samebits.base.layout import MODELS
 from samebits.models import discovery, live_classes, locks, normalise
 from samebits.models.keys import ModelFigure, ModelScene
@@ -16,8 +17,12 @@ from samebits.scenes.results import Versions
 from samebits.scenes.source import GoldenRows, Writer
 from samebits.scenes.stepping_source import SteppingSource
 from samebits.scenes.tolerances import Tolerances
+from samebits.scenes.world import World
+lazy from samebits.drawing.renderers import FigureRenderer
 lazy from samebits.exact.canonical import state_hash
 lazy from samebits.models import declarations, golden_runs
+lazy from samebits.models.matplotlib_figures.reading import gives_figure
+lazy from samebits.models.matplotlib_figures.renderer import MatplotlibRenderer
 lazy from samebits.models.model_renderer import ModelRenderer
 lazy from samebits.models.model_run import ModelRun
 lazy from samebits.models.random_draws import Streams
@@ -95,13 +100,30 @@ class ModelSource(SteppingSource[ModelScene]):
         """The tolerances that the models' classes declare."""
         return declarations.tolerances(scene, context)
 
+    def draw_world(self, world: World[Any]) -> FigureRenderer:
+        """A matplotlib figure is the whole picture. Any other is laid out as a panel."""
+        assert isinstance(world, ModelRun)
+        if not (world.scene.figure.plot or world.scene.panels) and _gives_figure(world):
+            return MatplotlibRenderer(world)
+        return super().draw_world(world)
+
     def panel_renderer(self, world: ModelRun, figure: ModelFigure, room: int) -> ModelRenderer:
         """What draws the model's `picture()`."""
+        if _gives_figure(world):
+            raise InputError(
+                "its picture() gives a matplotlib figure, which cannot be a panel of `panels`, "
+                "`sheet` or `filmstrip`. Draw several axes in picture(), or use `animation`"
+            )
         return ModelRenderer(world, figure, room)
 
     def writers(self) -> Mapping[str, Writer]:
         """The decision log."""
         return {"jsonl": _write_log}
+
+
+def _gives_figure(run: ModelRun) -> bool:
+    with run.instance() as instance:
+        return gives_figure(instance)
 
 
 def _write_log(run: ModelRun, file: BinaryIO) -> None:

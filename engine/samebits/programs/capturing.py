@@ -24,8 +24,8 @@ from matplotlib.figure import Figure
 from samebits.base import heartbeat
 from samebits.base.errors import InputError
 from samebits.drawing.frames import Frame
-from samebits.programs.figure_drawing import FigureDrawer
 from samebits.programs.keys import ProgramScene
+from samebits.scenes.artists.figure_drawing import FigureDrawer
 from samebits.scenes.artists.figures import figure_parts
 from samebits.scenes.artists.limits import remember_limits
 from samebits.scenes.content.sketching import Sketch, sketch_parts, with_prefix

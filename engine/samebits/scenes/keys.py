@@ -101,7 +101,7 @@ class Record(Table, frozen=True):
     sketch: str | None = None
     """In the picture of a model with tolerances, a summary of the pixels. A plot has none."""
     content: dict[str, str] | None = None
-    """For a program or an image, the summaries that are compared in place of hashes."""
+    """For a program, an image or a model's matplotlib figure, summaries of what it shows."""
     encoded: str | None = None
     """In a PDF or an SVG, a hash that covers the fonts too. In an MP4, the hash of the video."""
 

@@ -46,6 +46,8 @@ class Pictures(msgspec.Struct):
     values: dict[str, list[float]] = {}
     sketches: dict[str, str] = {}
     """With `values`, what is pinned in place of hashes if the run has tolerances."""
+    content: dict[str, str] = {}
+    """What a model's matplotlib figure shows, which is pinned in place of hashes and sketches."""
     flashes: bool = False
     """Whether the animation flashes."""
     last_record: Record | None = None

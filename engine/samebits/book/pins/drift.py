@@ -75,10 +75,13 @@ def moved_layers(pinned: Pin, now: Pin) -> Iterator[Drift]:
     same_kind = pinned.kind == now.kind
     if same_kind and (difference := first_difference(pinned.values, now.values, pinned.within)):
         yield Drift("state", difference)
-    if same_kind and (difference := content_difference(pinned.content, now.content)):
+    by_content = pinned.kind == now.kind == "content"
+    if by_content and (difference := content_difference(pinned.content, now.content)):
         yield Drift("state", difference)
     if pinned.data != now.data:
         yield Drift("state", "the plot's numbers moved")
+    if not by_content and (difference := _figure_difference(pinned, now)):
+        yield Drift("pixels", difference)
     shared = now.pictures.keys() & pinned.pictures.keys()
     moved = {ending for ending in shared if pinned.pictures[ending] != now.pictures[ending]}
     may_be_timing = "webp" in moved and "png" not in moved
@@ -88,6 +91,16 @@ def moved_layers(pinned: Pin, now: Pin) -> Iterator[Drift]:
         yield Drift("pixels" if pinned.sketches else "pin", difference)
     if moved:
         yield Drift("timing", "the timing of the frames moved")
+
+
+def _figure_difference(pinned: Pin, now: Pin) -> str | None:
+    """A clause on what has changed in the matplotlib figure of a model."""
+    if "content" in (pinned.kind, now.kind):
+        return None
+    if bool(pinned.content) != bool(now.content):
+        return f"its picture is {'now' if now.content else 'no longer'} a matplotlib figure"
+    difference = content_difference(pinned.content, now.content)
+    return difference and f"in its picture, {difference}"
 
 
 def _keys(scene: str) -> dict[str, str]:

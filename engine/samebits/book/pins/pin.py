@@ -25,7 +25,8 @@ class Pin(
 ):
     """A pin of kind "pixels" has `pictures`, "data" has `data`, and "tolerance" has `values`.
 
-    One of kind "content", for a program or an image, has only `content`.
+    One of kind "content", for a program or an image, has only `content`. A model whose picture is
+    a matplotlib figure has `content` in place of `pictures` or `sketches`.
     """
 
     format: Literal[1]
@@ -61,6 +62,11 @@ class Pin(
     def within(self) -> Tolerances | None:
         """The pin's tolerances, or None if it is exact."""
         return self.tolerances if self.kind in ("tolerance", "content") else None
+
+    @property
+    def covers_frames(self) -> bool:
+        """Whether it holds the frames of an animation, by their hash or by their content."""
+        return bool(self.frames) or any(place.startswith("frame ") for place in self.content)
 
     def stands_for(self, other: Pin) -> bool:
         """Whether a render whose pin would be `other` passes this pin.
@@ -98,6 +104,7 @@ def make_pin(scene: Scene, result: Result, pictures: Pictures, inputs: str) -> P
     pin = Pin(format=1, kind="tolerance", config=config, scene=text, models=models, inputs=inputs)
     if result.record.content is not None:
         return replace(pin, kind="content", content=result.record.content)
+    pin = replace(pin, content=pictures.content)
     if result.tolerances is not None:
         values = {name: list(series) for name, series in pictures.values.items()}
         for record in records.values():
@@ -105,15 +112,16 @@ def make_pin(scene: Scene, result: Result, pictures: Pictures, inputs: str) -> P
                 values.setdefault(name, []).append(value)
         sketches = dict(sorted(pictures.sketches.items()))
         return replace(pin, tolerances=result.tolerances, values=values, sketches=sketches)
+    is_by_pixels = not (pictures.data_hash or pictures.content)
     return replace(
         pin,
-        kind="data" if pictures.data_hash else "pixels",
+        kind="pixels" if is_by_pixels else "data",
         geometry=result.geometry,
         panels=result.panels,
         data=pictures.data_hash,
-        frames=pictures.frames_hash,
+        frames=pictures.frames_hash if is_by_pixels else None,
         states={str(generation): record.hash for generation, record in records.items()},
-        pictures={} if pictures.data_hash else dict(sorted(pictures.hashes.items())),
+        pictures=dict(sorted(pictures.hashes.items())) if is_by_pixels else {},
     )
 
 

@@ -124,7 +124,8 @@ def _draw_from_git(book: Book, figure: str, pin: Pin, kind: str, commit: str) ->
 
     Returns None if that fails, or the picture lacks the pinned hash. A plot has no such hash.
     """
-    if not installation.PACKAGE.is_relative_to(book.root.resolve() / "engine") or pin.data:
+    has_engine = installation.PACKAGE.is_relative_to(book.root.resolve() / "engine")
+    if not has_engine or pin.data or pin.content:
         return None
     pin_path = book.relative(book.pin_path(figure))
     pinned = git(book, "log", "-1", "--format=%H", commit, "--", pin_path)

@@ -109,11 +109,11 @@ def _add_picture(
     if pin and now and pin.frames == now.frames:
         use_png = pin.pictures.get("png") != now.pictures.get("png")
     if pin:
-        kind = "webp" if pin.frames and not use_png else "png"
+        kind = "webp" if pin.covers_frames and not use_png else "png"
         data = history.pinned_picture(book, verdict.id, pin, kind, commit)
         old, change.lost_pin = (Picture(kind, data), None) if data else (None, pin)
     if now:
-        kind = "webp" if now.frames and not use_png else "png"
+        kind = "webp" if now.covers_frames and not use_png else "png"
         new = Picture(kind, verdict.pictures[kind].read_bytes())
     change.figures.append(_compare("", old, new))
 

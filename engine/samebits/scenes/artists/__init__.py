@@ -1,1 +1,1 @@
-"""Reading what a matplotlib figure shows from its artists, and not from its pixels."""
+"""Reading what a matplotlib figure shows from its artists, and drawing it for a scene."""

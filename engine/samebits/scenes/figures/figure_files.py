@@ -44,6 +44,8 @@ class FigureFile:
         self.renderer = registry.source_of(scene).draw_world(self.world)
         self.sketch: str | None = None
         """Once the file is encoded, a summary of the pixels of a run that has tolerances."""
+        self.content: dict[str, str] = {}
+        """Once the file is encoded, what it shows, if that is pinned in place of its pixels."""
         if animation:
             self._check_animation(animation)
         if kind in ("svg", "pdf"):
@@ -73,14 +75,15 @@ class FigureFile:
         values = None if self.world.tolerances is None else renderer.values()
         record = replace(self.world.record(), data=renderer.data_hash, values=values)
         frames = renderer.frames()
-        if values is not None and renderer.data_hash is None:
+        if values is not None and not (renderer.data_hash or renderer.has_content):
             frames = (sketch := PixelSketch()).watch(frames)
 
         def describe(picture_hash: str, encoded: str | None = None) -> str:
             if sketch:
                 deque(frames, maxlen=0)  # feed the sketch, as a vector file has taken no frame
                 self.sketch = str(sketch)
-            whole = replace(record, sketch=self.sketch)
+            self.content = renderer.content()
+            whole = replace(record, sketch=self.sketch, content=self.content or record.content)
             return describer(self.world.scene, whole)(picture_hash, encoded)
 
         size = self.world.scene.figure.print
@@ -89,6 +92,8 @@ class FigureFile:
             return encode_vector(drawing, describe, size)
         if self.kind == "mp4":
             return mp4.encode(watch(frames), describe)
+        if self.kind == "gif" and renderer.has_content:  # no pin holds its exact colours
+            frames = raster.with_few_colours(list(frames))
         indexed = renderer.is_flat or self.kind == "gif"
         dpi = size.dpi_of(renderer.size[0]) if size else None
         return raster.encode(self.kind, watch(frames), describe, self.world.threads, indexed, dpi)
@@ -127,8 +132,9 @@ def draw_all(world: World[Any], poster_scene: Scene) -> Pictures:
 
     def add(file: FigureFile, picture: raster.Picture) -> None:
         pictures.files[file.kind], pictures.hashes[file.kind] = picture.data, picture.hash
-        if file.sketch and file.kind in ("png", "webp"):
-            pictures.sketches[file.kind] = file.sketch
+        if file.kind in ("png", "webp"):
+            pictures.sketches |= {file.kind: file.sketch} if file.sketch else {}
+            pictures.content = file.content | pictures.content  # the still's come first
 
     if figure.animation:
         file, meter = FigureFile(world, "webp"), FlashMeter()

@@ -9,6 +9,7 @@ from samebits.base.heartbeat import Progress
 from samebits.drawing.encoders import reading
 from samebits.drawing.frames import Timeline
 from samebits.scenes import checks, registry
+from samebits.scenes.content.comparing import content_difference
 from samebits.scenes.context import Context
 from samebits.scenes.figures.figure_files import FigureFile
 from samebits.scenes.formats import PICTURES, kind_of
@@ -46,12 +47,16 @@ def _compare_picture(
 
     With tolerances, that is the numbers and any sketch. A plot, which has a `data_hash`, goes
     by its numbers alone, as matplotlib's pixels vary. Otherwise the shapes or pixels must be equal.
+    A model's matplotlib figure goes by its content.
     The recorded scene has its smoothing fixed, so APNG stands for any format of animation.
     """
     if kind not in ("svg", "pdf"):
         kind = "apng" if world.scene.figure.animation else "png"
     renderer, tolerances = (file := FigureFile(world, kind)).renderer, world.tolerances
-    if tolerances is not None:
+    if renderer.has_content:
+        if difference := content_difference(record.content or {}, renderer.content()):
+            raise MismatchError(f"the run replays, but in the picture, {difference}")
+    elif tolerances is not None:
         if difference := first_difference(record.values or {}, renderer.values(), tolerances):
             raise MismatchError(f"the measures replay, but in the picture {difference}")
         if record.sketch and (

@@ -1,4 +1,4 @@
-"""Drawing a script's figure as pixels, as SVG and as PDF, at the size that its scene asks for."""
+"""Drawing a matplotlib figure as pixels, SVG and PDF, at the size that its scene asks for."""
 
 import io
 from collections.abc import Callable, Iterator
@@ -12,7 +12,7 @@ from PIL import Image
 from samebits.base.arrays import Bytes
 from samebits.drawing.frames import Frame
 from samebits.drawing.sizes import check_size
-from samebits.programs import printing
+from samebits.scenes.artists import printing
 from samebits.scenes.figure_keys import Figure
 from samebits.scenes.figures.stored_pictures import Drawn
 
@@ -33,6 +33,12 @@ class FigureDrawer:
         self._figure, self._keys, self._save, self._options = figure, keys, save, options
         self._layout: printing.Layout | None = None
 
+    def copy_layout(self, earlier: FigureDrawer) -> None:
+        """Take any layout for print from another frame's figure. Axes are paired in their order."""
+        if layout := earlier._layout:
+            positions = zip(self._figure.axes, layout.positions.values(), strict=False)
+            self._layout = layout._replace(positions=dict(positions))
+
     def still(self) -> Drawn:
         """The figure in each of the still formats that the scene asks for."""
         frames = [Frame(self.pixels())]
@@ -41,9 +47,17 @@ class FigureDrawer:
     def vectors(self) -> Drawn:
         """The figure in the vector formats that the scene asks for, with no frames."""
         kinds = self._keys.extra_formats
-        drawing = self._vector("svg", {"Date": None}).decode() if "svg" in kinds else ""
-        document = self._vector("pdf", {"CreationDate": None}) if "pdf" in kinds else b""
-        return Drawn([], drawing, document)
+        return Drawn(
+            [], self.svg() if "svg" in kinds else "", self.pdf() if "pdf" in kinds else b""
+        )
+
+    def svg(self) -> str:
+        """The figure as an SVG document."""
+        return self._vector("svg", {"Date": None}).decode()
+
+    def pdf(self) -> bytes:
+        """The figure as a PDF file."""
+        return self._vector("pdf", {"CreationDate": None})
 
     def pixels(self) -> Bytes:
         """The figure as opaque RGBA pixels. Before any cropping it has the scene's `width`."""

@@ -1,0 +1,1 @@
+"""Models whose `picture()` returns a matplotlib figure."""
