@@ -102,8 +102,8 @@ class ModelSource(SteppingSource[ModelScene]):
 
     def draw_world(self, world: World[Any]) -> FigureRenderer:
         """A matplotlib figure is the whole picture. Any other is laid out as a panel."""
-        assert isinstance(world, ModelRun)
-        if not (world.scene.figure.plot or world.scene.panels) and _gives_figure(world):
+        is_whole = not (world.scene.figure.plot or world.scene.panels)
+        if is_whole and isinstance(world, ModelRun) and _gives_figure(world):
             return MatplotlibRenderer(world)
         return super().draw_world(world)
 
