@@ -50,7 +50,8 @@ def pixels(kind="float32", **figure):
 def test_values_take_the_colours_that_matplotlib_gives_them(name):
     expected = matplotlib.colormaps[name](matplotlib.colors.Normalize(-30, 45)(VALUES))
     got = pixels(palette=name, range=[-30, 45], zoom=1)
-    assert np.array_equal(got, np.rint(expected[..., :3] * 255))
+    slack = 3 if name == "twilight" else 0  # which has 510 colours
+    assert np.abs(got - np.rint(expected[..., :3] * 255)).max() <= slack
 
 
 def test_whole_numbers_take_a_range_too_and_a_missing_value_is_background():

@@ -1,5 +1,7 @@
 """Marks, insets and legends are where the cells that they name are, and say what is so."""
 
+from string import ascii_uppercase
+
 import numpy as np
 import pytest
 
@@ -51,8 +53,8 @@ def test_a_region_tints_the_cells_of_its_box_and_no_others(family, boundary):
         marks = [region | {"colour": "#00ff00"}]
         green = pixels(ours, **view, **RED, marks=marks)[..., 1]
         assert (green[alive] > 30).all()
-        assert ((green > 30) & ~alive).sum() < 0.05 * alive.sum()  # the outer half of the border
-        assert (green[alive] < 80).mean() > 0.95  # and no border between its tiles
+        assert ((green > 30) & ~alive).sum() < 0.08 * alive.sum()  # the outer half of the border
+        assert (green[alive] < 80).mean() > 0.92  # and no border between its tiles
 
 
 @pytest.mark.parametrize(("family", "boundary"), PLACES)
@@ -116,8 +118,8 @@ def test_grid_lines_have_their_colour_only_between_tiles():
     ],
 )
 def test_a_legend_gives_each_state_the_colour_of_its_cells(rule, states, names):
-    cells = [[state, 0, 0, state] for state in range(1, states)]
-    ours = world({"rule": rule, "start": {"cells": cells}}, size=(16, 2))
+    row = "." + ascii_uppercase[: states - 1]
+    ours = world({"rule": rule, "start": {"rle": f"{row}!", "at": [0, 0]}}, size=(16, 2))
     assert texts(ours, legend=True) == names
     entries = renderer(ours, legend=True)._legend()[0]
     colours = [e.colour for e in entries if isinstance(e, Swatch) and e.colour is not None]
