@@ -40,6 +40,17 @@ def round_ticks(low: float, high: float) -> tuple[tuple[float, str], ...]:
     return tuple(((value - low) / (high - low), f"{value:z,.6g}") for value in values)
 
 
+def merge(legends: Sequence[Sequence[Entry]]) -> list[Entry] | None:
+    """One legend that is true of the pictures of several, or None if they contradict each other."""
+    fullest = max(legends, key=len)
+    merged = list(dict.fromkeys(entry for entries in (fullest, *legends) for entry in entries))
+    if len(merged) == len(set(fullest)):
+        return list(fullest)
+    colours = {entry.colour if isinstance(entry, Swatch) else None for entry in merged}
+    is_one_to_one = len(colours) == len({entry.name for entry in merged}) == len(merged)
+    return merged if is_one_to_one and None not in colours else None
+
+
 class Legend:
     """Groups of entries in rows, `room` pixels wide at most. Each group begins a new row."""
 

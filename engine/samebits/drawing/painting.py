@@ -52,18 +52,21 @@ def blank(size: tuple[int, int], colour: int) -> Bytes:
 def paint(pixels: Bytes, items: Iterable[Item], smooth: bool) -> Bytes:
     """Paint items over RGBA pixels in order, and return the pixels.
 
-    Polygons that follow each other are rasterised together.
+    Polygons that follow each other are rasterised together. The sans font is always smoothed.
     """
     waiting: list[Fill] = []
     for item in items:
         if isinstance(item, Fill):
             waiting.append(item)
-        elif isinstance(item, Label) and item.lettering.font == "sans":
-            waiting.append(_glyphs(item))
+            continue
+        _fill(pixels, waiting, smooth)
+        waiting.clear()
+        if isinstance(item, Placed):
+            _copy(pixels, item)
+        elif item.lettering.font == "sans":
+            _fill(pixels, [_glyphs(item)], smooth=True)
         else:
-            _fill(pixels, waiting, smooth)
-            waiting.clear()
-            _copy(pixels, item) if isinstance(item, Placed) else _draw_dots(pixels, item)
+            _draw_dots(pixels, item)
     _fill(pixels, waiting, smooth)
     return pixels
 

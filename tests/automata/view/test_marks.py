@@ -147,6 +147,11 @@ def test_panels_share_a_legend_only_if_it_is_true_of_them_all():
     assert sheet("Life", "WireWorld")[2:] == expected
 
 
+def test_regular_tiles_are_named_once_for_a_sheet_of_tilings():
+    sheet = {"key": "tiling.family", "values": ["3.6.3.6", "4.8.8"], "labels": ""}
+    assert texts(world(), legend=True, sheet=sheet) == ["hexagon", "triangle", "square", "octagon"]
+
+
 def test_panels_take_letters_labels_arrows_and_one_scale():
     sheet = {"key": "tiling.size", "values": [[8, 8], [32, 16], [4, 4]], "labels": "{} cells"}
     figure = {"sheet": sheet, "letters": True, "arrows": True, "same_scale": True, "columns": 2}

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,8 @@ _RESOLUTION = 256
 """Tiles are classed by measurements that are rounded to 1/256 of a unit."""
 _REGULAR_CLASSES = {6: 0, 3: 1, 4: 2, 8: 3, 12: 4}
 """A regular polygon's shape class, by its sides, so that it has one colour in every tiling."""
+REGULAR_NAMES = ("hexagon", "triangle", "square", "octagon", "dodecagon")
+"""The name of each of those classes."""
 
 
 def class_indices(domain: Domain, cells: Ints) -> Ints:
@@ -95,17 +98,22 @@ def shape_classes(domain: Domain) -> Ints:
     """
     if isinstance(domain, Patch):
         return domain.tiles.shape_classes.astype(np.int64)
-    sizes, regular = [], True
-    for polygon in domain.unit.polygons:
-        lengths = [outlines.distance(*side) for side in outlines.sides(polygon)]
-        radii = [outlines.distance(outlines.middle(polygon), point) for point in polygon]
-        measures = [outlines.area(polygon), math.fsum(lengths), np.ptp(lengths) + np.ptp(radii)]
-        area, perimeter, irregularity = quantise(np.array(measures), _RESOLUTION).tolist()
-        sizes.append((area, perimeter))
-        regular &= not irregularity and len(polygon) in _REGULAR_CLASSES
-    if regular:
+    if has_regular_tiles(domain):
         return np.array([_REGULAR_CLASSES[len(tile)] for tile in domain.unit.tiles])
-    return _number_classes(sizes)
+    return _number_classes([_measure(polygon)[:2] for polygon in domain.unit.polygons])
+
+
+def has_regular_tiles(grid: Grid) -> bool:
+    """Return whether each tile is one of the regular polygons that `REGULAR_NAMES` lists."""
+    return all(len(p) in _REGULAR_CLASSES and not _measure(p)[2] for p in grid.unit.polygons)
+
+
+def _measure(polygon: Any) -> tuple[int, ...]:
+    """Return a polygon's area, its perimeter, and how far it is from regular, all rounded."""
+    lengths = [outlines.distance(*side) for side in outlines.sides(polygon)]
+    radii = [outlines.distance(outlines.middle(polygon), point) for point in polygon]
+    measures = [outlines.area(polygon), math.fsum(lengths), np.ptp(lengths) + np.ptp(radii)]
+    return tuple(quantise(np.array(measures), _RESOLUTION).tolist())
 
 
 def orientation_classes(domain: Domain) -> Ints:

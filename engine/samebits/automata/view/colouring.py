@@ -9,7 +9,14 @@ from samebits.automata.rules.family import Look
 from samebits.automata.rules.forms import FULL
 from samebits.automata.runtime.state import WorldState
 from samebits.automata.scene.keys import CellFigure
-from samebits.automata.tilings.domain import class_indices, orientation_classes, shape_classes
+from samebits.automata.tilings.domain import (
+    REGULAR_NAMES,
+    class_indices,
+    has_regular_tiles,
+    orientation_classes,
+    shape_classes,
+)
+from samebits.automata.tilings.grid import Grid
 from samebits.base.arrays import Ints
 from samebits.base.errors import InputError
 from samebits.drawing.legends import ColourBar, Entry, Swatch, round_ticks
@@ -20,7 +27,7 @@ _AGE_SHADES = np.array([(age * age).bit_length() for age in range(256)])
 _TRAIL_SHADES = 6
 _AMOUNT_SHADES = 51
 _AGE_TICKS = (1, 4, 16, 64, 255)
-_MOST_SWATCHES = 10
+_MOST_SWATCHES, _MOST_FADING_SWATCHES = 10, 4
 """More numbered states than this get a colour bar."""
 _STATE_NAMES: dict[Look, tuple[str, ...]] = {
     "fading": ("dead", "alive", "dying"),
@@ -140,9 +147,7 @@ class Colouring:
         state, empty = self._first_state, Swatch(int(self.colours[0]), "empty")
         if self._by_tile is not None:
             yield from () if state.is_bare else [empty]
-            what = "orientation" if self._figure.colour == "orientation" else "shape"
-            colours = self._colours_of(np.unique(self._by_tile))
-            yield from _numbered(colours, 1, what, has_names)
+            yield from self._tile_entries(np.unique(self._by_tile), has_names)
         elif self._figure.colour == "age":
             count = int(_AGE_SHADES[-1])
             ticks = (((int(_AGE_SHADES[age]) - 0.5) / count, str(age)) for age in _AGE_TICKS)
@@ -156,6 +161,14 @@ class Colouring:
                 label = ", ".join(a.rule.label for a in state.automata if a.field == number)
                 yield from _named_or_numbered(self._colours_of(shades[1:]), 1, label, has_names)
 
+    def _tile_entries(self, shades: Ints, has_names: bool) -> Iterator[Entry]:
+        grid, colours = self._first_state.grid, self._colours_of(shades)
+        if self._figure.colour == "orientation":
+            return _numbered(colours, 1, "orientation", has_names)
+        if isinstance(grid, Grid) and has_regular_tiles(grid):
+            return map(Swatch, colours, (REGULAR_NAMES[n - 1] for n in shades), strict=True)
+        return _numbered(colours, 1, "shape", has_names)
+
     def _field_entries(self, number: int, has_names: bool) -> Iterator[Entry]:
         field, colours = self._first_state.fields[number], self._colours_of(self._shades[number])
         if field.look == "amounts":
@@ -165,6 +178,9 @@ class Colouring:
         usual = _STATE_NAMES.get(field.look, ("state",))
         *names, others = next((rule.state_names for rule in rules if rule.state_names), usual)
         yield from map(Swatch, colours, names, strict=False)
+        if field.look == "fading" and len(colours) - len(names) > _MOST_FADING_SWATCHES:
+            yield _bar(colours[len(names) :], len(names), others)
+            return
         rest = _named_or_numbered(colours[len(names) :], len(names), others, has_names)
         if field.look == "heights" and isinstance(last := rest[-1], Swatch):
             rest[-1] = last._replace(name=f"{last.name}+")
@@ -184,10 +200,14 @@ def _numbered(colours: tuple[int, ...], first: int, what: str, has_names: bool) 
 
     If the author has names for them, there is no heading, so that each name goes to a colour.
     """
-    count = len(colours)
-    if count > _MOST_SWATCHES:
-        ticks = tuple(((i + 0.5) / count, str(first + i)) for i in (0, count // 2, count - 1))
-        yield ColourBar(colours, ticks, what)
-    elif count:
+    if len(colours) > _MOST_SWATCHES:
+        yield _bar(colours, first, what)
+    elif colours:
         yield from () if has_names else [Swatch(None, f"{what}:")]
         yield from (Swatch(colour, str(first + i)) for i, colour in enumerate(colours))
+
+
+def _bar(colours: tuple[int, ...], first: int, what: str) -> ColourBar:
+    count = len(colours)
+    ticks = tuple(((i + 0.5) / count, str(first + i)) for i in (0, count // 2, count - 1))
+    return ColourBar(colours, ticks, what)

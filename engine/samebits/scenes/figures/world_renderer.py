@@ -11,7 +11,7 @@ from samebits.base.errors import InputError, error_context
 from samebits.base.heartbeat import Progress
 from samebits.drawing.canvas import Canvas, Drawable
 from samebits.drawing.frames import Frame
-from samebits.drawing.legends import Entry, Swatch
+from samebits.drawing.legends import Entry, Swatch, merge
 from samebits.drawing.palettes import resolve_palette
 from samebits.drawing.panel_layout import PanelLayout, Style
 from samebits.drawing.renderers import FigureRenderer, PanelRenderer
@@ -95,9 +95,8 @@ class WorldRenderer(FigureRenderer):
             return []
         with error_context("figure.legend"):
             each = [panel.legend(() if legend is True else legend) for panel in self._panels]
-        fullest = max(each, key=len)
-        if all(set(entries) <= set(fullest) for entries in each):
-            return [fullest] if fullest else []
+        if (merged := merge(each)) is not None:
+            return [merged] if merged else []
         labels: dict[tuple[Entry, ...], list[str]] = {}
         for i, (entries, panel) in enumerate(zip(each, self._figure.panels, strict=True)):
             name = f"({_letters(i)})" if self._figure.letters else panel.label

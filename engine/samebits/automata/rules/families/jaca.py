@@ -49,7 +49,8 @@ def _parse(text: str) -> Rule | None:
         for to, kept in [(_HIT, EVERY)] * (blast - 1) + [(0, one | two)] * min(blast, 1)
     )
     notation = f"JACA +{plus} -{minus} blast {blast}"
-    return Rule(notation, Cases(4, (living, *spreading)), 3, mixed=True)
+    form = Cases(4, (living, *spreading))
+    return Rule(notation, form, 3, mixed=True, state_names=("empty", "positive", "negative"))
 
 
 FAMILY = Family(id="jaca", examples=(_EXAMPLE, "JACA +B25/S345 -B34/S1234 blast 0"), parse=_parse)
