@@ -75,6 +75,7 @@ nav:
       - manual/programs.md
       - manual/content-pins.md
       - manual/figures.md
+      - manual/marks.md
       - manual/plots.md
       - manual/print.md
       - manual/claims.md
