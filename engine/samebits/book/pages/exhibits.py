@@ -49,6 +49,14 @@ class Exhibit(NamedTuple):
         return width, height
 
 
+class Place(NamedTuple):
+    """Where an exhibit first appears: its number, the page's URL, and the index of that `Use`."""
+
+    number: int
+    url: str
+    use: int
+
+
 def figures_of(render: Render) -> list[Exhibit]:
     """Return a render's figures, in order. There may be none."""
     labels = list(render.labelled) or [""] * any(kind in render.files for kind in PICTURES)

@@ -8,7 +8,6 @@ A *verdict* is what the check found of a scene. An *exhibit* is one of its figur
 import re
 from collections import Counter
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,9 +17,9 @@ from markupsafe import Markup
 from samebits.base.errors import InputError, error_context, suggest
 from samebits.base.layout import SCENES
 from samebits.book import checking
-from samebits.book.pages import exhibits, listings, tables, unresolved
+from samebits.book.pages import exhibits, gallery, listings, tables, unresolved
 from samebits.book.pages.captions import CaptionWriter, Typesetter
-from samebits.book.pages.exhibits import Exhibit
+from samebits.book.pages.exhibits import Exhibit, Place
 from samebits.book.pages.figure_store import FigureStore
 from samebits.book.pages.variables import Quoted, Variables, as_html
 from samebits.scenes.content.precision import Precision
@@ -62,14 +61,6 @@ class Use(NamedTuple):
     def scene(self) -> str:
         """The id of the scene that it is about."""
         return self.target.partition("#")[0]
-
-
-class Place(NamedTuple):
-    """Where an exhibit first appears: its number, the page's URL, and the index of that `Use`."""
-
-    number: int
-    url: str
-    use: int
 
 
 def _macro(name: str, *arguments: object) -> str:
@@ -215,7 +206,9 @@ class Pages:
         if use.kind == "error":
             raise InputError(use.text)
         if use.kind == "gallery":
-            return self._gallery(use.target or "*", base)
+            verdicts = self.store.verdicts.values()
+            tiles = gallery.tiles(use.target or "*", verdicts, self._places, self._describe_tile)
+            return _macro("gallery", tiles, base)
         if use.kind == "number":
             return as_html(self.quote(use.target, use.text).text)
         verdict, exhibit = self._find_exhibit(use)
@@ -246,24 +239,10 @@ class Pages:
         ]
         return columns, headings, tables.describe_limits(table)
 
-    def _gallery(self, pattern: str, base: str) -> str:
-        """Show the first figure of each scene, and those of its others that a page shows."""
-        matching = [v for v in self.store.verdicts.values() if fnmatchcase(v.id, pattern)]
-        if not matching:
-            raise InputError(f"the gallery is empty: no scene matches {pattern!r}")
-        shown = [
-            (verdict, figure, self._places.get((verdict.id, figure)))
-            for verdict in matching
-            for figure in (exhibits.figures_of(verdict.render) if verdict.render else ())
-            if figure.is_first or (verdict.id, figure) in self._places
-        ]
-        if not (shown or any(verdict.broken for verdict in matching)):
-            raise InputError(f"the gallery is empty: no scene among {pattern!r} has a picture")
-        items, last = [], Place(len(self._places) + 1, "", 0)
-        for verdict, figure, place in sorted(shown, key=lambda item: item[2] or last):
-            assert verdict.figure is not None
-            alt = self._alt(verdict, figure, self._uses[place.use].text if place else "")
-            with error_context(verdict.id):
-                title = self._writer(verdict).as_text(verdict.figure.scene.title)
-            items.append((verdict, figure, place, alt, title))
-        return _macro("gallery", items, base)
+    def _describe_tile(self, verdict: checking.Verdict, exhibit: Exhibit) -> tuple[Markup, Markup]:
+        """Return the alt text and the title of a figure in a gallery."""
+        assert verdict.figure is not None
+        place = self._places.get((verdict.id, exhibit))
+        alt = self._alt(verdict, exhibit, self._uses[place.use].text if place else "")
+        with error_context(verdict.id):
+            return alt, self._writer(verdict).as_text(verdict.figure.scene.title)
