@@ -11,6 +11,7 @@ from samebits.book.book import Book
 from samebits.book.pages import exhibits
 from samebits.book.pages.number_files import writing as number_files
 from samebits.book.pins import gate
+lazy from samebits.book.preview.session import Preview
 
 
 class FigureStore:
@@ -19,7 +20,9 @@ class FigureStore:
     A failure is raised, unless `drafts` is set: then pages show it in the figure's place.
     """
 
-    def __init__(self, book: Book, drafts: bool, say: Callable[[str], object]) -> None:
+    def __init__(
+        self, book: Book, drafts: bool, say: Callable[[str], object], preview: Preview | None = None
+    ) -> None:
         self.book = book
         try:
             gate.pass_gate(book, say=say)
@@ -33,6 +36,8 @@ class FigureStore:
             publishing.publish(book, verdicts)
             number_files.refresh(book, verdicts)
             verdicts = list(map(self._check_outputs, verdicts))
+        if preview:
+            preview.watch(book)
         if not drafts:
             checking.raise_on_failure(verdicts)
         self.verdicts = {verdict.id: verdict for verdict in verdicts}

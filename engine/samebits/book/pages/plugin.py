@@ -1,8 +1,6 @@
 """The MkDocs plugin. It adds the figures to a site, stages that, and watches files."""
 
 import re
-import threading
-from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -17,16 +15,12 @@ from mkdocs.structure.nav import Navigation
 from mkdocs.utils import get_relative_url
 
 from samebits.base.errors import InputError, MismatchError
-from samebits.base.layout import MODELS, SCENES
 from samebits.book.book import Book
-from samebits.book.named_files import named_files
 from samebits.book.pages import site
 from samebits.book.pages.extension import FigureExtension
 from samebits.book.pages.figure_store import FigureStore
 from samebits.book.pages.html import WEB, Pages
-from samebits.sandbox.trace import literal_prefix, matching_files
-from samebits.scenes import registry
-from samebits.scenes.isolation import needs_of
+from samebits.book.preview.session import Preview
 
 log = get_plugin_logger(__name__)
 _QUOTE_IN_TITLE = "{scene:...} does not work in `title`, so quote in a heading"
@@ -36,7 +30,7 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     """Checks the figures, fills them into the pages, and installs the site only if all is well."""
 
     _serving = False
-    _server: LiveReloadServer | None = None
+    _preview: Preview | None = None
     _staging: ExitStack | None = None
     """Set by a command that writes the site, and closed when the command ends."""
     _staged: tuple[MkDocsConfig, str] | None = None
@@ -49,6 +43,7 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         if dirty:
             raise Abort("samebits: --dirty would leave pages with old figures and numbers")
         self._staging = None if self._serving else ExitStack()
+        self._preview = Preview(log.info) if self._serving else None
 
     @event_priority(100)  # before other plugins take note of site_dir
     def _on_config_stage(self, config: MkDocsConfig) -> None:
@@ -64,10 +59,9 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     def _on_config_open_book(self, config: MkDocsConfig) -> None:
         book = Book(Path(config.config_file_path).parent)
         try:
-            self._pages = Pages(FigureStore(book, self._serving, log.info))
+            self._pages = Pages(FigureStore(book, self._serving, log.info, self._preview))
         except (InputError, MismatchError) as error:
             raise PluginError(str(error)) from None
-        self._watch_inputs()
         config.markdown_extensions.append(FigureExtension(self._pages))  # type: ignore[arg-type]
         config.extra_css.insert(0, "assets/samebits.css")
         config.extra_javascript.append("assets/samebits.js")
@@ -130,6 +124,8 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
 
     def on_shutdown(self) -> None:
         """Install the staged site if it is complete, and remove the staging folder."""
+        if self._preview:
+            self._preview.close()
         with self._staging or ExitStack():
             if self._staged:
                 (config, site_dir), self._staged = self._staged, None
@@ -138,54 +134,6 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
                     site.mirror(Path(new), Path(site_dir))
 
     def on_serve(self, server: LiveReloadServer, **_: Any) -> None:
-        """Make the preview watch the scenes, pins, models and scripts, and the files they name."""
-        book = self._pages.store.book
-        for folder in (book.root / SCENES, book.root / "pins"):
-            folder.mkdir(exist_ok=True)
-            server.watch(str(folder))
-        if (book.root / MODELS).is_dir():
-            server.watch(str(book.root / MODELS))
-        threading.Thread(target=_preload, args=[book], daemon=True).start()
-        self._server, self._watched = server, set[Path]()
-        self._watch_inputs()
-
-    def _watch_inputs(self) -> None:
-        book = self._pages.store.book
-        if self._server:
-            declared = (book.root / name for name in (*_declared_inputs(book), *_scripts(book)))
-            for path in {path.resolve() for path in (*book.files_read, *declared)} - self._watched:
-                if path.exists() and not path.is_relative_to((book.root / SCENES).resolve()):
-                    self._server.watch(str(path))
-                    self._watched.add(path)
-
-
-def _declared_inputs(book: Book) -> Iterator[str]:
-    """Yield each scene's inputs up to the first wildcard, so that new matches are noticed too.
-
-    The root cannot be watched, so a pattern that starts with a wildcard yields today's matches.
-    """
-    for figure in book.scenes():
-        for pattern in needs_of(figure.scene).inputs:
-            fixed = literal_prefix(pattern)
-            yield from matching_files(pattern, book.root) if fixed == "." else [fixed]
-
-
-def _scripts(book: Book) -> Iterator[str]:
-    """Yield the folders or files that hold the book's scripts and the modules beside them.
-
-    A scene whose script is missing cannot be read. Its script's folder is watched all the same.
-    """
-    for figure in book.ids:
-        if isinstance(found := book.scene(figure), InputError):
-            scripts = (name for name in named_files(book, figure) if name.endswith(".py"))
-            folders = (name.rpartition("/")[0] for name in scripts)
-            yield from (folder for folder in folders if folder and not folder.startswith(".."))
-        else:
-            codes = found.context.codes.values()
-            yield from (path for code in codes for path in code.script_paths)
-
-
-def _preload(book: Book) -> None:
-    """Load the book's sources now, so that the first saved scene need not wait for them."""
-    for source in {registry.table_source(figure.scene) for figure in book.scenes()}:
-        source.preload()
+        """Hand the server to the preview."""
+        if self._preview:
+            self._preview.attach(server)
