@@ -25,6 +25,7 @@ from samebits.book.pages.captions import Typesetter
 from samebits.book.pages.figure_store import FigureStore
 from samebits.book.pages.html import Pages, Use
 from samebits.book.pages.variables import Quoted, as_html
+from samebits.book.pages.words import Words
 from samebits.scenes.placeholders import LATEX_ARGUMENT, QUOTE
 
 _IN_HTML = r"""\{\s*scene:|(?:src|href)=["']scene:"""
@@ -50,7 +51,7 @@ class FigureExtension(Extension):
         pages = self._pages
         if pages is None:
             store = FigureStore(Book.around(Path.cwd()), False, logging.getLogger("samebits").info)
-            pages = Pages(store)
+            pages = Pages(store, Words())
             md.postprocessors.register(_Finisher(pages, self.getConfig("base")), "samebits", 0)
         # After code spans (190) and escapes (180), so that both can show the syntax.
         md.inlinePatterns.register(_QuoteProcessor(md, pages), "samebits", 175)

@@ -22,6 +22,7 @@ from samebits.book.pages.captions import CaptionWriter, Typesetter
 from samebits.book.pages.exhibits import Exhibit, Place
 from samebits.book.pages.figure_store import FigureStore
 from samebits.book.pages.variables import Quoted, Variables, as_html
+from samebits.book.pages.words import Words
 from samebits.scenes.content.precision import Precision
 from samebits.scenes.keys import Output
 from samebits.scenes.tolerances import describe
@@ -63,10 +64,6 @@ class Use(NamedTuple):
         return self.target.partition("#")[0]
 
 
-def _macro(name: str, *arguments: object) -> str:
-    return str(getattr(TEMPLATES.get_template("macros.html").module, name)(*arguments)).strip()
-
-
 def _settings(verdict: checking.Verdict, exhibit: Exhibit) -> Output:
     assert verdict.figure is not None
     assert verdict.render is not None
@@ -76,7 +73,7 @@ def _settings(verdict: checking.Verdict, exhibit: Exhibit) -> Output:
 class Pages:
     """The exhibits that a site's pages use. Errors gather in `problems`, each with its page."""
 
-    def __init__(self, store: FigureStore) -> None:
+    def __init__(self, store: FigureStore, words: Words) -> None:
         self.store = store
         self.problems: set[str] = set()
         self.typesetter: Typesetter | None = None
@@ -85,6 +82,10 @@ class Pages:
         self._places: dict[tuple[str, Exhibit], Place] = {}
         self._counts = Counter[str]()
         self._variables: dict[str, Variables] = {}
+        self._macros = TEMPLATES.get_template("macros.html").make_module({"word": words})
+
+    def _macro(self, name: str, *arguments: object) -> str:
+        return str(getattr(self._macros, name)(*arguments)).strip()
 
     def _add_use(self, use: Use) -> int:
         self._uses[index := _FIRST_INDEX + len(self._uses)] = use
@@ -152,7 +153,9 @@ class Pages:
             except InputError as error:
                 self.problems.add(f"{name}: {error}")
                 is_block = use.kind in ("exhibit", "gallery")
-                return "#" if use.kind == "address" else _macro("trouble", str(error), is_block)
+                return (
+                    "#" if use.kind == "address" else self._macro("trouble", str(error), is_block)
+                )
 
         html = _ADDRESS.sub(lambda match: match[1] + render(int(match[2])), html)
         return _PLACEHOLDER.sub(lambda match: render(int(match[1])), html)
@@ -208,22 +211,22 @@ class Pages:
         if use.kind == "gallery":
             verdicts = self.store.verdicts.values()
             tiles = gallery.tiles(use.target or "*", verdicts, self._places, self._describe_tile)
-            return _macro("gallery", tiles, base)
+            return self._macro("gallery", tiles, base)
         if use.kind == "number":
             return as_html(self.quote(use.target, use.text).text)
         verdict, exhibit = self._find_exhibit(use)
         if (place := self._places.get((verdict.id, exhibit))) is None:
             raise InputError(f"this refers to the {exhibit.kind} {use.target}, which no page shows")
         if use.kind != "exhibit":
-            return _macro(use.kind, verdict, exhibit, place, base)
+            return self._macro(use.kind, verdict, exhibit, place, base)
         draft = checking.explain(verdict, rejected=False) if verdict.errors else ""
         common = verdict, exhibit, place.number, place.use == index, base, draft
         caption = _settings(verdict, exhibit).caption
         if exhibit.kind == "table":
             caption = self._caption(verdict, exhibit, use.text or caption)
-            return _macro("table", *common, caption, *self._table(verdict, exhibit))
+            return self._macro("table", *common, caption, *self._table(verdict, exhibit))
         alt = self._alt(verdict, exhibit, use.text)
-        return _macro("figure", *common, self._caption(verdict, exhibit, caption), alt)
+        return self._macro("figure", *common, self._caption(verdict, exhibit, caption), alt)
 
     def _table(
         self, verdict: checking.Verdict, exhibit: Exhibit

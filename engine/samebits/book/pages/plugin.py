@@ -20,6 +20,7 @@ from samebits.book.pages import site
 from samebits.book.pages.extension import FigureExtension
 from samebits.book.pages.figure_store import FigureStore
 from samebits.book.pages.html import WEB, Pages
+from samebits.book.pages.words import Words
 from samebits.book.preview.session import Preview
 
 log = get_plugin_logger(__name__)
@@ -59,7 +60,8 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     def _on_config_open_book(self, config: MkDocsConfig) -> None:
         book = Book(Path(config.config_file_path).parent)
         try:
-            self._pages = Pages(FigureStore(book, self._serving, log.info, self._preview))
+            store = FigureStore(book, self._serving, log.info, self._preview)
+            self._pages = Pages(store, Words(config.theme.get("language") or "en"))
         except (InputError, MismatchError) as error:
             raise PluginError(str(error)) from None
         config.markdown_extensions.append(FigureExtension(self._pages))  # type: ignore[arg-type]
