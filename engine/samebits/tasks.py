@@ -15,7 +15,7 @@ from types import FrameType
 
 from samebits.base.errors import InputError, MismatchError, format_error
 from samebits.base.layout import SCENES, SEARCHES
-lazy from samebits.book import checking, publishing
+lazy from samebits.book import checking, publishing, terminal
 lazy from samebits.book.book import Book
 lazy from samebits.book.cache import runs
 lazy from samebits.book.cancellation import run_all
@@ -38,7 +38,7 @@ def _check(book: Book, ids: list[str] | None = None) -> list[Verdict]:
     except MismatchError:
         number_files.withdraw(book)
         raise
-    verdicts = checking.check_figures(book, ids, _say)
+    verdicts = checking.check_figures(book, ids, _say, shows_progress=True)
     if {verdict.id for verdict in verdicts if verdict.errors} & set(number_files.listed_ids(book)):
         number_files.withdraw(book)
     return verdicts
@@ -48,6 +48,7 @@ def _figures(book: Book) -> None:
     publishing.publish(book, verdicts := _check(book))
     number_files.publish_all(book, verdicts)
     checking.raise_on_failure(verdicts)
+    _say(f"{len(verdicts):,} of {len(verdicts):,} figures match their pins, and are in figures/")
 
 
 def _site(book: Book) -> None:
@@ -159,7 +160,7 @@ def main() -> int:
     try:
         _TASKS[options.task](_open_book(options), *options.arguments)
     except (InputError, MismatchError, OSError, MemoryError) as error:
-        _say(f"\nsamebits: {format_error(error)}\n")
+        terminal.report_failure(f"samebits: {format_error(error)}")
         return 1
     except KeyboardInterrupt:
         return 130

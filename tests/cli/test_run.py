@@ -7,7 +7,6 @@ import pytest
 
 import samebits
 from samebits.automata.runtime import simulation
-from samebits.cli import reporting
 from tests.shapes import graph, polygons
 from tests.support import ROOT, THREE_AUTOMATA, TILINGS, cli, run_json, soup, world
 
@@ -68,7 +67,7 @@ def test_geojson(here, family, monkeypatch):
 
 def test_long_runs_report_progress_on_standard_error_alone(monkeypatch):
     assert cli("run", THREE_AUTOMATA).stderr == ""
-    monkeypatch.setattr(reporting, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr("samebits.base.progress._QUIET_SECONDS", 0)
     monkeypatch.setattr(simulation, "_STRETCH_COST", 1_000_000)
     result = cli("run", THREE_AUTOMATA, "--gens", 100, "--json")
     assert "of 200 generations" in result.stderr

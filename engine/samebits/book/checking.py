@@ -1,5 +1,6 @@
 """Checking each figure against its pin, which holds its accepted hashes, and against its claims."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
@@ -8,6 +9,7 @@ from pathlib import Path
 from samebits.base import files
 from samebits.base.errors import InputError, MismatchError
 from samebits.base.layout import SCENES, WORK
+from samebits.base.progress import progress
 from samebits.book.book import Book, BookScene
 from samebits.book.cache import frozen, renders, runs
 from samebits.book.cache.render_files import Render, paths_in
@@ -16,7 +18,8 @@ from samebits.book.cancellation import run_all, run_unless_edited
 from samebits.book.pins.drift import Drift, find_drift
 from samebits.book.pins.pin import read_pin
 
-_MOST_EXPLAINED = 20
+_MOST_LISTED, _MOST_REASONS = 12, 3
+_MOST_EXPLAINED = 10
 _VERSION_ADVICE = "If you changed what the model does, raise its version."
 _ENGINE_ADVICE = "The cause is in the engine or this computer: read samebits's CHANGELOG.md."
 
@@ -43,7 +46,10 @@ class Verdict:
 
 
 def check_figures(
-    book: Book, ids: Iterable[str] | None = None, say: Callable[[str], object] = str
+    book: Book,
+    ids: Iterable[str] | None = None,
+    say: Callable[[str], object] = str,
+    shows_progress: bool = False,
 ) -> list[Verdict]:
     """Check figures, first doing whatever work the cache lacks. `say` hears why each is rendered.
 
@@ -54,11 +60,17 @@ def check_figures(
     readable = book.scenes(names)
     found = {figure.id: renders.cached(figure) for figure in readable}
     unrendered = [figure for figure in readable if found[figure.id] is None]
-    for figure in unrendered:
-        say(f"render {figure.id}: {renders.why_missing(figure)}")
+    for line in _reasons(unrendered):
+        say(line)
     work = [(renders.render_into_cache, figure) for figure in unrendered]
     work += [(runs.check_claims, each) for each in readable if runs.cached_claims(each) is None]
-    run_all([partial(run_unless_edited, task, figure, say) for task, figure in work])
+    with progress(len(unrendered) * shows_progress, "figures", at_once=True) as advance:
+
+        def run(task: Callable[[BookScene], None], figure: BookScene) -> None:
+            run_unless_edited(task, figure, say)
+            advance(task is renders.render_into_cache)
+
+        run_all([partial(run, *each) for each in work])
     found.update((figure.id, renders.cached(figure)) for figure in unrendered)
     verdicts = [_verdict(book, name, found.get(name)) for name in names]
     rejected = copy_pictures((verdict for verdict in verdicts if verdict.errors), book.rejected)
@@ -66,6 +78,16 @@ def check_figures(
         if path.is_file() and not path.name.startswith("."):
             path.unlink(missing_ok=True)
     return verdicts
+
+
+def _reasons(figures: list[BookScene]) -> list[str]:
+    """Why each figure is rendered, or if they are many, the commonest reasons."""
+    reasons = {figure.id: renders.why_missing(figure) for figure in figures}
+    if len(reasons) <= _MOST_LISTED:
+        return [f"render {name}: {reason}" for name, reason in reasons.items()]
+    commonest = Counter(reasons.values()).most_common(_MOST_REASONS)
+    counted = "; ".join(f"for {count:,}, {reason}" for reason, count in commonest)
+    return [f"rendering {len(reasons):,} figures: {counted}"]
 
 
 def cached_verdict(book: Book, name: str) -> Verdict:
@@ -139,5 +161,7 @@ def raise_on_failure(verdicts: list[Verdict]) -> None:
         lines = [f"{len(failed)} of {len(verdicts)} figures failed their check"]
         lines += map(explain, failed[:_MOST_EXPLAINED])
         if rest := failed[_MOST_EXPLAINED:]:
-            lines.append(f"and also {', '.join(verdict.id for verdict in rest)}")
+            named = ", ".join(verdict.id for verdict in rest[:_MOST_LISTED])
+            more = f" and {len(rest) - _MOST_LISTED:,} more" * (len(rest) > _MOST_LISTED)
+            lines += [f"and also {named}{more}", "To see them all, run: samebits pins review"]
         raise (InputError if any(v.broken for v in failed) else MismatchError)("\n  ".join(lines))

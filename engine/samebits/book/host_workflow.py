@@ -38,6 +38,16 @@ class HostWorkflow:
         """Whether Snakemake was given --forceall, and this is its main process."""
         return bool(self._workflow.dag_settings.forceall and self._workflow.is_main_process)
 
+    @property
+    def runs_only_ours_quietly(self) -> bool:
+        """Whether all its rules are samebits's, run here, and no option asks for more messages."""
+        shown, ours = self._workflow.output_settings, Path(__file__).with_name("rules.smk")
+        if self.is_dry_run or self.on_cluster or shown.verbose or shown.printshellcmds:
+            return False
+        rules = self._workflow.rules
+        commands = {rule.shellcmd for rule in rules if Path(rule.snakefile) == ours}
+        return all(rule.shellcmd in commands for rule in rules)  # `use rule` copies a command
+
     @cached_property
     def _user_rules(self) -> list[Any]:
         return [rule for rule in self._workflow.rules if not _SAMEBITS_RULE.search(rule.name)]

@@ -18,6 +18,7 @@ from snakemake_interface_common.exceptions import WorkflowError
 
 from samebits.base import checksums, files, layout
 from samebits.base.errors import InputError, format_error
+from samebits.book import terminal
 from samebits.book.host_workflow import HostWorkflow
 from samebits.book.interrupts import end_promptly
 from samebits.book.old_profiles import refuse_old_profile
@@ -57,6 +58,7 @@ class Planner:
         self._plan_id = uuid.uuid4().hex[:16]
         refuse_old_profile(Path(workflow.main_snakefile))
         end_promptly()
+        terminal.take_over(lambda: self._host.runs_only_ours_quietly)
 
     @cached_property
     def any_id(self) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from samebits.base.errors import InputError
-from samebits.cli.reporting import progress
+from samebits.base.progress import progress
 from samebits.search import reports
 lazy from samebits.search import job_runner
 lazy from samebits.search.catalogue import Catalogue, JobLostError

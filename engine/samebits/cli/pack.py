@@ -8,8 +8,8 @@ import msgspec
 
 from samebits.base import files
 from samebits.base.errors import InputError, MismatchError, error_context
+from samebits.base.progress import progress
 from samebits.cli.jobs import PATH, catalogue_option, combine_options, open_catalogue
-from samebits.cli.reporting import progress
 lazy from samebits.search import packs, receipts
 lazy from samebits.search.packs import Pack
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from samebits.base import files
 from samebits.base.errors import InputError, error_context
-from samebits.cli.reporting import progress
+from samebits.base.progress import progress
 from samebits.scenes import checks, isolation, registry
 from samebits.scenes.command_log import add_steps
 from samebits.scenes.content.csv_files import as_csv
