@@ -3,17 +3,22 @@
 from pathlib import Path
 
 import numpy as np
+from matplotlib import rc_context
 from matplotlib.animation import PillowWriter
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path as MatplotlibPath
 
 import samebits
 from benchmarks.measuring import race, report, timed
 from samebits.automata.tilings.grid import Grid
 
 FRAMES = 30
+COLOURS = ["#f1ede4", "#14284b"]
 
 
 def main(folder: Path) -> None:
@@ -29,13 +34,27 @@ def main(folder: Path) -> None:
     hexagons = grid.tile_outlines(0, np.arange(120), np.arange(120)).reshape(-1, 6, 2)
     left, top, right, bottom = grid.bounds
 
-    def plot() -> tuple[Figure, PolyCollection]:
-        """One collection with no edges and no axes, straight on Agg."""
+    def blank() -> tuple[Figure, Axes]:
         figure = Figure(figsize=(8, 6.92), dpi=100)
         FigureCanvasAgg(figure)
         axes = figure.add_axes((0, 0, 1, 1), xlim=(left, right), ylim=(bottom, top))
         axes.set_axis_off()
-        colours = ListedColormap(["#f1ede4", "#14284b"])
+        return figure, axes
+
+    def save_paths() -> None:
+        """One compound path for each colour, which goes to PDF far faster than a collection."""
+        figure, axes = blank()
+        for state, colour in enumerate(COLOURS):
+            path = MatplotlibPath.make_compound_path_from_polys(
+                hexagons[states[0].ravel() == state]
+            )
+            axes.add_artist(PathPatch(path, facecolor=colour, linewidth=0))
+        with rc_context({"pdf.compression": 3}):  # as ours has
+            figure.savefig(folder / "theirs.pdf")
+
+    def plot() -> tuple[Figure, PolyCollection]:
+        """One collection with no edges and no axes, straight on Agg."""
+        (figure, axes), colours = blank(), ListedColormap(COLOURS)
         tiles = PolyCollection(hexagons, array=states[0], cmap=colours, linewidths=0)
         axes.add_collection(tiles, autolim=False)
         return figure, tiles
@@ -52,10 +71,7 @@ def main(folder: Path) -> None:
         timed(lambda: plot()[0].savefig(folder / "theirs.png")),
     )
     report("14,400 hexagons at 800 pixels, a PNG", ours, "matplotlib", theirs, 4)
-    ours, theirs = race(
-        timed(lambda: world.save(folder / "ours.pdf")),
-        timed(lambda: plot()[0].savefig(folder / "theirs.pdf")),
-    )
+    ours, theirs = race(timed(lambda: world.save(folder / "ours.pdf")), timed(save_paths))
     report("The same, a PDF", ours, "matplotlib", theirs, 2)
     webp, gif, theirs = race(
         timed(lambda: world.save(folder / "ours.webp"), per=FRAMES),
