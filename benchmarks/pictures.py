@@ -49,7 +49,7 @@ def main(folder: Path) -> None:
                 hexagons[states[0].ravel() == state]
             )
             axes.add_artist(PathPatch(path, facecolor=colour, linewidth=0))
-        with rc_context({"pdf.compression": 3}):  # as ours has
+        with rc_context({"pdf.compression": 1}):  # as ours has
             figure.savefig(folder / "theirs.pdf")
 
     def plot() -> tuple[Figure, PolyCollection]:

@@ -40,13 +40,14 @@ def test_beside_a_users_rule_snakemake_says_all_and_the_failure_still_comes_last
     assert output.rstrip().endswith("samebits pins accept many/0")
 
 
+def die(module):
+    def publish(*_):
+        raise SystemExit(3)
+
+    module.publish = publish
+
+
 def test_a_job_that_dies_without_a_word_is_reported_by_snakemake(book):
-    def die(module):
-        def publish(*_):
-            raise SystemExit(3)
-
-        module.publish = publish
-
     book.inject(publishing, die)
     assert "non-zero exit status 3" in book.build(status=1)
 

@@ -1,4 +1,4 @@
-"""Polygons as text, for SVG and PDF alike. Coordinates are whole hundredths of a pixel."""
+"""Polygons for SVG and PDF alike, whose coordinates are whole hundredths of a pixel."""
 
 from collections.abc import Iterator
 
@@ -19,8 +19,3 @@ def batches_of(shape: Fill | Tiles) -> Iterator[Ints]:
     for corners in batches:
         for first in range(0, len(corners), _POLYGONS_AT_ONCE):
             yield (corners[first : first + _POLYGONS_AT_ONCE] * UNITS + SUBPIXELS // 2) // SUBPIXELS
-
-
-def format_each(template: str, polygons: Ints) -> str:
-    """Fill in a template, which has a %d for each coordinate, for each of the polygons."""
-    return template * len(polygons) % tuple(polygons.ravel().tolist())

@@ -4,8 +4,10 @@ import io
 import math
 from collections.abc import Iterable, Iterator
 
+import numpy as np
 lazy import pydyf
 
+from samebits.base.arrays import Ints
 from samebits.drawing import polygons
 from samebits.drawing.canvas import (
     OPAQUE,
@@ -21,7 +23,7 @@ from samebits.drawing.canvas import (
 from samebits.drawing.sizes import POINTS_PER_INCH
 from samebits.drawing.text import sans_font
 from samebits.drawing.vector import pdf_objects
-from samebits.drawing.vector.paths import UNITS, batches_of, format_each
+from samebits.drawing.vector.paths import UNITS, batches_of
 
 
 def write(canvas: Canvas) -> bytes:
@@ -36,6 +38,22 @@ def write(canvas: Canvas) -> bytes:
 
 def _set_colour(colour: int) -> str:
     return " ".join(f"{channel / 255:.4f}" for channel in colour.to_bytes(3)) + " rg"
+
+
+def _path(points: Ints) -> str:
+    """The operators for polygons of shape (count, corners, 2), with no coordinate below 0.
+
+    All numbers get as many digits, so that numpy can write them. Python takes far longer.
+    """
+    digits, rest = len(str(points.max())), points.astype(np.uint32)
+    text = np.full((*points.shape[:2], 2 * digits + 4), ord(" "), np.uint8)
+    for place in reversed(range(digits)):
+        higher = rest // 10
+        digit, rest = rest - higher * 10 + ord("0"), higher
+        text[..., place], text[..., digits + 1 + place] = digit[..., 0], digit[..., 1]
+    text[..., -2], text[:, 0, -2] = ord("l"), ord("m")
+    text[:, -1, -1] = ord("\n")
+    return text.tobytes().decode()
 
 
 class _Page:
@@ -73,15 +91,15 @@ class _Page:
             yield "Q"
 
     def _fill(self, shape: Fill | Tiles) -> Iterator[str]:
-        path = "".join(
-            format_each("%d %d m" + " %d %d l" * (points.shape[1] - 1) + " h\n", points)
-            for points in batches_of(shape)
-        )
+        if not (batches := list(batches_of(shape))):
+            return
         if isinstance(shape, Fill) and shape.opacity < OPAQUE:
             self._opacities[name := f"Opacity{shape.opacity}"] = f"<</ca {shape.opacity / OPAQUE}>>"
             yield f"/{name} gs"
-        if path:
-            yield f"{_set_colour(shape.colour)}\n{path}f"
+        least = min(int(points.min()) for points in batches)
+        yield f"q 1 0 0 1 {least} {least} cm {_set_colour(shape.colour)}"
+        yield from (_path(points - least) for points in batches)
+        yield "f Q"
 
     def _text(self, label: Label) -> Iterator[str]:
         em = label.lettering.em * UNITS

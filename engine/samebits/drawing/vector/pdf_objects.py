@@ -10,7 +10,7 @@ lazy import pydyf
 from samebits.base.arrays import Bytes
 from samebits.drawing.text import sans_font
 
-_FAST_COMPRESSION = 3
+_FAST_COMPRESSION = 1
 _CMAP = """/CIDInit /ProcSet findresource begin 12 dict begin begincmap
 /CIDSystemInfo << /Registry (Adobe) /Ordering (UCS) /Supplement 0 >> def
 /CMapName /Adobe-Identity-UCS def /CMapType 2 def

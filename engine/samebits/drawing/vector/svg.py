@@ -11,7 +11,7 @@ from PIL import Image
 from samebits.drawing.canvas import OPAQUE, Bitmap, Canvas, Fill, Label, Placed, Shape, Tiles
 from samebits.drawing.encoders.svg import BITMAP_START, FONT_START
 from samebits.drawing.text import sans_font
-from samebits.drawing.vector.paths import UNITS, batches_of, format_each
+from samebits.drawing.vector.paths import UNITS, batches_of
 
 _EMBEDDED_FAMILY = "samebits-sans"
 
@@ -82,7 +82,7 @@ def _path(shape: Fill | Tiles, unit: int) -> Iterator[str]:
     for points in batches_of(shape):
         points[:, 1:] = np.diff(points, axis=1)
         template = "M%d %dl" + " ".join(["%d %d"] * (points.shape[1] - 1)) + "z"
-        data.append(format_each(template, points))
+        data.append(template * len(points) % tuple(points.ravel().tolist()))
     opacity = f' fill-opacity="{shape.opacity / OPAQUE}"' if isinstance(shape, Fill) else ""
     scale = f' transform="scale({unit / UNITS})"' if unit != UNITS else ""
     if data:
