@@ -138,7 +138,7 @@ def test_plots_suit_the_screen_and_the_theme_and_print_figures_their_text(browse
     assert page.locator("#figure-paper").evaluate(SHOWN)[0][1] == 2 * 72 * 16 / 8
     for figure, kinds in (("plot", ["PNG"]), ("paper", ["PDF", "PNG"])):
         links = page.locator(f"#figure-{figure} a[download]")
-        assert links.all_text_contents() == ["scene", *kinds]
+        assert links.all_text_contents() == [f"{figure}.zip", "scene", *kinds]
 
 
 @pytest.mark.slow

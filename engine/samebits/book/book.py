@@ -9,7 +9,7 @@ import re
 import time
 import uuid
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -68,6 +68,8 @@ class BookScene:
     context: Context
     upstream: tuple[BookScene, ...] = ()
     """The scenes that it has among its inputs."""
+    files: frozenset[Path] = frozenset()
+    """The scene's file, and the others that were read to normalise it."""
 
     @property
     def source(self) -> Source[Any]:
@@ -209,15 +211,18 @@ class Book:
         """A figure's scene, or what is wrong with it. `needed_by` is a chain of its dependants."""
         if figure not in self._scenes:
             name = self.relative(path := self.scene_path(figure))
+            read = set[Path]()
             try:
                 if not re.fullmatch(SCENE_ID_PATTERN, figure):
                     raise InputError(f"{name}: {_NAMING_RULE}")
-                with files.record_reads(self.files_read):
+                with files.record_reads(read):
                     scene = read_scene(path, name)
                 with error_context(name):
-                    self._scenes[figure] = self.with_code(figure, scene, needed_by)
+                    found = self.with_code(figure, scene, needed_by)
+                self._scenes[figure] = replace(found, files=frozenset(read))
             except InputError as error:
                 self._scenes[figure] = error
+            self.files_read |= read
         return self._scenes[figure]
 
     def with_code(self, figure: str, scene: Scene, needed_by: tuple[str, ...] = ()) -> BookScene:

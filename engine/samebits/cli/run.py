@@ -28,6 +28,7 @@ _PERIOD_HELP = "Then look for an exact repeat within this many generations."
 @click.option("--expect", metavar="HASH", help="Fail unless the run ends on this hash.")
 @click.option("--period", metavar="WITHIN", type=IntRange(1), help=_PERIOD_HELP)
 @options.output_files(*FORMATS)
+@click.option("--name", help="Write this labelled figure or recorded table of the scene.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 def run(
     source: Path,
@@ -38,6 +39,7 @@ def run(
     gpu: bool,
     expect: str | None,
     period: int | None,
+    name: str | None,
     as_json: bool,
     **paths: Path | None,
 ) -> None:
@@ -47,10 +49,12 @@ def run(
     if expect is not None and not re.fullmatch("[0-9a-f]{16}", expect := expect.strip().lower()):
         raise InputError(f"--expect takes a hash of 16 hex digits, not {expect!r}")
     outputs = options.check_outputs(paths)
+    if name is not None and not outputs:
+        raise click.UsageError("--name needs a file to write: give --png or --csv too")
     scene, record = scene_files.read(source).with_seed(seed)
     backend = "cpu" if cpu else "gpu" if gpu else "auto"
-    keywords = {"record": record, "gens": gens, "period": period, "with_timing": as_json}
-    report = scene_work.call(scene_work.run, source, scene, outputs, backend, threads, **keywords)
+    keys = {"record": record, "gens": gens, "period": period, "with_timing": as_json, "name": name}
+    report = scene_work.call(scene_work.run, source, scene, outputs, backend, threads, **keys)
     result, errors, notes = report
     click.echo(notes, err=True, nl=False)
     if as_json:

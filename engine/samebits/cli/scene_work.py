@@ -56,10 +56,13 @@ def call(
         return isolation.call(function, scene, context, access, paths=names, **keywords)
 
 
-def _write_files(world: World[Any], paths: Mapping[str, str]) -> None:
+def _write_files(world: World[Any], paths: Mapping[str, str], name: str | None = None) -> None:
     for kind, path in paths.items():
         with error_context(path):
-            saving.write(world, Path(path), kind)
+            if name is None:
+                saving.write(world, Path(path), kind)
+            else:
+                files.write(Path(path), saving.named_file(world, name, kind))
 
 
 def run(
@@ -70,8 +73,11 @@ def run(
     gens: int,
     period: int | None,
     with_timing: bool,
+    name: str | None,
 ) -> Report:
     """Replay a scene, run `gens` more generations, and write a file of each kind in `paths`.
+
+    With `name`, the files are of that labelled figure or recorded table.
 
     The result's keys are printed in order, so "generation" is put first and filled in afterwards.
     """
@@ -81,12 +87,12 @@ def run(
         raise InputError("--period is for automata")
     with progress(add_steps(scene, gens).total_steps) as advance:
         world = source.start(source.with_formats(scene, paths), context)
-        for kind in paths:
+        for kind in paths if name is None else ():
             saving.check_format(world, kind)
             source.check_writable(world, kind)
         errors = checks.replay_and_compare(world, record, advance)
         world.step(gens, advance)
-    _write_files(world, paths)
+    _write_files(world, paths, name)
     result = world.summary()
     if is_automata or with_timing:
         result = {"generation": 0, "population": world.measures.get("population", 0), **result}

@@ -24,6 +24,7 @@ from samebits.sandbox.trace import Trace
 from samebits.scenes import registry
 from samebits.scenes.content.csv_files import columns_as_csv
 from samebits.scenes.context import Context
+from samebits.scenes.isolation import needs_sandbox
 from samebits.scenes.keys import Scene
 from samebits.scenes.results import Pictures, Result
 from samebits.scenes.world import FinishedWorld
@@ -132,6 +133,14 @@ def cached(figure: BookScene) -> Render | Refusal | None:
         return render if render.origin == figure.id else _rename_frozen(figure, render)
     entry, book = _load_intact(path_of(figure)), figure.book
     return None if entry is None or entry.trace.first_change(book.root, book.build) else entry.value
+
+
+def trace_of(figure: BookScene) -> Trace:
+    """The trace of a figure's frozen or cached render. It is empty if there is none."""
+    if not needs_sandbox(figure.scene):
+        return Trace()
+    entry = frozen.load_run(figure) or checksums.load(path_of(figure), Entry[Render | Refusal])
+    return entry.trace if entry else Trace()
 
 
 def _rename_frozen(figure: BookScene, render: Render) -> Render:

@@ -1,5 +1,6 @@
 """The figures and tables of a scene, each of which is an *exhibit*, and finding one by its name."""
 
+import re
 from typing import Literal, NamedTuple
 
 from samebits.base.errors import InputError, error_context, suggest, unknown_name
@@ -55,6 +56,8 @@ class Place(NamedTuple):
     number: int
     url: str
     use: int
+    title: str = ""
+    """The page's title, as plain text."""
 
 
 def figures_of(render: Render) -> list[Exhibit]:
@@ -106,6 +109,14 @@ def settings(scene: Scene, render: Render, exhibit: Exhibit) -> Output:
     if len(named) == 1 and not (output.caption or figures_of(render)):
         return Output(scene.figure.caption, "", output.formats, output.headers)
     return output
+
+
+def title_of(scene: Scene, render: Render, exhibit: Exhibit) -> str:
+    """Return the scene's title if scene:ID alone shows this exhibit, and its caption lacks it."""
+    is_main = exhibit.is_first or (len(_by_name(render)) == 1 and not figures_of(render))
+    words = scene.title.rstrip(".").casefold()
+    opening = re.split("[.:,]", settings(scene, render, exhibit).caption)[0].casefold()
+    return scene.title if is_main and opening != words else ""
 
 
 def check_outputs(scene: Scene, render: Render) -> None:

@@ -6,6 +6,7 @@ A *verdict* is what the check found of a scene. An *exhibit* is one of its figur
 """
 
 import re
+import shlex
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -18,6 +19,7 @@ from samebits.base.errors import InputError, error_context, suggest
 from samebits.base.layout import SCENES
 from samebits.book import checking
 from samebits.book.pages import exhibits, gallery, listings, tables, unresolved
+from samebits.book.pages.attachments.store import Attachments
 from samebits.book.pages.captions import CaptionWriter, Typesetter
 from samebits.book.pages.exhibits import Exhibit, Place
 from samebits.book.pages.figure_store import FigureStore
@@ -39,10 +41,12 @@ TEMPLATES.filters |= {
     "as_html": as_html,
     "describe_tolerances": describe,
     "scene_listing": listings.scene_listing,
+    "shell_quote": shlex.quote,
     "script_listings": listings.script_listings,
 }
 _PLACEHOLDER = re.compile(r"<samebits-(\d+)>")
 _ADDRESS = re.compile(r'(<a\b[^<>]* href=")samebits:(\d+)')
+_HEADING = re.compile(r'<h1\b[^<>]*>(.*?)(?:<a class="headerlink"|</h1>)', re.DOTALL)
 _FIRST_INDEX = 7_305_918_246
 """Placeholders count from here, so that one which an author types by chance stands for nothing."""
 
@@ -82,7 +86,10 @@ class Pages:
         self._places: dict[tuple[str, Exhibit], Place] = {}
         self._counts = Counter[str]()
         self._variables: dict[str, Variables] = {}
-        self._macros = TEMPLATES.get_template("macros.html").make_module({"word": words})
+        self.attachments = Attachments(store.book.root)
+        """The files that the finished pages link to, beside those of the store."""
+        names = {"word": words, "attachments": self.attachments}
+        self._macros = TEMPLATES.get_template("macros.html").make_module(names)
 
     def _macro(self, name: str, *arguments: object) -> str:
         return str(getattr(self._macros, name)(*arguments)).strip()
@@ -113,18 +120,20 @@ class Pages:
     def number_figures(self, pages: Iterable[tuple[str, str]]) -> None:
         """Number the exhibits of some pages, given as (URL, HTML) in the order of reading."""
         for url, html in pages:
+            heading = _HEADING.search(html)
+            title = Markup(heading[1]).striptags() if heading else ""
             for index in map(int, _PLACEHOLDER.findall(html)):
                 if (use := self._uses.get(index)) and use.kind == "exhibit":
-                    self._place(use, url, index)
+                    self._place(use, url, index, title)
 
-    def _place(self, use: Use, url: str, index: int) -> None:
+    def _place(self, use: Use, url: str, index: int, title: str) -> None:
         try:
             exhibit = self._find_exhibit(use)[1]
         except InputError:  # which `finish` reports. A preview keeps a number for it
             exhibit = Exhibit(name=use.target)
         if (use.scene, exhibit) not in self._places:
             self._counts[exhibit.kind] += 1
-            self._places[use.scene, exhibit] = Place(self._counts[exhibit.kind], url, index)
+            self._places[use.scene, exhibit] = Place(self._counts[exhibit.kind], url, index, title)
 
     def unused(self) -> list[str]:
         """Return the ids of the scenes that no page shows or quotes, except in a gallery.
@@ -149,7 +158,7 @@ class Pages:
         def render(index: int) -> str:
             use = self._uses.get(index, Use("error", "", "link to scene:ID, not to samebits:"))
             try:
-                return self._render(use, index, base)
+                return self._render(use, index, base, name)
             except InputError as error:
                 self.problems.add(f"{name}: {error}")
                 is_block = use.kind in ("exhibit", "gallery")
@@ -197,6 +206,13 @@ class Pages:
         with error_context(verdict.id):
             return self._writer(verdict).as_text(alt)
 
+    def _title(self, verdict: checking.Verdict, exhibit: Exhibit) -> Markup:
+        assert verdict.figure is not None
+        assert verdict.render is not None
+        title = exhibits.title_of(verdict.figure.scene, verdict.render, exhibit)
+        with error_context(verdict.id):
+            return self._writer(verdict).as_text(title)
+
     def _caption(self, verdict: checking.Verdict, exhibit: Exhibit, text: str) -> Markup:
         """Fill in a caption or a column's heading. That of a figure that we draw has no maths."""
         assert verdict.render is not None
@@ -205,13 +221,14 @@ class Pages:
                 return self._writer(verdict).as_text(text)
             return self._writer(verdict).with_maths(text, self.typesetter)
 
-    def _render(self, use: Use, index: int, base: str) -> str:
+    def _render(self, use: Use, index: int, base: str, page: str) -> str:
         if use.kind == "error":
             raise InputError(use.text)
         if use.kind == "gallery":
             verdicts = self.store.verdicts.values()
             tiles = gallery.tiles(use.target or "*", verdicts, self._places, self._describe_tile)
-            return self._macro("gallery", tiles, base)
+            self.problems.update(f"{page}: {tile.error}" for tile in tiles if tile.error)
+            return self._macro("gallery", gallery.by_page(tiles), base)
         if use.kind == "number":
             return as_html(self.quote(use.target, use.text).text)
         verdict, exhibit = self._find_exhibit(use)
@@ -220,7 +237,8 @@ class Pages:
         if use.kind != "exhibit":
             return self._macro(use.kind, verdict, exhibit, place, base)
         draft = checking.explain(verdict, rejected=False) if verdict.errors else ""
-        common = verdict, exhibit, place.number, place.use == index, base, draft
+        key, title = index - _FIRST_INDEX, self._title(verdict, exhibit)
+        common = verdict, exhibit, place.number, place.use == index, base, draft, key, title
         caption = _settings(verdict, exhibit).caption
         if exhibit.kind == "table":
             caption = self._caption(verdict, exhibit, use.text or caption)

@@ -27,6 +27,13 @@ log = get_plugin_logger(__name__)
 _QUOTE_IN_TITLE = "{scene:...} does not work in `title`, so quote in a heading"
 
 
+def _add_files(paths: dict[str, Path], files: Files, config: MkDocsConfig) -> None:
+    for address, path in paths.items():
+        if files.get_file_from_path(address):
+            raise PluginError(f"samebits writes {address}: rename your own file of that name")
+        files.append(File.generated(config, address, abs_src_path=str(path)))
+
+
 class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     """Checks the figures, fills them into the pages, and installs the site only if all is well."""
 
@@ -73,16 +80,13 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     def on_files(self, files: Files, *, config: MkDocsConfig) -> None:
         """Add the figures, their scenes, and samebits's style sheet and script to the site."""
         assets = {f"assets/{name}": WEB / name for name in ("samebits.css", "samebits.js")}
-        for address, path in (assets | self._pages.store.files()).items():
-            if files.get_file_from_path(address):
-                raise PluginError(f"samebits writes {address}: rename your own file of that name")
-            files.append(File.generated(config, address, abs_src_path=str(path)))
+        _add_files(assets | self._pages.store.files(), files, config)
 
     def on_nav(self, nav: Navigation, **_: Any) -> None:
         """Note the order of the pages, in which figures are numbered."""
         self._order = {page.url: i for i, page in enumerate(nav.pages)}
 
-    def on_env(self, env: Any, *, files: Files, **_: Any) -> None:
+    def on_env(self, env: Any, *, config: MkDocsConfig, files: Files) -> None:
         """Number and fill in the figures, now that all pages are converted and none is written."""
         pages = [f.page for f in files.documentation_pages() if f.page and f.page.content]
         pages.sort(key=lambda page: self._order.get(page.url, len(self._order)))
@@ -92,6 +96,7 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
                 self._pages.problems.add(f"{page.file.src_uri}: {_QUOTE_IN_TITLE}")
             base = get_relative_url("./", page.url)
             page.content = self._pages.finish(page.content or "", page.file.src_uri, base)
+        _add_files(self._pages.attachments.paths, files, config)
         if unused := self._pages.unused():
             log.info(f"no page shows these figures, galleries aside: {', '.join(unused)}")
         self._raise_problems()

@@ -9,10 +9,12 @@ from samebits.base import files
 from samebits.base.errors import InputError, error_context, unknown_name
 from samebits.base.toml_text import as_toml
 from samebits.scenes import registry
+from samebits.scenes.content.csv_files import columns_as_csv
 from samebits.scenes.formats import FORMATS, PICTURES
 from samebits.scenes.key_types import plain
 from samebits.scenes.keys import Scene
 from samebits.scenes.reading import parsing, scene_files
+from samebits.scenes.results import Pictures
 from samebits.scenes.serialise import config_text, to_json
 from samebits.scenes.world import World
 lazy from samebits.scenes.figures.figure_files import FigureFile
@@ -46,6 +48,21 @@ def write_to(world: World[Any], file: BinaryIO, kind: str) -> None:
         file.write(scene_text(world.as_scene()).encode())
     else:
         file.write(to_json(world.as_scene(), world.record()).encode() + b"\n")
+
+
+def named_file(world: World[Any], name: str, kind: str) -> bytes:
+    """The file with the ending `kind` of a run's recorded table, or of a figure with a label."""
+    result = world.result()
+    if kind == "csv":
+        if name not in (tables := result.recorded.tables):
+            raise unknown_name("table", name, tables)
+        return columns_as_csv(tables[name])
+    pictures = result.pictures or Pictures()
+    if name not in (labels := list(pictures.labelled)):
+        raise unknown_name("figure", name, labels)
+    if (key := kind if name == labels[0] else f"{name}.{kind}") not in pictures.files:
+        raise InputError(f"the figure {name} has no .{kind} file")
+    return pictures.files[key]
 
 
 def scene_text(scene: Scene) -> str:

@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from samebits.base import files, layout
 from samebits.base.errors import InputError, error_context, unknown_name
@@ -20,6 +20,7 @@ from samebits.scenes.formats import kind_of
 from samebits.scenes.key_types import Table
 from samebits.scenes.keys import Scene
 from samebits.scenes.reading import parsing
+from samebits.scenes.reading.declared_inputs import is_inside_book, normalise_path
 from samebits.scenes.reading.normalise import normalise_figure
 
 Keys = dict[str, Any]
@@ -39,8 +40,25 @@ _DISPLACED_BY = {
 """Each key that a book may set, with the other keys of a scene that keep it out of that scene."""
 
 
+class Downloads(Table, frozen=True):
+    """What a site may put in the downloads of scenes, as paths or globs from the book's root."""
+
+    data: tuple[str, ...] = ()
+    """The data that may be published, of that which a scene's code reads."""
+    exclude: tuple[str, ...] = ()
+    """Files that are never put in, even if they are code."""
+
+
 class _File(Table, frozen=True):
     figure: Figure = Figure()
+    downloads: Downloads = Downloads()
+
+
+def _normalise_globs(written: tuple[str, ...]) -> tuple[str, ...]:
+    globs = tuple(normalise_path(each, "data/*.csv") for each in written)
+    for outside in (each for each in globs if not is_inside_book(each)):
+        raise InputError(f"{outside!r} is outside the book: give a path from the book's root")
+    return globs
 
 
 class Style:
@@ -52,7 +70,10 @@ class Style:
         with error_context("figure"):
             for key in (key for key in self._written if key not in _DISPLACED_BY):
                 raise unknown_name("key for a whole book", key, _DISPLACED_BY)
-        self._figure = parsing.converted(keys, _File).figure
+        file = parsing.converted(keys, _File)
+        self._figure = file.figure
+        with error_context("downloads"):
+            self.downloads = Downloads(*map(_normalise_globs, astuple(file.downloads)))
         with error_context("figure"):
             figure = normalise_figure(replace(self._figure, formats=()))
         resolve_palette(figure)

@@ -1,0 +1,1 @@
+"""Files that are made because a page links to them: downloads and thumbnails."""
