@@ -55,6 +55,7 @@ def test_text_is_the_same_however_its_accents_and_line_ends_were_saved():
         ("pixel", "a\tb", "only printable ASCII"),
         ("sans", "\u751f", r"U\+751F\), which Source Sans Pro lacks"),
         ("sans", "a\x00", r"U\+0000"),
+        ("sans", r"$\rho_0$ = 1", "has LaTeX maths"),
         ("sans", "W" * 200, "does not fit"),
         ("sans", "{populaton}", "Did you mean 'population'"),
         ("sans", "{scene:other g}", "for pages and captions"),

@@ -50,7 +50,7 @@ def pixels(kind="float32", **figure):
 def test_values_take_the_colours_that_matplotlib_gives_them(name):
     expected = matplotlib.colormaps[name](matplotlib.colors.Normalize(-30, 45)(VALUES))
     got = pixels(palette=name, range=[-30, 45], zoom=1)
-    slack = 3 if name == "twilight" else 0  # which has 510 colours
+    slack = 3 if "twilight" in name else 0  # which has 510 colours
     assert np.abs(got - np.rint(expected[..., :3] * 255)).max() <= slack
 
 
@@ -92,5 +92,5 @@ def test_a_worker_draws_a_colour_map_with_its_bar_and_marks(tmp_path):
     cli("run", "field.toml", "--svg", "a.svg")
     cli("verify", "a.svg")
     text = (tmp_path / "a.svg").read_text()
-    for shown in ("at most 50.0", "at most 25.0", "heat", "-50"):
+    for shown in ("at most 50.0", "at most 25.0", "heat", "\N{MINUS SIGN}50"):
         assert text.count(f">{shown}<") == 1

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from samebits.base.arrays import Bytes, Floats
 from samebits.base.errors import InputError
 from samebits.drawing import polygons
+from samebits.drawing.canvas import Item
 from samebits.drawing.polygons import Point, Rectangle
 from samebits.drawing.sizes import check_size
 
@@ -75,6 +76,10 @@ class PlainCoordinates:
             polygons.rectangle(*self._to_pixels(x, y), wide * self.scale, high * self.scale)
             for x, y, wide, high in boxes
         ]
+
+    def inset(self) -> list[Item]:
+        """There is none."""
+        return []
 
     def count_cells(self) -> int:
         """None count against a vector file's limit, as an array goes into it as pixels."""

@@ -1,5 +1,6 @@
 """Legends: swatches with names, and colour bars, in centred rows."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -34,10 +35,12 @@ type Entry = Swatch | ColourBar
 
 
 def round_ticks(low: float, high: float) -> tuple[tuple[float, str], ...]:
-    """Ticks for a colour bar: its ends, and zero or else its middle."""
-    is_zero_clear = 0.2 < -low / (high - low) < 0.8
-    values = low, 0.0 if is_zero_clear else low / 2 + high / 2, high
-    return tuple(((value - low) / (high - low), f"{value:z,.6g}") for value in values)
+    """Ticks for a colour bar: its ends, and zero, or else its middle if that is a short number."""
+    middle = 0.0 if 0.2 < -low / (high - low) < 0.8 else low / 2 + high / 2
+    is_short = float(f"{middle:.3g}") == float(f"{middle:.12g}")
+    values = (low, middle, high) if is_short else (low, high)
+    texts = (re.sub(r"e\+?(-?)0*", r"e\1", f"{value:z,.6g}") for value in values)
+    return tuple(zip(((value - low) / (high - low) for value in values), texts, strict=True))
 
 
 def merge(legends: Sequence[Sequence[Entry]]) -> list[Entry] | None:
@@ -141,7 +144,9 @@ class Legend:
         yield Label(bar.name, left, top, self._lettering, ink, "start")
         yield from self._bands(bar.colours, left + before, top, length)
         bottom, thickness = self._strip_top(top) + self._pixels(_SWATCH_SIDE), self._pixels(1)
-        for place, text in bar.ticks:
+        minus = "\N{MINUS SIGN}" if self._lettering.font == "sans" else "-"
+        for place, typed in bar.ticks:
+            text = typed.replace("-", minus)
             x = left + before + round(place * (length - thickness))
             yield Fill([polygons.rectangle(x, bottom, thickness, self._pixels(_TICK_LENGTH))], ink)
             yield Label(text, x, bottom + self._pixels(_TICK_LENGTH + 2), self._lettering, ink)

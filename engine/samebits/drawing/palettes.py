@@ -91,8 +91,8 @@ PALETTES = {
 REGION_HUES = (ORANGE, _SKY, _GREEN, _PINK, VERMILION, _BLUE)
 """The colours that marked regions take in turn."""
 _COLOUR_MAPS = "viridis plasma inferno magma cividis gray coolwarm RdBu twilight"
-COLOUR_MAPS = {name.lower(): name for name in _COLOUR_MAPS.split()}
-"""matplotlib's names for the colour maps."""
+COLOUR_MAPS = {(n + end).lower(): n + end for end in ("", "_r") for n in _COLOUR_MAPS.split()}
+"""matplotlib's names for the colour maps, and for each in reverse."""
 MAP_SIZE = 256
 _MAP_INKS = (255, 128, 192, 64, 224, 96, 160, 32)
 """Where in a colour map its inks lie."""

@@ -20,6 +20,13 @@ def rectangle(left: float, top: float, width: float, height: float) -> Floats:
     return np.array([(left, top), (right, top), (right, bottom), (left, bottom)], np.float64)
 
 
+def overlap(first: Rectangle, second: Rectangle) -> bool:
+    """Whether two rectangles share some area."""
+    return all(
+        first[i] < second[i] + second[i + 2] and second[i] < first[i] + first[i + 2] for i in (0, 1)
+    )
+
+
 def join(outlines: Sequence[Sequence[Point] | Floats]) -> Floats:
     """Join polygons into one, so that overlaps are painted once and anticlockwise ones are holes.
 

@@ -12,7 +12,7 @@ import numpy as np
 from samebits.base.arrays import Bytes, Floats
 from samebits.base.errors import InputError
 from samebits.base.heartbeat import Progress
-from samebits.drawing.canvas import Bitmap, Canvas, Drawable
+from samebits.drawing.canvas import Bitmap, Canvas, Drawable, Item
 from samebits.drawing.frames import Frame
 from samebits.drawing.legends import Entry
 from samebits.drawing.polygons import Point, Rectangle
@@ -115,6 +115,9 @@ class PanelRenderer(Drawable, Protocol):
 
     def region(self, box: Rectangle | None, cells: Sequence[Sequence[float]]) -> list[Floats]:
         """The outlines in pixels of a box, and of some cells."""
+
+    def inset(self) -> list[Item]:
+        """An enlarged part with its box, if the figure has one. It goes over any marks."""
 
     def legend(self, names: Sequence[str]) -> list[Entry]:
         """What the colours stand for. `names` are those that the author gave the states."""

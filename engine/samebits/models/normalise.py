@@ -19,7 +19,8 @@ def normalise_scene(scene: ModelScene) -> ModelScene:
     if scene.generation:
         raise InputError("generation is for automata, and this scene has a [model]")
     if (ends := scene.figure.range) and not 0 < ends[1] - ends[0] < math.inf:
-        raise InputError(f"figure.range: give [least, most], both finite, not {list(ends)}")
+        problem = f"give [least, most], both finite, not {list(ends)}"
+        raise InputError(f"figure.range: {problem}. A colour map such as RdBu_r runs backwards")
     with error_context("model"):
         return replace(scene, model=_normalise_model(scene.model))
 

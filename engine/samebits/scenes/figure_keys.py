@@ -105,6 +105,8 @@ class Mark(Table, frozen=True):
     """Tints `[x, y, width, height]`, which is measured as `crop` is, or in a model's units."""
     cells: Annotated[tuple[Position, ...], Meta(max_length=10_000)] = ()
     """Tints these cells, each `[x, y]` or `[x, y, tile]`."""
+    tint: bool = True
+    """`false` gives a region only its border, so that its cells keep their colours."""
     text: LabelText = ""
     """A text, which is filled in as a panel's label is."""
     at: Position | None = None
@@ -112,7 +114,7 @@ class Mark(Table, frozen=True):
     to: Position | None = None
     """Draws an arrow from `at` to here."""
     scale: Annotated[float, Meta(gt=0, le=1e90)] | None = None
-    """Draws a bar that is this many units of length long, by default at the bottom left."""
+    """Draws a bar that is this many units of length long, by default in a free corner."""
     colour: Colour | None = None
     """By default, each region has the next of six hues, and all else has the colour of text."""
 

@@ -20,6 +20,8 @@ _NAMES = (
 )
 """The usual names, by which a misspelling is recognised even if this scene lacks the number."""
 _LONGEST_FORMAT = 21
+_LARGEST_IN_FULL = 1e15
+"""Past this, a float's last whole digits mean nothing."""
 _NAME = r"[\w.+/-]{1,100}"
 _CELL = r"[^\W\d][\w-]*\.[^\s.]+(\.\S.*|\[-?\d+\])"
 _BRACES = re.compile(rf"\{{\{{({_NAME})\}}\}}|\{{([^{{}}]+)\}}")
@@ -42,7 +44,7 @@ class Placeholder(NamedTuple):
 
 def format_number(number: float) -> str:
     """A measure as prose gives it: whole numbers in full, and others to three figures or more."""
-    is_whole = isinstance(number, int) or abs(number) >= 100
+    is_whole = isinstance(number, int) or 100 <= abs(number) < _LARGEST_IN_FULL
     return f"{round(number):,}" if is_whole else f"{number:z.3g}"
 
 

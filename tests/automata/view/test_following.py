@@ -77,11 +77,11 @@ def test_following_on_a_patch():
 @pytest.mark.parametrize(("boundary", "size"), [("open", 8), ("wrap", 30), ("dead", 60)])
 def test_a_mark_stays_with_its_cells_and_leaves_a_view_that_follows(boundary, size):
     ours = world(GLIDER, size=(size, size), boundary=boundary)
-    marks = [{"box": [size // 2 - 1, size // 2 - 1, 3, 3], "colour": "#00ff00"}]
+    marks = [{"box": [size // 2 - 1, size // 2 - 1, 3, 3], "colour": "#00ff00", "text": "a"}]
     figure = {"follow": True, "window": [10, 10], "zoom": 10, "marks": marks}
     green = [p[..., 1] > 30 for p in frames(ours, **figure, animation={"frames": 12, "every": 4})]
-    assert np.array_equal(green[1][:-10, :-10], green[0][10:, 10:])
-    assert (green[0].any(), green[-1].any()) == (True, False)
+    assert np.array_equal(green[1][30:-10, :-10], green[0][40:, 10:])
+    assert [each[2:, 2:].any() for each in green] == [True] * 7 + [False] * 5
 
 
 @pytest.mark.parametrize("family", ["square", "3.6.3.6"])

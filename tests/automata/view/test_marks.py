@@ -99,6 +99,21 @@ def test_an_inset_is_the_crop_that_its_box_goes_round(boundary, corner):
     assert np.array_equal(frames[4].pixels[..., :3], pixels(ours.step(4), **figure))
 
 
+def test_nothing_at_another_scale_is_drawn_in_an_inset():
+    ours, inset = world(soup(), size=(40, 40)), {"box": [22, 4, 8, 8], "corner": "bottom-left"}
+    marks = [{"scale": 10, "colour": "#00ff00"}, {"box": [0, 20, 9, 9]}]
+    plain, marked = (pixels(ours, zoom=10, inset=inset, marks=m, **RED) for m in ([], marks))
+    assert np.array_equal(plain[230:390, 10:170], marked[230:390, 10:170])
+    assert (marked[..., :2] == (0, 255)).all(axis=2).sum(axis=1).max() == 100
+
+
+def test_the_texts_of_neighbouring_regions_do_not_cover_each_other():
+    marks = [{"box": [x, 4, 1, 1], "text": "a long label", "tint": False} for x in (4, 5, 6)]
+    [placed] = renderer(world(soup()), zoom=40, font="sans", marks=marks).canvas().shapes
+    tops = sorted(shape.top for shape in placed.picture.shapes() if isinstance(shape, Label))
+    assert np.diff(tops).min() >= 24
+
+
 def test_grid_lines_have_their_colour_only_between_tiles():
     figure = {"zoom": 10, "outline": 2, "background": "#0000ff", "outline_colour": "#00FF00", **RED}
     got = pixels(ours := world(soup()), **figure)
@@ -180,8 +195,8 @@ def test_panels_take_letters_labels_arrows_and_one_scale():
         ({"marks": [{"cells": [[12, 2]]}]}, "off the grid"),
         ({"marks": [{"at": [1, 1, 3], "text": "a"}]}, "the tile is from 0 to 0"),
         ({"marks": [{"scale": 13}]}, "a bar's length is from"),
-        ({"marks": [{"at": [1, 1], "text": "a" * 100}]}, "does not fit"),
-        ({"inset": {"box": [10, 0, 5, 5]}}, "figure.inset"),
+        ({"marks": [{"at": [1, 1], "text": "a" * 200}]}, "does not fit"),
+        ({"inset": {"box": [10, 0, 5, 5]}}, "figure.inset.box: .10, 0, 5, 5. is not"),
         ({"outline_colour": "#000000"}, "add outline = 1"),
         ({"legend": True, "width": 40}, "legend: it does not fit"),
         ({"sheet": {"key": "seed", "values": [1, 2], "labels": ["a"]}}, "there are 1, for 2"),

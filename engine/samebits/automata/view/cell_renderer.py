@@ -14,7 +14,7 @@ from samebits.automata.view.marks import ants, highlights
 from samebits.automata.view.pixel_map import PixelMap
 from samebits.automata.view.views import view_of
 from samebits.base.arrays import Bytes, Floats, Ints
-from samebits.base.errors import error_context
+from samebits.base.errors import InputError
 from samebits.base.heartbeat import Progress
 from samebits.drawing import insets, painting
 from samebits.drawing.canvas import Item, Shape, Tiles
@@ -38,21 +38,23 @@ class CellRenderer:
         self.view = view = view_of(world, figure, room)
         self.size = view.framing.width, view.framing.height
         self.scale, self.is_following = view.framing.scale / view.block, figure.follow
-        self.length_unit = "cells" * (view.framing.domain.family == "square")
+        self.length_unit = "cells" if view.framing.domain.family == "square" else "units"
         self.colouring = Colouring(view.state, figure)
         self.palette = self.colouring.palette
         lines = figure.outline and figure.outline_colour
         self._line_colour = parse_colour(lines) if lines else None
         self._highlights = highlights(view, figure)
         self._pixel_map: tuple[Framing, PixelMap] | None = None
-        with error_context("figure.inset"):
-            self._inset = figure.inset and self._make_inset(figure.inset)
+        self._inset = figure.inset and self._make_inset(figure.inset)
 
     def _make_inset(self, inset: Inset) -> CellRenderer:
         """A renderer of the inset's box, which is stepped by this one."""
         keys = {"window": None, "follow": False, "inset": None, "zoom": None, "width": None}
         figure, room = replace(self._figure, crop=inset.box, **keys), max(self.size)
-        trial = CellRenderer(self.world, figure, room)
+        try:
+            trial = CellRenderer(self.world, figure, room)
+        except InputError as error:
+            raise InputError(str(error).replace("figure.crop", "figure.inset.box")) from None
         share = inset.size * min(np.divide(self.size, trial.size).tolist())
         if trial.scale * share >= _LINED_INSET_SCALE * self._unit:
             figure = replace(figure, outline=figure.outline or 1)
@@ -84,16 +86,20 @@ class CellRenderer:
         return self.colouring.shade(self.view.state, last_alive, self.view.shown_at(places))
 
     def _overlay(self) -> Iterator[Item]:
-        """Yield the highlights, the ants and the inset."""
+        """Yield the highlights and the ants."""
         yield from self._highlights
         if self._figure.ants:
             yield from ants(self.view, self.palette.background)
-        if (enlarged := self._inset) and self._figure.inset:
-            # The corner of the box is found from a cell that is in both pictures.
-            cell, ratio = self._figure.inset.box[:2], self.scale / enlarged.scale
-            corner = np.subtract(self.locate(cell), np.multiply(enlarged.locate(cell), ratio))
-            box = *corner.tolist(), *np.multiply(enlarged.size, ratio).tolist()
-            yield from insets.items(self, enlarged, box, self._figure.inset.corner, self._unit)
+
+    def inset(self) -> list[Item]:
+        """The inset, and the box round what it shows."""
+        if not ((enlarged := self._inset) and (keys := self._figure.inset)):
+            return []
+        # The corner of the box is found from a cell that is in both pictures.
+        cell, ratio = keys.box[:2], self.scale / enlarged.scale
+        corner = np.subtract(self.locate(cell), np.multiply(enlarged.locate(cell), ratio))
+        box = *corner.tolist(), *np.multiply(enlarged.size, ratio).tolist()
+        return list(insets.items(self, enlarged, box, keys.corner, self._unit))
 
     def draw(self) -> Bytes:
         """RGBA pixels, of shape (height, width, 4)."""

@@ -1,6 +1,7 @@
 """A font at a size, which measures text. Text may have several lines."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
@@ -11,6 +12,7 @@ from samebits.drawing.text import pixel_font, sans_font
 USUAL_SIZE = 20
 _SANS_HEIGHT, _SANS_BASELINE, _SANS_MIDDLE = 1.2, 0.9, 0.57
 _SANS_SHRINKING = (1.0, 0.9, 0.8, 0.7, 0.6)
+_MATHS = re.compile(r"\$(?=\S)[^$]*[\\^_][^$]*(?<=\S)\$")
 _PIXEL_LEADING = 2
 """The pixel font's dots between lines."""
 
@@ -68,6 +70,9 @@ class Lettering(NamedTuple):
     def lines(self, text: str) -> list[str]:
         """Split a text into lines, with accents composed. Refuse what the font lacks."""
         lines = unicodedata.normalize("NFC", text).replace("\r\n", "\n").split("\n")
+        if self.font == "sans" and _MATHS.search(text):
+            advice = "Only plots take that: here type the characters, as in ρ₀ or x²"
+            raise InputError(f"{text!r} has LaTeX maths. {advice}")
         for character in "".join(lines):
             if self.font == "pixel" and not " " <= character <= "~":
                 advice = 'which has only printable ASCII. Put font = "sans" in [figure]'

@@ -77,7 +77,7 @@ class WorldRenderer(FigureRenderer):
         return self._for_each_panel(self._new_panel, styles, [self._layout.room] * len(views))
 
     def _with_marks(self, world: Any, panel: PanelRenderer, view: Figure) -> Drawable:
-        if not view.marks:
+        if not (view.marks or panel.inset()):
             return panel
         lettering, smooth = lettering_of(self._figure), self._figure.smooth
         return MarkedPanel(panel, view.marks, lettering, partial(_fill_in, world), smooth)

@@ -34,6 +34,10 @@ _MATHS = {word[0]: f"\\{word[1:]}" for word in _SYMBOLS.split()} | {"\N{MINUS SI
 _MATHS |= {"λ": r"\lambda", "Λ": r"\Lambda"}  # which Unicode spells "lamda"
 _MATHS |= {c: f"\\{unicodedata.name(c).split()[-1].lower()}" for c in "αβγδεζηθικμνξπρστυφχψω"}
 _MATHS |= {c: f"\\{unicodedata.name(c).split()[-1].title()}" for c in "ΓΔΘΞΠΣΥΦΨΩ"}
+# As text these would come from a font that a small TeX Live has only as bitmaps.
+_MATHS |= {c: f"{{}}^{unicodedata.digit(c)}" for c in "⁰¹²³⁴⁵⁶⁷⁸⁹"} | {"⁻": "{}^-"}
+_MATHS |= {c: f"{{}}_{unicodedata.digit(c)}" for c in "₀₁₂₃₄₅₆₇₈₉"}
+_MATHS |= {"°": r"{}^\circ", "·": r"\cdot"}
 
 
 def document(scenes: Mapping[str, SceneValues]) -> bytes:
