@@ -7,7 +7,7 @@ import pytest
 from samebits.base.errors import InputError
 from tests.book.bench import SOUP, rendered
 
-WORDS = """<script>alert("x")</script> & 'single' *not bold* <samebits-0> {braces} {population}"""
+WORDS = """<script>alert("x")</script> & 'single' 2 * 3 &amp; <b> {braces} {population}"""
 
 
 def text(page):
@@ -58,9 +58,7 @@ def test_a_caption_with_html_and_quotes_stays_text(book):
 def test_faults_in_pages_are_all_named(book):
     book.edit("docs_scenes/soup.toml", 'alt = "A soup."', "")
     book.write("docs/more/ships.md", "![](scene:suop) {scene:soup period} [](scene:ships/glider)")
-    book.write("docs/typed.md", "[a link](samebits:1)")
     output = book.run("mkdocs", "build", status=1)
-    assert "typed.md: link to scene:ID, not to samebits:" in output
     assert "index.md: soup has no alt text" in output
     assert "more/ships.md: there is no scene docs_scenes/suop.toml. Did you mean 'soup'?" in output
     assert "'period'. Valid: generation, seed, hash, cells_hash" in output

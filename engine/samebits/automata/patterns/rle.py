@@ -15,6 +15,7 @@ CELLS_ONLY = "Cells only: this file can name no rule under which Golly runs as t
 _NUMBER = r"\s*([+-]?[0-9]{1,18})(?![0-9])\s*"
 _HEADER = re.compile(rf"x\s*={_NUMBER}(?:,\s*)?y\s*={_NUMBER}(?:,\s*)?(?:rule\s*=(.*))?", re.I)
 _COMMENT = re.compile(r"^[ \t]*#.*", re.M)
+_SCRIPT_START = re.compile(r"\[\[[A-Z]*(\]\])?")
 _LETTERS = b"0123456789.$ABCDEFGHIJKLMNOPQRSTUVWXbopqrstuvwxy"
 _INVALID_LETTER = re.compile(r"[^0-9.$A-Xbo-y\s]")
 
@@ -54,12 +55,23 @@ def credit_of(notes: Iterable[tuple[str, str]]) -> str:
     found: dict[str, list[str]] = {"N": [], "O": [], "C": []}
     for key, text in notes:
         found.get(key.replace("D", "C"), []).extend(text.split())
-    name, author, comments = (" ".join(words) for words in found.values())
+    name, author, comments = map(_without_scripts, found.values())
     title = ", by ".join(filter(None, (name, author))) if name or not author else f"By {author}"
     full_stop = "." if title and not comments else ""
     text = ". ".join(filter(None, (title.rstrip("."), comments))) + full_stop
     text = "".join(filter(str.isprintable, text[: 2 * MAX_CREDIT]))
     return text if len(text) <= MAX_CREDIT else text[: MAX_CREDIT - 1] + "\N{HORIZONTAL ELLIPSIS}"
+
+
+def _without_scripts(words: list[str]) -> str:
+    """Join words, but for a viewer's scripts, from [[ to ]]. One may span lines, or never end."""
+    kept, in_script = [], False
+    for word in words:
+        in_script = in_script or bool(_SCRIPT_START.fullmatch(word))
+        if not in_script:
+            kept.append(word)
+        in_script = in_script and not word.endswith("]]")
+    return " ".join(kept)
 
 
 def runs_in(text: str, first_line: int) -> str:

@@ -1,16 +1,18 @@
 """The HTML of figures, tables, references and galleries.
 
-A figure's number depends on pages that may not have been read yet. So pages first get
-placeholders, and `finish` replaces them. A *quote*, {scene:ID NAME}, cites one of a scene's values.
-A *verdict* is what the check found of a scene. An *exhibit* is one of its figures or tables.
+A *quote*, {scene:ID NAME}, cites one of a scene's values. A *verdict* is what the check found of a
+scene. An *exhibit* is one of its figures or tables. All exhibits are numbered before any page is
+converted, so each page can be finished by itself.
 """
 
 import re
 import shlex
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from urllib.parse import unquote
 
 import jinja2
 from markupsafe import Markup
@@ -20,13 +22,16 @@ from samebits.base.layout import SCENES
 from samebits.book import checking
 from samebits.book.pages import exhibits, gallery, listings, tables, unresolved
 from samebits.book.pages.attachments.store import Attachments
-from samebits.book.pages.captions import CaptionWriter, Typesetter
-from samebits.book.pages.exhibits import Exhibit, Place
+from samebits.book.pages.exhibits import Exhibit
 from samebits.book.pages.figure_store import FigureStore
-from samebits.book.pages.variables import Quoted, Variables, as_html
+from samebits.book.pages.numbering import Numbering
+from samebits.book.pages.texts.captions import Typesetter
+from samebits.book.pages.texts.scene_texts import SceneTexts, settings_of
+from samebits.book.pages.uses import CAPTION_SLOT, PICTURE_EDGE, Outline, Page, Use
+from samebits.book.pages.variables import Quoted, as_html
 from samebits.book.pages.words import Words
 from samebits.scenes.content.precision import Precision
-from samebits.scenes.keys import Output
+from samebits.scenes.placeholders import QUOTE
 from samebits.scenes.tolerances import describe
 
 WEB = Path(__file__).with_name("web")
@@ -44,34 +49,7 @@ TEMPLATES.filters |= {
     "shell_quote": shlex.quote,
     "script_listings": listings.script_listings,
 }
-_PLACEHOLDER = re.compile(r"<samebits-(\d+)>")
-_ADDRESS = re.compile(r'(<a\b[^<>]* href=")samebits:(\d+)')
-_HEADING = re.compile(r'<h1\b[^<>]*>(.*?)(?:<a class="headerlink"|</h1>)', re.DOTALL)
-_FIRST_INDEX = 7_305_918_246
-"""Placeholders count from here, so that one which an author types by chance stands for nothing."""
-
-
-class Use(NamedTuple):
-    """Something that a page asks for, about `target`, which is ID or ID#NAME.
-
-    `kind` is exhibit, gallery, reference (a link that reads "Figure 3"), address (only that link's
-    URL), number (a quote) or error. `text` is an alt text, what is quoted, or an error's message.
-    """
-
-    kind: str
-    target: str
-    text: str = ""
-
-    @property
-    def scene(self) -> str:
-        """The id of the scene that it is about."""
-        return self.target.partition("#")[0]
-
-
-def _settings(verdict: checking.Verdict, exhibit: Exhibit) -> Output:
-    assert verdict.figure is not None
-    assert verdict.render is not None
-    return exhibits.settings(verdict.figure.scene, verdict.render, exhibit)
+_LINK_SCHEMES = ("http", "https", "mailto")
 
 
 class Pages:
@@ -82,92 +60,91 @@ class Pages:
         self.problems: set[str] = set()
         self.typesetter: Typesetter | None = None
         """Set if the site has maths."""
-        self._uses: dict[int, Use] = {}
-        self._places: dict[tuple[str, Exhibit], Place] = {}
-        self._counts = Counter[str]()
-        self._variables: dict[str, Variables] = {}
         self.attachments = Attachments(store.book.root)
         """The files that the finished pages link to, beside those of the store."""
+        self.numbering = Numbering({}, self._identify)
+        self._texts = SceneTexts(self._find_verdict)
+        self._words = words
         names = {"word": words, "attachments": self.attachments}
         self._macros = TEMPLATES.get_template("macros.html").make_module(names)
 
     def _macro(self, name: str, *arguments: object) -> str:
         return str(getattr(self._macros, name)(*arguments)).strip()
 
-    def _add_use(self, use: Use) -> int:
-        self._uses[index := _FIRST_INDEX + len(self._uses)] = use
-        return index
+    def number(self, outlines: Mapping[str, Outline]) -> None:
+        """Number the exhibits of the site's pages, given by name in the order of reading."""
 
-    def placeholder(self, use: Use) -> str:
-        """Return a placeholder that will be replaced with the HTML of `use`."""
-        return f"<samebits-{self._add_use(use)}>"
+        def fill(quote: re.Match[str]) -> str:
+            with suppress(InputError):  # which the page's conversion reports
+                return self._texts.value(quote[1], quote[2]).text
+            return quote[0]
 
-    def address(self, target: str) -> str:
-        """Return a placeholder for the URL of an exhibit, to stand in an `href`."""
-        return f"samebits:{self._add_use(Use('address', target))}"
+        filled = {n: o._replace(title=re.sub(QUOTE, fill, o.title)) for n, o in outlines.items()}
+        self.numbering = Numbering(filled, self._identify)
 
-    def quote(self, scene: str, expression: str) -> Quoted:
-        """Evaluate a quote. Only one that fails needs a placeholder, for its error."""
-        quoted = self._variables_of(scene).quote(expression)
-        self._add_use(Use("number", scene))
-        return quoted
-
-    def _variables_of(self, scene: str) -> Variables:
-        if scene not in self._variables:
-            self._variables[scene] = Variables(self._find_verdict(scene))
-        return self._variables[scene]
-
-    def number_figures(self, pages: Iterable[tuple[str, str]]) -> None:
-        """Number the exhibits of some pages, given as (URL, HTML) in the order of reading."""
-        for url, html in pages:
-            heading = _HEADING.search(html)
-            title = Markup(heading[1]).striptags() if heading else ""
-            for index in map(int, _PLACEHOLDER.findall(html)):
-                if (use := self._uses.get(index)) and use.kind == "exhibit":
-                    self._place(use, url, index, title)
-
-    def _place(self, use: Use, url: str, index: int, title: str) -> None:
+    def _identify(self, use: Use) -> Exhibit:
         try:
-            exhibit = self._find_exhibit(use)[1]
-        except InputError:  # which `finish` reports. A preview keeps a number for it
-            exhibit = Exhibit(name=use.target)
-        if (use.scene, exhibit) not in self._places:
-            self._counts[exhibit.kind] += 1
-            self._places[use.scene, exhibit] = Place(self._counts[exhibit.kind], url, index, title)
+            return self._find_exhibit(use)[1]
+        except InputError:  # which the page's conversion reports. A preview keeps a number for it
+            return Exhibit(name=use.target)
 
     def unused(self) -> list[str]:
         """Return the ids of the scenes that no page shows or quotes, except in a gallery.
 
         A scene counts as used if one that is used takes its result.
         """
-        used = {use.scene for use in self._uses.values() if use.kind != "gallery"}
+        used = {scene for scene, _ in self.numbering.places} | self._texts.quoted
         figures = (v.figure for v in self.store.verdicts.values() if v.id in used and v.figure)
         used |= {upstream.id for figure in figures for upstream in figure.ancestry}
         return [scene for scene in self.store.verdicts if scene not in used]
 
-    def finish(self, html: str, name: str, base: str) -> str:
-        """Fill in the page called `name`, and check that nothing in it is left unresolved."""
-        html = self.replace_placeholders(html, name, base)
-        if not any(problem.startswith(f"{name}: ") for problem in self.problems):
-            self.problems.update(f"{name}: {error}" for error in unresolved.in_page(html))
-        return html
+    def report(self, page: Page, problem: object, is_block: bool = False) -> str:
+        """Note a problem, and return the HTML that shows it in a preview."""
+        self.problems.add(f"{page.name}: {problem}")
+        return self._macro("trouble", str(problem), is_block)
 
-    def replace_placeholders(self, html: str, name: str, base: str) -> str:
-        """Replace the placeholders in a page. `base` is the URL from it to the site's root."""
+    def raise_problems(self) -> None:
+        """Raise `InputError` if any problem has been found."""
+        if self.problems:
+            raise InputError("\n".join(sorted(self.problems)))
 
-        def render(index: int) -> str:
-            use = self._uses.get(index, Use("error", "", "link to scene:ID, not to samebits:"))
-            try:
-                return self._render(use, index, base, name)
-            except InputError as error:
-                self.problems.add(f"{name}: {error}")
-                is_block = use.kind in ("exhibit", "gallery")
-                return (
-                    "#" if use.kind == "address" else self._macro("trouble", str(error), is_block)
-                )
+    def check_page(self, page: Page, html: str) -> None:
+        """Note whatever is left unresolved in a page that has no other problem."""
+        if not any(problem.startswith(f"{page.name}: ") for problem in self.problems):
+            self.problems.update(f"{page.name}: {error}" for error in unresolved.in_page(html))
 
-        html = _ADDRESS.sub(lambda match: match[1] + render(int(match[2])), html)
-        return _PLACEHOLDER.sub(lambda match: render(int(match[1])), html)
+    def check_title(self, name: str, title: object) -> None:
+        """Note a quote in the `title` of a page's front matter, which is not Markdown."""
+        if "{scene:" in str(title):
+            advice = "{scene:...} does not work in `title`, so quote in a heading"
+            self.problems.add(f"{name}: {advice}")
+
+    def quote_in(self, page: Page, scene: str, expression: str) -> Quoted | str:
+        """Return the value of a quote, or the HTML of its error."""
+        try:
+            return self._texts.quote(scene, expression)
+        except InputError as error:
+            return self.report(page, error)
+
+    def reference(
+        self, page: Page, target: str, attributes: Mapping[str, str], has_words: bool
+    ) -> tuple[str, str]:
+        """Return the HTML that goes before and after the words of a link to an exhibit."""
+        try:
+            url, words = self._refer(page, target)
+        except InputError as error:
+            return "", " " * has_words + self.report(page, error)
+        start = self._macro("link_start", url, attributes)
+        return start, f"{'' if has_words else as_html(words)}</a>"
+
+    def block(self, page: Page, use: Use, shown: Counter[tuple[str, Exhibit]]) -> str:
+        """Return an exhibit or a gallery. `shown` counts the exhibits of the page so far."""
+        try:
+            if use.kind == "gallery":
+                return self._gallery(page, use.target or "*")
+            return self._exhibit(page, use, shown)
+        except InputError as error:
+            return self.report(page, error, is_block=True)
 
     def _find_verdict(self, scene: str, is_shown: bool = False) -> checking.Verdict:
         """Return a scene's verdict. If it is broken, say why only where it would be shown."""
@@ -176,7 +153,7 @@ class Pages:
             near = suggest(scene, self.store.verdicts)
             raise InputError(f"there is no scene {SCENES}/{scene}.toml.{near}")
         if verdict.broken:
-            is_only_report = is_shown or all(scene != placed for placed, _ in self._places)
+            is_only_report = is_shown or all(scene != placed for placed, _ in self.numbering.places)
             raise InputError(verdict.broken if is_only_report else f"[{scene} is broken]")
         return verdict
 
@@ -186,84 +163,84 @@ class Pages:
         with error_context(use.scene):
             return verdict, exhibits.find(verdict.render, use.target.partition("#")[2])
 
-    def _writer(self, verdict: checking.Verdict) -> CaptionWriter:
-        assert verdict.figure is not None
-        names = self._variables_of(verdict.id).names
+    def _refer(self, page: Page, target: str) -> tuple[str, str]:
+        """Return the URL of an exhibit, and words such as "Figure 3"."""
+        verdict, exhibit = self._find_exhibit(Use("reference", target))
+        if (place := self.numbering.places.get((verdict.id, exhibit))) is None:
+            raise InputError(f"this refers to the {exhibit.kind} {target}, which no page shows")
+        url = Markup(self._macro("address", verdict, exhibit, place, page.base)).unescape()
+        return url, f"{self._words(exhibit.kind.capitalize())}\N{NO-BREAK SPACE}{place.number}"
 
-        def quote(scene: str, expression: str) -> Quoted:
-            if scene == verdict.id:  # which is no use of it
-                return self._variables_of(scene).quote(expression)
-            return self.quote(scene, expression)
+    def _link_in_caption(self, page: Page, address: str) -> tuple[str, str]:
+        """A caption can be on any page, so its relative links start from the docs folder."""
+        scheme, has_scheme, rest = address.partition(":")
+        if has_scheme and scheme.lower() == "scene":
+            return self._refer(page, unquote(rest))
+        if has_scheme and scheme.lower() in _LINK_SCHEMES:
+            return address, address
+        name, mark, anchor = address.partition("#")
+        if outline := self.numbering.outlines.get(unquote(name)):
+            return f"{page.base}{outline.url}{mark}{anchor}", outline.title
+        raise InputError(
+            f"its caption links to {address[:80]!r}.{suggest(name, self.numbering.outlines)} "
+            "Give a page's path from the docs folder, scene:ID, or an http, https or mailto URL"
+        )
 
-        return CaptionWriter(verdict.id, names, not verdict.figure.source.usual_measures, quote)
-
-    def _alt(self, verdict: checking.Verdict, exhibit: Exhibit, from_page: str) -> Markup:
-        if not (alt := (from_page or _settings(verdict, exhibit).alt).strip()):
-            name, table = verdict.id, "figure"
-            if not exhibit.is_first:
-                name, table = f"{name}#{exhibit.name}", f"outputs.{exhibit.name}"
-            raise InputError(f"{name} has no alt text. Give `alt` in its [{table}]")
-        with error_context(verdict.id):
-            return self._writer(verdict).as_text(alt)
-
-    def _title(self, verdict: checking.Verdict, exhibit: Exhibit) -> Markup:
-        assert verdict.figure is not None
-        assert verdict.render is not None
-        title = exhibits.title_of(verdict.figure.scene, verdict.render, exhibit)
-        with error_context(verdict.id):
-            return self._writer(verdict).as_text(title)
-
-    def _caption(self, verdict: checking.Verdict, exhibit: Exhibit, text: str) -> Markup:
-        """Fill in a caption or a column's heading. That of a figure that we draw has no maths."""
-        assert verdict.render is not None
+    def _caption(
+        self, page: Page, verdict: checking.Verdict, exhibit: Exhibit, text: str
+    ) -> Markup:
+        """Fill in a caption or a column's heading."""
+        link = partial(self._link_in_caption, page)
         with error_context(verdict.id if exhibit.is_first else f"{verdict.id}#{exhibit.name}"):
-            if exhibit.is_first and verdict.render.pin.kind != "content":
-                return self._writer(verdict).as_text(text)
-            return self._writer(verdict).with_maths(text, self.typesetter)
+            return self._texts.writer(verdict).as_markdown(text, self.typesetter, link)
 
-    def _render(self, use: Use, index: int, base: str, page: str) -> str:
-        if use.kind == "error":
-            raise InputError(use.text)
-        if use.kind == "gallery":
-            verdicts = self.store.verdicts.values()
-            tiles = gallery.tiles(use.target or "*", verdicts, self._places, self._describe_tile)
-            self.problems.update(f"{page}: {tile.error}" for tile in tiles if tile.error)
-            return self._macro("gallery", gallery.by_page(tiles), base)
-        if use.kind == "number":
-            return as_html(self.quote(use.target, use.text).text)
+    def _exhibit(self, page: Page, use: Use, shown: Counter[tuple[str, Exhibit]]) -> str:
         verdict, exhibit = self._find_exhibit(use)
-        if (place := self._places.get((verdict.id, exhibit))) is None:
-            raise InputError(f"this refers to the {exhibit.kind} {use.target}, which no page shows")
-        if use.kind != "exhibit":
-            return self._macro(use.kind, verdict, exhibit, place, base)
+        outline = self.numbering.outline(page.name)
+        place = self.numbering.place(use, exhibit, outline)
+        shown[verdict.id, exhibit] += 1
+        count = shown[verdict.id, exhibit]
+        is_first, key = place.url == outline.url and count == 1, f"{place.use}x{count}"
         draft = checking.explain(verdict, rejected=False) if verdict.errors else ""
-        key, title = index - _FIRST_INDEX, self._title(verdict, exhibit)
-        common = verdict, exhibit, place.number, place.use == index, base, draft, key, title
-        caption = _settings(verdict, exhibit).caption
-        if exhibit.kind == "table":
-            caption = self._caption(verdict, exhibit, use.text or caption)
-            return self._macro("table", *common, caption, *self._table(verdict, exhibit))
-        alt = self._alt(verdict, exhibit, use.text)
-        return self._macro("figure", *common, self._caption(verdict, exhibit, caption), alt)
+        title = self._texts.title(verdict, exhibit)
+        common = verdict, exhibit, place.number, is_first, page.base, draft, key, title
+        text = (exhibit.kind == "table" and use.text) or settings_of(verdict, exhibit).caption
+        caption = Markup(CAPTION_SLOT)
+        if not use.has_caption:
+            caption = self._caption(page, verdict, exhibit, text)
+        given = {name: self._texts.fill(verdict, value) for name, value in use.attributes.items()}
+        if exhibit.kind == "figure":
+            alt, edge = self._texts.alt(verdict, exhibit, use.text), PICTURE_EDGE * use.is_linked
+            return self._macro("figure", *common, caption, alt, given, Markup(edge))
+        if use.is_linked:
+            raise InputError(f"{use.target} is a table, which cannot be a link. Link some words")
+        return self._macro("table", *common, caption, *self._table(page, verdict, exhibit), given)
 
     def _table(
-        self, verdict: checking.Verdict, exhibit: Exhibit
+        self, page: Page, verdict: checking.Verdict, exhibit: Exhibit
     ) -> tuple[list[tables.Column], list[Markup], str]:
         """Return a table's columns, their headings, and a sentence on what is left out."""
         assert verdict.render is not None
-        table, settings = verdict.render.recorded.tables[exhibit.name], _settings(verdict, exhibit)
+        table = verdict.render.recorded.tables[exhibit.name]
+        settings = settings_of(verdict, exhibit)
         precision, given = Precision(verdict.render.pin.content), settings.headers or {}
         columns = tables.format_table(table, settings.formats or {}, exhibit.name, precision)
         headings = [
-            self._caption(verdict, exhibit, given[name]) if name in given else as_html(name)
+            self._caption(page, verdict, exhibit, given[name]) if name in given else as_html(name)
             for name, _, _ in columns
         ]
         return columns, headings, tables.describe_limits(table)
 
+    def _gallery(self, page: Page, pattern: str) -> str:
+        verdicts, places = self.store.verdicts.values(), self.numbering.places
+        tiles = gallery.tiles(pattern, verdicts, places, self._describe_tile)
+        self.problems.update(f"{page.name}: {tile.error}" for tile in tiles if tile.error)
+        return self._macro("gallery", gallery.by_page(tiles), page.base)
+
     def _describe_tile(self, verdict: checking.Verdict, exhibit: Exhibit) -> tuple[Markup, Markup]:
         """Return the alt text and the title of a figure in a gallery."""
         assert verdict.figure is not None
-        place = self._places.get((verdict.id, exhibit))
-        alt = self._alt(verdict, exhibit, self._uses[place.use].text if place else "")
-        with error_context(verdict.id):
-            return alt, self._writer(verdict).as_text(verdict.figure.scene.title)
+        place = self.numbering.places.get((verdict.id, exhibit))
+        from_page = self.numbering.first_uses[place.use].text if place else ""
+        alt = self._texts.alt(verdict, exhibit, from_page)
+        return alt, self._texts.fill(verdict, verdict.figure.scene.title)

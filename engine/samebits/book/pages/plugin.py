@@ -1,7 +1,7 @@
-"""The MkDocs plugin. It adds the figures to a site, stages that, and watches files."""
+"""The MkDocs plugin. It gives the extension its book, adds the files and stages the site."""
 
-import re
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,30 +12,33 @@ from mkdocs.livereload import LiveReloadServer
 from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority, get_plugin_logger
 from mkdocs.structure.files import File, Files
 from mkdocs.structure.nav import Navigation
-from mkdocs.utils import get_relative_url
+from mkdocs.structure.pages import Page
 
 from samebits.base.errors import InputError, MismatchError
-from samebits.book.book import Book
 from samebits.book.pages import site
+from samebits.book.pages.builders.setup import EXTENSION_NAMES, extension_settings
+from samebits.book.pages.builders.under_mkdocs import MkDocsBuilder, Surveys
 from samebits.book.pages.extension import FigureExtension
 from samebits.book.pages.figure_store import FigureStore
-from samebits.book.pages.html import WEB, Pages
+from samebits.book.pages.html import Pages
+from samebits.book.pages.markup.builder import book_of_site
+from samebits.book.pages.uses import SCRIPT, STYLE_SHEET
 from samebits.book.pages.words import Words
 from samebits.book.preview.session import Preview
 
 log = get_plugin_logger(__name__)
-_QUOTE_IN_TITLE = "{scene:...} does not work in `title`, so quote in a heading"
 
 
-def _add_files(paths: dict[str, Path], files: Files, config: MkDocsConfig) -> None:
-    for address, path in paths.items():
-        if files.get_file_from_path(address):
-            raise PluginError(f"samebits writes {address}: rename your own file of that name")
-        files.append(File.generated(config, address, abs_src_path=str(path)))
+@contextmanager
+def _as_plugin_error() -> Iterator[None]:
+    try:
+        yield
+    except (InputError, MismatchError) as error:
+        raise PluginError(str(error)) from None
 
 
 class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
-    """Checks the figures, fills them into the pages, and installs the site only if all is well."""
+    """Checks the figures, has them numbered, and installs the site only if all is well."""
 
     _serving = False
     _preview: Preview | None = None
@@ -44,6 +47,9 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     _staged: tuple[MkDocsConfig, str] | None = None
     """The configuration, while it points at the staging folder, and its real `site_dir`."""
     _is_complete = False
+
+    def __init__(self) -> None:
+        self._surveys: Surveys = {}
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         """Note whether this is a preview, which shows errors in its pages and does not fail."""
@@ -59,44 +65,56 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
 
         Under Snakemake, `site.build` has done that already.
         """
-        root = Path(config.config_file_path).parent
+        root = book_of_site(Path(config.config_file_path).parent).root
         if self._staging is not None and not site.is_staged(root, Path(config.site_dir)):
             self._staged = config, config.site_dir
             config.site_dir = str(self._staging.enter_context(site.staging(root)))
 
     def _on_config_open_book(self, config: MkDocsConfig) -> None:
-        book = Book(Path(config.config_file_path).parent)
-        try:
-            store = FigureStore(book, self._serving, log.info, self._preview)
-            self._pages = Pages(store, Words(config.theme.get("language") or "en"))
-        except (InputError, MismatchError) as error:
-            raise PluginError(str(error)) from None
-        config.markdown_extensions.append(FigureExtension(self._pages))  # type: ignore[arg-type]
-        config.extra_css.insert(0, "assets/samebits.css")
-        config.extra_javascript.append("assets/samebits.js")
+        book = book_of_site(Path(config.config_file_path).parent)
+        with _as_plugin_error():
+            own_words = extension_settings(config.mdx_configs).get("words")
+            words = Words(str(config.theme.get("language") or config.theme.locale), own_words)
+            self._pages = Pages(FigureStore(book, self._serving, log.info, self._preview), words)
+        self._builder = MkDocsBuilder(self._pages, config, self._surveys)
+        others: list[Any] = [e for e in config.markdown_extensions if e not in EXTENSION_NAMES]
+        others.append(FigureExtension(self._builder))
+        config.markdown_extensions[:] = others
+        if STYLE_SHEET not in config.extra_css:
+            config.extra_css.insert(0, STYLE_SHEET)
+        if SCRIPT not in map(str, config.extra_javascript):
+            config.extra_javascript.append(SCRIPT)
 
     on_config = CombinedEvent(_on_config_stage, _on_config_open_book)
 
     def on_files(self, files: Files, *, config: MkDocsConfig) -> None:
         """Add the figures, their scenes, and samebits's style sheet and script to the site."""
-        assets = {f"assets/{name}": WEB / name for name in ("samebits.css", "samebits.js")}
-        _add_files(assets | self._pages.store.files(), files, config)
+        with _as_plugin_error():
+            new = self._builder.new_files(files.get_file_from_path)
+        for address, path in new.items():
+            files.append(File.generated(config, address, abs_src_path=str(path)))
 
-    def on_nav(self, nav: Navigation, **_: Any) -> None:
-        """Note the order of the pages, in which figures are numbered."""
-        self._order = {page.url: i for i, page in enumerate(nav.pages)}
+    @event_priority(-100)  # after other plugins have arranged the pages
+    def on_nav(self, nav: Navigation, *, files: Files, **_: Any) -> None:
+        """Number the figures."""
+        self._builder.number_by_survey(nav, files)
 
+    @event_priority(-100)
+    def on_page_markdown(self, markdown: str, *, page: Page, **_: Any) -> None:
+        """Note that a page's conversion begins."""
+        self._builder.begin_page(page.file)
+
+    @event_priority(100)
+    def on_page_content(self, html: str, *, page: Page, **_: Any) -> None:
+        """Note that it has ended."""
+        self._builder.end_page()
+        self._pages.check_title(page.file.src_uri, page.meta.get("title"))
+
+    @event_priority(100)  # before other plugins collect the pages
     def on_env(self, env: Any, *, config: MkDocsConfig, files: Files) -> None:
-        """Number and fill in the figures, now that all pages are converted and none is written."""
-        pages = [f.page for f in files.documentation_pages() if f.page and f.page.content]
-        pages.sort(key=lambda page: self._order.get(page.url, len(self._order)))
-        self._pages.number_figures((page.url, page.content or "") for page in pages)
-        for page in pages:
-            if "{scene:" in str(page.meta.get("title")):
-                self._pages.problems.add(f"{page.file.src_uri}: {_QUOTE_IN_TITLE}")
-            base = get_relative_url("./", page.url)
-            page.content = self._pages.finish(page.content or "", page.file.src_uri, base)
-        _add_files(self._pages.attachments.paths, files, config)
+        """Add the files that pages link to and report problems, before any page is written."""
+        self._builder.convert_again_if_needed(files)
+        self.on_files(files, config=config)
         if unused := self._pages.unused():
             log.info(f"no page shows these figures, galleries aside: {', '.join(unused)}")
         self._raise_problems()
@@ -106,24 +124,17 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
 
     @event_priority(-100)  # after other plugins have written their pages
     def on_post_build(self, *, config: MkDocsConfig) -> None:
-        """Fill in copies of pages that `on_env` missed, such as excerpts, and check the site."""
-        for path in Path(config.site_dir).rglob("*.html"):
-            if re.search(rb'<samebits-\d|"samebits:\d', data := path.read_bytes()):
-                name = path.relative_to(config.site_dir).as_posix()
-                base = get_relative_url("./", name)
-                html = self._pages.replace_placeholders(data.decode(), name, base)
-                path.write_bytes(html.encode())
+        """Check the written site."""
         self._raise_problems()
         if self._staged:
-            try:
+            with _as_plugin_error():
                 site.check(Path(config.site_dir))
-            except InputError as error:
-                raise PluginError(str(error)) from None
         self._is_complete = True
 
     def _raise_problems(self) -> None:
-        if self._pages.problems and not self._serving:
-            raise PluginError("\n".join(sorted(self._pages.problems)))
+        if not self._serving:
+            with _as_plugin_error():
+                self._pages.raise_problems()
 
     def on_build_error(self, *, error: Exception) -> None:
         """Keep the site from being installed. Strict mode fails a build after `on_post_build`."""

@@ -3,38 +3,38 @@
 import os
 import shutil
 import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock
-lazy from mkdocs.config import load_config
-lazy from mkdocs.exceptions import MkDocsException
 
 from samebits.base import files, layout
-from samebits.base.errors import InputError
+from samebits.base.errors import InputError, error_context
 from samebits.book.book import BUILD, Book
 from samebits.book.pages import unresolved
+from samebits.book.pages.builders.commands import COMMANDS
+from samebits.scenes.reading.book_style import site_settings
 
 _STAGING = f"{layout.WORK}/staging"
 
 
 def build(book: Book) -> None:
-    """Run MkDocs in strict mode, check the result, and install it in the site's folder."""
-    if (config := layout.site_config(book.root)) is None:
-        raise InputError(f"the site was not built: there is no mkdocs.yml in {book.root}")
-    os.environ["NO_MKDOCS_2_WARNING"] = "1"  # Material would print it twice in each build
-    try:  # which also refuses a site_dir that holds the pages
-        site = Path(load_config(str(config)).site_dir)
-    except MkDocsException as error:
-        raise InputError(f"the site was not built: {error.message}") from None
-    with staging(book.root) as new:
-        command = [sys.executable, "-m", "mkdocs", "build", "--strict", "--site-dir", str(new)]
+    """Run the book's site builder, check the result, and install it in the site's folder."""
+    settings = site_settings(book.root)
+    config = book.root / settings.config if settings.config else layout.site_config(book.root)
+    with error_context("the site was not built"):
+        if config is None or not config.is_file():
+            advice = f"If it is elsewhere, give its path as `config` in [site] in {layout.STYLE}"
+            raise InputError(
+                f"there is no {settings.config or 'mkdocs.yml'} in {book.root}. {advice}"
+            )
+        builder = COMMANDS[settings.builder](book.root, config)
+    with staging(builder.root) as new, builder.writing_to(new) as command:
         if subprocess.run(command, cwd=book.root, env=os.environ | {BUILD: book.build}).returncode:
-            raise InputError("the site was not built: MkDocs has said why, above")
+            raise InputError(f"the site was not built: {builder.name} has said why, above")
         check(new)
-        install(new, site)
+        install(new, builder.site)
 
 
 def is_staged(root: Path, site: Path) -> bool:

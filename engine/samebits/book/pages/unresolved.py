@@ -10,13 +10,13 @@ from pathlib import Path
 
 _QUOTE = r"\{\s*scene\s*:[^{}<\n]{0,80}\}?"
 _WHOLE_QUOTE = re.compile(r"\{\s*scene:\s*[\w/.+-]+\s+\w[^{}]*\}")
-_LINK = r"""<\w[^<>]*\s(?:src|href)=["'](?:scene|gallery|samebits):[^<>]*>"""
-_RAW = re.compile(rf"{_QUOTE}|<samebits-\d+>|{_LINK}", re.IGNORECASE)
+_LINK = r"""<\w[^<>]*\s(?:src|href)=["'](?:scene|gallery):[^<>]*>"""
+_RAW = re.compile(rf"{_QUOTE}|{_LINK}", re.IGNORECASE)
 _CODE = re.compile(r"<(code|pre|style|script(?![^<>]*math/tex))\b.*?</\1>|<!--.*?-->", re.DOTALL)
 
 
 def _find_unresolved(html: str) -> list[str]:
-    if "scene" not in html.lower() and "samebits" not in html:  # far quicker than the patterns
+    if "scene" not in html.lower() and "gallery" not in html.lower():  # quicker than patterns
         return []
     return _RAW.findall(_CODE.sub("", html))
 

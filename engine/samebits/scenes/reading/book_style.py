@@ -7,7 +7,7 @@ taken from its dicts and lists, as they were written.
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from msgspec.structs import astuple, replace
 
@@ -49,9 +49,18 @@ class Downloads(Table, frozen=True):
     """Files that are never put in, even if they are code."""
 
 
+class SiteSettings(Table, frozen=True):
+    """How Snakemake builds the site."""
+
+    builder: Literal["mkdocs", "zensical"] = "mkdocs"
+    config: str = ""
+    """The path of mkdocs.yml from the book's root, if it is not there."""
+
+
 class _File(Table, frozen=True):
     figure: Figure = Figure()
     downloads: Downloads = Downloads()
+    site: SiteSettings = SiteSettings()
 
 
 def _normalise_globs(written: tuple[str, ...]) -> tuple[str, ...]:
@@ -71,7 +80,7 @@ class Style:
             for key in (key for key in self._written if key not in _DISPLACED_BY):
                 raise unknown_name("key for a whole book", key, _DISPLACED_BY)
         file = parsing.converted(keys, _File)
-        self._figure = file.figure
+        self._figure, self.site = file.figure, file.site
         with error_context("downloads"):
             self.downloads = Downloads(*map(_normalise_globs, astuple(file.downloads)))
         with error_context("figure"):
@@ -150,7 +159,16 @@ _parse = lru_cache(maxsize=4)(Style)
 def style_for(scene_path: Path) -> Style | None:
     """The style of the book whose scene file this is, if there is such a book and it has one."""
     root = layout.book_of(scene_path)
-    if root is None or not (root / layout.STYLE).exists():
+    return None if root is None else _style_in(root)
+
+
+def site_settings(root: Path) -> SiteSettings:
+    """The [site] table of a book's samebits.toml."""
+    return style.site if (style := _style_in(root)) else SiteSettings()
+
+
+def _style_in(root: Path) -> Style | None:
+    if not (root / layout.STYLE).exists():
         return None
     with error_context(layout.STYLE):
         return _parse(files.read(root / layout.STYLE))

@@ -16,9 +16,17 @@ theme:
 
 plugins: [search, samebits]
 
+extra_css: [assets/samebits.css]
+extra_javascript: [assets/samebits.js]
+
 markdown_extensions:
+  - samebits:
+      # New for each build, so that Zensical's cache never skips the check of the figures.
+      build_id: !!python/object/apply:secrets.token_hex []
   - admonition
+  - attr_list
   - tables
   - toc: {permalink: true}
+  - pymdownx.blocks.caption
   - pymdownx.highlight
   - pymdownx.superfences

@@ -1,0 +1,1 @@
+"""What the Markdown extension needs from each program that builds a site."""

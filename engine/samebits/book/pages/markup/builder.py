@@ -1,0 +1,74 @@
+"""The interface between the Markdown extension and the program that converts the pages."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from pathlib import Path
+
+from markdown import Markdown
+
+from samebits.base.errors import InputError
+from samebits.book.book import Book
+from samebits.book.pages.html import WEB, Pages
+from samebits.book.pages.uses import SCRIPT, STYLE_SHEET, Outline, Page, Use
+from samebits.scenes.isolation import find_book
+
+
+def book_of_site(config_folder: Path) -> Book:
+    """Return the book whose site is configured in a folder, which is its root or lies below."""
+    return Book(find_book(config_folder) or config_folder)
+
+
+class Builder(ABC):
+    """Numbers a site's exhibits before its pages are converted, and knows which page is in hand."""
+
+    def __init__(self, pages: Pages) -> None:
+        self.pages = pages
+        self._served: set[str] = set()
+
+    @abstractmethod
+    def current_page(self, md: Markdown) -> Page:
+        """Return the page that a converter is working on."""
+
+    @abstractmethod
+    def note_exhibits(self, page: Page, uses: list[Use]) -> None:
+        """Hear which exhibits a page has, just before they are filled in."""
+
+    def after_page(self) -> None:
+        """Act on the problems that have been found so far."""
+
+    def new_files(self, is_taken: Callable[[str], object]) -> dict[str, Path]:
+        """Return, by URL path, the files that the site must serve and that were not returned yet.
+
+        `is_taken` says whether the site has a file of its own at a path.
+        """
+        wanted = dict(self.pages.attachments.paths)
+        if not self._served:
+            wanted |= {address: WEB / Path(address).name for address in (STYLE_SHEET, SCRIPT)}
+            wanted |= self.pages.store.files()
+        new = {address: path for address, path in wanted.items() if address not in self._served}
+        if taken := next(filter(is_taken, new), None):
+            raise InputError(f"samebits writes {taken}: rename your own file of that name")
+        self._served.update(new)
+        return new
+
+
+class SingleDocument(Builder):
+    """Python-Markdown alone, where each document is numbered by itself."""
+
+    def __init__(self, pages: Pages, base: str) -> None:
+        super().__init__(pages)
+        self._page = Page("this page", base)
+
+    def current_page(self, md: Markdown) -> Page:
+        """Return the one page. Refuse MkDocs, which would serve no picture without the plugin."""
+        if "relpath" in md.treeprocessors:
+            raise InputError("under MkDocs, samebits must also be among `plugins` in mkdocs.yml")
+        return self._page
+
+    def note_exhibits(self, page: Page, uses: list[Use]) -> None:
+        """Number the document's exhibits."""
+        self.pages.number({page.name: Outline("", uses)})
+
+    def after_page(self) -> None:
+        """Raise the problems."""
+        self.pages.raise_problems()

@@ -1,0 +1,1 @@
+"""Captions, alt texts and titles, with their values filled in."""
