@@ -1,11 +1,16 @@
 """Which of a script's figures are taken, and how they are drawn."""
 
+import shutil
+
 import numpy as np
 import pytest
+from matplotlib.colors import to_hex
 from PIL import Image
 
 from samebits.drawing.encoders import raster
+from tests.support import ROOT, cli
 
+POSTER_59 = ROOT / "tests/stored/poster-59"
 ANIMATION = """
 from matplotlib.animation import FuncAnimation, PillowWriter
 figure, axes = plt.subplots(figsize=(1, 1))
@@ -84,6 +89,30 @@ def test_an_animation_keeps_its_frames_and_their_time(scripts, ending, ms):
     frames = list(raster.decode(files["webp"].read_bytes()))
     assert (sorted(files), [frame.ms for frame in frames]) == (["png", "webp"], [ms] * 4)
     assert (next(raster.decode(files["png"].read_bytes())).pixels == frames[-1].pixels).all()
+
+
+@pytest.mark.parametrize(
+    ("poster", "shown"), [(-1, 6), (-7, 0), (5, 5), (7, None), (59, None), (-8, None)]
+)
+def test_the_poster_is_counted_among_the_scripts_own_frames(scripts, poster, shown):
+    rest = f'[figure]\nformats = ["svg"]\nanimation = {{ poster = {poster} }}'
+    scripts.program((POSTER_59 / "scripts/x.py").read_text(), rest=rest)
+    verdict = scripts.check()
+    if shown is None:
+        assert f"a frame from 0 to 6, or -1 for the last, not {poster}" in verdict.broken
+        return
+    colour = to_hex((shown / 8, 0, 0))
+    with Image.open(verdict.pictures["png"]) as image:
+        assert image.convert("RGB").getpixel((3, 3)) == tuple(bytes.fromhex(colour[1:]))
+    assert not shown or f"fill: {colour}" in verdict.pictures["svg"].read_text()
+
+
+def test_a_stored_poster_of_59_still_counts_on_from_the_start(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(POSTER_59, tmp_path / "book"))
+    cli("verify", "x.png")
+    cli("run", "x.png", "--png", "again.png")
+    with Image.open("x.png") as stored, Image.open("again.png") as again:
+        assert stored.convert("RGB").tobytes() == again.convert("RGB").tobytes()
 
 
 def test_a_change_in_a_late_frame_moves_the_pin(scripts):

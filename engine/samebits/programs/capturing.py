@@ -8,6 +8,7 @@ import itertools
 import os
 import re
 import tempfile
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -153,8 +154,8 @@ class Capture:
             max(round(1000 / fps if fps else animation.event_source.interval), _MIN_MS), _MAX_MS
         )
         sketches, frames = sketch_parts([("the time of a frame", f"{ms} ms")], 0), []
-        drawer, vectors = self._drawer(figure, {}), list[Drawn]()
-        poster = self._scene.figure.poster
+        drawer, poster = self._drawer(figure, {}), self._scene.figure.poster
+        vectors = deque[Drawn](maxlen=min(max(-poster, 1), MAX_FRAMES))  # the first is the poster's
 
         class Writer(AbstractMovieWriter):
             count = 0
@@ -169,7 +170,7 @@ class Capture:
                 sketches.extend(with_prefix(capture._sketch(figure), f"frame {self.count}, "))
                 if capture._draws:
                     frames.append(Frame(drawer.pixels(), ms))
-                if capture._draws and self.count <= poster:  # it wraps round if frames are fewer
+                if capture._draws and (poster < 0 or self.count in (0, poster)):
                     vectors.append(drawer.vectors())
                 self.count += 1
                 if frames and frames[0].pixels[..., 0].size * self.count > MAX_ANIMATION_PIXELS:
@@ -182,7 +183,7 @@ class Capture:
         with patch.object(figure.canvas, "draw_idle", lambda: None):  # it would draw each twice
             _save_animation(animation, os.devnull, Writer())
         self._animated.add(figure)
-        still = vectors[poster % len(frames)] if frames else Drawn([])
+        still = vectors[0] if frames else Drawn([])
         self._keep(figure, stem, Captured(sketches, still._replace(frames=frames)))
 
     def _sketch(self, figure: Any) -> list[Sketch]:

@@ -1,6 +1,7 @@
 """The source for scripts."""
 
 import os
+import re
 import sys
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
@@ -35,6 +36,8 @@ lazy from samebits.scenes.figures.stored_pictures import StoredRenderer, write_s
 _FIGURE_KEYS = ("alt", "caption", "credit", "width", "formats", "print", "svg", "animation")
 _MADE_BY_THE_RUN = ("svg", "pdf", "mp4", "gif")
 _ANIMATION_KEYS = ("poster", "also")
+_FRAME_PLACE = re.compile(r"(figure [^,]*, )?[^,]*\bframe ([0-9]{1,5})(?:,|$)")
+"""A place in some content that is a frame, is in one, or is a range that ends in one."""
 
 
 def load_tools() -> None:
@@ -78,6 +81,18 @@ class ProgramSource(Source[ProgramScene]):
             if not is_inside_book(start):
                 raise InputError(f"folder: give a folder inside the book, not {start!r}")
         return replace(scene, program=replace(program, file=file, folder=start))
+
+    def upgrade_saved(self, scene: ProgramScene, content: Content) -> ProgramScene:
+        """A poster past the end once counted on from the start, and -1 was saved as 59."""
+        counts: dict[str, int] = {}
+        for place in content:
+            if found := _FRAME_PLACE.match(place):
+                figure, last = found.groups("")
+                counts[figure] = max(counts.get(figure, 0), int(last) + 1)
+        frames = min((count for count in counts.values() if count > 1), default=0)
+        if not (animation := scene.figure.animation) or not 0 < frames <= animation.poster:
+            return scene
+        return scene.with_figure(animation=replace(animation, poster=animation.poster % frames))
 
     def style_keys(self, scene: ProgramScene) -> Sequence[str]:
         """Those that it may have. Its script chooses the type and the colours."""

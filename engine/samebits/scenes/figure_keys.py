@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import Meta
 
+from samebits.base.errors import InputError
 from samebits.drawing.sizes import MAX_PICTURE_SIDE, POINTS_PER_INCH
 from samebits.scenes.key_types import (
     MAX_COORDINATE,
@@ -216,6 +217,13 @@ class Figure(Table, frozen=True):
     def poster(self) -> int:
         """The number of the frame that serves as the still picture."""
         return self.animation.poster if self.animation else 0
+
+    def poster_among(self, frames: int) -> int:
+        """The poster's number from 0, among so many frames. Refuses one past either end."""
+        if not -frames <= self.poster < frames:
+            valid = f"a frame from 0 to {frames - 1}, or -1 for the last"
+            raise InputError(f"animation.poster is {valid}, not {self.poster}")
+        return self.poster % frames
 
     @property
     def animation_steps(self) -> int:

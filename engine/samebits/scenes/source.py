@@ -83,6 +83,10 @@ class Source[AnyScene: Scene](ABC):
     def check_unsaved(self, scene: AnyScene) -> None:
         """Refuse what is a mistake in a scene that a user wrote, though a saved one may have it."""
 
+    def upgrade_saved(self, scene: AnyScene, content: Content) -> AnyScene:
+        """A scene that was saved or pinned with this content, with keys that give it today."""
+        return scene
+
     def read_file(self, path: Path) -> AnyScene | None:
         """The scene for an input that is not a scene file, if it is one of this source's."""
         return None

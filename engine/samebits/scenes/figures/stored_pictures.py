@@ -53,7 +53,8 @@ def encode_pictures(scene: Scene, record: Record, figures: dict[str, Drawn]) -> 
 
 
 def _poster(figure: Figure, drawn: Drawn) -> Frame:
-    return Frame(drawn.frames[figure.poster % len(drawn.frames)].pixels)
+    count = len(drawn.frames)
+    return Frame(drawn.frames[figure.poster_among(count) if count > 1 else 0].pixels)
 
 
 def _encode_figure(

@@ -31,7 +31,11 @@ def normalise[AnyScene: Scene](scene: AnyScene, folder: Path | None) -> AnyScene
         figure, listed = normalise_figure(scene.figure), panels.list_panels(scene)
         if figure.plot or scene.sweep:
             plot_checks.check_plot(figure, bool(scene.sweep))
-        if not (figure.animation or registry.table_source(scene).animates_itself):
+        animates_itself = registry.table_source(scene).animates_itself
+        if figure.animation and not animates_itself:  # or else only the run can count the frames
+            poster = figure.poster_among(figure.animation.frames)
+            figure = replace(figure, animation=replace(figure.animation, poster=poster))
+        if not (figure.animation or animates_itself):
             formats.refuse_animations(figure.formats, "the figure has no `animation`")
     whole: Any = replace(scene, figure=figure, claims=_normalise_claims(scene.claims))
     if listed and not scene.sweep:
@@ -159,8 +163,4 @@ def _normalise_print(size: Print) -> Print:
 
 
 def _normalise_animation(animation: Animation) -> Animation:
-    if not -animation.frames <= animation.poster < animation.frames:
-        valid = f"a frame from 0 to {animation.frames - 1}, or -1 for the last"
-        raise InputError(f"animation.poster is {valid}, not {animation.poster}")
-    also = tuple(sorted(set(animation.also)))
-    return replace(animation, poster=animation.poster % animation.frames, also=also)
+    return replace(animation, also=tuple(sorted(set(animation.also))))
