@@ -49,6 +49,11 @@ def read_python(path: Path) -> bytes:
     return read(path).removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
 
 
+def has_merge_markers(data: bytes) -> bool:
+    """Return whether a file's bytes have the line with which git begins a conflict."""
+    return any(line.startswith(b"<<<<<<< ") for line in data.splitlines())
+
+
 @contextmanager
 def open_atomic(path: Path) -> Iterator[BinaryIO]:
     """Open a temporary file that atomically replaces `path` if the block ends without an error."""

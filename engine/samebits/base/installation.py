@@ -20,7 +20,8 @@ PACKAGE = Path(__file__).resolve().parents[1]
 IN_CHECKOUT = not (PACKAGE / "shipped").is_dir()
 SHIPPED = PACKAGE.parents[1] if IN_CHECKOUT else PACKAGE / "shipped"
 """The engine's pins, the Snakefile and the profiles. A wheel carries them inside the package."""
-_LIBRARIES = ("fonttools", "llvmlite", "matplotlib", "msgspec", "numba", "numpy", "pillow", "pydyf")
+LIBRARIES = ("fonttools", "llvmlite", "matplotlib", "msgspec", "numba", "numpy", "pillow", "pydyf")
+"""The distributions whose versions are part of every cache key."""
 _NUMBA_SETTINGS = ("NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "NUMBA_ENABLE_AVX")
 _CODE_SETTINGS = (*_NUMBA_SETTINGS, "NPY_DISABLE_CPU_FEATURES")
 """The environment variables that change which machine instructions are used."""
@@ -117,5 +118,5 @@ def engine_key() -> EngineKey:
     triple, model = binding.get_process_triple(), binding.get_host_cpu_name()
     settings = (os.environ.get(name, "") for name in _CODE_SETTINGS)
     processor = digest(triple, model, binding.get_host_cpu_features().flatten(), *settings)
-    libraries = digest(platform.python_version(), *map(version, _LIBRARIES))
+    libraries = digest(platform.python_version(), *map(version, LIBRARIES))
     return EngineKey(library_key(), libraries[:8], processor[:8])

@@ -191,6 +191,12 @@ class Book:
         """The ids of all its figures, in order."""
         return scene_ids(self.root)
 
+    def pinned_ids(self) -> list[str]:
+        """The ids of all its pins, in order. Some may have no scene."""
+        folder = self.pin_path("").parent
+        paths = (path.relative_to(folder) for path in folder.rglob("[!.]*.toml"))
+        return sorted(path.with_suffix("").as_posix() for path in paths)
+
     def scene_path(self, figure: str) -> Path:
         """A figure's scene file."""
         return self.root / SCENES / f"{figure}.toml"

@@ -109,7 +109,8 @@ def _verdict(book: Book, name: str, render: Render | Refusal | None) -> Verdict:
     measure_errors = figure.source.false_claims(figure.scene, *values, render.pin.within)
     try:
         pin = read_pin(book.pin_path(name))
-        drift = find_drift(pin, render.pin) if pin else Drift("pin", "it has no pin")
+        path = book.scene_path(name)
+        drift = find_drift(pin, render.pin, path) if pin else Drift("pin", "it has no pin")
     except InputError as error:
         drift = Drift("pin", str(error))
     is_unfrozen = figure.scene.freeze and not render.is_frozen

@@ -36,7 +36,11 @@ def errors(root: Path) -> Iterator[str]:
     """Yield a sentence for each file that differs from its lock."""
     for path in sorted((root / FOLDER).glob("[!.]*.toml")):
         try:
-            lock = msgspec.convert(parsing.decoded(files.read(path), json=False), Lock)
+            if files.has_merge_markers(data := files.read(path)):
+                advice = f"Run: samebits pins lock {':'.join(path.stem.rsplit('.', 1))}"
+                yield f"{FOLDER}/{path.name} has git's merge markers. {advice}"
+                continue
+            lock = msgspec.convert(parsing.decoded(data, json=False), Lock)
             code = read_code(model_name(lock.model), root, with_data=True)
         except (InputError, msgspec.ValidationError) as error:
             yield f"{FOLDER}/{path.name} cannot be checked, so mend it or delete it: {error}"

@@ -87,11 +87,11 @@ def test_the_old_result_may_be_frozen(programs, against):
     assert "<del>3</del> <ins>4</ins>" in html
 
 
-def test_broken_removed_and_new_scenes(programs):
+def test_broken_and_renamed_scenes(programs):
     commit(programs)
     programs.write("scripts/fit.py", "1 / 0")
     (programs.root / "docs_scenes/only.toml").rename(programs.root / "docs_scenes/other.toml")
     html, shown = review(programs, "HEAD")
     assert list(shown) == ["Old: fit#line", "Old: fit#left-over"]
-    for words in ("ZeroDivisionError", "it was removed", "<del>3</del>", "<ins>3</ins>"):
+    for words in ("ZeroDivisionError", "It was renamed from only"):
         assert words in html

@@ -4,18 +4,16 @@ The hashes form layers, each of which depends on those before it: scene, data, g
 pixels and timing. The first layer that has moved points to the cause.
 """
 
-import json
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import NamedTuple
 
-from samebits.base.errors import InputError
+from samebits.book.pins.changed_keys import changed_keys
 from samebits.book.pins.pin import Pin
 from samebits.scenes.content.comparing import content_difference
-from samebits.scenes.reading import parsing
 from samebits.scenes.tolerances import first_difference
 
 _MOST_KEYS = 4
-_LONGEST_VALUE = 30
 
 
 class Drift(NamedTuple):
@@ -31,20 +29,27 @@ class Drift(NamedTuple):
         return self.layer not in ("scene", "data", "pin")
 
 
-def find_drift(pinned: Pin, now: Pin) -> Drift | None:
-    """How a render differs from its pin, or None if it passes."""
+def find_drift(
+    pinned: Pin, now: Pin, path: Path | None = None, old_path: Path | None = None
+) -> Drift | None:
+    """How a render differs from its pin, or None if it passes.
+
+    `path` is the scene's file, and `old_path` may be a copy of that file as it was pinned.
+    """
     if pinned.stands_for(now):
         return None
     moved = next(moved_layers(pinned, now), None)
+    is_by_pixels = pinned.kind == now.kind == "pixels"  # other pins leave out how a figure looks
+    unmoved = f"though {'nothing that it shows has' if is_by_pixels else 'its numbers have not'}"
     if pinned.config != now.config:
-        keys = list(_changed_keys(_keys(pinned.scene), _keys(now.scene)))
+        keys = changed_keys(pinned, now, path, old_path)
         if len(keys) > _MOST_KEYS:
             keys = [*keys[:_MOST_KEYS], f"{len(keys) - _MOST_KEYS} more"]
-        effect = f"and with it {moved.text}" if moved else "though nothing that it shows has"
+        effect = f"and with it {moved.text}" if moved else unmoved
         return Drift("scene", f"the scene has changed ({'; '.join(keys)}), {effect}")
     if not pinned.has_versions_of(now) or pinned.within != now.within:
         what = "tolerances have" if pinned.has_versions_of(now) else "version has"
-        effect = f"and {moved.text}" if moved else "though nothing that it shows has"
+        effect = f"and {moved.text}" if moved else unmoved
         return Drift("scene", f"the model's {what} changed, {effect}")
     if moved is None:
         return Drift("pin", "its pin is not as samebits wrote it")
@@ -101,34 +106,3 @@ def _figure_difference(pinned: Pin, now: Pin) -> str | None:
         return f"its picture is {'now' if now.content else 'no longer'} a matplotlib figure"
     difference = content_difference(pinned.content, now.content)
     return difference and f"in its picture, {difference}"
-
-
-def _keys(scene: str) -> dict[str, str]:
-    """The JSON text of each innermost value of a pinned scene, by path. Empty if it is damaged."""
-    try:
-        return dict(_leaves(parsing.decoded(scene.encode(), json=True), ""))
-    except InputError:
-        return {}
-
-
-def _leaves(value: Any, path: str) -> Iterator[tuple[str, str]]:
-    if isinstance(value, dict) and value:
-        for key, item in value.items():
-            yield from _leaves(item, f"{path}.{key}" if path else key)
-    elif isinstance(value, list) and value and isinstance(value[0], dict):
-        for i, item in enumerate(value):
-            yield from _leaves(item, f"{path}[{i}]")
-    else:
-        yield path, json.dumps(value)
-
-
-def _changed_keys(old: dict[str, str], new: dict[str, str]) -> Iterator[str]:
-    """Describe each key that differs. An empty table is the same as one that is left out."""
-    for key in old | new:
-        was, now = old.get(key, "its default"), new.get(key, "its default")
-        if was == now or {was, now} == {"{}", "its default"}:
-            continue
-        if key.endswith(".rle"):
-            yield f"the pattern of {key.removesuffix('.rle')}"
-        else:
-            yield f"{key} from {was} to {now}" if max(len(was), len(now)) <= _LONGEST_VALUE else key

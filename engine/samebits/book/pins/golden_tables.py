@@ -27,7 +27,12 @@ def read(sources: Iterable[Source[Any]]) -> GoldenRows:
     rows = {}
     for path in paths(sources):
         with error_context(path):
-            text = files.read(path).decode("utf-8-sig", errors="replace")
+            if files.has_merge_markers(data := files.read(path)):
+                raise InputError(
+                    f"it has git's merge markers. Run `git checkout --ours pins/{path.name}`, "
+                    "and then `samebits pins check`, which names the rows to accept"
+                )
+            text = data.decode("utf-8-sig", errors="replace")
             split_lines = (line.partition("#")[0].split() for line in text.splitlines())
             lines = list(filter(None, split_lines))
             if lines[:1] != [["format", "1"]]:

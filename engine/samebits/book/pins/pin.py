@@ -130,6 +130,11 @@ def parse_pin(data: bytes) -> Pin:
     try:
         return msgspec.convert(parsing.decoded(data, json=False), Pin)
     except (InputError, msgspec.ValidationError) as error:
+        if files.has_merge_markers(data):
+            advice = (
+                "Finish merging its scene, code and data, accept the figure, and `git add` its pin"
+            )
+            raise InputError(f"its pin has git's merge markers. {advice}") from None
         raise InputError(f"its pin cannot be read: {error}") from None
 
 

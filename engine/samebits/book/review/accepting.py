@@ -54,12 +54,10 @@ def _accept_figures(book: Book, ids: list[str]) -> Iterator[str]:
     gate.pass_gate(book, ids)
     verdicts = checking.check_figures(book, ids)
     checking.raise_on_failure([each for each in verdicts if each.broken or each.false_claims])
-    new_pins = {each.id: each.render.pin for each in verdicts if each.drift and each.render}
-    for figure, pin in new_pins.items():
-        if pin.models:
-            _check_model_version(book, figure, pin)
+    if refusals := [refusal for verdict in verdicts if (refusal := version_refusal(verdict))]:
+        raise MismatchError("\n  ".join(refusals))
     for verdict in verdicts:
-        if verdict.id in new_pins and verdict.figure and verdict.render:
+        if verdict.drift and verdict.figure and verdict.render:
             if verdict.figure.scene.freeze and not verdict.render.is_frozen:
                 _freeze(verdict.figure, verdict.render)
             _write_unless_matched(book.pin_path(verdict.id), verdict.render.pin)
@@ -78,28 +76,32 @@ def _write_unless_matched(path: Path, now: Pin) -> None:
     write_pin(path, now)
 
 
-def _check_model_version(book: Book, figure: str, now: Pin) -> None:
-    """Refuse if a model's results have changed while its version and its data have not.
+def version_refusal(verdict: checking.Verdict) -> str | None:
+    """Why a figure is refused, if a model's results have changed but not its version or its data.
 
     An edited scene may give other results, so then the pinned scene is run again for the test. Of
     several models, it cannot tell which one moved, so a higher version of any is enough.
     """
+    if not (verdict.drift and verdict.figure and verdict.render and verdict.render.pin.models):
+        return None
+    book, figure, now = verdict.figure.book, verdict.id, verdict.render.pin
     try:
         pinned = read_pin(book.pin_path(figure))
         if pinned and pinned.config != now.config:
-            now = history.render_pinned_scene(book, figure, pinned)[0].pin
+            now = history.render_pinned_scene(book, figure, pinned).render.pin
     except InputError:
-        return  # there is nothing left to compare with
+        return None  # there is nothing left to compare with
     if not pinned or not now.models or now.inputs != pinned.inputs:
-        return
+        return None
     is_raised = any(version > pinned.models.get(m, version) for m, version in now.models.items())
     moves = (move for move in drift.moved_layers(pinned, now) if move.layer == "state")
     if not is_raised and (moved := next(moves, None)):
         name = min(now.models)
-        raise MismatchError(
+        return (
             f"{figure}: in the pinned scene {moved.text}, so the version of {name} must first be "
             f"raised above {pinned.models.get(name)}"
         )
+    return None
 
 
 def _accept_rows(

@@ -1,143 +1,213 @@
-"""Getting back the accepted picture of a figure, of which its pin holds only the hashes.
+"""Getting back the accepted render of a figure, of which its pin holds only the hashes.
 
-The picture is looked for in the cache, then drawn from the scene that the pin holds, and lastly
-drawn with the engine as it was in git. A pin of the kind "content" stands for a whole render, with
-its numbers and tables, which is also looked for among the frozen results.
+It is looked for in the cache and among the frozen results. Then the scene that the pin holds is run
+with today's code and data, and then with those in git. Whatever is found must match the pin.
 """
 
-import io
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
-import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
-from samebits.base import checksums, installation
+from msgspec.structs import replace
+
+from samebits.base import checksums, files, installation
 from samebits.base.errors import InputError
 from samebits.base.layout import FROZEN
-from samebits.book.book import Book, BookScene
+from samebits.book.book import Book, BookScene, CacheKey
 from samebits.book.cache import renders
 from samebits.book.cache.entries import Entry
 from samebits.book.cache.frozen import Frozen
 from samebits.book.cache.render_files import Render, are_intact, paths_in
 from samebits.book.pins.pin import Pin
+from samebits.book.review.repository import UNSHALLOW, Repository
 from samebits.drawing.encoders import reading
+from samebits.sandbox.trace import Trace, matching_files
+from samebits.scenes import registry
+from samebits.scenes.isolation import needs_of
+from samebits.scenes.keys import Record, Scene
 from samebits.scenes.reading import parsing
 from samebits.scenes.reading.normalise import normalise
 
-type Kept = tuple[Render, dict[str, bytes]]
-"""A render and its files, by the keys of `Render.files`."""
+_BUILD_IT = "Build the book once as it was when it was pinned, then review again"
 
 
-def git(book: Book, *arguments: str) -> bytes | None:
-    """What git prints, or None if it fails or is not installed."""
-    try:
-        done = subprocess.run(["git", *arguments], cwd=book.root, capture_output=True, check=False)
-    except FileNotFoundError:
-        return None
-    return None if done.returncode else done.stdout
+class Kept(NamedTuple):
+    """A render and its files, by the keys of `Render.files`, and how it was come by."""
+
+    render: Render
+    files: dict[str, bytes]
+    trace: Trace = Trace()
+    key: CacheKey | None = None
+    """Its key, if it was in the cache."""
+    commit: str = ""
+    """The commit whose code and data gave it, if any did."""
+    has_numbers: bool = True
+    """If False, only its pictures are known to be the pinned ones."""
 
 
-def commit_of(book: Book, revision: str) -> str:
-    """The full id of the commit that git takes a revision to mean."""
-    found = git(book, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
-    if found is None:
-        raise InputError(f"git knows no commit {revision!r} here")
-    return found.decode().strip()
-
-
-def pinned_ids(book: Book, commit: str) -> list[str]:
-    """The figures that had pins in a commit."""
-    listed = git(book, "ls-tree", "-r", "-z", "--name-only", commit, "--", "pins/figures") or b""
-    names = (os.fsdecode(name) for name in listed.split(b"\0") if name.endswith(b".toml"))
-    return [name.removeprefix("pins/figures/").removesuffix(".toml") for name in names]
-
-
-def pinned_picture(book: Book, figure: str, pin: Pin, kind: str, commit: str) -> bytes | None:
-    """The pinned picture with the ending `kind`, or None if none is found that matches."""
-    for path in renders.find_pinned(book, figure, pin):
-        if path.suffix == f".{kind}":
-            return path.read_bytes()
-    with suppress(InputError):
-        render, pictures = render_pinned_scene(book, figure, pin)
-        shown, shown_now = (each.data or each.pictures.get(kind) for each in (pin, render.pin))
-        if pin.stands_for(render.pin) or (shown and shown == shown_now):
-            return pictures.get(kind)
-    return _draw_from_git(book, figure, pin, kind, commit)
-
-
-def pinned_render(book: Book, figure: str, pin: Pin, commit: str) -> Kept | None:
-    """A render that passes a pin of the kind "content", or None if none is found."""
-    candidates = filter(None, _candidates(book, figure, pin, commit))
-    return next((kept for kept in candidates if pin.stands_for(kept[0].pin)), None)
-
-
-def _candidates(book: Book, figure: str, pin: Pin, commit: str) -> Iterator[Kept | None]:
-    """Yield the renders that may be the pinned one, the cheapest first.
-
-    The pinned scene is run only if it is not today's, and never if it is frozen for being slow.
-    """
-    if paths := renders.find_pinned(book, figure, pin):
-        entry: Entry[Render] | None = checksums.load(paths[0], Entry[Render])
-        yield _read_files(paths[0].parent, entry.value) if entry else None
-    yield _read_frozen(book.root / FROZEN / figure)
-    yield (in_git := _frozen_in_git(book, figure, commit))
-    now = book.scene(figure)
-    is_needless = isinstance(now, BookScene) and (now.scene.freeze or now.config == pin.config)
-    if not (is_needless or in_git):
-        with suppress(InputError):
-            yield render_pinned_scene(book, figure, pin)
-
-
-def _read_files(folder: Path, render: Render) -> Kept | None:
-    """A render with its files from a folder, or None if one is missing or damaged."""
-    if not are_intact(folder, render):
-        return None
-    return render, {key: path.read_bytes() for key, path in paths_in(folder, render).items()}
-
-
-def _read_frozen(folder: Path) -> Kept | None:
-    frozen: Frozen | None = checksums.load(folder / "result.json", Frozen)
-    return _read_files(folder, frozen.render) if frozen else None
-
-
-def _frozen_in_git(book: Book, figure: str, commit: str) -> Kept | None:
-    listed = git(book, "ls-tree", "-z", "--name-only", commit, "--", f"{FROZEN}/{figure}/") or b""
-    with tempfile.TemporaryDirectory() as folder:
-        for name in map(os.fsdecode, filter(None, listed.split(b"\0"))):
-            if data := git(book, "cat-file", "blob", f"{commit}:./{name}"):
-                Path(folder, Path(name).name).write_bytes(data)
-        return _read_frozen(Path(folder))
+def pinned_scene(pin: Pin) -> Scene:
+    """The normalised scene that a pin holds."""
+    saved = parsing.from_text(pin.scene.encode(), json=True)
+    scene: Scene = registry.table_source(saved).upgrade_saved(saved, pin.content)
+    return normalise(scene, None)
 
 
 def render_pinned_scene(book: Book, figure: str, pin: Pin) -> Kept:
-    """Render the scene that a pin holds, with today's code and data. Gives its pictures too."""
-    scene = normalise(parsing.from_text(pin.scene.encode(), json=True), None)
-    return renders.render_now(book.with_code(figure, scene))[:2]
+    """Render the scene that a pin holds, with a book's code and data.
 
-
-def _draw_from_git(book: Book, figure: str, pin: Pin, kind: str, commit: str) -> bytes | None:
-    """Draw with the engine of the commit that wrote the pin, if the book holds the engine itself.
-
-    Returns None if that fails, or the picture lacks the pinned hash. A plot has no such hash.
+    The render is given the pin's text of the scene, which an upgrade may have respelt.
     """
-    has_engine = installation.PACKAGE.is_relative_to(book.root.resolve() / "engine")
-    if not has_engine or pin.data or pin.content:
-        return None
-    pin_path = book.relative(book.pin_path(figure))
-    pinned = git(book, "log", "-1", "--format=%H", commit, "--", pin_path)
-    archive = pinned and git(book, "archive", "--format=zip", pinned.decode().strip(), "engine")
-    if not archive:
-        return None
-    with tempfile.TemporaryDirectory() as folder:
-        zipfile.ZipFile(io.BytesIO(archive)).extractall(folder)
-        Path(folder, "scene.json").write_text(pin.scene)
-        command = [sys.executable, "-m", "samebits", "run", "scene.json", f"--{kind}", "old"]
-        environment = os.environ | {"PYTHONPATH": str(Path(folder, "engine"))}
-        if subprocess.run(command, cwd=folder, env=environment, capture_output=True).returncode:
+    render, data, trace = renders.render_now(book.with_code(figure, pinned_scene(pin)))
+    respelt = replace(render.pin, config=pin.config, scene=pin.scene)
+    return Kept(replace(render, pin=respelt), data, trace)
+
+
+def paths_read_by(figure: BookScene) -> list[str]:
+    """The code and the inputs of a scene and of those that it takes, from the book's root."""
+    root, names = figure.book.root.resolve(), list[str]()
+    for each in figure.ancestry:
+        for code in each.context.codes.values():
+            paths = (Path(code.folder, name) for name in code.texts if not code.installed)
+            names += (path.relative_to(root).as_posix() for path in paths)
+        names += needs_of(each.scene).inputs
+        names += [each.book.relative(each.book.scene_path(each.id))] * (each is not figure)
+    return list(dict.fromkeys(names))
+
+
+class Search:
+    """The search for a pin's render, under the id that it had. `base` is a commit, or empty."""
+
+    def __init__(
+        self, book: Book, repository: Repository, base: str, figure: str, pin: Pin
+    ) -> None:
+        self._book, self._repository, self._base = book, repository, base
+        self._figure, self._pin = figure, pin
+        self._failure = ""
+        """What went wrong in the first run of old code."""
+
+    def find(self, now: Kept | None) -> Kept | None:
+        """The pinned render, or else only its pictures, or None. `now` is today's render."""
+        same_pictures = None
+        for kept in filter(None, self._candidates(now)):
+            found = kept.render.pin
+            if self._pin.stands_for(found):
+                return kept
+            if found.pictures and found.pictures == self._pin.pictures:
+                same_pictures = kept._replace(has_numbers=False)
+        return same_pictures or self._draw_with_old_engine()
+
+    def _candidates(self, now: Kept | None) -> Iterator[Kept | None]:
+        """Yield the renders that may be the pinned one, the cheapest first."""
+        book, figure, pin = self._book, self._figure, self._pin
+        if paths := renders.find_pinned(book, figure, pin):
+            entry: Entry[Render] | None = checksums.load(paths[0], Entry[Render])
+            if entry and (kept := read_kept(paths[0].parent, entry.value)):
+                yield kept._replace(trace=entry.trace, key=entry.key)
+        yield _read_frozen(book.root, figure)
+        if now and now.render.pin.config == pin.config:
+            yield now
+        elif not self._is_slow:
+            with suppress(InputError):
+                yield render_pinned_scene(book, figure, pin)
+        for commit in self.commits:
+            if root := self._repository.checkout(commit):
+                kept = _read_frozen(root, figure) or self._run_in(root, commit)
+                yield kept and kept._replace(commit=commit)
+
+    @cached_property
+    def _is_slow(self) -> bool:
+        """Whether the scene is frozen, and so is run only to thaw it."""
+        asks = any(each.scene.freeze for each in self._book.scenes([self._figure]))
+        return not self._book.thaw and (asks or (self._book.root / FROZEN / self._figure).is_dir())
+
+    @cached_property
+    def commits(self) -> list[str]:
+        """The commits whose code and data may be those that were pinned, the likeliest first."""
+        paths = []
+        with suppress(InputError):
+            paths = paths_read_by(self._book.with_code(self._figure, pinned_scene(self._pin)))
+        return self._repository.commits_for_pin(self._base, self._figure, paths)
+
+    def _run_in(self, root: Path, commit: str) -> Kept | None:
+        """Run the pinned scene in a copy of a commit, unless it has neither code nor data."""
+        if self._is_slow:
             return None
-        data = Path(folder, "old").read_bytes()
-    return data if reading.hashes(kind, data)[0] == pin.pictures.get(kind) else None
+        try:
+            old = Book(root, thaw=self._book.thaw).with_code(self._figure, pinned_scene(self._pin))
+            if not any(needs_of(old.scene)):
+                return None
+            self._lend_inputs(old, commit)
+            return render_pinned_scene(old.book, self._figure, self._pin)
+        except InputError as error:
+            self._failure = self._failure or f"at commit {commit[:7]} it fails: {error}"
+            return None
+
+    def _lend_inputs(self, old: BookScene, commit: str) -> None:
+        """Copy today's files for each input that git ignores, such as large data."""
+        root, inputs = old.book.root, (n for s in old.ancestry for n in needs_of(s.scene).inputs)
+        for pattern in (name for name in inputs if not matching_files(name, root)):
+            for name in matching_files(pattern, self._book.root):
+                copy = Path(os.path.normpath(root / name))
+                if any(folder.name == commit for folder in copy.parents):
+                    with (self._book.root / name).open("rb") as file, files.open_atomic(copy) as to:
+                        shutil.copyfileobj(file, to)
+
+    def _draw_with_old_engine(self) -> Kept | None:
+        """Draw with the engine of the commit that wrote the pin, if the book holds the engine.
+
+        Returns None if that fails, or a picture lacks the pinned hash. A plot has no such hash.
+        """
+        pin, engine = self._pin, self._book.root.resolve() / "engine"
+        kinds: list[str] = [kind for kind in ("png", "webp") if kind in pin.pictures]
+        if not (installation.PACKAGE.is_relative_to(engine) and kinds and self.commits):
+            return None
+        if not (root := self._repository.checkout(commit := self.commits[0])):
+            return None
+        with tempfile.TemporaryDirectory() as folder:
+            (scene := Path(folder, "scene.json")).write_text(pin.scene, "utf-8")
+            paths = {kind: Path(folder, f"old.{kind}") for kind in kinds}
+            command = [sys.executable, "-m", "samebits", "run", str(scene)]
+            command += (f"--{kind}={path}" for kind, path in paths.items())
+            variables = os.environ | {"PYTHONPATH": str(root / "engine")}
+            if subprocess.run(command, cwd=root, env=variables, capture_output=True).returncode:
+                return None
+            drawn = {kind: path.read_bytes() for kind, path in paths.items()}
+        good = {k: d for k, d in drawn.items() if reading.hashes(k, d)[0] == pin.pictures[k]}
+        render = Render(pin, Record("", 0, "", ""), {}, (0, 0), False, dict.fromkeys(good, ""))
+        return Kept(render, good, commit=commit, has_numbers=False) if good else None
+
+    def why_lost(self) -> str:
+        """Why `find` found nothing, and what to do."""
+        if self._is_slow:
+            return "the scene is frozen, so it was not run again. To run it, add --thaw"
+        if not self._base:
+            return f"it is not in the cache, and no git commit has its old code. {_BUILD_IT}"
+        if self._repository.is_shallow:
+            return f"it is not in the cache, and this clone is shallow. {UNSHALLOW}"
+        if not self.commits:
+            return f"it is not in the cache, and its pin was never committed. {_BUILD_IT}"
+        problem = self._failure or (
+            f"the code and data of commit {self.commits[0][:7]} do not give what is pinned. "
+            "The cause is outside git, such as a library, a variable or ignored data"
+        )
+        return f"it is not in the cache, and {problem.rstrip('.')}. {_BUILD_IT}"
+
+
+def read_kept(folder: Path, render: Render) -> Kept | None:
+    """A render with its files from a folder, or None if one is missing or damaged."""
+    if not are_intact(folder, render):
+        return None
+    return Kept(render, {key: path.read_bytes() for key, path in paths_in(folder, render).items()})
+
+
+def _read_frozen(root: Path, figure: str) -> Kept | None:
+    frozen: Frozen | None = checksums.load(root / FROZEN / figure / "result.json", Frozen)
+    kept = read_kept(root / FROZEN / figure, frozen.render) if frozen else None
+    return kept._replace(trace=frozen.trace) if frozen and kept else None

@@ -16,7 +16,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with:
-          fetch-depth: 0 # a review reads old pins
+          fetch-depth: 0 # a review runs old code and data, to show the old pictures
       - uses: actions/setup-python@v6
         with:
           python-version: "3.15"
@@ -33,6 +33,7 @@ jobs:
           restore-keys: samebits-${{ runner.os }}-${{ hashFiles('requirements*.txt') }}-
       - run: snakemake
       - name: Run the frozen scenes again
+        id: thaw
         if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
         run: snakemake --config thaw=true
       - uses: actions/upload-pages-artifact@v4
@@ -42,7 +43,8 @@ jobs:
         if: failure() || github.event_name == 'pull_request'
         env:
           BASE: ${{ github.event.pull_request.base.sha || 'HEAD' }}
-        run: samebits pins review --against "$BASE" --output review.html
+          THAW: ${{ steps.thaw.outcome == 'failure' && '--thaw' || '' }}
+        run: samebits pins review --against "$BASE" $THAW --output review.html
       - uses: actions/upload-artifact@v4
         if: failure() || github.event_name == 'pull_request'
         with:
