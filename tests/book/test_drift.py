@@ -69,7 +69,7 @@ def test_a_plots_numbers(book):
 def test_an_unreadable_pin_fails_and_can_be_accepted_again(book):
     good = book.read("pins/figures/soup.toml")
     book.write("pins/figures/soup.toml", "<<<<<<< ours\n" + good)
-    assert "its pin has git's merge markers" in book.run(*CHECK, status=1)
+    assert "its pin cannot be read" in book.run(*CHECK, status=1)
     book.run("samebits", "pins", "accept", "soup")
     assert book.read("pins/figures/soup.toml") == good
 
@@ -118,7 +118,7 @@ def test_a_review_never_passes_off_another_picture_as_the_old_one(book):
     shutil.rmtree(book.root / ".samebits")
     book.run(*REVIEW)
     assert sorted(stills(book)) == ["New: ships/glider", "New: soup"]
-    assert "no git commit has its old code" in book.read(".samebits/review.html")
+    assert "this engine does not draw it" in book.read(".samebits/review.html")
 
 
 @pytest.mark.slow

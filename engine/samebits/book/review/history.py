@@ -188,7 +188,8 @@ class Search:
         if self._is_slow:
             return "the scene is frozen, so it was not run again. To run it, add --thaw"
         if not self._base:
-            return f"it is not in the cache, and no git commit has its old code. {_BUILD_IT}"
+            problem = "this engine does not draw it from today's files, and git has no older ones"
+            return f"it is not in the cache, {problem}. {_BUILD_IT}"
         if self._repository.is_shallow:
             return f"it is not in the cache, and this clone is shallow. {UNSHALLOW}"
         if not self.commits:
