@@ -200,3 +200,12 @@ def test_a_pin_with_merge_markers_is_mended_by_the_command_shown(walk, monkeypat
     assert "seed from 7 to 8" in words(html, "walk")
     cli("pins", "accept", "walk")
     cli("pins", "check")
+
+
+def test_a_lock_with_merge_markers_is_mended_by_the_command_shown(walk, monkeypatch):
+    monkeypatch.chdir(walk.root)
+    walk.write("pins/models/walker.Walker.toml", "<<<<<<< HEAD\n=======\n>>>>>>> other\n")
+    walk.edit("docs_scenes/walk.toml", "= 40", "= 60")
+    assert "pins accept" not in (html := review(walk))
+    cli(*re.search(r"merge markers. Run: samebits (pins lock \S+)", words(html))[1].split())
+    assert "samebits pins accept walk" in review(walk)

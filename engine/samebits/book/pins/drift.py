@@ -46,6 +46,10 @@ def find_drift(
         if len(keys) > _MOST_KEYS:
             keys = [*keys[:_MOST_KEYS], f"{len(keys) - _MOST_KEYS} more"]
         effect = f"and with it {moved.text}" if moved else unmoved
+        if moved and not pinned.has_versions_of(now):
+            effect = f"as has the model's version, and {moved.text}"
+        elif moved and pinned.script != now.script:
+            effect = f"as has its code, and {moved.text}"
         return Drift("scene", f"the scene has changed ({'; '.join(keys)}), {effect}")
     if not pinned.has_versions_of(now) or pinned.within != now.within:
         what = "tolerances have" if pinned.has_versions_of(now) else "version has"

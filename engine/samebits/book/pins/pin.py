@@ -134,7 +134,9 @@ def parse_pin(data: bytes) -> Pin:
             advice = (
                 "Finish merging its scene, code and data, accept the figure, and `git add` its pin"
             )
-            raise InputError(f"its pin cannot be read, as it has git's merge markers. {advice}") from None
+            raise InputError(
+                f"its pin cannot be read, as it has git's merge markers. {advice}"
+            ) from None
         raise InputError(f"its pin cannot be read: {error}") from None
 
 

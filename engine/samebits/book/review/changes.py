@@ -58,7 +58,7 @@ class Comparer:
 
     def changes(self) -> list[Change]:
         """Check every figure, and describe each that fails, differs from its old pin or is gone."""
-        verdicts = checking.check_figures(self._book)
+        verdicts = checking.check_figures(self._book, shows_progress=True)
         pins = {figure: pin for figure in self._old_ids() if (pin := self._old_pin(figure))}
         old_ids = self._find_renames(verdicts, pins)
         gone = pins.keys() - self._book.ids - set(old_ids.values())

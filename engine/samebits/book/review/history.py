@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -36,6 +37,8 @@ from samebits.scenes.reading import parsing
 from samebits.scenes.reading.normalise import normalise
 
 _BUILD_IT = "Build the book once as it was when it was pinned, then review again"
+_COPYING = threading.Lock()
+"""Several scenes may want the same input copied."""
 
 
 class Kept(NamedTuple):
@@ -143,18 +146,19 @@ class Search:
             old = Book(root, thaw=self._book.thaw).with_code(self._figure, pinned_scene(self._pin))
             if not any(needs_of(old.scene)):
                 return None
-            self._lend_inputs(old, commit)
+            with _COPYING:
+                self._lend_inputs(old, commit)
             return render_pinned_scene(old.book, self._figure, self._pin)
         except InputError as error:
             self._failure = self._failure or f"at commit {commit[:7]} it fails: {error}"
             return None
 
     def _lend_inputs(self, old: BookScene, commit: str) -> None:
-        """Copy today's files for each input that git ignores, such as large data."""
+        """Copy today's files for each input that a commit lacks, such as ignored data."""
         root, inputs = old.book.root, (n for s in old.ancestry for n in needs_of(s.scene).inputs)
         for pattern in (name for name in inputs if not matching_files(name, root)):
             for name in matching_files(pattern, self._book.root):
-                copy = Path(os.path.normpath(root / name))
+                copy = (root / name).resolve()
                 if any(folder.name == commit for folder in copy.parents):
                     with (self._book.root / name).open("rb") as file, files.open_atomic(copy) as to:
                         shutil.copyfileobj(file, to)

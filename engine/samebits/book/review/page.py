@@ -19,6 +19,7 @@ _HEADINGS: dict[Group, str] = {
     "same": "Same pictures and numbers",
 }
 _MOST_NAMED = 8
+_MOST_VALUES = 30
 
 
 def review(book: Book, against: str | None) -> tuple[str, int]:
@@ -36,6 +37,7 @@ def review(book: Book, against: str | None) -> tuple[str, int]:
     html = TEMPLATES.get_template("review.html").render(
         count=len(changes),
         groups={name: members for name, members in groups.items() if members},
+        most_values=_MOST_VALUES,
         headings=_HEADINGS,
         alike=_by_notes(groups["same"]),
         warning=warning,
