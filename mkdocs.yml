@@ -87,6 +87,7 @@ nav:
       - manual/audit.md
       - manual/grading.md
       - manual/writing.md
+      - manual/reading.md
       - manual/papers.md
       - manual/building.md
       - manual/gpu.md

@@ -32,6 +32,14 @@ def program(name):
     return _lacking(name, name)
 
 
+def axe_core():
+    """The text of axe-core's script, which checks a page's accessibility."""
+    path = ROOT / "node_modules" / "axe-core" / "axe.min.js"
+    if not path.is_file():
+        _lacking("axe-core", "axe-core, with `npm install`,")
+    return path.read_text("utf-8")
+
+
 def _lacking(name, what):
     if os.environ.get("CI") and name not in os.environ.get("SAMEBITS_CI_LACKS", "").split():
         pytest.fail(f"{name} is not installed")

@@ -28,6 +28,10 @@ jobs:
         with:
           python-version: "3.15"
       - if: runner.os == 'Linux'
+        uses: actions/setup-node@v5
+        with:
+          node-version: "26"
+      - if: runner.os == 'Linux'
         run: .ci/run
       - if: runner.os != 'Linux'
         run: python run pytest
