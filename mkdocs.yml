@@ -16,6 +16,7 @@ theme:
       toggle: {icon: material/weather-sunny, name: Switch to light}
 
 plugins: [search, samebits]
+extra_css: [assets/book.css]
 hooks: [docs_hooks/reference.py]
 
 markdown_extensions:

@@ -171,7 +171,7 @@ def test_the_gallery_has_headings_and_small_pictures(visit):
     page.evaluate(LOADED)
     sizes = page.evaluate("[...document.images].map((i) => [i.naturalWidth, i.naturalHeight])")
     assert len(sizes) == 9
-    assert all(width <= 400 and height <= 300 for width, height in sizes)
+    assert all(width <= 360 and height <= 270 for width, height in sizes)
     page.get_by_role("link", name="Fibonacci").click()
     expect(figure(page, "soup")).to_be_in_viewport()
 

@@ -7,9 +7,9 @@ lazy from PIL import Image
 
 from samebits.base import checksums, installation
 
-_BOX = 400, 300
+_BOX = 360, 270
 """A gallery's tile, in the pixels of a screen that has two for each of CSS's."""
-_QUALITY = 60
+_QUALITY = 45
 _CODE = installation.files_digest([Path(__file__)])
 
 

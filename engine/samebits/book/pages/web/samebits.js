@@ -99,6 +99,10 @@
     figures.forEach(connect);
   }
 
+  // Material leaves its search dialog with no name for screen readers.
+  const search = document.querySelector(".md-search[role=dialog]:not([aria-label])");
+  if (search) search.ariaLabel = search.querySelector("input")?.ariaLabel;
+
   calm.addEventListener("change", () => calm.matches && players.forEach(({ stop }) => stop()));
   addEventListener("beforeprint", () => players.forEach(({ print }) => print(true)));
   addEventListener("afterprint", () => players.forEach(({ print }) => print(false)));
