@@ -126,13 +126,3 @@ def _holds(
     if isinstance(claimed, tuple):
         return claimed[0] <= found <= claimed[1]
     return _meets_claim(name, claimed, found, within)
-
-
-def describe(tolerances: Tolerances) -> str:
-    """The sentence that tells a figure's readers of its tolerances."""
-
-    def pair(relative: float, absolute: float) -> str:
-        return f"{relative:g} relative plus {absolute:g} absolute".replace("e-0", "e-")
-
-    declared = "".join(f"; {name} to {pair(*tolerances[name])}" for name in tolerances)
-    return f"Not bit for bit: other machines agree on its numbers to {pair(*DEFAULT)}{declared}."

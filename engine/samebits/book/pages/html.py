@@ -26,13 +26,13 @@ from samebits.book.pages.exhibits import Exhibit
 from samebits.book.pages.figure_store import FigureStore
 from samebits.book.pages.numbering import Numbering
 from samebits.book.pages.texts.captions import Typesetter
+from samebits.book.pages.texts.remarks import remarks_on
 from samebits.book.pages.texts.scene_texts import SceneTexts, settings_of
 from samebits.book.pages.uses import CAPTION_SLOT, PICTURE_EDGE, Outline, Page, Use
 from samebits.book.pages.variables import Quoted, as_html
 from samebits.book.pages.words import Words
 from samebits.scenes.content.precision import Precision
 from samebits.scenes.placeholders import QUOTE
-from samebits.scenes.tolerances import describe
 
 WEB = Path(__file__).with_name("web")
 TEMPLATES = jinja2.Environment(
@@ -44,7 +44,7 @@ TEMPLATES = jinja2.Environment(
 )
 TEMPLATES.filters |= {
     "as_html": as_html,
-    "describe_tolerances": describe,
+    "remarks_on": remarks_on,
     "scene_listing": listings.scene_listing,
     "shell_quote": shlex.quote,
     "script_listings": listings.script_listings,
@@ -229,7 +229,7 @@ class Pages:
             self._caption(page, verdict, exhibit, given[name]) if name in given else as_html(name)
             for name, _, _ in columns
         ]
-        return columns, headings, tables.describe_limits(table)
+        return columns, headings, tables.describe_limits(table, self._words)
 
     def _gallery(self, page: Page, pattern: str) -> str:
         verdicts, places = self.store.verdicts.values(), self.numbering.places

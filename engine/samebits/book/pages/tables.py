@@ -7,6 +7,7 @@ from typing import NamedTuple
 from samebits.base.errors import error_context
 from samebits.book.pages.held_digits import check_digits, limit_digits
 from samebits.book.pages.variables import INFINITIES
+from samebits.book.pages.words import Words
 from samebits.scenes.content.number_formats import format_value
 from samebits.scenes.content.precision import Precision
 from samebits.scenes.content.recorded import Cell, Columns
@@ -25,13 +26,16 @@ class Column(NamedTuple):
     cells: list[str | None]
 
 
-def describe_limits(table: Columns) -> str:
-    """Return a sentence on how much of a table is shown, or "" if it is all there."""
+def describe_limits(table: Columns, word: Words) -> str:
+    """Return sentences on how much of a table is shown, or "" if it is all there."""
     if not (rows := len(next(iter(table.values()), ()))):
-        return "It has no rows."
-    sizes = (MAX_ROWS, rows, "rows"), (MAX_COLUMNS, len(table), "columns")
-    cuts = [f"{most} of {count:,} {unit}" for most, count, unit in sizes if count > most]
-    return f"The first {' and '.join(cuts)} are shown." if cuts else ""
+        return word("It has no rows.")
+    sizes = {
+        "The first {shown} of {count} rows are shown.": (MAX_ROWS, rows),
+        "The first {shown} of {count} columns are shown.": (MAX_COLUMNS, len(table)),
+    }
+    cuts = ((text, most, count) for text, (most, count) in sizes.items() if count > most)
+    return " ".join(word(text, shown=most, count=f"{count:,}") for text, most, count in cuts)
 
 
 def format_table(

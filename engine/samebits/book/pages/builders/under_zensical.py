@@ -31,6 +31,9 @@ from samebits.book.pages.words import Words
 
 type Settings = dict[str, Any]
 
+_SHOWN_BY_THE_THEME = ("site_name", "site_description", "copyright", "nav")
+"""Settings that may hold a quote by mistake. Zensical gives no chance to check the written site."""
+
 
 def _say(line: str) -> None:
     print(line, file=sys.stderr, flush=True)
@@ -84,6 +87,8 @@ class ZensicalBuilder(Builder):
         self._config, self._docs = config, root / config["docs_dir"]
         self._site = root / config["site_dir"]
         self._number()
+        shown = (str(config[key]) for key in _SHOWN_BY_THE_THEME)
+        self.pages.check_page(Page("mkdocs.yml", ""), " ".join(shown))
 
     def _copy_files(self) -> None:
         for address, path in self.new_files(lambda name: (self._docs / name).exists()).items():
@@ -96,6 +101,7 @@ class ZensicalBuilder(Builder):
         for name in self._page_names():
             text, data = meta.get_data(files.read(self._docs / name).decode("utf-8-sig", "replace"))
             self.pages.check_title(name, data.get("title"))
+            self.pages.check_page(Page(name, ""), str(data.get("description")))
             if data.get("draft") is not True or "blog" not in config["plugins"]:
                 page = context.Page(url="", path=name, meta=data)
                 extensions = [context.ContextExtension(page=page, config=config), *others]
