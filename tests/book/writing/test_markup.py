@@ -70,7 +70,9 @@ def test_attributes_and_links(convert):
         "![](scene:a)\n/// caption\nOwn *words*, {scene:a cells}.\n///",
         "![](scene:a)\n/// figure-caption\nOwn *words*, {scene:a cells}.\n///",
         '<figure markdown="span">\n![](scene:a)\n'
-        "<figcaption>Own *words*, {scene:a cells}.</figcaption>\n</figure>",
+        '<figcaption markdown="span">Own *words*, {scene:a cells}.</figcaption>\n</figure>',
+        '<figure markdown="span">\n![](scene:a)\n'
+        "<figcaption>Own <em>words</em>, 192.</figcaption>\n</figure>",
     ],
 )
 def test_a_page_gives_the_caption(convert, page):

@@ -16,6 +16,7 @@ from xml.etree.ElementTree import Element
 
 from markdown import Markdown
 from markdown.treeprocessors import UnescapeTreeprocessor
+from markdown.util import HTML_PLACEHOLDER_RE
 
 type Node = Element | str
 
@@ -150,6 +151,10 @@ def _split_paragraph(paragraph: Element, blocks: dict[Element, Block]) -> None:
     _set_nodes(paragraph, [*parts] if parts[1:] else _nodes(parts[0]))
 
 
+def _words(element: Element) -> list[str]:
+    return HTML_PLACEHOLDER_RE.sub("", "".join(element.itertext())).split()
+
+
 def _take_caption(figure: Element, blocks: dict[Element, Block]) -> None:
     """Give the caption of a <figure> to the exhibit in it, if it holds nothing else."""
     images, caption = list(figure.iter("img")), figure.find("figcaption")
@@ -158,9 +163,10 @@ def _take_caption(figure: Element, blocks: dict[Element, Block]) -> None:
         return
     if [block.kind for block in inside if not block.is_twin] != ["exhibit"]:
         return
-    if "".join(figure.itertext()).split() != "".join(caption.itertext()).split():
+    if _words(figure) != _words(caption):
         return
-    figure.remove(caption)
+    for child in (caption, *figure.findall("br")):
+        figure.remove(child)
     figure.tag = "div"
     for part in (caption, *caption.findall("p")):
         part.tag = "span"

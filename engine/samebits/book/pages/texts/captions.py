@@ -25,10 +25,9 @@ type Typesetter = Callable[[str], Markup]
 type Linker = Callable[[str], tuple[str, str]]
 """Given a link's address as it was typed, returns its URL, and its words if it has none."""
 
-_CODE_OR_MATHS = re.compile(
-    rf"{MATHS.pattern}|\$\$(.+?)\$\$|(?P<ticks>`+)(?!`).+?(?<!`)(?P=ticks)(?!`)|\\[\\$`]", re.S
-)
-"""Groups 1 to 3 hold LaTeX. Code and escapes match too, so that no maths starts inside them."""
+_CODE = re.compile(r"(?<![\\`])(`+)(?!`).+?(?<!`)\1(?!`)", re.S)
+_MATHS = re.compile(rf"{MATHS.pattern}|\$\$(.+?)\$\$|\\[\\$]", re.S)
+"""Groups 1 to 3 hold LaTeX. Escapes match too, so that no maths starts inside them."""
 _COMMAND = re.compile(r"\\[A-Za-z]+\Z")
 _HELD = re.compile("\ue000(\\d+)\ue001")
 """A part that is kept from Markdown, by its index between two characters for private use."""
@@ -94,16 +93,14 @@ class CaptionWriter(NamedTuple):
         return Markup(_HELD.sub(lambda match: held[int(match[1])].rich, html))
 
     def _split(self, text: str, typeset: Typesetter | None) -> Iterator[str | _Filled]:
-        end = 0
-        for match in _CODE_OR_MATHS.finditer(text):
+        # A dollar sign between spaces neither starts nor ends maths, and no maths holds one.
+        end, without_code = 0, _CODE.sub(lambda code: " $".ljust(len(code[0])), text)
+        for match in _MATHS.finditer(without_code):
             if group := next((group for group in (1, 2, 3) if match[group]), None):
                 yield from self._fill_text(text[end : match.start()])
-                latex, end = self._fill_latex(match[group]), match.end()
-                before, after = (
-                    text[match.start() : match.start(group)],
-                    text[match.end(group) : end],
-                )
-                typed = escape(f"{before}{latex}{after}")
+                (start, stop), end = match.span(group), match.end()
+                latex = self._fill_latex(text[start:stop])
+                typed = escape(f"{text[match.start() : start]}{latex}{text[stop:end]}")
                 yield _Filled(typed, typeset(latex) if typeset else typed)
         yield from self._fill_text(text[end:])
 

@@ -1,0 +1,68 @@
+"""Figures as an author places them, in Chromium, on a site that is served under a sub-path."""
+
+import functools
+import http.server
+import threading
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.book.test_browser import LOADED, Quiet
+from tests.support import program
+
+PAGE = """\
+# Placing
+
+Before ![](scene:a) ![](scene:b) after.
+
+![](scene:c){ align=right #floated }
+
+Beside.
+
+## Schemes
+
+![](scene:b#only-light){ #light } ![](scene:c#only-dark){ #dark }
+/// caption
+*Own* words, and [](scene:a).
+///
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("builder", ["mkdocs", "zensical"])
+def test_placing(new_book, builder):
+    chromium = program("chromium")
+    new_book.write("docs/index.md", PAGE)
+    new_book.run(builder, "build", "--strict")
+    handler = functools.partial(Quiet, directory=new_book.root)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=chromium)
+            for width in (390, 1280):
+                for scheme in ("light", "dark"):
+                    size = {"width": width, "height": 900}
+                    page = browser.new_page(viewport=size, color_scheme=scheme)
+                    check(page, f"http://127.0.0.1:{server.server_port}/site/", width, scheme)
+                    page.screenshot(path=new_book.root / f"{width}-{scheme}.png", full_page=True)
+        server.shutdown()
+
+
+def check(page, address, width, scheme):
+    trouble = []
+    page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
+    page.on("pageerror", lambda error: trouble.append(error))
+    page.goto(address)
+    assert page.evaluate(LOADED) == 5
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    texts = ('p:text-is("Before")', 'p:text-is("after.")', 'p:text-is("Beside.")')
+    names = (*texts, "#figure-a", "#figure-b", "#floated")
+    before, after, beside, a, b, floated = (page.locator(n).bounding_box() for n in names)
+    assert before["y"] < a["y"] <= b["y"] < after["y"]
+    assert before["x"] == after["x"]
+    assert (a["y"] == b["y"]) == (width > 600)
+    assert (beside["y"] < floated["y"] + floated["height"]) == (width > 600)
+    for name in ("light", "dark"):
+        assert page.locator(f"#{name}").is_visible() == (name == scheme)
+    assert page.locator("#figure-a").get_by_role("button", name="Enlarge").is_visible()
+    assert trouble == []
