@@ -88,6 +88,15 @@ class Pages:
         except InputError:  # which the page's conversion reports. A preview keeps a number for it
             return Exhibit(name=use.target)
 
+    def check_exhibits(self) -> None:
+        """Note each numbered exhibit that does not exist, ahead of its page's conversion."""
+        for name, outline in self.numbering.outlines.items():
+            for use in outline.uses:
+                try:
+                    self._find_exhibit(use)
+                except InputError as error:
+                    self.problems.add(f"{name}: {error}")
+
     def unused(self) -> list[str]:
         """Return the ids of the scenes that no page shows or quotes, except in a gallery.
 

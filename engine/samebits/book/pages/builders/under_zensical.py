@@ -108,6 +108,7 @@ class ZensicalBuilder(Builder):
                 outline = survey.read_outline(text, extensions, config["mdx_configs"])
                 outlines[name] = outline._replace(url=quote(name))
         self.pages.number(outlines)
+        self.pages.check_exhibits()  # or the build might end at a mere reference to one
 
     def _page_names(self) -> list[str]:
         """Return the paths of the published pages, in the order of reading."""
