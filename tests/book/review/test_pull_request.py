@@ -7,16 +7,18 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from playwright.sync_api import sync_playwright
 
 from samebits.base.errors import InputError, MismatchError
 from samebits.book import checking
 from samebits.book.book import Book
 from samebits.book.review import accepting, page
 from tests.book.bench import Bench
+from tests.book.reading.auditing import LOADED, SCREENS, serious_findings, watch
 from tests.book.review import pull_request
 from tests.book.review.pull_request import commit, git, pictures, pixels, words
 from tests.models.walker import SCENE, source
-from tests.support import cli
+from tests.support import cli, program
 
 pytestmark = pytest.mark.slow
 
@@ -133,6 +135,24 @@ def test_the_commands_at_the_top_leave_nothing_to_review(pull, tmp_path, monkeyp
     assert "pins accept" not in html
     assert np.array_equal(pictures(html)["Old: fit"], pull.old_pictures["fit"])
     assert "k 3 4" in words(html, "count")
+
+
+def test_the_page_in_a_browser(pull):
+    address = (pull.book.root.parent / "review.html").as_uri()
+    with sync_playwright() as playwright:
+        tab = playwright.chromium.launch(executable_path=program("chromium")).new_page()
+        trouble = watch(tab, address)
+        for width, scheme in SCREENS:
+            tab.set_viewport_size({"width": width, "height": 800})
+            tab.emulate_media(color_scheme=scheme)
+            tab.goto(address)
+            assert tab.evaluate(LOADED) > 20
+            assert tab.evaluate("document.documentElement.scrollWidth") <= width
+            assert serious_findings(tab) == []
+            tab.get_by_role("navigation").get_by_role("link", name="large").click()
+            assert 0 <= round(tab.locator("#large").bounding_box()["y"]) < 50
+            assert tab.locator("#large .zoom img").first.bounding_box()["width"] > 100
+    assert trouble == []
 
 
 def test_no_accept_is_offered_that_would_be_refused(walk):
