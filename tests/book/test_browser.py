@@ -13,16 +13,11 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from tests.book.bench import SOUP, Bench, wait_for
+from tests.book.reading.auditing import LOADED
 from tests.support import ROOT, program
 
 TIMEOUT_SECONDS = 30
 expect.set_options(timeout=1000 * TIMEOUT_SECONDS)
-LOADED = """async () => {
-  const images = [...document.images];
-  images.forEach((image) => (image.loading = "eager"));
-  await Promise.all(images.map((image) => image.decode()));
-  return images.length;
-}"""
 
 
 class Quiet(http.server.SimpleHTTPRequestHandler):

@@ -120,6 +120,10 @@ caption = "Many columns."
 ![](scene:fit#rest)
 
 ![](scene:fit#wide)
+
+| A | table | in | Markdown | that | a | phone | must | scroll |
+|---|---|---|---|---|---|---|---|---|
+| 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9 |
 """,
     "docs/gallery.md": "# Gallery\n\n![](gallery:*)\n",
 }

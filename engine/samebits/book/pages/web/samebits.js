@@ -97,6 +97,8 @@
       magnification.disconnect();
     }
     figures.forEach(connect);
+    // Material lets a wide table scroll, but gives the keyboard no way to do that.
+    for (const wrap of document.querySelectorAll(".md-typeset__scrollwrap")) wrap.tabIndex = 0;
   }
 
   // Material leaves its search dialog with no name for screen readers.
