@@ -7,7 +7,8 @@ import threading
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.book.test_browser import LOADED, Quiet
+from tests.book.reading.auditing import LOADED, SCREENS, serious_findings, watch
+from tests.book.test_browser import Quiet
 from tests.support import program
 
 PAGE = """\
@@ -39,19 +40,16 @@ def test_placing(new_book, builder):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=chromium)
-            for width in (390, 1280):
-                for scheme in ("light", "dark"):
-                    size = {"width": width, "height": 900}
-                    page = browser.new_page(viewport=size, color_scheme=scheme)
-                    check(page, f"http://127.0.0.1:{server.server_port}/site/", width, scheme)
-                    page.screenshot(path=new_book.root / f"{width}-{scheme}.png", full_page=True)
+            for width, scheme in SCREENS:
+                size = {"width": width, "height": 900}
+                page = browser.new_page(viewport=size, color_scheme=scheme)
+                check(page, f"http://127.0.0.1:{server.server_port}/site/", width, scheme)
+                page.close()
         server.shutdown()
 
 
 def check(page, address, width, scheme):
-    trouble = []
-    page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
-    page.on("pageerror", lambda error: trouble.append(error))
+    trouble = watch(page, address)
     page.goto(address)
     assert page.evaluate(LOADED) == 5
     assert page.evaluate("document.documentElement.scrollWidth") <= width
@@ -65,4 +63,5 @@ def check(page, address, width, scheme):
     for name in ("light", "dark"):
         assert page.locator(f"#{name}").is_visible() == (name == scheme)
     assert page.locator("#figure-a").get_by_role("button", name="Enlarge").is_visible()
+    assert serious_findings(page) == []
     assert trouble == []

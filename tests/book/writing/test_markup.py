@@ -2,11 +2,16 @@
 
 import re
 
+import markdown
 import pytest
 
 from samebits.automata.patterns import rle
 from samebits.base.errors import InputError
-from samebits.book.pages.html import WEB
+from samebits.book.book import Book
+from samebits.book.pages.extension import FigureExtension
+from samebits.book.pages.figure_store import FigureStore
+from samebits.book.pages.html import WEB, Pages
+from samebits.book.pages.markup.builder import SingleDocument
 from samebits.book.pages.words import Words, translations
 from tests.book.pages.program_book import text
 
@@ -101,6 +106,14 @@ def test_figures_for_the_two_colour_schemes_share_a_number(convert):
 def test_what_cannot_be_kept_is_refused(convert, page, message):
     with pytest.raises(InputError, match=message):
         convert(page)
+
+
+def test_a_preview_shows_the_error_of_a_worded_link(new_book):
+    pages = Pages(FigureStore(Book(new_book.root), True, print), Words())
+    builder = SingleDocument(pages, "/")
+    builder.after_page = lambda: None  # as in a preview, which goes on
+    page = markdown.markdown("[words](scene:absent)", extensions=[FigureExtension(builder)])
+    assert 'words <mark class="samebits-error">there is no scene' in page
 
 
 def test_the_sites_language_and_its_own_words(convert):
