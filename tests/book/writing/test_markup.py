@@ -108,6 +108,10 @@ def test_what_cannot_be_kept_is_refused(convert, page, message):
         convert(page)
 
 
+def test_a_heading_may_show_a_quote_as_code(convert):
+    assert "<code>{scene:a cells}</code>" in convert("# Write `{scene:a cells}`")
+
+
 def test_a_preview_shows_the_error_of_a_worded_link(new_book):
     pages = Pages(FigureStore(Book(new_book.root), True, print), Words())
     builder = SingleDocument(pages, "/")

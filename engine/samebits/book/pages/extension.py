@@ -7,9 +7,11 @@ numbers, and ![](gallery:a/*) shows many. scene:a/b#name is a table, or a figure
 import logging
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import Element
 
 from markdown import Extension, Markdown
 from markdown.postprocessors import Postprocessor
+from markdown.treeprocessors import Treeprocessor
 
 from samebits.book.book import Book
 from samebits.book.pages.figure_store import FigureStore
@@ -43,7 +45,8 @@ class FigureExtension(Extension):
         md.treeprocessors.register(
             figures.FigureProcessor(md, builder), "samebits", figures.PRIORITY
         )
-        md.postprocessors.register(_Checker(md, builder), "samebits", 0)
+        md.treeprocessors.register(end := _EndOfTree(md), "samebits-end", -100)
+        md.postprocessors.register(_Checker(md, builder, end), "samebits", 0)
 
     def _find_builder(self, md: Markdown) -> Builder:
         if "rendering_context" in md.preprocessors:  # which Zensical registers first
@@ -53,14 +56,25 @@ class FigureExtension(Extension):
         return SingleDocument(pages, self.getConfig("base"))
 
 
+class _EndOfTree(Treeprocessor):
+    """Tells the whole page from headings, on which other processors run the postprocessors too."""
+
+    is_reached = False
+
+    def run(self, root: Element) -> None:
+        self.is_reached = True
+
+
 class _Checker(Postprocessor):
     """Looks for anything that is left unresolved in a page."""
 
-    def __init__(self, md: Markdown, builder: Builder) -> None:
+    def __init__(self, md: Markdown, builder: Builder, end: _EndOfTree) -> None:
         super().__init__(md)
-        self._builder = builder
+        self._builder, self._end = builder, end
 
     def run(self, text: str) -> str:
-        self._builder.pages.check_page(self._builder.current_page(self.md), text)
-        self._builder.after_page()
+        if self._end.is_reached:
+            self._end.is_reached = False
+            self._builder.pages.check_page(self._builder.current_page(self.md), text)
+            self._builder.after_page()
         return text
