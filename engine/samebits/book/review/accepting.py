@@ -87,7 +87,7 @@ def version_refusal(verdict: checking.Verdict) -> str | None:
     book, figure, now = verdict.figure.book, verdict.id, verdict.render.pin
     try:
         pinned = read_pin(book.pin_path(figure))
-        if pinned and pinned.config != now.config:
+        if pinned and pinned.config != now.config and not _has_same_run(pinned, now):
             now = history.render_pinned_scene(book, figure, pinned).render.pin
     except InputError:
         return None  # there is nothing left to compare with
@@ -102,6 +102,13 @@ def version_refusal(verdict: checking.Verdict) -> str | None:
             f"raised above {pinned.models.get(name)}"
         )
     return None
+
+
+def _has_same_run(pinned: Pin, now: Pin) -> bool:
+    """Whether all that is pinned of a run still holds, as after an edit to how it is drawn."""
+    moves = drift.moved_layers(pinned, now)
+    is_comparable = pinned.kind == now.kind and pinned.states == now.states
+    return is_comparable and all(move.layer != "state" for move in moves)
 
 
 def _accept_rows(
