@@ -10,11 +10,22 @@ from threading import Lock, Semaphore
 
 _POLL_SECONDS = 0.05
 _LISTENER: ContextVar[Callable[[], None] | None] = ContextVar("listener", default=None)
+_STEP = ContextVar("step", default=0)
 
 
 def beat() -> None:
     """Call this thread's listener, if there is one. Long loops do so a few times a second."""
     current_listener()()
+
+
+def note_step(step: int) -> None:
+    """Note the step or generation that this thread's world has reached, for a listener to show."""
+    _STEP.set(step)
+
+
+def noted_step() -> int:
+    """Return the step that was last noted since the listener was set, or 0."""
+    return _STEP.get()
 
 
 def acquire(lock: Lock | Semaphore) -> None:
@@ -32,6 +43,7 @@ def current_listener() -> Callable[[], None]:
 def listen(callback: Callable[[], None]) -> Iterator[None]:
     """Call `callback` at each beat of this thread in the block. It may raise to cancel the work."""
     token = _LISTENER.set(callback)
+    note_step(0)
     try:
         yield
     finally:

@@ -24,7 +24,7 @@ _CLOCK_TICK_NS = 20_000_000
 _CTRL_C_STATUS = 130
 
 
-class _CancelledError(Exception):
+class CancelledError(Exception):
     """Raised from a heartbeat, to unwind the work on that thread."""
 
 
@@ -38,7 +38,7 @@ def run_all(tasks: Sequence[Callable[[], Any]]) -> list[Any]:
 
     def listen() -> None:
         if stop.is_set():
-            raise _CancelledError
+            raise CancelledError
 
     def run(task: Callable[[], Any]) -> Any:
         with heartbeat.listen(listen):
@@ -64,7 +64,7 @@ def run_all(tasks: Sequence[Callable[[], Any]]) -> list[Any]:
         pool.shutdown(cancel_futures=True)
 
 
-def _identity(figure: BookScene) -> object:
+def identity_of(figure: BookScene) -> object:
     """Return something that changes whenever the work on a figure would."""
     return [(s.render_key.scene, s.scene.claims, s.render_key.code) for s in figure.ancestry]
 
@@ -88,7 +88,14 @@ def _is_edited(figure: BookScene) -> bool:
     if not _may_be_edited(figure):
         return False
     fresh = Book(figure.book.root).scene(figure.id)
-    return not isinstance(fresh, BookScene) or _identity(fresh) != _identity(figure)
+    return not isinstance(fresh, BookScene) or identity_of(fresh) != identity_of(figure)
+
+
+def describe_position() -> str:
+    """Return where this thread's work is, as in ", at step 9, models/a.py:7". For listeners."""
+    step = workers.awaited_step() or heartbeat.noted_step()
+    parts = [f"step {step:,}" if step else "", workers.awaited_place()]
+    return f", at {', '.join(filter(None, parts))}" if any(parts) else ""
 
 
 def run_unless_edited(
@@ -101,23 +108,20 @@ def run_unless_edited(
     started = checked = reported = time.monotonic()
     outer = heartbeat.current_listener()
 
-    def at_line() -> str:
-        return f", at {place}" if (place := workers.awaited_place()) else ""
-
     def listen() -> None:
         nonlocal checked, reported
         try:
             outer()
-        except _CancelledError:
-            say(f"{figure.id} was stopped{at_line()}")
+        except CancelledError:
+            say(f"{figure.id} was stopped{describe_position()}")
             raise
         if (now := time.monotonic()) > checked + _SECONDS_BETWEEN_CHECKS:
             checked = now
             if _is_edited(figure):
-                raise _CancelledError
+                raise CancelledError
         if now > reported + _SECONDS_BETWEEN_REPORTS:
             reported = now
-            say(f"{figure.id} is still running after {now - started:.0f} s{at_line()}")
+            say(f"{figure.id} is still running after {now - started:.0f} s{describe_position()}")
 
-    with suppress(_CancelledError), heartbeat.listen(listen):
+    with suppress(CancelledError), heartbeat.listen(listen):
         task(figure)

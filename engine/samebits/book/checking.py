@@ -37,6 +37,8 @@ class Verdict:
     drift: Drift | None = None
     pictures: dict[str, Path] = field(default_factory=dict)
     """The paths of the figure's files, with the keys of `Render.files`."""
+    is_pending: bool = False
+    """Whether it is broken only in that its work is not in the cache."""
 
     @property
     def errors(self) -> list[str]:
@@ -101,7 +103,9 @@ def _verdict(book: Book, name: str, render: Render | Refusal | None) -> Verdict:
     if isinstance(render, Refusal):
         return Verdict(name, broken=f"{book.relative(book.scene_path(name))}: {render.reason}")
     if render is None or (tested_errors := runs.cached_claims(figure)) is None:
-        return Verdict(name, broken="it or its data was changed during the build; build again")
+        return Verdict(
+            name, broken="it or its data was changed during the build; build again", is_pending=True
+        )
     for other in (f"{name}.{kind}".rpartition(".")[0] for kind in render.files):
         if other != name and other in book.ids:
             return Verdict(name, broken=f"its files would mix with those of the scene {other}")

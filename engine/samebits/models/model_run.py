@@ -94,6 +94,7 @@ class ModelRun(SteppingWorld[ModelScene]):
             instance.step(actions[now] if now < len(actions) else NO_ACTION)
             if time.monotonic() > next_beat or now + 1 == stop:
                 next_beat = time.monotonic() + _SECONDS_BETWEEN_BEATS
+                heartbeat.note_step(now + 1)
                 heartbeat.beat()
                 if progress and now >= reported:
                     progress(now + 1 - reported)

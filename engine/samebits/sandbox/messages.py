@@ -10,7 +10,7 @@ from samebits.sandbox.trace import Trace
 REQUEST, RESPONSE = "request", "response"
 """The files that hold the two messages, as JSON."""
 PROGRESS = "progress"
-"""An empty file that the worker touches at each heartbeat."""
+"""A file in which the worker writes the step that it has reached, at each heartbeat."""
 STACKS = "stacks"
 """The file to which faulthandler writes the worker's stacks."""
 

@@ -10,6 +10,7 @@ import sys
 import tempfile
 import threading
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from pkgutil import resolve_name
@@ -41,7 +42,7 @@ def serve(folder: Path) -> NoReturn:
             resolve_name(name)()
         os.chdir(request.folder)
         _enable_stack_dumps(folder)
-        with heartbeat.listen((folder / PROGRESS).touch):
+        with heartbeat.listen(_progress_writer(folder)):
             response = _call_traced(request, folder) if request.access else _call(request)
         (folder / RESPONSE).write_bytes(msgspec.json.encode(response))
         status = 0
@@ -52,6 +53,17 @@ def serve(folder: Path) -> NoReturn:
             sys.stdout.flush()
             sys.stderr.flush()
         real_exit(status)
+
+
+def _progress_writer(folder: Path) -> Callable[[], None]:
+    """Return a heartbeat listener. Its text has one width, so a reader never finds it cut short."""
+    file = os.open(folder / PROGRESS, os.O_WRONLY)
+
+    def write() -> None:
+        os.lseek(file, 0, os.SEEK_SET)
+        os.write(file, b"%40d" % min(heartbeat.noted_step(), 10**39))
+
+    return write
 
 
 def _enable_stack_dumps(folder: Path) -> None:

@@ -142,8 +142,8 @@ class _Worker:
             _AWAITED.reset(token)
         if status or not (self._folder / RESPONSE).exists():
             if self._task.access is None:
-                raise ChildProcessError(f"a worker {_describe_exit(status)}")
-            problem = f"the code {_describe_exit(status)}"
+                raise ChildProcessError(f"a worker {describe_exit(status)}")
+            problem = f"the code {describe_exit(status)}"
             raise WorkerError(with_place(self._dumped_place(), problem))
         response = msgspec.json.decode((self._folder / RESPONSE).read_bytes(), type=Response)
         return Reply(response, inspect.signature(self._task.function).return_annotation)
@@ -169,6 +169,10 @@ class _Worker:
         """Return the time of the worker's last heartbeat, or 0 while it is still starting."""
         path = self._folder / PROGRESS
         return path.stat().st_mtime_ns if path.exists() else 0
+
+    def step(self) -> int:
+        """Return the step that the worker's world had reached at its last heartbeat, or 0."""
+        return int((self._folder / PROGRESS).read_bytes() or 0) if self._last_heartbeat() else 0
 
     def _dumped_place(self) -> str:
         path, access = self._folder / STACKS, self._task.access
@@ -197,7 +201,8 @@ def _only_utf8(variables: Mapping[str, str]) -> dict[str, str]:
     return {k: v for k, v in variables.items() if not any("\ud800" <= c <= "\udfff" for c in k + v)}
 
 
-def _describe_exit(status: int) -> str:
+def describe_exit(status: int) -> str:
+    """Say how a process ended, as in "crashed: Segmentation fault"."""
     if status >= 0:
         return f"ended its process, with status {status}"
     if signal.Signals(-status).name == "SIGKILL":
@@ -212,6 +217,12 @@ def awaited_place() -> str:
     """
     worker = _AWAITED.get()
     return worker.place() if worker else ""
+
+
+def awaited_step() -> int:
+    """Return the step that the worker for which this thread is waiting has reached, or 0."""
+    worker = _AWAITED.get()
+    return worker.step() if worker else 0
 
 
 @contextmanager

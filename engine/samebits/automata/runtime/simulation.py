@@ -221,6 +221,7 @@ class Simulation(SteppingWorld[AutomataScene]):
             self._advance(state, now, end - state.generation)
             state.generation += now
             scripts.run_triggers(state, now, before)
+            heartbeat.note_step(state.generation)
             heartbeat.beat()
             if progress:
                 progress(now)

@@ -14,10 +14,16 @@ from samebits.book.pins import gate
 lazy from samebits.book.preview.session import Preview
 
 
+def _check_now(book: Book, say: Callable[[str], object]) -> list[checking.Verdict]:
+    gate.pass_gate(book, say=say)
+    return checking.check_figures(book, say=say)
+
+
 class FigureStore:
     """Checks every figure of a book, and holds the verdicts by id.
 
-    A failure is raised, unless `drafts` is set: then pages show it in the figure's place.
+    A failure is raised, unless `drafts` is set: then pages show it in the figure's place. With
+    `preview`, nothing is rendered here, and figures/ is left as it is while any figure is pending.
     """
 
     def __init__(
@@ -25,19 +31,17 @@ class FigureStore:
     ) -> None:
         self.book = book
         try:
-            gate.pass_gate(book, say=say)
+            verdicts = preview.verdicts(book) if preview else _check_now(book, say)
         except MismatchError as error:
             number_files.withdraw(book)
             if not drafts:
                 raise
             verdicts = [checking.Verdict(figure, broken=str(error)) for figure in book.ids]
         else:
-            verdicts = checking.check_figures(book, say=say)
-            publishing.publish(book, verdicts)
-            number_files.refresh(book, verdicts)
+            if not (preview and any(verdict.is_pending for verdict in verdicts)):
+                publishing.publish(book, verdicts)
+                number_files.refresh(book, verdicts)
             verdicts = list(map(self._check_outputs, verdicts))
-        if preview:
-            preview.watch(book)
         if not drafts:
             checking.raise_on_failure(verdicts)
         self.verdicts = {verdict.id: verdict for verdict in verdicts}

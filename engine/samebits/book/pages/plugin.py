@@ -24,7 +24,7 @@ from samebits.book.pages.html import Pages
 from samebits.book.pages.markup.builder import book_of_site
 from samebits.book.pages.uses import SCRIPT, STYLE_SHEET
 from samebits.book.pages.words import Words
-from samebits.book.preview.session import Preview
+from samebits.book.preview.session import Preview, has_live_reload
 
 log = get_plugin_logger(__name__)
 
@@ -57,7 +57,7 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         if dirty:
             raise Abort("samebits: --dirty would leave pages with old figures and numbers")
         self._staging = None if self._serving else ExitStack()
-        self._preview = Preview(log.info) if self._serving else None
+        self._preview = Preview(log.info) if self._serving and has_live_reload() else None
 
     @event_priority(100)  # before other plugins take note of site_dir
     def _on_config_stage(self, config: MkDocsConfig) -> None:

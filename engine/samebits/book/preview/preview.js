@@ -1,0 +1,94 @@
+// Keeps an open page current during a preview. A figure's progress and its new picture are shown in
+// place, at once. Captions and numbers follow when the site has been rebuilt and the page reloads.
+(() => {
+  if (window.samebitsPreview) return; // Material's instant navigation runs this again
+  window.samebitsPreview = true;
+  const { site, base } = document.currentScript.dataset;
+  const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+  let mark = "";
+  let figures = {};
+  let request;
+
+  // What follows "figures/ID." in an address, such as "png" or "wide.svg".
+  function kindOf(address, id) {
+    const path = decodeURIComponent(new URL(address, location.href).pathname);
+    const start = `${decodeURIComponent(base)}figures/${id}.`;
+    return path.startsWith(start) ? path.slice(start.length) : undefined;
+  }
+
+  function showPictures(place, id, status) {
+    for (const name of ["src", "srcset", "href"]) {
+      for (const element of all(`[${name}*="figures/"]`, place)) {
+        const old = element.getAttribute(name);
+        const kind = kindOf(old, id);
+        const hash = status.hashes[kind]?.slice(0, 8);
+        if (!hash || old.endsWith(hash)) continue;
+        element.setAttribute(name, `${old.split("?")[0]}?${hash}`);
+        const size = status.sizes[kind.split(".").slice(0, -1).join(".")];
+        if (size && element.hasAttribute("width")) [element.width, element.height] = size;
+      }
+    }
+  }
+
+  // A card stands where the page has no picture yet.
+  function showFirstPicture(card, id, status) {
+    const kind = ["png", "svg"].find((ending) => ending in status.hashes);
+    const address = kind && `${base}figures/${id}.${kind}?${status.hashes[kind].slice(0, 8)}`;
+    let image = card.querySelector("img");
+    if (!kind) return image?.remove();
+    image ??= card.appendChild(Object.assign(new Image(), { alt: id }));
+    if (image.getAttribute("src") !== address) image.src = address;
+  }
+
+  function showStatus(place, id, status) {
+    const isDone = status.stage === "done";
+    let card = place.matches(".samebits-card") ? place : place.querySelector(".samebits-card");
+    if (!card) {
+      card = document.createElement("div");
+      card.className = "samebits-card";
+      card.append(document.createElement("strong"), document.createElement("pre"));
+      place.prepend(card);
+    }
+    const title = !isDone ? "Being made" : status.is_broken ? "Error" : status.text ? "Draft" : "Ready";
+    card.querySelector("strong").textContent = title;
+    card.querySelector("pre").textContent = isDone ? status.text : `${id}: ${status.text}`;
+    card.classList.toggle("samebits-error", status.is_broken);
+    // Progress changes each second, which is too often to be read aloud.
+    card.setAttribute("role", isDone ? "status" : "timer");
+    card.hidden = card !== place && isDone && !status.text;
+    for (const image of all("img", place)) image.style.opacity = isDone && !status.is_broken ? "" : 0.4;
+  }
+
+  function show() {
+    for (const place of all("[data-samebits-scene]")) {
+      const id = place.dataset.samebitsScene;
+      if (!Object.hasOwn(figures, id)) continue;
+      showStatus(place, id, figures[id]);
+      (place.matches(".samebits-card") ? showFirstPicture : showPictures)(place, id, figures[id]);
+    }
+  }
+
+  // A hidden tab asks nothing, since a browser allows a server only a few connections.
+  async function listen() {
+    request?.abort();
+    const { signal } = (request = new AbortController());
+    while (!document.hidden && !signal.aborted) {
+      const query = new URLSearchParams({ seen: mark });
+      if (!mark) all(".samebits-pending[data-samebits-scene]").forEach((card) => query.append("lacks", card.dataset.samebitsScene));
+      try {
+        const news = await (await fetch(`/samebits-preview/news?${query}`, { signal })).json();
+        if (news.site !== site) return location.reload();
+        // A figure that drops out of the news is again as the page was built.
+        if (Object.keys(figures).some((id) => !Object.hasOwn(news.figures, id))) return location.reload();
+        ({ mark, figures } = news);
+        show();
+      } catch {
+        await new Promise((resolve) => setTimeout(resolve, 2000));
+      }
+    }
+  }
+
+  document.addEventListener("visibilitychange", listen);
+  window.document$?.subscribe(show);
+  listen();
+})();
