@@ -107,10 +107,15 @@ class Pages:
         used |= {upstream.id for figure in figures for upstream in figure.ancestry}
         return [scene for scene in self.store.verdicts if scene not in used]
 
-    def report(self, page: Page, problem: object, is_block: bool = False) -> str:
-        """Note a problem, and return the HTML that shows it in a preview."""
+    def report(self, page: Page, problem: object, is_block: bool = False, scene: str = "") -> str:
+        """Note a problem, and return the HTML that shows it in a preview.
+
+        It is no problem that the `scene` which was asked for is still being made.
+        """
+        if (verdict := self.store.verdicts.get(scene)) and verdict.is_pending:
+            return self._macro("pending", scene, is_block)
         self.problems.add(f"{page.name}: {problem}")
-        return self._macro("trouble", str(problem), is_block)
+        return self._macro("trouble", str(problem), is_block, scene)
 
     def raise_problems(self) -> None:
         """Raise `InputError` if any problem has been found."""
@@ -133,7 +138,7 @@ class Pages:
         try:
             return self._texts.quote(scene, expression)
         except InputError as error:
-            return self.report(page, error)
+            return self.report(page, error, scene=scene)
 
     def reference(
         self, page: Page, target: str, attributes: Mapping[str, str], has_words: bool
@@ -142,7 +147,7 @@ class Pages:
         try:
             url, words = self._refer(page, target)
         except InputError as error:
-            return "", " " * has_words + self.report(page, error)
+            return "", " " * has_words + self.report(page, error, scene=target.partition("#")[0])
         start = self._macro("link_start", url, attributes)
         return start, f"{'' if has_words else as_html(words)}</a>"
 
@@ -153,7 +158,7 @@ class Pages:
                 return self._gallery(page, use.target or "*")
             return self._exhibit(page, use, shown)
         except InputError as error:
-            return self.report(page, error, is_block=True)
+            return self.report(page, error, is_block=True, scene=use.scene)
 
     def _find_verdict(self, scene: str, is_shown: bool = False) -> checking.Verdict:
         """Return a scene's verdict. If it is broken, say why only where it would be shown."""
@@ -162,6 +167,7 @@ class Pages:
             near = suggest(scene, self.store.verdicts)
             raise InputError(f"there is no scene {SCENES}/{scene}.toml.{near}")
         if verdict.broken:
+            is_shown |= verdict.is_pending
             is_only_report = is_shown or all(scene != placed for placed, _ in self.numbering.places)
             raise InputError(verdict.broken if is_only_report else f"[{scene} is broken]")
         return verdict
@@ -243,7 +249,8 @@ class Pages:
     def _gallery(self, page: Page, pattern: str) -> str:
         verdicts, places = self.store.verdicts.values(), self.numbering.places
         tiles = gallery.tiles(pattern, verdicts, places, self._describe_tile)
-        self.problems.update(f"{page.name}: {tile.error}" for tile in tiles if tile.error)
+        failed = (tile for tile in tiles if tile.error and not tile.verdict.is_pending)
+        self.problems.update(f"{page.name}: {tile.error}" for tile in failed)
         return self._macro("gallery", gallery.by_page(tiles), page.base)
 
     def _describe_tile(self, verdict: checking.Verdict, exhibit: Exhibit) -> tuple[Markup, Markup]:

@@ -49,14 +49,15 @@
       card.append(document.createElement("strong"), document.createElement("pre"));
       place.prepend(card);
     }
-    const title = !isDone ? "Being made" : status.is_broken ? "Error" : status.text ? "Draft" : "Ready";
-    card.querySelector("strong").textContent = title;
+    const outcome = status.is_broken ? "Error" : status.text ? "Draft" : "Ready";
+    card.querySelector("strong").textContent = isDone ? outcome : "Being made";
     card.querySelector("pre").textContent = isDone ? status.text : `${id}: ${status.text}`;
     card.classList.toggle("samebits-error", status.is_broken);
     // Progress changes each second, which is too often to be read aloud.
     card.setAttribute("role", isDone ? "status" : "timer");
     card.hidden = card !== place && isDone && !status.text;
-    for (const image of all("img", place)) image.style.opacity = isDone && !status.is_broken ? "" : 0.4;
+    const isStale = !isDone || status.is_broken;
+    for (const image of all("img", place)) image.style.opacity = isStale ? 0.4 : "";
   }
 
   function show() {
@@ -74,12 +75,13 @@
     const { signal } = (request = new AbortController());
     while (!document.hidden && !signal.aborted) {
       const query = new URLSearchParams({ seen: mark });
-      if (!mark) all(".samebits-pending[data-samebits-scene]").forEach((card) => query.append("lacks", card.dataset.samebitsScene));
+      const cards = mark ? [] : all(".samebits-card.samebits-pending");
+      for (const card of cards) query.append("lacks", card.dataset.samebitsScene);
       try {
         const news = await (await fetch(`/samebits-preview/news?${query}`, { signal })).json();
-        if (news.site !== site) return location.reload();
         // A figure that drops out of the news is again as the page was built.
-        if (Object.keys(figures).some((id) => !Object.hasOwn(news.figures, id))) return location.reload();
+        const isUndone = Object.keys(figures).some((id) => !Object.hasOwn(news.figures, id));
+        if (news.site !== site || isUndone) return location.reload();
         ({ mark, figures } = news);
         show();
       } catch {
