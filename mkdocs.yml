@@ -88,6 +88,7 @@ nav:
       - manual/audit.md
       - manual/grading.md
       - manual/writing.md
+      - manual/preview.md
       - manual/reading.md
       - manual/papers.md
       - manual/building.md

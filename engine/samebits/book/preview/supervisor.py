@@ -60,7 +60,7 @@ class _Supervisor:
         self._edition, self._log, self._sent = 0, list[str](), Overview(edition=-1)
         self._ids: list[str] | None = None
         """The figures as they were last listed. None has them all looked at again."""
-        self._next_poll, self._is_server_gone = 0.0, False
+        self._next_poll, self._is_server_gone, self._was_edited_during_gate = 0.0, False, False
         self._watcher.add(dependencies.OF_GATE)
 
     def _hear_server(self, message: Wanted | None) -> None:
@@ -131,6 +131,7 @@ class _Supervisor:
             self._on_edit(book, name, edits)
             self._figures[name].wanted = wanted
         if edits or is_relisted:
+            self._was_edited_during_gate = GATE in self._pool.running
             self._check_gate(book, names)
             self._ids, self._edition = book.ids, self._edition + 1
         needed = (figure.needs.patterns for figure in self._figures.values())
@@ -188,10 +189,17 @@ class _Supervisor:
             was_stopped = self._pool.running[name].stopped is not None
             failure = self._pool.release(renderer, message)
             if name == GATE:
-                self._gate.status = statuses.failed("", failure) if failure else Status("done")
-                self._edition += 1
+                self._on_gate_ended(failure)
             elif name in self._figures:
                 self._on_job_ended(name, failure, was_stopped)
+
+    def _on_gate_ended(self, failure: str) -> None:
+        if failure and self._was_edited_during_gate:
+            self._gate.status = statuses.waiting("")
+        else:
+            self._gate.status = statuses.failed("", failure) if failure else Status("done")
+            self._edition += 1
+        self._was_edited_during_gate = False
 
     def _on_job_ended(self, name: str, failure: str, was_stopped: bool) -> None:
         book, figure = Book(self._root), self._figures[name]
