@@ -19,6 +19,7 @@ from samebits.scenes.stepping_source import SteppingSource
 from samebits.scenes.tolerances import Tolerances
 from samebits.scenes.world import World
 lazy from samebits.drawing.renderers import FigureRenderer
+lazy from samebits.drawing.text import sans_font
 lazy from samebits.exact.canonical import state_hash
 lazy from samebits.models import declarations, golden_runs
 lazy from samebits.models.matplotlib_figures.reading import gives_figure
@@ -34,6 +35,7 @@ def load_tools() -> None:
     """Load once, before workers are forked, what each of them would otherwise load."""
     import_module("samebits.models.model_renderer")
     state_hash(Streams()["warm"].normal())
+    sans_font.has("a")
 
 
 class ModelSource(SteppingSource[ModelScene]):

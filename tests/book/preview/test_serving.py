@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 
 from tests.book.bench import SOUP
 from tests.book.preview.serving import TIMEOUT_SECONDS, serving, until
+from tests.book.reading.auditing import SCREENS, serious_findings, watch
 from tests.models.walker import SCENE, source
 
 pytestmark = pytest.mark.slow
@@ -214,6 +215,39 @@ def is_alive(process):
         return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def test_the_cards_fit_and_pass_an_audit(page, book):
+    book.write("docs_scenes/soup.toml", ENDLESS_SOUP)
+    book.write("docs_scenes/bad.toml", "[figur]\n")
+    shown = (
+        "![](scene:soup)",
+        "{scene:soup population}",
+        "![](scene:bad)",
+        "![](scene:ships/glider)",
+    )
+    book.write("docs/index.md", "\n\n".join(["# Home", *shown]))
+    theme = "{name: material, font: false, palette: [%s]}"
+    schemes = (
+        "{media: '(prefers-color-scheme: light)', scheme: default, primary: white}, "
+        "{media: '(prefers-color-scheme: dark)', scheme: slate, primary: black}"
+    )
+    book.write("mkdocs.yml", f"site_name: Test\nplugins: [samebits]\ntheme: {theme % schemes}\n")
+    with serving(book) as server:
+        trouble = watch(page, server.url)
+        for width, scheme in SCREENS:
+            page.set_viewport_size({"width": width, "height": 800})
+            page.emulate_media(color_scheme=scheme)
+            page.goto(server.url)
+            expect(page.locator("body")).to_have_attribute(
+                "data-md-color-scheme", "slate" if scheme == "dark" else "default"
+            )
+            expect(card(page, "soup")).to_contain_text("at step")
+            assert page.evaluate("document.documentElement.scrollWidth") <= width
+            page.screenshot(path=f"/tmp/pv/{width}{scheme}.png")
+            assert serious_findings(page) == []
+            page.evaluate("localStorage.clear()")
+        assert trouble == []
 
 
 def test_without_live_reload_the_one_build_has_its_figures(book):
