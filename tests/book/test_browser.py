@@ -13,6 +13,7 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from tests.book.bench import SOUP, Bench, wait_for
+from tests.book.preview.serving import until
 from tests.book.reading.auditing import LOADED
 from tests.support import ROOT, program
 
@@ -154,7 +155,7 @@ def test_editing_under_mkdocs_serve(browser, book):
         book.write("docs_scenes/soup.toml", SOUP.replace("width = 64", "width = 96"))
         expect(image).to_have_js_property("naturalWidth", 96)
         expect(card).to_contain_text("Draft")
-        assert "figures/soup.png" not in book.contents("figures")
+        until(lambda: not (book.root / "figures/soup.png").exists())
         book.write("docs_scenes/soup.toml", SOUP.replace("width", "widht"))
         expect(card).to_contain_text("Did you mean 'width'?")
         book.write("docs_scenes/soup.toml", SOUP.replace("width = 64", "width = 80"))

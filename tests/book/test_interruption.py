@@ -1,6 +1,7 @@
 """Builds that are stopped, that overlap or that cannot write."""
 
 import os
+import re
 import shutil
 import signal
 from contextlib import contextmanager, suppress
@@ -117,7 +118,8 @@ def test_one_ctrl_c_ends_a_build_whatever_it_is_doing(book, command, busy):
         output = build.communicate(timeout=TIMEOUT_SECONDS)[0]
     assert build.returncode != 0
     assert "Traceback" not in output
-    assert ("walk was stopped, at models/walker.py:17" in output) == (busy == "a model")
+    is_placed = re.search(r"walk was stopped, at (step \d, )?models/walker.py:17", output)
+    assert bool(is_placed) == (busy == "a model")
 
 
 @pytest.mark.slow

@@ -244,7 +244,6 @@ def test_the_cards_fit_and_pass_an_audit(page, book):
             )
             expect(card(page, "soup")).to_contain_text("at step")
             assert page.evaluate("document.documentElement.scrollWidth") <= width
-            page.screenshot(path=f"/tmp/pv/{width}{scheme}.png")
             assert serious_findings(page) == []
             page.evaluate("localStorage.clear()")
         assert trouble == []
