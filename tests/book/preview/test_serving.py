@@ -33,6 +33,22 @@ def on_files(files, config):
     while os.path.exists("hold"):
         time.sleep(0.05)
 """
+WITH_THEMES = """\
+site_name: Test
+plugins: [samebits]
+theme:
+  name: material
+  font: false
+  palette:
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+      primary: white
+      toggle: {icon: material/weather-night, name: Dark}
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+      primary: black
+      toggle: {icon: material/weather-sunny, name: Light}
+"""
 posix = pytest.mark.skipif(os.name == "nt", reason="Windows has no such signals")
 
 
@@ -227,12 +243,7 @@ def test_the_cards_fit_and_pass_an_audit(page, book):
         "![](scene:ships/glider)",
     )
     book.write("docs/index.md", "\n\n".join(["# Home", *shown]))
-    theme = "{name: material, font: false, palette: [%s]}"
-    schemes = (
-        "{media: '(prefers-color-scheme: light)', scheme: default, primary: white}, "
-        "{media: '(prefers-color-scheme: dark)', scheme: slate, primary: black}"
-    )
-    book.write("mkdocs.yml", f"site_name: Test\nplugins: [samebits]\ntheme: {theme % schemes}\n")
+    book.write("mkdocs.yml", WITH_THEMES)
     with serving(book) as server:
         trouble = watch(page, server.url)
         for width, scheme in SCREENS:
