@@ -26,6 +26,7 @@ from typing import Any, cast
 import llvmlite
 import numba
 import numpy
+from llvmlite import ir
 from numba.extending import overload, register_jitable
 
 from samebits.base import files, installation, numba_internals
@@ -43,6 +44,9 @@ if numba.config.DISABLE_JIT:
     raise InputError("kernels only run compiled: unset NUMBA_DISABLE_JIT")
 if CHECKED:
     numba_internals.name_functions_in_index_errors()
+
+# llvmlite fills a table, with no lock, when it first writes bytes. Two threads would race there.
+str(ir.Constant(ir.ArrayType(ir.IntType(8), 1), bytearray(1)))
 
 
 @cache

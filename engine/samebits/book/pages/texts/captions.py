@@ -17,6 +17,7 @@ from markdown.treeprocessors import UnescapeTreeprocessor
 from markupsafe import Markup, escape
 
 from samebits.base.errors import InputError
+from samebits.book.pages.texts.mathml import as_mathml
 from samebits.book.pages.variables import Quoted, UnknownNameError, as_html
 from samebits.scenes.placeholders import MATHS, QUOTE, Placeholder, find_placeholders
 
@@ -66,7 +67,7 @@ class CaptionWriter(NamedTuple):
         return Markup().join(part if isinstance(part, str) else part.plain for part in parts)
 
     def as_markdown(self, text: str, typeset: Typesetter | None, link: Linker) -> Markup:
-        """Fill in a caption. Without a typesetter, maths stays as typed, but for its numbers."""
+        """Fill in a caption. Without a typesetter, maths becomes MathML."""
         held: list[_Filled] = []
 
         def hold(part: _Filled) -> str:
@@ -81,7 +82,7 @@ class CaptionWriter(NamedTuple):
 
         root, paragraph = Element("div"), Element("p")
         root.append(paragraph)
-        parts = self._split(text, typeset)
+        parts = self._split(text, typeset or as_mathml)
         paragraph.text = "".join(protect(p) if isinstance(p, str) else hold(p) for p in parts)
         _inline_markdown().treeprocessors["inline"].run(root)
         UnescapeTreeprocessor().run(root)
