@@ -11,7 +11,7 @@ from samebits.models import golden_runs
 from samebits.scenes import registry
 
 FIGURES = ["foraging/brains", "ising/exponents", "kalman/track", "worlds/three-automata"]
-FIGURES += ["claims/glider", "sandpiles/pile"]
+FIGURES += ["claims/glider", "views/follow", "views/range", "wires/diodes"]
 TILINGS = ["hex", "3.3.3.3.6", "ih28", "penrose-rhomb", "spectre"]
 
 if __name__ == "__main__":

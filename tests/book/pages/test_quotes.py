@@ -28,7 +28,7 @@ def test_numbers_in_prose_headings_and_maths(convert):
 
 def test_a_quote_has_only_digits_that_the_pin_holds(programs, convert):
     page = convert("{scene:fit day:.2f} {scene:fit mole} {scene:fit days.start[1]:.6f}")
-    assert text(page) == "2459000.12 6.02214076e+23 0.500000"
+    assert text(page) == "2459000.12 6.02e+23 0.500000"
     programs.edit("docs_scenes/fit.toml", "[figure]", "tolerance = 1e-12\n[figure]")
     list(accepting.accept(Book(programs.root), ["fit"], False, ""))
     assert text(convert("{scene:fit day:.4f}")) == "2459000.1234"

@@ -94,7 +94,9 @@ def moved_layers(pinned: Pin, now: Pin) -> Iterator[Drift]:
     shared = now.pictures.keys() & pinned.pictures.keys()
     moved = {ending for ending in shared if pinned.pictures[ending] != now.pictures[ending]}
     may_be_timing = "webp" in moved and "png" not in moved
-    if pinned.frames != now.frames or (moved and not may_be_timing):
+    if pinned.frames == now.frames and moved and moved <= {"pdf", "svg"}:
+        yield Drift("pixels", f"the shapes in its {' and '.join(sorted(moved))} moved")
+    elif pinned.frames != now.frames or (moved and not may_be_timing):
         yield Drift("pixels", "the pixels moved")
     if same_kind and (difference := pinned.sketch_difference(now)):
         yield Drift("pixels" if pinned.sketches else "pin", difference)
