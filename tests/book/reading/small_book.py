@@ -54,7 +54,7 @@ class Walk:
 FILLER = "Words that take up room.\n\n" * 25
 FILES = {
     "mkdocs.yml": CONFIG,
-    "samebits.toml": '[figure]\nfont = "sans"\n[downloads]\ndata = ["data/*.txt"]\n',
+    "samebits.toml": '[figure]\nfont = "sans"\n[downloads]\ncode = true\ndata = ["data/*.txt"]\n',
     "docs_scenes/soup.toml": 'title = "Fibonacci"\n'
     + SOUP.replace("Some cells", "An avalanche").replace("width = 64", "width = 480"),
     "docs_scenes/tall.toml": SOUP.replace("16, 12", "8, 40").replace("width = 64", "width = 320"),

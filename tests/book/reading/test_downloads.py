@@ -83,8 +83,8 @@ def chosen(copy, monkeypatch):
     """Pins the copy's scene `fit` as it is now, and gives what its archive would hold."""
     monkeypatch.chdir(copy.root)
 
-    def chosen(settings):
-        copy.write("samebits.toml", f'[figure]\nfont = "sans"\n[downloads]\n{settings}\n')
+    def chosen(settings, code="code = true"):
+        copy.write("samebits.toml", f'[figure]\nfont = "sans"\n[downloads]\n{code}\n{settings}\n')
         list(accepting.accept(book := Book(copy.root), ["fit"], False, ""))
         return downloads.choose(book.scene("fit"))
 
@@ -97,6 +97,15 @@ def test_data_stays_private_unless_the_book_lists_it(copy, chosen):
     assert LACKS in markdown.markdown("![](scene:fit)", extensions=["samebits"])
     assert chosen('data = ["data"]').names == ["data/points.txt", *FIT]
     assert chosen('exclude = ["scripts/tools"]').names == FIT[:-2]
+
+
+def test_code_that_no_page_shows_stays_private_unless_the_book_allows_it(copy, chosen):
+    contents = chosen('data = ["**"]', code="")
+    assert [name for name in contents.names if name.endswith(".py")] == ["scripts/fit.py"]
+    assert contents.has_withheld
+    scenes = [scene for scene in Book(copy.root).scenes() if scene.scene.table == "model"]
+    assert scenes
+    assert not any(name.endswith(".py") for s in scenes for name in downloads.choose(s).names)
 
 
 def test_hidden_files_and_those_outside_the_book_are_never_published(copy, chosen):

@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from samebits.base import files, layout
 from samebits.base.errors import InputError, error_context, unknown_name
@@ -41,8 +41,10 @@ _DISPLACED_BY = {
 
 
 class Downloads(Table, frozen=True):
-    """What a site may put in the downloads of scenes, as paths or globs from the book's root."""
+    """What a site may put in downloads. Paths and globs start from the book's root."""
 
+    code: bool = False
+    """Whether models, and the modules that scripts import, may be published."""
     data: tuple[str, ...] = ()
     """The data that may be published, of that which a scene's code reads."""
     exclude: tuple[str, ...] = ()
@@ -82,7 +84,8 @@ class Style:
         file = parsing.converted(keys, _File)
         self._figure, self.site = file.figure, file.site
         with error_context("downloads"):
-            self.downloads = Downloads(*map(_normalise_globs, astuple(file.downloads)))
+            listed, exclude = map(_normalise_globs, (file.downloads.data, file.downloads.exclude))
+            self.downloads = replace(file.downloads, data=listed, exclude=exclude)
         with error_context("figure"):
             figure = normalise_figure(replace(self._figure, formats=()))
         resolve_palette(figure)

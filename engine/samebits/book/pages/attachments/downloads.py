@@ -1,7 +1,7 @@
 """A scene's download: a zip archive of the files that it takes to run it in an empty folder.
 
-Scenes, the files that they name and their code go in. Data goes in only where the book's
-samebits.toml lists it, since a site is public and data may not be.
+Scenes, the files that they name and their scripts go in. Other code and data go in only where the
+book's samebits.toml allows it, since a site is public and they may not be.
 """
 
 import ast
@@ -45,16 +45,18 @@ def choose(figure: BookScene) -> Contents:
     settings = style.downloads if style else Downloads()
     read = _read_by_code(figure)
     named = {_from_root(path, root) for scene in scenes for path in scene.files}
-    codes = (code for scene in scenes for code in scene.context.codes.values())
-    named.update(name for code in codes for name in _code_files(code, read, root))
+    codes = [code for scene in scenes for code in scene.context.codes.values()]
+    named.update(name for code in codes if code.script_paths for name in code.texts)
+    modules = {name for code in codes for name in _code_files(code, read, root)} - named
     needs = [needs_of(scene.scene) for scene in scenes]
     declared = (matching_files(pattern, root) for each in needs for pattern in each.inputs)
-    data = {_from_root(root / name, root) for name in read.union(*declared)} - named
-    wanted = [*sorted(named), *sorted(name for name in data if _matches(name, settings.data))]
+    data = {_from_root(root / name, root) for name in read.union(*declared)} - named - modules
+    listed = (name for name in data if _matches(name, settings.data))
+    wanted = [*sorted(named | modules if settings.code else named), *sorted(listed)]
     allowed = [name for name in wanted if _may_publish(name, root, settings)]
     fitting = list(_within_limit(allowed, root))
     variables = sorted({name for each in needs for name in each.environment})
-    has_withheld = len(allowed) < len(named) + len(data)
+    has_withheld = len(allowed) < len(named | modules | data)
     return Contents(sorted(fitting), has_withheld, fitting != allowed, variables)
 
 
