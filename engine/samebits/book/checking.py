@@ -20,7 +20,7 @@ from samebits.book.pins.pin import read_pin
 
 _MOST_LISTED, _MOST_REASONS = 12, 3
 _MOST_EXPLAINED = 10
-_VERSION_ADVICE = "If you changed what the model does, raise its version."
+_VERSION_ADVICE = "raise the model's version, and then "
 _ENGINE_ADVICE = "The cause is in the engine or this computer: read samebits's CHANGELOG.md."
 
 
@@ -147,7 +147,12 @@ def explain(verdict: Verdict, rejected: bool = True) -> str:
     elif verdict.drift:
         if verdict.drift.blames_code:
             lines.append(_advice_on_code(verdict))
-        lines.append(f"If the new figure is right, run: samebits pins accept{thaw} {verdict.id}")
+        is_new_result = verdict.drift.blames_code and verdict.drift.layer == "state"
+        first = _VERSION_ADVICE * bool(
+            is_new_result and verdict.render and verdict.render.pin.models
+        )
+        accept = f"samebits pins accept{thaw} {verdict.id}"
+        lines.append(f"If the new figure is right, {first}run: {accept}")
     return "\n    ".join(lines)
 
 
@@ -155,8 +160,7 @@ def _advice_on_code(verdict: Verdict) -> str:
     """What to do about a figure that has moved while its scene and its data have not."""
     if not (verdict.render and verdict.figure and verdict.figure.context.codes):
         return _ENGINE_ADVICE
-    advice = f"If you changed nothing, run: samebits audit {SCENES}/{verdict.id}.toml"
-    return f"{_VERSION_ADVICE} {advice}" if verdict.render.pin.models else advice
+    return f"If you changed nothing, run: samebits audit {SCENES}/{verdict.id}.toml"
 
 
 def raise_on_failure(verdicts: list[Verdict]) -> None:

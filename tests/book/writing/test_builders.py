@@ -6,8 +6,10 @@ from html import unescape
 from urllib.parse import unquote, urlsplit
 
 import pytest
+from mkdocs.config import load_config
 
 from tests.book.pages.program_book import text
+from tests.support import cli
 
 pytestmark = pytest.mark.slow
 
@@ -113,3 +115,12 @@ def test_a_configuration_in_a_sub_folder_and_another_language(book):
     book.run("snakemake")
     assert "See Abbildung 2," in text(book.read("out/index.html"))
     assert dead_links(book.root / "out") == []
+
+
+def test_reading_a_new_books_configuration_checks_no_figure(tmp_path, monkeypatch):
+    """`mkdocs serve` reads it for each rebuild, when figures may be drafts or run for ever."""
+    cli("init", tmp_path)
+    (tmp_path / "docs_scenes/soup.toml").write_text("broken")
+    monkeypatch.chdir(tmp_path)
+    assert "samebits" in load_config("mkdocs.yml").markdown_extensions
+    assert not (tmp_path / "figures").exists()

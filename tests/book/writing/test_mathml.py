@@ -23,6 +23,7 @@ def test_a_recorded_text_stays_text_and_nothing_links_or_styles():
     assert not any(each in markup for each in ("<img", "href=", "style=", "{scene:"))
 
 
-def test_maths_that_cannot_be_read_is_refused():
-    with pytest.raises(InputError, match=r"the maths \$a\^\$ cannot be read"):
-        as_mathml("a^")
+@pytest.mark.parametrize("latex", ["a^", r"\SI{3}{m}", r"\sqrt{n \frac{a}{2}"])
+def test_maths_that_cannot_be_read_is_refused(latex):
+    with pytest.raises(InputError, match="cannot be read"):
+        as_mathml(latex)

@@ -51,9 +51,12 @@ class FigureExtension(Extension):
     def _find_builder(self, md: Markdown) -> Builder:
         if "rendering_context" in md.preprocessors:  # which Zensical registers first
             return ZensicalBuilder.of(md, self.getConfigs())
+        # MkDocs makes a converter just to validate its configuration, which must check no figure.
+        return SingleDocument(self._open_pages, self.getConfig("base"))
+
+    def _open_pages(self) -> Pages:
         store = FigureStore(Book.around(Path.cwd()), False, logging.getLogger("samebits").info)
-        pages = Pages(store, Words(overrides=self.getConfig("words")))
-        return SingleDocument(pages, self.getConfig("base"))
+        return Pages(store, Words(overrides=self.getConfig("words")))
 
 
 class _EndOfTree(Treeprocessor):

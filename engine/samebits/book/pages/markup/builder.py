@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 
 from markdown import Markdown
@@ -21,9 +22,14 @@ def book_of_site(config_folder: Path) -> Book:
 class Builder(ABC):
     """Numbers a site's exhibits before its pages are converted, and knows which page is in hand."""
 
-    def __init__(self, pages: Pages) -> None:
-        self.pages = pages
+    def __init__(self, pages: Pages | Callable[[], Pages]) -> None:
+        self._pages = pages
         self._served: set[str] = set()
+
+    @cached_property
+    def pages(self) -> Pages:
+        """The book's pages. If a function was given for them, it is not called before now."""
+        return self._pages() if callable(self._pages) else self._pages
 
     @abstractmethod
     def current_page(self, md: Markdown) -> Page:
@@ -55,8 +61,8 @@ class Builder(ABC):
 class SingleDocument(Builder):
     """Python-Markdown alone, where each document is numbered by itself."""
 
-    def __init__(self, pages: Pages, base: str) -> None:
-        super().__init__(pages)
+    def __init__(self, open_pages: Callable[[], Pages], base: str) -> None:
+        super().__init__(open_pages)
         self._page = Page("this page", base)
 
     def current_page(self, md: Markdown) -> Page:

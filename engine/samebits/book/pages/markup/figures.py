@@ -10,6 +10,7 @@ from markdown.util import STX
 from markupsafe import Markup
 
 from samebits.book.pages.exhibits import Exhibit
+from samebits.book.pages.html import Pages
 from samebits.book.pages.markup import blocks, quotes
 from samebits.book.pages.markup.blocks import Block
 from samebits.book.pages.markup.builder import Builder
@@ -96,7 +97,11 @@ class FigureProcessor(Treeprocessor):
 
     def __init__(self, md: Markdown, builder: Builder) -> None:
         super().__init__(md)
-        self._builder, self._pages = builder, builder.pages
+        self._builder = builder
+
+    @property
+    def _pages(self) -> Pages:
+        return self._builder.pages
 
     def run(self, root: Element) -> None:
         """Fill in all that a page asks for, but the quotes in its text."""

@@ -17,10 +17,18 @@ _DROPPED_ATTRIBUTES = ("href", "style", "class", "id", "xmlns")
 
 def as_mathml(latex: str) -> Markup:
     """Return a <math> element for some LaTeX. Commands for links and styles have no effect."""
+    unreadable = f"the maths ${latex[:80]}$ cannot be read"
+    bare = re.sub(r"\\.", "", latex)
+    if bare.count("{") != bare.count("}"):
+        raise InputError(f"{unreadable}: its braces do not pair")
     try:
-        return _serialise(convert_to_element(latex))
+        root = convert_to_element(latex)
     except Exception as error:  # its errors have no common base
-        raise InputError(f"the maths ${latex[:80]}$ cannot be read: {error!r}") from None
+        raise InputError(f"{unreadable}: {error!r}") from None
+    for name in (element.text or "" for element in root.iter("mi")):
+        if name.startswith("\\"):
+            raise InputError(f"{unreadable}: {name} is unknown. KaTeX or MathJax may have it")
+    return _serialise(root)
 
 
 def _serialise(element: Element) -> Markup:
