@@ -47,6 +47,7 @@ def rivals(folder: Path) -> tuple[Callable[[], float], Callable[[], float]]:
 def main(folder: Path) -> None:
     for name in ("docs_scenes", "models", "scripts", "pins"):
         shutil.copytree(ROOT / name, folder / name)
+    shutil.copy(ROOT / "samebits.toml", folder)
     count = len(list((folder / "docs_scenes").rglob("*.toml")))
     theirs, ours = race(*rivals(folder), rounds=1)
     report(f"Rendering all {count} figures again", ours, "a process each", theirs, 3)

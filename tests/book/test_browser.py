@@ -40,7 +40,8 @@ def site(browser, tmp_path_factory):
     folders = "docs docs_hooks docs_scenes examples models pins scripts searches"
     for name in folders.split():
         shutil.copytree(ROOT / name, book.root / name)
-    shutil.copy(ROOT / "mkdocs.yml", book.root)
+    for name in ("mkdocs.yml", "samebits.toml"):
+        shutil.copy(ROOT / name, book.root)
     book.run("mkdocs", "build", "--strict")
     handler = functools.partial(Quiet, directory=book.root)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:

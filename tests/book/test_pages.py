@@ -5,6 +5,7 @@ import markdown
 import pytest
 
 from samebits.base.errors import InputError
+from samebits.scenes.reading import scene_files
 from tests.book.bench import SOUP, rendered
 
 WORDS = """<script>alert("x")</script> & 'single' 2 * 3 &amp; <b> {braces} {population}"""
@@ -39,7 +40,9 @@ def test_numbers_references_quotes_and_the_report_of_unused_figures(book):
     assert SOUP in text(home)
     command = re.search(r"samebits run .* --expect \w{16}", text(home))[0]
     book.run(*command.split())
-    assert (book.root / "soup.png").read_bytes() == (book.root / "figures/soup.png").read_bytes()
+    assert scene_files.read(book.root / "soup.png") == scene_files.read(
+        book.root / "figures/soup.png"
+    )
 
 
 def test_a_caption_with_html_and_quotes_stays_text(book):

@@ -148,7 +148,7 @@ def test_init_in_a_project_hides_nothing_and_its_advice_works(tmp_path):
     added = project.contents(".").keys() - before.keys()
     assert before.items() <= project.contents(".").items()
     tops = {"docs_scenes", "pins", "profiles", ".gitattributes", ".gitignore", "requirements.txt"}
-    assert {name.partition("/")[0] for name in added} == tops
+    assert {name.partition("/")[0] for name in added} == {*tops, "samebits.toml"}
     assert not (tmp_path / "profiles/default").exists()
     project.write("docs/ships.md", "![](scene:glider)")
     for name, lines in re.findall(r"Add .* (\S+):\n((?:    .*\n)+)", advice):

@@ -33,7 +33,7 @@ def report_failure(message: str) -> None:
 def take_over(is_ours: Callable[[], bool]) -> None:
     """In Snakemake's process, show the jobs' failures at its exit, and hide what says nothing.
 
-    `is_ours` is asked once the workflow starts, and says whether it runs only samebits's jobs.
+    `is_ours` says, once the workflow has started, whether it runs only samebits's jobs.
     """
     folder = tempfile.TemporaryDirectory(prefix="samebits-")
     os.environ[_FAILURES] = folder.name
@@ -60,11 +60,10 @@ class _Hiding(logging.Filter):
 
     def __init__(self, is_ours: Callable[[], bool], failures: Path) -> None:
         super().__init__()
-        self._is_ours, self._failures, self._is_hiding = is_ours, failures, False
+        self._is_ours, self._failures, self._has_started = is_ours, failures, False
 
     def filter(self, record: logging.LogRecord) -> bool:
-        if getattr(record, "event", None) == LogEvent.WORKFLOW_STARTED:
-            self._is_hiding = self._is_ours()
-        if not self._is_hiding or record.levelno == logging.WARNING:
+        self._has_started |= getattr(record, "event", None) == LogEvent.WORKFLOW_STARTED
+        if not (self._has_started and self._is_ours()) or record.levelno == logging.WARNING:
             return True
         return record.levelno > logging.WARNING and not _failures(self._failures)

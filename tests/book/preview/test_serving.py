@@ -257,6 +257,7 @@ def test_the_cards_fit_and_pass_an_audit(page, book):
             assert page.evaluate("document.documentElement.scrollWidth") <= width
             assert serious_findings(page) == []
             page.evaluate("localStorage.clear()")
+            page.goto("about:blank")  # or Material would store the scheme again
         assert trouble == []
 
 
