@@ -24,7 +24,7 @@ import matplotlib.pyplot as plt
 import samebits
 from scale import SCALE
 
-top = SCALE * (float(open("../beside-the-book/top.txt").read()) + float(open("big/zero.txt").read()))
+top = SCALE * (float(open("../outside/top.txt").read()) + float(open("big/zero.txt").read()))
 plt.figure(figsize=(2, 1)).gca().plot([0, 1, top])
 samebits.record(top=top)
 """
@@ -35,14 +35,14 @@ FILES = {
     ".gitignore": ".samebits\nbig\n__pycache__\n",
     "requirements.txt": "numpy==1.0\nnot-used==1.0\n",
     "samebits.toml": "[figure]\nletters = false\n",
-    "../beside-the-book/top.txt": "2",
+    "../outside/top.txt": "2",
     "big/zero.txt": "0",
     "scripts/fit.py": FIT,
     "scripts/scale.py": "SCALE = 1\n",
     "slow/count.py": "import samebits\nsamebits.record(k=3)\n",
     "models/walker.py": source(),
     "docs_scenes/fit.toml": '[program]\nfile = "scripts/fit.py"\n'
-    'inputs = ["../beside-the-book/top.txt", "big/*.txt"]\n',
+    'inputs = ["../outside/top.txt", "big/*.txt"]\n',
     "docs_scenes/count.toml": 'freeze = true\n[program]\nfile = "slow/count.py"\n',
     "docs_scenes/map.toml": '[image]\nfile = "results/map.png"\n',
     "docs_scenes/walk.toml": SCENE,
@@ -74,7 +74,7 @@ def draw_map(book, colour):
 
 
 def change_everything(book):
-    book.write("../beside-the-book/top.txt", "3")
+    book.write("../outside/top.txt", "3")
     book.write("scripts/scale.py", "SCALE = 2\n")
     book.edit("slow/count.py", "k=3", "k=4")
     book.edit("models/walker.py", "self.stride * move", "2 * self.stride * move")

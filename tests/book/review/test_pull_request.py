@@ -88,7 +88,7 @@ def test_the_files_and_libraries_that_changed(pull):
         for figure in ("fit", "map", "walk", "count")
     }
     assert named == {
-        "fit": {"../beside-the-book/top.txt", "scripts/scale.py"},
+        "fit": {"../outside/top.txt", "scripts/scale.py"},
         "map": {"results/map.png"},
         "walk": {"models/walker.py"},
         "count": {"slow/count.py"},
