@@ -10,12 +10,12 @@ import time
 
 import pytest
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.book.bench import SOUP, Bench, wait_for
 from tests.book.preview.serving import until
 from tests.book.reading.auditing import LOADED
-from tests.support import ROOT, program
+from tests.support import ROOT
 
 TIMEOUT_SECONDS = 30
 expect.set_options(timeout=1000 * TIMEOUT_SECONDS)
@@ -24,13 +24,6 @@ expect.set_options(timeout=1000 * TIMEOUT_SECONDS)
 class Quiet(http.server.SimpleHTTPRequestHandler):
     def log_message(self, *_):
         pass
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = program("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,6 @@ from samebits.drawing.palettes import Palette
 from samebits.drawing.text.lettering import Lettering
 
 OPAQUE = 16
-SCREEN_DPI = 96
 
 
 class Fill(NamedTuple):

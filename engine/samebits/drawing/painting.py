@@ -13,7 +13,7 @@ from samebits.drawing.text import pixel_font, sans_font
 
 SUBPIXELS = 1 << raster.FINE_BITS
 """The rasteriser's fixed-point units in one pixel."""
-_FURTHEST = 1e6
+MAX_COORDINATE = 1e6
 """The largest pixel coordinate. The rasteriser's integers would overflow not far beyond."""
 _RUNS_AT_ONCE = 1 << 18
 
@@ -25,7 +25,7 @@ def to_subpixels(pixels: Floats) -> Ints:
 
 def fill_corners(pixels: Floats) -> Ints:
     """The same for the corners of a `Fill`, which may lie any distance outside the picture."""
-    return to_subpixels(pixels.clip(-_FURTHEST, _FURTHEST))
+    return to_subpixels(pixels.clip(-MAX_COORDINATE, MAX_COORDINATE))
 
 
 def scan(shapes: raster.Shapes, width: int, height: int, smooth: bool) -> Iterator[Ints32]:

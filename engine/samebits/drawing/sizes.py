@@ -7,6 +7,7 @@ MAX_PICTURE_SIDE = 16383  # the most that WebP can hold
 MAX_PIXELS = 1 << 26
 MAX_VECTOR_CELLS = 1 << 21
 POINTS_PER_INCH = 72
+CSS_DPI = 96
 PAGE_TEXT_PIXELS = 16
 """The size of a figure's text in a web page, in CSS pixels."""
 

@@ -10,10 +10,9 @@ import numpy as np
 from samebits.base import files
 from samebits.base.errors import InputError
 from samebits.base.heartbeat import Progress
-from samebits.drawing.canvas import SCREEN_DPI
 from samebits.drawing.encoders import raster, svg
 from samebits.drawing.frames import Frame, Timeline
-from samebits.drawing.sizes import POINTS_PER_INCH
+from samebits.drawing.sizes import CSS_DPI, POINTS_PER_INCH
 from samebits.images.keys import ImageScene
 from samebits.images.parts import png_parts, svg_parts
 from samebits.images.png_files import SIGNATURE, Png
@@ -60,7 +59,7 @@ def _from_png(scene: ImageScene, data: bytes) -> _Read:
     png, figure = Png(data), scene.figure
     record = _record_of(scene, png_parts(png, scene.image.tolerance))
     describe, shown = describer(scene, record), Timeline(raster.decode(png.copy())).hash()
-    inches = figure.print.inches if figure.print else (figure.width or png.size[0]) / SCREEN_DPI
+    inches = figure.print.inches if figure.print else (figure.width or png.size[0]) / CSS_DPI
     dpi = figure.print.dpi_of(png.size[0]) if figure.print else None
     published = {"png": png.copy(describe(shown), dpi)}
     points = inches * POINTS_PER_INCH

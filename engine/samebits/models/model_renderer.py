@@ -66,7 +66,10 @@ class ModelRenderer(arrays.PlainCoordinates):
                 yield Fill([outline], self._colour(item.colour), round(item.opacity * OPAQUE))
 
     def _label(self, text: Text) -> Label:
-        x, y = np.rint((np.array(text.at) * self.scale).clip(-1e6, 1e6)).astype(int).tolist()
+        at = (np.array(text.at) * self.scale).clip(
+            -painting.MAX_COORDINATE, painting.MAX_COORDINATE
+        )
+        x, y = np.rint(at).astype(int).tolist()
         ink = self.palette.text if text.colour is None else self._colour(text.colour)
         return Label(text.text, x, y - self._lettering.middle(text.text), self._lettering, ink)
 

@@ -10,7 +10,7 @@ import threading
 import av
 import pytest
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.book.reading.auditing import LOADED, SCREENS, serious_findings, watch
 from tests.book.test_browser import Quiet
@@ -18,13 +18,6 @@ from tests.support import pdf_text, program
 
 pytestmark = pytest.mark.slow
 UNFOLD = "document.querySelectorAll('details').forEach((details) => (details.open = true))"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = program("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture(scope="module")

@@ -16,10 +16,9 @@ from samebits.drawing.plots.layout import lay_out
 from samebits.drawing.plots.painting import Colours, Paper, paint
 from samebits.drawing.plots.svg_text import finish_text
 from samebits.drawing.renderers import FigureRenderer, PagePicture
-from samebits.drawing.sizes import PAGE_TEXT_PIXELS, check_size
+from samebits.drawing.sizes import CSS_DPI, PAGE_TEXT_PIXELS, check_size
 
 _WHITE = 0xFFFFFF
-_CSS_DPI = 96
 _NARROW_EMS, _WIDE_EMS = 22, 43
 """The widths in a page: of a phone's screen within its margins, and of a column of text."""
 
@@ -83,8 +82,8 @@ class PlotRenderer(FigureRenderer):
             for name, ems in (("wide", wide), ("narrow", _NARROW_EMS)):
                 layout = lay_out(self.chart, ems)
                 size = round(ems * PAGE_TEXT_PIXELS), round(layout.height * PAGE_TEXT_PIXELS)
-                inches = size[0] / _CSS_DPI, size[1] / _CSS_DPI
-                paper = Paper(inches, 2 * _CSS_DPI, PAGE_TEXT_PIXELS * 72 / _CSS_DPI)
+                inches = size[0] / CSS_DPI, size[1] / CSS_DPI
+                paper = Paper(inches, 2 * CSS_DPI, PAGE_TEXT_PIXELS * 72 / CSS_DPI)
                 for theme, colours in themes.items():
                     svg = paint(self.chart, layout, colours, paper, "svg").decode()
                     pictures[name + theme] = PagePicture(finish_text(svg), size)

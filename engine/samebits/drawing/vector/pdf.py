@@ -11,7 +11,6 @@ from samebits.base.arrays import Ints
 from samebits.drawing import polygons
 from samebits.drawing.canvas import (
     OPAQUE,
-    SCREEN_DPI,
     Bitmap,
     Canvas,
     Fill,
@@ -20,7 +19,7 @@ from samebits.drawing.canvas import (
     Shape,
     Tiles,
 )
-from samebits.drawing.sizes import POINTS_PER_INCH
+from samebits.drawing.sizes import CSS_DPI, POINTS_PER_INCH
 from samebits.drawing.text import sans_font
 from samebits.drawing.vector import pdf_objects
 from samebits.drawing.vector.paths import UNITS, batches_of
@@ -29,7 +28,7 @@ from samebits.drawing.vector.paths import UNITS, batches_of
 def write(canvas: Canvas) -> bytes:
     """The PDF file. It holds no date and no random id."""
     (width, height), page = canvas.size, _Page()
-    points = (canvas.inches or width / SCREEN_DPI) * POINTS_PER_INCH
+    points = (canvas.inches or width / CSS_DPI) * POINTS_PER_INCH
     scale, top = points / (width * UNITS), points * height / width
     turn_y_down = f"{scale:.12f} 0 0 {-scale:.12f} 0 {top:.6f} cm"
     operators = page.picture(canvas.size, canvas.background, canvas.shapes)
