@@ -34,37 +34,41 @@ validation:
 nav:
   - Introduction: index.md
   - Manual:
-      - Start:
+      - Getting started:
           - manual/tutorial.md
           - manual/adopting.md
+          - manual/pins.md
           - manual/comparison.md
       - Your code:
           - manual/programs.md
+          - manual/inputs.md
           - manual/content-pins.md
           - manual/models.md
-          - manual/inputs.md
           - manual/sweeps.md
           - manual/audit.md
+      - Pages:
+          - manual/writing.md
+          - manual/numbers.md
+          - manual/claims.md
+          - manual/preview.md
       - Figures:
           - manual/figures.md
           - manual/marks.md
           - manual/plots.md
-          - manual/claims.md
       - Publishing:
-          - manual/writing.md
-          - manual/preview.md
           - manual/building.md
           - manual/reading.md
-          - manual/run-here.md
           - manual/print.md
           - manual/papers.md
-          - manual/grading.md
       - Automata:
           - manual/patterns.md
           - manual/own-rules.md
           - manual/objects.md
           - manual/searches.md
           - manual/gpu.md
+          - manual/run-here.md
+      - Servers:
+          - manual/grading.md
           - manual/mcp.md
       - Background:
           - manual/reproducibility.md
