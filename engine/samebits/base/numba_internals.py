@@ -19,7 +19,8 @@ The options `_nrt` and `no_cfunc_wrapper`
 `Context.call_conv`, `Context.fndesc` and `cgutils.do_boundscheck` (replaced)
     In checked mode only, to raise an IndexError that names the compiled function.
 
-llvmlite is used only through `llvmlite.ir` and `llvmlite.binding`, which are public.
+llvmlite is used only through `llvmlite.ir` and `llvmlite.binding`, which are public. Our pointers
+are opaque, but for the two calls of `as_pointer` where llvmlite still needs a typed one.
 """
 
 import pickle  # noqa: TID251 (numba's format for machine code, which runs in any case)

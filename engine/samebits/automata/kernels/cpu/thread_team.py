@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from samebits.automata.kernels.simd.instructions import I64
+from samebits.automata.kernels.simd.instructions import I64, cast_pointer
 from samebits.automata.kernels.simd.intrinsics import ARRAY, INT, VOID, Array, intrinsic
 from samebits.base.arrays import Ints
 from samebits.base.installation import cores
@@ -52,12 +52,14 @@ _Hook = Callable[[Share], None]
 
 @intrinsic(INT, ARRAY, INT)
 def _load_acquire(builder: Any, array: Array, index: Any) -> Any:
-    return builder.load_atomic(array.at(index, I64, "an atomic load"), "acquire", 8)
+    return builder.load_atomic(array.at(index, I64, "an atomic load"), "acquire", 8, typ=I64)
 
 
 @intrinsic(VOID, ARRAY, INT, INT)
 def _store_release(builder: Any, array: Array, index: Any, value: Any) -> None:
-    builder.store_atomic(value, array.at(index, I64, "an atomic store"), "release", 8)
+    address = array.at(index, I64, "an atomic store")
+    # llvmlite's atomic store takes only a typed pointer.
+    builder.store_atomic(value, cast_pointer(builder, address, I64.as_pointer()), "release", 8)
 
 
 @inline

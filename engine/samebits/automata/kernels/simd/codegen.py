@@ -16,7 +16,7 @@ from typing import Any
 
 from llvmlite import binding, ir
 
-from samebits.automata.kernels.simd.instructions import I8, I64, WORDS, pointer
+from samebits.automata.kernels.simd.instructions import I64, POINTER, WORDS, load_item, pointer
 from samebits.automata.kernels.simd.intrinsics import ARRAY, INT, Array, intrinsic
 from samebits.automata.kernels.simd.logic import Bit
 from samebits.automata.kernels.simd.vectors import WIDTH
@@ -32,11 +32,11 @@ Circuit = Callable[[Number, list[Number]], Number]
 class Prototype:
     """The parameters of a kind of generated function, which returns a 64-bit integer.
 
-    Each is an `ARRAY`, which arrives as a pointer to bytes, an `INT`, or a tuple type of `INT`s.
+    Each is an `ARRAY`, which arrives as a pointer, an `INT`, or a tuple type of `INT`s.
     """
 
     def __init__(self, *parameters: Any) -> None:
-        scalars = {ARRAY: I8.as_pointer(), INT: I64}
+        scalars = {ARRAY: POINTER, INT: I64}
         kinds = [scalars.get(kind) or ir.ArrayType(I64, len(kind)) for kind in parameters]
         self._parameters, self._type = parameters, ir.FunctionType(I64, kinds)
 
@@ -56,6 +56,7 @@ class Prototype:
         @intrinsic(INT, INT, *self._parameters)
         def call(builder: Any, address: Any, *arguments: Any) -> Any:
             values = [a.address(I64(0)) if isinstance(a, Array) else a for a in arguments]
+            # llvmlite can call an address only through a typed pointer.
             return builder.call(builder.inttoptr(address, self._type.as_pointer()), values)
 
         message = f"{in_bounds.__module__}: generated code would load or store out of bounds"
@@ -111,20 +112,20 @@ def _emit_line(module: Any, name: str, circuit: Circuit, degree: int, planes: in
     """Add a function to `module` that applies `circuit` to each vector of a line."""
     builder, (old, new, start, table, stride, span) = _LINE.begin(module, name)
     stop = builder.add(start, span)
-    offsets = [builder.load(pointer(builder, table, I64(8 * k), I64)) for k in range(degree)]
+    offsets = [load_item(builder, table, k, I64) for k in range(degree)]
     entry, loop, end = builder.block, builder.append_basic_block(), builder.append_basic_block()
     builder.branch(loop)
     builder.position_at_end(loop)
     at = builder.phi(I64)
 
     def address(base: Any, offset: Any, plane: int) -> Any:
-        cells = builder.gep(base, [builder.add(at, builder.mul(stride, I64(plane)))])
-        return pointer(builder, cells, offset, WORDS)
+        cells = pointer(builder, base, builder.add(at, builder.mul(stride, I64(plane))))
+        return pointer(builder, cells, offset)
 
-    cell, *neighbours = (
-        [Bit.of(builder, builder.load(address(old, offset, b), align=1)) for b in range(planes)]
-        for offset in (I64(0), *offsets)
-    )
+    def read(offset: Any, plane: int) -> Bit:
+        return Bit.of(builder, builder.load(address(old, offset, plane), align=1, typ=WORDS))
+
+    cell, *neighbours = ([read(offset, b) for b in range(planes)] for offset in (I64(0), *offsets))
     for plane, bit in enumerate(circuit(cell, neighbours)):
         builder.store(bit.value, address(new, I64(0), plane), align=1)
     at.add_incoming(start, entry)

@@ -14,6 +14,8 @@ from samebits.base import numba_internals
 I8, I32, I64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 WORDS = ir.VectorType(I64, 8)
 """The type of a whole vector, of 64 bytes."""
+POINTER = ir.PointerType()
+"""Pointers are opaque, so each offset and each load names the type that it means."""
 
 
 @cache
@@ -38,9 +40,22 @@ def call(builder: Any, name: str, result: Any, *args: Any) -> Any:
     return builder.call(module.globals.get(name) or ir.Function(module, kind, name), args)
 
 
-def pointer(builder: Any, base: Any, offset: Any, kind: Any) -> Any:
-    """A pointer to a value of type `kind` that lies `offset` items after `base`."""
-    return builder.bitcast(builder.gep(base, [offset]), kind.as_pointer())
+def pointer(builder: Any, base: Any, offset: Any, item: Any = I8) -> Any:
+    """The address that lies `offset` values of the type `item` after `base`."""
+    return builder.gep(base, [offset], source_etype=item)
+
+
+def cast_pointer(builder: Any, address: Any, kind: Any) -> Any:
+    """Convert between a typed and an opaque pointer, which llvmlite's `bitcast` declines to do.
+
+    A `select` has the type of its first value, and LLVM folds it away.
+    """
+    return builder.select(ir.IntType(1)(0), kind(None), address)
+
+
+def load_item(builder: Any, base: Any, index: int, item: Any) -> Any:
+    """Load from an array of values of the type `item`."""
+    return builder.load(pointer(builder, base, I64(index), item), typ=item)
 
 
 def shuffle(builder: Any, indices: Iterable[int], first: Any, second: Any = None) -> Any:

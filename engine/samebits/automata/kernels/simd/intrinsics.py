@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
+from llvmlite import ir
 from numba import extending, types
 
-from samebits.automata.kernels.simd.instructions import I8, I64, pointer
+from samebits.automata.kernels.simd.instructions import I64, POINTER, cast_pointer, pointer
 from samebits.base import jit, numba_internals
 
 INT, VOID = types.int64, types.void
@@ -14,15 +15,16 @@ ARRAY = types.Array
 
 
 class Array:
-    """An array, as the body of an intrinsic receives it. `data` points to its first item."""
+    """An array, as the body of an intrinsic receives it. `item` is the LLVM type to index by."""
 
     def __init__(self, context: Any, builder: Any, kind: Any, value: Any) -> None:
-        self._context, self._builder, self._item_bytes = context, builder, kind.dtype.bitwidth // 8
-        self.data, self._size = numba_internals.array_memory(context, builder, kind, value)
+        self._context, self._builder, self.item = context, builder, ir.IntType(kind.dtype.bitwidth)
+        data, self._size = numba_internals.array_memory(context, builder, kind, value)
+        self._data = cast_pointer(builder, data, POINTER)
 
     def address(self, index: Any) -> Any:
         """A pointer to the first byte of the item at a flat `index`. It is never checked."""
-        return pointer(self._builder, self.data, index, I8)
+        return pointer(self._builder, self._data, index, self.item)
 
     def at(self, index: Any, kind: Any, access: str) -> Any:
         """A pointer to an integer or vector of the LLVM type `kind`, at a flat `index`.
@@ -31,9 +33,9 @@ class Array:
         """
         if jit.CHECKED:
             bits = kind.element.width * kind.count if hasattr(kind, "count") else kind.width
-            limit = self._builder.sub(self._size, I64(bits // 8 // self._item_bytes - 1))
+            limit = self._builder.sub(self._size, I64(bits // self.item.width - 1))
             numba_internals.check_range(self._context, self._builder, index, limit, access)
-        return pointer(self._builder, self.data, index, kind)
+        return self.address(index)
 
 
 def intrinsic(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], Any]:

@@ -101,11 +101,11 @@ def aligned_zeros(planes: int, size: int) -> Bytes:
 
 
 def _load(builder: Any, array: Array, index: Any) -> Any:
-    return builder.load(array.at(index, WORDS, "a vector load"), align=1)
+    return builder.load(array.at(index, WORDS, "a vector load"), align=1, typ=WORDS)
 
 
 def _load_word(builder: Any, array: Array, index: Any) -> Any:
-    return builder.load(array.at(index, I64, "a load of a word"), align=1)
+    return builder.load(array.at(index, I64, "a load of a word"), align=1, typ=I64)
 
 
 def _store(builder: Any, array: Array, index: Any, vector: Any) -> None:
@@ -113,8 +113,8 @@ def _store(builder: Any, array: Array, index: Any, vector: Any) -> None:
 
 
 def _load_invariant(builder: Any, array: Array, index: Any) -> Any:
-    assert array.data.type == I64.as_pointer(), "the array must be of 64-bit integers"
-    value = builder.load(array.at(index, I64, "an invariant load"))
+    assert array.item == I64, "the array must be of 64-bit integers"
+    value = builder.load(array.at(index, I64, "an invariant load"), typ=I64)
     value.set_metadata("invariant.load", builder.module.add_metadata([]))
     return value
 

@@ -29,6 +29,7 @@ from samebits.automata.kernels.simd.instructions import (
     concatenate,
     has_feature,
     lanes,
+    load_item,
     pointer,
     shuffle,
     splat,
@@ -81,7 +82,9 @@ def _load_frame(builder: Any, chunk_at: Callable[[int, int], Any]) -> list[Any]:
     for first in range(VECTORS):
         chunks = [divmod(i - 1, _CHUNKS) for i in range(first, FRAME // HALO, VECTORS)]
         west, centre, east = (
-            concatenate(builder, [builder.load(chunk_at(link + 3 * v, i)) for v, i in chunks])
+            concatenate(
+                builder, [builder.load(chunk_at(link + 3 * v, i), typ=_CHUNK) for v, i in chunks]
+            )
             for link in (SELF_LINK - 1, SELF_LINK, SELF_LINK + 1)
         )
         west = builder.lshr(west, splat(_VECTOR, SIDE - HALO))
@@ -148,13 +151,13 @@ def _emit_step(builder: Any, circuit: tuple[Network, list[Bit]], frame: Any) -> 
 
     def read(name: tuple[int, int], i: int) -> Any:
         plane, u = name
-        rows = builder.load(builder.gep(frame, [I64(plane * VECTORS + i)]))
+        rows = load_item(builder, frame, plane * VECTORS + i, _VECTOR)
         shift = builder.lshr if u > 0 else builder.shl
         return shift(rows, splat(_VECTOR, abs(u))) if u else rows
 
     new = chain.from_iterable(network.emit(builder, outputs, read, VECTORS))
     for i, vector in enumerate(new, len(outputs) * VECTORS):
-        builder.store(vector, builder.gep(frame, [I64(i)]))
+        builder.store(vector, pointer(builder, frame, I64(i), _VECTOR))
 
 
 @lru_cache(maxsize=16)
@@ -162,25 +165,24 @@ def compile_block(form: Counts | Cases, bits: int, stencil: Stencil) -> tuple[ob
     """The object that keeps a rule's code alive, and the address to give to `step_block`."""
     builder, arguments = _BLOCK.begin(ir.Module("sparse_block"), "block")
     (rows, links, trace, block, layer, depth), planes = arguments, len(stencil) * bits
-    rows, links = pointer(builder, rows, I64(0), _CHUNK), pointer(builder, links, I64(0), I32)
-    trace = pointer(builder, trace, I64(0), _VECTOR)
 
-    def offset(base: Any, index: Any, size: int) -> Any:
-        return builder.gep(base, [builder.mul(index, I64(size))])
+    def offset(base: Any, index: Any, size: int, item: Any = _CHUNK) -> Any:
+        return pointer(builder, base, builder.mul(index, I64(size)), item)
 
     def chunks_of(layer: Any, plane: Any) -> Callable[[int, int], Any]:
         first = offset(offset(rows, layer, planes * _CHUNKS), plane, _CHUNKS)
 
         def chunk_at(link: int, i: int) -> Any:
-            other = builder.load(builder.gep(offset(links, block, LINKS), [I64(link)]))
+            other = load_item(builder, offset(links, block, LINKS, I32), link, I32)
             start = offset(first, builder.zext(other, I64), LAYERS * planes * _CHUNKS)
-            return builder.gep(start, [I64(i)])
+            return pointer(builder, start, I64(i), _CHUNK)
 
         return chunk_at
 
     def vectors_of(generation: Any, plane: Any) -> list[Any]:
-        first = offset(offset(trace, generation, planes * VECTORS), plane, VECTORS)
-        return [builder.gep(first, [I64(i)]) for i in range(VECTORS)]
+        first = offset(trace, generation, planes * VECTORS, _VECTOR)
+        first = offset(first, plane, VECTORS, _VECTOR)
+        return [pointer(builder, first, I64(i), _VECTOR) for i in range(VECTORS)]
 
     with _repeat(builder, I64(planes)) as plane:
         frame = _load_frame(builder, chunks_of(layer, plane))
@@ -191,7 +193,9 @@ def compile_block(form: Counts | Cases, bits: int, stencil: Stencil) -> tuple[ob
     before = builder.block
     with _repeat(builder, I64(planes)) as plane:
         so_far = builder.phi(_VECTOR)
-        old, new = (list(map(builder.load, vectors_of(g, plane))) for g in (I64(0), depth))
+        old, new = (
+            [builder.load(at, typ=_VECTOR) for at in vectors_of(g, plane)] for g in (I64(0), depth)
+        )
         changed = reduce(builder.or_, map(builder.xor, old, new, strict=True), so_far)
         so_far.add_incoming(_VECTOR(None), before)
         so_far.add_incoming(changed, builder.block)

@@ -29,6 +29,7 @@ from samebits.automata.kernels.simd.instructions import (
     I64,
     has_feature,
     lanes,
+    load_item,
     pointer,
     shuffle,
     splat,
@@ -64,11 +65,11 @@ def _gather(builder: Any, planes: list[Any], k: int) -> Any:
     """Vector k of a chunk with its halo, from the planes of its nine links."""
 
     def column(north: Any, middle: Any, south: Any) -> Any:
-        rows = builder.load(pointer(builder, middle, I64(LANES * k), _VECTOR))
+        rows = load_item(builder, middle, k, _VECTOR)
         for lane, row in enumerate(range(k, PLANE_WORDS, VECTORS)):
             if not HALO <= row < HALO + DOWN:
                 plane, source = (north, row + DOWN) if row < HALO else (south, row - DOWN)
-                word = builder.load(builder.gep(plane, [I64(word_in_plane(source))]))
+                word = load_item(builder, plane, word_in_plane(source), I32)
                 copies = shuffle(builder, [0] * LANES, builder.insert_element(rows, word, I32(0)))
                 rows = shuffle(
                     builder, (i + LANES * (i == lane) for i in range(LANES)), rows, copies
@@ -84,11 +85,10 @@ def _finish(builder: Any, vectors: list[Any], target: Any, reference: Any) -> No
     """Store a chunk without its halo. Return a bit for each byte of a lane that has changed."""
     changes, columns = [], (1 << ACROSS) - 1 << HALO
     for k, vector in enumerate(vectors):
-        old, new = (pointer(builder, p, I64(LANES * k), _VECTOR) for p in (reference, target))
         mask = [columns * (HALO <= row < HALO + DOWN) for row in range(k, PLANE_WORDS, VECTORS)]
         inside = builder.and_(vector, _VECTOR(mask))
-        changes.append(builder.xor(inside, builder.load(old)))
-        builder.store(inside, new)
+        changes.append(builder.xor(inside, load_item(builder, reference, k, _VECTOR)))
+        builder.store(inside, pointer(builder, target, I64(k), _VECTOR))
     changed = builder.bitcast(reduce(builder.or_, changes), lanes(8, 4 * LANES))
     flags = builder.icmp_unsigned("!=", changed, changed.type(None))
     builder.ret(builder.zext(builder.bitcast(flags, ir.IntType(4 * LANES)), I64))
@@ -101,13 +101,11 @@ def compile_pass(forms: tuple[Counts | Cases, ...], stencil: Stencil) -> tuple[o
     The code is a loop that applies each of `forms` in turn, and may return before any of them.
     """
     builder, (cells, links, layer, generations, history) = _PASS.begin(ir.Module("chunk"), "chunk")
-    cells, links = pointer(builder, cells, I64(0), I32), pointer(builder, links, I64(0), I64)
-    history = pointer(builder, history, I64(0), _VECTOR)
 
     def plane(link: int, layer: Any) -> Any:
-        chunk = builder.load(builder.gep(links, [I64(link)]))
-        first = builder.gep(cells, [builder.mul(layer, I64(PLANE_WORDS))])
-        return builder.gep(first, [builder.mul(chunk, I64(2 * PLANE_WORDS))])
+        chunk = load_item(builder, links, link, I64)
+        first = pointer(builder, cells, builder.mul(layer, I64(PLANE_WORDS)), I32)
+        return pointer(builder, first, builder.mul(chunk, I64(2 * PLANE_WORDS)), I32)
 
     planes, target = (
         [plane(k, layer) for k in range(LINKS)],
@@ -121,7 +119,7 @@ def compile_pass(forms: tuple[Counts | Cases, ...], stencil: Stencil) -> tuple[o
         with builder.if_then(builder.icmp_signed("==", at, I64(HALO * VECTORS)), False):
             _finish(builder, rows, target, reference)
         for k, row in enumerate(rows):
-            builder.store(row, builder.gep(history, [builder.add(at, I64(k))]))
+            builder.store(row, pointer(builder, history, builder.add(at, I64(k)), _VECTOR))
         values[:] = builder.add(at, I64(VECTORS)), *emit_step(builder, rows, form, stencil)
     code_owner, [address] = codegen.link(builder.module)
     return code_owner, address

@@ -52,13 +52,13 @@ def compile_block(forms: tuple[Counts | Cases, ...], stencil: Stencil) -> tuple[
     """
     builder, (arena, numbers) = _BLOCK.begin(ir.Module("hashlife_block"), "block")
     *starts, first_out, generations, stride = (builder.extract_value(numbers, i) for i in range(7))
-    leaves = [builder.load(pointer(builder, arena, start, _LEAF), align=1) for start in starts]
+    leaves = [builder.load(pointer(builder, arena, at), align=1, typ=_LEAF) for at in starts]
     values = [generations, first_out, *_block_of(builder, leaves)]
     for form, present in zip(forms, codegen.cycle(builder, values, len(forms)), strict=True):
         remaining, out, *rows = present
         done = builder.icmp_signed("==", remaining, I64(0))
         with builder.if_then(builder.or_(done, builder.icmp_signed("!=", stride, I64(0))), False):
-            builder.store(_middle(builder, rows), pointer(builder, arena, out, _LEAF), align=1)
+            builder.store(_middle(builder, rows), pointer(builder, arena, out), align=1)
             with builder.if_then(done):
                 builder.ret(I64(0))
         values[:] = builder.sub(remaining, I64(1)), builder.add(out, stride)
