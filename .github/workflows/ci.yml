@@ -23,12 +23,12 @@ jobs:
     env:
       SAMEBITS_CI_LACKS: ${{ matrix.lacks }}
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/setup-python@v6
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.15"
       - if: runner.os == 'Linux'
-        uses: actions/setup-node@v5
+        uses: actions/setup-node@v7
         with:
           node-version: "26"
       - if: runner.os == 'Linux'
@@ -41,14 +41,14 @@ jobs:
   book:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0 # a review draws old pictures with the engine that pinned them
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.15"
       - run: ./run snakemake --config thaw=${{ github.event_name == 'schedule' }}
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: site
       - name: Write the review
@@ -56,7 +56,7 @@ jobs:
         env:
           BASE: ${{ github.event.pull_request.base.sha || 'HEAD' }}
         run: ./run samebits pins review --against "$BASE" --output review.html
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: failure() || github.event_name == 'pull_request'
         with:
           name: review
@@ -75,4 +75,4 @@ jobs:
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

@@ -14,17 +14,17 @@ jobs:
   book:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0 # a review runs old code and data, to show the old pictures
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.15"
           cache: pip
           cache-dependency-path: requirements*.txt
       - run: pip install -r requirements.txt
       # samebits checks all that it takes from these, so an old cache costs only time.
-      - uses: actions/cache@v4
+      - uses: actions/cache@v6
         with:
           path: |
             ~/.cache/samebits
@@ -36,7 +36,7 @@ jobs:
         id: thaw
         if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
         run: snakemake --config thaw=true
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: site
       - name: Write the review
@@ -45,7 +45,7 @@ jobs:
           BASE: ${{ github.event.pull_request.base.sha || 'HEAD' }}
           THAW: ${{ steps.thaw.outcome == 'failure' && '--thaw' || '' }}
         run: samebits pins review --against "$BASE" $THAW --output review.html
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: failure() || github.event_name == 'pull_request'
         with:
           name: review
@@ -64,4 +64,4 @@ jobs:
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
