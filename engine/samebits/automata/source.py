@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 from samebits.automata.browser.site_files import site_files
 from samebits.automata.patterns import pattern_files
 from samebits.automata.runtime.claims import registry as claim_registry
-from samebits.automata.scene import inputs, presets, rule_files, topics
+from samebits.automata.scene import inputs, presets, rule_files, topics, upgrades
 from samebits.automata.scene.automaton_keys import Automaton, Start
 from samebits.automata.scene.claim_keys import IDENTITY_CLAIMS
 from samebits.automata.scene.functions.replacing import names_function
@@ -18,6 +18,7 @@ from samebits.automata.scene.normalise.scene import normalise_scene
 from samebits.base import installation
 from samebits.base.errors import MismatchError
 from samebits.base.layout import MODELS
+from samebits.scenes.content.comparing import Content
 from samebits.scenes.content.recorded import Recorded
 from samebits.scenes.context import Context
 from samebits.scenes.figure_keys import Animation, Figure, Panel
@@ -76,6 +77,12 @@ class AutomataSource(SteppingSource[AutomataScene]):
         scene = normalise_scene(presets.apply_preset(scene), folder)
         claim_registry.validate_claims(scene)
         return scene
+
+    def upgrade_saved(
+        self, scene: AutomataScene, content: Content, version: str | None
+    ) -> AutomataScene:
+        """Write out the second set of ants that 0.1.0 gave a random start on the open plane."""
+        return upgrades.with_doubled_ants(scene) if version == "0.1.0" else scene
 
     def read_file(self, path: Path) -> AutomataScene | None:
         """The scene of a pattern file, preset:ID or apgcode:CODE."""

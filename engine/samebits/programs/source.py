@@ -82,7 +82,9 @@ class ProgramSource(Source[ProgramScene]):
                 raise InputError(f"folder: give a folder inside the book, not {start!r}")
         return replace(scene, program=replace(program, file=file, folder=start))
 
-    def upgrade_saved(self, scene: ProgramScene, content: Content) -> ProgramScene:
+    def upgrade_saved(
+        self, scene: ProgramScene, content: Content, version: str | None
+    ) -> ProgramScene:
         """A poster past the end once counted on from the start, and -1 was saved as 59."""
         counts: dict[str, int] = {}
         for place in content:

@@ -89,8 +89,11 @@ class Source[AnyScene: Scene](ABC):
     def check_unsaved(self, scene: AnyScene) -> None:
         """Refuse what is a mistake in a scene that a user wrote, though a saved one may have it."""
 
-    def upgrade_saved(self, scene: AnyScene, content: Content) -> AnyScene:
-        """A scene that was saved or pinned with this content, with keys that give it today."""
+    def upgrade_saved(self, scene: AnyScene, content: Content, version: str | None) -> AnyScene:
+        """A scene that was saved or pinned with this content, with keys that give it today.
+
+        `version` is the release of samebits that saved it. A pin does not say.
+        """
         return scene
 
     def read_file(self, path: Path) -> AnyScene | None:

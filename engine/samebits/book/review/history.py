@@ -58,7 +58,7 @@ class Kept(NamedTuple):
 def pinned_scene(pin: Pin) -> Scene:
     """The normalised scene that a pin holds."""
     saved = parsing.from_text(pin.scene.encode(), json=True)
-    scene: Scene = registry.table_source(saved).upgrade_saved(saved, pin.content)
+    scene: Scene = registry.table_source(saved).upgrade_saved(saved, pin.content, None)
     return normalise(scene, None)
 
 

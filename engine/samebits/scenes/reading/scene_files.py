@@ -81,8 +81,9 @@ def from_keys(keys: Any, folder: Path | None, edit: Edit | None = None) -> Scene
 
 def _load(scene: Scene, record: Record | None, folder: Path | None, edit: Edit | None) -> SceneFile:
     """Edit and normalise a parsed scene. One with no record is checked as a user's writing."""
-    if record and record.content:
-        scene = registry.table_source(scene).upgrade_saved(scene, record.content)
+    if record:
+        source = registry.table_source(scene)
+        scene = source.upgrade_saved(scene, record.content or {}, record.version)
     if edit and (edited := edit(scene)) is not scene:
         scene, record = edited, None
     scene = normalise(scene, folder)

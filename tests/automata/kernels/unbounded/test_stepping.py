@@ -11,10 +11,11 @@ from hypothesis import strategies as st
 import samebits
 from samebits.automata.tilings.grid import Grid
 from tests.automata.kernels.unbounded.ways import force_way
-from tests.support import ROOT, world
+from tests.support import ROOT, cli, world
 
 GUN = ROOT / "docs_scenes" / "famous" / "gun.rle"
 GLIDER = {"rle": "bo$2bo$3o!"}
+SOUP = {"random": 0.4, "size": [12, 12]}
 
 
 def plane(*automata, family="square", **keys):
@@ -85,11 +86,25 @@ def test_near_rules(force, way, rule, family):
         ([{"rule": "Ant RL"}], "square", [1, 300, 13_000]),
         ([{"rule": "Ant LNL", "steps_per_gen": 9}], "hex", [3, 300]),
         ([{"rule": "Ant RL", "start": {"ants": [[90, 90, 0], [99, 93, 1]]}}], "triangle", [2000]),
+        ([patch("Ant RL")], "square", [0, 1, 300]),
+        ([{"rule": "Ant RL", "start": SOUP | {"ants": [[118, 121, 1]]}}], "hex", [1, 300]),
         ([patch("Life"), {"rule": "Ant RL", "steps_per_gen": 3}], "square", [1, 80]),
     ],
 )
 def test_other_rules(automata, family, steps):
     assert_as_bounded(automata, family, 240, steps)
+
+
+def test_a_random_paste_adds_each_ant_once():
+    commands = [{"paste": SOUP | {"at": [50, 50], "ants": [[3, 4, 1], [55, 55, 0]]}}]
+    assert_as_bounded([{"rule": "Ant RL"}], "square", 120, [1, 9], commands=commands)
+
+
+@pytest.mark.parametrize("name", ["commands.json", "panels.png", "sweep.json"])
+def test_files_saved_with_the_doubled_ants_of_0_1_0_verify_and_save_again(tmp_path, name):
+    stored = ROOT / "tests/stored/doubled-ants" / name
+    samebits.load(stored, threads=1).save(tmp_path / name)
+    assert cli("verify", stored, tmp_path / name).stdout.count(": ok") == 2
 
 
 @pytest.mark.parametrize("way", ["jumps", "chunks", "windows"])

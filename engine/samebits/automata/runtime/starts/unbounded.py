@@ -51,8 +51,7 @@ class OpenPlacer(Placer):
         if not all(size := start.size or (self.plane.width, self.plane.height)):
             raise InputError("the plane has no end, so give it a size, or give the tiling one")
         with self._rectangle(start.at, size) as part:
-            # This places the start's ants too, and `put` places them again. Saved hashes have both.
-            part.put(replace(start, at=None, size=None))
+            part.put_random(replace(start, at=None, size=None))
 
     def put_pattern(self, start: Start) -> None:
         """Set the non-zero cells of the pattern."""
