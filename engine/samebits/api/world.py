@@ -248,7 +248,7 @@ class World:
         return Clip(self._with_figure(figure, "webp"))
 
     def save(self, path: str | os.PathLike[str], **figure: Any) -> None:
-        """Write the kind of file that the ending names.
+        """Write a file, in the format that the extension names.
 
         `.toml` is the scene with its log, for a book, and `.json` has its hash as well. `.png`,
         `.svg` and `.pdf` are stills; `.webp`, `.gif`, `.apng` and `.mp4` are the figure's animation

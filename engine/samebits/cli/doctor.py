@@ -36,7 +36,7 @@ def _check_pins() -> dict[str, str]:
 @click.command()
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def doctor(as_json: bool) -> None:
-    """Show the processor and the GPUs, test those again, and check the pins.
+    """Show the processor and GPUs, test each GPU, and check the engine's pins.
 
     The status is 1 if a pin or a self-test fails. Having no GPU is no failure.
     """

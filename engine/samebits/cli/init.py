@@ -10,7 +10,7 @@ lazy from samebits.book.starter import requirements, scaffold
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 def init(folder: Path) -> None:
-    """Start a small book that builds as it stands, or add what a project lacks to be one."""
+    """Create a small example book, or add samebits to an existing project."""
     for name, written in scaffold.write_book(folder):
         click.echo(f"{'wrote' if written else 'kept '} {name}")
     additions = list(scaffold.lines_to_add(folder))

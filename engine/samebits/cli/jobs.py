@@ -33,11 +33,11 @@ catalogue_option = click.option(
     default="catalogue.sqlite",
     envvar="SAMEBITS_CATALOGUE",
     show_default=True,
-    help="The file of jobs and finds.",
+    help="The SQLite file of jobs and records.",
 )
 run_options = combine_options(
     catalogue_option,
-    click.option("--threads", type=int, help="The most threads to use."),
+    click.option("--threads", type=int, help="The maximum number of threads."),
     click.option("--batch", type=click.IntRange(1), help="Fix the number of items in a step."),
     click.option("--gpu", is_flag=True, help="Use a GPU for a hunt, a census or explore."),
     json_option,
@@ -107,7 +107,7 @@ def status(name: str | None, catalogue_path: Path, as_json: bool) -> None:
 @_job_argument
 @catalogue_option
 def stop(name: str | None, catalogue_path: Path) -> None:
-    """Take a job from its runner, which writes nothing more."""
+    """Stop a job. The process that is running it writes nothing more."""
     catalogue = open_catalogue(catalogue_path)
     catalogue.stop(name := catalogue.job(name).spec.id)
     click.echo(reports.headline(catalogue.job(name)))
@@ -117,7 +117,7 @@ def stop(name: str | None, catalogue_path: Path) -> None:
 @_job_argument
 @run_options
 def resume(name: str | None, threads: int | None, gpu: bool, **options: Any) -> None:
-    """Run a stopped or stalled job on from its last step."""
+    """Continue a stopped or stalled job from its last checkpoint."""
     spec = open_catalogue(options["catalogue_path"]).job(name).spec
     search = create_search(spec.settings, "gpu" if gpu else "cpu", threads, spec.pins.methods)
     run_and_report(search, spec, **options)

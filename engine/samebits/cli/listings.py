@@ -17,7 +17,11 @@ _as_json = click.option("--json", "as_json", is_flag=True, help="Print a JSON li
 
 
 @click.command()
-@click.option("--vertices", metavar="FIGURES", help="Only those with these, as '3.4.6.4; 4.6.12'.")
+@click.option(
+    "--vertices",
+    metavar="FIGURES",
+    help="Only tilings with these vertex figures, as '3.4.6.4; 4.6.12'.",
+)
 @_as_json
 def tilings(vertices: str | None, as_json: bool) -> None:
     """List the tilings. The k-uniform ones are listed with --vertices or --json."""

@@ -20,7 +20,7 @@ lazy from samebits.scenes import isolation, registry
 lazy from samebits.scenes.reading import scene_files
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-_SCENE_HELP = "The new scene's id. By default, the file's name without its ending."
+_SCENE_HELP = "The new scene's id. By default, the file's name without its extension."
 
 
 @click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})

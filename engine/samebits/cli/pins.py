@@ -15,7 +15,7 @@ lazy from samebits.book.review import accepting, page
 lazy from samebits.models import locks
 lazy from samebits.scenes.isolation import Library
 
-_thaw_option = click.option("--thaw", is_flag=True, help="Use no frozen result.")
+_thaw_option = click.option("--thaw", is_flag=True, help="Run frozen scenes again.")
 
 
 @click.group()
@@ -40,7 +40,7 @@ def check(thaw: bool) -> None:
 @click.option("--reason", default="", help="Why an engine pin changed. It goes into CHANGELOG.md.")
 @_thaw_option
 def accept(ids: tuple[str, ...], new: bool, reason: str, thaw: bool) -> None:
-    """Record what figures, or rows of the engine's pins, are now.
+    """Accept the current results of figures or engine pins, and write their pins.
 
     An ID is a figure, such as life/gun, or an engine pin, such as geometry:hex. In quotes it may
     hold *, as in 'life/*'.
@@ -59,7 +59,7 @@ def accept(ids: tuple[str, ...], new: bool, reason: str, thaw: bool) -> None:
 @click.option("--against", metavar="COMMIT", help="Take the old pins from this git commit.")
 @_thaw_option
 def review(output: Path | None, against: str | None, thaw: bool) -> None:
-    """Write one page with the old, the new and the difference of each changed figure."""
+    """Write a web page that compares each changed figure with its pinned version."""
     book = Book.around(Path.cwd(), thaw)
     html, count = page.review(book, against)
     files.write(output := output or book.root / WORK / "review.html", html.encode())
@@ -69,7 +69,7 @@ def review(output: Path | None, against: str | None, thaw: bool) -> None:
 @pins.command()
 @click.argument("names", metavar="MODEL...", nargs=-1, required=True)
 def lock(names: tuple[str, ...]) -> None:
-    """Record the SHA-256 of each file of a model. The gate and the grader then check them."""
+    """Record the SHA-256 of each file of a model, for builds and the grader to check."""
     for name in names:
         click.echo(f"locked {name}: {locks.write(Library.for_file().root, name)}")
 

@@ -78,8 +78,10 @@ def _write_or_print(target: Path | None, make_text: Callable[[], str]) -> None:
 @click.option("--tiling", help="A tiling that `samebits tilings` lists.")
 @click.option("--period", metavar="RANGE", help="The period.")
 @click.option("--population", metavar="RANGE", help="The population, which is an object's least.")
-@click.option("--count", metavar="RANGE", help="How often a job met the record.")
-@click.option("--limit", type=click.IntRange(1), help="List only a job's commonest so many.")
+@click.option("--count", metavar="RANGE", help="How often a job found the record.")
+@click.option(
+    "--limit", type=click.IntRange(1), help="List only this many of each job's commonest records."
+)
 @catalogue_option
 @json_option
 def list_records(

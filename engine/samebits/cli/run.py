@@ -20,7 +20,10 @@ lazy from samebits.scenes.reading import scene_files
 
 _PERIOD_HELP = "Then look for an exact repeat within this many generations."
 _gens = click.option(
-    "--gens", type=IntRange(0), default=0, help="Generations to run past the scene's."
+    "--gens",
+    type=IntRange(0),
+    default=0,
+    help="Extra generations to run after the scene's commands.",
 )
 _json = click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 
@@ -33,9 +36,13 @@ def _limit(name: str, default: int, text: str) -> Callable[[options.Command], op
 @click.argument("source", metavar="INPUT", type=options.INPUT)
 @_gens
 @options.seed
-@click.option("--threads", type=int, help="The most threads to use. No result depends on it.")
+@click.option(
+    "--threads", type=int, help="The maximum number of threads. Results do not depend on it."
+)
 @click.option("--cpu", is_flag=True, help="Never use a GPU.")
-@click.option("--gpu", is_flag=True, help="Use a GPU, a software one too, for all that it can run.")
+@click.option(
+    "--gpu", is_flag=True, help="Use a GPU, even a software one, wherever the rules allow."
+)
 @click.option("--expect", metavar="HASH", help="Fail unless the run ends on this hash.")
 @click.option("--period", metavar="WITHIN", type=IntRange(1), help=_PERIOD_HELP)
 @options.output_files(*FORMATS)

@@ -14,7 +14,7 @@ lazy from samebits.mcp.server import make_server
 lazy from samebits.scenes.isolation import Library
 
 _LIMITS = (
-    ("bytes", 4 << 20, 1, "The largest body of a request."),
+    ("bytes", 4 << 20, 1, "The maximum size of a request's body."),
     ("steps", 1_000_000, 1, "The most steps in all of a request's runs."),
     ("cells", 1 << 22, 1, "The most cells in a world of automata."),
     ("seconds", 30, 1, "The longest time for a replay."),

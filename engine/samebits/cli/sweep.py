@@ -31,7 +31,9 @@ _VARY_HELP = "A key and its values, as in robots=2,4,6 or robots=2..9, in place 
 @click.option("--interval", type=_METHODS, help="Make the 95% intervals by this method.")
 @click.option("--gens", type=click.IntRange(0), default=0, help="Further generations to run.")
 @click.option("--seed", type=int, help="The first seed, in place of the scene's.")
-@click.option("--workers", type=_WORKERS, help="Processes to use. No result depends on it.")
+@click.option(
+    "--workers", type=_WORKERS, help="The number of processes. Results do not depend on it."
+)
 @options.output_files("png", "svg", "json", "csv")
 @click.option("--summary", type=options.OUTPUT, help="Write the means and intervals as CSV.")
 @click.option("--json", "as_json", is_flag=True, help="Print the means and every run as JSON.")

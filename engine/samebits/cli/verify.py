@@ -14,7 +14,7 @@ lazy from samebits.scenes.reading import scene_files
 @click.command()
 @click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=options.INPUT)
 def verify(paths: tuple[Path, ...]) -> None:
-    """Make saved scenes and pictures again from the files alone, and compare."""
+    """Rerun the scene in each saved file or picture, and compare the result."""
     status = 0
     for path in paths:
         try:

@@ -26,7 +26,7 @@ class Program(Table, frozen=True):
     environment: tuple[Name, ...] = ()
     """The environment variables that the script reads."""
     tolerance: Annotated[float, Meta(ge=0, le=0.1)] = 1e-9
-    """How far numbers may differ from the pin, as a share of their size."""
+    """How far numbers may differ from the pin, relative to their magnitude."""
 
 
 class ProgramScene(Scene, frozen=True, kw_only=True):

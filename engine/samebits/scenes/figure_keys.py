@@ -156,7 +156,7 @@ class Figure(Table, frozen=True):
     alt: str = ""
     """What the picture shows, for readers who cannot see it. A page needs it."""
     caption: str = ""
-    """Plain text under the figure. `{population}` and the scene's other numbers are filled in."""
+    """Text under the figure, with links and maths. Quotes such as `{population}` are filled in."""
     credit: str = ""
     """A line under the caption. By default, the name, author and comments of the pattern files."""
     width: Annotated[int, Meta(ge=1, le=MAX_PICTURE_SIDE)] | None = None
@@ -168,7 +168,7 @@ class Figure(Table, frozen=True):
     background: Colour | None = None
     """The colour of outlines and margins, in place of the palette's."""
     smooth: bool = True
-    """Blends the pixels that tiles share. A GIF never does."""
+    """Anti-aliases the edges of tiles. A GIF is never anti-aliased."""
     animation: Animation | None = None
     """Animates the figure, as a WebP file beside the still picture."""
     panels: Annotated[tuple[Panel, ...], Meta(max_length=MAX_PANELS)] = ()
@@ -182,7 +182,7 @@ class Figure(Table, frozen=True):
     plot: Plot | None = None
     """Plots numbers in place of drawing the world."""
     font: Literal["pixel", "sans"] = "pixel"
-    """The type of labels. `pixel` has only ASCII, and `sans` is Source Sans Pro."""
+    """The font of labels. `pixel` has only ASCII, and `sans` is Source Sans Pro."""
     text_size: Annotated[int, Meta(ge=6, le=400)] | None = None
     """The size of text in pixels, by default 20. `print` has a size in points in its place."""
     marks: Annotated[tuple[Mark, ...], Meta(max_length=200)] = ()

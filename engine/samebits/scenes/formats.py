@@ -20,7 +20,7 @@ class Format(NamedTuple):
 
 
 STILLS = {
-    "png": Format("png", "Write a picture that carries its scene."),
+    "png": Format("png", "Write a picture with its scene embedded."),
     "svg": Format("svg", "Write the picture as SVG, for print."),
     "pdf": Format("pdf", "Write the picture as PDF, for print."),
 }

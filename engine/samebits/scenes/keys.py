@@ -41,7 +41,7 @@ class Claims(Table, frozen=True):
     """What must be true. Claims are checked on states, and accepting a pin cannot override one."""
 
     measures: dict[str, int | float | str | tuple[float, float]] | None = None
-    """What measures, recorded texts and cells of tables are at the end, or `[least, most]`."""
+    """The final value of each measure, recorded text or table cell, or a range `[min, max]`."""
 
 
 class Output(Table, frozen=True):
@@ -130,7 +130,7 @@ class Sweep(Table, frozen=True):
 
 
 class Scene(Table, frozen=True):
-    """A starting point, the log of what was done to it, and how to show the result."""
+    """What to run, the commands to apply to it, and how to show the result."""
 
     table: ClassVar[str] = ""
     """The name of the source's entry point, which is also the table that selects the source."""

@@ -31,7 +31,9 @@ _Seed = Annotated[int, _between(0, (1 << 63) - 1, "The seed of all random draws.
 _Tiling = Annotated[str, Meta(description="A tiling that `samebits tilings` lists.")]
 _Rule = Annotated[str, Meta(description="A rule's notation or name.")]
 _Neighbourhood = Literal["edge", "touch"] | None
-_Neighbours = Annotated[_Neighbourhood, Meta(description="Which tiles count, if not the rule's.")]
+_Neighbours = Annotated[
+    _Neighbourhood, Meta(description="The neighbourhood, in place of the rule's usual one.")
+]
 _Soups = Annotated[int, _between(1, MAX_ITEMS, "How many soups.")]
 _Side = Annotated[int, _between(1, 1024, "A soup's side, in unit cells or a patch's tile widths.")]
 _Density = Annotated[float, _between(0, 1, "Each cell's chance of being set.")]
@@ -40,7 +42,7 @@ _Boundary = Annotated[Literal["dead", "wrap"], Meta(description="What lies past 
 _SettlingTime = Annotated[int, _between(48, 10_000_000, "The generations allowed to settle.")]
 _RunLength = Annotated[int, _between(1, 10_000_000, "The generations of each run.")]
 _Period = Annotated[int, _between(1, 1 << 16, "The longest period that is looked for.")]
-_Population = Annotated[int, _between(1, 1 << 20, "A run is given up past this population.")]
+_Population = Annotated[int, _between(1, 1 << 20, "Abandon a run whose population exceeds this.")]
 _Symmetry = Annotated[str, Meta(description="The soups' symmetry, such as C2_4 or D8_1.")]
 _Trial = Annotated[
     int, _between(0, 10_000, "Give up if 3 in 4 of this many first soups never settle. 0: never.")
@@ -68,7 +70,7 @@ class Settings(Table, frozen=True, tag_field="kind", tag=_kind_of):
 
 
 class HuntSettings(Settings, frozen=True):
-    """Name the objects that soups leave on an endless tiling."""
+    """Run soups on an infinite tiling, and count the objects that they leave."""
 
     rule: _Rule = "B3/S23"
     tiling: _Tiling = "square"
@@ -85,7 +87,7 @@ class HuntSettings(Settings, frozen=True):
 
 
 class BoundedSettings(Settings, frozen=True):
-    """Name the objects that soups leave on a grid or a patch."""
+    """Run soups on a grid or a patch, and count the objects that they leave."""
 
     rule: _Rule = "B3/S23"
     tiling: _Tiling = "square"
@@ -101,7 +103,7 @@ class BoundedSettings(Settings, frozen=True):
 
 
 class CensusSettings(Settings, frozen=True):
-    """Run many rules on the same soups, and class their fates."""
+    """Run many rules on the same soups, and classify the outcomes."""
 
     rules: _Rules = ("B3[678]/S23[4]",)
     tiling: _Tiling = "square"
@@ -123,7 +125,9 @@ class AntsSettings(Settings, frozen=True):
     turns: Annotated[tuple[str, ...], _list("The turns that an ant may make.")] = ("L", "R")
     colours: Annotated[int, _between(2, 48, "An ant's most colours, or a turmite's.")] = 4
     states: Annotated[int, _between(1, 4, "1 searches ants, and more turmites.")] = 1
-    samples: Annotated[int, _between(0, MAX_ITEMS, "Rules to draw, in place of trying all.")] = 0
+    samples: Annotated[
+        int, _between(0, MAX_ITEMS, "Sample this many rules, in place of trying all.")
+    ] = 0
     seed: _Seed = 0
     rules: Annotated[tuple[str, ...], Meta(description="Rules to try, in place of all.")] = ()
     tile: Annotated[int, _between(0, 10_000, "The ant's first tile in the unit cell.")] = 0

@@ -92,9 +92,9 @@ class Automaton(FunctionKeys, frozen=True):
     neighbours: Neighbourhood | None = None
     """Which neighbours it counts, in place of its family's usual ones."""
     field: Name | None = None
-    """Automata with the same `field` share cells, as do those of two states with none."""
+    """Automata with the same `field` share cells. So do two-state automata that name no field."""
     name: Name | None = None
-    """For commands and scripts to call it by. It names its random streams too."""
+    """The automaton's name in commands and scripts, which also names its random streams."""
     enabled: bool = True
     """Whether it steps."""
     update_chance: UpdateChance = 1.0
@@ -120,7 +120,7 @@ class Paint(Table, frozen=True):
     """Sets `cells`, or a rectangle, or the whole field."""
 
     automaton: Which = 0
-    """Whose field, by name or by number from 0."""
+    """The automaton whose field is changed, by name or by number from 0."""
     cells: Places | None = None
     """Cells, as in a start."""
     size: tuple[Side, Side] | None = None
@@ -137,14 +137,14 @@ class Paste(Start, frozen=True):
     """Puts another start on a field: a pattern, a creature, a pile or more ants."""
 
     automaton: Which = 0
-    """Whose field, by name or by number from 0."""
+    """The automaton whose field is changed, by name or by number from 0."""
 
 
 class Change(FunctionKeys, frozen=True):
     """Changes an automaton, and keeps its cells."""
 
     automaton: Which = 0
-    """Which, by name or by number from 0."""
+    """The automaton to change, by name or by number from 0."""
     rule: str | None = None
     """Its new rule, which resets the neighbours. Cells in states that it lacks become 0."""
     steps_per_gen: Steps | None = None
@@ -177,10 +177,10 @@ class AutomataCommand(keys.Command, frozen=True):
 
 
 class Trigger(Table, frozen=True):
-    """It fires after a generation in which any of its keys holds, and then starts afresh."""
+    """A condition that fires after any generation in which one of its keys holds, and resets."""
 
     generations: Interval | None = None
-    """This many have run since the trigger started or last fired."""
+    """This many generations have run since the trigger started or last fired."""
     population_above: Count | None = None
     """More cells than this are not 0."""
     population_below: Count | None = None
@@ -192,7 +192,7 @@ class Trigger(Table, frozen=True):
     repeat: bool | Annotated[int, Meta(ge=1, le=10_000)] = False
     """The world is exactly as it was at most this many generations ago. `true` means 1,000."""
     done: bool = False
-    """Each running automaton that can finish has: rows, layers, and sandpiles without drops."""
+    """All running automata that can finish have finished: rows, layers, sandpiles without drops."""
 
 
 class ScriptStage(Table, frozen=True):
@@ -201,7 +201,7 @@ class ScriptStage(Table, frozen=True):
     run: tuple[Which, ...] | None = None
     """The automata that step, by name or number. Without it, all do."""
     until: Trigger | None = None
-    """What ends it. Without that it goes on for ever."""
+    """The trigger that ends the stage. Without one, the stage runs for ever."""
 
 
 class Script(Table, frozen=True):
@@ -227,4 +227,4 @@ class Reseed(Table, frozen=True):
     state: Value | Literal["any"] | None = None
     """As in a start."""
     automaton: Which = 0
-    """Whose field, by name or by number from 0."""
+    """The automaton whose field is changed, by name or by number from 0."""

@@ -59,7 +59,7 @@ class AutomataClaims(Claims, frozen=True):
     period: Interval | None = None
     """The fewest generations, from the end of the commands, after which cells and ants recur."""
     displacement: tuple[Coordinate, Coordinate] | None = None
-    """With `period`: the unit cells along and rows down moved. Where rows lean, down leans too."""
+    """With `period`: unit cells moved right, and rows moved down. Slanted rows slant it too."""
     kind: Literal["still", "oscillator", "ship"] | None = None
     """What the pattern is when the commands end, as `samebits identify` says."""
     apgcode: str | None = None
@@ -75,11 +75,11 @@ class AutomataClaims(Claims, frozen=True):
     min_rule: str | None = None
     """The rule of its family with the fewest births and survivals in which the pattern works."""
     max_rule: str | None = None
-    """The rule of its family with the most."""
+    """The rule of its family with the most births and survivals in which the pattern works."""
     min_isotropic_rule: str | None = None
-    """The isotropic rule with the fewest, on squares."""
+    """The same as `min_rule`, among isotropic rules on squares."""
     max_isotropic_rule: str | None = None
-    """The isotropic rule with the most, on squares."""
+    """The same as `max_rule`, among isotropic rules on squares."""
     objects: dict[_ObjectName, Count] | None = None
     """The count of each apgcode that the pattern settles into, as `samebits census` says."""
     dies: bool | Generations | None = None

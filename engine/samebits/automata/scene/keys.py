@@ -41,7 +41,7 @@ class Tiling(Table, frozen=True):
     centre: tuple[Coordinate, Coordinate] = (0, 0)
     """For an aperiodic tiling: cuts the `cells` about this point, which becomes `[0, 0]`."""
     boundary: Literal["dead", "wrap", "live", "open"] = "dead"
-    """Past the edge there is nothing, the other side, or cells in state 1; or there is no edge."""
+    """`dead` or `live` cells beyond the edge, `wrap` for a torus, or `open` for no edge."""
     grid: Name | None = None
     """On squares, in place of a size and a boundary: one of Golly's grids, such as `"K40*,20"`."""
     parameters: tuple[Length, ...] = ()
@@ -87,7 +87,7 @@ class Inset(Table, frozen=True):
     corner: Literal["top-left", "top-right", "bottom-left", "bottom-right"] = "top-right"
     """The corner in which it stands."""
     size: Annotated[float, Meta(ge=0.05, le=0.9)] = 0.4
-    """The most that it takes of the picture's width and of its height."""
+    """The inset's maximum size, as a fraction of the picture's width and height."""
 
 
 class Slice(Table, frozen=True):
@@ -119,7 +119,7 @@ class CellFigure(Figure, frozen=True):
     inset: Inset | None = None
     """Shows a part enlarged, with a box round that part."""
     colour: Literal["state", "age", "tile", "orientation"] = "state"
-    """What colours non-zero cells. With no automata, all values but `orientation` mean `tile`."""
+    """What a non-zero cell's colour shows. With no automata, all but `orientation` mean `tile`."""
     outline: Annotated[float, Meta(ge=0, le=100)] = 0.0
     """The width of lines between tiles, in pixels. It is thinned where it would hide them."""
     outline_colour: Colour | None = None
