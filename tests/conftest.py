@@ -1,7 +1,12 @@
+import compileall
+import gc
 import os
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from samebits.base import installation
 
 # The first example of a test may wait for a compile.
 _PATIENT = {"deadline": None, "suppress_health_check": list(HealthCheck)}
@@ -10,6 +15,18 @@ settings.register_profile("explore", derandomize=False, max_examples=2000, **_PA
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 
 pytest.register_assert_rewrite("tests.support", "tests.book.bench")
+
+
+def pytest_configure(config):
+    """Keep bytecode even under PYTHONDONTWRITEBYTECODE, as hundreds of tests start Python."""
+    sys.dont_write_bytecode = False
+    if not hasattr(config, "workerinput"):
+        compileall.compile_dir(installation.PACKAGE, quiet=2)
+
+
+def pytest_collection_finish():
+    """Spare each full collection a walk through all the modules and tests."""
+    gc.freeze()
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""A small book with a copy of the engine, built by the real programs."""
+"""A small book, built by the real programs. It can be given a copy of the engine to change."""
 
 import inspect
 import os
@@ -6,10 +6,11 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import chdir
 from pathlib import Path
 
 from samebits.base import installation
-from tests.support import ROOT
+from tests.support import ROOT, cli
 
 SOUP = """\
 [tiling]
@@ -45,27 +46,39 @@ FILES = {
 }
 
 
+def _usual_environment():
+    programs = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    variables = os.environ | {"PATH": programs, "PYTHONIOENCODING": "utf-8"}
+    variables.pop("PYTEST_CURRENT_TEST", None)
+    return variables
+
+
 class Bench:
     def __init__(self, root):
         self.root = Path(root)
-        programs = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-        self.environment = os.environ | {"PYTHONPATH": str(self.root / "engine"), "PATH": programs}
-        self.environment["PYTHONIOENCODING"] = "utf-8"
+        self.environment = _usual_environment()
+        self.checkout = None
 
     @classmethod
     def make(cls, root):
         bench = cls(root)
         for name, text in FILES.items():
             bench.write(name, text)
-        shutil.copytree(installation.PACKAGE, root / "engine" / "samebits")
-        shutil.copytree(
-            ROOT / "pins",
-            root / "pins",
-            ignore=shutil.ignore_patterns("figures", "frozen", "models"),
-        )
         shutil.copytree(ROOT / "profiles", root / "profiles")
         shutil.copy(ROOT / "Snakefile", root)
         return bench
+
+    def copy_engine(self, folder="vendor"):
+        """Have the book's programs use a copy of the engine and its pins, in one of its folders.
+
+        With "." the book becomes the engine's own, whose gate does every golden run and is slow.
+        """
+        self.checkout = self.root / folder
+        shutil.copytree(installation.PACKAGE, self.checkout / "engine" / "samebits")
+        (self.checkout / "pins").mkdir(exist_ok=True)
+        for table in (ROOT / "pins").glob("*.txt"):
+            shutil.copy(table, self.checkout / "pins")
+        self.environment["PYTHONPATH"] = str(self.checkout / "engine")
 
     def write(self, name, text):
         (self.root / name).parent.mkdir(parents=True, exist_ok=True)
@@ -76,7 +89,7 @@ class Bench:
 
     def edit(self, name, old, new):
         """Edit one of the book's files, and make it look older than anything built."""
-        assert not name.startswith("engine/"), "change the engine with `inject`"
+        assert "engine/" not in name, "change the engine with `inject`"
         assert old in self.read(name)
         self.write(name, self.read(name).replace(old, new))
         os.utime(self.root / name, (1e9, 1e9))
@@ -90,7 +103,9 @@ class Bench:
 
         Returns the file. Deleting it removes the fault.
         """
-        engine = self.root / "engine"
+        if not self.checkout:
+            self.copy_engine()
+        engine = self.checkout / "engine"
         shutil.copy(Path(__file__).with_name("fault_loader.py"), engine / "sitecustomize.py")
         name = Path(module.__file__).resolve().relative_to(installation.PACKAGE.parent)
         path = engine / name.with_suffix(f".{fault.__name__}.py")
@@ -106,9 +121,18 @@ class Bench:
         )
 
     def run(self, *command, status=0):
-        process = self.start(*command)
-        output = process.communicate()[0]
-        assert process.returncode == status, output
+        """Run a program, and return its output.
+
+        Starting Python takes longer than most commands, so `samebits` is called in this process,
+        unless the book has an engine or variables of its own.
+        """
+        if command[0] == "samebits" and self.environment == _usual_environment():
+            with chdir(self.root):
+                output = cli(*command[1:], status=status).output
+        else:
+            process = self.start(*command)
+            output = process.communicate()[0]
+            assert process.returncode == status, output
         assert "Traceback" not in output
         return output
 

@@ -86,6 +86,11 @@ def raise_version(family):
     family.FAMILY = replace(family.FAMILY, version=family.FAMILY.version + 1)
 
 
+def keep_only_runs_about(golden_runs, topics):
+    runs_about = golden_runs._runs_about
+    golden_runs._runs_about = lambda _: runs_about(frozenset(topics))
+
+
 def mirror_snub_hexagons(archimedean):
     snub = archimedean.TILINGS["3.3.3.3.6"]
     archimedean.TILINGS["3.3.3.3.6"] = snub._replace(a=(0, 2, 2), b=(2, 4, 4))

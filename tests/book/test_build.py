@@ -49,7 +49,9 @@ def test_deleting_snakemakes_records_or_editing_words_renders_and_writes_nothing
     book.edit("docs_scenes/soup.toml", "A soup.", "A thin soup.")
     book.edit("docs_scenes/soup.toml", "[tiling]", 'title = "Soup"\r\n# a comment\n[tiling]')
     # A pass of the gate is remembered in the user's cache, so only new text makes it run again.
-    book.write("pins/geometry.txt", book.read("pins/geometry.txt") + f"# {uuid.uuid4()}\n")
+    book.copy_engine()
+    table = "vendor/pins/geometry.txt"
+    book.write(table, book.read(table) + f"# {uuid.uuid4()}\n")
     output = book.build()
     assert "gate: " in output
     assert rendered(output) == []
@@ -59,7 +61,8 @@ def test_deleting_snakemakes_records_or_editing_words_renders_and_writes_nothing
 @pytest.mark.slow
 def test_a_harmless_edit_to_the_engine_renders_again_and_touches_no_pin(book):
     before, pins = times(book), book.contents("pins")
-    book.write("engine/samebits/automata/harmless.py", f"# {uuid.uuid4()}\n")
+    book.copy_engine()
+    book.write("vendor/engine/samebits/automata/harmless.py", f"# {uuid.uuid4()}\n")
     output = book.build()
     assert "gate: " in output
     assert "render soup: the engine's source changed" in output

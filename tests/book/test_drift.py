@@ -18,7 +18,7 @@ from samebits.scenes import stepping_world
 from samebits.scenes.figures import world_renderer
 from tests.book import faults
 from tests.book.bench import SOUP
-from tests.support import program
+from tests.support import ROOT, program
 
 CHECK, REVIEW = ("samebits", "pins", "check"), ("samebits", "pins", "review")
 
@@ -84,14 +84,17 @@ def stills(book):
 
 
 def commit(book):
+    book.write(".gitignore", (ROOT / ".gitignore").read_text())
     git = [program("git"), "-c", "user.name=Test", "-c", "user.email=test@example.com"]
-    for command in (["init"], ["add", "docs_scenes", "pins", "engine"], ["commit", "-m", "A book"]):
+    for command in (["init"], ["add", "."], ["commit", "-m", "A book"]):
         subprocess.run([*git, *command], cwd=book.root, check=True, capture_output=True)
 
 
 @pytest.mark.parametrize("change", ["scene", "engine", "accepted"])
 def test_a_review_on_a_fresh_clone_has_old_new_and_difference(book, change):
     old = np.asarray(Image.open(book.root / "figures/soup.png").convert("RGB"))
+    if change == "engine":
+        book.copy_engine(".")
     if change != "scene":
         commit(book)
     if change == "engine":

@@ -1,8 +1,10 @@
 import pytest
 from llvmlite import binding
 
+from samebits.automata import golden_runs
 from samebits.automata.rules import birth_survival
 from samebits.automata.rules.families import ant
+from samebits.automata.scene import topics
 from samebits.automata.tilings.periodic import archimedean
 from samebits.scenes import registry
 from samebits.scenes.reading import scene_files
@@ -10,6 +12,20 @@ from tests.book import faults
 from tests.book.bench import SOUP, Bench, rendered
 
 ACCEPT = ("samebits", "pins", "accept")
+
+
+@pytest.fixture
+def own_book(book):
+    """The engine's own book, in which that engine has only a few of its golden runs and pins."""
+    about = [*map(topics.of_tiling, ("square", "hex", "3.3.3.3.6")), topics.of_family("ant")]
+    kept = golden_runs.measure(frozenset(about))
+    book.copy_engine(".")
+    book.inject(golden_runs, faults.keep_only_runs_about, about)
+    for table in registry.default().golden_tables:
+        form, _, *rows = book.read(f"pins/{table}.txt").splitlines(keepends=True)
+        rows = [row for row in rows if f"{table}:{row.split()[0]}" in kept]
+        book.write(f"pins/{table}.txt", "".join([form, *rows]))
+    return book
 
 
 @pytest.mark.slow
@@ -25,7 +41,8 @@ def test_a_broken_rule_stops_the_build_at_the_gate(book):
 
 
 @pytest.mark.slow
-def test_a_changed_rule_needs_a_new_version_and_a_reason(book):
+def test_a_changed_rule_needs_a_new_version_and_a_reason(own_book):
+    book = own_book
     book.write("CHANGELOG.md", "# Changelog\n\n## 0.1.0\n\nFirst.\n")
     book.inject(ant, faults.turn_less)
     pins, version = book.contents("pins"), ant.FAMILY.version
@@ -43,7 +60,8 @@ def test_a_changed_rule_needs_a_new_version_and_a_reason(book):
 
 
 @pytest.mark.slow
-def test_moved_geometry_and_missing_pins_fail_the_gate(book):
+def test_moved_geometry_and_missing_pins_fail_the_gate(own_book):
+    book = own_book
     book.inject(archimedean, faults.mirror_snub_hexagons)
     book.edit("pins/dynamics.txt", "\nhex/ant ", "\n# hex/ant ")
     output = book.run("samebits", "pins", "check", status=1)
@@ -53,6 +71,7 @@ def test_moved_geometry_and_missing_pins_fail_the_gate(book):
 
 @pytest.mark.slow
 def test_another_book_is_gated_by_the_pins_of_what_it_uses(book):
+    book.copy_engine(".")
     book.inject(ant, faults.turn_less)
     other = Bench(book.root / "other")
     other.environment = book.environment
@@ -82,12 +101,18 @@ def test_an_unknown_id_gets_a_suggestion(book):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("name", "features"),
-    [("generic", ""), pytest.param("haswell", "+avx2", marks=pytest.mark.thorough)],
+    ("name", "features", "every_pin"),
+    [
+        ("generic", "", False),
+        pytest.param("generic", "", True, marks=pytest.mark.thorough),
+        pytest.param("haswell", "+avx2", True, marks=pytest.mark.thorough),
+    ],
 )
-def test_the_pins_hold_on_a_processor_without_wide_vectors(book, name, features):
+def test_the_pins_hold_on_a_processor_without_wide_vectors(book, name, features, every_pin):
     if features and not binding.get_host_cpu_features().get("avx2"):
         pytest.skip("this processor has no AVX2")
+    if every_pin:
+        book.copy_engine(".")
     book.environment |= {"NUMBA_CPU_NAME": name, "NUMBA_CPU_FEATURES": features}
     output = book.run("samebits", "pins", "check")
     assert "render soup: the processor or back end changed" in output

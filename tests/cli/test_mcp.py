@@ -60,7 +60,6 @@ def connect(folder, *options):
 def book(tmp_path_factory):
     (outer := tmp_path_factory.mktemp("outer")).joinpath("private.rle").write_text("3o!")
     book = Bench(outer / "book")
-    book.environment["PYTHONPATH"] = str(ROOT / "engine")
     book.write("docs_scenes/soup.toml", SOUP)
     book.write("docs_scenes/size.toml", PROGRAM.format("row.rle"))
     book.write("read.py", SCRIPT)

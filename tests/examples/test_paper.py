@@ -33,7 +33,6 @@ def paper(tmp_path):
     program("pdflatex")
     built = shutil.ignore_patterns(".samebits", ".snakemake", "paper.pdf", "paper.aux")
     bench = Bench(shutil.copytree(ROOT / "examples/paper", tmp_path / "my paper", ignore=built))
-    bench.environment["PYTHONPATH"] = str(ROOT / "engine")
     shutil.rmtree(bench.root / "figures", ignore_errors=True)
     return bench
 

@@ -5,9 +5,9 @@ import pytest
 
 import samebits
 from samebits import InputError
-from samebits.base import installation
 from samebits.images import reading
 from tests.book.bench import Bench
+from tests.support import ROOT
 
 SNAKEFILE = """\
 rule draw:
@@ -57,8 +57,8 @@ def test_a_rules_picture_is_made_first_pinned_and_loads_no_numba(tmp_path):
     book.write("Snakefile", SNAKEFILE)
     book.write("grey.txt", "100")
     book.write("docs_scenes/map.toml", '[image]\nfile = "results/map.png"\n')
-    book.write("engine/numba.py", "raise SystemExit('numba was loaded')")
-    book.environment["PYTHONPATH"] += os.pathsep + str(installation.PACKAGE.parent)
+    book.write("stubs/numba.py", "raise SystemExit('numba was loaded')")
+    book.environment["PYTHONPATH"] = f"{book.root / 'stubs'}{os.pathsep}{ROOT / 'engine'}"
     build = "snakemake", "--cores", "1", "figures"
     assert "it has no pin" in book.run(*build, status=1)
     book.run("samebits", "pins", "accept", "map")

@@ -5,8 +5,8 @@ import itertools
 import pytest
 from playwright.sync_api import expect
 
+from tests.book.bench import Bench
 from tests.book.reading.auditing import SCREENS, serious_findings, watch
-from tests.book.reading.conftest import in_folder
 from tests.book.reading.small_book import CONFIG, FILLER, MODEL
 from tests.player.pictures import SOUP, frames_of, pixels_of, shows
 from tests.support import serving
@@ -69,7 +69,7 @@ COUNT_PAINTS = """async (canvas) => {
 
 @pytest.fixture(scope="module")
 def book(tmp_path_factory):
-    book = in_folder(tmp_path_factory.mktemp("player"))
+    book = Bench(tmp_path_factory.mktemp("player"))
     for name, text in FILES.items():
         book.write(name, text)
     with serving(book.root) as root:

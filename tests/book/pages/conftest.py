@@ -7,7 +7,6 @@ from samebits.book.book import Book
 from samebits.book.review import accepting
 from tests.book.bench import Bench
 from tests.book.pages.program_book import FILES
-from tests.support import ROOT
 
 
 @pytest.fixture(scope="session")
@@ -23,7 +22,6 @@ def programs_pinned_once(tmp_path_factory):
 def programs(programs_pinned_once, tmp_path, monkeypatch):
     """A pinned book of programs, which is also the current folder."""
     bench = Bench(shutil.copytree(programs_pinned_once.root, tmp_path / "caf\u00e9 book"))
-    bench.environment["PYTHONPATH"] = str(ROOT / "engine")
     monkeypatch.chdir(bench.root)
     return bench
 

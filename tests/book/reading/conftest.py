@@ -4,19 +4,12 @@ import pytest
 
 from tests.book.bench import Bench
 from tests.book.reading.small_book import FILES
-from tests.support import ROOT
-
-
-def in_folder(folder):
-    bench = Bench(folder)
-    bench.environment["PYTHONPATH"] = str(ROOT / "engine")
-    return bench
 
 
 @pytest.fixture(scope="session")
 def published(tmp_path_factory):
     """The small book, pinned and with its site built."""
-    book = in_folder(tmp_path_factory.mktemp("reading"))
+    book = Bench(tmp_path_factory.mktemp("reading"))
     for name, text in FILES.items():
         book.write(name, text)
     book.run("samebits", "pins", "accept", "--new")
@@ -27,9 +20,9 @@ def published(tmp_path_factory):
 @pytest.fixture
 def copy(published, tmp_path):
     """A copy of that book, to change."""
-    return in_folder(shutil.copytree(published.root, tmp_path / "caf\u00e9 book"))
+    return Bench(shutil.copytree(published.root, tmp_path / "caf\u00e9 book"))
 
 
 @pytest.fixture
 def empty(tmp_path_factory):
-    return in_folder(tmp_path_factory.mktemp("empty"))
+    return Bench(tmp_path_factory.mktemp("empty"))

@@ -6,9 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from samebits.book.pins.pin import read_pin
-from tests.book.bench import FILES, SOUP
+from tests.book.bench import FILES, SOUP, Bench
 from tests.book.reading.auditing import SCREENS, serious_findings, watch
-from tests.book.reading.conftest import in_folder
 from tests.support import serving
 
 pytestmark = pytest.mark.slow
@@ -32,7 +31,7 @@ PAGE = "# Ships\n\n" + "\n\n".join(f"![](scene:{n})" for n in ("ships/glider", "
 
 @pytest.fixture(scope="module")
 def book(tmp_path_factory):
-    book = in_folder(tmp_path_factory.mktemp("run"))
+    book = Bench(tmp_path_factory.mktemp("run"))
     ant = SOUP.replace("B3/S23", "Langton's Ant")
     scenes = {"docs_scenes/ant.toml": ant, "docs_scenes/frozen.toml": f"freeze = true\n{SOUP}"}
     for name, text in (FILES | scenes | {"mkdocs.yml": CONFIG, "docs/more/ships.md": PAGE}).items():

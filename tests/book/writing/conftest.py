@@ -12,7 +12,6 @@ from samebits.book.pages.words import Words
 from samebits.book.review import accepting
 from samebits.book.starter import scaffold
 from tests.book.bench import SOUP, Bench
-from tests.support import ROOT
 
 EXTENSIONS = ["attr_list", "md_in_html", "toc", "pymdownx.blocks.caption", "pymdownx.arithmatex"]
 
@@ -31,9 +30,7 @@ def started_once(tmp_path_factory):
 
 @pytest.fixture
 def new_book(started_once, tmp_path):
-    book = Bench(shutil.copytree(started_once.root, tmp_path / "caf\u00e9 book"))
-    book.environment["PYTHONPATH"] = str(ROOT / "engine")
-    return book
+    return Bench(shutil.copytree(started_once.root, tmp_path / "caf\u00e9 book"))
 
 
 @pytest.fixture
