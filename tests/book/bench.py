@@ -1,14 +1,18 @@
 """A small book, built by the real programs. It can be given a copy of the engine to change."""
 
 import inspect
+import io
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
-from contextlib import chdir
+from contextlib import chdir, redirect_stderr
 from pathlib import Path
+from unittest.mock import patch
 
+from samebits import tasks
 from samebits.base import installation
 from tests.support import ROOT, cli
 
@@ -138,6 +142,20 @@ class Bench:
 
     def build(self, status=0):
         return self.run("snakemake", "figures", status=status)
+
+    def build_directly(self, status=0):
+        """Do the one job of `build` in this process, which takes a tenth of the time."""
+        assert self.environment == _usual_environment(), "only a new process can have these"
+        handler = signal.getsignal(signal.SIGINT)
+        with (
+            chdir(self.root),
+            patch.object(sys, "argv", ["tasks", "figures"]),
+            redirect_stderr(io.StringIO()) as output,
+        ):
+            ending = tasks.main()
+        signal.signal(signal.SIGINT, handler)
+        assert ending == status, output.getvalue()
+        return output.getvalue()
 
     def contents(self, folder):
         paths = (self.root / folder).rglob("*")

@@ -81,7 +81,7 @@ def test_figures_overwritten_or_deleted_by_hand(book):
     (book.root / "figures/soup.png").write_bytes(good["figures/ships/glider.png"])
     (book.root / "figures/ships/glider.gif").unlink()
     next((book.root / ".samebits/renders/ships").rglob("*.webp")).write_bytes(b"tampered")
-    book.build()
+    book.build_directly()
     assert book.contents("figures") == good
 
 
@@ -99,7 +99,7 @@ def test_a_figure_without_a_pin_or_a_scene_is_not_published(book):
 def test_broken_scenes_are_all_reported_and_withdrawn(book):
     book.edit("docs_scenes/soup.toml", "step", "stpe")
     book.edit("docs_scenes/ships/glider.rle", "3o", "30o")
-    output = book.build(status=1)
+    output = book.build_directly(status=1)
     assert "docs_scenes/soup.toml: commands[0]: unknown key 'stpe'" in output
     assert "docs_scenes/ships/glider.toml: automata[0].start: the pattern reaches" in output
     assert not book.contents("figures")
@@ -107,7 +107,7 @@ def test_broken_scenes_are_all_reported_and_withdrawn(book):
 
 def test_a_false_claim_fails_without_rendering_and_cannot_be_accepted(book):
     book.write("docs_scenes/soup.toml", SOUP + "[claims]\npopulation = 1\n")
-    output = book.build(status=1)
+    output = book.build_directly(status=1)
     assert rendered(output) == []
     assert "claims a population of 1" in output
     assert "cannot override" in book.run("samebits", "pins", "accept", "soup", status=1)

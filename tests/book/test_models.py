@@ -23,9 +23,9 @@ def book(book):
 def test_the_source_is_in_the_key_and_a_change_needs_a_version(book):
     book.run(*ACCEPT, "walk")
     book.edit("models/walker.py", "import numpy", "import  numpy")
-    assert rendered(book.build()) == ["walk"]
+    assert rendered(book.build_directly()) == ["walk"]
     book.edit("models/walker.py", "pass", "self.x += 1")
-    assert "between generations 2 and 4" in book.build(status=1)
+    assert "between generations 2 and 4" in book.build_directly(status=1)
     book.edit("docs_scenes/walk.toml", "seed = 7", "seed = 8")
     assert "must first be raised above 1" in book.run(*ACCEPT, "walk", status=1)
     book.edit("models/walker.py", "version = 1", "version = 2")
@@ -36,11 +36,11 @@ def test_the_source_is_in_the_key_and_a_change_needs_a_version(book):
 def test_the_gate_checks_locks_and_a_model_must_repeat(book):
     book.run(*ACCEPT, "walk")
     book.run("samebits", "pins", "lock", "walker:Walker")
-    book.build()
+    book.build_directly()
     counter, leak = "calls = iter(range(10**6))", "self.x += next(calls) * (self.time > 8)"
     book.write("models/walker.py", source(top=counter, members="tolerances = {}", step=leak))
     book.edit("docs_scenes/walk.toml", "width = 40", "width = 40\nanimation = { frames = 3 }")
-    output = book.build(status=1)
+    output = book.build_directly(status=1)
     assert ("models/walker.py has changed" in output, rendered(output)) == (True, [])
     book.run("samebits", "pins", "lock", "walker:Walker")
     assert "does not repeat" in book.run(*ACCEPT, "walk", status=2)
@@ -96,7 +96,7 @@ def test_a_figure_with_tolerances_passes_within_them_and_says_so(book):
     assert "After 8 steps" in page
     assert "--expect" not in page
     book.edit("models/walker.py", "1e-12", "1e-7")
-    assert "past its tolerance" in book.build(status=1)
+    assert "past its tolerance" in book.build_directly(status=1)
 
 
 @pytest.mark.slow

@@ -80,9 +80,9 @@ def test_mkdocs_alone_refuses_a_draft_and_a_broken_scene(book, new, message):
 def test_claims_are_checked_without_rendering(book):
     scene = book.read("docs_scenes/ships/glider.toml")
     book.write("docs_scenes/ships/glider.toml", scene + "[claims]\nperiod = 32\n")
-    assert rendered(book.build()) == []
+    assert rendered(book.build_directly()) == []
     book.write("docs_scenes/ships/glider.toml", scene + "[claims]\nperiod = 64\n")
-    assert "it repeats after 32" in book.build(status=1)
+    assert "it repeats after 32" in book.build_directly(status=1)
     assert "cannot override" in book.run("samebits", "pins", "accept", "ships/*", status=1)
 
 

@@ -33,7 +33,8 @@ TURNS = "identity", "rot90", "rot180", "rot270", "flip_x", "flip_y", "swap_xy", 
 
 @pytest.fixture(scope="module")
 def tree():
-    return lifelib().load_rules("b3s23").lifetree(memory=200, n_layers=1)
+    session = lifelib().load_rules("b3s23", optimisations=["-march=native", "-O0"], options=[])
+    return session.lifetree(memory=200, n_layers=1)
 
 
 def load(cells):
