@@ -4,9 +4,11 @@ import sys
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
 import samebits
 from samebits.automata.runtime import simulation
+from samebits.cli import main
 from tests.shapes import graph, polygons
 from tests.support import ROOT, THREE_AUTOMATA, TILINGS, cli, run_json, soup, world
 
@@ -23,6 +25,13 @@ def test_output_and_files(here):
     assert f"\nhash: {result['hash']}\n" in cli("run", "a/b.png").stdout
     assert run_json("s.json", "--gens", 5)["hash"] == run_json(THREE_AUTOMATA, "--gens", 5)["hash"]
     assert cli("verify", "s.json", "a/b.png").stdout.count(": ok") == 2
+
+
+def test_a_name_that_the_output_cannot_encode_is_escaped(here):
+    run_json(THREE_AUTOMATA, "--save", "łódź.json")
+    result = CliRunner(charset="cp1252").invoke(main, ["verify", "łódź.json"])
+    assert result.exit_code == 0
+    assert result.stdout.startswith("\\u0142ód\\u017a.json: ok")
 
 
 def test_exit_statuses(here):

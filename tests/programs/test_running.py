@@ -244,7 +244,7 @@ def test_what_it_writes_in_the_book_can_be_read_back_and_reaches_nothing(scripts
         np.savetxt("first.txt", [7])
         pathlib.Path("empty.txt").touch()
         os.replace("first.txt", "second.txt")
-        shutil.copy("second.txt", "docs/third.txt")
+        shutil.copy2("second.txt", "docs/third.txt")
         os.remove("second.txt")
         samebits.record(v=np.loadtxt("docs/third.txt"), left=os.path.exists("second.txt"))
         samebits.record(size=plt.imread("docs/a.png").shape[0])

@@ -8,7 +8,7 @@ from samebits.book import checking
 from samebits.book.book import Book
 
 MODEL = """\
-import ctypes, importlib, os, sqlite3, subprocess, sys, time
+import ctypes, importlib, os, shutil, sqlite3, subprocess, sys, tempfile, time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 import numpy as np

@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import signal
 import subprocess
 import sys
 import time
@@ -18,7 +17,7 @@ from samebits.sandbox import workers
 from tests.book.bench import SOUP
 from tests.support import cli
 
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="these use POSIX's signals and libc")
+posix = pytest.mark.skipif(os.name == "nt", reason="these use POSIX's signals and libc")
 ENDINGS = {
     "sys.exit(0)": ("SystemExit", True),
     "os._exit(0)": ("ended its process, with status 0", True),
@@ -30,6 +29,7 @@ ENDINGS = {
 }
 
 
+@posix
 @pytest.mark.parametrize("ending", ENDINGS)
 def test_the_error_names_the_scene_and_the_line(project, ending):
     words, has_line = ENDINGS[ending]
@@ -48,6 +48,7 @@ def set_clock(monkeypatch, clock):
     monkeypatch.setattr(workers, "time", SimpleNamespace(monotonic=clock))
 
 
+@posix
 @pytest.mark.parametrize("loop", ["time.sleep(999)", "sum(iter(int, 1))"])
 def test_a_step_that_never_ends(project, monkeypatch, loop):
     """The clock stands still until the model has reached the line that hangs."""
@@ -94,18 +95,18 @@ def is_running(process):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(sys.platform != "linux", reason="only there are a model's programs ended")
+@pytest.mark.skipif(sys.platform == "darwin", reason="there a model's programs are not ended")
 def test_nothing_outlives_a_killed_command(project):
-    project.plant(
-        "Path('pid').write_text(str(subprocess.Popen(['sleep', '999']).pid)) and time.sleep(999)"
-    )
+    """The model starts a program, and then holds the GIL for ever."""
+    program = "subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(999)'])"
+    project.plant(f"Path('pid').write_text(str({program}.pid)) and sum(iter(int, 1))")
     command = [sys.executable, "-m", "samebits", "run", "docs_scenes/x.toml"]
     with subprocess.Popen(command, cwd=project.root) as process:
         while not (project.root / "pid").exists() and process.poll() is None:
             time.sleep(0.05)
         children = psutil.Process(process.pid).children(recursive=True)
-        process.send_signal(signal.SIGKILL)
-    assert len(children) >= 3
+        process.kill()
+    assert len(children) >= 2
     give_up = time.monotonic() + 120  # only a failure takes this long
     while any(map(is_running, children)) and time.monotonic() < give_up:
         time.sleep(0.05)

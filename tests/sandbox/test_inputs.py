@@ -20,6 +20,7 @@ IN_PYTHON = {
     "numpy": "np.loadtxt({})",
     "another thread": "ThreadPoolExecutor().submit(({}).read_text).result()",
     "a descriptor": "os.read(os.open({}, os.O_RDONLY), 9)",
+    "a copy": "open(shutil.copy2({}, tempfile.mkdtemp())).read()",
 }
 UNTRACED = {
     "a C library": "natively({})",

@@ -30,12 +30,10 @@ def rewrite(pack, finds=lambda text: text, manifest=lambda text: text):
     """Edit a pack, and make its hashes right again."""
     keys = json.loads((pack / "manifest.json").read_text())
     for job in keys["jobs"]:
-        (pack / job["file"]).write_text(text := finds((pack / job["file"]).read_text()))
-        job["sha256"] = hashlib.sha256(text.encode()).hexdigest()
-    (pack / "manifest.json").write_text(text := manifest(json.dumps(keys)))
-    (pack / "manifest.sha256").write_text(
-        f"{hashlib.sha256(text.encode()).hexdigest()}  manifest.json\n"
-    )
+        (pack / job["file"]).write_bytes(data := finds((pack / job["file"]).read_text()).encode())
+        job["sha256"] = hashlib.sha256(data).hexdigest()
+    (pack / "manifest.json").write_bytes(data := manifest(json.dumps(keys)).encode())
+    (pack / "manifest.sha256").write_text(f"{hashlib.sha256(data).hexdigest()}  manifest.json\n")
 
 
 def refusal(pack, status):

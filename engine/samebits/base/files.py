@@ -1,10 +1,12 @@
 """Reading files within a size limit, and writing them atomically."""
 
 import codecs
+import errno
 import os
 import stat
+import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
@@ -14,6 +16,9 @@ from samebits.base import contents
 from samebits.base.errors import InputError, name_os_errors
 
 MAX_FILE_BYTES = 1 << 30
+_IN_USE = (5, 32)
+"""The errors with which Windows refuses to replace or delete a file that a program has open."""
+_PAUSES_SECONDS = (0.01, 0.03, 0.1, 0.3, 1, 1.5)
 _RECORDED_READS: ContextVar[set[Path] | None] = ContextVar("recorded_reads", default=None)
 _only_under: list[Path] = []
 """The folders given to `confine_reads`. Without any, all files may be read."""
@@ -80,6 +85,32 @@ def has_merge_markers(data: bytes) -> bool:
     return any(line.startswith(b"<<<<<<< ") for line in data.splitlines())
 
 
+def _when_not_in_use(path: Path, change: Callable[[], object]) -> None:
+    """Make a change that Windows may refuse while a virus scanner or a viewer reads the file."""
+    for pause in (0, *_PAUSES_SECONDS):
+        if pause:
+            time.sleep(pause)
+        try:
+            change()
+        except PermissionError as error:
+            if getattr(error, "winerror", None) not in _IN_USE:
+                raise
+        else:
+            return
+    problem = "another program has this file open, or it is read-only. Close it, and try again"
+    raise PermissionError(errno.EACCES, problem, str(path))
+
+
+def replace(source: Path, target: Path) -> None:
+    """Rename a file or a folder to `target`, waiting a few seconds if either is in use."""
+    _when_not_in_use(target, lambda: source.replace(target))
+
+
+def remove(path: Path) -> None:
+    """Delete a file if it is there, waiting a few seconds if it is in use."""
+    _when_not_in_use(path, lambda: path.unlink(missing_ok=True))
+
+
 @contextmanager
 def open_atomic(path: Path) -> Iterator[BinaryIO]:
     """Open a temporary file that atomically replaces `path` if the block ends without an error."""
@@ -90,9 +121,9 @@ def open_atomic(path: Path) -> Iterator[BinaryIO]:
         with name_os_errors(path):
             with partial.open("wb") as file:
                 yield file
-            partial.replace(path)
+            replace(partial, path)
     finally:
-        partial.unlink(missing_ok=True)
+        remove(partial)
 
 
 def write(path: Path, data: bytes) -> None:

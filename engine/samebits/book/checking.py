@@ -87,7 +87,7 @@ def clear_rejected(book: Book, keep: set[Path]) -> None:
     """Remove the pictures of earlier failures."""
     for path in set(book.rejected.rglob("*")) - keep:
         if path.is_file() and not path.name.startswith("."):
-            path.unlink(missing_ok=True)
+            files.remove(path)
 
 
 def _reasons(figures: list[BookScene]) -> list[str]:

@@ -50,10 +50,10 @@ def _withdraw_others(book: Book, published: set[str], is_alone: bool) -> None:
     for name in map(Path, set(layout.names_under(book.figures)) - published):
         if (path := book.figures / name).match(".*.partial"):
             if is_alone:  # then it was left by a build that was killed
-                path.unlink()
+                files.remove(path)
         elif path.is_file() and _is_from_samebits(book, name, before):
             files.write(book.root / WORK / "withdrawn" / name, path.read_bytes())
-            path.unlink()
+            files.remove(path)
     checksums.store(book.root / _PUBLISHED, sorted(published))
 
 

@@ -1,5 +1,7 @@
 """The command line. Each command imports the engine only when it runs."""
 
+import io
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -21,6 +23,9 @@ class _ErrorReportingGroup(click.Group):
     """Turns an expected error in any command into a message and an exit status."""
 
     def invoke(self, ctx: click.Context) -> Any:
+        # Output in a legacy encoding, such as Windows' cp1252, may have no bytes for a name.
+        if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

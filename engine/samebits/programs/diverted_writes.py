@@ -22,10 +22,13 @@ from unittest.mock import patch
 import numpy as np
 
 from samebits.base.errors import InputError
+from samebits.sandbox.hooks import NATIVE_PATH_TESTS
 
 WRITE_EVENT = "samebits.diverted_write"
 """An audit event, whose argument is the path that a script meant to write."""
 _CREATING = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
+_ATTRIBUTE_FUNCTIONS = ("listxattr", "getxattr", "setxattr", "chflags")
+"""What `shutil.copy2` also calls, on the systems that have them."""
 _Function = Callable[..., Any]
 _plain_stat = os.stat
 
@@ -105,6 +108,9 @@ class _Diversion:
         if not (was_removed and Path(path).is_dir()):
             call(path, *rest, **more)
 
+    def copy(self, call: _Function, /, src: Any, dst: Any, *rest: Any) -> None:
+        call(os.fspath(self._for_reading(src)), os.fspath(self._for_writing(dst)), *rest)
+
     def move(self, call: _Function, /, src: Any, dst: Any, **more: Any) -> None:
         source, target = self._for_reading(src), self._for_writing(dst)
         if self._copy_of(source):
@@ -140,11 +146,15 @@ def divert_writes(root: str) -> Iterator[None]:
             (np, ["loadtxt", "genfromtxt"], diversion.load),  # these hold the real `open`
             (np, ["savetxt"], diversion.save),
             (os, ["stat", "lstat", "chmod", "utime"], diversion.find),
+            (os, [name for name in _ATTRIBUTE_FUNCTIONS if hasattr(os, name)], diversion.find),
             (os, ["remove", "unlink", "rmdir"], diversion.remove),
             (shutil, ["rmtree"], diversion.remove),
             (os, ["mkdir"], diversion.make_folder),
             (os, ["rename", "replace"], diversion.move),
+            (os.path, NATIVE_PATH_TESTS, diversion.find),
         ]
+        if sys.platform == "win32":  # where `shutil.copy2` and `Path.copy` open nothing
+            methods.append((sys.modules["_winapi"], ["CopyFile2"], diversion.copy))
         for module, names, method in methods:
             for name in names:
                 function = getattr(module, name)

@@ -33,6 +33,11 @@ from samebits.sandbox import linux
 from samebits.sandbox.messages import Request
 lazy from samebits.sandbox.worker_main import serve
 
+OWN_SESSION: dict[str, Any] = {
+    "start_new_session": True,
+    "creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # the same on Windows
+}
+"""The options of `subprocess.Popen` that keep Ctrl-C from reaching the child."""
 _REPORT = struct.Struct("i")
 """One message from the monitor: the worker's process id, or later its exit status."""
 _MAX_SERVERS, _MAX_REQUEST_BYTES = 2, 1 << 16
@@ -47,7 +52,7 @@ def start_python(module: str, *arguments: str, **options: Any) -> subprocess.Pop
     It gets a new session, so that Ctrl-C reaches only the caller, which then kills it.
     """
     command = [sys.executable, "-P", "-c", f"from {module} import main; main()", *arguments]
-    return subprocess.Popen(command, stdout=2, start_new_session=True, **options)
+    return subprocess.Popen(command, stdout=2, **OWN_SESSION, **options)
 
 
 def _socket_pair() -> tuple[socket.socket, socket.socket]:

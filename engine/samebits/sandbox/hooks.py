@@ -21,6 +21,8 @@ from urllib.parse import unquote
 from samebits.sandbox.permissions import SITE_FOLDERS, Zone
 from samebits.sandbox.recorder import Recorder
 
+NATIVE_PATH_TESTS = ["exists", "lexists", "isfile", "isdir", "islink"] if os.name == "nt" else []
+"""The functions of `os.path` that do not call `os.stat` on this system."""
 _UNTRACED_STDLIB = re.compile(r"_dbm|_gdbm|_tkinter|multiprocessing\.popen_\w+")
 """Modules of the standard library that read files without raising an audit event."""
 _HARMLESS_NATIVE = ("contourpy", "kiwisolver")
@@ -43,6 +45,7 @@ class Hooks:
         """Add the audit hook, the import finder and the wrappers, for the life of the process."""
         handlers: dict[str, Callable[..., None]] = {
             "open": self._on_open,
+            "_winapi.CopyFile2": self._on_copy,  # with which `shutil.copy2` opens nothing
             "import": self._on_native_module,  # only an extension module's event has a file
             "ctypes.dlopen": self._on_native_library,
             "sqlite3.connect": self._on_database,
@@ -58,7 +61,7 @@ class Hooks:
 
         for name in ("stat", "lstat", "access", "readlink"):
             self._wrap_status_function(os, name)
-        for name in ("exists", "lexists", "isfile", "isdir") if os.name == "nt" else ():
+        for name in NATIVE_PATH_TESTS:
             self._wrap_status_function(os.path, name)
         self._wrap_environment()
         _patch_open_for_landlock()
@@ -129,6 +132,10 @@ class Hooks:
                 raise FileNotFoundError(absolute)
             absolute = source_from_cache(absolute) if ".cpython-" in absolute else absolute
         self._recorder.on_read(absolute)
+
+    def _on_copy(self, source: object, target: object, _: int) -> None:
+        self._on_open(source, None, os.O_RDONLY)
+        self._on_open(target, None, os.O_WRONLY)
 
     def _on_listing(self, path: object) -> None:
         if isinstance(path, int):

@@ -26,6 +26,7 @@ from samebits.sandbox.messages import PROGRESS, REQUEST, RESPONSE, STACKS, Reque
 from samebits.sandbox.permissions import Access
 from samebits.sandbox.places import find_place_in_dump, with_place
 from samebits.sandbox.trace import Trace
+lazy from samebits.sandbox import windows
 
 _POLL_SECONDS = 0.05
 _DEFAULT_TIMEOUT_SECONDS = 600
@@ -133,6 +134,7 @@ class _Worker:
             module = "samebits.sandbox.worker_main"
             process = start_python(module, str(self._folder), env=variables, stdin=subprocess.PIPE)
             self._process = stack.enter_context(process)
+            windows.kill_on_close(process.pid, stack)
         stack.callback(self._process.kill)
 
     def reply(self) -> Reply:

@@ -7,7 +7,7 @@ search that is not divided counts as one shard.
 from functools import cache
 from pathlib import Path
 
-from samebits.base import checksums, installation
+from samebits.base import checksums, files, installation
 from samebits.base.errors import InputError, error_context
 from samebits.base.layout import SEARCHES, WORK
 from samebits.sandbox import workers
@@ -73,7 +73,7 @@ def run_in_worker(path: str, shard: Shard | None, backend: str, output: str) -> 
     if spec.id != Path(output).stem:
         raise InputError("this file changed during the build. Build again")
     job_runner.run(Catalogue(partial, create=True), search, spec)
-    partial.replace(output)
+    files.replace(partial, Path(output))
 
 
 def merge(root: Path) -> None:

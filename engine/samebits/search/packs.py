@@ -88,7 +88,7 @@ def export(catalogue: Catalogue, jobs: Sequence[Job], folder: Path) -> str:
     with errors.name_os_errors(folder), TemporaryDirectory(".partial", ".", folder.parent) as work:
         for name, data in _encode_files(catalogue, jobs):
             files.write(Path(work, "pack", name), data)
-        Path(work, "pack").rename(folder)
+        files.replace(Path(work, "pack"), folder)
     return _sha256((folder / MANIFEST).read_bytes())
 
 

@@ -87,7 +87,7 @@ def store(figure: BookScene, result: Traced[Result], render: Render, folder: Pat
     digests = figure.definition, claims_digest(figure)
     checksums.store(path, Frozen(1, *digests, trace, kept, render))
     for old in set(filter(Path.is_file, path.parent.iterdir())) - {path, *copies.values()}:
-        old.unlink()
+        files.remove(old)
     _READ.get(figure.book, {}).pop(figure.id, None)
 
 

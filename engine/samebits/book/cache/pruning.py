@@ -3,6 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
+from samebits.base import files
 from samebits.base.errors import InputError
 from samebits.base.layout import FROZEN, WORK
 from samebits.book.book import Book
@@ -38,7 +39,7 @@ def orphans(book: Book) -> list[Path]:
 def remove(book: Book, paths: list[Path]) -> None:
     """Delete the files, and the folders that this leaves empty, except those at the book's top."""
     for path in paths:
-        path.unlink(missing_ok=True)
+        files.remove(path)
         for folder in path.parents:
             if folder.parent == book.root or any(folder.iterdir()):
                 break

@@ -101,6 +101,6 @@ def mirror(new: Path, site: Path) -> None:
         for path in (*inside, top):
             if path.is_symlink() or not path.is_dir():
                 if path.relative_to(site) not in names:
-                    path.unlink()
+                    files.remove(path)
             elif not any(path.iterdir()):
                 path.rmdir()

@@ -11,6 +11,8 @@ from typing import IO, Any
 
 import msgspec
 
+from samebits.sandbox.forkserver import OWN_SESSION
+
 
 class Channel:
     """Sends messages, and passes each that arrives to `receive`, on a thread of its own.
@@ -48,8 +50,7 @@ class Child(Channel):
             [sys.executable, "-P", "-c", code, root],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            start_new_session=True,  # Ctrl-C is for the server, which then ends the rest
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # so on Windows
+            **OWN_SESSION,  # Ctrl-C is for the server, which then ends the rest
         )
         assert self._process.stdin is not None
         assert self._process.stdout is not None

@@ -46,7 +46,7 @@ def listed_ids(book: Book) -> list[str]:
 def withdraw(book: Book) -> None:
     """Delete the files that samebits wrote."""
     for kind in ownership.written_kinds(book.root):
-        ownership.path_of(book.root, kind).unlink(missing_ok=True)
+        files.remove(ownership.path_of(book.root, kind))
 
 
 def _collect(book: Book, listed: list[checking.Verdict]) -> dict[str, SceneValues] | None:
