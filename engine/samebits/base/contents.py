@@ -1,13 +1,18 @@
 """Recording what some files held when they were read, to tell later whether any has changed."""
 
+import errno
 import hashlib
 import os
+import stat
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
+_BLOCK_BYTES = 1 << 24
 _ABSENT, _NEVER_EQUAL = "absent", "changed"
+_READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+"""Opening a named pipe must not wait, and Windows must not change line ends."""
 _RECORDING: ContextVar[Contents | None] = ContextVar("contents", default=None)
 
 
@@ -48,15 +53,31 @@ def note_search() -> None:
         contents.searches += 1
 
 
+def _read(path: str) -> bytes:
+    """Read an ordinary file, with half the system calls of `open`. Anything else is an OSError."""
+    file = os.open(path, _READ_FLAGS)
+    try:
+        if not stat.S_ISREG((status := os.fstat(file)).st_mode):
+            raise OSError(errno.EINVAL, "this is not a file", path)
+        data = os.read(file, status.st_size + 1)
+        while len(data) != status.st_size and (more := os.read(file, _BLOCK_BYTES)):
+            data += more
+        return data
+    finally:
+        os.close(file)
+
+
+def are_equal(first: str, second: str) -> bool:
+    """Whether two files have the same bytes. Raises OSError if either cannot be read."""
+    return _read(first) == _read(second)
+
+
 def digest_now(path: str) -> str:
     """The digest of a file as it is now, or "" if it is unreadable or no ordinary file."""
-    if not os.path.isfile(path):  # noqa: PTH113 (pathlib would double the time)
-        return "" if os.path.exists(path) else _ABSENT  # noqa: PTH110
     try:
-        with open(path, "rb", buffering=0) as file:  # noqa: PTH123
-            return digest_of(file.readall())
-    except OSError:
-        return ""
+        return digest_of(_read(path))
+    except OSError, ValueError:
+        return "" if Path(path).exists() else _ABSENT
 
 
 def are_unchanged(digests: Mapping[str, str]) -> bool:

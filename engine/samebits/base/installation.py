@@ -98,8 +98,12 @@ def package_key(package: ModuleType) -> str:
         beside = [*home.glob("*.py"), *(path.parent for path in home.glob("*/__init__.py"))]
     paths = {path for top in tops + beside for path in (top, *top.rglob("[!.]*"))}
     code = (path for path in paths if path.is_file() and path.suffix != ".pyc")
-    versions = {info.name for folder in sys.path for info in Path(folder).glob("*.dist-info")}
-    return digest(files_digest(code), *sorted(versions))
+    return digest(files_digest(code), *distributions())
+
+
+def distributions() -> list[str]:
+    """The name and version of everything that is installed."""
+    return sorted({info.name for folder in sys.path for info in Path(folder).glob("*.dist-info")})
 
 
 class EngineKey(NamedTuple):

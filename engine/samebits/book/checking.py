@@ -18,6 +18,7 @@ from samebits.book.cancellation import run_all, run_unless_edited
 from samebits.book.pins.drift import Drift, find_drift
 from samebits.book.pins.pin import read_pin
 
+CHANGED_MEANWHILE = "it or its data was changed during the build; build again"
 _MOST_LISTED, _MOST_REASONS = 12, 3
 _MOST_EXPLAINED = 10
 _VERSION_ADVICE = "raise the model's version, and then "
@@ -111,9 +112,7 @@ def _verdict(book: Book, name: str, render: Render | Refusal | None) -> Verdict:
     if isinstance(render, Refusal):
         return Verdict(name, broken=f"{book.relative(book.scene_path(name))}: {render.reason}")
     if render is None or (tested_errors := runs.cached_claims(figure)) is None:
-        return Verdict(
-            name, broken="it or its data was changed during the build; build again", is_pending=True
-        )
+        return Verdict(name, broken=CHANGED_MEANWHILE, is_pending=True)
     for other in (f"{name}.{kind}".rpartition(".")[0] for kind in render.files):
         if other != name and other in book.ids:
             return Verdict(name, broken=f"its files would mix with those of the scene {other}")
@@ -173,11 +172,11 @@ def _advice_on_code(verdict: Verdict) -> str:
     return f"If you changed nothing, run: samebits audit {SCENES}/{verdict.id}.toml"
 
 
-def raise_on_failure(verdicts: list[Verdict]) -> None:
-    """Raise, with the failures in one message, unless all figures passed."""
+def raise_on_failure(verdicts: list[Verdict], total: int = 0) -> None:
+    """Raise, with the failures in one message, unless all passed. `total` counts others too."""
     if failed := [verdict for verdict in verdicts if verdict.errors]:
         failed.sort(key=lambda verdict: not (verdict.broken or verdict.false_claims))
-        lines = [f"{len(failed)} of {len(verdicts)} figures failed their check"]
+        lines = [f"{len(failed)} of {total or len(verdicts)} figures failed their check"]
         lines += map(explain, failed[:_MOST_EXPLAINED])
         if rest := failed[_MOST_EXPLAINED:]:
             named = ", ".join(verdict.id for verdict in rest[:_MOST_LISTED])

@@ -10,6 +10,7 @@ code, is checked in full each time. Any difference at all makes the build an ord
 """
 
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -29,11 +30,38 @@ from samebits.scenes.source import Topics
 _RECORD = f"{WORK}/last-build.json"
 
 
+class Passed(msgspec.Struct, array_like=True):
+    """What is known of a figure that rests on its files alone, without reading its scene."""
+
+    summary: str
+    files: dict[str, str]
+    """The digests of its scene's file and of those that it names, by path."""
+    pictures: dict[str, str]
+    """As in `Verdict`."""
+    stands_alone: bool
+    """Whether it has no other scene, no code and no `outputs` that a site would have to look at."""
+
+    def verdict(self, book: Book, name: str) -> Verdict:
+        """Return the figure's verdict, which is broken if it is no longer the one that passed."""
+        verdict = checking.cached_verdict(book, name)
+        if _summary(verdict) == self.summary:
+            return verdict
+        return Verdict(name, broken=f"{name}: {checking.CHANGED_MEANWHILE}")
+
+
+class Repeated(NamedTuple):
+    """The figures of a build with nothing to do, by id."""
+
+    unread: dict[str, Passed]
+    rechecked: dict[str, Verdict]
+
+
 class _Record(msgspec.Struct):
     key: str
     gate: dict[str, Topics]
     files: dict[str, str]
     """The digest of each file, by its path."""
+    passed: dict[str, Passed]
     rechecked: dict[str, str]
     """The `_summary` of each figure that `files` does not cover."""
     published: set[str]
@@ -70,9 +98,16 @@ def _cached_files(figure: BookScene, verdict: Verdict) -> list[Path]:
     return [renders.path_of(figure), *verdict.pictures.values(), *data, *claims]
 
 
+def _passed(figure: BookScene, verdict: Verdict) -> Passed:
+    read = {path: figure.book.contents.digests[path] for path in sorted(map(str, figure.files))}
+    pictures = {kind: str(path) for kind, path in verdict.pictures.items()}
+    has_more = figure.upstream or figure.context.codes or figure.scene.outputs
+    return Passed(_summary(verdict), read, pictures, not has_more)
+
+
 def remember(book: Book, verdicts: list[Verdict], numbers: dict[str, bytes]) -> None:
     """Record a build in which every figure passed, and which wrote these files of numbers."""
-    record = _Record(_key(book), gate.needs_by_name(book), {}, {}, set(), set(numbers))
+    record = _Record(_key(book), gate.needs_by_name(book), {}, {}, {}, set(), set(numbers))
     for verdict in verdicts:
         assert verdict.figure
         assert verdict.render
@@ -82,6 +117,7 @@ def remember(book: Book, verdicts: list[Verdict], numbers: dict[str, bytes]) -> 
         if _rests_on_files_alone(verdict.figure):
             for path in _cached_files(verdict.figure, verdict):
                 book.contents.add(path, contents.digest_now(str(path)))
+            record.passed[verdict.id] = _passed(verdict.figure, verdict)
         else:
             record.rechecked[verdict.id] = _summary(verdict)
     for kind, data in numbers.items():
@@ -90,8 +126,8 @@ def remember(book: Book, verdicts: list[Verdict], numbers: dict[str, bytes]) -> 
     checksums.store(book.root / _RECORD, record)
 
 
-def repeat(book: Book) -> bool:
-    """Return whether nothing has changed. If so, clear away stray files as any build does."""
+def repeat(book: Book) -> Repeated | None:
+    """Return None if anything has changed. Otherwise clear away stray files, as any build does."""
     record: _Record | None = checksums.load(book.root / _RECORD, _Record)
     if not (
         record
@@ -99,12 +135,13 @@ def repeat(book: Book) -> bool:
         and record.numbers == number_files.kinds_to_publish(book)
         and contents.are_unchanged(record.files)
         and gate.holds(book, record.gate)
-        and all(
-            _summary(checking.cached_verdict(book, name)) == summary
-            for name, summary in record.rechecked.items()
-        )
     ):
-        return False
+        return None
+    rechecked = {}
+    for name, summary in record.rechecked.items():
+        rechecked[name] = checking.cached_verdict(book, name)
+        if _summary(rechecked[name]) != summary:
+            return None
     checking.clear_rejected(book, keep=set())
     publishing.keep_only(book, record.published)
-    return True
+    return Repeated(record.passed, rechecked)

@@ -36,6 +36,9 @@ def publish(book: Book, verdicts: list[checking.Verdict]) -> None:
 
 def keep_only(book: Book, published: set[str]) -> None:
     """Do as `publish` does, when the files with these names are in figures/ already."""
+    is_listed = checksums.load(book.root / _PUBLISHED, set[str]) == published
+    if is_listed and published.issuperset(layout.names_under(book.figures)):
+        return
     with _lock(book) as is_alone:
         _withdraw_others(book, published, is_alone)
 

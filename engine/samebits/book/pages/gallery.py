@@ -27,7 +27,7 @@ class Tile(NamedTuple):
 
 def tiles(
     pattern: str,
-    verdicts: Iterable[Verdict],
+    verdicts: Mapping[str, Verdict],
     places: Mapping[tuple[str, Exhibit], Place],
     describe: Describe,
 ) -> list[Tile]:
@@ -35,7 +35,7 @@ def tiles(
 
     They come in the order of their numbers. A broken scene keeps a tile, which says why.
     """
-    matching = [verdict for verdict in verdicts if fnmatchcase(verdict.id, pattern)]
+    matching = [verdicts[scene] for scene in verdicts if fnmatchcase(scene, pattern)]
     if not matching:
         raise InputError(f"the gallery is empty: no scene matches {pattern!r}")
     found = []

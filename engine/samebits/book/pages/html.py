@@ -24,6 +24,7 @@ from samebits.book.pages import exhibits, gallery, listings, tables, unresolved
 from samebits.book.pages.attachments.store import Attachments
 from samebits.book.pages.exhibits import Exhibit
 from samebits.book.pages.figure_store import FigureStore
+from samebits.book.pages.markup_cache import MarkupCache
 from samebits.book.pages.numbering import Numbering
 from samebits.book.pages.texts.captions import Typesetter
 from samebits.book.pages.texts.remarks import remarks_on
@@ -54,15 +55,20 @@ _LINK_SCHEMES = ("http", "https", "mailto")
 
 
 class Pages:
-    """The exhibits that a site's pages use. Errors gather in `problems`, each with its page."""
+    """The exhibits that a site's pages use. Errors gather in `problems`, each with its page.
 
-    def __init__(self, store: FigureStore, words: Words) -> None:
+    `extensions` identifies the other code that runs in the site's build.
+    """
+
+    def __init__(self, store: FigureStore, words: Words, extensions: str = "") -> None:
         self.store = store
         self.problems: set[str] = set()
         self.typesetter: Typesetter | None = None
         """Set if the site has maths."""
         self.attachments = Attachments(store.book.root)
         """The files that the finished pages link to, beside those of the store."""
+        self.cache = MarkupCache(store, self.attachments, repr((words, extensions)))
+        self._caption_links = 0
         self.numbering = Numbering({}, self._identify)
         self._texts = SceneTexts(self._find_verdict)
         self._words = words
@@ -86,7 +92,7 @@ class Pages:
 
     def _identify(self, use: Use) -> Exhibit:
         try:
-            return self._find_exhibit(use)[1]
+            return self._cached_exhibit(use)
         except InputError:  # which the page's conversion reports. A preview keeps a number for it
             return Exhibit(name=use.target)
 
@@ -95,7 +101,7 @@ class Pages:
         for name, outline in self.numbering.outlines.items():
             for use in outline.uses:
                 try:
-                    self._find_exhibit(use)
+                    self._cached_exhibit(use)
                 except InputError as error:
                     self.problems.add(f"{name}: {error}")
 
@@ -104,17 +110,16 @@ class Pages:
 
         A scene counts as used if one that is used takes its result.
         """
-        used = {scene for scene, _ in self.numbering.places} | self._texts.quoted
-        figures = (v.figure for v in self.store.verdicts.values() if v.id in used and v.figure)
-        used |= {upstream.id for figure in figures for upstream in figure.ancestry}
-        return [scene for scene in self.store.verdicts if scene not in used]
+        shown = {scene for scene, _ in self.numbering.places}
+        used = self.store.with_inputs(shown | self._texts.quoted)
+        return [scene for scene in self.store if scene not in used]
 
     def report(self, page: Page, problem: object, is_block: bool = False, scene: str = "") -> str:
         """Note a problem, and return the HTML that shows it in a preview.
 
         It is no problem that the `scene` which was asked for is still being made.
         """
-        if (verdict := self.store.verdicts.get(scene)) and verdict.is_pending:
+        if (verdict := self.store.get(scene)) and verdict.is_pending:
             return self._macro("pending", scene, is_block)
         self.problems.add(f"{page.name}: {problem}")
         return self._macro("trouble", str(problem), is_block, scene)
@@ -164,9 +169,9 @@ class Pages:
 
     def _find_verdict(self, scene: str, is_shown: bool = False) -> checking.Verdict:
         """Return a scene's verdict. If it is broken, say why only where it would be shown."""
-        verdict = self.store.verdicts.get(scene)
+        verdict = self.store.get(scene)
         if verdict is None:
-            near = suggest(scene, self.store.verdicts)
+            near = suggest(scene, self.store)
             raise InputError(f"there is no scene {SCENES}/{scene}.toml.{near}")
         if verdict.broken:
             is_shown |= verdict.is_pending
@@ -180,6 +185,9 @@ class Pages:
         with error_context(use.scene):
             return verdict, exhibits.find(verdict.render, use.target.partition("#")[2])
 
+    def _cached_exhibit(self, use: Use) -> Exhibit:
+        return self.cache.exhibit(use.scene, use.target, lambda: self._find_exhibit(use)[1])
+
     def _refer(self, page: Page, target: str) -> tuple[str, str]:
         """Return the URL of an exhibit, and words such as "Figure 3"."""
         verdict, exhibit = self._find_exhibit(Use("reference", target))
@@ -190,6 +198,7 @@ class Pages:
 
     def _link_in_caption(self, page: Page, address: str) -> tuple[str, str]:
         """A caption can be on any page, so its relative links start from the docs folder."""
+        self._caption_links += 1
         scheme, has_scheme, rest = address.partition(":")
         if has_scheme and scheme.lower() == "scene":
             return self._refer(page, unquote(rest))
@@ -212,15 +221,29 @@ class Pages:
             return self._texts.writer(verdict).as_markdown(text, self.typesetter, link)
 
     def _exhibit(self, page: Page, use: Use, shown: Counter[tuple[str, Exhibit]]) -> str:
-        verdict, exhibit = self._find_exhibit(use)
-        outline = self.numbering.outline(page.name)
+        exhibit, outline = self._cached_exhibit(use), self.numbering.outline(page.name)
         place = self.numbering.place(use, exhibit, outline)
-        shown[verdict.id, exhibit] += 1
-        count = shown[verdict.id, exhibit]
-        is_first, key = place.url == outline.url and count == 1, f"{place.use}x{count}"
+        shown[use.scene, exhibit] += 1
+        count = shown[use.scene, exhibit]
+        is_first = place.url == outline.url and count == 1
+
+        def write() -> tuple[str, bool]:
+            before = self._texts.quotes, self._caption_links
+            html = self._write_exhibit(page, use, is_first)
+            return html, before == (self._texts.quotes, self._caption_links)
+
+        maths = self.typesetter and self.typesetter("<")
+        html = self.cache.markup(use.scene, repr((use, is_first, page.base, maths)), write)
+        html = html.replace(self.cache.number_slot, str(place.number))
+        return html.replace(self.cache.id_slot, f"{place.use}x{count}")
+
+    def _write_exhibit(self, page: Page, use: Use, is_first: bool) -> str:
+        """Return an exhibit's HTML, with slots for its number and for what makes its ids unique."""
+        verdict, exhibit = self._find_exhibit(use)
+        number, key = self.cache.number_slot, self.cache.id_slot
         draft = checking.explain(verdict, rejected=False) if verdict.errors else ""
         title = self._texts.title(verdict, exhibit)
-        common = verdict, exhibit, place.number, is_first, page.base, draft, key, title
+        common = verdict, exhibit, number, is_first, page.base, draft, key, title
         text = (exhibit.kind == "table" and use.text) or settings_of(verdict, exhibit).caption
         caption = Markup(CAPTION_SLOT)
         if not use.has_caption:
@@ -249,8 +272,7 @@ class Pages:
         return columns, headings, tables.describe_limits(table, self._words)
 
     def _gallery(self, page: Page, pattern: str) -> str:
-        verdicts, places = self.store.verdicts.values(), self.numbering.places
-        tiles = gallery.tiles(pattern, verdicts, places, self._describe_tile)
+        tiles = gallery.tiles(pattern, self.store, self.numbering.places, self._describe_tile)
         failed = (tile for tile in tiles if tile.error and not tile.verdict.is_pending)
         self.problems.update(f"{page.name}: {tile.error}" for tile in failed)
         return self._macro("gallery", gallery.by_page(tiles), page.base)

@@ -10,12 +10,15 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import Abort, PluginError
 from mkdocs.livereload import LiveReloadServer
 from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority, get_plugin_logger
-from mkdocs.structure.files import File, Files
+from mkdocs.structure.files import Files
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 
+from samebits.base import installation
 from samebits.base.errors import InputError, MismatchError
 from samebits.book.pages import site
+from samebits.book.pages.builders import search_input
+from samebits.book.pages.builders.served_files import ServedFile, SpareSite
 from samebits.book.pages.builders.setup import EXTENSION_NAMES, extension_settings
 from samebits.book.pages.builders.under_mkdocs import MkDocsBuilder, Surveys
 from samebits.book.pages.extension import FigureExtension
@@ -35,6 +38,13 @@ def _as_plugin_error() -> Iterator[None]:
         yield
     except (InputError, MismatchError) as error:
         raise PluginError(str(error)) from None
+
+
+def _extensions_key(config: MkDocsConfig) -> str:
+    """A digest of which plugins, extensions and hooks a site has, as any might patch a library."""
+    hooks = (Path(hook.__file__).read_bytes() for hook in config.hooks.values())
+    extensions = (each for each in config.markdown_extensions if isinstance(each, str))
+    return installation.digest(*config.plugins, *extensions, *hooks)
 
 
 class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
@@ -75,7 +85,8 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         with _as_plugin_error():
             own_words = extension_settings(config.mdx_configs).get("words")
             words = Words(str(config.theme.get("language") or config.theme.locale), own_words)
-            self._pages = Pages(FigureStore(book, self._serving, log.info, self._preview), words)
+            store = FigureStore(book, self._serving, log.info, self._preview)
+            self._pages = Pages(store, words, _extensions_key(config))
         self._builder = MkDocsBuilder(self._pages, config, self._surveys)
         others: list[Any] = [e for e in config.markdown_extensions if e not in EXTENSION_NAMES]
         others.append(FigureExtension(self._builder))
@@ -91,8 +102,10 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         """Add the figures, their scenes, and samebits's style sheet and script to the site."""
         with _as_plugin_error():
             new = self._builder.new_files(files.get_file_from_path)
+        folder = site.spare_for(self._pages.store.book.root, Path(config.site_dir))
+        spare = SpareSite(folder) if folder else None
         for address, path in new.items():
-            files.append(File.generated(config, address, abs_src_path=str(path)))
+            files.append(ServedFile.taking_from(spare, config, address, path))
 
     @event_priority(-100)  # after other plugins have arranged the pages
     def on_nav(self, nav: Navigation, *, files: Files, **_: Any) -> None:
@@ -118,9 +131,22 @@ class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         if unused := self._pages.unused():
             log.info(f"no page shows these figures, galleries aside: {', '.join(unused)}")
         self._raise_problems()
+        self._pages.cache.save()
         for problem in sorted(self._pages.problems):
             # A warning would fail a strict rebuild, and leave the browser waiting for it.
             log.info(problem)
+
+    @event_priority(0.5)  # just before the search plugin reads the page
+    def _on_page_context_hide(
+        self, context: Any, *, page: Page, config: MkDocsConfig, **_: Any
+    ) -> None:
+        self._hidden = search_input.hide(page, config)
+
+    @event_priority(-0.5)
+    def _on_page_context_restore(self, context: Any, *, page: Page, **_: Any) -> None:
+        search_input.restore(page, self._hidden)
+
+    on_page_context = CombinedEvent(_on_page_context_hide, _on_page_context_restore)
 
     @event_priority(-100)  # after other plugins have written their pages
     def on_post_build(self, *, config: MkDocsConfig) -> None:

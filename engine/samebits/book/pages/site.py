@@ -17,6 +17,7 @@ from samebits.book.pages.builders.commands import COMMANDS
 from samebits.scenes.reading.book_style import site_settings
 
 _STAGING = f"{layout.WORK}/staging"
+_SPARE = "old"
 
 
 def build(book: Book) -> None:
@@ -37,6 +38,12 @@ def build(book: Book) -> None:
         install(new, builder.site)
 
 
+def spare_for(root: Path, new: Path) -> Path | None:
+    """Return the site that `install` last replaced, if the build of `new` may take its files."""
+    has_lock = new.parent.resolve() == (root / _STAGING).resolve()
+    return new.with_name(_SPARE) if has_lock else None
+
+
 def is_staged(root: Path, site: Path) -> bool:
     """Return whether `site` lies in the staging folder of the book at `root`."""
     return site.resolve().is_relative_to((root / _STAGING).resolve())
@@ -47,14 +54,13 @@ def staging(root: Path) -> Iterator[Path]:
     """Yield a path to build the site at, and hold a lock on it until it has been removed again."""
     (folder := root / _STAGING).parent.mkdir(exist_ok=True)
     with lock_if_possible(root / layout.WORK / "staging.lock") as is_alone:
-        if is_alone:
-            shutil.rmtree(folder, ignore_errors=True)
-        else:
-            folder /= uuid.uuid4().hex
+        new = folder / "site" if is_alone else folder / uuid.uuid4().hex / "site"
+        for left in set(new.parent.glob("*")) - {folder / _SPARE}:  # by a build that was killed
+            shutil.rmtree(left, ignore_errors=True)
         try:
-            yield folder / "site"
+            yield new
         finally:
-            shutil.rmtree(folder, ignore_errors=True)
+            shutil.rmtree(new if is_alone else new.parent, ignore_errors=True)
 
 
 def check(new: Path) -> None:
@@ -76,7 +82,8 @@ def _try_swap(new: Path, site: Path) -> bool:
     """Replace the site by renaming. Return False if that fails, as across file systems."""
     try:
         if site.exists():
-            site.rename(new.with_name("old"))
+            shutil.rmtree(spare := new.with_name(_SPARE), ignore_errors=True)
+            site.rename(spare)
         new.rename(site)
     except OSError:
         return False

@@ -38,6 +38,9 @@ class Words:
                 raise InputError(f"`words` has {own!r} for {text!r}. {advice}")
             self._texts[text] = own
 
+    def __repr__(self) -> str:
+        return f"Words({self._texts})"
+
     def __call__(self, text: str, /, **values: object) -> str:
         """Return a text, as plain text, with `values` in place of its names in braces."""
         return _FIELD.sub(lambda field: str(values[field[1]]), self._texts.get(text, text))

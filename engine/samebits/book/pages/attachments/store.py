@@ -1,11 +1,13 @@
 """The files that pages link to beside the figures. Each is made when a page first asks for it."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from samebits.base import files, installation
+from samebits.base import contents, files, installation
 from samebits.base.layout import SCENES, WORK
 from samebits.book.book import BookScene
 from samebits.book.checking import Verdict
@@ -35,23 +37,38 @@ class Attachments:
 
     def __init__(self, root: Path) -> None:
         self._folder = root / WORK / "attachments"
-        self.paths: dict[str, Path] = {}
+        self.paths: dict[str, str] = {}
+        self.digests: dict[str, str] = {}
+        self._linked: set[str] = set()
         self._downloads: dict[str, Download] = {}
-        self._drivers: dict[str, str] = {}
+        self._drivers: dict[str, list[str]] = {}
+
+    @contextmanager
+    def recording(self) -> Iterator[set[str]]:
+        """Yield a set that gathers the addresses of the downloads and runs that are asked for."""
+        self._linked = set()
+        yield self._linked
+        self._linked = set()
+
+    def adopt(self, address: str, path: str, digest: str) -> bool:
+        """Serve a file that an earlier build made, and return True, if it still has that digest."""
+        if is_intact := contents.digest_now(path) == digest:
+            self.paths[address], self.digests[address] = path, digest
+        return is_intact
 
     def _add(self, address: str, data: bytes) -> str:
         """Write a file, and return a URL that changes with its contents."""
         files.write(path := self._folder / address, data)
-        self.paths[address] = path
+        self.paths[address], self.digests[address] = str(path), contents.digest_of(data)
         return f"{quote(address)}?{installation.digest(data)[:8]}"
 
     def download(self, figure: BookScene) -> Download:
         """Return the archive with which a reader runs a scene."""
+        self._linked.add(address := f"{SCENES}/{figure.id}.zip")
         if figure.id not in self._downloads:
-            contents = downloads.choose(figure)
-            data = downloads.archive(figure.book.root, contents.names)
-            url = self._add(f"{SCENES}/{figure.id}.zip", data)
-            self._downloads[figure.id] = Download(url, len(data), contents)
+            chosen = downloads.choose(figure)
+            data = downloads.archive(figure.book.root, chosen.names)
+            self._downloads[figure.id] = Download(self._add(address, data), len(data), chosen)
         return self._downloads[figure.id]
 
     def browser_run(self, verdict: Verdict) -> BrowserRun | None:
@@ -59,7 +76,8 @@ class Attachments:
         figure, render, data = verdict.figure, verdict.render, verdict.browser_data
         if not (figure and render and data) or verdict.errors or figure.scene.freeze:
             return None
-        self.paths[address := f"assets/runs/{verdict.id}{data.suffix}"] = data
+        self._linked.add(address := f"assets/runs/{verdict.id}{data.suffix}")
+        self.paths[address], self.digests[address] = str(data), render.browser_data
         pin = json.dumps({"states": render.pin.states, "panels": render.pin.panels})
         url = f"{quote(address)}?{render.browser_data[:8]}"
         return BrowserRun(self._driver(figure), url, pin)
@@ -69,9 +87,11 @@ class Attachments:
         if (table := figure.scene.table) not in self._drivers:
             named = figure.source.browser_files()
             folder = f"assets/drivers/{installation.digest(*named, *named.values())[:8]}"
-            urls = [self._add(f"{folder}/{name}", data) for name, data in named.items()]
-            self._drivers[table] = urls[0].partition("?")[0]
-        return self._drivers[table]
+            self._drivers[table] = [f"{folder}/{name}" for name in named]
+            for name, data in named.items():
+                self._add(f"{folder}/{name}", data)
+        self._linked.update(self._drivers[table])
+        return quote(self._drivers[table][0])
 
     def thumbnail(self, verdict: Verdict, exhibit: Exhibit) -> str:
         """Return the URL, from the site's root, of a small copy of a figure's PNG."""

@@ -10,7 +10,9 @@ from importlib.util import find_spec
 from pathlib import Path
 
 lazy from click import ClickException
-lazy from mkdocs.config import load_config
+lazy from mkdocs.config.base import LegacyConfig
+lazy from mkdocs.config.config_options import DocsDir, SiteDir
+lazy from mkdocs.config.defaults import MkDocsConfig
 lazy from mkdocs.exceptions import MkDocsException
 lazy from zensical.config import parse_config
 
@@ -33,6 +35,29 @@ class Command(ABC):
         """Return a context in which the command that it gives builds the site in `folder`."""
 
 
+def _site_folder(path: Path) -> Path:
+    """Return a site's `site_dir`, and refuse one that holds its pages, as MkDocs would.
+
+    The other settings are left for MkDocs to check, which imports every plugin to do that.
+    """
+    name = str(path)
+    whole = MkDocsConfig(config_file_path=name)
+    try:
+        with path.open("rb") as file:
+            whole.load_file(file)
+    except MkDocsException as error:
+        raise InputError(error.message) from None
+    options = [
+        ("docs_dir", DocsDir(default="docs", exists=True)),
+        ("site_dir", SiteDir(default="site")),
+    ]
+    folders = LegacyConfig(options, config_file_path=name)
+    folders.load_dict({key: whole[key] for key, _ in options})
+    for key, error in folders.validate()[0]:
+        raise InputError(f"{key} in {path.name}: {error}")
+    return Path(folders["site_dir"])
+
+
 class MkDocsCommand(Command):
     """`mkdocs build`."""
 
@@ -40,11 +65,7 @@ class MkDocsCommand(Command):
 
     def __init__(self, root: Path, config: Path) -> None:
         os.environ["NO_MKDOCS_2_WARNING"] = "1"  # Material would print it twice in each build
-        try:  # which also refuses a site_dir that holds the pages
-            self.site = Path(load_config(str(config)).site_dir)
-        except MkDocsException as error:
-            raise InputError(error.message) from None
-        self.root, self._config = root, config
+        self.site, self.root, self._config = _site_folder(config), root, config
 
     def writing_to(self, folder: Path) -> AbstractContextManager[list[str]]:
         """Give the folder as an option."""

@@ -92,7 +92,7 @@ class ZensicalBuilder(Builder):
 
     def _copy_files(self) -> None:
         for address, path in self.new_files(lambda name: (self._docs / name).exists()).items():
-            files.write(self._site / address, path.read_bytes())
+            files.write(self._site / address, Path(path).read_bytes())
 
     def _number(self) -> None:
         config, outlines = self._config, {}

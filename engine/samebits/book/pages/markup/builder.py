@@ -43,18 +43,18 @@ class Builder(ABC):
     def after_page(self) -> None:
         """Act on the problems that have been found so far."""
 
-    def new_files(self, is_taken: Callable[[str], object]) -> dict[str, Path]:
+    def new_files(self, is_taken: Callable[[str], object]) -> dict[str, str]:
         """Return, by URL path, the files that the site must serve and that were not returned yet.
 
         `is_taken` says whether the site has a file of its own at a path.
         """
         wanted = dict(self.pages.attachments.paths)
         if not self._served:
-            wanted |= {address: WEB / Path(address).name for address in (STYLE_SHEET, SCRIPT)}
+            wanted |= {name: str(WEB / Path(name).name) for name in (STYLE_SHEET, SCRIPT)}
             player_files = (*player.MODULES, player.STYLE_SHEET)
-            wanted |= {f"assets/samebits-player/{path.name}": path for path in player_files}
+            wanted |= {f"assets/samebits-player/{path.name}": str(path) for path in player_files}
             wanted |= self.pages.store.files()
-        new = {address: path for address, path in wanted.items() if address not in self._served}
+        new = {address: wanted[address] for address in sorted(wanted.keys() - self._served)}
         if taken := next(filter(is_taken, new), None):
             raise InputError(f"samebits writes {taken}: rename your own file of that name")
         self._served.update(new)

@@ -28,6 +28,8 @@ class SceneTexts:
         self._variables: dict[str, Variables] = {}
         self.quoted: set[str] = set()
         """The scenes that a page or another scene has quoted."""
+        self.quotes = 0
+        """How often that has happened."""
 
     def _variables_of(self, scene: str) -> Variables:
         if scene not in self._variables:
@@ -41,6 +43,7 @@ class SceneTexts:
     def quote(self, scene: str, expression: str) -> Quoted:
         """Evaluate a quote, and count that as a use of its scene."""
         self.quoted.add(scene)
+        self.quotes += 1
         return self.value(scene, expression)
 
     def writer(self, verdict: Verdict) -> CaptionWriter:
