@@ -17,6 +17,7 @@ from samebits.scenes.reading.scene_files import read_scene
 
 _PUBLISHED = f"{WORK}/published.json"
 """The names that the last build put in figures/. A CSV has no other mark of where it came from."""
+_PARTIAL = ".*.partial"
 _OFTEN_CONVERTED = ("pdf", "mp4")
 """A user may have made these from a figure, under its name. Those of samebits carry a scene."""
 
@@ -36,11 +37,10 @@ def publish(book: Book, verdicts: list[checking.Verdict]) -> None:
 
 def keep_only(book: Book, published: set[str]) -> None:
     """Do as `publish` does, when the files with these names are in figures/ already."""
-    is_listed = checksums.load(book.root / _PUBLISHED, set[str]) == published
-    if is_listed and published.issuperset(layout.names_under(book.figures)):
-        return
-    with _lock(book) as is_alone:
-        _withdraw_others(book, published, is_alone)
+    before = checksums.load(book.root / _PUBLISHED, set[str])
+    if before != published or _strays(book, published, published):
+        with _lock(book) as is_alone:
+            _withdraw_others(book, published, is_alone)
 
 
 def _lock(book: Book) -> AbstractContextManager[bool]:
@@ -50,14 +50,24 @@ def _lock(book: Book) -> AbstractContextManager[bool]:
 
 def _withdraw_others(book: Book, published: set[str], is_alone: bool) -> None:
     before = checksums.load(book.root / _PUBLISHED, set[str]) or set()
-    for name in map(Path, set(layout.names_under(book.figures)) - published):
-        if (path := book.figures / name).match(".*.partial"):
+    for name in _strays(book, published, before):
+        if (path := book.figures / name).match(_PARTIAL):
             if is_alone:  # then it was left by a build that was killed
                 files.remove(path)
-        elif path.is_file() and _is_from_samebits(book, name, before):
+        else:
             files.write(book.root / WORK / "withdrawn" / name, path.read_bytes())
             files.remove(path)
     checksums.store(book.root / _PUBLISHED, sorted(published))
+
+
+def _strays(book: Book, published: set[str], before: set[str]) -> list[Path]:
+    """Return the names of the files that samebits wrote in figures/ and no longer publishes."""
+    return [
+        name
+        for name in map(Path, set(layout.names_under(book.figures)) - published)
+        if name.match(_PARTIAL)
+        or ((book.figures / name).is_file() and _is_from_samebits(book, name, before))
+    ]
 
 
 def _is_from_samebits(book: Book, name: Path, published_before: set[str]) -> bool:

@@ -8,7 +8,7 @@ converted, so each page can be finished by itself.
 import re
 import shlex
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -68,7 +68,8 @@ class Pages:
         self.attachments = Attachments(store.book.root)
         """The files that the finished pages link to, beside those of the store."""
         self.cache = MarkupCache(store, self.attachments, repr((words, extensions)))
-        self._caption_links = 0
+        self._uncacheable = 0
+        """Counts the links in captions and the errors in tiles. HTML that has any is not cached."""
         self.numbering = Numbering({}, self._identify)
         self._texts = SceneTexts(self._find_verdict)
         self._words = words
@@ -186,7 +187,7 @@ class Pages:
             return verdict, exhibits.find(verdict.render, use.target.partition("#")[2])
 
     def _cached_exhibit(self, use: Use) -> Exhibit:
-        return self.cache.exhibit(use.scene, use.target, lambda: self._find_exhibit(use)[1])
+        return self.cache.exhibits(use.scene, use.target, lambda: [self._find_exhibit(use)[1]])[0]
 
     def _refer(self, page: Page, target: str) -> tuple[str, str]:
         """Return the URL of an exhibit, and words such as "Figure 3"."""
@@ -198,7 +199,7 @@ class Pages:
 
     def _link_in_caption(self, page: Page, address: str) -> tuple[str, str]:
         """A caption can be on any page, so its relative links start from the docs folder."""
-        self._caption_links += 1
+        self._uncacheable += 1
         scheme, has_scheme, rest = address.partition(":")
         if has_scheme and scheme.lower() == "scene":
             return self._refer(page, unquote(rest))
@@ -226,16 +227,22 @@ class Pages:
         shown[use.scene, exhibit] += 1
         count = shown[use.scene, exhibit]
         is_first = place.url == outline.url and count == 1
-
-        def write() -> tuple[str, bool]:
-            before = self._texts.quotes, self._caption_links
-            html = self._write_exhibit(page, use, is_first)
-            return html, before == (self._texts.quotes, self._caption_links)
-
-        maths = self.typesetter and self.typesetter("<")
-        html = self.cache.markup(use.scene, repr((use, is_first, page.base, maths)), write)
-        html = html.replace(self.cache.number_slot, str(place.number))
+        request = use, is_first, page.base, self.typesetter and self.typesetter("<")
+        write = partial(self._write_exhibit, page, use, is_first)
+        html = self._through_cache(use.scene, request, place.number, write)
         return html.replace(self.cache.id_slot, f"{place.use}x{count}")
+
+    def _through_cache(
+        self, scene: str, request: object, number: int, write: Callable[[], str]
+    ) -> str:
+        """Return the HTML that `write` makes of a scene and a `request`, with its number in it."""
+
+        def write_and_judge() -> tuple[str, bool]:
+            before = self._texts.quotes, self._uncacheable
+            return write(), before == (self._texts.quotes, self._uncacheable)
+
+        html = self.cache.markup(scene, repr(request), write_and_judge)
+        return html.replace(self.cache.number_slot, str(number))
 
     def _write_exhibit(self, page: Page, use: Use, is_first: bool) -> str:
         """Return an exhibit's HTML, with slots for its number and for what makes its ids unique."""
@@ -272,15 +279,35 @@ class Pages:
         return columns, headings, tables.describe_limits(table, self._words)
 
     def _gallery(self, page: Page, pattern: str) -> str:
-        tiles = gallery.tiles(pattern, self.store, self.numbering.places, self._describe_tile)
-        failed = (tile for tile in tiles if tile.error and not tile.verdict.is_pending)
-        self.problems.update(f"{page.name}: {tile.error}" for tile in failed)
-        return self._macro("gallery", gallery.by_page(tiles), page.base)
+        tiles = gallery.tiles(pattern, self.store, self.numbering.places, self._figures_of)
+        return self._macro("gallery", gallery.by_page(tiles), partial(self._tile, page))
 
-    def _describe_tile(self, verdict: checking.Verdict, exhibit: Exhibit) -> tuple[Markup, Markup]:
-        """Return the alt text and the title of a figure in a gallery."""
-        assert verdict.figure is not None
-        place = self.numbering.places.get((verdict.id, exhibit))
+    def _figures_of(self, scene: str) -> list[Exhibit]:
+        def find() -> list[Exhibit]:
+            if (verdict := self.store[scene]).render is None:
+                raise InputError(verdict.broken)
+            return exhibits.figures_of(verdict.render)
+
+        return self.cache.exhibits(scene, "", find)
+
+    def _tile(self, page: Page, tile: gallery.Tile) -> Markup:
+        place = tile.place
         from_page = self.numbering.first_uses[place.use].text if place else ""
-        alt = self._texts.alt(verdict, exhibit, from_page)
-        return alt, self._texts.fill(verdict, verdict.figure.scene.title)
+        request = "tile", tile.exhibit, place and place.url, from_page, page.base
+        write = partial(self._write_tile, page, tile, from_page)
+        return Markup(self._through_cache(tile.scene, request, place.number if place else 0, write))
+
+    def _write_tile(self, page: Page, tile: gallery.Tile, from_page: str) -> str:
+        verdict = self.store[tile.scene]
+        alt, title, error = Markup(), Markup(), verdict.broken
+        if verdict.figure and not error:
+            try:
+                alt = self._texts.alt(verdict, tile.exhibit, from_page)
+                title = self._texts.fill(verdict, verdict.figure.scene.title)
+            except InputError as found:
+                error = str(found)
+        if error and not verdict.is_pending:
+            self._uncacheable += 1
+            self.problems.add(f"{page.name}: {error}")
+        where = tile.place, self.cache.number_slot, page.base
+        return self._macro("tile", verdict, tile.exhibit, *where, alt, title, error)

@@ -1,4 +1,4 @@
-"""The HTML of figures and tables from the last site, so that their scenes need not be read again.
+"""The HTML of figures, tables and tiles from the last site, so that their scenes need not be read again.
 
 Only samebits's own markup is kept. Every page still goes through Markdown and every plugin.
 
@@ -27,7 +27,7 @@ class _Entries(msgspec.Struct):
     key: str
     slot: str
     """A random text, which no scene or page holds."""
-    exhibits: dict[str, Exhibit] = {}
+    exhibits: dict[str, list[Exhibit]] = {}
     markup: dict[str, tuple[str, list[str]]] = {}
     """The HTML, and the addresses of the attachments that it links to."""
     attachments: dict[str, tuple[str, str]] = {}
@@ -50,12 +50,12 @@ class MarkupCache:
         self._new = _Entries(key, self._old.slot)
         self.number_slot, self.id_slot = f"{self._old.slot}n", f"{self._old.slot}i"
 
-    def exhibit(self, scene: str, name: str, find: Callable[[], Exhibit]) -> Exhibit:
-        """Return what `find` does, which is the exhibit of a scene that has this name."""
+    def exhibits(self, scene: str, target: str, find: Callable[[], list[Exhibit]]) -> list[Exhibit]:
+        """Return what `find` does: the exhibit that a page's target names, or for "" all figures."""
         if not (scene_key := self._store.key(scene)):
             return find()
-        key = f"{scene_key}#{name}"
-        self._new.exhibits[key] = found = self._old.exhibits.get(key) or find()
+        key, known = f"{scene_key} {target}", self._old.exhibits
+        found = self._new.exhibits[key] = known[key] if key in known else find()
         return found
 
     def markup(self, scene: str, request: str, write: Callable[[], tuple[str, bool]]) -> str:

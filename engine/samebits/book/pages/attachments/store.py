@@ -45,7 +45,7 @@ class Attachments:
 
     @contextmanager
     def recording(self) -> Iterator[set[str]]:
-        """Yield a set that gathers the addresses of the downloads and runs that are asked for."""
+        """Yield a set that gathers the addresses of the files that are asked for."""
         self._linked = set()
         yield self._linked
         self._linked = set()
@@ -99,4 +99,5 @@ class Attachments:
         name = f"{verdict.id}.{exhibit.file('webp')}"
         cache = verdict.figure.book.cache_folder("thumbnails", f"{name}.json")
         data = thumbnails.cached(verdict.pictures[exhibit.file("png")], cache)
-        return self._add(f"assets/thumbnails/{name}", data)
+        self._linked.add(address := f"assets/thumbnails/{name}")
+        return self._add(address, data)
