@@ -45,11 +45,11 @@ def _check(book: Book, ids: list[str] | None = None) -> list[Verdict]:
 
 
 def _figures(book: Book) -> None:
-    if not last_build.repeat(book):
+    if not last_build.repeat(book, number_files.plan(book)):
         publishing.publish(book, verdicts := _check(book))
         numbers = number_files.publish_all(book, verdicts)
         checking.raise_on_failure(verdicts)
-        last_build.remember(book, verdicts, numbers)
+        last_build.remember(book, verdicts, number_files.plan(book), numbers)
     _say(f"{len(book.ids):,} of {len(book.ids):,} figures match their pins, and are in figures/")
 
 

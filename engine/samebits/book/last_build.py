@@ -20,8 +20,6 @@ from samebits.book import checking, publishing
 from samebits.book.book import Book, BookScene
 from samebits.book.cache import renders, runs
 from samebits.book.checking import Verdict
-from samebits.book.pages.number_files import ownership
-from samebits.book.pages.number_files import writing as number_files
 from samebits.book.pins import gate
 from samebits.scenes import registry
 from samebits.scenes.isolation import needs_sandbox
@@ -65,16 +63,13 @@ class _Record(msgspec.Struct):
     rechecked: dict[str, str]
     """The `_summary` of each figure that `files` does not cover."""
     published: set[str]
-    numbers: set[str]
-    """The endings of the files of numbers that were written."""
 
 
-def _key(book: Book) -> str:
+def _key(book: Book, plan: str) -> str:
     """A digest of all that the check of every figure depends on."""
     code = installation.code_key(("",)), installation.engine_key().libraries, *registry.names()
     settings = str(book.root), book.backend, book.processor, str(book.thaw)
-    ids = msgspec.json.encode((book.ids, number_files.listed_ids(book)))
-    return installation.digest(*code, *settings, ids)
+    return installation.digest(*code, *settings, msgspec.json.encode(book.ids), plan)
 
 
 def _rests_on_files_alone(figure: BookScene) -> bool:
@@ -105,9 +100,12 @@ def _passed(figure: BookScene, verdict: Verdict) -> Passed:
     return Passed(_summary(verdict), read, pictures, not has_more)
 
 
-def remember(book: Book, verdicts: list[Verdict], numbers: dict[str, bytes]) -> None:
-    """Record a build in which every figure passed, and which wrote these files of numbers."""
-    record = _Record(_key(book), gate.needs_by_name(book), {}, {}, {}, set(), set(numbers))
+def remember(book: Book, verdicts: list[Verdict], plan: str, numbers: dict[Path, bytes]) -> None:
+    """Record a build in which every figure passed, and which wrote these files of numbers.
+
+    `plan` says which such files a build writes, and of which scenes.
+    """
+    record = _Record(_key(book, plan), gate.needs_by_name(book), {}, {}, {}, set())
     for verdict in verdicts:
         assert verdict.figure
         assert verdict.render
@@ -120,19 +118,18 @@ def remember(book: Book, verdicts: list[Verdict], numbers: dict[str, bytes]) -> 
             record.passed[verdict.id] = _passed(verdict.figure, verdict)
         else:
             record.rechecked[verdict.id] = _summary(verdict)
-    for kind, data in numbers.items():
-        book.contents.add(ownership.path_of(book.root, kind), contents.digest_of(data))
+    for path, data in numbers.items():
+        book.contents.add(path, contents.digest_of(data))
     record.files = book.contents.digests
     checksums.store(book.root / _RECORD, record)
 
 
-def repeat(book: Book) -> Repeated | None:
+def repeat(book: Book, plan: str) -> Repeated | None:
     """Return None if anything has changed. Otherwise clear away stray files, as any build does."""
     record: _Record | None = checksums.load(book.root / _RECORD, _Record)
     if not (
         record
-        and record.key == _key(book)
-        and record.numbers == number_files.kinds_to_publish(book)
+        and record.key == _key(book, plan)
         and contents.are_unchanged(record.files)
         and gate.holds(book, record.gate)
     ):

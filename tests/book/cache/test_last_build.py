@@ -12,6 +12,7 @@ from samebits import tasks
 from samebits.base.errors import InputError, MismatchError
 from samebits.book import checking, last_build
 from samebits.book.book import Book
+from samebits.book.pages.number_files import writing as number_files
 from samebits.book.review import accepting
 from tests.book.bench import FILES, Bench
 from tests.support import ROOT
@@ -44,6 +45,10 @@ def outcome(root):
     return said, {path.relative_to(root): path.read_bytes() for path in paths}
 
 
+def repeats(book):
+    return last_build.repeat(book, number_files.plan(book)) is not None
+
+
 @pytest.fixture
 def built(tmp_path, monkeypatch):
     bench = Bench(tmp_path / "warm")
@@ -65,7 +70,7 @@ def replace_bytes(path, old, new):
 
 
 def test_only_a_figure_that_searched_for_a_file_is_read_again(built):
-    assert last_build.repeat(book := Book(built.root))
+    assert repeats(book := Book(built.root))
     assert {path.name for path in book.files_read} == {"own.toml", "Own.rule"}
 
 
@@ -91,7 +96,7 @@ EDITS = {
 @pytest.mark.parametrize("edit", EDITS)
 def test_after_an_edit_the_build_equals_a_clean_one(built, tmp_path, edit):
     EDITS[edit](built.root)
-    assert last_build.repeat(Book(built.root)) == (edit == "a stray figure")
+    assert repeats(Book(built.root)) == (edit == "a stray figure")
     clean = shutil.copytree(built.root, tmp_path / "clean")
     for made in (".samebits", "figures"):
         shutil.rmtree(clean / made)
@@ -99,13 +104,13 @@ def test_after_an_edit_the_build_equals_a_clean_one(built, tmp_path, edit):
 
 
 def test_a_damaged_cache_and_another_back_end_count_as_changes(built):
-    assert not last_build.repeat(Book(built.root, backend="cpu"))
+    assert not repeats(Book(built.root, backend="cpu"))
     for path in (built.root / ".samebits").glob("[rc]*/blinker/*"):
         data = path.read_bytes()
         path.write_bytes(data[:-1])
-        assert not last_build.repeat(Book(built.root)), path
+        assert not repeats(Book(built.root)), path
         path.write_bytes(data)
-    assert last_build.repeat(Book(built.root))
+    assert repeats(Book(built.root))
 
 
 def test_an_edit_during_a_build_is_seen_by_the_next(built, monkeypatch):

@@ -18,7 +18,6 @@ from samebits.book.pages.words import Words
 from samebits.book.review import accepting
 from tests.book.bench import FILES, SOUP, Bench
 from tests.book.cache.test_last_build import replace_bytes
-from tests.support import ROOT
 
 PAGE = "![](scene:soup)\n\n![](scene:ships/glider)\n\n![](scene:soup)\n\n![](gallery:*)\n"
 MORE = {
@@ -40,9 +39,7 @@ def pinned(tmp_path_factory):
 
 @pytest.fixture
 def book(pinned, tmp_path):
-    bench = Bench(shutil.copytree(pinned.root, tmp_path / "warm"))
-    bench.environment["PYTHONPATH"] = str(ROOT / "engine")
-    return bench
+    return Bench(shutil.copytree(pinned.root, tmp_path / "warm"))
 
 
 def open_pages(book, words=None):

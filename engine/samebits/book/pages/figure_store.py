@@ -46,8 +46,8 @@ class FigureStore(Mapping[str, Verdict]):
         self.book = book
         self._unchanged: dict[str, last_build.Passed] = {}
         self._keys: dict[str, str] = {}
-        self._real_folder = cache(os.path.realpath)
-        if not preview and (repeated := last_build.repeat(book)):
+        self._real_folder: Callable[[str], str] = cache(os.path.realpath)
+        if not preview and (repeated := last_build.repeat(book, number_files.plan(book))):
             self._unchanged = {k: v for k, v in repeated.unread.items() if v.stands_alone}
             others = (name for name in book.ids if name not in self._unchanged)
             checked = (

@@ -1,4 +1,4 @@
-"""The HTML of figures, tables and tiles from the last site, so that their scenes need not be read again.
+"""The HTML of the last site's figures, tables and tiles, so that their scenes need not be read.
 
 Only samebits's own markup is kept. Every page still goes through Markdown and every plugin.
 
@@ -51,7 +51,7 @@ class MarkupCache:
         self.number_slot, self.id_slot = f"{self._old.slot}n", f"{self._old.slot}i"
 
     def exhibits(self, scene: str, target: str, find: Callable[[], list[Exhibit]]) -> list[Exhibit]:
-        """Return what `find` does: the exhibit that a page's target names, or for "" all figures."""
+        """Return what `find` does: the exhibit that a target names, or for "" all figures."""
         if not (scene_key := self._store.key(scene)):
             return find()
         key, known = f"{scene_key} {target}", self._old.exhibits

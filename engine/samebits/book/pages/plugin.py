@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from mkdocs.config.base import LegacyConfig
@@ -42,7 +43,8 @@ def _as_plugin_error() -> Iterator[None]:
 
 def _extensions_key(config: MkDocsConfig) -> str:
     """A digest of which plugins, extensions and hooks a site has, as any might patch a library."""
-    hooks = (Path(hook.__file__).read_bytes() for hook in config.hooks.values())
+    modules = (each for each in config.plugins.values() if isinstance(each, ModuleType))
+    hooks = (Path(str(module.__file__)).read_bytes() for module in modules)
     extensions = (each for each in config.markdown_extensions if isinstance(each, str))
     return installation.digest(*config.plugins, *extensions, *hooks)
 

@@ -53,8 +53,8 @@ def _site_folder(path: Path) -> Path:
     ]
     folders = LegacyConfig(options, config_file_path=name)
     folders.load_dict({key: whole[key] for key, _ in options})
-    for key, error in folders.validate()[0]:
-        raise InputError(f"{key} in {path.name}: {error}")
+    for key, problem in folders.validate()[0]:
+        raise InputError(f"{key} in {path.name}: {problem}")
     return Path(folders["site_dir"])
 
 

@@ -56,10 +56,12 @@ def _collect(book: Book, listed: list[checking.Verdict]) -> dict[str, SceneValue
     return {verdict.id: scene_values(book, verdict) for verdict in listed}
 
 
-def publish(book: Book, verdicts: list[checking.Verdict], kinds: Iterable[str]) -> dict[str, bytes]:
+def publish(
+    book: Book, verdicts: list[checking.Verdict], kinds: Iterable[str]
+) -> dict[Path, bytes]:
     """Write the files with these endings, or withdraw both unless every listed scene passed.
 
-    Returns what was written, by ending.
+    Returns what was written, by path.
     """
     scenes, ids = None, set(listed_ids(book))
     try:
@@ -70,8 +72,8 @@ def publish(book: Book, verdicts: list[checking.Verdict], kinds: Iterable[str]) 
     written = {}
     if scenes is not None:
         for kind in set(kinds).intersection(ownership.free_kinds(book.root)):
-            written[kind] = _WRITERS[kind](scenes)
-            files.write(ownership.path_of(book.root, kind), written[kind])
+            written[path := ownership.path_of(book.root, kind)] = _WRITERS[kind](scenes)
+            files.write(path, written[path])
     return written
 
 
@@ -82,7 +84,12 @@ def kinds_to_publish(book: Book) -> set[str]:
     return {*unclaimed, *ownership.written_kinds(book.root)} & {*ownership.free_kinds(book.root)}
 
 
-def publish_all(book: Book, verdicts: list[checking.Verdict]) -> dict[str, bytes]:
+def plan(book: Book) -> str:
+    """A text that changes with the files that a build writes, and the scenes that they list."""
+    return repr((sorted(kinds_to_publish(book)), listed_ids(book)))
+
+
+def publish_all(book: Book, verdicts: list[checking.Verdict]) -> dict[Path, bytes]:
     """`publish` all of `kinds_to_publish`."""
     return publish(book, verdicts, kinds_to_publish(book))
 
