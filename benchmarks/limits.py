@@ -2,17 +2,23 @@
 
 import contextlib
 import tempfile
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from benchmarks.measuring import shown
-from tests.limits import CASES, capped
+from tests.limits import CASES, Usage, capped
 
-COLUMNS = "Input", "Time", "Peak memory", "Failure"
+COLUMNS = "Input", "Time", "Peak memory"
+
+
+def usages(cases: Mapping[str, Callable[[bool], list[str]]]) -> Iterator[tuple[str, Usage]]:
+    for name, case in cases.items():
+        with tempfile.TemporaryDirectory() as own, contextlib.chdir(own):
+            if (usage := capped(case(False), 12 << 30, 240)).status:
+                raise SystemExit(f"{name} ended with {usage.status}: {Path('output').read_text()}")
+        yield name, usage
 
 
 def main(folder: Path) -> None:
-    for name, case in CASES.items():
-        with tempfile.TemporaryDirectory() as own, contextlib.chdir(own):
-            status, seconds, peak = capped(case(False), 12 << 30, 240)
-            failure = f"failed with {status}: {Path('output').read_text()[-200:]!r}" * bool(status)
-            print(f"| {name} | {shown(seconds)} | {peak / 2**30:.1f} GiB | {failure} |", flush=True)
+    for name, usage in usages(CASES):
+        print(f"| {name} | {shown(usage.seconds)} | {usage.peak_bytes / 2**30:.1f} GiB |")

@@ -1,23 +1,37 @@
-"""The limits on cells, pixels, frames, files and nesting, as inputs at each and just past it.
+"""The limits of docs/reference/limits.md, as inputs at each and just past it.
 
-A case writes its input into the present folder, and gives the arguments of `samebits run`.
+A case writes its input into the present folder, and gives the arguments of `samebits`.
 """
 
 import gzip
+import io
 import json
 import os
 import resource
+import shutil
+import subprocess
 import sys
+import threading
 import time
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import psutil
+from PIL import Image
 
 LIFE = {"rule": "Life", "start": {"random": 0.3}}
 SMALL = {"tiling": {"size": [8, 8]}, "automata": [LIFE]}
 
 
+def run(*arguments):
+    return ["run", *arguments, "--cpu"]
+
+
 def scene(*options, **keys):
     Path("a.json").write_text(json.dumps(SMALL | keys))
-    return ["a.json", *options]
+    return run("a.json", *options)
 
 
 def picture(ending="png", **figure):
@@ -39,13 +53,13 @@ def padded(name, size, opener=open):
         file.write(b"bo$2bo$3o!".ljust(size % (1 << 20) or 1 << 20))
         for _ in range((size - 1) >> 20):
             file.write(b" " * (1 << 20))
-    return [name]
+    return run(name)
 
 
 def deep_macrocell(levels):
     nodes = "".join(f"{level} {level - 3} 0 0 0\n" for level in range(4, levels + 1))
     Path("a.mc").write_text(f"[M2]\n#R B3/S23\n**$**$\n{nodes}")
-    return ["a.mc", "--gens", "1"]
+    return run("a.mc", "--gens", "1")
 
 
 def nested(ending, depth):
@@ -53,7 +67,7 @@ def nested(ending, depth):
     Path(f"a.{ending}").write_text(
         f'{{"title": {text}}}' if ending == "json" else f"title = {text}"
     )
-    return [f"a.{ending}"]
+    return run(f"a.{ending}")
 
 
 CASES = {
@@ -93,6 +107,78 @@ CASES = {
     "128 MiB from a gzip": lambda past: padded("a.rle.gz", (1 << 27) + past, gzip.open),
     "A macrocell 250 deep": lambda past: deep_macrocell(250 + past),
 }
+
+
+def program(code, *options, **keys):
+    imports = "import matplotlib.pyplot as plt, numpy as np, samebits\n"
+    Path("a.py").write_text(imports + code)
+    Path("a.json").write_text(json.dumps({"program": {"file": "a.py"}, **keys}))
+    return run("a.json", *options)
+
+
+def image(name, data):
+    Path(name).write_bytes(data)
+    Path("a.json").write_text(json.dumps({"image": {"file": name}}))
+    return run("a.json", f"--{name[-3:]}", f"b.{name[-3:]}")
+
+
+def svg(inside):
+    root = b'<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9">%s</svg>'
+    return image("a.svg", root % inside)
+
+
+def noise_png(past):
+    """An uncompressed PNG of just under 64 MiB, or just over."""
+    pixels = np.random.default_rng(0).integers(256, size=(4094 + 2 * past, 4096, 4), dtype="u1")
+    Image.fromarray(pixels).save(file := io.BytesIO(), "png", compress_level=0)
+    return image("a.png", file.getvalue())
+
+
+def freezing(code):
+    program(code)
+    Path("docs_scenes").mkdir()
+    Path("docs_scenes/a.toml").write_text('freeze = true\nprogram.file = "a.py"')
+    return ["pins", "accept", "a"]
+
+
+def frozen(code):
+    subprocess.run([sys.executable, "-m", "samebits", *freezing(code)], check=True, stdout=2)
+    shutil.rmtree(".samebits")
+    return ["pins", "check"]
+
+
+TABLE = "samebits.record(t={{f'c{{i}}': np.arange({}) / 7 for i in range(10)}})"
+ARRAY = "samebits.record(a=np.arange({}, dtype=float))"
+FIGURES = "for i in range({}):\n    plt.plot([0, i])\n    plt.show()"
+FRAMES = """from matplotlib.animation import FuncAnimation
+line, = plt.figure(figsize=(8, 8)).add_axes((0, 0, 1, 1)).plot([0, 1])
+kept = FuncAnimation(plt.gcf(), lambda i: line.set_ydata([0, i / 128]), frames=128)"""
+CONTENT_CASES = {
+    "A program's 100 figures": lambda past: program(FIGURES.format(100 + past), "--png", "a.png"),
+    "A table of 1,000,000 cells, as CSV": lambda past: program(
+        TABLE.format(100_000 + past), "--csv", "a.csv", "--name", "t"
+    ),
+    "An array of 256 MiB": lambda past: program(ARRAY.format((1 << 25) + past)),
+    "A text of 100,000 characters": lambda past: program(
+        f"samebits.record(t='a' * {100_000 + past})"
+    ),
+    "An image of 64 MiB": noise_png,
+    "An image of 1,000,000 elements": lambda past: svg(b'<path d="M0 0h1"/>' * (999_999 + past)),
+    "A PDF of 2,097,152 cells": lambda past: scene(
+        "--pdf", "a.pdf", tiling={"size": [2048, 1024 + past]}
+    ),
+    "An MP4 4,096 wide, of 8 frames": lambda past: animation("mp4", 4096 + past, frames=8),
+}
+"""The limits on programs, what they record, images, and exports for print and video."""
+ONLY_AT = {
+    "A program's animation of 536,870,912 pixels": lambda _: program(
+        FRAMES, "--webp", "a.webp", figure={"width": 2048}
+    ),
+    "Freezing the table": lambda _: freezing(TABLE.format(100_000)),
+    "Checking the frozen table": lambda _: frozen(TABLE.format(100_000)),
+    "Freezing the array": lambda _: freezing(ARRAY.format(1 << 25)),
+    "Checking the frozen array": lambda _: frozen(ARRAY.format(1 << 25)),
+}
 ONLY_PAST = {
     "JSON nested 100,000 deep": lambda _: nested("json", 100_000),
     "TOML nested 100,000 deep": lambda _: nested("toml", 100_000),
@@ -105,11 +191,34 @@ ONLY_PAST = {
 def _hole(name):
     with Path(name).open("wb") as file:
         file.truncate((1 << 30) + 1)
-    return [name]
+    return run(name)
+
+
+class Usage(NamedTuple):
+    status: int
+    seconds: float
+    processor_seconds: float
+    peak_bytes: int
+
+
+class Sampler(threading.Thread):
+    """Sums over a process and its descendants, since `wait4` does not count the workers."""
+
+    def __init__(self, pid):
+        super().__init__()
+        self.top, self.ended = psutil.Process(pid), threading.Event()
+        self.seconds, self.peak = {}, 0
+
+    def run(self):
+        while not self.ended.wait(0.05):
+            with suppress(psutil.Error):
+                family = [self.top, *self.top.children(recursive=True)]
+                self.seconds |= {each.pid: sum(each.cpu_times()[:2]) for each in family}
+                self.peak = max(self.peak, sum(each.memory_info().rss for each in family))
 
 
 def capped(arguments, more_bytes, seconds):
-    """In a child that may take so much more memory and time: its status, seconds and peak bytes.
+    """Run a command in a child. It, and each worker, may take so much more memory and time.
 
     What it prints goes to the file `output`.
     """
@@ -123,12 +232,17 @@ def capped(arguments, more_bytes, seconds):
             resource.setrlimit(resource.RLIMIT_AS, (size + more_bytes,) * 2)
             resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
             sys.stdout = sys.stderr = Path("output").open("w", buffering=1)  # noqa: SIM115
-            main(["run", *arguments, "--cpu"])
+            main(arguments)
         except SystemExit as end:
             status = end.code
         except BaseException as error:
             print(repr(error))
         finally:
             os._exit(status)
+    (sampler := Sampler(child)).start()
     _, status, usage = os.wait4(child, 0)
-    return os.waitstatus_to_exitcode(status), time.perf_counter() - began, usage.ru_maxrss << 10
+    sampler.ended.set()
+    sampler.join()
+    times = time.perf_counter() - began, sum(sampler.seconds.values())
+    peak = max(usage.ru_maxrss << 10, sampler.peak)
+    return Usage(os.waitstatus_to_exitcode(status), *times, peak)
