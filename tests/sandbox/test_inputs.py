@@ -13,7 +13,7 @@ from samebits.book.book import Book
 from samebits.book.review import accepting
 from samebits.sandbox import trace
 from tests.sandbox.project import MODEL, NATIVE_READER, rewrite, scene_text
-from tests.support import cli
+from tests.support import cli, run_json
 
 IN_PYTHON = {
     "pathlib": "({}).read_text()",
@@ -106,6 +106,22 @@ def test_a_link_in_models_is_followed_and_may_be_pointed_elsewhere(project, land
         assert project.build() == value
     project.write("../elsewhere/2", 3)
     assert project.build() == 3
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege there")
+@pytest.mark.parametrize("way", ["pathlib", "a C library"])
+def test_a_book_that_is_reached_through_a_link_gives_a_model_its_data(project, landlock, way):
+    read = (IN_PYTHON | UNTRACED)[way].format
+    both = f"int({read("HERE / 'v.txt'")}) + int({read("BOOK / 'data/v.txt'")})"
+    project.plant(both, NATIVE_READER, inputs=["data/v.txt"])
+    project.write("models/v.txt", 1)
+    project.write("data/v.txt", 10)
+    (link := project.root.with_name("link")).symlink_to(project.root)
+    project.root = link
+    assert (project.build(), project.is_reused()) == (11, True)
+    rewrite(project, "data/v.txt", 20)
+    assert project.build() == 21
+    assert run_json(link / "docs_scenes/x.toml")["measures"] == {"x": 21}
 
 
 @pytest.mark.parametrize("read", ["os.environ.get('SCALE', 0)", "os.getenv('SCALE', 0)"])
