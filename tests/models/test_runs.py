@@ -169,6 +169,7 @@ def test_keys_that_say_nothing_are_ignored_whichever_source_has_them(folder):
         ({"step": "raise SystemExit"}, "walker.py:17: in step 3: SystemExit"),
         ({"top": "import nothing_at_all"}, "walker.py:5: on import"),
         ({"top": "def"}, "walker.py:5: invalid syntax"),
+        ({"top": "\0"}, "walker.py: source code string cannot contain null bytes"),
         ({"members": "version = None"}, "version = 1"),
         ({"step": "self.x = math.nan"}, "x is nan"),
         ({"step": "return self.step"}, "a method cannot be hashed"),

@@ -38,6 +38,6 @@ def refuse_old_profile(snakefile: Path) -> None:
 
 def _is_old_profile(path: Path) -> bool:
     lines = path.read_text("utf-8-sig").splitlines() if path.is_file() else []
-    text = "\n".join(line.partition("#")[0] for line in lines)
+    text = "\n".join(line.partition("#")[0] for line in lines).lower()
     hiding = sum(setting in text for setting in _HIDING_CHANGES)
     return hiding == 2 or (hiding == 1 and any(mark in text for mark in _FROM_INIT))

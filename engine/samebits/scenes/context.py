@@ -72,7 +72,8 @@ class Code(msgspec.Struct, frozen=True):
             try:
                 yield self.display_name(file), ast.parse(text)
             except SyntaxError as error:
-                raise InputError(f"{self.display_name(file)}:{error.lineno}: {error.msg}") from None
+                line = f":{error.lineno}" if error.lineno else ""  # a null byte has none
+                raise InputError(f"{self.display_name(file)}{line}: {error.msg}") from None
 
 
 def _hashes(texts: Mapping[str, bytes]) -> dict[str, str]:

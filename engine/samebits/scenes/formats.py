@@ -41,7 +41,11 @@ FORMATS = PICTURES | {
         "geojson", "Write each cell's polygon, state and neighbours.", "automata", "json"
     ),
     "jsonl": Format("log", "Write a model's decision log as JSON Lines.", "a model's decision log"),
-    "csv": Format("csv", "Write a row for each run of a sweep.", "a sweep"),
+    "csv": Format(
+        "csv",
+        "Write a row for each run of a sweep, or the table that --name gives.",
+        "a sweep, or a recorded table with `samebits run --name`",
+    ),
 }
 """Every output format, by file ending."""
 

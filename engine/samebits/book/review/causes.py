@@ -73,7 +73,7 @@ def _changed_libraries(repository: Repository, commit: str, trace: Trace) -> Ite
     imported = {name for seen in trace.observations for name in _libraries_of(seen)}
     used = set(map(canonicalize_name, (*installation.LIBRARIES, *imported, "samebits")))
     for file in (name for name in repository.top_files(commit) if name.startswith("requirements")):
-        text = (repository.read(commit, file) or b"").decode(errors="replace")
+        text = (repository.read(commit, file) or b"").decode("utf-8-sig", "replace")
         versions: dict[str, list[str]] = {}
         for name, version in _REQUIREMENT.findall(text):  # markers may give a name several lines
             versions.setdefault(canonicalize_name(name), []).append(version)
@@ -83,6 +83,6 @@ def _changed_libraries(repository: Repository, commit: str, trace: Trace) -> Ite
                     was = " or ".join(versions[name])
                     yield f"the library {name} was {was} in {file}, and is {installed}"
         if (path := repository.root / file).is_file():
-            today = path.read_text("utf-8", "replace")
+            today = path.read_text("utf-8-sig", "replace")
             if _SAMEBITS_LINE.findall(text) != _SAMEBITS_LINE.findall(today):
                 yield f"the line for samebits in {file} changed"

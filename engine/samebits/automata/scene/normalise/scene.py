@@ -27,7 +27,7 @@ _DEFAULT_CELLS = 4096
 def normalise_scene(scene: AutomataScene, folder: Path | None) -> AutomataScene:
     """Normalise all but the claims. `folder` has the scene's files; with None, it may name none."""
     if scene.tiling is None and not scene.automata:
-        raise InputError("the scene has no [tiling], no [[automata]] and no [model]")
+        raise InputError("the scene has no [tiling], [[automata]], [model], [program] or [image]")
     written, patterns = scene.tiling, []
     for i, automaton in enumerate(scene.automata):
         with error_context(f"automata[{i}].start"):
