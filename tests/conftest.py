@@ -2,6 +2,7 @@ import compileall
 import gc
 import os
 import sys
+from collections import Counter
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -18,10 +19,22 @@ pytest.register_assert_rewrite("tests.support", "tests.book.bench")
 
 
 def pytest_configure(config):
-    """Keep bytecode even under PYTHONDONTWRITEBYTECODE, as hundreds of tests start Python."""
+    meaning = "keep every n-th case of a test, from the first, and give the others the mark `rest`"
+    config.addinivalue_line("markers", f"sample(n, rest): {meaning}")
+    # Hundreds of tests start Python, so keep bytecode even under PYTHONDONTWRITEBYTECODE.
     sys.dont_write_bytecode = False
     if not hasattr(config, "workerinput"):
         compileall.compile_dir(installation.PACKAGE, quiet=2)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    seen = Counter()
+    for item in items:
+        if sample := item.get_closest_marker("sample"):
+            if seen[item.function] % sample.args[0]:
+                item.add_marker(sample.kwargs["rest"])
+            seen[item.function] += 1
 
 
 def pytest_collection_finish():

@@ -32,7 +32,7 @@ jobs:
         with:
           node-version: "26"
       - if: runner.os == 'Linux'
-        run: .ci/run
+        run: .ci/run ${{ github.event_name == 'schedule' && '--thorough' || '' }}
       - if: runner.os != 'Linux'
         run: python run pytest
       - if: runner.os != 'Linux'

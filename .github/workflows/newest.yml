@@ -24,6 +24,4 @@ jobs:
           node-version: "26"
       # pip only warns that these pass our caps. MkDocs stays, as Material has the same cap on it.
       - run: ./run pip install --upgrade av llvmlite mcp numba snakemake wgpu
-      - run: .ci/run
-      - if: ${{ !cancelled() }}
-        run: ./run pytest -m thorough
+      - run: .ci/run --thorough

@@ -49,15 +49,16 @@ LEAKS |= {
         ("another day", 3, "now()"),
     ),
 }
-MARKS = {"a set kept between runs": ()}
+MORE_OF_A_KIND = "a field not reset", "hash() as a seed", "the clock"
 
 
 def audit(path, status):
     return json.loads(cli("audit", path, "--json", status=status).stdout)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    "leak", [pytest.param(k, marks=MARKS.get(k, pytest.mark.slow)) for k in LEAKS]
+    "leak", [pytest.param(k, marks=[pytest.mark.thorough] * (k in MORE_OF_A_KIND)) for k in LEAKS]
 )
 def test_a_planted_leak_is_caught_and_located(folder, monkeypatch, leak):
     from samebits.base.installation import cache_folder
@@ -73,6 +74,7 @@ def test_a_planted_leak_is_caught_and_located(folder, monkeypatch, leak):
     assert not line or found["suspects"][0].startswith(folder.line_of(line) + ":")
 
 
+@pytest.mark.sample(3, rest="thorough")
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["foraging/chase", "kalman/track", "warehouse/floor"])
 def test_the_examples_are_clean(name):

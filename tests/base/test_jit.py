@@ -127,6 +127,7 @@ for function, *arguments in [
 """
 
 
+@pytest.mark.slow
 def test_checked_mode_catches_overruns_though_unchecked_code_is_cached(tmp_path):
     runs = [python("-c", OVERRUNS, SAMEBITS_CACHE=tmp_path, SAMEBITS_CHECKED=on) for on in (0, 1)]
     assert runs[0].stdout.splitlines() == ["ran"] * 7, runs[0].stderr
@@ -152,6 +153,7 @@ assemble([(lambda cell, _: cell, 0)], 1)
 """
 
 
+@pytest.mark.slow
 def test_a_kernel_or_generated_code_is_dumped_by_name(tmp_path):
     for name in ("line", "age_cells"):  # the first run leaves `age_cells` in the cache
         (folder := tmp_path / name).mkdir()

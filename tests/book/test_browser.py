@@ -27,6 +27,9 @@ def site(browser, tmp_path_factory):
         shutil.copytree(ROOT / name, book.root / name)
     for name in ("mkdocs.yml", "samebits.toml"):
         shutil.copy(ROOT / name, book.root)
+    for name in ("renders", "runs", "claims", "functions", "thumbnails"):
+        if (ROOT / ".samebits" / name).is_dir():  # as it is in CI, which builds the book first
+            shutil.copytree(ROOT / ".samebits" / name, book.root / ".samebits" / name)
     book.run("mkdocs", "build", "--strict")
     with serving(book.root) as root:
         yield book, f"{root}site/"

@@ -35,6 +35,7 @@ def test_a_scene_edited_under_an_older_mtime(book):
     assert not book.contents(".samebits/rejected")
 
 
+@pytest.mark.slow
 def test_an_edited_pattern_file_with_snakemakes_records_deleted(book):
     shutil.rmtree(book.root / ".snakemake")
     book.edit("docs_scenes/ships/glider.rle", "3o", "2o")
@@ -42,6 +43,7 @@ def test_an_edited_pattern_file_with_snakemakes_records_deleted(book):
     assert list(book.contents("figures")) == ["figures/soup.png"]
 
 
+@pytest.mark.slow
 def test_deleting_snakemakes_records_or_editing_words_renders_and_writes_nothing(book):
     before = times(book)
     shutil.rmtree(book.root / ".snakemake")
@@ -70,6 +72,7 @@ def test_a_harmless_edit_to_the_engine_renders_again_and_touches_no_pin(book):
     assert (times(book), book.contents("pins")) == (before, pins)
 
 
+@pytest.mark.slow
 def test_an_edit_to_the_engine_that_moves_pixels(book):
     book.inject(palettes, faults.shift_a_colour)
     assert "the scene is the same, but the pixels moved" in book.build(status=1)
@@ -85,6 +88,7 @@ def test_figures_overwritten_or_deleted_by_hand(book):
     assert book.contents("figures") == good
 
 
+@pytest.mark.slow
 def test_a_figure_without_a_pin_or_a_scene_is_not_published(book):
     book.write("docs_scenes/new.toml", SOUP)
     book.write("figures/logo.png", "someone's own file")

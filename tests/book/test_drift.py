@@ -34,11 +34,13 @@ def test_scene(book):
     assert "CHANGELOG" not in output
 
 
+@pytest.mark.slow
 def test_geometry(book):
     book.inject(source, faults.change_geometry_digest)
     assert "soup: the scene is the same, but the geometry moved" in book.run(*CHECK, status=1)
 
 
+@pytest.mark.slow
 def test_state(book):
     book.inject(simulation, faults.flip_a_cell, 6)
     output = book.run(*CHECK, status=1)
@@ -90,6 +92,7 @@ def commit(book):
         subprocess.run([*git, *command], cwd=book.root, check=True, capture_output=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", ["scene", "engine", "accepted"])
 def test_a_review_on_a_fresh_clone_has_old_new_and_difference(book, change):
     old = np.asarray(Image.open(book.root / "figures/soup.png").convert("RGB"))
@@ -114,6 +117,7 @@ def test_a_review_on_a_fresh_clone_has_old_new_and_difference(book, change):
     assert ("Old: ships/glider" in shown) == (change == "engine")
 
 
+@pytest.mark.slow
 def test_a_review_never_passes_off_another_picture_as_the_old_one(book):
     book.inject(palettes, faults.shift_a_colour)
     book.run(*REVIEW)

@@ -64,6 +64,7 @@ def test_a_build_that_is_stopped_publishes_nothing_partial_and_the_next_carries_
     assert book.run("samebits", "verify", *pictures).count(": ok") == len(pictures)
 
 
+@pytest.mark.slow
 def test_a_site_that_fails_leaves_the_last_one_whole(book):
     book.run("snakemake")
     site = book.contents("site")
@@ -81,6 +82,7 @@ def test_a_node_with_another_processor_renders_under_the_planned_key(book):
     assert render == renders.cached(here.scene("soup"))
 
 
+@pytest.mark.sample(3, rest="thorough")
 @pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such signals")
 @pytest.mark.parametrize("command", [("snakemake", "figures"), ("samebits", "pins", "check")])
@@ -99,6 +101,7 @@ def test_a_render_that_would_never_end_is_given_up(book, command, end):
     assert build.returncode != 0
 
 
+@pytest.mark.sample(2, rest="thorough")
 @pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such signals")
 @pytest.mark.parametrize(

@@ -58,6 +58,7 @@ def fresh_starts(monkeypatch, capfd):
     return lambda: capfd.readouterr().err.count("<started>")
 
 
+@pytest.mark.slow
 def test_a_plotted_model_runs_once_and_once_more_to_show_that_it_repeats(tmp_path, fresh_starts):
     render(tmp_path, MODEL + PLOT)
     assert fresh_starts() == 2
@@ -67,6 +68,7 @@ def test_a_plotted_model_runs_once_and_once_more_to_show_that_it_repeats(tmp_pat
     assert fresh_starts() == 2
 
 
+@pytest.mark.sample(2, rest="slow")
 @pytest.mark.parametrize("scene", [MODEL, MODEL + SWEEP, SOUP, SOUP + SWEEP], ids=range(4))
 def test_a_new_look_for_a_plot_runs_nothing_and_equals_a_clean_render(tmp_path, monkeypatch, scene):
     first = render(tmp_path / "warm", scene + PLOT)
@@ -78,6 +80,7 @@ def test_a_new_look_for_a_plot_runs_nothing_and_equals_a_clean_render(tmp_path, 
     assert first != render(tmp_path / "warm", restyled) == clean
 
 
+@pytest.mark.slow
 def test_a_table_in_another_order_gives_what_a_clean_render_gives(tmp_path):
     sweep = MODEL + '[sweep]\nvary = [{{ key = "model.parameters", values = [{}] }}]\n'
     first, second = (sweep.format(t) for t in ("{ rate = 2, a = 1 }", "{ a = 1, rate = 2 }"))

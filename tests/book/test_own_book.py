@@ -1,5 +1,6 @@
 """What a stranger does: install the wheel, start a book and follow the manual."""
 
+import compileall
 import re
 import shlex
 import shutil
@@ -24,6 +25,7 @@ def installed(tmp_path_factory):
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
     zipfile.ZipFile(next(folder.glob("*.whl"))).extractall(folder / "site")
     assert (folder / "site/samebits/scene.schema.json").exists()
+    compileall.compile_dir(folder / "site", quiet=2)  # as pip does
     return folder / "site"
 
 

@@ -68,6 +68,7 @@ def test_faults_in_pages_are_all_named(book):
     assert "ships/glider, which no page shows" in output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("new", "message"), [("step = 9", "the scene has changed"), ("step = ", "not valid TOML")]
 )
@@ -93,6 +94,7 @@ def test_the_extension_works_without_mkdocs(book, monkeypatch):
     assert text(page).count("Figure 1") == 2
 
 
+@pytest.mark.slow
 def test_quotes_stand_anywhere_in_markdown_and_are_refused_elsewhere(book):
     five = "{scene:ships/glider population}"
     book.write("mkdocs.yml", book.read("mkdocs.yml") + "markdown_extensions: [attr_list]\n")
@@ -116,6 +118,7 @@ def test_quotes_stand_anywhere_in_markdown_and_are_refused_elsewhere(book):
     assert "not inside raw HTML" in output
 
 
+@pytest.mark.slow
 def test_what_would_leave_a_wrong_site_is_refused(book):
     assert "--dirty would leave" in book.run("mkdocs", "build", "--dirty", status=1)
     book.write("docs/figures/soup.png", "mine")

@@ -60,6 +60,7 @@ def heights(path):
     return inked.sum(axis=0)[10::20].tolist()
 
 
+@pytest.mark.slow
 def test_an_outside_source_is_built_pinned_reviewed_and_shown(bars):
     assert len((EXAMPLE / "samebits_bars.py").read_text().splitlines()) < 60
     assert "counts: it has no pin" in bars.run("snakemake", status=1)
@@ -91,6 +92,7 @@ def test_an_edit_to_an_outside_source_renders_its_scenes_again(bars):
     assert "render counts: the engine's source changed" in bars.run("samebits", "pins", "check")
 
 
+@pytest.mark.slow
 def test_an_outside_source_runs_from_the_command_line_and_from_python(bars):
     scene = "docs_scenes/counts.toml"
     result = json.loads(bars.run("samebits", "run", scene, "--json", "--png", "bars.png"))

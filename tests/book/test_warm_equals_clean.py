@@ -166,6 +166,7 @@ class Edits:
         assert outcome(self.book.root) == outcome(clean)
 
 
+@pytest.mark.sample(3, rest="thorough")
 @pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="its model calls libc and cat")
 @pytest.mark.parametrize("seed", range(settings().max_examples // 20))

@@ -37,6 +37,7 @@ def copying(name, source, target):
     return f'rule {name}:\n    {paths}\n    shell: "cp {{input}} {{output}}"\n'
 
 
+@pytest.mark.slow
 def test_a_projects_rules_handlers_and_names_are_left_alone(book):
     names = 'jobs = ID = BOOK = Path = "mine"\nonstart:\n    shell("echo $PPID > started")\n'
     book.write("Snakefile", names + book.read("Snakefile"))
@@ -108,6 +109,7 @@ def test_a_figure_is_an_input_that_is_checked_first_and_never_stale(book):
     assert "has no .webp file" in book.run("snakemake", "figures/soup.webp", status=1)
 
 
+@pytest.mark.slow
 def test_a_dry_run_says_what_would_be_rendered_and_forcing_renders_all(book):
     assert len(rendered(book.run("snakemake", "figures", "--forceall"))) == 2
     book.edit("docs_scenes/soup.toml", "step = 8", "step = 9")

@@ -191,21 +191,22 @@ def test_a_larger_view_keeps_the_frame_and_the_controls(visit, book, way):
     page.wait_for_function("!document.fullscreenElement")
 
 
+@pytest.mark.sample(7, rest="thorough")
 @pytest.mark.parametrize("builder", ["mkdocs", "zensical"])
-def test_instant_navigation_links_and_small_screens(visit, builder):
-    for width, scheme in SCREENS:
-        page = visit(f"{builder}/", width, color_scheme=scheme, has_touch=True)
-        expect(page.locator("#figure-soup canvas")).to_be_visible()
-        page.evaluate("window.isSamePage = true")
-        page.get_by_role("link", name="On", exact=True).tap()
-        button(walk := page.locator("#figure-walk"), "Pause").tap()
-        walk.get_by_role("slider", name="Step").fill("2")
-        assert number(walk) == 5
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
-        assert serious_findings(page) == []
-        walk.locator("canvas").tap()
-        expect(page.get_by_role("heading", name="Home")).to_be_visible()
-        assert page.evaluate("window.isSamePage")
+@pytest.mark.parametrize(("width", "scheme"), SCREENS)
+def test_instant_navigation_links_and_small_screens(visit, builder, width, scheme):
+    page = visit(f"{builder}/", width, color_scheme=scheme, has_touch=True)
+    expect(page.locator("#figure-soup canvas")).to_be_visible()
+    page.evaluate("window.isSamePage = true")
+    page.get_by_role("link", name="On", exact=True).tap()
+    button(walk := page.locator("#figure-walk"), "Pause").tap()
+    walk.get_by_role("slider", name="Step").fill("2")
+    assert number(walk) == 5
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert serious_findings(page) == []
+    walk.locator("canvas").tap()
+    expect(page.get_by_role("heading", name="Home")).to_be_visible()
+    assert page.evaluate("window.isSamePage")
 
 
 def test_a_run_in_the_browser_pauses_and_hides_it(visit):

@@ -19,6 +19,7 @@ moving = FuncAnimation(figure, lambda i: line.set_ydata([0, i / 3]), {frames}, i
 """
 
 
+@pytest.mark.sample(3, rest="slow")
 @pytest.mark.parametrize(
     ("body", "labels"),
     [

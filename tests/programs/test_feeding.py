@@ -52,6 +52,7 @@ def test_a_cycle_and_a_missing_scene_are_named(chain):
     assert "Did you mean 'second'?" in chain.check().broken
 
 
+@pytest.mark.slow
 def test_one_sweep_runs_once_for_several_plots(scripts):
     marks = scripts.root / "marks"
     noting = COUNTER.replace('os.write(2, b"<started>")', f"open({str(marks)!r}, 'a').write('x')")

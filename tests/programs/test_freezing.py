@@ -52,6 +52,7 @@ def test_a_clone_on_another_machine_runs_nothing(frozen, monkeypatch):
     assert (frozen.render("later").measures, frozen.runs()) == ({"sum": 3}, 0)
 
 
+@pytest.mark.sample(3, rest="slow")
 @pytest.mark.parametrize(
     ("name", "added", "words"),
     [

@@ -69,7 +69,9 @@ def test_a_failure_names_the_scripts_line(scripts, body, words):
 @pytest.mark.parametrize(
     ("value", "suspect"),
     [
-        ("np.random.rand()", "np.random.rand is random, and has no seed"),
+        pytest.param(
+            "np.random.rand()", "np.random.rand is random, and has no seed", marks=pytest.mark.slow
+        ),
         ("np.random.default_rng().random()", "np.random.default_rng is random"),
         ("random.random()", "random.random is random"),
         ("time.time() % 1000", "time.time reads the clock"),
@@ -152,6 +154,7 @@ def test_bad_scenes_are_refused_with_the_cause(scripts, monkeypatch, keys, words
         samebits.load(keys)
 
 
+@pytest.mark.slow
 def test_from_python_and_the_command_line_and_by_itself(scripts, monkeypatch):
     scripts.program(LINE + "samebits.record(n=samebits.parameters().get('n', 1))\nplt.show()")
     monkeypatch.chdir(scripts.root)

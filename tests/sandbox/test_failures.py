@@ -60,6 +60,7 @@ def test_a_step_that_never_ends(project, monkeypatch, loop):
     assert f"{place}the code has finished no step for 0.7 s" in project.build()
 
 
+@pytest.mark.slow
 def test_a_long_run_of_short_steps_has_no_limit(project, monkeypatch):
     """Each step takes one second on the caller's clock, and waits until the caller has seen it."""
     monkeypatch.setenv("SAMEBITS_TIMEOUT", "3")

@@ -10,6 +10,7 @@ from tests.sandbox.project import MODEL, rewrite, scene_text
 from tests.support import cli
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("place", ["lib", "lib/site-packages", "caf\u00e9 book"])
 def test_a_library_with_its_imports_data_and_settings(project, monkeypatch, place):
     monkeypatch.setenv("PYTHONPATH", str(project.root.parent / place))
@@ -121,6 +122,7 @@ def test_an_installed_model_and_its_data(project, monkeypatch):
         assert (project.build(), project.is_reused()) == (value, True)
 
 
+@pytest.mark.slow
 def test_the_count_of_threads_matters_only_to_a_parallel_model(project, monkeypatch):
     for expression, counts in [("1", [1, 1]), ("numba.get_num_threads()", [1, 2])]:
         project.plant(expression, "import numba")

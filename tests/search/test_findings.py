@@ -349,6 +349,7 @@ def test_records_become_scenes_whose_claims_hold(kind, here):
     assert "exists already" in cli("records", "scene", record.id, "--to", "0.toml", status=2).output
 
 
+@pytest.mark.sample(2, rest="thorough")
 @pytest.mark.parametrize(
     ("figure", "search", "chosen"),
     [

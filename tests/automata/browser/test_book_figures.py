@@ -8,9 +8,14 @@ from samebits.book.pins.pin import read_pin
 from tests.support import ROOT
 
 BOOK = Book(ROOT)
-SAMPLE = ["aperiodic/waves", "blocks/critters", "claims/glider", "excitable/broken-wave"]
-SAMPLE += ["findings/kagome-ship", "forest/hat", "larger/balls", "life/gun", "life/soup"]
-SAMPLE += ["scripts/commands", "tables/trickle"]
+SAMPLE = [
+    "aperiodic/waves",
+    "claims/glider",
+    "findings/kagome-ship",
+    "life/gun",
+    "scripts/commands",
+    "tables/trickle",
+]
 TOO_LARGE = ["famous/far-gun", "famous/sierpinski"]
 
 

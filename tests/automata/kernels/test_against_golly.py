@@ -39,6 +39,7 @@ def live(ours):
     return cropped({(x, y): ours.cells[y, x] for y, x in np.argwhere(ours.cells).tolist()})
 
 
+@pytest.mark.sample(3, rest="slow")
 @pytest.mark.parametrize("boundary", ["dead", "wrap"])
 @pytest.mark.parametrize("states", [2, 3, 9, 60])
 @pytest.mark.parametrize("suffix", ["", "V"])

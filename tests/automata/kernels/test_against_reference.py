@@ -67,6 +67,7 @@ def check(pairs, steps, cuts, **tiling):
     return cells != start.tolist() and len(set(cells)) > 1
 
 
+@pytest.mark.sample(4, rest="slow")
 @pytest.mark.parametrize("family", TILINGS)
 @pytest.mark.parametrize("boundary", BOUNDARIES)
 @pytest.mark.parametrize("make", [counting, ants, turmites])
@@ -80,6 +81,7 @@ def test_random_rules(family, boundary, make):
     assert lively >= 5
 
 
+@pytest.mark.sample(5, rest="slow")
 @pytest.mark.parametrize("boundary", BOUNDARIES)
 @pytest.mark.parametrize("width", [62, 63, 496, 497, 511, 512, 513, 1030])
 @pytest.mark.parametrize("family", ["square", "triangle"])

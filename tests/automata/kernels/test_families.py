@@ -137,9 +137,12 @@ MAKERS += [priority, spectre_glider, jaca, layered]
 
 
 @pytest.mark.parametrize("make", MAKERS)
-def test_rules_for_any_tiling(make):
+@pytest.mark.parametrize(
+    "lands", [LANDS[1::4], pytest.param(LANDS, marks=pytest.mark.slow)], ids=["some", "all"]
+)
+def test_rules_for_any_tiling(make, lands):
     rng, lively = random.Random(make.__name__), 0
-    for family, size, boundary in LANDS:
+    for family, size, boundary in lands:
         for kind in ("edge", "touch"):
             rule, twin, settings = make(rng)
             sparse = make in (jaca, layered, spectre_glider)
@@ -147,7 +150,7 @@ def test_rules_for_any_tiling(make):
             automaton = {"rule": rule, "neighbours": kind, "start": start}
             twin = twin(settings, plane(family, size), boundary, kind)
             lively += check(automaton, twin, family, size, boundary, 5)
-    assert lively >= len(LANDS) // 2
+    assert lively >= len(lands) // 2
 
 
 @pytest.mark.parametrize("make", [cyclic, hodgepodge, forest_fire, jaca])
@@ -236,6 +239,7 @@ def test_piles_by_doubling_and_the_identity(family, size):
     assert settled(2 * identity)[0] == identity.tolist() != [0] * land.count
 
 
+@pytest.mark.sample(4, rest="thorough")
 @pytest.mark.parametrize(
     ("family", "size", "boundary"),
     [*LANDS, ("laves-3.4.6.4", (3, 3), "dead"), ("square", (140, 2), "wrap")],
@@ -336,6 +340,7 @@ def test_rule_tables(around, symmetry, ways, orders, boundary, states):
     assert lively
 
 
+@pytest.mark.sample(4, rest="slow")
 @pytest.mark.parametrize("boundary", BOUNDARIES)
 @pytest.mark.parametrize("states", [2, 5, 256])
 def test_map_rules(boundary, states):

@@ -79,6 +79,7 @@ def test_the_range_of_rules_is_exact(start, rule):
         assert (phases(f"B{born}/S{stay}" + "/C3" * ("C" in rule)) == usual) == is_within
 
 
+@pytest.mark.sample(3, rest="slow")
 @pytest.mark.parametrize(
     "keys",
     [

@@ -54,6 +54,7 @@ def just_friends(own, around):
     return int(sum(around) in (1, 2) if own else sum(around) == 2 and not adjacent)
 
 
+@pytest.mark.sample(4, rest="slow")
 @pytest.mark.parametrize(
     ("rule", "twin", "ways"),
     [
@@ -116,6 +117,7 @@ CUSTOM = {
 }
 
 
+@pytest.mark.sample(4, rest="slow")
 @pytest.mark.parametrize(("code", "drawing"), (notations.DRAWN | CUSTOM).items())
 def test_neighbourhoods(tmp_path, code, drawing):
     weights, rng = notations.weights_of(drawing), random.Random(code)

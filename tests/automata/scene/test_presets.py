@@ -17,6 +17,7 @@ def test_presets_are_distinct_and_of_25_families_at_least():
     assert len({row["family"] for row in rows} & set(families())) >= 25
 
 
+@pytest.mark.slow
 def test_each_is_alive_and_has_a_run_of_its_own():
     hashes = set()
     for row in listed():

@@ -128,6 +128,7 @@ def test_a_cell_at_the_rim_keeps_its_degree(family):
     assert 0 < small.boundary_mask().sum() < small.count
 
 
+@pytest.mark.sample(5, rest="slow")
 @pytest.mark.parametrize("family", APERIODIC_LEVELS)
 @pytest.mark.parametrize("boundary", ["dead", "live"])
 @pytest.mark.parametrize(

@@ -58,6 +58,7 @@ def test_isohedral_types_with_their_corners_and_edges_moved(family):
     assert [area(tile) for tile in tiles] == pytest.approx([1] * len(tiles))
 
 
+@pytest.mark.sample(8, rest="thorough")
 @pytest.mark.parametrize("part", range(16))
 def test_the_whole_catalogue(part):
     for family in uniform.ids()[part::16]:

@@ -47,6 +47,7 @@ def figure(page, name):
     return page.locator(f'[id="figure-{name}"]')
 
 
+@pytest.mark.sample(3, rest="thorough")
 @pytest.mark.parametrize(("width", "scheme"), SCREENS)
 def test_pages_fit_the_screen_and_pass_axe(visit, width, scheme):
     for path in ("gallery/", "results/", ""):

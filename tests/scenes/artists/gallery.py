@@ -1,6 +1,7 @@
 """Many kinds of figure. Each takes `d`, through which its data pass, to be disturbed or not.
 
 Run as a module, this prints the content of each as JSON, under whichever matplotlib it finds.
+With --pins it leaves out that of each after a change and after drawing.
 """
 
 import copy
@@ -69,6 +70,9 @@ def _copy_path(path, memo):
 def main():
     if mpl.__version_info__ < (3, 10, 5):  # its own recurses for ever since Python 3.14
         Path.__deepcopy__ = Path.deepcopy = _copy_path
+    if sys.argv[1:] == ["--pins"]:
+        print(json.dumps({kind: content(make(kind)) for kind in KINDS}, indent=1))
+        return
     found = {}
     for kind in sys.argv[1:] or KINDS:
         figure = make(kind)

@@ -3,6 +3,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,6 +15,8 @@ from tests.scenes.artists.samples import kinds_in
 from tests.support import ROOT, _lacking
 
 OLDEST = "3.9.4"
+OLD_PINS = json.loads(Path(__file__).with_name(f"matplotlib-{OLDEST}.json").read_text("utf-8"))
+"""After a change to a figure of the gallery, write it again with .ci/old-matplotlib."""
 BUILT = ROOT / ".samebits" / "matplotlib"
 KINDS = [
     pytest.param(kind, marks=[pytest.mark.slow] * (kind in kinds_in(library_figures)))
@@ -28,6 +31,7 @@ def pixels(figure):
     return np.frombuffer(file.getvalue(), np.uint8)
 
 
+@pytest.mark.sample(3, rest="slow")
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_pin_passes_noise_and_drawing_and_catches_a_change(kind):
     figure = gallery.make(kind)
@@ -35,10 +39,12 @@ def test_the_pin_passes_noise_and_drawing_and_catches_a_change(kind):
     pinned = as_content(sketches)
     assert content_difference(pinned, gallery.content(gallery.make(kind, gallery.noisy))) is None
     assert content_difference(pinned, gallery.content(gallery.make(kind, gallery.changed)))
+    assert content_difference(OLD_PINS[kind], pinned) is None
     pixels(figure)
     assert gallery.sketches(figure) == sketches
 
 
+@pytest.mark.sample(4, rest="thorough")
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", gallery.KINDS)
 def test_reading_changes_no_pixel_and_layout_changes_no_pin(kind):
@@ -51,7 +57,7 @@ def test_reading_changes_no_pixel_and_layout_changes_no_pin(kind):
     assert gallery.sketches(figure) == sketches
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 @pytest.mark.parametrize("version", sorted({OLDEST, *(path.name for path in BUILT.glob("3.*"))}))
 def test_pins_made_with_an_older_matplotlib_hold(version, tmp_path):
     if not (BUILT / version).is_dir():

@@ -98,6 +98,7 @@ def ignoring_the_first_row(adapter, monkeypatch):
     adapter._row_numbers = adapter.zeros(adapter._row_numbers.size // 4)
 
 
+@pytest.mark.sample(3, rest="slow")
 @pytest.mark.parametrize("fault", [wrapping_nothing, overflowing_ages, ignoring_the_first_row])
 def test_an_adapter_that_fails_its_self_test_is_never_used(adapter, monkeypatch, fault):
     fault(adapter, monkeypatch)
@@ -204,6 +205,7 @@ def test_changed_rules_leave_nothing_on_the_device(adapter):
     assert buffers[-1] == buffers[1]
 
 
+@pytest.mark.slow
 def test_doctor(here):
     name = gpu().name
     report = json.loads(cli("doctor", "--json").stdout)

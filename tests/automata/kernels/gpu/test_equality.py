@@ -72,11 +72,14 @@ def agree(scene, folder, stops=(1, 2, 13, 60, 180)):
     ],
     ids=lambda automaton: automaton["rule"],
 )
-def test_every_form_on_every_land(automaton, tmp_path):
-    lively = sum(agree({"tiling": land, "automata": [automaton]}, tmp_path) for land in LANDS)
-    assert lively > len(LANDS) // 2
+@pytest.mark.parametrize("every", [5, pytest.param(1, marks=pytest.mark.thorough)])
+def test_every_form_on_every_land(automaton, every, tmp_path):
+    lands = LANDS[::every]
+    lively = sum(agree({"tiling": land, "automata": [automaton]}, tmp_path) for land in lands)
+    assert lively > len(lands) // 2
 
 
+@pytest.mark.sample(3, rest="slow")
 @pytest.mark.parametrize(
     "rule",
     [
@@ -115,6 +118,7 @@ def test_lines_on_either_side_of_a_word(width, tmp_path):
         assert agree({"tiling": tiling, "automata": automata}, tmp_path, (1, 2, 3, 9))
 
 
+@pytest.mark.sample(3, rest="slow")
 @pytest.mark.parametrize("land", [LANDS[0], LANDS[5], LANDS[9], LANDS[-1]], ids=str)
 @pytest.mark.parametrize(
     ("rule", "start"),
@@ -131,6 +135,7 @@ def test_piles(land, rule, start, tmp_path, monkeypatch):
     assert agree(scene, tmp_path, (1, 2, 13, 60))
 
 
+@pytest.mark.slow
 def test_several_automata_scripts_and_reseeding(tmp_path):
     automata = [
         soup(),
@@ -169,6 +174,7 @@ def test_ages_while_the_state_stays_on_the_device(rule, cuts):
     assert ours.ages.max() == 255
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rule", ["Life", "Sandpile"])
 def test_a_world_of_4096_by_4096(rule):
     """A sandpile has a thread for each cell, which is more groups than a dispatch has in a row."""
@@ -180,6 +186,7 @@ def test_a_world_of_4096_by_4096(rule):
     assert "cpu" not in ours.backend
 
 
+@pytest.mark.sample(2, rest="thorough")
 @pytest.mark.parametrize("land", [LANDS[1], LANDS[11], LANDS[-1]], ids=str)
 @pytest.mark.parametrize(
     "rules",

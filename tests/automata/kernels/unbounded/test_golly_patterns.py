@@ -44,6 +44,7 @@ def difference(path, folder):
     return None if same else "other cells"
 
 
+@pytest.mark.sample(2, rest="thorough")
 @pytest.mark.slow
 @pytest.mark.parametrize("part", range(PARTS))
 def test_each_evolves_as_in_golly_or_is_refused_by_name(tmp_path, monkeypatch, part):
@@ -99,6 +100,7 @@ RULES = "B245/S3H 12/24/4H W22 W110 B03/S23 B0123478/S01234678 B01/S2V B014/S04V
 RULES += "B0124-k/S1c25 B234"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("grid", ["", ":T16,12", ":P16,12"])
 @pytest.mark.parametrize(
     "rule",
