@@ -1,5 +1,4 @@
 import compileall
-import gc
 import os
 import sys
 from collections import Counter
@@ -35,11 +34,6 @@ def pytest_collection_modifyitems(items):
             if seen[item.function] % sample.args[0]:
                 item.add_marker(sample.kwargs["rest"])
             seen[item.function] += 1
-
-
-def pytest_collection_finish():
-    """Spare each full collection a walk through all the modules and tests."""
-    gc.freeze()
 
 
 @pytest.fixture

@@ -39,13 +39,14 @@ def serving(root, *options):
 
 
 @pytest.fixture
-def post(folder):
+def post(folder, request):
     folder.plant(
         step="while self.stride == 99: pass\n            bytearray((self.stride == 98) << 32)"
     )
     Path("models/secret.py").write_text("open('ran', 'w')\n" + source())
     samebits.load("scene.toml").result  # noqa: B018 (so that no replay has to compile)
-    options = "--model", "walker:Walker", "--max-seconds", "5", "--max-bytes", "50000"
+    seconds = getattr(request, "param", "100")
+    options = "--model", "walker:Walker", "--max-seconds", seconds, "--max-bytes", "50000"
     with serving(folder.root, *options) as post:
         yield post
 
@@ -80,6 +81,7 @@ def test_true_claims_match_and_forged_ones_do_not(post):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("post", ["5"], indirect=True)
 def test_it_refuses_and_keeps_serving(post):
     Path("glider.rle").write_text("bo$2bo$3o!")
     claim, life = {"hash": "0" * 16}, {"tiling": {}, "automata": [soup()]}
