@@ -153,6 +153,7 @@ def files_called(work):
     return {path.relative_to(installation.PACKAGE).as_posix() for path in inside} - {"book/book.py"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "scene",
     [

@@ -53,6 +53,7 @@ def test_a_failure_is_not_remembered(book):
     assert "FileExistsError" in book.run(*ACCEPT, "walk", status=2)  # in its second run
 
 
+@pytest.mark.sample(4, rest="slow")
 @pytest.mark.parametrize(
     ("members", "picture", "fault"),
     [
@@ -109,6 +110,7 @@ def test_a_big_sweep_is_kept_in_parts_and_equals_one_run(book):
     book.run("samebits", "run", "docs_scenes/walk.toml", "--expect", hashed)
 
 
+@pytest.mark.slow
 def test_a_pin_that_lists_only_the_scenes_model_passes_though_a_panel_has_another(book):
     book.write("models/other.py", source())
     panels = 'panels = [{}, { set = { model.name = "other:Walker" } }]'

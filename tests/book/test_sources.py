@@ -85,6 +85,7 @@ def test_an_outside_source_is_built_pinned_reviewed_and_shown(bars):
     assert "total is from 5.0 to 10.0, and it is 26" in bars.build(status=1)
 
 
+@pytest.mark.slow
 def test_an_edit_to_an_outside_source_renders_its_scenes_again(bars):
     bars.run("samebits", "pins", "accept", "--new")
     with (bars.root.parent / "packages" / "samebits_bars.py").open("a") as module:

@@ -84,6 +84,7 @@ def test_samebits_is_named_by_its_origin_or_not_at_all(here, monkeypatch, origin
     assert "samebits==" not in text
 
 
+@pytest.mark.sample(3, rest="slow")
 @pytest.mark.parametrize(
     ("rule", "is_repository"), [("pins/", True), ("figures/", False), ("*.png", True)]
 )

@@ -23,6 +23,7 @@ def draws(seed=1):
     return Streams(seed)["test"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "law"),
     [

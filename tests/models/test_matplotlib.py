@@ -117,6 +117,7 @@ def test_each_frame_is_what_matplotlib_draws_and_no_figure_stays_open(tmp_path, 
     assert (world.generation, pyplot.get_fignums()) == (2, [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tolerances", [None, {}])
 def test_the_pin_holds_what_is_shown_and_not_the_pixels(monkeypatch, tolerances):
     monkeypatch.setattr(Fresh, "tolerances", tolerances, raising=False)

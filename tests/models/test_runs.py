@@ -74,6 +74,7 @@ def test_actions_from_other_threads_replay_and_seal_the_run(folder):
     assert "other decisions" in cli("verify", "run.json", status=1).output
 
 
+@pytest.mark.sample(3, rest="slow")
 @pytest.mark.parametrize("kind", ["json", "png", "svg", "webp", "gif", "apng"])
 def test_each_file_verifies_until_the_model_changes(folder, kind):
     samebits.load("scene.toml").save(f"a.{kind}", animation={"frames": 3})

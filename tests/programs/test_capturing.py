@@ -75,6 +75,7 @@ def test_what_is_saved_to_memory_or_a_temporary_file_can_be_read_back(scripts):
     assert (render.recorded.find("widths.widths"), len(render.labelled)) == ([20, 40], 1)
 
 
+@pytest.mark.sample(3, rest="slow")
 @pytest.mark.parametrize(
     ("ending", "ms"),
     [

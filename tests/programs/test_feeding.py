@@ -22,6 +22,7 @@ def chain(scripts):
     return scripts
 
 
+@pytest.mark.slow
 def test_a_change_anywhere_upstream_reaches_the_end_of_a_chain(chain):
     assert chain.render().measures == {"v": 3}
     chain.program(FIRST, "first", top="title = 'New'", inputs=["v.txt"])

@@ -88,6 +88,7 @@ def test_it_is_checked_against_its_pin_its_claims_and_its_checksums(frozen):
     assert frozen.said == ["render x: its frozen result is damaged"]
 
 
+@pytest.mark.slow
 def test_a_thaw_shows_what_a_library_has_changed(scripts, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(scripts.root.parent / "library"))
     scripts.write("../library/tools.py", "X = 1")

@@ -35,6 +35,7 @@ def test_a_library_with_its_imports_data_and_settings(project, monkeypatch, plac
     assert project.build() == 1122
 
 
+@pytest.mark.sample(3, rest="slow")
 @pytest.mark.parametrize(
     "top",
     [

@@ -29,6 +29,7 @@ UNTRACED = {
 }
 
 
+@pytest.mark.sample(3, rest="slow")
 @pytest.mark.parametrize("way", [*IN_PYTHON, *UNTRACED])
 @pytest.mark.parametrize("folder", ["models", "data"])
 def test_a_file_that_is_read_counts_and_its_neighbour_does_not(project, request, way, folder):

@@ -78,6 +78,7 @@ def test_a_result_from_a_unix_socket_is_not_reused(project, monkeypatch):
         assert (project.build(), project.is_reused()) == (1, False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("figure", ["plot = {}\nsvg = true", "animation = { also = ['gif'] }"])
 def test_as_on_other_systems_our_own_drawing_leaves_a_result_reusable(project, monkeypatch, figure):
     access = Library.access
@@ -105,6 +106,7 @@ def test_what_a_forked_process_sees_is_traced(project, landlock, monkeypatch):
     assert 'environment = ["SCALE"]' in project.build()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("folder", ["scripts", "../tools"])
 def test_the_users_own_programs_on_the_path(project, landlock, monkeypatch, folder):
     project.plant("subprocess.check_output(['simulate'])")

@@ -41,6 +41,7 @@ def objects(cells, rule="B3/S23", tiling="square"):
     return Counter(each.name for cluster in end.clusters for each in namer.records_in(cluster))
 
 
+@pytest.mark.slow
 def test_life_has_catagolues_shares(found):
     finds = found("hunt", soups=20_000)
     total = sum(find.count for find in finds.values())

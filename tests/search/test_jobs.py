@@ -49,6 +49,7 @@ def test_each_kind_has_a_small_case():
     assert list(SMALL) == list(settings.KINDS)
 
 
+@pytest.mark.sample(4, rest="slow")
 @forks
 @quiet
 @pytest.mark.parametrize("kind", SMALL)
@@ -79,6 +80,7 @@ def test_a_pile_resumes_in_the_middle_of_an_avalanche(tmp_path, monkeypatch):
     assert len(steps) > 3 * (9000).bit_length()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "keys"),
     [

@@ -111,6 +111,7 @@ def test_progress_is_in_the_hash():
     assert len({each.hash for each in worlds}) == 3
 
 
+@pytest.mark.slow
 @given(st.lists(st.sampled_from([1, 2, 9, 50, 256, 300]), min_size=2, max_size=3), st.booleans())
 def test_however_a_run_is_cut_or_saved(tmp_path_factory, cuts, watchful):
     stages = [

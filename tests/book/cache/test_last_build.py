@@ -69,6 +69,7 @@ def replace_bytes(path, old, new):
     os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
+@pytest.mark.slow
 def test_only_a_figure_that_searched_for_a_file_is_read_again(built):
     assert repeats(book := Book(built.root))
     assert {path.name for path in book.files_read} == {"own.toml", "Own.rule"}

@@ -228,6 +228,7 @@ def test_a_hundred_figures_fit():
     assert all(any(place.startswith(f"figure {i}") for place in pinned) for i in range(100))
 
 
+@pytest.mark.slow
 @given(SEEDS, st.integers(1, 400), st.lists(st.text(max_size=150), min_size=1, max_size=9))
 def test_any_structure_fits_and_loses_no_part(seed, count, words):
     random = np.random.default_rng(seed)

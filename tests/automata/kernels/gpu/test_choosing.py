@@ -196,6 +196,7 @@ def test_long_work_is_cut_into_several_dispatches(adapter):
     assert (len(hashes), counts[1] > counts[0]) == (1, True)
 
 
+@pytest.mark.slow
 def test_changed_rules_leave_nothing_on_the_device(adapter):
     ours, buffers = samebits.load(SOUP, backend="gpu"), []
     for count in range(1, 8):

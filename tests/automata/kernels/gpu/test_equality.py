@@ -72,7 +72,9 @@ def agree(scene, folder, stops=(1, 2, 13, 60, 180)):
     ],
     ids=lambda automaton: automaton["rule"],
 )
-@pytest.mark.parametrize("every", [5, pytest.param(1, marks=pytest.mark.thorough)])
+@pytest.mark.parametrize(
+    "every", [pytest.param(5, marks=pytest.mark.slow), pytest.param(1, marks=pytest.mark.thorough)]
+)
 def test_every_form_on_every_land(automaton, every, tmp_path):
     lands = LANDS[::every]
     lively = sum(agree({"tiling": land, "automata": [automaton]}, tmp_path) for land in lands)

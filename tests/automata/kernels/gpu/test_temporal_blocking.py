@@ -43,6 +43,7 @@ def agree(tiling, automata, steps):
     assert len(set(cpu.cells.ravel().tolist())) > 1
 
 
+@pytest.mark.sample(3, rest="slow")
 @pytest.mark.parametrize(
     ("rule", "family", "size", "boundary"),
     [

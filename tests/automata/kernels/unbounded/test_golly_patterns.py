@@ -71,6 +71,7 @@ GRIDS += "K10*,8 K10,8* K10,8 K10*+1,8 K12*+1,8 K10,10*+1 K10,8*+3 K11*+1,9 C10,
 GRIDS += "T0,8 T10,0 P0,8 P11,0 T0,0 t10,8"
 
 
+@pytest.mark.sample(3, rest="slow")
 @pytest.mark.parametrize("grid", GRIDS.split())
 def test_golly_s_grids(tmp_path, grid):
     """The rule tells left from right and up from down, so a twist cannot hide."""

@@ -58,11 +58,11 @@ def assert_as_bounded(automata, family, side, steps, **keys):
         ("B3/S23|B36/S23", "square"),
         ("B2/S345/C4", "square"),
         ("B2-a/S1345/C3", "square"),
-        ("JvN29", "square"),
+        pytest.param("JvN29", "square", marks=pytest.mark.slow),
         ("B24/S345", "hex"),
         ("B3/S23", "3.6.3.6"),
         ("B3/S234", "3.3.3.3.6"),
-        ("Hodgepodge 20/2/3/5", "hex"),
+        pytest.param("Hodgepodge 20/2/3/5", "hex", marks=pytest.mark.slow),
     ],
 )
 def test_near_rules(force, way, rule, family):
@@ -141,6 +141,7 @@ def test_jumps_reach_the_hash_of_stepping_under_any_cap(rule, seed, cuts):
         assert plane(patch(rule, 60), seed=seed).step(sum(cuts)).hash == expected[-1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rule", "family"),
     [
