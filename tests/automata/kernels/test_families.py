@@ -340,7 +340,7 @@ def test_rule_tables(around, symmetry, ways, orders, boundary, states):
     assert lively
 
 
-@pytest.mark.sample(4, rest="slow")
+@pytest.mark.sample(4, rest="thorough")
 @pytest.mark.parametrize("boundary", BOUNDARIES)
 @pytest.mark.parametrize("states", [2, 5, 256])
 def test_map_rules(boundary, states):

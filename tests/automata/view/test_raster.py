@@ -16,7 +16,7 @@ def pixels(ours, **figure):
     return np.asarray(ours.picture(**figure)).astype(int)[..., :3]
 
 
-@pytest.mark.sample(3, rest="slow")
+@pytest.mark.sample(3, rest="thorough")
 @pytest.mark.parametrize("family", TILINGS)
 @pytest.mark.parametrize("smooth", [True, False])
 @pytest.mark.parametrize("width", [5, 97])

@@ -75,6 +75,7 @@ def test_nothing_is_loaded_before_the_press_and_closing_brings_the_picture_back(
         assert trouble == []
 
 
+@pytest.mark.sample(3, rest="thorough")
 @pytest.mark.parametrize(("width", "scheme"), SCREENS[::3])
 def test_a_running_figure_fits_the_screen_and_passes_axe(address, browser, width, scheme):
     with browser.new_page(viewport={"width": width, "height": 800}, color_scheme=scheme) as page:
@@ -85,6 +86,7 @@ def test_a_running_figure_fits_the_screen_and_passes_axe(address, browser, width
         assert [found for found in serious_findings(page) if "md-" not in found] == []
 
 
+@pytest.mark.sample(3, rest="thorough")
 @pytest.mark.parametrize(
     ("script", "presses"),
     [("delete Navigator.prototype.gpu", 0), ("navigator.gpu.requestAdapter = async () => null", 1)],
