@@ -22,7 +22,7 @@ expect.set_options(timeout=1000 * TIMEOUT_SECONDS)
 def site(browser, tmp_path_factory):
     """This project's own book, served from a folder below the root as GitHub Pages does."""
     book = Bench(tmp_path_factory.mktemp("site"))
-    folders = "docs docs_scenes examples models pins scripts searches"
+    folders = "docs docs_scenes engine examples models pins scripts searches"
     for name in folders.split():
         shutil.copytree(ROOT / name, book.root / name)
     for name in ("mkdocs.yml", "samebits.toml"):
