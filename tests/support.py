@@ -47,6 +47,8 @@ def axe_core():
 
 def lifelib():
     """The module of python-lifelib, which compiles C++ when it first loads a rule."""
+    if os.name == "nt":
+        pytest.skip("python-lifelib needs Cygwin on Windows")
     program("g++")
     if not importlib.util.find_spec("lifelib"):
         _lacking("python-lifelib", "python-lifelib")

@@ -17,8 +17,10 @@ jobs:
         include:
           - {os: ubuntu-latest, lacks: qemu} # the next runs on Arm itself
           - {os: ubuntu-24.04-arm, lacks: qemu}
-          - {os: windows-latest, lacks: bgolly chromium vulkan}
-          - {os: macos-latest, lacks: bgolly chromium vulkan}
+          - os: windows-latest
+            lacks: axe-core bgolly chromium pdffonts pdfimages pdflatex pdftoppm pdftotext qpdf vulkan
+          - os: macos-latest
+            lacks: axe-core bgolly chromium pdffonts pdfimages pdflatex pdftoppm pdftotext qpdf vulkan
     runs-on: ${{ matrix.os }}
     env:
       SAMEBITS_CI_LACKS: ${{ matrix.lacks }}

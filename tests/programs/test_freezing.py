@@ -11,7 +11,7 @@ from samebits.book.book import Book
 from samebits.book.cache import pruning
 from tests.book.test_keys import COUNTER, MODEL, SOUP
 from tests.programs.script_book import ScriptBook
-from tests.support import ROOT, cli
+from tests.support import ROOT, cli, program
 
 BODY = """
     import helper, pathlib
@@ -130,7 +130,8 @@ def test_it_survives_git_with_autocrlf(scripts, tmp_path):
     scripts.write("scripts/v.txt", "1\n2\n")
     scripts.program("samebits.record(t=np.loadtxt('scripts/v.txt'))", top="freeze = true")
     scripts.accept()
-    git = ["git", "-c", "user.name=A", "-c", "user.email=a@example.org", "-c", "core.autocrlf=true"]
+    author = "-c", "user.name=A", "-c", "user.email=a@example.org"
+    git = [program("git"), *author, "-c", "core.autocrlf=true"]
     for command in ("init", "add pins scripts docs_scenes", "commit -m a", "clone . ../clone"):
         subprocess.run([*git, *command.split()], cwd=scripts.root, check=True, capture_output=True)
     clone = ScriptBook(tmp_path / "clone")

@@ -71,6 +71,7 @@ def test_a_result_from_the_network_is_not_reused(project):
         assert (project.build(), project.is_reused()) == (1, False)
 
 
+@pytest.mark.skipif(not hasattr(socket, "AF_UNIX"), reason="Windows has no such sockets")
 def test_a_result_from_a_unix_socket_is_not_reused(project, monkeypatch):
     project.plant("socket.socket(socket.AF_UNIX).connect('server') or 1", "import socket")
     monkeypatch.chdir(project.root)
