@@ -28,7 +28,9 @@ class ScriptBook:
     def check(self, name="x", thaw=False):
         """The verdict. `said` then has why the scene was rendered, if it was."""
         self.said.clear()
-        return checking.check_figures(Book(self.root, thaw=thaw), [name], self.said.append)[0]
+        [verdict] = checking.check_figures(Book(self.root, thaw=thaw), [name], self.said.append)
+        self.said[:] = (line for line in self.said if " is still running " not in line)
+        return verdict
 
     def render(self, name="x"):
         verdict = self.check(name)

@@ -50,6 +50,7 @@ class Project:
         """The measure, or the error. `said` then has why the scene was rendered, if it was."""
         self.said.clear()
         [verdict] = checking.check_figures(Book(self.root), ["x"], self.said.append)
+        self.said[:] = (line for line in self.said if " is still running " not in line)
         return verdict.broken or verdict.render.measures["x"]
 
     def is_reused(self):
