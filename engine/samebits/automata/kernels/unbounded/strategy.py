@@ -33,7 +33,8 @@ _LONG_SECONDS, _LONG_STEPS = 0.025, 4096
 _TRY_SECONDS, _LEAF_SECONDS = 5e-4, 16e-6
 """The least that is worth allowing for a try of HashLife: a fixed part, and a part for each
 distinct leaf of bits. A leaf of bytes takes twice as long."""
-_FIRST_STEPS = 64
+_FIRST_STEPS, _GROWTH = 64, 4.0
+"""The first jump of a try, and how much longer the next is unless HashLife is ahead."""
 
 
 def _first_part(ages: AgeTree, steps: int) -> tuple[AgeTree, int]:
@@ -53,6 +54,8 @@ class Strategy:
         self._run_steps, self._is_ahead = 0, False
         """The steps of the whole run, and whether the last jump to be timed beat dense stepping.
         The first of a try does not count, as the jump that failed before it did its work."""
+        self._dense_step_seconds = 0.0
+        """The latest estimate of a dense step. Making one costs more than a quick jump does."""
         self._dense_seconds = self._lost_seconds = self._loading_seconds = 0.0
         cell, ages = self._one_cell()
         merging.update_ages(cell, cell, ages, 0)
@@ -144,6 +147,7 @@ class Strategy:
             return self._run_dense(program, cells, ages, most, needed + margin)
         if not self._jumper:
             return self._run_dense(program, cells, ages, most)
+        self._dense_step_seconds = dense_seconds() / part[1]
         return self._jump_all(program, cells, *part, allowance / 2)
 
     def _jump_all(
@@ -175,28 +179,31 @@ class Strategy:
     ) -> StepResult:
         """Take one jump of HashLife, and judge from its time how long the next may be.
 
-        The further jumps are ahead of dense stepping, the faster they grow.
+        The further jumps are ahead of dense stepping, the faster they grow. The first few find
+        their results in the memo, so they win back some of the time of the try's failed jump.
         """
         assert self._jumper
         began, phase = time.perf_counter(), program.state.phase
         steps = 1 if phase else min(most, self._longest)
 
         def give_up() -> bool:
-            if (spent := time.perf_counter() - began) < self._dense.round_seconds:
+            if (spent := time.perf_counter() - began) < 2 * self._dense.round_seconds:
                 return False
             saved = dense_seconds() * steps / most if self._is_ahead else 0
             return spent > saved + self._allowance(dense_seconds())
 
         trees = self._jumper.try_jump(cells, ages, steps, phase, give_up)
-        spent, growth = time.perf_counter() - began, 4.0
-        if spent > self._dense.round_seconds or not trees:
-            saved = dense_seconds() * steps / most if trees else 0
-            self._lost_seconds = max(self._lost_seconds + spent - saved, 0)
-            self._is_ahead = saved > spent and self._longest > _FIRST_STEPS
+        spent, growth = time.perf_counter() - began, _GROWTH
+        if is_timed := spent > self._dense.round_seconds or not trees:
+            self._dense_step_seconds = dense_seconds() / most
+        saved = self._dense_step_seconds * steps if trees else 0
+        self._lost_seconds = max(self._lost_seconds + spent - saved, 0)
+        if is_timed:
+            is_first = self._longest == _FIRST_STEPS
+            self._is_ahead = saved > spent and not is_first
             growth = min(max(saved / spent, 16), 1 << 64) if self._is_ahead else growth
-            if not trees or (
-                not self._is_ahead and self._allowance(dense_seconds()) < spent - saved
-            ):
+            is_behind = not (self._is_ahead or is_first)
+            if not trees or (is_behind and self._allowance(dense_seconds()) < spent - saved):
                 self._longest = growth = 0
         self._longest = max(self._longest, steps * (1 << int(growth).bit_length() >> 1))
         if not trees:

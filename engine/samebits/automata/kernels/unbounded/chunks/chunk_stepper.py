@@ -35,7 +35,7 @@ from samebits.base import heartbeat
 
 MAX_LEAVES = 1 << 18
 _MAX_LEVEL, _MAX_STEPS = (building.MAX_DISTANCE // BIT_SIDE).bit_length() - 1, 1 << 60
-_FIRST_WORK, _MOST_WORK = 1 << 12, 1 << 17
+_FIRST_WORK, _MOST_WORK = 1 << 10, 1 << 17
 """The chunks that one call of the kernel steps on a thread. That doubles from call to call."""
 _CHUNKS_PER_THREAD, _MAX_TURNS = 256, 1 << 40
 _COPY_SECONDS, _AGE_SECONDS = 2e-6, 20e-6

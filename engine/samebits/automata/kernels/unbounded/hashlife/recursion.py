@@ -45,11 +45,11 @@ from samebits.base.jit import inline, kernel
 
 _FULL, _PARTIAL, _AGEING, _NO_TIME = 0, 1, 2, 4
 """The kinds of jump. The first two may have _AGEING added. The last only takes the middle."""
-_DEPTH, _LEVEL, _TOP_FULL, _BASE_POWER, _LOW, _KEYS, _TWICE = *range(6), 10
-"""The items of a job. _DEPTH is that of the current frame, and _LEVEL is the root's. Up to level
-_TOP_FULL, a jump that ends with the job is full anyway. _LOW has the low bits of `generations - 1`.
-Item _KEYS + k is the key of the memos of kind k. Item _TWICE + n says whether a partial jump of
-level n advances the nine parts as well as the four."""
+_DEPTH, _DONE, _LEVEL, _TOP_FULL, _BASE_POWER, _LOW, _KEYS, _TWICE = *range(7), 11
+"""The items of a job. _DEPTH is that of the current frame, _DONE counts the iterations so far, and
+_LEVEL is the root's. Up to level _TOP_FULL, a jump that ends with the job is full anyway. _LOW has
+the low bits of `generations - 1`. Item _KEYS + k is the key of the memos of kind k. Item _TWICE + n
+says whether a partial jump of level n advances the nine parts as well as the four."""
 _STATE, TREE, _NINE, _FOUR, _FRAME_SIZE = 0, 1, 2, 12, 16
 """A frame's columns."""
 _NEW, _FIRST_HALF, _SECOND_HALF, _FIRST_AGAIN, _MERGING = range(5)
@@ -65,7 +65,9 @@ _GRID, _SCRATCH = 48, (0,) * 32
 """A job ends in scratch. As int32, that has keys for `join_each`, and from _GRID on the tree's
 grandchildren, 4 by 4."""
 _NEXT = np.uint64(1)
-_LOW_MASK, _MAX_ITERATIONS = 0xFFFF, 1 << 12
+_LOW_MASK = 0xFFFF
+_MIN_ITERATIONS, _MAX_ITERATIONS = 1 << 9, 1 << 14
+"""Within these, a job pauses after a quarter as many again, so that it can be given up in time."""
 
 
 def make_job(level: int, steps: int, base_power: int, keys: Sequence[int]) -> Ints:
@@ -75,7 +77,7 @@ def make_job(level: int, steps: int, base_power: int, keys: Sequence[int]) -> In
     """
     (partial, ageing, middle), top_full = keys, (steps & -steps).bit_length() - base_power
     twice = [(steps - 1) >> (base_power + below) & 1 for below in range(level - 1)]
-    start = 0, level, top_full, base_power, (steps - 1) & _LOW_MASK
+    start = 0, 0, level, top_full, base_power, (steps - 1) & _LOW_MASK
     return np.array([*start, 0, partial, ageing, partial, middle, 0, 0, *twice, *_SCRATCH])
 
 
@@ -291,7 +293,8 @@ def advance(rule: LeafRule, table: NodeTable, frames: Ints32, job: Ints, ages: I
     ages of two jumps.
     """
     depth = int(job[_DEPTH])
-    for _ in range(_MAX_ITERATIONS):
+    for _ in range(min(max(job[_DONE] >> 2, _MIN_ITERATIONS), _MAX_ITERATIONS)):
+        job[_DONE] += 1
         if nodes.is_nearly_full(table):
             break
         frame, level = frames[np.uint64(depth)], int(job[_LEVEL]) - depth
