@@ -12,9 +12,9 @@ from samebits.automata.objects import names
 from samebits.automata.patterns import apgcodes
 from samebits.automata.tilings.point_groups import point_groups
 from samebits.search import interface, settings
-from samebits.search.common_names import LIFE_NAMES
 from samebits.search.growth import find_linear_growth
 from samebits.search.objects import ObjectNamer
+from samebits.search.results.common_names import LIFE_NAMES
 from samebits.search.rule_space import RuleSpace
 from samebits.search.soups import OpenSoups
 from tests.search.searching import contents, run, search_of

@@ -10,7 +10,7 @@ import shutil
 import pytest
 
 import samebits
-from samebits.search import receipts
+from samebits.search.sharing import receipts
 from tests.search.searching import SMALL, contents, run
 from tests.support import ROOT, cli
 

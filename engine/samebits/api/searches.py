@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from samebits.api.conversion import to_builtins
-lazy from samebits.search import interface, job_runner, job_specs, reports, settings
+lazy from samebits.search import interface, job_runner, job_specs, settings
 lazy from samebits.search.catalogue import Catalogue
+lazy from samebits.search.results import reports
 
 
 def run_search(

@@ -10,7 +10,7 @@ import click
 
 from samebits.base.errors import InputError
 from samebits.base.progress import progress
-from samebits.search import reports
+from samebits.search.results import reports
 lazy from samebits.search import job_runner
 lazy from samebits.search.catalogue import Catalogue, JobLostError
 lazy from samebits.search.interface import AnySearch, create_search

@@ -10,8 +10,8 @@ from samebits.base import files
 from samebits.base.errors import InputError, MismatchError, error_context
 from samebits.base.progress import progress
 from samebits.cli.jobs import PATH, catalogue_option, combine_options, open_catalogue
-lazy from samebits.search import packs, receipts
-lazy from samebits.search.packs import Pack
+lazy from samebits.search.sharing import packs, receipts
+lazy from samebits.search.sharing.packs import Pack
 
 _verify_options = combine_options(
     click.argument("folder", type=PATH),

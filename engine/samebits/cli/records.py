@@ -10,12 +10,12 @@ import click
 from samebits.base import files
 from samebits.base.errors import InputError
 from samebits.cli.jobs import PATH, catalogue_option, json_option, open_catalogue
-from samebits.search import common_names, reports
-lazy from samebits.search import scene_export
+from samebits.search.results import common_names, reports
 lazy from samebits.search.catalogue import Catalogue
-lazy from samebits.search.filters import make_filter
 lazy from samebits.search.job_specs import Job
 lazy from samebits.search.records import Find
+lazy from samebits.search.results import scene_export
+lazy from samebits.search.results.filters import make_filter
 
 _names = click.argument("names", metavar="[RECORD]...", nargs=-1)
 _job = click.option("--job", help="Look in this job alone. With no RECORD, take all its records.")

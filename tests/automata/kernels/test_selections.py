@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from samebits.automata.kernels.cpu.lattice.circuits import circuit_of
+from samebits.automata.kernels.circuits import circuit_of
 from samebits.automata.rules import forms
 
 

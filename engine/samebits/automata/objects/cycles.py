@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samebits.automata.kernels.cpu.lattice.stencil_networks import Stencil
 from samebits.automata.kernels.sparse import coordinates
 from samebits.automata.kernels.sparse.graph_stepping import Graph, step_pattern
 from samebits.automata.kernels.sparse.sparse_plane import SparsePlane
+from samebits.automata.kernels.stencil_networks import Stencil
 from samebits.automata.objects import names
 from samebits.automata.objects.space import ObjectSpace
 from samebits.base.arrays import Ints, Ints32

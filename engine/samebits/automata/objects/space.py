@@ -14,9 +14,9 @@ from typing import Protocol
 
 import numpy as np
 
-from samebits.automata.kernels.cpu.lattice.stencil_networks import Stencil
 from samebits.automata.kernels.sparse import graph_stepping
 from samebits.automata.kernels.sparse.sparse_plane import SearchLimits, SparsePlane
+from samebits.automata.kernels.stencil_networks import Stencil
 from samebits.automata.rules import registry
 from samebits.automata.rules.families import history
 from samebits.automata.rules.family import Rule

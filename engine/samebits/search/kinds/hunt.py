@@ -18,7 +18,7 @@ from samebits.search.growth import find_linear_growth
 from samebits.search.interface import ShardableSearch, StepResult
 from samebits.search.objects import ObjectNamer
 from samebits.search.records import Find, make_find
-from samebits.search.reports import GIVEN_UP
+from samebits.search.results.reports import GIVEN_UP
 from samebits.search.rule_space import Keys
 from samebits.search.settings import HuntSettings
 from samebits.search.soups import OpenSoups, canonical_symmetry

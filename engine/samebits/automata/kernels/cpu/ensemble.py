@@ -17,8 +17,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from samebits.automata.kernels.cpu.lattice import circuits
-from samebits.automata.kernels.cpu.lattice.circuits import CompiledCircuits
+from samebits.automata.kernels import circuits
+from samebits.automata.kernels.circuits import CompiledCircuits
 from samebits.automata.kernels.cpu.lattice.packed_counts import (
     MAX_PACKED_DEGREE,
     Masks,

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from samebits.automata.kernels.cpu.lattice.circuits import CircuitPlan, plan_for
+from samebits.automata.kernels.circuits import CircuitPlan, plan_for
 from samebits.automata.kernels.gpu.circuit_code import strip_statements
 from samebits.automata.kernels.gpu.device import Buffer, Gpu, Shader
 from samebits.automata.kernels.gpu.fields import Packing
@@ -143,7 +143,7 @@ def block_stepper(
         return None
     if not (plan := plan_for(form, grid, kind)):
         return None
-    stencil = grid.stencil(kind)
+    stencil = tuple(map(tuple, grid.stencil(kind)))
     reach = max(stencil_reach(stencil))
     bytes_per_row = 4 * _THREADS * len(stencil) * plan.bits
     for rows in _STRIP_ROWS:

@@ -11,7 +11,7 @@ The code is for rows that are interleaved among a few vectors, with a row in eac
     ...                                           wraps round, so the outermost rows are wrong.
 """
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Container, Hashable, Sequence
 from functools import cache
 from operator import and_, or_, xor
 from typing import Any
@@ -80,6 +80,21 @@ class Network:
         return Wire(
             self, self._node(gate, *((w.node, w.row - row, w.inverted) for w in (a, b))), row
         )
+
+    def missing(
+        self, node: int, row: int, known: Container[tuple[int, int]]
+    ) -> list[tuple[int, int, tuple[Any, ...]]]:
+        """What must be computed for a node in a row, beyond the `known` nodes and rows.
+
+        Gives each node with its row and its definition, after those that it reads.
+        """
+        nodes, found, waiting = list(self._nodes), set[tuple[int, int]](), [(node, row)]
+        while waiting:
+            if (place := waiting.pop()) not in found and place not in known:
+                found.add(place)
+                gate, *operands = nodes[place[0]]
+                waiting += [(other, place[1] + down) for other, down, _ in operands] if gate else []
+        return [(node, row, nodes[node]) for node, row in sorted(found)]
 
     def emit(
         self, builder: Any, outputs: Sequence[Any], read: Callable[[Any, int], Any], vectors: int

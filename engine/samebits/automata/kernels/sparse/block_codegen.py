@@ -21,7 +21,6 @@ from typing import Any
 
 from llvmlite import ir
 
-from samebits.automata.kernels.cpu.lattice.stencil_networks import Stencil, network_of
 from samebits.automata.kernels.simd import codegen
 from samebits.automata.kernels.simd.instructions import (
     I32,
@@ -35,8 +34,8 @@ from samebits.automata.kernels.simd.instructions import (
     splat,
 )
 from samebits.automata.kernels.simd.intrinsics import ARRAY, INT
-from samebits.automata.kernels.simd.logic import Bit
-from samebits.automata.kernels.simd.networks import Network
+from samebits.automata.kernels.simd.networks import Network, Wire
+from samebits.automata.kernels.stencil_networks import Stencil, network_of
 from samebits.automata.rules.forms import Cases, Counts
 from samebits.base.arrays import Ints32
 from samebits.base.jit import inline
@@ -145,7 +144,7 @@ def _repeat(builder: Any, times: Any) -> Iterator[Any]:
     builder.position_at_end(end)
 
 
-def _emit_step(builder: Any, circuit: tuple[Network, list[Bit]], frame: Any) -> None:
+def _emit_step(builder: Any, circuit: tuple[Network, list[Wire]], frame: Any) -> None:
     """Step the frame at an address, and store the result in the frame that follows it."""
     network, outputs = circuit
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samebits.automata.kernels.cpu.lattice.stencil_networks import Stencil
 from samebits.automata.kernels.sparse import arena, clusters, passes, stabilisation
 from samebits.automata.kernels.sparse.block_codegen import HALO, compile_block
 from samebits.automata.kernels.sparse.clusters import HEAD_ROWS, ROW_ITEMS, Memo
 from samebits.automata.kernels.sparse.lone_ships import MOST_SHIPS
+from samebits.automata.kernels.stencil_networks import Stencil
 from samebits.automata.rules.forms import Cases, Counts
 from samebits.automata.tilings.periodic.unit_cell import stencil_reach
 from samebits.base import heartbeat

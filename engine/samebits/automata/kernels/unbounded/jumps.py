@@ -7,9 +7,9 @@ from typing import Self
 
 import numpy as np
 
-from samebits.automata.kernels.cpu.lattice.stencil_networks import Stencil
 from samebits.automata.kernels.cpu.local import row_kernels
 from samebits.automata.kernels.programs import MAX_AGE
+from samebits.automata.kernels.stencil_networks import Stencil
 from samebits.automata.kernels.unbounded import merging
 from samebits.automata.kernels.unbounded.hashlife import block_codegen, recursion, small_blocks
 from samebits.automata.kernels.unbounded.hashlife.base_case import (

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from samebits.automata.kernels.cpu.lattice import circuits
+from samebits.automata.kernels import circuits
 from samebits.automata.kernels.cpu.lattice.layout import lay_out
 from samebits.automata.kernels.cpu.lattice.packed_counts import MAX_PACKED_DEGREE, as_masks
 from samebits.automata.kernels.cpu.lattice.plane_runner import PlaneEncoding, PlaneRunner

@@ -30,9 +30,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from samebits.automata.kernels.circuits import CompiledCircuits
 from samebits.automata.kernels.cpu.ages import age_line, record_runs
 from samebits.automata.kernels.cpu.lattice import packed_counts
-from samebits.automata.kernels.cpu.lattice.circuits import CompiledCircuits
 from samebits.automata.kernels.cpu.lattice.layout import STRIPS, Layout
 from samebits.automata.kernels.cpu.lattice.packed_counts import Masks
 from samebits.automata.kernels.cpu.local.row_arguments import CellLine, Clock

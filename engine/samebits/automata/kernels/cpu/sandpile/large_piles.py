@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samebits.automata.kernels.cpu.lattice import circuits
+from samebits.automata.kernels import circuits
 from samebits.automata.kernels.simd.codegen import step_at
 from samebits.automata.kernels.simd.vectors import WIDTH, aligned_zeros
 from samebits.automata.rules.forms import Toppling

@@ -22,7 +22,6 @@ from typing import Any
 
 from llvmlite import ir
 
-from samebits.automata.kernels.cpu.lattice.stencil_networks import Stencil, emit_step
 from samebits.automata.kernels.simd import codegen
 from samebits.automata.kernels.simd.instructions import (
     I32,
@@ -35,6 +34,7 @@ from samebits.automata.kernels.simd.instructions import (
     splat,
 )
 from samebits.automata.kernels.simd.intrinsics import ARRAY, INT
+from samebits.automata.kernels.stencil_networks import Stencil, emit_step
 from samebits.automata.rules.forms import Cases, Counts
 from samebits.base.arrays import Ints, UInts32
 from samebits.base.jit import inline

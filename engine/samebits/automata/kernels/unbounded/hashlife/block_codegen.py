@@ -16,10 +16,10 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 
-from samebits.automata.kernels.cpu.lattice.stencil_networks import Stencil, emit_step
 from samebits.automata.kernels.simd import codegen, instructions
 from samebits.automata.kernels.simd.instructions import I64, WORDS, lanes, pointer, shuffle, splat
 from samebits.automata.kernels.simd.intrinsics import ARRAY, INT
+from samebits.automata.kernels.stencil_networks import Stencil, emit_step
 from samebits.automata.rules.forms import Cases, Counts
 from samebits.base.arrays import Bytes
 from samebits.base.jit import inline

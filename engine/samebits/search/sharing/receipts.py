@@ -14,8 +14,8 @@ from samebits.base.version import VERSION
 from samebits.exact.streams import Stream
 from samebits.search.interface import AnySearch, ShardableSearch, create_search
 from samebits.search.job_specs import JobSpec, Versions, job_id, make_spec
-from samebits.search.packs import Pack
 from samebits.search.records import Find, SearchRecord
+from samebits.search.sharing.packs import Pack
 
 FORMAT = 1
 SAMPLE_SIZE = 3000

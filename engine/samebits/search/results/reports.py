@@ -12,7 +12,7 @@ from typing import Any
 
 import msgspec
 
-from samebits.search.common_names import common_name
+from samebits.search.results.common_names import common_name
 lazy from samebits.search.job_specs import Job
 lazy from samebits.search.records import Find, SearchRecord
 

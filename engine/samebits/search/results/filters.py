@@ -7,8 +7,8 @@ from fnmatch import fnmatchcase
 
 from samebits.automata.rules import registry
 from samebits.base.errors import InputError, unknown_name
-from samebits.search.common_names import common_name
 from samebits.search.records import Find
+from samebits.search.results.common_names import common_name
 from samebits.search.rule_space import canonical_tiling
 
 RECORD_KINDS = (

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Any
+from typing import Any, cast
 
-from samebits.automata.kernels.cpu.lattice.circuits import circuit_of
+from samebits.automata.kernels.circuits import circuit_of
 from samebits.automata.kernels.simd.instructions import splat
-from samebits.automata.kernels.simd.logic import Bit
-from samebits.automata.kernels.simd.networks import Network
+from samebits.automata.kernels.simd.networks import Network, Wire
 from samebits.automata.rules.forms import Cases, Counts
 from samebits.automata.tilings.periodic.unit_cell import LatticeSite
 
@@ -15,7 +14,7 @@ Stencil = tuple[tuple[LatticeSite, ...], ...]
 """The neighbours of each tile of the unit cell."""
 
 
-def network_of(form: Counts | Cases, bits: int, stencil: Stencil) -> tuple[Network, list[Bit]]:
+def network_of(form: Counts | Cases, bits: int, stencil: Stencil) -> tuple[Network, list[Wire]]:
     """The gates that give each new plane. An input is named by its plane and its shift along u."""
     network, new = Network(), []
     for tile, others in enumerate(stencil):
@@ -25,7 +24,7 @@ def network_of(form: Counts | Cases, bits: int, stencil: Stencil) -> tuple[Netwo
             for t, u, v in sites
         )
         new += circuit_of(form)(list(cell), [list(other) for other in around])
-    return network, new
+    return network, cast(list[Wire], new)
 
 
 def _in_threes(sites: Sequence[LatticeSite]) -> list[LatticeSite]:

@@ -11,11 +11,11 @@ from samebits.automata.runtime.simulation import Simulation
 from samebits.base.errors import InputError, error_context
 from samebits.scenes import checks
 from samebits.scenes.key_types import MAX_PANELS
-from samebits.search.common_names import common_name
 from samebits.search.interface import create_search
 from samebits.search.job_specs import Job
 from samebits.search.records import Find, SearchRecord, make_record
-from samebits.search.reports import shorten
+from samebits.search.results.common_names import common_name
+from samebits.search.results.reports import shorten
 from samebits.search.rule_space import resolve_scene
 
 _SCENE_KEYS = ("seed", "generation", "tiling", "automata", "commands", "claims")

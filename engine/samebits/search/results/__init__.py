@@ -1,0 +1,1 @@
+"""Presenting what a catalogue holds: as reports, filtered lists and scene files."""

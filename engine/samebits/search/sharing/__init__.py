@@ -1,0 +1,1 @@
+"""Passing finished jobs to others, who check them before they import them."""
