@@ -87,7 +87,7 @@ def chosen(seed: str) -> list[Path]:
 
 
 def main(folder: Path) -> None:
-    seed, ratios = os.environ.get("GOLLY_PATTERNS", "2"), []
+    seed, ratios = os.environ.get("GOLLY_PATTERNS", "3"), []
     patterns = chosen(seed)
     for pattern in patterns:
         best = best_of_golly(pattern, SECONDS["all" if seed == "all" else "sample"])

@@ -15,8 +15,13 @@ CASES = [
     ("metapixel-galaxy.mc.gz", 1 << 20),
     ("demonoid-c512-hashlife-friendly.mc.gz", 1 << 19),
     ("unlimited-novelty.mc", 1 << 18),
+    ("golly-ticker.rle", 1 << 16),
 ]
-UNTUNED = [("golly-ticker.rle", 1 << 16), ("catacryst.mc", 1 << 22), ("twinprimes.rle", 1 << 16)]
+UNTUNED = [
+    ("catacryst.mc", 1 << 22),
+    ("twinprimes.rle", 1 << 16),
+    ("Turing-Machine-3-state.rle", 1 << 20),
+]
 """The engine was not tuned on these."""
 ROUNDS, SHORT_SECONDS = 3, 0.5
 """Runs that take the peer longer than that are timed once."""

@@ -13,8 +13,9 @@ from benchmarks.plane import PATTERNS
 SOUPS = [(2048, 0.35, 1000), (512, 0.35, 4000)]
 """The side, the share of live cells, and the generations."""
 METHUSELAHS = [("acorn.lif", 5206), ("rabbits.lif", 17332), ("lidka-predecessor.rle", 29056)]
+METHUSELAHS += [("justyna.rle", 26458), ("blom.rle", 23314)]
 UNTUNED_SOUPS = [(1000, 0.5, 3000)]
-UNTUNED_METHUSELAHS = [("justyna.rle", 26458), ("blom.rle", 23314)]
+UNTUNED_METHUSELAHS = [("iwona.rle", 28786), ("rabbits-relation-17423.rle", 17423)]
 ROUNDS = 3
 
 
