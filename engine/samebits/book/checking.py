@@ -10,6 +10,7 @@ from samebits.base import files
 from samebits.base.errors import InputError, MismatchError
 from samebits.base.layout import SCENES, WORK
 from samebits.base.progress import progress
+from samebits.book import warm_up
 from samebits.book.book import Book, BookScene
 from samebits.book.cache import frozen, renders, runs
 from samebits.book.cache.render_files import Render, browser_data_in, paths_in
@@ -21,6 +22,8 @@ from samebits.book.pins.pin import read_pin
 CHANGED_MEANWHILE = "it or its data was changed during the build; build again"
 _MOST_LISTED, _MOST_REASONS = 12, 3
 _MOST_EXPLAINED = 10
+_MANY_RENDERS = 20
+"""With fewer, they may be done before a second process has started."""
 _VERSION_ADVICE = "raise the model's version, and then "
 _ENGINE_ADVICE = "The cause is in the engine or this computer: read samebits's CHANGELOG.md."
 
@@ -68,8 +71,12 @@ def check_figures(
     for line in _reasons(unrendered):
         say(line)
     work = [(renders.render_into_cache, figure) for figure in unrendered]
-    work += [(runs.check_claims, each) for each in readable if runs.cached_claims(each) is None]
-    with progress(len(unrendered) * shows_progress, "figures", at_once=True) as advance:
+    untested = [figure for figure in readable if runs.cached_claims(figure) is None]
+    work += [(runs.check_claims, figure) for figure in untested]
+    with (
+        warm_up.claims_in_background(book, untested if len(unrendered) >= _MANY_RENDERS else []),
+        progress(len(unrendered) * shows_progress, "figures", at_once=True) as advance,
+    ):
 
         def run(task: Callable[[BookScene], None], figure: BookScene) -> None:
             run_unless_edited(task, figure, say)

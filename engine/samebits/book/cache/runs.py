@@ -170,7 +170,9 @@ def cached_claims(figure: BookScene) -> list[str] | None:
 
 
 def check_claims(figure: BookScene) -> None:
-    """Test the claims that need running, and cache the verdict."""
+    """Test the claims that need running, and cache the verdict, unless it is there by now."""
+    if cached_claims(figure) is not None:
+        return
     try:
         feeds = feeds_of(figure)
         [(errors, trace)] = entries.call_each(figure, _false_claims, figure.scene, [{}], feeds)
