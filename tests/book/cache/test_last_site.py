@@ -208,6 +208,8 @@ def test_with_plugins_that_change_pages_and_files_a_site_equals_a_clean_one(book
     assert moved.stat().st_mtime > 1e9
     assert b"Three the" in third["site/index.html"]
     assert b"zipfile" not in third["site/search/search_index.json"]
+    assert b"quoting" in third["site/index.html"]  # in the gallery's second group
+    assert b"quoting" not in third["site/search/search_index.json"]
     assert b"Figure 2" in third["site/search/search_index.json"]
     for made in (".samebits", "site", "figures"):
         shutil.rmtree(book.root / made)

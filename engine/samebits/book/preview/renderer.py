@@ -90,8 +90,7 @@ class _Renderer:
         for figure in book.scenes([job.figure]):
             if renders.cached(figure) is None:
                 renders.render_into_cache(figure)
-            if runs.cached_claims(figure) is None:
-                runs.check_claims(figure)
+            runs.check_claims(figure)
 
 
 def main(root: Path) -> None:

@@ -1,4 +1,4 @@
-"""Sparing the search plugin the listings under figures.
+"""Sparing the search plugin galleries, and the listings under figures.
 
 Material leaves them out of its index, but parses them first, and they have most of a page's tags.
 So they are taken out of a page just before it reads that, and put back just after.
@@ -12,6 +12,7 @@ from mkdocs.structure.pages import Page
 
 _UNSEARCHED = re.compile(
     r'<(details class="samebits-origin"[^<]*+(?:<(?!/details>)[^<]*+)*+</details>'
+    r'|section class="samebits-tiles"[^<]*+(?:<(?!/section>)[^<]*+)*+</section>'
     r'|span class="samebits-run-here".*?</span>)'
 )
 _GAP = f"<!--{uuid.uuid4().hex}-->"
@@ -20,7 +21,7 @@ _KNOWN_PLUGINS = ("material.plugins.", "samebits.")
 
 
 def hide(page: Page, config: MkDocsConfig) -> list[str]:
-    """Take the listings out of a page and return them, unless another plugin might miss them."""
+    """Take those parts out of a page and return them, unless another plugin might miss them."""
     readers = (plugin for plugin in config.plugins.values() if hasattr(plugin, "on_page_context"))
     if not (page.content and all(type(p).__module__.startswith(_KNOWN_PLUGINS) for p in readers)):
         return []
