@@ -88,7 +88,7 @@ def large_book(folder: Path) -> None:
         assert words in (book / "site/index.html").read_text("utf-8")
         return seconds
 
-    row(f"One edit to the site, at {size}", *race(edit_and_build, start, rounds=1))
+    row(f"One edit to the site, at {size}", *race(edit_and_build, start, rounds=3))
 
 
 def main(folder: Path) -> None:
