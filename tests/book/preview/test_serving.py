@@ -11,6 +11,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
+from samebits.base import files
 from tests.book.bench import SOUP
 from tests.book.preview.serving import TIMEOUT_SECONDS, serving, until
 from tests.book.reading.auditing import SCREENS, serious_findings, watch
@@ -173,7 +174,8 @@ def test_a_run_stops_when_its_data_changes_and_not_for_its_title(page, book):
         book.write("data/k.txt", "0")
         expect(card(page, "k")).to_contain_text(re.compile("running.*scripts/k.py:"))
         starts = server.log().count("render k")
-        book.write("docs_scenes/k.toml", f'title = "New"\n{PROGRAM}')
+        # By rename, or the server might find the file empty, and rightly stop the run.
+        files.write(book.root / "docs_scenes/k.toml", f'title = "New"\n{PROGRAM}'.encode())
         book.write("docs/index.md", "# Later\n\nIt is {scene:k k}.\n")
         expect(page.locator("h1")).to_have_text("Later")
         assert server.log().count("render k") == starts
