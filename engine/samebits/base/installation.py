@@ -4,6 +4,7 @@ import hashlib
 import os
 import platform
 import sys
+import sysconfig
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -99,6 +100,15 @@ def package_key(package: ModuleType) -> str:
     paths = {path for top in tops + beside for path in (top, *top.rglob("[!.]*"))}
     code = (path for path in paths if path.is_file() and path.suffix != ".pyc")
     return digest(files_digest(code), *distributions())
+
+
+def unversioned_code_key() -> str:
+    """A digest of the imported modules that no version covers, such as an editable package's."""
+    folders = map(sysconfig.get_path, ("stdlib", "platstdlib", "purelib", "platlib"))
+    versioned = tuple(f"{folder}{os.sep}" for folder in (PACKAGE, *folders))
+    files = (getattr(module, "__dict__", {}).get("__file__") for module in [*sys.modules.values()])
+    paths = (Path(file) for file in files if file and not file.startswith(versioned))
+    return files_digest({path for path in paths if path.is_file()})
 
 
 def distributions() -> list[str]:

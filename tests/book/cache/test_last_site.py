@@ -215,3 +215,14 @@ def test_with_plugins_that_change_pages_and_files_a_site_equals_a_clean_one(book
         shutil.rmtree(book.root / made)
     book.write("hook.py", HOOK + READER)  # with which the search plugin is given whole pages
     assert build("Three") == third
+
+
+@pytest.mark.slow
+def test_an_edit_to_a_module_that_patches_the_highlighter_reaches_the_listings(book):
+    book.write("hook.py", "import patches\n")
+    book.edit("mkdocs.yml", "[samebits]", "[samebits]\nhooks: [hook.py]")
+    for name in ("first", "the_second"):
+        patch = f"STANDARD_TYPES.update(dict.fromkeys(STANDARD_TYPES, {name!r}))"
+        book.write("patches.py", f"from pygments.token import STANDARD_TYPES\n{patch}\n")
+        book.run("python", "-m", "samebits.tasks", "site")
+        assert f'class="{name}' in book.read("site/index.html")

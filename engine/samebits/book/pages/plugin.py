@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from mkdocs.config.base import LegacyConfig
@@ -42,11 +41,9 @@ def _as_plugin_error() -> Iterator[None]:
 
 
 def _extensions_key(config: MkDocsConfig) -> str:
-    """A digest of which plugins, extensions and hooks a site has, as any might patch a library."""
-    modules = (each for each in config.plugins.values() if isinstance(each, ModuleType))
-    hooks = (Path(str(module.__file__)).read_bytes() for module in modules)
+    """A digest of a site's plugins, extensions and hooks, as any of them might patch a library."""
     extensions = (each for each in config.markdown_extensions if isinstance(each, str))
-    return installation.digest(*config.plugins, *extensions, *hooks)
+    return installation.digest(*config.plugins, *extensions, installation.unversioned_code_key())
 
 
 class SamebitsPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
