@@ -16,7 +16,7 @@ from llvmlite import binding
 import benchmarks
 from docs_tools.sections import DOCS, write_section
 
-HELPERS = {"__main__", "measuring", "numpy_rules", "cax_lenia", "lifelib_soups", "lifelib_peer"}
+HELPERS = {"__main__", "measuring", "peers"}
 KNOWN = [m.name for m in pkgutil.iter_modules(benchmarks.__path__) if m.name not in HELPERS]
 COLUMNS = "Work", "samebits", "Peer", "Ratio"
 """A benchmark may have `COLUMNS` of its own."""

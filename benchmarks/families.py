@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 import samebits
-from benchmarks import numpy_rules
 from benchmarks.measuring import race, report, timed
+from benchmarks.peers import numpy_rules
 
 SIDE, GENERATIONS, PEERS_STEPS = 1024, 2000, 50
 CASES = [

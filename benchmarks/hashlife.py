@@ -3,9 +3,9 @@
 import gzip
 from pathlib import Path
 
-from benchmarks import lifelib_peer
 from benchmarks.collection import ours
 from benchmarks.measuring import report
+from benchmarks.peers import lifelib_peer
 from benchmarks.plane import PATTERNS
 
 CASES = [

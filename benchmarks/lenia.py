@@ -24,7 +24,7 @@ def main(folder: Path) -> None:
         scene = {"tiling": tiling, "automata": [{"rule": rule, "start": {"random": 0.3}}]}
         world = samebits.load(scene, backend="cpu", threads=threads)
         np.save(folder / "start.npy", world.cells.astype(np.float32))
-        script = ROOT / "benchmarks" / "cax_lenia.py"
+        script = ROOT / "benchmarks" / "peers" / "cax_lenia.py"
         theirs = float(output(python, script, folder, radius, STEPS, threads))
         assert np.abs(world.step().cells - np.load(folder / "first.npy")).max() < 0.002
         ours = min(timed(partial(world.step, STEPS), STEPS)() for _ in range(4))

@@ -5,9 +5,9 @@ import os
 from pathlib import Path
 
 import samebits
-from benchmarks import lifelib_peer
-from benchmarks.lifelib_peer import Run
 from benchmarks.measuring import output, report
+from benchmarks.peers import lifelib_peer
+from benchmarks.peers.lifelib_peer import Run
 from benchmarks.plane import PATTERNS
 
 SOUPS = [(2048, 0.35, 1000), (512, 0.35, 4000)]

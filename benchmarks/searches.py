@@ -50,7 +50,7 @@ def main(folder: Path) -> None:
         objects = [(name, rle(own["cells"])) for name, own in starts.items() if "cells" in own]
         given = [[rle(soups.soup(i).tolist()) for i in range(PEERS_SOUPS)], objects]
         (folder / "soups.json").write_text(json.dumps(given))
-        script = ROOT / "benchmarks" / "lifelib_soups.py"
+        script = ROOT / "benchmarks" / "peers" / "lifelib_soups.py"
         one, every, theirs = race(
             timed(lambda: search(hunt, 1), SOUPS),
             timed(lambda: search(hunt), SOUPS),

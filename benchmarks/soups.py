@@ -36,7 +36,7 @@ def built_apgsearch(source: Path, rule: str) -> Path:
         folder, copy = program.parent, partial(shutil.copytree, dirs_exist_ok=True)
         copy(source, folder, ignore=shutil.ignore_patterns("built-*"))
         copy(Path(find_spec("lifelib").origin).parent, folder / "lifelib")
-        shutil.copy(ROOT / "benchmarks" / "apgsearch_soups.cpp", folder)
+        shutil.copy(ROOT / "benchmarks" / "peers" / "apgsearch_soups.cpp", folder)
         output(sys.executable, "mkparams.py", name, "C1", "false", cwd=folder)
         files = "apgsearch_soups.cpp", "includes/md5.cpp", "includes/happyhttp.cpp"
         output("g++", "-O3", "-march=native", "-std=c++17", *files, "-o", "soups", cwd=folder)

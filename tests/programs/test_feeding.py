@@ -7,7 +7,7 @@ import pytest
 import samebits
 from samebits.book import checking
 from samebits.book.book import Book
-from tests.book.test_keys import COUNTER, MODEL, SOUP
+from tests.book.cache.test_keys import COUNTER, MODEL, SOUP
 
 FIRST = "samebits.record(v=int(open('v.txt').read()), a=np.eye(2))"
 TAKES = "r = samebits.result('{0}'); samebits.record(v=r['v'] + 1)"

@@ -9,7 +9,7 @@ import pytest
 from samebits.base import installation
 from samebits.book.book import Book
 from samebits.book.cache import pruning
-from tests.book.test_keys import COUNTER, MODEL, SOUP
+from tests.book.cache.test_keys import COUNTER, MODEL, SOUP
 from tests.programs.script_book import ScriptBook
 from tests.support import ROOT, cli, program
 

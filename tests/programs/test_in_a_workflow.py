@@ -12,8 +12,8 @@ from hypothesis import settings
 
 from samebits.base.errors import InputError, MismatchError
 from tests.book.bench import Bench, rendered
-from tests.book.test_warm_equals_clean import outcome
-from tests.book.test_workflow import ON_CLUSTER, add_rules, copying
+from tests.book.cache.test_warm_equals_clean import outcome
+from tests.book.workflow.test_workflow import ON_CLUSTER, add_rules, copying
 from tests.support import ROOT
 
 FIRST = "samebits.record(t={'v': [int(open('made.txt').read())]})"

@@ -11,7 +11,7 @@ import samebits
 from samebits.base.errors import InputError
 from samebits.book import checking, publishing
 from samebits.book.book import Book
-from tests.book.test_keys import COUNTER, MODEL
+from tests.book.cache.test_keys import COUNTER, MODEL
 from tests.support import ROOT, cli
 
 LINE = "plt.plot([1, 2, 3])\n"
