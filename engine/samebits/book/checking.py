@@ -10,9 +10,8 @@ from samebits.base import files
 from samebits.base.errors import InputError, MismatchError
 from samebits.base.layout import SCENES, WORK
 from samebits.base.progress import progress
-from samebits.book import warm_up
 from samebits.book.book import Book, BookScene
-from samebits.book.cache import frozen, renders, runs
+from samebits.book.cache import claims_ahead, frozen, renders, runs
 from samebits.book.cache.render_files import Render, browser_data_in, paths_in
 from samebits.book.cache.renders import Refusal
 from samebits.book.cancellation import run_all, run_unless_edited
@@ -74,7 +73,7 @@ def check_figures(
     untested = [figure for figure in readable if runs.cached_claims(figure) is None]
     work += [(runs.check_claims, figure) for figure in untested]
     with (
-        warm_up.claims_in_background(book, untested if len(unrendered) >= _MANY_RENDERS else []),
+        claims_ahead.in_background(book, untested if len(unrendered) >= _MANY_RENDERS else []),
         progress(len(unrendered) * shows_progress, "figures", at_once=True) as advance,
     ):
 
