@@ -15,7 +15,7 @@ SOUPS = [(2048, 0.35, 1000), (512, 0.35, 4000)]
 METHUSELAHS = [("acorn.lif", 5206), ("rabbits.lif", 17332), ("lidka-predecessor.rle", 29056)]
 METHUSELAHS += [("justyna.rle", 26458), ("blom.rle", 23314)]
 UNTUNED_SOUPS = [(1000, 0.5, 3000)]
-UNTUNED_METHUSELAHS = [("iwona.rle", 28786), ("rabbits-relation-17423.rle", 17423)]
+UNTUNED_METHUSELAHS = [("iwona.rle", 28786), ("rabbits-relation-17423.rle", 17424)]
 ROUNDS = 3
 
 
