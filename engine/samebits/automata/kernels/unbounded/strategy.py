@@ -35,6 +35,8 @@ _TRY_SECONDS, _LEAF_SECONDS = 5e-4, 16e-6
 distinct leaf of bits. A leaf of bytes takes twice as long."""
 _FIRST_STEPS, _GROWTH = 64, 4.0
 """The first jump of a try, and how much longer the next is unless HashLife is ahead."""
+_LEAST_ROUNDS = 2
+"""A jump is not given up before the time of so many of the shortest dense runs."""
 
 
 def _first_part(ages: AgeTree, steps: int) -> tuple[AgeTree, int]:
@@ -55,7 +57,7 @@ class Strategy:
         """The steps of the whole run, and whether the last jump to be timed beat dense stepping.
         The first of a try does not count, as the jump that failed before it did its work."""
         self._dense_step_seconds = 0.0
-        """The latest estimate of a dense step. Making one costs more than a quick jump does."""
+        """The estimated time of a dense step. Estimating again is slower than a quick jump."""
         self._dense_seconds = self._lost_seconds = self._loading_seconds = 0.0
         cell, ages = self._one_cell()
         merging.update_ages(cell, cell, ages, 0)
@@ -187,7 +189,7 @@ class Strategy:
         steps = 1 if phase else min(most, self._longest)
 
         def give_up() -> bool:
-            if (spent := time.perf_counter() - began) < 2 * self._dense.round_seconds:
+            if (spent := time.perf_counter() - began) < _LEAST_ROUNDS * self._dense.round_seconds:
                 return False
             saved = dense_seconds() * steps / most if self._is_ahead else 0
             return spent > saved + self._allowance(dense_seconds())

@@ -67,7 +67,8 @@ grandchildren, 4 by 4."""
 _NEXT = np.uint64(1)
 _LOW_MASK = 0xFFFF
 _MIN_ITERATIONS, _MAX_ITERATIONS = 1 << 9, 1 << 14
-"""Within these, a job pauses after a quarter as many again, so that it can be given up in time."""
+"""Within these limits, each call takes a quarter of the iterations done so far. A short job then
+pauses often enough to be given up in time, and a long one seldom."""
 
 
 def make_job(level: int, steps: int, base_power: int, keys: Sequence[int]) -> Ints:
